@@ -1,0 +1,94 @@
+// Package cli is the command line: a file per subcommand.
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+const (
+	exitTestsFailed = 1
+	exitError       = 2
+)
+
+// errTestsFailed ends a command that has already said which tests failed.
+var errTestsFailed = errors.New("tests failed")
+
+// app is what every subcommand shares.
+type app struct {
+	manifest []byte
+	json     bool
+}
+
+func (a *app) subcommands() []*cobra.Command {
+	return []*cobra.Command{
+		// Read reports.
+
+		// Run tests.
+
+		// Edit a checkout.
+
+		// Set up.
+
+		// Serve.
+	}
+}
+
+// Main runs one command line and returns its exit code.
+func Main(manifest []byte, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// A second signal ends the process at once.
+	context.AfterFunc(ctx, stop)
+
+	root := newRoot(manifest)
+	root.SetArgs(args)
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	switch err := root.ExecuteContext(ctx); {
+	case err == nil:
+		return 0
+	case errors.Is(err, errTestsFailed):
+		return exitTestsFailed
+	default:
+		fmt.Fprintln(stderr, "flaketender:", err)
+		return exitError
+	}
+}
+
+func newRoot(manifest []byte) *cobra.Command {
+	a := &app{manifest: manifest}
+	root := &cobra.Command{
+		Use:           "flaketender",
+		Short:         "Look after flaky-test issues, from the first report to the close",
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON value and nothing else")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+	})
+	root.AddCommand(a.subcommands()...)
+	return root
+}
+
+// print writes value under --json, and otherwise the text for people.
+func (a *app) print(cmd *cobra.Command, value any, text string) error {
+	if !a.json {
+		_, err := io.WriteString(cmd.OutOrStdout(), text)
+		return err
+	}
+	encoder := json.NewEncoder(cmd.OutOrStdout())
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}

@@ -1,0 +1,57 @@
+package flake
+
+import "time"
+
+// Outcome is how a run ended.
+type Outcome string
+
+// The outcomes. Only Passed is evidence that a test works.
+const (
+	Passed  Outcome = "passed"
+	Failed  Outcome = "failed"
+	Skipped Outcome = "skipped"
+	NotRun  Outcome = "not_run"
+)
+
+// Scope is what ran along with a test.
+type Scope string
+
+// The scopes. The empty Scope is unknown.
+const (
+	Alone Scope = "alone"
+	Suite Scope = "suite"
+)
+
+// Source is where a run came from.
+type Source string
+
+// The sources.
+const (
+	FromActions Source = "actions"
+	FromUpload  Source = "upload"
+	FromSweep   Source = "sweep"
+	FromFile    Source = "file"
+)
+
+// Run is one execution of one test.
+type Run struct {
+	Test     Test     `json:"test"`
+	Outcome  Outcome  `json:"outcome"`
+	Commit   string   `json:"commit"`
+	Platform Platform `json:"platform"`
+	Seed
+	Scope   Scope     `json:"scope"`
+	Source  Source    `json:"source"`
+	Time    time.Time `json:"time"`
+	Seconds float64   `json:"seconds"`
+	// Failure is set when the run failed, and when it passed only on a retry.
+	Failure *Failure `json:"failure,omitempty"`
+	// Flaky marks a pass that came after a failed attempt in the same report.
+	Flaky bool `json:"flaky,omitempty"`
+	// Reason says why the test was skipped or did not run.
+	Reason string `json:"reason,omitempty"`
+	// Replay marks a run whose seed was chosen, not drawn: it says nothing about the rate.
+	Replay bool `json:"replay,omitempty"`
+	// Pinned marks a run made under a pin that could not be undone.
+	Pinned bool `json:"pinned,omitempty"`
+}

@@ -1,0 +1,38 @@
+package kit
+
+import "github.com/flaketender/flaketender/internal/flake"
+
+// LogFormat is how to read a runner's console output.
+type LogFormat struct {
+	// Literals wake the reader: while it is not busy, it sees only lines that
+	// hold one of them. Keep them specific, since they decide the speed.
+	Literals []string
+	// New starts reading one log.
+	New func(Sink) LogReader
+}
+
+// LogReader is the state of one log. It must hold a bounded amount of text.
+type LogReader interface {
+	// Line takes one line, free of timestamps, job prefixes and ANSI codes.
+	// Indentation may have been lost in pasting. Returning true asks for the
+	// next line too, whatever it holds.
+	Line(line string) (busy bool)
+	// Close reports what is still pending, as in a log that was cut off.
+	Close()
+}
+
+// Sink takes what a reader finds.
+type Sink interface {
+	// Run reports one execution, once, however often the log mentions it. It
+	// needs Test (with Runner), Outcome, and any Seed and Seconds. For a
+	// failure, output is its text: the Failure and any project seed variable
+	// are worked out from it.
+	Run(run flake.Run, output string)
+	// Seed reports a seed that the runner announced, with the outcome of that
+	// whole invocation (NotRun if the log does not show it). It matters when a
+	// pasted log shows a seed but no test.
+	Seed(runner string, seed flake.Seed, outcome flake.Outcome)
+	// Problem reports what keeps a log from being all green, apart from a
+	// failed test: a broken build, a collection error, no tests found.
+	Problem(text string)
+}

@@ -1,0 +1,38 @@
+package kit
+
+// Tree is a repository at one commit. On the server each Read may cost an API
+// call and only a few are allowed, so rank files by path before reading them.
+type Tree interface {
+	// Files lists every file, sorted, with forward slashes.
+	Files() ([]string, error)
+	// Read fails with fs.ErrNotExist for a missing file, and otherwise wraps ErrLookup.
+	Read(path string) ([]byte, error)
+}
+
+// Project is a repository and what its config says about running its tests.
+type Project struct {
+	// Tree is nil when only a thread is at hand.
+	Tree Tree
+	// For gives the settings for a file. It may be nil: call Settings.
+	For func(file string) Settings
+}
+
+// Settings is the repository's config for one path. Empty fields are worked out from the tree.
+type Settings struct {
+	Runner string
+	// Dir is the working folder.
+	Dir string
+	// Command replaces the words that start the runner, such as "uv run pytest".
+	Command      []string
+	SeedVariable string
+	// PinPattern is a source line with {seed} in it, to put at the top of the test.
+	PinPattern string
+}
+
+// Settings returns the config for a file, which may be "".
+func (p Project) Settings(file string) Settings {
+	if p.For == nil {
+		return Settings{}
+	}
+	return p.For(file)
+}

@@ -1,0 +1,126 @@
+// Package kit says what a test runner must provide, and holds the helpers that runners share.
+package kit
+
+import (
+	"errors"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/junit"
+)
+
+// Runner is all that flaketender knows about one test runner. Its functions
+// read only through the Project and run nothing. A nil function means that the
+// runner cannot do that.
+type Runner struct {
+	Name string
+
+	// ID writes a test in the runner's own notation, and Parse reads that
+	// back. Parse is false for a name that is not recognisably this runner's.
+	ID    func(flake.Test) string
+	Parse func(name string) (flake.Test, bool)
+	// FromCase names a JUnit case as the runner's log would. It is false when
+	// nothing shows that this runner wrote the report; the test is usable even
+	// then, for a caller that knows the runner.
+	FromCase func(junit.Case) (flake.Test, bool)
+	Log      LogFormat
+
+	// Detect returns the folders in which the project uses this runner ("." is the root).
+	Detect func(Project) ([]string, error)
+	// Locate returns each definition in the repository that the name could
+	// mean, with File, Line and the rest filled in.
+	Locate func(Project, flake.Test) ([]flake.Test, error)
+	// List returns the tests of the suite around a resolved test, for bisect.
+	List func(Project, flake.Test) ([]flake.Test, error)
+
+	// Seeding says how a test gets a seed, given what set a logged one (or "").
+	Seeding func(p Project, t flake.Test, by string) Seeding
+	// Command builds one run. It must cope with an unresolved test and a nil Tree.
+	Command func(Project, Spec) (Command, error)
+
+	// Quarantine adds the runner's skip mark to a resolved test.
+	Quarantine func(Project, flake.Test, Note) ([]Change, error)
+	// Pin fixes a value seed on a resolved test, or an order seed in the runner's config.
+	Pin func(Project, flake.Test, flake.Seed, Note) ([]Change, error)
+	// Marks finds the skips and pins that apply to a resolved test, people's too.
+	Marks func(Project, flake.Test) ([]Mark, error)
+}
+
+// Seeding is how a test's randomness is controlled.
+type Seeding struct {
+	// By is the Seed.By to draw fresh seeds for. Supported is false if nothing sets a seed.
+	By        string
+	Supported bool
+	// Order is true when the seed shuffles tests, Values when it feeds random values.
+	Order, Values bool
+	// Alone is true when a failure survives selecting only that test.
+	Alone bool
+	// Max is the largest seed that the runner takes as given; 0 means 2^31-1.
+	Max int64
+	// HowToLog is one Markdown sentence that tells how to get a seed into the log.
+	HowToLog string
+}
+
+// Spec is what one run should do.
+type Spec struct {
+	Test  flake.Test
+	Seed  flake.Seed
+	Scope flake.Scope
+	// Whole widens a suite from the test's file or package to the whole project.
+	Whole bool
+	// With limits a suite to these tests and Test, for bisect.
+	With []flake.Test
+	// Repeat asks for up to this many runs that stop at a failure, where the runner can do so.
+	Repeat int
+	// Scratch is set by sweeps, which need each test's outcome from the output
+	// or a report. It is a folder for reports, generated config and binaries.
+	Scratch string
+}
+
+// Command is a process to start. Nothing in it has passed through a shell.
+type Command struct {
+	// Dir is relative to the repository root.
+	Dir string
+	// Env holds NAME=value pairs to add.
+	Env  []string
+	Args []string
+	// Before holds commands to run first in Dir, such as a build. A sweep runs them once.
+	Before [][]string
+	// Files are written before the run, by path within Spec.Scratch.
+	Files map[string]string
+	// Reports is a glob of the JUnit files that the run writes; if empty, its output is read.
+	Reports string
+	// Repeats is true when Args honours Spec.Repeat, so that no loop is needed.
+	Repeats bool
+}
+
+// Note is what a mark in the source says.
+type Note struct{ IssueURL, Reason string }
+
+// Change is a file's new content. Nil content deletes it.
+type Change struct {
+	Path    string
+	Content []byte
+}
+
+// Mark is a skip or pin found in the repository.
+type Mark struct {
+	Remedy flake.Remedy
+	// Ours is true when flaketender wrote it; then IssueURL may be set.
+	Ours     bool
+	IssueURL string
+	Path     string
+	Line     int
+	Seed     string
+	// SuiteWide is true for a pin in the runner's config.
+	SuiteWide bool
+	// Undo takes the mark out. It is nil when there is no safe way to.
+	Undo []Change
+}
+
+// Refusal is the error for an edit or command that cannot be made safely. Its text is for people.
+type Refusal string
+
+func (r Refusal) Error() string { return string(r) }
+
+// ErrLookup wraps a Tree's failure to answer, which never means "absent".
+var ErrLookup = errors.New("the repository could not be read")

@@ -1,0 +1,95 @@
+// Package sweep runs a test many times inside a checkout. The server uses only
+// its Plan and Report: it never runs a repository's code.
+package sweep
+
+import "github.com/flaketender/flaketender/internal/flake"
+
+// Format is the version of Plan and Report.
+const Format = 1
+
+// The names that the bot and the sweep workflow agree on. The workflow's
+// run-name holds the Plan's ID, so a dispatch whose reply was lost can be found.
+const (
+	// InputID, InputPlan, InputRunner and InputRef are the workflow's inputs:
+	// Plan.ID, the Plan as JSON, the runs-on label, and the commit to check out.
+	InputID     = "id"
+	InputPlan   = "plan"
+	InputRunner = "runs_on"
+	InputRef    = "ref"
+	// ArtifactName is the artifact that holds the Report as ReportFile.
+	ArtifactName = "flaketender-sweep"
+	ReportFile   = "flaketender-sweep.json"
+)
+
+// Plan is the sweep that the bot wants on one platform.
+type Plan struct {
+	Format   int            `json:"format"`
+	ID       string         `json:"id"`
+	Platform flake.Platform `json:"platform,omitempty"`
+	Tasks    []Task         `json:"tasks"`
+}
+
+// Task is the work for one test of one issue.
+type Task struct {
+	Issue int        `json:"issue"`
+	Test  flake.Test `json:"test"`
+	// Runs is the most trials to make, replays and experiments included.
+	Runs int `json:"runs"`
+	// Seconds is the most time to spend.
+	Seconds int `json:"seconds"`
+	// Replay holds the known failing seeds, which go first.
+	Replay []flake.Seed `json:"replay,omitempty"`
+	// SeedBy is what sets fresh seeds, if a log showed it.
+	SeedBy string `json:"seed_by,omitempty"`
+	// Scope is where to run. If empty, the sweep looks for the failure: alone, then wider.
+	Scope flake.Scope `json:"scope,omitempty"`
+	// FailedOn is a default-branch commit that failed, to look on if the checkout shows no failure.
+	FailedOn string `json:"failed_on,omitempty"`
+	// Diagnose asks for the experiments behind a flake.Finding once a failure is seen.
+	Diagnose bool `json:"diagnose,omitempty"`
+	// Prove is a seed to try first as the good one.
+	Prove flake.Seed `json:"prove,omitzero"`
+	// Bisect asks for polluters, or else the first bad commit after Good, in place of trials.
+	Bisect bool   `json:"bisect,omitempty"`
+	Good   string `json:"good,omitempty"`
+}
+
+// Report is the answer to a Plan.
+type Report struct {
+	Format   int            `json:"format"`
+	Plan     string         `json:"plan"`
+	Commit   string         `json:"commit"`
+	Platform flake.Platform `json:"platform"`
+	Results  []Result       `json:"results"`
+}
+
+// Result is what a sweep saw of one test.
+type Result struct {
+	Issue        int         `json:"issue,omitempty"`
+	Test         flake.Test  `json:"test"`
+	Runs         int         `json:"runs"`
+	Passed       int         `json:"passed"`
+	Failed       int         `json:"failed"`
+	NotRun       int         `json:"not_run"`
+	FailingSeeds []string    `json:"failing_seeds"`
+	PassingSeeds []string    `json:"passing_seeds"`
+	Trials       []flake.Run `json:"trials"`
+	// Seconds is the time spent, builds included.
+	Seconds float64 `json:"seconds"`
+	flake.Finding
+	// Stopped says why there are fewer trials than asked for.
+	Stopped   string     `json:"stopped,omitempty"`
+	Bisection *Bisection `json:"bisection,omitempty"`
+}
+
+// Bisection is what bisect found.
+type Bisection struct {
+	// Polluters holds the ids of the tests that make the victim fail; Needs, of those it cannot pass without.
+	Polluters      []string `json:"polluters"`
+	Needs          []string `json:"needs,omitempty"`
+	FirstBadCommit string   `json:"first_bad_commit"`
+	// Command is the shortest command that shows the failure.
+	Command string `json:"command,omitempty"`
+	// Reason says why nothing was found.
+	Reason string `json:"reason,omitempty"`
+}

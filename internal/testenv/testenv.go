@@ -1,0 +1,81 @@
+// Package testenv finds what tests need from outside the module. A missing
+// thing skips the test, but fails it under .ci/run, which provides them all.
+package testenv
+
+import (
+	"flag"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+var update = flag.Bool("update", false, "rewrite golden files")
+
+// Missing skips the test, or fails it under .ci/run.
+func Missing(t testing.TB, what string) {
+	t.Helper()
+	if os.Getenv("FLAKETENDER_CI") != "" {
+		t.Fatalf("%s is missing; .ci/run should provide it", what)
+	}
+	t.Skipf("%s is missing", what)
+}
+
+// Program returns the path of a program.
+func Program(t testing.TB, name string) string {
+	t.Helper()
+	path, err := exec.LookPath(name)
+	if err != nil {
+		Missing(t, name)
+	}
+	return path
+}
+
+// Variable returns an environment variable that .ci/env sets.
+func Variable(t testing.TB, name string) string {
+	t.Helper()
+	value := os.Getenv(name)
+	if value == "" {
+		Missing(t, "$"+name)
+	}
+	return value
+}
+
+// Root returns the module's folder.
+func Root() string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Dir(filepath.Dir(filepath.Dir(file)))
+}
+
+// Shared returns a path in the reference data beside the checkout.
+func Shared(t testing.TB, parts ...string) string {
+	t.Helper()
+	path := filepath.Join(append([]string{Root(), "..", "shared"}, parts...)...)
+	if _, err := os.Stat(path); err != nil {
+		Missing(t, path)
+	}
+	return path
+}
+
+// Golden compares got with a file, or rewrites the file under -update.
+func Golden(t testing.TB, path, got string) {
+	t.Helper()
+	if *update {
+		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(path, []byte(got), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	want, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatalf("%v; run the test with -update to write it", err)
+	}
+	if diff := cmp.Diff(string(want), got); diff != "" {
+		t.Errorf("%s differs (-want +got); if that is right, run the test with -update:\n%s", path, diff)
+	}
+}
