@@ -1,0 +1,165 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/lexer"
+	"github.com/goccy/go-yaml/parser"
+	"github.com/goccy/go-yaml/token"
+)
+
+// Limits on the file, far above real use.
+const (
+	maxFileBytes = 64 << 10
+	maxAliases   = 200
+	maxNesting   = 20
+	maxIndent    = 200
+)
+
+// Error is what is wrong with a config file. Its text may quote the file.
+type Error struct {
+	// Line counts from 1; it is 0 for a problem with the whole file.
+	Line    int    `json:"line"`
+	Problem string `json:"problem"`
+	Mend    string `json:"mend"`
+}
+
+func (e *Error) Error() string {
+	if e.Line == 0 {
+		return e.Problem + "; " + e.Mend
+	}
+	return fmt.Sprintf("line %d: %s; %s", e.Line, e.Problem, e.Mend)
+}
+
+// Parse reads a config file over the defaults. Its error is an *Error.
+func Parse(data []byte) (Repo, error) {
+	if len(data) > maxFileBytes {
+		return Repo{}, &Error{Problem: fmt.Sprintf("the file is over %d KB", maxFileBytes>>10), Mend: "keep only the keys that differ from the defaults"}
+	}
+	root, err := parseYAML(string(data))
+	if err != nil {
+		return Repo{}, err
+	}
+	repo := Default()
+	if root == nil {
+		return repo, nil
+	}
+	d := newDecoder(root)
+	if err := refuseNewer(root); err != nil {
+		return Repo{}, err
+	}
+	if err := d.decode(root, reflect.ValueOf(&repo).Elem(), "", ""); err != nil {
+		return Repo{}, err
+	}
+	if bad := repo.check(); bad != nil {
+		return Repo{}, &Error{Line: d.lines[bad.key], Problem: bad.key + ": " + bad.problem, Mend: bad.mend}
+	}
+	return repo, nil
+}
+
+// Load reads the config of the checkout at dir, or gives the defaults if it has none.
+func Load(dir string) (Repo, error) {
+	repo, err := LoadFile(filepath.Join(dir, filepath.FromSlash(Path)))
+	if errors.Is(err, fs.ErrNotExist) {
+		return Default(), nil
+	}
+	return repo, err
+}
+
+// LoadFile reads one config file.
+func LoadFile(name string) (Repo, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return Repo{}, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
+	if err != nil {
+		return Repo{}, err
+	}
+	repo, err := Parse(data)
+	if err != nil {
+		return Repo{}, fmt.Errorf("%s: %w", name, err)
+	}
+	return repo, nil
+}
+
+const syntaxMend = "check the indentation, and put quotes around a value that starts with * or @ or holds a colon"
+
+// parseYAML returns the file's one document, or nil if it has none.
+func parseYAML(text string) (root ast.Node, err error) {
+	// The parser can panic on malformed input, and this file comes from anyone who installs the App.
+	defer func() {
+		if recover() != nil {
+			root, err = nil, &Error{Problem: "the file is not valid YAML", Mend: syntaxMend}
+		}
+	}()
+	tokens := lexer.Tokenize(text)
+	if err := refuseDeep(tokens); err != nil {
+		return nil, err
+	}
+	file, err := parser.Parse(tokens, 0)
+	if err != nil {
+		return nil, syntaxError(err, text)
+	}
+	for _, doc := range file.Docs {
+		if doc.Body == nil || doc.Body.Type() == ast.DirectiveType {
+			continue
+		}
+		if root != nil {
+			return nil, &Error{Line: lineOf(doc.Body), Problem: "a second YAML document starts here", Mend: "remove the --- above it"}
+		}
+		root = doc.Body
+	}
+	return root, nil
+}
+
+// refuseDeep runs before the parser, whose cost grows with the square of the depth.
+func refuseDeep(tokens token.Tokens) error {
+	depth := 0
+	for _, t := range tokens {
+		switch t.Type {
+		case token.SequenceStartType, token.MappingStartType:
+			depth++
+		case token.SequenceEndType, token.MappingEndType:
+			depth--
+		}
+		if depth > maxNesting || t.Type == token.SequenceEntryType && t.Position.Column > maxIndent {
+			return &Error{Line: t.Position.Line, Problem: "values are nested too deeply", Mend: "no key needs more than four levels"}
+		}
+	}
+	return nil
+}
+
+func syntaxError(err error, text string) *Error {
+	bad := &Error{Problem: "the file is not valid YAML", Mend: syntaxMend}
+	var located yaml.Error
+	if !errors.As(err, &located) || located.GetToken() == nil {
+		return bad
+	}
+	bad.Line = located.GetToken().Position.Line
+	bad.Problem = fmt.Sprintf("not valid YAML: %.200s", strings.Join(strings.Fields(located.GetMessage()), " "))
+	switch {
+	case strings.Contains(bad.Problem, "already defined"):
+		bad.Mend = "keep one of the two"
+	case strings.Contains(text, "\n\t"):
+		bad.Mend = "indent with spaces, not tabs"
+	}
+	return bad
+}
+
+func lineOf(node ast.Node) int {
+	if t := node.GetToken(); t != nil && t.Position != nil {
+		return t.Position.Line
+	}
+	return 0
+}
