@@ -113,6 +113,8 @@ type Mark struct {
 	Seed     string
 	// SuiteWide is true for a pin in the runner's config.
 	SuiteWide bool
+	// Gate is true for a quarantine that lists the test for `gate` and leaves it running.
+	Gate bool
 	// Undo takes the mark out. It is nil when there is no safe way to.
 	Undo []Change
 }

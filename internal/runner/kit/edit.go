@@ -1,0 +1,167 @@
+package kit
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+)
+
+// Splice puts Text in the place of a span.
+type Splice struct {
+	Span
+	Text string
+}
+
+// Edit gathers the marked edits of one remedy to one file. Every offset is one
+// in the Source as it was read. The first fault is kept for Changes.
+type Edit struct {
+	source  *Source
+	marker  marker
+	splices []Splice
+	imports []Splice
+	marks   int
+	err     error
+}
+
+// Quarantine starts the edit that skips a test.
+func (s *Source) Quarantine(note Note) *Edit {
+	return &Edit{source: s, marker: marker{kind: string(flake.Quarantine), url: note.URL(), created: s.missing}}
+}
+
+// Pin starts the edit that fixes a seed.
+func (s *Source) Pin(seed flake.Seed, note Note) *Edit {
+	return &Edit{source: s, marker: marker{kind: string(flake.Pin), seed: seed.Value, url: note.URL(), created: s.missing}}
+}
+
+// Above inserts lines above the line that holds at, indented like it.
+func (e *Edit) Above(at int, lines ...string) *Edit {
+	return e.Insert(e.source.LineStart(at), e.source.Indent(at), lines...)
+}
+
+// Insert adds whole statements at the start of a line or the end of the file.
+// Their brackets must balance, and the last line must hold a word of code.
+func (e *Edit) Insert(at int, indent string, lines ...string) *Edit {
+	m := e.marker
+	m.sum = e.sum(lines)
+	e.splices = append(e.splices, e.lines(at, indent, append([]string{e.comment(m)}, lines...)))
+	e.marks++
+	return e
+}
+
+// Body inserts lines as the first statements of the block whose "{" is at open.
+// A block that goes on in the same line gets them there.
+func (e *Edit) Body(open int, lines ...string) *Edit {
+	s := e.source
+	first := s.SkipSpace(open + 1)
+	if first < s.NextLine(open) || first == len(s.Code) {
+		return e.Replace(Span{open, open + 1}, "{ "+strings.TrimSuffix(strings.Join(lines, "; "), ";")+";")
+	}
+	indent := s.Indent(first)
+	if s.Code[first] == '}' {
+		indent += s.IndentUnit()
+	}
+	return e.Insert(s.NextLine(open), indent, lines...)
+}
+
+// Replace changes a span, which may be empty, and puts the marker above its
+// line. The marker spells out both texts, so keep them short.
+func (e *Edit) Replace(span Span, text string) *Edit {
+	s, m := e.source, e.marker
+	start := s.LineStart(span.From)
+	m.was, m.now = s.Text[span.From:span.To], strings.ReplaceAll(text, "\n", s.newline(start))
+	m.skip = len(loosely(s.Text[start:span.From]+m.now, m.now, span.From-start))
+	if s.InLiteral(start) || s.continued(start) {
+		e.refuse(start, "starts inside a string, comment or continued line")
+	}
+	comment := s.Indent(start) + e.comment(m) + s.newline(start)
+	e.splices = append(e.splices, Splice{Span{start, start}, comment}, Splice{span, m.now})
+	e.marks++
+	return e
+}
+
+// Import adds a one-line import, which binds name, at the start of a line. Call
+// it only if the file lacks one. Remedies share it: it goes when nothing uses the name.
+func (e *Edit) Import(at int, name, statement string) *Edit {
+	m := marker{kind: importKind, name: name, uses: uses(e.source.Code, name), sum: e.sum([]string{statement})}
+	gap := " "
+	if e.source.language.open == "# " {
+		gap = "  "
+	}
+	// The marker trails the import, since that is the comment that import sorters carry along.
+	e.imports = append(e.imports, e.lines(at, "", []string{statement + gap + e.comment(m)}))
+	return e
+}
+
+// Changes returns the edited file, once it is known that the edit can be undone.
+func (e *Edit) Changes() ([]Change, error) {
+	if e.err != nil {
+		return nil, e.err
+	}
+	s := e.source
+	edited := s.spliced(slices.Concat(e.imports, e.splices))
+	if len(edited.placed()) != len(s.placed())+e.marks+len(e.imports) {
+		return nil, Refusal(s.Path + " cannot be edited there in a way that can be undone")
+	}
+	return edited.change(), nil
+}
+
+func (e *Edit) comment(m marker) string {
+	return e.source.language.open + m.String() + e.source.language.close
+}
+
+func (e *Edit) sum(lines []string) string {
+	return checksum(NewSource(e.source.Path, []byte(strings.Join(lines, "\n"))).Code)
+}
+
+func (e *Edit) refuse(at int, why string) {
+	e.err = cmp.Or(e.err, error(Refusal(fmt.Sprintf("line %d of %s %s, so it cannot be marked", e.source.Line(at), e.source.Path, why))))
+}
+
+func (e *Edit) lines(at int, indent string, lines []string) Splice {
+	s := e.source
+	// Never come between another marker and its code.
+	for _, p := range slices.Backward(s.placed()) {
+		if p.kind != importKind && p.comment.To == at {
+			at = p.comment.From
+		}
+	}
+	newline := s.newline(at)
+	text := indent + strings.Join(lines, newline+indent)
+	switch {
+	case s.InLiteral(at) || s.continued(at):
+		e.refuse(at, "starts inside a string, comment or continued line")
+	case at == s.LineStart(at):
+		text += newline
+	case at == len(s.Text):
+		text = newline + text
+	default:
+		e.refuse(at, "holds other code too")
+	}
+	return Splice{Span{at, at}, text}
+}
+
+// spliced applies splices that do not overlap. Those at one offset keep their order.
+func (s *Source) spliced(splices []Splice) *Source {
+	splices = slices.Clone(splices)
+	slices.SortStableFunc(splices, func(a, b Splice) int { return cmp.Or(a.From-b.From, a.To-b.To) })
+	var text strings.Builder
+	at := 0
+	for _, splice := range splices {
+		text.WriteString(s.Text[at:max(at, splice.From)])
+		text.WriteString(splice.Text)
+		at = max(at, splice.To)
+	}
+	text.WriteString(s.Text[at:])
+	return NewSource(s.Path, s.encoding.encode(text.String()))
+}
+
+func (s *Source) change() []Change { return []Change{{s.Path, s.encoding.encode(s.Text)}} }
+
+// PinLine returns the config's pin pattern for a test's file with the seed filled in, if there is one.
+func (p Project) PinLine(t flake.Test, seed flake.Seed) (string, bool) {
+	pattern := p.Settings(t.File).PinPattern
+	return strings.ReplaceAll(pattern, "{seed}", seed.Value), pattern != ""
+}

@@ -1,0 +1,123 @@
+package kit
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+)
+
+// Files lists the files that match, or all for a nil match. Without a tree there are none.
+func (p Project) Files(match func(path string) bool) ([]string, error) {
+	if p.Tree == nil {
+		return nil, nil
+	}
+	files, err := p.Tree.Files()
+	if err != nil || match == nil {
+		return files, err
+	}
+	var kept []string
+	for _, file := range files {
+		if match(file) {
+			kept = append(kept, file)
+		}
+	}
+	return kept, nil
+}
+
+// Named matches the files whose base name fits one of the patterns, such as "*_test.go".
+func Named(patterns ...string) func(path string) bool {
+	return func(file string) bool {
+		return slices.ContainsFunc(patterns, func(pattern string) bool {
+			ok, _ := path.Match(pattern, path.Base(file))
+			return ok
+		})
+	}
+}
+
+// Has reports whether a file is known to exist. It costs no Read.
+func (p Project) Has(file string) bool {
+	files, _ := p.Files(nil)
+	_, found := slices.BinarySearch(files, path.Clean(file))
+	return found
+}
+
+// Text returns a file's text, or "" if it is missing or cannot be read. It is
+// for hints: where "absent" would be a claim, use Open.
+func (p Project) Text(file string) string {
+	if !p.Has(file) {
+		return ""
+	}
+	content, _ := p.Tree.Read(path.Clean(file))
+	text, _ := decode(content)
+	return text
+}
+
+// Contains reports whether a file is known to hold any of the texts.
+func (p Project) Contains(file string, texts ...string) bool {
+	content := p.Text(file)
+	return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(content, text) })
+}
+
+// Nearest returns the path of the closest file with one of the names, looking
+// in the folder of file and then upwards. Names may be patterns ("*.csproj") or
+// hold folders ("spec/support/jasmine.json"). It costs no Read.
+func (p Project) Nearest(file string, names ...string) (string, bool) {
+	_, found := p.nearest(file, names)
+	return found, found != ""
+}
+
+// NearestDir is the folder in which Nearest succeeds, or else ".".
+func (p Project) NearestDir(file string, names ...string) string {
+	dir, _ := p.nearest(file, names)
+	return dir
+}
+
+func (p Project) nearest(file string, names []string) (dir, found string) {
+	files, _ := p.Files(nil)
+	for dir = path.Dir(strings.TrimLeft(file, "/")); ; dir = path.Dir(dir) {
+		prefix := strings.TrimPrefix(dir+"/", "./")
+		first, _ := slices.BinarySearch(files, prefix)
+		for _, name := range names {
+			if !strings.ContainsAny(name, "*?[") {
+				if _, ok := slices.BinarySearch(files, prefix+name); ok {
+					return dir, prefix + name
+				}
+				continue
+			}
+			for i := first; i < len(files) && strings.HasPrefix(files[i], prefix); i++ {
+				if ok, _ := path.Match(name, files[i][len(prefix):]); ok {
+					return dir, files[i]
+				}
+			}
+		}
+		if dir == "." {
+			return dir, ""
+		}
+	}
+}
+
+// Open reads a source file. A missing one gives fs.ErrNotExist, and a missing tree ErrLookup.
+func (p Project) Open(file string) (*Source, error) {
+	if p.Tree == nil {
+		return nil, fmt.Errorf("%w: there is no checkout", ErrLookup)
+	}
+	content, err := p.Tree.Read(file)
+	if err != nil {
+		return nil, err
+	}
+	return NewSource(file, content), nil
+}
+
+// OpenOrNew is Open, but a missing file reads as empty. An edit then creates
+// it, and undoing that edit deletes it.
+func (p Project) OpenOrNew(file string) (*Source, error) {
+	source, err := p.Open(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		source, err = NewSource(file, nil), nil
+		source.missing = true
+	}
+	return source, err
+}

@@ -1,0 +1,127 @@
+package kit
+
+import (
+	"fmt"
+	"hash/crc32"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+)
+
+// markerPrefix opens every marker. Markers live on in users' source, so what
+// version 1 means (docs/remedies.md) must never change.
+const markerPrefix = "flaketender:v1 "
+
+// importKind stands where a remedy would, on an import that remedies share.
+const importKind = "import"
+
+// marker is the comment that says what an edit was, and so how to undo it.
+type marker struct {
+	kind, seed, url string
+	// sum is the checksum of the inserted code. It is empty for a replacement.
+	sum string
+	// was became now. skip counts the earlier places on the line that also read as now.
+	was, now string
+	skip     int
+	// name is what an import binds, and uses how often the file said it before.
+	name string
+	uses int
+	// created is true if the edit made the file.
+	created bool
+}
+
+func (m marker) remedy() flake.Remedy { return flake.Remedy(m.kind) }
+
+func (m marker) String() string {
+	fields := []string{markerPrefix + m.kind}
+	add := func(key, value string) {
+		if value != "" && value != "0" || key == "seed" && value != "" {
+			fields = append(fields, key+"="+escape(value))
+		}
+	}
+	add("seed", m.seed)
+	add("name", m.name)
+	add("uses", strconv.Itoa(m.uses))
+	add("sum", m.sum)
+	if m.sum == "" {
+		fields = append(fields, "was="+escape(m.was), "now="+escape(m.now))
+	}
+	add("skip", strconv.Itoa(m.skip))
+	if m.created {
+		fields = append(fields, "created")
+	}
+	if m.url != "" {
+		fields = append(fields, escape(m.url))
+	}
+	return strings.Join(fields, " ")
+}
+
+// parseMarker reads a comment's text. Fields that it does not know are passed over.
+func parseMarker(comment string) (marker, bool) {
+	rest, ok := strings.CutPrefix(strings.TrimSpace(comment), markerPrefix)
+	fields := strings.Fields(rest)
+	if !ok || len(fields) == 0 {
+		return marker{}, false
+	}
+	m := marker{kind: fields[0]}
+	for _, field := range fields[1:] {
+		field, err := url.QueryUnescape(field)
+		if err != nil {
+			return marker{}, false
+		}
+		switch key, value, _ := strings.Cut(field, "="); key {
+		case "seed":
+			m.seed = value
+		case "name":
+			m.name = value
+		case "sum":
+			m.sum = value
+		case "was":
+			m.was = value
+		case "now":
+			m.now = value
+		case "uses":
+			m.uses, _ = strconv.Atoi(value)
+		case "skip":
+			m.skip, _ = strconv.Atoi(value)
+		case "created":
+			m.created = true
+		default:
+			if plainURL().MatchString(field) {
+				m.url = field
+			}
+		}
+	}
+	known := m.kind == importKind || m.remedy() == flake.Pin || m.remedy() == flake.Quarantine
+	return m, known && (m.sum != "" || m.now != "")
+}
+
+// escape is URL query encoding, kept to what could end a field, a JSON string or some language's comment.
+func escape(value string) string {
+	var out strings.Builder
+	for i := range len(value) {
+		switch c := value[i]; {
+		case c == ' ':
+			out.WriteByte('+')
+		case c < ' ' || c > '~' || strings.IndexByte(`%+"\*<>?`, c) >= 0 || c == '-' && i > 0 && value[i-1] == '-':
+			fmt.Fprintf(&out, "%%%02X", c)
+		default:
+			out.WriteByte(c)
+		}
+	}
+	return out.String()
+}
+
+// checksum covers only the words of masked code, so it outlasts a formatter's
+// spaces, quotes and commas, and a reworded message.
+func checksum(code string) string {
+	var letters []byte
+	for i := range len(code) {
+		if isWordByte(code[i]) {
+			letters = append(letters, code[i])
+		}
+	}
+	return fmt.Sprintf("%06x", crc32.ChecksumIEEE(letters)>>8)
+}

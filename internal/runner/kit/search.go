@@ -1,0 +1,140 @@
+package kit
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/flaketender/flaketender/internal/flake"
+)
+
+const (
+	// namesakeReads is how many more files are read after a hit, to notice a namesake, when reads cost.
+	namesakeReads = 3
+
+	// A file named after the test's module or class outranks any number of shared words.
+	scoreNamed   = 1000
+	scoreSegment = 100
+	scoreWord    = 10
+)
+
+// Search is how to look for a test's definition.
+type Search struct {
+	// Match picks the files that may define tests.
+	Match func(path string) bool
+	// Needle, if set, is text that such a file must hold; the others are not scanned.
+	Needle string
+	// In returns the definitions in one file that the test could mean.
+	In func(*Source) []flake.Test
+}
+
+// Find reads the likeliest files first and returns the definitions, with File
+// and Resolved set. If the tree stops answering before any is found, the error
+// wraps ErrLookup: the test may well exist.
+func (p Project) Find(t flake.Test, search Search) ([]flake.Test, error) {
+	files, err := p.Files(search.Match)
+	if err != nil {
+		return nil, err
+	}
+	var found []flake.Test
+	foundScore, readsSince := 0, 0
+	for _, c := range rank(files, t) {
+		if len(found) > 0 {
+			readsSince++
+			if foundScore >= scoreNamed && c.score < scoreNamed || readsSince > namesakeReads && !readsAreFree(p.Tree) {
+				break
+			}
+		}
+		content, err := p.Tree.Read(c.path)
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+			continue
+		case err != nil && len(found) > 0:
+			return found, nil
+		case err != nil:
+			return nil, err
+		case encodingOf(content).order == nil && !bytes.Contains(content, []byte(search.Needle)):
+			continue
+		}
+		for _, hit := range search.In(NewSource(c.path, content)) {
+			hit.File, hit.Resolved = c.path, true
+			found, foundScore = append(found, hit), max(foundScore, c.score)
+		}
+	}
+	return found, nil
+}
+
+// Rank orders files by how likely each is to define the test. If the test's
+// File matches some of them, only those are returned.
+func Rank(files []string, t flake.Test) []string {
+	var paths []string
+	for _, c := range rank(files, t) {
+		paths = append(paths, c.path)
+	}
+	return paths
+}
+
+type candidate struct {
+	path  string
+	score int
+}
+
+func rank(files []string, t flake.Test) []candidate {
+	if t.File != "" {
+		if matches := MatchPaths(files, t.File); len(matches) > 0 {
+			files = matches
+		}
+	}
+	segments := strings.FieldsFunc(strings.ToLower(t.Package), func(r rune) bool { return strings.ContainsRune("./:\\", r) })
+	var owners []string
+	for _, owner := range slices.Concat(t.Suite, segments[max(0, len(segments)-1):]) {
+		owners = append(owners, strings.Join(words(owner), ""))
+	}
+	hints := words(strings.Join(append([]string{stem(t.File), t.Target, t.Name}, t.Suite...), " "))
+	ranked := make([]candidate, len(files))
+	for i, file := range files {
+		own := words(stem(file))
+		score := scoreWord*2*shared(own, hints) - len(own) + scoreWord*shared(words(path.Dir(file)), hints)
+		score += scoreSegment * shared(strings.Split(strings.ToLower(path.Dir(file)), "/"), segments)
+		if len(own) > 0 && slices.Contains(owners, strings.Join(own, "")) {
+			score += scoreNamed + len(own)
+		}
+		ranked[i] = candidate{file, score}
+	}
+	slices.SortStableFunc(ranked, func(a, b candidate) int { return b.score - a.score })
+	return ranked
+}
+
+func shared(have, want []string) (n int) {
+	for _, word := range have {
+		if slices.Contains(want, word) {
+			n++
+		}
+	}
+	return n
+}
+
+func stem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
+
+// words splits snake_case and camelCase, and drops the words that every test has.
+func words(name string) []string {
+	var spaced strings.Builder
+	previous := ' '
+	for _, r := range name {
+		if !unicode.IsLetter(r) && !unicode.IsDigit(r) {
+			r = ' '
+		}
+		if unicode.IsUpper(r) && !unicode.IsUpper(previous) {
+			spaced.WriteByte(' ')
+		}
+		spaced.WriteRune(unicode.ToLower(r))
+		previous = r
+	}
+	return slices.DeleteFunc(strings.Fields(spaced.String()), func(word string) bool {
+		return word == "test" || word == "tests" || word == "spec"
+	})
+}
