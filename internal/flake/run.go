@@ -48,6 +48,9 @@ type Run struct {
 	Failure *Failure `json:"failure,omitempty"`
 	// Flaky marks a pass that came after a failed attempt in the same report.
 	Flaky bool `json:"flaky,omitempty"`
+	// Inherited marks a failure that only repeats that of a test inside this one,
+	// which is reported too: a Go parent, Ginkgo's Go test, a CTest entry.
+	Inherited bool `json:"inherited,omitempty"`
 	// Reason says why the test was skipped or did not run.
 	Reason string `json:"reason,omitempty"`
 	// Replay marks a run whose seed was chosen, not drawn: it says nothing about the rate.

@@ -7,6 +7,9 @@ type LogFormat struct {
 	// Literals wake the reader: while it is not busy, it sees only lines that
 	// hold one of them. Keep them specific, since they decide the speed.
 	Literals []string
+	// Covers names the runners whose output this reader reads too, as a wrapper
+	// does. When both are in use, their own readers stay asleep.
+	Covers []string
 	// New starts reading one log.
 	New func(Sink) LogReader
 }

@@ -1,0 +1,109 @@
+package flake
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+const (
+	// maxDescribed is how much of each end of an output is read.
+	maxDescribed = 16 << 10
+	maxLineBytes = 500
+	maxMessage   = 240
+	// statementLines is how many lines, from the message on, state a failure.
+	statementLines = 12
+)
+
+// Describe works out a failure from a failed test's output.
+func Describe(output string) Failure {
+	if len(output) > 2*maxDescribed {
+		output = output[:maxDescribed] + "\n" + output[len(output)-maxDescribed:]
+	}
+	lines := spokenLines(output)
+	if len(lines) == 0 {
+		return newFailure(Assertion, "", nil)
+	}
+	if kind, phrase := firstCue(verdicts, strings.ToLower(strings.Join(lines, "\n"))); kind != "" {
+		at := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(strings.ToLower(line), phrase) })
+		// A Go panic states its reason on the line before its signal.
+		if at > 0 && strings.HasPrefix(lines[at-1], "panic: ") {
+			at--
+		}
+		return newFailure(kind, withoutLocation(lines[at]), nil)
+	}
+
+	lines = lines[headline(lines):]
+	stated := strings.Join(lines[:min(len(lines), statementLines)], "\n")
+	kind, _ := firstCue(cues, strings.ToLower(stated+"\n"+rootCause(lines)))
+	var miss *Miss
+	if kind == "" || kind == Tolerance || kind == Crash {
+		if miss = readMiss(stated); miss != nil {
+			kind = Tolerance
+		}
+	}
+	return newFailure(cmp.Or(kind, Assertion), message(lines), miss)
+}
+
+// SameFailure reports whether two known failures are the same one.
+func SameFailure(a, b *Failure) bool {
+	return a != nil && b != nil && a.Signature != "" && a.Signature == b.Signature
+}
+
+func newFailure(kind Kind, message string, miss *Miss) Failure {
+	message = strings.Join(strings.Fields(strings.ToValidUTF8(message, "")), " ")
+	if len(message) > maxMessage {
+		message = cut(message, maxMessage) + "…"
+	}
+	signature, generic := sign(message)
+	return Failure{Kind: kind, Message: message, Signature: signature, Generic: generic, Miss: miss}
+}
+
+func cut(text string, size int) string {
+	if len(text) <= size {
+		return text
+	}
+	for size > 0 && !utf8.RuneStart(text[size]) {
+		size--
+	}
+	return text[:size]
+}
+
+// rootCause returns the last "Caused by" of a Java-style chain.
+func rootCause(lines []string) string {
+	for _, line := range slices.Backward(lines) {
+		if strings.HasPrefix(line, "Caused by:") {
+			return line
+		}
+	}
+	return ""
+}
+
+// message is the first line, with those after it for as long as it is only a lead-in.
+func message(lines []string) string {
+	const maxJoined = 5
+	text := ""
+	for i, line := range lines[:min(len(lines), maxJoined)] {
+		if i > 0 && (!leadsIn(text) && !continues(line) || hasPrefix(line, "Test:", "Messages:", "Diff:")) {
+			break
+		}
+		text = strings.TrimSpace(text + " " + withoutLocation(line))
+	}
+	return cmp.Or(text, lines[0])
+}
+
+func leadsIn(text string) bool {
+	return text == "" || strings.HasSuffix(text, ":") || text == "Expected" || text == "Failure" || text == "FAILED" ||
+		strings.HasSuffix(text, "AssertionError") || strings.HasSuffix(text, " to equal")
+}
+
+// continues reports whether a line is the other half of a comparison.
+func continues(line string) bool {
+	return hasPrefix(strings.ToLower(line), "expected:", "actual:", "actual :", "got:", "received:", "but was:", "left:", "right:",
+		"to equal", "to be ", "with expansion:", "which is:", "<")
+}
+
+func hasPrefix(text string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
+}

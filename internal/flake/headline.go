@@ -1,0 +1,108 @@
+package flake
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+var (
+	// location is "file.go:12: ", "file.cc(12): error: " or Rust's "thread 'x' panicked at file.rs:1:2:".
+	location = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(?:(?:thread '.*' (?:\(\d+\) )?panicked at |Test\S+: )?(?:\S+\.\w{1,4}|unknown file)(?::\d+(?::\d+)?|\(\d+\))?:(?: Failure$| FAILED:| error:|\s|$)|Error:\s{2,}|\[FAILED\] |Failure/Error: )`)
+	})
+	// exception starts a line such as "java.io.IOException: closed" or "** (RuntimeError) no".
+	exception = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(?:\*\* \(|Uncaught )?[\w.$:\\]*(?:Error|Exception|Failure|Timeout|Expired|Interrupt|Errno::\w+)(?: \[\w+\])?(?::|\)| :|$)`)
+	})
+)
+
+func withoutLocation(line string) string {
+	return strings.TrimSpace(line[len(location().FindString(line)):])
+}
+
+// spokenLines returns what an output says, without its stack frames, quoted
+// source and rules, whose words say nothing about this failure.
+func spokenLines(output string) []string {
+	var lines, marked []string
+	afterFile := false
+	for raw := range strings.Lines(output) {
+		line := cut(strings.TrimSpace(raw), maxLineBytes)
+		source := afterFile && !exception().MatchString(line)
+		afterFile = strings.HasPrefix(line, `File "`)
+		switch {
+		case strings.HasPrefix(line, "E  "):
+			marked = append(marked, strings.TrimSpace(line[1:]))
+		case !source && !isFrame(line) && strings.Trim(line, "=-_~^*.⎯─ ") != "":
+			lines = append(lines, line)
+		}
+	}
+	// pytest marks the error among pages of source.
+	if marked != nil {
+		return marked
+	}
+	return lines
+}
+
+func isFrame(line string) bool {
+	if hasPrefix(line, "at ", `File "`, "@ ", "# ./", "# /", "goroutine ", "created by ", "❯ ", "from /", "Error Trace:",
+		"=== ", "--- FAIL", "note: run with", "Stack:", "Message:", "Error Message:", "Stack Trace:", "stacktrace:") {
+		return true
+	}
+	// A numbered line of source, as in "> 12 | expect(x)".
+	rest := strings.TrimLeft(line, "> 0123456789")
+	return strings.HasPrefix(rest, "|") || strings.Contains(line, ".go:") && strings.Contains(line, " +0x")
+}
+
+// headline returns the index of the line that best states the failure.
+func headline(lines []string) int {
+	// Python prints the error after its traceback, and the last of a chain is the one raised.
+	for i, line := range slices.Backward(lines) {
+		if strings.HasPrefix(line, "Traceback (most recent") && i+1 < len(lines) {
+			return i + 1 + max(0, slices.IndexFunc(lines[i+1:], exception().MatchString))
+		}
+	}
+	best, bestRank := 0, 0
+	for i, line := range lines {
+		// Of lines that only say where they were logged, the last is nearest to the failure.
+		if r := rank(line); r > bestRank || r == rankLocated && bestRank == rankLocated {
+			best, bestRank = i, r
+		}
+		if bestRank == rankMarked {
+			break
+		}
+	}
+	return best
+}
+
+// How surely a line states a failure.
+const (
+	rankLocated = iota + 1
+	rankWorded
+	rankLocatedAndWorded
+	rankMarked
+)
+
+func rank(line string) int {
+	if hasPrefix(line, "panic: ", "fatal error: ", "[FAILED] ", "[PANICKED] ", "[TIMEDOUT] ", "thrown: ", "Failed asserting", "assert ", "Assert.") ||
+		strings.HasSuffix(line, ": Failure") || strings.HasSuffix(line, ": FAILED:") || strings.Contains(line, " panicked at ") ||
+		containsAny(line, "Err", "Exception", "Failure", "Timeout") && exception().MatchString(line) {
+		return rankMarked
+	}
+	if strings.HasPrefix(line, "Failure/Error:") {
+		return rankLocated // RSpec quotes the source first, and the reason after it.
+	}
+	lower := strings.ToLower(line)
+	worded := containsAny(lower, "expect", "want", "got ", "got:", "fail", "error", "assert", "mismatch", "should", "timed out", "timeout", "not ", "unable")
+	located := strings.Contains(line, ".go:") && location().MatchString(line)
+	switch {
+	case worded && located:
+		return rankLocatedAndWorded
+	case worded:
+		return rankWorded
+	case located:
+		return rankLocated
+	}
+	return 0
+}

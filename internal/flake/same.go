@@ -1,0 +1,195 @@
+package flake
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// Same reports whether a and b could be one test: nothing known about one
+// disagrees with the other. It is symmetric, but not transitive: a bare name
+// is the Same as each of two namesakes.
+func Same(a, b Test) bool {
+	return Key(a) == Key(b) && a.Name != "" && b.Name != "" &&
+		agree(family(a.Runner), family(b.Runner)) && agree(a.Params, b.Params) &&
+		sameFile(a, b) && samePackage(a, b) && sameTitle(a, b)
+}
+
+// Key is a coarse index, the last word of the name: Same tests always share it.
+func Key(t Test) string {
+	notWord := func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	name := strings.TrimRightFunc(t.Name, notWord)
+	return strings.ToLower(name[len(strings.TrimRightFunc(name, func(r rune) bool { return !notWord(r) })):])
+}
+
+// Merge returns the fuller knowledge of two Same tests. What was found in the
+// repository wins, and then a. ID is kept only while it still says everything.
+func Merge(a, b Test) Test {
+	if b.Resolved && !a.Resolved {
+		a, b = b, a
+	}
+	m := a
+	if !a.Resolved {
+		if fullerTitle(b, a) {
+			m.Suite, m.Name = b.Suite, b.Name
+		}
+		if a.File == "" || isAbsolute(a.File) && b.File != "" && !isAbsolute(b.File) ||
+			!isAbsolute(b.File) && len(b.File) > len(a.File) {
+			m.File = b.File
+		}
+		if len(b.Package) > len(a.Package) {
+			m.Package = b.Package
+		}
+	}
+	m.Package = cmp.Or(m.Package, b.Package)
+	m.Runner = cmp.Or(a.Runner, b.Runner)
+	if a.Runner == "ctest" && !a.Resolved {
+		m.Runner = cmp.Or(b.Runner, a.Runner)
+	}
+	m.Line = cmp.Or(a.Line, b.Line)
+	m.Params = cmp.Or(a.Params, b.Params)
+	m.Wrapper = cmp.Or(a.Wrapper, b.Wrapper)
+	m.Target = cmp.Or(a.Target, b.Target)
+	switch {
+	case sameNotation(m, a) && a.ID != "":
+	case sameNotation(m, b):
+		m.ID = b.ID
+	case len(b.ID) > len(a.ID):
+		m.ID = b.ID
+	}
+	return m
+}
+
+func sameNotation(a, b Test) bool {
+	return a.Runner == b.Runner && a.File == b.File && a.Package == b.Package &&
+		slices.Equal(a.Suite, b.Suite) && a.Name == b.Name && a.Params == b.Params
+}
+
+// fullerTitle prefers the longer title, and of two alike the one split into parts.
+func fullerTitle(a, b Test) bool {
+	return cmp.Or(cmp.Compare(len(title(a)), len(title(b))), cmp.Compare(len(a.Suite), len(b.Suite))) > 0
+}
+
+func agree(a, b string) bool { return a == "" || b == "" || a == b }
+
+// family groups the runners that can run the same source.
+func family(runner string) string {
+	switch runner {
+	case "unittest", "nose":
+		return "pytest"
+	case "gradle", "maven":
+		return "junit"
+	case "vitest", "mocha", "jasmine":
+		return "jest"
+	case "gtest", "catch2":
+		return "ctest"
+	}
+	return runner
+}
+
+func isAbsolute(file string) bool {
+	return strings.HasPrefix(file, "/") || len(file) > 2 && file[1] == ':'
+}
+
+func sameFile(a, b Test) bool {
+	if agree(a.File, b.File) {
+		return true
+	}
+	if a.Resolved && b.Resolved {
+		return false
+	}
+	x, y := fileParts(a.File), fileParts(b.File)
+	if isAbsolute(a.File) && isAbsolute(b.File) {
+		// Two machines' checkouts share only the end of the path.
+		const folderAndName = 2
+		x = x[max(0, len(x)-folderAndName):]
+	}
+	return endsAlike(x, y)
+}
+
+func fileParts(file string) []string {
+	parts := strings.Split(path.Clean(strings.ReplaceAll(file, `\`, "/")), "/")
+	return slices.DeleteFunc(parts, func(part string) bool { return part == "" || part == ".." })
+}
+
+func samePackage(a, b Test) bool {
+	return agree(a.Package, b.Package) || endsAlike(qualifiers(a.Package), qualifiers(b.Package))
+}
+
+// qualifiers splits names at every separator that languages put between scopes.
+func qualifiers(names ...string) []string {
+	return strings.FieldsFunc(strings.Join(names, "."), func(r rune) bool { return strings.ContainsRune(`./\:$+#`, r) })
+}
+
+// endsAlike reports whether the shorter list is the end of the longer.
+func endsAlike(a, b []string) bool {
+	n := min(len(a), len(b))
+	return slices.Equal(a[len(a)-n:], b[len(b)-n:])
+}
+
+func bareName(t Test) string { return strings.TrimSuffix(t.Name, "()") }
+
+func title(t Test) string {
+	return strings.Join(append(slices.Clip(t.Suite), bareName(t)), " ")
+}
+
+func sameTitle(a, b Test) bool {
+	if bareName(a) == bareName(b) {
+		return sameSuite(a, b)
+	}
+	return title(a) == title(b) || joins(a, b) || joins(b, a)
+}
+
+func sameSuite(a, b Test) bool {
+	switch {
+	case len(a.Suite) == 0 && len(b.Suite) == 0, title(a) == title(b):
+		return true
+	case a.Resolved && b.Resolved:
+		return false
+	case len(a.Suite) == 0:
+		return !topLevel(a, b) || namesModule(b, a)
+	case len(b.Suite) == 0:
+		return !topLevel(b, a) || namesModule(a, b)
+	}
+	return endsAlike(a.Suite, b.Suite) || endsAlike(qualifiers(a.Suite...), qualifiers(b.Suite...))
+}
+
+// topLevel reports whether t's empty Suite means "none" and not "unknown".
+// Some runners never write a test's file without its classes or groups.
+func topLevel(t, other Test) bool {
+	return t.Resolved || other.Resolved && t.File != "" &&
+		slices.Contains([]string{"pytest", "jest", "vitest", "playwright"}, t.Runner)
+}
+
+// namesModule reports whether what t took for a class is other's module, as in "test_io.test_read".
+func namesModule(t, other Test) bool {
+	module := qualifiers(cmp.Or(other.Package, strings.TrimSuffix(other.File, path.Ext(other.File))))
+	return !t.Resolved && len(module) > 0 && endsAlike(qualifiers(t.Suite...), module)
+}
+
+// joins reports whether long's name holds short's along with the titles around it.
+func joins(long, short Test) bool {
+	if long.Runner == "ctest" && len(short.Suite) > 0 {
+		return long.Name == strings.Join(short.Suite, "/")+"."+short.Name
+	}
+	if short.Resolved || !joinsTitles(long.Runner) || !joinsTitles(short.Runner) {
+		return false
+	}
+	before, ok := strings.CutSuffix(title(long), " "+title(short))
+	if !ok {
+		return false
+	}
+	// Where the parts are known, a name cannot start inside one.
+	for i := range long.Suite {
+		if before == strings.Join(long.Suite[:i+1], " ") {
+			return true
+		}
+	}
+	return len(long.Suite) == 0 || long.Runner == "exunit" || long.Runner == "ginkgo"
+}
+
+func joinsTitles(runner string) bool {
+	return slices.Contains([]string{"", "jest", "playwright", "rspec", "ginkgo", "exunit", "minitest"}, family(runner))
+}

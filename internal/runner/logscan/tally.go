@@ -1,0 +1,155 @@
+package logscan
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
+
+const (
+	maxProblems = 100
+	maxSeeds    = 1000
+)
+
+// Reading is what a report or log came to.
+type Reading struct {
+	// Format is "junit", "go-json" or "log".
+	Format string `json:"format"`
+	// Each case is one of passed, failed, skipped (or not run) and flaky (passed on a retry).
+	Cases   int `json:"cases"`
+	Passed  int `json:"passed"`
+	Failed  int `json:"failed"`
+	Skipped int `json:"skipped"`
+	Flaky   int `json:"flaky"`
+	// Problems is what keeps it from being all green, apart from failed tests.
+	Problems []string   `json:"problems"`
+	Seeds    []SeenSeed `json:"seeds,omitempty"`
+	// Complete is true when it lists passes too, and nothing was cut off or broken.
+	Complete bool `json:"complete"`
+}
+
+// SeenSeed is a seed that a runner announced, and how that invocation ended.
+type SeenSeed struct {
+	Runner  string        `json:"runner"`
+	Seed    flake.Seed    `json:"seed"`
+	Outcome flake.Outcome `json:"outcome"`
+}
+
+// Tally is the kit.Sink that completes each run, counts it and hands it on.
+type Tally struct {
+	runners []kit.Runner
+	emit    func(flake.Run)
+	reading Reading
+}
+
+// NewTally returns a Tally that writes IDs in the notation of these runners.
+func NewTally(runners []kit.Runner, emit func(flake.Run)) *Tally {
+	return &Tally{runners: runners, emit: emit}
+}
+
+// Reading returns the totals so far.
+func (t *Tally) Reading(format string) Reading {
+	r := t.reading
+	r.Format, r.Complete = format, r.Passed > 0 && len(r.Problems) == 0
+	return r
+}
+
+// Run implements kit.Sink.
+func (t *Tally) Run(run flake.Run, output string) {
+	if run.Test.Name == "" {
+		return
+	}
+	if run.Test.ID == "" {
+		run.Test.ID = t.id(run.Test)
+	}
+	if run.Value != "" && !flake.ValidSeed(run.Value) {
+		run.Seed = flake.Seed{}
+	}
+	if run.Outcome == flake.Failed || run.Flaky {
+		if run.Failure == nil {
+			failure := flake.Describe(output)
+			run.Failure = &failure
+		}
+		// A seed in the test's own output says more than one for the whole invocation.
+		if seed, ok := learnSeed(output); ok && run.Variable() == "" {
+			run.Seed = seed
+		}
+	}
+	t.reading.Cases++
+	switch {
+	case run.Outcome == flake.Failed:
+		t.reading.Failed++
+	case run.Flaky:
+		t.reading.Flaky++
+	case run.Outcome == flake.Passed:
+		t.reading.Passed++
+	default:
+		t.reading.Skipped++
+	}
+	t.emit(run)
+}
+
+func (t *Tally) id(test flake.Test) string {
+	for i := range t.runners {
+		if r := &t.runners[i]; r.Name == test.Runner && r.ID != nil {
+			return r.ID(test)
+		}
+	}
+	parts := slices.Concat([]string{test.Package}, test.Suite, []string{test.Name})
+	return strings.TrimPrefix(strings.Join(parts, "."), ".")
+}
+
+// Seed implements kit.Sink.
+func (t *Tally) Seed(runner string, seed flake.Seed, outcome flake.Outcome) {
+	seen := SeenSeed{runner, seed, outcome}
+	if len(t.reading.Seeds) < maxSeeds && flake.ValidSeed(seed.Value) && !slices.Contains(t.reading.Seeds, seen) {
+		t.reading.Seeds = append(t.reading.Seeds, seen)
+	}
+}
+
+// Problem implements kit.Sink.
+func (t *Tally) Problem(text string) {
+	switch problems := &t.reading.Problems; {
+	case len(*problems) > maxProblems || slices.Contains(*problems, text):
+	case len(*problems) == maxProblems:
+		*problems = append(*problems, fmt.Sprintf("there are more problems than these %d", maxProblems))
+	default:
+		*problems = append(*problems, text)
+	}
+}
+
+// seedSetting wants no space before "=", which would be a constant in quoted source.
+var seedSetting = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:^|[^\w.-])([A-Z0-9_]*SEED[A-Z0-9_]*)(=|: +)["']?(-?\d+|(?:0[xX])?[0-9a-fA-F]*\d[0-9a-fA-F]*)(?:$|[^\w.]|\.(?:\D|$))`)
+})
+
+// learnSeed finds a project's seed variable in a failed test's output. One for
+// the single test beats one for its module or process.
+func learnSeed(output string) (seed flake.Seed, found bool) {
+	if !strings.Contains(output, "SEED") {
+		return seed, false
+	}
+	for line := range strings.Lines(output) {
+		if !strings.Contains(line, "SEED") {
+			continue
+		}
+		for _, m := range seedSetting().FindAllStringSubmatch(line, -1) {
+			name, value := m[1], m[3]
+			// "SEED: 5" is a label, and not known to be a variable.
+			label := m[2] != "=" && !strings.Contains(name, "_")
+			if label || !flake.ValidSeedVariable(name) || !flake.ValidSeed(value) {
+				continue
+			}
+			wide := strings.Contains(name, "MODULE") || strings.Contains(name, "HASH")
+			if !found || !wide {
+				seed, found = flake.Seed{Value: value, By: name}, true
+			}
+		}
+	}
+	return seed, found
+}

@@ -1,0 +1,71 @@
+package runner
+
+import (
+	"bufio"
+	"bytes"
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/logscan"
+	"github.com/flaketender/flaketender/internal/textfile"
+)
+
+// Reading is what a report or log came to.
+type Reading = logscan.Reading
+
+// SeenSeed is a seed that a runner announced, and how that invocation ended.
+type SeenSeed = logscan.SeenSeed
+
+// sniffBytes is how much of the start decides the format.
+const sniffBytes = 4 << 10
+
+var everyLog = sync.OnceValue(func() *logscan.Scanner { return logscan.New(runners...) })
+
+// Read streams the runs of a JUnit report, `go test -json` output or a log to
+// emit. With a runner's name, it reads a log as that runner's alone. What is
+// wrong with the content goes in Problems; the error is for a failure to read.
+func Read(r io.Reader, runnerName string, emit func(flake.Run)) (Reading, error) {
+	scanner := everyLog
+	if runnerName != "" {
+		only, ok := Named(runnerName)
+		if !ok {
+			return Reading{}, fmt.Errorf("there is no runner %q; use one of %s", runnerName, strings.Join(Names(), ", "))
+		}
+		scanner = func() *logscan.Scanner { return logscan.New(only) }
+	}
+	text := bufio.NewReaderSize(textfile.NewReader(r), logscan.MaxLine)
+	head, err := text.Peek(sniffBytes)
+	if err != nil && err != io.EOF { //nolint:errorlint // Readers return EOF itself.
+		return Reading{}, err
+	}
+	tally := logscan.NewTally(runners, emit)
+	format := sniff(head)
+	err = scanner().Scan(text, tally)
+	return tally.Reading(format), err
+}
+
+// ReadText reads logs that a person pasted, among any prose. It leaves out
+// Inherited failures, since the test inside is the one that they mean.
+func ReadText(text string, emit func(flake.Run)) Reading {
+	tally := logscan.NewTally(runners, func(run flake.Run) {
+		if !run.Inherited {
+			emit(run)
+		}
+	})
+	_ = everyLog().Scan(textfile.NewReader(strings.NewReader(text)), tally) // A string cannot fail to read.
+	return tally.Reading("log")
+}
+
+// CleanLine returns a line of a log without colours, timestamps, job prefixes and quote marks.
+func CleanLine(line string) string { return logscan.CleanLine(line) }
+
+func sniff(head []byte) string {
+	head = bytes.TrimSpace(head)
+	if bytes.HasPrefix(head, []byte("{")) && bytes.Contains(head, []byte(`"Action":`)) {
+		return "go-json"
+	}
+	return "log"
+}
