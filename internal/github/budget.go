@@ -1,0 +1,126 @@
+package github
+
+import (
+	"context"
+	"net/http"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/flaketender/flaketender/internal/clock"
+)
+
+// GitHub's limits on creating content, for each installation.
+const (
+	defaultWriteGap = time.Second
+	writesPerMinute = 80
+	writesPerHour   = 500
+)
+
+const (
+	// reserveShare: background work leaves one part in this many of each limit to commands.
+	reserveShare = 10
+	// A write sleeps through at most this many gaps, so a busy installation frees its workers.
+	backgroundQueue = 2
+	urgentQueue     = 4
+)
+
+type urgentKey struct{}
+
+// Urgent marks work that a person is waiting for. It may use the part of each
+// limit that other work leaves.
+func Urgent(ctx context.Context) context.Context { return context.WithValue(ctx, urgentKey{}, true) }
+
+func isUrgent(ctx context.Context) bool { return ctx.Value(urgentKey{}) != nil }
+
+// quota is the hourly rate limit, as of the last reply.
+type quota struct {
+	limit, remaining int
+	reset            time.Time
+}
+
+func readQuota(h http.Header) (quota, bool) {
+	remaining, err := strconv.Atoi(h.Get("X-Ratelimit-Remaining"))
+	if err != nil {
+		return quota{remaining: -1}, false
+	}
+	limit, _ := strconv.Atoi(h.Get("X-Ratelimit-Limit"))
+	reset, _ := strconv.ParseInt(h.Get("X-Ratelimit-Reset"), 10, 64)
+	return quota{limit, remaining, time.Unix(reset, 0)}, true
+}
+
+// budget decides when one identity may make its next request.
+type budget struct {
+	now clock.Clock
+	gap time.Duration // 0 switches pacing and the reserve off
+
+	mu      sync.Mutex
+	writes  []time.Time // the last writesPerHour, oldest first
+	quota   quota
+	blocked time.Time
+	reason  string
+	strikes int // rate-limit refusals in a row
+}
+
+// admit returns how long to sleep before a request, or a *Wait.
+func (b *budget) admit(write, urgent bool) (time.Duration, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	now := b.now()
+	if now.Before(b.blocked) {
+		return 0, &Wait{For: b.blocked.Sub(now), Reason: b.reason}
+	}
+	if b.gap == 0 {
+		return 0, nil
+	}
+	if q := b.quota; !urgent && now.Before(q.reset) && q.remaining < q.limit/reserveShare {
+		return 0, &Wait{For: min(q.reset.Sub(now), longestWait), Reason: "the rest of the hourly rate limit is kept for commands"}
+	}
+	if !write {
+		return 0, nil
+	}
+	perMinute, perHour, queue := writesPerMinute, writesPerHour, time.Duration(urgentQueue)
+	if !urgent {
+		perMinute, perHour, queue = perMinute-perMinute/reserveShare, perHour-perHour/reserveShare, backgroundQueue
+	}
+	delay := max(b.until(now, 1, b.gap), b.until(now, perMinute, time.Minute), b.until(now, perHour, time.Hour))
+	if delay > queue*b.gap {
+		return 0, &Wait{For: delay, Reason: "pacing writes to stay inside GitHub's limits"}
+	}
+	b.writes = append(b.writes[max(0, len(b.writes)-writesPerHour+1):], now.Add(delay))
+	return delay, nil
+}
+
+// until returns the time left before one more write keeps to n in a window.
+func (b *budget) until(now time.Time, n int, window time.Duration) time.Duration {
+	if len(b.writes) < n {
+		return 0
+	}
+	return max(0, b.writes[len(b.writes)-n].Add(window).Sub(now))
+}
+
+// note records a reply that was not a rate-limit refusal.
+func (b *budget) note(h http.Header) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.strikes = 0
+	if q, ok := readQuota(h); ok {
+		b.quota = q
+	}
+}
+
+// block stops all requests for the wait. One that GitHub gave no time for
+// doubles with each refusal in a row.
+func (b *budget) block(w *Wait, h http.Header) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	now := b.now()
+	if toldToWait(h, now) == nil && !now.Before(b.blocked) {
+		if w.For = min(w.For<<b.strikes, longestWait); w.For < longestWait {
+			b.strikes++
+		}
+	}
+	if until := now.Add(w.For); until.After(b.blocked) {
+		b.blocked, b.reason = until, w.Reason
+	}
+}

@@ -1,0 +1,73 @@
+package github
+
+import (
+	"context"
+	"time"
+
+	gh "github.com/google/go-github/v93/github"
+)
+
+// Pull is a pull request.
+type Pull struct {
+	Number      int
+	Title, Body string
+	Author      User
+	State       string
+	Draft       bool
+	Merged      bool
+	MergeCommit string // empty unless merged
+	MergedAt    time.Time
+	ClosedAt    time.Time
+	HeadSHA     string
+	HeadRef     string
+	HeadRepoID  int64 // not the repository's own for a fork; 0 for a deleted fork
+	BaseRef     string
+	HTMLURL     string
+}
+
+func toPull(p *gh.PullRequest) Pull {
+	pull := Pull{
+		Number: p.GetNumber(), Title: p.GetTitle(), Body: p.GetBody(), Author: toUser(p.User), State: p.GetState(), Draft: p.GetDraft(),
+		Merged:   p.GetMerged() || p.MergedAt != nil, // lists have only the time
+		MergedAt: p.GetMergedAt().Time, ClosedAt: p.GetClosedAt().Time,
+		HeadSHA: p.GetHead().GetSHA(), HeadRef: p.GetHead().GetRef(), HeadRepoID: p.GetHead().GetRepo().GetID(),
+		BaseRef: p.GetBase().GetRef(), HTMLURL: p.GetHTMLURL(),
+	}
+	if pull.Merged { // before that, the field holds a trial merge
+		pull.MergeCommit = p.GetMergeCommitSHA()
+	}
+	return pull
+}
+
+// Pull reads a pull request. An issue's number gives ErrNotFound.
+func (r *Repo) Pull(ctx context.Context, number int) (Pull, error) {
+	pull, _, err := r.s.api.PullRequests.Get(ctx, r.owner, r.name, number)
+	return one(pull, err, toPull)
+}
+
+// PullForBranch finds the newest pull request, in any state, from one of the
+// repository's own branches.
+func (r *Repo) PullForBranch(ctx context.Context, branch string) (pull Pull, found bool, err error) {
+	options := &gh.PullRequestListOptions{State: All, Head: r.owner + ":" + branch, Sort: "created", Direction: "desc", ListOptions: *fullPages()}
+	for p, err := range r.s.api.PullRequests.ListIter(ctx, r.owner, r.name, options) {
+		if err != nil {
+			return Pull{}, false, err
+		}
+		if p.GetHead().GetRef() == branch {
+			return toPull(p), true, nil
+		}
+	}
+	return Pull{}, false, nil
+}
+
+// CreatePull opens a pull request from branch into base.
+func (r *Repo) CreatePull(ctx context.Context, branch, base, title, body string) (Pull, error) {
+	pull, _, err := r.s.api.PullRequests.Create(ctx, r.owner, r.name, gh.CreatePullRequest{Title: &title, Body: &body, Head: branch, Base: base})
+	return one(pull, err, toPull)
+}
+
+// ClosePull closes a pull request without merging it.
+func (r *Repo) ClosePull(ctx context.Context, number int) error {
+	_, _, err := r.s.api.PullRequests.Edit(ctx, r.owner, r.name, number, &gh.PullRequest{State: new(Closed)})
+	return err
+}

@@ -1,0 +1,158 @@
+package github
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	gh "github.com/google/go-github/v93/github"
+)
+
+// BranchPrefix starts every branch that the App pushes.
+const BranchPrefix = "flaketender/"
+
+// Errors of PushBranch.
+var (
+	ErrNoChange    = errors.New("the changes leave every file as it is")
+	ErrBranchTaken = errors.New("someone has pushed their own commit to the branch")
+)
+
+// Change writes or deletes one file.
+type Change struct {
+	Path    string
+	Content []byte
+	Delete  bool
+}
+
+// PushBranch makes a branch hold one commit on top of base, and returns it.
+// Files keep their modes. Repeating the call changes nothing; other changes
+// replace the App's earlier commit, but never a person's.
+func (r *Repo) PushBranch(ctx context.Context, branch, base, message string, changes []Change) (string, error) {
+	if !strings.HasPrefix(branch, BranchPrefix) || !fs.ValidPath(branch) {
+		return "", fmt.Errorf("not pushing %q: the App pushes only branches under %s", branch, BranchPrefix)
+	}
+	present, err := r.tip(ctx, branch)
+	if err != nil {
+		return "", err
+	}
+	if present.SHA != "" && !strings.HasSuffix(present.Author, botSuffix) {
+		return "", ErrBranchTaken
+	}
+	tree, err := r.writeTree(ctx, base, changes)
+	if err != nil {
+		return "", err
+	}
+	if present.tree == tree && slices.Equal(present.Parents, []string{base}) {
+		return present.SHA, nil
+	}
+	// GitHub signs a commit that names no author or committer.
+	commit, _, err := r.s.api.Git.CreateCommit(ctx, r.owner, r.name,
+		gh.Commit{Message: &message, Tree: &gh.Tree{SHA: &tree}, Parents: []*gh.Commit{{SHA: &base}}}, nil)
+	if err != nil {
+		return "", err
+	}
+	if ref := "refs/heads/" + branch; present.SHA == "" {
+		_, _, err = r.s.api.Git.CreateRef(ctx, r.owner, r.name, gh.CreateRef{Ref: ref, SHA: commit.GetSHA()})
+	} else {
+		_, _, err = r.s.api.Git.UpdateRef(ctx, r.owner, r.name, ref, gh.UpdateRef{SHA: commit.GetSHA(), Force: new(true)})
+	}
+	return one(commit, err, (*gh.Commit).GetSHA)
+}
+
+// tip returns a branch's commit, or the zero Commit if there is no such branch.
+func (r *Repo) tip(ctx context.Context, branch string) (Commit, error) {
+	sha, err := r.Head(ctx, branch)
+	if errors.Is(err, ErrNotFound) {
+		return Commit{}, nil
+	}
+	if err != nil {
+		return Commit{}, err
+	}
+	return r.Commit(ctx, sha)
+}
+
+func (r *Repo) writeTree(ctx context.Context, base string, changes []Change) (string, error) {
+	commit, err := r.Commit(ctx, base)
+	if err != nil {
+		return "", err
+	}
+	folders := folders{repo: r, root: commit.tree, listed: map[string][]*gh.TreeEntry{}}
+	var entries []*gh.TreeEntry
+	for _, change := range changes {
+		if !fs.ValidPath(change.Path) || change.Path == "." {
+			return "", fmt.Errorf("not pushing %q: it is not a path inside the repository", change.Path)
+		}
+		old, err := folders.find(ctx, change.Path)
+		if err != nil {
+			return "", err
+		}
+		entry := &gh.TreeEntry{Path: &change.Path, Type: new("blob"), Mode: new(cmp.Or(old.GetMode(), ModeFile))}
+		switch {
+		case *entry.Mode != ModeFile && *entry.Mode != ModeExecutable:
+			return "", fmt.Errorf("not pushing %q: it is a link, folder or submodule", change.Path)
+		case change.Delete && old == nil:
+			continue
+		case change.Delete: // neither content nor SHA
+		case utf8.Valid(change.Content):
+			entry.Content = new(string(change.Content))
+		default: // JSON would mangle it
+			encoded := gh.Blob{Content: base64.StdEncoding.EncodeToString(change.Content), Encoding: new("base64")}
+			blob, _, err := r.s.api.Git.CreateBlob(ctx, r.owner, r.name, encoded)
+			if err != nil {
+				return "", err
+			}
+			entry.SHA = blob.SHA
+		}
+		entries = append(entries, entry)
+	}
+	if len(entries) == 0 {
+		return "", ErrNoChange
+	}
+	tree, _, err := r.s.api.Git.CreateTree(ctx, r.owner, r.name, commit.tree, entries)
+	if err == nil && tree.GetSHA() == commit.tree {
+		err = ErrNoChange
+	}
+	return one(tree, err, (*gh.Tree).GetSHA)
+}
+
+// folders looks paths up a folder at a time, since a recursive listing can be cut off.
+type folders struct {
+	repo   *Repo
+	root   string
+	listed map[string][]*gh.TreeEntry
+}
+
+// find returns a path's entry, or nil.
+func (f folders) find(ctx context.Context, name string) (*gh.TreeEntry, error) {
+	sha := f.root
+	if dir := path.Dir(name); dir != "." {
+		parent, err := f.find(ctx, dir)
+		if parent == nil {
+			return nil, err
+		}
+		if parent.GetType() != "tree" {
+			return nil, fmt.Errorf("not pushing %q: %s is not a folder", name, dir)
+		}
+		sha = parent.GetSHA()
+	}
+	if _, ok := f.listed[sha]; !ok {
+		tree, _, err := f.repo.s.api.Git.GetTree(ctx, f.repo.owner, f.repo.name, sha, false)
+		if err != nil {
+			return nil, err
+		}
+		f.listed[sha] = tree.Entries
+	}
+	for _, entry := range f.listed[sha] {
+		if entry.GetPath() == path.Base(name) {
+			return entry, nil
+		}
+	}
+	return nil, nil
+}

@@ -1,0 +1,75 @@
+package github
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	gh "github.com/google/go-github/v93/github"
+)
+
+// The kinds of TimelineEvent.
+const (
+	EventLabeled         = "labeled"
+	EventUnlabeled       = "unlabeled"
+	EventClosed          = "closed"
+	EventReopened        = "reopened"
+	EventCrossReferenced = "cross-referenced"
+	EventReferenced      = "referenced"
+)
+
+// TimelineEvent is something that happened to an issue.
+type TimelineEvent struct {
+	Kind        string
+	Actor       User
+	At          time.Time
+	Label       string     // labeled, unlabeled
+	StateReason string     // closed
+	Commit      string     // referenced; closed, if a commit did it
+	CommitRepo  string     // OWNER/NAME that holds Commit, which can be a fork
+	Source      *Reference // cross-referenced
+}
+
+// Reference is an issue or pull request that mentions another, as it is now.
+type Reference struct {
+	Issue
+	Repo     string    // OWNER/NAME
+	MergedAt time.Time // zero unless a merged pull request
+}
+
+type wireTimeline struct {
+	gh.Timeline
+	StateReason string `json:"state_reason"`
+}
+
+// Timeline lists an issue's events of the kinds above, oldest first.
+func (r *Repo) Timeline(ctx context.Context, number int) ([]TimelineEvent, error) {
+	events, err := collect(pages[wireTimeline](ctx, r.s, r.path(fmt.Sprintf("issues/%d/timeline", number))), toTimelineEvent)
+	return slices.DeleteFunc(events, func(e TimelineEvent) bool {
+		switch e.Kind {
+		case EventLabeled, EventUnlabeled, EventClosed, EventReopened, EventReferenced:
+			return false
+		}
+		return e.Kind != EventCrossReferenced || e.Source == nil
+	}), err
+}
+
+func toTimelineEvent(t wireTimeline) TimelineEvent {
+	event := TimelineEvent{
+		Kind: t.GetEvent(), Actor: toUser(t.Actor), At: t.GetCreatedAt().Time, Label: t.GetLabel().GetName(),
+		StateReason: t.StateReason, Commit: t.GetCommitID(), CommitRepo: repoOf(t.GetCommitURL()),
+	}
+	if source := t.GetSource().GetIssue(); source != nil {
+		event.Source = &Reference{toIssue(source), repoOf(source.GetRepositoryURL()), source.GetPullRequestLinks().GetMergedAt().Time}
+	}
+	return event
+}
+
+// repoOf returns the OWNER/NAME in an API address.
+func repoOf(address string) string {
+	_, rest, _ := strings.Cut(address, "/repos/")
+	parts := strings.Split(rest, "/")
+	return strings.Join(parts[:min(2, len(parts))], "/")
+}
