@@ -1,0 +1,125 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const (
+	publicAPI = "https://api.github.com"
+	// DefaultPollInterval is for an App that has no webhook.
+	DefaultPollInterval = time.Minute
+)
+
+// Server holds the settings of `flaketender serve`. ServerVariables says what
+// each means.
+type Server struct {
+	AppID         int64
+	PrivateKey    []byte // PEM
+	WebhookSecret string
+	ClientID      string
+	ClientSecret  string
+	// CredentialsPath is where setup saves the five above.
+	CredentialsPath string
+
+	// GitHubAPIURL, GitHubURL and PublicURL have no trailing slash.
+	GitHubAPIURL string
+	GitHubURL    string
+	PublicURL    string
+
+	DatabaseURL string
+	Host        string
+	Port        int
+
+	AllowedAccounts []string
+	LogHosts        []string
+	// PollInterval is zero when webhooks bring the events.
+	PollInterval time.Duration
+	// NoWritePacing sends writes to GitHub without a pause between them.
+	NoWritePacing bool
+	Workers       int
+	DrainTimeout  time.Duration
+	MetricsToken  string
+
+	LogLevel slog.Level
+	LogJSON  bool
+}
+
+// LoadServer reads the settings from the environment. Without APP_ID there, the
+// App's credentials come from the file that setup saved, if there is one.
+func LoadServer(getenv func(string) string) (Server, error) {
+	s, err := readVariables(getenv)
+	if err != nil {
+		return Server{}, err
+	}
+	if s.AppID == 0 && s.PrivateKey == nil {
+		saved, err := readCredentials(s.CredentialsPath)
+		if err != nil {
+			return Server{}, err
+		}
+		if s, err = readVariables(saved.under(getenv)); err != nil {
+			return Server{}, fmt.Errorf("%s: %w", s.CredentialsPath, err)
+		}
+	}
+	switch {
+	case s.AppID != 0 && s.PrivateKey == nil:
+		return Server{}, errors.New("APP_ID is set without a key; set PRIVATE_KEY or PRIVATE_KEY_PATH too")
+	case s.AppID == 0 && s.PrivateKey != nil:
+		return Server{}, errors.New("a private key is set without APP_ID; set it to the number on the App's settings page")
+	}
+	if s.GitHubURL == "" {
+		s.GitHubURL = webRoot(s.GitHubAPIURL)
+	}
+	return s, nil
+}
+
+func readVariables(getenv func(string) string) (s Server, err error) {
+	for _, v := range ServerVariables() {
+		value := strings.TrimSpace(getenv(v.Name))
+		if value == "" {
+			value = v.Default
+		}
+		if value == "" {
+			continue
+		}
+		if problem := v.set(&s, value); problem != nil {
+			err = errors.Join(err, fmt.Errorf("%s %w", v.Name, problem))
+		}
+	}
+	return s, err
+}
+
+// Registered reports whether the App's credentials are known.
+func (s Server) Registered() bool { return s.AppID != 0 }
+
+// Address is where to listen.
+func (s Server) Address() string { return net.JoinHostPort(s.Host, strconv.Itoa(s.Port)) }
+
+// Allows reports whether the App works for a user or organisation.
+func (s Server) Allows(account string) bool {
+	return len(s.AllowedAccounts) == 0 ||
+		slices.ContainsFunc(s.AllowedAccounts, func(allowed string) bool { return strings.EqualFold(allowed, account) })
+}
+
+// webRoot gives the address that browsers use for the GitHub with this API.
+func webRoot(api string) string {
+	if root, ok := strings.CutSuffix(api, "/api/v3"); ok {
+		return root
+	}
+	return strings.Replace(api, "://api.", "://", 1)
+}
+
+// APIRoot gives the API of the GitHub that browsers reach at web.
+func APIRoot(web string) string {
+	if u, err := url.Parse(web); err == nil && (u.Host == "github.com" || strings.HasSuffix(u.Host, ".ghe.com")) {
+		return "https://api." + u.Host
+	}
+	return web + "/api/v3"
+}

@@ -1,0 +1,75 @@
+package store
+
+import (
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/pressly/goose/v3"
+	"github.com/riverqueue/river/rivermigrate"
+)
+
+//go:embed migrations/*.sql
+var migrations embed.FS
+
+// ErrNewer means that a later release has changed the tables.
+var ErrNewer = errors.New("the database was written by a newer release of flaketender")
+
+// schema counts the migrations applied: ours, and River's.
+type schema struct{ own, river int64 }
+
+func (s *Store) migrate(ctx context.Context) error {
+	files, err := fs.Sub(migrations, "migrations")
+	if err != nil {
+		return err
+	}
+	dialect := goose.DialectSQLite3
+	if _, ok := s.engine.(*postgresEngine); ok {
+		dialect = goose.DialectPostgres
+	}
+	own, err := goose.NewProvider(dialect, s.writer, files, goose.WithDisableGlobalRegistry(true))
+	if err != nil {
+		return err
+	}
+	queue, err := rivermigrate.New(s.engine.river(), &rivermigrate.Config{Logger: s.riverLog()})
+	if err != nil {
+		return err
+	}
+	sources, versions := own.ListSources(), queue.AllVersions()
+	want := schema{sources[len(sources)-1].Version, int64(versions[len(versions)-1].Version)}
+
+	var have schema
+	newer := func() bool { return have.own > want.own || have.river > want.river }
+	done := func() bool {
+		have = s.schema(ctx)
+		return have == want || newer()
+	}
+	err = s.engine.migrate(ctx, done, func() error {
+		if done() {
+			return nil
+		}
+		if _, err := queue.Migrate(ctx, rivermigrate.DirectionUp, nil); err != nil {
+			return err
+		}
+		_, err := own.Up(ctx)
+		return err
+	})
+	switch {
+	case err != nil:
+		return fmt.Errorf("update the database's tables: %w", err)
+	case newer():
+		return fmt.Errorf("%w (schema %d.%d, and this one knows %d.%d); upgrade flaketender, or restore a backup",
+			ErrNewer, have.own, have.river, want.own, want.river)
+	}
+	return nil
+}
+
+// schema gives zero for a table that it cannot read. A new database has
+// neither, and any other cause shows when the migrations run.
+func (s *Store) schema(ctx context.Context) (have schema) {
+	_ = s.writer.QueryRowContext(ctx, `SELECT max(version_id) FROM goose_db_version`).Scan(&have.own)
+	_ = s.writer.QueryRowContext(ctx, `SELECT max(version) FROM river_migration`).Scan(&have.river)
+	return have
+}

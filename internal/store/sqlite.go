@@ -1,0 +1,149 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/riverqueue/river/riverdriver"
+	"github.com/riverqueue/river/riverdriver/riversqlite"
+)
+
+const (
+	sqliteReaders = 8
+	// sqliteBusy is how long to wait while another process, such as `token
+	// create`, writes.
+	sqliteBusy = "busy_timeout(30000)"
+	// fileLockWait lets a process that was just killed finish dying.
+	fileLockWait = 3 * time.Second
+	// migrationWait lets another process finish the same migrations.
+	migrationWait = 30 * time.Second
+	fileLockPoll  = 20 * time.Millisecond
+)
+
+// ErrInUse means that another server has the SQLite file.
+var ErrInUse = errors.New("another flaketender server is using the database")
+
+// sqliteEngine has one write connection: more only give busy errors.
+type sqliteEngine struct {
+	*batcher
+	path string
+	// owner is held by the one process that may migrate or work the queue.
+	owner *flock.Flock
+}
+
+// SQLitePath returns the file that a DATABASE_URL names.
+func SQLitePath(url string) string {
+	for _, prefix := range []string{"sqlite://", "sqlite:", "file://", "file:"} {
+		if path, ok := strings.CutPrefix(url, prefix); ok {
+			return path
+		}
+	}
+	return url
+}
+
+func (s *Store) openSQLite(location string) error {
+	path := SQLitePath(location)
+	if scheme, _, ok := strings.Cut(path, "://"); ok {
+		return fmt.Errorf("%s:// is not supported, only a SQLite file path or postgres://", scheme)
+	}
+	if path == "" || path == ":memory:" || strings.Contains(path, "password=") {
+		return errors.New("it must be a SQLite file path or a postgres:// URL")
+	}
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return err
+	}
+	if err := createPrivate(path); err != nil && !errors.Is(err, os.ErrExist) {
+		return err
+	}
+	// Two names for one file must share one lock.
+	if path, err = filepath.EvalSymlinks(path); err != nil {
+		return err
+	}
+	s.writer = sql.OpenDB(sqliteConnector{writer: true, dsn: sqliteDSN(path, url.Values{
+		"_txlock": {"immediate"},
+		"_pragma": {sqliteBusy, "synchronous(FULL)", "foreign_keys(ON)", "temp_store(MEMORY)", "journal_size_limit(67108864)"},
+	})})
+	s.writer.SetMaxOpenConns(1)
+	s.read = sql.OpenDB(sqliteConnector{dsn: sqliteDSN(path, url.Values{"_pragma": {sqliteBusy, "query_only(ON)"}})})
+	s.read.SetMaxOpenConns(sqliteReaders)
+	s.read.SetMaxIdleConns(sqliteReaders)
+	s.engine = &sqliteEngine{batcher: newBatcher(s), path: path, owner: flock.New(path + ".lock")}
+	return nil
+}
+
+// createPrivate makes an empty file that only its owner can read. SQLite gives
+// its side files the same mode.
+func createPrivate(path string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	return file.Close()
+}
+
+func sqliteDSN(path string, options url.Values) string {
+	rooted := "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")
+	return (&url.URL{Scheme: "file", Path: rooted, RawQuery: options.Encode()}).String()
+}
+
+func (e *sqliteEngine) river() riverdriver.Driver[*sql.Tx] { return riversqlite.New(e.store.writer) }
+
+func (e *sqliteEngine) migrate(ctx context.Context, done func() bool, apply func() error) error {
+	if owned, err := e.own(ctx, migrationWait, done); !owned {
+		return err
+	}
+	_, err := e.store.writer.ExecContext(ctx, `PRAGMA journal_mode = WAL`)
+	if err == nil {
+		err = apply()
+	}
+	return errors.Join(err, e.owner.Unlock())
+}
+
+// join also frees every job marked as running: their process must be dead.
+func (e *sqliteEngine) join(ctx context.Context) error {
+	if _, err := e.own(ctx, fileLockWait, func() bool { return false }); err != nil {
+		return err
+	}
+	return e.store.exec(ctx, `UPDATE river_job SET state = 'available' WHERE state = 'running'`)
+}
+
+// own takes the file lock, unless it becomes needless first.
+func (e *sqliteEngine) own(ctx context.Context, wait time.Duration, needless func() bool) (bool, error) {
+	for deadline := time.Now().Add(wait); !needless(); {
+		if owned, err := e.owner.TryLock(); owned || err != nil {
+			return owned, err
+		}
+		if time.Now().After(deadline) {
+			return false, fmt.Errorf("%w %s; stop it, or use Postgres to run several", ErrInUse, e.path)
+		}
+		if err := sleep(ctx, fileLockPoll); err != nil {
+			return false, err
+		}
+	}
+	return false, nil
+}
+
+// tryLock has no other process to keep out.
+func (*sqliteEngine) tryLock(context.Context, string, context.CancelCauseFunc) (func(), error) {
+	return func() {}, nil
+}
+
+func (*sqliteEngine) heartbeat(context.Context) {}
+
+func (*sqliteEngine) ago(d time.Duration) string {
+	return fmt.Sprintf(`datetime('now', 'subsec', '-%.3f seconds')`, d.Seconds())
+}
+
+func (e *sqliteEngine) close() error {
+	e.stop()
+	return e.owner.Close()
+}
