@@ -1,0 +1,75 @@
+// Package exunit is the runner of Elixir's ExUnit.
+package exunit
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/junit"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+	"github.com/flaketender/flaketender/internal/runner/script"
+)
+
+const (
+	name   = "exunit"
+	module = `[A-Z]\w*(?:\.[A-Z]\w*)*`
+	// kinds are the words that ExUnit and its common libraries put before a test's title.
+	kinds = `(?:test|doctest|property|feature)`
+)
+
+var (
+	titled = script.Pattern(`^(` + kinds + ` .+) \((` + module + `)\)$`)
+	placed = script.Pattern(`^((?:[A-Za-z]:)?[^\s:]+\.exs):(\d+)$`)
+	kinded = script.Pattern(`^(?:doctest|property|feature) `)
+)
+
+// Runner returns the ExUnit runner.
+func Runner() kit.Runner {
+	return kit.Runner{Name: name, ID: id, Parse: parse, FromCase: fromCase, Log: logFormat()}
+}
+
+// named makes a test from its function's name. Only the usual kind, "test", is left out.
+func named(function, module string) flake.Test {
+	return flake.Test{Runner: name, Package: module, Name: strings.TrimPrefix(function, "test ")}
+}
+
+// function is the name that ExUnit gives a test: its kind, its describe block and its title.
+func function(t flake.Test) string {
+	title := strings.Join(append(slices.Clone(t.Suite), t.Name), " ")
+	if kinded().MatchString(title) {
+		return title
+	}
+	return "test " + title
+}
+
+func id(t flake.Test) string {
+	switch {
+	case t.Name == "" || t.Package == "" && t.Line > 0:
+		return t.File + ":" + strconv.Itoa(t.Line)
+	case t.Package == "":
+		return t.Name
+	}
+	return function(t) + " (" + t.Package + ")"
+}
+
+func parse(text string) (flake.Test, bool) {
+	if m := placed().FindStringSubmatch(text); m != nil {
+		return flake.Test{Runner: name, File: script.Relative(m[1]), Line: script.Number(m[2])}, true
+	}
+	if m := titled().FindStringSubmatch(text); m != nil {
+		return named(m[1], m[2]), strings.HasSuffix(m[2], "Test") || strings.Contains(m[2], ".")
+	}
+	return flake.Test{}, false
+}
+
+func fromCase(c junit.Case) (flake.Test, bool) {
+	module, signed := strings.CutPrefix(c.ClassName, "Elixir.")
+	t := named(c.Name, module)
+	t.File, t.Line = script.Relative(c.File), c.Line
+	if m := placed().FindStringSubmatch(c.File); m != nil {
+		t.File, t.Line = script.Relative(m[1]), script.Number(m[2])
+	}
+	return t, signed
+}

@@ -1,0 +1,173 @@
+package exunit
+
+import (
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+	"github.com/flaketender/flaketender/internal/runner/script"
+)
+
+const millisecondsPerSecond = 1000
+
+var (
+	seedLine    = script.Pattern(`^(?:Randomized with seed|Running ExUnit with seed:) (\d{1,64})(?:,|$)`)
+	totalsLine  = script.Pattern(`^(?:\d+ (?:doctests?|propert(?:y|ies)|features?|tests?), )+\d+ failures?(?:, \d+ (?:excluded|invalid|skipped))*(?: \(\d+ excluded\))?$`)
+	failureLine = script.Pattern(`^[.*]*\s*\d+\) (` + kinds + ` .+) \((` + module + `)\)$`)
+	setupLine   = script.Pattern(`^\d+\) ` + module + `: failure on setup_all`)
+	moduleLine  = script.Pattern(`^(` + module + `) \[(\S+\.exs)\]$`)
+	traceLine   = script.Pattern(`^.*\* (` + kinds + ` .+) \((?:([\d.]+)ms|(skipped|excluded))\)(?: \[L#(\d+)\])?$`)
+)
+
+func logFormat() kit.LogFormat {
+	return kit.LogFormat{
+		Literals: []string{
+			"Randomized with seed", "Running ExUnit", ") test ", ") doctest ", ") property ", ") feature ", ".exs]", "[L#",
+			" failure", "== Compilation error", "no test was executed", "There are no tests to run",
+		},
+		New: func(sink kit.Sink) kit.LogReader {
+			return &reader{session: script.Session{Sink: sink, Runner: name}}
+		},
+	}
+}
+
+// reader reads ExUnit's console output. The seed comes last until Elixir 1.16, and first since.
+type reader struct {
+	session script.Session
+	state
+}
+
+type state struct {
+	// totals is the invocation's outcome, once its counts were read.
+	totals flake.Outcome
+	// module and file head the tests that --trace lists.
+	module, file string
+	failure      *script.Entry
+	text         script.Text
+}
+
+func (r *reader) Line(raw string) bool {
+	line := strings.TrimSpace(raw)
+	switch {
+	case r.bounds(line), r.title(line), r.trace(line):
+	case strings.HasPrefix(line, "== Compilation error"), strings.HasSuffix(line, "no test was executed"),
+		line == "There are no tests to run", strings.Contains(line, "setup_all") && setupLine().MatchString(line):
+		r.endFailure()
+		r.session.Sink.Problem("mix test: " + line)
+	case r.failure == nil:
+	case strings.HasPrefix(line, "Finished in "), line != "" && strings.Trim(line, ".*") == "" && raw == line:
+		r.endFailure()
+	case !r.failure.Listed && placed().MatchString(line):
+		place, _ := parse(line)
+		r.failure.Test.File, r.failure.Test.Line, r.failure.Listed = place.File, place.Line, true
+	default:
+		r.text.Add(raw)
+	}
+	return r.failure != nil || r.module != ""
+}
+
+func (r *reader) bounds(line string) bool {
+	if strings.Contains(line, " seed") {
+		m := seedLine().FindStringSubmatch(line)
+		switch {
+		case m == nil:
+			return false
+		case strings.HasPrefix(line, "Running"):
+			r.Close()
+			r.session.Seed.Value = m[1]
+		case r.totals != "" || len(r.session.Entries()) > 0: // RSpec and Jasmine print this line too.
+			r.session.Seed.Value = m[1]
+			r.Close()
+		}
+		return true
+	}
+	if !strings.Contains(line, " failure") || !totalsLine().MatchString(line) {
+		return false
+	}
+	r.startAfresh()
+	r.endFailure()
+	r.module = ""
+	r.session.Total = script.Count(line, "test", "doctest", "propert", "feature")
+	if !strings.HasSuffix(line, ")") {
+		r.session.Total -= script.Count(line, "excluded")
+	}
+	r.totals = script.Verdict(r.session.Total-script.Count(line, "skipped"), script.Count(line, "failure", "invalid"))
+	return true
+}
+
+// startAfresh ends an invocation whose totals no seed followed.
+func (r *reader) startAfresh() {
+	if r.totals != "" {
+		r.Close()
+	}
+}
+
+func (r *reader) title(line string) bool {
+	if !strings.HasSuffix(line, ")") {
+		return false
+	}
+	m := failureLine().FindStringSubmatch(line)
+	if m == nil {
+		return false
+	}
+	r.startAfresh()
+	r.endFailure()
+	t := named(m[1], m[2])
+	// --trace lists a failed test like a passed one, just before its failure.
+	r.failure = r.session.Find(t.Name, func(e *script.Entry) bool {
+		return e.Outcome == flake.Passed && (e.Test.Package == t.Package || e.Test.Package == "")
+	})
+	if r.failure == nil {
+		r.failure = r.session.Add(t, flake.Failed)
+	}
+	r.failure.Outcome, r.failure.Test.Package = flake.Failed, t.Package
+	return true
+}
+
+func (r *reader) trace(line string) bool {
+	if strings.HasSuffix(line, ".exs]") {
+		if m := moduleLine().FindStringSubmatch(line); m != nil {
+			r.startAfresh()
+			r.endFailure()
+			r.module, r.file = m[1], script.Relative(m[2])
+			return true
+		}
+	}
+	if !strings.HasPrefix(line, "* ") {
+		return false
+	}
+	m := traceLine().FindStringSubmatch(line)
+	if m == nil {
+		return strings.Contains(line, "[L#")
+	}
+	r.endFailure()
+	t := named(m[1], r.module)
+	t.File, t.Line = r.file, script.Number(m[4])
+	switch m[3] {
+	case "":
+		r.session.Add(t, flake.Passed).Seconds = script.Seconds(m[2]) / millisecondsPerSecond
+	case "skipped":
+		r.session.Add(t, flake.Skipped)
+	}
+	return true
+}
+
+func (r *reader) endFailure() {
+	if text := r.text.Take(); r.failure != nil {
+		r.session.Explain(r.failure, text)
+	}
+	r.failure = nil
+}
+
+func (r *reader) Close() {
+	r.endFailure()
+	if r.totals == "" {
+		r.totals = flake.NotRun
+		// In a log that was cut off, the last test listed may have been about to show its failure.
+		if entries := r.session.Entries(); len(entries) > 0 && entries[len(entries)-1].Outcome == flake.Passed {
+			entries[len(entries)-1].Outcome = ""
+		}
+	}
+	r.session.End(r.totals)
+	r.state = state{}
+}

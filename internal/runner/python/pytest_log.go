@@ -1,0 +1,225 @@
+package python
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+	"github.com/flaketender/flaketender/internal/runner/script"
+)
+
+// The mechanisms that seed a pytest run, as Seed.By names them.
+const (
+	byRandomly    = "randomly"
+	byRandomOrder = "random-order"
+	byHypothesis  = "hypothesis"
+)
+
+var (
+	seedOption = script.Pattern(`--(randomly|random-order|hypothesis)-seed[= ](-?\d{1,64})\b`)
+	invocation = script.Pattern(`^(?:\S*[$>+#%] |Run )?(?:\w+=\S* )*(?:\S+ run |\S*python[\d.]* -m )?\S*py\.?test(?:-3)? `)
+	section    = script.Pattern(`^=+ (.+?) =+$`)
+	totalsLine = script.Pattern(`^(?:=+ )?((?:\d+ [a-z]+(?: [a-z]+)?(?:, )?)+|no tests ran) in [\d.]+ ?s`)
+	collected  = script.Pattern(`collected (\d+) items?(?:.* (\d+) selected)?|workers? \[(\d+) items?\]`)
+	fileDots   = script.Pattern(`^(\S+\.py) [.sxXR]*[FE][.sxXRFE]*(?: +\[ *\d+%\])?$`)
+)
+
+func pytestLog() kit.LogFormat {
+	return kit.LogFormat{
+		Literals: []string{
+			".py::", "test session starts", "= FAILURES =", "= ERRORS =", "-seed", "no tests ran", "ERROR: not found: ",
+			"__ ", "_ test", "_ Test", "_ ERROR ", "def test", ": in test", "self = <", "short test summary",
+			"Fatal Python error", "Windows fatal exception", "+ Timeout +", "while loading conftest",
+		},
+		New: func(sink kit.Sink) kit.LogReader {
+			return &pytestReader{session: script.Session{Sink: sink, Runner: pytestName, Accept: settle}}
+		},
+	}
+}
+
+// pytestReader reads pytest's console output.
+type pytestReader struct {
+	session script.Session
+	// commanded is a seed from a command line, for the session that follows it.
+	commanded flake.Seed
+	pytestState
+}
+
+// pytestState is what is known of the session being read.
+type pytestState struct {
+	// open is true from the first sure sign of pytest until its totals.
+	open, sawHeader, verbose bool
+	section                  string
+	block                    *failureBlock
+	// nested is true inside the output of a pytest that a test started.
+	nested bool
+	// running is the test whose id was printed without an outcome yet.
+	running *flake.Test
+	dump    *crashDump
+	// redFiles holds the first files whose progress shows a failure.
+	redFiles []string
+}
+
+// crashDump is what a dying or stuck interpreter printed.
+type crashDump struct {
+	text  script.Text
+	stack stack
+	// during is the test that was running, if the log showed it.
+	during *flake.Test
+}
+
+func (r *pytestReader) Line(raw string) bool {
+	line := strings.TrimSpace(raw)
+	switch {
+	case r.nested:
+		r.block.text.Add(raw)
+		r.nested = !totalsLine().MatchString(line)
+	case r.structure(line), r.blockHeader(line):
+	case r.block != nil && !r.endsBlock(line):
+		if !r.block.read(raw, line) {
+			r.endBlock()
+		}
+	case r.result(line), r.crash(raw, line), r.header(line):
+	case r.section == "":
+		r.block = headlessBlock(raw, line)
+	}
+	return r.open || r.block != nil || r.dump != nil
+}
+
+// structure reads the lines that start a session, divide it and end it.
+func (r *pytestReader) structure(line string) bool {
+	if line == "" || line[0] != '=' && line[0] != 'n' && (line[0] < '0' || line[0] > '9') {
+		return false
+	}
+	if m := totalsLine().FindStringSubmatch(line); m != nil {
+		r.finish(m[1])
+		return true
+	}
+	m := section().FindStringSubmatch(line)
+	switch {
+	case m == nil:
+		return false
+	case m[1] == "test session starts":
+		if r.sawHeader && r.block != nil && r.block.captured {
+			r.nested = true
+			return true
+		}
+		if r.sawHeader || len(r.session.Entries()) > 0 || r.block != nil {
+			r.Close()
+		}
+		r.open, r.sawHeader = true, true
+	case m[1] == "FAILURES" || m[1] == "ERRORS" || strings.HasSuffix(m[1], "test summary info"):
+		r.endBlock()
+		r.open, r.section = true, m[1]
+	case r.section != "" && (r.block == nil || !r.block.captured || isKnownSection(m[1])):
+		r.endBlock()
+		r.section = m[1]
+	default:
+		return false
+	}
+	return true
+}
+
+func isKnownSection(title string) bool {
+	return title == strings.ToUpper(title) || strings.Contains(title, "warnings summary") ||
+		strings.Contains(title, "slowest") || strings.Contains(title, "coverage") || strings.Contains(title, "Hypothesis")
+}
+
+// header reads what comes before the tests: the command, seeds and counts.
+func (r *pytestReader) header(line string) bool {
+	switch {
+	case strings.Contains(line, "-seed"):
+		m := seedOption().FindStringSubmatch(line)
+		if m == nil {
+			return false
+		}
+		seed := flake.Seed{Value: m[2], By: m[1]}
+		if strings.HasPrefix(line, "Using --") {
+			if r.session.Seed.Value != "" && r.session.Seed.By == seed.By || len(r.session.Entries()) > 0 {
+				r.Close()
+			}
+			r.open, r.session.Seed = true, seed
+		} else if invocation().MatchString(line) {
+			r.Close()
+			r.open, r.commanded = true, seed
+		}
+	case strings.HasPrefix(line, "ERROR: not found: "), strings.Contains(line, "while loading conftest"):
+		r.session.Sink.Problem("pytest: " + line)
+	case !r.open:
+		return false
+	case strings.HasPrefix(line, "INTERNALERROR> Traceback"), strings.Contains(line, "!!! KeyboardInterrupt"):
+		r.session.Sink.Problem("pytest stopped early: " + strings.Trim(line, "! "))
+	case strings.Contains(line, " item"):
+		if m := collected().FindStringSubmatch(line); m != nil {
+			r.session.Total = script.Number(m[1] + m[3])
+			if m[2] != "" {
+				r.session.Total = script.Number(m[2])
+			}
+		}
+	case strings.Contains(line, ".py ") && len(r.redFiles) < maxFrames:
+		m := fileDots().FindStringSubmatch(line)
+		if m == nil {
+			return false
+		}
+		if file := script.Relative(m[1]); !slices.Contains(r.redFiles, file) {
+			r.redFiles = append(r.redFiles, file)
+		}
+	default:
+		return false
+	}
+	return true
+}
+
+// crash collects a dump of stacks, which runs until the next result.
+func (r *pytestReader) crash(raw, line string) bool {
+	if r.dump == nil {
+		if !isCrash(line) {
+			return false
+		}
+		r.dump = &crashDump{during: r.running}
+	}
+	r.dump.text.Add(raw)
+	r.dump.stack.read(line)
+	return true
+}
+
+// finish ends a session that printed its totals, so no dump in it was fatal.
+func (r *pytestReader) finish(totals string) {
+	failed := script.Count(totals, "failed", "error")
+	ran := failed + script.Count(totals, "passed", "xpassed", "xfailed", "skipped")
+	if totals == "no tests ran" || r.open && ran == 0 && strings.Contains(totals, "deselected") {
+		r.session.Sink.Problem("pytest ran no tests")
+	}
+	if r.session.Total == 0 && !strings.Contains(totals, "error") {
+		r.session.Total = ran
+	}
+	r.dump = nil
+	r.end(script.Verdict(script.Count(totals, "passed"), failed))
+}
+
+func (r *pytestReader) Close() {
+	if d := r.dump; d != nil {
+		if f, ok := d.stack.test(); d.during == nil && ok && (r.open || d.stack.through("_pytest/")) {
+			d.during = &flake.Test{File: script.Relative(f.file), Name: f.function}
+		}
+		if d.during != nil {
+			r.session.Explain(r.session.Add(*d.during, flake.Failed), d.text.Take())
+		}
+	}
+	r.end(flake.NotRun)
+}
+
+func (r *pytestReader) end(outcome flake.Outcome) {
+	r.endBlock()
+	if r.commanded.Value != "" {
+		r.session.Seed, r.commanded = r.commanded, flake.Seed{}
+	}
+	for _, e := range r.session.Entries() {
+		if e.Test.File == "" && len(r.redFiles) == 1 {
+			e.Test.File = r.redFiles[0]
+		}
+	}
+	r.session.End(outcome)
+	r.pytestState = pytestState{}
+}

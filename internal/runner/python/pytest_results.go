@@ -1,0 +1,217 @@
+package python
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/script"
+)
+
+const statusWord = `(PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS|RERUN|SUBFAIL(?:ED)?|xfail|FAIL)`
+
+var (
+	// statusFirst is a line of the summary, or pytest-xdist's progress. PyTorch adds a duration.
+	statusFirst = script.Pattern(`^(\[gw\d+\] +(?:\[[ \d%/]+\] +)?)?(?:[(\[].*?[)\]] )??` + statusWord +
+		`(?:\(.*?\)|\[.*?\])?:? +(?:\[[\d.]+s\] +)?(\S*\.py::.*)$`)
+	// statusLast ends verbose progress; captured output may have pushed it to a line of its own.
+	statusLast = script.Pattern(`(?:^|\s)` + statusWord + `(?: ?\((.*)\))?(?: +\[[\d.]+s\])?(?: +\[[ \d%/]+\])?$`)
+	// sugarStatus is pytest-sugar's verbose progress.
+	sugarStatus   = script.Pattern(`^([✓⨯])(?:\s|$)`)
+	crashedWorker = script.Pattern(`crashed while running ['"](.+\.py::.+)['"]`)
+)
+
+// splitNode takes the node id off the front of a line. Its parameters may hold
+// spaces, brackets and " - ", so they end at the first "]" that leaves them
+// balanced or, failing that, at the first that a space follows.
+func splitNode(line string) (t flake.Test, rest string, ok bool) {
+	end := strings.IndexAny(line, " [")
+	if end < 0 {
+		end = len(line)
+	}
+	if open := end; open < len(line) && line[open] == '[' {
+		depth := 0
+		for i := open; i < len(line); i++ {
+			if line[i] == '[' {
+				depth++
+			}
+			if line[i] != ']' {
+				continue
+			}
+			depth--
+			if i+1 < len(line) && line[i+1] != ' ' && line[i+1] != '@' {
+				continue
+			}
+			if depth <= 0 || end == open {
+				end = i + 1
+			}
+			if depth <= 0 {
+				break
+			}
+		}
+	}
+	t, ok = parsePytest(line[:end])
+	rest = line[end:]
+	if strings.HasPrefix(rest, "@") {
+		_, rest = cutBefore(rest, " ")
+	}
+	return t, strings.TrimSpace(rest), ok
+}
+
+// result reads a line that gives a test's id or outcome.
+func (r *pytestReader) result(line string) bool {
+	if !strings.Contains(line, ".py::") {
+		return r.running != nil && r.lateStatus(line)
+	}
+	if t, rest, ok := splitNode(line); ok {
+		if r.section != "" && !strings.HasSuffix(r.section, "summary info") {
+			return true // Warnings and durations list ids too.
+		}
+		r.running = &t
+		if r.lateStatus(rest) {
+			return true
+		}
+		return !isCrash(rest)
+	}
+	m := statusFirst().FindStringSubmatch(line)
+	if m == nil {
+		return false
+	}
+	t, rest, ok := splitNode(m[3])
+	switch {
+	case !ok:
+		return false
+	case m[1] != "":
+		r.progress(t, m[2], "")
+	default:
+		r.summary(t, m[2], strings.TrimPrefix(rest, "- "))
+	}
+	return true
+}
+
+// lateStatus gives the running test the outcome that ends a line.
+func (r *pytestReader) lateStatus(text string) bool {
+	status, reason, _ := strings.Cut(text, " ")
+	if status == "PASSED" {
+		reason = "" // The commonest line needs no pattern.
+	} else if m := statusLast().FindStringSubmatch(text); m != nil && (strings.HasPrefix(text, m[1]) || m[1] == "PASSED" || m[1] == "FAILED") {
+		status, reason = m[1], m[2]
+	} else if m := sugarStatus().FindStringSubmatch(text); m != nil {
+		status, reason = map[string]string{"✓": "PASSED", "⨯": "FAILED"}[m[1]], ""
+	} else {
+		return false
+	}
+	r.progress(*r.running, status, reason)
+	return true
+}
+
+func outcomeOf(status string) flake.Outcome {
+	switch status {
+	case "PASSED", "XPASS":
+		return flake.Passed
+	case "SKIPPED", "XFAIL", "xfail":
+		return flake.Skipped
+	}
+	return flake.Failed
+}
+
+func sameNode(a, b flake.Test) bool {
+	return a.File == b.File && a.Params == b.Params && slices.Equal(a.Suite, b.Suite)
+}
+
+// progress records an outcome printed while tests run. A retry, a subtest and
+// an error in teardown each add a line to the same run.
+func (r *pytestReader) progress(t flake.Test, status, reason string) {
+	r.open, r.verbose, r.running = true, true, nil
+	outcome := outcomeOf(status)
+	e := r.session.Find(t.Name, func(e *script.Entry) bool {
+		return (e.Reason == unfinished || status == "ERROR") && sameNode(e.Test, t)
+	})
+	switch {
+	case e == nil:
+		e = r.session.Add(t, outcome)
+		e.Listed = true
+	case outcome == flake.Passed && e.Flaky, outcome == flake.Failed:
+		e.Outcome = outcome
+	}
+	e.Reason = ""
+	switch {
+	case status == "RERUN":
+		e.Flaky, e.Reason = true, unfinished
+	case strings.HasPrefix(status, "SUB"):
+		e.Reason = unfinished
+	case e.Outcome == flake.Skipped:
+		e.Reason = reason
+	}
+	if r.dump != nil && outcome == flake.Failed && (r.dump.during == nil || r.dump.during.Name == t.Name || len(r.dump.stack) == 0 || r.dumpShows(t)) {
+		r.session.Explain(e, r.dump.text.Take())
+		r.dump = nil
+	} else if r.dump != nil && r.dumpShows(t) {
+		r.dump = nil // The test was only slow.
+	}
+}
+
+func (r *pytestReader) dumpShows(t flake.Test) bool {
+	_, ok := r.dump.stack.of(t.Name)
+	return ok
+}
+
+// unfinished stands in an entry's Reason while more lines about it are due.
+const unfinished = "\x00"
+
+// settle clears what only mattered while reading.
+func settle(e *script.Entry) bool {
+	if e.Reason == unfinished {
+		e.Reason = ""
+	}
+	e.Flaky = e.Flaky && e.Outcome == flake.Passed
+	return true
+}
+
+// summary records a line of the short summary, which may repeat progress or name a block.
+func (r *pytestReader) summary(t flake.Test, status, message string) {
+	r.endBlock()
+	r.open = true
+	outcome := outcomeOf(status)
+	if r.verbose && outcome != flake.Failed {
+		return
+	}
+	e := r.session.Find(t.Name, func(e *script.Entry) bool { return e.Listed && sameNode(e.Test, t) })
+	if e == nil && outcome == flake.Failed {
+		e = r.findByTitle(t, func(e *script.Entry) bool { return !e.Listed })
+	}
+	if e == nil {
+		e = r.session.Add(t, outcome)
+		// A retried test that is not listed as failed passed in the end.
+		if status == "RERUN" {
+			e.Outcome, e.Flaky = flake.Passed, true
+		}
+	}
+	e.Test, e.Listed = t, true
+	if outcome == flake.Failed && status != "RERUN" {
+		e.Outcome = flake.Failed
+		if e.Output == "" {
+			r.session.Explain(e, message)
+		}
+	}
+}
+
+// findByTitle finds the entry that a block's title could mean, preferring one in the same file.
+func (r *pytestReader) findByTitle(t flake.Test, fits func(*script.Entry) bool) *script.Entry {
+	titled := func(e *script.Entry) bool {
+		return fits(e) && (e.Test.Params == t.Params || e.Test.Params == "" || t.Params == "") &&
+			(slices.Equal(e.Test.Suite, t.Suite) || len(e.Test.Suite) == 0 || len(t.Suite) == 0)
+	}
+	for _, rule := range []func(*script.Entry) bool{
+		func(e *script.Entry) bool { return fits(e) && sameNode(e.Test, t) },
+		func(e *script.Entry) bool {
+			return fits(e) && e.Test.Params == t.Params && slices.Equal(e.Test.Suite, t.Suite)
+		},
+		titled,
+	} {
+		if e := r.session.Find(t.Name, rule); e != nil {
+			return e
+		}
+	}
+	return nil
+}

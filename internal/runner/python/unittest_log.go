@@ -1,0 +1,238 @@
+package python
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+	"github.com/flaketender/flaketender/internal/runner/script"
+)
+
+var (
+	ranLine     = script.Pattern(`^Ran (\d+) tests? in [\d.]+s`)
+	verdictLine = script.Pattern(`^(OK|FAILED|NO TESTS RAN)(?: \((.*)\))?$`)
+	verdictPart = script.Pattern(`([\w ]+)=(\d+)`)
+	caseStatus  = script.Pattern(`^(ok|FAIL|ERROR|expected failure|unexpected success|skipped|SKIP)(?::? (['"(].*|.*))?$`)
+	noseCommand = script.Pattern(`(?:^|[\s/])nosetests[\d.-]*(?:\.exe)? |-m "?nose"? `)
+)
+
+// textLog reads the output of unittest's text runner, which nose also uses.
+// Each of the two runners reads it, and keeps only what the evidence says is its own.
+func textLog(runner string) kit.LogFormat {
+	return kit.LogFormat{
+		Literals: []string{
+			" ... ", "FAIL: ", "ERROR: ", "FAIL [", "ERROR [", "==========", "Ran ", "nosetests", "-m nose",
+			"(test", ".test", ".Test", "Test)", "Tests)", "TestCase)", "(__main__.", "Traceback (most", "test session starts",
+		},
+		New: func(sink kit.Sink) kit.LogReader {
+			r := &textReader{session: script.Session{Sink: sink, Runner: runner}}
+			r.session.Accept = r.accept
+			return r
+		},
+	}
+}
+
+// textReader reads one log for unittest or for nose.
+type textReader struct {
+	session script.Session
+	// structured is true once the log showed more than a bare traceback.
+	structured bool
+	// bare is a traceback that no title introduced.
+	bare *caseBlock
+	textState
+}
+
+// textState is what is known of the invocation being read.
+type textState struct {
+	nose bool
+	// afterRule is true just after a line of "=", and ended just after "Ran N tests".
+	afterRule, ended bool
+	block            *caseBlock
+	// running is the test whose outcome is still to come, and output what it printed.
+	running         *script.Entry
+	output          script.Text
+	crashed         bool
+	blocks, skipped int
+}
+
+func (r *textReader) Line(raw string) bool {
+	line := strings.TrimSpace(raw)
+	afterRule := r.afterRule
+	r.afterRule = len(line) >= 10 && strings.Trim(line, "=") == "" || afterRule && line == ""
+	switch {
+	case r.ended && r.verdict(line):
+	case r.afterRule && line != "":
+	case r.title(line, afterRule), r.ran(line):
+	case r.block != nil:
+		r.nose = r.nose || strings.Contains(line, ">> begin captured ")
+		if !r.block.read(raw, line) {
+			r.endBlock()
+		}
+	default:
+		r.progress(raw, line)
+	}
+	return r.afterRule || r.ended || r.block != nil || r.running != nil
+}
+
+func (r *textReader) ran(line string) bool {
+	if !strings.HasPrefix(line, "Ran ") {
+		return false
+	}
+	m := ranLine().FindStringSubmatch(line)
+	if m != nil {
+		r.endBlock()
+		r.session.Total, r.ended, r.structured = script.Number(m[1]), true, true
+	}
+	return m != nil
+}
+
+// verdict reads the line after "Ran N tests", and ends the invocation.
+func (r *textReader) verdict(line string) bool {
+	if line == "" {
+		return true
+	}
+	m := verdictLine().FindStringSubmatch(line)
+	if m == nil {
+		r.end()
+		return false
+	}
+	counts := map[string]int{}
+	for _, part := range verdictPart().FindAllStringSubmatch(m[2], -1) {
+		counts[strings.TrimSpace(part[1])] = script.Number(part[2])
+	}
+	r.nose = r.nose || counts["SKIP"] > 0
+	// A test's own output can hide its "ok". It passed if every other outcome is accounted for.
+	if counts["failures"]+counts["errors"] == r.blocks && counts["unexpected successes"] == 0 &&
+		counts["skipped"]+counts["SKIP"]+counts["expected failures"] == r.skipped && !r.crashed {
+		for _, e := range r.session.Entries() {
+			if e.Outcome == "" {
+				e.Outcome = flake.Passed
+			}
+		}
+	}
+	if r.session.Total == 0 {
+		r.problem("no tests ran")
+	}
+	r.running = nil
+	r.end()
+	return true
+}
+
+func (r *textReader) problem(text string) {
+	if r.nose == (r.session.Runner == noseName) {
+		r.session.Sink.Problem(r.session.Runner + ": " + text)
+	}
+}
+
+// progress reads verbose output, where a test's own output may come between its name and outcome.
+func (r *textReader) progress(raw, line string) {
+	name, rest, dots := strings.Cut(line+" ", " ... ")
+	rest = strings.TrimSpace(rest)
+	if t, ok := r.started(strings.TrimSpace(name), dots); ok {
+		r.start(t, strings.HasSuffix(name, ")") && strings.Count(name, " (") > 1 || strings.HasSuffix(name, "]"))
+	} else if !dots {
+		rest = line
+	}
+	switch {
+	case r.running != nil:
+		r.status(raw, rest)
+	case strings.Contains(line, "test session starts"):
+		r.structured = true
+	case strings.HasPrefix(line, "Traceback (most") && !r.structured:
+		r.block = &caseBlock{bare: true}
+		r.block.read(raw, line)
+	case strings.Contains(line, "nose") && noseCommand().MatchString(line):
+		r.nose = true
+	}
+}
+
+// started recognises the name that opens a line of progress. A docstring puts the dots on the next line.
+func (r *textReader) started(name string, dots bool) (flake.Test, bool) {
+	if strings.HasPrefix(name, "test") || strings.HasPrefix(name, "runTest") {
+		if m := caseName().FindStringSubmatch(name); m != nil && (dots || len(m[0]) == len(name)) {
+			return method(m[1], m[2]), !strings.Contains(m[2], "._FailedTest")
+		}
+	}
+	if !dots {
+		return flake.Test{}, false
+	}
+	t, ok := noseTitle(name)
+	r.nose = r.nose || ok
+	return t, ok
+}
+
+func (r *textReader) start(t flake.Test, subtest bool) {
+	if subtest {
+		if r.running = r.find(t); r.running != nil {
+			return
+		}
+	}
+	r.stop()
+	r.running = r.session.Add(t, "")
+}
+
+func (r *textReader) find(t flake.Test) *script.Entry {
+	return r.session.Find(t.Name, func(e *script.Entry) bool {
+		return e.Test.Package == t.Package && e.Test.Params == t.Params && slices.Equal(e.Test.Suite, t.Suite)
+	})
+}
+
+func (r *textReader) status(raw, text string) {
+	m := caseStatus().FindStringSubmatch(text)
+	if m == nil || m[2] != "" && !strings.EqualFold(m[1][:2], "sk") && !strings.HasPrefix(m[2], "(") {
+		r.crashed = r.crashed || isCrash(text)
+		r.output.Add(raw)
+		return
+	}
+	e := r.running
+	switch m[1] {
+	case "ok":
+		e.Outcome = flake.Passed
+	case "skipped", "SKIP", "expected failure":
+		r.skipped++
+		r.nose = r.nose || m[1] == "SKIP"
+		if e.Outcome == "" {
+			e.Outcome, e.Reason = flake.Skipped, strings.Trim(m[2], `'"`)
+		}
+	default:
+		e.Outcome = flake.Failed
+	}
+	r.crashed, r.structured = false, true
+	r.stop()
+}
+
+// stop leaves the running test, which failed if the interpreter died in it.
+func (r *textReader) stop() {
+	e, output := r.running, r.output.Take()
+	if e != nil && r.crashed {
+		e.Outcome = flake.Failed
+	}
+	if e != nil && e.Outcome == flake.Failed {
+		r.session.Explain(e, output)
+	}
+	r.running, r.crashed = nil, false
+}
+
+func (r *textReader) accept(e *script.Entry) bool {
+	if !r.nose {
+		e.Test.Target = ""
+	}
+	return r.nose == (r.session.Runner == noseName)
+}
+
+func (r *textReader) end() {
+	r.endBlock()
+	r.stop()
+	r.session.End(flake.NotRun)
+	r.textState = textState{}
+}
+
+func (r *textReader) Close() {
+	r.endBlock()
+	if b := r.bare; b != nil && !r.structured {
+		b.bare = false
+		r.block = b
+	}
+	r.end()
+}

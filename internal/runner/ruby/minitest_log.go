@@ -1,0 +1,228 @@
+package ruby
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+	"github.com/flaketender/flaketender/internal/runner/script"
+)
+
+var (
+	minitestSeed   = script.Pattern(`[Rr]un options:? .*?(?:--seed[= ]|-s )(\d{1,64})\b`)
+	minitestTotals = script.Pattern(`^\d+ (?:runs|tests), \d+ assertions, \d+ failures, \d+ errors, \d+ skips`)
+	minitestKind   = script.Pattern(`^(?:\d+\) )?(Failure|Error|Skipped):(?: (.+))?$`)
+	minitestTitle  = script.Pattern(`^(.+?)(?: \[(.+\.rb):\d+\]:?|:)$`)
+	// minitestTimed ends verbose progress, in minitest's own reporter and in minitest-reporters' default.
+	minitestTimed = script.Pattern(`(\d+\.\d+) (?:s )?= ([.FES])$`)
+	// reporterTitle is a failure in minitest-reporters' progress reporter, new and old.
+	reporterTitle = script.Pattern(`^(FAIL|ERROR|SKIP)(?: (.+#test_.+?) \([\d.]+s\)|\["(test_.+?)", (?:#<.*@name="(.+?)".*>|([\w:]+)), [\d.e-]+\])$`)
+	// reporterResult is a line of its spec reporter, under the name of the class.
+	reporterResult = script.Pattern(`^(test_.+?) +(PASS|FAIL|ERROR|SKIP) \(([\d.]+)s\)$`)
+	railsRerun     = script.Pattern(`^(?:bin/)?(?:rails test|test) (\S+\.rb):(\d+)$`)
+	rubyFrame      = script.Pattern(`^(?:from )?((?:[A-Za-z]:)?[^\s:]+\.rb):\d+:in `)
+)
+
+func minitestLog() kit.LogFormat {
+	return kit.LogFormat{
+		Literals: []string{"un options", "#test_", "#test: ", "Failure:", "Error:", "Skipped:", " assertions, ", `["test_`, "FAIL (", "ERROR ("},
+		New: func(sink kit.Sink) kit.LogReader {
+			return &minitestReader{session: script.Session{Sink: sink, Runner: minitestName}}
+		},
+	}
+}
+
+// minitestReader reads the output of minitest, of Rails and of minitest-reporters.
+type minitestReader struct {
+	session script.Session
+	minitestState
+}
+
+type minitestState struct {
+	open bool
+	// kind is the "Failure", "Error" or "Skipped" of the line before.
+	kind string
+	// class is the last line that could head a group in the spec reporter.
+	class string
+	// running is the test whose outcome is still to come, and explained the one whose text is being read.
+	running, explained *script.Entry
+	text               script.Text
+}
+
+func (r *minitestReader) Line(raw string) bool {
+	line := strings.TrimSpace(raw)
+	kind := r.kind
+	if line != "" {
+		r.kind = ""
+	}
+	switch {
+	case r.bounds(line), r.title(line, kind), r.progress(line):
+	case r.explained != nil:
+		r.explain(raw, line)
+	}
+	if line != "" && !strings.HasPrefix(raw, " ") && !strings.HasPrefix(line, "test_") && (classPath().MatchString(line) || r.open && r.explained == nil) {
+		r.class = line
+	}
+	return r.open || r.kind != "" || r.running != nil || r.explained != nil
+}
+
+// bounds reads the lines that start and end an invocation.
+func (r *minitestReader) bounds(line string) bool {
+	switch {
+	case strings.Contains(line, "un options"):
+		m := minitestSeed().FindStringSubmatch(line)
+		if m == nil {
+			return false
+		}
+		if r.session.Seed.Value != m[1] || len(r.session.Entries()) > 0 {
+			r.Close()
+		}
+		r.open, r.session.Seed.Value = true, m[1]
+	case strings.Contains(line, " assertions, ") && minitestTotals().MatchString(line):
+		r.endText()
+		r.session.Total = script.Count(line, "runs", "tests")
+		if r.session.Total == 0 {
+			r.session.Sink.Problem("minitest ran no tests")
+		}
+		r.session.End(script.Verdict(r.session.Total-script.Count(line, "skips"), script.Count(line, "failures", "errors")))
+		r.minitestState = minitestState{}
+	case strings.HasPrefix(line, "Finished ") && strings.Contains(line, " in "):
+		r.endText()
+	default:
+		return false
+	}
+	return true
+}
+
+func outcomeOf(status string) flake.Outcome {
+	switch status[0] {
+	case '.', 'P':
+		return flake.Passed
+	case 'S':
+		return flake.Skipped
+	}
+	return flake.Failed
+}
+
+// title reads the heading of a failure: its kind, then its test and where it was raised.
+func (r *minitestReader) title(line, kind string) bool {
+	if strings.Contains(line, "Failure:") || strings.Contains(line, "Error:") || strings.Contains(line, "Skipped:") {
+		if m := minitestKind().FindStringSubmatch(strings.TrimLeft(line, ".")); m != nil && m[2] == "" {
+			r.endText()
+			r.kind = m[1]
+			return true
+		} else if m != nil {
+			kind, line = m[1], m[2]
+		}
+	}
+	if !strings.Contains(line, "test") {
+		return false
+	}
+	if m := reporterTitle().FindStringSubmatch(line); m != nil {
+		t, ok := parseMinitest(m[2])
+		if !ok {
+			t = minitestTest(m[4]+m[5], m[3])
+		}
+		r.begin(t, outcomeOf(m[1]))
+		return true
+	}
+	m := minitestTitle().FindStringSubmatch(line)
+	if m == nil {
+		m = []string{line, line, ""}
+	}
+	t, ok := parseMinitest(m[1])
+	if !ok || t.Name == "" || kind == "" && m[2] == "" {
+		return false
+	}
+	if kind == "" {
+		kind = "Failure"
+	}
+	// The place is the assertion's, which may be in a helper.
+	if file := script.Relative(m[2]); isTestFile(file) || isSpecFile(file) {
+		t.File = file
+	}
+	r.begin(t, outcomeOf(kind))
+	return true
+}
+
+// begin starts on the text of a failure, which some reporters print twice.
+func (r *minitestReader) begin(t flake.Test, outcome flake.Outcome) {
+	r.endText()
+	e := r.session.Find(t.Name, func(e *script.Entry) bool { return e.Outcome != flake.Passed && slices.Equal(e.Test.Suite, t.Suite) })
+	if e == nil {
+		e = r.session.Add(t, outcome)
+	}
+	if t.File != "" && !e.Listed {
+		e.Test.File = t.File
+	}
+	e.Outcome, r.explained = outcome, e
+}
+
+func (r *minitestReader) progress(line string) bool {
+	if strings.HasPrefix(line, "test_") {
+		if m := reporterResult().FindStringSubmatch(line); m != nil {
+			r.begin(minitestTest(r.class, m[1]), outcomeOf(m[2]))
+			if r.explained.Seconds = script.Seconds(m[3]); m[2] == "PASS" {
+				r.explained = nil
+			}
+			return true
+		}
+	}
+	started := false
+	if name, _, ok := strings.Cut(line+" ", " = "); ok && strings.Contains(name, "#test") {
+		if m := minitestTimed().FindStringIndex(line); m != nil && m[0] < len(name) {
+			name = strings.TrimSpace(line[:m[0]])
+		}
+		if t, ok := parseMinitest(name); ok && t.Name != "" {
+			r.endText()
+			r.running, started = r.session.Add(t, ""), true
+		}
+	}
+	if r.running == nil {
+		return false
+	}
+	if m := minitestTimed().FindStringSubmatch(line); m != nil {
+		r.running.Outcome, r.running.Seconds = outcomeOf(m[2]), script.Seconds(m[1])
+		r.running = nil
+		return true
+	}
+	return started
+}
+
+func (r *minitestReader) explain(raw, line string) {
+	e := r.explained
+	if !strings.Contains(line, ".rb:") {
+		r.text.Add(raw)
+		return
+	}
+	if m := railsRerun().FindStringSubmatch(line); m != nil {
+		e.Test.File, e.Test.Line, e.Listed = script.Relative(m[1]), script.Number(m[2]), true
+		r.endText()
+		return
+	}
+	if m := rubyFrame().FindStringSubmatch(line); m != nil && !strings.Contains(m[1], "/gems/") && !e.Listed {
+		if file := script.Relative(m[1]); isTestFile(file) || isSpecFile(file) {
+			e.Test.File = file
+		}
+	}
+	r.text.Add(raw)
+}
+
+func (r *minitestReader) endText() {
+	e, text := r.explained, r.text.Take()
+	r.explained = nil
+	switch {
+	case e == nil || e.Output != "":
+	case e.Outcome == flake.Skipped:
+		e.Reason, _, _ = strings.Cut(strings.TrimSpace(text), "\n")
+	default:
+		r.session.Explain(e, text)
+	}
+}
+
+func (r *minitestReader) Close() {
+	r.endText()
+	r.session.End(flake.NotRun)
+	r.minitestState = minitestState{}
+}

@@ -1,0 +1,195 @@
+package ruby
+
+import (
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+	"github.com/flaketender/flaketender/internal/runner/script"
+)
+
+// maxTitleLines is how far "Failure/Error:" may be from the numbered title above it.
+const maxTitleLines = 4
+
+var (
+	rspecSeed    = script.Pattern(`^Randomized with seed (\d{1,64})$`)
+	rspecTotals  = script.Pattern(`^\d+ examples?, \d+ failures?`)
+	rspecTitle   = script.Pattern(`^\d+\) (\S.*)$`)
+	rspecFrame   = script.Pattern(`^(?:# |Shared Example Group: .* called from )((?:[A-Za-z]:)?[^\s:]+_spec\.rb):\d+`)
+	rspecFailure = script.Pattern(`^(?:Failure/Error:|Got \d+ failures?|Expected pending .* to fail)`)
+)
+
+func rspecLog() kit.LogFormat {
+	return kit.LogFormat{
+		Literals: []string{
+			"Randomized with seed", "Failures:", "Pending:", "rspec ", " example, ", " examples, ", "An error occurred ",
+			"0) ", "1) ", "2) ", "3) ", "4) ", "5) ", "6) ", "7) ", "8) ", "9) ",
+		},
+		New: func(sink kit.Sink) kit.LogReader {
+			return &rspecReader{session: script.Session{Sink: sink, Runner: rspecName}}
+		},
+	}
+}
+
+// rspecReader reads RSpec's console output. RSpec names only failed and pending examples for sure.
+type rspecReader struct {
+	session script.Session
+	rspecState
+}
+
+type rspecState struct {
+	// seed is held back until the log shows RSpec, since Jasmine and ExUnit print the same line.
+	seed string
+	// totals is the invocation's outcome, once its counts were read.
+	totals  flake.Outcome
+	pending bool
+	block   *rspecBlock
+}
+
+// rspecBlock is a numbered entry, which is RSpec's only if its text shows so.
+type rspecBlock struct {
+	title, file string
+	text        script.Text
+	lines       int
+	sure        bool
+}
+
+func (r *rspecReader) Line(raw string) bool {
+	line := strings.TrimSpace(raw)
+	switch {
+	case strings.HasPrefix(line, "Randomized with seed"):
+		r.readSeed(line)
+	case line == "Failures:", strings.HasPrefix(line, "Pending:"):
+		if r.totals != "" {
+			r.Close()
+		}
+		r.endBlock()
+		r.pending = line != "Failures:"
+	case strings.HasPrefix(line, "Finished in "), line == "Failed examples:", strings.HasPrefix(line, "Top ") && strings.Contains(line, " slowest "):
+		r.endBlock()
+	case strings.HasPrefix(line, "An error occurred while loading"), strings.HasPrefix(line, "An error occurred in a"):
+		r.endBlock()
+		r.session.Sink.Problem("rspec: " + line)
+	case r.readTotals(line), r.readRerun(line), r.readTitle(line):
+	case r.block != nil && !r.block.read(raw, line, r.pending):
+		r.block = nil
+	}
+	return r.block != nil
+}
+
+// readSeed takes a seed, which RSpec prints both before and after its tests.
+func (r *rspecReader) readSeed(line string) {
+	m := rspecSeed().FindStringSubmatch(line)
+	if m == nil {
+		return
+	}
+	r.endBlock()
+	if r.seed != "" && r.seed != m[1] {
+		r.Close()
+	}
+	r.seed = m[1]
+	if r.totals != "" || len(r.session.Entries()) > 0 {
+		r.Close()
+	}
+}
+
+func (r *rspecReader) readTotals(line string) bool {
+	if !strings.Contains(line, " example") || !rspecTotals().MatchString(line) {
+		return false
+	}
+	if r.totals != "" {
+		r.Close()
+	}
+	r.endBlock()
+	r.pending = false
+	r.session.Total = script.Count(line, "example")
+	r.totals = script.Verdict(r.session.Total-script.Count(line, "pending"), script.Count(line, "failure", "error"))
+	if r.session.Total == 0 && r.totals != flake.Failed {
+		r.session.Sink.Problem("rspec ran no examples")
+	}
+	return true
+}
+
+// readRerun reads a line under "Failed examples", which gives the example's exact place.
+func (r *rspecReader) readRerun(line string) bool {
+	if !strings.HasPrefix(line, "rspec ") {
+		return false
+	}
+	t, ok := parseRSpec(line)
+	if !ok || t.Name == "" {
+		return false
+	}
+	r.endBlock()
+	e := r.session.Find(t.Name, func(e *script.Entry) bool {
+		return e.Outcome == flake.Failed && (!e.Listed || e.Test.File == t.File && e.Test.Line == t.Line && e.Test.Params == t.Params)
+	})
+	if e == nil {
+		e = r.session.Add(t, flake.Failed)
+	}
+	e.Test, e.Listed = t, true
+	return true
+}
+
+func (r *rspecReader) readTitle(line string) bool {
+	if line == "" || line[0] < '1' || line[0] > '9' {
+		return false
+	}
+	m := rspecTitle().FindStringSubmatch(line)
+	if m == nil {
+		return false
+	}
+	r.endBlock()
+	r.block = &rspecBlock{title: strings.TrimSuffix(m[1], " FIXED")}
+	return true
+}
+
+// read takes a line of the block. It returns false if the block is not RSpec's.
+func (b *rspecBlock) read(raw, line string, pending bool) bool {
+	if line == "" {
+		b.text.Add("")
+		return true
+	}
+	b.lines++
+	b.text.Add(raw)
+	if !b.sure && !pending {
+		b.sure = rspecFailure().MatchString(line)
+	}
+	// The outermost frame in a spec file is the example's, or the place that included it.
+	if strings.Contains(line, "_spec.rb:") {
+		if m := rspecFrame().FindStringSubmatch(line); m != nil {
+			b.file, b.sure = script.Relative(m[1]), true
+		}
+	}
+	return b.sure || b.lines < maxTitleLines
+}
+
+func (r *rspecReader) endBlock() {
+	b := r.block
+	r.block = nil
+	if b == nil || !b.sure {
+		return
+	}
+	if r.totals != "" {
+		r.Close()
+	}
+	t := flake.Test{File: b.file, Name: strings.TrimSpace(b.title)}
+	if r.pending {
+		reason, _, _ := strings.Cut(strings.TrimSpace(b.text.Take()), "\n")
+		r.session.Add(t, flake.Skipped).Reason = strings.TrimPrefix(reason, "# ")
+		return
+	}
+	r.session.Explain(r.session.Add(t, flake.Failed), b.text.Take())
+}
+
+func (r *rspecReader) Close() {
+	r.endBlock()
+	outcome := r.totals
+	if outcome != "" || len(r.session.Entries()) > 0 {
+		r.session.Seed.Value = r.seed
+	}
+	if outcome == "" {
+		outcome = flake.NotRun
+	}
+	r.session.End(outcome)
+	r.rspecState = rspecState{}
+}

@@ -1,0 +1,13 @@
+package ruby
+
+import "github.com/flaketender/flaketender/internal/runner/kit"
+
+// RSpec returns the RSpec runner.
+func RSpec() kit.Runner {
+	return kit.Runner{Name: rspecName, ID: rspecID, Parse: parseRSpec, FromCase: rspecCase, Log: rspecLog()}
+}
+
+// Minitest returns the minitest runner, which Rails' builds on.
+func Minitest() kit.Runner {
+	return kit.Runner{Name: minitestName, ID: minitestID, Parse: parseMinitest, FromCase: minitestCase, Log: minitestLog()}
+}
