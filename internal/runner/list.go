@@ -2,19 +2,32 @@
 // finding tests, building commands and editing source.
 package runner
 
-import "github.com/flaketender/flaketender/internal/runner/kit"
+import (
+	"github.com/flaketender/flaketender/internal/runner/exunit"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+	"github.com/flaketender/flaketender/internal/runner/phpunit"
+	"github.com/flaketender/flaketender/internal/runner/python"
+	"github.com/flaketender/flaketender/internal/runner/ruby"
+)
 
 // runners is tried in order, so a runner with a distinctive notation goes first.
 var runners = []kit.Runner{
 	// Go.
 
 	// Python.
+	python.Pytest(),
+	python.Unittest(),
+	python.Nose(),
 
 	// JavaScript.
 
 	// JVM and .NET.
 
 	// Ruby, Elixir and PHP.
+	ruby.RSpec(),
+	ruby.Minitest(),
+	exunit.Runner(),
+	phpunit.Runner(),
 
 	// C++ and Rust.
 }
