@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+
+	"github.com/flaketender/flaketender/internal/textfile"
 )
 
 // credentials is the file that setup saves: values by the name of their
@@ -30,7 +32,7 @@ func readCredentials(path string) (credentials, error) {
 	}
 	var saved credentials
 	// The decoder's error could quote a secret.
-	if json.Unmarshal(data, &saved) != nil || saved["APP_ID"] == "" {
+	if json.Unmarshal([]byte(textfile.Decode(data)), &saved) != nil || saved["APP_ID"] == "" {
 		return nil, fmt.Errorf("%s is not a JSON object of strings with an APP_ID; restore it, or delete it to register a new App", path)
 	}
 	return saved, nil
@@ -46,7 +48,6 @@ func (s Server) SaveCredentials() error {
 		"GITHUB_CLIENT_ID":     s.ClientID,
 		"GITHUB_CLIENT_SECRET": s.ClientSecret,
 		"GITHUB_API_URL":       s.GitHubAPIURL,
-		"GITHUB_SERVER_URL":    s.GitHubURL,
 		"PUBLIC_URL":           s.PublicURL,
 		"POLL_INTERVAL":        s.PollInterval.String(),
 	}, "", "  ")

@@ -5,17 +5,10 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
-)
-
-const (
-	publicAPI = "https://api.github.com"
-	// DefaultPollInterval is for an App that has no webhook.
-	DefaultPollInterval = time.Minute
 )
 
 // Server holds the settings of `flaketender serve`. ServerVariables says what
@@ -29,9 +22,8 @@ type Server struct {
 	// CredentialsPath is where setup saves the five above.
 	CredentialsPath string
 
-	// GitHubAPIURL, GitHubURL and PublicURL have no trailing slash.
+	// GitHubAPIURL and PublicURL have no trailing slash.
 	GitHubAPIURL string
-	GitHubURL    string
 	PublicURL    string
 
 	DatabaseURL string
@@ -74,9 +66,6 @@ func LoadServer(getenv func(string) string) (Server, error) {
 	case s.AppID == 0 && s.PrivateKey != nil:
 		return Server{}, errors.New("a private key is set without APP_ID; set it to the number on the App's settings page")
 	}
-	if s.GitHubURL == "" {
-		s.GitHubURL = webRoot(s.GitHubAPIURL)
-	}
 	return s, nil
 }
 
@@ -106,20 +95,4 @@ func (s Server) Address() string { return net.JoinHostPort(s.Host, strconv.Itoa(
 func (s Server) Allows(account string) bool {
 	return len(s.AllowedAccounts) == 0 ||
 		slices.ContainsFunc(s.AllowedAccounts, func(allowed string) bool { return strings.EqualFold(allowed, account) })
-}
-
-// webRoot gives the address that browsers use for the GitHub with this API.
-func webRoot(api string) string {
-	if root, ok := strings.CutSuffix(api, "/api/v3"); ok {
-		return root
-	}
-	return strings.Replace(api, "://api.", "://", 1)
-}
-
-// APIRoot gives the API of the GitHub that browsers reach at web.
-func APIRoot(web string) string {
-	if u, err := url.Parse(web); err == nil && (u.Host == "github.com" || strings.HasSuffix(u.Host, ".ghe.com")) {
-		return "https://api." + u.Host
-	}
-	return web + "/api/v3"
 }

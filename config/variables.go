@@ -13,6 +13,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/flaketender/flaketender/internal/textfile"
 )
 
 const maxWorkers = 1000
@@ -42,10 +44,8 @@ func ServerVariables() []Variable {
 			into(func(s *Server) *string { return &s.ClientSecret }, verbatim)},
 		{"CREDENTIALS_PATH", "flaketender.credentials.json", "Where setup saves the App's credentials.",
 			into(func(s *Server) *string { return &s.CredentialsPath }, verbatim)},
-		{"GITHUB_API_URL", publicAPI, "The API's root, used as given. On Enterprise Server it is `https://HOST/api/v3`.",
+		{"GITHUB_API_URL", "https://api.github.com", "The API's root, used as given. On Enterprise Server it is `https://HOST/api/v3`.",
 			into(func(s *Server) *string { return &s.GitHubAPIURL }, ParseRootURL)},
-		{"GITHUB_SERVER_URL", "", "Where browsers reach GitHub, if that does not follow from `GITHUB_API_URL`.",
-			into(func(s *Server) *string { return &s.GitHubURL }, ParseRootURL)},
 		{"PUBLIC_URL", "", "Where GitHub and people reach this server. Status comments link to the dashboard there.",
 			into(func(s *Server) *string { return &s.PublicURL }, ParseRootURL)},
 		{"DATABASE_URL", "flaketender.db", "A SQLite file, or a `postgres://` URL.",
@@ -151,7 +151,7 @@ func keyFile(path string) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot be read: %w", err)
 	}
-	return privateKey(string(data))
+	return privateKey(textfile.Decode(data))
 }
 
 // privateKey returns clean PEM for an RSA key in any of the forms that

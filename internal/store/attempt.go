@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"errors"
 	"log/slog"
-	"strings"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -91,6 +90,12 @@ func (r *runner) attempt(ctx context.Context, row *river.Job[task]) sequel {
 	return r.later(t, delay)
 }
 
+// insertWaiting merges a job with an equal one that already waits.
+const insertWaiting = `INSERT INTO waiting_jobs (id, job, failures, due_at) VALUES ($1, $2, $3, $4)
+	ON CONFLICT (id) DO UPDATE SET
+		due_at = CASE WHEN excluded.due_at < waiting_jobs.due_at THEN excluded.due_at ELSE waiting_jobs.due_at END,
+		failures = CASE WHEN excluded.failures > waiting_jobs.failures THEN excluded.failures ELSE waiting_jobs.failures END`
+
 func (r *runner) later(t task, delay time.Duration) sequel {
 	due := r.now().Add(delay).UnixMilli()
 	return func(ctx context.Context, tx *sql.Tx) error {
@@ -98,11 +103,7 @@ func (r *runner) later(t task, delay time.Duration) sequel {
 			r.requeueTx(tx, t)
 			return nil
 		}
-		_, err := tx.ExecContext(ctx, `INSERT INTO waiting_jobs (id, job, failures, due_at) VALUES ($1, $2, $3, $4)
-			ON CONFLICT (id) DO UPDATE SET
-				due_at = CASE WHEN excluded.due_at < waiting_jobs.due_at THEN excluded.due_at ELSE waiting_jobs.due_at END,
-				failures = CASE WHEN excluded.failures > waiting_jobs.failures THEN excluded.failures ELSE waiting_jobs.failures END`,
-			t.Job.id(), jobColumn{&t.Job}, t.Failures, due)
+		_, err := tx.ExecContext(ctx, insertWaiting, t.Job.id(), jobColumn{&t.Job}, t.Failures, due)
 		return err
 	}
 }
@@ -110,8 +111,7 @@ func (r *runner) later(t task, delay time.Duration) sequel {
 func (r *runner) setAside(ctx context.Context, job Job, cause error) sequel {
 	r.jobLog(job).ErrorContext(ctx, "job set aside; see `flaketender db jobs`", "error", cause, "id", job.id())
 	text := cause.Error()
-	// Postgres refuses text that is not UTF-8 or holds a NUL.
-	text = strings.ToValidUTF8(strings.ReplaceAll(text[:min(len(text), maxErrorBytes)], "\x00", ""), "")
+	text = storable(text[:min(len(text), maxErrorBytes)])
 	return func(ctx context.Context, tx *sql.Tx) error {
 		_, err := tx.ExecContext(ctx, `INSERT INTO failed_jobs (id, job, error, failed_at) VALUES ($1, $2, $3, $4)
 			ON CONFLICT (id) DO UPDATE SET error = excluded.error, failed_at = excluded.failed_at`,

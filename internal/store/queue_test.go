@@ -20,7 +20,7 @@ import (
 // rig is a store on a manual clock, and a record of the jobs that it ran.
 type rig struct {
 	*Store
-	t     *testing.T
+	t     testing.TB
 	url   string
 	clock *clock.Manual
 
@@ -28,12 +28,14 @@ type rig struct {
 	ran []Job
 }
 
-func newRig(t *testing.T) *rig {
+func newClock() *clock.Manual { return clock.NewManual(time.Date(2026, 3, 1, 12, 30, 0, 0, time.UTC)) }
+
+func newRig(t testing.TB) *rig {
 	t.Helper()
-	return rigAt(t, database.URL(t), clock.NewManual(time.Date(2026, 3, 1, 12, 30, 0, 0, time.UTC)))
+	return rigAt(t, database.URL(t), newClock())
 }
 
-func rigAt(t *testing.T, url string, c *clock.Manual) *rig {
+func rigAt(t testing.TB, url string, c *clock.Manual) *rig {
 	t.Helper()
 	r := &rig{t: t, url: url, clock: c}
 	var err error

@@ -39,25 +39,20 @@ type sqliteEngine struct {
 	owner *flock.Flock
 }
 
-// SQLitePath returns the file that a DATABASE_URL names.
-func SQLitePath(url string) string {
+// sqlitePath returns the file that a DATABASE_URL names. Its errors do not
+// quote the value, which may hold a password.
+func sqlitePath(location string) (string, error) {
 	for _, prefix := range []string{"sqlite://", "sqlite:", "file://", "file:"} {
-		if path, ok := strings.CutPrefix(url, prefix); ok {
-			return path
-		}
+		location = strings.TrimPrefix(location, prefix)
 	}
-	return url
+	if location == "" || location == ":memory:" || strings.Contains(location, "://") || strings.Contains(location, "password=") {
+		return "", errors.New("the location is neither a SQLite file's path nor a postgres:// URL")
+	}
+	return filepath.Abs(location)
 }
 
 func (s *Store) openSQLite(location string) error {
-	path := SQLitePath(location)
-	if scheme, _, ok := strings.Cut(path, "://"); ok {
-		return fmt.Errorf("%s:// is not supported, only a SQLite file path or postgres://", scheme)
-	}
-	if path == "" || path == ":memory:" || strings.Contains(path, "password=") {
-		return errors.New("it must be a SQLite file path or a postgres:// URL")
-	}
-	path, err := filepath.Abs(path)
+	path, err := sqlitePath(location)
 	if err != nil {
 		return err
 	}
@@ -101,16 +96,26 @@ func (e *sqliteEngine) migrate(ctx context.Context, done func() bool, apply func
 	if owned, err := e.own(ctx, migrationWait, done); !owned {
 		return err
 	}
-	_, err := e.store.writer.ExecContext(ctx, `PRAGMA journal_mode = WAL`)
+	err := e.useWAL(ctx)
 	if err == nil {
 		err = apply()
 	}
 	return errors.Join(err, e.owner.Unlock())
 }
 
+// useWAL lets reads run beside the writer. The file remembers it, but a backup
+// does not.
+func (e *sqliteEngine) useWAL(ctx context.Context) error {
+	_, err := e.store.writer.ExecContext(ctx, `PRAGMA journal_mode = WAL`)
+	return err
+}
+
 // join also frees every job marked as running: their process must be dead.
 func (e *sqliteEngine) join(ctx context.Context) error {
 	if _, err := e.own(ctx, fileLockWait, func() bool { return false }); err != nil {
+		return err
+	}
+	if err := e.useWAL(ctx); err != nil {
 		return err
 	}
 	return e.store.exec(ctx, `UPDATE river_job SET state = 'available' WHERE state = 'running'`)
@@ -130,6 +135,14 @@ func (e *sqliteEngine) own(ctx context.Context, wait time.Duration, needless fun
 		}
 	}
 	return false, nil
+}
+
+// inUse reports whether another process works the queue.
+func (e *sqliteEngine) inUse() bool {
+	probe := flock.New(e.owner.Path())
+	defer probe.Close()
+	free, err := probe.TryLock()
+	return err == nil && !free
 }
 
 // tryLock has no other process to keep out.
