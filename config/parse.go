@@ -15,6 +15,8 @@ import (
 	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
 	"github.com/goccy/go-yaml/token"
+
+	"github.com/flaketender/flaketender/internal/textfile"
 )
 
 // Limits on the file, far above real use.
@@ -45,7 +47,7 @@ func Parse(data []byte) (Repo, error) {
 	if len(data) > maxFileBytes {
 		return Repo{}, &Error{Problem: fmt.Sprintf("the file is over %d KB", maxFileBytes>>10), Mend: "keep only the keys that differ from the defaults"}
 	}
-	root, err := parseYAML(string(data))
+	root, err := parseYAML(textfile.Decode(data))
 	if err != nil {
 		return Repo{}, err
 	}
