@@ -11,6 +11,8 @@ type Decision struct {
 	State State `json:"state"`
 	// Ending is set when the issue is closed or is to be.
 	Ending Ending `json:"ending,omitempty"`
+	// Completed is true when that Ending's state_reason is "completed".
+	Completed bool `json:"completed,omitempty"`
 	// Tests matches Facts.Tests by index.
 	Tests   []Evidence `json:"tests"`
 	Actions []Action   `json:"actions,omitempty"`
@@ -86,9 +88,13 @@ type Evidence struct {
 	Scope flake.Scope `json:"scope,omitempty"`
 	// Remedy is what suits the cause.
 	Remedy flake.Remedy `json:"remedy,omitempty"`
+	// Skipped is true when the latest build skipped the test; Missing, when it left the test out.
+	Skipped bool `json:"skipped,omitempty"`
+	Missing bool `json:"missing,omitempty"`
 	// AwaitsSweep is true while a stranger's report waits for its one sweep.
 	AwaitsSweep bool `json:"awaits_sweep,omitempty"`
-	// SetupBroken says why sweeps are paused; OutOfBudget is true when they cannot reach Needed.
+	// SetupBroken says, in a log's untrusted words, why sweeps are paused.
+	// OutOfBudget is true when they cannot reach Needed.
 	SetupBroken string `json:"setup_broken,omitempty"`
 	OutOfBudget bool   `json:"out_of_budget,omitempty"`
 }
@@ -132,6 +138,8 @@ type Action struct {
 	Remedy flake.Remedy `json:"remedy,omitempty"`
 	// Seed is the seed to pin.
 	Seed flake.Seed `json:"seed,omitzero"`
+	// URL is the build behind a Reopen, Refile or RemedyFailed, if known.
+	URL string `json:"url,omitempty"`
 	// Order is set for Sweep.
 	Order *Order `json:"order,omitempty"`
 }

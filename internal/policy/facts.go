@@ -29,7 +29,7 @@ type Facts struct {
 	Fix Fix
 	// WarnedAt is when the last stale warning was posted.
 	WarnedAt time.Time
-	// Reports holds the sightings of an issue that names no test.
+	// Reports holds the sightings that name no test. They bear on every test.
 	Reports []Report
 	Tests   []Test
 	Sweeps  Sweeps
@@ -74,7 +74,7 @@ type Test struct {
 	// listed its neighbours' passes but not the test; MissingLast is the latest.
 	MissingSince, MissingLast time.Time
 	Reports                   []Report
-	// Runs is in order of time.
+	// Runs may come in any order, each once.
 	Runs    []Run
 	Finding flake.Finding
 	// Pinnable is true when the test has a place for a pin of its own, not a suite-wide one.
@@ -124,6 +124,8 @@ type Run struct {
 	// Opener marks the failure that opened the issue, and any run kept from
 	// before tracking, when only failures were being collected.
 	Opener bool `json:"opener,omitempty"`
+	// FailuresOnly marks a failure from a job whose passes are not collected, so it says nothing about the rate.
+	FailuresOnly bool `json:"failures_only,omitempty"`
 	// HasFix is true when Commit is known to hold Facts.Fix.Commit, LacksFix when known not to.
 	HasFix   bool `json:"-"`
 	LacksFix bool `json:"-"`
@@ -172,12 +174,10 @@ type Sweeps struct {
 	Reach []flake.Platform
 	// Pending is true while one is queued or running.
 	Pending bool
-	// LastAt is when the last one that reported back was started.
+	// LastAt is when the last one that reported back, or was given up, was started.
 	LastAt time.Time
 	// Ticked is true when the repository's sweep schedule has fired since LastAt.
 	Ticked bool
 	// IssueMinutes were spent on this issue; TodayMinutes, on the repository today.
 	IssueMinutes, TodayMinutes float64
-	// IssueRuns were made for this issue.
-	IssueRuns int
 }

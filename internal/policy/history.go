@@ -1,0 +1,256 @@
+package policy
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/flaketender/flaketender/internal/flake"
+)
+
+// history is one test's runs and reports, sorted into what counts.
+type history struct {
+	*Test
+	fix Fix
+	// runs and reports are oldest first, whatever order the facts came in.
+	runs    []*Run
+	reports []Report
+	// failures holds the counted failures, on any commit.
+	failures []*Run
+	sweeps   []*sweepTally
+	// resetAt is the last failure or trusted report that counts against the fix, or came before it.
+	resetAt  time.Time
+	resetURL string
+	// failedAfterFix is true when that shows the fix not to work.
+	failedAfterFix bool
+}
+
+// sweepTally is how one sweep went for the test.
+type sweepTally struct {
+	at       time.Time
+	platform flake.Platform
+	passed   bool
+	// others holds the runs that did not pass.
+	others []*Run
+	// brokenSetup says why the sweep shows nothing about the test.
+	brokenSetup string
+}
+
+func newHistory(f *Facts, t *Test) *history {
+	h := &history{Test: t, fix: f.Fix, runs: make([]*Run, 0, len(t.Runs)), reports: slices.Concat(t.Reports, f.Reports)}
+	for i := range t.Runs {
+		if t.Runs[i].Count > 0 {
+			h.runs = append(h.runs, &t.Runs[i])
+		}
+	}
+	slices.SortFunc(h.runs, compareRuns)
+	slices.SortFunc(h.reports, func(a, b Report) int { return a.At.Compare(b.At) })
+	h.tallySweeps()
+	h.countFailures()
+	h.findReset()
+	return h
+}
+
+func compareRuns(a, b *Run) int {
+	if order := a.At.Compare(b.At); order != 0 {
+		return order
+	}
+	return cmp.Or(cmp.Compare(a.Build, b.Build), cmp.Compare(a.URL, b.URL), cmp.Compare(a.Commit, b.Commit),
+		cmp.Compare(a.Platform, b.Platform), cmp.Compare(a.Outcome, b.Outcome), cmp.Compare(a.why(), b.why()), compareSeeds(a.Seed, b.Seed))
+}
+
+// failed is also true of a pass that needed a retry.
+func (r *Run) failed() bool {
+	return r.Outcome == flake.Failed || r.Outcome == flake.Passed && r.Failure != nil
+}
+
+func (r *Run) passed() bool { return r.Outcome == flake.Passed && r.Failure == nil }
+
+func (r *Run) ordinary() bool { return r.Source != flake.FromSweep }
+
+// scope takes an ordinary build to have run the suite.
+func (r *Run) scope() flake.Scope {
+	if r.Scope == "" && r.ordinary() {
+		return flake.Suite
+	}
+	return r.Scope
+}
+
+func (r *Run) why() string {
+	if r.Failure != nil {
+		return r.Failure.Message
+	}
+	return r.Reason
+}
+
+// buildID tells builds apart, by time if nothing names them.
+type buildID struct {
+	name string
+	at   int64
+}
+
+func (r *Run) build() buildID {
+	if name := cmp.Or(r.Build, r.URL); name != "" {
+		return buildID{name: name}
+	}
+	return buildID{at: r.At.UnixNano()}
+}
+
+func (h *history) tallySweeps() {
+	type key struct {
+		build    buildID
+		platform flake.Platform
+	}
+	index := map[key]*sweepTally{}
+	for _, r := range h.runs {
+		if r.ordinary() {
+			continue
+		}
+		s := index[key{r.build(), r.Platform}]
+		if s == nil {
+			s = &sweepTally{platform: r.Platform}
+			index[key{r.build(), r.Platform}] = s
+			h.sweeps = append(h.sweeps, s)
+		}
+		s.at = r.At
+		if r.Outcome == flake.Passed {
+			s.passed = true
+		} else {
+			s.others = append(s.others, r)
+		}
+	}
+}
+
+// countFailures first takes the failures that stand by themselves, and then those that match one.
+func (h *history) countFailures() {
+	doubted := map[*Run]bool{}
+	for _, s := range h.sweeps {
+		if !s.passed {
+			for _, r := range s.others {
+				doubted[r] = true
+			}
+		}
+	}
+	var known failureSet
+	for _, report := range h.reports {
+		known.add(report.Failure)
+	}
+	var offDefault []*Run
+	passes := h.passesOffDefault()
+	for _, r := range h.runs {
+		switch {
+		case !r.failed() || r.Outage || doubted[r]:
+		case r.OnDefault || r.Outcome == flake.Passed || r.Commit != "" && anyCovers(passes[r.Commit], r.Platform):
+			h.failures = append(h.failures, r)
+			known.add(r.Failure)
+		default:
+			offDefault = append(offDefault, r)
+		}
+	}
+	for _, r := range offDefault {
+		if Matches(known.list, r.Failure) {
+			h.failures = append(h.failures, r)
+		}
+	}
+	for _, s := range h.sweeps {
+		if !s.passed {
+			h.judgePassless(s, known.list)
+		}
+	}
+	slices.SortFunc(h.failures, compareRuns)
+}
+
+// passesOffDefault gives, for each commit that failed on a branch, the platforms where it also passed.
+func (h *history) passesOffDefault() map[string][]flake.Platform {
+	passes := map[string][]flake.Platform{}
+	for _, r := range h.runs {
+		if r.failed() && !r.OnDefault {
+			passes[r.Commit] = nil
+		}
+	}
+	for _, r := range h.runs {
+		if platforms, wanted := passes[r.Commit]; wanted && r.Outcome == flake.Passed && !slices.Contains(platforms, r.Platform) {
+			passes[r.Commit] = append(platforms, r.Platform)
+		}
+	}
+	return passes
+}
+
+// judgePassless tells a test that really failed every time from a sweep that could not run it.
+func (h *history) judgePassless(s *sweepTally, known []*flake.Failure) {
+	familiar := slices.ContainsFunc(s.others, func(r *Run) bool { return r.failed() && Matches(known, r.Failure) })
+	// A few failing seeds that fail again are expected, even when no report said how they fail.
+	expected := len(known) == 0 && !slices.ContainsFunc(s.others, func(r *Run) bool { return !r.failed() || !r.Replay })
+	if !familiar && !expected {
+		s.brokenSetup = cmp.Or(s.others[0].why(), "the test never passed")
+		return
+	}
+	for _, r := range s.others {
+		if r.failed() && !r.Outage {
+			h.failures = append(h.failures, r)
+		}
+	}
+}
+
+// failureSet keeps one failure for each signature, so that matching stays quick.
+type failureSet struct {
+	list []*flake.Failure
+	seen map[string]bool
+}
+
+func (s *failureSet) add(f *flake.Failure) {
+	if f == nil || s.seen[cmp.Or(f.Signature, f.Message)] {
+		return
+	}
+	if s.seen == nil {
+		s.seen = map[string]bool{}
+	}
+	s.seen[cmp.Or(f.Signature, f.Message)] = true
+	s.list = append(s.list, f)
+}
+
+func (h *history) findReset() {
+	for _, r := range h.failures {
+		if r.LacksFix && r.At.After(h.fix.At) {
+			continue
+		}
+		h.resetAt, h.resetURL = r.At, r.URL
+		h.failedAfterFix = h.failedAfterFix || h.againstFix(r)
+	}
+	for _, report := range h.reports {
+		if !report.Trusted {
+			continue
+		}
+		if report.At.After(h.resetAt) {
+			h.resetAt, h.resetURL = report.At, ""
+		}
+		h.failedAfterFix = h.failedAfterFix || !h.fix.At.IsZero() && report.At.After(h.fix.At)
+	}
+}
+
+// againstFix gives the fix no benefit of the doubt when a commit's ancestry is unknown.
+func (h *history) againstFix(r *Run) bool {
+	return !h.fix.At.IsZero() && !r.LacksFix && (r.HasFix || r.At.After(h.fix.At))
+}
+
+// fixStands is true when there is a fix that no failure has refuted.
+func (h *history) fixStands() bool { return !h.fix.At.IsZero() && !h.failedAfterFix }
+
+// lastSighting is the last failure that was seen, or that anyone reported.
+func (h *history) lastSighting() time.Time {
+	if len(h.reports) == 0 {
+		return h.resetAt
+	}
+	return latest(h.resetAt, h.reports[len(h.reports)-1].At)
+}
+
+// firstSighting is when the issue first heard of the test.
+func (h *history) firstSighting() (first time.Time) {
+	if len(h.reports) > 0 {
+		first = h.reports[0].At
+	}
+	if len(h.failures) > 0 {
+		first = earliest(first, h.failures[0].At)
+	}
+	return first
+}

@@ -1,0 +1,141 @@
+package policy
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/flaketender/flaketender/internal/flake"
+)
+
+const (
+	// minGoodRuns is the fewest passes that prove a seed good.
+	minGoodRuns = 3
+	// diagnosisWait is how long a remedy waits for a sweep to find the cause.
+	diagnosisWait = day
+	// buildInFlight is how long after a merge a build of the code before it may still finish.
+	buildInFlight = time.Hour
+)
+
+func (h *history) inForce(remedy flake.Remedy) bool {
+	return slices.ContainsFunc(h.Stopgaps, func(gap Stopgap) bool { return gap.Remedy == remedy })
+}
+
+// applied is true when a pull request that applies the remedy is in one of the states.
+func (h *history) applied(remedy flake.Remedy, states ...PRState) bool {
+	return slices.ContainsFunc(h.PRs, func(pr PR) bool { return pr.Remedy == remedy && !pr.Lift && slices.Contains(states, pr.State) })
+}
+
+// suitableRemedy is a pin when experiment showed that the seed decides, unless one was already tried.
+func (s *subject) suitableRemedy() flake.Remedy {
+	f := s.Finding
+	proven := f.Cause == flake.BySeed && f.BadRuns > 0 && f.GoodRuns >= minGoodRuns && flake.ValidSeed(f.GoodSeed.Value)
+	if proven && s.Pinnable && !s.inForce(flake.Pin) && !s.applied(flake.Pin, PRMerged, PRRefused) {
+		return flake.Pin
+	}
+	return flake.Quarantine
+}
+
+// liftRefused is true when somebody closed the lift although no failure had spoken against it.
+func (s *subject) liftRefused() bool {
+	return slices.ContainsFunc(s.PRs, func(pr PR) bool {
+		return pr.Lift && pr.State == PRClosed && s.inForce(pr.Remedy) && pr.At.After(latest(s.resetAt, s.facts.ReopenedAt))
+	}) && !slices.ContainsFunc(s.PRs, func(pr PR) bool { return pr.Lift && pr.State == PROpen })
+}
+
+func (d *decider) planRemedies(tests []*subject) {
+	// An issue gets one pull request for each remedy, whichever of its tests it is for.
+	taken := map[flake.Remedy]bool{}
+	for _, s := range tests {
+		for _, remedy := range []flake.Remedy{flake.Pin, flake.Quarantine} {
+			taken[remedy] = taken[remedy] || s.applied(remedy, PROpen, PRMerged, PRClosed)
+		}
+	}
+	room := d.cfg.Remedies.MaxOpen - d.facts.OpenAutomaticPRs
+	for _, s := range tests {
+		if s.Ending != "" {
+			continue
+		}
+		for _, gap := range s.Stopgaps {
+			s.tend(gap)
+		}
+		if action, due := s.dueRemedy(); due && room > 0 && !taken[action.Remedy] {
+			d.act(action)
+			room, taken[action.Remedy] = room-1, true
+		}
+	}
+}
+
+// tend lifts a remedy in force, or says that it failed or has grown old.
+func (s *subject) tend(gap Stopgap) {
+	action := Action{Test: s.index, Remedy: gap.Remedy}
+	if s.State == Lifting {
+		tried := slices.ContainsFunc(s.PRs, func(pr PR) bool { return pr.Lift && pr.Remedy == gap.Remedy && !pr.At.Before(gap.Since) })
+		if gap.Liftable && !tried && !s.held() && s.cfg.Automatic.Lift {
+			action.Kind, action.Key = Lift, fmt.Sprintf("lift-%s-%d-%d", gap.Remedy, s.index, stamp(gap.Since))
+			action.Reason = fmt.Sprintf("The test passed %d times in a row without its %s; %d were needed.", s.fewestPasses(), gap.Remedy, s.Needed)
+			s.actOnce(action)
+			return
+		}
+	}
+	if !gap.Ours {
+		return
+	}
+	if !s.held() && !s.before(afterDays(gap.Since, s.cfg.Remedies.ReminderDays)) {
+		action.Kind, action.Key = Remind, fmt.Sprintf("remind-%s-%d", gap.Remedy, stamp(gap.Since))
+		action.Reason = fmt.Sprintf("The %s has been in force for %d days.", gap.Remedy, s.now.Sub(gap.Since)/day)
+		s.actOnce(action)
+	}
+	// A gate lets the test go on failing, and a sweep takes the remedy out on purpose.
+	i := slices.IndexFunc(s.failures, func(r *Run) bool { return r.ordinary() && r.OnDefault && r.At.After(gap.Since.Add(buildInFlight)) })
+	if i >= 0 && !gap.Gate {
+		action.Kind, action.Key = RemedyFailed, fmt.Sprintf("remedy-failed-%s-%d", gap.Remedy, stamp(gap.Since))
+		action.Reason, action.URL = fmt.Sprintf("The test failed in a build after its %s was merged.", gap.Remedy), s.failures[i].URL
+		s.actOnce(action)
+	}
+}
+
+// failingBuilds returns when each recent ordinary build first failed, oldest
+// first. Failures from before a fix or a pin say nothing about the present code.
+func (s *subject) failingBuilds() (times []time.Time) {
+	since := afterDays(s.now, -s.cfg.Remedies.WithinDays)
+	for _, gap := range s.Stopgaps {
+		since = latest(since, gap.Since)
+	}
+	seen := map[buildID]bool{}
+	for _, r := range s.failures {
+		if !r.At.Before(since) && r.ordinary() && (s.fix.At.IsZero() || s.againstFix(r)) && !seen[r.build()] {
+			seen[r.build()] = true
+			times = append(times, r.At)
+		}
+	}
+	return times
+}
+
+// needsDiagnosis is true when builds call for a remedy and no sweep has yet looked at their failure.
+func (s *subject) needsDiagnosis(builds []time.Time) bool {
+	return len(builds) >= s.cfg.Remedies.AfterBuilds && s.Finding.Cause == "" && !s.sweptSince(builds[0]) && s.sweepable()
+}
+
+func (s *subject) dueRemedy() (Action, bool) {
+	attended := s.facts.Assigned || s.facts.OpenLinkedPR || !s.decision.RemediesHeldUntil.IsZero()
+	// Whoever turned a pin down does not want the test skipped in its place.
+	settled := s.inForce(flake.Quarantine) || s.Skipped || s.applied(flake.Pin, PROpen, PRClosed) ||
+		s.applied(flake.Quarantine, PROpen, PRMerged, PRClosed, PRRefused)
+	if attended || settled || !s.Known || s.State == Broken {
+		return Action{}, false
+	}
+	builds, enough := s.failingBuilds(), s.cfg.Remedies.AfterBuilds
+	if len(builds) < enough || s.needsDiagnosis(builds) && s.before(builds[enough-1].Add(diagnosisWait)) {
+		return Action{}, false
+	}
+	action := Action{
+		Kind: Apply, Test: s.index, Remedy: flake.Quarantine,
+		Reason: fmt.Sprintf("The test failed in %d separate builds within %d days.", len(builds), s.cfg.Remedies.WithinDays),
+	}
+	if s.Remedy == flake.Pin && s.cfg.Automatic.Pin {
+		action.Remedy, action.Seed = flake.Pin, s.Finding.GoodSeed
+	}
+	action.Key = fmt.Sprintf("apply-%s-%d", action.Remedy, s.index)
+	return action, action.Remedy == flake.Pin || s.cfg.Automatic.Quarantine
+}

@@ -1,0 +1,63 @@
+package policy
+
+import (
+	"fmt"
+	"slices"
+)
+
+// watch decides for a closed issue, which is never swept, but comes back if its test fails again.
+func (d *decider) watch(tests []*subject) {
+	closed := d.facts.Closed
+	openState, ending := d.decision.State, closed.Ending
+	switch {
+	case ending != "" && ending != ByPerson:
+	case closed.NotPlanned || d.facts.WontFix:
+		ending = Accepted
+	default:
+		ending = ByPerson
+	}
+	d.decision.State, d.decision.Ending = Closed, ending
+	d.decision.Completed = ending == ByPerson || !slices.ContainsFunc(tests, func(s *subject) bool { return !s.completed(ending) })
+	if ending == Accepted || ending == Duplicate || closed.Again || closed.At.IsZero() || !d.cfg.Automatic.Reopen {
+		return
+	}
+	for _, s := range tests {
+		action, found := s.relapse()
+		if !found {
+			continue
+		}
+		if d.facts.Locked || d.now.After(afterDays(closed.At, d.cfg.Close.ReopenDays)) {
+			action.Kind, action.Key = Refile, fmt.Sprintf("refile-%d", stamp(closed.At))
+			d.actOnce(action)
+			return
+		}
+		action.Kind, action.Key = Reopen, fmt.Sprintf("reopen-%d", stamp(closed.At))
+		d.decision.State, d.decision.Ending, d.decision.Completed = openState, "", false
+		d.act(action)
+		return
+	}
+}
+
+// relapse finds a failure that came after the close, on the code that was said to work.
+func (s *subject) relapse() (Action, bool) {
+	if s.Ending == Gone && !s.RemovedAt.IsZero() {
+		return Action{}, false
+	}
+	closedAt := s.facts.Closed.At
+	failedBefore := map[string]bool{}
+	for _, r := range s.failures {
+		if !r.At.After(closedAt) {
+			failedBefore[r.Commit] = r.Commit != ""
+			continue
+		}
+		// A person who closes may know of a fix that we do not, so a commit that had already failed is no news.
+		old := s.decision.Ending == ByPerson && failedBefore[r.Commit]
+		if r.HasFix || !r.LacksFix && !old && (s.fix.Commit == "" || r.Commit == "") {
+			return Action{Test: s.index, URL: r.URL, Reason: "The test failed again after the issue was closed."}, true
+		}
+	}
+	if slices.ContainsFunc(s.reports, func(r Report) bool { return r.Trusted && r.At.After(closedAt) }) {
+		return Action{Test: s.index, Reason: "Somebody with triage rights reported a failure after the issue was closed."}, true
+	}
+	return Action{}, false
+}

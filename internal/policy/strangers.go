@@ -1,0 +1,50 @@
+package policy
+
+import (
+	"slices"
+	"time"
+)
+
+const (
+	// maxAsks is how many sweeps strangers can ask for between one trusted failure or fix and the next.
+	maxAsks = 3
+	// askSpan makes one ask of the reports that follow each other closely.
+	askSpan = day
+	// askWait is how long a close waits for a sweep that never reports back.
+	askWait = 7 * day
+)
+
+// heed returns the reports whose seeds and platforms must be cleared, and when
+// strangers last asked for a sweep. Their reports past the limit are only
+// shown, so that repeating one can neither hold the issue nor use up its budget.
+func (h *history) heed(trackedAt time.Time) (heeded []Report, askedAt time.Time) {
+	since := latest(trackedAt, h.resetAt, h.fix.At)
+	asks := 0
+	for _, report := range h.reports {
+		if !report.Trusted && report.At.After(since) && !report.At.Before(askedAt.Add(askSpan)) {
+			if asks == maxAsks {
+				continue
+			}
+			asks, askedAt = asks+1, report.At
+		}
+		heeded = append(heeded, report)
+	}
+	return heeded, askedAt
+}
+
+// sweptSince is true once a sweep, the bot's or an uploaded one, has followed a time.
+func (s *subject) sweptSince(t time.Time) bool {
+	return !s.facts.Sweeps.LastAt.Before(t) || slices.ContainsFunc(s.sweeps, func(sweep *sweepTally) bool { return sweep.at.After(t) })
+}
+
+// awaitsSweep is true while a stranger's report holds the close. Where no
+// sweep can be had, ordinary builds get the quiet days to confirm the report.
+func (s *subject) awaitsSweep() bool {
+	if s.askedAt.IsZero() || s.sweptSince(s.askedAt) {
+		return false
+	}
+	if s.sweepable() {
+		return s.before(s.askedAt.Add(askWait))
+	}
+	return s.before(afterDays(s.askedAt, s.cfg.Close.QuietDays))
+}

@@ -1,0 +1,157 @@
+package policy
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/flaketender/flaketender/internal/flake"
+)
+
+// The sizes of sweeps. The simulation in docs/evidence.md tests them: an issue
+// saves its runs while the test is known to fail, and spends them after a fix.
+const (
+	// lookRuns are for seeing a failure and finding its cause.
+	lookRuns = 150
+	// watchRuns and watchSeeds are for a test that failed lately, with no fix in sight.
+	watchRuns  = 20
+	watchSeeds = 3
+	// maxReplays keeps a plan within the size of a workflow's inputs.
+	maxReplays = 100
+)
+
+// purpose is why a test is swept, which sets how much is spent on it.
+type purpose int
+
+const (
+	toLook purpose = iota
+	toWatch
+	toVerify
+	toVerifyFix
+)
+
+// want is a sweep before the budgets have cut it to size.
+type want struct {
+	*subject
+	purpose purpose
+	// urgent is true when it does not wait for the schedule.
+	urgent bool
+	order  Order
+}
+
+// sweepable is true when the bot could sweep the test somewhere that it failed.
+func (s *subject) sweepable() bool {
+	return s.issueSecondsLeft() >= minOrderSeconds && s.cfg.Sweep.MinutesPerDay > 0 &&
+		slices.ContainsFunc(s.Streaks, func(k Streak) bool { _, ok := s.machineFor(k.Platform); return ok })
+}
+
+func (s *subject) machineFor(failed flake.Platform) (flake.Platform, bool) {
+	if !s.cfg.Automatic.Sweep || !s.facts.Sweeps.Available || !s.Known || s.pausedOn(failed) != "" {
+		return "", false
+	}
+	return sweepPlatform(s.facts.Sweeps.Reach, failed)
+}
+
+func (d *decider) planSweeps(tests []*subject) {
+	var due []want
+	for _, s := range tests {
+		for _, w := range s.wants() {
+			d.decision.WantsSweep = true
+			if !d.facts.Sweeps.Pending && (w.urgent || d.facts.Sweeps.Ticked) {
+				due = append(due, w)
+			}
+		}
+	}
+	for _, w := range d.fitBudgets(due) {
+		d.act(Action{
+			Kind: Sweep, Test: w.index, Order: &w.order, Reason: w.reason(),
+			Key: fmt.Sprintf("sweep-%d-%d-p%x", stamp(d.facts.Sweeps.LastAt), w.index, w.order.Platform),
+		})
+	}
+}
+
+// wants returns one sweep for each machine that has something to show.
+func (s *subject) wants() (wants []want) {
+	if s.Ending != "" || s.State == Lifting {
+		return nil
+	}
+	short := map[flake.Platform]int{}
+	var machines []flake.Platform
+	for _, k := range s.Streaks {
+		if machine, ok := s.machineFor(k.Platform); ok {
+			if _, seen := short[machine]; !seen {
+				machines = append(machines, machine)
+			}
+			short[machine] = max(short[machine], s.Needed-k.Passes)
+		}
+	}
+	s.OutOfBudget = s.beyondBudget(short)
+	if !s.sweepable() {
+		return nil
+	}
+	for _, machine := range machines {
+		// Once the budget cannot reach the count, only a new question is worth a sweep.
+		if w := s.want(machine, short[machine]); w.order.Runs > 0 && (w.urgent || !s.OutOfBudget) {
+			wants = append(wants, w)
+		}
+	}
+	return wants
+}
+
+func (s *subject) want(machine flake.Platform, short int) want {
+	lastAt := s.facts.Sweeps.LastAt
+	unswept := s.lastSweepOn("") == nil
+	first := unswept && (lastAt.IsZero() || s.firstSighting().After(lastAt))
+	newFix := s.fixStands() && !s.sweptSince(s.fix.At)
+	diagnose := s.needsDiagnosis(s.failingBuilds())
+	w := want{subject: s, urgent: first || newFix || s.AwaitsSweep || diagnose}
+	w.order = Order{Platform: machine, Scope: s.Scope, Replay: s.replaysOn(machine), Diagnose: s.Finding.Cause == "" && !s.fixStands()}
+	if w.order.Scope == "" && slices.ContainsFunc(s.failures, func(r *Run) bool { return r.scope() == flake.Alone }) {
+		w.order.Scope = flake.Alone
+	}
+	fresh := short
+	switch {
+	case s.fixStands():
+		w.purpose = toVerifyFix
+	case unswept || diagnose:
+		// With no scope, the sweep finds the cheapest one that fails.
+		w.purpose, fresh, w.order.Scope, w.order.FailedOn = toLook, lookRuns, "", s.lastFailedCommit()
+	case s.now.Before(afterDays(s.resetAt, s.cfg.Close.QuietDays)):
+		w.purpose, fresh = toWatch, watchRuns
+		w.order.Replay = w.order.Replay[:min(len(w.order.Replay), watchSeeds)]
+	default:
+		w.purpose = toVerify
+	}
+	if s.AwaitsSweep || s.OutOfBudget {
+		fresh = lookRuns
+	}
+	w.order.Runs = fresh + len(w.order.Replay)
+	return w
+}
+
+func (s *subject) replaysOn(machine flake.Platform) []flake.Seed {
+	seeds := distinctSeeds(slices.DeleteFunc(slices.Clone(s.unreplayedOn), func(f failingSeed) bool { return !covers(machine, f.platform) }))
+	return seeds[:min(len(seeds), maxReplays)]
+}
+
+func (h *history) lastFailedCommit() string {
+	for _, r := range slices.Backward(h.failures) {
+		if r.OnDefault && r.Commit != "" {
+			return r.Commit
+		}
+	}
+	return ""
+}
+
+func (w want) reason() string {
+	switch {
+	case w.AwaitsSweep:
+		return "Somebody reported a failure that no trusted run has shown."
+	case w.purpose == toLook:
+		return "To see the failure, measure its rate and find its cause."
+	case w.purpose == toWatch:
+		return "To see whether the test still fails."
+	case w.purpose == toVerifyFix:
+		return fmt.Sprintf("To verify the fix: %d of %d passes so far.", w.fewestPasses(), w.Needed)
+	}
+	return fmt.Sprintf("The test has gone quiet: %d of %d passes so far.", w.fewestPasses(), w.Needed)
+}
