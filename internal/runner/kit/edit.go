@@ -22,8 +22,9 @@ type Edit struct {
 	marker  marker
 	splices []Splice
 	imports []Splice
-	marks   int
-	err     error
+	// wrote holds the code that each marker must be found to cover.
+	wrote []string
+	err   error
 }
 
 // Quarantine starts the edit that skips a test.
@@ -47,7 +48,7 @@ func (e *Edit) Insert(at int, indent string, lines ...string) *Edit {
 	m := e.marker
 	m.sum = e.sum(lines)
 	e.splices = append(e.splices, e.lines(at, indent, append([]string{e.comment(m)}, lines...)))
-	e.marks++
+	e.wrote = append(e.wrote, strings.Join(lines, ""))
 	return e
 }
 
@@ -78,7 +79,7 @@ func (e *Edit) Replace(span Span, text string) *Edit {
 	}
 	comment := s.Indent(start) + e.comment(m) + s.newline(start)
 	e.splices = append(e.splices, Splice{Span{start, start}, comment}, Splice{span, m.now})
-	e.marks++
+	e.wrote = append(e.wrote, text)
 	return e
 }
 
@@ -102,10 +103,21 @@ func (e *Edit) Changes() ([]Change, error) {
 	}
 	s := e.source
 	edited := s.spliced(slices.Concat(e.imports, e.splices))
-	if len(edited.placed()) != len(s.placed())+e.marks+len(e.imports) {
+	placed := edited.placed()
+	if len(placed) != len(s.placed())+len(e.wrote)+len(e.imports) || !edited.covers(placed, e.wrote) {
 		return nil, Refusal(s.Path + " cannot be edited there in a way that can be undone")
 	}
 	return edited.change(), nil
+}
+
+func (s *Source) covers(marks []placed, wrote []string) bool {
+	squeeze := func(text string) string { return strings.Join(strings.Fields(text), "") }
+	for _, code := range wrote {
+		if !slices.ContainsFunc(marks, func(p placed) bool { return squeeze(s.Text[p.code.From:p.code.To]) == squeeze(code) }) {
+			return false
+		}
+	}
+	return true
 }
 
 func (e *Edit) comment(m marker) string {

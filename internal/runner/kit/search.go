@@ -45,7 +45,7 @@ func (p Project) Find(t flake.Test, search Search) ([]flake.Test, error) {
 	for _, c := range rank(files, t) {
 		if len(found) > 0 {
 			readsSince++
-			if foundScore >= scoreNamed && c.score < scoreNamed || readsSince > namesakeReads && !readsAreFree(p.Tree) {
+			if foundScore >= scoreNamed && c.score < scoreNamed || readsSince > namesakeReads && !ReadsAreFree(p.Tree) {
 				break
 			}
 		}

@@ -146,13 +146,13 @@ func (o overlay) Read(path string) ([]byte, error) {
 	return o.base.Read(path)
 }
 
-// readsAreFree is true of the trees that cost no API call.
-func readsAreFree(tree Tree) bool {
+// ReadsAreFree is true of the trees that cost no API call.
+func ReadsAreFree(tree Tree) bool {
 	switch tree := tree.(type) {
 	case dirTree, MapTree:
 		return true
 	case overlay:
-		return readsAreFree(tree.base)
+		return ReadsAreFree(tree.base)
 	}
 	return false
 }

@@ -111,10 +111,18 @@ func (s *Source) inserted(below int, sum string) (Span, bool) {
 	code.To = code.From
 	for range maxInsertedStatements {
 		if code.To = s.StatementEnd(code.To); checksum(s.Code[code.From:code.To]) == sum {
-			return code, code.To > code.From
+			return code, code.To > code.From && s.balanced(code)
 		}
 	}
 	return code, false
+}
+
+func (s *Source) balanced(span Span) bool {
+	depth := 0
+	for at := span.From; at < span.To; at++ {
+		depth += s.bracket(at)
+	}
+	return depth == 0
 }
 
 // replaced finds a marker's new text in the statement below it.

@@ -1,0 +1,139 @@
+package runner
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
+
+// Command builds one run of a test. The test and seed may come from a thread:
+// whatever in them could act as an option or name a program is refused.
+func Command(p kit.Project, spec kit.Spec) (kit.Command, error) {
+	r, ok := Named(spec.Test.Runner)
+	if !ok {
+		return kit.Command{}, unknownRunner(spec.Test.Runner)
+	}
+	if r.Command == nil {
+		return kit.Command{}, kit.Refusal("flaketender cannot build a command for " + r.Name)
+	}
+	if err := checkSeed(spec.Seed); err != nil {
+		return kit.Command{}, err
+	}
+	spec.Test = confined(p, spec.Test)
+	c, err := r.Command(p, spec)
+	if err != nil {
+		return kit.Command{}, err
+	}
+	c.Dir = path.Clean(c.Dir)
+	return c, checkWords(c, spec.Test)
+}
+
+func checkSeed(seed flake.Seed) error {
+	switch {
+	case seed.Value != "" && !flake.ValidSeed(seed.Value):
+		return kit.Refusal(fmt.Sprintf("%q is not a seed; give a decimal or hex number", seed.Value))
+	case !validSeedBy(seed.By):
+		return kit.Refusal(fmt.Sprintf("%q cannot set a seed; a variable must be in capitals and hold SEED", seed.By))
+	}
+	return nil
+}
+
+func validSeedBy(by string) bool {
+	return flake.ValidSeedVariable(by) || strings.Trim(by, "abcdefghijklmnopqrstuvwxyz0123456789-_.") == ""
+}
+
+// confined keeps a test's paths inside the repository.
+func confined(p kit.Project, t flake.Test) flake.Test {
+	outside := func(file string) bool {
+		clean := kit.CleanPath(file)
+		return path.IsAbs(clean) || strings.HasPrefix(clean+"/", "../")
+	}
+	if t.File != "" && (!t.Resolved || outside(t.File)) {
+		t.File = p.RepoPath(t.File)
+	}
+	if t.Wrapper != "bazel" && outside(t.Target) {
+		t.Target = kit.GuessPath(t.Target)
+	}
+	return t
+}
+
+func checkWords(c kit.Command, t flake.Test) error {
+	words := slices.Concat(append(slices.Clone(c.Before), c.Args)...)
+	if len(c.Args) == 0 || slices.ContainsFunc(slices.Concat(words, c.Env), func(word string) bool { return strings.ContainsFunc(word, unicode.IsControl) }) {
+		return kit.Refusal("the test's name cannot be written on a command line")
+	}
+	for _, value := range untrusted(t) {
+		optionLike := len(value) > 1 && (value[0] == '-' || value[0] == '@' && t.Wrapper != "bazel")
+		// A runner may have escaped the value on its way in.
+		opens := func(word string) bool { return strings.HasPrefix(strings.ReplaceAll(word, `\`, ""), value) }
+		if optionLike && slices.ContainsFunc(words, opens) {
+			return kit.Refusal(fmt.Sprintf("%q would be read as an option", value))
+		}
+	}
+	return nil
+}
+
+func untrusted(t flake.Test) []string {
+	return append([]string{t.File, t.Package, t.Name, t.Params, t.Target}, t.Suite...)
+}
+
+// SafeInBatch reports whether a test's name may pass through cmd.exe, which
+// reads the arguments of launchers such as gradlew.bat and npx.cmd once more.
+func SafeInBatch(t flake.Test) bool {
+	return !strings.ContainsAny(strings.Join(untrusted(t), ""), `&|<>%"`)
+}
+
+// WindowsProgram returns the Windows form of a launcher.
+func WindowsProgram(program string) string {
+	switch path.Base(program) {
+	case "gradlew":
+		program += ".bat"
+	case "mvnw":
+		program += ".cmd"
+	case "python3":
+		program = strings.TrimSuffix(program, "3")
+	}
+	return strings.ReplaceAll(program, "/", `\`)
+}
+
+// Seeding says how a test gets a seed, given what set a logged one, or "".
+func Seeding(p kit.Project, t flake.Test, by string) kit.Seeding {
+	if !validSeedBy(by) {
+		by = ""
+	}
+	if r, ok := Named(t.Runner); ok && r.Seeding != nil {
+		return r.Seeding(p, t, by)
+	}
+	if seeding, ok := p.VariableSeeding(t, by); ok {
+		return seeding
+	}
+	return kit.Seeding{HowToLog: "If the test draws random values, take its seed from a variable such as `TEST_SEED`, and print `TEST_SEED=` and the value when it fails."}
+}
+
+// SharesProcess reports whether tests in other files or packages run in the
+// same process as this one, and so can change its outcome.
+func SharesProcess(t flake.Test) bool {
+	switch t.Runner {
+	case "go", "ginkgo", "jest", "vitest", "playwright", "gtest", "ctest", "catch2", "cargo":
+		return false
+	}
+	return t.Wrapper != "bazel"
+}
+
+// List returns the tests of the suite around a resolved test.
+func List(p kit.Project, t flake.Test) ([]flake.Test, error) {
+	r, ok := Named(t.Runner)
+	if !ok || r.List == nil {
+		return nil, kit.Refusal("flaketender cannot pick out several tests for " + t.Runner)
+	}
+	tests, err := r.List(p, t)
+	for i := range tests {
+		tests[i] = Identify(tests[i])
+	}
+	return tests, err
+}

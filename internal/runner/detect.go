@@ -1,0 +1,107 @@
+package runner
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
+
+// Use is a runner and a folder in which a project uses it.
+type Use struct {
+	Runner string `json:"runner"`
+	Dir    string `json:"dir"`
+}
+
+// Detect lists the runners that a project uses.
+func Detect(p kit.Project) ([]Use, error) {
+	var uses []Use
+	for _, r := range runners {
+		if r.Detect == nil || p.Tree == nil {
+			continue
+		}
+		dirs, err := r.Detect(p)
+		if err != nil {
+			return uses, err
+		}
+		for _, dir := range dirs {
+			uses = append(uses, Use{r.Name, dir})
+		}
+	}
+	return uses, nil
+}
+
+// useDepth grows with how closely around a test the project uses its runner. It is 0 if that is not known.
+func useDepth(p kit.Project, t flake.Test) (depth int) {
+	r, _ := Named(t.Runner)
+	if r.Detect == nil {
+		return 0
+	}
+	dirs, _ := r.Detect(p)
+	for _, dir := range dirs {
+		if dir == "." || strings.HasPrefix(t.File, dir+"/") {
+			depth = max(depth, len(dir))
+		}
+	}
+	return depth
+}
+
+// runnerOfFile is the commonest runner for a file's language.
+func runnerOfFile(file string) string {
+	switch path.Ext(file) {
+	case ".go":
+		return "go"
+	case ".py":
+		return "pytest"
+	case ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts":
+		return "jest"
+	case ".java", ".kt", ".groovy", ".scala":
+		return "gradle"
+	case ".rb":
+		if strings.HasSuffix(file, "_spec.rb") {
+			return "rspec"
+		}
+		return "minitest"
+	case ".cc", ".cpp", ".cxx", ".cu":
+		return "gtest"
+	case ".rs":
+		return "cargo"
+	case ".exs":
+		return "exunit"
+	case ".php":
+		return "phpunit"
+	case ".cs":
+		return "dotnet"
+	}
+	return ""
+}
+
+var goTestName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^Test[A-Z_]\w*$`) })
+
+// guessRunner names the likeliest runner for a test that came without one, or "".
+func guessRunner(p kit.Project, t flake.Test) string {
+	guess := runnerOfFile(t.File)
+	switch {
+	case guess != "":
+	case strings.HasPrefix(t.Name, "test_"):
+		guess = "pytest"
+	case len(t.Suite) == 0 && goTestName().MatchString(t.Name):
+		guess = "go"
+	}
+	uses, _ := Detect(p) // What was seen before a failure still helps.
+	// Same tells whether two runners run the same sort of source.
+	kin := slices.IndexFunc(uses, func(u Use) bool {
+		return guess != "" && flake.Same(flake.Test{Name: t.Name, Runner: guess}, flake.Test{Name: t.Name, Runner: u.Runner})
+	})
+	switch {
+	case kin >= 0:
+		return uses[kin].Runner
+	case len(uses) > 0 && t.File == "" && !slices.ContainsFunc(uses, func(u Use) bool { return u.Runner != uses[0].Runner }):
+		return uses[0].Runner
+	}
+	return guess
+}

@@ -1,0 +1,86 @@
+package runner
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
+
+// Parse reads any id or name that a person typed. runnerName may be "".
+func Parse(name, runnerName string) flake.Test {
+	name = strings.TrimSpace(name)
+	if all := readings(name, runnerName); len(all) > 0 {
+		return all[0]
+	}
+	return plainReading(name, runnerName)
+}
+
+// readings returns what each runner, or only the named one, makes of a name.
+func readings(name, runnerName string) []flake.Test {
+	var all []flake.Test
+	for _, r := range runners {
+		if r.Parse == nil || runnerName != "" && r.Name != runnerName {
+			continue
+		}
+		if t, ok := r.Parse(name); ok && t.Name != "" {
+			if t.Runner == "" {
+				t.Runner = r.Name
+			}
+			all = append(all, Identify(t))
+		}
+	}
+	return all
+}
+
+// plainReading splits a name in no runner's notation at the separators that people use.
+func plainReading(name, runnerName string) flake.Test {
+	t := flake.Test{ID: name, Runner: runnerName, Name: name}
+	var parts []string
+	if title := strings.ReplaceAll(name, " › ", " > "); strings.Contains(title, " > ") {
+		parts = strings.Split(title, " > ")
+	} else if code, params, _ := strings.Cut(name, "["); !strings.Contains(code, " ") {
+		if parts = strings.FieldsFunc(code, func(r rune) bool { return r == ':' || r == '#' }); len(parts) == 1 {
+			parts = strings.Split(code, ".")
+		}
+		t.Params = strings.TrimSuffix(params, "]")
+	}
+	if len(parts) == 0 || slices.Contains(parts, "") {
+		return flake.Test{ID: name, Runner: runnerName, Name: name}
+	}
+	if len(parts) > 1 && runnerOfFile(parts[0]) != "" {
+		t.File, parts = kit.CleanPath(parts[0]), parts[1:]
+	}
+	if t.Name = parts[len(parts)-1]; len(parts) > 1 {
+		t.Suite = parts[:len(parts)-1]
+	}
+	return t
+}
+
+// Identify fills in a test's ID, in its runner's notation.
+func Identify(t flake.Test) flake.Test {
+	if r, ok := Named(t.Runner); ok && r.ID != nil {
+		t.ID = r.ID(t)
+	} else if t.ID == "" {
+		separator := "."
+		if strings.Contains(t.Name, " ") {
+			separator = " > "
+		}
+		t.ID = strings.TrimPrefix(strings.Join(slices.Concat([]string{t.Package}, t.Suite, []string{t.Name}), separator), separator)
+	}
+	return t
+}
+
+// Covers reports whether a run of inner is a run of outer, of one of its
+// cases, or of a Go subtest inside it.
+func Covers(outer, inner flake.Test) bool {
+	if flake.Same(outer, inner) {
+		return outer.Params == "" || outer.Params == inner.Params
+	}
+	if last := len(inner.Suite) - 1; inner.Runner == "go" && last >= 0 {
+		inner.Suite, inner.Name = inner.Suite[:last], inner.Suite[last]
+		return Covers(outer, inner)
+	}
+	return false
+}

@@ -1,0 +1,151 @@
+package runner
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
+
+// Failing is what is known about how a test failed.
+type Failing struct {
+	Seeds []flake.Seed
+	Scope flake.Scope
+	// Narrow is true when the test's own file was seen to fail, so a suite need be no wider.
+	Narrow  bool
+	Windows bool
+}
+
+// Repro holds shell lines to paste at the repository root.
+type Repro struct {
+	// Replay has a line for each seed that the runner can be given.
+	Replay []string
+	// Repeat runs the test until it fails.
+	Repeat string
+	// PowerShell has the lines of Replay and then Repeat, for a failure on Windows.
+	PowerShell []string
+	// HowToLog is a Markdown sentence for a failure with no seed.
+	HowToLog string
+	// Caveat says in plain text what was guessed, or why there is no command.
+	Caveat string
+}
+
+// Reproduce builds the commands that show a failure again. It takes the test as
+// it comes, so Resolve it first where there is a tree.
+func Reproduce(p kit.Project, t flake.Test, o Failing) Repro {
+	var repro Repro
+	var caveats []string
+	if _, known := Named(t.Runner); !known {
+		if t.Runner = p.Settings(t.File).Runner; t.Runner == "" {
+			t.Runner = guessRunner(p, t)
+			caveats = append(caveats, "No log shows the runner, so "+t.Runner+" is a guess.")
+		}
+	}
+	if len(o.Seeds) == 0 {
+		repro.HowToLog = Seeding(p, t, "").HowToLog
+	}
+	if _, known := Named(t.Runner); !known || t.Name == "" {
+		repro.Caveat = "Nothing shows yet how this test is run. A log of the failure, or the test's full id, would give a command."
+		return repro
+	}
+	if p.Tree != nil && !t.Resolved {
+		caveats = append(caveats, "The test was not found in the repository, so check that the command runs it.")
+	}
+	add := func(s script, err error) (line string) {
+		if err != nil {
+			caveats = append(caveats, "A command could not be built: "+err.Error()+".")
+			return ""
+		}
+		if o.Windows && SafeInBatch(t) {
+			repro.PowerShell = append(repro.PowerShell, s.powerShell())
+		}
+		return s.posix()
+	}
+	for _, seed := range o.Seeds {
+		if line := add(replay(p, t, seed, o)); line != "" {
+			repro.Replay = append(repro.Replay, line)
+		}
+	}
+	repro.Repeat = add(repeat(p, t, o))
+	repro.Caveat = strings.Join(slices.Compact(caveats), " ")
+	return repro
+}
+
+// reach lists the runs to try for a seed, cheapest first. Where the scope that
+// failed is unknown, a run that passes goes on to the suite that CI ran.
+func reach(t flake.Test, seeding kit.Seeding, o Failing) []kit.Spec {
+	alone, file := kit.Spec{Test: t, Scope: flake.Alone}, kit.Spec{Test: t, Scope: flake.Suite}
+	suites := []kit.Spec{file}
+	if SharesProcess(t) && !o.Narrow && (seeding.Order || !flake.ValidSeedVariable(seeding.By)) {
+		suites = append(suites, kit.Spec{Test: t, Scope: flake.Suite, Whole: true})
+	}
+	switch {
+	case o.Scope == flake.Suite:
+		return suites
+	case o.Scope == flake.Alone, !seeding.Supported, seeding.Alone && !seeding.Order:
+		return []kit.Spec{alone}
+	case seeding.Alone && seeding.Values:
+		return []kit.Spec{alone, suites[len(suites)-1]}
+	}
+	return suites
+}
+
+func replay(p kit.Project, t flake.Test, seed flake.Seed, o Failing) (script, error) {
+	seeding := Seeding(p, t, seed.By)
+	seed.By = cmp.Or(seed.By, seeding.By)
+	// A logged seed shows that the runner's own is in use, whatever the project's files say.
+	if !seeding.Supported {
+		seeding = kit.Seeding{Supported: true, Order: true}
+	}
+	var s script
+	for _, spec := range reach(t, seeding, o) {
+		spec.Seed = seed
+		c, err := Command(p, spec)
+		if err != nil {
+			return s, err
+		}
+		if !TakesSeed(p, spec, c) {
+			return s, kit.Refusal("nothing shows how " + t.Runner + " is given the seed, so set seed_variable in the config")
+		}
+		if len(s.steps) == 0 || c.Dir == s.steps[0].Dir && Line(c) != Line(s.steps[0]) {
+			s.steps = append(s.steps, c)
+		}
+	}
+	return s, nil
+}
+
+// TakesSeed reports whether c, built from spec, really sets the seed.
+func TakesSeed(p kit.Project, spec kit.Spec, c kit.Command) bool {
+	spec.Seed = flake.Seed{}
+	plain, err := Command(p, spec)
+	return err != nil || !slices.Equal(plain.Args, c.Args) || !slices.Equal(plain.Env, c.Env) || !maps.Equal(plain.Files, c.Files)
+}
+
+func repeat(p kit.Project, t flake.Test, o Failing) (script, error) {
+	var by string
+	if len(o.Seeds) > 0 {
+		by = o.Seeds[0].By
+	}
+	seeding := Seeding(p, t, by)
+	if len(o.Seeds) == 0 && o.Scope != flake.Suite && !seeding.Values {
+		seeding.Supported = false
+	}
+	spec := reach(t, seeding, o)[0]
+	plain, err := Command(p, spec)
+	if err != nil {
+		return script{}, err
+	}
+	if seeding.Supported && !strings.Contains(Line(plain), roundSeed) {
+		seeded := spec
+		seeded.Seed = flake.Seed{Value: roundSeed, By: cmp.Or(by, seeding.By)}
+		if c, err := Command(p, seeded); err == nil && strings.Contains(Line(c), roundSeed) {
+			return script{steps: []kit.Command{c}, loop: true, fresh: true}, nil
+		}
+	}
+	spec.Repeat = repeatRounds
+	c, err := Command(p, spec)
+	return script{steps: []kit.Command{c}, loop: !c.Repeats}, err
+}

@@ -1,0 +1,202 @@
+package runner
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
+
+// maxNamed is how many namesakes an error lists.
+const maxNamed = 5
+
+// ErrNotFound means that the repository was searched and does not define the test.
+var ErrNotFound = errors.New("no such test was found in the repository")
+
+// Ambiguous is the error for a name that fits several tests.
+type Ambiguous struct{ Tests []flake.Test }
+
+func (a *Ambiguous) Error() string {
+	var names []string
+	for _, t := range a.Tests[:min(len(a.Tests), maxNamed)] {
+		names = append(names, fmt.Sprintf("%s (%s:%d)", t.ID, t.File, t.Line))
+	}
+	return fmt.Sprintf("the name fits %d tests, so give the id of one: %s", len(a.Tests), strings.Join(names, ", "))
+}
+
+// Find resolves what a person typed, under every reading of it. If it fails,
+// the test is the likeliest reading.
+func Find(p kit.Project, name, runnerName string) (flake.Test, error) {
+	name = strings.TrimSpace(name)
+	if _, ok := Named(runnerName); !ok && runnerName != "" {
+		return flake.Test{}, unknownRunner(runnerName)
+	}
+	whole := flake.Test{ID: name, Runner: runnerName, Name: name}
+	for _, t := range append(readings(name, runnerName), plainReading(name, runnerName), whole) {
+		found, err := resolve(p, t)
+		if err == nil && runnerName == "" {
+			// The notation says less than the project does about which runner is in use.
+			t.Runner = ""
+			if usual, err := resolve(p, t); err == nil && samePlace(usual, found) {
+				found = usual
+			}
+		}
+		if !errors.Is(err, ErrNotFound) {
+			return found, err
+		}
+	}
+	return Parse(name, runnerName), ErrNotFound
+}
+
+// Resolve finds a test's one definition in the repository, and its runner if
+// that is unknown. It fails with ErrNotFound, an *Ambiguous or kit.ErrLookup,
+// and then returns the test as it came.
+func Resolve(p kit.Project, t flake.Test) (flake.Test, error) {
+	found, err := resolve(p, t)
+	if errors.Is(err, ErrNotFound) && !t.Resolved && t.File == "" && t.Runner != "" && t.ID != "" {
+		// Notations such as A.b belong to several runners, so the one that parsed it may be wrong.
+		if other, otherErr := Find(p, t.ID, ""); otherErr == nil && flake.Key(other) == flake.Key(t) {
+			return other, nil
+		}
+	}
+	return found, err
+}
+
+func resolve(p kit.Project, t flake.Test) (flake.Test, error) {
+	if p.Tree == nil {
+		return t, fmt.Errorf("%w: there is no checkout", kit.ErrLookup)
+	}
+	if t.Name == "" {
+		return t, ErrNotFound
+	}
+	var hits []flake.Test
+	var err error
+	if r, ok := Named(t.Runner); ok {
+		hits, err = locate(p, r, t)
+	} else {
+		hits, err = locateAnywhere(p, t)
+	}
+	switch hits = closest(hits, t); {
+	case len(hits) == 1:
+		return configured(p, hits[0]), nil
+	case len(hits) > 1:
+		return t, &Ambiguous{hits}
+	case err != nil:
+		return t, err
+	}
+	return t, ErrNotFound
+}
+
+func locate(p kit.Project, r kit.Runner, t flake.Test) ([]flake.Test, error) {
+	if r.Locate == nil {
+		return nil, nil
+	}
+	t.Runner = r.Name
+	found, err := r.Locate(p, t)
+	var hits []flake.Test
+	for _, hit := range found {
+		hit.Resolved = true
+		// A test that was found before is not replaced by a namesake elsewhere.
+		if t.Resolved && hit.File != t.File {
+			continue
+		}
+		if hit = Identify(flake.Merge(hit, t)); !slices.ContainsFunc(hits, func(h flake.Test) bool { return samePlace(h, hit) }) {
+			hits = append(hits, hit)
+		}
+	}
+	return hits, err
+}
+
+func samePlace(a, b flake.Test) bool { return a.File == b.File && a.Line == b.Line }
+
+// configured hands a test to the runner that the config names for its file.
+func configured(p kit.Project, t flake.Test) flake.Test {
+	r, ok := Named(p.Settings(t.File).Runner)
+	if !ok || r.Name == t.Runner {
+		return t
+	}
+	hits, _ := locate(p, r, t) // Without an answer, the first finding stands.
+	if i := slices.IndexFunc(hits, func(h flake.Test) bool { return samePlace(h, t) }); i >= 0 {
+		hits[i].Runner = r.Name
+		return Identify(hits[i])
+	}
+	return t
+}
+
+// closest narrows namesakes by what the name said exactly.
+func closest(hits []flake.Test, t flake.Test) []flake.Test {
+	for _, fits := range []func(flake.Test) bool{
+		func(h flake.Test) bool { return h.File == t.File },
+		func(h flake.Test) bool { return len(t.Suite) > 0 && h.Name == t.Name && slices.Equal(h.Suite, t.Suite) },
+		func(h flake.Test) bool { return t.File != "" && h.Line == t.Line },
+	} {
+		if kept := slices.DeleteFunc(slices.Clone(hits), func(h flake.Test) bool { return !fits(h) }); len(kept) > 0 {
+			hits = kept
+		}
+	}
+	return hits
+}
+
+// locateAnywhere asks each runner. Of those that claim one definition, the one that the project uses there wins.
+func locateAnywhere(p kit.Project, t flake.Test) (hits []flake.Test, failure error) {
+	for _, s := range searchOrder(p, t) {
+		if len(hits) > 0 && !kit.ReadsAreFree(p.Tree) && s.first != hits[0].File {
+			continue
+		}
+		found, err := locate(p, s.runner, t)
+		if failure == nil {
+			failure = err
+		}
+		for _, hit := range found {
+			i := slices.IndexFunc(hits, func(h flake.Test) bool { return samePlace(h, hit) })
+			if i < 0 {
+				hits = append(hits, hit)
+			} else if hit.Runner != hits[i].Runner && useDepth(p, hit) > useDepth(p, hits[i]) {
+				hits[i] = hit
+			}
+		}
+	}
+	return hits, failure
+}
+
+// searcher is a runner and the file that it would read first.
+type searcher struct {
+	runner kit.Runner
+	first  string
+}
+
+// firstRead notes the first file asked for, and answers nothing.
+type firstRead struct {
+	kit.Tree
+	path *string
+}
+
+func (f firstRead) Read(path string) ([]byte, error) {
+	if *f.path == "" {
+		*f.path = path
+	}
+	return nil, kit.ErrLookup
+}
+
+// searchOrder puts first the runner whose best file is the likeliest, so that
+// another language's tests do not use up the reads.
+func searchOrder(p kit.Project, t flake.Test) []searcher {
+	order := make([]searcher, len(runners))
+	var firsts []string
+	for i, r := range runners {
+		order[i].runner = r
+		_, _ = locate(kit.Project{Tree: firstRead{p.Tree, &order[i].first}, For: p.For}, r, t)
+		firsts = append(firsts, order[i].first)
+	}
+	t.File = ""
+	firsts = kit.Rank(firsts, t)
+	slices.SortStableFunc(order, func(a, b searcher) int { return slices.Index(firsts, a.first) - slices.Index(firsts, b.first) })
+	return order
+}
+
+func unknownRunner(name string) error {
+	return kit.Refusal(fmt.Sprintf("there is no runner %q; use one of %s", name, strings.Join(Names(), ", ")))
+}
