@@ -31,7 +31,10 @@ type subject struct {
 func (d *decider) examine(index int, t *Test) *subject {
 	s := &subject{decider: d, history: newHistory(d.facts, t), index: index}
 	s.heeded, s.askedAt = s.heed(d.facts.TrackedAt)
-	s.LastFailure, s.LastFailureURL, s.FailedAfterFix = s.resetAt, s.resetURL, s.failedAfterFix
+	s.LastFailure, s.FailedAfterFix = s.resetAt, s.failedAfterFix
+	if s.resetBy != nil {
+		s.LastFailureURL = s.resetBy.URL
+	}
 	if until := afterDays(latest(d.facts.TrackedAt, s.resetAt), d.cfg.Close.QuietDays); s.before(until) {
 		s.QuietUntil = until
 	}
@@ -132,8 +135,7 @@ func (h *history) pinned(r *Run) bool {
 func (s *subject) streak(platform flake.Platform) Streak {
 	streak := Streak{Platform: platform}
 	for _, r := range slices.Backward(s.runs) {
-		// Runs that share a failure's time may have come before it.
-		if !r.At.After(s.resetAt) {
+		if r == s.resetBy || r.At.Before(s.resetAt) {
 			break
 		}
 		if !r.Replay && !r.Opener && s.clears(r, platform) {
@@ -167,7 +169,7 @@ func (s *subject) drawn(r *Run, platform flake.Platform) bool {
 // measure takes each platform by itself, so that a common failure on one does
 // not shorten the streak for a rare one on another.
 func (s *subject) measure(platform flake.Platform) (m sample) {
-	var last time.Time
+	var last *Run
 	for _, r := range s.failures {
 		switch {
 		case !s.drawn(r, platform):
@@ -175,12 +177,12 @@ func (s *subject) measure(platform flake.Platform) (m sample) {
 			m.unmeasured += r.Count
 		default:
 			m.failures += r.Count
-			last = r.At
+			last = r
 		}
 	}
 	m.runs = m.failures
 	for _, r := range s.runs {
-		if r.At.After(last) {
+		if last == nil || r == last {
 			break
 		}
 		if r.passed() && s.drawn(r, platform) {

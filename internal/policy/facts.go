@@ -41,13 +41,13 @@ type Facts struct {
 
 // Closure is how an issue was closed.
 type Closure struct {
-	At time.Time
+	At time.Time `json:"at,omitzero"`
 	// Ending is set when the bot closed it, by its own rule or on command.
-	Ending Ending
+	Ending Ending `json:"ending,omitempty"`
 	// NotPlanned is true when a maintainer closed it as not planned.
-	NotPlanned bool
+	NotPlanned bool `json:"not_planned,omitempty"`
 	// Again is true when a person closed it after the bot had reopened it.
-	Again bool
+	Again bool `json:"again,omitempty"`
 }
 
 // Hold stops automatic remedies and closes. Days of 0 means the default length.
@@ -58,9 +58,9 @@ type Hold struct {
 
 // Fix is a change said to fix the test. Commit is empty for a mere word of one.
 type Fix struct {
-	At     time.Time
-	PR     int
-	Commit string
+	At     time.Time `json:"at,omitzero"`
+	PR     int       `json:"pr,omitempty"`
+	Commit string    `json:"commit,omitempty"`
 }
 
 // Test is what is known about one of an issue's tests.
@@ -74,7 +74,7 @@ type Test struct {
 	// listed its neighbours' passes but not the test; MissingLast is the latest.
 	MissingSince, MissingLast time.Time
 	Reports                   []Report
-	// Runs may come in any order, each once.
+	// Runs holds each once, in any order; those that share a time, in the order they ran.
 	Runs    []Run
 	Finding flake.Finding
 	// Pinnable is true when the test has a place for a pin of its own, not a suite-wide one.
@@ -121,8 +121,8 @@ type Run struct {
 	Replay bool `json:"replay,omitempty"`
 	Pinned bool `json:"pinned,omitempty"`
 	Outage bool `json:"outage,omitempty"`
-	// Opener marks the failure that opened the issue, and any run kept from
-	// before tracking, when only failures were being collected.
+	// Opener marks the failure that opened the issue, and any run kept while it was
+	// untracked or closed. Such a failure counts, but is left out of the rate.
 	Opener bool `json:"opener,omitempty"`
 	// FailuresOnly marks a failure from a job whose passes are not collected, so it says nothing about the rate.
 	FailuresOnly bool `json:"failures_only,omitempty"`

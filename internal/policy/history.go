@@ -19,8 +19,9 @@ type history struct {
 	failures []*Run
 	sweeps   []*sweepTally
 	// resetAt is the last failure or trusted report that counts against the fix, or came before it.
-	resetAt  time.Time
-	resetURL string
+	resetAt time.Time
+	// resetBy is that failure, or nil if it was a report.
+	resetBy *Run
 	// failedAfterFix is true when that shows the fix not to work.
 	failedAfterFix bool
 }
@@ -43,20 +44,12 @@ func newHistory(f *Facts, t *Test) *history {
 			h.runs = append(h.runs, &t.Runs[i])
 		}
 	}
-	slices.SortFunc(h.runs, compareRuns)
+	slices.SortStableFunc(h.runs, func(a, b *Run) int { return a.At.Compare(b.At) })
 	slices.SortFunc(h.reports, func(a, b Report) int { return a.At.Compare(b.At) })
 	h.tallySweeps()
 	h.countFailures()
 	h.findReset()
 	return h
-}
-
-func compareRuns(a, b *Run) int {
-	if order := a.At.Compare(b.At); order != 0 {
-		return order
-	}
-	return cmp.Or(cmp.Compare(a.Build, b.Build), cmp.Compare(a.URL, b.URL), cmp.Compare(a.Commit, b.Commit),
-		cmp.Compare(a.Platform, b.Platform), cmp.Compare(a.Outcome, b.Outcome), cmp.Compare(a.why(), b.why()), compareSeeds(a.Seed, b.Seed))
 }
 
 // failed is also true of a pass that needed a retry.
@@ -136,28 +129,35 @@ func (h *history) countFailures() {
 		known.add(report.Failure)
 	}
 	var offDefault []*Run
+	counted := map[*Run]bool{}
 	passes := h.passesOffDefault()
 	for _, r := range h.runs {
 		switch {
 		case !r.failed() || r.Outage || doubted[r]:
 		case r.OnDefault || r.Outcome == flake.Passed || r.Commit != "" && anyCovers(passes[r.Commit], r.Platform):
-			h.failures = append(h.failures, r)
+			counted[r] = true
 			known.add(r.Failure)
 		default:
 			offDefault = append(offDefault, r)
 		}
 	}
 	for _, r := range offDefault {
-		if Matches(known.list, r.Failure) {
+		counted[r] = Matches(known.list, r.Failure)
+	}
+	for _, s := range h.sweeps {
+		if s.passed {
+			continue
+		}
+		s.brokenSetup = s.setupFault(known.list)
+		for _, r := range s.others {
+			counted[r] = s.brokenSetup == "" && !r.Outage
+		}
+	}
+	for _, r := range h.runs {
+		if r.failed() && counted[r] {
 			h.failures = append(h.failures, r)
 		}
 	}
-	for _, s := range h.sweeps {
-		if !s.passed {
-			h.judgePassless(s, known.list)
-		}
-	}
-	slices.SortFunc(h.failures, compareRuns)
 }
 
 // passesOffDefault gives, for each commit that failed on a branch, the platforms where it also passed.
@@ -176,20 +176,15 @@ func (h *history) passesOffDefault() map[string][]flake.Platform {
 	return passes
 }
 
-// judgePassless tells a test that really failed every time from a sweep that could not run it.
-func (h *history) judgePassless(s *sweepTally, known []*flake.Failure) {
+// setupFault says why a sweep with no pass could not run the test, or "" if the test really failed every time.
+func (s *sweepTally) setupFault(known []*flake.Failure) string {
 	familiar := slices.ContainsFunc(s.others, func(r *Run) bool { return r.failed() && Matches(known, r.Failure) })
 	// A few failing seeds that fail again are expected, even when no report said how they fail.
 	expected := len(known) == 0 && !slices.ContainsFunc(s.others, func(r *Run) bool { return !r.failed() || !r.Replay })
-	if !familiar && !expected {
-		s.brokenSetup = cmp.Or(s.others[0].why(), "the test never passed")
-		return
+	if familiar || expected {
+		return ""
 	}
-	for _, r := range s.others {
-		if r.failed() && !r.Outage {
-			h.failures = append(h.failures, r)
-		}
-	}
+	return cmp.Or(s.others[0].why(), "the test never passed")
 }
 
 // failureSet keeps one failure for each signature, so that matching stays quick.
@@ -214,7 +209,7 @@ func (h *history) findReset() {
 		if r.LacksFix && r.At.After(h.fix.At) {
 			continue
 		}
-		h.resetAt, h.resetURL = r.At, r.URL
+		h.resetAt, h.resetBy = r.At, r
 		h.failedAfterFix = h.failedAfterFix || h.againstFix(r)
 	}
 	for _, report := range h.reports {
@@ -222,7 +217,7 @@ func (h *history) findReset() {
 			continue
 		}
 		if report.At.After(h.resetAt) {
-			h.resetAt, h.resetURL = report.At, ""
+			h.resetAt, h.resetBy = report.At, nil
 		}
 		h.failedAfterFix = h.failedAfterFix || !h.fix.At.IsZero() && report.At.After(h.fix.At)
 	}
