@@ -19,7 +19,7 @@ type Server struct {
 	WebhookSecret string
 	ClientID      string
 	ClientSecret  string
-	// CredentialsPath is where setup saves the five above.
+	// CredentialsPath is where setup saves the App's settings.
 	CredentialsPath string
 
 	// GitHubAPIURL and PublicURL have no trailing slash.

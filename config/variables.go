@@ -45,9 +45,9 @@ func ServerVariables() []Variable {
 		{"CREDENTIALS_PATH", "flaketender.credentials.json", "Where setup saves the App's credentials.",
 			into(func(s *Server) *string { return &s.CredentialsPath }, verbatim)},
 		{"GITHUB_API_URL", "https://api.github.com", "The API's root, used as given. On Enterprise Server it is `https://HOST/api/v3`.",
-			into(func(s *Server) *string { return &s.GitHubAPIURL }, ParseRootURL)},
+			into(func(s *Server) *string { return &s.GitHubAPIURL }, rootURL)},
 		{"PUBLIC_URL", "", "Where GitHub and people reach this server. Status comments link to the dashboard there.",
-			into(func(s *Server) *string { return &s.PublicURL }, ParseRootURL)},
+			into(func(s *Server) *string { return &s.PublicURL }, ParseOrigin)},
 		{"DATABASE_URL", "flaketender.db", "A SQLite file, or a `postgres://` URL.",
 			into(func(s *Server) *string { return &s.DatabaseURL }, verbatim)},
 		{"HOST", "", "The address to listen on. By default, all.",
@@ -133,8 +133,20 @@ func setLogLevel(s *Server, value string) error {
 	return nil
 }
 
-// ParseRootURL checks the address of a site, and drops any trailing slash.
-func ParseRootURL(value string) (string, error) {
+// ParseOrigin checks the address of a whole site. Its error completes a
+// sentence about the value.
+func ParseOrigin(value string) (string, error) {
+	if !strings.Contains(value, "://") {
+		value = "https://" + value
+	}
+	root, err := rootURL(value)
+	if err == nil && strings.Count(root, "/") > len("//") {
+		return "", errors.New("must have no path, as in https://example.com")
+	}
+	return root, err
+}
+
+func rootURL(value string) (string, error) {
 	u, err := url.Parse(value)
 	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Hostname() == "" || u.User != nil || strings.ContainsAny(value, "?#") {
 		return "", errors.New("must be an address such as https://example.com, with no user name or query")

@@ -4,8 +4,10 @@ import (
 	"context"
 	"database/sql"
 	"log/slog"
+	"slices"
 
 	"github.com/riverqueue/river/riverdriver"
+	"github.com/riverqueue/river/rivertype"
 )
 
 // River's two queues. Urgent jobs have workers of their own, so that slow
@@ -32,6 +34,19 @@ func (localDriver) SupportsListenNotify() bool { return false }
 
 func (d localDriver) GetListener(*riverdriver.GetListenenerParams) riverdriver.Listener {
 	return d.doorbell
+}
+
+func (d localDriver) GetExecutor() riverdriver.Executor { return localExecutor{d.Driver.GetExecutor()} }
+
+// localExecutor does not mark jobs as completed: runner.Work has already
+// deleted them, and looking for each cost a seventh of the queue's time.
+type localExecutor struct{ riverdriver.Executor }
+
+func (e localExecutor) JobSetStateIfRunningMany(ctx context.Context, params *riverdriver.JobSetStateIfRunningManyParams) ([]*rivertype.JobRow, error) {
+	if slices.ContainsFunc(params.State, func(state rivertype.JobState) bool { return state != rivertype.JobStateCompleted }) {
+		return e.Executor.JobSetStateIfRunningMany(ctx, params)
+	}
+	return nil, nil
 }
 
 // doorbell is a riverdriver.Listener that hears only of inserted jobs.
