@@ -54,6 +54,8 @@ type Named struct {
 	// Sightings is never empty: naming a test as flaky is one.
 	Sightings []Sighting   `json:"sightings"`
 	GoodSeeds []flake.Seed `json:"good_seeds,omitempty"`
+	// Kinds holds the kind of each failure, and any that only the prose gives: no log says "order".
+	Kinds []flake.Kind `json:"kinds,omitempty"`
 }
 
 // Sighting is one report that a test failed. Any field but Post may be unknown.
@@ -86,7 +88,7 @@ type Link struct {
 	Kind LinkKind `json:"kind"`
 	// LogURL is where the plain text is, for Jenkins, raw logs and attachments.
 	LogURL string `json:"log_url,omitempty"`
-	// Repo, Run, Attempt and Job place an Actions link; the last two may be 0.
+	// Repo, Run, Attempt and Job place an Actions link; Attempt may be 0, and so may one of Run and Job.
 	Repo    string `json:"repo,omitempty"`
 	Run     int64  `json:"run,omitempty"`
 	Attempt int    `json:"attempt,omitempty"`

@@ -1,0 +1,222 @@
+package triage
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner"
+)
+
+// maxTests is how many tests one issue can be about.
+const maxTests = 20
+
+// candidate is a test, with where and how it was first named.
+type candidate struct {
+	test flake.Test
+	mention
+	post int
+}
+
+// roster is the tests chosen so far.
+type roster []candidate
+
+// find returns the index of the first test that could be t, or -1.
+func (r roster) find(t flake.Test) int {
+	// The cases of one parametrised test are one flaky test.
+	t.Params = ""
+	return slices.IndexFunc(r, func(c candidate) bool { return flake.Same(c.test, t) })
+}
+
+func (r *roster) add(c candidate) {
+	if i := r.find(c.test); i >= 0 {
+		known := &(*r)[i]
+		known.test, known.post = flake.Merge(known.test, c.test), min(known.post, c.post)
+	} else if len(*r) < maxTests {
+		*r = append(*r, c)
+	}
+}
+
+// chooseTests decides which tests a thread is about. Logs know a test best,
+// the title knows which one is meant, and other prose fills in where both are silent.
+func chooseTests(posts []*post) roster {
+	hint := runnerHint(posts)
+	var named []candidate
+	for _, p := range posts {
+		for _, m := range p.mentions[:min(len(p.mentions), 2*maxTests)] {
+			if len(named) < maxRunsPerPost {
+				named = append(named, candidate{test: m.parse(hint), mention: m, post: p.index})
+			}
+		}
+	}
+	var chosen roster
+	for _, p := range posts {
+		for _, run := range p.meant(named) {
+			chosen.add(candidate{test: run.Test, post: p.index})
+		}
+	}
+	logged := len(chosen) > 0
+	for _, c := range named {
+		if c.weight == titled && !c.whole && !c.guessed && !chosen.explains(c) && !(logged && containerLike(c, named)) {
+			chosen.add(c)
+		}
+	}
+	if len(chosen) == 0 {
+		chosen = bestOf(named)
+	}
+	for _, c := range named {
+		switch i := chosen.find(c.test); {
+		case i >= 0:
+			chosen.add(c)
+		case len(chosen) == 1 && !logged && within(c.test, chosen[0]) && !c.whole && c.weight > mentioned:
+			// The title named the class or the parent test.
+			chosen[0].test = c.test
+		case c.extra && !c.whole && !c.guessed && !chosen.explains(c):
+			chosen.add(c)
+		}
+	}
+	chosen.complete(posts, named, hint)
+	return chosen
+}
+
+// meant returns a post's failures, without those that only share a log with the test in the title.
+func (p *post) meant(named []candidate) []loggedRun {
+	namedAs := func(least weight) func(loggedRun) bool {
+		return func(run loggedRun) bool {
+			return slices.ContainsFunc(named, func(c candidate) bool {
+				return c.weight >= least && (!c.whole || run.link != "") && roster{{test: run.Test}}.explains(c)
+			})
+		}
+	}
+	// A linked log is a whole build, in which other tests fail for their own reasons.
+	titleNames := slices.ContainsFunc(named, func(c candidate) bool { return c.weight == titled && !c.guessed })
+	focused := slices.ContainsFunc(p.failed, namedAs(titled))
+	return slices.DeleteFunc(slices.Clone(p.failed), func(run loggedRun) bool {
+		return (focused || titleNames && run.link != "") && !namedAs(accused)(run)
+	})
+}
+
+// explains reports whether a name is one of the tests, or holds one, or is a shortened form.
+func (r roster) explains(c candidate) bool {
+	return r.find(c.test) >= 0 || slices.ContainsFunc(r, func(known candidate) bool {
+		return within(known.test, c) || c.test.Name != "" && strings.EqualFold(known.test.Name, c.test.Name) && len(c.test.Suite) == 0
+	})
+}
+
+// within reports whether c names t's class, parent, file or binary.
+func within(t flake.Test, c candidate) bool {
+	name := c.test.Name
+	if name == "" {
+		return c.test.File != "" && path.Base(c.test.File) == path.Base(t.File)
+	}
+	around := slices.Concat(t.Suite, []string{t.Package, t.File, t.Target})
+	return slices.Contains(strings.FieldsFunc(strings.Join(around, "/"), func(r rune) bool { return strings.ContainsRune(`./\:$`, r) }), name)
+}
+
+// containerLike is true for a name such as TestParser that nothing but the title uses:
+// beside a log's tests it is their class, module or job.
+func containerLike(c candidate, named []candidate) bool {
+	return len(c.test.Suite) == 0 && !slices.ContainsFunc(named, func(other candidate) bool { return other.weight == titled && !other.whole && other.text != c.text })
+}
+
+// bestOf picks from prose alone: the surest class of name that the thread has.
+func bestOf(named []candidate) roster {
+	classes := []func(candidate) bool{
+		func(c candidate) bool { return c.weight == titled && !c.whole && !identifierOnly(c) },
+		func(c candidate) bool { return c.weight >= listed && !c.whole && !c.guessed },
+		func(c candidate) bool { return c.weight >= listed && !c.whole },
+		func(c candidate) bool { return c.weight == titled && c.test.Name != "" },
+		func(c candidate) bool { return !c.whole && !c.guessed && c.post == 0 },
+		func(c candidate) bool { return c.weight >= listed },
+	}
+	for _, class := range classes {
+		var chosen roster
+		for _, c := range named {
+			if class(c) && (c.test.Name != "" || c.test.Line > 0) && !chosen.explains(c) {
+				chosen = slices.DeleteFunc(chosen, func(known candidate) bool { return within(c.test, known) })
+				chosen.add(c)
+			}
+		}
+		if len(chosen) > 0 {
+			return chosen
+		}
+	}
+	return nil
+}
+
+// identifierOnly is true for a guess that may as well be the code under test.
+func identifierOnly(c candidate) bool { return c.guessed && !strings.Contains(c.text, " ") }
+
+// complete adds what commands, file names and source links say of the chosen tests.
+func (r *roster) complete(posts []*post, named []candidate, hint string) {
+	var files []flake.Test
+	var wrapper, target string
+	for _, p := range posts {
+		files = append(files, p.sources...)
+		for _, c := range p.commands {
+			if c.wrapper != "" && (wrapper == "" || target == "" && c.wrapper == wrapper) {
+				wrapper, target = c.wrapper, c.target
+			}
+		}
+	}
+	if len(*r) == 0 {
+		for _, file := range posts[0].sources {
+			if file.Line > 0 {
+				r.add(candidate{test: file})
+			}
+		}
+	}
+	for _, c := range named {
+		if c.test.Name == "" && c.test.File != "" {
+			files = append(files, c.test)
+		}
+	}
+	oneFile := len(files) > 0 && !slices.ContainsFunc(files, func(f flake.Test) bool { return path.Base(f.File) != path.Base(files[0].File) })
+	for i := range *r {
+		t := &(*r)[i].test
+		if t.File == "" && oneFile && len(*r) == 1 {
+			t.File = files[0].File
+		}
+		t.Runner = cmp.Or(t.Runner, hint, sourceRunners[path.Ext(t.File)])
+		if t.Runner == "junit" && oneOf(hint, "gradle maven") {
+			t.Runner = hint
+		}
+		if wrapper == "bazel" || wrapper != "" && wrapper != t.Runner && oneOf(t.Wrapper, wrapper) || t.Wrapper == "" && wrapper == "ctest" && oneOf(t.Runner, "gtest catch2") {
+			t.Wrapper, t.Target = wrapper, cmp.Or(target, t.Target)
+		}
+		if t.ID = ""; t.Name == "" {
+			t.ID = t.File + ":" + strconv.Itoa(t.Line)
+		} else {
+			*t = runner.Identify(*t)
+		}
+	}
+}
+
+// runnerWords are the words that name a runner and nothing else.
+var runnerWords = map[string]string{
+	"pytest": "pytest", "nosetests": "nose", "ginkgo": "ginkgo", "jest": "jest", "vitest": "vitest", "mocha": "mocha", "jasmine": "jasmine", "karma": "jasmine",
+	"playwright": "playwright", "gradle": "gradle", "maven": "maven", "surefire": "maven", "junit": "junit", "rspec": "rspec", "minitest": "minitest",
+	"gtest": "gtest", "googletest": "gtest", "ctest": "ctest", "catch2": "catch2", "cargo": "cargo", "nextest": "cargo", "exunit": "exunit", "phpunit": "phpunit",
+	"xunit": "dotnet", "nunit": "dotnet", "mstest": "dotnet", "dotnet": "dotnet",
+}
+
+// runnerHint is the runner that commands or else the prose name.
+func runnerHint(posts []*post) string {
+	spoken := ""
+	for _, p := range posts {
+		if i := slices.IndexFunc(p.commands, func(c shellCommand) bool { return c.runner != "" }); i >= 0 {
+			return p.commands[i].runner
+		}
+		for _, s := range p.sentences {
+			for _, t := range s.tokens {
+				if spoken == "" && s.place != inUnticked {
+					spoken = cmp.Or(runnerWords[t.word], runnerWords[strings.ToLower(t.text)])
+				}
+			}
+		}
+	}
+	return spoken
+}

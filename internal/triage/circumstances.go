@@ -1,0 +1,83 @@
+package triage
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+)
+
+// platform is where a post says that the failure happens.
+func (p *post) platform(tags map[string][]string) flake.Platform {
+	var words []string
+	for _, s := range p.sentences {
+		field := s.hasWord("os platform platforms") || s.lead.hasWord("os platform platforms system")
+		if s.question || s.place == inUnticked || s.place == inHeading || !field && s.place != inTitle && !s.has(fails|claims|again) {
+			continue
+		}
+		// A form's example is not its answer.
+		start := 0
+		if colon := slices.IndexFunc(s.tokens, func(t token) bool { return t.word == ":" }); field && colon >= 0 {
+			start = colon
+		}
+		for i := start; i < len(s.tokens); i++ {
+			named := oneOf(s.word(i-1), "on in under with") && (s.afterNot(i-1) || s.has(passes) && s.outcome(i, func(token) bool { return false }) == passes)
+			if !named && s.word(i)[0] != '<' {
+				words = append(words, s.word(i))
+			}
+		}
+	}
+	return flake.DetectPlatform(strings.Join(words, " "), tags)
+}
+
+// scope is what a post says must run along with the test.
+func (p *post) scope() flake.Scope {
+	var scope flake.Scope
+	for _, s := range p.sentences {
+		switch {
+		case s.question:
+		case s.has(failsAlone):
+			return flake.Alone
+		case s.has(byOrder):
+			scope = flake.Suite
+		}
+	}
+	return scope
+}
+
+// saysAgain reports whether a comment says that the failure was seen once more.
+func (p *post) saysAgain() bool {
+	return slices.ContainsFunc(p.sentences, func(s *sentence) bool {
+		seen := s.has(fails|flakyWord) || s.hasWord("happened happens happening seen saw hit occurred same")
+		return s.has(again) && seen && !s.question && !s.has(supposed|passes|fixedBy|fixMerged) && !s.hasWord("not no never if will should when")
+	})
+}
+
+// showsPass reports whether a link is given as a run that passed.
+func (p *post) showsPass(link Link) bool {
+	for _, s := range p.sentences {
+		if i := slices.IndexFunc(s.tokens, func(t token) bool { return t.text == link.URL }); i >= 0 {
+			return s.outcome(i, func(t token) bool { return t.word == wordURL }) == passes && !s.has(passesOnRerun|comesAndGoes)
+		}
+	}
+	return false
+}
+
+// spokenKind is the kind that the prose gives. Beside logged kinds it counts
+// only where it explains a plain assertion, as an order or a race does.
+func spokenKind(posts []*post, logged []flake.Kind) flake.Kind {
+	var first flake.Kind
+	for _, p := range posts {
+		for _, s := range p.sentences {
+			kind := s.kind()
+			switch {
+			case kind == flake.Order:
+				return kind
+			case logged == nil, slices.Equal(logged, []flake.Kind{flake.Assertion}) && kind != flake.Assertion && (s.place == inTitle || kind == flake.Race || kind == flake.Tolerance):
+				first = cmp.Or(first, kind)
+			}
+		}
+	}
+	return first
+}

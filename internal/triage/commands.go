@@ -1,0 +1,235 @@
+package triage
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/flaketender/flaketender/internal/flake"
+)
+
+// maxCommands is how many commands of one post are read.
+const maxCommands = 20
+
+// shellCommand is a posted command that runs tests. It is parsed and never run.
+type shellCommand struct {
+	text            string
+	runner, wrapper string
+	// target is a Bazel label, a CTest name or a Gradle project.
+	target string
+	names  []string
+	seeds  []flake.Seed
+	// lead is the sentence that holds or introduces it.
+	lead *sentence
+}
+
+// program is what a command's name says.
+type program struct {
+	runner, wrapper string
+	// verb must be in some argument, where the program does more than test.
+	verb string
+	// selectors are the options whose value names a test.
+	selectors string
+}
+
+var programs = map[string]program{
+	"pytest": {runner: "pytest", selectors: "-k"}, "py.test": {runner: "pytest", selectors: "-k"},
+	"nosetests": {runner: "nose"}, "nose": {runner: "nose"}, "unittest": {runner: "unittest", selectors: "-k"},
+	"go": {runner: "go", verb: "test", selectors: "-run --run -test.run"}, "gotestsum": {runner: "go", selectors: "-run"},
+	"ginkgo": {runner: "ginkgo", selectors: "-focus --focus"},
+	"jest":   {runner: "jest", selectors: "-t --testNamePattern"}, "vitest": {runner: "vitest", selectors: "-t --testNamePattern"},
+	"mocha": {runner: "mocha", selectors: "-g --grep -f --fgrep"}, "jasmine": {runner: "jasmine", selectors: "--filter"},
+	"karma":      {runner: "jasmine", wrapper: "karma", verb: "start", selectors: "--grep"},
+	"playwright": {runner: "playwright", verb: "test", selectors: "-g --grep"},
+	"gradle":     {runner: "gradle", verb: "test", selectors: "--tests"}, "gradlew": {runner: "gradle", verb: "test", selectors: "--tests"},
+	"mvn": {runner: "maven", verb: "test verify", selectors: "-Dtest -Dit.test"}, "mvnw": {runner: "maven", verb: "test verify", selectors: "-Dtest -Dit.test"},
+	"rspec": {runner: "rspec", selectors: "-e --example"}, "rails": {runner: "minitest", verb: "test", selectors: "-n --name"},
+	"ctest": {runner: "ctest", wrapper: "ctest"}, "cargo": {runner: "cargo", verb: "test"}, "mix": {runner: "exunit", verb: "test"},
+	"phpunit": {runner: "phpunit", selectors: "--filter"}, "dotnet": {runner: "dotnet", verb: "test", selectors: "--filter"},
+	"bazel": {wrapper: "bazel", verb: "test", selectors: "--test_filter"}, "bazelisk": {wrapper: "bazel", verb: "test", selectors: "--test_filter"},
+}
+
+// launchers start the program that matters, or a project's own script.
+const launchers = "python py npx npm yarn pnpm bunx bundle poetry uv pipenv tox env time stress make rake ruby php node bash sh xvfb-run for while until cd"
+
+func programName(word string) string {
+	name := strings.TrimSuffix(strings.TrimSuffix(path.Base(strings.ReplaceAll(word, `\`, "/")), ".bat"), ".exe")
+	return strings.TrimRight(name, "0123456789.-")
+}
+
+// withoutPrompt returns a line from where its command would start.
+func withoutPrompt(line string) string {
+	line = strings.TrimSpace(line)
+	for _, prompt := range [...]string{"$ ", "% ", "❯ ", "+ ", "REPRODUCE WITH: ", "NOTE: reproduce with: ", "Reproduce with: "} {
+		line = strings.TrimPrefix(line, prompt)
+	}
+	return line
+}
+
+// isCommand reports whether text is a command that runs tests.
+func isCommand(text string) bool {
+	_, ok := parseCommand(text)
+	return ok
+}
+
+func parseCommand(line string) (shellCommand, bool) {
+	c := shellCommand{text: withoutPrompt(line)}
+	first, rest, _ := strings.Cut(c.text, " ")
+	if len(c.text) > maxSpanBytes || rest == "" || !startsCommand(first) || strings.Contains(rest, " # ") {
+		return c, false
+	}
+	file, err := syntax.NewParser().Parse(strings.NewReader(c.text), "")
+	if err != nil {
+		return c, false
+	}
+	tests := false
+	syntax.Walk(file, func(node syntax.Node) bool {
+		if call, ok := node.(*syntax.CallExpr); ok {
+			tests = c.readCall(call) || tests
+		}
+		return true
+	})
+	return c, tests
+}
+
+func startsCommand(word string) bool {
+	name := programName(word)
+	variable, _, assigns := strings.Cut(word, "=")
+	_, known := programs[name]
+	return known || oneOf(name, launchers) || strings.HasPrefix(word, "./") && !strings.Contains(word, ":") ||
+		assigns && variable != "" && strings.Trim(variable, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789") == ""
+}
+
+// readCall takes the facts of one simple command, and reports whether it runs tests.
+func (c *shellCommand) readCall(call *syntax.CallExpr) bool {
+	var args []string
+	for _, assign := range call.Assigns {
+		if assign.Name != nil && assign.Value != nil {
+			args = append(args, assign.Name.Value+"="+literal(assign.Value.Parts))
+		}
+	}
+	for _, word := range call.Args {
+		args = append(args, literal(word.Parts))
+	}
+	p, at := findProgram(args)
+	// "pytest fails on main" is a sentence.
+	if at >= 0 && slices.ContainsFunc(args[at+1:], func(arg string) bool {
+		return oneOf(arg, "fails fail failed failing is are was hangs sometimes randomly intermittently occasionally passes tests and with on in the")
+	}) && !strings.HasSuffix(c.text, " tests") && !strings.Contains(c.text, " tests -") {
+		return false
+	}
+	c.runner, c.wrapper = cmp.Or(c.runner, p.runner), cmp.Or(c.wrapper, p.wrapper)
+	facts := len(c.names) + len(c.seeds)
+	for i, arg := range args {
+		key, value, joined := strings.Cut(arg, "=")
+		if !joined && i+1 < len(args) {
+			value = args[i+1]
+		}
+		c.readOption(p, key, value)
+		if i > at && !joined && (i == 0 || !oneOf(args[i-1], p.selectors+" -R --test -p --package")) {
+			c.readOperand(p, arg)
+		}
+	}
+	script := len(args) > 1 && oneOf(programName(args[0]), "npm yarn pnpm make rake") &&
+		slices.ContainsFunc(args[1:min(len(args), 3)], func(arg string) bool { return strings.HasPrefix(arg, "test") || arg == "spec" })
+	return at >= 0 || len(c.names)+len(c.seeds) > facts && len(call.Args) > 0 || script && !wordy(c.text) && !strings.Contains(c.text, " fail")
+}
+
+func findProgram(args []string) (program, int) {
+	for i, arg := range args {
+		p, known := programs[programName(arg)]
+		hasVerb := func(arg string) bool {
+			return slices.ContainsFunc(strings.Fields(p.verb), func(verb string) bool { return strings.Contains(strings.ToLower(arg), verb) })
+		}
+		if known && (p.verb == "" || slices.ContainsFunc(args[i+1:], hasVerb)) && !slices.Contains(args[:i], "install") && !slices.Contains(args[:i], "add") {
+			return p, i
+		}
+	}
+	return program{}, -1
+}
+
+func (c *shellCommand) readOption(p program, key, value string) {
+	by, setsSeed := seedKey(key)
+	// A project's own script for repeating a test takes its seed as -s.
+	short := key == "-s" && p == program{} && strings.Contains(c.text, "flak")
+	switch seed, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(value, "random:"), "rand:"), ":"); {
+	case (setsSeed && key != "seed" || short || key == "--order") && flake.ValidSeed(seed) && strings.ContainsAny(seed, "0123456789"):
+		c.seeds = append(c.seeds, flake.Seed{Value: seed, By: by})
+	case key == "--gtest_filter":
+		c.runner = "gtest"
+		c.addName(value)
+	case oneOf(key, "-ginkgo.focus --ginkgo.focus"):
+		c.runner = "ginkgo"
+		c.addName(value)
+	case oneOf(key, p.selectors):
+		c.addName(value[strings.LastIndexAny(value, "~=")+1:])
+	case key == "-R" && p.wrapper == "ctest":
+		c.target = strings.Trim(value, "^$")
+	}
+}
+
+func (c *shellCommand) readOperand(p program, arg string) {
+	switch shape := shapeOf(arg); {
+	case strings.HasPrefix(arg, "-"):
+	case strings.HasPrefix(arg, "//") && p.wrapper == "bazel":
+		c.target = arg
+	case shape == wordTest, shape == wordSuite && sourceFile(arg), shape == wordName && p.runner == "cargo":
+		c.addName(arg)
+	}
+}
+
+// addName keeps a selector that is one name, and not a pattern for many.
+func (c *shellCommand) addName(selector string) {
+	name := strings.NewReplacer("^", "", "$", "", `\`, "").Replace(strings.Trim(selector, "*"))
+	if name = strings.Trim(name, "/."); name != "" && !strings.ContainsAny(name, "|*,") && !strings.Contains(name, " or ") {
+		c.names = append(c.names, name)
+	}
+}
+
+// literal returns a word without its quotes. An expansion adds nothing.
+func literal(parts []syntax.WordPart) string {
+	var text strings.Builder
+	for _, part := range parts {
+		switch part := part.(type) {
+		case *syntax.Lit:
+			text.WriteString(part.Value)
+		case *syntax.SglQuoted:
+			text.WriteString(part.Value)
+		case *syntax.DblQuoted:
+			text.WriteString(literal(part.Parts))
+		}
+	}
+	return text.String()
+}
+
+// cutInlineCommand finds a command that was typed into a sentence without backticks.
+func cutInlineCommand(text string) (before, command, after string) {
+	if len(text) > maxSpanBytes || strings.Contains(text, "`") {
+		return text, "", ""
+	}
+	if start, end := strings.Index(text, "for "), strings.LastIndex(text, "; done"); start >= 0 && end > start {
+		if end += len("; done"); isCommand(text[start:end]) {
+			return text[:start], text[start:end], text[end:]
+		}
+	}
+	words := strings.Split(text, " ")
+	start := slices.IndexFunc(words, func(word string) bool { _, known := programs[word]; return known })
+	if start < 0 {
+		return text, "", ""
+	}
+	end := start + 1
+	for ; end < len(words) && !strings.HasSuffix(words[end-1], ".") && !strings.HasSuffix(words[end-1], ","); end++ {
+		word := words[end]
+		if !strings.ContainsAny(word, "-/=:_") && !oneOf(word, "test run") && (!strings.HasPrefix(words[end-1], "-") || !digits(word) && !identifier(word)) {
+			break
+		}
+	}
+	whole := strings.Join(words[start:end], " ")
+	if command = strings.TrimRight(whole, ".,"); !strings.ContainsAny(command, "-/") || !isCommand(command) {
+		return text, "", ""
+	}
+	return strings.Join(words[:start], " "), command, whole[len(command):] + " " + strings.Join(words[end:], " ")
+}

@@ -1,0 +1,103 @@
+package triage
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/flaketender/flaketender/internal/phrase"
+)
+
+// cue is a set of things that a phrase can mean.
+type cue uint64
+
+const (
+	// noise hides its words from every other cue: a "test server" is no test.
+	noise cue = 1 << iota
+
+	// What a sentence is about.
+	aboutTest
+	aboutCI
+	inCI
+	aboutJob
+	aboutChore
+	testActs
+
+	// What it says of it.
+	flakyWord
+	unstable
+	sometimes
+	comesAndGoes
+	passesOnRerun
+	byOrder
+	bySeed
+	fails
+	passes
+	always
+	denial
+	again
+
+	// How it says so.
+	supposed
+	hedged
+	corrected
+	qualified
+	bystander
+
+	// What sort of issue it is.
+	requestTitle
+	requestForm
+	wish
+	toolTalk
+	elsewhere
+
+	// Statements.
+	fixedBy
+	fixMerged
+	blamed
+	stopgap
+	pinned
+	disabled
+	keepEnabled
+	wontFix
+	gone
+	unfixed
+
+	// Kinds of failure, and scope.
+	kindTolerance
+	kindTimeout
+	kindCrash
+	kindRace
+	kindNetwork
+	kindResource
+	failsAlone
+)
+
+type match = phrase.Match[cue]
+
+var lexicon = sync.OnceValue(func() *phrase.Set[cue] {
+	return phrase.Compile(wordClasses, slices.Concat(subjectRules, claimRules, mannerRules, genreRules, statementRules, kindRules))
+})
+
+// wordClasses are the word lists that several rules share. Words in angle
+// brackets stand for tokens: see token.word.
+var wordClasses = map[string]string{
+	"test": "test tests spec specs testcase testcases unittest unittests testsuite testsuites suite suites doctest doctests e2e ut uts <test> <suite>",
+	"flaky": `flaky flakey flakiness flakyness flakeyness flakeiness flakieness flakines flaking flaked flake flakes flakily flakier flakiest
+		flacky flackey flakky falky flaki flkay fleaky flakly flakie deflake deflaking unflake heisentest`,
+	"fail": `fail fails failed failing failure failures faild failes faling failling red broke breaks break breaking broken error errors errored erroring
+		hang hangs hanging hung stuck stalls freezes crash crashes crashed crashing segfault segfaults segfaulted segfaulting panic panics panicked
+		timeout timeouts deadlock deadlocks trips tripped dies aborts throws raises exception`,
+	"pass":  "pass passes passed passing green succeed succeeds succeeded succeeding success successful successfully fine ok okay works worked good",
+	"rerun": "rerun reruns rerunning reran retry retries retried retrying restart restarts restarted restarting retrigger retriggered retriggering retest rebuild relaunch relaunched rekick",
+	"run":   "run runs time times build builds attempt attempts try tries execution executions iteration iterations job jobs push pushes pr prs commit commits rebuild rebuilds nightlies",
+	"count": "<n> one two three four five six seven eight nine ten twelve fifteen twenty thirty forty fifty hundred thousand dozen once twice few couple several",
+	"nth":   "other second third fourth fifth sixth seventh eighth ninth tenth twentieth hundredth <nth> few couple",
+	"be":    "is are was were be been being seems seem looks look appears appear became become becomes gets get got remains",
+	"ci":    "ci cicd travis jenkins circleci appveyor buildkite teamcity buildbot prow gha nightly nightlies presubmit postsubmit cirrus",
+	"det":   "a an the this that these those some our its their",
+	"seed":  "seed seeds",
+	"order": "order orders ordering orderings",
+	"fix":   "fix fixes fixed fixing resolve resolves resolved address addresses addressed solve solves solved deflaked deflakes",
+	"skip":  "disable disables disabled disabling skip skips skipped skipping quarantine quarantines quarantined quarantining mute mutes muted muting xfail xfailed",
+	"os":    "linux ubuntu windows macos mac osx darwin arm arm64",
+}

@@ -1,0 +1,164 @@
+package triage
+
+import (
+	"html"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/command"
+	"github.com/flaketender/flaketender/internal/markdown"
+	"github.com/flaketender/flaketender/internal/runner"
+)
+
+// maxProseSteps is about how many words of one post are read as prose. Logs and links are read in full.
+const maxProseSteps = 3000
+
+// layout is a post sorted into what a person said and what a machine printed.
+type layout struct {
+	sentences []*sentence
+	// stretches are the code blocks and the text between them. A log may be in either.
+	stretches []stretch
+	commands  []shellCommand
+}
+
+type stretch struct {
+	text string
+	// printed holds the lines that are not prose.
+	printed []string
+	// lead is the last sentence before the first of them.
+	lead *sentence
+}
+
+// layouter builds a layout line by line.
+type layouter struct {
+	layout
+	lexer lexer
+	// at is the place of the tokens that the lexer holds.
+	at   place
+	lead *sentence
+	open stretch
+	text strings.Builder
+}
+
+// layOut reads a body. seen holds the lines of earlier posts, and gains this one's.
+func layOut(body, repo string, seen map[string]bool) layout {
+	l := layouter{lexer: lexer{repo: repo, budget: maxProseSteps}}
+	lines := markdown.Lines(body)
+	block, replying := 0, false
+	for i, line := range lines {
+		if line.Block != block {
+			l.endStretch()
+			block = line.Block
+		}
+		trimmed := strings.TrimSpace(line.Text)
+		switch {
+		case block == 0 && !line.Quoted && strings.HasPrefix(trimmed, "On ") && strings.HasSuffix(trimmed, "wrote:"):
+			replying = true
+		case line.Quoted && (replying || trimmed != "" && seen[trimmed]), block == 0 && command.Starts(line.Text):
+		case block != 0:
+			l.printed(line.Text)
+		default:
+			l.unfenced(line, lines[i+1:])
+		}
+	}
+	l.endStretch()
+	for _, line := range lines {
+		seen[strings.TrimSpace(line.Text)] = true
+	}
+	return l.layout
+}
+
+func (l *layouter) write(text string) {
+	l.text.WriteString(text)
+	l.text.WriteByte('\n')
+}
+
+func (l *layouter) printed(text string) {
+	l.endParagraph()
+	l.write(text)
+	if len(l.open.printed) == 0 && len(l.sentences) > 0 {
+		l.open.lead = l.sentences[len(l.sentences)-1]
+	}
+	// A command may go on over several lines.
+	if last := len(l.open.printed) - 1; last >= 0 && strings.HasSuffix(l.open.printed[last], ` \`) && len(l.open.printed[last]) < maxSpanBytes {
+		text = strings.TrimSuffix(l.open.printed[last], `\`) + strings.TrimSpace(text)
+		l.open.printed = l.open.printed[:last]
+	}
+	l.open.printed = append(l.open.printed, text)
+	if !strings.HasSuffix(text, `\`) {
+		l.command(runner.CleanLine(text), l.open.lead)
+	}
+}
+
+func (l *layouter) command(text string, lead *sentence) {
+	if len(l.commands) < maxCommands {
+		if c, ok := parseCommand(text); ok {
+			c.lead = lead
+			l.commands = append(l.commands, c)
+		}
+	}
+}
+
+func (l *layouter) unfenced(line markdown.Line, next []markdown.Line) {
+	text := line.Text
+	if strings.Contains(text, "&") {
+		text = html.UnescapeString(text)
+	}
+	if inner := strings.Trim(text, "` "); strings.HasPrefix(text, "`") && !strings.Contains(inner, "`") && looksPrinted(inner) {
+		text = inner
+	}
+	if looksPrinted(text) || line.Quoted && text != "" || isCommand(text) && !wordy(text) {
+		l.printed(text)
+		return
+	}
+	l.write(text)
+	if l.lexer.budget <= 0 {
+		return
+	}
+	at, content := placeOf(strings.TrimSpace(text))
+	wrapped := at == inParagraph && l.at != inHeading && content != "" && lowerCase(content[:1]) && !identifier(content[:chunkEnd(content)])
+	if !wrapped {
+		l.endParagraph()
+		l.at = at
+	}
+	if at == inHeading {
+		l.lead = nil
+		if unanswered(next) {
+			return
+		}
+	}
+	before, inline, after := cutInlineCommand(content)
+	l.lexer.scan(before)
+	if inline != "" {
+		l.lexer.add(wordCommand, inline)
+		l.lexer.scan(after)
+	}
+}
+
+func (l *layouter) endParagraph() {
+	sentences := split(l.lexer.tokens, l.at)
+	l.lexer.tokens = nil
+	for _, s := range sentences {
+		s.lead = l.lead
+		for _, t := range s.tokens {
+			if t.word == wordCommand {
+				l.command(t.text, s)
+			}
+		}
+		header := s.place == inTable && (l.lead == nil || l.lead.place != inTable)
+		if s.place == inHeading || header || s.word(len(s.tokens)-1) == ":" {
+			l.lead = s
+		} else if s.place == inParagraph && l.lead != nil && l.lead.place != inHeading {
+			l.lead = nil
+		}
+	}
+	l.sentences = append(l.sentences, sentences...)
+}
+
+func (l *layouter) endStretch() {
+	l.endParagraph()
+	if l.open.text = l.text.String(); strings.TrimSpace(l.open.text) != "" {
+		l.stretches = append(l.stretches, l.open)
+	}
+	l.open = stretch{}
+	l.text.Reset()
+}

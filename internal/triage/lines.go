@@ -1,0 +1,89 @@
+package triage
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/markdown"
+	"github.com/flaketender/flaketender/internal/runner"
+)
+
+// headBytes is how much of a line shows what sort of line it is.
+const headBytes = 200
+
+var (
+	printedStarts = []string{
+		"File \"", "Traceback (", "E  ", "--- ", "=== ", "====", "____", "[ ", "goroutine ", "panic: ", "Caused by: ", "thread '", "FAIL ", "FAIL:", "FAIL\t", "FAILED ", "ERROR: ",
+		"PASS ", "ok  ", "ok \t", "●", "✓", "✕", "✔", "plugins: ", "platform ", "def ", "self.", "assert ", "raise ", "# ./", "Run options: ", "Randomized with seed", "Using --", "npm ERR", "$ ",
+	}
+	printedParts = []string{" ... ", " PASSED", " SKIPPED", "<<< ", " STARTED", "Error: ", "Exception: ", "[INFO]", "[DEBUG]", " INFO ", " DEBUG ", " WARN "}
+)
+
+// looksPrinted reports whether a line outside any code block came from a program.
+func looksPrinted(line string) bool {
+	head := line[:min(len(line), headBytes)]
+	text := strings.TrimSpace(head)
+	switch at, _ := placeOf(text); {
+	case text == "" || at != inParagraph && at != inTable:
+		return false
+	case strings.HasPrefix(head, "    ") || head[0] == '\t':
+		return !wordy(text)
+	case strings.HasPrefix(text, "at ") && strings.ContainsAny(text, "(:<"), strings.HasSuffix(text, " FAILED"):
+		return true
+	case slices.ContainsFunc(printedStarts, func(start string) bool { return strings.HasPrefix(text, start) }):
+		return !strings.HasPrefix(text, "[ ]")
+	case at == inParagraph && len(runner.CleanLine(text)) < len(text)-1 && !strings.Contains(text, "\u00a0"):
+		return true
+	}
+	return slices.ContainsFunc(printedParts, func(part string) bool { return strings.Contains(text, part) }) && !wordy(text) && !strings.Contains(text, "`")
+}
+
+// wordy reports whether a line has the small words of a sentence.
+func wordy(line string) bool {
+	const enough = 2
+	n := 0
+	for word := range strings.FieldsSeq(line[:min(len(line), headBytes)]) {
+		if oneOf(word, "I we We it It the The this This is are was and but that sometimes fails when") {
+			n++
+		}
+	}
+	return n >= enough
+}
+
+// placeOf takes the Markdown marker off a trimmed line.
+func placeOf(text string) (place, string) {
+	if rest := strings.TrimLeft(text, "#"); rest != text && strings.HasPrefix(rest, " ") {
+		return inHeading, rest
+	}
+	if bold := strings.TrimSuffix(text, ":"); strings.HasPrefix(bold, "**") && strings.HasSuffix(bold, "**") && strings.Count(bold, "**") == 2 {
+		return inHeading, text
+	}
+	if strings.HasPrefix(text, "|") {
+		return inTable, text
+	}
+	marker, rest, _ := strings.Cut(text, " ")
+	if !oneOf(marker, "- * + •") && (!strings.HasSuffix(marker, ".") || !digits(marker[:len(marker)-1])) {
+		return inParagraph, text
+	}
+	rest = strings.TrimSpace(rest)
+	if item, ok := strings.CutPrefix(rest, "[ ]"); ok {
+		return inUnticked, item
+	}
+	return inList, strings.TrimPrefix(strings.TrimPrefix(rest, "[x]"), "[X]")
+}
+
+// unanswered reports whether what follows a form's heading is nothing, or no.
+func unanswered(next []markdown.Line) bool {
+	const lookAhead = 8
+	for _, line := range next[:min(len(next), lookAhead)] {
+		text := strings.TrimSpace(line.Text[:min(len(line.Text), headBytes)])
+		at, _ := placeOf(text)
+		if text == "" || at == inUnticked {
+			continue
+		}
+		answer := strings.ToLower(strings.Trim(text, "_*.- "))
+		first, _, _ := strings.Cut(strings.ReplaceAll(answer, ",", " "), " ")
+		return line.Block == 0 && (at == inHeading && text[0] == '#' || answer == "" || oneOf(first, "no n/a na none nope false never"))
+	}
+	return true
+}

@@ -1,0 +1,164 @@
+package triage
+
+import (
+	"cmp"
+	"net/url"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/flaketender/flaketender/internal/flake"
+)
+
+const (
+	maxURLBytes     = 2000
+	maxLinksPerPost = 50
+)
+
+// cutURL returns the address that starts text, without the punctuation around it.
+func cutURL(text string) string {
+	end := strings.IndexFunc(text, func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune("<>\"'`|)]\\", r) })
+	if end >= 0 {
+		text = text[:end]
+	}
+	return strings.TrimRight(text, ".,;:!?*(")
+}
+
+// addresses returns the distinct web addresses in text.
+func addresses(text string) []string {
+	var found []string
+	for range 4 * maxLinksPerPost {
+		i := strings.Index(text, "http")
+		if i < 0 || len(found) == maxLinksPerPost {
+			break
+		}
+		address := cutURL(text[i:])
+		text = text[i+len(address):]
+		if strings.Contains(address, "://") && len(address) <= maxURLBytes && !slices.Contains(found, address) {
+			found = append(found, address)
+		}
+	}
+	return found
+}
+
+func pattern(text string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
+}
+
+var (
+	actionsPath = pattern(`^/([^/]+/[^/]+)/(?:actions/runs/(\d+)(?:/attempts/(\d+))?(?:/jobs?/(\d+))?|runs/(\d+))`)
+	// The groups are the root, the job with its folders, the branch and the build.
+	blueOceanPath = pattern(`^(.*)/blue/organizations/[^/]+/([^/]+)/detail/([^/]+)/(\d+)`)
+	classicPath   = pattern(`^(.*/job/[^/]+(?:/[^/]*=[^/]*)?/\d+)(?:/|$)`)
+	buildPath     = pattern(`/(?:builds?|jobs?|pipelines?|runs?|tasks?|workflows?|invocations?|_build|viewLog\.html|buildConfiguration|view/g[cs]+)(?:/|$)`)
+)
+
+// classify says what build or log an address points to, if any.
+func classify(address string) (Link, bool) {
+	u, err := url.Parse(address)
+	if err != nil || u.Host == "" || u.User != nil || u.Scheme != "http" && u.Scheme != "https" {
+		return Link{}, false
+	}
+	link := Link{URL: address}
+	host, at := strings.ToLower(u.Hostname()), u.EscapedPath()
+	origin, ext := u.Scheme+"://"+u.Host, strings.ToLower(path.Ext(at))
+	onGitHub := strings.Contains(host, "github")
+	if m := actionsPath().FindStringSubmatch(at); m != nil && m[2] != "" {
+		link.Kind, link.Repo = ActionsLink, m[1]
+		link.Run, _ = strconv.ParseInt(m[2], 10, 64)
+		link.Attempt, _ = strconv.Atoi(m[3])
+		link.Job, _ = strconv.ParseInt(m[4], 10, 64)
+		return link, true
+	} else if m != nil && onGitHub {
+		// The old form names only the job.
+		link.Kind, link.Repo = ActionsLink, m[1]
+		link.Job, _ = strconv.ParseInt(m[5], 10, 64)
+		return link, true
+	}
+	switch log := jenkinsLog(at); {
+	case onGitHub && strings.Contains(at, "/files/") && oneOf(ext, ".txt .log .zip .gz .xml .json .out"):
+		link.Kind, link.LogURL = AttachmentLink, address
+	case host == "github.com":
+		return link, false
+	case log != "":
+		link.Kind, link.LogURL = JenkinsLink, origin+log
+	case ext == ".log" || ext == ".txt" && strings.Contains(strings.ToLower(at), "log") || strings.HasPrefix(host, "gist.") && strings.Contains(at, "/raw") || oneOf(path.Base(at), "raw log"):
+		link.Kind, link.LogURL = RawLogLink, address
+	case strings.Count(at, "/") > 1 && !strings.Contains(host+at, "docs") && (ciHost(host) || buildPath().MatchString(at) && strings.ContainsAny(at+u.RawQuery, "0123456789")):
+		link.Kind = OtherCILink
+	default:
+		return link, false
+	}
+	return link, true
+}
+
+func ciHost(host string) bool {
+	return slices.ContainsFunc(strings.FieldsFunc(host, func(r rune) bool { return r == '.' || r == '-' }), func(label string) bool {
+		return oneOf(label, "ci travis circleci appveyor buildkite teamcity jenkins prow buildbot cirrus testgrid drone semaphoreci")
+	})
+}
+
+// jenkinsLog returns the path of the plain-text log of a Jenkins page, or "".
+func jenkinsLog(at string) string {
+	if strings.Contains(at, "/blue/rest/") {
+		if before, _, found := strings.Cut(at, "/log"); found || strings.Contains(at, "/runs/") {
+			return strings.TrimSuffix(before, "/") + "/log/?start=0"
+		}
+	}
+	if m := blueOceanPath().FindStringSubmatch(at); m != nil {
+		jobs := strings.Split(strings.ReplaceAll(m[2], "%2f", "%2F"), "%2F")
+		// A job without branches repeats its own name where the branch would be.
+		if m[3] != jobs[len(jobs)-1] {
+			jobs = append(jobs, strings.ReplaceAll(m[3], "%2F", "%252F"))
+		}
+		return m[1] + "/job/" + strings.Join(jobs, "/job/") + "/" + m[4] + "/consoleText"
+	}
+	if m := classicPath().FindStringSubmatch(at); m != nil {
+		return m[1] + "/consoleText"
+	}
+	return ""
+}
+
+// gitHubPath splits an address such as github.com/owner/name/pull/1 in this repository.
+func gitHubPath(address, repo string) (section, rest string, ok bool) {
+	const hostOwnerNameSectionRest = 5
+	_, address, _ = strings.Cut(address, "://")
+	parts := strings.SplitN(address, "/", hostOwnerNameSectionRest)
+	if len(parts) < hostOwnerNameSectionRest {
+		return "", "", false
+	}
+	named := parts[1] + "/" + parts[2]
+	return parts[3], parts[4], strings.EqualFold(named, cmp.Or(repo, named))
+}
+
+// reference returns "#N" or a commit for the address of a pull request or commit.
+func reference(address, repo string) (string, bool) {
+	section, rest, ok := gitHubPath(address, repo)
+	id := rest[:len(rest)-len(strings.TrimLeft(rest, "0123456789abcdef"))]
+	switch {
+	case ok && section == "pull" && digits(id):
+		return "#" + id, true
+	case ok && section == "commit" && isCommit(id):
+		return id, true
+	}
+	return "", false
+}
+
+func isCommit(text string) bool {
+	return len(text) >= minCommitDigits && len(text) <= maxCommitDigits && strings.Trim(text, "0123456789abcdef") == ""
+}
+
+// sourceLink returns the test file and line that an address points to.
+func sourceLink(address, repo string) (flake.Test, bool) {
+	section, rest, ok := gitHubPath(address, repo)
+	rest, anchor, _ := strings.Cut(rest, "#L")
+	rest, _, _ = strings.Cut(rest, "?")
+	_, file, _ := strings.Cut(rest, "/")
+	anchor, _, _ = strings.Cut(anchor, "-")
+	line, _ := strconv.Atoi(anchor)
+	inTests := testFile(file) || strings.Contains("/"+file, "/tests/") || strings.Contains("/"+file, "/test/")
+	return flake.Test{File: file, Line: max(line, 0)}, ok && section == "blob" && sourceFile(file) && inTests && !strings.Contains(file, "..")
+}

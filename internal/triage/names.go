@@ -1,0 +1,172 @@
+package triage
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner"
+)
+
+// maxTitleWords is the longest quotation that can be a test's title.
+const maxTitleWords = 30
+
+// weight is how surely a name in prose is the flaky test.
+type weight int
+
+const (
+	mentioned weight = iota
+	// listed is in a command or a list, or a form's answer.
+	listed
+	// accused is said to fail.
+	accused
+	titled
+)
+
+// mention is a name that may be the test's.
+type mention struct {
+	text   string
+	weight weight
+	// whole is true for a class or file, which a test inside it replaces.
+	whole bool
+	// guessed is true for a name that only its place in the sentence makes a test.
+	guessed bool
+	runner  string
+	// extra is true where the sentence adds it to the tests already reported.
+	extra bool
+}
+
+// parse reads the name as a test. A file has no Name.
+func (m mention) parse(runnerHint string) flake.Test {
+	if file, line, _ := strings.Cut(m.text, ":"); m.whole && sourceFile(file) {
+		line, _, _ = strings.Cut(line, ":")
+		number, _ := strconv.Atoi(line)
+		return flake.Test{File: strings.TrimPrefix(strings.ReplaceAll(file, `\`, "/"), "./"), Line: number}
+	}
+	// A word elsewhere in the thread does not overrule the name's own notation.
+	if test := runner.Parse(m.text, m.runner); test.Runner != "" || runnerHint == "" {
+		return test
+	}
+	test := runner.Parse(m.text, runnerHint)
+	test.Runner = ""
+	return test
+}
+
+// mentions returns the tests that a sentence names.
+func (s *sentence) mentions() []mention {
+	var found []mention
+	for i := 0; i < len(s.tokens); i++ {
+		t := s.tokens[i]
+		m := mention{text: t.text, weight: s.weight(), whole: t.word == wordSuite, extra: s.has(flakyWord|fails) && s.has(again)}
+		switch {
+		case t.text == "" || s.covers(i, bystander) && !s.followsClaim(i):
+			continue
+		case t.word == wordSuite && !sourceFile(t.text) && s.method(i+1) != "":
+			m.text, m.whole = t.text+"."+s.method(i+1), false
+			i++
+		case t.word == wordSuite && s.word(i+1) == wordQuoted && plausibleTitle(s.tokens[i+1].text):
+			m.text, m.whole = s.tokens[i+1].text, false
+			i++
+		case t.word == wordTest || t.word == wordSuite:
+		case s.calledTest(i):
+			m.guessed = true
+		default:
+			continue
+		}
+		if s.outcome(i, func(t token) bool { return t.word == wordTest }) != passes || s.has(claims) {
+			found = append(found, m)
+		}
+	}
+	return found
+}
+
+func (s *sentence) weight() weight {
+	switch {
+	case s.place == inTitle:
+		return titled
+	case s.has(fails | claims):
+		return accused
+	case s.lead.has(aboutTest|fails|claims) && s.place != inHeading, s.place == inList || s.place == inUnticked || len(s.tokens) == 1:
+		return listed
+	}
+	return mentioned
+}
+
+// followsClaim is true for the test in "flaky failures from TestA", which is no bystander.
+func (s *sentence) followsClaim(i int) bool {
+	return oneOf(s.word(i-1), "from like see") && s.near(match{Start: i, End: i}, flakyWord|fails, 2)
+}
+
+// method returns the name at i if it can be a method of the class before it.
+func (s *sentence) method(i int) string {
+	if !oneOf(s.word(i), "<test> <name>") {
+		return ""
+	}
+	if text := s.tokens[i].text; text != "" && !strings.ContainsAny(text, "./:") && (s.word(i) == wordTest || lowerCase(text[:1])) {
+		return text
+	}
+	return ""
+}
+
+// calledTest reports whether the words around an identifier or a quotation say that it is a test.
+func (s *sentence) calledTest(i int) bool {
+	t := s.tokens[i]
+	switch {
+	case t.word == wordQuoted:
+		if !plausibleTitle(t.text) {
+			return false
+		}
+		if s.has(fails|claims) && (strings.Contains(" "+t.text, " should ") || strings.Contains(t.text, " › ")) {
+			return true
+		}
+	case t.word != wordName || sourceFile(t.text) || t.text[0] == '-' || strings.ToUpper(t.text) == t.text || statesFailure(t.text) && !strings.Contains(t.text, "_"):
+		return false
+	}
+	before := i - 1
+	for oneOf(s.word(before), ": , named called case") && s.word(before) != "" {
+		before--
+	}
+	const singular = "test spec testcase example scenario unittest"
+	// "The FooBar test" is more often about FooBar than named so.
+	spelledOut := t.word == wordQuoted || strings.Contains(t.text, "_") || t.code
+	switch {
+	case oneOf(s.word(before), singular), s.word(before) == "tests" && s.word(i-1) == ":", s.covers(before, flakyWord) && s.place == inTitle && spelledOut:
+		return true
+	case oneOf(s.word(i+1), singular):
+		return spelledOut
+	case oneOf(s.word(i-1), "and ,") && oneOf(s.word(i-2), "<quoted> <name>") && s.word(i-2) == t.word && s.tokens[i-2].text != "":
+		return s.calledTest(i - 2)
+	case len(s.tokens) == 1:
+		return s.lead.has(aboutTest) && !s.lead.hasWord("error message output log")
+	}
+	// "`x` is flaky", "x fails now and then".
+	verb := s.near(match{Start: i, End: i + 1}, flakyWord|unstable|fails, 1) && !s.covers(i-1, flakyWord|unstable|fails) && !s.covers(i-2, fails)
+	return verb && s.has(claims) && (i == 0 || s.word(i-1) == ":") && (spelledOut || s.place == inTitle && s.has(flakyWord))
+}
+
+func plausibleTitle(text string) bool {
+	return len(strings.Fields(text)) <= maxTitleWords && len(text) <= maxNameBytes && !strings.HasPrefix(text, "-") &&
+		!strings.Contains(text, "Error:") && !strings.Contains(text, "==") && !strings.EqualFold(text, "flaky test")
+}
+
+// titleAfterLabel returns the spec in a title such as "Flaky test: cart › should add an item".
+func titleAfterLabel(title string) (mention, bool) {
+	for _, end := range [...]string{" is flaky", " is flakey", " flaky", " fails intermittently"} {
+		title = strings.TrimSuffix(title, end)
+	}
+	for _, separator := range [...]string{": ", "] ", " - "} {
+		for {
+			label, rest, found := strings.Cut(title, separator)
+			lower := strings.ToLower(label)
+			if !found || len(strings.Fields(label)) > 4 || !strings.Contains(lower, "flak") && !strings.Contains(lower, "test") {
+				break
+			}
+			if title = strings.TrimSpace(rest); slices.ContainsFunc([]string{" should ", " › ", " > ", " [It] "}, func(sign string) bool { return strings.Contains(" "+title, sign) }) &&
+				!strings.HasPrefix(title, "[") && !strings.ContainsAny(title, "`\"") {
+				return mention{text: title, weight: titled, guessed: true}, plausibleTitle(title)
+			}
+		}
+	}
+	return mention{}, false
+}

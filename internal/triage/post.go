@@ -1,0 +1,212 @@
+package triage
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner"
+)
+
+// Marker starts every comment of the bot's. Such a post adds nothing.
+const Marker = "<!-- flaketender:"
+
+const (
+	maxRunsPerPost = 200
+	// maxStretches is how many code blocks, and gaps between them, of one post are read as logs.
+	maxStretches = 100
+	// maxTitleBytes is above GitHub's limit of 256 characters.
+	maxTitleBytes = 1024
+)
+
+// post is the facts of one post, before they are tied to tests.
+type post struct {
+	layout
+	index int
+	// robot is true for another bot's comment, of which only logs count.
+	robot bool
+	// failed holds the runs that failed, or passed only on a retry.
+	failed []loggedRun
+	// passed holds the tests that a log shows passing.
+	passed []flake.Test
+	// unread holds failures in logs that name no test.
+	unread   []loggedRun
+	seeds    []saidSeed
+	links    []Link
+	sources  []flake.Test
+	mentions []mention
+}
+
+type loggedRun struct {
+	flake.Run
+	// log is the text that it was read from, and link where that is, if elsewhere.
+	log, link string
+}
+
+// readPosts reads each post on its own. The title is the first sentence of the first.
+func readPosts(thread Thread, options Options) []*post {
+	sources := thread.Posts
+	if len(sources) == 0 {
+		sources = []Post{{}}
+	}
+	seen := map[string]bool{}
+	var posts []*post
+	for i, source := range sources {
+		p := &post{index: i, layout: layOut(source.Body, thread.Repo, seen), robot: i > 0 && isRobot(source.Author)}
+		if i == 0 {
+			p.addTitle(thread.Title, thread.Repo)
+		} else if strings.HasPrefix(strings.TrimSpace(source.Body), Marker) {
+			continue
+		}
+		p.readLogs()
+		p.readLinks(thread.Repo, options.Linked)
+		if p.robot {
+			if len(p.failed) == 0 && !slices.ContainsFunc(p.sentences, func(s *sentence) bool { return s.has(fails) }) {
+				continue
+			}
+			p.sentences, p.commands = nil, nil
+		}
+		p.readProse()
+		posts = append(posts, p)
+	}
+	return posts
+}
+
+func isRobot(login string) bool {
+	login = strings.ToLower(login)
+	return slices.ContainsFunc([]string{"[bot]", "-bot", "_bot", "robot", "-butler", "-commenter"}, func(end string) bool { return strings.HasSuffix(login, end) }) ||
+		strings.HasPrefix(login, "app/") || oneOf(login, "github-actions stale dependabot codecov renovate dosubot coderabbitai gopherbot rustbot")
+}
+
+func (p *post) addTitle(title, repo string) {
+	title = strings.ToValidUTF8(title[:min(len(title), maxTitleBytes)], "")
+	l := layouter{lexer: lexer{repo: repo, budget: maxProseSteps}, at: inTitle}
+	l.lexer.scan(title)
+	l.endParagraph()
+	p.sentences, p.commands = append(l.sentences, p.sentences...), append(l.commands, p.commands...)
+	if m, ok := titleAfterLabel(title); ok {
+		p.mentions = append(p.mentions, m)
+	}
+}
+
+func (p *post) readLogs() {
+	for _, s := range p.stretches[:min(len(p.stretches), maxStretches)] {
+		failures := len(p.failed)
+		reading := runner.ReadText(s.text, func(run flake.Run) { p.addRun(loggedRun{Run: run, log: s.text}) })
+		for _, seen := range reading.Seeds {
+			outcome := map[flake.Outcome]cue{flake.Failed: fails, flake.Passed: passes}[seen.Outcome]
+			if outcome == 0 {
+				outcome = s.lead.lastOutcome()
+			}
+			p.seeds = append(p.seeds, saidSeed{Seed: seen.Seed, outcome: outcome})
+		}
+		logged := p.failed[failures:]
+		if len(reading.Seeds) == 0 && !slices.ContainsFunc(logged, func(r loggedRun) bool { return r.Value != "" }) {
+			for _, seed := range printedSeeds(s.printed) {
+				p.seeds = append(p.seeds, saidSeed{Seed: seed, outcome: s.lead.lastOutcome()})
+			}
+		}
+		if len(logged) == 0 {
+			p.readUnknownLog(s)
+		}
+	}
+}
+
+func (p *post) addRun(run loggedRun) {
+	switch {
+	case (run.Outcome == flake.Failed || run.Flaky) && len(p.failed) < maxRunsPerPost:
+		p.failed = append(p.failed, run)
+	case run.Outcome == flake.Passed && len(p.passed) < maxRunsPerPost:
+		p.passed = append(p.passed, run.Test)
+	}
+}
+
+// readUnknownLog takes what it can from output that no runner's reader knows.
+func (p *post) readUnknownLog(s stretch) {
+	const maxLines, maxUnread = 200, 10
+	if len(p.unread) == maxUnread {
+		return
+	}
+	var lines []string
+	for _, line := range s.printed[:min(len(s.printed), maxLines)] {
+		if !isCommand(line) {
+			lines = append(lines, runner.CleanLine(line[:min(len(line), maxSpanBytes)]))
+		}
+	}
+	found := printedMentions(lines)
+	p.mentions = append(p.mentions, found...)
+	if text := strings.Join(lines, "\n"); statesFailure(text) {
+		failure := flake.Describe(text)
+		run := loggedRun{Run: flake.Run{Failure: &failure}, log: s.text}
+		if len(found) > 0 {
+			run.Test = found[0].parse("")
+		}
+		p.unread = append(p.unread, run)
+	}
+}
+
+func (p *post) readLinks(repo string, linked map[string][]flake.Run) {
+	for _, s := range p.stretches {
+		for _, address := range addresses(s.text) {
+			if test, ok := sourceLink(address, repo); ok && len(p.sources) < maxLinksPerPost {
+				p.sources = append(p.sources, test)
+			}
+			link, ok := classify(address)
+			if !ok || len(p.links) == maxLinksPerPost || slices.ContainsFunc(p.links, func(known Link) bool { return known.URL == address }) {
+				continue
+			}
+			link.Post = p.index
+			p.links = append(p.links, link)
+			for _, run := range linked[address] {
+				p.addRun(loggedRun{Run: run, link: address})
+			}
+		}
+	}
+}
+
+func (p *post) readProse() {
+	for _, s := range p.sentences {
+		s.markCommits()
+		if len(p.mentions) < maxRunsPerPost {
+			p.mentions = append(p.mentions, s.mentions()...)
+		}
+		if len(p.seeds) < maxSeedsPerPost {
+			p.seeds = append(p.seeds, s.seeds()...)
+		}
+	}
+	for _, c := range p.commands {
+		if c.lead != nil && c.lead.question && !c.lead.has(fails) {
+			continue
+		}
+		for _, name := range c.names {
+			p.mentions = append(p.mentions, mention{text: name, weight: listed, whole: shapeOf(name) == wordSuite, runner: c.runner})
+		}
+		for _, seed := range c.seeds {
+			p.seeds = append(p.seeds, saidSeed{Seed: seed, outcome: c.outcome(), names: c.names})
+		}
+	}
+}
+
+// outcome is what the prose says of a command's result.
+func (c shellCommand) outcome() cue {
+	if c.lead != nil {
+		if i := slices.IndexFunc(c.lead.tokens, func(t token) bool { return t.word == wordCommand && withoutPrompt(t.text) == c.text }); i >= 0 {
+			return c.lead.outcomeOf(i)
+		}
+	}
+	return c.lead.lastOutcome()
+}
+
+// markCommits takes hex numbers for commits in a sentence that is not about seeds.
+func (s *sentence) markCommits() {
+	if !s.hasWord(wordHex) || s.hasWord("seed seeds") && !s.has(pinned) || s.lead.hasWord("seed seeds") {
+		return
+	}
+	for i, t := range s.tokens {
+		if t.word == wordHex && isCommit(t.text) {
+			s.tokens[i].word = wordRef
+		}
+	}
+	s.cues = 0
+	s.findCues()
+}

@@ -1,0 +1,65 @@
+package triage
+
+import (
+	"slices"
+	"strings"
+)
+
+// Read reads a thread.
+func Read(thread Thread, options Options) Report {
+	posts := readPosts(thread, options)
+	var r Report
+	r.Flaky, r.Reason = judge(posts)
+	if !r.Flaky && labelled(thread.Labels, options) {
+		r.Flaky, r.Reason = true, "It has a label that means a flaky test."
+	}
+	r.Tests, r.Unplaced = tie(posts, chooseTests(posts), options)
+	for _, p := range posts {
+		r.addFacts(p)
+	}
+	return r
+}
+
+func (r *Report) addFacts(p *post) {
+	for _, link := range p.links {
+		if !slices.ContainsFunc(r.Links, func(known Link) bool { return known.URL == link.URL }) {
+			r.Links = append(r.Links, link)
+		}
+	}
+	for _, c := range p.commands {
+		specific := len(c.names)+len(c.seeds) > 0 || c.target != "" || c.lead.hasWord("reproduce reproduces repro reproduction") || strings.HasSuffix(c.text, "done")
+		if specific && c.outcome() != passes && !slices.ContainsFunc(r.Posted, func(known Posted) bool { return known.Command == c.text }) {
+			r.Posted = append(r.Posted, Posted{Post: p.index, Command: c.text})
+		}
+	}
+	first := len(r.Statements)
+	for _, s := range p.sentences {
+		for _, statement := range s.statements() {
+			if statement.Post = p.index; len(r.Statements)-first < maxLinksPerPost && !slices.Contains(r.Statements[first:], statement) {
+				r.Statements = append(r.Statements, statement)
+			}
+		}
+	}
+}
+
+// Mentions reports whether one post, seen without the rest of its thread,
+// could make that thread flaky. When it is false the thread need not be fetched.
+func Mentions(title, body string, labels []string, options Options) bool {
+	if labelled(labels, options) {
+		return true
+	}
+	if strings.HasPrefix(strings.TrimSpace(body), Marker) {
+		return false
+	}
+	p := readPosts(Thread{Title: title, Posts: []Post{{Body: body}}}, Options{})[0]
+	return len(p.failed) > 0 || slices.ContainsFunc(p.sentences, func(s *sentence) bool {
+		_, claimed := s.claim()
+		return claimed
+	})
+}
+
+func labelled(labels []string, options Options) bool {
+	return slices.ContainsFunc(labels, func(label string) bool {
+		return FlakyLabel(label) || slices.ContainsFunc(options.FlakyLabels, func(own string) bool { return strings.EqualFold(own, label) })
+	})
+}

@@ -1,0 +1,202 @@
+package triage
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+)
+
+const (
+	maxSeedsPerPost = 100
+	// minBareSeedDigits keeps counts out where a number is a seed only by its position.
+	minBareSeedDigits = 3
+)
+
+// saidSeed is a seed outside any test's own log.
+type saidSeed struct {
+	flake.Seed
+	// outcome is fails, passes, or 0 where the post does not say.
+	outcome cue
+	// names are the tests named along with it.
+	names []string
+}
+
+// seedKey reports whether a word, option or variable sets a seed, and gives its Seed.By.
+func seedKey(key string) (by string, ok bool) {
+	if flake.ValidSeedVariable(key) {
+		if key == "SEED" || !strings.Contains(key, "SEEDS") && !strings.Contains(key, "SEEDED") {
+			return key, true
+		}
+	}
+	lower := strings.ToLower(key)
+	switch {
+	case oneOf(lower, "-shuffle -test.shuffle --shuffle"):
+		return "", true
+	case !strings.HasSuffix(lower, "seed") || lower != "seed" && testName(key) || strings.Contains(key, "::"):
+		return "", false
+	}
+	if strings.Contains(lower, "hypothesis") {
+		return "hypothesis", true
+	}
+	return "", lower == "seed" || lower[0] == '-' || strings.ContainsAny(lower, "._-") || strings.HasSuffix(key, "Seed")
+}
+
+// setsSeed reports whether a code span is about a seed, as "--seed 5" is.
+func setsSeed(text string) bool {
+	return strings.ContainsAny(text, "0123456789") && slices.ContainsFunc(strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || r == '=' || r == ':' }), func(word string) bool {
+		_, ok := seedKey(word)
+		return ok
+	})
+}
+
+// seeds returns the seeds that a sentence gives.
+func (s *sentence) seeds() []saidSeed {
+	if s.question && !s.has(fails) || s.has(pinned) && !s.has(fails) {
+		return nil
+	}
+	var found []saidSeed
+	for _, i := range s.seedPositions() {
+		seed := saidSeed{Seed: flake.Seed{Value: s.tokens[i].text}, outcome: s.outcomeOf(i)}
+		if key := slices.IndexFunc(s.tokens[:i], func(t token) bool { return t.word == "seed" }); key >= 0 {
+			if by, _ := seedKey(s.tokens[key].text); by != "" || s.tokens[key].text == "hypothesis" {
+				seed.By = s.tokens[key].text
+			}
+		}
+		seed.names = s.nearestName(i)
+		found = append(found, seed)
+	}
+	return found
+}
+
+// outcomeOf says how the run with the seed or command at i ended.
+func (s *sentence) outcomeOf(i int) cue {
+	found := s.outcome(i, func(t token) bool { return isValue(t.word) && t.text != "" || t.word == wordCommand })
+	if found == 0 && s.lead != nil && s.lead.place != inTable {
+		return s.lead.lastOutcome()
+	}
+	return found
+}
+
+// lastOutcome is what a sentence says of the thing that comes after it.
+func (s *sentence) lastOutcome() cue {
+	if s == nil {
+		return 0
+	}
+	return s.outcome(len(s.tokens), func(token) bool { return false })
+}
+
+// nearestName returns the test named last before i, or else first after it.
+func (s *sentence) nearestName(i int) []string {
+	var names []string
+	for j, t := range s.tokens {
+		if (t.word == wordTest || t.word == wordQuoted) && (j < i || names == nil) {
+			names = []string{t.text}
+		}
+	}
+	return names
+}
+
+func (s *sentence) seedPositions() []int {
+	var at []int
+	// listing is true while only filler stands between the word "seed" and here.
+	listing := s.lead.hasWord("seed seeds") && (s.place == inList || s.place == inParagraph && isValue(s.word(0)))
+	column := s.seedColumn()
+	for i, t := range s.tokens {
+		switch {
+		case t.word == "|":
+			column--
+			listing = column == 0
+		case t.word == "seed" || t.word == "seeds":
+			listing = !oneOf(s.word(i-1), "db database per")
+		case isValue(t.word):
+			echo := len(at) > 0 && len(t.text) >= minBareSeedDigits && (oneOf(s.word(i-1), "with for but while and") || s.word(i-1) == ",")
+			if (listing || echo) && flake.ValidSeed(t.text) && !s.counts(i) {
+				at = append(at, i)
+			} else {
+				listing = false
+			}
+		case t.word == "," && len(at) > 0 && !isValue(s.word(i+1)) && s.word(i+1) != "and":
+			listing = false
+		case !oneOf(t.word, seedFiller) && (len(at) > 0 || !s.leadsToSeed(i)):
+			listing = false
+		}
+	}
+	return at
+}
+
+const seedFiller = ": , and or is was are were of value number used like eg such as include including to"
+
+// leadsToSeed allows a description between "seeds" and its colon or verb: "seeds that fail here: 1, 2".
+func (s *sentence) leadsToSeed(i int) bool {
+	const reach = 8
+	for j := i + 1; j < min(len(s.tokens)-1, i+reach) && !isValue(s.word(j)); j++ {
+		if oneOf(s.word(j), ": is was are were") && isValue(s.word(j+1)) && len(s.tokens[j+1].text) >= minBareSeedDigits {
+			return true
+		}
+	}
+	return false
+}
+
+// counts reports whether the number at i is an amount or the end of a range.
+func (s *sentence) counts(i int) bool {
+	next := s.word(i + 1)
+	return oneOf(next, "times runs % seeds iterations tests specs failures examples seconds minutes ms out different random attempts through workers") ||
+		next == "to" && isValue(s.word(i+2)) || oneOf(s.word(i-1), "to through") && isValue(s.word(i-2))
+}
+
+// seedColumn is the number of the table's column of seeds, from 1, or 0.
+func (s *sentence) seedColumn() int {
+	if s.place != inTable || s.lead == nil || s.lead.place != inTable {
+		return 0
+	}
+	column := 0
+	for _, t := range s.lead.tokens {
+		if t.word == "|" {
+			column++
+		} else if t.word == "seed" {
+			return column
+		}
+	}
+	return 0
+}
+
+// printedSeed is a seed in a log that no runner's reader knows. Source code, as in seed(0) or seed = 0, is left out.
+var printedSeed = pattern(`(?:^|[^\w.(-])(-{0,2}[\w.-]*(?:seed|Seed|SEED)\w*|-test\.shuffle)(?:=|:? +(?:is |was |used: |value: )?|\(\[)["']?(-?\d+|(?:0x)?[0-9a-fA-F]{7,})(?:$|[^\w.)]|\)$|\.(?:\D|$))`)
+
+// printedSeeds returns the seeds in the lines of a log that was not understood.
+func printedSeeds(lines []string) []flake.Seed {
+	var found []flake.Seed
+	tried := 0
+	for _, line := range lines {
+		i := max(strings.Index(line, "eed"), strings.Index(line, "SEED"), strings.Index(line, "test.shuffle"))
+		if i < 0 || isCommand(line) || strings.Contains(line, "def ") || strings.Contains(line, "seed=") && strings.Contains(line, " = ") {
+			continue
+		}
+		if tried++; tried > maxSeedsPerPost {
+			break
+		}
+		const keyBytes, valueBytes = 60, 90
+		if m := printedSeed().FindStringSubmatch(line[max(0, i-keyBytes):min(len(line), i+valueBytes)]); m != nil && flake.ValidSeed(m[2]) {
+			if by, ok := seedKey(m[1]); ok {
+				found = append(found, flake.Seed{Value: m[2], By: by})
+			}
+		}
+	}
+	return found
+}
+
+// addSeed adds a seed to a list, or fills in what sets one that is there.
+func addSeed(seeds []flake.Seed, seed flake.Seed) []flake.Seed {
+	i := seedIndex(seeds, seed)
+	if i < 0 {
+		return append(seeds, seed)
+	}
+	seeds[i].By = cmp.Or(seeds[i].By, seed.By)
+	return seeds
+}
+
+func seedIndex(seeds []flake.Seed, seed flake.Seed) int {
+	return slices.IndexFunc(seeds, func(known flake.Seed) bool { return known.Value == seed.Value })
+}

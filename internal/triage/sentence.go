@@ -1,0 +1,206 @@
+package triage
+
+import "slices"
+
+// maxSentenceWords splits a sentence that never ends.
+const maxSentenceWords = 100
+
+// place is where in a post a sentence stands.
+type place int
+
+const (
+	inParagraph place = iota
+	inTitle
+	inHeading
+	inList
+	inTable
+	// inUnticked is an empty checkbox: a form's other choice, or a list of tests to mend.
+	inUnticked
+)
+
+// sentence is tokens, and the cues found in them.
+type sentence struct {
+	tokens   []token
+	place    place
+	question bool
+	// lead is the heading, table header or line ending in a colon that introduces it.
+	lead    *sentence
+	matches []match
+	cues    cue
+}
+
+// split cuts the tokens of a paragraph into sentences.
+func split(tokens []token, at place) []*sentence {
+	var sentences []*sentence
+	for len(tokens) > 0 {
+		end := 0
+		for end < min(len(tokens), maxSentenceWords) && !endsSentence(tokens, end, at) {
+			end++
+		}
+		s := &sentence{place: at, question: end < len(tokens) && tokens[end].word == wordAsk}
+		s.tokens = slices.DeleteFunc(tokens[:end:end], func(t token) bool { return t.word == wordStop || t.word == wordAsk })
+		if len(s.tokens) > 0 {
+			s.findCues()
+			sentences = append(sentences, s)
+		}
+		if end < len(tokens) && endsSentence(tokens, end, at) {
+			end++
+		}
+		tokens = tokens[end:]
+	}
+	return sentences
+}
+
+// endsSentence takes a title as one sentence, whatever marks it has.
+func endsSentence(tokens []token, i int, at place) bool {
+	if tokens[i].word != wordStop && tokens[i].word != wordAsk {
+		return false
+	}
+	return i == len(tokens)-1 || at != inTitle && (i == 0 || !oneOf(tokens[i-1].word, "eg vs cf approx"))
+}
+
+func (s *sentence) findCues() {
+	words := make([]string, len(s.tokens))
+	for i, t := range s.tokens {
+		words[i] = t.word
+	}
+	s.matches = lexicon().Find(words)
+	hidden := false
+	for _, m := range s.matches {
+		if m.Cue == noise {
+			hidden = true
+			clear(words[m.Start:m.End])
+		}
+	}
+	if hidden {
+		s.matches = lexicon().Find(words)
+	}
+	s.matches = slices.DeleteFunc(s.matches, s.negated)
+	for i, m := range s.matches {
+		if m.Cue&(fails|passes) != 0 && s.afterNot(m.Start) {
+			s.matches[i].Cue ^= fails | passes
+		}
+		s.cues |= s.matches[i].Cue
+	}
+}
+
+const (
+	claims   = flakyWord | unstable | sometimes | comesAndGoes | passesOnRerun | byOrder | bySeed
+	allKinds = kindTolerance | kindTimeout | kindCrash | kindRace | kindNetwork | kindResource
+)
+
+// negated reports whether a "not" before or inside a match undoes it.
+func (s *sentence) negated(m match) bool {
+	if m.Cue&(claims|allKinds|always|blamed) == 0 {
+		return false
+	}
+	if m.Cue&(passesOnRerun|bySeed) != 0 && slices.ContainsFunc(s.tokens[m.Start:m.End], isNot) {
+		return true
+	}
+	if m.Cue == passesOnRerun {
+		return s.afterNot(m.Start) || slices.ContainsFunc(s.tokens[m.Start:m.End], func(t token) bool { return oneOf(t.word, "still should until") })
+	}
+	return s.afterNot(m.Start)
+}
+
+func isNot(t token) bool { return oneOf(t.word, "not never no nor neither") }
+
+func (s *sentence) afterNot(at int) bool {
+	const reach = 4
+	for i := at - 1; i >= max(0, at-reach); i-- {
+		if isNot(s.tokens[i]) {
+			return true
+		}
+		if !oneOf(s.tokens[i].word, "a an be to seem look like appear really actually even longer been get able") {
+			break
+		}
+	}
+	return false
+}
+
+// has reports whether the sentence has any of the cues. A nil sentence has none.
+func (s *sentence) has(cues cue) bool { return s != nil && s.cues&cues != 0 }
+
+func (s *sentence) hasWord(words string) bool {
+	return s != nil && slices.ContainsFunc(s.tokens, func(t token) bool { return oneOf(t.word, words) })
+}
+
+// word returns the word at i, or "" outside the sentence.
+func (s *sentence) word(i int) string {
+	if i < 0 || i >= len(s.tokens) {
+		return ""
+	}
+	return s.tokens[i].word
+}
+
+// first returns the first match of any of the cues.
+func (s *sentence) first(cues cue) (match, bool) {
+	i := slices.IndexFunc(s.matches, func(m match) bool { return m.Cue&cues != 0 })
+	if i < 0 {
+		return match{}, false
+	}
+	return s.matches[i], true
+}
+
+// near reports whether one of the cues is within reach words of m.
+func (s *sentence) near(m match, cues cue, reach int) bool {
+	return s.has(cues) && slices.ContainsFunc(s.matches, func(other match) bool {
+		return other.Cue&cues != 0 && other.Start-m.End <= reach && m.Start-other.End <= reach
+	})
+}
+
+// covers reports whether the word at i is part of a match of one of the cues.
+func (s *sentence) covers(i int, cues cue) bool {
+	return s.near(match{Start: i, End: i + 1}, cues, -1)
+}
+
+// outcome says what the sentence says of the word at i: fails, passes or neither.
+// Its clause decides, read in the direction in which the clause is written:
+// "fails with 1 and passes with 2", or "1 fails and 2 passes".
+func (s *sentence) outcome(i int, subject func(token) bool) cue {
+	start, end := i, i
+	for start > 0 && !s.breaksClause(start-1) {
+		start--
+	}
+	for end < len(s.tokens) && !s.breaksClause(end) {
+		end++
+	}
+	if found := s.outcomeWithin(i, start, end, subject); found != 0 {
+		return found
+	}
+	found := s.outcomeWithin(i, 0, len(s.tokens), subject)
+	if found != 0 && slices.ContainsFunc(s.tokens[start:end], isNot) && oneOf(s.word(start-1), "but while whereas ,") {
+		// "1 passes, but 2 does not."
+		return found ^ (fails | passes)
+	}
+	return found
+}
+
+func (s *sentence) outcomeWithin(i, start, end int, subject func(token) bool) cue {
+	var before, after cue
+	firstCue := end
+	for _, m := range s.matches {
+		if m.Cue&(fails|passes) == 0 || m.Start < start || m.Start >= end {
+			continue
+		}
+		firstCue = min(firstCue, m.Start)
+		if m.Start < i {
+			before = m.Cue
+		} else if after == 0 {
+			after = m.Cue
+		}
+	}
+	if after == 0 || before != 0 && !slices.ContainsFunc(s.tokens[start:firstCue], subject) {
+		return before
+	}
+	return after
+}
+
+func (s *sentence) breaksClause(i int) bool {
+	if s.word(i) == "," {
+		return !isValue(s.word(i+1)) || !isValue(s.word(i-1))
+	}
+	return oneOf(s.word(i), "but while whereas though although however")
+}
+
+func isValue(word string) bool { return word == wordNumber || word == wordHex }
