@@ -8,8 +8,6 @@ import (
 )
 
 const (
-	// maxDescribed is how much of each end of an output is read.
-	maxDescribed = 16 << 10
 	maxLineBytes = 500
 	maxMessage   = 240
 	// statementLines is how many lines, from the message on, state a failure.
@@ -18,8 +16,8 @@ const (
 
 // Describe works out a failure from a failed test's output.
 func Describe(output string) Failure {
-	if len(output) > 2*maxDescribed {
-		output = output[:maxDescribed] + "\n" + output[len(output)-maxDescribed:]
+	if len(output) > 2*excerptEnd {
+		output = output[:excerptEnd] + "\n" + output[len(output)-excerptEnd:]
 	}
 	lines := spokenLines(output)
 	if len(lines) == 0 {

@@ -13,6 +13,10 @@ const (
 	NotRun  Outcome = "not_run"
 )
 
+// Unfinished is the Reason of a test that started and has no result. A log may
+// just be cut off there, but whoever saw the process die knows that it failed.
+const Unfinished = "it started and never finished"
+
 // Scope is what ran along with a test.
 type Scope string
 

@@ -3,16 +3,21 @@
 package runner
 
 import (
+	"github.com/flaketender/flaketender/internal/runner/cpp"
 	"github.com/flaketender/flaketender/internal/runner/exunit"
+	"github.com/flaketender/flaketender/internal/runner/golang"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 	"github.com/flaketender/flaketender/internal/runner/phpunit"
 	"github.com/flaketender/flaketender/internal/runner/python"
 	"github.com/flaketender/flaketender/internal/runner/ruby"
+	"github.com/flaketender/flaketender/internal/runner/rust"
 )
 
 // runners is tried in order, so a runner with a distinctive notation goes first.
 var runners = []kit.Runner{
 	// Go.
+	golang.Ginkgo(),
+	golang.Go(),
 
 	// Python.
 	python.Pytest(),
@@ -30,6 +35,10 @@ var runners = []kit.Runner{
 	phpunit.Runner(),
 
 	// C++ and Rust.
+	rust.Cargo(),
+	cpp.GoogleTest(),
+	cpp.Catch2(),
+	cpp.CTest(),
 }
 
 // Names lists the runners.

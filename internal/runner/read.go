@@ -43,6 +43,9 @@ func Read(r io.Reader, runnerName string, emit func(flake.Run)) (Reading, error)
 	}
 	tally := logscan.NewTally(runners, emit)
 	format := sniff(head)
+	if format == "junit" {
+		return readReport(text, runnerName, tally)
+	}
 	err = scanner().Scan(text, tally)
 	return tally.Reading(format), err
 }
@@ -63,8 +66,13 @@ func ReadText(text string, emit func(flake.Run)) Reading {
 func CleanLine(line string) string { return logscan.CleanLine(line) }
 
 func sniff(head []byte) string {
-	head = bytes.TrimSpace(head)
-	if bytes.HasPrefix(head, []byte("{")) && bytes.Contains(head, []byte(`"Action":`)) {
+	head = bytes.ToLower(bytes.TrimSpace(head))
+	for _, start := range []string{"<?xml", "<testsuite", "<testcase", "<testrun", "<!--", "<!doctype", "<html"} {
+		if bytes.HasPrefix(head, []byte(start)) {
+			return "junit"
+		}
+	}
+	if bytes.HasPrefix(head, []byte("{")) && bytes.Contains(head, []byte(`"action":`)) {
 		return "go-json"
 	}
 	return "log"

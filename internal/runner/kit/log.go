@@ -1,6 +1,9 @@
 package kit
 
-import "github.com/flaketender/flaketender/internal/flake"
+import (
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/junit"
+)
 
 // LogFormat is how to read a runner's console output.
 type LogFormat struct {
@@ -10,6 +13,8 @@ type LogFormat struct {
 	// Covers names the runners whose output this reader reads too, as a wrapper
 	// does. When both are in use, their own readers stay asleep.
 	Covers []string
+	// ReportSeed, if set, returns the seed that the runner's JUnit report records for a case.
+	ReportSeed func(junit.Case) flake.Seed
 	// New starts reading one log.
 	New func(Sink) LogReader
 }

@@ -30,7 +30,7 @@ func (c *cleaner) clean(line string) string {
 	if !isPlain(line) {
 		line = plainText(line)
 	}
-	if strings.Contains(line, "[0m") || strings.Contains(line, "[39m") || strings.Contains(line, "[22m") {
+	if lostEscape(line) {
 		line = brokenColour().ReplaceAllString(line, "")
 	}
 	line = c.unquote(line)
@@ -104,4 +104,23 @@ func (c *cleaner) unquote(line string) string {
 	}
 	c.quotes = depth
 	return line
+}
+
+// CleanOutput takes the colours out of a test's own output, which has no prefixes.
+func CleanOutput(text string) string {
+	if !strings.Contains(text, "[") {
+		return text
+	}
+	text = strings.ReplaceAll(text, "[NON-XML-CHAR-0x1B]", "␛")
+	text = strings.ReplaceAll(text, "#x1B[", "␛[")
+	if strings.Contains(text, "␛[") || strings.Contains(text, "\uFFFD[") || lostEscape(text) {
+		return brokenColour().ReplaceAllString(text, "")
+	}
+	return text
+}
+
+// lostEscape reports whether text holds a code that ends a colour, and so others that start one.
+func lostEscape(text string) bool {
+	return strings.Contains(text, "[") &&
+		(strings.Contains(text, "[0m") || strings.Contains(text, "[39m") || strings.Contains(text, "[22m"))
 }

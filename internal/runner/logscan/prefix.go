@@ -3,7 +3,8 @@ package logscan
 import (
 	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
 // maxLabel is the longest name of a job, step or container that counts as a prefix.
@@ -44,20 +45,16 @@ func cutPrefix(line string) string {
 
 var (
 	// bracketed is Maven's level, Ant's task or TeamCity's step.
-	bracketed = pattern(`^\[(?:INFO|ERROR|WARNING|WARN|exec|junit|java|Step \d+/\d+)\](?: |$)`)
+	bracketed = kit.Pattern(`^\[(?:INFO|ERROR|WARNING|WARN|exec|junit|java|Step \d+/\d+)\](?: |$)`)
 	// hashed is an annotation of Actions or Azure, or BuildKit's step and clock.
-	hashed = pattern(`^(?:##\[(?:error|warning|group|debug|section)\]|#\d+ \d+\.\d+(?: |$))`)
+	hashed = kit.Pattern(`^(?:##\[(?:error|warning|group|debug|section)\]|#\d+ \d+\.\d+(?: |$))`)
 	// stream follows a timestamp: TeamCity's level, a container's stream, GitLab's, or a table's first cell.
-	stream = pattern(`^(?:[ WEiF]?:\t ?|\t \[Step \d+/\d+\] | std(?:out|err) [FP] | \d\d[OE][ +]| [\w ]{1,30}\](?: \|)?(?: |$)| \|(?: |$))`)
+	stream = kit.Pattern(`^(?:[ WEiF]?:\t ?|\t \[Step \d+/\d+\] | std(?:out|err) [FP] | \d\d[OE][ +]| [\w ]{1,30}\](?: \|)?(?: |$)| \|(?: |$))`)
 	// container is Docker Compose's.
-	container = pattern(`^[a-zA-Z][\w.-]*(?:[-_]\d+ +|  +)\|(?: |$)`)
+	container = kit.Pattern(`^[a-zA-Z][\w.-]*(?:[-_]\d+ +|  +)\|(?: |$)`)
 	// workspace is a package and script, as Turborepo and pnpm write them.
-	workspace = pattern(`^[@\w][\w./-]*(?::|/[\w.-]+ )test(?::[\w-]+)?:(?: |$)`)
+	workspace = kit.Pattern(`^[@\w][\w./-]*(?::|/[\w.-]+ )test(?::[\w-]+)?:(?: |$)`)
 )
-
-func pattern(text string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
-}
 
 func cutMatch(re *regexp.Regexp, line string) string {
 	return line[len(re.FindString(line[:min(len(line), maxLabel)])):]

@@ -29,6 +29,8 @@ type Reading struct {
 	// Problems is what keeps it from being all green, apart from failed tests.
 	Problems []string   `json:"problems"`
 	Seeds    []SeenSeed `json:"seeds,omitempty"`
+	// Damage is the problem, if any, that kept a report from being read to its end.
+	Damage string `json:"damage,omitempty"`
 	// Complete is true when it lists passes too, and nothing was cut off or broken.
 	Complete bool `json:"complete"`
 }

@@ -1,0 +1,71 @@
+package junit
+
+import (
+	"bufio"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+)
+
+const (
+	// MaxDepth is how deeply elements may nest.
+	MaxDepth = 100
+	// MaxToken is the size in bytes of the largest tag or text. A report may have any size.
+	MaxToken = 32 << 20
+)
+
+// DamageError says why a file is not a whole report. The cases before the damage were emitted.
+type DamageError string
+
+func (e DamageError) Error() string { return string(e) }
+
+// Read streams a report, as textfile gives it, to emit. The problems are what
+// it holds besides its cases, such as an error on a suite.
+func Read(r io.Reader, emit func(Result)) (problems []string, err error) {
+	input := &metered{Reader: bufio.NewReader(sanitize(r))}
+	decoder := xml.NewDecoder(input)
+	decoder.Strict = false // Reports hold bare ampersands.
+	decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
+	report := &report{retries: retries{emit: emit}}
+	for err == nil {
+		var token xml.Token
+		input.used = 0
+		if token, err = decoder.RawToken(); err == nil {
+			err = report.take(token)
+		}
+	}
+	report.retries.flush()
+	err = explain(err, report)
+	return report.problems, err
+}
+
+func explain(err error, r *report) error {
+	syntax, malformed := errors.AsType[*xml.SyntaxError](err)
+	switch ended := errors.Is(err, io.EOF); {
+	case ended && len(r.open) > 0, malformed && strings.Contains(syntax.Msg, "unexpected EOF"):
+		return DamageError("the report is cut off; check that the test run finished and the whole file was saved")
+	case malformed:
+		return DamageError(fmt.Sprintf("the report is not well-formed XML at line %d: %s", syntax.Line, syntax.Msg))
+	case !ended:
+		return err
+	case !r.recognised:
+		return DamageError("this is not a JUnit report: it has no <testsuite> or <testcase>; have the runner write JUnit XML")
+	}
+	r.checkTotals()
+	return nil
+}
+
+// metered stops a token at MaxToken, since encoding/xml holds each one whole.
+type metered struct {
+	*bufio.Reader
+	used int
+}
+
+func (m *metered) ReadByte() (byte, error) {
+	if m.used++; m.used > MaxToken {
+		return 0, DamageError(fmt.Sprintf("the report has a tag or text of over %d MB; have the runner capture less output", MaxToken>>20))
+	}
+	return m.Reader.ReadByte()
+}

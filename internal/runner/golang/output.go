@@ -1,0 +1,109 @@
+package golang
+
+import (
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
+
+// maxRelatives is how far from a result its parents and subtests are looked for.
+const maxRelatives = 200
+
+var (
+	loggedLine  = kit.Pattern(`^\S+\.go:\d+:`)
+	testifyName = kit.Pattern(`^\s*Test:\s+(Test\S+)$`)
+)
+
+// output takes a line that is neither a result nor an announcement.
+func (in *invocation) output(line string) {
+	switch {
+	case in.crash != nil:
+		in.crash.add(line)
+		return
+	case line == "":
+		in.flat = false
+		return
+	case line[0] != ' ' && line[0] != '\t' && in.control(line):
+		return
+	}
+	trimmed := trimIndent(line)
+	if strings.HasPrefix(trimmed, "[") && specSummary().MatchString(trimmed) {
+		in.specs = true
+	}
+	switch {
+	case in.current != nil:
+		in.keep(in.current, line)
+	case in.last != nil:
+		// What is not indented is the next test's, unless pasting lost the indentation.
+		if in.flat = in.flat || trimmed == line && (in.recapping || loggedLine().MatchString(line)); in.flat || trimmed != line {
+			in.keep(in.last, line)
+		}
+	case in.started == 0 && (strings.HasPrefix(trimmed, "Error Trace:") || startsCrash(trimmed)):
+		in.active, in.crash = true, newCrash(trimmed)
+	}
+}
+
+// control reads the lines of the testing package and the runtime.
+func (in *invocation) control(line string) bool {
+	switch seed, shuffled := strings.CutPrefix(line, "-test.shuffle "); {
+	case shuffled && flake.ValidSeed(seed):
+		if pkg := in.pkg; in.started > 0 {
+			in.end(cutOff)
+			in.pkg = pkg
+		}
+		in.seed = seed
+	case line == "testing: warning: no tests to run":
+		in.noTests = true
+	case startsCrash(line):
+		in.crash = newCrash(line)
+	default:
+		return false
+	}
+	in.active = true
+	return true
+}
+
+func (in *invocation) keep(e *entry, text string) {
+	if in.held <= 2*maxWaitingText {
+		before := e.output.Len()
+		e.output.Add(text)
+		in.held += e.output.Len() - before
+	}
+}
+
+// outputOf returns a failure's output. A parent's is that of its failed
+// subtest, and a subtest takes from its parents the seed that they logged.
+func (in *invocation) outputOf(at int, inherited bool) string {
+	e := in.done[at]
+	if e.outcome != flake.Failed {
+		return ""
+	}
+	text := e.output.String()
+	if !inherited && !strings.Contains(e.name, "/") {
+		return text
+	}
+	for _, other := range in.done[max(0, at-maxRelatives):min(len(in.done), at+maxRelatives)] {
+		switch {
+		case other.outcome != flake.Failed:
+		case inherited && strings.HasPrefix(other.name, e.name+"/") && other.output.Len() > 0:
+			return other.output.String() + text
+		case strings.HasPrefix(e.name, other.name+"/") && text == "":
+			text = other.output.String()
+		case strings.HasPrefix(e.name, other.name+"/"):
+			text = seedLines(other.output.String()) + text
+		}
+	}
+	return text
+}
+
+// seedLines drops the location of each line, so that none is taken for the failure.
+func seedLines(output string) string {
+	var kept strings.Builder
+	for line := range strings.Lines(output) {
+		if strings.Contains(line, "SEED") {
+			kept.WriteString(loggedLine().ReplaceAllString(trimIndent(line), ""))
+		}
+	}
+	return kept.String()
+}

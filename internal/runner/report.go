@@ -1,0 +1,87 @@
+package runner
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/junit"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+	"github.com/flaketender/flaketender/internal/runner/logscan"
+)
+
+// readReport reads JUnit XML into tally.
+func readReport(r io.Reader, runnerName string, tally *logscan.Tally) (Reading, error) {
+	var namer caseNamer
+	namer.author, namer.told = Named(runnerName)
+	problems, err := junit.Read(r, func(result junit.Result) {
+		if result.Name == "[build failed]" || result.Name == "[setup failed]" {
+			tally.Problem(result.ClassName + " did not build")
+		}
+		run := flake.Run{Outcome: result.Outcome, Flaky: result.Flaky, Seconds: result.Seconds, Reason: result.Reason}
+		run.Test, run.Seed = namer.name(result.Case)
+		failure, output := logscan.CleanOutput(result.Failure), logscan.CleanOutput(result.Output)
+		// CTest and Bazel give no reason but what the test printed.
+		if failure != "" && (output == "" || strings.Contains(failure, "\n") || !flake.Describe(failure).Generic) {
+			run.Failure = new(flake.Describe(failure))
+		}
+		tally.Run(run, strings.TrimSpace(output+"\n"+failure))
+	})
+	for _, problem := range problems {
+		tally.Problem(problem)
+	}
+	damage, damaged := errors.AsType[junit.DamageError](err)
+	if damaged {
+		tally.Problem(string(damage))
+		err = nil
+	}
+	reading := tally.Reading("junit")
+	reading.Damage = string(damage)
+	return reading, err
+}
+
+// caseNamer names cases as the log of the runner that wrote them would.
+type caseNamer struct {
+	// author is the runner that the caller named (told), or else that of the case before.
+	author kit.Runner
+	told   bool
+}
+
+func (n *caseNamer) name(c junit.Case) (flake.Test, flake.Seed) {
+	test, ok := n.byAuthor(c)
+	for i := 0; i < len(runners) && !ok && !n.told; i++ {
+		if runners[i].FromCase != nil {
+			if test, ok = runners[i].FromCase(c); ok {
+				n.author = runners[i]
+			}
+		}
+	}
+	if !ok || test.Name == "" {
+		return plainTest(c), flake.Seed{}
+	}
+	test.Runner = cmp.Or(test.Runner, n.author.Name)
+	if n.author.Log.ReportSeed == nil {
+		return test, flake.Seed{}
+	}
+	return test, n.author.Log.ReportSeed(c)
+}
+
+func (n *caseNamer) byAuthor(c junit.Case) (flake.Test, bool) {
+	if n.author.FromCase == nil {
+		return flake.Test{}, false
+	}
+	test, ok := n.author.FromCase(c)
+	return test, ok || n.told
+}
+
+// plainTest names a case of an unknown runner, so that it is still the Same as in that runner's log.
+func plainTest(c junit.Case) flake.Test {
+	test := flake.Test{Name: cmp.Or(c.Name, c.ClassName, "(unnamed)"), File: strings.ReplaceAll(c.File, `\`, "/"), Line: c.Line}
+	if c.ClassName != "" && c.ClassName != test.Name {
+		test.Suite = []string{c.ClassName}
+	}
+	test.ID = strings.Join(append(test.Suite, test.Name), ".")
+	return test
+}
