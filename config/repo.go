@@ -49,6 +49,7 @@ type Close struct {
 	MinPasses         int     `json:"min_passes" range:"1,1000000" doc:"The fewest passes in a row for a verified close."`
 	MinRate           float64 `json:"min_rate" range:"0.00001,0.5" doc:"The rarest failure rate that the passes must rule out."`
 	Risk              float64 `json:"risk" range:"0.000001,0.5" doc:"The accepted chance of closing a test that still fails."`
+	Confidence        float64 `json:"confidence" range:"0.5,0.9999" doc:"The confidence of the lower bound on a measured failure rate."`
 	StaleDays         int     `json:"stale_days" range:"1,3650" doc:"Quiet days before an unverified close."`
 	StaleDaysAfterFix int     `json:"stale_days_after_fix" range:"1,3650" doc:"Quiet days before an unverified close, after a fix."`
 	WarningDays       int     `json:"warning_days" range:"0,365" doc:"Days between the stale warning and the close. 0 gives no warning."`
@@ -111,7 +112,7 @@ func Default() Repo {
 			Close: true, CloseStale: true, Reopen: true, PRComment: true,
 		},
 		Close: Close{
-			QuietDays: 3, MinPasses: 300, MinRate: 0.005, Risk: 0.01,
+			QuietDays: 3, MinPasses: 300, MinRate: 0.005, Risk: 0.01, Confidence: 0.99,
 			StaleDays: 90, StaleDaysAfterFix: 30, WarningDays: 7,
 			GoneDays: 30, HoldDays: 30, ReopenDays: 180, BacklogPerDay: 10,
 		},

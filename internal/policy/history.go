@@ -94,7 +94,7 @@ func (h *history) tallySweeps() {
 		build    buildID
 		platform flake.Platform
 	}
-	index := map[key]*sweepTally{}
+	index := make(map[key]*sweepTally, len(h.runs)/2)
 	for _, r := range h.runs {
 		if r.ordinary() {
 			continue

@@ -8,9 +8,6 @@ import (
 	"github.com/flaketender/flaketender/config"
 )
 
-// confidence is that of the one-sided lower bound on the failure rate.
-const confidence = 0.95
-
 // sample is the runs that measure a failure rate, up to the last failure.
 type sample struct {
 	failures, runs int
@@ -18,8 +15,8 @@ type sample struct {
 	unmeasured int
 }
 
-// lowerBound is the Clopper-Pearson bound: the rate is very likely at least this.
-func (s sample) lowerBound() float64 {
+// lowerBound is the one-sided Clopper-Pearson bound: the rate is very likely at least this.
+func (s sample) lowerBound(confidence float64) float64 {
 	if s.failures == 0 {
 		return 0
 	}
@@ -31,6 +28,6 @@ func (s sample) lowerBound() float64 {
 // sum to 1, however long a test is watched.
 func (s sample) passesNeeded(c config.Close) int {
 	k := float64(s.failures + s.unmeasured)
-	rate := max(c.MinRate, s.lowerBound())
+	rate := max(c.MinRate, s.lowerBound(c.Confidence))
 	return max(c.MinPasses, int(math.Ceil(math.Log(c.Risk/((k+1)*(k+2)))/math.Log1p(-rate))))
 }

@@ -15,6 +15,9 @@ const (
 	// watchRuns and watchSeeds are for a test that failed lately, with no fix in sight.
 	watchRuns  = 20
 	watchSeeds = 3
+	// spareShare is asked for on top of a count. Some trials will not count, and a
+	// sweep that stops at the very number gives a lucky streak its best chance.
+	spareShare = 0.2
 	// maxReplays keeps a plan within the size of a workflow's inputs.
 	maxReplays = 100
 )
@@ -109,6 +112,9 @@ func (s *subject) want(machine flake.Platform, short int) want {
 		w.order.Scope = flake.Alone
 	}
 	fresh := short
+	if short > 0 {
+		fresh += int(spareShare * float64(s.Needed))
+	}
 	switch {
 	case s.fixStands():
 		w.purpose = toVerifyFix
