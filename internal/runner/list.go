@@ -4,8 +4,11 @@ package runner
 
 import (
 	"github.com/flaketender/flaketender/internal/runner/cpp"
+	"github.com/flaketender/flaketender/internal/runner/dotnet"
 	"github.com/flaketender/flaketender/internal/runner/exunit"
 	"github.com/flaketender/flaketender/internal/runner/golang"
+	"github.com/flaketender/flaketender/internal/runner/js"
+	"github.com/flaketender/flaketender/internal/runner/jvm"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 	"github.com/flaketender/flaketender/internal/runner/phpunit"
 	"github.com/flaketender/flaketender/internal/runner/python"
@@ -25,8 +28,17 @@ var runners = []kit.Runner{
 	python.Nose(),
 
 	// JavaScript.
+	js.Playwright(),
+	js.Vitest(),
+	js.Jest(),
+	js.Mocha(),
+	js.Jasmine(),
 
 	// JVM and .NET.
+	jvm.Gradle(),
+	jvm.Maven(),
+	jvm.JUnit(),
+	dotnet.Runner(),
 
 	// Ruby, Elixir and PHP.
 	ruby.RSpec(),

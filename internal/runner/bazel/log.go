@@ -1,0 +1,109 @@
+// Package bazel wraps any runner's test in a Bazel target.
+package bazel
+
+import (
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
+
+// Name is the Wrapper of a test that Bazel starts.
+const Name = "bazel"
+
+const (
+	label = `(?:@@?[\w.+~-]*)?//[\w./+-]*(?::[\w./+=,@~-]*\w)?`
+	// mostTargets bounds the targets remembered from one log.
+	mostTargets = 1000
+)
+
+var (
+	isLabel     = kit.Lazy(`^` + label + `$`)
+	banner      = kit.Lazy(`^=+ Test output for (` + label + `)(?: \(.*\))?:$`)
+	summaryLine = kit.Lazy(`^(` + label + `) +(\(cached\) )?(PASSED|FAILED TO BUILD|FAILED|FLAKY|TIMEOUT|NO STATUS|SKIPPED)\b`)
+	invocation  = kit.Lazy(`\bbazel(?:isk)? (?:\S+ ){0,8}?(?:test|run|coverage) (?:\S+ ){0,12}?['"]?(` + label + `)`)
+)
+
+// Section returns the target whose output starts at a line.
+func Section(line string) (target string, ok bool) {
+	if !strings.HasPrefix(line, "==") || !strings.Contains(line, " Test output for ") {
+		return "", false
+	}
+	if m := banner().FindStringSubmatch(line); m != nil {
+		return m[1], true
+	}
+	return "", false
+}
+
+// Mentioned returns the first single target that a text runs or shows the output of, or "".
+func Mentioned(text string) string {
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(line)
+		if target, ok := Section(line); ok {
+			return target
+		}
+		if strings.Contains(line, Name) {
+			if m := invocation().FindStringSubmatch(line); m != nil && single(m[1]) {
+				return m[1]
+			}
+		}
+	}
+	return ""
+}
+
+// single reports whether a label is safe in a command and names one target.
+func single(target string) bool {
+	return isLabel().MatchString(target) && !strings.Contains(target, "...") && !strings.HasSuffix(target, ":all") && !strings.HasSuffix(target, "//")
+}
+
+// Log reads Bazel's summary. Each run is a whole target, with no Runner.
+func Log() kit.LogFormat {
+	return kit.LogFormat{
+		Literals: []string{"PASSED in ", "FAILED in ", "FAILED TO BUILD", "FLAKY, ", "TIMEOUT in ", "NO STATUS", " Test output for "},
+		New:      func(sink kit.Sink) kit.LogReader { return &reader{sink: sink, shown: map[string]bool{}} },
+	}
+}
+
+type reader struct {
+	sink kit.Sink
+	// shown holds the targets whose own output is in the log, where the tests inside are named.
+	shown map[string]bool
+}
+
+func (r *reader) Line(line string) bool {
+	line = strings.TrimSpace(line)
+	if target, ok := Section(line); ok && len(r.shown) < mostTargets {
+		r.shown[target] = true
+	}
+	if !strings.Contains(line, "//") {
+		return false
+	}
+	m := summaryLine().FindStringSubmatch(line)
+	if m == nil {
+		return false
+	}
+	target := m[1]
+	run := flake.Run{Test: flake.Test{ID: target, Name: target, Wrapper: Name, Target: target}, Outcome: flake.Failed}
+	output := ""
+	switch m[3] {
+	case "FAILED TO BUILD":
+		r.sink.Problem(target + " failed to build")
+		return false
+	case "NO STATUS", "SKIPPED":
+		run.Outcome, run.Reason = flake.NotRun, "bazel did not run it"
+	case "PASSED":
+		if run.Outcome = flake.Passed; m[2] != "" {
+			run.Outcome, run.Reason = flake.NotRun, "bazel replayed a cached result"
+		}
+	case "FLAKY":
+		run.Outcome, run.Flaky, run.Inherited = flake.Passed, true, r.shown[target]
+	case "TIMEOUT":
+		output = "the target timed out"
+	default:
+		run.Inherited = r.shown[target]
+	}
+	r.sink.Run(run, output)
+	return false
+}
+
+func (r *reader) Close() {}

@@ -1,0 +1,209 @@
+package dotnet
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
+
+const (
+	// patience is how many lines of one failure are followed.
+	patience = 200
+	// mostTraces bounds the stack traces kept from a text that has nothing else.
+	mostTraces = 32
+	elapsed    = `(?:< ?)?\d[\d.]* ?(?:ms|s|m|h)(?: \d+ ?(?:ms|s|m))*`
+)
+
+var (
+	xunitPrefix = kit.Lazy(`^\[xUnit\.net [\d:.]+\]\s*`)
+	vstestLine  = kit.Lazy(`^(Passed|Failed|Skipped|X|√|!) +(\S.*?) \[` + elapsed + `\]$`)
+	// Microsoft.Testing.Platform.
+	platformLine = kit.Lazy(`^(passed|failed|skipped) (\p{Lu}[\pL\pN_.+]*(?: ?\(.*\))?) \(` + elapsed + `\)$`)
+	// Older versions of VSTest, NUnit's console, and Visual Studio's test details.
+	bareLine = kit.Lazy(`^(?:Failed +|\d+\) (?:Failed|Error) : |Test FullName:\s+)(` + identifier + `[\w.+]*(?: ?\(.*\))?)$`)
+	totals   = kit.Lazy(`^(?:(?:Passed|Failed)! +- Failed:|Test Run (?:Successful|Failed|Aborted)|Test [rR]un [sS]ummary|Total tests: \d)`)
+	// A method, or the state machine or lambda that the compiler made from one.
+	frame     = kit.Lazy(`(?:^|\s)at ((?:` + identifier + `[.+])*` + identifier + `)[.+](?:<>c\w*[.+])?(?:<+(` + identifier + `)>[\w>|]*(?:\.MoveNext)?|(` + identifier + `))(?:\[\w+\])?\(`)
+	framePath = kit.Lazy(` in (.+\.(?:cs|fs|vb)):line \d+|^(.+\.cs)\(\d+,\d+\): at `)
+	library   = kit.Lazy(`^(?:System|Xunit|NUnit|FluentAssertions|Shouldly|Moq|Microsoft\.VisualStudio\.TestTools)\.`)
+	thrown    = kit.Lazy(`^(?:\p{Lu}\w*\.)+\w*Exception ?:|^Assert\.\w+(?:\(\) Failure| failed)`)
+	notATest  = kit.Lazy(`^(?:Dispose|Initialize|SetUp|Setup|TearDown|Cleanup|Assert|Verify|Wait)`)
+)
+
+func logFormat() kit.LogFormat {
+	return kit.LogFormat{
+		Literals: []string{
+			"[FAIL]", "Failed ", "Passed ", "Skipped ", "ms]", "failed ", "passed ", ") Error : ", "Test FullName:", "ed! ", "Test Run ",
+			"No test matches", "No test is available", "test run was aborted", "): error CS", ".cs:line ", "Exception", "Assert.",
+		},
+		New: func(sink kit.Sink) kit.LogReader { return &reader{Ledger: kit.Ledger{Sink: sink, Runner: name}} },
+	}
+}
+
+type reader struct {
+	kit.Ledger
+	open   *kit.Entry
+	budget int
+	// title may be a failure's: the line after it decides.
+	title string
+	// introduced is true once the runner named a result. Until then a bare stack trace counts.
+	introduced bool
+	current    *trace
+	traces     []*trace
+}
+
+type trace struct {
+	lines []string
+	test  flake.Test
+}
+
+func (r *reader) Line(line string) bool {
+	text := strings.TrimSpace(line)
+	if strings.HasPrefix(text, "[xUnit.net") {
+		text = xunitPrefix().ReplaceAllString(text, "")
+	}
+	switch {
+	case text == "", r.result(text), r.summary(text):
+	case r.title != "":
+		title := r.title
+		r.title = ""
+		if pascal().MatchString(title) || strings.HasPrefix(text, "Error Message:") {
+			r.follow(r.Detail(named(title)))
+			r.failureLine(text)
+		}
+	case r.open != nil:
+		r.failureLine(text)
+	case !r.introduced:
+		r.traceLine(text)
+	}
+	if r.budget == 0 {
+		r.open, r.current = nil, nil
+		return false
+	}
+	r.budget--
+	return true
+}
+
+func (r *reader) follow(e *kit.Entry) {
+	r.open, r.budget, r.introduced, r.title = e, patience, true, ""
+}
+
+func (r *reader) result(text string) bool {
+	if title, ok := strings.CutSuffix(text, " [FAIL]"); ok {
+		// Other tools end lines so too, but not after a dotted name.
+		if t := named(title); len(t.Suite) > 0 {
+			r.follow(r.Mention(t))
+			return true
+		}
+	}
+	var m []string
+	switch text[len(text)-1] {
+	case ']':
+		m = vstestLine().FindStringSubmatch(text)
+	case ')':
+		m = platformLine().FindStringSubmatch(text)
+	}
+	if m == nil {
+		if m = bareLine().FindStringSubmatch(text); m != nil {
+			r.title, r.open, r.budget = m[1], nil, 2
+		}
+		return m != nil
+	}
+	r.open, r.introduced, r.title = nil, true, ""
+	switch t := named(m[2]); strings.ToLower(m[1]) {
+	case "passed", "√":
+		r.Add(t, flake.Passed)
+	case "skipped", "!":
+		r.Add(t, flake.Skipped)
+	default:
+		r.follow(r.Detail(t))
+	}
+	return true
+}
+
+func (r *reader) summary(text string) bool {
+	switch {
+	case totals().MatchString(text):
+		r.open, r.budget, r.introduced = nil, 0, true
+		r.Flush(flake.NotRun)
+	case strings.HasPrefix(text, "No test matches the given"), strings.HasPrefix(text, "No test is available"):
+		r.Sink.Problem("dotnet test found no tests")
+	case strings.HasPrefix(text, "The active test run was aborted"):
+		r.Sink.Problem("the dotnet test run was aborted")
+	case strings.Contains(text, "): error CS"):
+		r.Sink.Problem("the C# build failed")
+	default:
+		return false
+	}
+	return true
+}
+
+// failureLine adds a line to the open failure. NUnit and MSTest print only the
+// method, so its class and file come from its own frame.
+func (r *reader) failureLine(text string) {
+	if r.open == nil || text == "Error Message:" || text == "Stack Trace:" {
+		return
+	}
+	r.open.Write(text)
+	t := &r.open.Test
+	if in, ok := frameTest(text); ok && in.Name == t.Name {
+		if len(t.Suite) == 0 {
+			t.Package, t.Suite = in.Package, in.Suite
+		}
+		if t.File == "" && slices.Equal(t.Suite, in.Suite) {
+			t.File = in.File
+		}
+	}
+}
+
+func frameTest(text string) (flake.Test, bool) {
+	if !strings.Contains(text, "at ") {
+		return flake.Test{}, false
+	}
+	m := frame().FindStringSubmatch(text)
+	if m == nil || library().MatchString(m[1]) && !strings.Contains(m[1], "Tests") {
+		return flake.Test{}, false
+	}
+	t := named(m[1] + "." + m[2] + m[3])
+	if file := framePath().FindStringSubmatch(text); file != nil {
+		// Deterministic builds call the repository's root "/_/".
+		t.File = strings.TrimPrefix(kit.CleanPath(file[1]+file[2]), "/_/")
+	}
+	return t, true
+}
+
+// traceLine follows a bare trace, whose test is its outermost frame in a test class.
+func (r *reader) traceLine(text string) {
+	in, _ := frameTest(text)
+	if r.current != nil && r.current.test.Name != "" && thrown().MatchString(text) {
+		r.current = nil
+	}
+	if r.current == nil {
+		if len(r.traces) == mostTraces || in.File == "" && !thrown().MatchString(text) {
+			return
+		}
+		r.current, r.budget = &trace{}, patience
+		r.traces = append(r.traces, r.current)
+	}
+	r.current.lines = append(r.current.lines, text)
+	if in.File != "" && slices.ContainsFunc(in.Suite, testClass().MatchString) && !notATest().MatchString(in.Name) {
+		r.current.test = in
+	}
+}
+
+func (r *reader) Close() {
+	if pascal().MatchString(r.title) {
+		r.Mention(named(r.title))
+	}
+	for _, t := range r.traces {
+		if t.test.Name != "" && !r.introduced {
+			e := r.Detail(t.test)
+			for _, line := range t.lines {
+				e.Write(line)
+			}
+		}
+	}
+	r.Flush(flake.NotRun)
+}

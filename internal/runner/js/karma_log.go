@@ -1,0 +1,116 @@
+package js
+
+import (
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
+
+// karmaBrowser is a browser as Karma names it: product, version, system.
+const karmaBrowser = `[A-Z][A-Za-z ]{1,30}? \d+(?:\.\d+)* \([^()]{1,60}(?:\([^()]*\))?\)`
+
+var (
+	karmaFailure  = kit.Lazy(`^(?:.*secs?\) ?)?` + karmaBrowser + ` (\S.*) FAILED$`)
+	karmaProgress = kit.Lazy(`^` + karmaBrowser + `: Executed (\d+) of (\d+)(.*)$`)
+	karmaBroken   = kit.Lazy(`^` + karmaBrowser + ` ERROR$`)
+	karmaSkipped  = kit.Lazy(`\(skipped \d+\)`)
+	karmaAlone    = kit.Lazy(`^` + karmaBrowser + `$`)
+	// The debug page's console, where the word comes first.
+	karmaDebug = kit.Lazy(`^(?:(?:debug|context)\.js:\d+ )?FAILED (\S+ \S.*)$`)
+	debugLine  = kit.Lazy(`^(?:debug|context)\.js:\d+ `)
+)
+
+// karmaState is what the Jasmine reader keeps for Karma's reporters.
+type karmaState struct {
+	// debugged is a title from the debug page, until the next line confirms it.
+	debugged string
+	// recap is true under karma-mocha-reporter's "FAILED TESTS:".
+	recap    bool
+	headings outline
+}
+
+func underKarma(t flake.Test) flake.Test {
+	t.Wrapper = karma
+	return t
+}
+
+// karma reads a line of Karma's, and reports whether it was one.
+func (r *jasmineReader) karma(indent int, text string) bool {
+	if title := r.debugged; title != "" {
+		r.debugged = ""
+		if debugLine().MatchString(text) || strings.HasPrefix(text, "Expected ") && strings.Contains(text, " to ") {
+			r.follow(r.Detail(underKarma(joined(jasmine, title))))
+		}
+	}
+	switch {
+	case r.open != nil && debugLine().MatchString(text) && !strings.Contains(text, "FAILED "):
+		if _, message, _ := strings.Cut(text, " "); !strings.HasPrefix(message, "Skipped ") {
+			r.open.Write(message)
+		}
+	case strings.Contains(text, "FAILED") && r.karmaFailed(text):
+	case strings.Contains(text, ": Executed ") && r.karmaCount(text):
+	case strings.HasSuffix(text, ") ERROR") && karmaBroken().MatchString(text):
+		r.Sink.Problem("karma: an error outside any spec stopped " + strings.TrimSuffix(text, " ERROR"))
+		r.follow(nil)
+	case r.recap && r.budget > 0:
+		return r.karmaRecap(indent, text)
+	default:
+		return false
+	}
+	return true
+}
+
+func (r *jasmineReader) karmaFailed(text string) bool {
+	if text == "FAILED TESTS:" {
+		r.recap, r.headings, r.ticked = true, nil, nil
+		r.follow(nil)
+		return true
+	}
+	if m := karmaFailure().FindStringSubmatch(text); m != nil {
+		r.settle()
+		r.ticked = nil
+		r.follow(r.Detail(underKarma(joined(jasmine, m[1]))))
+		return true
+	}
+	if m := karmaDebug().FindStringSubmatch(text); m != nil && !strings.Contains(text, "::") {
+		r.debugged, r.open, r.budget = m[1], nil, max(r.budget, 2)
+		return true
+	}
+	return false
+}
+
+// karmaCount reads the progress line, which has two times once the run is over.
+func (r *jasmineReader) karmaCount(text string) bool {
+	m := karmaProgress().FindStringSubmatch(text)
+	if m == nil {
+		return false
+	}
+	r.open = nil
+	if strings.Contains(m[3], "DISCONNECTED") {
+		r.Sink.Problem("karma: the browser disconnected")
+	}
+	if m[1] == m[2] || karmaSkipped().MatchString(m[3]) && !strings.Contains(m[3], "(0 secs /") {
+		r.outcome = verdict(!strings.Contains(m[3], "SUCCESS"))
+	}
+	return true
+}
+
+func (r *jasmineReader) karmaRecap(indent int, text string) bool {
+	if title, ok := cutMark(text, "✖ ", "× ", "✗ "); ok {
+		chain, _ := r.headings.around(indent, title)
+		r.follow(r.Detail(underKarma(titled(jasmine, "", chain))))
+		return true
+	}
+	if !scriptError().MatchString(text) && !karmaAlone().MatchString(text) && !strings.HasPrefix(text, "at ") && !strings.HasPrefix(text, "Expected ") {
+		r.headings.heading(indent, text)
+	}
+	return karmaAlone().MatchString(text)
+}
+
+// framework notices that Karma was running Mocha, which its own lines do not show.
+func (r *jasmineReader) framework(text string) {
+	if r.open != nil && r.open.Test.Wrapper == karma && mochaSigns().MatchString(text) {
+		r.open.Test.Runner = mocha
+	}
+}

@@ -1,0 +1,116 @@
+package js
+
+import (
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
+
+// patience is how many lines a reader follows without seeing one of its own.
+const patience = 200
+
+var (
+	numbered = kit.Lazy(`^\d{1,4}\) (\S.*)$`)
+	duration = kit.Lazy(` \(?\d+(?:\.\d+)? ?(?:ms|s|m|secs?)\)?$`)
+	// What follows the title of a JavaScript test that failed.
+	scriptError = kit.Lazy(`^(?:Uncaught |thrown: |expect\(|Timeout\b|(?:\w+\.)*\w*(?:Error|Exception)(?: \[\w+\])?(?::|$))`)
+	scriptFrame = kit.Lazy(`^at .*(?:\.[cm]?[jt]sx?|node:[\w/]+):\d+`)
+)
+
+// numberedLiterals wake a reader on "1) title", however far down a paste starts.
+func numberedLiterals(more ...string) []string {
+	return append(more, "0) ", "1) ", "2) ", "3) ", "4) ", "5) ", "6) ", "7) ", "8) ", "9) ")
+}
+
+// reading is the state that every reader here shares.
+type reading struct {
+	kit.Ledger
+	// open takes the lines of the failure being read.
+	open *kit.Entry
+	// budget counts down the lines still to follow.
+	budget int
+}
+
+func newReading(sink kit.Sink, runner string) reading {
+	return reading{Ledger: kit.Ledger{Sink: sink, Runner: runner}}
+}
+
+// follow sends the next lines to e, which may be nil.
+func (r *reading) follow(e *kit.Entry) { r.open, r.budget = e, patience }
+
+// busy spends a line of the budget.
+func (r *reading) busy() bool {
+	if r.budget == 0 {
+		r.open = nil
+		return false
+	}
+	r.budget--
+	return true
+}
+
+// trace adds a line to the open failure, and learns the test's file from the
+// first frame that is in one, for runners that print it nowhere else.
+func (r *reading) trace(line string) {
+	r.open.Write(line)
+	if r.open != nil && r.open.Test.File == "" {
+		r.open.Test.File = frameFile(line)
+	}
+}
+
+func (r *reading) end(outcome flake.Outcome) {
+	r.open, r.budget = nil, 0
+	r.Flush(outcome)
+}
+
+func (r *reading) Close() { r.end(flake.NotRun) }
+
+func (r *reading) seed(value string) {
+	if !flake.ValidSeed(value) {
+		return
+	}
+	if r.Seed.Value != "" && r.Seed.Value != value {
+		r.end(flake.NotRun)
+	}
+	r.Seed = flake.Seed{Value: value}
+}
+
+func verdict(failed bool) flake.Outcome {
+	if failed {
+		return flake.Failed
+	}
+	return flake.Passed
+}
+
+func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
+
+func untimed(title string) string { return duration().ReplaceAllString(title, "") }
+
+// cutMark splits off the first of marks that starts text.
+func cutMark(text string, marks ...string) (rest string, ok bool) {
+	for _, mark := range marks {
+		if rest, ok = strings.CutPrefix(text, mark); ok && strings.TrimSpace(rest) != "" {
+			return strings.TrimSpace(rest), true
+		}
+	}
+	return "", false
+}
+
+// outline follows the headings of a listing that indents two spaces a level.
+type outline []string
+
+// heading notes a line that may be a suite's title.
+func (o *outline) heading(indent int, title string) {
+	if level := indent/2 - 1; indent%2 == 0 && level >= 0 && level <= len(*o) {
+		*o = append((*o)[:level], title)
+	}
+}
+
+// around returns the titles down to a test, and false if some were not seen.
+func (o outline) around(indent int, title string) ([]string, bool) {
+	level := indent/2 - 1
+	if indent%2 != 0 || level < 0 || level > len(o) {
+		return []string{title}, false
+	}
+	return append(o[:level:level], title), true
+}

@@ -1,0 +1,153 @@
+package js
+
+import (
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
+
+// deepestTitle bounds the lines of one failure's title.
+const deepestTitle = 16
+
+var (
+	mochaTotals = kit.Lazy(`^(\d+) (?:(passing) \(\d+\w+\)|(failing))$`)
+	// Lines that Mocha alone puts in a failure.
+	mochaSigns = kit.Lazy(`at Context\.|node_modules[/\\]mocha[/\\]|[Tt]imeout of \d+ms exceeded|\+ expected - actual`)
+)
+
+func mochaLog() kit.LogFormat {
+	return kit.LogFormat{
+		Literals: numberedLiterals(" passing (", " failing", "mocha", "✔ ", "✓ "),
+		New:      func(sink kit.Sink) kit.LogReader { return &mochaReader{reading: newReading(sink, mocha)} },
+	}
+}
+
+type mochaReader struct {
+	reading
+	suites outline
+	// listed holds passes, which are Mocha's only if its totals follow.
+	listed []flake.Test
+	// totals is true once "N passing" or "N failing" was seen.
+	totals bool
+	// title holds the lines of what may be a failure's title, and body what
+	// follows the colon that ends it.
+	title, body []string
+	closed      bool
+}
+
+func (r *mochaReader) Line(line string) bool {
+	text := strings.TrimSpace(line)
+	switch {
+	case text == "":
+		r.open.Write("")
+		if !r.closed {
+			r.title = nil
+		}
+	case text[0] >= '0' && text[0] <= '9' && (r.count(text) || r.start(text)):
+	case r.open != nil:
+		r.trace(text)
+	case r.closed:
+		r.confirm(text)
+	case r.pass(indentOf(line), text):
+	case strings.Contains(text, "mocha") && r.budget == 0:
+		r.follow(nil)
+	default:
+		r.suites.heading(indentOf(line), text)
+		if r.title != nil {
+			r.extend(text)
+		}
+	}
+	if !r.busy() {
+		r.title, r.closed, r.suites = nil, false, nil
+		return false
+	}
+	return true
+}
+
+func (r *mochaReader) count(text string) bool {
+	m := mochaTotals().FindStringSubmatch(text)
+	if m == nil {
+		return false
+	}
+	if m[2] != "" {
+		r.end(flake.NotRun)
+		for _, t := range r.listed {
+			r.Add(t, flake.Passed)
+		}
+		if m[1] == "0" {
+			r.Sink.Problem("mocha passed no tests")
+		}
+	}
+	r.listed, r.suites, r.title, r.closed, r.totals = nil, nil, nil, false, true
+	r.follow(nil)
+	return true
+}
+
+func (r *mochaReader) start(text string) bool {
+	m := numbered().FindStringSubmatch(text)
+	if m == nil {
+		return false
+	}
+	r.title, r.body, r.closed, r.open = nil, nil, false, nil
+	r.budget = max(r.budget, deepestTitle)
+	if !strings.Contains(text, chevron) {
+		r.extend(m[1])
+	}
+	return true
+}
+
+func (r *mochaReader) extend(text string) {
+	text, r.closed = strings.CutSuffix(text, ":")
+	r.title = append(r.title, text)
+	// These end the titles of Jasmine, RSpec and others that number their failures.
+	if len(r.title) > deepestTitle || text == "" || text == "Message" || strings.HasPrefix(text, "Failure/Error") || len(r.title) > 1 && scriptError().MatchString(text) && !r.totals {
+		r.title, r.closed = nil, false
+	}
+}
+
+// confirm decides whether a numbered title is Mocha's: by the totals above
+// it, or in a fragment by the error and frames below it.
+func (r *mochaReader) confirm(text string) {
+	r.body = append(r.body, text)
+	erred := scriptError().MatchString(r.body[0])
+	if !r.totals && !mochaSigns().MatchString(text) && (!erred || len(r.title) == 1 && !scriptFrame().MatchString(text)) {
+		if len(r.body) > deepestTitle {
+			r.title, r.closed = nil, false
+		}
+		return
+	}
+	last := len(r.title) - 1
+	name, ok := hookTarget(r.title[last])
+	if last == 0 {
+		// Before version 4 the titles were on one line.
+		if suite, hook, found := strings.Cut(r.title[0], ` "`); found && hookFor().MatchString(`"`+hook) {
+			name, ok = hookTarget(`"` + hook)
+			name = suite + " " + name
+		}
+	}
+	if ok {
+		r.title[last] = name
+		r.follow(r.Detail(titled(mocha, "", r.title)))
+	} else {
+		r.Sink.Problem("a mocha hook failed: " + strings.Join(r.title, " "))
+	}
+	for _, line := range r.body {
+		r.trace(line)
+	}
+	r.title, r.closed = nil, false
+}
+
+func (r *mochaReader) pass(indent int, text string) bool {
+	title, ok := cutMark(text, "✔ ", "✓ ", "√ ")
+	if !ok {
+		return false
+	}
+	r.title, r.totals = nil, false
+	// Without its suites, a pass could be credited to a namesake.
+	if chain, whole := r.suites.around(indent, untimed(title)); whole && len(r.listed) < 100*patience {
+		r.listed = append(r.listed, titled(mocha, "", chain))
+	}
+	r.follow(nil)
+	return true
+}

@@ -1,0 +1,139 @@
+package js
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/junit"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
+
+// ownReport starts the root name of a report that reporter.cjs wrote.
+const ownReport = "flaketender "
+
+var (
+	playwrightName = kit.Lazy(`^(?:\[([^\]]*)\] › )?(` + scriptFile + `)(?::(\d+)(?::\d+)?)?(?: › (.+))?$`)
+	playwrightTags = kit.Lazy(`(?: @[\w:./-]+)+$`)
+	// karma-junit-reporter puts the browser, with underscores, before the suite.
+	karmaClass = kit.Lazy(`^(?:[\w-]+\.)?[A-Z]\w*_\d[\w.]*_\([^()]*\)\.`)
+)
+
+func playwrightID(t flake.Test) string {
+	if t.Params == "" {
+		return chainID(t, chevron)
+	}
+	return "[" + t.Params + "]" + chevron + chainID(t, chevron)
+}
+
+func parsePlaywright(name string) (flake.Test, bool) {
+	name = playwrightRemarks().ReplaceAllString(strings.TrimSpace(name), "")
+	m := playwrightName().FindStringSubmatch(name)
+	if m == nil || m[4] == "" {
+		return parseChain(playwright, name, chevron), false
+	}
+	t := titled(playwright, m[2], untagged(strings.Split(m[4], chevron)))
+	t.Params = m[1]
+	t.Line, _ = strconv.Atoi(m[3]) // absent is 0
+	return t, t.Params != "" || t.Line != 0
+}
+
+// untagged drops Playwright's tags, which its log adds to titles and its report does not.
+func untagged(titles []string) []string {
+	for i, title := range titles {
+		if strings.Contains(title, " @") {
+			titles[i] = playwrightTags().ReplaceAllString(title, "")
+		}
+	}
+	return titles
+}
+
+func parseJest(name string) (flake.Test, bool) {
+	name = strings.TrimPrefix(strings.TrimSpace(name), "● ")
+	_, theirs := parsePlaywright(name)
+	return parseChain(jest, name, chevron), strings.Contains(name, chevron) && !theirs
+}
+
+func parseVitest(name string) (flake.Test, bool) {
+	t := parseChain(vitest, name, angle)
+	return t, t.File != ""
+}
+
+// parseJoined reads the ids of Jasmine and Mocha, which are plain words.
+func parseJoined(runner, name string) (flake.Test, bool) {
+	if strings.Contains(name, chevron) {
+		return parseChain(runner, name, chevron), false
+	}
+	t := joined(runner, strings.TrimSpace(name))
+	return t, runner == jasmine && t.Params != ""
+}
+
+// caseFile returns the first of a case's attributes that holds a script's path.
+func caseFile(c junit.Case) string {
+	for _, file := range append([]string{c.File, c.ClassName}, c.Suites...) {
+		if file = slashed(file); scriptPath().MatchString(file) && (file == slashed(c.File) || strings.Contains(file, "/") || testPath().MatchString(file)) {
+			return file
+		}
+	}
+	return ""
+}
+
+// classAndName reads a case whose class is its suites' titles. Reporters differ
+// in which of the two attributes repeats the other.
+func classAndName(runner string, c junit.Case) flake.Test {
+	class, name := strings.TrimSpace(c.ClassName), strings.TrimSpace(c.Name)
+	var t flake.Test
+	switch {
+	case class == "" || class == name || slashed(class) == caseFile(c):
+		t = joined(runner, name)
+		if strings.Contains(name, chevron) {
+			t = titled(runner, "", strings.Split(name, chevron))
+		}
+	case strings.HasPrefix(name, class+" "):
+		t = joined(runner, name)
+	case strings.HasSuffix(name, " "+class):
+		t = titled(runner, "", []string{strings.TrimSuffix(name, " "+class), class})
+	default:
+		if t = joined(runner, class+" "+name); t.Params == "" {
+			t = titled(runner, "", append(strings.Split(class, chevron), name))
+		}
+	}
+	t.File = caseFile(c)
+	return t
+}
+
+func jestCase(c junit.Case) (flake.Test, bool) {
+	return classAndName(jest, c), c.Root == "jest tests" || c.Root == ownReport+jest
+}
+
+func vitestCase(c junit.Case) (flake.Test, bool) {
+	t := titled(vitest, caseFile(c), strings.Split(c.Name, angle))
+	return t, c.Root == "vitest tests" || t.File != "" && t.File == slashed(c.ClassName) && len(t.Suite) > 0
+}
+
+func playwrightCase(c junit.Case) (flake.Test, bool) {
+	t := titled(playwright, c.ClassName, untagged(strings.Split(c.Name, chevron)))
+	t.Params = c.Properties["@hostname"]
+	if t.Params != "" {
+		t.Name = strings.TrimPrefix(t.Name, "["+t.Params+"] ")
+	}
+	return t, c.Root == "" && len(c.Suites) == 1 && c.Suites[0] == c.ClassName && scriptPath().MatchString(c.ClassName) && !strings.Contains(c.Name, angle)
+}
+
+func mochaCase(c junit.Case) (flake.Test, bool) {
+	if name, ok := hookTarget(c.Name); ok {
+		c.Name = name
+	}
+	t := classAndName(mocha, c)
+	return t, c.Root == "Mocha Tests" || c.Root == ownReport+mocha || len(c.Suites) > 0 && c.Suites[0] == "Mocha Tests"
+}
+
+func jasmineCase(c junit.Case) (flake.Test, bool) {
+	browser := karmaClass().FindString(c.ClassName)
+	c.ClassName = strings.TrimPrefix(c.ClassName, browser)
+	t := classAndName(jasmine, c)
+	if browser != "" || c.Root == ownReport+karma || c.Properties["browser.fullName"] != "" {
+		return underKarma(t), true
+	}
+	return t, c.Root == ownReport+jasmine
+}

@@ -1,0 +1,72 @@
+// Package js holds the JavaScript runners: Jest, Vitest, Mocha, Jasmine and
+// Playwright, with Karma as a wrapper.
+package js
+
+import (
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
+
+const (
+	jest       = "jest"
+	vitest     = "vitest"
+	mocha      = "mocha"
+	jasmine    = "jasmine"
+	playwright = "playwright"
+	karma      = "karma"
+)
+
+// Jest is the Jest runner.
+func Jest() kit.Runner {
+	return kit.Runner{
+		Name:     jest,
+		ID:       func(t flake.Test) string { return chainID(t, chevron) },
+		Parse:    parseJest,
+		FromCase: jestCase,
+		Log:      jestLog(),
+	}
+}
+
+// Vitest is the Vitest runner.
+func Vitest() kit.Runner {
+	return kit.Runner{
+		Name:     vitest,
+		ID:       func(t flake.Test) string { return chainID(t, angle) },
+		Parse:    parseVitest,
+		FromCase: vitestCase,
+		Log:      vitestLog(),
+	}
+}
+
+// Playwright is Playwright Test. A test's Params is its project, such as "webkit".
+func Playwright() kit.Runner {
+	return kit.Runner{
+		Name:     playwright,
+		ID:       playwrightID,
+		Parse:    parsePlaywright,
+		FromCase: playwrightCase,
+		Log:      playwrightLog(),
+	}
+}
+
+// Mocha is the Mocha runner.
+func Mocha() kit.Runner {
+	return kit.Runner{
+		Name:     mocha,
+		ID:       fullTitle,
+		Parse:    func(name string) (flake.Test, bool) { return parseJoined(mocha, name) },
+		FromCase: mochaCase,
+		Log:      mochaLog(),
+	}
+}
+
+// Jasmine is the Jasmine runner, alone or under Karma.
+func Jasmine() kit.Runner {
+	return kit.Runner{
+		Name:     jasmine,
+		ID:       fullTitle,
+		Parse:    func(name string) (flake.Test, bool) { return parseJoined(jasmine, name) },
+		FromCase: jasmineCase,
+		Log:      jasmineLog(),
+	}
+}

@@ -1,0 +1,155 @@
+package js
+
+import (
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
+
+// vitestProject is a project's label, which loses its bars on a colour terminal.
+const vitestProject = `(?:\|[^|]+\| +|[\w@/.:-]+(?: \(\w+\))? +)??`
+
+var (
+	vitestTest    = kit.Lazy(`^(FAIL|[✓√×✗↓❯]) +` + vitestProject + `(` + scriptFile + `)(?::\d+:\d+)? > (.+)$`)
+	vitestFile    = kit.Lazy(`^(FAIL|[✓↓❯]) +` + vitestProject + `(` + scriptFile + `) +(?:\[ .* \]|\(\d+(?: tests?\b.*)?\).*)$`)
+	vitestSeed    = kit.Lazy(`^Running tests with seed "?(-?\d+)"?`)
+	vitestTotals  = kit.Lazy(`^Tests +(?:no tests|\d+ \w+.*\(\d+\))$`)
+	vitestRemarks = kit.Lazy(`(?: \d+(?:\.\d+)?m?s| \((?:retry|repeat) x\d+\)| \d+ MB heap used)+$`)
+)
+
+func vitestLog() kit.LogFormat {
+	return kit.LogFormat{
+		Literals: []string{"FAIL ", "✓ ", "× ", "↓ ", "❯ ", "⎯⎯", "Running tests with seed", "Tests  ", "No test files found"},
+		New:      func(sink kit.Sink) kit.LogReader { return &vitestReader{reading: newReading(sink, vitest)} },
+	}
+}
+
+type vitestReader struct {
+	reading
+	// file heads the default reporter's list of short titles.
+	file string
+	// listed holds those titles, which count only if no full account follows.
+	listed []flake.Test
+	// suites is true in the section on files and hooks that broke.
+	suites bool
+	// sharing holds the failures printed in a row above one error.
+	sharing []*kit.Entry
+	written bool
+}
+
+func (r *vitestReader) Line(line string) bool {
+	text := strings.TrimSpace(line)
+	switch {
+	case strings.HasPrefix(text, "⎯⎯"):
+		r.rule(text)
+	case r.summary(text), r.test(text), r.fileLine(text):
+	case r.file != "" && strings.HasPrefix(text, "× "):
+		if len(r.listed) < patience {
+			title := vitestRemarks().ReplaceAllString(strings.TrimPrefix(text, "× "), "")
+			r.listed = append(r.listed, titled(vitest, r.file, strings.Split(title, angle)))
+		}
+		r.follow(nil)
+	case r.budget > 0:
+		r.written = true
+		for _, e := range r.sharing {
+			e.Write(strings.TrimPrefix(text, "→ "))
+		}
+	}
+	return r.busy()
+}
+
+func (r *vitestReader) rule(text string) {
+	r.sharing, r.file = nil, ""
+	switch {
+	case strings.Contains(text, "Failed Suites"):
+		r.suites = true
+	case strings.Contains(text, "Failed Tests"):
+		r.suites, r.listed = false, nil
+	case strings.Contains(text, "Unhandled Errors"):
+		r.Sink.Problem("vitest caught errors outside any test")
+	}
+}
+
+func (r *vitestReader) summary(text string) bool {
+	switch {
+	case strings.HasPrefix(text, "Running tests with seed"):
+		if m := vitestSeed().FindStringSubmatch(text); m != nil {
+			r.seed(m[1])
+		}
+	case strings.HasPrefix(text, "No test files found"):
+		r.Sink.Problem("vitest found no tests")
+	case strings.HasPrefix(text, "Test Files "):
+		r.sharing = nil
+	case strings.HasPrefix(text, "Tests ") && vitestTotals().MatchString(text):
+		r.finish(verdict(strings.Contains(text, "failed")))
+	default:
+		return false
+	}
+	return true
+}
+
+func (r *vitestReader) test(text string) bool {
+	if !strings.Contains(text, angle) {
+		return false
+	}
+	m := vitestTest().FindStringSubmatch(text)
+	if m == nil {
+		return false
+	}
+	mark, title := m[1], m[3]
+	if mark != "FAIL" {
+		title = vitestRemarks().ReplaceAllString(title, "")
+	}
+	t := titled(vitest, m[2], strings.Split(title, angle))
+	if r.written || mark != "FAIL" || len(r.sharing) >= patience {
+		r.sharing, r.written = nil, false
+	}
+	r.follow(nil)
+	switch mark {
+	case "FAIL":
+		if r.suites {
+			r.Sink.Problem("vitest could not run the suite " + chainID(t, angle))
+		} else {
+			r.sharing, r.listed = append(r.sharing, r.Detail(t)), nil
+		}
+	case "✓", "√":
+		r.Add(t, flake.Passed).Flaky = strings.Contains(m[3], "(retry x")
+	case "↓":
+		r.Add(t, flake.Skipped)
+	default:
+		r.sharing = append(r.sharing, r.Mention(t))
+	}
+	return true
+}
+
+func (r *vitestReader) fileLine(text string) bool {
+	if _, marked := cutMark(text, "FAIL ", "✓ ", "↓ ", "❯ "); !marked {
+		return false
+	}
+	m := vitestFile().FindStringSubmatch(text)
+	if m == nil {
+		return false
+	}
+	r.sharing, r.file = nil, ""
+	switch m[1] {
+	case "FAIL":
+		if strings.HasSuffix(text, "]") {
+			r.Sink.Problem("vitest could not run the suite " + m[2])
+		}
+	case "❯":
+		r.file = m[2]
+		r.follow(nil)
+	}
+	return true
+}
+
+func (r *vitestReader) finish(outcome flake.Outcome) {
+	for _, t := range r.listed {
+		r.Mention(t)
+	}
+	r.listed, r.sharing, r.file, r.suites = nil, nil, "", false
+	r.end(outcome)
+}
+
+func (r *vitestReader) Close() { r.finish(flake.NotRun) }

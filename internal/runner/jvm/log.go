@@ -1,0 +1,127 @@
+package jvm
+
+import (
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
+
+// patience is how many lines of one failure are followed.
+const patience = 300
+
+// The mechanisms that set a seed, as Seed.By names them. JUnit's own is the usual one.
+const (
+	bySurefire   = "surefire"
+	byRandomized = "randomizedtesting"
+)
+
+var (
+	// What GitHub Actions makes of Maven's levels, once a paste has lost the second space.
+	logLevel  = kit.Lazy(`^(?:Error:|Warning:|\[junit4\])\s+`)
+	orderSeed = kit.Lazy(`(?:-Dsurefire\.runOrder\.random\.seed=|Orderer\.Random default seed: |Using custom seed for configuration parameter \S+ with value \[)(-?\d+)`)
+)
+
+// logFormat reads the output of all three tools, since a stack trace belongs to
+// whichever printed it.
+func logFormat(covers ...string) kit.LogFormat {
+	return kit.LogFormat{
+		Literals: []string{
+			" FAILED", " PASSED", " SKIPPED", "> Task :", "Execution failed for task", "BUILD SUCCESS", "-Dtests.seed=", "No tests found for given",
+			"<<< ", "Tests run:", "Failures:", "Errors:", flakes, "Failed tests:", "Tests in error:", "Flaked tests:", "Failed to execute goal",
+			"Test.", "Tests.", "IT.", " » ", "random.seed", "default seed",
+			"JUnit ", "MethodSource", "─ ", " [X] ", "Test)", "Tests)", "IT)", "There was 1 failure", " failures:", "Testcase: ",
+			"Exception", "java.lang.", "org.opentest4j.", "junit.", ".java:", ".kt:", ".groovy:",
+		},
+		Covers: covers,
+		New:    func(sink kit.Sink) kit.LogReader { return &reader{Ledger: kit.Ledger{Sink: sink, Runner: console}} },
+	}
+}
+
+type reader struct {
+	kit.Ledger
+	mavenState
+	consoleState
+	traceState
+	// task is the Gradle test task whose output is being read.
+	task string
+	// tool is the runner whose own lines were seen last.
+	tool string
+	// open takes the lines of the failure being read.
+	open   *kit.Entry
+	budget int
+}
+
+func (r *reader) Line(line string) bool {
+	text := strings.TrimSpace(line)
+	if strings.HasPrefix(text, "[junit4]") || strings.HasPrefix(text, "Error: ") || strings.HasPrefix(text, "Warning: ") {
+		text = logLevel().ReplaceAllString(text, "")
+	}
+	switch {
+	case text == "":
+		r.paused = true
+	case r.orderSeed(text), r.gradleLine(text), r.mavenLine(text), r.consoleLine(line, text):
+		r.endTrace()
+	default:
+		r.traceLine(text)
+	}
+	if r.budget == 0 {
+		r.open, r.section = nil, ""
+		r.endTrace()
+		return false
+	}
+	r.budget--
+	return true
+}
+
+// follow sends the next lines to e, which may be nil.
+func (r *reader) follow(tool string, e *kit.Entry) {
+	r.tool, r.open, r.budget = tool, e, patience
+	r.framed, r.paused = false, false
+}
+
+// fail starts the account of a failure.
+func (r *reader) fail(t flake.Test) {
+	if notAMethod(t.Name) {
+		r.Sink.Problem("the class " + binaryName(t) + " failed outside any test")
+		r.follow(t.Runner, nil)
+		return
+	}
+	r.follow(t.Runner, r.Detail(t))
+}
+
+func (r *reader) orderSeed(text string) bool {
+	if !strings.Contains(text, "seed") {
+		return false
+	}
+	m := orderSeed().FindStringSubmatch(text)
+	if m == nil || !flake.ValidSeed(m[1]) {
+		return false
+	}
+	seed := flake.Seed{Value: m[1]}
+	if strings.Contains(m[0], bySurefire) {
+		seed.By, r.tool = bySurefire, maven
+	}
+	if r.Seed.Value != "" && r.Seed != seed {
+		r.finish(flake.NotRun)
+	}
+	r.Seed = seed
+	return true
+}
+
+// finish ends one invocation.
+func (r *reader) finish(outcome flake.Outcome) {
+	r.endTree()
+	if r.tool != "" {
+		r.Runner = r.tool
+	}
+	r.Flush(outcome)
+	r.open, r.budget, r.section, r.failedModules = nil, 0, "", 0
+}
+
+func (r *reader) Close() {
+	r.endTrace()
+	r.endTree()
+	r.adoptTraces()
+	r.finish(flake.NotRun)
+}

@@ -1,0 +1,34 @@
+// Package jvm holds the runners of JUnit and TestNG tests: Gradle, Maven and
+// JUnit's console launcher. A test's Suite is its class, then any nested ones.
+package jvm
+
+import (
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/junit"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
+
+const (
+	gradle  = "gradle"
+	maven   = "maven"
+	console = "junit"
+)
+
+// Gradle runs tests through Gradle. A test's Target is its task, such as ":core:test".
+func Gradle() kit.Runner { return family(gradle, ".", logFormat(maven, console)) }
+
+// Maven runs tests through Surefire or Failsafe. A test's Target is ":" and its artifact.
+func Maven() kit.Runner { return family(maven, "#", logFormat(console)) }
+
+// JUnit is the console launcher, and the runner of a test whose build tool is not known yet.
+func JUnit() kit.Runner { return family(console, "#", logFormat()) }
+
+func family(name, separator string, log kit.LogFormat) kit.Runner {
+	return kit.Runner{
+		Name:     name,
+		ID:       func(t flake.Test) string { return id(t, separator) },
+		Parse:    func(text string) (flake.Test, bool) { return parse(name, text) },
+		FromCase: func(c junit.Case) (flake.Test, bool) { return fromCase(name, c) },
+		Log:      log,
+	}
+}

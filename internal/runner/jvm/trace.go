@@ -1,0 +1,171 @@
+package jvm
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
+
+const (
+	// mostTraces bounds the stack traces kept from a text that has nothing else.
+	mostTraces = 32
+	// messageLines is how far frames may lie below their exception.
+	messageLines = 30
+)
+
+var (
+	// A frame may have a class loader or module before its class, and the launcher leaves out "at".
+	frame     = kit.Lazy(`^(?:at )?(?:[\w.@-]*/)*((?:` + identifier + `\.)*` + identifier + `)\.([^.()]+)\((?:\S+\.(?:java|kt|groovy|scala)(?::\d+)?|Native Method|Unknown Source)\)`)
+	exception = kit.Lazy(`(?:^|\s)(?:[a-z]\w*\.)+\p{Lu}[\w$]*(?:Exception|Error|Failure|Throwable)\b(?::|$| at )`)
+	lambda    = kit.Lazy(`^lambda\$(.+?)\$\d+$`)
+	library   = kit.Lazy(`^(?:java|javax|jdk|sun|kotlin|kotlinx|scala|groovy|junit|org\.(?:junit|testng|opentest4j|assertj|hamcrest|mockito|gradle|spockframework|awaitility|robolectric|springframework\.test|apache\.maven)|com\.carrotsearch|worker\.org)\.`)
+	fixture   = kit.Lazy(`^(?:<\w+>|\d+|(?i:set_?up|tear_?down|clean_?up)\w*|(?:before|after)(?:Each|All|Class|Method|Test)?|init|null|evaluate|run|call|invoke\w*|main)$`)
+	helper    = kit.Lazy(`^(?:(?:assert|verify|check|await|wait|expect|ensure)\p{Lu}|access$)`)
+	baseClass = kit.Lazy(`^(?:ES|OpenSearch|Lucene)\w*TestCase$|^TestRule|Utils?$|Helper$|Runner$`)
+)
+
+// traceState follows stack traces. One that no tool introduced names a failed
+// test only in a text without any tool's lines: in a full log, tests that pass
+// print traces too.
+type traceState struct {
+	// framed is true once the open failure has had a frame, and paused after a blank line.
+	framed, paused bool
+	current        *trace
+	traces         []*trace
+}
+
+type trace struct {
+	lines  []string
+	frames int
+	test   flake.Test
+	seed   flake.Seed
+	// last is the project's frame just read; invoked is the one that reflection called.
+	last, invoked flake.Test
+	// sure is true once a test framework is seen to have called the test.
+	sure bool
+	tool string
+}
+
+func (r *reader) traceLine(text string) {
+	var m []string
+	if strings.HasSuffix(text, ")") || strings.HasSuffix(text, "]") {
+		m = frame().FindStringSubmatch(text)
+	}
+	if r.open != nil {
+		r.failureLine(text, m)
+		return
+	}
+	thrown := m == nil && !strings.HasPrefix(text, "Caused by") && !strings.HasPrefix(text, "Suppressed") && exception().MatchString(text)
+	if thrown && r.current != nil && r.current.frames > 0 {
+		r.endTrace()
+	}
+	if r.current == nil {
+		if !thrown && m == nil || len(r.traces) == mostTraces {
+			return
+		}
+		r.current = &trace{}
+	}
+	if thrown || m != nil {
+		r.budget = max(r.budget, messageLines)
+	}
+	r.current.add(text, m)
+}
+
+// failureLine adds a line to a failure that a tool introduced.
+func (r *reader) failureLine(text string, m []string) {
+	if r.framed && r.paused && m == nil && !strings.HasPrefix(text, "Caused by") {
+		return
+	}
+	r.paused = false
+	r.open.Write(strings.TrimPrefix(text, "=> "))
+	r.open.Seed = cmp.Or(r.open.Seed, seedIn(text))
+	if m == nil {
+		return
+	}
+	r.framed = true
+	// Gradle prints display names and leaves out packages, but frames have the real ones.
+	t, in := &r.open.Test, frameTest(m)
+	if t.Package != "" || library().MatchString(m[1]) {
+		return
+	}
+	if slices.Equal(t.Suite, in.Suite) || in.Name == t.Name && !isIdentifier().MatchString(strings.Join(t.Suite, "")) {
+		t.Package, t.Suite = in.Package, in.Suite
+	}
+}
+
+// frameTest names the method of a frame, looking through lambdas and anonymous classes.
+func frameTest(m []string) flake.Test {
+	method := m[2]
+	if inner := lambda().FindStringSubmatch(method); inner != nil {
+		method = inner[1]
+	}
+	method, _, _ = strings.Cut(method, "$")
+	t := named(console, m[1], method)
+	// Kotlin makes a class for each lambda, named after the method that holds it.
+	if at := slices.IndexFunc(t.Suite, func(class string) bool { return !capitalised(class) }); at > 0 {
+		t.Suite, t.Name = t.Suite[:at], t.Suite[at]
+	}
+	return t
+}
+
+func (t *trace) add(text string, m []string) {
+	if len(t.lines) < patience {
+		t.lines = append(t.lines, text)
+	}
+	t.seed = cmp.Or(t.seed, seedIn(text))
+	if m == nil {
+		return
+	}
+	t.frames++
+	switch class := m[1]; {
+	case strings.HasPrefix(class, "org.gradle."):
+		t.tool = gradle
+	case strings.HasPrefix(class, "org.apache.maven."):
+		t.tool = maven
+	case t.sure:
+	case strings.Contains(class, ".reflect."):
+		if t.last.Name != "" {
+			t.invoked = t.last
+		}
+	case library().MatchString(class):
+		if t.invoked.Name != "" && (strings.Contains(class, "junit") || strings.Contains(class, "testng") || strings.Contains(class, "randomizedtesting")) {
+			t.test, t.sure = t.invoked, true
+		}
+		t.last = flake.Test{}
+	default:
+		t.last, t.invoked = frameTest(m), flake.Test{}
+		// The outermost frame in a test class is the test; those above it are its helpers.
+		if in := t.last; looksLikeTest(in) && !baseClass().MatchString(in.Suite[0]) && !helper().MatchString(in.Name) && !fixture().MatchString(in.Name) &&
+			(!strings.HasPrefix(t.test.Name, "test") || strings.HasPrefix(in.Name, "test")) {
+			t.test = in
+		}
+	}
+}
+
+func (r *reader) endTrace() {
+	if t := r.current; t != nil && t.test.Name != "" && !fixture().MatchString(t.test.Name) {
+		r.traces = append(r.traces, t)
+	}
+	r.current = nil
+}
+
+// adoptTraces turns bare traces into failures, or into the text of failures that were only named.
+func (r *reader) adoptTraces() {
+	for _, t := range r.traces {
+		if r.tool != "" && r.Failure(t.test) == nil {
+			continue
+		}
+		t.test.Runner = cmp.Or(t.tool, console)
+		e := r.Detail(t.test)
+		if e == nil {
+			continue
+		}
+		for _, line := range t.lines {
+			e.Write(line)
+		}
+		e.Seed = cmp.Or(e.Seed, t.seed)
+	}
+}
