@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -69,12 +70,14 @@ func LoadServer(getenv func(string) string) (Server, error) {
 	return s, nil
 }
 
+// DatabaseURL reads that one setting, for commands that need no credentials.
+func DatabaseURL(getenv func(string) string) string {
+	return cmp.Or(strings.TrimSpace(getenv("DATABASE_URL")), defaultDatabase)
+}
+
 func readVariables(getenv func(string) string) (s Server, err error) {
 	for _, v := range ServerVariables() {
-		value := strings.TrimSpace(getenv(v.Name))
-		if value == "" {
-			value = v.Default
-		}
+		value := cmp.Or(strings.TrimSpace(getenv(v.Name)), v.Default)
 		if value == "" {
 			continue
 		}

@@ -17,7 +17,10 @@ import (
 	"github.com/flaketender/flaketender/internal/textfile"
 )
 
-const maxWorkers = 1000
+const (
+	defaultDatabase = "flaketender.db"
+	maxWorkers      = 1000
+)
 
 // Variable is one environment variable of the server.
 type Variable struct {
@@ -48,7 +51,7 @@ func ServerVariables() []Variable {
 			into(func(s *Server) *string { return &s.GitHubAPIURL }, rootURL)},
 		{"PUBLIC_URL", "", "Where GitHub and people reach this server. Status comments link to the dashboard there.",
 			into(func(s *Server) *string { return &s.PublicURL }, ParseOrigin)},
-		{"DATABASE_URL", "flaketender.db", "A SQLite file, or a `postgres://` URL.",
+		{"DATABASE_URL", defaultDatabase, "A SQLite file, or a `postgres://` URL.",
 			into(func(s *Server) *string { return &s.DatabaseURL }, verbatim)},
 		{"HOST", "", "The address to listen on. By default, all.",
 			into(func(s *Server) *string { return &s.Host }, verbatim)},

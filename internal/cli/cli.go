@@ -38,8 +38,11 @@ func (a *app) subcommands() []*cobra.Command {
 		// Edit a checkout.
 
 		// Set up.
+		a.doctorCommand(),
 
 		// Serve.
+		a.dbCommand(),
+		a.versionCommand(),
 	}
 }
 
@@ -71,6 +74,7 @@ func newRoot(manifest []byte) *cobra.Command {
 	root := &cobra.Command{
 		Use:           "flaketender",
 		Short:         "Look after flaky-test issues, from the first report to the close",
+		Version:       thisRelease().Version,
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}

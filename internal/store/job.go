@@ -45,6 +45,20 @@ type Job struct {
 	Urgent bool `json:"urgent,omitempty"`
 }
 
+// String gives the kind, and the fields that are set.
+func (j Job) String() string {
+	text := []byte(j.Kind)
+	for _, field := range []struct{ name, value string }{
+		{"installation", fmt.Sprint(j.Installation)}, {"repo", fmt.Sprint(j.Repo)}, {"number", fmt.Sprint(j.Number)},
+		{"key", j.Key}, {"delivery", j.Delivery},
+	} {
+		if field.value != "" && field.value != "0" {
+			text = fmt.Appendf(text, " %s=%s", field.name, field.value)
+		}
+	}
+	return string(text)
+}
+
 // id is the same for equal jobs, and short enough to type.
 func (j Job) id() string {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q %d %d %d %q %q %t", j.Kind, j.Installation, j.Repo, j.Number, j.Key, j.Delivery, j.Urgent))

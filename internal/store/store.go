@@ -93,7 +93,7 @@ func Open(ctx context.Context, url string, o Options) (*Store, error) {
 		connect = s.openPostgres
 	}
 	if err := connect(url); err != nil {
-		return nil, fmt.Errorf("open the database: %w; check DATABASE_URL", err)
+		return nil, cannotOpen(err)
 	}
 	if err := s.prepare(ctx); err != nil {
 		return nil, errors.Join(err, s.Close())
@@ -101,9 +101,11 @@ func Open(ctx context.Context, url string, o Options) (*Store, error) {
 	return s, nil
 }
 
+func cannotOpen(err error) error { return fmt.Errorf("open the database: %w; check DATABASE_URL", err) }
+
 func (s *Store) prepare(ctx context.Context) (err error) {
 	if err := s.writer.PingContext(ctx); err != nil {
-		return fmt.Errorf("open the database: %w; check DATABASE_URL", err)
+		return cannotOpen(err)
 	}
 	if err := s.migrate(ctx); err != nil {
 		return err
