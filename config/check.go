@@ -69,7 +69,6 @@ func (r *Repo) checkWaivers() *fault {
 	return nil
 }
 
-// platform reads "linux", "Linux+GPU" or "gpu".
 func (r *Repo) platform(key, name string) (flake.Platform, *fault) {
 	var os string
 	var tags []string

@@ -10,6 +10,7 @@ import (
 	"github.com/robfig/cron/v3"
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -42,6 +43,15 @@ func (p PathRule) matches(file string) bool {
 		pattern = "**/" + pattern
 	}
 	return doublestar.MatchUnvalidated(pattern, file) || doublestar.MatchUnvalidated(pattern+"/**", file)
+}
+
+// Platform reads a platform as a person writes it, such as "Linux+GPU" or "gpu".
+func (r Repo) Platform(name string) (flake.Platform, error) {
+	platform, bad := r.platform("", name)
+	if bad != nil {
+		return "", &Error{Problem: bad.problem, Mend: bad.mend}
+	}
+	return platform, nil
 }
 
 // NextSweep returns the first scheduled sweep after a time, or zero if there is none.

@@ -1,8 +1,15 @@
 // Package config reads the server's settings and a repository's .github/flaketender.yml.
 package config
 
+import _ "embed" // For Schema.
+
 // Path is where a repository, or its organisation's .github repository, keeps its config.
 const Path = ".github/flaketender.yml"
+
+// Schema is the JSON Schema of that file, for editors.
+//
+//go:embed flaketender.schema.json
+var Schema string
 
 // version is the newest format of the file that this release reads.
 const version = 1
