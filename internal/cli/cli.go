@@ -32,6 +32,7 @@ func (a *app) subcommands() []*cobra.Command {
 	return []*cobra.Command{
 		// Read reports.
 		a.resultsCommand(),
+		a.uploadCommand(),
 
 		// Run tests.
 
@@ -39,6 +40,8 @@ func (a *app) subcommands() []*cobra.Command {
 
 		// Set up.
 		a.doctorCommand(),
+		a.initCommand(),
+		a.configCommand(),
 
 		// Serve.
 		a.dbCommand(),

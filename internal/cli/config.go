@@ -1,0 +1,78 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/flaketender/flaketender/config"
+)
+
+// configVerdict is what `config check --json` prints.
+type configVerdict struct {
+	// File is empty when the defaults apply.
+	File   string        `json:"file"`
+	Valid  bool          `json:"valid"`
+	Error  *config.Error `json:"error,omitempty"`
+	Config *config.Repo  `json:"config,omitempty"`
+}
+
+func (a *app) configCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "config",
+		Short: "Check a repository's config, or print its JSON Schema",
+		Args:  cobra.NoArgs,
+		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(&cobra.Command{
+		Use:   "check [FILE]",
+		Short: "Check " + config.Path + ", or another file; --json gives every value in force",
+		Args:  cobra.MaximumNArgs(1),
+		RunE:  func(cmd *cobra.Command, args []string) error { return a.checkConfig(cmd, append(args, ".")[0]) },
+	}, &cobra.Command{
+		Use:   "schema",
+		Short: "Print the config's JSON Schema, for editors",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			_, err := fmt.Fprint(cmd.OutOrStdout(), config.Schema)
+			return err
+		},
+	})
+	return cmd
+}
+
+// checkConfig takes a folder to mean its checkout's config, which need not exist.
+func (a *app) checkConfig(cmd *cobra.Command, file string) error {
+	root, err := checkoutRoot(file)
+	isFolder := err == nil
+	if isFolder {
+		file = filepath.Join(root, filepath.FromSlash(config.Path))
+	}
+	cfg, err := config.LoadFile(file)
+	var bad *config.Error
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && isFolder:
+		if other := strings.TrimSuffix(file, "yml") + "yaml"; isFile(other) {
+			return fmt.Errorf("%s is not read; rename it to %s", other, filepath.Base(file))
+		}
+		text := fmt.Sprintf("There is no %s, so the organisation's config or the defaults apply. `flaketender init` writes one.\n", config.Path)
+		return a.print(cmd, configVerdict{Valid: true, Config: new(config.Default())}, text)
+	case errors.Is(err, fs.ErrNotExist):
+		return fmt.Errorf("%s does not exist; check the path, or write a config with `flaketender init`", file)
+	case errors.As(err, &bad):
+		return errors.Join(err, a.print(cmd, configVerdict{File: file, Error: bad}, ""))
+	case err != nil:
+		return err
+	}
+	return a.print(cmd, configVerdict{File: file, Valid: true, Config: &cfg}, file+" is valid.\n")
+}
+
+func isFile(name string) bool {
+	info, err := os.Stat(name)
+	return err == nil && !info.IsDir()
+}

@@ -1,0 +1,173 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/flaketender/flaketender/config"
+	"github.com/flaketender/flaketender/internal/runner"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+	"github.com/flaketender/flaketender/internal/testjob"
+	"github.com/flaketender/flaketender/templates"
+)
+
+// initResult is what init found and did.
+type initResult struct {
+	Runners []runner.Use `json:"runners"`
+	// TestJob names the job whose set-up was copied.
+	TestJob string   `json:"test_job,omitempty"`
+	Written []string `json:"written"`
+	Kept    []string `json:"kept"`
+	Notes   []string `json:"notes"`
+}
+
+func (a *app) initCommand() *cobra.Command {
+	var options templates.WorkflowOptions
+	cmd := &cobra.Command{
+		Use:   "init [DIR]",
+		Short: "Write a repository's config and its sweep workflow",
+		Long: `Find a checkout's test runners, and write a short config and the sweep workflow,
+with the set-up steps and services of the repository's own test job. Nothing is overwritten.`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			result, err := initCheckout(append(args, ".")[0], options)
+			if err != nil {
+				return err
+			}
+			return a.print(cmd, result, result.String())
+		},
+	}
+	cmd.Flags().StringVar(&options.Source, "source", templates.WorkflowSource,
+		"where the workflow gets flaketender: a Go module, a git URL with an optional #REF, or a release archive's URL")
+	cmd.Flags().BoolVar(&options.Enterprise, "enterprise", strings.Contains(os.Getenv("GITHUB_API_URL"), "/api/v3"),
+		"write the workflow for GitHub Enterprise Server")
+	return cmd
+}
+
+// checkoutRoot returns the top of the git checkout that holds dir, or dir itself outside one.
+func checkoutRoot(dir string) (string, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return "", err
+	}
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return "", fmt.Errorf("%s is not a folder; name the repository's checkout", dir)
+	}
+	for at := dir; at != filepath.Dir(at); at = filepath.Dir(at) {
+		if _, err := os.Stat(filepath.Join(at, ".git")); err == nil {
+			return at, nil
+		}
+	}
+	return dir, nil
+}
+
+func checkSource(source string) error {
+	if strings.ContainsAny(source, " \t\r\n") || strings.Contains(source, "${{") || strings.HasPrefix(source, "-") || strings.HasPrefix(source, ".") {
+		return fmt.Errorf("--source %q is not a Go module, a git URL or an archive's URL", source)
+	}
+	if address, err := url.Parse(source); err == nil && address.User != nil && strings.HasPrefix(address.Scheme, "http") {
+		return errors.New("--source holds a login, which would be committed; put the token in the repository secret FLAKETENDER_SOURCE_TOKEN")
+	}
+	return nil
+}
+
+func initCheckout(dir string, options templates.WorkflowOptions) (*initResult, error) {
+	if err := checkSource(options.Source); err != nil {
+		return nil, err
+	}
+	root, err := checkoutRoot(dir)
+	if err != nil {
+		return nil, err
+	}
+	result := &initResult{Written: []string{}, Kept: []string{}, Notes: []string{}}
+	cfg, err := config.Load(root)
+	if err != nil {
+		cfg, result.Notes = config.Default(), append(result.Notes, err.Error())
+	}
+	tree := kit.DirTree(root)
+	if options.Runners, err = runner.Detect(cfg.Project(tree)); err != nil {
+		return nil, err
+	}
+	var unread []string
+	if options.Job, unread, err = testjob.Find(tree); err != nil {
+		return nil, err
+	}
+	options.MinutesPerDay, result.Runners = cfg.Sweep.MinutesPerDay, append([]runner.Use{}, options.Runners...)
+	if _, err := result.create(root, config.Path, templates.StarterConfig(options.Runners)); err != nil {
+		return nil, err
+	}
+	written, err := result.create(root, path.Join(testjob.Dir, cfg.Sweep.Workflow), templates.Workflow(options))
+	if written {
+		result.explain(options.Job, unread)
+	}
+	return result, err
+}
+
+// create writes a file unless it exists.
+func (r *initResult) create(root, name, text string) (written bool, err error) {
+	full := filepath.Join(root, filepath.FromSlash(name))
+	if err := os.MkdirAll(filepath.Dir(full), 0o755); err != nil {
+		return false, err
+	}
+	file, err := os.OpenFile(full, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	if errors.Is(err, fs.ErrExist) {
+		r.Kept = append(r.Kept, name)
+		return false, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	_, err = file.WriteString(text)
+	if err = errors.Join(err, file.Close()); err != nil {
+		// Half a file would be kept by the next init.
+		return false, errors.Join(err, os.Remove(full))
+	}
+	r.Written = append(r.Written, name)
+	return true, nil
+}
+
+func (r *initResult) explain(job *testjob.Job, unread []string) {
+	for _, file := range unread {
+		r.Notes = append(r.Notes, file+" is not valid YAML, so it was not searched for a test job.")
+	}
+	if job == nil {
+		r.Notes = append(r.Notes, "No workflow here runs tests, so the set-up steps are a guess: check them.")
+		return
+	}
+	r.TestJob = job.Name + " in " + job.File
+	r.Notes = append(r.Notes, job.Notes...)
+}
+
+func (r *initResult) String() string {
+	var text strings.Builder
+	for _, use := range r.Runners {
+		fmt.Fprintf(&text, "Found %s in %s\n", use.Runner, use.Dir)
+	}
+	if len(r.Runners) == 0 {
+		text.WriteString("Found no test runner; name yours under paths in the config\n")
+	}
+	if r.TestJob != "" {
+		fmt.Fprintf(&text, "Copied the set-up of the job %s\n", r.TestJob)
+	}
+	for _, name := range r.Written {
+		fmt.Fprintf(&text, "Wrote %s\n", name)
+	}
+	for _, name := range r.Kept {
+		fmt.Fprintf(&text, "Kept %s, which already exists\n", name)
+	}
+	for _, note := range r.Notes {
+		fmt.Fprintf(&text, "Note: %s\n", note)
+	}
+	if len(r.Written) > 0 {
+		text.WriteString("\nNext, commit what was written to the default branch.\n")
+	}
+	return text.String()
+}
