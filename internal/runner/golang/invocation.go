@@ -47,7 +47,8 @@ type invocation struct {
 }
 
 type progress struct {
-	pkg, seed string
+	pkg  string
+	seed flake.Seed
 	// current is the running test that output belongs to, and last the failure just printed.
 	current, last *entry
 	started, held int
@@ -177,14 +178,14 @@ func (in *invocation) end(how ending) {
 		in.done = append(in.done, e)
 	}
 	in.release()
-	if in.seed != "" {
+	if in.seed.Value != "" {
 		outcome := flake.NotRun
 		if in.anyFailed || how == failed {
 			outcome = flake.Failed
 		} else if sawEnd {
 			outcome = flake.Passed
 		}
-		in.sink.Seed(goName, flake.Seed{Value: in.seed}, outcome)
+		in.sink.Seed(goName, in.seed, outcome)
 	}
 	if len(in.running) > 0 {
 		in.running = map[string]*entry{}
@@ -207,7 +208,11 @@ func (in *invocation) release() {
 		if e.outcome == flake.Failed {
 			run.Inherited = e.inherited || failedInside[e.name]
 		}
-		in.reruns.add(run, e.name, in.outputOf(i, run.Inherited), again || e.pkg != "")
+		output := in.outputOf(i, run.Inherited)
+		if strings.Contains(output, "WARNING: DATA RACE") || strings.Contains(output, "race detected during") {
+			run.Test.Target = raceBuild
+		}
+		in.reruns.add(run, e.name, output, again || e.pkg != "")
 	}
 	in.spare, in.done = append(in.spare, in.done...), in.done[:0]
 	in.held, in.last = 0, nil
@@ -218,7 +223,7 @@ func (in *invocation) runOf(e *entry) flake.Run {
 	if pkg == "command-line-arguments" {
 		pkg = ""
 	}
-	run := flake.Run{Test: newTest(pkg, e.name), Outcome: e.outcome, Seconds: e.seconds, Seed: flake.Seed{Value: in.seed}}
+	run := flake.Run{Test: newTest(pkg, e.name), Outcome: e.outcome, Seconds: e.seconds, Seed: in.seed}
 	run.Test.ID = qualify(pkg, e.name)
 	switch {
 	case e.outcome == flake.NotRun:

@@ -52,7 +52,7 @@ func (in *invocation) control(line string) bool {
 			in.end(cutOff)
 			in.pkg = pkg
 		}
-		in.seed = seed
+		in.seed = flake.Seed{Value: seed, By: shuffle}
 	case line == "testing: warning: no tests to run":
 		in.noTests = true
 	case startsCrash(line):

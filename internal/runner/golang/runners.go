@@ -6,6 +6,8 @@ import "github.com/flaketender/flaketender/internal/runner/kit"
 func Go() kit.Runner {
 	return kit.Runner{
 		Name: goName, ID: goID, Parse: parseGo, FromCase: goFromCase, Log: goLog,
+		Detect: detectGo, Locate: locateGo, List: listGo, Seeding: goSeeding, Command: goCommand,
+		Quarantine: quarantineGo, Pin: pinGo, Marks: goMarks,
 	}
 }
 
@@ -13,5 +15,7 @@ func Go() kit.Runner {
 func Ginkgo() kit.Runner {
 	return kit.Runner{
 		Name: ginkgoName, ID: specID, Parse: parseSpec, FromCase: specFromCase, Log: ginkgoLog,
+		Detect: detectGinkgo, Locate: locateSpec, List: listSpecs, Seeding: ginkgoSeeding, Command: ginkgoCommand,
+		Quarantine: quarantineSpec, Pin: pinSpec, Marks: specMarks,
 	}
 }

@@ -1,0 +1,196 @@
+package golang
+
+import (
+	"fmt"
+	"go/build/constraint"
+	"hash/crc32"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
+
+const (
+	// shuffle is the Seed.By of -shuffle.
+	shuffle = "shuffle"
+	// raceBuild is the Target of a test that failed under the race detector.
+	raceBuild = "race"
+)
+
+var (
+	seedLookup   = kit.Pattern(`(?:Getenv|LookupEnv)\("([A-Z0-9_]*SEED[A-Z0-9_]*)"\)`)
+	plainPackage = kit.Pattern(`^\w[\w.~/-]*$`)
+	// builtinTag is set by the toolchain, and never with -tags.
+	builtinTag = kit.Pattern(`^(?:go1\.\d+|goexperiment\..*|cgo|gc|gccgo|race|msan|asan|unix|aix|android|darwin|dragonfly|\w+bsd|illumos|ios|js|linux|plan9|solaris|wasip1|windows|386|amd64|arm|arm64|loong64|mips\w*|ppc64\w*|riscv64|s390x|wasm)$`)
+)
+
+// variableSeeding also finds a variable that the test's own file reads.
+func variableSeeding(p kit.Project, t flake.Test, by string) (kit.Seeding, bool) {
+	if by == "" && p.Settings(t.File).SeedVariable == "" {
+		if m := seedLookup().FindStringSubmatch(p.Text(t.File)); m != nil {
+			by = m[1]
+		}
+	}
+	return p.VariableSeeding(t, by)
+}
+
+func goSeeding(p kit.Project, t flake.Test, by string) kit.Seeding {
+	if seeding, ok := variableSeeding(p, t, by); ok {
+		return seeding
+	}
+	return kit.Seeding{
+		By: by, Supported: true, Order: true,
+		HowToLog: "`go test -shuffle=on` prints its order seed; for random values, read the seed from a variable and log it, as in `t.Logf(\"TEST_SEED=%d\", seed)`.",
+	}
+}
+
+// testFlag is a flag of the test binary, which `go test` takes without "test.".
+type testFlag struct{ name, value string }
+
+func goCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
+	var flags []testFlag
+	switch {
+	case len(spec.With) > 0:
+		var names []string
+		for _, t := range append(slices.Clip(spec.With), spec.Test) {
+			names = append(names, regexp.QuoteMeta(topLevel(fullName(t))))
+		}
+		flags = append(flags, testFlag{"run", "^(" + strings.Join(names, "|") + ")$"})
+	case spec.Scope != flake.Suite:
+		flags = append(flags, testFlag{"run", runPattern(spec.Test)})
+	}
+	if spec.Seed.Value != "" && spec.Seed.Variable() == "" {
+		if _, err := strconv.ParseInt(spec.Seed.Value, 10, 64); err != nil {
+			return kit.Command{}, kit.Refusal("-shuffle takes a decimal seed of at most 64 bits")
+		}
+		flags = append(flags, testFlag{shuffle, spec.Seed.Value})
+	}
+	// -count also keeps `go test` from showing a cached result.
+	flags = append(flags, testFlag{"count", strconv.Itoa(max(1, spec.Repeat))})
+	if spec.Repeat > 1 {
+		flags = append(flags, testFlag{name: "failfast"})
+	}
+	if spec.Scratch != "" {
+		flags = append(flags, testFlag{name: "v"})
+	}
+	c := launch(p, spec, flags)
+	c.Repeats = spec.Repeat > 1
+	return c, nil
+}
+
+// runPattern anchors each level. A subtest whose parent is unknown is sought under every test.
+func runPattern(t flake.Test) string {
+	name := fullName(t)
+	parts := strings.Split(name, "/")
+	for i, part := range parts {
+		parts[i] = "^" + regexp.QuoteMeta(part) + "$"
+	}
+	if !isTestName(topLevel(name)) {
+		parts = slices.Insert(parts, 0, "")
+	}
+	return strings.Join(parts, "/")
+}
+
+// launch starts `go test`, or for a sweep the test binary, which is compiled once.
+func launch(p kit.Project, spec kit.Spec, flags []testFlag) kit.Command {
+	t := spec.Test
+	c := p.Launch(t.File, moduleDir(p, t), "go", "test")
+	c.Env = kit.SeedEnv(spec.Seed)
+	prefix := "-"
+	if spec.Scratch != "" && t.Resolved && !spec.Whole && len(p.Settings(t.File).Command) == 0 {
+		c.Dir, prefix = path.Dir(t.File), "-test."
+		build := buildFlags(p, t)
+		// Windows starts only what ends in .exe, and other systems do not mind.
+		binary := filepath.Join(spec.Scratch, fmt.Sprintf("%08x.test.exe", crc32.ChecksumIEEE(fmt.Append(nil, c.Dir, build))))
+		c.Before = [][]string{slices.Concat(c.Args, []string{"-c", "-o", binary}, build)}
+		c.Args = []string{binary, "-test.paniconexit0"}
+	} else {
+		c.Add(packagePattern(p, spec, c.Dir))
+		c.Add(buildFlags(p, t)...)
+	}
+	for _, flag := range flags {
+		switch {
+		case flag.value == "":
+			c.Add(prefix + flag.name)
+		case flag.name == "run":
+			c.Add(prefix+flag.name, flag.value)
+		default:
+			c.Add(prefix + flag.name + "=" + flag.value)
+		}
+	}
+	return c
+}
+
+// moduleDir is the folder of the go.mod above a test's file or package.
+func moduleDir(p kit.Project, t flake.Test) string {
+	if t.File != "" {
+		return p.NearestDir(t.File, "go.mod")
+	}
+	dirs, _ := detectGo(p) // The root will do without an answer.
+	best := "."
+	for _, dir := range dirs {
+		if len(dirs) == 1 || strings.Contains("/"+t.Package+"/", "/"+dir+"/") && len(dir) > len(best) {
+			best = dir
+		}
+	}
+	return best
+}
+
+func packagePattern(p kit.Project, spec kit.Spec, dir string) string {
+	t := spec.Test
+	host, _, _ := strings.Cut(t.Package, "/")
+	switch {
+	case spec.Whole:
+	case t.Resolved, p.Has(t.File):
+		return relative(kit.Rel(dir, path.Dir(t.File)))
+	case strings.Contains(host, ".") && plainPackage().MatchString(t.Package) && !strings.HasSuffix(t.Package, ".go"):
+		return t.Package
+	}
+	return "./..."
+}
+
+func relative(dir string) string {
+	if dir == "." || dir == "" {
+		return "."
+	}
+	return "./" + dir
+}
+
+// buildFlags returns the race flag, and the tags without which the test's file is not compiled.
+func buildFlags(p kit.Project, t flake.Test) (flags []string) {
+	if t.Target == raceBuild {
+		flags = append(flags, "-race")
+	}
+	for line := range strings.Lines(p.Text(t.File)) {
+		if strings.HasPrefix(line, "package ") {
+			break
+		}
+		if expr, err := constraint.Parse(strings.TrimSpace(line)); err == nil {
+			if tags := neededTags(expr); len(tags) > 0 {
+				return append(flags, "-tags="+strings.Join(tags, ","))
+			}
+		}
+	}
+	return flags
+}
+
+func neededTags(expr constraint.Expr) []string {
+	switch e := expr.(type) {
+	case *constraint.TagExpr:
+		if !builtinTag().MatchString(e.Tag) {
+			return []string{e.Tag}
+		}
+	case *constraint.AndExpr:
+		return append(neededTags(e.X), neededTags(e.Y)...)
+	case *constraint.OrExpr:
+		if len(neededTags(e.Y)) > 0 {
+			return neededTags(e.X)
+		}
+	}
+	return nil
+}

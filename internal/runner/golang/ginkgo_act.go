@@ -1,0 +1,209 @@
+package golang
+
+import (
+	"go/ast"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
+
+// failOnEmptySince is the minor version of Ginkgo 2 from which we rely on --fail-on-empty.
+const failOnEmptySince = 20
+
+var ginkgoVersion = kit.Pattern(`github.com/onsi/ginkgo(?:/v2)? v(\d+)\.(\d+)`)
+
+func ginkgoSeeding(p kit.Project, t flake.Test, by string) kit.Seeding {
+	if seeding, ok := p.VariableSeeding(t, by); ok {
+		return seeding
+	}
+	return kit.Seeding{
+		By: by, Supported: true, Order: true,
+		HowToLog: "Ginkgo prints `Random Seed:` as a suite starts: include that line.",
+	}
+}
+
+func ginkgoCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
+	t := spec.Test
+	// Only Ginkgo's own command can pass its flags to a package that is not known.
+	c, prefix := p.Launch(t.File, moduleDir(p, t), "ginkgo", "-r"), "--"
+	c.Env = kit.SeedEnv(spec.Seed)
+	own := slices.ContainsFunc(c.Args, func(word string) bool { return path.Base(word) == "ginkgo" })
+	if configured := len(p.Settings(t.File).Command) > 0; configured && !own || !configured && t.Resolved && !spec.Whole {
+		c, prefix = launch(p, spec, []testFlag{{"count", "1"}}), "-ginkgo."
+	}
+	major, minor := versionOfGinkgo(p, t)
+	if spec.Scope != flake.Suite || len(spec.With) > 0 {
+		c.Add(prefix + "focus=" + focus(append(slices.Clip(spec.With), t)))
+		if minor >= failOnEmptySince && major > 1 {
+			c.Add(prefix + "fail-on-empty")
+		}
+	}
+	if spec.Seed.Value != "" && spec.Seed.Variable() == "" {
+		c.Add(prefix + "seed=" + spec.Seed.Value)
+	}
+	all, report := "randomize-all", "junit-report="
+	if major == 1 {
+		all, report = "randomizeAllSpecs", "reportFile="
+	}
+	if spec.Seed.By == randomizeAll {
+		c.Add(prefix + all)
+	}
+	if spec.Scratch != "" {
+		c.Reports = "ginkgo.xml"
+		c.Add(prefix + report + filepath.Join(spec.Scratch, c.Reports))
+	}
+	return c, nil
+}
+
+func versionOfGinkgo(p kit.Project, t flake.Test) (major, minor int) {
+	for _, m := range ginkgoVersion().FindAllStringSubmatch(p.Text(path.Join(moduleDir(p, t), "go.mod")), -1) {
+		major, _ = strconv.Atoi(m[1]) // The pattern admits only numbers.
+		minor, _ = strconv.Atoi(m[2])
+	}
+	return major, minor
+}
+
+// focus cannot anchor the start, since Ginkgo puts the suite's name before each spec's text.
+func focus(tests []flake.Test) string {
+	var texts []string
+	for _, t := range tests {
+		texts = append(texts, regexp.QuoteMeta(specID(t)))
+	}
+	text := strings.Join(texts, "|")
+	if len(texts) > 1 {
+		text = "(" + text + ")"
+	}
+	return " " + text + `( ?\[.*\])?$`
+}
+
+// qualifier is how the file names Ginkgo: "" or "ginkgo.".
+func (s spec) qualifier() string {
+	for _, imported := range s.syntax.Imports {
+		if !strings.Contains(imported.Path.Value, "onsi/ginkgo") {
+			continue
+		}
+		if imported.Name == nil {
+			return "ginkgo."
+		}
+		return strings.TrimLeft(imported.Name.Name+".", ".")
+	}
+	return ""
+}
+
+func (s spec) nameSpan(call *ast.CallExpr) kit.Span {
+	end := s.at(call.Fun.End())
+	return kit.Span{From: end - len(callName(call)), To: end}
+}
+
+// quarantineSpec prefers Skip to a pending spec, which --fail-on-pending would fail.
+func quarantineSpec(p kit.Project, t flake.Test, note kit.Note) ([]kit.Change, error) {
+	s, err := openSpec(p, t)
+	if err != nil {
+		return nil, err
+	}
+	if body := s.body(); body != nil {
+		return s.Quarantine(note).Body(s.at(body.Lbrace), s.qualifier()+"Skip("+note.Quoted()+")").Changes()
+	}
+	return s.Quarantine(note).Replace(s.nameSpan(s.call()), "P"+strings.TrimPrefix(callName(s.call()), "F")).Changes()
+}
+
+func pinSpec(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
+	s, err := openSpec(p, t)
+	if err != nil {
+		return nil, err
+	}
+	line, patterned := p.PinLine(t, seed)
+	switch {
+	case !patterned && seed.Variable() == "":
+		return pinSuite(p, t, seed, note)
+	case s.body() == nil:
+		return nil, kit.Refusal("the spec has no function of its own in which to set a seed")
+	case !patterned:
+		line = s.qualifier() + "GinkgoT()" + setenv(seed)
+	}
+	return s.Pin(seed, note).Body(s.at(s.body().Lbrace), line).Changes()
+}
+
+// pinSuite sets Ginkgo's flag just before the suite runs, which beats the command line.
+func pinSuite(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
+	f, run, err := suiteFile(p, t)
+	if err != nil {
+		return nil, err
+	}
+	if run == nil || strings.Contains(f.Code, "GinkgoConfiguration(") {
+		return nil, kit.Refusal("the suite's RunSpecs was not found, or has a configuration of its own; use --seed=" + seed.Value + " where CI runs it")
+	}
+	edit := f.Pin(seed, note).Above(f.at(run.Pos()), `_ = flag.Set("ginkgo.seed", "`+seed.Value+`")`)
+	if !slices.ContainsFunc(f.syntax.Imports, func(i *ast.ImportSpec) bool { return i.Path.Value == `"flag"` }) {
+		edit.Import(f.LineStart(f.at(f.syntax.Decls[0].Pos())), "flag", `import "flag"`)
+	}
+	return edit.Changes()
+}
+
+// suiteFile finds the call of RunSpecs, in the spec's own file or the usual one beside it.
+func suiteFile(p kit.Project, t flake.Test) (f file, run *ast.CallExpr, err error) {
+	names, err := p.Files(func(name string) bool {
+		return path.Dir(name) == path.Dir(t.File) && strings.HasSuffix(name, "suite_test.go")
+	})
+	if err != nil {
+		return f, nil, err
+	}
+	for _, name := range append(names, t.File) {
+		if f, err = openFile(p, name); err != nil {
+			return f, nil, err
+		}
+		eachCall(f.syntax, func(call *ast.CallExpr, name string) bool {
+			if strings.HasPrefix(name, "RunSpecs") {
+				run = call
+			}
+			return true
+		})
+		if run != nil {
+			break
+		}
+	}
+	return f, run, nil
+}
+
+func specMarks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
+	s, err := openSpec(p, t)
+	if err != nil {
+		return nil, err
+	}
+	var marks []kit.Mark
+	for _, call := range s.nodes {
+		marks = append(marks, s.pendingMarks(call)...)
+	}
+	if body := s.body(); body != nil {
+		marks = append(marks, s.bodyMarks(body, "")...)
+	}
+	f, run, err := suiteFile(p, t)
+	if run == nil {
+		return marks, err
+	}
+	start := max(0, f.Enclosing(f.at(run.Pos())))
+	return append(marks, suiteWide(f.Marks(kit.Span{From: start, To: f.at(run.Pos())}))...), nil
+}
+
+// pendingMarks finds a P or X before a node's name, and the Pending decorator.
+func (s spec) pendingMarks(call *ast.CallExpr) []kit.Mark {
+	name := s.nameSpan(call)
+	if s.Ours(name) {
+		return s.Marks(name)
+	}
+	if prefix := nodeCall().FindStringSubmatch(callName(call))[1]; prefix == "P" || prefix == "X" {
+		return []kit.Mark{s.Theirs(flake.Quarantine, name.From, kit.Splice{Span: kit.Span{From: name.From, To: name.From + 1}})}
+	}
+	for i, arg := range call.Args[1:] {
+		if s.text(arg) == s.qualifier()+"Pending" {
+			return []kit.Mark{s.Theirs(flake.Quarantine, name.From, kit.Splice{Span: kit.Span{From: s.at(call.Args[i].End()), To: s.at(arg.End())}})}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,142 @@
+package golang
+
+import (
+	"go/ast"
+	"slices"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
+
+// nodeCall is a container or a spec, with any prefix that focuses it or makes it pending.
+var nodeCall = kit.Pattern(`^([FPX]?)(?:(Describe|Context|When|DescribeTable|DescribeTableSubtree|[A-Z]\w*Describe)|(It|Specify|Entry|ConformanceIt))$`)
+
+// spec is an It or Entry in the source.
+type spec struct {
+	file
+	// nodes holds its containers, outermost first, and then itself.
+	nodes []*ast.CallExpr
+	// titles holds the texts of the innermost nodes, as far out as they are constants.
+	titles []string
+	// rooted is true when titles is the spec's whole text.
+	rooted bool
+}
+
+func (s spec) call() *ast.CallExpr { return s.nodes[len(s.nodes)-1] }
+
+func (s spec) body() *ast.BlockStmt {
+	for _, arg := range s.call().Args {
+		if fn, ok := arg.(*ast.FuncLit); ok && !strings.HasSuffix(callName(s.call()), "Entry") {
+			return fn.Body
+		}
+	}
+	return nil
+}
+
+func (s spec) test() flake.Test {
+	last := len(s.titles) - 1
+	return flake.Test{Runner: ginkgoName, Suite: s.titles[:last:last], Name: withoutLabels(s.titles[last]), Line: s.Line(s.at(s.call().Pos()))}
+}
+
+func (f file) specs() (specs []spec) {
+	for _, decl := range f.syntax.Decls {
+		// Specs made in a function get their containers from whoever calls it.
+		_, inFunc := decl.(*ast.FuncDecl)
+		specs = append(specs, f.specsUnder(decl, spec{file: f, rooted: !inFunc})...)
+	}
+	return specs
+}
+
+func (f file) specsUnder(node ast.Node, parent spec) (specs []spec) {
+	eachCall(node, func(call *ast.CallExpr, name string) bool {
+		m := nodeCall().FindStringSubmatch(name)
+		if m == nil || len(call.Args) == 0 {
+			return true
+		}
+		s := spec{f, append(slices.Clip(parent.nodes), call), nil, false}
+		title, known := constant(call.Args[0])
+		if m[2] == "When" {
+			title = "when " + title
+		}
+		// A project's own wrapper may add to the text.
+		if wrapper := strings.HasSuffix(m[2], "Describe") && m[2] != "Describe"; known && !wrapper {
+			s.titles, s.rooted = append(slices.Clip(parent.titles), title), parent.rooted
+		}
+		switch {
+		case m[3] == "":
+			for _, arg := range call.Args[1:] {
+				specs = append(specs, f.specsUnder(arg, s)...)
+			}
+		case known:
+			specs = append(specs, s)
+		}
+		return false
+	})
+	return specs
+}
+
+// means returns the test that a spec is, if t could name it.
+func (s spec) means(t flake.Test) (flake.Test, bool) {
+	own := s.test()
+	have, want := specID(own), withoutLabels(specID(t))
+	switch {
+	case have == want:
+		return own, true
+	case !s.rooted && strings.HasSuffix(want, " "+have):
+		own.Suite = append([]string{strings.TrimSuffix(want, " "+have)}, own.Suite...)
+		return own, true
+	}
+	return own, !t.Resolved && slices.ContainsFunc(s.endings(), func(ending string) bool { return ending == want })
+}
+
+// endings lists the spec's text with its outer containers left off, one by one.
+func (s spec) endings() (endings []string) {
+	for i := range s.titles {
+		endings = append(endings, withoutLabels(strings.Join(s.titles[i:], " ")))
+	}
+	return endings
+}
+
+func locateSpec(p kit.Project, t flake.Test) ([]flake.Test, error) {
+	// End-to-end suites often keep specs outside _test.go files.
+	match := func(name string) bool { return isTestFile(name) || isGoFile(name) && strings.Contains(name, "e2e") }
+	words := strings.FieldsFunc(withoutLabels(t.Name), func(r rune) bool { return strings.ContainsRune(" \"\\", r) })
+	if len(words) == 0 {
+		return nil, nil
+	}
+	return p.Find(t, kit.Search{Match: match, Needle: words[len(words)-1], In: func(src *kit.Source) (found []flake.Test) {
+		for _, s := range parseFile(src).specs() {
+			if test, ok := s.means(t); ok {
+				found = append(found, test)
+			}
+		}
+		return found
+	}})
+}
+
+func listSpecs(p kit.Project, t flake.Test) ([]flake.Test, error) {
+	files, err := packageFiles(p, t.File)
+	var tests []flake.Test
+	for _, f := range files {
+		for _, s := range f.specs() {
+			test := s.test()
+			test.File, test.Resolved = f.Path, true
+			tests = append(tests, test)
+		}
+	}
+	return tests, err
+}
+
+func openSpec(p kit.Project, t flake.Test) (spec, error) {
+	f, err := openFile(p, t.File)
+	if err != nil {
+		return spec{}, err
+	}
+	for _, s := range f.specs() {
+		if _, ok := s.means(t); ok {
+			return s, nil
+		}
+	}
+	return spec{}, kit.Refusal(t.File + " does not define that spec")
+}

@@ -1,0 +1,98 @@
+package golang
+
+import (
+	"go/ast"
+	"strconv"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
+
+var nameGuard = kit.Pattern(`^if \S+\.Name\(\) == ("(?:[^"\\]|\\.)*") \{`)
+
+func goMarks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
+	d, err := openTest(p, t)
+	if err != nil {
+		return nil, err
+	}
+	var marks []kit.Mark
+	for _, s := range d.sites {
+		marks = append(marks, d.bodyMarks(s.body, fullName(t))...)
+	}
+	src, err := taskFile(p, t)
+	if src == nil {
+		return marks, err
+	}
+	wide := src.Marks(src.Whole())
+	for _, m := range shuffleFlag().FindAllStringSubmatchIndex(src.Bare, -1) {
+		span, value := kit.Span{From: m[2], To: m[3]}, src.Bare[m[2]:m[3]]
+		if value != "on" && !src.Ours(span) {
+			theirs := src.Theirs(flake.Pin, span.From, kit.Splice{Span: span, Text: "on"})
+			theirs.Seed = value
+			wide = append(wide, theirs)
+		}
+	}
+	return append(marks, suiteWide(wide)...), nil
+}
+
+func suiteWide(marks []kit.Mark) []kit.Mark {
+	for i := range marks {
+		marks[i].SuiteWide = true
+	}
+	return marks
+}
+
+// bodyMarks finds the skips and pins among a body's own statements, and not those of its subtests.
+func (f file) bodyMarks(body *ast.BlockStmt, name string) (marks []kit.Mark) {
+	for _, stmt := range body.List {
+		span, text := f.span(stmt), f.text(stmt)
+		if m := nameGuard().FindStringSubmatch(text); m != nil && m[1] != strconv.Quote(name) {
+			continue
+		}
+		if ours := f.Marks(kit.Span{From: span.From, To: span.From + 1}); len(ours) > 0 {
+			marks = append(marks, ours...)
+		} else if mark, ok := f.theirMark(stmt); ok {
+			marks = append(marks, mark)
+		}
+	}
+	return marks
+}
+
+func (f file) theirMark(stmt ast.Stmt) (kit.Mark, bool) {
+	span, text := f.span(stmt), strings.ToLower(f.text(stmt))
+	if expr, ok := stmt.(*ast.ExprStmt); ok {
+		if call, ok := expr.X.(*ast.CallExpr); ok {
+			return f.theirCall(call, span)
+		}
+	}
+	// A skip under a condition is a quarantine only if it says so.
+	_, conditional := stmt.(*ast.IfStmt)
+	return f.Theirs(flake.Quarantine, span.From), conditional && strings.Contains(text, "skip") && strings.Contains(text, "flak")
+}
+
+func (f file) theirCall(call *ast.CallExpr, span kit.Span) (kit.Mark, bool) {
+	var values []string
+	for _, arg := range call.Args {
+		if value, ok := constant(arg); ok {
+			values = append(values, value)
+		}
+	}
+	// Taking out a call that uses a name could leave that name unused.
+	var undo []kit.Splice
+	if len(values) == len(call.Args) {
+		undo = append(undo, f.Cut(span))
+	}
+	switch name := callName(call); {
+	case name == "Skip" || name == "Skipf" || name == "SkipNow" || strings.HasPrefix(name, "SkipFlak"):
+		return f.Theirs(flake.Quarantine, span.From, undo...), true
+	case name == "Setenv" && len(values) == 2 && flake.ValidSeedVariable(values[0]) && flake.ValidSeed(values[1]):
+		if strings.HasPrefix(f.text(call), "os.") {
+			undo = nil
+		}
+		mark := f.Theirs(flake.Pin, span.From, undo...)
+		mark.Seed = values[1]
+		return mark, true
+	}
+	return kit.Mark{}, false
+}

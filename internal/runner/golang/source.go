@@ -1,0 +1,178 @@
+package golang
+
+import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/mod/modfile"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
+
+// file is a Go source file and its syntax, as far as it parses.
+type file struct {
+	*kit.Source
+	syntax *ast.File
+}
+
+func parseFile(src *kit.Source) file {
+	// A file with errors still gives the declarations before them.
+	syntax, _ := parser.ParseFile(token.NewFileSet(), "", src.Text, parser.SkipObjectResolution)
+	return file{src, syntax}
+}
+
+func openFile(p kit.Project, name string) (file, error) {
+	src, err := p.Open(name)
+	if err != nil {
+		return file{}, err
+	}
+	return parseFile(src), nil
+}
+
+// at turns a position into an offset. The first file of a FileSet starts at 1.
+func (f file) at(pos token.Pos) int { return min(max(int(pos)-1, 0), len(f.Text)) }
+
+func (f file) span(node ast.Node) kit.Span {
+	from := f.at(node.Pos())
+	return kit.Span{From: from, To: max(from, f.at(node.End()))}
+}
+
+func (f file) text(node ast.Node) string {
+	span := f.span(node)
+	return f.Text[span.From:span.To]
+}
+
+func (f file) funcs() []*ast.FuncDecl {
+	var funcs []*ast.FuncDecl
+	for _, decl := range f.syntax.Decls {
+		if fn, ok := decl.(*ast.FuncDecl); ok && fn.Body != nil {
+			funcs = append(funcs, fn)
+		}
+	}
+	return funcs
+}
+
+// eachCall visits the calls under a node, and those inside a call if visit returns true.
+func eachCall(node ast.Node, visit func(call *ast.CallExpr, name string) bool) {
+	ast.Inspect(node, func(n ast.Node) bool {
+		call, ok := n.(*ast.CallExpr)
+		return !ok || visit(call, callName(call))
+	})
+}
+
+// callName is the function's own name, without its package or receiver.
+func callName(call *ast.CallExpr) string {
+	switch fun := call.Fun.(type) {
+	case *ast.Ident:
+		return fun.Name
+	case *ast.SelectorExpr:
+		return fun.Sel.Name
+	}
+	return ""
+}
+
+// constant returns the value of a string literal, or of several joined by "+".
+func constant(expr ast.Expr) (string, bool) {
+	switch e := expr.(type) {
+	case *ast.BasicLit:
+		value, err := strconv.Unquote(e.Value)
+		return value, err == nil
+	case *ast.BinaryExpr:
+		left, leftOK := constant(e.X)
+		right, rightOK := constant(e.Y)
+		return left + right, leftOK && rightOK
+	}
+	return "", false
+}
+
+// isTestFile leaves out the folders that the go command ignores.
+func isTestFile(name string) bool {
+	return strings.HasSuffix(name, "_test.go") && isGoFile(name)
+}
+
+func isGoFile(name string) bool {
+	return strings.HasSuffix(name, ".go") && !slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool {
+		return part == "testdata" || part == "vendor" || strings.HasPrefix(part, "_") || strings.HasPrefix(part, ".")
+	})
+}
+
+// importPath returns that of a file's package, or "" outside a module.
+func importPath(p kit.Project, name string) string {
+	goMod, ok := p.Nearest(name, "go.mod")
+	if !ok {
+		return ""
+	}
+	module := modfile.ModulePath([]byte(p.Text(goMod)))
+	if module == "" || module == "std" {
+		return ""
+	}
+	return path.Join(module, kit.Rel(path.Dir(goMod), path.Dir(name)))
+}
+
+// inPackage narrows a search to the folders that a test's package could be.
+func inPackage(p kit.Project, t flake.Test, match func(string) bool) func(string) bool {
+	if t.Package == "" {
+		return match
+	}
+	files, _ := p.Files(match) // The search itself reports a failure.
+	longest := ""
+	for _, name := range files {
+		if dir := path.Dir(name); strings.HasSuffix("/"+t.Package, "/"+dir) && len(dir) > len(longest) {
+			longest = dir
+		}
+	}
+	if longest == "" {
+		return match
+	}
+	// A module's root package may have the name of one of its folders.
+	return func(name string) bool {
+		return match(name) && (path.Dir(name) == longest || p.Has(path.Join(path.Dir(name), "go.mod")))
+	}
+}
+
+// packageFiles parses the test files beside one.
+func packageFiles(p kit.Project, beside string) ([]file, error) {
+	names, err := p.Files(func(name string) bool { return isTestFile(name) && path.Dir(name) == path.Dir(beside) })
+	if err != nil {
+		return nil, err
+	}
+	files := make([]file, len(names))
+	for i, name := range names {
+		if files[i], err = openFile(p, name); err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
+}
+
+// detectGo returns the modules that have tests.
+func detectGo(p kit.Project) ([]string, error) {
+	files, err := p.Files(isTestFile)
+	var dirs []string
+	for _, name := range files {
+		if dir := p.NearestDir(name, "go.mod"); !slices.Contains(dirs, dir) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs, err
+}
+
+func detectGinkgo(p kit.Project) ([]string, error) {
+	dirs, err := detectGo(p)
+	return slices.DeleteFunc(dirs, func(dir string) bool { return !requiresGinkgo(p.Text(path.Join(dir, "go.mod"))) }), err
+}
+
+func requiresGinkgo(goMod string) bool {
+	for line := range strings.Lines(goMod) {
+		if strings.Contains(line, "github.com/onsi/ginkgo") && !strings.Contains(line, "// indirect") {
+			return true
+		}
+	}
+	return false
+}
