@@ -56,7 +56,7 @@ func id(t flake.Test) string {
 
 func parse(text string) (flake.Test, bool) {
 	if m := placed().FindStringSubmatch(text); m != nil {
-		return flake.Test{Runner: name, File: script.Relative(m[1]), Line: script.Number(m[2])}, true
+		return flake.Test{Runner: name, File: kit.GuessPath(m[1]), Line: script.Number(m[2])}, true
 	}
 	if m := titled().FindStringSubmatch(text); m != nil {
 		return named(m[1], m[2]), strings.HasSuffix(m[2], "Test") || strings.Contains(m[2], ".")
@@ -67,9 +67,9 @@ func parse(text string) (flake.Test, bool) {
 func fromCase(c junit.Case) (flake.Test, bool) {
 	module, signed := strings.CutPrefix(c.ClassName, "Elixir.")
 	t := named(c.Name, module)
-	t.File, t.Line = script.Relative(c.File), c.Line
+	t.File, t.Line = kit.GuessPath(c.File), c.Line
 	if m := placed().FindStringSubmatch(c.File); m != nil {
-		t.File, t.Line = script.Relative(m[1]), script.Number(m[2])
+		t.File, t.Line = kit.GuessPath(m[1]), script.Number(m[2])
 	}
 	return t, signed
 }

@@ -129,7 +129,7 @@ func (r *reader) trace(line string) bool {
 		if m := moduleLine().FindStringSubmatch(line); m != nil {
 			r.startAfresh()
 			r.endFailure()
-			r.module, r.file = m[1], script.Relative(m[2])
+			r.module, r.file = m[1], kit.GuessPath(m[2])
 			return true
 		}
 	}

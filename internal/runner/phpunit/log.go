@@ -64,8 +64,8 @@ func (r *reader) Line(raw string) bool {
 	default:
 		r.text.Add(strings.TrimLeft(raw, " │├┐┴"))
 		if t := &r.entry.Test; strings.Contains(line, ".php:") && len(t.Suite) > 0 {
-			if m := frame().FindStringSubmatch(line); m != nil && path.Base(script.Slashed(m[1])) == t.Suite[0]+".php" {
-				t.File = script.Relative(m[1])
+			if m := frame().FindStringSubmatch(line); m != nil && path.Base(kit.CleanPath(m[1])) == t.Suite[0]+".php" {
+				t.File = kit.GuessPath(m[1])
 			}
 		}
 	}

@@ -71,6 +71,6 @@ func fromCase(c junit.Case) (flake.Test, bool) {
 	if m := caseName().FindStringSubmatch(c.Name); m != nil {
 		t = named(class, m[1], m[2:])
 	}
-	t.File = script.Relative(c.File)
+	t.File = kit.GuessPath(c.File)
 	return t, strings.HasSuffix(c.File, ".php") || strings.HasSuffix(c.File, ".phpt") || strings.Contains(c.Name, " with data set ")
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/junit"
+	"github.com/flaketender/flaketender/internal/runner/kit"
 	"github.com/flaketender/flaketender/internal/runner/script"
 )
 
@@ -22,8 +23,8 @@ const (
 )
 
 var (
-	nodeID      = script.Pattern(`^([^\s\[]*\.py)((?:::(?:` + word + `|\(\)))+)(\[.*\])?(?:@[\w.-]+)?$`)
-	classNodeID = script.Pattern(`^((?:Test\w*::)+)(test\w*)(\[.*\])?$`)
+	nodeID      = script.Pattern(`^([^\s\[]*\.py)((?:::(?:` + word + `|\(\)))+)(?:\[(.*)\])?(?:@[\w.-]+)?$`)
+	classNodeID = script.Pattern(`^((?:Test\w*::)+)(test\w*)(?:\[(.*)\])?$`)
 	// caseName is how unittest prints a method; from 3.11 the method is repeated in the brackets.
 	caseName   = script.Pattern(`^(` + word + `) \((` + word + `(?:\.` + word + `)+)\)`)
 	dottedName = script.Pattern(`^(` + word + `(?:\.` + word + `)+)(\(.*\))?$`)
@@ -75,7 +76,14 @@ func join(separator, first string, t flake.Test) string {
 	return strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), separator)
 }
 
-func pytestID(t flake.Test) string { return join("::", t.File, t) + t.Params }
+func pytestID(t flake.Test) string { return join("::", t.File, t) + bracketed(t.Params) }
+
+func bracketed(params string) string {
+	if params == "" {
+		return ""
+	}
+	return "[" + params + "]"
+}
 
 func parsePytest(name string) (flake.Test, bool) {
 	if m := classNodeID().FindStringSubmatch(name); m != nil {
@@ -90,19 +98,20 @@ func parsePytest(name string) (flake.Test, bool) {
 	if len(parts) == 0 {
 		return flake.Test{}, false
 	}
-	t := flake.Test{Runner: pytestName, File: script.Relative(m[1]), Name: parts[len(parts)-1], Params: m[3]}
+	t := flake.Test{Runner: pytestName, File: kit.GuessPath(m[1]), Name: parts[len(parts)-1], Params: m[3]}
 	t.Suite = append(t.Suite, parts[:len(parts)-1]...)
 	return t, true
 }
 
 func pytestCase(c junit.Case) (flake.Test, bool) {
 	t := flake.Test{Runner: pytestName}
-	t.Name, t.Params = cutBefore(c.Name, "[")
+	t.Name, t.Params, _ = strings.Cut(c.Name, "[")
+	t.Params = t.Params[:max(0, strings.LastIndexByte(t.Params, ']'))]
 	t.Name, _, _ = strings.Cut(t.Name, "@") // pytest-xdist appends a group.
 	module, classes := splitClasses(strings.TrimSuffix(c.ClassName, ".()"))
 	t.File, t.Suite = moduleFile(module), classes
 	// The file attribute is where the function is defined: another file, if it is inherited.
-	if file := script.Slashed(c.File); strings.HasSuffix(file, ".py") {
+	if file := kit.CleanPath(c.File); strings.HasSuffix(file, ".py") {
 		if rest, ok := strings.CutPrefix(c.ClassName+".", fileModule(file)+"."); ok {
 			t.File, t.Suite = file, nil
 			t.Suite = append(t.Suite, strings.FieldsFunc(rest, func(r rune) bool { return strings.ContainsRune(".()", r) })...)
@@ -175,7 +184,7 @@ func unittestCase(c junit.Case) (flake.Test, bool) {
 	t.Runner = unittestName
 	// unittest-xml-reporting names each suite after its class, with a timestamp unless told not to.
 	signed := len(c.Suites) > 0 && c.ClassName != "" && strings.HasPrefix(c.Suites[len(c.Suites)-1], c.ClassName)
-	if file := script.Relative(c.File); isTestFile(file) {
+	if file := kit.GuessPath(c.File); isTestFile(file) {
 		t.File = file
 	}
 	return t, signed && strings.HasSuffix(c.File, ".py")
@@ -195,6 +204,7 @@ func noseID(t flake.Test) string {
 	return where + ":" + join(".", "", t) + t.Params
 }
 
+// parseNose leaves out "module.function": nose logs that, but so do pytest's reports.
 func parseNose(name string) (flake.Test, bool) {
 	var t flake.Test
 	ok := false
@@ -204,12 +214,9 @@ func parseNose(name string) (flake.Test, bool) {
 		t.Suite = append(t.Suite, parts[:len(parts)-1]...)
 		ok = inTestModule(t)
 		if strings.HasSuffix(m[1], ".py") {
-			t.File, t.Package = script.Relative(m[1]), strings.TrimSuffix(path.Base(script.Slashed(m[1])), ".py")
+			t.File, t.Package = kit.GuessPath(m[1]), strings.TrimSuffix(path.Base(kit.CleanPath(m[1])), ".py")
 			ok = testMatch().MatchString(t.Name)
 		}
-	} else if m := dottedName().FindStringSubmatch(name); m != nil {
-		t = function(m[1], m[2])
-		ok = len(t.Suite) == 0 && inTestModule(t)
 	}
 	t.Runner = noseName
 	return t, ok

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
 	"github.com/flaketender/flaketender/internal/runner/script"
 )
 
@@ -11,7 +12,7 @@ import (
 const headlessPatience = 200
 
 var (
-	blockTitle = script.Pattern(`^[_―]+ (?:ERROR at \w+ of )?(` + dotted + `)(\[.*\])?( [(\[].*)? [_―]+$`)
+	blockTitle = script.Pattern(`^[_―]+ (?:ERROR at \w+ of )?(` + dotted + `)(?:\[(.*)\])?( [(\[].*)? [_―]+$`)
 	otherTitle = script.Pattern(`^_{2,} (\S.*?) _{2,}$|^_ (ERROR collecting .*) _$`)
 	// place ends each frame of the long style, and starts each of the short one.
 	place    = script.Pattern(`^((?:[A-Za-z]:)?[^\s:]+\.py):\d+:(?: in (\S+)| \w+)?$`)
@@ -170,10 +171,10 @@ func (b *failureBlock) file() string {
 	}
 	for _, other := range b.stack {
 		if f.file != "" && systemPath().MatchString(other.file) {
-			return script.Relative("/" + f.file)
+			return kit.GuessPath("/" + f.file)
 		}
 	}
-	return script.Relative(f.file)
+	return kit.GuessPath(f.file)
 }
 
 // endBlock files the block under the run that it explains.

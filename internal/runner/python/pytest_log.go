@@ -162,7 +162,7 @@ func (r *pytestReader) header(line string) bool {
 		if m == nil {
 			return false
 		}
-		if file := script.Relative(m[1]); !slices.Contains(r.redFiles, file) {
+		if file := kit.GuessPath(m[1]); !slices.Contains(r.redFiles, file) {
 			r.redFiles = append(r.redFiles, file)
 		}
 	default:
@@ -201,7 +201,7 @@ func (r *pytestReader) finish(totals string) {
 func (r *pytestReader) Close() {
 	if d := r.dump; d != nil {
 		if f, ok := d.stack.test(); d.during == nil && ok && (r.open || d.stack.through("_pytest/")) {
-			d.during = &flake.Test{File: script.Relative(f.file), Name: f.function}
+			d.during = &flake.Test{File: kit.GuessPath(f.file), Name: f.function}
 		}
 		if d.during != nil {
 			r.session.Explain(r.session.Add(*d.during, flake.Failed), d.text.Take())

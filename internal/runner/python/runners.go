@@ -2,17 +2,31 @@ package python
 
 import "github.com/flaketender/flaketender/internal/runner/kit"
 
+// shared is what follows from the language, whichever runner is in use.
+func shared(name string) kit.Runner {
+	return kit.Runner{
+		Name: name, Detect: detector(name), Locate: locate, List: list,
+		Seeding: seeding, Quarantine: quarantine, Pin: pin, Marks: marks,
+	}
+}
+
 // Pytest returns the pytest runner.
 func Pytest() kit.Runner {
-	return kit.Runner{Name: pytestName, ID: pytestID, Parse: parsePytest, FromCase: pytestCase, Log: pytestLog()}
+	r := shared(pytestName)
+	r.ID, r.Parse, r.FromCase, r.Log, r.Command = pytestID, parsePytest, pytestCase, pytestLog(), pytestCommand
+	return r
 }
 
 // Unittest returns the runner of Python's standard library, which Django's builds on.
 func Unittest() kit.Runner {
-	return kit.Runner{Name: unittestName, ID: unittestID, Parse: parseUnittest, FromCase: unittestCase, Log: textLog(unittestName)}
+	r := shared(unittestName)
+	r.ID, r.Parse, r.FromCase, r.Log, r.Command = unittestID, parseUnittest, unittestCase, textLog(unittestName), unittestCommand
+	return r
 }
 
 // Nose returns the nose runner.
 func Nose() kit.Runner {
-	return kit.Runner{Name: noseName, ID: noseID, Parse: parseNose, FromCase: noseCase, Log: textLog(noseName)}
+	r := shared(noseName)
+	r.ID, r.Parse, r.FromCase, r.Log, r.Command = noseID, parseNose, noseCase, textLog(noseName), noseCommand
+	return r
 }

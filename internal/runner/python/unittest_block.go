@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
 	"github.com/flaketender/flaketender/internal/runner/script"
 )
 
@@ -135,14 +136,14 @@ func (r *textReader) endBlock() {
 func (b *caseBlock) files() (file, target string) {
 	module := b.test.Package
 	if f, ok := b.stack.inModule(module); ok && (f.function == b.test.Name || len(b.test.Suite) > 0) {
-		return script.Relative(f.file), ""
+		return kit.GuessPath(f.file), ""
 	}
 	f, ok := b.stack.of(b.test.Name)
 	if !ok {
 		f, _ = b.stack.inModule(module)
-		return script.Relative(f.file), ""
+		return kit.GuessPath(f.file), ""
 	}
-	file = script.Relative(f.file)
+	file = kit.GuessPath(f.file)
 	switch {
 	case module == "" || strings.HasSuffix("/"+file, "/"+path.Base(moduleFile(module))):
 		return file, ""
@@ -151,7 +152,7 @@ func (b *caseBlock) files() (file, target string) {
 	}
 	// A module that imports from "../x" leaves its own folder in the path.
 	if folder, _, ok := strings.Cut(f.file, "/../"); ok {
-		return file, script.Relative(folder + "/" + path.Base(moduleFile(module)))
+		return file, kit.GuessPath(folder + "/" + path.Base(moduleFile(module)))
 	}
 	return file, moduleFile(module)
 }

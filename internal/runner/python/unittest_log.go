@@ -10,11 +10,11 @@ import (
 )
 
 var (
-	ranLine     = script.Pattern(`^Ran (\d+) tests? in [\d.]+s`)
-	verdictLine = script.Pattern(`^(OK|FAILED|NO TESTS RAN)(?: \((.*)\))?$`)
-	verdictPart = script.Pattern(`([\w ]+)=(\d+)`)
-	caseStatus  = script.Pattern(`^(ok|FAIL|ERROR|expected failure|unexpected success|skipped|SKIP)(?::? (['"(].*|.*))?$`)
-	noseCommand = script.Pattern(`(?:^|[\s/])nosetests[\d.-]*(?:\.exe)? |-m "?nose"? `)
+	ranLine        = script.Pattern(`^Ran (\d+) tests? in [\d.]+s`)
+	verdictLine    = script.Pattern(`^(OK|FAILED|NO TESTS RAN)(?: \((.*)\))?$`)
+	verdictPart    = script.Pattern(`([\w ]+)=(\d+)`)
+	caseStatus     = script.Pattern(`^(ok|FAIL|ERROR|expected failure|unexpected success|skipped|SKIP)(?::? (['"(].*|.*))?$`)
+	noseInvocation = script.Pattern(`(?:^|[\s/])nosetests[\d.-]*(?:\.exe)? |-m "?nose"? `)
 )
 
 // textLog reads the output of unittest's text runner, which nose also uses.
@@ -142,7 +142,7 @@ func (r *textReader) progress(raw, line string) {
 	case strings.HasPrefix(line, "Traceback (most") && !r.structured:
 		r.block = &caseBlock{bare: true}
 		r.block.read(raw, line)
-	case strings.Contains(line, "nose") && noseCommand().MatchString(line):
+	case strings.Contains(line, "nose") && noseInvocation().MatchString(line):
 		r.nose = true
 	}
 }

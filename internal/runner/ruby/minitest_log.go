@@ -139,7 +139,7 @@ func (r *minitestReader) title(line, kind string) bool {
 		kind = "Failure"
 	}
 	// The place is the assertion's, which may be in a helper.
-	if file := script.Relative(m[2]); isTestFile(file) || isSpecFile(file) {
+	if file := kit.GuessPath(m[2]); isTestFile(file) || isSpecFile(file) {
 		t.File = file
 	}
 	r.begin(t, outcomeOf(kind))
@@ -197,12 +197,12 @@ func (r *minitestReader) explain(raw, line string) {
 		return
 	}
 	if m := railsRerun().FindStringSubmatch(line); m != nil {
-		e.Test.File, e.Test.Line, e.Listed = script.Relative(m[1]), script.Number(m[2]), true
+		e.Test.File, e.Test.Line, e.Listed = kit.GuessPath(m[1]), script.Number(m[2]), true
 		r.endText()
 		return
 	}
 	if m := rubyFrame().FindStringSubmatch(line); m != nil && !strings.Contains(m[1], "/gems/") && !e.Listed {
-		if file := script.Relative(m[1]); isTestFile(file) || isSpecFile(file) {
+		if file := kit.GuessPath(m[1]); isTestFile(file) || isSpecFile(file) {
 			e.Test.File = file
 		}
 	}

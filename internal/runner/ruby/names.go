@@ -9,6 +9,7 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/junit"
+	"github.com/flaketender/flaketender/internal/runner/kit"
 	"github.com/flaketender/flaketender/internal/runner/script"
 )
 
@@ -39,6 +40,13 @@ func description(t flake.Test) string {
 	return strings.Join(append(slices.Clone(t.Suite), t.Name), " ")
 }
 
+// matcherDescription is what RSpec makes up for an example that was given no description.
+var matcherDescription = script.Pattern(`(?:^| )(?:is expected (?:not )?to |should |example at \S+$)`)
+
+func isDescribedByMatcher(description string) bool {
+	return matcherDescription().MatchString(description)
+}
+
 // rspecAddress is how RSpec's command line names an example.
 func rspecAddress(file string, t flake.Test) string {
 	switch {
@@ -65,7 +73,7 @@ func parseRSpec(name string) (flake.Test, bool) {
 	if m == nil || m[3]+m[4]+m[5] == "" {
 		return flake.Test{}, false
 	}
-	t := flake.Test{Runner: rspecName, File: script.Relative(m[2]), Line: script.Number(m[3]), Name: strings.TrimSpace(m[5])}
+	t := flake.Test{Runner: rspecName, File: kit.GuessPath(m[2]), Line: script.Number(m[3]), Name: strings.TrimSpace(m[5])}
 	if m[4] != "" {
 		t.Params = m[4] + "]"
 	}
@@ -73,7 +81,7 @@ func parseRSpec(name string) (flake.Test, bool) {
 }
 
 func rspecCase(c junit.Case) (flake.Test, bool) {
-	t := flake.Test{Runner: rspecName, File: script.Relative(c.File), Line: c.Line, Name: strings.TrimSpace(c.Name)}
+	t := flake.Test{Runner: rspecName, File: kit.GuessPath(c.File), Line: c.Line, Name: strings.TrimSpace(c.Name)}
 	// rspec_junit_formatter appends the number of a parallel process to the suite's name.
 	signed := slices.ContainsFunc(c.Suites, func(s string) bool { return strings.TrimRight(s, "0123456789") == rspecName })
 	return t, signed || isSpecFile(t.File) && strings.HasPrefix(c.ClassName, "spec.")
@@ -99,7 +107,7 @@ func minitestTest(class, name string) flake.Test {
 
 func parseMinitest(name string) (flake.Test, bool) {
 	if m := minitestPlace().FindStringSubmatch(name); m != nil {
-		t := flake.Test{Runner: minitestName, File: script.Relative(m[1]), Line: script.Number(m[2])}
+		t := flake.Test{Runner: minitestName, File: kit.GuessPath(m[1]), Line: script.Number(m[2])}
 		return t, isTestFile(t.File)
 	}
 	m := minitestMethod().FindStringSubmatch(name)
@@ -115,9 +123,9 @@ var specNumber = script.Pattern(`^test_\d{4}_`)
 
 func minitestCase(c junit.Case) (flake.Test, bool) {
 	t := minitestTest(c.ClassName, c.Name)
-	file := script.Relative(c.File)
+	file := kit.GuessPath(c.File)
 	if file == "" {
-		file = script.Relative(c.Properties["@filepath"])
+		file = kit.GuessPath(c.Properties["@filepath"])
 	}
 	ruby := strings.HasSuffix(file, ".rb")
 	if ruby {

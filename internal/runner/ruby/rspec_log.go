@@ -120,6 +120,9 @@ func (r *rspecReader) readRerun(line string) bool {
 		return false
 	}
 	r.endBlock()
+	if !isDescribedByMatcher(t.Name) {
+		t.Params = "" // A position shifts with every example added above it.
+	}
 	e := r.session.Find(t.Name, func(e *script.Entry) bool {
 		return e.Outcome == flake.Failed && (!e.Listed || e.Test.File == t.File && e.Test.Line == t.Line && e.Test.Params == t.Params)
 	})
@@ -157,7 +160,7 @@ func (b *rspecBlock) read(raw, line string, pending bool) bool {
 	// The outermost frame in a spec file is the example's, or the place that included it.
 	if strings.Contains(line, "_spec.rb:") {
 		if m := rspecFrame().FindStringSubmatch(line); m != nil {
-			b.file, b.sure = script.Relative(m[1]), true
+			b.file, b.sure = kit.GuessPath(m[1]), true
 		}
 	}
 	return b.sure || b.lines < maxTitleLines

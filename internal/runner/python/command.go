@@ -1,0 +1,161 @@
+package python
+
+import (
+	"cmp"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+	"github.com/flaketender/flaketender/internal/runner/script"
+)
+
+// runFile is the file to hand to a runner, or "" if neither it nor its module is known.
+func runFile(p kit.Project, t flake.Test) string {
+	switch {
+	case t.Target != "" && t.Wrapper == "" && strings.HasSuffix(t.Target, ".py"):
+		return p.RepoPath(t.Target)
+	case t.File == "" && t.Package != "":
+		return p.RepoPath(moduleFile(t.Package))
+	}
+	return t.File
+}
+
+// operands names what a run covers, for the runners that take files.
+func operands(p kit.Project, spec kit.Spec, dir string, name func(file string, t flake.Test) string) []string {
+	var words []string
+	for _, t := range script.Chosen(spec) {
+		words = append(words, name(script.Operand(dir, runFile(p, t)), t))
+	}
+	if len(words) == 0 && !spec.Whole {
+		return []string{script.Operand(dir, runFile(p, spec.Test))}
+	}
+	return words
+}
+
+func pytestCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
+	spec.Test = qualified(spec.Test)
+	t, seed := spec.Test, attributed(p, spec.Test, spec.Seed)
+	file := runFile(p, t)
+	c := launch(p, file, "pytest")
+	switch {
+	case file != "":
+		c.Add(operands(p, spec, c.Dir, func(file string, t flake.Test) string { return join("::", file, t) + bracketed(t.Params) })...)
+	case spec.Scope == flake.Suite:
+	case slices.ContainsFunc(append([]string{t.Name}, t.Suite...), func(s string) bool { return identifier().FindString(s) != s }):
+		return c, kit.Refusal("pytest cannot select " + t.Name + " without its file")
+	default:
+		c.Add("-k", join(" and ", "", t))
+	}
+	if c.Env = kit.SeedEnv(seed); seed.Value != "" && c.Env == nil {
+		if seed.By != byHypothesis && seed.By != byRandomOrder {
+			seed.By = byRandomly
+		}
+		c.Add("--" + seed.By + "-seed=" + seed.Value)
+	}
+	if spec.Scratch == "" {
+		return c, nil
+	}
+	// The log is read, not a JUnit report: that hides a failure which a retry made up for.
+	// --verbosity and --maxfail overrule any -q and -x in the project's options.
+	c.Add("--verbosity=1", "--color=no", "--maxfail=0", "-o", "cache_dir="+filepath.Join(spec.Scratch, "pytest-cache"))
+	// Under CI, Hypothesis loads a profile that ignores the seed. A project's own choice stands.
+	if conftest, _ := p.Nearest(file, "conftest.py"); seed.By == byHypothesis && !p.Contains(conftest, "load_profile") {
+		c.Add("--hypothesis-profile=default")
+	}
+	return c, nil
+}
+
+func noseCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
+	spec.Test = qualified(spec.Test)
+	file := runFile(p, spec.Test)
+	c := launch(p, file, "nosetests")
+	if file == "" && spec.Scope != flake.Suite {
+		return c, kit.Refusal("nose cannot select " + spec.Test.Name + " without its file")
+	}
+	if file != "" {
+		// nose cannot pick one case of a generator, so all of them run.
+		c.Add(operands(p, spec, c.Dir, func(file string, t flake.Test) string { return file + ":" + join(".", "", t) })...)
+	}
+	c.Env = kit.SeedEnv(attributed(p, spec.Test, spec.Seed))
+	if spec.Scratch != "" {
+		// The log names a test by its docstring, and the report by its name.
+		c.Reports = filepath.Join(spec.Scratch, "nose.xml")
+		c.Add("--with-xunit", "--xunit-file="+c.Reports)
+	}
+	return c, nil
+}
+
+func unittestCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
+	spec.Test = qualified(spec.Test)
+	t := spec.Test
+	_, django := p.Nearest(t.File, "manage.py")
+	c, verbose := launch(p, t.File, "python3", "-m", "unittest"), "-v"
+	if django = django && p.Has(path.Join(c.Dir, "manage.py")); django {
+		c, verbose = launch(p, t.File, "python3", "manage.py", "test"), "--verbosity=2"
+	}
+	chosen := script.Chosen(spec)
+	slices.SortStableFunc(chosen, func(a, b flake.Test) int {
+		return cmp.Or(strings.Compare(a.File, b.File), strings.Compare(join(".", "", a), join(".", "", b)))
+	})
+	own := len(p.Settings(t.File).Command) > 0
+	switch whole := len(chosen) == 0 && spec.Whole; {
+	case whole && (django || own):
+	case whole, t.Package+t.File == "", len(t.Suite) == 0, t.Resolved && !django && !own && !importsFromProject(p, t.File):
+		if !django && !own {
+			c.Add("discover")
+			discover(p, &c, spec, chosen)
+		}
+		for _, t := range chosen {
+			// A pattern with "*" must match the whole name; one without is a substring.
+			c.Add("-k", "*."+join(".", "", t))
+		}
+	case len(chosen) == 0:
+		c.Add(moduleOf(p, t))
+	default:
+		for _, t := range chosen {
+			c.Add(join(".", moduleOf(p, t), t))
+		}
+	}
+	c.Env = kit.SeedEnv(attributed(p, t, spec.Seed))
+	if spec.Scratch != "" {
+		c.Add(verbose)
+	}
+	return c, nil
+}
+
+// discover says where unittest is to look, which also puts the import root on the path.
+func discover(p kit.Project, c *kit.Command, spec kit.Spec, chosen []flake.Test) {
+	file := runFile(p, spec.Test)
+	if file == "" {
+		return
+	}
+	oneFile := !slices.ContainsFunc(chosen, func(t flake.Test) bool { return t.File != spec.Test.File }) && (len(chosen) > 0 || !spec.Whole)
+	root := importRoot(p, file)
+	start := root
+	if oneFile {
+		start = path.Dir(file)
+	}
+	if c.Add("-s", script.Operand(c.Dir, start)); start != root {
+		c.Add("-t", script.Operand(c.Dir, root))
+	}
+	if oneFile {
+		c.Add("--pattern=" + path.Base(file))
+	} else if !strings.HasPrefix(path.Base(file), "test") {
+		c.Add("--pattern=*test*.py")
+	}
+}
+
+// moduleOf prefers the file's path to a logged module, which is relative to wherever discovery started.
+func moduleOf(p kit.Project, t flake.Test) string {
+	if t.File == "" {
+		return t.Package
+	}
+	name := importName(p, t.File)
+	if t.Package != "" && !t.Resolved && (len(t.Package) > len(name) || strings.Contains(t.Package, ".")) {
+		return t.Package
+	}
+	return name
+}

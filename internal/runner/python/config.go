@@ -1,0 +1,100 @@
+package python
+
+import (
+	"path"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+	"github.com/flaketender/flaketender/internal/runner/script"
+)
+
+var (
+	pytestSection = script.Pattern(`(?m)^\[(?:pytest|tool:pytest|tool\.pytest(?:\.ini_options)?)\]`)
+	anySection    = script.Pattern(`(?m)^\[[^\]\n]+\]+[ \t\r]*$`)
+	addopts       = script.Pattern(`(?m)^[ \t]*addopts[ \t]*[=:]`)
+	// fixedOption takes along what would be left over: its quotes and comma in a list, or else a space.
+	fixedOption = script.Pattern(`"--random(?:ly|-order)-seed=(\d+)",? ?| ?--random(?:ly|-order)-seed[= ](\d+)`)
+)
+
+// configOf opens the file that pytest takes its options from. If there is none, it is a new pytest.ini.
+func configOf(p kit.Project, t flake.Test) (*kit.Source, error) {
+	for dir := path.Dir(t.File); ; dir = path.Dir(dir) {
+		for _, name := range []string{"pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg"} {
+			if !p.Has(path.Join(dir, name)) {
+				continue
+			}
+			if src, err := p.Open(path.Join(dir, name)); err != nil || strings.Contains(name, "pytest") || pytestSection().MatchString(src.Code) {
+				return src, err
+			}
+		}
+		if dir == "." {
+			return p.OpenOrNew(path.Join(projectDir(p, t.File), "pytest.ini"))
+		}
+	}
+}
+
+// pinConfig adds a plugin's seed to addopts, where one on the command line still overrules it.
+func pinConfig(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
+	number, err := script.Integer(seed)
+	if err != nil {
+		return nil, err
+	}
+	src, err := configOf(p, t)
+	if err != nil {
+		return nil, err
+	}
+	edit, option, toml := src.Pin(seed, note), "--"+seed.By+"-seed="+number, path.Ext(src.Path) == ".toml"
+	if at := fixedOption().FindStringIndex(src.Bare); at != nil {
+		from := at[0] + strings.Index(src.Bare[at[0]:], "--")
+		return edit.Replace(kit.Span{From: from, To: at[0] + len(strings.TrimRight(src.Bare[at[0]:at[1]], `", `))}, option).Changes()
+	}
+	setting := "addopts = " + option
+	if toml {
+		setting = `addopts = ["` + option + `"]`
+	}
+	header := pytestSection().FindStringIndex(src.Code)
+	if header == nil {
+		return edit.Insert(len(src.Text), "", "[pytest]", setting).Changes()
+	}
+	body := src.Code[header[1]:]
+	if next := anySection().FindStringIndex(body); next != nil {
+		body = body[:next[0]]
+	}
+	key := addopts().FindStringIndex(body)
+	if key == nil {
+		return edit.Insert(src.NextLine(header[1]), "", setting).Changes()
+	}
+	at, text := header[1]+key[1], " "+option
+	if toml {
+		at = src.SkipSpace(at)
+		switch rest := src.Text[at:]; {
+		case strings.HasPrefix(rest, "["):
+			at, text = at+1, `"`+option+`", `
+		case strings.HasPrefix(rest, `"""`), strings.HasPrefix(rest, "'''"):
+			at, text = at+len(`"""`), option+" "
+		case strings.HasPrefix(rest, `"`), strings.HasPrefix(rest, "'"):
+			at, text = at+1, option+" "
+		default:
+			return nil, kit.Refusal("addopts in " + src.Path + " is neither a string nor a list")
+		}
+	}
+	return edit.Replace(kit.Span{From: at, To: at}, text).Changes()
+}
+
+func configMarks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
+	src, err := configOf(p, t)
+	if err != nil {
+		return nil, err
+	}
+	marks := script.SuiteWide(src, src.Whole())
+	for _, at := range fixedOption().FindAllStringIndex(src.Bare, -1) {
+		span, m := kit.Span{From: at[0], To: at[1]}, fixedOption().FindStringSubmatch(src.Bare[at[0]:at[1]])
+		cut := kit.Splice{Span: span}
+		if m[1] != "" && !strings.HasSuffix(strings.TrimSpace(m[0]), ",") && src.Enclosing(span.From) < 0 {
+			cut.Text = `""` // The option was the whole of a string.
+		}
+		marks = append(marks, script.TheirPin(src, span, m[1]+m[2], true, cut)...)
+	}
+	return marks, nil
+}

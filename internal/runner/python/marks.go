@@ -1,0 +1,108 @@
+package python
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+	"github.com/flaketender/flaketender/internal/runner/script"
+)
+
+var (
+	// skipMark matches a decorator that always skips or excuses a test. A conditional one
+	// counts only if it says that the test is flaky, since most are about platforms.
+	skipMark = script.Pattern(`(?s)^@(?:\w+\.)*(?:skip\b|(?:skipif|skipIf)\(\s*True\b|xfail(?:$|\(\s*(?:\)|(?:reason|strict|run|raises)\s*=))|` +
+		`(?:skipif|skipIf|skipUnless|xfail)\(.*(?i:flak[ye]|intermittent))`)
+	skipCall   = script.Pattern(`^(?:pytest\.(?:skip|xfail)\(|self\.skipTest\(|raise\s+(?:\w+\.)*SkipTest\b)`)
+	moduleSkip = script.Pattern(`(?m)^pytestmark\s*=\s*\[?\s*pytest\.mark\.skip\b`)
+	seedMark   = script.Pattern(`^@(?:\w+\.)*seed\(\s*(\d+)\s*\)`)
+	seedCall   = script.Pattern(`^(?:\w+\.)*(?:seed|manual_seed|manual_seed_all|set_seed|set_random_seed|seed_everything)\(\s*(?:seed\s*=\s*)?(\d+)\s*\)$`)
+)
+
+func marks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
+	s, err := siteOf(p, t)
+	if err != nil {
+		return nil, err
+	}
+	found := slices.Concat(s.ourMarks(t), s.theirDecorators(), s.theirStatements(), s.enclosingSkips(), s.settings())
+	if t.Runner != pytestName {
+		return found, nil
+	}
+	if conftest, ok := p.Nearest(s.Path, "conftest.py"); ok {
+		src, err := p.Open(conftest)
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, script.SuiteWide(src, src.Whole())...)
+	}
+	inConfig, err := configMarks(p, t)
+	return append(found, inConfig...), err
+}
+
+// ourMarks leaves out the skips of a parametrised test's other cases.
+func (s site) ourMarks(t flake.Test) []kit.Mark {
+	return slices.DeleteFunc(s.Marks(s.def.span), func(m kit.Mark) bool {
+		start := s.Offset(m.Line)
+		statement := strings.ReplaceAll(s.Text[start:s.StatementEnd(start)], "'", `"`)
+		return t.Params != "" && strings.Contains(statement, "PYTEST_CURRENT_TEST") &&
+			!strings.Contains(statement, strings.ReplaceAll(caseLiteral(t), "'", `"`))
+	})
+}
+
+// settings returns our pins that are set as the file loads.
+func (s site) settings() []kit.Mark {
+	return slices.DeleteFunc(script.SuiteWide(s.Source, s.Whole()), func(m kit.Mark) bool {
+		return !strings.Contains(s.Code[s.Offset(m.Line):s.Offset(m.Line+1)], ".environ.setdefault(")
+	})
+}
+
+func (s site) theirDecorators() []kit.Mark {
+	var found []kit.Mark
+	for _, span := range s.def.decorators {
+		text := s.Bare[span.From:span.To]
+		if skipMark().MatchString(text) {
+			found = append(found, script.TheirSkip(s.Source, span, s.Cut(span))...)
+		} else if m := seedMark().FindStringSubmatch(text); m != nil {
+			found = append(found, script.TheirPin(s.Source, span, m[1], false, s.Cut(span))...)
+		} else if m := withSeedMark().FindStringSubmatch(text); m != nil && flake.ValidSeed(m[1]) {
+			arguments := kit.Span{From: span.From + strings.IndexByte(text, '('), To: span.From + len(m[0])}
+			found = append(found, script.TheirPin(s.Source, span, m[1], false, kit.Splice{Span: arguments, Text: "()"})...)
+		}
+	}
+	return found
+}
+
+// theirStatements finds unconditional skips, and seeds fixed once. A test that
+// seeds a generator twice compares two runs of it, and is not pinned.
+func (s site) theirStatements() []kit.Mark {
+	var found []kit.Mark
+	statements := s.statements(s.def)
+	for _, span := range statements {
+		var undo []kit.Splice
+		if len(statements) > 1 && !strings.Contains(s.Code[span.From:span.To], ";") {
+			undo = []kit.Splice{s.Cut(span)}
+		}
+		text := s.Code[span.From:span.To]
+		if skipCall().MatchString(text) {
+			found = append(found, script.TheirSkip(s.Source, span, undo...)...)
+		} else if m := seedCall().FindStringSubmatch(text); m != nil && strings.Count(s.Code[s.def.body:s.def.span.To], " "+text[:strings.IndexByte(text, '(')+1]) < 2 {
+			found = append(found, script.TheirPin(s.Source, span, m[1], false, undo...)...)
+		}
+	}
+	return found
+}
+
+// enclosingSkips finds a skip on a class or the module. It holds other tests too, so it has no Undo.
+func (s site) enclosingSkips() []kit.Mark {
+	var found []kit.Mark
+	for class := s.def.owner; class != nil; class = class.owner {
+		if span, m := s.decorator(class, skipMark().FindStringSubmatch); m != nil {
+			found = append(found, script.TheirSkip(s.Source, span)...)
+		}
+	}
+	if at := moduleSkip().FindStringIndex(s.Code); at != nil {
+		found = append(found, script.TheirSkip(s.Source, kit.Span{From: at[0], To: at[1]})...)
+	}
+	return found
+}

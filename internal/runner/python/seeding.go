@@ -1,0 +1,89 @@
+package python
+
+import (
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+	"github.com/flaketender/flaketender/internal/runner/script"
+)
+
+const (
+	mxnetTestSeed   = "MXNET_TEST_SEED"
+	mxnetModuleSeed = "MXNET_MODULE_SEED"
+)
+
+var (
+	givenMark    = script.Pattern(`^@(?:hypothesis\.)?given\(`)
+	withSeedMark = script.Pattern(`^@(?:\w+\.)?with_seed\(\s*(?:seed\s*=\s*)?(\w*)\s*\)`)
+)
+
+func seeding(p kit.Project, t flake.Test, by string) kit.Seeding {
+	if by == "" && p.Settings(t.File).SeedVariable == "" {
+		by = mechanism(p, t)
+	}
+	if s, ok := p.VariableSeeding(t, by); ok {
+		// The module's seed starts the stream that each test's own is drawn from.
+		s.Alone = s.By != mxnetModuleSeed
+		return s
+	}
+	switch {
+	case t.Runner != pytestName:
+		return kit.Seeding{HowToLog: t.Runner + " has no seed of its own. If the test draws random values, seed them from a variable " +
+			"such as `TEST_SEED`, and print `TEST_SEED=` and the value."}
+	case by == byHypothesis:
+		return kit.Seeding{
+			By: by, Supported: true, Values: true, Alone: true,
+			HowToLog: "Hypothesis logs no seed: pass a fresh `--hypothesis-seed` in CI, and print the command.",
+		}
+	case by == byRandomOrder:
+		return kit.Seeding{By: by, Supported: true, Order: true, HowToLog: "Run pytest without `-q`, and keep the line `Using --random-order-seed=`."}
+	case by == byRandomly:
+		return kit.Seeding{
+			By: by, Supported: true, Order: true, Values: true, Alone: true,
+			HowToLog: "Run pytest without `-q`, and keep the line `Using --randomly-seed=`.",
+		}
+	}
+	return kit.Seeding{HowToLog: "Install `pytest-randomly`: it seeds Python's and NumPy's generators, and prints `Using --randomly-seed=` unless `-q` is given."}
+}
+
+// mechanism reads from the source what seeds a test, the most specific first. It is "" if nothing shows.
+func mechanism(p kit.Project, t flake.Test) string {
+	if !p.Has(t.File) {
+		return ""
+	}
+	if s, err := siteOf(p, t); err == nil {
+		if _, found := s.decorator(s.def, withSeedMark().FindStringSubmatch); found != nil {
+			return mxnetTestSeed
+		}
+		if _, found := s.decorator(s.def, givenMark().FindStringSubmatch); found != nil && t.Runner == pytestName {
+			return byHypothesis
+		}
+	}
+	if variable := script.SeedVariable(p.Text(t.File)); variable != "" || t.Runner != pytestName {
+		return variable
+	}
+	conftest, _ := p.Nearest(t.File, "conftest.py")
+	if p.Contains(conftest, mxnetTestSeed) {
+		return mxnetTestSeed
+	}
+	if variable := script.SeedVariable(p.Text(conftest)); variable != "" {
+		return variable
+	}
+	switch text := manifests(p, projectDir(p, t.File)); {
+	case strings.Contains(text, "no:randomly"):
+	case strings.Contains(text, "pytest-randomly") || strings.Contains(text, "pytest_randomly") || strings.Contains(text, "--randomly-"):
+		return byRandomly
+	case strings.Contains(text, "--random-order"):
+		return byRandomOrder
+	}
+	return ""
+}
+
+// attributed says what sets a seed that came without saying.
+func attributed(p kit.Project, t flake.Test, seed flake.Seed) flake.Seed {
+	if seed.By == "" && seed.Value != "" {
+		seed.By = seeding(p, t, "").By
+	}
+	return seed
+}

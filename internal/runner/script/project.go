@@ -1,0 +1,176 @@
+package script
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
+
+// maxListed keeps the ids of a listed suite well within one command line.
+const maxListed = 2000
+
+var (
+	vendored = Pattern(`(?:^|/)(?:vendor|deps|_build|node_modules|site-packages|\.?venv|\.tox)/`)
+	// seedLookup is how the four languages read a variable.
+	seedLookup = Pattern(`(?:environ|getenv|ENV|get_env|fetch_env!?)(?:\.get|\.fetch)?[(\[]\s*["']([A-Z0-9_]*SEED[A-Z0-9_]*)["']`)
+)
+
+// Own narrows a match to the project's own files, leaving out installed packages.
+func Own(match func(string) bool) func(string) bool {
+	return func(file string) bool { return match(file) && !vendored().MatchString(file) }
+}
+
+// Folders groups the test files by the nearest folder with one of the names in it.
+func Folders(p kit.Project, match func(string) bool, names ...string) (dirs []string, files map[string][]string, err error) {
+	all, err := p.Files(Own(match))
+	files = map[string][]string{}
+	nearest := map[string]string{}
+	for _, file := range all {
+		dir, known := nearest[path.Dir(file)]
+		if !known {
+			dir = p.NearestDir(file, names...)
+			nearest[path.Dir(file)] = dir
+		}
+		if files[dir] = append(files[dir], file); len(files[dir]) == 1 {
+			dirs = append(dirs, dir)
+		}
+	}
+	slices.Sort(dirs)
+	return dirs, files, err
+}
+
+// Find is Project.Find for runners whose logs give a test's file for sure: if
+// no file has that name, the test is gone, whatever namesakes there are.
+func Find(p kit.Project, t flake.Test, search kit.Search) ([]flake.Test, error) {
+	search.Match = Own(search.Match)
+	files, err := p.Files(search.Match)
+	if err != nil || t.File != "" && len(kit.MatchPaths(files, t.File)) == 0 {
+		return nil, err
+	}
+	return p.Find(t, search)
+}
+
+// List returns the tests under dir, or if they are too many, those of the test's folder or file.
+func List(p kit.Project, t flake.Test, dir string, match func(string) bool, in func(*kit.Source) []flake.Test) ([]flake.Test, error) {
+	var tests []flake.Test
+	for _, prefix := range []string{dir + "/", path.Dir(t.File) + "/", t.File} {
+		prefix = strings.TrimPrefix(prefix, "./")
+		files, err := p.Files(Own(func(file string) bool { return strings.HasPrefix(file, prefix) && (match(file) || file == t.File) }))
+		if err != nil {
+			return nil, err
+		}
+		tests = nil
+		for _, file := range files {
+			src, err := p.Open(file)
+			if err != nil {
+				return nil, err
+			}
+			for _, test := range in(src) {
+				test.Runner, test.File, test.Resolved = t.Runner, file, true
+				tests = append(tests, test)
+			}
+			if len(tests) > maxListed {
+				break
+			}
+		}
+		if len(tests) <= maxListed {
+			break
+		}
+	}
+	return tests, nil
+}
+
+// Chosen returns the tests that a run names one by one, in the order of the
+// source. It is empty for a run of a whole file or project.
+func Chosen(spec kit.Spec) []flake.Test {
+	if spec.Scope == flake.Suite && len(spec.With) == 0 {
+		return nil
+	}
+	tests := append(slices.Clone(spec.With), spec.Test)
+	slices.SortStableFunc(tests, func(a, b flake.Test) int { return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line) })
+	return tests
+}
+
+// Files returns the distinct files that a run loads, as operands seen from dir. It is empty for a whole project.
+func Files(spec kit.Spec, dir string) []string {
+	tests := Chosen(spec)
+	if len(tests) == 0 && !spec.Whole {
+		tests = []flake.Test{spec.Test}
+	}
+	var files []string
+	for _, t := range tests {
+		if t.File != "" {
+			files = append(files, Operand(dir, t.File))
+		}
+	}
+	return slices.Compact(files)
+}
+
+// Operand writes a repository path for a command that runs in dir.
+func Operand(dir, file string) string { return kit.Operand(kit.Rel(dir, file)) }
+
+// SeedVariable returns the first seed variable that the source reads, or "".
+func SeedVariable(source string) string {
+	if !strings.Contains(source, "SEED") {
+		return ""
+	}
+	for _, m := range seedLookup().FindAllStringSubmatch(source, -1) {
+		if m[1] != "PYTHONHASHSEED" {
+			return m[1]
+		}
+	}
+	return ""
+}
+
+// VariableSeeding is Project.VariableSeeding, but when nothing names a
+// mechanism it also looks for a variable that one of the files reads.
+func VariableSeeding(p kit.Project, t flake.Test, by string, files ...string) (kit.Seeding, bool) {
+	if seeding, ok := p.VariableSeeding(t, by); ok || by != "" {
+		return seeding, ok
+	}
+	for _, file := range files {
+		if variable := SeedVariable(p.Text(file)); variable != "" {
+			return p.VariableSeeding(t, variable)
+		}
+	}
+	return kit.Seeding{}, false
+}
+
+// SuiteWide returns our pins in a file that every test loads.
+func SuiteWide(src *kit.Source, within kit.Span) []kit.Mark {
+	marks := slices.DeleteFunc(src.Marks(within), func(m kit.Mark) bool { return m.Remedy != flake.Pin })
+	for i := range marks {
+		marks[i].SuiteWide = true
+	}
+	return marks
+}
+
+// TheirPin describes a seed that a person fixed at a span, unless the span is ours.
+func TheirPin(src *kit.Source, at kit.Span, seed string, suiteWide bool, undo ...kit.Splice) []kit.Mark {
+	if src.Ours(at) {
+		return nil
+	}
+	mark := src.Theirs(flake.Pin, at.From, undo...)
+	mark.Seed, mark.SuiteWide = seed, suiteWide
+	return []kit.Mark{mark}
+}
+
+// TheirSkip describes a skip that a person wrote at a span, unless the span is ours.
+func TheirSkip(src *kit.Source, at kit.Span, undo ...kit.Splice) []kit.Mark {
+	if src.Ours(at) {
+		return nil
+	}
+	return []kit.Mark{src.Theirs(flake.Quarantine, at.From, undo...)}
+}
+
+// Integer writes a seed as a decimal literal, or refuses one that is not a whole number from 0 up.
+func Integer(seed flake.Seed) (string, error) {
+	if strings.Trim(seed.Value, "0123456789") != "" {
+		return "", kit.Refusal("the seed " + seed.Value + " is not a decimal number from 0 up, which is all that this runner takes")
+	}
+	return cmp.Or(strings.TrimLeft(seed.Value, "0"), "0"), nil
+}
