@@ -35,8 +35,15 @@ func (a *app) subcommands() []*cobra.Command {
 		a.uploadCommand(),
 
 		// Run tests.
+		a.sweepCommand(),
+		a.bisectCommand(),
+		a.gateCommand(),
 
 		// Edit a checkout.
+		a.pinCommand(),
+		a.unpinCommand(),
+		a.quarantineCommand(),
+		a.unquarantineCommand(),
 
 		// Set up.
 		a.doctorCommand(),

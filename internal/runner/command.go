@@ -21,7 +21,7 @@ func Command(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	if r.Command == nil {
 		return kit.Command{}, kit.Refusal("flaketender cannot build a command for " + r.Name)
 	}
-	if err := checkSeed(spec.Seed); err != nil {
+	if err := CheckSeed(spec.Seed); err != nil {
 		return kit.Command{}, err
 	}
 	spec.Test = confined(p, spec.Test)
@@ -33,7 +33,8 @@ func Command(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	return c, checkWords(c, spec.Test)
 }
 
-func checkSeed(seed flake.Seed) error {
+// CheckSeed refuses a seed, or what sets it, that is not safe in a command. An empty one passes.
+func CheckSeed(seed flake.Seed) error {
 	switch {
 	case seed.Value != "" && !flake.ValidSeed(seed.Value):
 		return kit.Refusal(fmt.Sprintf("%q is not a seed; give a decimal or hex number", seed.Value))

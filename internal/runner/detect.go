@@ -2,10 +2,8 @@ package runner
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/kit"
@@ -80,7 +78,7 @@ func runnerOfFile(file string) string {
 	return ""
 }
 
-var goTestName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^Test[A-Z_]\w*$`) })
+var goTestName = kit.Pattern(`^Test[A-Z_]\w*$`)
 
 // guessRunner names the likeliest runner for a test that came without one, or "".
 func guessRunner(p kit.Project, t flake.Test) string {

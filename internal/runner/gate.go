@@ -1,124 +1,78 @@
 package runner
 
 import (
-	"bytes"
-	"crypto/sha256"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"path"
+	"io"
 	"slices"
-	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/kit"
-	"github.com/flaketender/flaketender/internal/textfile"
 )
 
-const (
-	// GateDir holds a file for each test that `gate` lets fail, so that two pull requests never conflict.
-	GateDir    = ".github/flaketender/quarantine"
-	gateFormat = 1
-	maxSlug    = 60
-)
-
-// Gated is a gate file.
-type Gated struct {
-	Format int        `json:"format"`
-	Test   flake.Test `json:"test"`
-	Issue  string     `json:"issue,omitempty"`
-	Reason string     `json:"reason,omitempty"`
-	Path   string     `json:"-"`
+// Gate judges a build's reports against the tests quarantined in mode gate.
+type Gate struct {
+	listed  []gated
+	verdict Verdict
 }
 
-// Gate lists the tests that are quarantined in mode gate.
-func Gate(p kit.Project) ([]Gated, error) { return readGate(p, func(string) bool { return true }) }
+// Verdict is what a build's reports come to.
+type Verdict struct {
+	// OK is true when there are cases, and nothing is Blocking or a problem.
+	OK    bool `json:"ok"`
+	Cases int  `json:"cases"`
+	// Quarantined and Blocking hold the ids of the failed tests.
+	Quarantined []string `json:"quarantined"`
+	Blocking    []string `json:"blocking"`
+	Problems    []string `json:"problems"`
+}
 
-func readGate(p kit.Project, wanted func(name string) bool) ([]Gated, error) {
-	files, err := p.Files(func(file string) bool {
-		return path.Dir(file) == GateDir && strings.EqualFold(path.Ext(file), ".json") && wanted(path.Base(file))
+// NewGate reads a project's gate files.
+func NewGate(p kit.Project) (*Gate, error) {
+	listed, err := readGate(p, func(string) bool { return true })
+	return &Gate{listed, Verdict{Quarantined: []string{}, Blocking: []string{}, Problems: []string{}}}, err
+}
+
+// Read adds one report or log. It fails for one that is empty or cut off.
+func (g *Gate) Read(r io.Reader, runnerName string) error {
+	var failures []flake.Run
+	// parents holds the Go tests that have a failed subtest, which every report also lists as failed.
+	parents := map[string]bool{}
+	reading, err := Read(r, runnerName, func(run flake.Run) {
+		if run.Outcome != flake.Failed && run.Reason != flake.Unfinished {
+			return
+		}
+		failures = append(failures, run)
+		for t := run.Test; t.Runner == "go" && len(t.Suite) > 0; {
+			t.Suite, t.Name = t.Suite[:len(t.Suite)-1], t.Suite[len(t.Suite)-1]
+			parents[Identify(t).ID] = true
+		}
 	})
-	if err != nil {
-		return nil, err
-	}
-	all := make([]Gated, len(files))
-	for i, file := range files {
-		content, err := p.Tree.Read(file)
-		if err != nil {
-			return nil, err
-		}
-		if all[i], err = parseGated(content); err != nil {
-			return nil, fmt.Errorf("%s: %w", file, err)
-		}
-		all[i].Path = file
-	}
-	return all, nil
-}
-
-func parseGated(content []byte) (Gated, error) {
-	const mend = "delete it and run `flaketender quarantine --mode gate` again"
-	var g Gated
-	switch err := json.Unmarshal([]byte(textfile.Decode(content)), &g); {
-	case err != nil:
-		return g, fmt.Errorf("%w; %s", err, mend)
-	case g.Format > gateFormat:
-		return g, fmt.Errorf("its format is %d and this flaketender reads %d; upgrade it", g.Format, gateFormat)
-	case g.Format != gateFormat || g.Test.Name == "":
-		return g, errors.New("it lacks a format or a test's name; " + mend)
-	}
-	return g, nil
-}
-
-func slug(text string) string {
-	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return r != '_' && (r < 'a' || r > 'z') && (r < '0' || r > '9') })
-	joined := strings.Join(words, "-")
-	return joined[max(0, len(joined)-maxSlug):]
-}
-
-func gateMarks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
-	// A file's name ends in the test's key, so that only namesakes cost a read.
-	listed, err := readGate(p, func(name string) bool {
-		return kit.ReadsAreFree(p.Tree) || strings.Contains(name, slug(flake.Key(t)))
-	})
-	var marks []kit.Mark
-	for _, g := range listed {
-		if Covers(g.Test, t) {
-			marks = append(marks, kit.Mark{
-				Remedy: flake.Quarantine, Ours: true, Gate: true, IssueURL: kit.Note{IssueURL: g.Issue}.URL(),
-				Path: g.Path, Line: 1, Undo: []kit.Change{{Path: g.Path}},
-			})
+	v := &g.verdict
+	v.Cases, v.Problems = v.Cases+reading.Cases, append(v.Problems, reading.Problems...)
+	ownFailure := slices.ContainsFunc(failures, func(run flake.Run) bool { return !run.Inherited })
+	for _, run := range failures {
+		switch {
+		case run.Inherited && ownFailure, parents[run.Test.ID]:
+		case slices.ContainsFunc(g.listed, func(entry gated) bool { return Covers(entry.Test, run.Test) }):
+			v.Quarantined = append(v.Quarantined, run.Test.ID)
+		default:
+			v.Blocking = append(v.Blocking, run.Test.ID)
 		}
 	}
-	return marks, err
-}
-
-// addToGate also lists a test that is not in the source, since generated names are what this mode is for.
-func addToGate(p kit.Project, t flake.Test, note kit.Note) ([]kit.Change, error) {
-	t, err := Resolve(p, t)
-	var ambiguous *Ambiguous
 	switch {
-	case errors.Is(err, kit.ErrLookup):
-		return nil, err
-	case t.Name == "":
-		return nil, kit.Refusal("the test has no name")
-	case errors.As(err, &ambiguous) && slices.ContainsFunc(ambiguous.Tests, func(other flake.Test) bool { return other.ID != ambiguous.Tests[0].ID }):
-		return nil, refusal{kit.Refusal(err.Error()), err}
+	case err != nil:
+		return err
+	case reading.Damage != "":
+		return errors.New(reading.Damage)
+	case reading.Cases == 0:
+		return errors.New("it lists no test; check that the tests ran, and give a JUnit report or a verbose log")
 	}
-	if marks, err := gateMarks(p, t); err != nil {
-		return nil, err
-	} else if len(marks) > 0 {
-		return nil, alreadyMarked(marks[0])
-	}
-	t = Identify(confined(p, t))
-	t.Line = 0
-	var content bytes.Buffer
-	encoder := json.NewEncoder(&content)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(Gated{Format: gateFormat, Test: t, Issue: note.URL(), Reason: note.Reason}); err != nil {
-		return nil, err
-	}
-	sum := sha256.Sum256([]byte(t.File + "\x00" + t.ID))
-	name := strings.TrimLeft(fmt.Sprintf("%s-%x.json", slug(t.Name), sum[:4]), "-")
-	return []kit.Change{{Path: GateDir + "/" + name, Content: content.Bytes()}}, nil
+	return nil
+}
+
+// Verdict judges the reports read so far.
+func (g *Gate) Verdict() Verdict {
+	v := g.verdict
+	v.OK = v.Cases > 0 && len(v.Blocking) == 0 && len(v.Problems) == 0
+	return v
 }

@@ -11,20 +11,23 @@ import (
 // Parse reads any id or name that a person typed. runnerName may be "".
 func Parse(name, runnerName string) flake.Test {
 	name = strings.TrimSpace(name)
-	if all := readings(name, runnerName); len(all) > 0 {
-		return all[0]
+	for _, t := range readings(name, runnerName) {
+		if t.Name != "" {
+			return t
+		}
 	}
 	return plainReading(name, runnerName)
 }
 
 // readings returns what each runner, or only the named one, makes of a name.
+// A file and line give a test with no name, which only Locate can fill in.
 func readings(name, runnerName string) []flake.Test {
 	var all []flake.Test
 	for _, r := range runners {
 		if r.Parse == nil || runnerName != "" && r.Name != runnerName {
 			continue
 		}
-		if t, ok := r.Parse(name); ok && t.Name != "" {
+		if t, ok := r.Parse(name); ok {
 			if t.Runner == "" {
 				t.Runner = r.Name
 			}

@@ -49,7 +49,7 @@ func Pin(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Cha
 	if seed.Value == "" {
 		return nil, kit.Refusal("a pin needs a seed")
 	}
-	if err := checkSeed(seed); err != nil {
+	if err := CheckSeed(seed); err != nil {
 		return nil, err
 	}
 	return mark(p, t, flake.Pin, func(r kit.Runner, t flake.Test) ([]kit.Change, error) {

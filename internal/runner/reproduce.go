@@ -79,7 +79,7 @@ func Reproduce(p kit.Project, t flake.Test, o Failing) Repro {
 func reach(t flake.Test, seeding kit.Seeding, o Failing) []kit.Spec {
 	alone, file := kit.Spec{Test: t, Scope: flake.Alone}, kit.Spec{Test: t, Scope: flake.Suite}
 	suites := []kit.Spec{file}
-	if SharesProcess(t) && !o.Narrow && (seeding.Order || !flake.ValidSeedVariable(seeding.By)) {
+	if NeedsWhole(t, seeding) && !o.Narrow {
 		suites = append(suites, kit.Spec{Test: t, Scope: flake.Suite, Whole: true})
 	}
 	switch {
@@ -91,6 +91,12 @@ func reach(t flake.Test, seeding kit.Seeding, o Failing) []kit.Spec {
 		return []kit.Spec{alone, suites[len(suites)-1]}
 	}
 	return suites
+}
+
+// NeedsWhole reports whether only the whole project's tests are sure to show a
+// failure that a suite showed. A project's seed variable acts within a file.
+func NeedsWhole(t flake.Test, seeding kit.Seeding) bool {
+	return SharesProcess(t) && (seeding.Order || !flake.ValidSeedVariable(seeding.By))
 }
 
 func replay(p kit.Project, t flake.Test, seed flake.Seed, o Failing) (script, error) {

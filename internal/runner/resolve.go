@@ -69,7 +69,7 @@ func resolve(p kit.Project, t flake.Test) (flake.Test, error) {
 	if p.Tree == nil {
 		return t, fmt.Errorf("%w: there is no checkout", kit.ErrLookup)
 	}
-	if t.Name == "" {
+	if t.Name == "" && (t.File == "" || t.Line == 0) {
 		return t, ErrNotFound
 	}
 	var hits []flake.Test

@@ -35,7 +35,7 @@ type Task struct {
 	Test  flake.Test `json:"test"`
 	// Runs is the most trials to make, replays and experiments included.
 	Runs int `json:"runs"`
-	// Seconds is the most time to spend.
+	// Seconds is the most time to spend; 0 sets no limit.
 	Seconds int `json:"seconds"`
 	// Replay holds the known failing seeds, which go first.
 	Replay []flake.Seed `json:"replay,omitempty"`
@@ -43,13 +43,16 @@ type Task struct {
 	SeedBy string `json:"seed_by,omitempty"`
 	// Scope is where to run. If empty, the sweep looks for the failure: alone, then wider.
 	Scope flake.Scope `json:"scope,omitempty"`
+	// Narrow repeats a Result's: with Scope suite, the test's own file is enough.
+	Narrow bool `json:"narrow,omitempty"`
 	// FailedOn is a default-branch commit that failed, to look on if the checkout shows no failure.
 	FailedOn string `json:"failed_on,omitempty"`
 	// Diagnose asks for the experiments behind a flake.Finding once a failure is seen.
 	Diagnose bool `json:"diagnose,omitempty"`
 	// Prove is a seed to try first as the good one.
 	Prove flake.Seed `json:"prove,omitzero"`
-	// Bisect asks for polluters, or else the first bad commit after Good, in place of trials.
+	// Bisect asks for polluters, and the first bad commit after Good if that is
+	// set, in place of trials. Runs may then be 0, for as many as it takes.
 	Bisect bool   `json:"bisect,omitempty"`
 	Good   string `json:"good,omitempty"`
 }
@@ -77,6 +80,8 @@ type Result struct {
 	// Seconds is the time spent, builds included.
 	Seconds float64 `json:"seconds"`
 	flake.Finding
+	// Narrow is true when the failure showed without the tests of other files.
+	Narrow bool `json:"narrow,omitempty"`
 	// Stopped says why there are fewer trials than asked for.
 	Stopped   string     `json:"stopped,omitempty"`
 	Bisection *Bisection `json:"bisection,omitempty"`
@@ -90,6 +95,8 @@ type Bisection struct {
 	FirstBadCommit string   `json:"first_bad_commit"`
 	// Command is the shortest command that shows the failure.
 	Command string `json:"command,omitempty"`
+	// Runs counts the trials that it took. They are not evidence.
+	Runs int `json:"runs"`
 	// Reason says why nothing was found.
 	Reason string `json:"reason,omitempty"`
 }

@@ -1,18 +1,14 @@
 package kit
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 )
 
 // maxReason keeps a skip mark to about one line.
 const maxReason = 100
 
-var plainURL = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^https?://[A-Za-z0-9._:/~-]{1,300}$`)
-})
+var plainURL = Pattern(`^https?://[A-Za-z0-9._:/~-]{1,300}$`)
 
 // URL returns the issue's address, or "" if it holds anything but plain URL characters.
 func (n Note) URL() string {

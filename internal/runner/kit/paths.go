@@ -2,15 +2,12 @@ package kit
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 )
 
 // workspace matches the folder in which a CI service or a container keeps its checkout.
-var workspace = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^(?:` + strings.Join([]string{
+var workspace = Pattern(`(?i)^(?:` + strings.Join([]string{
 		`/(?:home|users)/[^/]+/work/[^/]+/[^/]+`, `.*?/_(?:work|_w)/[^/]+/[^/]+`, `/a/[^/]+/[^/]+`, // Actions, Azure
 		`/github/workspace`, `/home/circleci/[^/]+`, `/(?:home|users)/travis/build/[^/]+/[^/]+`,
 		`.*?/buildkite[^/]*/builds/[^/]+/[^/]+/[^/]+`, `/builds/[^/]+/[^/]+`, // Buildkite, GitLab
@@ -18,7 +15,6 @@ var workspace = sync.OnceValue(func() *regexp.Regexp {
 		`.*?/(?:execroot|[^/]+\.runfiles)/[^/]+`, `.*?/go/src/[^/]+\.[^/]+/[^/]+/[^/]+`,
 		`/(?:work|projects|workspaces)/[^/]+`, `/usr/src/app`, `/(?:app|src|code|repo|workspace|workdir)`,
 	}, "|") + `)/`)
-})
 
 // CleanPath gives a logged path forward slashes, and no drive, file:// or "./".
 func CleanPath(logged string) string {

@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/flaketender/flaketender/internal/runner"
+)
+
+func (a *app) gateCommand() *cobra.Command {
+	var repo, runnerName string
+	cmd := &cobra.Command{
+		Use:   "gate FILE...",
+		Short: "Pass a build whose only failures are quarantined tests",
+		Long: "Exit 0 only if every failure in the reports is a test listed in " + runner.GateDir + ".\n" +
+			"Any other failure gives 1. A missing, empty or cut-off report gives 2. - is standard input.",
+		RunE: func(cmd *cobra.Command, files []string) error { return a.gate(cmd, repo, runnerName, files) },
+	}
+	addRepoFlag(cmd, &repo)
+	cmd.Flags().StringVar(&runnerName, "runner", "", "the runner that wrote the files (default: work it out)")
+	return cmd
+}
+
+func (a *app) gate(cmd *cobra.Command, repo, runnerName string, files []string) error {
+	if len(files) == 0 {
+		return errors.New("name the reports to judge, or - for standard input")
+	}
+	w, err := openWorkingTree(repo)
+	if err != nil {
+		return err
+	}
+	gate, err := runner.NewGate(w.project)
+	if err != nil {
+		return err
+	}
+	var faults []error
+	for _, file := range files {
+		if err := gateFile(cmd, gate, file, runnerName); err != nil {
+			faults = append(faults, fmt.Errorf("%s: %w", file, err))
+		}
+	}
+	verdict := gate.Verdict()
+	verdict.OK = verdict.OK && len(faults) == 0
+	var text strings.Builder
+	for _, id := range verdict.Quarantined {
+		fmt.Fprintln(&text, "quarantined", id)
+	}
+	for _, id := range verdict.Blocking {
+		fmt.Fprintln(&text, "FAILED", id)
+	}
+	for _, problem := range verdict.Problems {
+		fmt.Fprintln(&text, "PROBLEM", problem)
+	}
+	fmt.Fprintf(&text, "%d read: %d failed, %d more failed in quarantine\n", verdict.Cases, len(verdict.Blocking), len(verdict.Quarantined))
+	if err := errors.Join(append(faults, a.print(cmd, verdict, text.String()))...); err != nil || verdict.OK {
+		return err
+	}
+	return errTestsFailed
+}
+
+func gateFile(cmd *cobra.Command, gate *runner.Gate, file, runnerName string) error {
+	if file == "-" {
+		return gate.Read(cmd.InOrStdin(), runnerName)
+	}
+	report, err := os.Open(file)
+	if err != nil {
+		return fmt.Errorf("%w; check that the tests ran and wrote it", errors.Unwrap(err))
+	}
+	defer report.Close()
+	return gate.Read(report, runnerName)
+}

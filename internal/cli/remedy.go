@@ -1,0 +1,131 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
+
+// remedyFlags are what the four commands that edit a checkout share.
+type remedyFlags struct {
+	testFlags
+	note kit.Note
+}
+
+// edited is their JSON.
+type edited struct {
+	Test    flake.Test `json:"test"`
+	Changed []string   `json:"changed"`
+	Deleted []string   `json:"deleted"`
+}
+
+// remedy returns the changes for a test, and a sentence that says what they do.
+type remedy func(workingTree, flake.Test) ([]kit.Change, string, error)
+
+func (a *app) remedyCommand(use, short string, f *remedyFlags, change remedy) *cobra.Command {
+	cmd := &cobra.Command{Use: use, Short: short, RunE: func(cmd *cobra.Command, _ []string) error { return a.edit(cmd, f, change) }}
+	f.addTo(cmd)
+	cmd.Flags().StringVar(&f.note.IssueURL, "issue", "", "the URL of the test's issue")
+	return cmd
+}
+
+func (a *app) edit(cmd *cobra.Command, f *remedyFlags, change remedy) error {
+	if f.note.IssueURL != f.note.URL() {
+		return fmt.Errorf("--issue %q is not a plain URL; give one like https://github.com/OWNER/REPO/issues/1", f.note.IssueURL)
+	}
+	// A gate file can name a test that the source does not.
+	w, test, notFound := f.find()
+	if notFound != nil && !errors.Is(notFound, runner.ErrNotFound) {
+		return notFound
+	}
+	changes, said, err := change(w, test)
+	switch {
+	case errors.Is(err, runner.ErrNotFound) && notFound != nil:
+		return fmt.Errorf("%w; a generated test can be quarantined with --mode gate", notFound)
+	case err != nil:
+		return fmt.Errorf("%s: %w", test.ID, err)
+	}
+	if err := kit.Apply(w.root, changes); err != nil {
+		return err
+	}
+	result := edited{Test: test, Changed: []string{}, Deleted: []string{}}
+	var text strings.Builder
+	for _, c := range changes {
+		if c.Content == nil {
+			result.Deleted = append(result.Deleted, c.Path)
+			fmt.Fprintln(&text, "deleted", c.Path)
+		} else {
+			result.Changed = append(result.Changed, c.Path)
+			fmt.Fprintln(&text, "wrote", c.Path)
+		}
+	}
+	return a.print(cmd, result, text.String()+said+"\n")
+}
+
+func (a *app) pinCommand() *cobra.Command {
+	var f remedyFlags
+	var seed seedFlags
+	cmd := a.remedyCommand("pin --test ID --seed S", "Fix a test's seed in the working tree", &f, func(w workingTree, t flake.Test) ([]kit.Change, string, error) {
+		seeds, err := seed.seeds()
+		if err != nil {
+			return nil, "", err
+		}
+		if len(seeds) != 1 {
+			return nil, "", errors.New("give one --seed that passes; `flaketender sweep --diagnose` proves one")
+		}
+		changes, err := runner.Pin(w.project, t, seeds[0], f.note)
+		if err != nil {
+			return nil, "", err
+		}
+		what := t.ID
+		w.project.Tree = kit.Overlay(w.project.Tree, changes)
+		marks, err := runner.Marks(w.project, t)
+		if slices.ContainsFunc(marks, func(m kit.Mark) bool { return m.Ours && m.SuiteWide }) {
+			what = "every test in the suite"
+		}
+		return changes, fmt.Sprintf("Pinned %s to seed %s. The bug remains.", what, seeds[0].Value), err
+	})
+	seed.addTo(cmd, "a seed with which the test passes")
+	return cmd
+}
+
+func (a *app) quarantineCommand() *cobra.Command {
+	var f remedyFlags
+	var mode string
+	cmd := a.remedyCommand("quarantine --test ID", "Keep a test from failing the build, in the working tree", &f, func(w workingTree, t flake.Test) ([]kit.Change, string, error) {
+		if mode == "" {
+			mode = w.config.Remedies.Mode
+		}
+		changes, err := runner.Quarantine(w.project, t, strings.ToLower(mode), f.note)
+		if !strings.EqualFold(mode, runner.ModeGate) {
+			return changes, t.ID + " is now skipped. The bug remains.", err
+		}
+		said := t.ID + " still runs, and `flaketender gate` lets it fail. The bug remains."
+		if !t.Resolved {
+			said += "\nIt was not found in the source, so check the name against a report."
+		}
+		return changes, said, err
+	})
+	cmd.Flags().StringVar(&mode, "mode", "", "skip or gate (default: the config's, else skip)")
+	cmd.Flags().StringVar(&f.note.Reason, "reason", "", "a few words for the skip message")
+	return cmd
+}
+
+func (a *app) unpinCommand() *cobra.Command { return a.liftCommand(flake.Pin) }
+
+func (a *app) unquarantineCommand() *cobra.Command { return a.liftCommand(flake.Quarantine) }
+
+func (a *app) liftCommand(kind flake.Remedy) *cobra.Command {
+	name := string(kind)
+	return a.remedyCommand("un"+name+" --test ID", "Take a test's "+name+" out of the working tree", &remedyFlags{}, func(w workingTree, t flake.Test) ([]kit.Change, string, error) {
+		changes, err := runner.Lift(w.project, t, kind)
+		return changes, "Lifted the " + name + " of " + t.ID + ".", err
+	})
+}

@@ -1,0 +1,132 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/flaketender/flaketender/internal/sweep"
+	"github.com/flaketender/flaketender/internal/upload"
+)
+
+// lastUpload is how long an interrupted sweep may take to hand in what it has.
+const lastUpload = 20 * time.Second
+
+// planFlags say where a plan comes from and where its report goes.
+type planFlags struct {
+	ask          bool
+	file, output string
+}
+
+func (f *planFlags) addTo(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.ask, "plan", false, "ask the server what to sweep, and upload the report")
+	cmd.Flags().StringVar(&f.file, "plan-file", "", "sweep what this plan asks for (- is standard input)")
+	cmd.Flags().StringVar(&f.output, "output", "", "also write the JSON to this file")
+}
+
+func (f *planFlags) write(value any) error {
+	if f.output == "" {
+		return nil
+	}
+	data, err := json.Marshal(value)
+	if err == nil {
+		err = os.WriteFile(f.output, append(data, '\n'), 0o644)
+	}
+	if err != nil {
+		return fmt.Errorf("--output: %w; give a file in a folder that exists", err)
+	}
+	return nil
+}
+
+func (f *planFlags) read(cmd *cobra.Command) (sweep.Plan, error) {
+	if f.file == "-" {
+		return sweep.ReadPlan(cmd.InOrStdin())
+	}
+	file, err := os.Open(f.file)
+	if err != nil {
+		return sweep.Plan{}, fmt.Errorf("%w; check --plan-file", err)
+	}
+	defer file.Close()
+	return sweep.ReadPlan(file)
+}
+
+// sweepPlan succeeds once the report is handed in, whatever it says: a failed
+// test is the result that was asked for, and must not turn the job red.
+func (a *app) sweepPlan(cmd *cobra.Command, f *trialFlags, flags *planFlags) error {
+	w, err := openWorkingTree(f.repo)
+	if err != nil {
+		return err
+	}
+	sweeper, finish, err := f.sweeper(cmd, w, -1)
+	if err != nil {
+		return err
+	}
+	defer finish()
+	var plan sweep.Plan
+	handIn := func(sweep.Report) error { return nil }
+	if flags.ask {
+		plan, handIn, err = askForPlan(cmd, &f.server, w, &sweeper)
+	} else {
+		plan, err = flags.read(cmd)
+		sweeper.Commit = cmp.Or(sweeper.Commit, upload.Detect(cmd.Context(), os.Getenv, w.root).Commit)
+	}
+	if err != nil {
+		return err
+	}
+	// A place that cannot be written is found out before the work, not after it.
+	if err := flags.write(sweep.Report{Format: sweep.Format, Plan: plan.ID, Results: []sweep.Result{}}); err != nil {
+		return err
+	}
+	report := sweeper.Execute(cmd.Context(), plan)
+	finish()
+	return errors.Join(flags.write(report), handIn(report), a.print(cmd, report, describeReport(report)))
+}
+
+func askForPlan(cmd *cobra.Command, flags *serverFlags, w workingTree, sweeper *sweep.Sweeper) (sweep.Plan, func(sweep.Report) error, error) {
+	client, build, err := flags.connect(cmd, w.root, w.config)
+	if err != nil {
+		return sweep.Plan{}, nil, err
+	}
+	if build.Fork || build.PR != 0 {
+		return sweep.Plan{}, nil, errors.New("this build is of a pull request, whose runs are not evidence; run `sweep --plan` on the default branch")
+	}
+	build.Platform = sweep.Machine(build.Platform)
+	sweeper.Commit, sweeper.Platform = build.Commit, build.Platform
+	plan, err := client.Plan(cmd.Context(), build.Platform)
+	return plan, func(report sweep.Report) error {
+		if len(report.Results) == 0 {
+			return nil
+		}
+		ctx := cmd.Context()
+		if ctx.Err() != nil {
+			var cancel context.CancelFunc
+			ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), lastUpload)
+			defer cancel()
+		}
+		build.Commit = report.Commit
+		_, err := client.SendReport(ctx, build, report)
+		return err
+	}, err
+}
+
+func describeReport(report sweep.Report) string {
+	if len(report.Results) == 0 {
+		return "Nothing to sweep on " + string(report.Platform) + ".\n"
+	}
+	var text strings.Builder
+	for _, r := range report.Results {
+		if r.Bisection == nil {
+			text.WriteString(describeSweep(r))
+		} else {
+			fmt.Fprintf(&text, "%s: %s\n%s", r.Test.ID, cmp.Or(r.Bisection.Reason, "bisected"), describeBisection(r.Bisection))
+		}
+	}
+	return text.String()
+}

@@ -1,0 +1,228 @@
+package sweep
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner"
+)
+
+const (
+	// searchSeeds is how many orders are tried to see an outcome when no seed is known.
+	searchSeeds = 30
+	// reshuffles is how many other orders a part of the suite gets, for runners
+	// that order a subset differently. One in two puts a polluter first.
+	reshuffles = 8
+	// confirmRuns is how often a finding must repeat, with the other tests and without.
+	confirmRuns = 3
+)
+
+// bisect works in a scratch copy, since tests that pollute often do so on disk.
+func (j *job) bisect(ctx context.Context, checkout *workspace) {
+	found := &Bisection{Polluters: []string{}}
+	if j.stage == nil {
+		found.Reason = j.cutShort
+	} else {
+		var err error
+		j.timed(ctx, func(ctx context.Context) {
+			if err = j.stage.isolate(ctx); err != nil {
+				return
+			}
+			// With a good commit to start from, a failure that needs no other test is no dead end.
+			if err = j.bisectSuite(ctx, found); j.task.Good != "" {
+				err = j.bisectCommits(ctx, checkout, found)
+			}
+			j.cutShort = ""
+		})
+		if j.left() == 0 {
+			j.cutShort = "the runs allowed were used up"
+		}
+		if err != nil {
+			found.Reason, j.result.Stopped = cmp.Or(j.cutShort, err.Error()), j.cutShort
+		}
+	}
+	found.Runs, j.result.Trials, j.result.Bisection = len(j.result.Trials), nil, found
+}
+
+// once makes one trial. One that does not run the test is an error.
+func (j *job) once(ctx context.Context, u setup) (flake.Run, *observation, error) {
+	if j.left() == 0 || ctx.Err() != nil {
+		return flake.Run{}, nil, errStopped
+	}
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	run, o, ok := j.trial(ctx, u, 0)
+	switch {
+	case !ok:
+		return run, o, errStopped
+	case run.Outcome == flake.NotRun:
+		return run, o, errors.New("the test did not run: " + run.Reason)
+	}
+	return run, o, nil
+}
+
+var errStopped = errors.New("stopped before the end")
+
+// knownSeeds are the task's seeds, or else the runner's own order.
+func (j *job) knownSeeds() []flake.Seed {
+	seeds := slices.Clone(j.task.Replay)
+	for i := range seeds {
+		seeds[i].By = cmp.Or(seeds[i].By, j.stage.seeding.By)
+	}
+	if len(seeds) == 0 {
+		return []flake.Seed{{}}
+	}
+	return seeds
+}
+
+// bisectSuite finds the fewest other tests that turn the outcome the test has alone.
+func (j *job) bisectSuite(ctx context.Context, found *Bisection) error {
+	apart, _, err := j.once(ctx, setup{level: alone, seed: j.knownSeeds()[0], replay: true})
+	if err != nil {
+		return err
+	}
+	b := &shrinker{job: j, want: flake.Failed}
+	if failed(apart) {
+		b.want = flake.Passed
+	}
+	suite, err := b.findSuite(ctx)
+	if err != nil {
+		return err
+	}
+	culprits, err := b.shrink(ctx, suite)
+	if err != nil {
+		return err
+	}
+	together, solo := setup{level: b.level, seed: b.seed, replay: true, with: culprits}, setup{level: alone, seed: b.seed, replay: true}
+	for range confirmRuns {
+		with, _, withErr := j.once(ctx, together)
+		without, _, withoutErr := j.once(ctx, solo)
+		if err := cmp.Or(withErr, withoutErr); err != nil {
+			return err
+		}
+		if with.Outcome != b.want || without.Outcome == b.want {
+			return errors.New("the outcome does not follow from which other tests run; `sweep --diagnose` finds what it follows from")
+		}
+	}
+	ids := &found.Polluters
+	if b.want == flake.Passed {
+		ids, together = &found.Needs, setup{level: alone}
+	}
+	for _, culprit := range culprits {
+		*ids = append(*ids, culprit.ID)
+	}
+	found.Command = j.stage.line(together)
+	return nil
+}
+
+// shrinker holds a seed and level under which the suite gives the wanted outcome.
+type shrinker struct {
+	*job
+	want  flake.Outcome
+	seed  flake.Seed
+	level level
+}
+
+// findSuite returns the other tests of a suite run that has the wanted outcome.
+func (b *shrinker) findSuite(ctx context.Context) ([]flake.Test, error) {
+	s := b.stage
+	var tries []setup
+	for _, l := range s.levels()[1:] {
+		for _, seed := range b.knownSeeds() {
+			tries = append(tries, setup{level: l, seed: seed, replay: true})
+		}
+	}
+	if s.seeding.Supported && (len(b.task.Replay) == 0 || b.want == flake.Passed) {
+		for range searchSeeds {
+			for _, l := range s.levels()[1:] {
+				tries = append(tries, setup{level: l})
+			}
+		}
+	}
+	for _, u := range tries {
+		run, o, err := b.once(ctx, u)
+		if err != nil {
+			return nil, err
+		}
+		if run.Outcome == b.want {
+			b.seed, b.level = cmp.Or(o.seed, run.Seed), u.level
+			return s.company(o)
+		}
+	}
+	if b.want == flake.Passed {
+		return nil, errors.New("the test fails alone and in its suite, so no other test is to blame; to find the commit, give a good revision")
+	}
+	return nil, errors.New("the test passed alone and in its suite; give a seed that failed")
+}
+
+// company lists the other tests that ran in a suite.
+func (s *stage) company(o *observation) ([]flake.Test, error) {
+	tests, err := runner.List(s.project, s.test)
+	if err != nil {
+		return nil, err
+	}
+	if o.level == whole {
+		for _, run := range slices.Concat(o.reported, o.logged) {
+			run.Test.Params = ""
+			if slices.ContainsFunc(tests, func(t flake.Test) bool { return flake.Same(t, run.Test) }) {
+				continue
+			}
+			if test, err := runner.Resolve(s.project, run.Test); err == nil {
+				tests = append(tests, test)
+			}
+		}
+	}
+	return slices.DeleteFunc(tests, func(t flake.Test) bool { return runner.Covers(t, s.test) || runner.Covers(s.test, t) }), nil
+}
+
+// shrink is delta debugging: it keeps a part, or else all but a part, that
+// still gives the outcome, and cuts finer when none does.
+func (b *shrinker) shrink(ctx context.Context, tests []flake.Test) ([]flake.Test, error) {
+	if len(tests) == 0 {
+		return nil, errors.New("no other test was found in the suite")
+	}
+	for n := 2; len(tests) > 1; {
+		parts := slices.Collect(slices.Chunk(tests, (len(tests)+n-1)/n))
+		tries, cut := slices.Clone(parts), len(parts)
+		if cut > 2 {
+			for i := range parts {
+				tries = append(tries, slices.Concat(slices.Delete(slices.Clone(parts), i, i+1)...))
+			}
+		}
+		switch kept, err := b.first(ctx, tries, n == 2); {
+		case err != nil:
+			return nil, err
+		case kept >= cut:
+			tests, n = tries[kept], max(2, n-1)
+		case kept >= 0:
+			tests, n = tries[kept], 2
+		case n >= len(tests):
+			return tests, nil
+		default:
+			n = min(2*n, len(tests))
+		}
+	}
+	return tests, nil
+}
+
+// first returns the index of the first set of tests that gives the outcome, or -1.
+func (b *shrinker) first(ctx context.Context, sets [][]flake.Test, reshuffle bool) (int, error) {
+	seed := b.seed
+	for round := 0; round == 0 || round <= reshuffles && reshuffle && b.stage.seeding.Supported; round++ {
+		for i, set := range sets {
+			run, _, err := b.once(ctx, setup{level: b.level, seed: seed, replay: true, with: set})
+			if err != nil {
+				return -1, err
+			}
+			if run.Outcome == b.want {
+				b.seed = seed
+				return i, nil
+			}
+		}
+		seed = b.freshSeed()
+	}
+	return -1, nil
+}

@@ -1,0 +1,165 @@
+package sweep
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/bits"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gonum.org/v1/gonum/mathext"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner"
+)
+
+const (
+	// The failure rate is measured until rateFailures are seen, or for rateRuns.
+	rateFailures = 10
+	rateRuns     = 300
+	// rateDoubt is the chance that the true rate is below the bound that is used.
+	rateDoubt = 0.05
+	// bisectRisk is the chance of calling any bad commit good, given that bound.
+	bisectRisk = 0.01
+)
+
+// runsPerStep is how many passes clear a commit, in a search of so many steps.
+func runsPerStep(failures, runs, steps int) int {
+	rate := mathext.InvRegIncBeta(float64(failures), float64(runs-failures+1), rateDoubt)
+	return int(math.Ceil(math.Log(bisectRisk/float64(steps)) / math.Log1p(-rate)))
+}
+
+// commitSearch looks for the first commit on which a setup fails.
+type commitSearch struct {
+	*job
+	checkout string
+	history  *history
+	setup    setup
+	runs     int
+}
+
+func (j *job) bisectCommits(ctx context.Context, checkout *workspace, found *Bisection) error {
+	good, err := commitOf(ctx, checkout.root, j.task.Good)
+	if err != nil {
+		return err
+	}
+	bad := checkout.commit
+	if _, err := git(ctx, checkout.root, nil, "merge-base", "--is-ancestor", good, bad); err != nil || good == bad {
+		return fmt.Errorf("%s is not an ancestor of HEAD; give an earlier commit, with its history fetched", j.task.Good)
+	}
+	span, err := git(ctx, checkout.root, nil, "rev-list", "--count", good+".."+bad)
+	if err != nil {
+		return err
+	}
+	c := &commitSearch{job: j, checkout: checkout.root}
+	seen := j.stage
+	if c.history, err = checkout.history(ctx); err != nil {
+		return err
+	}
+	if err := j.moveTo(ctx, c.history, bad); err != nil {
+		return fmt.Errorf("on HEAD: %w", err)
+	}
+	commits, _ := strconv.Atoi(span)
+	// One more step checks the good commit.
+	if err := c.measure(ctx, seen, 1+bits.Len(uint(commits))); err != nil {
+		return err
+	}
+	if found.Command == "" {
+		found.Command = j.stage.line(c.setup)
+	}
+	switch outcome, err := c.judge(ctx, good); {
+	case err != nil:
+		return err
+	case outcome == flake.Failed:
+		return fmt.Errorf("the test fails on %s too; give an earlier commit", j.task.Good)
+	}
+	found.FirstBadCommit, err = c.search(ctx, good, bad)
+	return err
+}
+
+// measure finds a setup that fails on HEAD, and from its rate the runs that a step needs.
+func (c *commitSearch) measure(ctx context.Context, seen *stage, steps int) error {
+	s := c.stage
+	if _, ok := seen.failing(); !ok {
+		c.look(ctx, func(l level) int { return split(rateRuns, l, slices.Max(s.levels())) })
+		seen = s
+	}
+	l, ok := seen.failing()
+	if !ok {
+		return errors.New("the test did not fail on HEAD; give a seed that failed")
+	}
+	c.setup = setup{level: l, seed: seen.badSeed(l), replay: true}
+	// A known seed is kept, since it raises the rate. One that only orders tests
+	// is not, since commits that add a test reshuffle them.
+	if s.seeding.Supported && s.seeding.Order && l != alone || !s.takes(c.setup.seed) {
+		c.setup = setup{level: l}
+	}
+	failures := 0
+	runs := c.batch(ctx, c.setup, rateRuns, func(run flake.Run) bool {
+		if failed(run) {
+			failures++
+		}
+		return failures >= rateFailures
+	})
+	if failures == 0 {
+		return errors.New("the test fails too rarely on HEAD to bisect; give a seed that failed")
+	}
+	c.runs = runsPerStep(failures, failures+count(runs, passed), steps)
+	return nil
+}
+
+// judge is NotRun for a commit that cannot be tested. One that lacks the test is good.
+func (c *commitSearch) judge(ctx context.Context, commit string) (flake.Outcome, error) {
+	if err := c.moveTo(ctx, c.history, commit); errors.Is(err, runner.ErrNotFound) {
+		return flake.Passed, nil
+	} else if err != nil {
+		return flake.NotRun, ctx.Err()
+	}
+	switch runs := c.batch(ctx, c.setup, c.runs, failed); {
+	case slices.ContainsFunc(runs, failed):
+		return flake.Failed, nil
+	case count(runs, passed) == c.runs:
+		return flake.Passed, nil
+	case ctx.Err() != nil || c.left() == 0:
+		return flake.NotRun, errStopped
+	}
+	return flake.NotRun, nil
+}
+
+// search lets git choose the commit that halves what is left, merges included.
+func (c *commitSearch) search(ctx context.Context, good, bad string) (string, error) {
+	goods := []string{"^" + good}
+	var skipped []string
+	for {
+		out, err := git(ctx, c.checkout, nil, slices.Concat([]string{"rev-list", "--bisect-all", bad}, goods)...)
+		if err != nil {
+			return "", err
+		}
+		var left []string
+		for line := range strings.Lines(out) {
+			if commit := strings.Fields(line)[0]; commit != bad {
+				left = append(left, commit)
+			}
+		}
+		if len(left) == 0 {
+			return bad, nil
+		}
+		next := slices.IndexFunc(left, func(commit string) bool { return !slices.Contains(skipped, commit) })
+		if next < 0 {
+			return "", fmt.Errorf("the first bad commit is %s, or one on which the test cannot run: %s", bad, strings.Join(left, " "))
+		}
+		switch outcome, err := c.judge(ctx, left[next]); {
+		case err != nil:
+			return "", err
+		case outcome == flake.Failed:
+			bad = left[next]
+		case outcome == flake.Passed:
+			goods = append(goods, "^"+left[next])
+		default:
+			skipped = append(skipped, left[next])
+		}
+	}
+}

@@ -1,0 +1,141 @@
+package sweep
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"runtime"
+	"time"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
+
+// Sweeper runs tests in one checkout. Only Checkout must be set.
+type Sweeper struct {
+	Checkout string
+	// Project gives the config. Its Tree, if nil, is the checkout.
+	Project kit.Project
+	// Commit is used when git cannot say, as in an exported tree.
+	Commit string
+	// Platform gives this machine's tags. The system is always the real one.
+	Platform flake.Platform
+	// Parallel is how many trials run at once.
+	Parallel int
+	// TrialLimit is when a trial counts as hung. If 0, it follows the test's own duration.
+	TrialLimit time.Duration
+	// Draw returns a number from 0 to n-1, from which seeds are made.
+	Draw func(n int64) int64
+	// OnTrial hears of each trial as it ends, one at a time.
+	OnTrial func(flake.Run)
+}
+
+// Execute carries out a plan in a checkout, with the default settings.
+func Execute(ctx context.Context, checkout string, p kit.Project, plan Plan) Report {
+	return Sweeper{Checkout: checkout, Project: p}.Execute(ctx, plan)
+}
+
+// Machine returns this machine's platform, with the tags of another.
+func Machine(tags flake.Platform) flake.Platform {
+	system := runtime.GOOS
+	if system == "darwin" {
+		system = "macos"
+	}
+	return flake.NewPlatform(system, tags.Tags()...)
+}
+
+// Execute carries out a plan. Whatever goes wrong, the report has a result for
+// each task, with the trials made so far and the reason for stopping.
+func (s Sweeper) Execute(ctx context.Context, plan Plan) Report {
+	s.Platform = Machine(cmp.Or(s.Platform, plan.Platform))
+	if s.Draw == nil {
+		s.Draw = rand.Int64N
+	}
+	if s.OnTrial == nil {
+		s.OnTrial = func(flake.Run) {}
+	}
+	checkout, err := s.open(ctx)
+	if err == nil {
+		defer os.RemoveAll(checkout.temp)
+	}
+	err = errors.Join(plan.validate(), err)
+	// Trials move to a copy if there are marks to undo. Git still answers only in the checkout.
+	trials := newWorkspace(checkout.root, checkout.temp, checkout.commit, checkout.project)
+	jobs := make([]*job, min(len(plan.Tasks), MaxTasks))
+	for i := range jobs {
+		jobs[i] = s.newJob(ctx, trials, plan.Tasks[i], err)
+	}
+	// Every task's known seeds come before any task's fresh ones.
+	for _, j := range jobs {
+		if j.stage != nil && !j.task.Bisect {
+			j.stage.refresh()
+			j.timed(ctx, j.replay)
+		}
+	}
+	report := Report{Format: Format, Plan: plan.ID, Commit: checkout.commit, Platform: s.Platform, Results: []Result{}}
+	for i, j := range jobs {
+		switch {
+		case j.task.Bisect:
+			j.bisect(ctx, checkout)
+		case j.stage != nil:
+			j.peers = jobs[i+1:]
+			j.timed(ctx, func(ctx context.Context) { j.sample(ctx, checkout) })
+		}
+		report.Results = append(report.Results, j.tally())
+	}
+	return report
+}
+
+// Test sweeps one test for a person, who asked for an exact number of runs: if
+// the test turns out not to run, the trials given up on are listed as not run.
+func (s Sweeper) Test(ctx context.Context, task Task) Result {
+	r := s.Execute(ctx, Plan{Format: Format, Tasks: []Task{task}}).Results[0]
+	if r.Runs > 0 && r.NotRun == r.Runs && ctx.Err() == nil && r.Stopped != errBudget.Error() {
+		unmade := r.Trials[r.Runs-1]
+		unmade.Seed, unmade.Seconds, unmade.Replay = flake.Seed{}, 0, false
+		for ; r.Runs < min(task.Runs, MaxRuns); r.Runs, r.NotRun = r.Runs+1, r.NotRun+1 {
+			r.Trials = append(r.Trials, unmade)
+		}
+	}
+	return r
+}
+
+// open returns a workspace even with an error, for what is known of it.
+func (s Sweeper) open(ctx context.Context) (*workspace, error) {
+	w := newWorkspace(s.Checkout, "", s.Commit, s.Project)
+	if commit, err := commitOf(ctx, s.Checkout, "HEAD"); err == nil {
+		w.commit = commit
+	}
+	root, err := filepath.Abs(s.Checkout)
+	if err != nil {
+		return w, err
+	}
+	if w.root, err = filepath.EvalSymlinks(root); err != nil {
+		return w, err
+	}
+	if w.project.Tree == nil {
+		w.project.Tree = kit.DirTree(w.root)
+	}
+	w.temp, err = os.MkdirTemp("", "flaketender-sweep")
+	return w, err
+}
+
+func (s *Sweeper) newJob(ctx context.Context, w *workspace, task Task, err error) *job {
+	j := &job{Sweeper: s, task: task, result: Result{Issue: task.Issue, Test: task.Test}, used: map[string]bool{}}
+	j.timed(ctx, func(ctx context.Context) {
+		if err = cmp.Or(err, task.Validate()); err == nil {
+			j.stage, err = newStage(ctx, w, task)
+		}
+	})
+	if err != nil {
+		j.stage = nil
+		j.refuse(setup{}, err)
+		j.result.Trials[0].Commit = w.commit
+	} else {
+		j.result.Test = j.stage.test
+	}
+	return j
+}

@@ -1,0 +1,186 @@
+package sweep
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner"
+)
+
+// pastShare is the part of a look (one in so many trials) that is kept for the commit that failed.
+const pastShare = 3
+
+// fixedLevel is the level that the task's scope asks for.
+func (j *job) fixedLevel() (level, bool) {
+	s := j.stage
+	switch {
+	case j.task.Scope == flake.Alone:
+		return alone, true
+	case j.task.Scope != flake.Suite:
+		return alone, false
+	case j.task.Narrow || !runner.NeedsWhole(s.test, s.seeding):
+		return ownFile, true
+	}
+	// Passes in the file alone would say nothing of a polluter in another.
+	return slices.Max(s.levels()), true
+}
+
+// quota is how many fresh trials a level gets before a failure is seen. In a
+// look each level gets half of what the cheaper ones leave, and the last one all.
+func (j *job) quota(l level) int {
+	if fixed, ok := j.fixedLevel(); ok {
+		if l == fixed {
+			return j.task.Runs
+		}
+		return 0
+	}
+	runs := j.task.Runs - len(j.task.Replay)
+	if j.task.FailedOn != "" && j.task.FailedOn != j.stage.commit {
+		runs -= runs / pastShare
+	}
+	return split(runs, l, slices.Max(j.stage.levels()))
+}
+
+func split(runs int, l, widest level) int {
+	for range l {
+		runs /= 2
+	}
+	switch {
+	case l > widest:
+		return 0
+	case l == widest:
+		return runs
+	}
+	return runs - runs/2
+}
+
+// replay runs each known failing seed, where it has its best chance to fail again.
+func (j *job) replay(ctx context.Context) {
+	s := j.stage
+	first, fixed := j.fixedLevel()
+	if !fixed && (s.seeding.Order || !s.seeding.Alone) {
+		first = ownFile
+	}
+	j.replayAt(ctx, first)
+	if _, seen := s.failing(); !fixed && !seen && first == ownFile && runner.NeedsWhole(s.test, s.seeding) && slices.Contains(s.levels(), whole) {
+		j.replayAt(ctx, whole)
+	}
+}
+
+func (j *job) replayAt(ctx context.Context, l level) {
+	s := j.stage
+	for _, seed := range j.task.Replay {
+		seed.By = cmp.Or(seed.By, s.seeding.By)
+		j.used[seed.Value] = true
+		u := setup{level: l, seed: seed, replay: true}
+		if j.left() > 0 && s.line(setup{level: l}) != "" && !s.takes(seed) {
+			j.refuse(u, fmt.Errorf("nothing shows how %s is given a seed; set seed_variable in the config", s.test.Runner))
+		} else {
+			j.batch(ctx, u, 1, never)
+		}
+	}
+}
+
+// sample makes the trials that follow the replays.
+func (j *job) sample(ctx context.Context, checkout *workspace) {
+	l, fixed := j.fixedLevel()
+	if fixed && j.task.Diagnose {
+		if _, seen := j.stage.failing(); !seen {
+			j.batch(ctx, setup{level: l}, j.left(), failed)
+		}
+	} else if !fixed {
+		j.look(ctx, j.quota)
+		j.lookBack(ctx, checkout)
+	}
+	if failing, seen := j.stage.failing(); seen {
+		if j.task.Diagnose {
+			j.diagnose(ctx)
+			failing, _ = j.stage.failing()
+		}
+		j.result.FailsIn, j.result.Narrow = failing.scope(), failing < whole
+		if !fixed {
+			l = failing
+		}
+	} else if !fixed && len(j.stage.at(alone, flake.Passed)) == 0 {
+		if l = ownFile; j.stage.neverRan() {
+			return
+		}
+	}
+	j.batch(ctx, setup{level: l}, j.left(), never)
+}
+
+// look tries to see the failure: alone, then in wider scopes. Each level gets its part of the time too.
+func (j *job) look(ctx context.Context, quota func(level) int) {
+	s := j.stage
+	for _, l := range s.levels() {
+		failing, seen := s.failing()
+		if seen && failing <= l || l == whole && s.neverRan() {
+			return
+		}
+		if seed := s.badSeed(failing); seen && seed.Value != "" {
+			// A replay has failed in a suite. The same seed may fail in less.
+			if slices.ContainsFunc(j.batch(ctx, setup{level: l, seed: seed, replay: true}, 1, never), failed) {
+				return
+			}
+			// Unless the seed draws other values there, that settles it.
+			if s.seeding.Alone || !s.seeding.Values {
+				continue
+			}
+		}
+		deadline, limited := ctx.Deadline()
+		halfway := time.Now().Add(time.Until(deadline) / 2)
+		j.batch(ctx, setup{level: l}, quota(l)-s.drawn(l), func(run flake.Run) bool {
+			return failed(run) || limited && time.Now().After(halfway)
+		})
+	}
+}
+
+// lookBack looks on the commit that failed, if the checkout has shown nothing.
+func (j *job) lookBack(ctx context.Context, checkout *workspace) {
+	present := j.stage
+	if _, seen := present.failing(); seen || present.neverRan() || j.task.FailedOn == "" || j.left() == 0 {
+		return
+	}
+	// A commit that cannot be had, as in a shallow clone, leaves the trials to the checkout.
+	commit, err := commitOf(ctx, checkout.root, j.task.FailedOn)
+	if err != nil || commit == present.commit {
+		return
+	}
+	past, err := checkout.history(ctx)
+	if err != nil || j.moveTo(ctx, past, commit) != nil {
+		return
+	}
+	j.replay(ctx)
+	runs, widest := j.left(), slices.Max(j.stage.levels())
+	j.look(ctx, func(l level) int { return split(runs, l, widest) })
+	if _, seen := j.stage.failing(); !seen {
+		j.stage = present
+	}
+}
+
+// moveTo has the job go on at another commit.
+func (j *job) moveTo(ctx context.Context, h *history, commit string) error {
+	w, err := h.at(ctx, commit)
+	if err != nil {
+		return err
+	}
+	task := j.task
+	task.Test, task.SeedBy = j.stage.test, j.stage.seeding.By
+	moved, err := newStage(ctx, w, task)
+	if errors.Is(err, runner.ErrNotFound) {
+		// Its file may have had another name then.
+		task.Test.File, task.Test.Resolved = "", false
+		if task.Test, err = runner.Resolve(w.project, task.Test); err == nil {
+			moved, err = newStage(ctx, w, task)
+		}
+	}
+	if err == nil {
+		j.stage = moved
+	}
+	return err
+}

@@ -1,0 +1,178 @@
+package sweep
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
+
+// level is how much runs along with a test, cheapest first.
+type level int
+
+const (
+	alone level = iota
+	// ownFile is the test's file, package or binary.
+	ownFile
+	whole
+)
+
+func (l level) scope() flake.Scope {
+	if l == alone {
+		return flake.Alone
+	}
+	return flake.Suite
+}
+
+// setup is how to run one trial.
+type setup struct {
+	level level
+	seed  flake.Seed
+	// replay is true when the seed was chosen. Otherwise each trial draws one.
+	replay bool
+	// with limits a suite to these tests and the one being swept.
+	with []flake.Test
+}
+
+// sample is a trial and the level that it ran at.
+type sample struct {
+	flake.Run
+	level level
+}
+
+// stage is one test in one workspace, and what has been seen of it there.
+type stage struct {
+	*workspace
+	test    flake.Test
+	seeding kit.Seeding
+	// pinned is true when a pin could not be undone.
+	pinned bool
+	// folder holds a scratch folder for each worker.
+	folder  string
+	samples []sample
+	slowest map[level]time.Duration
+}
+
+// newStage finds the test anew, since nothing in a plan is run as given, and takes off its skips and pins.
+func newStage(ctx context.Context, w *workspace, task Task) (*stage, error) {
+	test, err := runner.Resolve(w.project, task.Test)
+	// A generated test is not in the source, yet its runner can pick it out.
+	if generated := errors.Is(err, runner.ErrNotFound) && !test.Resolved && test.Runner != ""; err != nil && !generated {
+		return nil, err
+	}
+	if runtime.GOOS == "windows" && !runner.SafeInBatch(test) {
+		return nil, errors.New("the test's name cannot safely be passed to a program on Windows")
+	}
+	s := &stage{workspace: w, test: runner.Identify(test), slowest: map[level]time.Duration{}}
+	if test.Resolved {
+		if err := s.unmark(ctx); err != nil {
+			return nil, fmt.Errorf("undoing the test's skips and pins: %w", err)
+		}
+	}
+	by := task.SeedBy
+	if by == "" && len(task.Replay) > 0 {
+		by = task.Replay[0].By
+	}
+	s.seedWith(by)
+	s.folder, err = os.MkdirTemp(w.temp, "run")
+	return s, err
+}
+
+func (s *stage) unmark(ctx context.Context) error {
+	changes, left, err := runner.Unmark(s.project, s.test)
+	if err != nil {
+		return err
+	}
+	s.pinned = slices.ContainsFunc(left, func(m kit.Mark) bool { return m.Remedy == flake.Pin })
+	if err := s.edit(ctx, changes); err != nil {
+		return err
+	}
+	s.refresh()
+	return nil
+}
+
+// refresh finds the test's line again after edits, its own or a neighbour's.
+func (s *stage) refresh() {
+	if !s.scratch {
+		return
+	}
+	if moved, err := runner.Resolve(s.project, s.test); err == nil {
+		s.test = moved
+	}
+}
+
+// seedWith chooses what sets fresh seeds, and checks that the command really does.
+func (s *stage) seedWith(by string) {
+	s.seeding = runner.Seeding(s.project, s.test, by)
+	s.seeding.Supported = s.seeding.Supported && s.takes(flake.Seed{Value: "1", By: s.seeding.By})
+}
+
+func (s *stage) takes(seed flake.Seed) bool {
+	spec := s.spec(setup{level: ownFile, seed: seed}, s.temp)
+	c, err := runner.Command(s.project, spec)
+	return err == nil && runner.TakesSeed(s.project, spec, c)
+}
+
+func (s *stage) spec(u setup, scratch string) kit.Spec {
+	return kit.Spec{Test: s.test, Seed: u.seed, Scope: u.level.scope(), Whole: u.level == whole, With: u.with, Scratch: scratch}
+}
+
+// levels lists the levels that could differ in outcome.
+func (s *stage) levels() []level {
+	if runner.SharesProcess(s.test) && s.line(setup{level: ownFile}) != s.line(setup{level: whole}) {
+		return []level{alone, ownFile, whole}
+	}
+	return []level{alone, ownFile}
+}
+
+// line is the command that a person would run for a setup, or "".
+func (s *stage) line(u setup) string {
+	c, err := runner.Command(s.project, s.spec(u, ""))
+	if err != nil {
+		return ""
+	}
+	return runner.Line(c)
+}
+
+// at returns the trials at one level that had an outcome.
+func (s *stage) at(l level, outcome flake.Outcome) []flake.Run {
+	var runs []flake.Run
+	for _, sample := range s.samples {
+		if sample.level == l && sample.Outcome == outcome {
+			runs = append(runs, sample.Run)
+		}
+	}
+	return runs
+}
+
+// drawn counts the trials at a level that were not replays.
+func (s *stage) drawn(l level) (n int) {
+	for _, sample := range s.samples {
+		if sample.level == l && !sample.Replay {
+			n++
+		}
+	}
+	return n
+}
+
+// neverRan reports whether there were trials, and none of them ran the test.
+func (s *stage) neverRan() bool {
+	return len(s.samples) > 0 && !slices.ContainsFunc(s.samples, func(one sample) bool { return one.Outcome != flake.NotRun })
+}
+
+// failing returns the cheapest level that has shown a failure.
+func (s *stage) failing() (level, bool) {
+	for l := alone; l <= whole; l++ {
+		if len(s.at(l, flake.Failed)) > 0 {
+			return l, true
+		}
+	}
+	return alone, false
+}

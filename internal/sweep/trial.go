@@ -1,0 +1,198 @@
+package sweep
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
+
+const outputFile = "flaketender-output.txt"
+
+// observation is what one process showed.
+type observation struct {
+	setup
+	command kit.Command
+	scratch string
+	began   time.Time
+	took    time.Duration
+	exit
+	// hung is true when the process was killed at its time limit.
+	hung bool
+	// reported holds the runs in its reports, and logged those in its output.
+	reported, logged []flake.Run
+	announced        []runner.SeenSeed
+	problems         []string
+	output           string
+	// err is why nothing was started.
+	err error
+}
+
+// observe runs one process.
+func (s *stage) observe(ctx context.Context, u setup, worker int, limit time.Duration) *observation {
+	o := &observation{setup: u, scratch: filepath.Join(s.folder, "worker"+strconv.Itoa(worker)+".d"), began: time.Now()}
+	if o.err = s.ready(ctx, o); o.err != nil {
+		return o
+	}
+	limited, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	output := filepath.Join(o.scratch, outputFile)
+	o.began = time.Now()
+	o.exit, o.err = s.start(limited, o.command, o.command.Args, output)
+	o.took, o.hung = time.Since(o.began), limited.Err() != nil && o.code != 0
+	if o.err != nil {
+		return o
+	}
+	o.output = tail(output)
+	reader := s.test.Runner
+	if s.test.Wrapper != "" {
+		// A wrapper's own lines surround the runner's.
+		reader = ""
+	}
+	o.logged = o.read(output, reader)
+	for _, report := range o.reports() {
+		o.reported = append(o.reported, o.read(report, s.test.Runner)...)
+	}
+	return o
+}
+
+func (s *stage) ready(ctx context.Context, o *observation) (err error) {
+	if o.command, err = runner.Command(s.project, s.spec(o.setup, o.scratch)); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(o.scratch, 0o755); err != nil {
+		return err
+	}
+	// The last trial's report must not pass for this one's.
+	for _, stale := range o.reports() {
+		if err := os.Remove(stale); err != nil {
+			return err
+		}
+	}
+	return s.prepare(ctx, o.command, o.scratch)
+}
+
+func (o *observation) reports() []string {
+	if o.command.Reports == "" {
+		return nil
+	}
+	// A malformed pattern finds no report, and so no pass.
+	names, _ := doublestar.FilepathGlob(inScratch(o.scratch, o.command.Reports), doublestar.WithFilesOnly())
+	return names
+}
+
+func (o *observation) read(name, runnerName string) (runs []flake.Run) {
+	file, err := os.Open(name)
+	if err == nil {
+		defer file.Close()
+		var reading runner.Reading
+		reading, err = runner.Read(file, runnerName, func(run flake.Run) { runs = append(runs, run) })
+		o.problems, o.announced = append(o.problems, reading.Problems...), append(o.announced, reading.Seeds...)
+	}
+	if err != nil {
+		o.problems = append(o.problems, err.Error())
+	}
+	return runs
+}
+
+// runsOf returns the executions of a test, or of its cases, under its own identity.
+func runsOf(test flake.Test, runs []flake.Run) []flake.Run {
+	return slices.DeleteFunc(slices.Clone(runs), func(run flake.Run) bool {
+		// CTest says "Passed" of a binary that ran nothing.
+		hollow := run.Test.Runner == "ctest" && test.Runner != "ctest" && run.Outcome == flake.Passed
+		return hollow || !flake.Same(test, run.Test) || !runner.Covers(test, run.Test)
+	})
+}
+
+// seen returns the execution that decides a test's outcome: a failure, else a pass, else a skip.
+func (o *observation) seen(test flake.Test) (flake.Run, bool) {
+	for _, runs := range [][]flake.Run{runsOf(test, o.reported), runsOf(test, o.logged)} {
+		for _, decides := range []func(flake.Run) bool{
+			func(run flake.Run) bool { return run.Outcome == flake.Failed || run.Flaky },
+			func(run flake.Run) bool { return run.Outcome == flake.Passed },
+			func(flake.Run) bool { return true },
+		} {
+			if i := slices.IndexFunc(runs, decides); i >= 0 {
+				return runs[i], true
+			}
+		}
+	}
+	return flake.Run{}, false
+}
+
+// verdict is what the process showed of a test. An exit code alone never makes a pass or a failure.
+func (o *observation) verdict(test flake.Test) flake.Run {
+	seen, found := o.seen(test)
+	run := flake.Run{
+		Test: test, Outcome: flake.NotRun, Seed: o.seedOf(test, seen), Scope: o.level.scope(), Source: flake.FromSweep,
+		Time: o.began.UTC(), Seconds: o.took.Round(time.Millisecond).Seconds(), Replay: o.replay,
+	}
+	// The process ended, by an exit call or worse, while the test was running.
+	died := seen.Reason == flake.Unfinished && o.code != 0
+	switch {
+	case o.err != nil:
+		run.Reason = o.err.Error()
+	case o.hung && (o.level == alone || !found || died || seen.Outcome == flake.Failed):
+		run.Outcome = flake.Failed
+		run.Failure = &flake.Failure{
+			Kind: flake.Timeout, Generic: true, Signature: "hang",
+			Message: fmt.Sprintf("timed out: still running after %s", o.took.Round(time.Second)),
+		}
+	case seen.Outcome == flake.Failed || seen.Flaky:
+		// A pass on a retry hides a failure.
+		run.Outcome, run.Failure = flake.Failed, seen.Failure
+	case died, o.crash != "" && o.level == alone:
+		failure := flake.Describe(o.output + "\n" + cmp.Or(o.crash, "exit status "+strconv.Itoa(o.code)))
+		if failure.Kind == flake.Assertion {
+			failure.Kind = flake.Crash
+		}
+		run.Outcome, run.Failure = flake.Failed, &failure
+	case seen.Outcome == flake.Passed:
+		run.Outcome = flake.Passed
+	case found:
+		run.Reason = "the runner skipped or left out the test" + detail(seen.Reason)
+	default:
+		run.Reason = fmt.Sprintf("the runner did not report the test (%s)", cmp.Or(o.crash, "exit "+strconv.Itoa(o.code))) +
+			detail(cmp.Or(lastWords(o.output), strings.Join(o.problems, "; ")))
+	}
+	return run
+}
+
+func detail(text string) string {
+	if text == "" {
+		return ""
+	}
+	return ": " + text
+}
+
+// seedOf returns the seed that the test itself logged, else the one that was set, else the runner's own.
+func (o *observation) seedOf(test flake.Test, seen flake.Run) flake.Seed {
+	logged := append([]flake.Run{seen}, runsOf(test, o.logged)...)
+	for _, run := range logged {
+		// What was set on purpose is not displaced by a variable that it feeds, as a module's seed feeds a test's.
+		if run.Variable() != "" && (run.By == o.seed.By || !o.replay && o.seed.Variable() == "") {
+			return run.Seed
+		}
+	}
+	if o.seed.Value != "" {
+		return o.seed
+	}
+	if i := slices.IndexFunc(logged, func(run flake.Run) bool { return run.Value != "" }); i >= 0 {
+		return logged[i].Seed
+	}
+	if len(o.announced) == 1 {
+		return o.announced[0].Seed
+	}
+	return flake.Seed{}
+}
