@@ -58,6 +58,7 @@ func chooseTests(posts []*post) roster {
 			chosen.add(candidate{test: run.Test, post: p.index})
 		}
 	}
+	chosen.dropTargets()
 	logged := len(chosen) > 0
 	for _, c := range named {
 		if c.weight == titled && !c.whole && !c.guessed && !chosen.explains(c) && !(logged && containerLike(c, named)) {
@@ -80,6 +81,21 @@ func chooseTests(posts []*post) roster {
 	}
 	chosen.complete(posts, named, hint)
 	return chosen
+}
+
+// dropTargets takes out whole Bazel targets where the tests inside them are known.
+func (r *roster) dropTargets() {
+	whole := func(c candidate) bool { return c.test.Runner == "" && c.test.Wrapper == "bazel" }
+	first := slices.IndexFunc(*r, whole)
+	if first < 0 || !slices.ContainsFunc(*r, func(c candidate) bool { return !whole(c) }) {
+		return
+	}
+	target := (*r)[first].test.Target
+	*r = slices.DeleteFunc(*r, whole)
+	for i := range *r {
+		t := &(*r)[i].test
+		t.Wrapper, t.Target = "bazel", cmp.Or(t.Target, target)
+	}
 }
 
 // meant returns a post's failures, without those that only share a log with the test in the title.
@@ -180,7 +196,9 @@ func (r *roster) complete(posts []*post, named []candidate, hint string) {
 		if t.File == "" && oneFile && len(*r) == 1 {
 			t.File = files[0].File
 		}
-		t.Runner = cmp.Or(t.Runner, hint, sourceRunners[path.Ext(t.File)])
+		if t.Runner == "" && t.Name != "" {
+			t.Runner = cmp.Or(sourceRunners[path.Ext(t.File)], hint, runner.Parse(t.Name, "").Runner)
+		}
 		if t.Runner == "junit" && oneOf(hint, "gradle maven") {
 			t.Runner = hint
 		}
@@ -193,30 +211,4 @@ func (r *roster) complete(posts []*post, named []candidate, hint string) {
 			*t = runner.Identify(*t)
 		}
 	}
-}
-
-// runnerWords are the words that name a runner and nothing else.
-var runnerWords = map[string]string{
-	"pytest": "pytest", "nosetests": "nose", "ginkgo": "ginkgo", "jest": "jest", "vitest": "vitest", "mocha": "mocha", "jasmine": "jasmine", "karma": "jasmine",
-	"playwright": "playwright", "gradle": "gradle", "maven": "maven", "surefire": "maven", "junit": "junit", "rspec": "rspec", "minitest": "minitest",
-	"gtest": "gtest", "googletest": "gtest", "ctest": "ctest", "catch2": "catch2", "cargo": "cargo", "nextest": "cargo", "exunit": "exunit", "phpunit": "phpunit",
-	"xunit": "dotnet", "nunit": "dotnet", "mstest": "dotnet", "dotnet": "dotnet",
-}
-
-// runnerHint is the runner that commands or else the prose name.
-func runnerHint(posts []*post) string {
-	spoken := ""
-	for _, p := range posts {
-		if i := slices.IndexFunc(p.commands, func(c shellCommand) bool { return c.runner != "" }); i >= 0 {
-			return p.commands[i].runner
-		}
-		for _, s := range p.sentences {
-			for _, t := range s.tokens {
-				if spoken == "" && s.place != inUnticked {
-					spoken = cmp.Or(runnerWords[t.word], runnerWords[strings.ToLower(t.text)])
-				}
-			}
-		}
-	}
-	return spoken
 }

@@ -29,7 +29,9 @@ func (l *lexer) chunk(text string) {
 	case l.seedSetting(text) || l.glued(text):
 	case hexNumber(text):
 		l.add(wordHex, text)
-	case text[0] == '-' && strings.Contains(text, "="):
+	case strings.HasPrefix(text, "-count=") || strings.HasPrefix(text, "--count="):
+		l.add("count", text)
+	case text[0] == '-' && strings.Contains(text, "="), strings.HasPrefix(text, "--") && strings.Count(text, "-") > len("--"):
 		l.add(wordName, "")
 	default:
 		if shape := shapeOf(text); shape != "" {
@@ -67,7 +69,7 @@ func (l *lexer) compound(text string) {
 		return
 	}
 	if a, b, _ := strings.Cut(lower, "/"); digits(a) && digits(b) {
-		l.tokens = append(l.tokens, token{word: wordNumber}, token{word: "/"}, token{word: wordNumber})
+		l.tokens = append(l.tokens, token{word: wordNumber, text: a}, token{word: "/"}, token{word: wordNumber, text: b})
 		return
 	}
 	if rest := strings.TrimLeft(lower, "0123456789"); rest != lower {

@@ -128,7 +128,10 @@ func (c *shellCommand) readCall(call *syntax.CallExpr) bool {
 		if !joined && i+1 < len(args) {
 			value = args[i+1]
 		}
-		c.readOption(p, key, value)
+		// Of several seeds after one option, any may have passed.
+		if joined || i+2 >= len(args) || !digits(args[i+2]) {
+			c.readOption(p, key, value)
+		}
 		if i > at && !joined && (i == 0 || !oneOf(args[i-1], p.selectors+" -R --test -p --package")) {
 			c.readOperand(p, arg)
 		}

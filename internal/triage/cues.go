@@ -27,6 +27,8 @@ const (
 	unstable
 	sometimes
 	comesAndGoes
+	// rate is a count such as "3 in 100", which settleRates turns into sometimes or always.
+	rate
 	passesOnRerun
 	byOrder
 	bySeed
@@ -41,6 +43,8 @@ const (
 	hedged
 	corrected
 	qualified
+	changed
+	believed
 	bystander
 
 	// What sort of issue it is.
@@ -48,6 +52,8 @@ const (
 	requestForm
 	wish
 	toolTalk
+	tooling
+	productFault
 	elsewhere
 
 	// Statements.
@@ -83,12 +89,12 @@ var lexicon = sync.OnceValue(func() *phrase.Set[cue] {
 var wordClasses = map[string]string{
 	"test": "test tests spec specs testcase testcases unittest unittests testsuite testsuites suite suites doctest doctests e2e ut uts <test> <suite>",
 	"flaky": `flaky flakey flakiness flakyness flakeyness flakeiness flakieness flakines flaking flaked flake flakes flakily flakier flakiest
-		flacky flackey flakky falky flaki flkay fleaky flakly flakie deflake deflaking unflake heisentest`,
+		flacky flasky flackey flakky falky flaki flkay fleaky flakly flakie deflake deflaking unflake heisentest`,
 	"fail": `fail fails failed failing failure failures faild failes faling failling red broke breaks break breaking broken error errors errored erroring
 		hang hangs hanging hung stuck stalls freezes crash crashes crashed crashing segfault segfaults segfaulted segfaulting panic panics panicked
 		timeout timeouts deadlock deadlocks trips tripped dies aborts throws raises exception`,
 	"pass":  "pass passes passed passing green succeed succeeds succeeded succeeding success successful successfully fine ok okay works worked good",
-	"rerun": "rerun reruns rerunning reran retry retries retried retrying restart restarts restarted restarting retrigger retriggered retriggering retest rebuild relaunch relaunched rekick",
+	"rerun": "rerun reruns rerunning reran retry retries retried retrying restart restarts restarted restarting retrigger retriggered retriggering retest rebuild relaunch relaunched rekick kicked kicking requeued",
 	"run":   "run runs time times build builds attempt attempts try tries execution executions iteration iterations job jobs push pushes pr prs commit commits rebuild rebuilds nightlies",
 	"count": "<n> one two three four five six seven eight nine ten twelve fifteen twenty thirty forty fifty hundred thousand dozen once twice few couple several",
 	"nth":   "other second third fourth fifth sixth seventh eighth ninth tenth twentieth hundredth <nth> few couple",

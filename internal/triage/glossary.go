@@ -16,7 +16,7 @@ var otherLanguages = map[string]string{
 	"ci":               "流水线 持续集成 门禁",
 	"sometimes": `偶发 偶發 偶现 偶現 偶尔 偶爾 偶然 有时 有時 随机 隨機 间歇 間歇 概率 几率 機率 时不时 不时 经常 不定期
 		たまに 時々 ときどき 時折 まれに 稀に ランダムに 確率 不定期に 散発 断続的 ことがある 時がある ときがある 場合がある よく 가끔 간헐적 종종 랜덤하게
-		иногда периодически случайно manchmal sporadisch gelegentlich zufällig parfois aléatoirement veces vezes aleatoriamente intermitente intermitentemente esporádicamente`,
+		иногда периодически случайно manchmal sporadisch gelegentlich zufällig parfois aléatoirement aléatoire veces vezes aleatoriamente intermitente intermitentemente esporádicamente`,
 	"random number":   "随机数 隨機數 乱数",
 	"unstable":        "不稳定 不穩定 不安定 불안정 нестабильный нестабильные нестабильно нестабилен instabil instabile instables inestable inestables instável instáveis",
 	"flaky":           "フレーキー フレイキー флакает флаки мигает мигающий",

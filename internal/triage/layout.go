@@ -126,6 +126,10 @@ func (l *layouter) unfenced(line markdown.Line, next []markdown.Line) {
 			return
 		}
 	}
+	if specTitle(content) {
+		l.lexer.tokens = append(l.lexer.tokens, token{word: wordQuoted, text: strings.TrimSpace(content), code: true})
+		return
+	}
 	before, inline, after := cutInlineCommand(content)
 	l.lexer.scan(before)
 	if inline != "" {

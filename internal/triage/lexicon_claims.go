@@ -10,12 +10,13 @@ var subjectRules = []phrase.Rule[cue]{
 		test set|data|dataset|accuracy|loss|image|images|video|plan|drive|flight|code|setup|explorer|discovery|notification|payment|transaction|sketch|strip|and
 		speed|load|stress|ping|pen|penetration|my|your|manual|bandwidth|latency|self|connection|connectivity|blood|field|speaker|mic|health test|tests $
 		speed|ping|pen|penetration|my|your|manual|bandwidth|self|connection|connectivity|blood|field|speaker|mic test|tests|spec|specs
-		my|your ~1 test|tests|specs; my|your ci|pipeline|build|builds; to|i|we|please|you|will|can|could test; a / b test|tests
+		my|your ~1 test|tests|specs; my|your ci|pipeline|build|builds; to|i|we|please|you|will|can|could test; a b test|tests
 		in|during|from our tests ,; openapi|api|pod|swagger|language|hardware|system|oci|html|css|w3c spec|specs; per|to|by the? spec; office|g|burp|cipher suite|suites
 		nix|nixos|nixpkgs|snow|corn flake|flakes; flake input|inputs|lock|output|outputs|check|update|registry|parts|utils|support|ref|url|id|ids|template|show|build
 		flaky|flakey|unstable|unreliable|intermittent|flapping wifi|wi|network|networks|internet|connection|connections|connectivity|bluetooth|link|hardware|cable|usb|signal|sensor|mirror|mirrors|vpn|dns
 		flaky plugin|package|library|decorator|marker|annotation|attribute|label|tag|dependency|module $; pytest|box flaky; flaky <n>
-		debian|nixos|nixpkgs|rust|redis unstable; unstable branch|channel|feature|features|api|apis|release|version|sort|flag|option|options; numerically|numerical unstable|instability
+		bump|upgrade|without|install|installing|import|requires flaky from|to|installed|<n>; flaky installed; sort|sorting ~1 not? stable|unstable
+		debian|nixos|nixpkgs|rust|redis unstable; unstable toolchain|compiler|branch|channel|feature|features|api|apis|release|version|sort|flag|option|options; numerically|numerical unstable|instability
 		random number|numbers|data|value|values|input|inputs|port|ports|string|strings|forest|access|generator|walk|variable|bytes|name|names|sampling|sample|module
 		randomly generated|chosen|selected|picked|initialized|initialised|sampled|assigned|ordered; periodic|transient task|tasks|job|jobs|boundary|dependency|dependencies|state|field|analysis
 		spurious warning|warnings|output|whitespace|diff|newline; error message|messages|handling|code|codes|margin|page; in order to; out of order`},
@@ -48,29 +49,35 @@ var claimRules = []phrase.Rule[cue]{
 		intermittent|intermittently|intermittant|intermittantly|intermitent|intermitently|intermittenly|intermitten|intermittend|intermittedly
 		sporadic|sporadically|sporadicly|sporatic|sporatically|occasional|occasionally|occassional|occassionally|ocasional|ocasionally|ocassionally|occasionaly
 		sometimes|sometime|somtimes|randomly|randomely|randomness|spurious|spuriously|transient|transiently|rarely|rare|seldom|infrequent|infrequently
-		periodically|frequently|frequent|often|regularly|erratically|unpredictably|inconsistently|irregularly|stochastically|probabilistically|nondeterministically
+		periodically|erratically|unpredictably|inconsistently|irregularly|stochastically|probabilistically|nondeterministically
+		frequently|frequent|often|regularly ~2 @fail|time|times; @fail ~3 frequently|often|regularly
 		non deterministically; at|seemingly random; random|periodic|nondeterministic|stochastic|probabilistic|inconsistent|ephemeral ~2 @fail; @fail @be? random
 		from time to time; now and then|again; once in a ~1 while|moon; every so often; on and off; off and on; at times; on occasion; some times|days|nights; by chance
 		with ~2 chance|probability; small|low|slight|certain chance|probability; some|most|half|part of? the time; in|on some ~1 runs|builds|attempts|executions
-		@count ~1 in|of every? ~1 @count @run; @count @run|@fail in|per every? ~2 @count; @count ~3 out of ~2 @count; one|once|twice in|per|every ~1 @count
-		@fail ~2 @count in @count; one ~2 in @count; @fail ~2 <n> / <n> ~1 @run; <n> / <n> of? the? @run; <n> % of ~3 @run; @fail ~2 <n> % $; <n> % failure|fail|flake rate; failure rate
 		half|third|quarter|fifth|tenth of ~3 @run; every @nth of? ~1 @run; every <n> ~2 runs|builds|times; once|twice a|per|this day|week|month
-		not always|reliably|consistently pass|passes|passing|succeed|succeeds|green|fail|fails; not @fail every|each|all the? time|run; not every time|run|build`},
+		not always|reliably|consistently pass|passes|passing|succeed|succeeds|green|fail|fails; not @fail every|each|all the? time|run; not every time|run|build; ^not always`},
+	{Cue: rate, Patterns: `
+		@count ~1 in|of every? ~1 @count ~1 @run; @count @run|@fail in|per every? ~2 @count; @count ~3 out of ~2 @count; one|once|twice in|per|every ~1 @count
+		@fail ~2 @count in|of @count; one ~2 in @count; @fail ~2 <n> / <n>; <n> / <n> of? the? ~1 @run; <n> % of ~3 @run; @fail ~2 <n> %; <n> % failure|fail|flake rate; rate ~3 <n> %
+		out of @count ~1 @run ~3 @count; @count ~1 runs|iterations|times|attempts ~5 @count ~2 failure|failures|failed; @count times ~3 @fail @count`},
 	{Cue: comesAndGoes, Patterns: `
+		same|identical commit|sha|revision ~3 @pass; @pass ~3 same|identical commit|sha|revision; down to luck|chance; matter of luck|chance; @pass otherwise; @pass ~2 other time|times|runs|days
+		@fail ~4 @pass ~3 no|without ~2 change|changes|changing|touching; nothing|no ~1 changed|change|changes between ~4 @pass|@fail; @pass on|in one ~1 run|attempt ~4 @fail; @fail on|in one ~1 run|attempt ~4 @pass
+		@fail ~2 when|if|under ~4 load|loaded|busy|contention; @fail ~2 around|near|at midnight; @fail only? on|at the? first ~1 attempt|try ~4 @pass; count ~5 @count failures
 		comes and goes; come and go; hit or|and miss; coin flip|toss; flip|flips flop|flops|flopping; flips|alternates|alternating|oscillates between ~2 @pass|@fail
 		sometimes ~3 @pass ~5 sometimes; sometimes ~4 sometimes ~2 @pass; pass|passes|passing or|and fail|fails|failing ~3 randomly|random|depending|same|without
 		only ~1 @pass sometimes|occasionally|intermittently; @pass only? sometimes|occasionally|intermittently; @pass ~1 most of the time; usually|mostly|normally passes|pass|green|succeeds
 		@pass ~1 nearly|almost always; same|identical commit|sha|revision ~8 @pass ~6 @fail; same|identical commit|sha|revision ~8 @fail ~6 @pass
 		@fail ~8 @pass ~4 same|identical commit|sha|revision|code; @pass ~8 @fail ~4 same|identical commit|sha|revision; same commit ~1 two|different results|outcomes
 		different runs ~2 different|inconsistent; different answers|results|outcomes ~1 back|each|every|between|across ~2 back|run|runs|time; from run to run
-		passed|passes one|some time|run|runs ~4 @fail; did not reproduce|recur|repeat on ~1 @rerun`},
+		@fail ~3 another|other time|times|run|runs ~3 @pass; passed|passes one|some time|run|runs ~4 @fail; did not reproduce|recur|repeat on ~1 @rerun`},
 	{Cue: passesOnRerun, Patterns: `
 		@pass ~2 on|after|upon|when|with|in ~3 @rerun; @pass|away ~3 second|next|subsequent|later|another|third|<nth> ~1 run|runs|attempt|attempts|try|time|go
 		@rerun ~10 pass|passes|passed|green|succeed|succeeds|succeeded|success|successful|fine|works|worked|ok
 		@rerun ~8 @fix|clears|cleared|helps|helped|cures it|this|them|things|the|that; @rerun ~6 goes|went|go through|away; @fix|away|disappears|disappeared|clears|cleared ~2 on|by|after|with|when ~2 @rerun
 		run|ran|running|triggered ~2 again ~5 pass|passes|passed|green|succeeds|succeeded; @pass ~1 when|if ~3 again
 		second|next|subsequent|<nth> run|runs|attempt|try ~3 @pass; need|needs|needing|needed|takes ~1 second|several|multiple|two|three|few ~2 attempt|attempts|goes|tries|reruns|retries
-		keep|keeps|kept ~2 @rerun`},
+		keep|keeps|kept|have|has|having ~2 @rerun`},
 	{Cue: byOrder, Patterns: `
 		@order dependent|dependant|dependence|dependency|dependencies|sensitive; depend|depends|depending|dependent|dependant|rely|relies|relying|sensitive on|upon|to ~4 @order
 		depend|depends|depending on which|what ~3 ran|run|runs; @test ~1 depend|depends on each|one other|another; @test pollution|polluter|interdependence|interdependency|interference
@@ -80,7 +87,7 @@ var claimRules = []phrase.Rule[cue]{
 		earlier|previous|another|other|preceding @test ~4 leaks|leaves|pollutes|overwrites|mutates|modifies|emptying; state leak|leaks|leaking|leakage ~1 between|across|from ~1 @test`},
 	{Cue: bySeed, Patterns: `
 		some|certain|unlucky|particular|specific|bad|few|several|failing ~1 seeds; unlucky|failing|bad|particular|certain ~1 seed; @seed dependent|dependant|dependence|sensitive|specific
-		depend|depends|depending|dependent|sensitive on|upon|to ~3 @seed; @fail ~3 with|for|on|under|using ~2 @seed; seed <n> ~4 @fail; seeds ~7 @fail; unseeded`},
+		depend|depends|depending|dependent|sensitive on|upon|to ~3 @seed; @fail ~3 with|for|on|under|using ~1 @seed <n>|<hex>|:; @fail ~3 with|for|on|under|using this|that|these|following ~1 @seed; seed <n>|<hex> ~4 @fail; seeds ~4 cause|causes|trigger|fail|break; unseeded`},
 	{Cue: fails, Patterns: `
 		@fail; time|times|timed|timing out; falls|fell over; blows|blew up; goes|went wrong; not ~1 pass|passes|passing|succeed|work|finish|complete
 		reproduce|reproduces|reproduced|reproducible|reproduction|repro|repros|triggers|bad|unlucky|mismatch|exceeds`},
@@ -89,7 +96,7 @@ var claimRules = []phrase.Rule[cue]{
 		always|consistently|deterministically|permanently|invariably ~1 @fail; @fail ~2 always|consistently|deterministically|permanently
 		@fail ~4 every|each single? time|run|build|attempt; @fail ~2 all the time; consistent|deterministic|permanent ~1 failure|failures; hundred % of; is|are deterministic`},
 	{Cue: denial, Patterns: `
-		not|never|nor a|an|really|actually|just|even? a|an|really|actually? @flaky|intermittent|random|sporadic|transient|spurious|nondeterministic
+		@flaky|intermittent @test? : no|false|nope; ^it|this is not $; ^it|this is not :; not|never|nor|neither a|an|really|actually|even? a|an|really|actually? @flaky|intermittent|random|sporadic|transient|spurious|nondeterministic
 		not look|seem|appear|sound like|to? be? a? @flaky|intermittent|random; not think|believe ~3 @flaky; no|nothing @flaky|intermittent|random here|about|involved|at
 		not due|caused|down|about to|by? a? @flaky; nothing to do with @flaky; rather than a? @flaky; instead of a? @flaky; wrong|mistaken|wrongly|mislabeled|mislabelled ~4 @flaky`},
 	{Cue: again, Patterns: `again|another|also|too|recurred|reoccurred|still; as well; same here|failure|error|thing|problem|issue|spec|test; happened|happens|happening|seen|saw|hit|occurred|occurrence`},
@@ -98,7 +105,7 @@ var claimRules = []phrase.Rule[cue]{
 // mannerRules find what weakens or turns a claim.
 var mannerRules = []phrase.Rule[cue]{
 	{Cue: supposed, Patterns: `
-		^if|when|whenever|unless|suppose|imagine|please|note|for ~3 @test|this|it|you|your ~2 @be ~1 @flaky; ^if you|your|this|it
+		^if|unless|suppose|imagine ~6 @flaky|intermittent|intermittently|randomly|sometimes|unstable; ^if you|your; ^when|whenever|if a|an|any @test
 		would|could|will|may|might|can ~1 make|cause|lead|introduce|become|create|result|reduce|help; would; avoid|avoids|prevent|prevents|risk|risks|whether; in case; in the future
 		for|report|reporting ~1 @flaky ~2 use|please; use ~4 template|form; only use this; make sure; rule|ruled out; on purpose; deliberately|intentionally|simulate|simulates`},
 	{Cue: hedged, Patterns: `maybe|perhaps|possibly|possible|probably|might|suspect|suspected|potentially|potential|guess|assume|assumed|thought; looks|seems like`},
@@ -107,9 +114,13 @@ var mannerRules = []phrase.Rule[cue]{
 	{Cue: qualified, Patterns: `
 		anymore|locally|almost|nearly|if|when|alone|isolation|seed|seeds|<command>|reproduce|reproduces|previously; any more|longer; for me; on my; on|under @os
 		@flaky before|until|now|after|since|with`},
+	// A pass after a change to the code shows nothing.
+	{Cue: changed, Patterns: `after|with|once ~3 reverting|revert|reverted|fixing|fix|patch|applying|downgrading|upgrading|rebasing|installing|deleting|clearing|pinning; reverted|rebased|downgraded ~6 and`},
+	{Cue: believed, Patterns: `thought|assumed|suspected|hoped|dismissed|mistook|figured|looked|seemed; took ~2 for; at first`},
 	{Cue: bystander, Patterns: `
 		after|before|unlike|like|than|from|by|calls|helper|fixture|see|except|cf the|a? test? <test>|<suite>|<name>|<quoted>; similar|related|compared|due to <test>|<suite>
-		<test>|<suite> ~2 passes|pass|fine|stable|ok|unaffected|leaks|leaves|pollutes|sets|modifies|mutates|overwrites|helper|fixture; <test>|<suite> ~4 runs|run|ran|ordered|executed first|before|earlier
+		<test>|<suite> ,? which|that? is|always|still|itself? fine|stable|ok|unaffected|leaks|leaves|pollutes|sets|modifies|mutates|overwrites|helper|fixture|forgets; <test> ,? which|that|always passes
+		 <test>|<suite> ~4 runs|run|ran|ordered|executed first|before|earlier
 		<test>|<suite> ~1 never|not ~1 @fail|@flaky|affected`},
 }
 
@@ -117,16 +128,24 @@ var mannerRules = []phrase.Rule[cue]{
 var genreRules = []phrase.Rule[cue]{
 	{Cue: requestTitle, Patterns: `
 		^feature|feat|proposal|rfc|enhancement|idea|suggestion|fr|question|discussion|blog|design|adr; feature request; how to|do|can|should|does; best practice|practices
-		^add|adding|support|allow|implement|provide|introduce|create|write|build|expose|show|display|document|describe|explain|detect|identify|evaluate|consider|adopt|integrate|automate|automatically|auto|use|enable|let|surface|publish|generate|export|set|define|making|highlight|distinguish|configure
+		^what is|are|does; ^print|log|simulate|inject|avoid|prevent|replace|bump|add|adding|support|allow|implement|provide|introduce|create|write|verify|expose|show|display|document|describe|explain|detect|identify|evaluate|consider|adopt|integrate|automate|automatically|auto|use|enable|let|surface|publish|generate|export|set|define|making|highlight|distinguish|configure
 		^retry|retries|rerun|report|mark|list|run|track|handle|collect|measure|separate|tag|flag|quarantine ~2 @flaky|failed|failing|unstable|tests tests|specs|in|on|that|as|automatically
 		ability|option|way|mechanism|tool|tooling|flag|command|api to|for; possible to`},
 	{Cue: toolTalk, Patterns: `
-		@flaky @test? detection|detector|dashboard|reporting|reporter|policy|support|handling|management|analytics|statistics|stats|metrics|tracker|bot|template|guide|guidelines|docs|documentation|finder|process|retry|retries|badge|score|status|count|column|filter|view|tab|feature
+		@flaky @test? detection|detector|dashboard|reporting|reporter|policy|support|handling|management|analytics|statistics|stats|metrics|tracker|bot|template|guide|guidelines|docs|documentation|finder|process|badge|score|status|count|column|filter|view|tab|feature $
+		@flaky @test detection|detector|dashboard|reporting|reporter|policy|support|handling|management|analytics|template|guide|retry|retries|feature
 		page|section|guide|guidelines|docs|documentation|policy|chapter|article|post|talk|advice|dashboard|template|label|support|process|strategy ~1 on|about|for|of ~3 @flaky
 		@flaky @test? @be|should? not? be? ~1 reported|shown|counted|displayed|detected|listed|retried|rendered|recognized|recognised|treated|included|exported
-		as ~1 @flaky; @flaky decorator|marker|annotation|attribute|plugin|option|flag|label|tag|package; ^docs|doc|documentation|readme|handbook|typo ~6 @flaky tests|section|page|policy`},
+		as ~1 @flaky; @flaky @test should|must; when|if a|an ~1 @flaky @test; @flaky decorator|marker|annotation|attribute|plugin|option|flag|label|tag|package; ^docs|doc|documentation|readme|handbook|typo ~6 @flaky tests|section|page|policy`},
+	{Cue: tooling, Patterns: `
+		retry|retries|retrying|retried|rerun|reruns|rerunning|automatic|automatically|detect|detects|detection|detecting|reporter|reporting|dashboard|analytics|metrics
+		support|option|flag|setting|mechanism|tooling|policy|guide|guidelines|documentation|docs|annotation|decorator|marker|marking|handling|separate|tolerate|api|ui|badge|summary`},
+	{Cue: productFault, Patterns: `
+		not ~1 shown|reported|displayed|supported|respected|counted|detected|honored|honoured|populated|recorded|discovered; does|do not ~2 work|support|show|report|count|detect
+		not working; when using; @be ignored; @be ~1 reported|shown|counted|marked|displayed as; incorrectly|wrongly|falsely`},
 	{Cue: requestForm, Patterns: `feature request|proposal; solution you would like; alternatives you have considered; what would you like $`},
 	{Cue: wish, Patterns: `
+		ideally; should be able|possible|configurable; users want|can|could|would; the feature , motivation
 		would be ~1 nice|great|useful|helpful|good|cool|handy|awesome; i|we would like|love; i|we propose; is there a|an|any way|option; is it possible; could|can you|it|we add|support; please add|support`},
 	{Cue: elsewhere, Patterns: `
 		my|our own? project|projects|app|application|company|team|monorepo|codebase|product|customers|users|service; we|i are|am? use|using ~4 in|for|to; minimal reproduction|repro|reproducible|example

@@ -72,6 +72,12 @@ func placeOf(text string) (place, string) {
 	return inList, strings.TrimPrefix(strings.TrimPrefix(rest, "[x]"), "[X]")
 }
 
+// specTitle reports whether a line is nothing but a spec's titles, as in "Cart > adds an item".
+func specTitle(line string) bool {
+	return len(line) <= maxNameBytes && !strings.ContainsAny(line, "`\"|") && !strings.Contains(strings.ToLower(line), "flak") &&
+		(strings.Contains(line, " › ") || strings.Contains(line, " > should "))
+}
+
 // unanswered reports whether what follows a form's heading is nothing, or no.
 func unanswered(next []markdown.Line) bool {
 	const lookAhead = 8

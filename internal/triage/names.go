@@ -45,10 +45,14 @@ func (m mention) parse(runnerHint string) flake.Test {
 		return flake.Test{File: strings.TrimPrefix(strings.ReplaceAll(file, `\`, "/"), "./"), Line: number}
 	}
 	// A word elsewhere in the thread does not overrule the name's own notation.
-	if test := runner.Parse(m.text, m.runner); test.Runner != "" || runnerHint == "" {
+	test := runner.Parse(m.text, m.runner)
+	switch {
+	case m.runner != "" || test.Runner != "" && test.Name != m.text:
 		return test
+	case runnerHint != "" && test.Runner == "":
+		test = runner.Parse(m.text, runnerHint)
 	}
-	test := runner.Parse(m.text, runnerHint)
+	// Many runners have tests called TestA, so the rest of the thread decides.
 	test.Runner = ""
 	return test
 }
@@ -117,7 +121,7 @@ func (s *sentence) calledTest(i int) bool {
 		if !plausibleTitle(t.text) {
 			return false
 		}
-		if s.has(fails|claims) && (strings.Contains(" "+t.text, " should ") || strings.Contains(t.text, " › ")) {
+		if (s.has(fails|claims) || len(s.tokens) == 1) && (strings.Contains(" "+t.text, " should ") || strings.Contains(t.text, " › ") || strings.Contains(t.text, " > ")) {
 			return true
 		}
 	case t.word != wordName || sourceFile(t.text) || t.text[0] == '-' || strings.ToUpper(t.text) == t.text || statesFailure(t.text) && !strings.Contains(t.text, "_"):

@@ -27,8 +27,6 @@ type post struct {
 	robot bool
 	// failed holds the runs that failed, or passed only on a retry.
 	failed []loggedRun
-	// passed holds the tests that a log shows passing.
-	passed []flake.Test
 	// unread holds failures in logs that name no test.
 	unread   []loggedRun
 	seeds    []saidSeed
@@ -92,7 +90,16 @@ func (p *post) addTitle(title, repo string) {
 func (p *post) readLogs() {
 	for _, s := range p.stretches[:min(len(p.stretches), maxStretches)] {
 		failures := len(p.failed)
-		reading := runner.ReadText(s.text, func(run flake.Run) { p.addRun(loggedRun{Run: run, log: s.text}) })
+		var unfinished flake.Test
+		reading := runner.ReadText(s.text, func(run flake.Run) {
+			if p.addRun(loggedRun{Run: run, log: s.text}); run.Reason == flake.Unfinished {
+				unfinished = run.Test
+			}
+		})
+		// A log that was cut off, or killed, ends in the test that matters.
+		if len(p.failed) == failures && unfinished.Name != "" {
+			p.mentions = append(p.mentions, mention{text: unfinished.ID, runner: unfinished.Runner, weight: listed})
+		}
 		for _, seen := range reading.Seeds {
 			outcome := map[flake.Outcome]cue{flake.Failed: fails, flake.Passed: passes}[seen.Outcome]
 			if outcome == 0 {
@@ -103,7 +110,11 @@ func (p *post) readLogs() {
 		logged := p.failed[failures:]
 		if len(reading.Seeds) == 0 && !slices.ContainsFunc(logged, func(r loggedRun) bool { return r.Value != "" }) {
 			for _, seed := range printedSeeds(s.printed) {
-				p.seeds = append(p.seeds, saidSeed{Seed: seed, outcome: s.lead.lastOutcome()})
+				outcome := s.lead.lastOutcome()
+				if len(logged) == 0 && reading.Passed > 0 && unfinished.Name == "" && !statesFailure(s.text) {
+					outcome = passes
+				}
+				p.seeds = append(p.seeds, saidSeed{Seed: seed, outcome: outcome})
 			}
 		}
 		if len(logged) == 0 {
@@ -113,11 +124,8 @@ func (p *post) readLogs() {
 }
 
 func (p *post) addRun(run loggedRun) {
-	switch {
-	case (run.Outcome == flake.Failed || run.Flaky) && len(p.failed) < maxRunsPerPost:
+	if (run.Outcome == flake.Failed || run.Flaky) && len(p.failed) < maxRunsPerPost {
 		p.failed = append(p.failed, run)
-	case run.Outcome == flake.Passed && len(p.passed) < maxRunsPerPost:
-		p.passed = append(p.passed, run.Test)
 	}
 }
 

@@ -34,7 +34,7 @@ var (
 	pythonFrame = pattern(`^(?:File "([^"]+)", line \d+,|(\S+\.py):\d+:) in (test\w+)|^def (test\w+)\(`)
 	objectFrame = pattern(`^at (?:\S+//?)?([\w.]*\w(?:Tests?|IT|Spec|Suite|TestCase)\.[A-Za-z]\w+|[\w.]*\.Test\w+\.test\w+)\(`)
 	goFrame     = pattern(`^(?:Test:\s+(Test\S+)|\S+\.(Test[A-Z_]\w*)(?:\.func[\d.]+)?\()`)
-	rustThread  = pattern(`^thread '([\w:]*test[\w:]*)'`)
+	rustThread  = pattern(`^thread '([\w:]+)' (?:\(\d+\) )?panicked at .*test|^thread '([\w:]*test[\w:]*)'`)
 )
 
 // frameMention finds a test in a line of a stack trace.
@@ -49,8 +49,8 @@ func frameMention(line string) (mention, bool) {
 		}
 	} else if g := goFrame().FindStringSubmatch(line); g != nil {
 		m.text, m.runner = g[1]+g[2], "go"
-	} else if g := rustThread().FindStringSubmatch(line); g != nil {
-		m.text, m.runner = g[1], "cargo"
+	} else if g := rustThread().FindStringSubmatch(line); g != nil && g[1] != "main" {
+		m.text, m.runner = g[1]+g[2], "cargo"
 	}
 	return m, m.text != "" && !oneOf(strings.ToLower(m.text), notTests)
 }

@@ -142,8 +142,8 @@ func (s *sentence) leadsToSeed(i int) bool {
 // counts reports whether the number at i is an amount or the end of a range.
 func (s *sentence) counts(i int) bool {
 	next := s.word(i + 1)
-	return oneOf(next, "times runs % seeds iterations tests specs failures examples seconds minutes ms out different random attempts through workers") ||
-		next == "to" && isValue(s.word(i+2)) || oneOf(s.word(i-1), "to through") && isValue(s.word(i-2))
+	return oneOf(next, "/ times runs % seeds iterations tests specs failures examples seconds minutes ms out different random attempts through workers") ||
+		s.word(i-1) == "/" || next == "to" && isValue(s.word(i+2)) || oneOf(s.word(i-1), "to through") && isValue(s.word(i-2))
 }
 
 // seedColumn is the number of the table's column of seeds, from 1, or 0.

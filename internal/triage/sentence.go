@@ -75,7 +75,8 @@ func (s *sentence) findCues() {
 	if hidden {
 		s.matches = lexicon().Find(words)
 	}
-	s.matches = slices.DeleteFunc(s.matches, s.negated)
+	s.settleRates()
+	s.matches = slices.DeleteFunc(slices.Clone(s.matches), s.negated)
 	for i, m := range s.matches {
 		if m.Cue&(fails|passes) != 0 && s.afterNot(m.Start) {
 			s.matches[i].Cue ^= fails | passes
@@ -89,6 +90,30 @@ const (
 	allKinds = kindTolerance | kindTimeout | kindCrash | kindRace | kindNetwork | kindResource
 )
 
+// settleRates tells "3 of 10 runs" from "10 of 10 runs" and "3 of 10 tests".
+func (s *sentence) settleRates() {
+	for i, m := range s.matches {
+		if m.Cue != rate {
+			continue
+		}
+		var numbers []string
+		for _, t := range s.tokens[m.Start:m.End] {
+			if t.word == wordNumber || oneOf(t.word, "two three four five ten twenty hundred") {
+				numbers = append(numbers, t.text)
+			}
+		}
+		const ofTests = "tests specs examples cases files suites"
+		switch {
+		case oneOf(s.word(m.End), ofTests) || oneOf(s.word(m.End+1), ofTests) && !oneOf(s.word(m.End), "of , the") || slices.Contains(numbers, "0"):
+			s.matches[i].Cue = 0
+		case len(numbers) == 2 && numbers[0] == numbers[1] && numbers[0] != "", len(numbers) == 1 && numbers[0] == "100" && s.hasWord("%"):
+			s.matches[i].Cue = always
+		default:
+			s.matches[i].Cue = sometimes
+		}
+	}
+}
+
 // negated reports whether a "not" before or inside a match undoes it.
 func (s *sentence) negated(m match) bool {
 	if m.Cue&(claims|allKinds|always|blamed) == 0 {
@@ -98,7 +123,7 @@ func (s *sentence) negated(m match) bool {
 		return true
 	}
 	if m.Cue == passesOnRerun {
-		return s.afterNot(m.Start) || slices.ContainsFunc(s.tokens[m.Start:m.End], func(t token) bool { return oneOf(t.word, "still should until") })
+		return s.afterNot(m.Start) || slices.ContainsFunc(s.matches, func(other match) bool { return other.Cue == changed }) || slices.ContainsFunc(s.tokens[m.Start:m.End], func(t token) bool { return oneOf(t.word, "still should until") })
 	}
 	return s.afterNot(m.Start)
 }

@@ -97,6 +97,10 @@ func (l *lexer) mark(r rune, rest string) {
 		l.add(wordStop, "")
 	case '?', '？':
 		l.add(wordAsk, "")
+	case '✅', '🟢', '✔', '✓':
+		l.addWords("passes")
+	case '❌', '🔴', '✗', '✘':
+		l.addWords("fails")
 	case ';':
 		l.add("but", "")
 	case ',', ':', '%', '|':

@@ -14,7 +14,7 @@ const (
 
 // claim returns the phrase by which a sentence says that something both passes and fails.
 func (s *sentence) claim() (match, bool) {
-	if !s.has(claims) || s.place == inUnticked || s.has(denial) {
+	if !s.has(claims) || s.place == inUnticked || s.has(denial) || s.has(believed) && s.has(always) {
 		return match{}, false
 	}
 	limit := len(s.tokens)
@@ -44,7 +44,7 @@ func (s *sentence) denies() bool {
 }
 
 func (s *sentence) saysAlways() bool {
-	return s.has(always) && !s.has(qualified|claims|supposed) && !s.question && s.place != inUnticked && s.place != inHeading
+	return s.has(always) && !s.has(qualified|supposed) && (!s.has(claims) || s.has(believed)) && !s.has(passes) && !s.question && s.place != inUnticked && s.place != inHeading
 }
 
 // setting is what a thread shows apart from any one sentence.
@@ -75,9 +75,11 @@ func settingOf(posts []*post) setting {
 	c.named = slices.ContainsFunc(opening.mentions, func(m mention) bool { return !m.guessed && m.weight > mentioned }) || len(opening.sources) > 0
 	c.linked = slices.ContainsFunc(opening.links, func(l Link) bool { return l.Kind != AttachmentLink && l.Kind != RawLogLink })
 	specific := c.title.hasWord("<test> <suite>")
-	c.request = !specific && (c.title.has(toolTalk) && !c.title.reportsFailure() || c.title.asks() || said&requestForm != 0 && !c.title.reportsFailure())
-	c.wishful = !specific && said&wish != 0 && !c.title.has(fails)
-	c.foreign = !specific && said&elsewhere != 0 && !c.linked
+	concrete := c.logged || c.named || c.linked
+	c.request = !specific && !c.title.reportsFailure() &&
+		(c.title.has(toolTalk) || c.title.asks() || said&requestForm != 0 || !concrete && c.title.speaksOfTools())
+	c.wishful = !specific && said&wish != 0 && !c.title.has(fails) && !c.linked
+	c.foreign = !specific && (said&elsewhere != 0 && !c.linked || c.title.has(productFault) && !c.title.has(testActs) || c.title.has(productFault) && !c.title.reportsFailure() && !c.logged)
 	c.chore = said&aboutChore != 0 && !c.logged && !c.named && said&testActs == 0
 	return c
 }
@@ -89,6 +91,18 @@ func (s *sentence) reportsFailure() bool {
 	}
 	m, ok := s.claim()
 	return ok && s.has(testActs) && (oneOf(s.word(m.Start-1), "is are") || m.Cue == sometimes && !s.hasWord("that which when"))
+}
+
+// speaksOfTools is true for "retries for flaky tests", but not for "flaky retry tests".
+func (s *sentence) speaksOfTools() bool {
+	if !s.has(tooling) {
+		return false
+	}
+	claim, claimed := s.claim()
+	return slices.ContainsFunc(s.matches, func(m match) bool {
+		described := claimed && claim.Start < m.Start && (claim.Cue != passesOnRerun || s.has(fails)) || s.covers(m.End, aboutTest) && !oneOf(s.word(m.Start), "retry rerun")
+		return m.Cue == tooling && !described && !s.covers(m.Start, passesOnRerun)
+	})
 }
 
 // asks reports whether a title asks for something, after any "area:" before it.
@@ -126,7 +140,7 @@ func (c setting) counts(s *sentence, m match, opening bool) bool {
 	}
 	specific := s.hasWord("<test> <suite>")
 	switch {
-	case c.wishful && !specific, c.foreign && !c.logged && !specific, s.has(toolTalk) && !specific:
+	case c.wishful && !specific, c.foreign && !c.logged && !specific, (s.has(toolTalk) || s.has(requestTitle) && !c.aboutFailingTest()) && !specific:
 		return false
 	case s.place == inHeading:
 		// A form's field, such as "Which tests are flaking?", that was filled in.
@@ -135,6 +149,8 @@ func (c setting) counts(s *sentence, m match, opening bool) bool {
 		return false
 	case s.word(0) == "kind" && m.Cue == flakyWord, c.aboutFailingTest() && !c.foreign:
 		return true
+	case !opening && c.title.has(flakyWord):
+		return s.has(testActs)
 	case !opening:
 		// A comment that mentions a flaky test does not make another matter one.
 		return c.title.has(aboutTest|aboutCI) && c.title.has(fails) && !c.chore
@@ -151,7 +167,7 @@ func (c setting) counts(s *sentence, m match, opening bool) bool {
 func (c setting) titleCounts(m match) bool {
 	s := c.title
 	switch {
-	case c.foreign && (m.Cue != flakyWord || !s.has(testActs) || s.hasWord("when after since with using")):
+	case c.foreign && (m.Cue != flakyWord || !s.has(testActs) || s.has(productFault) || s.hasWord("when after since with using")):
 		return false
 	case s.has(aboutTest):
 		return s.has(testActs) || s.near(m, aboutTest, claimReach/2) || c.logged || c.named || c.linked || s.has(aboutCI)
@@ -162,7 +178,7 @@ func (c setting) titleCounts(m match) bool {
 	case s.has(aboutCI):
 		return !s.has(inCI) || m.Cue == flakyWord || c.linked || s.hasWord("failure failures <name>")
 	}
-	return c.linked || m.Cue == flakyWord && (s.has(aboutJob) && !s.hasWord("health check") || len(s.tokens) == 1 || s.word(1) == ":" && s.hasWord("should <quoted> <name>"))
+	return c.linked && (m.Cue == flakyWord || s.hasWord("failure failures <name> <quoted>") || m.Cue != unstable && s.has(aboutJob)) || m.Cue == flakyWord && (s.has(aboutJob) && !s.hasWord("health check") || len(s.tokens) == 1 || s.word(1) == ":" && s.hasWord("should <quoted> <name>"))
 }
 
 // judge says whether a thread reports a flaky test, and why. Later posts overrule earlier ones.
@@ -178,9 +194,11 @@ func judge(posts []*post) (flaky bool, reason string) {
 		if why := p.showsFlakiness(); why != "" && !flaky && !c.wishful && !c.foreign {
 			flaky, reason = true, why
 		}
+		mended := p.index > 0 && slices.ContainsFunc(p.sentences, func(s *sentence) bool { return s.has(fixedBy | fixMerged | changed) })
 		for _, s := range p.sentences {
 			m, claimed := s.claim()
 			switch {
+			case mended && (m.Cue == passesOnRerun || s.has(denial) && !s.has(corrected) && firm):
 			case s.denies(), s.saysAlways() && (!firm || s.has(corrected)):
 				flaky, firm, denied = false, false, true
 				reason = p.where(s) + " says that the failure is not flaky."
@@ -190,7 +208,7 @@ func judge(posts []*post) (flaky bool, reason string) {
 				if !flaky {
 					flaky, reason = true, p.where(s)+" says that a test "+describe(m.Cue)+"."
 				}
-				firm = firm || !s.has(hedged) && !s.question && !s.hasWord(wordAsk)
+				firm = firm || !s.has(hedged|believed) && !s.question && !s.hasWord(wordAsk)
 			}
 		}
 	}

@@ -1,0 +1,121 @@
+package triage
+
+import (
+	"encoding/json"
+	"flag"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/testenv"
+)
+
+var corpus = flag.String("corpus", "", "a folder of labelled threads to score in place of the shared ones")
+
+// label is what a thread should come to.
+type label struct {
+	Flaky        bool
+	Runner       string
+	Kind         flake.Kind
+	Tests, Seeds []string
+	AlsoRight    []string `json:"also_right"`
+}
+
+func failingSeeds(r Report) []string {
+	sightings := r.Unplaced
+	for _, n := range r.Tests {
+		sightings = append(sightings, n.Sightings...)
+	}
+	var seeds []string
+	for _, s := range sightings {
+		for _, seed := range s.Seeds {
+			seeds = append(seeds, seed.Value)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(seeds)))
+}
+
+// check reports each figure that applies to a thread, and whether it is right.
+func (want label) check(r Report, note func(figure string, right bool, got any)) {
+	if !want.Flaky {
+		note("others left alone", !r.Flaky, r.Reason)
+		return
+	}
+	note("recognised", r.Flaky, r.Reason)
+	if seeds := failingSeeds(r); len(seeds)+len(want.Seeds) > 0 {
+		note("seeds", slices.Equal(seeds, slices.Sorted(slices.Values(want.Seeds))), seeds)
+	}
+	if len(want.Tests) == 0 {
+		return
+	}
+	var ids, runners []string
+	var kinds []flake.Kind
+	missing, extra := slices.Clone(want.Tests), false
+	for _, n := range r.Tests {
+		ids, runners, kinds = append(ids, n.Test.ID), append(runners, n.Test.Runner), append(kinds, n.Kinds...)
+		id, _, _ := strings.Cut(n.Test.ID, "[")
+		named := func(name string) bool {
+			return strings.HasSuffix(strings.TrimSuffix(n.Test.Name, "()"), name) || strings.HasSuffix(id, name)
+		}
+		missing = slices.DeleteFunc(missing, named)
+		extra = extra || !slices.ContainsFunc(slices.Concat(want.Tests, want.AlsoRight), named)
+	}
+	note("tests", len(missing) == 0 && !extra, ids)
+	if want.Runner != "" {
+		note("runner", slices.Contains(runners, want.Runner), runners)
+	}
+	if want.Kind != "" {
+		note("kind", slices.Contains(kinds, want.Kind), kinds)
+	}
+}
+
+func readLabelled(t *testing.T, path string) (Thread, label) {
+	t.Helper()
+	var labelled struct {
+		File   string
+		Thread json.RawMessage
+		Want   label
+	}
+	data, err := os.ReadFile(path)
+	if err == nil {
+		err = json.Unmarshal(data, &labelled)
+	}
+	if err == nil && labelled.File != "" {
+		labelled.Thread, err = os.ReadFile(filepath.Join(filepath.Dir(path), labelled.File))
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	thread, err := ParseFile(labelled.Thread)
+	if err != nil {
+		t.Fatal(path, err)
+	}
+	return thread, labelled.Want
+}
+
+func TestLabelledThreads(t *testing.T) {
+	folder := *corpus
+	if folder == "" {
+		folder = filepath.Join(testenv.Shared(t, "threads"), "*")
+	}
+	paths, _ := filepath.Glob(filepath.Join(folder, "*.json"))
+	if len(paths) == 0 {
+		t.Fatal("no labelled threads in", folder)
+	}
+	right, total := map[string]int{}, map[string]int{}
+	for _, path := range paths {
+		thread, want := readLabelled(t, path)
+		want.check(Read(thread, Options{}), func(figure string, ok bool, got any) {
+			total[figure]++
+			if ok {
+				right[figure]++
+			} else {
+				t.Errorf("%s: %s: got %q", filepath.Base(path), figure, got)
+			}
+		})
+	}
+	t.Logf("right: %v\nof: %v", right, total)
+}
