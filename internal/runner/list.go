@@ -28,11 +28,11 @@ var runners = []kit.Runner{
 	python.Nose(),
 
 	// JavaScript.
-	js.Playwright(),
-	js.Vitest(),
 	js.Jest(),
+	js.Vitest(),
 	js.Mocha(),
 	js.Jasmine(),
+	js.Playwright(),
 
 	// JVM and .NET.
 	jvm.Gradle(),

@@ -42,7 +42,7 @@ func titled(runner, file string, titles []string) flake.Test {
 
 // joined builds a test from titles that a log ran together.
 func joined(runner, title string) flake.Test {
-	if strings.Contains(title, "} ") || strings.Contains(title, anyVariant) {
+	if runner == jasmine && (strings.Contains(title, "} ") || strings.Contains(title, anyVariant)) {
 		if m := variant().FindStringSubmatch(title); m != nil {
 			return flake.Test{Runner: runner, Suite: []string{m[1]}, Params: anyVariant, Name: m[2]}
 		}

@@ -9,7 +9,7 @@ import (
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
-// ownReport starts the root name of a report that reporter.cjs wrote.
+// ownReport starts the root name of a report that reporters/junit.cjs wrote.
 const ownReport = "flaketender "
 
 var (
@@ -65,7 +65,7 @@ func parseJoined(runner, name string) (flake.Test, bool) {
 		return parseChain(runner, name, chevron), false
 	}
 	t := joined(runner, strings.TrimSpace(name))
-	return t, runner == jasmine && t.Params != ""
+	return t, t.Params != ""
 }
 
 // caseFile returns the first of a case's attributes that holds a script's path.
@@ -85,8 +85,7 @@ func classAndName(runner string, c junit.Case) flake.Test {
 	var t flake.Test
 	switch {
 	case class == "" || class == name || slashed(class) == caseFile(c):
-		t = joined(runner, name)
-		if strings.Contains(name, chevron) {
+		if t = joined(runner, strings.ReplaceAll(name, chevron, " ")); t.Params == "" {
 			t = titled(runner, "", strings.Split(name, chevron))
 		}
 	case strings.HasPrefix(name, class+" "):
@@ -121,11 +120,16 @@ func playwrightCase(c junit.Case) (flake.Test, bool) {
 }
 
 func mochaCase(c junit.Case) (flake.Test, bool) {
-	if name, ok := hookTarget(c.Name); ok {
-		c.Name = name
-	}
 	t := classAndName(mocha, c)
-	return t, c.Root == "Mocha Tests" || c.Root == ownReport+mocha || len(c.Suites) > 0 && c.Suites[0] == "Mocha Tests"
+	// The built-in xunit reporter repeats nothing, however alike a suite's title and a test's.
+	builtIn := c.Root == "" && len(c.Suites) > 0 && c.Suites[0] == "Mocha Tests"
+	if builtIn && c.ClassName != "" {
+		t.Suite, t.Name = []string{c.ClassName}, c.Name
+	}
+	if name, ok := hookTarget(t.Name); ok {
+		t.Name = name
+	}
+	return t, builtIn || c.Root == "Mocha Tests" || c.Root == ownReport+mocha
 }
 
 func jasmineCase(c junit.Case) (flake.Test, bool) {

@@ -18,55 +18,64 @@ const (
 
 // Jest is the Jest runner.
 func Jest() kit.Runner {
-	return kit.Runner{
+	return acting(kit.Runner{
 		Name:     jest,
 		ID:       func(t flake.Test) string { return chainID(t, chevron) },
 		Parse:    parseJest,
 		FromCase: jestCase,
 		Log:      jestLog(),
-	}
+	})
 }
 
 // Vitest is the Vitest runner.
 func Vitest() kit.Runner {
-	return kit.Runner{
+	return acting(kit.Runner{
 		Name:     vitest,
 		ID:       func(t flake.Test) string { return chainID(t, angle) },
 		Parse:    parseVitest,
 		FromCase: vitestCase,
 		Log:      vitestLog(),
-	}
+	})
 }
 
 // Playwright is Playwright Test. A test's Params is its project, such as "webkit".
 func Playwright() kit.Runner {
-	return kit.Runner{
+	return acting(kit.Runner{
 		Name:     playwright,
 		ID:       playwrightID,
 		Parse:    parsePlaywright,
 		FromCase: playwrightCase,
 		Log:      playwrightLog(),
-	}
+	})
 }
 
 // Mocha is the Mocha runner.
 func Mocha() kit.Runner {
-	return kit.Runner{
+	return acting(kit.Runner{
 		Name:     mocha,
 		ID:       fullTitle,
 		Parse:    func(name string) (flake.Test, bool) { return parseJoined(mocha, name) },
 		FromCase: mochaCase,
 		Log:      mochaLog(),
-	}
+	})
 }
 
 // Jasmine is the Jasmine runner, alone or under Karma.
 func Jasmine() kit.Runner {
-	return kit.Runner{
+	return acting(kit.Runner{
 		Name:     jasmine,
 		ID:       fullTitle,
 		Parse:    func(name string) (flake.Test, bool) { return parseJoined(jasmine, name) },
 		FromCase: jasmineCase,
 		Log:      jasmineLog(),
-	}
+	})
+}
+
+// acting adds what the five have in common. Each function goes by the test's Runner.
+func acting(r kit.Runner) kit.Runner {
+	r.Detect = func(p kit.Project) ([]string, error) { return detect(p, r.Name) }
+	r.Locate, r.List = locate, list
+	r.Seeding, r.Command = seeding, command
+	r.Quarantine, r.Pin, r.Marks = quarantine, pin, marks
+	return r
 }

@@ -1,0 +1,247 @@
+package js
+
+import (
+	"embed"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
+
+const (
+	reportName = "report.xml"
+	// longestFilter is under Linux's limit for one argument, 128 KiB.
+	longestFilter = 120 << 10
+)
+
+//go:embed reporters
+var reporters embed.FS
+
+func command(p kit.Project, spec kit.Spec) (c kit.Command, err error) {
+	if len(filter(spec)) > longestFilter {
+		return c, kit.Refusal("so many tests do not fit in one filter")
+	}
+	switch toolOf(spec.Test) {
+	case jest:
+		c = jestCommand(p, spec)
+	case vitest:
+		c = vitestCommand(p, spec)
+	case mocha:
+		c = mochaCommand(p, spec)
+	case jasmine:
+		c = jasmineCommand(p, spec)
+	case playwright:
+		c = playwrightCommand(p, spec)
+	case karma:
+		c, err = karmaCommand(p, spec)
+	}
+	c.Env = append(c.Env, kit.SeedEnv(spec.Seed)...)
+	if spec.Scratch != "" {
+		c.Reports = reportName
+	}
+	return c, err
+}
+
+// shuffleSeed is the seed to give the runner itself, or "".
+func shuffleSeed(spec kit.Spec) string {
+	if spec.Seed.Variable() != "" {
+		return ""
+	}
+	return spec.Seed.Value
+}
+
+// chosen returns the tests to select, or none for a suite.
+func chosen(spec kit.Spec) []flake.Test {
+	if spec.Scope == flake.Suite && spec.With == nil {
+		return nil
+	}
+	return append(slices.Clone(spec.With), spec.Test)
+}
+
+// files returns the files to load, as seen from dir, or none for the whole project.
+func files(spec kit.Spec, dir string) []string {
+	if spec.Scope == flake.Suite && spec.Whole && spec.With == nil {
+		return nil
+	}
+	var all []string
+	for _, t := range append(slices.Clone(spec.With), spec.Test) {
+		if t.File == "" {
+			return nil
+		}
+		all = append(all, kit.Operand(kit.Rel(dir, t.File)))
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+// filter is the pattern for the chosen tests' full titles, or "".
+func filter(spec kit.Spec) string {
+	var patterns []string
+	for _, t := range chosen(spec) {
+		patterns = append(patterns, titlePattern(t))
+	}
+	return strings.Join(patterns, "|")
+}
+
+func titlePattern(t flake.Test) string {
+	start, after := "(^| )", ""
+	// Only a test with its file, as logs give it, is known to have all its titles.
+	if t.Resolved || t.File != "" && (len(t.Suite) > 0 || t.Runner == jasmine) {
+		start = "^"
+	}
+	switch {
+	case t.Runner == playwright:
+		// Its titles start with the project and the file, and each may end in tags.
+		start, after = " ", `( @\S+)*`
+		if t.Resolved {
+			start = regexp.QuoteMeta(path.Base(t.File)) + " "
+		}
+	case t.Params == anyVariant:
+		after = `( \S+ \{.*\})?`
+	}
+	var pattern strings.Builder
+	pattern.WriteString(start)
+	for _, title := range t.Suite {
+		pattern.WriteString(wild(title) + after + " ")
+	}
+	if t.Runner != playwright {
+		after = ""
+	}
+	return pattern.String() + wild(t.Name) + after + "$"
+}
+
+// wild escapes a title, but for the parts that are generated.
+func wild(title string) string { return strings.ReplaceAll(regexp.QuoteMeta(title), anyVariant, ".*") }
+
+// option adds "name=value" if there is a value.
+func option(c *kit.Command, name, value string) {
+	if value != "" {
+		c.Add(name + "=" + value)
+	}
+}
+
+// reporter has the sweep write one of our reporters, and returns its path.
+func reporter(c *kit.Command, spec kit.Spec, tool string) string {
+	if spec.Scratch == "" {
+		return ""
+	}
+	c.Files = map[string]string{}
+	for _, name := range []string{"junit.cjs", tool + ".cjs"} {
+		content, _ := reporters.ReadFile("reporters/" + name) // It is embedded.
+		c.Files[name] = string(content)
+	}
+	return path.Join(spec.Scratch, tool+".cjs")
+}
+
+// asPatterns escapes paths for a runner that reads them as patterns. A dot matches itself, so it is left readable.
+func asPatterns(files []string) []string {
+	for i, file := range files {
+		files[i] = strings.ReplaceAll(regexp.QuoteMeta(file), `\.`, ".")
+	}
+	return files
+}
+
+func jestCommand(p kit.Project, spec kit.Spec) kit.Command {
+	words := []string{jest}
+	if manifestIn(p, rootOf(p, spec.Test)).needs("react-scripts") {
+		words = []string{"react-scripts", "test", "--watchAll=false"}
+	}
+	c, s := launch(p, spec.Test, words...)
+	c.Add(s.options...)
+	if paths := files(spec, c.Dir); len(paths) > 0 && spec.Test.Resolved {
+		c.Add("--runTestsByPath")
+		c.Add(paths...)
+	} else {
+		c.Add(asPatterns(paths)...)
+	}
+	if pattern := filter(spec); pattern != "" {
+		c.Add("-t", pattern)
+	}
+	if seed := shuffleSeed(spec); seed != "" {
+		c.Add("--randomize", "--seed="+seed)
+	}
+	if file := reporter(&c, spec, jest); file != "" {
+		// A coverage threshold would fail any run of one test.
+		c.Add("--coverage=false", "--reporters=default", "--reporters="+file)
+	}
+	return c
+}
+
+func vitestCommand(p kit.Project, spec kit.Spec) kit.Command {
+	c, s := launch(p, spec.Test, vitest, "run")
+	c.Add(s.options...)
+	c.Add(files(spec, c.Dir)...)
+	if pattern := filter(spec); pattern != "" {
+		c.Add("-t", pattern)
+	}
+	if seed := shuffleSeed(spec); seed != "" {
+		c.Add("--sequence.shuffle.tests", "--sequence.seed="+seed)
+	}
+	if spec.Scratch != "" {
+		c.Add("--retry=0", "--coverage.enabled=false", "--reporter=junit", "--outputFile.junit="+path.Join(spec.Scratch, reportName))
+	}
+	return c
+}
+
+func mochaCommand(p kit.Project, spec kit.Spec) kit.Command {
+	c, s := launch(p, spec.Test, mocha)
+	c.Add(s.options...)
+	paths := files(spec, c.Dir)
+	if len(paths) == 0 {
+		paths = s.operands
+	}
+	c.Add(paths...)
+	if pattern := filter(spec); pattern != "" {
+		c.Add("-g", pattern)
+	}
+	option(&c, "--reporter", reporter(&c, spec, mocha))
+	return c
+}
+
+func jasmineCommand(p kit.Project, spec kit.Spec) kit.Command {
+	c, s := launch(p, spec.Test, jasmine)
+	// Jasmine takes an option's value only after "=", so the script has them so already.
+	c.Add(s.options...)
+	_, configured := configOf(p, spec.Test)
+	seed, paths := shuffleSeed(spec), files(spec, c.Dir)
+	// A seed's order depends on every spec that is loaded, and a test may be compiled before it runs.
+	whole := seed != "" || !spec.Test.Resolved || filter(spec) != "" && !strings.HasSuffix(spec.Test.File, "js")
+	if len(paths) == 0 || whole && (configured || p.Tree == nil || len(s.operands) > 0) {
+		paths = s.operands
+	}
+	c.Add(paths...)
+	option(&c, "--filter", filter(spec))
+	if seed != "" {
+		c.Add("--random=true", "--seed="+seed)
+	}
+	option(&c, "--reporter", reporter(&c, spec, jasmine))
+	return c
+}
+
+func playwrightCommand(p kit.Project, spec kit.Spec) kit.Command {
+	c, s := launch(p, spec.Test, playwright, "test")
+	c.Add(s.options...)
+	seed := shuffleSeed(spec)
+	// Its seed orders the files.
+	if seed == "" || len(chosen(spec)) > 0 {
+		c.Add(asPatterns(files(spec, c.Dir))...)
+	}
+	if pattern := filter(spec); pattern != "" {
+		c.Add("-g", pattern)
+	}
+	option(&c, "--project", spec.Test.Params)
+	option(&c, "--shuffle", seed)
+	c.Add("--retries=0")
+	if c.Repeats = spec.Repeat > 1; c.Repeats {
+		c.Add("--repeat-each="+strconv.Itoa(spec.Repeat), "--max-failures=1")
+	}
+	if spec.Scratch != "" {
+		c.Env = append(c.Env, "PLAYWRIGHT_JUNIT_OUTPUT_NAME="+path.Join(spec.Scratch, reportName))
+		c.Add("--reporter=junit", "--output="+path.Join(spec.Scratch, "results"))
+	}
+	return c
+}

@@ -1,0 +1,197 @@
+package js
+
+import (
+	"encoding/json"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
+
+const (
+	manifestName = "package.json"
+	// mostManifests bounds the reads that Detect spends on a monorepo.
+	mostManifests = 40
+	// other stands for runners that use the same words, such as node:test.
+	other = "other"
+)
+
+var importLine = kit.Lazy(`(?:from|require\(|import)\s*['"](@playwright/(?:test|experimental-ct-\w+)|vitest|@jest/globals|node:test|bun:test|ava|tape?)['"]`)
+
+// configNames lists a tool's config files, the usual one first.
+func configNames(tool string) []string {
+	switch tool {
+	case jest, vitest, playwright:
+		return scripts(tool + ".config")
+	case mocha:
+		return []string{".mocharc.js", ".mocharc.cjs", ".mocharc.json", ".mocharc.jsonc", ".mocharc.yml", ".mocharc.yaml", "test/mocha.opts"}
+	case jasmine:
+		return []string{"spec/support/jasmine.mjs", "spec/support/jasmine.json", "spec/support/jasmine.js", "jasmine.json"}
+	}
+	return slices.Concat(scripts("karma.conf"), scripts(".config/karma.conf"), scripts("karma.config"))
+}
+
+func scripts(stem string) []string {
+	return []string{stem + ".js", stem + ".ts", stem + ".mjs", stem + ".mts", stem + ".cjs", stem + ".cts", stem + ".json"}
+}
+
+// packageNames lists the dependencies that bring a tool in.
+func packageNames(tool string) []string {
+	switch tool {
+	case jest:
+		return []string{jest, "react-scripts"}
+	case playwright:
+		return []string{"@playwright/test"}
+	}
+	return []string{tool}
+}
+
+type manifest struct {
+	PackageManager  string            `json:"packageManager"`
+	Scripts         map[string]string `json:"scripts"`
+	Dependencies    map[string]string `json:"dependencies"`
+	DevDependencies map[string]string `json:"devDependencies"`
+}
+
+func manifestIn(p kit.Project, dir string) (m manifest) {
+	_ = json.Unmarshal([]byte(p.Text(path.Join(dir, manifestName))), &m) // Whatever was read is still a hint.
+	return m
+}
+
+func (m manifest) needs(name string) bool {
+	return m.Dependencies[name] != "" || m.DevDependencies[name] != ""
+}
+
+func configIn(p kit.Project, dir, tool string) (string, bool) {
+	for _, name := range configNames(tool) {
+		if file := path.Join(dir, name); p.Has(file) {
+			return file, true
+		}
+	}
+	return "", false
+}
+
+// usedIn reports whether a folder has a tool's config, or a package that needs or starts it.
+func usedIn(p kit.Project, dir, tool string) bool {
+	if _, ok := configIn(p, dir, tool); ok {
+		return true
+	}
+	m := manifestIn(p, dir)
+	_, starts := m.script(tool)
+	return starts || slices.ContainsFunc(packageNames(tool), m.needs)
+}
+
+// nearestUse returns the closest folder around a file that uses a tool.
+func nearestUse(p kit.Project, file, tool string) (dir string, ok bool) {
+	for dir = path.Dir(strings.TrimLeft(file, "/")); ; dir = path.Dir(dir) {
+		if usedIn(p, dir, tool) {
+			return dir, true
+		}
+		if dir == "." {
+			return dir, false
+		}
+	}
+}
+
+// toolOf is what starts a test.
+func toolOf(t flake.Test) string {
+	if t.Wrapper == karma {
+		return karma
+	}
+	return t.Runner
+}
+
+// rootOf is the folder to run a test in.
+func rootOf(p kit.Project, t flake.Test) string {
+	if dir := p.Settings(t.File).Dir; dir != "" {
+		return path.Clean(dir)
+	}
+	dir, ok := nearestUse(p, t.File, toolOf(t))
+	if !ok {
+		return p.NearestDir(t.File, manifestName)
+	}
+	// Karma's config often sits in a test folder, below the package that runs it.
+	if t.Wrapper == karma {
+		return p.NearestDir(path.Join(dir, manifestName), manifestName)
+	}
+	return dir
+}
+
+// imported returns the runner that a file imports its words from, or "".
+func imported(src *kit.Source) string {
+	m := importLine().FindStringSubmatch(src.Bare)
+	switch {
+	case m == nil:
+		return ""
+	case strings.HasPrefix(m[1], "@playwright"):
+		return playwright
+	case m[1] == "@jest/globals":
+		return jest
+	case m[1] == vitest:
+		return vitest
+	}
+	return other
+}
+
+// owned settles who runs a definition, since these runners' sources look
+// alike: its imports, then the runner asked for if the project has it, then
+// the one used nearest.
+func owned(p kit.Project, src *kit.Source, t flake.Test) (flake.Test, bool) {
+	depth := func(tool string) int {
+		if dir, ok := nearestUse(p, src.Path, tool); ok {
+			return len(strings.TrimPrefix(dir+"/", "./")) + 1
+		}
+		return 0
+	}
+	browsers := depth(karma)
+	fits := func(runner string) int {
+		switch {
+		case runner == playwright && !strings.Contains(src.Code, "test("), runner == playwright && strings.Contains(src.Code, " it("):
+			return 0
+		case runner == jasmine && depth(mocha) < browsers:
+			return max(depth(jasmine), browsers)
+		}
+		return depth(runner)
+	}
+	switch by := imported(src); {
+	case by == other:
+		return t, false
+	case by != "":
+		t.Runner = by
+	case t.Wrapper != "" || p.Settings(src.Path).Runner == t.Runner || fits(t.Runner) > 0:
+	default:
+		for _, runner := range []string{jest, vitest, mocha, jasmine, playwright} {
+			if fits(runner) > fits(t.Runner) {
+				t.Runner = runner
+			}
+		}
+	}
+	if t.Wrapper == "" && (t.Runner == jasmine || t.Runner == mocha) && browsers > 0 && !startsAlone(p, t) {
+		t.Wrapper = karma
+	}
+	return t, true
+}
+
+// startsAlone reports whether a project with Karma also has config or a script for the runner itself.
+func startsAlone(p kit.Project, t flake.Test) bool {
+	dir, _ := nearestUse(p, t.File, t.Runner)
+	_, configured := configIn(p, dir, t.Runner)
+	_, scripted := manifestIn(p, dir).script(t.Runner)
+	return configured || scripted
+}
+
+func detect(p kit.Project, runner string) ([]string, error) {
+	manifests, err := p.Files(func(file string) bool {
+		return path.Base(file) == manifestName && !slices.ContainsFunc(strings.Split(file, "/"), kit.Installed)
+	})
+	slices.SortStableFunc(manifests, func(a, b string) int { return strings.Count(a, "/") - strings.Count(b, "/") })
+	var dirs []string
+	for _, file := range manifests[:min(len(manifests), mostManifests)] {
+		if dir := path.Dir(file); usedIn(p, dir, runner) || runner == jasmine && manifestIn(p, dir).needs("karma-jasmine") {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs, err
+}

@@ -1,0 +1,219 @@
+package js
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
+
+var (
+	// Projects wrap describe in functions of their own, such as describeWithFlags.
+	declarer   = kit.Lazy(`\b[xf]?(?:describe(?:[A-Z]\w*)?|context|suite|it|test|specify)\s*[.(<]`)
+	word       = kit.Lazy(`^[\w$]+`)
+	rowValue   = kit.Lazy(`%[psdifjoOc#$]|\$[\w#]+(?:\.\w+)*`)
+	repeater   = kit.Lazy(`(?:\b(?:for|while)(?:\s+await)?|\.(?:forEach|map|flatMap|each|times))\s*$`)
+	condition  = kit.Lazy(`\b(?:if|switch|catch)\s*$`)
+	groupWords = []string{"describe", "context", "suite"}
+	// tables and conditions take arguments of their own before the title.
+	tables     = []string{"each", "for"}
+	conditions = []string{"skipIf", "runIf"}
+	skips      = []string{"skip", "todo", "fixme"}
+	// modes change how tests run, and can have ".skip" after them.
+	modes     = []string{"concurrent", "sequential", "serial", "parallel", "shuffle"}
+	modifiers = slices.Concat(tables, conditions, skips, modes, []string{"describe", "only", "failing", "fails", "fail"})
+)
+
+// call is a test or a group of tests in the source.
+type call struct {
+	kit.Span
+	// words is the callee: "it", or "test", "describe", "skip".
+	words []callee
+	// title holds the literal pieces of the title. Between them it is generated.
+	title  []string
+	group  bool
+	parent *call
+	// open is the offset of the "(" before the title, and body that of the callback's "{", or -1.
+	open, body int
+}
+
+type callee struct {
+	kit.Span
+	text string
+}
+
+func (c *call) has(words ...string) bool {
+	return slices.ContainsFunc(c.words[1:], func(w callee) bool { return slices.Contains(words, w.text) })
+}
+
+// wrapped reports whether a project's own function declares the group, and so may add to its title.
+func (c *call) wrapped() bool {
+	_, rest, found := strings.Cut(c.words[0].text, "describe")
+	return found && rest != ""
+}
+
+// chain returns the groups around a call, outermost first, and then the call.
+func (c *call) chain() []*call {
+	if c == nil {
+		return nil
+	}
+	return append(c.parent.chain(), c)
+}
+
+// tests returns a file's tests in order.
+func tests(src *kit.Source) []*call {
+	var found []*call
+	var parent *call
+	for _, at := range declarer().FindAllStringIndex(src.Code, -1) {
+		c := callAt(src, at[0])
+		if c == nil {
+			continue
+		}
+		for parent != nil && !parent.Holds(c.From) {
+			parent = parent.parent
+		}
+		c.parent = parent
+		switch {
+		case c.group:
+			parent = c
+		case len(found) == 0 || !found[len(found)-1].Holds(c.From):
+			found = append(found, c)
+		}
+	}
+	return found
+}
+
+func callAt(src *kit.Source, from int) *call {
+	before := strings.TrimRight(src.Code[:from], " \t\r\n")
+	if strings.HasSuffix(before, ".") || strings.HasSuffix(src.Code[:from], "$") || strings.HasSuffix(before, "function") {
+		return nil
+	}
+	c := &call{Span: kit.Span{From: from}}
+	for at := from; ; at = src.SkipSpace(at + 1) {
+		text := word().FindString(src.Code[at:min(len(src.Code), at+64)])
+		if len(c.words) > 0 && !slices.Contains(modifiers, text) {
+			return nil
+		}
+		c.words = append(c.words, callee{kit.Span{From: at, To: at + len(text)}, text})
+		at = src.SkipSpace(at + len(text))
+		if slices.Contains(tables, text) || slices.Contains(conditions, text) {
+			at = afterTable(src, at)
+		}
+		if !strings.HasPrefix(src.Code[at:], ".") {
+			c.open = at
+			break
+		}
+	}
+	if !strings.HasPrefix(src.Code[c.open:], "(") {
+		return nil
+	}
+	if c.To = src.Close(c.open) + 1; c.To == 0 {
+		return nil
+	}
+	head := strings.TrimLeft(c.words[0].text, "xf")
+	c.group = slices.Contains(groupWords, head) || c.wrapped() || c.has("describe")
+	if !c.readArguments(src) {
+		return nil
+	}
+	return c
+}
+
+// afterTable passes over any type arguments, and then a bracket or a template.
+func afterTable(src *kit.Source, at int) int {
+	if strings.HasPrefix(src.Code[at:], "<") {
+		at += strings.Index(src.Code[at:], ">(") + 1
+	}
+	if _, end, ok := src.StringAt(at); ok {
+		return src.SkipSpace(end)
+	}
+	return src.SkipSpace(max(at, src.Close(at)+1))
+}
+
+// readArguments is false for a call that declares nothing, such as test.skip(onCI, "why").
+func (c *call) readArguments(src *kit.Source) bool {
+	arguments := split(src, kit.Span{From: c.open + 1, To: c.To - 1}, ',')
+	if len(arguments) == 0 || isFunction(src, arguments[0]) {
+		return false
+	}
+	c.title, c.body = titlePieces(src, arguments[0]), -1
+	callback := slices.IndexFunc(arguments, func(argument kit.Span) bool { return isFunction(src, argument) })
+	if callback > 0 && src.Code[arguments[callback].To-1] == '}' {
+		c.body = src.Enclosing(arguments[callback].To - 1)
+	}
+	if c.has(tables...) {
+		var pieces []string
+		for _, piece := range c.title {
+			pieces = append(pieces, rowValue().Split(piece, -1)...)
+		}
+		c.title = pieces
+	}
+	return callback > 0 || strings.Join(c.title, "") != ""
+}
+
+func isFunction(src *kit.Source, argument kit.Span) bool {
+	code := src.Code[argument.From:argument.To]
+	return !strings.HasPrefix(code, "{") && (strings.Contains(code, "function") || strings.Contains(code, "=>") && !strings.ContainsAny(code[:1], "'\"`"))
+}
+
+// split cuts a span at each separator outside brackets, and trims the parts.
+func split(src *kit.Source, span kit.Span, separator byte) []kit.Span {
+	var parts []kit.Span
+	for from, at := span.From, span.From; at <= span.To; at++ {
+		if at < span.To && src.Code[at] != separator {
+			at = min(max(at, src.Close(at)), span.To-1)
+			continue
+		}
+		part := kit.Span{From: src.SkipSpace(from), To: from + len(strings.TrimRight(src.Code[from:at], " \t\r\n"))}
+		if part.From < part.To {
+			parts = append(parts, part)
+		}
+		from = at + 1
+	}
+	return parts
+}
+
+// titlePieces reads a title made of strings, templates and "+".
+func titlePieces(src *kit.Source, title kit.Span) []string {
+	pieces := []string{""}
+	for _, term := range split(src, title, '+') {
+		text, end, ok := src.StringAt(term.From)
+		if !ok || end != term.To {
+			pieces = append(pieces, "")
+			continue
+		}
+		for src.Text[term.From] == '`' && strings.Contains(text, "${") {
+			literal, hole, _ := strings.Cut(text, "${")
+			pieces[len(pieces)-1] += literal
+			pieces = append(pieces, "")
+			_, text, _ = strings.Cut(hole, "}")
+		}
+		pieces[len(pieces)-1] += text
+	}
+	return pieces
+}
+
+// surroundings reports whether a loop, or a function that could be called from
+// anywhere, lies between a call and its group.
+func (c *call) surroundings(src *kit.Source) (looped, shared bool) {
+	limit := -1
+	if c.parent != nil {
+		limit = max(c.parent.open, c.parent.body)
+	}
+	before := func(at int) string { return src.Code[max(0, at-32):at] }
+	callback := false
+	for open := src.Enclosing(c.From); open > limit; open = src.Enclosing(open) {
+		head := strings.TrimRight(src.Code[:open], " \t\r\n")
+		switch {
+		case src.Code[open] == '(':
+			looped = looped || repeater().MatchString(before(open))
+			callback = false
+		case strings.HasSuffix(head, ")"):
+			keyword := before(max(0, src.Enclosing(len(head)-1)))
+			looped = looped || repeater().MatchString(keyword)
+			callback = callback || !repeater().MatchString(keyword) && !condition().MatchString(keyword)
+		case !strings.HasSuffix(head, "else") && !strings.HasSuffix(head, "try"):
+			callback = true
+		}
+	}
+	return looped, callback
+}
