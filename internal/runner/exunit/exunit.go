@@ -27,7 +27,11 @@ var (
 
 // Runner returns the ExUnit runner.
 func Runner() kit.Runner {
-	return kit.Runner{Name: name, ID: id, Parse: parse, FromCase: fromCase, Log: logFormat()}
+	return kit.Runner{
+		Name: name, ID: id, Parse: parse, FromCase: fromCase, Log: logFormat(),
+		Detect: detect, Locate: locate, List: list, Seeding: seeding, Command: command,
+		Quarantine: quarantine, Pin: pin, Marks: marks,
+	}
 }
 
 // named makes a test from its function's name. Only the usual kind, "test", is left out.

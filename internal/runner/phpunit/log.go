@@ -168,7 +168,7 @@ func (r *reader) fail(t flake.Test) {
 	r.open = true
 	if r.class != "" {
 		for _, e := range r.session.Entries() {
-			if e.Test.Params == t.Params && class(e.Test) == class(t) && squashed(e.Test.Name) == squashed(t.Name) {
+			if e.Test.Params == t.Params && className(e.Test) == className(t) && squashed(e.Test.Name) == squashed(t.Name) {
 				e.Test.Name, e.Output, r.entry = t.Name, "", e
 				return
 			}

@@ -23,7 +23,11 @@ var (
 
 // Runner returns the PHPUnit runner.
 func Runner() kit.Runner {
-	return kit.Runner{Name: name, ID: id, Parse: parse, FromCase: fromCase, Log: logFormat()}
+	return kit.Runner{
+		Name: name, ID: id, Parse: parse, FromCase: fromCase, Log: logFormat(),
+		Detect: detect, Locate: locate, List: list, Seeding: seeding, Command: command,
+		Quarantine: quarantine, Pin: pin, Marks: marks,
+	}
 }
 
 // named makes a test. Its Params is "#1" or a quoted name, as PHPUnit writes a data set.
@@ -40,14 +44,14 @@ func named(class, method string, set []string) flake.Test {
 	return t
 }
 
-func class(t flake.Test) string {
+func className(t flake.Test) string {
 	return strings.TrimPrefix(t.Package+`\`+strings.Join(t.Suite, `\`), `\`)
 }
 
 func id(t flake.Test) string {
 	text := t.Name
 	if len(t.Suite) > 0 {
-		text = class(t) + "::" + text
+		text = className(t) + "::" + text
 	}
 	if t.Params != "" {
 		text += " with data set " + t.Params

@@ -1,0 +1,123 @@
+package exunit
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+	"github.com/flaketender/flaketender/internal/runner/script"
+)
+
+var (
+	skipTag     = script.Pattern(`@(module|describe)?tag[ (]\s*(?::skip\b|\[?skip:\s*(?:true\b|"[^"]*")\]?)\)?`)
+	seedSetting = script.Pattern(`ExUnit\.(?:start|configure)[ (][^()]*?\b(seed:\s*(\d+))`)
+	drawsValues = script.Pattern(`:rand\.|Enum\.(?:random|shuffle|take_random)\b`)
+	seedCall    = script.Pattern(`:rand\.seed\(:\w+,\s*\{?(\d+)[\d, }]*\)`)
+)
+
+func editable(p kit.Project, t flake.Test) (file, definition, error) {
+	f, d, err := definitionOf(p, t)
+	if err == nil && d.many {
+		err = kit.Refusal(fmt.Sprintf("the test is generated: %s line %d makes other tests too", f.Path, f.Line(d.at)))
+	}
+	return f, d, err
+}
+
+func quarantine(p kit.Project, t flake.Test, note kit.Note) ([]kit.Change, error) {
+	f, d, err := editable(p, t)
+	if err != nil {
+		return nil, err
+	}
+	return f.Quarantine(note).Above(d.at, "@tag skip: "+note.Quoted()).Changes()
+}
+
+func pin(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
+	number, err := script.Integer(seed)
+	if err != nil {
+		return nil, err
+	}
+	line, configured := p.PinLine(t, seed)
+	variable := seeding(p, t, seed.By).By
+	f, d, err := editable(p, t)
+	if !configured && variable == "" && err == nil && d.body > 0 && drawsValues().MatchString(f.Code[d.body:d.span.To]) {
+		// This is how ExUnit itself seeds a test's process.
+		line = ":rand.seed(:exsss, {:erlang.phash2(__MODULE__), :erlang.phash2(elem(__ENV__.function, 0)), " + number + "})"
+	}
+	switch {
+	case line == "":
+		return pinHelper(p, t, variable, seed, note)
+	case err != nil:
+		return nil, err
+	case strings.HasPrefix(line, "@"):
+		return f.Pin(seed, note).Above(d.at, line).Changes()
+	case d.body == 0:
+		return nil, kit.Refusal("the test has no block to put a statement in")
+	}
+	return script.FirstStatement(f.Source, f.Pin(seed, note), d.body, line).Changes()
+}
+
+// pinHelper fixes the seed for the whole suite. Mix applies its own options again after the helper, so --seed still wins.
+func pinHelper(p kit.Project, t flake.Test, variable string, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
+	helper, ok := p.Nearest(t.File, "test_helper.exs")
+	if !ok {
+		return nil, kit.Refusal("there is no test_helper.exs to pin the seed in")
+	}
+	src, err := p.Open(helper)
+	if err != nil {
+		return nil, err
+	}
+	if variable != "" {
+		return src.Pin(seed, note).Insert(0, "", fmt.Sprintf("System.put_env(%q, System.get_env(%[1]q, %q))", variable, seed.Value)).Changes()
+	}
+	return src.Pin(seed, note).Insert(len(src.Text), "", "ExUnit.configure(seed: "+seed.Value+")").Changes()
+}
+
+func marks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
+	f, d, err := definitionOf(p, t)
+	if err != nil {
+		return nil, err
+	}
+	found := append(f.Marks(d.span), f.theirMarks(d)...)
+	helper, ok := p.Nearest(t.File, "test_helper.exs")
+	if !ok {
+		return found, nil
+	}
+	src, err := p.Open(helper)
+	if err != nil {
+		return nil, err
+	}
+	found = append(found, script.SuiteWide(src, src.Whole())...)
+	for _, m := range seedSetting().FindAllStringSubmatchIndex(src.Code, -1) {
+		// Without its only option, a call to configure is not valid.
+		span, undo := kit.Span{From: m[2], To: m[3]}, "seed: :rand.uniform(999_999)"
+		found = append(found, script.TheirPin(src, span, src.Code[m[4]:m[5]], true, kit.Splice{Span: span, Text: undo})...)
+	}
+	return found, nil
+}
+
+// theirMarks gives no Undo for a tag on a module or a describe block, which holds other tests too.
+func (f file) theirMarks(d definition) []kit.Mark {
+	var found []kit.Mark
+	for _, m := range skipTag().FindAllStringSubmatchIndex(f.Code, -1) {
+		span, tag := kit.Span{From: m[0], To: m[1]}, f.Code[m[0]:m[1]]
+		inner := d.scopes[len(d.scopes)-1]
+		switch {
+		case m[2] < 0 && d.span.Holds(span.From) && strings.TrimSpace(f.Code[span.To:f.LineEnd(span.To)]) == "" && !d.many:
+			found = append(found, script.TheirSkip(f.Source, span, f.Cut(span))...)
+		case m[2] < 0 && d.span.Holds(span.From),
+			strings.HasPrefix(tag, "@module") && d.scopes[0].span.Holds(span.From),
+			strings.HasPrefix(tag, "@describe") && inner.title != "" && inner.span.Holds(span.From):
+			found = append(found, script.TheirSkip(f.Source, span)...)
+		}
+	}
+	if m := seedCall().FindStringSubmatchIndex(f.Code[d.at:d.span.To]); m != nil {
+		span := kit.Span{From: d.at + m[0], To: d.at + m[1]}
+		var undo []kit.Splice
+		if cut := f.Cut(span); cut.Span != span {
+			undo = append(undo, cut)
+		}
+		found = append(found, script.TheirPin(f.Source, span, f.Code[d.at+m[2]:d.at+m[3]], false, undo...)...)
+	}
+	return found
+}

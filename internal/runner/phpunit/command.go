@@ -1,0 +1,96 @@
+package phpunit
+
+import (
+	"path"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+	"github.com/flaketender/flaketender/internal/runner/script"
+)
+
+var (
+	randomOrder = script.Pattern(`executionOrder\s*=\s*"[^"]*random|--order-by[= ]\S*random`)
+	separators  = script.Pattern(`[ _]+`)
+)
+
+func configNames() []string { return []string{"phpunit.xml", "phpunit.xml.dist", "phpunit.dist.xml"} }
+
+func projectMarkers() []string { return append(configNames(), "composer.json") }
+
+func projectDir(p kit.Project, file string) string { return p.NearestDir(file, projectMarkers()...) }
+
+func detect(p kit.Project) ([]string, error) {
+	dirs, _, err := script.Folders(p, isTestFile, projectMarkers()...)
+	return dirs, err
+}
+
+func seeding(p kit.Project, t flake.Test, by string) kit.Seeding {
+	if s, ok := script.VariableSeeding(p, t, by, t.File); ok {
+		return s
+	}
+	config, _ := p.Nearest(t.File, configNames()...)
+	composer, _ := p.Nearest(t.File, "composer.json")
+	if by == "" && !randomOrder().MatchString(p.Text(config)+p.Text(composer)) {
+		return kit.Seeding{HowToLog: "Run PHPUnit with `--order-by=random`, and keep the line `Random Seed:`."}
+	}
+	return kit.Seeding{Supported: true, Order: true, HowToLog: "Keep the line `Random Seed:` that PHPUnit prints before the tests."}
+}
+
+// filter is a pattern that matches these tests and no others.
+func filter(tests []flake.Test) string {
+	quote := func(text string) string { return strings.ReplaceAll(regexp.QuoteMeta(text), "/", `\/`) }
+	var names []string
+	for _, t := range tests {
+		pattern := "::" + quote(t.Name)
+		if strings.Contains(t.Name, " ") {
+			pattern = "::(?i:(?:test_?)?" + separators().ReplaceAllString(quote(t.Name), "_?") + ")"
+		}
+		// A backslash is written as "." since shells and PHP each want it doubled.
+		if class := strings.ReplaceAll(quote(className(t)), `\\`, "."); len(t.Suite) > 0 && (t.Resolved || t.Package != "") {
+			pattern = "^" + class + pattern
+		} else if len(t.Suite) > 0 {
+			pattern = `\b` + class + pattern
+		}
+		if t.Params == "" {
+			names = append(names, pattern+"( |$)")
+		} else {
+			names = append(names, pattern+" with data set "+quote(t.Params)+"$")
+		}
+	}
+	return "/" + strings.Join(names, "|") + "/"
+}
+
+func command(p kit.Project, spec kit.Spec) (kit.Command, error) {
+	t := spec.Test
+	dir, program := projectDir(p, t.File), "vendor/bin/phpunit"
+	if composer, ok := p.Nearest(t.File, "composer.json"); ok && p.Contains(composer, "phpunit") {
+		program = path.Join(kit.Rel(dir, path.Dir(composer)), program)
+	} else if p.Tree != nil {
+		program = "phpunit"
+	}
+	c := p.Launch(t.File, dir, program)
+	if chosen := script.Chosen(spec); len(chosen) > 0 {
+		c.Add("--filter=" + filter(chosen))
+	}
+	if c.Env = kit.SeedEnv(spec.Seed); c.Env == nil && spec.Seed.Value != "" {
+		// The seed alone does not turn shuffling on.
+		c.Add("--order-by=random", "--random-order-seed="+spec.Seed.Value)
+	}
+	if spec.Scratch != "" {
+		c.Reports = filepath.Join(spec.Scratch, "phpunit.xml")
+		c.Add("--log-junit="+c.Reports, "--do-not-cache-result")
+	}
+	// PHPUnit 9 takes one path, and the order depends on all that it loads.
+	_, configured := p.Nearest(t.File, configNames()...)
+	switch files := script.Files(spec, c.Dir); {
+	case len(files) == 1 && !spec.Whole:
+		c.Add(files[0])
+	case !configured && t.Resolved:
+		folder, _, _ := strings.Cut(kit.Rel(c.Dir, path.Dir(t.File)), "/")
+		c.Add(kit.Operand(folder))
+	}
+	return c, nil
+}

@@ -1,0 +1,133 @@
+package ruby
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+	"github.com/flaketender/flaketender/internal/runner/script"
+)
+
+// maxMinitestSeed is the largest seed that the SEED variable passes on unchanged.
+const maxMinitestSeed = 0xFFFE
+
+func minitestSeeding(p kit.Project, t flake.Test, by string) kit.Seeding {
+	if s, ok := p.VariableSeeding(t, by); ok && s.By != "SEED" {
+		return s
+	}
+	// All tests draw from one stream, so not even a value failure survives running alone.
+	return kit.Seeding{
+		Supported: true, Order: true, Values: true, Max: maxMinitestSeed,
+		HowToLog: "Keep the line `Run options: --seed` that minitest prints first.",
+	}
+}
+
+// filter is a pattern for "Class#method" that matches these tests and no others.
+func filter(tests []flake.Test) string {
+	var names []string
+	for _, t := range tests {
+		name := regexp.QuoteMeta(t.Name)
+		if specNumber().MatchString(t.Name) && !t.Resolved {
+			name = `test_\d+_` + regexp.QuoteMeta(unnumbered(t.Name))
+		}
+		switch class := regexp.QuoteMeta(strings.Join(t.Suite, "::")); {
+		case class == "":
+			names = append(names, "#"+name+"$")
+		case t.Resolved && !specNumber().MatchString(t.Name):
+			names = append(names, "^"+class+"#"+name+"$")
+		default:
+			names = append(names, "(?:^|::)"+class+"#"+name+"$")
+		}
+	}
+	return "/" + strings.Join(names, "|") + "/"
+}
+
+func minitestCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
+	t := spec.Test
+	dir := projectDir(p, t.File)
+	files := script.Files(spec, dir)
+	// The order of classes depends on which are loaded, so tests from several files need them all.
+	if len(files) > 1 || spec.Whole {
+		files = nil
+	}
+	folder, pattern := "test", "{*_test,test_*}.rb"
+	if isSpecFile(t.File) {
+		folder, pattern = "spec", "*_spec.rb"
+	}
+	if first, _, nested := strings.Cut(kit.Rel(dir, t.File), "/"); nested && first == "tests" {
+		folder = first
+	} else if !nested && t.Resolved {
+		folder = "."
+	}
+	var c kit.Command
+	switch {
+	case len(p.Settings(t.File).Command) > 0, p.Has(path.Join(dir, "bin/rails")):
+		c = p.Launch(t.File, dir, "bin/rails", "test")
+		c.Add(files...)
+	case len(files) == 1:
+		c = launch(p, t.File, "ruby", "-Ilib", "-I"+folder, files[0])
+	default:
+		c = launch(p, t.File, "ruby", "-Ilib", "-I"+folder, "-e", `Dir["./`+path.Join(folder, "**", pattern)+`"].sort.each { |file| require file }`, "--")
+	}
+	if chosen := script.Chosen(spec); len(chosen) > 0 && t.Name == "" {
+		return c, kit.Refusal("minitest selects a test by its name, not its line")
+	} else if len(chosen) > 0 {
+		c.Add("-n", filter(chosen))
+	}
+	if c.Env = kit.SeedEnv(spec.Seed); c.Env == nil && spec.Seed.Value != "" {
+		c.Add("--seed=" + spec.Seed.Value)
+	}
+	if spec.Scratch != "" {
+		// Rails' parallel workers would mix up the lines that name each test.
+		c.Add("--verbose")
+		c.Env = append(c.Env, "PARALLEL_WORKERS=1")
+	}
+	return c, nil
+}
+
+// beginMethod puts a statement first in a test, unless that would change other tests too.
+func beginMethod(p kit.Project, t flake.Test, start func(file) *kit.Edit, statement string) ([]kit.Change, error) {
+	f, m, shared, err := methodOf(p, t)
+	if err != nil {
+		return nil, err
+	} else if shared != "" {
+		return nil, shared
+	}
+	return f.begin(m.node, start(f), statement)
+}
+
+func quarantineMethod(p kit.Project, t flake.Test, note kit.Note) ([]kit.Change, error) {
+	return beginMethod(p, t, func(f file) *kit.Edit { return f.Quarantine(note) }, "skip "+note.Quoted())
+}
+
+func pinMethod(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
+	if line, ok := p.PinLine(t, seed); ok {
+		return beginMethod(p, t, func(f file) *kit.Edit { return f.Pin(seed, note) }, line)
+	}
+	if s := minitestSeeding(p, t, seed.By); s.By != "" {
+		return pinVariable(p, t, s.By, seed, note)
+	}
+	if n, err := strconv.Atoi(seed.Value); err != nil || n < 0 || n > maxMinitestSeed {
+		return nil, kit.Refusal(fmt.Sprintf("minitest's SEED variable takes only seeds from 0 to %d", maxMinitestSeed))
+	}
+	return pinVariable(p, t, "SEED", seed, note)
+}
+
+func methodMarks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
+	f, m, shared, err := methodOf(p, t)
+	if err != nil {
+		return nil, err
+	}
+	marks := f.bodyMarks(m.node)
+	for i := range marks {
+		if shared != "" && !marks[i].Ours {
+			marks[i].Undo = nil
+		}
+	}
+	setUp, err := setUpMarks(p, t)
+	return append(marks, setUp...), err
+}

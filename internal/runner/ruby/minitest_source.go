@@ -1,0 +1,179 @@
+package ruby
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+	"github.com/flaketender/flaketender/internal/runner/script"
+)
+
+var (
+	spaces     = script.Pattern(`\s+`)
+	superclass = script.Pattern(`^[ \t]*<[ \t]*(?:\w+::)*(\w+)`)
+)
+
+// method is a minitest test: a def, a Rails test block or a spec's example.
+type method struct {
+	*node
+	suite []string
+	name  string
+	// title is the text given to test or it, which people use for its name.
+	title string
+	// many is true for a test made in a loop, or in a module that classes include.
+	many bool
+}
+
+func (f file) methods() []method {
+	var all []method
+	counts := map[*node]int{}
+	for _, n := range f.nodes {
+		m := method{node: n}
+		m.title, _, _ = f.title(n, n.args.From)
+		switch n.keyword {
+		case "def":
+			m.name = f.Code[n.args.From:n.args.To]
+			m.title = m.name
+		case "test":
+			m.name = "test_" + spaces().ReplaceAllString(m.title, "_")
+		case "it", "specify":
+			counts[n.parent]++
+			m.name = fmt.Sprintf("test_%04d_%s", counts[n.parent], cmp.Or(m.title, "anonymous"))
+		}
+		if !strings.HasPrefix(m.name, "test_") || n.parent == nil {
+			continue
+		}
+		m.suite = f.className(n.parent)
+		m.many = n.parent.keyword == "module" || slices.ContainsFunc(n.lineage(), func(a *node) bool { return a.looped })
+		all = append(all, m)
+	}
+	return all
+}
+
+// className is the name that minitest gives a class or a describe block, split at "::".
+func (f file) className(n *node) []string {
+	var names []string
+	for _, a := range n.lineage() {
+		title, _, _ := f.title(a, a.args.From)
+		// A describe block takes the name of the ones around it, but not of a module or a plain class.
+		if a.isGroup() && a.parent != nil && !a.parent.isGroup() {
+			names = nil
+		}
+		names = append(names, strings.Split(title, "::")...)
+	}
+	return names
+}
+
+// unnumbered drops a spec's counter, which shifts with every example added above.
+func unnumbered(name string) string { return specNumber().ReplaceAllString(name, "") }
+
+// matchingMethods returns the methods that a test could mean, those of the class that it names if there are any.
+func (f file) matchingMethods(t flake.Test) []method {
+	var named, inClass []method
+	for _, m := range f.methods() {
+		switch {
+		case t.Name == "":
+			if m.span.From < f.Offset(t.Line+1) && f.Offset(t.Line) < m.span.To && !m.many {
+				inClass = append(inClass, m)
+			}
+		case strings.Trim(m.title, script.Wild) == "" && m.keyword != "it":
+		case !script.Fits(unnumbered(m.name), unnumbered(t.Name)) && m.title != t.Name:
+		case endsAlike(m.suite, t.Suite):
+			inClass = append(inClass, m)
+		case m.parent.keyword == "module" || f.inherits(t.Suite[len(t.Suite)-1], m.parent):
+			m.many = true
+			named = append(named, m)
+		}
+	}
+	if len(inClass) == 0 {
+		return named
+	}
+	for _, surer := range []func(method) bool{
+		func(m method) bool { return slices.Equal(m.suite, t.Suite) },
+		func(m method) bool { return !strings.Contains(m.name, script.Wild) },
+		func(m method) bool { return m.name == t.Name },
+	} {
+		if kept := slices.DeleteFunc(slices.Clone(inClass), func(m method) bool { return !surer(m) }); len(kept) > 0 {
+			inClass = kept
+		}
+	}
+	return inClass
+}
+
+// endsAlike reports whether the shorter list is the end of the longer, where titles may have Wild in them.
+func endsAlike(titles, names []string) bool {
+	n := min(len(titles), len(names))
+	return slices.EqualFunc(titles[len(titles)-n:], names[len(names)-n:], script.Fits)
+}
+
+// inherits reports whether a class of the file, or with "" any, derives from base.
+func (f file) inherits(class string, base *node) bool {
+	return base.keyword == "class" && slices.ContainsFunc(f.nodes, func(n *node) bool {
+		m := superclass().FindStringSubmatch(f.Code[n.args.To:])
+		return n.keyword == "class" && m != nil && m[1] == f.Code[base.args.From:base.args.To] &&
+			(class == "" || f.Code[n.args.From:n.args.To] == class)
+	})
+}
+
+// methodTest names a method, keeping what a log said where the source cannot.
+func (f file) methodTest(m method, t flake.Test) flake.Test {
+	hit := flake.Test{Runner: minitestName, Line: f.Line(m.span.From), Suite: m.suite, Name: m.name}
+	if m.many || strings.Contains(m.name, script.Wild) {
+		hit.Name = t.Name
+	}
+	if m.many || len(t.Suite) > len(m.suite) || strings.Contains(strings.Join(m.suite, ""), script.Wild) {
+		hit.Suite = t.Suite
+	}
+	return hit
+}
+
+func mayHoldMinitest(file string) bool { return isTestFile(file) || isSpecFile(file) }
+
+func locateMethod(p kit.Project, t flake.Test) ([]flake.Test, error) {
+	return script.Find(p, t, kit.Search{Match: mayHoldMinitest, In: func(src *kit.Source) []flake.Test {
+		f := outline(src)
+		var found []flake.Test
+		for _, m := range f.matchingMethods(t) {
+			if hit := f.methodTest(m, t); hit.Name != "" && (m.keyword == "def" || isMinitestSpec(p, src.Path, src.Bare)) {
+				found = append(found, hit)
+			}
+		}
+		return found
+	}})
+}
+
+func listMethods(p kit.Project, t flake.Test) ([]flake.Test, error) {
+	sameKind := func(file string) bool { return mayHoldMinitest(file) && isSpecFile(file) == isSpecFile(t.File) }
+	return script.List(p, t, projectDir(p, t.File), sameKind, func(src *kit.Source) []flake.Test {
+		f := outline(src)
+		var tests []flake.Test
+		for _, m := range f.methods() {
+			if hit := f.methodTest(m, flake.Test{}); hit.Name != "" {
+				tests = append(tests, hit)
+			}
+		}
+		return tests
+	})
+}
+
+// methodOf finds a resolved test again. If changing the method would change other tests, shared says so.
+func methodOf(p kit.Project, t flake.Test) (f file, m method, shared kit.Refusal, err error) {
+	src, err := p.Open(t.File)
+	if err != nil {
+		return f, m, "", err
+	}
+	f = outline(src)
+	found := f.matchingMethods(t)
+	switch {
+	case len(found) == 0:
+		return f, m, "", kit.Refusal(t.File + " does not define " + t.Name)
+	case len(found) > 1:
+		shared = kit.Refusal(t.File + " defines " + t.Name + " more than once")
+	case found[0].many || f.inherits("", found[0].parent):
+		shared = kit.Refusal(fmt.Sprintf("the test is generated or shared: %s line %d makes other tests too", f.Path, f.Line(found[0].span.From)))
+	}
+	return f, found[len(found)-1], shared, nil
+}

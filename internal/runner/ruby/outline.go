@@ -1,0 +1,162 @@
+package ruby
+
+import (
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/runner/kit"
+	"github.com/flaketender/flaketender/internal/runner/script"
+)
+
+var (
+	declaration = script.Pattern(`(?m)(?:^|[{;]|\bdo )[ \t]*(?:(?:::)?RSpec\.)?(class|module|def|test|` +
+		`[xf]?(?:describe|context|feature|it|specify|example|scenario)|its|shared_examples(?:_for)?|shared_context|it_behaves_like|include_examples)[ \t({]`)
+	constant    = script.Pattern(`^(?:::)?([A-Z]\w*(?:::[A-Z]\w*)*)`)
+	methodName  = script.Pattern(`^[\pL_][\pL\pN_]*[?!]?`)
+	endlessDef  = script.Pattern(`^def\s+[\w.]+[?!]?(?:\([^()]*\)\s*|\s+)=[^=~(]`)
+	loopStart   = script.Pattern(`^\s*(?:while|until|for)\b`)
+	metadataKey = script.Pattern(`^\w+:[^:]`)
+	blockStart  = script.Pattern(`^(?:do|\{)(?:[ \t]*\|[^|\n]*\|)?`)
+)
+
+// node is a class, module, method, example group or example.
+type node struct {
+	keyword string
+	parent  *node
+	// span runs from the keyword to the end of the block, and body is the offset at which its statements may start, or 0.
+	span, args kit.Span
+	body       int
+	// open is the offset at which its block opens, or -1.
+	open int
+	// looped is true inside a block that is not a node, so that it may be declared many times.
+	looped bool
+}
+
+// file is the outline of a Ruby file.
+type file struct {
+	*kit.Source
+	nodes []*node
+}
+
+func outline(src *kit.Source) file {
+	f := file{Source: src}
+	blocks := script.NewBlocks(src, func(word string, at int) bool { return opens(src, word, at) })
+	byOpen := map[int]*node{}
+	for at := 0; ; {
+		m := declaration().FindStringSubmatchIndex(src.Code[at:])
+		if m == nil {
+			return f
+		}
+		n := declare(src, kit.Span{From: at + m[2], To: at + m[3]})
+		at += m[3]
+		if block, ok := blocks.At(n.open); ok {
+			n.span.To, byOpen[n.open] = block.End, n
+		}
+		for around := blocks.Around(n.span.From - 1); around >= 0 && n.parent == nil; {
+			block, _ := blocks.At(around)
+			if block.End > n.span.From {
+				n.parent = byOpen[around]
+				n.looped = n.looped || n.parent == nil && !strings.HasPrefix(src.Code[around:], "if") && !strings.HasPrefix(src.Code[around:], "unless")
+			}
+			around = block.Parent
+		}
+		// A word such as "test" or "context" in a test's body is only a call.
+		if n.parent == nil || !n.parent.isExample() && n.parent.keyword != "def" {
+			f.nodes = append(f.nodes, n)
+		}
+	}
+}
+
+func declare(src *kit.Source, keyword kit.Span) *node {
+	n := &node{keyword: src.Code[keyword.From:keyword.To], span: keyword, open: keyword.From}
+	name := src.SkipSpace(keyword.To)
+	switch n.keyword {
+	case "class", "module":
+		n.args = kit.Span{From: name, To: name + len(constant().FindString(src.Code[name:]))}
+	case "def":
+		n.args = kit.Span{From: name, To: name + len(methodName().FindString(src.Code[name:]))}
+		if n.body = max(n.args.To, src.Close(n.args.To)+1); endlessDef().MatchString(src.Code[keyword.From:]) {
+			n.body = 0
+		}
+	default:
+		n.args, n.open = script.Call(src, keyword.To)
+		if n.span.To = max(n.args.To, keyword.To); n.open >= 0 {
+			n.body = n.open + len(blockStart().FindString(src.Code[n.open:]))
+		}
+	}
+	return n
+}
+
+// opens reports whether a keyword needs an "end", which a modifier such as a trailing "if" does not.
+func opens(src *kit.Source, word string, at int) bool {
+	switch word {
+	case "class", "module", "begin", "case", "for":
+		return true
+	case "def":
+		return !endlessDef().MatchString(src.Code[at:])
+	case "do":
+		return !loopStart().MatchString(src.Code[src.LineStart(at):at])
+	case "if", "unless", "while", "until":
+		before := strings.TrimRight(src.Code[src.LineStart(at):at], " \t")
+		if before == "" {
+			return !strings.HasSuffix(strings.TrimRight(src.Code[:at], " \t\r\n"), `\`)
+		}
+		return strings.IndexByte("=(,;[{|&<", before[len(before)-1]) >= 0
+	}
+	return false
+}
+
+// kind is the keyword without the "x" that skips it or the "f" that focuses it.
+func (n *node) kind() string {
+	if n.keyword[0] == 'x' || n.keyword[0] == 'f' && n.keyword != "feature" {
+		return n.keyword[1:]
+	}
+	return n.keyword
+}
+
+func (n *node) isExample() bool {
+	switch n.kind() {
+	case "it", "its", "specify", "example", "scenario", "test":
+		return true
+	}
+	return false
+}
+
+func (n *node) isGroup() bool {
+	return n.kind() == "describe" || n.kind() == "context" || n.kind() == "feature"
+}
+
+// lineage lists the nodes around n, outermost first, and then n.
+func (n *node) lineage() []*node {
+	if n == nil {
+		return nil
+	}
+	return append(n.parent.lineage(), n)
+}
+
+// title reads the description among a call's arguments at an offset: a string, a
+// constant, or Wild for any other expression. It is "" if there is none.
+func (f file) title(n *node, at int) (title string, isConstant bool, end int) {
+	rest := f.Code[at:n.args.To]
+	if rest == "" || metadataKey().MatchString(rest) {
+		return "", false, at
+	}
+	title, end, ok := script.Title(f.Source, at)
+	if m := constant().FindStringSubmatch(rest); m != nil {
+		title, end, ok, isConstant = m[1], at+len(m[0]), true, true
+	} else if name := methodName().FindString(rest[1:]); rest[0] == ':' && name != "" {
+		title, end, ok = name, at+1+len(name), true
+	}
+	// Adjacent strings are one.
+	for ok && !isConstant && end < n.args.To {
+		next := end + len(f.Code[end:]) - len(strings.TrimLeft(f.Code[end:], " \t\r\n\\+"))
+		more, after, joined := script.Title(f.Source, next)
+		if !joined || next >= n.args.To {
+			break
+		}
+		title, end = title+more, after
+	}
+	if !ok || end > n.args.To || end < n.args.To && f.Code[f.SkipSpace(end)] != ',' {
+		return title + script.Wild, false, n.args.To
+	}
+	return title, isConstant, end
+}

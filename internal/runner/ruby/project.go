@@ -1,0 +1,139 @@
+package ruby
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+	"github.com/flaketender/flaketender/internal/runner/script"
+)
+
+func projectMarkers() []string {
+	return []string{".rspec", "Gemfile", "gems.rb", "*.gemspec", "Rakefile"}
+}
+
+// projectDir is the folder that a file's tests are run from: a marked one, or else the one that holds spec/ or test/.
+func projectDir(p kit.Project, file string) string {
+	if dir := p.Settings(file).Dir; dir != "" {
+		return path.Clean(dir)
+	}
+	return p.NearestDir(file, append(projectMarkers(), "spec/spec_helper.rb", "test/test_helper.rb")...)
+}
+
+// launch starts a command under Bundler if the project has a Gemfile. Without a tree, it most likely has.
+func launch(p kit.Project, file string, words ...string) kit.Command {
+	if _, bundled := p.Nearest(file, "Gemfile", "gems.rb"); bundled || p.Tree == nil {
+		words = append([]string{"bundle", "exec"}, words...)
+	}
+	return p.Launch(file, projectDir(p, file), words...)
+}
+
+// helperOf returns the file that sets up a test's suite, or "".
+func helperOf(p kit.Project, t flake.Test) string {
+	helper, _ := p.Nearest(t.File, "spec_helper.rb", "test_helper.rb", "minitest_helper.rb", "helper.rb")
+	return helper
+}
+
+// setUpFile is the helper if the test's file loads it, and otherwise that file itself.
+func setUpFile(p kit.Project, t flake.Test) string {
+	helper := helperOf(p, t)
+	name := strings.TrimSuffix(path.Base(helper), ".rb")
+	if helper != "" && (p.Contains(t.File, name, "rails_helper", "application_system_test_case") || p.Contains(path.Join(projectDir(p, t.File), ".rspec"), name)) {
+		return helper
+	}
+	return t.File
+}
+
+// isMinitestSpec tells a minitest/spec file from an RSpec one, which looks the same.
+func isMinitestSpec(p kit.Project, file, text string) bool {
+	if strings.Contains(text, "RSpec.") || strings.Contains(text, "rspec") {
+		return false
+	}
+	if _, configured := p.Nearest(file, ".rspec"); strings.Contains(text, "minitest") || !isSpecFile(file) || configured {
+		return strings.Contains(text, "minitest") || !isSpecFile(file)
+	}
+	return p.Contains(helperOf(p, flake.Test{File: file}), "minitest")
+}
+
+func detector(runner string) func(kit.Project) ([]string, error) {
+	return func(p kit.Project) ([]string, error) {
+		dirs, files, err := script.Folders(p, func(file string) bool { return isSpecFile(file) || isTestFile(file) }, projectMarkers()...)
+		return slices.DeleteFunc(dirs, func(dir string) bool {
+			if runner == minitestName && slices.ContainsFunc(files[dir], isTestFile) {
+				return false
+			}
+			first := slices.IndexFunc(files[dir], isSpecFile)
+			return first < 0 || isMinitestSpec(p, files[dir][first], p.Text(files[dir][first])) != (runner == minitestName)
+		}), err
+	}
+}
+
+// pinVariable gives a variable a default as the suite loads. A value from outside still wins.
+func pinVariable(p kit.Project, t flake.Test, variable string, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
+	src, err := p.Open(setUpFile(p, t))
+	if err != nil {
+		return nil, err
+	}
+	// Above the first statement, so that it comes before anything required, but below the magic comments.
+	return src.Pin(seed, note).Insert(src.LineStart(src.SkipSpace(0)), "", `ENV["`+variable+`"] ||= "`+seed.Value+`"`).Changes()
+}
+
+var (
+	seedSetting = script.Pattern(`(?m)^[ \t]*(?:ENV\[["']\w*SEED\w*["']\][ \t]*(?:\|\|)?=[ \t]*["'](\d+)["']|\w+\.seed[ \t]*=[ \t]*(\d+))[ \t\r]*$`)
+	seedCall    = script.Pattern(`^(?:(?:Kernel|Random)\.)?srand[ (]\s*(\d+)\)?\s*$`)
+	skipCall    = script.Pattern(`^(?:skip|pending)(?:[ \t(]+["'%]|\(?\)?[ \t]*(?:;|\r?\n|$))`)
+	modifier    = script.Pattern(`\b(?:if|unless|do)\b`)
+)
+
+// setUpMarks finds the pins in the file that sets up a test's suite.
+func setUpMarks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
+	src, err := p.Open(setUpFile(p, t))
+	if err != nil {
+		return nil, err
+	}
+	var marks []kit.Mark
+	for _, m := range seedSetting().FindAllStringSubmatchIndex(src.Bare, -1) {
+		if span := (kit.Span{From: m[0], To: m[1]}); !src.InLiteral(span.From) && (src.Path != t.File || src.Indent(span.From) == "") {
+			groups := seedSetting().FindStringSubmatch(src.Bare[span.From:span.To])
+			marks = append(marks, script.SuiteWide(src, span)...)
+			marks = append(marks, script.TheirPin(src, span, groups[1]+groups[2], true, src.Cut(span))...)
+		}
+	}
+	return marks, nil
+}
+
+// bodyMarks finds our marks on a test, and the unconditional skips and seeds among its own statements.
+func (f file) bodyMarks(n *node) []kit.Mark {
+	marks := f.Marks(n.span)
+	if n.body == 0 {
+		return marks
+	}
+	first := f.SkipSpace(n.body)
+	for at := first; at < n.span.To; at = f.SkipSpace(f.StatementEnd(at)) {
+		span := kit.Span{From: at, To: at + len(strings.TrimRight(f.Bare[at:f.StatementEnd(at)], " \t\r\n"))}
+		text := f.Code[span.From:span.To]
+		if span.To > n.span.To || f.Indent(at) != f.Indent(first) || modifier().MatchString(text) {
+			continue
+		}
+		var undo []kit.Splice
+		if span.To < n.span.To && !strings.Contains(text, ";") {
+			undo = []kit.Splice{f.Cut(span)}
+		}
+		if skipCall().MatchString(text) {
+			marks = append(marks, script.TheirSkip(f.Source, span, undo...)...)
+		} else if m := seedCall().FindStringSubmatch(text); m != nil {
+			marks = append(marks, script.TheirPin(f.Source, span, m[1], false, undo...)...)
+		}
+	}
+	return marks
+}
+
+// begin puts a statement first in a test's body.
+func (f file) begin(n *node, edit *kit.Edit, statement string) ([]kit.Change, error) {
+	if n.body == 0 {
+		return nil, kit.Refusal("the test has no block to put a statement in")
+	}
+	return script.FirstStatement(f.Source, edit, n.body, statement).Changes()
+}

@@ -1,0 +1,185 @@
+package ruby
+
+import (
+	_ "embed"
+	"fmt"
+	"path"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+	"github.com/flaketender/flaketender/internal/runner/script"
+)
+
+// formatter is loaded into RSpec by sweeps.
+//
+//go:embed formatter.rb
+var formatter string
+
+var (
+	shuffles     = script.Pattern(`(?m)^[^#\n]*(?:--order[= ]rand|--seed|\.order\s*=\s*[:"']rand)`)
+	seedOption   = script.Pattern(`(--seed[= ]+|--order[= ]+rand(?:om)?:)(\d+)`)
+	skipMetadata = script.Pattern(`,\s*(?:(?:skip|pending):\s*|:(?:skip|pending)\s*=>\s*)(?:true\b|"[^"]*"|'[^']*')|,\s*:(?:skip|pending)\b`)
+)
+
+func optionsFile(p kit.Project, t flake.Test) string {
+	return path.Join(projectDir(p, t.File), ".rspec")
+}
+
+func rspecSeeding(p kit.Project, t flake.Test, by string) kit.Seeding {
+	helper := helperOf(p, t)
+	if s, ok := p.VariableSeeding(t, by); ok {
+		return s
+	}
+	// The helper that `rspec --init` writes has these settings inside a comment.
+	config := kit.NewSource("helper.rb", []byte(p.Text(helper))).Bare
+	if shuffles().MatchString(p.Text(optionsFile(p, t))+"\n"+config) || by != "" {
+		// All examples draw from one stream, so not even a value failure survives running alone.
+		return kit.Seeding{
+			Supported: true, Order: true, Values: strings.Contains(config, "srand"),
+			HowToLog: "Keep the line `Randomized with seed` that RSpec prints before and after the examples.",
+		}
+	}
+	if s, ok := script.VariableSeeding(p, t, by, t.File, helper); ok {
+		return s
+	}
+	return kit.Seeding{HowToLog: "Run RSpec with `--order rand`, and keep the line `Randomized with seed`."}
+}
+
+func rspecCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
+	t := spec.Test
+	c := launch(p, t.File, "rspec")
+	switch chosen := script.Chosen(spec); {
+	case len(chosen) == 0:
+		c.Add(script.Files(spec, c.Dir)...)
+	case t.File == "":
+		// A typed name may be only the end of the description.
+		c.Add(`--example-matches=(?:\A| )` + regexp.QuoteMeta(description(t)) + `\z`)
+	case len(chosen) == 1 && byDescription(p, t):
+		c.Add(script.Operand(c.Dir, t.File), `--example-matches=\A`+regexp.QuoteMeta(description(t))+`\z`)
+	default:
+		for _, t := range chosen {
+			c.Add(rspecAddress(script.Operand(c.Dir, t.File), t))
+		}
+	}
+	if c.Env = kit.SeedEnv(spec.Seed); c.Env == nil && spec.Seed.Value != "" {
+		c.Add("--seed=" + spec.Seed.Value)
+	}
+	if spec.Scratch == "" {
+		return c, nil
+	}
+	c.Files, c.Reports = map[string]string{"formatter.rb": formatter}, filepath.Join(spec.Scratch, "rspec.xml")
+	c.Add("--no-fail-fast", "--format=progress", "--require="+filepath.Join(spec.Scratch, "formatter.rb"), "--format=FlaketenderFormatter", "--out="+c.Reports)
+	if strings.HasPrefix(t.Name, byPlace) {
+		c.Env = append(c.Env, "FLAKETENDER_NAME="+t.Name, "FLAKETENDER_PLACE="+kit.Rel(c.Dir, t.File)+":"+strconv.Itoa(t.Line))
+	}
+	return c, nil
+}
+
+// byDescription reports whether to pick an example by its description. A line
+// that has gone stale runs the example above, and one line may make several.
+func byDescription(p kit.Project, t flake.Test) bool {
+	switch {
+	case t.Name == "" || t.Params != "" || strings.HasPrefix(t.Name, byPlace):
+		return false
+	case !t.Resolved:
+		return t.Line == 0 || !isDescribedByMatcher(t.Name)
+	}
+	_, e, _, err := exampleOf(p, t)
+	return err == nil && e.many
+}
+
+// editableExample returns an example that can be changed without changing others.
+func editableExample(p kit.Project, t flake.Test) (file, example, error) {
+	f, e, namesakes, err := exampleOf(p, t)
+	switch {
+	case err != nil:
+	case e.many:
+		err = kit.Refusal(fmt.Sprintf("the example is generated or shared: %s line %d makes other examples too", f.Path, f.Line(e.span.From)))
+	case namesakes:
+		err = kit.Refusal(f.Path + " has several examples with this description")
+	case e.parts[len(e.parts)-1] == script.Wild || strings.HasPrefix(t.Name, byPlace):
+		err = kit.Refusal("the example's description is made at run time, so it could not be found again once skipped")
+	}
+	return f, e, err
+}
+
+func quarantineExample(p kit.Project, t flake.Test, note kit.Note) ([]kit.Change, error) {
+	f, e, err := editableExample(p, t)
+	if err != nil {
+		return nil, err
+	}
+	// Metadata skips the hooks too, which a call to skip does not.
+	at, text := e.args.To, ", skip: "+note.Quoted()
+	switch f.Code[at-1] {
+	case ',':
+		at--
+	case '}':
+		// Keys cannot follow a hash in braces.
+		return f.begin(e.node, f.Quarantine(note), "skip "+note.Quoted())
+	}
+	return f.Quarantine(note).Replace(kit.Span{From: at, To: at}, text).Changes()
+}
+
+func pinExample(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
+	if line, ok := p.PinLine(t, seed); ok {
+		f, e, err := editableExample(p, t)
+		if err != nil {
+			return nil, err
+		}
+		return f.begin(e.node, f.Pin(seed, note), line)
+	}
+	if s := rspecSeeding(p, t, seed.By); s.By != "" {
+		return pinVariable(p, t, s.By, seed, note)
+	}
+	number, err := script.Integer(seed)
+	if err != nil {
+		return nil, err
+	}
+	src, err := p.OpenOrNew(optionsFile(p, t))
+	if err != nil {
+		return nil, err
+	}
+	// The last option wins, and the command line's wins over it.
+	return src.Pin(seed, note).Insert(len(src.Text), "", "--seed "+number).Changes()
+}
+
+func exampleMarks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
+	f, e, _, err := exampleOf(p, t)
+	if err != nil {
+		return nil, err
+	}
+	marks := f.bodyMarks(e.node)
+	for _, n := range e.lineage() {
+		// What skips a group, or a loop of examples, holds other tests too and has no Undo.
+		own := func(undo kit.Splice) []kit.Splice {
+			if n != e.node || e.many {
+				return nil
+			}
+			return []kit.Splice{undo}
+		}
+		if x := (kit.Span{From: n.span.From, To: n.span.From + 1}); n.keyword[0] == 'x' {
+			marks = append(marks, script.TheirSkip(f.Source, x, own(kit.Splice{Span: x})...)...)
+		}
+		if at := skipMetadata().FindStringIndex(f.Code[n.args.From:n.args.To]); at != nil {
+			span := kit.Span{From: n.args.From + at[0], To: n.args.From + at[1]}
+			if span.To == n.args.To || f.Code[f.SkipSpace(span.To)] == ',' {
+				marks = append(marks, script.TheirSkip(f.Source, span, own(kit.Splice{Span: span})...)...)
+			}
+		}
+	}
+	options, err := p.OpenOrNew(optionsFile(p, t))
+	if err != nil {
+		return nil, err
+	}
+	marks = append(marks, script.SuiteWide(options, options.Whole())...)
+	for _, m := range seedOption().FindAllStringSubmatchIndex(options.Bare, -1) {
+		span := kit.Span{From: m[0], To: m[1]}
+		marks = append(marks, script.TheirPin(options, span, options.Bare[m[4]:m[5]], true, kit.Splice{Span: span, Text: "--order rand"})...)
+	}
+	setUp, err := setUpMarks(p, t)
+	return append(marks, setUp...), err
+}
