@@ -81,7 +81,7 @@ func family(runner string) string {
 		return "pytest"
 	case "gradle", "maven":
 		return "junit"
-	case "vitest", "mocha", "jasmine":
+	case "vitest", "mocha", "jasmine", "playwright":
 		return "jest"
 	case "gtest", "catch2":
 		return "ctest"
@@ -191,5 +191,5 @@ func joins(long, short Test) bool {
 }
 
 func joinsTitles(runner string) bool {
-	return slices.Contains([]string{"", "jest", "playwright", "rspec", "ginkgo", "exunit", "minitest"}, family(runner))
+	return slices.Contains([]string{"", "jest", "rspec", "ginkgo", "exunit", "minitest"}, family(runner))
 }

@@ -5,10 +5,13 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"sync"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/bazel"
+	"github.com/flaketender/flaketender/internal/runner/kit"
 	"github.com/flaketender/flaketender/internal/runner/logscan"
 	"github.com/flaketender/flaketender/internal/textfile"
 )
@@ -22,7 +25,9 @@ type SeenSeed = logscan.SeenSeed
 // sniffBytes is how much of the start decides the format.
 const sniffBytes = 4 << 10
 
-var everyLog = sync.OnceValue(func() *logscan.Scanner { return logscan.New(runners...) })
+var everyLog = sync.OnceValue(func() *logscan.Scanner {
+	return logscan.New(append(slices.Clip(runners), kit.Runner{Name: bazel.Name, Log: bazel.Log()})...)
+})
 
 // Read streams the runs of a JUnit report, `go test -json` output or a log to
 // emit. With a runner's name, it reads a log as that runner's alone. What is

@@ -17,9 +17,9 @@ const (
 )
 
 var (
-	catchPlace    = kit.Pattern(`^(\S.*\.(?:cpp|cc|cxx|c\+\+|hpp|h|mm|cu))(?::\d+|\(\d+\))(?:: (FAILED|SKIPPED|PASSED|warning)(.*))?$`)
-	catchHost     = kit.Pattern(`^(\S+?)(?:\.exe)? is a Catch2? v[\d.]+\S* host application`)
-	catchDuration = kit.Pattern(`^(\d+\.\d{3}) s: (.+)$`)
+	catchPlace    = kit.Lazy(`^(\S.*\.(?:cpp|cc|cxx|c\+\+|hpp|h|mm|cu))(?::\d+|\(\d+\))(?:: (FAILED|SKIPPED|PASSED|warning)(.*))?$`)
+	catchHost     = kit.Lazy(`^(\S+?)(?:\.exe)? is a Catch2? v[\d.]+\S* host application`)
+	catchDuration = kit.Lazy(`^(\d+\.\d{3}) s: (.+)$`)
 )
 
 var catchLog = kit.LogFormat{

@@ -14,9 +14,9 @@ import (
 const maxHeldText = 8 << 20
 
 var (
-	ctestStart  = kit.Pattern(`^\s*Start +\d+: (.+)$`)
-	ctestResult = kit.Pattern(`^\s*(\d+/\d+ )? *Test +#\d+: (.+?) \.*(?: +|(\*\*\*))?(Passed|Failed|Skipped|Not Run|Timeout|Exception|Subprocess|Child|SEGFAULT)(?s:.*?)(?: +([\d.]+) sec)?$`)
-	ctestListed = kit.Pattern(`^\s*\d+ - (.+?) \((Failed|SEGFAULT|Timeout|ILLEGAL|NUMERICAL|OTHER_FAULT|BAD_COMMAND|SIG\w+|Exit code[^)]*|(?:Child|Subprocess) \w+|Bus error)\s*\)`)
+	ctestStart  = kit.Lazy(`^\s*Start +\d+: (.+)$`)
+	ctestResult = kit.Lazy(`^\s*(\d+/\d+ )? *Test +#\d+: (.+?) \.*(?: +|(\*\*\*))?(Passed|Failed|Skipped|Not Run|Timeout|Exception|Subprocess|Child|SEGFAULT)(?s:.*?)(?: +([\d.]+) sec)?$`)
+	ctestListed = kit.Lazy(`^\s*\d+ - (.+?) \((Failed|SEGFAULT|Timeout|ILLEGAL|NUMERICAL|OTHER_FAULT|BAD_COMMAND|SIG\w+|Exit code[^)]*|(?:Child|Subprocess) \w+|Bus error)\s*\)`)
 )
 
 var ctestLog = kit.LogFormat{

@@ -18,9 +18,9 @@ const (
 )
 
 var (
-	gtestMark = kit.Pattern(`\[ +(RUN|OK|FAILED|SKIPPED) +\] +([\w/]+\.[\w/]+)(?:, where .*?)?(?: \((\d+) ms\))?$`)
-	gtestSeed = kit.Pattern(`Randomizing tests' orders with a seed of (\d+)`)
-	gtestBody = kit.Pattern(`([A-Za-z0-9]+)_(\w+)_Test(?:<.*>)?::TestBody\b`)
+	gtestMark = kit.Lazy(`\[ +(RUN|OK|FAILED|SKIPPED) +\] +([\w/]+\.[\w/]+)(?:, where .*?)?(?: \((\d+) ms\))?$`)
+	gtestSeed = kit.Lazy(`Randomizing tests' orders with a seed of (\d+)`)
+	gtestBody = kit.Lazy(`([A-Za-z0-9]+)_(\w+)_Test(?:<.*>)?::TestBody\b`)
 )
 
 var gtestLog = kit.LogFormat{

@@ -12,9 +12,9 @@ import (
 const disabled = "DISABLED_"
 
 var (
-	gtestNotation = kit.Pattern(`^(?:\w+/){0,2}\w+\.\w+(?:/\w+)?$`)
+	gtestNotation = kit.Lazy(`^(?:\w+/){0,2}\w+\.\w+(?:/\w+)?$`)
 	// surelyGtest leaves out "Class.method", which could be in any language, unless it has a parameter.
-	surelyGtest = kit.Pattern(`^(?:[A-Z]\w*/[A-Z]\w*\.\w+/\w+|(?:[A-Z]\w*/)?[A-Z]\w*/\d+\.\w+|[A-Z]\w*\.[A-Z]\w*/\d+)$`)
+	surelyGtest = kit.Lazy(`^(?:[A-Z]\w*/[A-Z]\w*\.\w+/\w+|(?:[A-Z]\w*/)?[A-Z]\w*/\d+\.\w+|[A-Z]\w*\.[A-Z]\w*/\d+)$`)
 )
 
 // newGtest reads "Prefix/Suite.Test/param". A typed test, "Suite/type.Test",

@@ -13,6 +13,8 @@ const (
 func GoogleTest() kit.Runner {
 	return kit.Runner{
 		Name: gtestName, ID: gtestID, Parse: parseGtest, FromCase: gtestFromCase, Log: gtestLog,
+		Detect: detectWith("gtest", "googletest"), Locate: locateGtest, List: listGtest, Seeding: gtestSeeding, Command: gtestCommand,
+		Quarantine: quarantineGtest, Pin: pinGtest, Marks: gtestMarks,
 	}
 }
 
@@ -20,6 +22,8 @@ func GoogleTest() kit.Runner {
 func Catch2() kit.Runner {
 	return kit.Runner{
 		Name: catch2Name, ID: plainID, Parse: parseAs(catch2Name), FromCase: catchFromCase, Log: catchLog,
+		Detect: detectWith("catch2", "catch_discover_tests"), Locate: locateCatch, List: listCatch, Seeding: catchSeeding, Command: catchCommand,
+		Quarantine: quarantineCatch, Pin: pinCatch, Marks: catchMarks,
 	}
 }
 
@@ -27,5 +31,7 @@ func Catch2() kit.Runner {
 func CTest() kit.Runner {
 	return kit.Runner{
 		Name: ctestName, ID: plainID, Parse: parseAs(ctestName), FromCase: ctestFromCase, Log: ctestLog,
+		Detect: detectWith("enable_testing", "include(ctest"), Locate: locateEntry, List: listEntries, Seeding: ctestSeeding, Command: ctestCommand,
+		Quarantine: quarantineEntry, Pin: pinEntry, Marks: entryMarks,
 	}
 }

@@ -23,10 +23,10 @@ const (
 )
 
 var (
-	seedLookup   = kit.Pattern(`(?:Getenv|LookupEnv)\("([A-Z0-9_]*SEED[A-Z0-9_]*)"\)`)
-	plainPackage = kit.Pattern(`^\w[\w.~/-]*$`)
+	seedLookup   = kit.Lazy(`(?:Getenv|LookupEnv)\("([A-Z0-9_]*SEED[A-Z0-9_]*)"\)`)
+	plainPackage = kit.Lazy(`^\w[\w.~/-]*$`)
 	// builtinTag is set by the toolchain, and never with -tags.
-	builtinTag = kit.Pattern(`^(?:go1\.\d+|goexperiment\..*|cgo|gc|gccgo|race|msan|asan|unix|aix|android|darwin|dragonfly|\w+bsd|illumos|ios|js|linux|plan9|solaris|wasip1|windows|386|amd64|arm|arm64|loong64|mips\w*|ppc64\w*|riscv64|s390x|wasm)$`)
+	builtinTag = kit.Lazy(`^(?:go1\.\d+|goexperiment\..*|cgo|gc|gccgo|race|msan|asan|unix|aix|android|darwin|dragonfly|\w+bsd|illumos|ios|js|linux|plan9|solaris|wasip1|windows|386|amd64|arm|arm64|loong64|mips\w*|ppc64\w*|riscv64|s390x|wasm)$`)
 )
 
 // variableSeeding also finds a variable that the test's own file reads.

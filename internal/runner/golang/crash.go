@@ -13,8 +13,8 @@ const maxBlamed = 200
 
 var (
 	// testFrame is a test function, or a closure in one, in a stack trace.
-	testFrame   = kit.Pattern(`^(?:created by )?(\S+?)(?:_test)?\.((?:Test|Fuzz|Example)\w*)(?:\.func[\d.]+|\.gowrap\d+)?(?:\(| in goroutine|$)`)
-	runningTest = kit.Pattern(`^((?:Test|Fuzz|Example)\S*) \([\dhms.]+\)$`)
+	testFrame   = kit.Lazy(`^(?:created by )?(\S+?)(?:_test)?\.((?:Test|Fuzz|Example)\w*)(?:\.func[\d.]+|\.gowrap\d+)?(?:\(| in goroutine|$)`)
+	runningTest = kit.Lazy(`^((?:Test|Fuzz|Example)\S*) \([\dhms.]+\)$`)
 )
 
 // crash is a report that names no test in the usual way: a panic, a time-out,

@@ -16,7 +16,7 @@ import (
 // failOnEmptySince is the minor version of Ginkgo 2 from which we rely on --fail-on-empty.
 const failOnEmptySince = 20
 
-var ginkgoVersion = kit.Pattern(`github.com/onsi/ginkgo(?:/v2)? v(\d+)\.(\d+)`)
+var ginkgoVersion = kit.Lazy(`github.com/onsi/ginkgo(?:/v2)? v(\d+)\.(\d+)`)
 
 func ginkgoSeeding(p kit.Project, t flake.Test, by string) kit.Seeding {
 	if seeding, ok := p.VariableSeeding(t, by); ok {

@@ -19,12 +19,12 @@ const (
 )
 
 var (
-	specSummary = kit.Pattern(`^\[(?:FAIL|Fail|PANICKED!|Panic!|TIMEDOUT|Timeout\.\.\.|INTERRUPTED|ABORTED)\] (.*\[(?:It|(?:Just)?(?:Before|After)(?:Each|All)|DeferCleanup[^\]]*|\w*Suite)\].*)$`)
-	specResult  = kit.Pattern(`^(•!?|↺|S|P|\+) (?:\[(FAILED|PANICKED|TIMEDOUT|INTERRUPTED|ABORTED|SKIPPED|PENDING|FLAKEY)[^\]]*\] ?|(Failure|Panic)[^\[]*)?(?:\[([\d.]+) seconds\])?$`)
-	specNode    = kit.Pattern(`(?:^| )\[(?:It|(?:Just)?(?:Before|After)(?:Each|All)|DeferCleanup[^\]]*)\] `)
-	specPlace   = kit.Pattern(`^(?:\[It\] )?(\S+\.go):\d+$`)
-	specLabels  = kit.Pattern(`(?: ?\[[^\[\]]*\])+$`)
-	suiteSeed   = kit.Pattern(`^Random Seed: (\d+)( - will randomize all specs)?`)
+	specSummary = kit.Lazy(`^\[(?:FAIL|Fail|PANICKED!|Panic!|TIMEDOUT|Timeout\.\.\.|INTERRUPTED|ABORTED)\] (.*\[(?:It|(?:Just)?(?:Before|After)(?:Each|All)|DeferCleanup[^\]]*|\w*Suite)\].*)$`)
+	specResult  = kit.Lazy(`^(•!?|↺|S|P|\+) (?:\[(FAILED|PANICKED|TIMEDOUT|INTERRUPTED|ABORTED|SKIPPED|PENDING|FLAKEY)[^\]]*\] ?|(Failure|Panic)[^\[]*)?(?:\[([\d.]+) seconds\])?$`)
+	specNode    = kit.Lazy(`(?:^| )\[(?:It|(?:Just)?(?:Before|After)(?:Each|All)|DeferCleanup[^\]]*)\] `)
+	specPlace   = kit.Lazy(`^(?:\[It\] )?(\S+\.go):\d+$`)
+	specLabels  = kit.Lazy(`(?: ?\[[^\[\]]*\])+$`)
+	suiteSeed   = kit.Lazy(`^Random Seed: (\d+)( - will randomize all specs)?`)
 )
 
 var ginkgoLog = kit.LogFormat{

@@ -10,7 +10,7 @@ import (
 )
 
 // nodeCall is a container or a spec, with any prefix that focuses it or makes it pending.
-var nodeCall = kit.Pattern(`^([FPX]?)(?:(Describe|Context|When|DescribeTable|DescribeTableSubtree|[A-Z]\w*Describe)|(It|Specify|Entry|ConformanceIt))$`)
+var nodeCall = kit.Lazy(`^([FPX]?)(?:(Describe|Context|When|DescribeTable|DescribeTableSubtree|[A-Z]\w*Describe)|(It|Specify|Entry|ConformanceIt))$`)
 
 // spec is an It or Entry in the source.
 type spec struct {

@@ -133,10 +133,10 @@ func seconds(text string) float64 {
 }
 
 var (
-	packageLine = kit.Pattern(`^(ok|FAIL)\s+(\S+)\s+(\d+\.\d+s|\(cached\)|\[(?:build|setup) failed\])(?:\s|$)`)
+	packageLine = kit.Lazy(`^(ok|FAIL)\s+(\S+)\s+(\d+\.\d+s|\(cached\)|\[(?:build|setup) failed\])(?:\s|$)`)
 	// These two are gotestsum's: a line per test, and the recap at its end.
-	testLine  = kit.Pattern(`^(PASS|FAIL|SKIP) (\S*?)\.((?:Test|Example|Fuzz)\S*) (?:\(re-run \d+\) )?(\(\d+\.\d+s\))$`)
-	recapLine = kit.Pattern(`^(\S+) (\S*) ?(?:\(re-run \d+\) )?(\(\S+\))$`)
+	testLine  = kit.Lazy(`^(PASS|FAIL|SKIP) (\S*?)\.((?:Test|Example|Fuzz)\S*) (?:\(re-run \d+\) )?(\(\d+\.\d+s\))$`)
+	recapLine = kit.Lazy(`^(\S+) (\S*) ?(?:\(re-run \d+\) )?(\(\S+\))$`)
 )
 
 // summary reads a line that gives the package of what came before it.

@@ -9,7 +9,7 @@ import (
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
-var nameGuard = kit.Pattern(`^if \S+\.Name\(\) == ("(?:[^"\\]|\\.)*") \{`)
+var nameGuard = kit.Lazy(`^if \S+\.Name\(\) == ("(?:[^"\\]|\\.)*") \{`)
 
 func goMarks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
 	d, err := openTest(p, t)

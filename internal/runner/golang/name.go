@@ -13,7 +13,7 @@ import (
 const goName = "go"
 
 // typedName is a test with its subtests, after any file or package.
-var typedName = kit.Pattern(`^(?:(\S+_test\.go)(?:::|[:# ])|([\w.~/-]+?)(?:\.|:? |::?))??((?:Test|Example|Fuzz)[\pL\pN_]*(?:/.+)?)$`)
+var typedName = kit.Lazy(`^(?:(\S+_test\.go)(?:::|[:# ])|([\w.~/-]+?)(?:\.|:? |::?))??((?:Test|Example|Fuzz)[\pL\pN_]*(?:/.+)?)$`)
 
 // newTest splits "TestParent/sub" as `go test` prints it.
 func newTest(pkg, name string) flake.Test {

@@ -11,8 +11,8 @@ import (
 const maxRelatives = 200
 
 var (
-	loggedLine  = kit.Pattern(`^\S+\.go:\d+:`)
-	testifyName = kit.Pattern(`^\s*Test:\s+(Test\S+)$`)
+	loggedLine  = kit.Lazy(`^\S+\.go:\d+:`)
+	testifyName = kit.Lazy(`^\s*Test:\s+(Test\S+)$`)
 )
 
 // output takes a line that is neither a result nor an announcement.

@@ -12,7 +12,7 @@ import (
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
-var shuffleFlag = kit.Pattern(`-shuffle[= ](on|-?\d+)\b`)
+var shuffleFlag = kit.Lazy(`-shuffle[= ](on|-?\d+)\b`)
 
 // taskFiles are where a project keeps its `go test` line, outside the workflows that the App cannot edit.
 var taskFiles = []string{"Makefile", "GNUmakefile", "makefile", "justfile", "Justfile", "Taskfile.yml"}

@@ -45,15 +45,15 @@ func cutPrefix(line string) string {
 
 var (
 	// bracketed is Maven's level, Ant's task or TeamCity's step.
-	bracketed = kit.Pattern(`^\[(?:INFO|ERROR|WARNING|WARN|exec|junit|java|Step \d+/\d+)\](?: |$)`)
+	bracketed = kit.Lazy(`^\[(?:INFO|ERROR|WARNING|WARN|exec|junit|java|Step \d+/\d+)\](?: |$)`)
 	// hashed is an annotation of Actions or Azure, or BuildKit's step and clock.
-	hashed = kit.Pattern(`^(?:##\[(?:error|warning|group|debug|section)\]|#\d+ \d+\.\d+(?: |$))`)
+	hashed = kit.Lazy(`^(?:##\[(?:error|warning|group|debug|section)\]|#\d+ \d+\.\d+(?: |$))`)
 	// stream follows a timestamp: TeamCity's level, a container's stream, GitLab's, or a table's first cell.
-	stream = kit.Pattern(`^(?:[ WEiF]?:\t ?|\t \[Step \d+/\d+\] | std(?:out|err) [FP] | \d\d[OE][ +]| [\w ]{1,30}\](?: \|)?(?: |$)| \|(?: |$))`)
+	stream = kit.Lazy(`^(?:[ WEiF]?:\t ?|\t \[Step \d+/\d+\] | std(?:out|err) [FP] | \d\d[OE][ +]| [\w ]{1,30}\](?: \|)?(?: |$)| \|(?: |$))`)
 	// container is Docker Compose's.
-	container = kit.Pattern(`^[a-zA-Z][\w.-]*(?:[-_]\d+ +|  +)\|(?: |$)`)
+	container = kit.Lazy(`^[a-zA-Z][\w.-]*(?:[-_]\d+ +|  +)\|(?: |$)`)
 	// workspace is a package and script, as Turborepo and pnpm write them.
-	workspace = kit.Pattern(`^[@\w][\w./-]*(?::|/[\w.-]+ )test(?::[\w-]+)?:(?: |$)`)
+	workspace = kit.Lazy(`^[@\w][\w./-]*(?::|/[\w.-]+ )test(?::[\w-]+)?:(?: |$)`)
 )
 
 func cutMatch(re *regexp.Regexp, line string) string {

@@ -16,11 +16,13 @@ const cargoName = "cargo"
 func Cargo() kit.Runner {
 	return kit.Runner{
 		Name: cargoName, ID: id, Parse: parse, FromCase: fromCase, Log: logFormat,
+		Detect: detect, Locate: locate, List: list, Seeding: seeding, Command: command,
+		Quarantine: quarantine, Pin: pin, Marks: marks,
 	}
 }
 
 // typedName is a path in lower case, which no class has, after any binary as nextest writes it.
-var typedName = kit.Pattern(`^(?:([a-z][\w-]*(?:::[\w/-]+)?) )?((?:[a-z_][a-z0-9_]*::)*[a-z_]\w*)$`)
+var typedName = kit.Lazy(`^(?:([a-z][\w-]*(?:::[\w/-]+)?) )?((?:[a-z_][a-z0-9_]*::)*[a-z_]\w*)$`)
 
 // newTest takes a binary's name as cargo or nextest gives it, and a path such as "tests::adds".
 func newTest(binary, path string) flake.Test {

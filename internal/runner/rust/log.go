@@ -13,10 +13,10 @@ import (
 const maxFailures = 500
 
 var (
-	binaryLine  = kit.Pattern(`^Running (?:.* \()?\S*deps[/\\](\w+)-[0-9a-f]+(?:\.exe)?\)?$`)
-	runningLine = kit.Pattern(`^running \d+ tests?(?: \(shuffle seed: (\d+)\))?$`)
-	threadLine  = kit.Pattern(`^thread '([\w:]+)' (?:\(\d+\) )?(?:panicked at|has overflowed)`)
-	nextestLine = kit.Pattern(`^(?:TRY (\d+) )?(PASS|FAIL|LEAK|LEAK-FAIL|SKIP|TIMEOUT|TMT|ABORT|SIG[A-Z]+|SEGV|FLAKY \d+/\d+) \[ *(?:([\d.]+)s)?\] (?:[(\[][ \d/─-]*[)\]] )*(\S+) +(\S+)$`)
+	binaryLine  = kit.Lazy(`^Running (?:.* \()?\S*deps[/\\](\w+)-[0-9a-f]+(?:\.exe)?\)?$`)
+	runningLine = kit.Lazy(`^running \d+ tests?(?: \(shuffle seed: (\d+)\))?$`)
+	threadLine  = kit.Lazy(`^thread '([\w:]+)' (?:\(\d+\) )?(?:panicked at|has overflowed)`)
+	nextestLine = kit.Lazy(`^(?:TRY (\d+) )?(PASS|FAIL|LEAK|LEAK-FAIL|SKIP|TIMEOUT|TMT|ABORT|SIG[A-Z]+|SEGV|FLAKY \d+/\d+) \[ *(?:([\d.]+)s)?\] (?:[(\[][ \d/─-]*[)\]] )*(\S+) +(\S+)$`)
 )
 
 var logFormat = kit.LogFormat{
@@ -68,7 +68,10 @@ func (r *reader) frame(line string) bool {
 		if r.open {
 			r.Close()
 		}
-		r.open, r.seed = true, flake.Seed{Value: runningLine().FindStringSubmatch(line)[1]}
+		r.open, r.seed = true, flake.Seed{}
+		if value := runningLine().FindStringSubmatch(line)[1]; value != "" {
+			r.seed = flake.Seed{Value: value, By: shuffle}
+		}
 	case strings.HasPrefix(line, "test result: "):
 		r.open = false
 		r.end(flake.Passed)

@@ -1,0 +1,197 @@
+package cpp
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
+
+const seedFlag = "--rng-seed"
+
+var (
+	catchMacro = kit.Lazy(`(?m)^[ \t]*((?:CATCH_)?(?:TEMPLATE_)?(?:TEST_CASE|SCENARIO)(?:_METHOD)?)\s*\(`)
+	hidingTag  = kit.Lazy(`\[(?:\.|!hide|!mayfail)\]|\[\.`)
+	// specEscapes keeps a name from being read as wildcards, tags or several names.
+	specEscapes = strings.NewReplacer(`\`, `\\`, `,`, `\,`, `[`, `\[`, `]`, `\]`, `*`, `\*`, `~`, `\~`, `"`, `\"`)
+)
+
+// nameEnd returns a case's name, which may be several strings in a row, and where it ends.
+func (d definition) nameEnd() (name string, end int) {
+	first := strings.IndexByte(d.Code[d.args.From:d.args.To], '"')
+	for at := d.args.From + first; first >= 0; at = d.SkipSpace(end) {
+		part, next, ok := d.StringAt(at)
+		if !ok {
+			break
+		}
+		name, end = name+part, next
+	}
+	return name, end
+}
+
+// tags returns the inside of the string after a case's name.
+func (d definition) tags() (kit.Span, bool) {
+	_, end := d.nameEnd()
+	comma := d.SkipSpace(end)
+	open := d.SkipSpace(comma + 1)
+	_, closed, ok := d.StringAt(open)
+	return kit.Span{From: open + 1, To: closed - 1}, ok && d.Code[comma] == ',' && d.Code[open] == '"' && closed > open+1
+}
+
+func casesIn(src *kit.Source) (found []definition) {
+	for _, m := range catchMacro().FindAllStringSubmatchIndex(src.Code, -1) {
+		d, ok := macroAt(src, m)
+		if !ok {
+			continue
+		}
+		if d.test.Name, _ = d.nameEnd(); d.test.Name == "" {
+			continue
+		}
+		if strings.Contains(d.macro, "SCENARIO") {
+			d.test.Name = "Scenario: " + d.test.Name
+		}
+		d.test.Runner = catch2Name
+		found = append(found, d)
+	}
+	return found
+}
+
+func casesNamed(src *kit.Source, t flake.Test) (found []definition) {
+	for _, d := range casesIn(src) {
+		// A template's cases are "name - type".
+		if strings.Contains(d.macro, "TEMPLATE") && strings.HasPrefix(t.Name, d.test.Name+" - ") {
+			d.test.Name = t.Name
+		}
+		if len(t.Suite) == 0 && (d.test.Name == t.Name || d.test.Name == "Scenario: "+t.Name) {
+			found = append(found, d)
+		}
+	}
+	return found
+}
+
+func locateCatch(p kit.Project, t flake.Test) ([]flake.Test, error) {
+	needle, _, _ := strings.Cut(strings.TrimPrefix(t.Name, "Scenario: "), " ")
+	needle, _, _ = strings.Cut(strings.ReplaceAll(needle, `\`, `"`), `"`)
+	return p.Find(t, kit.Search{Match: mayHoldTests(p, t), Needle: needle, In: func(src *kit.Source) []flake.Test {
+		return testsOf(casesNamed(src, t))
+	}})
+}
+
+func listCatch(p kit.Project, t flake.Test) ([]flake.Test, error) {
+	// Naming a hidden case would run it.
+	return listBeside(p, t, func(src *kit.Source) []definition {
+		return slices.DeleteFunc(casesIn(src), func(d definition) bool { return strings.Contains(d.Text[d.args.From:d.args.To], "[.") })
+	})
+}
+
+func catchSeeding(p kit.Project, t flake.Test, by string) kit.Seeding {
+	if seeding, ok := p.VariableSeeding(t, by); ok {
+		return seeding
+	}
+	return kit.Seeding{
+		Supported: true, Order: true, Values: true, Alone: true,
+		HowToLog: "`--rng-seed time` prints `Randomness seeded to:`; seed random values from `Catch::rngSeed()`.",
+	}
+}
+
+func catchCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
+	var flags, names []string
+	for _, t := range selected(spec) {
+		names = append(names, specEscapes.Replace(t.Name))
+	}
+	if names != nil {
+		flags = append(flags, strings.Join(names, ","))
+	}
+	if spec.Seed.Value != "" && spec.Seed.Variable() == "" {
+		if _, err := strconv.ParseUint(spec.Seed.Value, 10, 32); err != nil {
+			return kit.Command{}, kit.Refusal("Catch2 takes a decimal seed of at most 32 bits")
+		}
+		flags = append(flags, "--order", "rand", seedFlag, spec.Seed.Value)
+	}
+	// The durations are all that shows a pass by name.
+	if spec.Scratch != "" {
+		flags = append(flags, "--durations", "yes")
+	}
+	if c, ok := viaBazel(p, spec, flags); ok {
+		return c, nil
+	}
+	c, ok := direct(p, spec)
+	if t := spec.Test; !ok && (t.Wrapper == ctestName || len(c.Args) > 0) {
+		return viaCTest(p, spec, cmp.Or(t.Target, t.Name)), nil
+	} else if !ok {
+		// The program that the log named, where CMake usually puts it.
+		target := "tests"
+		if plainTarget().MatchString(t.Target) {
+			target = t.Target
+		}
+		c = p.Launch(t.File, ".", buildFolder+"/"+target)
+	}
+	c.Add(flags...)
+	c.Env = kit.SeedEnv(spec.Seed)
+	return c, nil
+}
+
+// quarantineCatch hides the case, which every version of Catch2 can do.
+func quarantineCatch(p kit.Project, t flake.Test, note kit.Note) ([]kit.Change, error) {
+	d, err := openDefinition(p, t, casesNamed)
+	if err != nil {
+		return nil, err
+	}
+	name, end := d.nameEnd()
+	tags, tagged := d.tags()
+	switch {
+	case strings.Contains(d.macro, "TEMPLATE") && t.Name != name:
+		return nil, kit.Refusal("one type of a template test cannot be hidden alone; name the test without its type")
+	case tagged:
+		return d.Quarantine(note).Replace(kit.Span{From: tags.From - 1, To: tags.From}, `"[.]`).Changes()
+	case d.SkipSpace(end) != d.args.To:
+		return nil, kit.Refusal("the case's tags are not a plain string")
+	}
+	return d.Quarantine(note).Replace(kit.Span{From: end, To: end}, `, "[.]"`).Changes()
+}
+
+func pinCatch(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
+	d, err := openDefinition(p, t, casesNamed)
+	if err != nil {
+		return nil, err
+	}
+	if changes, ok, err := pinValue(p, d, seed, note); ok {
+		return changes, err
+	}
+	e, ok := entryOf(p, t)
+	if !ok {
+		return nil, kit.Refusal("no add_test was found that could set the seed; use " + seedFlag + " " + seed.Value + " where CI runs the program")
+	}
+	if i := slices.Index(e.args, seedFlag); i >= 0 && i+1 < len(e.args) {
+		return e.Pin(seed, note).Replace(e.spans[i+1], seed.Value).Changes()
+	}
+	program := 1
+	if e.args[0] == "NAME" {
+		program = min(slices.Index(e.args, "COMMAND")+1, len(e.args)-1)
+	}
+	after := e.spans[program].To
+	return e.Pin(seed, note).Replace(kit.Span{From: after, To: after}, " "+seedFlag+" "+seed.Value).Changes()
+}
+
+func catchMarks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
+	d, err := openDefinition(p, t, casesNamed)
+	if err != nil {
+		return nil, err
+	}
+	marks := d.Marks(kit.Span{From: d.args.From, To: d.body.To})
+	if tags, ok := d.tags(); ok {
+		if m := hidingTag().FindStringIndex(d.Text[tags.From:tags.To]); m != nil {
+			undo := kit.Splice{Span: kit.Span{From: tags.From + m[0], To: tags.From + m[1]}}
+			if d.Text[undo.From:undo.To] == "[." {
+				undo.Text = "["
+			}
+			if !d.Ours(undo.Span) {
+				marks = append(marks, d.Theirs(flake.Quarantine, undo.From, undo))
+			}
+		}
+	}
+	return slices.Concat(marks, d.theirSkip("SKIP"), programMarks(p, t)), nil
+}

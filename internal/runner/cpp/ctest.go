@@ -1,0 +1,222 @@
+package cpp
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
+
+// viaCTest runs the entries with these names, or all of them.
+func viaCTest(p kit.Project, spec kit.Spec, names ...string) kit.Command {
+	c := p.Launch(spec.Test.File, ".")
+	if len(c.Args) == 0 {
+		var folder string
+		c, folder = build(p, spec, "")
+		c.Add(ctestName, "--test-dir", folder)
+	}
+	if len(names) > 0 {
+		for i, name := range names {
+			names[i] = "^" + regexp.QuoteMeta(name) + "$"
+		}
+		c.Add("-R", strings.Join(names, "|"))
+	}
+	// Only a program's own output shows that it ran any test.
+	verbosity := "--output-on-failure"
+	if spec.Scratch != "" {
+		verbosity = "-V"
+	}
+	c.Add("--no-tests=error", verbosity)
+	if c.Repeats = spec.Repeat > 1; c.Repeats {
+		c.Add("--repeat", "until-fail:"+strconv.Itoa(spec.Repeat))
+	}
+	c.Env = kit.SeedEnv(spec.Seed)
+	return c
+}
+
+func ctestCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
+	var names []string
+	for _, t := range selected(spec) {
+		names = append(names, t.Name)
+	}
+	return viaCTest(p, spec, names...), nil
+}
+
+// selected returns the tests to pick out, or none for a whole suite.
+func selected(spec kit.Spec) []flake.Test {
+	if spec.Scope == flake.Suite && len(spec.With) == 0 {
+		return nil
+	}
+	return append(slices.Clip(spec.With), spec.Test)
+}
+
+func ctestSeeding(p kit.Project, t flake.Test, by string) kit.Seeding {
+	if seeding, ok := p.VariableSeeding(t, by); ok {
+		return seeding
+	}
+	return kit.Seeding{HowToLog: "Have the program read its seed from a variable and print it, as in `TEST_SEED=123`, and run `ctest --output-on-failure`."}
+}
+
+// entriesIn returns the tests that a file adds, and the calls that add them.
+func entriesIn(src *kit.Source) (tests []flake.Test, calls []call) {
+	for _, c := range cmakeCalls(src) {
+		name, _ := c.entry()
+		// Projects wrap add_test in functions such as cc_test(name SRCS ...).
+		if name == "" && len(c.args) > 0 && strings.HasSuffix(c.name, "test") && !strings.Contains(c.args[0], "NAME") {
+			name = c.args[0]
+		}
+		if name != "" && !strings.Contains(name, "${") {
+			tests = append(tests, flake.Test{Runner: ctestName, Name: name, File: src.Path, Line: src.Line(c.From), Resolved: true})
+			calls = append(calls, c)
+		}
+	}
+	return tests, calls
+}
+
+func locateEntry(p kit.Project, t flake.Test) ([]flake.Test, error) {
+	if len(t.Suite) > 0 {
+		return nil, nil
+	}
+	// The folder of a source file with the test's name is the likeliest to add it.
+	hint := t
+	if sources, _ := p.Files(func(file string) bool { return isSource(file) && strings.HasPrefix(path.Base(file), t.Name+".") }); len(sources) > 0 {
+		hint.Package = path.Dir(sources[0])
+	}
+	return p.Find(hint, kit.Search{Match: kit.Named(cmakeLists), Needle: t.Name, In: func(src *kit.Source) []flake.Test {
+		tests, _ := entriesIn(src)
+		return slices.DeleteFunc(tests, func(other flake.Test) bool { return other.Name != t.Name })
+	}})
+}
+
+func listEntries(p kit.Project, t flake.Test) ([]flake.Test, error) {
+	src, err := p.Open(t.File)
+	if err != nil {
+		return nil, err
+	}
+	tests, _ := entriesIn(src)
+	return tests, nil
+}
+
+// entry is a CTest test in its file.
+type entry struct {
+	*kit.Source
+	call
+	test string
+}
+
+func openEntry(p kit.Project, t flake.Test) (entry, error) {
+	src, err := p.Open(t.File)
+	if err != nil {
+		return entry{}, err
+	}
+	tests, calls := entriesIn(src)
+	i := slices.IndexFunc(tests, func(other flake.Test) bool { return other.Name == t.Name })
+	if i < 0 {
+		return entry{}, kit.Refusal(t.File + " does not add the test " + t.Name)
+	}
+	return entry{src, calls[i], t.Name}, nil
+}
+
+// entryOf finds the one entry that starts a GoogleTest's or Catch2 test's program.
+func entryOf(p kit.Project, t flake.Test) (found entry, ok bool) {
+	built, ok := programOf(p, t)
+	if !ok {
+		return found, false
+	}
+	src, err := p.Open(built.lists)
+	if err != nil {
+		return found, false
+	}
+	for _, c := range cmakeCalls(src) {
+		if name, program := c.entry(); program == built.target && (found.Source == nil || name == t.Target) {
+			found = entry{src, c, name}
+		}
+	}
+	return found, found.Source != nil
+}
+
+// setProperty adds a call below the entry's own. A project's wrapper may add no test on some systems.
+func (e entry) setProperty(edit *kit.Edit, setting string) ([]kit.Change, error) {
+	if e.name != "add_test" {
+		return nil, kit.Refusal("the test is added by " + e.name + ", which may rename it or leave it out")
+	}
+	return edit.Insert(e.NextLine(e.To-1), e.Indent(e.From), "set_property(TEST "+e.written()+" "+setting+")").Changes()
+}
+
+// written is the test's name as the file spells it.
+func (e entry) written() string {
+	span := e.spans[max(0, slices.Index(e.args, e.test))]
+	return e.Text[span.From:span.To]
+}
+
+func (e entry) setVariable(name string, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
+	return e.setProperty(e.Pin(seed, note), `APPEND PROPERTY ENVIRONMENT "`+name+"="+seed.Value+`"`)
+}
+
+func quarantineEntry(p kit.Project, t flake.Test, note kit.Note) ([]kit.Change, error) {
+	e, err := openEntry(p, t)
+	if err != nil {
+		return nil, err
+	}
+	return e.setProperty(e.Quarantine(note), "PROPERTY DISABLED TRUE")
+}
+
+func pinEntry(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
+	if seed.Variable() == "" {
+		return nil, kit.Refusal("CTest has no seed of its own; set seed_variable in the config")
+	}
+	e, err := openEntry(p, t)
+	if err != nil {
+		return nil, err
+	}
+	return e.setVariable(seed.Variable(), seed, note)
+}
+
+func entryMarks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
+	e, err := openEntry(p, t)
+	if err != nil {
+		return nil, err
+	}
+	return e.marks(), nil
+}
+
+var (
+	disabledProperty = kit.Lazy(`(?i)\bDISABLED\s+"?(TRUE|ON|YES|1)\b`)
+	seedProperty     = kit.Lazy(`\b[A-Z_]*SEED[A-Z_]*=([1-9]\d*)`)
+)
+
+// marks finds what the file's calls set on the entry.
+func (e entry) marks() []kit.Mark {
+	marks := e.Marks(e.Span)
+	for _, c := range cmakeCalls(e.Source) {
+		if c.name != "set_tests_properties" && c.name != "set_property" || !slices.Contains(c.args, e.test) {
+			continue
+		}
+		text := e.Bare[c.From:c.To]
+		if e.Ours(c.Span) {
+			marks = append(marks, e.Marks(c.Span)...)
+		} else if m := disabledProperty().FindStringSubmatchIndex(text); m != nil {
+			marks = append(marks, e.Theirs(flake.Quarantine, c.From, kit.Splice{Span: kit.Span{From: c.From + m[2], To: c.From + m[3]}, Text: "FALSE"}))
+		} else if m := seedProperty().FindStringSubmatch(text); m != nil {
+			mark := e.Theirs(flake.Pin, c.From)
+			mark.Seed = m[1]
+			marks = append(marks, mark)
+		}
+	}
+	return marks
+}
+
+// programMarks returns the marks on the entry that starts a test's program.
+func programMarks(p kit.Project, t flake.Test) (marks []kit.Mark) {
+	if e, ok := entryOf(p, t); ok {
+		marks = e.marks()
+	}
+	for i := range marks {
+		marks[i].SuiteWide = true
+	}
+	return marks
+}

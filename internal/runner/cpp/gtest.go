@@ -1,0 +1,244 @@
+package cpp
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
+
+const (
+	// maxGtestSeed is where GoogleTest starts to fold seeds.
+	maxGtestSeed = 99999
+	// currentName is the name of the running test, with its parameter.
+	currentName = "std::string(::testing::UnitTest::GetInstance()->current_test_info()->name())"
+)
+
+var (
+	gtestMacro  = kit.Lazy(`(?m)^[ \t]*((?:[A-Z]+_)*TEST(?:_[FP])?)\s*\(`)
+	gtestArgs   = kit.Lazy(`^\s*(\w+)\s*,\s*(\w+)\s*$`)
+	gtestFilter = kit.Lazy(`^[\w/.*]+$`)
+)
+
+func gtestsIn(src *kit.Source) (found []definition) {
+	for _, m := range gtestMacro().FindAllStringSubmatchIndex(src.Code, -1) {
+		d, ok := macroAt(src, m)
+		if !ok {
+			continue
+		}
+		if names := gtestArgs().FindStringSubmatch(src.Code[d.args.From:d.args.To]); names != nil {
+			d.test.Runner, d.test.Suite, d.test.Name = gtestName, []string{strings.TrimPrefix(names[1], disabled)}, strings.TrimPrefix(names[2], disabled)
+			found = append(found, d)
+		}
+	}
+	return found
+}
+
+// gtestsNamed keeps the name's prefix, which the definition does not show.
+func gtestsNamed(src *kit.Source, t flake.Test) (found []definition) {
+	for _, d := range gtestsIn(src) {
+		suite := d.test.Suite[0]
+		switch {
+		case len(t.Suite) == 0 && d.test.Name == t.Name:
+		case len(t.Suite) == 0:
+			continue
+		// A stack frame does not show which underscore parts the suite from the name.
+		case t.Suite[len(t.Suite)-1]+"_"+t.Name == suite+"_"+d.test.Name:
+			d.test.Suite = append(slices.Clone(t.Suite[:len(t.Suite)-1]), suite)
+		default:
+			continue
+		}
+		found = append(found, d)
+	}
+	return found
+}
+
+func locateGtest(p kit.Project, t flake.Test) ([]flake.Test, error) {
+	needle := t.Name[strings.LastIndexByte(t.Name, '_')+1:]
+	return p.Find(t, kit.Search{Match: mayHoldTests(p, t), Needle: needle, In: func(src *kit.Source) []flake.Test {
+		return testsOf(gtestsNamed(src, t))
+	}})
+}
+
+func listGtest(p kit.Project, t flake.Test) ([]flake.Test, error) { return listBeside(p, t, gtestsIn) }
+
+func gtestSeeding(p kit.Project, t flake.Test, by string) kit.Seeding {
+	if seeding, ok := p.VariableSeeding(t, by); ok {
+		return seeding
+	}
+	return kit.Seeding{
+		Supported: true, Order: true, Values: p.Contains(t.File, "random_seed()"), Alone: true, Max: maxGtestSeed,
+		HowToLog: "`--gtest_shuffle` prints its seed; for random values, seed them from `testing::UnitTest::GetInstance()->random_seed()`.",
+	}
+}
+
+// filterFor matches a test, and every instance of it where the name does not pick one.
+func filterFor(p kit.Project, t flake.Test) (string, error) {
+	id := gtestID(t)
+	if !gtestFilter().MatchString(id) {
+		return "", kit.Refusal(strconv.Quote(id) + " is not the name of a GoogleTest")
+	}
+	macro := "TEST"
+	if d, err := openDefinition(p, t, gtestsNamed); err == nil {
+		macro = d.macro
+	}
+	suite := strings.Join(t.Suite, "/")
+	if len(t.Suite) == 1 && strings.HasSuffix(macro, "_P") {
+		id, suite = "*/"+id, "*/"+suite
+	}
+	switch {
+	case len(t.Suite) == 0:
+		return "*." + id + ":*." + id + "/*", nil
+	case t.Params != "":
+	case strings.HasPrefix(macro, "TYPED_"):
+		return suite + "/*." + t.Name, nil
+	case strings.HasSuffix(macro, "_P") || len(t.Suite) > 1:
+		return id + "/*", nil
+	}
+	return id, nil
+}
+
+// gtestSettings returns pairs of a flag's name and value.
+func gtestSettings(p kit.Project, spec kit.Spec) (settings [][2]string, err error) {
+	var filters []string
+	for _, t := range selected(spec) {
+		filter, err := filterFor(p, t)
+		if err != nil {
+			return nil, err
+		}
+		filters = append(filters, filter)
+	}
+	if filters != nil {
+		settings = append(settings, [2]string{"filter", strings.Join(filters, ":")})
+	}
+	if spec.Seed.Value != "" && spec.Seed.Variable() == "" {
+		if _, err := strconv.ParseInt(spec.Seed.Value, 10, 32); err != nil {
+			return nil, kit.Refusal("GoogleTest takes a decimal seed from 1 to 99999")
+		}
+		settings = append(settings, [2]string{"shuffle", ""}, [2]string{"random_seed", spec.Seed.Value})
+	}
+	return settings, nil
+}
+
+func gtestCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
+	settings, err := gtestSettings(p, spec)
+	if err != nil {
+		return kit.Command{}, err
+	}
+	var flags []string
+	for _, s := range settings {
+		flags = append(flags, strings.TrimSuffix("--gtest_"+s[0]+"="+s[1], "="))
+	}
+	t := spec.Test
+	if c, ok := viaBazel(p, spec, flags); ok {
+		return c, nil
+	}
+	if c, ok := direct(p, spec); ok && (t.Wrapper != ctestName || len(c.Before) == 0) {
+		c.Add(flags...)
+		c.Env = kit.SeedEnv(spec.Seed)
+		return c, nil
+	}
+	// CTest knows where the program is and what it needs, and hands it the flags as variables.
+	var entries []string
+	if t.Wrapper == ctestName && t.Target != "" {
+		entries = append(entries, t.Target)
+	}
+	c := viaCTest(p, spec, entries...)
+	for _, s := range settings {
+		c.Env = append(c.Env, "GTEST_"+strings.ToUpper(s[0])+"="+cmp.Or(s[1], "1"))
+	}
+	return c, nil
+}
+
+// viaBazel is for a test whose log named a target, or whose project has only Bazel to build it.
+func viaBazel(p kit.Project, spec kit.Spec, flags []string) (kit.Command, bool) {
+	t := spec.Test
+	label := t.Target
+	if t.Wrapper != "bazel" || label == "" {
+		rules, ok := p.Nearest(t.File, "BUILD.bazel", "BUILD")
+		if _, cmake := p.Nearest(t.File, cmakeLists); !ok || cmake || len(p.Settings(t.File).Command) > 0 {
+			return kit.Command{}, false
+		}
+		label = "//" + strings.TrimSuffix(path.Dir(rules), ".") + ":all"
+	}
+	c := p.Launch(t.File, ".", "bazel", "test")
+	output := "errors"
+	if spec.Scratch != "" {
+		output = "all"
+	}
+	c.Add(label, "--nocache_test_results", "--test_output="+output)
+	for _, flag := range flags {
+		c.Add("--test_arg=" + flag)
+	}
+	for _, variable := range kit.SeedEnv(spec.Seed) {
+		c.Add("--test_env=" + variable)
+	}
+	if c.Repeats = spec.Repeat > 1; c.Repeats {
+		c.Add("--runs_per_test=" + strconv.Itoa(spec.Repeat))
+	}
+	return c, true
+}
+
+// instanceGuard limits a statement to one value of a parametrised test.
+func instanceGuard(t flake.Test) string {
+	if t.Params == "" || strings.HasPrefix(t.Params, "<") {
+		return ""
+	}
+	return "if (" + currentName + " == " + strconv.Quote(t.Name+"/"+t.Params) + ") "
+}
+
+// quarantineGtest prefers GTEST_SKIP to DISABLED_, since it keeps the name and shows the reason.
+func quarantineGtest(p kit.Project, t flake.Test, note kit.Note) ([]kit.Change, error) {
+	d, err := openDefinition(p, t, gtestsNamed)
+	if err != nil {
+		return nil, err
+	}
+	if strings.HasPrefix(t.Params, "<") || !gtestFilter().MatchString(gtestID(t)) {
+		return nil, kit.Refusal("one type of a typed test cannot be skipped alone; name the test without its type")
+	}
+	skip := "GTEST_SKIP() << " + note.Quoted() + ";"
+	if guard := instanceGuard(t); guard != "" {
+		skip = guard + "{ " + skip + " }"
+	}
+	return d.Quarantine(note).Body(d.body.From, skip).Changes()
+}
+
+func pinGtest(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
+	d, err := openDefinition(p, t, gtestsNamed)
+	if err != nil {
+		return nil, err
+	}
+	if changes, ok, err := pinValue(p, d, seed, note); ok {
+		return changes, err
+	}
+	e, ok := entryOf(p, t)
+	if !ok || strings.Contains(e.Bare[e.From:e.To], "random_seed") {
+		return nil, kit.Refusal("no add_test was found that could set the seed; use --gtest_random_seed=" + seed.Value + " where CI runs the program")
+	}
+	return e.setVariable("GTEST_RANDOM_SEED", seed, note)
+}
+
+func gtestMarks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
+	d, err := openDefinition(p, t, gtestsNamed)
+	if err != nil {
+		return nil, err
+	}
+	marks := slices.DeleteFunc(d.Marks(d.body), func(m kit.Mark) bool {
+		line := d.Text[d.Offset(m.Line):d.Offset(m.Line+1)]
+		return strings.Contains(line, currentName) && (instanceGuard(t) == "" || !strings.Contains(line, instanceGuard(t)))
+	})
+	if at := strings.LastIndex(d.Code[d.args.From:d.args.To], disabled); at >= 0 {
+		prefix := kit.Splice{Span: kit.Span{From: d.args.From + at, To: d.args.From + at + len(disabled)}}
+		// A fixture has the prefix in its class's name too.
+		if strings.Contains(d.Code[d.args.From:prefix.From], ",") || d.macro == "TEST" {
+			marks = append(marks, d.Theirs(flake.Quarantine, prefix.From, prefix))
+		} else {
+			marks = append(marks, d.Theirs(flake.Quarantine, prefix.From))
+		}
+	}
+	return slices.Concat(marks, d.theirSkip("GTEST_SKIP"), programMarks(p, t)), nil
+}

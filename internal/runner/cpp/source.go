@@ -1,0 +1,114 @@
+package cpp
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
+
+func isSource(file string) bool {
+	return slices.Contains([]string{".cc", ".cpp", ".cxx", ".c++", ".cu", ".mm"}, path.Ext(file))
+}
+
+// mayHoldTests keeps a search from reading a project's whole source.
+func mayHoldTests(p kit.Project, t flake.Test) func(string) bool {
+	free := p.Tree != nil && kit.ReadsAreFree(p.Tree)
+	return func(file string) bool {
+		return isSource(file) && (free || path.Base(file) == path.Base(t.File) || containsAny(strings.ToLower(file), "test", "spec"))
+	}
+}
+
+// definition is a test macro and the body after it.
+type definition struct {
+	*kit.Source
+	test flake.Test
+	// macro is its name, args what is between its brackets, and body spans its braces.
+	macro      string
+	args, body kit.Span
+}
+
+// macroAt reads the test whose macro matched at m: its name and then "(".
+func macroAt(src *kit.Source, m []int) (definition, bool) {
+	end := src.Close(m[1] - 1)
+	if end < 0 {
+		return definition{}, false
+	}
+	open := src.SkipSpace(end + 1)
+	closed := src.Close(open)
+	d := definition{Source: src, macro: src.Code[m[2]:m[3]], args: kit.Span{From: m[1], To: end}, body: kit.Span{From: open, To: closed + 1}}
+	d.test = flake.Test{File: src.Path, Line: src.Line(m[2]), Resolved: true}
+	return d, closed >= 0 && src.Code[open] == '{' && !strings.HasSuffix(strings.TrimSpace(src.Code[src.LineStart(open):src.LineEnd(open)]), `\`)
+}
+
+func testsOf(definitions []definition) (tests []flake.Test) {
+	for _, d := range definitions {
+		tests = append(tests, d.test)
+	}
+	return tests
+}
+
+// openDefinition finds a resolved test among those of its file.
+func openDefinition(p kit.Project, t flake.Test, in func(*kit.Source, flake.Test) []definition) (definition, error) {
+	src, err := p.Open(t.File)
+	if err != nil {
+		return definition{}, err
+	}
+	found := in(src, t)
+	if len(found) == 0 {
+		return definition{}, kit.Refusal(t.File + " does not define " + t.Name)
+	}
+	return found[0], nil
+}
+
+// listBeside returns the tests of a test's file, and of the other sources of its program.
+func listBeside(p kit.Project, t flake.Test, in func(*kit.Source) []definition) (tests []flake.Test, err error) {
+	built, known := programOf(p, t)
+	files, err := p.Files(func(file string) bool {
+		if file == t.File || !known || !isSource(file) || !strings.HasPrefix("./"+file, strings.TrimSuffix("./"+built.lists, cmakeLists)) {
+			return file == t.File
+		}
+		other, _ := programOf(p, flake.Test{File: file, Target: t.Target})
+		return other == built
+	})
+	for _, file := range files {
+		src, err := p.Open(file)
+		if err != nil {
+			return nil, err
+		}
+		tests = append(tests, testsOf(in(src))...)
+	}
+	return tests, err
+}
+
+// pinValue puts the config's pattern, or a seed variable, at the top of a test. It is false for any other seed.
+func pinValue(p kit.Project, d definition, seed flake.Seed, note kit.Note) ([]kit.Change, bool, error) {
+	line, ok := p.PinLine(d.test, seed)
+	switch {
+	case ok:
+		changes, err := d.Pin(seed, note).Body(d.body.From, line).Changes()
+		return changes, true, err
+	case seed.Variable() == "":
+		return nil, false, nil
+	}
+	// C++ has no portable way to set a variable, so CTest sets it for the program.
+	e, ok := entryOf(p, d.test)
+	if !ok {
+		return nil, true, kit.Refusal("no add_test was found that could set " + seed.Variable() + "; give a pin pattern in the config")
+	}
+	changes, err := e.setVariable(seed.Variable(), seed, note)
+	return changes, true, err
+}
+
+// theirSkip finds a person's skip as the first statement of a body.
+func (d definition) theirSkip(macro string) []kit.Mark {
+	first := d.SkipSpace(d.body.From + 1)
+	end := strings.IndexByte(d.Code[first:d.body.To], ';')
+	span := kit.Span{From: first, To: first + end + 1}
+	if !strings.HasPrefix(d.Code[first:], macro+"(") || end < 0 || d.Ours(span) {
+		return nil
+	}
+	return []kit.Mark{d.Theirs(flake.Quarantine, first, d.Cut(span))}
+}

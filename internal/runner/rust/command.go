@@ -1,0 +1,96 @@
+package rust
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
+
+// shuffle is the Seed.By of --shuffle-seed.
+const shuffle = "shuffle"
+
+var seedLookup = kit.Lazy(`\bvar(?:_os)?\("([A-Z0-9_]*SEED[A-Z0-9_]*)"\)`)
+
+func seeding(p kit.Project, t flake.Test, by string) kit.Seeding {
+	if by == "" && p.Settings(t.File).SeedVariable == "" {
+		if m := seedLookup().FindStringSubmatch(p.Text(t.File)); m != nil {
+			by = m[1]
+		}
+	}
+	if seeding, ok := p.VariableSeeding(t, by); ok {
+		return seeding
+	}
+	// Shuffling is unstable, so it is for projects whose logs show that they use it.
+	return kit.Seeding{
+		By: by, Supported: by == shuffle, Order: by == shuffle,
+		HowToLog: "Read the seed from a variable and print it, as in `println!(\"TEST_SEED={seed}\")`: cargo shows a failed test's output.",
+	}
+}
+
+func command(p kit.Project, spec kit.Spec) (kit.Command, error) {
+	t := spec.Test
+	c := launch(p, spec)
+	nextest := slices.Contains(c.Args, "nextest")
+	if spec.Scratch != "" && !nextest && !isDocTest(t.Name) {
+		c.Before = [][]string{append(slices.Clone(c.Args), "--no-run")}
+	}
+	c.Env = kit.SeedEnv(spec.Seed)
+	var flags []string
+	switch {
+	case isDocTest(t.Name):
+		// Rustdoc splits a filter at its spaces.
+		_, item, _ := strings.Cut(t.Name, " - ")
+		if item, _, _ = strings.Cut(item, " "); typedItem().MatchString(item) {
+			flags = append(flags, item)
+		}
+	case spec.Scope != flake.Suite || len(spec.With) > 0:
+		// A name without its modules is only part of the path.
+		if t.Resolved || len(t.Suite) > 0 {
+			flags = append(flags, "--exact")
+		}
+		for _, test := range append(slices.Clip(spec.With), t) {
+			flags = append(flags, testPath(test))
+		}
+	}
+	shuffled := spec.Seed.Value != "" && spec.Seed.Variable() == ""
+	if shuffled {
+		if _, err := strconv.ParseUint(spec.Seed.Value, 10, 64); err != nil || nextest {
+			return c, kit.Refusal("only cargo test shuffles, and with a decimal seed of at most 64 bits")
+		}
+		c.Env = append(c.Env, "RUSTC_BOOTSTRAP=1") // It lets a stable toolchain take the flag.
+		flags = append(flags, "-Zunstable-options", "--shuffle-seed", spec.Seed.Value)
+	}
+	// On one thread the order holds, and a test is named before it can crash.
+	if !nextest && (shuffled || len(spec.With) > 0 || spec.Scratch != "" && spec.Scope != flake.Suite) {
+		flags = append(flags, "--test-threads=1")
+	}
+	if flags != nil {
+		c.Add("--")
+		c.Add(flags...)
+	}
+	return c, nil
+}
+
+var typedItem = kit.Lazy(`^\w[\w:<>]*$`)
+
+func launch(p kit.Project, spec kit.Spec) kit.Command {
+	t := spec.Test
+	if t.Resolved && !spec.Whole {
+		of := targetOf(p, t.File)
+		c := p.Launch(t.File, of.dir, cargoName, "test")
+		c.Add(of.flags...)
+		return c
+	}
+	dir := "."
+	if dirs, _ := detect(p); len(dirs) == 1 {
+		dir = dirs[0]
+	}
+	c := p.Launch(t.File, dir, cargoName, "test", "--workspace")
+	if isDocTest(t.Name) {
+		c.Add("--doc")
+	}
+	return c
+}

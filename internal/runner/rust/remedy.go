@@ -1,0 +1,96 @@
+package rust
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
+
+var (
+	ignoreAttribute = kit.Lazy(`^#\[\s*(?:ignore\b|(cfg_attr)\s*\((?s:.*)\bignore\b)`)
+	seedCall        = kit.Lazy(`\b(?:seed_from_u64|with_seed)\(`)
+	seedBinding     = kit.Lazy(`\blet\s+(\w*seed)\s*(:\s*\w+\s*)?=`)
+)
+
+func open(p kit.Project, t flake.Test) (definition, error) {
+	src, err := p.Open(t.File)
+	if err != nil {
+		return definition{}, err
+	}
+	found := named(p, src, t)
+	if len(found) == 0 {
+		return definition{}, kit.Refusal(t.File + " does not define " + testPath(t))
+	}
+	return found[0], nil
+}
+
+func quarantine(p kit.Project, t flake.Test, note kit.Note) ([]kit.Change, error) {
+	d, err := open(p, t)
+	if err != nil {
+		return nil, err
+	}
+	ignore := "#[ignore = " + note.Quoted() + "]"
+	if strings.TrimSpace(d.Code[d.LineStart(d.start):d.start]) != "" {
+		return d.Quarantine(note).Replace(kit.Span{From: d.start, To: d.start}, ignore+" ").Changes()
+	}
+	return d.Quarantine(note).Above(d.start, ignore).Changes()
+}
+
+// pin cannot set a variable: tests share one process, so that would reach the others.
+func pin(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
+	d, err := open(p, t)
+	if err != nil {
+		return nil, err
+	}
+	if seed.By == shuffle {
+		return nil, kit.Refusal("cargo has no config for an order seed; use --shuffle-seed " + seed.Value + " where CI runs the tests")
+	}
+	if line, ok := p.PinLine(t, seed); ok {
+		return d.Pin(seed, note).Body(d.body.From, line).Changes()
+	}
+	value, ok := d.seedExpression()
+	if _, err := strconv.ParseUint(seed.Value, 0, 64); err != nil || !ok {
+		return nil, kit.Refusal("the test has no `let seed` or seed_from_u64 that could take that seed; give a pin pattern in the config")
+	}
+	return d.Pin(seed, note).Replace(value, seed.Value).Changes()
+}
+
+// seedExpression finds what the test binds its seed to, or else hands to a generator.
+func (d definition) seedExpression() (kit.Span, bool) {
+	body := d.Code[d.body.From:d.body.To]
+	if m := seedBinding().FindStringIndex(body); m != nil {
+		from := d.SkipSpace(d.body.From + m[1])
+		for at := from; at < d.body.To; at++ {
+			if d.Code[at] == ';' {
+				return kit.Span{From: from, To: at}, at > from
+			}
+			at = max(at, d.Close(at))
+		}
+	}
+	if m := seedCall().FindStringIndex(body); m != nil {
+		span := kit.Span{From: d.body.From + m[1], To: d.Close(d.body.From + m[1] - 1)}
+		return span, span.To > span.From
+	}
+	return kit.Span{}, false
+}
+
+func marks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
+	d, err := open(p, t)
+	if err != nil {
+		return nil, err
+	}
+	found := d.Marks(kit.Span{From: d.attributes[len(d.attributes)-1].From, To: d.body.To})
+	for _, attribute := range d.attributes {
+		switch m := ignoreAttribute().FindStringSubmatch(d.Code[attribute.From:attribute.To]); {
+		case m == nil || d.Ours(attribute):
+		case m[1] == "":
+			found = append(found, d.Theirs(flake.Quarantine, attribute.From, d.Cut(attribute)))
+		case strings.Contains(strings.ToLower(d.Text[attribute.From:attribute.To]), "flak"):
+			// One under a condition is a quarantine only if it says so.
+			found = append(found, d.Theirs(flake.Quarantine, attribute.From))
+		}
+	}
+	return found, nil
+}

@@ -1,0 +1,164 @@
+package rust
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
+
+const manifest = "Cargo.toml"
+
+var (
+	function      = kit.Lazy(`(?:pub(?:\([\w ]+\))?\s+)?(?:async\s+)?(?:unsafe\s+)?\bfn\s+(\w+)\s*(?:<[^{(]*>)?\(`)
+	moduleStart   = kit.Lazy(`\bmod\s+(\w+)\s*$`)
+	testAttribute = kit.Lazy(`^#\[\s*(?:\w+::)*(?:\w+_)?(?:test|rstest|quickcheck|test_case)\b`)
+	packageName   = kit.Lazy(`(?m)^\[package\](?:\r?\n(?:[^\[\n].*)?)*?\r?\nname\s*=\s*["']([\w-]+)`)
+	libraryName   = kit.Lazy(`(?m)^\[lib\](?:\r?\n(?:[^\[\n].*)?)*?\r?\nname\s*=\s*["']([\w-]+)`)
+)
+
+// target is the test binary that a file is part of.
+type target struct {
+	// dir is the crate's folder, flags pick the binary, and binary is its name as nextest gives it.
+	dir    string
+	flags  []string
+	binary string
+	// modules is the file's own module path.
+	modules []string
+}
+
+// targetOf follows Cargo's usual layout.
+func targetOf(p kit.Project, file string) target {
+	t := target{dir: p.NearestDir(file, manifest)}
+	text, crate := p.Text(path.Join(t.dir, manifest)), ""
+	if m := packageName().FindStringSubmatch(text); m != nil {
+		crate = m[1]
+	}
+	parts := strings.Split(strings.TrimSuffix(kit.Rel(t.dir, file), ".rs"), "/")
+	hasLibrary := p.Has(path.Join(t.dir, "src/lib.rs"))
+	switch {
+	case len(parts) > 1 && parts[0] == "tests":
+		t.flags, t.binary, t.modules = []string{"--test", parts[1]}, strings.TrimPrefix(crate+"::"+parts[1], "::"), parts[2:]
+		if len(parts) > 2 && !p.Has(path.Join(t.dir, "tests", parts[1], "main.rs")) {
+			t.flags, t.binary, t.modules = []string{"--tests"}, "", parts[1:] // A module that several binaries share.
+		}
+	case len(parts) > 2 && parts[0] == "src" && parts[1] == "bin":
+		t.flags, t.binary, t.modules = []string{"--bin", parts[2]}, parts[2], parts[3:]
+	case parts[0] != "src":
+	case hasLibrary && !slices.Equal(parts, []string{"src", "main"}):
+		if m := libraryName().FindStringSubmatch(text); m != nil {
+			crate = m[1]
+		}
+		t.flags, t.binary, t.modules = []string{"--lib"}, crate, parts[1:]
+	default:
+		t.flags, t.modules = []string{"--bins"}, parts[1:]
+	}
+	if last := len(t.modules) - 1; last >= 0 && (t.modules[last] == "mod" || last == 0 && (t.modules[0] == "lib" || t.modules[0] == "main")) {
+		t.modules = t.modules[:last]
+	}
+	return t
+}
+
+// definition is a test function.
+type definition struct {
+	*kit.Source
+	test       flake.Test
+	attributes []kit.Span
+	// start is where the function starts, after its attributes, and body spans its braces.
+	start int
+	body  kit.Span
+}
+
+func definitions(p kit.Project, src *kit.Source) (found []definition) {
+	of := targetOf(p, src.Path)
+	for _, m := range function().FindAllStringSubmatchIndex(src.Code, -1) {
+		d := definition{Source: src, start: m[0], attributes: attributesBefore(src, m[0])}
+		if !slices.ContainsFunc(d.attributes, func(a kit.Span) bool { return testAttribute().MatchString(src.Code[a.From:a.To]) }) {
+			continue
+		}
+		after := max(src.Close(m[1]-1), m[1])
+		open := after + strings.IndexByte(src.Code[after:], '{')
+		if d.body = (kit.Span{From: open, To: src.Close(open) + 1}); open < after || d.body.To == 0 {
+			continue
+		}
+		names := slices.Concat(of.modules, modulesAround(src, m[0]), []string{src.Code[m[2]:m[3]]})
+		d.test = newTest(of.binary, strings.Join(names, "::"))
+		d.test.File, d.test.Line, d.test.Resolved = src.Path, src.Line(m[2]), true
+		found = append(found, d)
+	}
+	return found
+}
+
+func attributesBefore(src *kit.Source, at int) (spans []kit.Span) {
+	for {
+		end := len(strings.TrimRight(src.Code[:at], " \t\r\n"))
+		if end == 0 || src.Code[end-1] != ']' {
+			return spans
+		}
+		if at = src.Enclosing(end-1) - 1; at < 0 || src.Code[at] != '#' {
+			return spans
+		}
+		spans = append(spans, kit.Span{From: at, To: end})
+	}
+}
+
+func modulesAround(src *kit.Source, at int) (names []string) {
+	const longestHeading = 200
+	for at = src.Enclosing(at); at >= 0; at = src.Enclosing(at) {
+		if m := moduleStart().FindStringSubmatch(src.Code[max(0, at-longestHeading):at]); m != nil {
+			names = slices.Insert(names, 0, m[1])
+		}
+	}
+	return names
+}
+
+func named(p kit.Project, src *kit.Source, t flake.Test) []definition {
+	return slices.DeleteFunc(definitions(p, src), func(d definition) bool {
+		return !flake.Same(d.test, flake.Test{Package: t.Package, Suite: t.Suite, Name: t.Name, Resolved: t.Resolved})
+	})
+}
+
+func isSource(file string) bool { return strings.HasSuffix(file, ".rs") }
+
+func locate(p kit.Project, t flake.Test) ([]flake.Test, error) {
+	// A module's path is its file's, so the ranking takes it as a package.
+	hint := t
+	hint.Package = strings.Join(append([]string{t.Package}, slices.DeleteFunc(slices.Clone(t.Suite), func(name string) bool { return name == "tests" })...), "::")
+	return p.Find(hint, kit.Search{Match: isSource, Needle: t.Name, In: func(src *kit.Source) (found []flake.Test) {
+		for _, d := range named(p, src, t) {
+			found = append(found, d.test)
+		}
+		return found
+	}})
+}
+
+// list returns the tests of the same binary.
+func list(p kit.Project, t flake.Test) (tests []flake.Test, err error) {
+	own := targetOf(p, t.File)
+	files, err := p.Files(func(file string) bool {
+		return isSource(file) && p.NearestDir(file, manifest) == own.dir && slices.Equal(targetOf(p, file).flags, own.flags)
+	})
+	for _, file := range files {
+		src, err := p.Open(file)
+		if err != nil {
+			return nil, err
+		}
+		for _, d := range definitions(p, src) {
+			tests = append(tests, d.test)
+		}
+	}
+	return tests, err
+}
+
+// detect returns each crate or workspace that is not inside another.
+func detect(p kit.Project) (dirs []string, err error) {
+	files, err := p.Files(kit.Named(manifest))
+	for _, file := range files {
+		if _, inside := p.Nearest(path.Dir(file), manifest); !inside || file == manifest {
+			dirs = append(dirs, path.Dir(file))
+		}
+	}
+	return dirs, err
+}
