@@ -107,10 +107,7 @@ func (s *subject) want(machine flake.Platform, short int) want {
 	newFix := s.fixStands() && !s.sweptSince(s.fix.At)
 	diagnose := s.needsDiagnosis(s.failingBuilds())
 	w := want{subject: s, urgent: first || newFix || s.AwaitsSweep || diagnose}
-	w.order = Order{Platform: machine, Scope: s.Scope, Replay: s.replaysOn(machine), Diagnose: s.Finding.Cause == "" && !s.fixStands()}
-	if w.order.Scope == "" && slices.ContainsFunc(s.failures, func(r *Run) bool { return r.scope() == flake.Alone }) {
-		w.order.Scope = flake.Alone
-	}
+	w.order = Order{Platform: machine, Scope: s.cheapestScope(), Replay: s.replaysOn(machine), Diagnose: s.Finding.Cause == "" && !s.fixStands()}
 	fresh := short
 	if short > 0 {
 		fresh += int(spareShare * float64(s.Needed))
@@ -132,6 +129,17 @@ func (s *subject) want(machine flake.Platform, short int) want {
 	}
 	w.order.Runs = fresh + len(w.order.Replay)
 	return w
+}
+
+// cheapestScope picks alone where both scopes failed, unless the test has never passed alone and so may need its suite.
+func (s *subject) cheapestScope() flake.Scope {
+	switch {
+	case s.Scope != "" || len(s.failures) == 0:
+		return s.Scope
+	case slices.ContainsFunc(s.runs, func(r *Run) bool { return r.passed() && r.Scope == flake.Alone }):
+		return flake.Alone
+	}
+	return flake.Suite
 }
 
 func (s *subject) replaysOn(machine flake.Platform) []flake.Seed {

@@ -1,0 +1,181 @@
+package policy
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"regexp"
+	"slices"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/flaketender/flaketender/internal/flake"
+)
+
+const stories = 1500
+
+func pick[T any](random *rand.Rand, options ...T) T { return options[random.IntN(len(options))] }
+
+// randomStory returns a story and the day on which to decide it. No two of its runs share a time.
+func randomStory(random *rand.Rand) (*story, float64) {
+	s := newStory()
+	sometimes := func(change func()) {
+		if random.IntN(5) == 0 {
+			change()
+		}
+	}
+	days := func() float64 { return 20 * random.Float64() }
+	if random.IntN(2) == 0 {
+		s.fix(days() / 2)
+	}
+	s.canSweep(pick[flake.Platform](random, "windows", "linux+gpu"))
+	s.Sweeps.Ticked, s.Sweeps.TodayMinutes, s.Sweeps.IssueMinutes = random.IntN(2) == 0, 35*random.Float64(), 320*random.Float64()
+	sometimes(func() { s.Hold.At = on(days()) })
+	sometimes(func() { s.Open, s.Closed.At = false, on(days()) })
+	for i := range 1 + random.IntN(4)/3 {
+		if i > 0 {
+			s.addTest()
+		}
+		sometimes(func() { s.stopgap(pick(random, flake.Pin, flake.Quarantine), days()) })
+		sometimes(func() { seedDecides(s) })
+		sometimes(func() {
+			s.report(Report{At: on(days()), Trusted: random.IntN(2) == 0, Platform: pick[flake.Platform](random, "", "windows"), Seeds: []flake.Seed{{Value: "1"}}})
+		})
+		quirks := []func(*Run){swept, alone, onBranch, platform("windows"), platform(""), replayOf("1"), lasting(3), func(r *Run) { r.Pinned = true }}
+		for range random.IntN(16) {
+			change := func(r *Run) { sometimes(func() { pick(random, quirks...)(r) }) }
+			switch outcome := pick(random, flake.Passed, flake.Passed, flake.Passed, flake.Passed, flake.Failed, flake.Skipped); outcome {
+			case flake.Failed:
+				s.fail(days(), change, change)
+			default:
+				s.run(days(), outcome, 1+random.IntN(900), change, change)
+			}
+		}
+	}
+	return s, 20 + days()
+}
+
+func forStories(t *testing.T, check func(s *story, days float64, random *rand.Rand) error) {
+	t.Helper()
+	for seed := range uint64(stories) {
+		random := rand.New(rand.NewPCG(1, seed))
+		s, days := randomStory(random)
+		if err := check(s, days, random); err != nil {
+			t.Fatalf("story %d: %v", seed, err)
+		}
+	}
+}
+
+func shuffled[T any](random *rand.Rand, items []T) []T {
+	items = slices.Clone(items)
+	random.Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] })
+	return items
+}
+
+func TestOrderAndRepetitionChangeNothing(t *testing.T) {
+	forStories(t, func(s *story, days float64, random *rand.Rand) error {
+		want := s.decide(days)
+		for i := range s.Tests {
+			test := &s.Tests[i]
+			var split []Run
+			for _, r := range test.Runs {
+				rest := r
+				r.Count, rest.Count = r.Count/2, r.Count-r.Count/2
+				split = append(split, r, rest)
+			}
+			test.Runs = shuffled(random, split)
+			test.Reports = shuffled(random, slices.Repeat(test.Reports, 2))
+			test.PRs = slices.Repeat(test.PRs, 2)
+		}
+		if diff := cmp.Diff(want, s.decide(days)); diff != "" {
+			return fmt.Errorf("the decision changed:\n%s", diff)
+		}
+		return nil
+	})
+}
+
+func TestNoVerifiedCloseWithoutThePasses(t *testing.T) {
+	closes := 0
+	forStories(t, func(s *story, days float64, _ *rand.Rand) error {
+		if d := s.decide(days); !s.Open || d.Ending != Fixed && d.Ending != NoLongerFailing {
+			return nil
+		}
+		closes++
+		for _, test := range s.Tests {
+			passes := 0
+			for _, r := range slices.SortedFunc(slices.Values(test.Runs), func(a, b Run) int { return a.At.Compare(b.At) }) {
+				switch {
+				case r.Outcome == flake.Failed && r.OnDefault && !r.LacksFix:
+					passes = 0
+				case r.Outcome == flake.Passed && r.OnDefault && !r.LacksFix && !r.Pinned && !r.Replay:
+					passes += r.Count
+				}
+			}
+			if passes < s.cfg.Close.MinPasses || len(test.Stopgaps) > 0 || !s.Hold.At.IsZero() && on(days-30).Before(s.Hold.At) {
+				return fmt.Errorf("closed with %d passes: %+v", passes, s.Facts)
+			}
+		}
+		return nil
+	})
+	if closes < stories/20 {
+		t.Errorf("only %d stories closed, which tests too little", closes)
+	}
+}
+
+func TestActionsKeepToTheBudgetsAndHaveDistinctKeys(t *testing.T) {
+	wellFormed := regexp.MustCompile(`^[a-z0-9-]+$`)
+	forStories(t, func(s *story, days float64, _ *rand.Rand) error {
+		d, minutes, keys := s.decide(days), 0.0, map[string]bool{}
+		for _, a := range d.Actions {
+			if keys[a.Key] || !wellFormed.MatchString(a.Key) || a.Reason == "" {
+				return fmt.Errorf("action %+v", a)
+			}
+			keys[a.Key] = true
+			if o := a.Order; o != nil {
+				minutes += float64(o.Seconds) / 60
+				if !s.Open || o.Runs < max(1, len(o.Replay)) || minutes > min(30-s.Sweeps.TodayMinutes, 300-s.Sweeps.IssueMinutes) {
+					return fmt.Errorf("order %+v with %+v", o, s.Sweeps)
+				}
+			}
+		}
+		if !d.Wake.IsZero() && !d.Wake.After(on(days)) {
+			return fmt.Errorf("it wakes in the past, at %v", d.Wake)
+		}
+		return nil
+	})
+}
+
+func TestNothingHappensBeforeWake(t *testing.T) {
+	forStories(t, func(s *story, days float64, _ *rand.Rand) error {
+		s.Sweeps.Ticked = false
+		d := s.decide(days)
+		later := on(days + 400)
+		if !d.Wake.IsZero() {
+			later = d.Wake.Add(-1)
+		}
+		if then := Decide(s.Facts, s.cfg, later); len(d.Actions) == 0 && len(then.Actions) > 0 {
+			return fmt.Errorf("%s is due before the wake at %v", summary(then), d.Wake)
+		}
+		return nil
+	})
+}
+
+func BenchmarkDecide(b *testing.B) {
+	for _, rows := range []int{1000, 10000} {
+		s := newStory()
+		s.canSweep()
+		for i := range rows {
+			days, seed := float64(i/100), seeded(fmt.Sprint(i))
+			if i%20 == 0 {
+				s.fail(days, swept, seed)
+			} else {
+				s.pass(days, 1, swept, seed)
+			}
+		}
+		b.Run(fmt.Sprint(rows), func(b *testing.B) {
+			for b.Loop() {
+				s.decide(200)
+			}
+		})
+	}
+}
