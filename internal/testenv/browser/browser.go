@@ -1,0 +1,136 @@
+// Package browser drives headless Chromium in tests. Any failure ends the test.
+package browser
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/chromedp"
+
+	"github.com/flaketender/flaketender/internal/testenv"
+)
+
+const (
+	// patience is for a whole test, on a very busy machine.
+	patience = 5 * time.Minute
+	// screenshotsVariable names a folder in which Inspect saves pictures.
+	screenshotsVariable = "FLAKETENDER_SCREENSHOTS"
+)
+
+// Tab is one page of a browser with no cookies. Selectors are CSS.
+type Tab struct {
+	t   testing.TB
+	ctx context.Context
+}
+
+// Open starts a browser that reaches only loopback, and ends with the test.
+func Open(t testing.TB) *Tab {
+	t.Helper()
+	// chromedp itself turns the sandbox off for root, and for no one else.
+	options := append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(testenv.Program(t, "chromium")),
+		chromedp.DisableGPU,
+		chromedp.Flag("disable-quic", true),
+		chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("no-proxy-server", true),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"),
+	)
+	ctx, expire := context.WithTimeout(context.WithoutCancel(t.Context()), patience)
+	t.Cleanup(expire)
+	ctx, quit := chromedp.NewExecAllocator(ctx, options...)
+	t.Cleanup(quit)
+	ctx, closeTab := chromedp.NewContext(ctx)
+	t.Cleanup(closeTab)
+	return &Tab{t, ctx}
+}
+
+// Run performs any chromedp action and returns its result.
+func Run[T any](tab *Tab, action chromedp.Action[T]) T {
+	tab.t.Helper()
+	result, err := chromedp.Run(tab.ctx, action)
+	if err != nil {
+		tab.t.Fatalf("browser: %v", err)
+	}
+	return result
+}
+
+func (tab *Tab) load(action chromedp.Action[chromedp.Void]) int {
+	tab.t.Helper()
+	response, err := chromedp.RunResponse(tab.ctx, action)
+	if err != nil {
+		tab.t.Fatalf("browser: %v", err)
+	}
+	return int(response.Status)
+}
+
+// Visit loads an address, and returns the status after any redirects.
+func (tab *Tab) Visit(url string) int {
+	tab.t.Helper()
+	return tab.load(chromedp.Navigate(url))
+}
+
+// Follow clicks a link or button, and returns the status of the page that it loads.
+func (tab *Tab) Follow(selector string) int {
+	tab.t.Helper()
+	return tab.load(chromedp.Click(chromedp.CSS(selector)))
+}
+
+// Click clicks something that loads no page.
+func (tab *Tab) Click(selector string) {
+	tab.t.Helper()
+	Run(tab, chromedp.Click(chromedp.CSS(selector)))
+}
+
+// Type adds text to a field.
+func (tab *Tab) Type(selector, text string) {
+	tab.t.Helper()
+	Run(tab, chromedp.SendKeys(chromedp.CSS(selector), text))
+}
+
+// Shows fails the test unless the page's visible text holds each phrase.
+func (tab *Tab) Shows(phrases ...string) {
+	tab.t.Helper()
+	text := Run(tab, chromedp.Evaluate[string](`document.body.innerText`))
+	for _, phrase := range phrases {
+		if !strings.Contains(text, phrase) {
+			tab.t.Fatalf("the page does not show %q:\n%s", phrase, text)
+		}
+	}
+}
+
+// Inspect checks that the page is styled and needs no sideways scrolling, in
+// light and dark and at a phone's width. With FLAKETENDER_SCREENSHOTS set, it
+// saves a picture of each.
+func (tab *Tab) Inspect(name string) {
+	tab.t.Helper()
+	for _, view := range []struct {
+		name, scheme string
+		width        int64
+	}{{"phone", "light", 360}, {"dark", "dark", 1200}, {"light", "light", 1200}} {
+		Run(tab, chromedp.EmulateViewport(view.width, 700))
+		Run(tab, chromedp.Func(func(ctx context.Context, target *chromedp.Target) error {
+			_, err := cdp.Call(ctx, target, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
+				Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: view.scheme}},
+			})
+			return err
+		}))
+		if Run(tab, chromedp.Evaluate[bool](`getComputedStyle(document.body).backgroundColor === "rgba(0, 0, 0, 0)"`)) {
+			tab.t.Errorf("%s, %s: the stylesheet did not load", name, view.name)
+		}
+		if over := Run(tab, chromedp.Evaluate[int](`document.documentElement.scrollWidth - innerWidth`)); over > 0 {
+			tab.t.Errorf("%s, %s: the page is %d pixels too wide", name, view.name, over)
+		}
+		if dir := os.Getenv(screenshotsVariable); dir != "" {
+			const lossless = 100
+			if err := os.WriteFile(filepath.Join(dir, name+"-"+view.name+".png"), Run(tab, chromedp.FullScreenshot(lossless)), 0o644); err != nil {
+				tab.t.Fatal(err)
+			}
+		}
+	}
+}
