@@ -13,6 +13,8 @@ type Line struct {
 	Quoted bool
 	// Block numbers the fenced or <pre> block that holds the line, from 1. It is 0 outside them.
 	Block int
+	// Escaped is true in a <pre> block, where "&lt;" stands for "<".
+	Escaped bool
 }
 
 const minFence = 3
@@ -75,7 +77,7 @@ func (s *scanner) code(text string) {
 		last, closed = "", true
 	}
 	if !closed || last != "" {
-		s.lines = append(s.lines, Line{Text: last, Quoted: s.blockQuoted || s.quoteTags > 0, Block: s.blocks})
+		s.lines = append(s.lines, Line{Text: last, Quoted: s.blockQuoted || s.quoteTags > 0, Block: s.blocks, Escaped: s.closer[0] == '<'})
 	}
 	if closed {
 		s.closer = ""

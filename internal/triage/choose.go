@@ -19,6 +19,8 @@ type candidate struct {
 	test flake.Test
 	mention
 	post int
+	// key is the test's flake.Key, once in a roster.
+	key string
 }
 
 // roster is the tests chosen so far.
@@ -28,7 +30,8 @@ type roster []candidate
 func (r roster) find(t flake.Test) int {
 	// The cases of one parametrised test are one flaky test.
 	t.Params = ""
-	return slices.IndexFunc(r, func(c candidate) bool { return flake.Same(c.test, t) })
+	key := flake.Key(t)
+	return slices.IndexFunc(r, func(c candidate) bool { return c.key == key && flake.Same(c.test, t) })
 }
 
 func (r *roster) add(c candidate) {
@@ -36,6 +39,7 @@ func (r *roster) add(c candidate) {
 		known := &(*r)[i]
 		known.test, known.post = flake.Merge(known.test, c.test), min(known.post, c.post)
 	} else if len(*r) < maxTests {
+		c.key = flake.Key(c.test)
 		*r = append(*r, c)
 	}
 }
@@ -61,7 +65,7 @@ func chooseTests(posts []*post) roster {
 	chosen.dropTargets()
 	logged := len(chosen) > 0
 	for _, c := range named {
-		if c.weight == titled && !c.whole && !c.guessed && !chosen.explains(c) && !(logged && containerLike(c, named)) {
+		if c.weight == titled && !c.whole && !c.guessed && !chosen.explains(c) && !(logged && chosen.containerLike(c, named)) {
 			chosen.add(c)
 		}
 	}
@@ -74,11 +78,12 @@ func chooseTests(posts []*post) roster {
 			chosen.add(c)
 		case len(chosen) == 1 && !logged && within(c.test, chosen[0]) && !c.whole && c.weight > mentioned:
 			// The title named the class or the parent test.
-			chosen[0].test = c.test
+			chosen[0].test, chosen[0].key = c.test, flake.Key(c.test)
 		case c.extra && !c.whole && !c.guessed && !chosen.explains(c):
 			chosen.add(c)
 		}
 	}
+	slices.SortStableFunc(chosen, func(a, b candidate) int { return a.post - b.post })
 	chosen.complete(posts, named, hint)
 	return chosen
 }
@@ -102,8 +107,9 @@ func (r *roster) dropTargets() {
 func (p *post) meant(named []candidate) []loggedRun {
 	namedAs := func(least weight) func(loggedRun) bool {
 		return func(run loggedRun) bool {
+			one := roster{{test: run.Test, key: flake.Key(run.Test)}}
 			return slices.ContainsFunc(named, func(c candidate) bool {
-				return c.weight >= least && (!c.whole || run.link != "") && roster{{test: run.Test}}.explains(c)
+				return c.weight >= least && (!c.whole || run.link != "") && one.explains(c)
 			})
 		}
 	}
@@ -134,7 +140,12 @@ func within(t flake.Test, c candidate) bool {
 
 // containerLike is true for a name such as TestParser that nothing but the title uses:
 // beside a log's tests it is their class, module or job.
-func containerLike(c candidate, named []candidate) bool {
+func (r roster) containerLike(c candidate, named []candidate) bool {
+	const style = len("test")
+	if first := r[0]; first.post > 0 && len(first.test.Name) > style && strings.HasPrefix(c.test.Name, first.test.Name[:style]) {
+		// A comment adds a test that is named as the title's is.
+		return false
+	}
 	return len(c.test.Suite) == 0 && !slices.ContainsFunc(named, func(other candidate) bool { return other.weight == titled && !other.whole && other.text != c.text })
 }
 
@@ -196,7 +207,7 @@ func (r *roster) complete(posts []*post, named []candidate, hint string) {
 		if t.File == "" && oneFile && len(*r) == 1 {
 			t.File = files[0].File
 		}
-		if t.Runner == "" && t.Name != "" {
+		if t.Runner == "" {
 			t.Runner = cmp.Or(sourceRunners[path.Ext(t.File)], hint, runner.Parse(t.Name, "").Runner)
 		}
 		if t.Runner == "junit" && oneOf(hint, "gradle maven") {

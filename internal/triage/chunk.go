@@ -134,11 +134,10 @@ func (l *lexer) glued(text string) bool {
 // seedSetting reads "--seed", "seed=1" and "MY_SEED=1" as the word "seed" and any value.
 func (l *lexer) seedSetting(text string) bool {
 	key, value, _ := strings.Cut(strings.Replace(text, ":", "=", 1), "=")
-	by, ok := seedKey(key)
-	if !ok {
+	if _, ok := seedKey(key); !ok {
 		return false
 	}
-	l.add("seed", by)
+	l.add("seed", key)
 	if value, _, _ = strings.Cut(value, ":"); flake.ValidSeed(value) {
 		l.add(wordNumber, value)
 	}

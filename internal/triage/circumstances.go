@@ -64,20 +64,36 @@ func (p *post) showsPass(link Link) bool {
 	return false
 }
 
-// spokenKind is the kind that the prose gives. Beside logged kinds it counts
-// only where it explains a plain assertion, as an order or a race does.
-func spokenKind(posts []*post, logged []flake.Kind) flake.Kind {
-	var first flake.Kind
+// proseKinds is what the prose says of the kind of failure.
+type proseKinds struct {
+	first flake.Kind
+	// cause is one that would explain a plain assertion, as an order or a race does.
+	cause flake.Kind
+}
+
+func spokenKinds(posts []*post) proseKinds {
+	var k proseKinds
 	for _, p := range posts {
 		for _, s := range p.sentences {
 			kind := s.kind()
-			switch {
-			case kind == flake.Order:
-				return kind
-			case logged == nil, slices.Equal(logged, []flake.Kind{flake.Assertion}) && kind != flake.Assertion && (s.place == inTitle || kind == flake.Race || kind == flake.Tolerance):
-				first = cmp.Or(first, kind)
+			if kind == flake.Order {
+				return proseKinds{kind, kind}
+			}
+			if k.first = cmp.Or(k.first, kind); s.place == inTitle || kind == flake.Race || kind == flake.Tolerance {
+				k.cause = cmp.Or(k.cause, kind)
 			}
 		}
 	}
-	return first
+	return k
+}
+
+// beside returns the kind that the prose adds to those in the logs.
+func (k proseKinds) beside(logged []flake.Kind) flake.Kind {
+	switch {
+	case logged == nil:
+		return k.first
+	case k.cause == flake.Order || slices.Equal(logged, []flake.Kind{flake.Assertion}):
+		return k.cause
+	}
+	return ""
 }

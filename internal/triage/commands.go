@@ -11,8 +11,11 @@ import (
 	"github.com/flaketender/flaketender/internal/flake"
 )
 
-// maxCommands is how many commands of one post are read.
-const maxCommands = 20
+const (
+	// maxCommands is how many commands of one post are read, and maxCommandTries how many lines are tried.
+	maxCommands     = 20
+	maxCommandTries = 100
+)
 
 // shellCommand is a posted command that runs tests. It is parsed and never run.
 type shellCommand struct {
@@ -77,8 +80,8 @@ func isCommand(text string) bool {
 
 func parseCommand(line string) (shellCommand, bool) {
 	c := shellCommand{text: withoutPrompt(line)}
-	first, rest, _ := strings.Cut(c.text, " ")
-	if len(c.text) > maxSpanBytes || rest == "" || !startsCommand(first) || strings.Contains(rest, " # ") {
+	// RSpec's list of failures looks like commands.
+	if !startsCommand(line) || strings.HasPrefix(c.text, "rspec ./") && strings.Contains(c.text, " # ") {
 		return c, false
 	}
 	file, err := syntax.NewParser().Parse(strings.NewReader(c.text), "")
@@ -95,7 +98,12 @@ func parseCommand(line string) (shellCommand, bool) {
 	return c, tests
 }
 
-func startsCommand(word string) bool {
+// startsCommand is the quick test, by the first word, of whether a line may be a command.
+func startsCommand(line string) bool {
+	word, _, spaced := strings.Cut(withoutPrompt(line), " ")
+	if !spaced || len(line) > maxSpanBytes {
+		return false
+	}
 	name := programName(word)
 	variable, _, assigns := strings.Cut(word, "=")
 	_, known := programs[name]
@@ -116,10 +124,10 @@ func (c *shellCommand) readCall(call *syntax.CallExpr) bool {
 	}
 	p, at := findProgram(args)
 	// "pytest fails on main" is a sentence.
-	if at >= 0 && slices.ContainsFunc(args[at+1:], func(arg string) bool {
-		return oneOf(arg, "fails fail failed failing is are was hangs sometimes randomly intermittently occasionally passes tests and with on in the")
-	}) && !strings.HasSuffix(c.text, " tests") && !strings.Contains(c.text, " tests -") {
-		return false
+	for i := at + 1; at >= 0 && i < len(args); i++ {
+		if args[i-1] != "-p" && oneOf(args[i], "fails fail failed failing is are was has hangs sometimes randomly intermittently occasionally passes depend and with on in the") {
+			return false
+		}
 	}
 	c.runner, c.wrapper = cmp.Or(c.runner, p.runner), cmp.Or(c.wrapper, p.wrapper)
 	facts := len(c.names) + len(c.seeds)
@@ -213,8 +221,9 @@ func cutInlineCommand(text string) (before, command, after string) {
 	if len(text) > maxSpanBytes || strings.Contains(text, "`") {
 		return text, "", ""
 	}
-	if start, end := strings.Index(text, "for "), strings.LastIndex(text, "; done"); start >= 0 && end > start {
-		if end += len("; done"); isCommand(text[start:end]) {
+	if end := strings.LastIndex(text, "; done"); end >= 0 {
+		start := max(strings.LastIndex(text[:end], "for "), strings.LastIndex(text[:end], "while "))
+		if end += len("; done"); start >= 0 && isCommand(text[start:end]) {
 			return text[:start], text[start:end], text[end:]
 		}
 	}

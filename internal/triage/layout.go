@@ -10,7 +10,7 @@ import (
 )
 
 // maxProseSteps is about how many words of one post are read as prose. Logs and links are read in full.
-const maxProseSteps = 3000
+const maxProseSteps = 2500
 
 // layout is a post sorted into what a person said and what a machine printed.
 type layout struct {
@@ -37,9 +37,11 @@ type layouter struct {
 	lead *sentence
 	open stretch
 	text strings.Builder
+	// tries counts the lines given to the shell's parser.
+	tries int
 }
 
-// layOut reads a body. seen holds the lines of earlier posts, and gains this one's.
+// layOut reads a body. seen holds the lines of earlier posts, and unless nil gains this one's.
 func layOut(body, repo string, seen map[string]bool) layout {
 	l := layouter{lexer: lexer{repo: repo, budget: maxProseSteps}}
 	lines := markdown.Lines(body)
@@ -54,6 +56,8 @@ func layOut(body, repo string, seen map[string]bool) layout {
 		case block == 0 && !line.Quoted && strings.HasPrefix(trimmed, "On ") && strings.HasSuffix(trimmed, "wrote:"):
 			replying = true
 		case line.Quoted && (replying || trimmed != "" && seen[trimmed]), block == 0 && command.Starts(line.Text):
+		case block != 0 && line.Escaped:
+			l.printed(html.UnescapeString(line.Text))
 		case block != 0:
 			l.printed(line.Text)
 		default:
@@ -61,8 +65,10 @@ func layOut(body, repo string, seen map[string]bool) layout {
 		}
 	}
 	l.endStretch()
-	for _, line := range lines {
-		seen[strings.TrimSpace(line.Text)] = true
+	if seen != nil {
+		for _, line := range lines {
+			seen[strings.TrimSpace(line.Text)] = true
+		}
 	}
 	return l.layout
 }
@@ -84,13 +90,20 @@ func (l *layouter) printed(text string) {
 		l.open.printed = l.open.printed[:last]
 	}
 	l.open.printed = append(l.open.printed, text)
-	if !strings.HasSuffix(text, `\`) {
+	if !strings.HasSuffix(text, `\`) && strings.Contains(text, " ") && l.tries < maxCommandTries {
 		l.command(runner.CleanLine(text), l.open.lead)
 	}
 }
 
+// isCommand stops asking the shell's parser once a post has had its share.
+func (l *layouter) isCommand(text string) bool {
+	l.tries++
+	return l.tries > maxCommandTries || isCommand(text)
+}
+
 func (l *layouter) command(text string, lead *sentence) {
-	if len(l.commands) < maxCommands {
+	if l.tries < maxCommandTries && len(l.commands) < maxCommands && startsCommand(text) {
+		l.tries++
 		if c, ok := parseCommand(text); ok {
 			c.lead = lead
 			l.commands = append(l.commands, c)
@@ -100,20 +113,22 @@ func (l *layouter) command(text string, lead *sentence) {
 
 func (l *layouter) unfenced(line markdown.Line, next []markdown.Line) {
 	text := line.Text
+	if l.lexer.budget <= 0 {
+		l.write(text)
+		return
+	}
 	if strings.Contains(text, "&") {
 		text = html.UnescapeString(text)
 	}
 	if inner := strings.Trim(text, "` "); strings.HasPrefix(text, "`") && !strings.Contains(inner, "`") && looksPrinted(inner) {
 		text = inner
 	}
-	if looksPrinted(text) || line.Quoted && text != "" || isCommand(text) && !wordy(text) {
+	if looksPrinted(text) || line.Quoted && text != "" || startsCommand(text) && !wordy(text) && l.isCommand(text) {
 		l.printed(text)
 		return
 	}
 	l.write(text)
-	if l.lexer.budget <= 0 {
-		return
-	}
+	l.lexer.budget--
 	at, content := placeOf(strings.TrimSpace(text))
 	wrapped := at == inParagraph && l.at != inHeading && content != "" && lowerCase(content[:1]) && !identifier(content[:chunkEnd(content)])
 	if !wrapped {

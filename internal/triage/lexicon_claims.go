@@ -86,7 +86,7 @@ var claimRules = []phrase.Rule[cue]{
 		@pass ~4 alone|isolation|individually|standalone; @pass ~3 by|on itself|themselves; @pass ~3 on its|their own; @fail ~3 when|if ~4 run|runs|ran|executed ~1 after|before
 		earlier|previous|another|other|preceding @test ~4 leaks|leaves|pollutes|overwrites|mutates|modifies|emptying; state leak|leaks|leaking|leakage ~1 between|across|from ~1 @test`},
 	{Cue: bySeed, Patterns: `
-		some|certain|unlucky|particular|specific|bad|few|several|failing ~1 seeds; unlucky|failing|bad|particular|certain ~1 seed; @seed dependent|dependant|dependence|sensitive|specific
+		some|certain|unlucky|particular|specific|bad|few|several|failing ~1 seeds; unlucky|failing|bad|particular|certain|specific ~1 seed; @seed dependent|dependant|dependence|sensitive|specific
 		depend|depends|depending|dependent|sensitive on|upon|to ~3 @seed; @fail ~3 with|for|on|under|using ~1 @seed <n>|<hex>|:; @fail ~3 with|for|on|under|using this|that|these|following ~1 @seed; seed <n>|<hex> ~4 @fail; seeds ~4 cause|causes|trigger|fail|break; unseeded`},
 	{Cue: fails, Patterns: `
 		@fail; time|times|timed|timing out; falls|fell over; blows|blew up; goes|went wrong; not ~1 pass|passes|passing|succeed|work|finish|complete
@@ -106,7 +106,7 @@ var claimRules = []phrase.Rule[cue]{
 var mannerRules = []phrase.Rule[cue]{
 	{Cue: supposed, Patterns: `
 		^if|unless|suppose|imagine ~6 @flaky|intermittent|intermittently|randomly|sometimes|unstable; ^if you|your; ^when|whenever|if a|an|any @test
-		would|could|will|may|might|can ~1 make|cause|lead|introduce|become|create|result|reduce|help; would; avoid|avoids|prevent|prevents|risk|risks|whether; in case; in the future
+		would|could|will|may|might|can ~1 make|cause|lead|introduce|become|create|result|reduce|help; would; avoid|avoids|prevent|prevents|risk|risks; check|checked|see|know|determine|evaluate|sure|tell whether|if; in case; in the future
 		for|report|reporting ~1 @flaky ~2 use|please; use ~4 template|form; only use this; make sure; rule|ruled out; on purpose; deliberately|intentionally|simulate|simulates`},
 	{Cue: hedged, Patterns: `maybe|perhaps|possibly|possible|probably|might|suspect|suspected|potentially|potential|guess|assume|assumed|thought; looks|seems like`},
 	{Cue: corrected, Patterns: `actually|correction|mistake|misread|retract; turns|turned out; in fact; after all; i was wrong; never mind; my bad; scratch that`},

@@ -103,10 +103,8 @@ func ciHost(host string) bool {
 
 // jenkinsLog returns the path of the plain-text log of a Jenkins page, or "".
 func jenkinsLog(at string) string {
-	if strings.Contains(at, "/blue/rest/") {
-		if before, _, found := strings.Cut(at, "/log"); found || strings.Contains(at, "/runs/") {
-			return strings.TrimSuffix(before, "/") + "/log/?start=0"
-		}
+	if strings.Contains(at, "/blue/rest/") && strings.Contains(at, "/runs/") {
+		return strings.TrimSuffix(strings.TrimSuffix(at, "/"), "/log") + "/log/?start=0"
 	}
 	if m := blueOceanPath().FindStringSubmatch(at); m != nil {
 		jobs := strings.Split(strings.ReplaceAll(m[2], "%2f", "%2F"), "%2F")

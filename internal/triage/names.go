@@ -151,7 +151,14 @@ func (s *sentence) calledTest(i int) bool {
 
 func plausibleTitle(text string) bool {
 	return len(strings.Fields(text)) <= maxTitleWords && len(text) <= maxNameBytes && !strings.HasPrefix(text, "-") &&
-		!strings.Contains(text, "Error:") && !strings.Contains(text, "==") && !strings.EqualFold(text, "flaky test")
+		!strings.Contains(text, "Error:") && !strings.Contains(text, "==") && !strings.EqualFold(text, "flaky test") && !errorMessage(text)
+}
+
+// errorMessage tells "connection reset by peer" from the title "retries when the connection is reset".
+func errorMessage(text string) bool {
+	first, _, _ := strings.Cut(strings.ToLower(text), " ")
+	return oneOf(first, "connection address timeout timed context too no cannot unable failed could expected unexpected segmentation exceeded error panic:") &&
+		(flake.Describe(text).Kind != flake.Assertion || oneOf(first, "expected unexpected cannot unable failed could"))
 }
 
 // titleAfterLabel returns the spec in a title such as "Flaky test: cart › should add an item".

@@ -12,7 +12,7 @@ import (
 const Marker = "<!-- flaketender:"
 
 const (
-	maxRunsPerPost = 200
+	maxRunsPerPost = 100
 	// maxStretches is how many code blocks, and gaps between them, of one post are read as logs.
 	maxStretches = 100
 	// maxTitleBytes is above GitHub's limit of 256 characters.
@@ -47,7 +47,10 @@ func readPosts(thread Thread, options Options) []*post {
 	if len(sources) == 0 {
 		sources = []Post{{}}
 	}
-	seen := map[string]bool{}
+	var seen map[string]bool
+	if len(sources) > 1 {
+		seen = map[string]bool{}
+	}
 	var posts []*post
 	for i, source := range sources {
 		p := &post{index: i, layout: layOut(source.Body, thread.Repo, seen), robot: i > 0 && isRobot(source.Author)}
@@ -102,14 +105,14 @@ func (p *post) readLogs() {
 		}
 		for _, seen := range reading.Seeds {
 			outcome := map[flake.Outcome]cue{flake.Failed: fails, flake.Passed: passes}[seen.Outcome]
-			if outcome == 0 {
+			if outcome == 0 && !slices.ContainsFunc(p.commands, func(c shellCommand) bool { return seedIndex(c.seeds, seen.Seed) >= 0 }) {
 				outcome = s.lead.lastOutcome()
 			}
 			p.seeds = append(p.seeds, saidSeed{Seed: seen.Seed, outcome: outcome})
 		}
 		logged := p.failed[failures:]
 		if len(reading.Seeds) == 0 && !slices.ContainsFunc(logged, func(r loggedRun) bool { return r.Value != "" }) {
-			for _, seed := range printedSeeds(s.printed) {
+			for _, seed := range s.printedSeeds() {
 				outcome := s.lead.lastOutcome()
 				if len(logged) == 0 && reading.Passed > 0 && unfinished.Name == "" && !statesFailure(s.text) {
 					outcome = passes
@@ -137,7 +140,7 @@ func (p *post) readUnknownLog(s stretch) {
 	}
 	var lines []string
 	for _, line := range s.printed[:min(len(s.printed), maxLines)] {
-		if !isCommand(line) {
+		if !startsCommand(line) {
 			lines = append(lines, runner.CleanLine(line[:min(len(line), maxSpanBytes)]))
 		}
 	}
@@ -197,6 +200,13 @@ func (p *post) readProse() {
 
 // outcome is what the prose says of a command's result.
 func (c shellCommand) outcome() cue {
+	if _, remark, found := strings.Cut(c.text, " # "); found {
+		l := lexer{budget: maxSentenceWords}
+		l.scan(remark)
+		if said := split(l.tokens, inParagraph); len(said) > 0 && said[0].has(fails|passes) {
+			return said[0].lastOutcome()
+		}
+	}
 	if c.lead != nil {
 		if i := slices.IndexFunc(c.lead.tokens, func(t token) bool { return t.word == wordCommand && withoutPrompt(t.text) == c.text }); i >= 0 {
 			return c.lead.outcomeOf(i)

@@ -21,6 +21,8 @@ type saidSeed struct {
 	outcome cue
 	// names are the tests named along with it.
 	names []string
+	// tied is true once one of them is known to be a test of the thread.
+	tied bool
 }
 
 // seedKey reports whether a word, option or variable sets a seed, and gives its Seed.By.
@@ -59,9 +61,9 @@ func (s *sentence) seeds() []saidSeed {
 	var found []saidSeed
 	for _, i := range s.seedPositions() {
 		seed := saidSeed{Seed: flake.Seed{Value: s.tokens[i].text}, outcome: s.outcomeOf(i)}
-		if key := slices.IndexFunc(s.tokens[:i], func(t token) bool { return t.word == "seed" }); key >= 0 {
-			if by, _ := seedKey(s.tokens[key].text); by != "" || s.tokens[key].text == "hypothesis" {
-				seed.By = s.tokens[key].text
+		for _, t := range s.tokens[:i] {
+			if t.word == "seed" {
+				seed.By, _ = seedKey(t.text)
 			}
 		}
 		seed.names = s.nearestName(i)
@@ -87,12 +89,22 @@ func (s *sentence) lastOutcome() cue {
 	return s.outcome(len(s.tokens), func(token) bool { return false })
 }
 
-// nearestName returns the test named last before i, or else first after it.
+// nearestName returns the test that goes with the seed at i: before it or after it, as the sentence began.
 func (s *sentence) nearestName(i int) []string {
 	var names []string
+	seedFirst := true
 	for j, t := range s.tokens {
-		if (t.word == wordTest || t.word == wordQuoted) && (j < i || names == nil) {
-			names = []string{t.text}
+		if t.word != wordTest && t.word != wordQuoted {
+			continue
+		}
+		if names == nil {
+			seedFirst = slices.ContainsFunc(s.tokens[:j], func(t token) bool { return t.word == "seed" })
+		}
+		if j > i && names != nil && !seedFirst {
+			break
+		}
+		if names = []string{t.text}; j > i {
+			break
 		}
 	}
 	return names
@@ -142,7 +154,7 @@ func (s *sentence) leadsToSeed(i int) bool {
 // counts reports whether the number at i is an amount or the end of a range.
 func (s *sentence) counts(i int) bool {
 	next := s.word(i + 1)
-	return oneOf(next, "/ times runs % seeds iterations tests specs failures examples seconds minutes ms out different random attempts through workers") ||
+	return oneOf(next, "/ other more times runs % seeds iterations tests specs failures examples seconds minutes ms out different random attempts through workers") ||
 		s.word(i-1) == "/" || next == "to" && isValue(s.word(i+2)) || oneOf(s.word(i-1), "to through") && isValue(s.word(i-2))
 }
 
@@ -165,13 +177,23 @@ func (s *sentence) seedColumn() int {
 // printedSeed is a seed in a log that no runner's reader knows. Source code, as in seed(0) or seed = 0, is left out.
 var printedSeed = pattern(`(?:^|[^\w.(-])(-{0,2}[\w.-]*(?:seed|Seed|SEED)\w*|-test\.shuffle)(?:=|:? +(?:is |was |used: |value: )?|\(\[)["']?(-?\d+|(?:0x)?[0-9a-fA-F]{7,})(?:$|[^\w.)]|\)$|\.(?:\D|$))`)
 
-// printedSeeds returns the seeds in the lines of a log that was not understood.
-func printedSeeds(lines []string) []flake.Seed {
+// printedSeeds returns the seeds in output that no reader understood, or in a bare list of them.
+func (s stretch) printedSeeds() []flake.Seed {
 	var found []flake.Seed
 	tried := 0
-	for _, line := range lines {
+	list := s.lead.hasWord("seed seeds")
+	for _, line := range s.printed {
+		if list && len(found) < maxSeedsPerPost && strings.Trim(line, "0123456789, ") == "" {
+			for _, value := range strings.FieldsFunc(line[:min(len(line), headBytes)], func(r rune) bool { return r == ',' || r == ' ' }) {
+				if flake.ValidSeed(value) {
+					found = append(found, flake.Seed{Value: value})
+				}
+			}
+			continue
+		}
+		list = false
 		i := max(strings.Index(line, "eed"), strings.Index(line, "SEED"), strings.Index(line, "test.shuffle"))
-		if i < 0 || isCommand(line) || strings.Contains(line, "def ") || strings.Contains(line, "seed=") && strings.Contains(line, " = ") {
+		if i < 0 || startsCommand(line) || strings.Contains(line, "def ") || strings.Contains(line, "seed=") && strings.Contains(line, " = ") {
 			continue
 		}
 		if tried++; tried > maxSeedsPerPost {

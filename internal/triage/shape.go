@@ -86,7 +86,9 @@ func shapeOf(text string) string {
 // hyphenatedTest knows Node's "parallel/test-fs-watch", but not "test-driven".
 func hyphenatedTest(name string) bool {
 	base := name[strings.LastIndex(name, "/")+1:]
-	return strings.HasPrefix(base, "test-") && !sourceFile(base) && (strings.Count(base, "-") > 1 || base != name)
+	rest, ok := strings.CutPrefix(base, "test-")
+	first, _, _ := strings.Cut(rest, "-")
+	return ok && !sourceFile(base) && (strings.Contains(rest, "-") || base != name) && !oneOf(first, "driven related only suite case infra order by time")
 }
 
 // oneOf reports whether word is in a list of words separated by spaces.

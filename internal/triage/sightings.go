@@ -37,8 +37,9 @@ func tie(posts []*post, chosen roster, options Options) (tests []Named, unplaced
 	for _, p := range posts {
 		t.addPost(p, good)
 	}
+	spoken := spokenKinds(posts)
 	for i := range t.tests {
-		t.finish(&t.tests[i], posts)
+		t.tests[i].finish(spoken)
 	}
 	if len(chosen) == 0 {
 		return nil, t.tests[0].Sightings
@@ -69,15 +70,10 @@ func (t *tier) sortSeeds(posts []*post) (good []flake.Seed) {
 }
 
 // subjects returns the tests that a post speaks of: those it names, or else all that came before it.
-func (t *tier) subjects(p *post) []int {
+func (t *tier) subjects(p *post, runs map[int][]loggedRun) []int {
 	var found []int
-	for _, run := range p.failed {
-		if i := t.chosen.find(run.Test); i >= 0 {
-			found = append(found, i)
-		}
-	}
 	for i, c := range t.chosen {
-		if len(p.failed) == 0 && slices.ContainsFunc(p.mentions, func(m mention) bool { return c.calledBy(m.text) }) || c.post == p.index {
+		if runs[i] != nil || len(p.failed) == 0 && slices.ContainsFunc(p.mentions, func(m mention) bool { return c.calledBy(m.text) }) || c.post == p.index {
 			found = append(found, i)
 		}
 	}
@@ -86,22 +82,26 @@ func (t *tier) subjects(p *post) []int {
 			found = append(found, i)
 		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(found)))
+	return found
 }
 
 func (c candidate) calledBy(name string) bool {
 	name, _, _ = strings.Cut(name, "[")
-	return c.test.Name != "" && (strings.HasSuffix(name, c.test.Name) || strings.HasSuffix(c.test.Name, " "+name))
+	return c.test.Name != "" && (strings.HasSuffix(name, c.test.Name) || strings.Contains(name, " ") && strings.HasSuffix(c.test.Name, name))
 }
 
 func (t *tier) addPost(p *post, good []flake.Seed) {
 	spoken, scope := p.platform(t.tags), p.scope()
 	systems := map[string]flake.Platform{}
-	for _, i := range t.subjects(p) {
+	runs := t.runsByTest(p)
+	for i, seed := range p.seeds {
+		p.seeds[i].tied = slices.ContainsFunc(t.chosen, func(c candidate) bool { return slices.ContainsFunc(seed.names, c.calledBy) })
+	}
+	for _, i := range t.subjects(p, runs) {
 		n := &t.tests[i]
 		var own []Sighting
-		for _, run := range slices.Concat(p.failed, p.unread) {
-			if !t.isOf(i, run) || run.log != "" && t.told[told{i, run.log}] {
+		for _, run := range slices.Concat(runs[i], runs[anyTest]) {
+			if run.log != "" && t.told[told{i, run.log}] {
 				continue
 			}
 			if _, known := systems[run.log]; !known {
@@ -109,8 +109,8 @@ func (t *tier) addPost(p *post, good []flake.Seed) {
 			}
 			own = addRun(own, run, systems[run.log])
 		}
-		for _, s := range p.stretches {
-			t.told[told{i, s.text}] = true
+		for _, run := range slices.Concat(runs[i], runs[anyTest]) {
+			t.told[told{i, run.log}] = true
 		}
 		own = t.addLinks(own, i, p)
 		own = t.addSeeds(own, i, p, good)
@@ -127,10 +127,17 @@ func (t *tier) addPost(p *post, good []flake.Seed) {
 	}
 }
 
-// isOf reports whether a run is of test i. A log that names no test is of any.
-func (t *tier) isOf(i int, run loggedRun) bool {
-	at := t.chosen.find(run.Test)
-	return at == i || at < 0 && run.Outcome == ""
+// anyTest is the owner of a log that names no test.
+const anyTest = -1
+
+func (t *tier) runsByTest(p *post) map[int][]loggedRun {
+	runs := map[int][]loggedRun{}
+	for _, run := range slices.Concat(p.failed, p.unread) {
+		if i := t.chosen.find(run.Test); i != anyTest || run.Outcome == "" {
+			runs[i] = append(runs[i], run)
+		}
+	}
+	return runs
 }
 
 // addRun adds a failure to a post's sightings. A log often shows one twice, in full and in a summary.
@@ -183,7 +190,7 @@ func (t *tier) addSeeds(own []Sighting, i int, p *post, good []flake.Seed) []Sig
 		names := func(c candidate) bool { return slices.ContainsFunc(seed.names, c.calledBy) }
 		has := func(s Sighting) bool { return seedIndex(s.Seeds, seed.Seed) >= 0 }
 		switch {
-		case inLog, slices.ContainsFunc(t.chosen, names) && !names(t.chosen[i]):
+		case inLog, seed.tied && !names(t.chosen[i]):
 		case seedIndex(good, seed.Seed) >= 0:
 			n.GoodSeeds = addSeed(n.GoodSeeds, seed.Seed)
 		case seed.outcome == passes || slices.ContainsFunc(n.Sightings, has):
@@ -203,7 +210,7 @@ func (s Sighting) repeats(earlier Sighting) bool {
 }
 
 // finish adds what holds for the whole thread.
-func (t *tier) finish(n *Named, posts []*post) {
+func (n *Named) finish(spoken proseKinds) {
 	if n.Sightings == nil {
 		n.Sightings = []Sighting{{}}
 	}
@@ -216,7 +223,7 @@ func (t *tier) finish(n *Named, posts []*post) {
 			by = cmp.Or(by, seed.By)
 		}
 	}
-	kind := spokenKind(posts, n.Kinds)
+	kind := spoken.beside(n.Kinds)
 	if kind != "" && !slices.Contains(n.Kinds, kind) {
 		n.Kinds = append(n.Kinds, kind)
 	}

@@ -56,7 +56,7 @@ func (s *sentence) claimOn(i int) Claim {
 		return Suspect
 	case s.question || s.has(keepEnabled):
 		return ""
-	case s.has(stopgap | pinned | disabled):
+	case s.has(stopgap|pinned|disabled) && !s.hasWord("reenables reenabled reenable unskips unskipped unpins removes removed"):
 		return Mitigation
 	case (s.covers(i, fixedBy) || s.word(i-1) == "and" && s.covers(i-2, fixedBy)) && !s.has(unfixed):
 		return Fix
@@ -91,7 +91,7 @@ func (s *sentence) kind() flake.Kind {
 			return k.kind
 		}
 	}
-	if i := slices.IndexFunc(s.tokens, func(t token) bool { return statesFailure(t.text) && t.code }); i >= 0 {
+	if i := slices.IndexFunc(s.tokens, func(t token) bool { return t.code && statesFailure(t.text) }); i >= 0 {
 		return flake.Describe(s.tokens[i].text).Kind
 	}
 	return ""

@@ -84,6 +84,11 @@ func (l *lexer) step(text string) string {
 		return l.span(r, rest)
 	case wordCharacter(r) || strings.ContainsRune("#@-./", r) && startsWord(strings.TrimLeft(rest[:min(len(rest), 2)], "-/")):
 		end := chunkEnd(text)
+		if strings.HasPrefix(text[end:], "(") && strings.HasSuffix(text[:end], "seed") && text[:end] != "seed" {
+			// A call in source code, such as random.seed(0).
+			l.add(wordName, "")
+			return text[end:]
+		}
 		l.chunk(text[:end])
 		return text[end:]
 	}

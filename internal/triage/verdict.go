@@ -35,7 +35,7 @@ func (s *sentence) claim() (match, bool) {
 
 // terseAnswer is true for "About one run in four:", where the failure goes without saying.
 func (s *sentence) terseAnswer() bool {
-	return s.place != inTitle && (len(s.tokens) <= terseWords || s.word(len(s.tokens)-1) == ":" || s.hasWord("happens happen happened occurs occur see seen"))
+	return s.place != inTitle && (len(s.tokens) <= terseWords || s.word(0) == "not" || s.word(len(s.tokens)-1) == ":" || s.hasWord("happens happen happened occurs occur see seen"))
 }
 
 // denies reports whether a sentence says that the failure is not flaky.
@@ -90,7 +90,7 @@ func (s *sentence) reportsFailure() bool {
 		return false
 	}
 	m, ok := s.claim()
-	return ok && s.has(testActs) && (oneOf(s.word(m.Start-1), "is are") || m.Cue == sometimes && !s.hasWord("that which when"))
+	return ok && s.has(testActs) && (oneOf(s.word(m.Start-1), "is are") || m.Cue == sometimes && s.hasWord("fail fails failing failed hang hangs crashes out") && !s.hasWord("that which when"))
 }
 
 // speaksOfTools is true for "retries for flaky tests", but not for "flaky retry tests".
