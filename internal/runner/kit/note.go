@@ -8,7 +8,7 @@ import (
 // maxReason keeps a skip mark to about one line.
 const maxReason = 100
 
-var plainURL = Pattern(`^https?://[A-Za-z0-9._:/~-]{1,300}$`)
+var plainURL = Lazy(`^https?://[A-Za-z0-9._:/~-]{1,300}$`)
 
 // URL returns the issue's address, or "" if it holds anything but plain URL characters.
 func (n Note) URL() string {

@@ -7,7 +7,7 @@ import (
 )
 
 // workspace matches the folder in which a CI service or a container keeps its checkout.
-var workspace = Pattern(`(?i)^(?:` + strings.Join([]string{
+var workspace = Lazy(`(?i)^(?:` + strings.Join([]string{
 		`/(?:home|users)/[^/]+/work/[^/]+/[^/]+`, `.*?/_(?:work|_w)/[^/]+/[^/]+`, `/a/[^/]+/[^/]+`, // Actions, Azure
 		`/github/workspace`, `/home/circleci/[^/]+`, `/(?:home|users)/travis/build/[^/]+/[^/]+`,
 		`.*?/buildkite[^/]*/builds/[^/]+/[^/]+/[^/]+`, `/builds/[^/]+/[^/]+`, // Buildkite, GitLab
