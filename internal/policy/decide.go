@@ -42,6 +42,10 @@ func Decide(facts Facts, cfg config.Repo, now time.Time) Decision {
 	}
 	d.decision.Tests = make([]Evidence, len(tests))
 	for i, s := range tests {
+		s.Counted = slices.Grow(s.Counted, len(s.failures))
+		for _, r := range s.failures {
+			s.Counted = append(s.Counted, *r)
+		}
 		d.decision.Tests[i] = s.Evidence
 	}
 	return d.decision

@@ -71,6 +71,8 @@ type Evidence struct {
 	// Failures of Runs were seen among runs collected whatever their outcome, up to a fix.
 	Failures int `json:"failures"`
 	Runs     int `json:"runs"`
+	// Counted holds the failures that count, oldest first.
+	Counted []Run `json:"-"`
 	// LastFailure is the last counted failure or trusted report, and LastFailureURL its build.
 	LastFailure    time.Time `json:"last_failure,omitzero"`
 	LastFailureURL string    `json:"last_failure_url,omitempty"`
