@@ -78,7 +78,7 @@ func runnerOfFile(file string) string {
 	return ""
 }
 
-var goTestName = kit.Pattern(`^Test[A-Z_]\w*$`)
+var goTestName = kit.Lazy(`^Test[A-Z_]\w*$`)
 
 // guessRunner names the likeliest runner for a test that came without one, or "".
 func guessRunner(p kit.Project, t flake.Test) string {

@@ -22,7 +22,7 @@ const (
 )
 
 // revision admits a hash, a branch, a tag or HEAD~3, and nothing that git would take for an option.
-var revision = kit.Pattern(`^(?:[\w@][\w./~^@{}+-]{0,199})?$`)
+var revision = kit.Lazy(`^(?:[\w@][\w./~^@{}+-]{0,199})?$`)
 
 // ReadPlan reads and validates a Plan.
 func ReadPlan(r io.Reader) (Plan, error) {
