@@ -22,15 +22,15 @@ type Failing struct {
 // Repro holds shell lines to paste at the repository root.
 type Repro struct {
 	// Replay has a line for each seed that the runner can be given.
-	Replay []string
+	Replay []string `json:"replay,omitempty"`
 	// Repeat runs the test until it fails.
-	Repeat string
+	Repeat string `json:"repeat,omitempty"`
 	// PowerShell has the lines of Replay and then Repeat, for a failure on Windows.
-	PowerShell []string
+	PowerShell []string `json:"powershell,omitempty"`
 	// HowToLog is a Markdown sentence for a failure with no seed.
-	HowToLog string
+	HowToLog string `json:"how_to_log,omitempty"`
 	// Caveat says in plain text what was guessed, or why there is no command.
-	Caveat string
+	Caveat string `json:"caveat,omitempty"`
 }
 
 // Reproduce builds the commands that show a failure again. It takes the test as

@@ -119,24 +119,22 @@ func (j *job) look(ctx context.Context, quota func(level) int) {
 	s := j.stage
 	for _, l := range s.levels() {
 		failing, seen := s.failing()
-		if seen && failing <= l || l == whole && s.neverRan() {
-			return
-		}
-		if seed := s.badSeed(failing); seen && seed.Value != "" {
-			// A replay has failed in a suite. The same seed may fail in less.
-			if slices.ContainsFunc(j.batch(ctx, setup{level: l, seed: seed, replay: true}, 1, never), failed) {
-				return
-			}
-			// Unless the seed draws other values there, that settles it.
-			if s.seeding.Alone || !s.seeding.Values {
-				continue
-			}
+		// A seed that failed in a suite draws other values alone in some runners, so only fresh ones can tell.
+		redraws := s.seeding.Values && !s.seeding.Alone && l < failing
+		if seen && !redraws || l == whole && s.neverRan() {
+			break
 		}
 		deadline, limited := ctx.Deadline()
 		halfway := time.Now().Add(time.Until(deadline) / 2)
 		j.batch(ctx, setup{level: l}, quota(l)-s.drawn(l), func(run flake.Run) bool {
 			return failed(run) || limited && time.Now().After(halfway)
 		})
+	}
+	// The seed that failed in a suite may fail in less.
+	for _, l := range s.levels() {
+		if failing, seen := s.failing(); seen && l < failing && s.badSeed(failing).Value != "" && s.takes(s.badSeed(failing)) {
+			j.batch(ctx, setup{level: l, seed: s.badSeed(failing), replay: true}, 1, never)
+		}
 	}
 }
 

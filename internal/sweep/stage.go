@@ -67,6 +67,9 @@ func newStage(ctx context.Context, w *workspace, task Task) (*stage, error) {
 	if generated := errors.Is(err, runner.ErrNotFound) && !test.Resolved && test.Runner != ""; err != nil && !generated {
 		return nil, err
 	}
+	if _, err := runner.Command(w.project, kit.Spec{Test: test, Scope: flake.Suite, Scratch: w.temp}); err != nil {
+		return nil, err
+	}
 	if runtime.GOOS == "windows" && !runner.SafeInBatch(test) {
 		return nil, errors.New("the test's name cannot safely be passed to a program on Windows")
 	}

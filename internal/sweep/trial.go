@@ -180,6 +180,9 @@ func detail(text string) string {
 func (o *observation) seedOf(test flake.Test, seen flake.Run) flake.Seed {
 	logged := append([]flake.Run{seen}, runsOf(test, o.logged)...)
 	for _, run := range logged {
+		if strings.TrimLeft(run.Value, "0") == strings.TrimLeft(o.seed.Value, "0") && run.By == o.seed.By && o.seed.Value != "" {
+			break
+		}
 		// What was set on purpose is not displaced by a variable that it feeds, as a module's seed feeds a test's.
 		if run.Variable() != "" && (run.By == o.seed.By || !o.replay && o.seed.Variable() == "") {
 			return run.Seed

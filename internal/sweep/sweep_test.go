@@ -1,0 +1,250 @@
+package sweep
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner"
+)
+
+// flaky returns a sweeper, with repeatable seeds, for a project whose tests fail in known ways.
+func flaky(t *testing.T) Sweeper {
+	t.Setenv("FLAKY_STATE", filepath.Join(t.TempDir(), "state"))
+	return sweeperIn("testdata/flaky")
+}
+
+func sweeperIn(dir string) Sweeper {
+	return Sweeper{Checkout: dir, Draw: rand.New(rand.NewPCG(1, 2)).Int64N}
+}
+
+func goTask(name string, runs int) Task { return Task{Test: runner.Parse(name, "go"), Runs: runs} }
+
+func execute(t *testing.T, s Sweeper, tasks ...Task) []Result {
+	t.Helper()
+	return s.Execute(t.Context(), Plan{Format: Format, Tasks: tasks}).Results
+}
+
+func write(t *testing.T, dir string, files map[string]string) {
+	t.Helper()
+	for name, content := range files {
+		name = filepath.Join(dir, name)
+		if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(name, []byte(content), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func brief(r Result) string {
+	var trials []string
+	for _, run := range r.Trials {
+		trials = append(trials, fmt.Sprint(run.Scope, ":", run.Value, ":", run.Outcome, run.Reason))
+	}
+	return fmt.Sprintf("%s: %+v, stopped %q, %s", r.Test.ID, r.Finding, r.Stopped, trials)
+}
+
+func TestKnownSeedsGoFirstAndTheTotalIsExact(t *testing.T) {
+	s, task := flaky(t), goTask("TestBySeed", 30)
+	s.Parallel, s.Commit, task.Replay = 3, "abc", []flake.Seed{{Value: "05"}, {Value: "6"}}
+	r := execute(t, s, task)[0]
+	if r.Runs != 30 || r.Passed+r.Failed != 30 || len(r.FailingSeeds) != r.Failed || len(r.PassingSeeds) != r.Passed || r.FailsIn != flake.Alone {
+		t.Fatal(brief(r))
+	}
+	if r.FailingSeeds[0] != "05" || r.PassingSeeds[0] != "6" {
+		t.Error("the known seeds did not go first:", brief(r))
+	}
+	for i, run := range r.Trials {
+		var seed int
+		if _, err := fmt.Sscanf(run.Value, "%d", &seed); err != nil || failed(run) != (seed%3 == 2) || run.Replay != (i < 2) ||
+			run.By != "FLAKY_SEED" || run.Commit == "" || run.Platform != Machine("") || run.Source != flake.FromSweep || run.Time.IsZero() {
+			t.Errorf("trial %d is %+v", i, run)
+		}
+	}
+}
+
+func TestExperimentsFindTheCause(t *testing.T) {
+	for name, want := range map[string]flake.Finding{
+		"TestBySeed":    {Cause: flake.BySeed, FailsIn: flake.Alone},
+		"TestVictim":    {Cause: flake.ByOrder, FailsIn: flake.Suite},
+		"TestDependent": {Cause: flake.ByOrder, FailsIn: flake.Alone},
+		"TestByChance":  {Cause: flake.ByChance, FailsIn: flake.Alone},
+		"TestBroken":    {Cause: flake.AlwaysFails, FailsIn: flake.Alone},
+		"TestPasses":    {},
+	} {
+		task := goTask(name, 80)
+		task.Diagnose = true
+		r := execute(t, flaky(t), task)[0]
+		if r.Cause != want.Cause || r.FailsIn != want.FailsIn || r.Runs != 80 {
+			t.Error(brief(r))
+		}
+		if r.Cause == flake.BySeed && (r.GoodRuns != goodRuns || count(r.Trials, func(run flake.Run) bool { return run.Replay }) != goodRuns+badRuns) {
+			t.Error("experiments must be marked as replays:", brief(r))
+		}
+	}
+}
+
+func TestTooFewTrialsNameNoCause(t *testing.T) {
+	task := goTask("TestBySeed", 10)
+	task.Diagnose, task.Replay = true, []flake.Seed{{Value: "2"}}
+	if r := execute(t, flaky(t), task)[0]; r.Cause != "" || r.GoodRuns != 0 || r.Runs != 10 {
+		t.Error(brief(r))
+	}
+}
+
+func TestATestThatDoesNotRunNeverPasses(t *testing.T) {
+	broken := t.TempDir()
+	write(t, broken, map[string]string{"go.mod": "module m\n", "a_test.go": "package m\nimport \"testing\"\nfunc TestA(t *testing.T) { nonsense() }\n"})
+	for name, c := range map[string]struct {
+		sweeper Sweeper
+		reason  string
+	}{
+		"TestPass":         {flaky(t), "did not report"},
+		"TestNeedsADevice": {flaky(t), "skipped"},
+		"TestA":            {sweeperIn(broken), "nonsense"},
+	} {
+		task := goTask(name, 5)
+		task.Scope = flake.Alone
+		if r := c.sweeper.Test(t.Context(), task); r.NotRun != 5 || len(r.Trials) != 5 || len(r.PassingSeeds) > 0 || !strings.Contains(r.Trials[0].Reason, c.reason) {
+			t.Error(brief(r))
+		}
+	}
+}
+
+func TestAnExitInsideTheTestIsAFailure(t *testing.T) {
+	t.Setenv("FLAKY_HARM", "1")
+	if r := execute(t, flaky(t), goTask("TestExits", 1))[0]; r.Failed != 1 || r.Trials[0].Failure.Kind != flake.Crash {
+		t.Error(brief(r))
+	}
+}
+
+func TestASkipIsUndoneInACopyThatKeepsIgnoredFiles(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS("testdata/flaky")); err != nil {
+		t.Fatal(err)
+	}
+	write(t, dir, map[string]string{".gitignore": "ignored.txt\n", "ignored.txt": "the data"})
+	s := sweeperIn(dir)
+	s.Commit = "abc"
+	r := execute(t, s, goTask("TestSkippedByAPerson", 1))[0]
+	if r.Failed != 1 || !strings.Contains(r.Trials[0].Failure.Message, "read the data") || r.Trials[0].Commit != "abc" {
+		t.Errorf("%+v", r.Trials)
+	}
+	if source, _ := os.ReadFile(filepath.Join(dir, "flaky_test.go")); !strings.Contains(string(source), `t.Skip("flaky")`) {
+		t.Error("the checkout was edited")
+	}
+}
+
+func TestOneSuiteRunServesEveryTaskInIt(t *testing.T) {
+	s, first, second := flaky(t), goTask("TestVictim", 6), goTask("TestPasses", 4)
+	first.Scope, second.Scope = flake.Suite, flake.Suite
+	results := execute(t, s, first, second)
+	// TestByChance notes each run of the package.
+	processes, _ := os.ReadFile(os.Getenv("FLAKY_STATE"))
+	if len(processes) != 6 || results[0].Runs != 6 || results[1].Passed != 4 {
+		t.Errorf("%d processes gave\n%s\n%s", len(processes), brief(results[0]), brief(results[1]))
+	}
+}
+
+func TestAnInterruptedSweepKeepsItsTrials(t *testing.T) {
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	s, trials := flaky(t), 0
+	s.OnTrial = func(flake.Run) {
+		if trials++; trials == 3 {
+			interrupt()
+		}
+	}
+	if r := s.Test(ctx, goTask("TestPasses", 100)); r.Passed != 3 || r.Runs != 3 || r.Stopped != "interrupted" {
+		t.Error(brief(r))
+	}
+}
+
+func TestTheBudgetEndsASweepAndIsNoFailure(t *testing.T) {
+	t.Setenv("FLAKY_HARM", "1")
+	task := goTask("TestHangs", 100)
+	task.Seconds = 1
+	if r := flaky(t).Test(t.Context(), task); r.Runs != 0 || r.Stopped != errBudget.Error() {
+		t.Error(brief(r))
+	}
+}
+
+func TestNothingInAPlanIsRunAsGiven(t *testing.T) {
+	valid := goTask("TestPasses", 1)
+	tasks := []Task{valid}
+	for _, spoil := range []func(*Task){
+		func(t *Task) { t.Replay = []flake.Seed{{Value: "1; ls"}} },
+		func(t *Task) { t.SeedBy = "LD_PRELOAD" },
+		func(t *Task) { t.FailedOn = "--output=x" },
+		func(t *Task) { t.Runs = MaxRuns + 1 },
+		func(t *Task) { t.Scope = "all" },
+		func(t *Task) { t.Test.Runner, t.Test.Name = "sh", "ls" },
+		func(t *Task) { t.Test.File, t.Test.Resolved = "../elsewhere_test.go", true },
+	} {
+		task := valid
+		spoil(&task)
+		tasks = append(tasks, task)
+	}
+	for i, r := range execute(t, flaky(t), tasks...) {
+		if i == 0 && r.Passed != 1 || i > 0 && (r.NotRun != 1 || r.Runs != 1 || r.Stopped == "") {
+			t.Errorf("task %d: %s", i, brief(r))
+		}
+	}
+}
+
+func TestReadPlan(t *testing.T) {
+	for text, want := range map[string]string{
+		"\ufeff{\"format\": 1,\r\n\"id\": \"a\"}": "",
+		`{"format": 2}`: "upgrade",
+		`{}`:            "format",
+		`{"format": 1`:  "not the JSON",
+		`{"format": 1, "tasks": [` + strings.Repeat("{},", MaxTasks) + `{}]}`: "the most is",
+		strings.Repeat(" ", MaxPlanBytes+1):                                   "split it",
+	} {
+		if _, err := ReadPlan(strings.NewReader(text)); (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
+			t.Errorf("%.40q gave %v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestACopyOfACMakeBuildBuildsTheCopy(t *testing.T) {
+	from, to := t.TempDir(), filepath.Join(t.TempDir(), "copy")
+	write(t, from, map[string]string{
+		"build/CMakeCache.txt": "HOME=" + from + "\nOTHER=" + from + "2/x\n", "notes.txt": from + "\n", ".git/HEAD": "", "node_modules/a/b.js": "b",
+	})
+	if err := copyCheckout(t.Context(), from, to); err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for _, name := range []string{"build/CMakeCache.txt", "notes.txt", "node_modules/a/b.js"} {
+		data, _ := os.ReadFile(filepath.Join(to, name))
+		got = append(got, string(data))
+	}
+	if !slices.Equal(got, []string{"HOME=" + to + "\nOTHER=" + from + "2/x\n", from + "\n", "b"}) || exists(filepath.Join(to, ".git")) {
+		t.Errorf("the copy holds %q", got)
+	}
+}
+
+// BenchmarkTrial is a trial of an empty Go test, nearly all of which is starting its process.
+func BenchmarkTrial(b *testing.B) {
+	s, task := sweeperIn("testdata/flaky"), goTask("TestPasses", min(b.N+1, MaxRuns))
+	task.Scope = flake.Alone
+	built := false
+	s.OnTrial = func(flake.Run) {
+		if !built {
+			built = true
+			b.ResetTimer()
+		}
+	}
+	if r := s.Test(b.Context(), task); r.Passed != task.Runs {
+		b.Fatal(brief(r))
+	}
+}
