@@ -1,0 +1,113 @@
+package sandbox
+
+import (
+	"crypto/rand"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/golang-jwt/jwt/v4"
+)
+
+const (
+	installationTokenLife = time.Hour
+	userTokenLife         = 8 * time.Hour
+	longestJWTLife        = 10 * time.Minute
+)
+
+// identity is who makes a request. The zero value is anonymous.
+type identity struct {
+	login        string
+	app          bool // the App itself, by JWT
+	installation *Installation
+	expires      time.Time // zero for never
+}
+
+// Token returns a personal access token for a login.
+func (s *Sandbox) Token(login string) string {
+	defer s.lock()()
+	return s.issueToken("ghp_", identity{login: login})
+}
+
+func (s *Sandbox) issueToken(prefix string, who identity) string {
+	token := prefix + rand.Text() + rand.Text()
+	s.tokens[token] = who
+	return token
+}
+
+// RevokeTokens makes every token given out so far useless, as if it had expired.
+func (s *Sandbox) RevokeTokens() {
+	defer s.lock()()
+	clear(s.tokens)
+}
+
+func (s *Sandbox) authenticate(header string) (identity, bool) {
+	_, token, _ := strings.Cut(header, " ")
+	switch {
+	case header == "":
+		return identity{}, true
+	case strings.Contains(token, "."):
+		return identity{app: true}, s.app.slug != "" && strings.HasPrefix(header, "Bearer ") && validJWT(token)
+	}
+	who, ok := s.tokens[token]
+	return who, ok && (who.expires.IsZero() || time.Now().Before(who.expires)) && (who.installation == nil || !who.installation.removed)
+}
+
+func validJWT(token string) bool {
+	var claims jwt.RegisteredClaims
+	_, err := jwt.ParseWithClaims(token, &claims, func(*jwt.Token) (any, error) { return &appKey().PublicKey, nil }, jwt.WithValidMethods([]string{"RS256"}))
+	return err == nil && claims.IssuedAt != nil && claims.ExpiresAt != nil && time.Until(claims.ExpiresAt.Time) <= longestJWTLife &&
+		(claims.Issuer == strconv.Itoa(appID) || claims.Issuer == clientID)
+}
+
+// Kinds of caller that a route can need in place of a permission.
+const (
+	anyone       = "anyone"
+	asApp        = "the App's JWT"
+	asInstalled  = "an installation's token"
+	asSignedUser = "a user's token"
+)
+
+// is reports whether the caller is of the kind that a route needs.
+func (who identity) is(need string) bool {
+	switch need {
+	case anyone:
+		return true
+	case asApp:
+		return who.app
+	case asInstalled:
+		return who.installation != nil
+	case asSignedUser:
+		return who.login != "" && who.installation == nil
+	}
+	return !who.app
+}
+
+func (who identity) sees(r *Repo) bool {
+	if who.installation != nil {
+		return !r.private || r.installation == who.installation
+	}
+	return who.app || r.role(who.login) != ""
+}
+
+func (who identity) may(r *Repo, permission, level string) bool {
+	switch {
+	case who.installation == nil:
+		return level == read || rightsOf(r.role(who.login)).Push
+	case who.installation != r.installation:
+		return level == read
+	}
+	return who.installation.may(permission, level)
+}
+
+func (who identity) forbid(permission, level string) reply {
+	if who.login == "" {
+		return refuse(http.StatusUnauthorized, "Requires authentication")
+	}
+	refused := refuse(http.StatusForbidden, "Resource not accessible by integration")
+	refused.header = http.Header{"X-Accepted-Github-Permissions": {permission + "=" + level}}
+	return refused
+}
+
+func suspended() reply { return refuse(http.StatusForbidden, "This installation has been suspended") }
