@@ -43,7 +43,7 @@ func toRun(w *gh.WorkflowRun) Run {
 	}
 	for _, pull := range w.PullRequests {
 		// The list also has pull requests that forks have opened from this branch into themselves.
-		if base := pull.GetBase().GetRepo(); base == nil || base.GetID() == w.GetRepository().GetID() {
+		if pull.GetBase().GetRepo().GetID() == w.GetRepository().GetID() {
 			run.Pulls = append(run.Pulls, pull.GetNumber())
 		}
 	}

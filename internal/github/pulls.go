@@ -18,6 +18,7 @@ type Pull struct {
 	MergeCommit string // empty unless merged
 	MergedAt    time.Time
 	ClosedAt    time.Time
+	UpdatedAt   time.Time
 	HeadSHA     string
 	HeadRef     string
 	HeadRepoID  int64 // not the repository's own for a fork; 0 for a deleted fork
@@ -29,7 +30,7 @@ func toPull(p *gh.PullRequest) Pull {
 	pull := Pull{
 		Number: p.GetNumber(), Title: p.GetTitle(), Body: p.GetBody(), Author: toUser(p.User), State: p.GetState(), Draft: p.GetDraft(),
 		Merged:   p.GetMerged() || p.MergedAt != nil, // lists have only the time
-		MergedAt: p.GetMergedAt().Time, ClosedAt: p.GetClosedAt().Time,
+		MergedAt: p.GetMergedAt().Time, ClosedAt: p.GetClosedAt().Time, UpdatedAt: p.GetUpdatedAt().Time,
 		HeadSHA: p.GetHead().GetSHA(), HeadRef: p.GetHead().GetRef(), HeadRepoID: p.GetHead().GetRepo().GetID(),
 		BaseRef: p.GetBase().GetRef(), HTMLURL: p.GetHTMLURL(),
 	}
@@ -43,6 +44,22 @@ func toPull(p *gh.PullRequest) Pull {
 func (r *Repo) Pull(ctx context.Context, number int) (Pull, error) {
 	pull, _, err := r.s.api.PullRequests.Get(ctx, r.owner, r.name, number)
 	return one(pull, err, toPull)
+}
+
+// Pulls lists the pull requests, in any state, that were updated at or after a time, latest first.
+func (r *Repo) Pulls(ctx context.Context, since time.Time) ([]Pull, error) {
+	var pulls []Pull
+	options := &gh.PullRequestListOptions{State: All, Sort: "updated", Direction: "desc", ListOptions: *fullPages()}
+	for p, err := range r.s.api.PullRequests.ListIter(ctx, r.owner, r.name, options) {
+		if err != nil {
+			return nil, err
+		}
+		if p.GetUpdatedAt().Before(since) {
+			break
+		}
+		pulls = append(pulls, toPull(p))
+	}
+	return pulls, nil
 }
 
 // PullForBranch finds the newest pull request, in any state, from one of the
