@@ -22,11 +22,10 @@ func TestConformance(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			p := newProject(t, name, d)
-			id := p.reproduces()
-			p.sweep(id, p.GoodSeed)
-			p.quarantines(id)
-			p.pins(id)
 			p.matchesNothing()
+			p.quarantines()
+			p.pins()
+			p.sweep(p.reproduces(), p.GoodSeed)
 		})
 	}
 }
@@ -139,19 +138,19 @@ func (p *project) remedied(remedy, test string, flags []string, check func()) {
 	}
 }
 
-func (p *project) quarantines(id string) {
+func (p *project) quarantines() {
 	p.remedied("quarantine", p.Test, nil, func() {
 		if output, flaky := p.build(p.CI, p.BadSeed, true); flaky == flake.Passed {
 			p.t.Fatalf("the quarantined test is shown as passing:\n%s", output)
 		}
-		p.sweep(id)
+		p.sweep(p.Test)
 	})
 }
 
-func (p *project) pins(id string) {
+func (p *project) pins() {
 	if p.NoPin {
 		before := p.snapshot()
-		why := p.flaketender(2, "", nil, append([]string{"pin", "--test", id}, p.seedFlags(p.GoodSeed)...)...)
+		why := p.flaketender(2, "", nil, append([]string{"pin", "--test", p.Test}, p.seedFlags(p.GoodSeed)...)...)
 		if !cmp.Equal(before, p.snapshot()) || why == "" {
 			p.t.Fatalf("a refused pin must say why and change nothing; it said %q", why)
 		}
@@ -161,13 +160,13 @@ func (p *project) pins(id string) {
 	if p.Unseeded != "" {
 		// Green might be luck here, so the bad seed must also be seen to hold.
 		command = p.Unseeded
-		p.remedied("pin", id, p.seedFlags(p.BadSeed), func() { p.build(command, "", false) })
+		p.remedied("pin", p.Test, p.seedFlags(p.BadSeed), func() { p.build(command, "", false) })
 	}
-	p.remedied("pin", id, p.seedFlags(p.GoodSeed), func() {
+	p.remedied("pin", p.Test, p.seedFlags(p.GoodSeed), func() {
 		if output, flaky := p.build(command, p.BadSeed, true); flaky != flake.Passed {
 			p.t.Fatalf("the pinned test is not shown as passing:\n%s", output)
 		}
-		p.sweep(id)
+		p.sweep(p.Test)
 	})
 }
 
