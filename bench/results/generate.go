@@ -88,7 +88,7 @@ func goTest(w io.Writer, random *rand.Rand, name string) (cases int, failed bool
 	return 1 + rows, result == "FAIL"
 }
 
-// junitReport writes a report that names no runner, so that each is asked about each case.
+// junitReport writes a report that names no runner.
 func junitReport(w *counter) int {
 	_, _ = fmt.Fprintln(w, `<?xml version="1.0" encoding="UTF-8"?>`+"\n"+`<testsuites><testsuite name="all">`)
 	for i := range reportCases {

@@ -21,7 +21,7 @@ func readReport(r io.Reader, runnerName string, tally *logscan.Tally) (Reading, 
 			tally.Problem(result.ClassName + " did not build")
 		}
 		run := flake.Run{Outcome: result.Outcome, Flaky: result.Flaky, Seconds: result.Seconds, Reason: result.Reason}
-		run.Test, run.Seed = namer.name(result.Case)
+		run.Test, run.Seed = namer.name(result.Case, result.Outcome == flake.Failed)
 		failure, output := logscan.CleanOutput(result.Failure), logscan.CleanOutput(result.Output)
 		// CTest and Bazel give no reason but what the test printed.
 		if failure != "" && (output == "" || strings.Contains(failure, "\n") || !flake.Describe(failure).Generic) {
@@ -47,11 +47,21 @@ type caseNamer struct {
 	// author is the runner that the caller named (told), or else that of the case before.
 	author kit.Runner
 	told   bool
+	// unclaimed counts the cases in a row that no runner knew.
+	unclaimed int
 }
 
-func (n *caseNamer) name(c junit.Case) (flake.Test, flake.Seed) {
+// Asking every runner costs ten times the parsing. So once none has known
+// patience cases in a row, they are asked only about failures and a sample.
+const (
+	patience    = 1000
+	sampleOneIn = 100
+)
+
+func (n *caseNamer) name(c junit.Case, failed bool) (flake.Test, flake.Seed) {
 	test, ok := n.byAuthor(c)
-	for i := 0; i < len(runners) && !ok && !n.told; i++ {
+	ask := !n.told && (failed || n.unclaimed < patience || n.unclaimed%sampleOneIn == 0)
+	for i := 0; i < len(runners) && !ok && ask; i++ {
 		if runners[i].FromCase != nil {
 			if test, ok = runners[i].FromCase(c); ok {
 				n.author = runners[i]
@@ -59,8 +69,10 @@ func (n *caseNamer) name(c junit.Case) (flake.Test, flake.Seed) {
 		}
 	}
 	if !ok || test.Name == "" {
+		n.unclaimed++
 		return plainTest(c), flake.Seed{}
 	}
+	n.unclaimed = 0
 	test.Runner = cmp.Or(test.Runner, n.author.Name)
 	if n.author.Log.ReportSeed == nil {
 		return test, flake.Seed{}
