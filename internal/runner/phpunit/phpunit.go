@@ -13,7 +13,7 @@ import (
 const (
 	name = "phpunit"
 	// dataSet follows a method's name: in words, or as PHPUnit 10 abbreviates it.
-	dataSet = `(?: with data set (#\d+|".*?")(?: \(.*)?|(#\d+)|@(.+?)(?: with data \(.*)?)?`
+	dataSet = `(?: with data set (#\d+|".*?")(?: \(.*)?|(#\d+)(?: with data \(.*)?|@(.+?)(?: with data \(.*)?)?`
 )
 
 var (

@@ -199,6 +199,9 @@ func (r *pytestReader) finish(totals string) {
 }
 
 func (r *pytestReader) Close() {
+	if r.sawHeader {
+		r.session.Sink.Problem("pytest's output is cut off before its totals")
+	}
 	if d := r.dump; d != nil {
 		if f, ok := d.stack.test(); d.during == nil && ok && (r.open || d.stack.through("_pytest/")) {
 			d.during = &flake.Test{File: kit.GuessPath(f.file), Name: f.function}
