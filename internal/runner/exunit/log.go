@@ -162,7 +162,6 @@ func (r *reader) endFailure() {
 func (r *reader) Close() {
 	r.endFailure()
 	if r.totals == "" {
-		r.totals = flake.NotRun
 		// In a log that was cut off, the last test listed may have been about to show its failure.
 		if entries := r.session.Entries(); len(entries) > 0 && entries[len(entries)-1].Outcome == flake.Passed {
 			entries[len(entries)-1].Outcome = ""

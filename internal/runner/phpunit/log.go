@@ -87,7 +87,7 @@ func (r *reader) bounds(line string) bool {
 		}
 	case line == "No tests executed!":
 		r.session.Sink.Problem("phpunit ran no tests")
-		r.Close()
+		r.end(flake.NotRun)
 	case r.open && strings.HasPrefix(line, "PHP Fatal error:"):
 		r.session.Sink.Problem(line)
 	case strings.HasPrefix(line, "OK (") || strings.HasPrefix(line, "Tests: "):
@@ -198,4 +198,4 @@ func (r *reader) end(outcome flake.Outcome) {
 	r.state = state{}
 }
 
-func (r *reader) Close() { r.end(flake.NotRun) }
+func (r *reader) Close() { r.end("") }

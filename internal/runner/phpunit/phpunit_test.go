@@ -116,7 +116,7 @@ func TestPeoplesMarks(t *testing.T) {
 
 func TestCommands(t *testing.T) {
 	scripttest.Commands(t, "phpunit", []scripttest.Command{
-		{Name: "data set", Log: failure, Want: `vendor/bin/phpunit '--filter=/^App.Tests.CartTest::testAdds with data set "a\/b"$/' tests/CartTest.php`},
+		{Name: "data set", Log: failure, Want: `vendor/bin/phpunit --filter='/^App.Tests.CartTest::testAdds with data set "a\/b"$/' tests/CartTest.php`},
 		{
 			Name: "the seed needs shuffling on", Test: "testAdds", Files: project, Spec: kit.Spec{Scope: flake.Suite, Whole: true, Seed: flake.Seed{Value: "3"}},
 			Want: "vendor/bin/phpunit --order-by=random --random-order-seed=3 tests",

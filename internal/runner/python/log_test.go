@@ -162,6 +162,10 @@ E   assert 1 == 0
 FAILED test_inner.py::test_inner
 ============================== 1 failed in 0.01s ===============================
 ============================== 1 failed in 0.50s ===============================`, Want: []string{"failed tests/test_plugin.py::test_outer kind=assertion"}},
+	{
+		Name: "ends inside a test", Text: "=== test session starts ===\nt/test_a.py::test_a PASSED\nt/test_a.py::test_b",
+		Want: []string{"passed t/test_a.py::test_a", "not_run t/test_a.py::test_b"}, Problem: "cut off",
+	},
 	{Name: "collection error", Text: "=== ERRORS ===\n_____ ERROR collecting tests/test_a.py _____\nE   ImportError\nERROR tests/test_a.py", Problem: "collecting"},
 	{Name: "nothing selected", Text: "============ no tests ran in 0.01s ============", Problem: "no tests"},
 }
@@ -236,6 +240,8 @@ AssertionError: 1 != 2`, Want: []string{"failed tests/test_u.py:test_doc kind=as
 		Name: "nose, known by its totals", Text: "FAIL: test_a (m.C)\nAssertionError\nRan 2 tests in 1s\n\nFAILED (SKIP=1, failures=1)",
 		Want: []string{"failed m:C.test_a kind=assertion"},
 	},
+	{Name: "ends inside a test", Text: "test_a (m.C) ... ok\ntest_b (m.C) ...", Want: []string{"passed m.C.test_a", "not_run m.C.test_b"}, Problem: "cut off"},
+	{Name: "a name in prose", Text: "test_a (m.C)\nis it\nok"},
 	{Name: "other tools", Text: rule + "FAIL: check.test\nERROR: setup.py failed\nERROR: install (exit.code)\nFAIL: test-suite.sh"},
 }
 

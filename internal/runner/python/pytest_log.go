@@ -84,7 +84,7 @@ func (r *pytestReader) Line(raw string) bool {
 	case r.section == "":
 		r.block = headlessBlock(raw, line)
 	}
-	return r.open || r.block != nil || r.dump != nil
+	return r.open || r.block != nil || r.dump != nil || r.running != nil
 }
 
 // structure reads the lines that start a session, divide it and end it.
@@ -141,6 +141,7 @@ func (r *pytestReader) header(line string) bool {
 			}
 			r.open, r.session.Seed = true, seed
 		} else if invocation().MatchString(line) {
+			r.commanded = flake.Seed{}
 			r.Close()
 			r.open, r.commanded = true, seed
 		}
@@ -199,9 +200,6 @@ func (r *pytestReader) finish(totals string) {
 }
 
 func (r *pytestReader) Close() {
-	if r.sawHeader {
-		r.session.Sink.Problem("pytest's output is cut off before its totals")
-	}
 	if d := r.dump; d != nil {
 		if f, ok := d.stack.test(); d.during == nil && ok && (r.open || d.stack.through("_pytest/")) {
 			d.during = &flake.Test{File: kit.GuessPath(f.file), Name: f.function}
@@ -209,8 +207,10 @@ func (r *pytestReader) Close() {
 		if d.during != nil {
 			r.session.Explain(r.session.Add(*d.during, flake.Failed), d.text.Take())
 		}
+	} else if r.running != nil && r.sawHeader {
+		r.session.Add(*r.running, "").Interrupt()
 	}
-	r.end(flake.NotRun)
+	r.end("")
 }
 
 func (r *pytestReader) end(outcome flake.Outcome) {

@@ -94,7 +94,7 @@ func (r *pytestReader) lateStatus(text string) bool {
 	status, reason, _ := strings.Cut(text, " ")
 	if status == "PASSED" {
 		reason = "" // The commonest line needs no pattern.
-	} else if m := statusLast().FindStringSubmatch(text); m != nil && (strings.HasPrefix(text, m[1]) || m[1] == "PASSED" || m[1] == "FAILED") {
+	} else if m := statusLast().FindStringSubmatch(text); m != nil && (strings.HasPrefix(text, m[1]) || r.open && (m[1] == "PASSED" || m[1] == "FAILED")) {
 		status, reason = m[1], m[2]
 	} else if m := sugarStatus().FindStringSubmatch(text); m != nil {
 		status, reason = map[string]string{"✓": "PASSED", "⨯": "FAILED"}[m[1]], ""
@@ -171,7 +171,7 @@ func settle(e *script.Entry) bool {
 // summary records a line of the short summary, which may repeat progress or name a block.
 func (r *pytestReader) summary(t flake.Test, status, message string) {
 	r.endBlock()
-	r.open = true
+	r.open, r.running = true, nil
 	outcome := outcomeOf(status)
 	if r.verbose && outcome != flake.Failed {
 		return

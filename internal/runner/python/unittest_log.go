@@ -22,7 +22,7 @@ var (
 func textLog(runner string) kit.LogFormat {
 	return kit.LogFormat{
 		Literals: []string{
-			" ... ", "FAIL: ", "ERROR: ", "FAIL [", "ERROR [", "==========", "Ran ", "nosetests", "-m nose",
+			" ...", "FAIL: ", "ERROR: ", "FAIL [", "ERROR [", "==========", "Ran ", "nosetests", "-m nose",
 			"(test", ".test", ".Test", "Test)", "Tests)", "TestCase)", "(__main__.", "Traceback (most", "test session starts",
 		},
 		New: func(sink kit.Sink) kit.LogReader {
@@ -50,9 +50,9 @@ type textState struct {
 	afterRule, ended bool
 	block            *caseBlock
 	// running is the test whose outcome is still to come, and output what it printed.
-	running         *script.Entry
-	output          script.Text
-	crashed         bool
+	running *script.Entry
+	output  script.Text
+	crashed   bool
 	blocks, skipped int
 }
 
@@ -106,7 +106,7 @@ func (r *textReader) verdict(line string) bool {
 	if counts["failures"]+counts["errors"] == r.blocks && counts["unexpected successes"] == 0 &&
 		counts["skipped"]+counts["SKIP"]+counts["expected failures"] == r.skipped && !r.crashed {
 		for _, e := range r.session.Entries() {
-			if e.Outcome == "" {
+			if e.Outcome == "" && e.Listed {
 				e.Outcome = flake.Passed
 			}
 		}
@@ -133,8 +133,17 @@ func (r *textReader) progress(raw, line string) {
 		r.start(t, strings.HasSuffix(name, ")") && strings.Count(name, " (") > 1 || strings.HasSuffix(name, "]"))
 	} else if !dots {
 		rest = line
+	} else if r.running != nil && r.running.Listed {
+		r.stop() // What follows these dots is not its outcome.
+	}
+	if dots && r.running != nil {
+		r.running.Listed = true // A name in prose has no dots.
 	}
 	switch {
+	case r.running != nil && !r.running.Listed:
+		if !strings.Contains(name, r.running.Test.Name) {
+			r.running = nil
+		}
 	case r.running != nil:
 		r.status(raw, rest)
 	case strings.Contains(line, "test session starts"):
@@ -223,8 +232,16 @@ func (r *textReader) accept(e *script.Entry) bool {
 
 func (r *textReader) end() {
 	r.endBlock()
+	last := r.running
 	r.stop()
-	r.session.End(flake.NotRun)
+	if r.ended {
+		r.session.End(flake.NotRun) // Neither runner has a seed for the outcome to matter to.
+	} else {
+		if last != nil && last.Listed {
+			last.Interrupt()
+		}
+		r.session.End("")
+	}
 	r.textState = textState{}
 }
 

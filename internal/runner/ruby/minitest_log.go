@@ -223,6 +223,7 @@ func (r *minitestReader) endText() {
 
 func (r *minitestReader) Close() {
 	r.endText()
-	r.session.End(flake.NotRun)
+	r.running.Interrupt()
+	r.session.End("")
 	r.minitestState = minitestState{}
 }

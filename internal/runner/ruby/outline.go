@@ -8,7 +8,7 @@ import (
 )
 
 var (
-	declaration = script.Pattern(`(?m)(?:^|[{;]|\bdo )[ \t]*(?:(?:::)?RSpec\.)?(class|module|def|test|` +
+	declaration = script.Pattern(`(?m)(?:^|[{;|]|\bdo )[ \t]*(?:(?:::)?RSpec\.)?(class|module|def|test|` +
 		`[xf]?(?:describe|context|feature|it|specify|example|scenario)|its|shared_examples(?:_for)?|shared_context|it_behaves_like|include_examples)[ \t({]`)
 	constant    = script.Pattern(`^(?:::)?([A-Z]\w*(?:::[A-Z]\w*)*)`)
 	methodName  = script.Pattern(`^[\pL_][\pL\pN_]*[?!]?`)

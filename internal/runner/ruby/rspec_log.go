@@ -186,13 +186,9 @@ func (r *rspecReader) endBlock() {
 
 func (r *rspecReader) Close() {
 	r.endBlock()
-	outcome := r.totals
-	if outcome != "" || len(r.session.Entries()) > 0 {
+	if r.totals != "" || len(r.session.Entries()) > 0 {
 		r.session.Seed.Value = r.seed
 	}
-	if outcome == "" {
-		outcome = flake.NotRun
-	}
-	r.session.End(outcome)
+	r.session.End(r.totals)
 	r.rspecState = rspecState{}
 }

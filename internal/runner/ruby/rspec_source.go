@@ -89,8 +89,9 @@ func (f file) describe(n *node) example {
 		default:
 			add(title, isConstant)
 			if second := f.SkipSpace(min(f.SkipSpace(end)+1, a.args.To)); second < a.args.To && f.Code[second] != ':' {
-				title, isConstant, _ = f.title(a, second)
-				add(title, isConstant)
+				if title, isConstant, _ = f.title(a, second); title != "" {
+					add(title, isConstant)
+				}
 			}
 		}
 	}

@@ -4,6 +4,8 @@
 package script
 
 import (
+	"cmp"
+
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
@@ -40,7 +42,8 @@ type Session struct {
 	entries []*Entry
 	byName  map[string][]*Entry
 	held    int
-	failed  bool
+	// reported and failed say what has gone to the Sink.
+	reported, failed bool
 }
 
 // Add records a run.
@@ -87,12 +90,15 @@ func (s *Session) Explain(e *Entry, text string) {
 }
 
 // End reports the runs and the seed, and starts afresh. The outcome is what
-// the runner said of the whole invocation: NotRun if the log was cut off.
+// the runner's totals said of the whole invocation, or "" if there were none.
 func (s *Session) End(outcome flake.Outcome) {
 	for _, e := range s.entries {
 		s.report(e)
 	}
-	if s.failed {
+	if outcome == "" && (s.reported || s.Seed.Value != "") {
+		s.Sink.Problem(s.Runner + "'s output is cut off before its totals")
+	}
+	if outcome = cmp.Or(outcome, flake.NotRun); s.failed {
 		outcome = flake.Failed
 	}
 	if s.Seed.Value != "" {
@@ -133,8 +139,15 @@ func (s *Session) report(e *Entry) {
 	case s.Total > 1:
 		e.Scope = flake.Suite
 	}
-	s.failed = s.failed || e.Outcome == flake.Failed
+	s.reported, s.failed = true, s.failed || e.Outcome == flake.Failed
 	s.Sink.Run(e.Run, e.Output)
+}
+
+// Interrupt marks a test that had started when the log ended.
+func (e *Entry) Interrupt() {
+	if e != nil && e.Outcome == "" {
+		e.Outcome, e.Reason = flake.NotRun, flake.Unfinished
+	}
 }
 
 // Verdict is the outcome of an invocation that finished with these counts.

@@ -20,7 +20,7 @@ import (
 type Log struct {
 	Name, Text string
 	Want       []string
-	// Problem is text that one of the log's problems must hold. If it is empty, there may be none.
+	// Problem is text that one of the log's problems must hold. If it is empty, the log may only be cut off.
 	Problem string
 }
 
@@ -45,7 +45,8 @@ func Logs(t *testing.T, logs []Log) {
 				if !slices.Equal(got.Lines(), log.Want) {
 					t.Errorf("got\n%s\nwant\n%s", strings.Join(got.Lines(), "\n"), strings.Join(log.Want, "\n"))
 				}
-				if problems := strings.Join(got.Problems, "\n"); !strings.Contains(problems, log.Problem) || log.Problem == "" && problems != "" {
+				other := slices.ContainsFunc(got.Problems, func(problem string) bool { return !strings.Contains(problem, "cut off") })
+				if problems := strings.Join(got.Problems, "\n"); !strings.Contains(problems, log.Problem) || log.Problem == "" && other {
 					t.Errorf("problems are %q, want %q", problems, log.Problem)
 				}
 			})
