@@ -26,11 +26,18 @@ var (
 // Runner is `dotnet test`.
 func Runner() kit.Runner {
 	return kit.Runner{
-		Name:     name,
-		ID:       func(t flake.Test) string { return qualified(t) + t.Params },
-		Parse:    parse,
-		FromCase: fromCase,
-		Log:      logFormat(),
+		Name:       name,
+		ID:         func(t flake.Test) string { return qualified(t) + t.Params },
+		Parse:      parse,
+		FromCase:   fromCase,
+		Log:        logFormat(),
+		Detect:     detect,
+		Locate:     locate,
+		List:       list,
+		Command:    command,
+		Quarantine: quarantine,
+		Pin:        pin,
+		Marks:      marks,
 	}
 }
 

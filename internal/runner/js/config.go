@@ -114,7 +114,7 @@ func descend(src *kit.Source, keys []string) (open, depth int, held kit.Span) {
 
 // member finds a key in the object that opens at an offset. A shorthand one has an empty value.
 func member(src *kit.Source, open int, key string) (whole, value kit.Span, ok bool) {
-	for _, whole = range split(src, kit.Span{From: open + 1, To: src.Close(open)}, ',') {
+	for _, whole = range src.Split(kit.Span{From: open + 1, To: src.Close(open)}, ',') {
 		if m := memberKey().FindStringSubmatch(src.Bare[whole.From:whole.To]); m != nil && m[1] == key {
 			value = kit.Span{From: whole.To, To: whole.To}
 			if m[2] != "" {

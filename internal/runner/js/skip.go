@@ -96,7 +96,7 @@ func (c *call) statements(src *kit.Source, find func(string, int) [][]int) []kit
 	var found []kit.Span
 	for _, at := range find(src.Code[c.body:c.To], -1) {
 		span := kit.Span{From: c.body + at[0], To: c.body + at[1]}
-		before := strings.TrimRight(src.Code[:span.From], " \t\r\n")
+		before := src.Before(span.From)
 		starts := strings.ContainsAny(before[len(before)-1:], "{};")
 		// Without semicolons, the line before ends a statement unless it leaves one open.
 		if !starts && src.Line(len(before)-1) < src.Line(span.From) {

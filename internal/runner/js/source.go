@@ -84,7 +84,7 @@ func tests(src *kit.Source) []*call {
 }
 
 func callAt(src *kit.Source, from int) *call {
-	before := strings.TrimRight(src.Code[:from], " \t\r\n")
+	before := src.Before(from)
 	if strings.HasSuffix(before, ".") || strings.HasSuffix(src.Code[:from], "$") || strings.HasSuffix(before, "function") {
 		return nil
 	}
@@ -131,7 +131,7 @@ func afterTable(src *kit.Source, at int) int {
 
 // readArguments is false for a call that declares nothing, such as test.skip(onCI, "why").
 func (c *call) readArguments(src *kit.Source) bool {
-	arguments := split(src, kit.Span{From: c.open + 1, To: c.To - 1}, ',')
+	arguments := src.Split(kit.Span{From: c.open + 1, To: c.To - 1}, ',')
 	if len(arguments) == 0 || isFunction(src, arguments[0]) {
 		return false
 	}
@@ -155,27 +155,10 @@ func isFunction(src *kit.Source, argument kit.Span) bool {
 	return !strings.HasPrefix(code, "{") && (strings.Contains(code, "function") || strings.Contains(code, "=>") && !strings.ContainsAny(code[:1], "'\"`"))
 }
 
-// split cuts a span at each separator outside brackets, and trims the parts.
-func split(src *kit.Source, span kit.Span, separator byte) []kit.Span {
-	var parts []kit.Span
-	for from, at := span.From, span.From; at <= span.To; at++ {
-		if at < span.To && src.Code[at] != separator {
-			at = min(max(at, src.Close(at)), span.To-1)
-			continue
-		}
-		part := kit.Span{From: src.SkipSpace(from), To: from + len(strings.TrimRight(src.Code[from:at], " \t\r\n"))}
-		if part.From < part.To {
-			parts = append(parts, part)
-		}
-		from = at + 1
-	}
-	return parts
-}
-
 // titlePieces reads a title made of strings, templates and "+".
 func titlePieces(src *kit.Source, title kit.Span) []string {
 	pieces := []string{""}
-	for _, term := range split(src, title, '+') {
+	for _, term := range src.Split(title, '+') {
 		text, end, ok := src.StringAt(term.From)
 		if !ok || end != term.To {
 			pieces = append(pieces, "")
@@ -202,7 +185,7 @@ func (c *call) surroundings(src *kit.Source) (looped, shared bool) {
 	before := func(at int) string { return src.Code[max(0, at-32):at] }
 	callback := false
 	for open := src.Enclosing(c.From); open > limit; open = src.Enclosing(open) {
-		head := strings.TrimRight(src.Code[:open], " \t\r\n")
+		head := src.Before(open)
 		switch {
 		case src.Code[open] == '(':
 			looped = looped || repeater().MatchString(before(open))

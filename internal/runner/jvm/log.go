@@ -28,7 +28,7 @@ func logFormat(covers ...string) kit.LogFormat {
 	return kit.LogFormat{
 		Literals: []string{
 			" FAILED", " PASSED", " SKIPPED", "> Task :", "Execution failed for task", "BUILD SUCCESS", "-Dtests.seed=", "No tests found for given",
-			"<<< ", "Tests run:", "Failures:", "Errors:", flakes, "Failed tests:", "Tests in error:", "Flaked tests:", "Failed to execute goal",
+			"Time elapsed: ", "Tests run:", "Failures:", "Errors:", flakes, "Failed tests:", "Tests in error:", "Flaked tests:", "Failed to execute goal",
 			"Test.", "Tests.", "IT.", " » ", "random.seed", "default seed",
 			"JUnit ", "MethodSource", "─ ", " [X] ", "Test)", "Tests)", "IT)", "There was 1 failure", " failures:", "Testcase: ",
 			"Exception", "java.lang.", "org.opentest4j.", "junit.", ".java:", ".kt:", ".groovy:",

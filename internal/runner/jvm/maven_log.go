@@ -9,7 +9,7 @@ import (
 
 var (
 	surefireTotals = kit.Lazy(`^Tests run: \d+, Failures: (\d+), Errors: (\d+)(?:.*-+ in (\S.*))?`)
-	surefireResult = kit.Lazy(`^(\S.*?)(?: --)? +Time elapsed: [\d.,]+ s(?:ec)? +<<< (FAILURE|ERROR|SKIPPED)!`)
+	surefireResult = kit.Lazy(`^(\S.*?)(?: --)? +Time elapsed: [\d.,]+ s(?:ec)?(?: +<<< (FAILURE|ERROR|SKIPPED)!|$)`)
 	// "Class.method:47", where the class may be "Sub>Base" and the method may have a case.
 	surefireRecap = kit.Lazy(`^(` + className + `)(?:>` + className + `)*[.#](` + identifier + `(?:\([^()]*\)|\{[^{}]*\})?(?:\[[^\]]*\])?)(:\d+(?:->\S+)?)?(?: +(.*))?$`)
 	surefireOld   = kit.Lazy(`^(` + identifier + `(?:\[.*?\])?)\((` + className + `)\)(?::? (.*))?$`)
@@ -34,7 +34,7 @@ func (r *reader) mavenLine(text string) bool {
 	switch {
 	case strings.HasPrefix(text, "Tests run:"):
 		r.mavenTotals(text)
-	case strings.Contains(text, "<<< "):
+	case strings.Contains(text, "Time elapsed: "):
 		return r.mavenResult(text)
 	case text == "BUILD SUCCESS":
 		r.tool = maven
@@ -69,9 +69,14 @@ func (r *reader) mavenResult(text string) bool {
 		return false
 	}
 	r.section = ""
-	if t := r.surefireTest(m[1]); m[2] == "SKIPPED" {
+	switch t := r.surefireTest(m[1]); m[2] {
+	case "":
+		// Only the plain report format lists passes.
+		r.open = nil
+		r.Add(t, flake.Passed)
+	case "SKIPPED":
 		r.Add(t, flake.Skipped)
-	} else {
+	default:
 		r.fail(t)
 	}
 	return true

@@ -25,10 +25,18 @@ func JUnit() kit.Runner { return family(console, "#", logFormat()) }
 
 func family(name, separator string, log kit.LogFormat) kit.Runner {
 	return kit.Runner{
-		Name:     name,
-		ID:       func(t flake.Test) string { return id(t, separator) },
-		Parse:    func(text string) (flake.Test, bool) { return parse(name, text) },
-		FromCase: func(c junit.Case) (flake.Test, bool) { return fromCase(name, c) },
-		Log:      log,
+		Name:       name,
+		ID:         func(t flake.Test) string { return id(t, separator) },
+		Parse:      func(text string) (flake.Test, bool) { return parse(name, text) },
+		FromCase:   func(c junit.Case) (flake.Test, bool) { return fromCase(name, c) },
+		Log:        log,
+		Detect:     func(p kit.Project) ([]string, error) { return detect(p, name) },
+		Locate:     locate,
+		List:       list,
+		Seeding:    seeding,
+		Command:    command,
+		Quarantine: quarantine,
+		Pin:        pin,
+		Marks:      marks,
 	}
 }

@@ -1,0 +1,158 @@
+package dotnet
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
+
+var (
+	classHead     = kit.Lazy(`\b(?:class|record|struct)\s+(\p{Lu}[\pL\pN_]*)`)
+	namespaceHead = kit.Lazy(`\bnamespace\s+([\w.]+)`)
+	fileNamespace = kit.Lazy(`\bnamespace\s+([\w.]+)\s*;`)
+	// A method that follows an attribute list.
+	methodHead    = kit.Lazy(`\]\s*((?:[\w.<>?]+\s+)+)(` + identifier + `)\s*(?:<[\w\s,]+>)?\s*\(`)
+	attributeName = kit.Lazy(`^(?:\w+\.)*(\w+?)(?:Attribute)?\s*(\(|$)`)
+	// Projects derive their own, such as WindowsFact.
+	testAttribute = kit.Lazy(`(?:Fact|Theory|TestMethod)$|^(?:Test|TestCase|TestCaseSource)$`)
+)
+
+type attribute struct {
+	kit.Span
+	name string
+	// list is the brackets around it, and arguments is empty if it has none.
+	list      kit.Span
+	arguments []kit.Span
+	// closer is the offset of its ")", or -1.
+	closer int
+}
+
+type method struct {
+	// Span runs from the first attribute to the end of the block.
+	kit.Span
+	attributes []attribute
+	classes    []kit.Block
+	test       flake.Test
+	// body is the offset of the "{", or -1.
+	body int
+}
+
+// attributesBefore reads the attribute lists that end at an offset, in the order written.
+func attributesBefore(src *kit.Source, at int) (all []attribute, from int) {
+	for from = at; strings.HasSuffix(src.Before(from), "]"); {
+		end := len(src.Before(from))
+		open := src.Enclosing(end - 1)
+		if open < 0 {
+			break
+		}
+		var list []attribute
+		for _, span := range src.Split(kit.Span{From: open + 1, To: end - 1}, ',') {
+			m := attributeName().FindStringSubmatchIndex(src.Code[span.From:span.To])
+			if m == nil {
+				continue
+			}
+			a := attribute{Span: span, name: src.Code[span.From+m[2] : span.From+m[3]], list: kit.Span{From: open, To: end}, closer: -1}
+			if m[5] > m[4] {
+				a.closer = src.Close(span.From + m[4])
+				a.arguments = src.Split(kit.Span{From: span.From + m[5], To: a.closer}, ',')
+			}
+			list = append(list, a)
+		}
+		all, from = append(list, all...), open
+	}
+	return all, from
+}
+
+func (m method) attribute(match func(name string) bool) (attribute, bool) {
+	if i := slices.IndexFunc(m.attributes, func(a attribute) bool { return match(a.name) }); i >= 0 {
+		return m.attributes[i], true
+	}
+	return attribute{}, false
+}
+
+// tests returns a file's test methods.
+func tests(src *kit.Source) []method {
+	classes, namespaces := src.Blocks(classHead()), src.Blocks(namespaceHead())
+	var outer []string
+	if m := fileNamespace().FindStringSubmatch(src.Code); m != nil {
+		outer = m[1:]
+	}
+	var found []method
+	for _, at := range methodHead().FindAllStringSubmatchIndex(src.Code, -1) {
+		m := method{body: -1, test: flake.Test{Runner: name, File: src.Path, Line: src.Line(at[4]), Name: src.Code[at[4]:at[5]]}}
+		m.attributes, m.From = attributesBefore(src, at[2])
+		m.classes, m.test.Suite = kit.Around(classes, at[2])
+		_, inner := kit.Around(namespaces, at[2])
+		m.test.Package = strings.Join(slices.Concat(outer, inner), ".")
+		m.To = src.Close(at[1]-1) + 1
+		if _, ok := m.attribute(testAttribute().MatchString); !ok || len(m.classes) == 0 || m.To == 0 {
+			continue
+		}
+		if next := src.SkipSpace(m.To); src.Code[next:min(next+1, len(src.Code))] == "{" {
+			m.body, m.To = next, max(next, src.Close(next))+1
+		}
+		found = append(found, m)
+	}
+	return found
+}
+
+// matching returns the tests in a file that a name could mean. A stack frame
+// writes a nested class with a dot, so the two are compared alike.
+func matching(src *kit.Source, t flake.Test) []method {
+	dotted := func(t flake.Test) string { return "." + strings.ReplaceAll(qualified(t), "+", ".") }
+	return slices.DeleteFunc(tests(src), func(m method) bool {
+		return !strings.HasSuffix(dotted(m.test), dotted(t)) || t.Resolved && dotted(m.test) != dotted(t)
+	})
+}
+
+func isTestFile(file string) bool {
+	lower := strings.ToLower(file)
+	return path.Ext(file) == ".cs" && (strings.Contains(lower, "test") || strings.Contains(lower, "spec") || testClass().MatchString(strings.TrimSuffix(path.Base(file), ".cs")))
+}
+
+func locate(p kit.Project, t flake.Test) ([]flake.Test, error) {
+	return p.Find(t, kit.Search{Match: isTestFile, Needle: t.Name, In: func(src *kit.Source) (hits []flake.Test) {
+		for _, m := range matching(src, t) {
+			hits = append(hits, m.test)
+		}
+		return hits
+	}})
+}
+
+func definition(p kit.Project, t flake.Test) (*kit.Source, method, error) {
+	src, err := p.Open(t.File)
+	if err != nil {
+		return nil, method{}, err
+	}
+	switch found := matching(src, t); len(found) {
+	case 0:
+		return nil, method{}, kit.Refusal("the test is no longer in " + t.File)
+	case 1:
+		return src, found[0], nil
+	}
+	return nil, method{}, kit.Refusal("several tests in " + t.File + " are called " + t.Name)
+}
+
+// list returns the tests of t's project, which share a process.
+func list(p kit.Project, t flake.Test) ([]flake.Test, error) {
+	dir := p.NearestDir(t.File, projectFiles...)
+	files, err := p.Files(func(file string) bool { return isTestFile(file) && (dir == "." || strings.HasPrefix(file, dir+"/")) })
+	if err != nil {
+		return nil, err
+	}
+	var all []flake.Test
+	for _, file := range files {
+		src, err := p.Open(file)
+		if err != nil {
+			return nil, err
+		}
+		for _, m := range tests(src) {
+			m.test.Resolved = true
+			all = append(all, m.test)
+		}
+	}
+	return all, nil
+}

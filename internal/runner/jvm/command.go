@@ -1,0 +1,68 @@
+package jvm
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
+
+func command(p kit.Project, spec kit.Spec) (c kit.Command, err error) {
+	switch spec.Test.Runner {
+	case gradle:
+		c = gradleCommand(p, spec)
+	case maven:
+		c = mavenCommand(p, spec)
+	default:
+		c, err = consoleCommand(p, spec)
+	}
+	c.Env = append(c.Env, kit.SeedEnv(spec.Seed)...)
+	return c, err
+}
+
+// selection returns what to run: methods, or for a suite the test's class with no Name, or nothing for all.
+func selection(p kit.Project, spec kit.Spec) []flake.Test {
+	t := spec.Test
+	switch {
+	case spec.Scope != flake.Suite || spec.With != nil:
+		// A filter takes the method's real name, never its display name.
+		if t.Resolved && !isIdentifier().MatchString(t.Name) {
+			if _, m, ok, _ := definition(p, t); ok {
+				t.Name = m.name
+			}
+		}
+		return append(slices.Clone(spec.With), t)
+	case spec.Whole || len(t.Suite) == 0:
+		return nil
+	}
+	return []flake.Test{{Package: t.Package, Suite: t.Suite[:1]}}
+}
+
+// wrapper returns a build tool's wrapper script as seen from dir, or else its plain name.
+func wrapper(p kit.Project, dir, script, plain string) string {
+	file, ok := p.Nearest(dir+"/"+script, script)
+	if !ok {
+		return plain
+	}
+	if file = kit.Rel(dir, file); !strings.HasPrefix(file, "../") {
+		return "./" + file
+	}
+	return file
+}
+
+func defines(properties []string) []string {
+	flags := make([]string, len(properties))
+	for i, property := range properties {
+		flags[i] = "-D" + property
+	}
+	return flags
+}
+
+// classPattern matches a class whose package, or whose name, may be unknown.
+func classPattern(t flake.Test) string {
+	if !isClass().MatchString(binaryName(t)) {
+		return "*"
+	}
+	return binaryName(t)
+}

@@ -1,0 +1,121 @@
+package jvm
+
+import (
+	_ "embed"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
+
+const outcomesName = "outcomes.gradle"
+
+//go:embed outcomes.gradle
+var outcomesScript string
+
+var (
+	isTask    = kit.Lazy(`^` + taskPath + `$`)
+	sourceSet = kit.Lazy(`(?:^|/)src/(\w*[tT]est\w*)/`)
+)
+
+func gradleCommand(p kit.Project, spec kit.Spec) kit.Command {
+	t := spec.Test
+	root := gradleRoot(p, t.File)
+	launcher := "./gradlew"
+	if p.Tree != nil {
+		launcher = wrapper(p, root, "gradlew", gradle)
+	}
+	c := p.Launch(t.File, root, launcher)
+	chosen := selection(p, spec)
+
+	// A config's command may name the task itself, as "./gradlew integrationTest" does.
+	if !slices.ContainsFunc(c.Args[1:], func(word string) bool { return testTask().MatchString(":" + word) }) {
+		project, task, folder := gradleTarget(p, t, c.Dir)
+		if folder != "" {
+			c.Add("--project-dir=" + folder)
+		}
+		// Without the clean, Gradle takes an unchanged test to be up to date.
+		c.Add(project+"clean"+strings.ToUpper(task[:1])+task[1:], project+task)
+	}
+	for _, test := range chosen {
+		for _, pattern := range gradleFilter(test) {
+			c.Add("--tests", pattern)
+		}
+	}
+	c.Add("--no-build-cache")
+	if by, properties := seedProperties(p, spec); by == byRandomized {
+		c.Add(defines(properties)...)
+	} else if len(properties) > 0 {
+		// Gradle does not hand its own properties to the JVM that runs the tests.
+		c.Env = append(c.Env, "JAVA_TOOL_OPTIONS="+strings.Join(defines(properties), " "))
+	}
+	if spec.Scratch != "" {
+		script := outcomesScript
+		if len(chosen) > 0 && chosen[len(chosen)-1].Name != t.Name && !isIdentifier().MatchString(t.Name) {
+			script = strings.Replace(script, "test.name", "test.displayName", 1)
+		}
+		c.Files = map[string]string{outcomesName: script}
+		c.Add("--quiet", "--console=plain", "--init-script", path.Join(spec.Scratch, outcomesName))
+	}
+	return c
+}
+
+func gradleRoot(p kit.Project, file string) string {
+	if _, ok := p.Nearest(file, gradleSettings...); ok {
+		return p.NearestDir(file, gradleSettings...)
+	}
+	return outermost(p, file, gradleBuilds)
+}
+
+// gradleTarget returns a test's project, as a prefix such as ":core:", and its
+// task. A project that settings call something else is given by its folder.
+func gradleTarget(p kit.Project, t flake.Test, root string) (project, task, folder string) {
+	if isTask().MatchString(t.Target) {
+		at := strings.LastIndexByte(t.Target, ':') + 1
+		return t.Target[:at], t.Target[at:], ""
+	}
+	m := sourceSet().FindStringSubmatchIndex(t.File)
+	module, task := p.NearestDir(t.File, gradleBuilds...), "test"
+	if m != nil {
+		module, task = path.Clean(t.File[:m[0]]), t.File[m[2]:m[3]]
+	}
+	build, _ := p.Nearest(t.File, gradleBuilds...)
+	switch {
+	case task == "commonTest":
+		task = "jvmTest"
+	case (task == "test" || task == "androidUnitTest") && p.Contains(build, "android {"):
+		task = "testDebugUnitTest"
+	}
+	module = kit.Rel(root, module)
+	name := strings.ReplaceAll(module, "/", ":")
+	settings, _ := p.Nearest(t.File, gradleSettings...)
+	switch {
+	case t.File == "" || strings.HasPrefix(module, ".."):
+		return "", task, ""
+	case module == ".":
+		return ":", task, ""
+	case isTask().MatchString(":"+name) && (p.Tree == nil || p.Contains(settings, name+`"`, name+`'`) && !p.Contains(settings, "projectDir", ".name = \"$")):
+		return ":" + name + ":", task, ""
+	}
+	return "", task, module
+}
+
+func gradleFilter(t flake.Test) []string {
+	class := classPattern(t)
+	// Gradle matches a bare class name only if it is not nested.
+	if t.Package == "" && len(t.Suite) > 1 && class != "*" {
+		class = "*" + class
+	}
+	switch {
+	case t.Name == "":
+		return []string{class, class + "$*"}
+	case strings.HasPrefix(t.Params, "{"):
+		return []string{class + "." + t.Name + " " + t.Params}
+	case t.Params != "":
+		// JUnit 4 puts the case in the method's name, and JUnit 5 does not.
+		return []string{class + "." + t.Name, class + "." + t.Name + "[*"}
+	}
+	return []string{class + "." + t.Name}
+}

@@ -1,0 +1,244 @@
+package jvm
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
+
+const (
+	// deepestBase is how many superclasses are searched for an inherited test.
+	deepestBase = 4
+	pomName     = "pom.xml"
+)
+
+var (
+	gradleSettings = []string{"settings.gradle", "settings.gradle.kts"}
+	gradleBuilds   = []string{"build.gradle", "build.gradle.kts"}
+)
+
+func isSource(file string) bool {
+	return slices.Contains([]string{".java", ".kt", ".groovy"}, path.Ext(file))
+}
+
+func stem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
+
+func isTestFile(file string) bool {
+	return isSource(file) && (testClass().MatchString(stem(file)) || strings.Contains(strings.ToLower(path.Dir(file)), "test"))
+}
+
+func locate(p kit.Project, t flake.Test) ([]flake.Test, error) {
+	search := kit.Search{Match: isTestFile, Needle: t.Name}
+	search.In = func(src *kit.Source) (hits []flake.Test) {
+		for _, m := range matching(src, t) {
+			hit := describe(p, src, m, t)
+			// Gradle's logs and reports know a test only by its display name.
+			if hit.Runner == gradle {
+				hit.Name = t.Name
+			}
+			hits = append(hits, hit)
+		}
+		return hits
+	}
+	if len(t.Suite) == 0 {
+		return p.Find(t, search)
+	}
+	// A class is nearly always in the file of its name.
+	own := func(file string) bool { return isSource(file) && stem(file) == t.Suite[0] }
+	if files, _ := p.Files(own); len(files) == 0 {
+		return p.Find(t, search)
+	}
+	search.Match = own
+	if found, err := p.Find(t, search); len(found) > 0 || err != nil {
+		return found, err
+	}
+	return locateInherited(p, t, own)
+}
+
+// locateInherited places a test that a superclass defines at the class that runs it.
+func locateInherited(p kit.Project, t flake.Test, own func(string) bool) ([]flake.Test, error) {
+	var failure error
+	found, err := p.Find(t, kit.Search{Match: own, In: func(src *kit.Source) []flake.Test {
+		class, ok := classOf(src, t)
+		if !ok {
+			return nil
+		}
+		ok, err := inherits(p, baseOf(src, class), t.Name, deepestBase)
+		if err != nil {
+			failure = err
+		}
+		if !ok {
+			return nil
+		}
+		return []flake.Test{describe(p, src, method{name: t.Name, at: class.Head.From + 1, suite: t.Suite}, t)}
+	}})
+	if len(found) == 0 && err == nil {
+		err = failure
+	}
+	return found, err
+}
+
+func inherits(p kit.Project, base, name string, depth int) (bool, error) {
+	files, err := p.Files(func(file string) bool { return isSource(file) && stem(file) == base })
+	if len(files) == 0 || depth == 0 {
+		return false, err
+	}
+	src, err := p.Open(files[0])
+	if err != nil {
+		return false, err
+	}
+	parent := flake.Test{Suite: []string{base}, Name: name}
+	if len(matching(src, parent)) > 0 {
+		return true, nil
+	}
+	class, ok := classOf(src, parent)
+	if !ok {
+		return false, nil
+	}
+	return inherits(p, baseOf(src, class), name, depth-1)
+}
+
+func classOf(src *kit.Source, t flake.Test) (kit.Block, bool) {
+	classes := src.Blocks(classHead())
+	for _, class := range classes {
+		if _, names := kit.Around(classes, class.Body.From); slices.Equal(names, t.Suite) && inPackage(src, t) {
+			return class, true
+		}
+	}
+	return kit.Block{}, false
+}
+
+func inPackage(src *kit.Source, t flake.Test) bool {
+	return t.Package == "" || strings.HasSuffix("."+packageOf(src), "."+t.Package)
+}
+
+// matching returns the tests in a file that a name could mean, by their real names or their display names.
+func matching(src *kit.Source, t flake.Test) []method {
+	if !inPackage(src, t) {
+		return nil
+	}
+	return slices.DeleteFunc(methods(src), func(m method) bool {
+		if m.name != t.Name && m.displayName(src) != t.Name || !m.isTest(src) || len(t.Suite) > len(m.suite) {
+			return true
+		}
+		skipped := len(m.suite) - len(t.Suite)
+		for i, name := range t.Suite {
+			if class := m.classes[skipped+i]; name != class.Name && name != classDeclaration(src, class).displayName(src) {
+				return true
+			}
+		}
+		return skipped > 0 && (t.Resolved || t.Package != "")
+	})
+}
+
+// describe names a definition, under the tool that builds it.
+func describe(p kit.Project, src *kit.Source, m method, asked flake.Test) flake.Test {
+	t := flake.Test{Runner: asked.Runner, File: src.Path, Line: src.Line(m.at), Package: packageOf(src), Suite: m.suite, Name: m.name, Wrapper: asked.Wrapper}
+	if p.Settings(src.Path).Runner == asked.Runner || t.Wrapper != "" {
+		return t
+	}
+	_, byMaven := p.Nearest(src.Path, pomName)
+	_, byGradle := p.Nearest(src.Path, slices.Concat(gradleBuilds, gradleSettings)...)
+	_, byBazel := p.Nearest(src.Path, "BUILD.bazel", "BUILD")
+	switch {
+	case byMaven && (!byGradle || asked.Runner == maven):
+		t.Runner = maven
+	case byGradle:
+		t.Runner = gradle
+	case byBazel:
+		t.Runner, t.Wrapper = console, "bazel"
+	default:
+		t.Runner = console
+	}
+	return t
+}
+
+// definition finds a resolved test in its file again. It is false for an inherited one.
+func definition(p kit.Project, t flake.Test) (*kit.Source, method, bool, error) {
+	src, err := p.Open(t.File)
+	if err != nil {
+		return nil, method{}, false, err
+	}
+	switch found := matching(src, t); len(found) {
+	case 0:
+		return src, method{}, false, nil
+	case 1:
+		return src, found[0], true, nil
+	}
+	return nil, method{}, false, kit.Refusal("several tests in " + t.File + " are called " + t.Name)
+}
+
+// list returns the tests of t's module, which share a JVM.
+func list(p kit.Project, t flake.Test) ([]flake.Test, error) {
+	root, _, _ := strings.Cut(t.File, "/java/")
+	files, err := p.Files(func(file string) bool {
+		return isTestFile(file) && (root == t.File && moduleOf(p, file) == moduleOf(p, t.File) || strings.HasPrefix(file, root+"/"))
+	})
+	if err != nil {
+		return nil, err
+	}
+	var all []flake.Test
+	for _, file := range files {
+		src, err := p.Open(file)
+		if err != nil {
+			return nil, err
+		}
+		for _, m := range methods(src) {
+			if m.isTest(src) && !m.abstract(src) {
+				test := describe(p, src, m, t)
+				test.Resolved = true
+				all = append(all, test)
+			}
+		}
+	}
+	return all, nil
+}
+
+// abstract reports whether only subclasses run a method.
+func (m method) abstract(src *kit.Source) bool {
+	class := m.classes[len(m.classes)-1]
+	return slices.Contains(classDeclaration(src, class).modifiers, "abstract") || strings.Contains(src.Code[class.Head.From:class.Head.To], "interface ")
+}
+
+func moduleOf(p kit.Project, file string) string {
+	return p.NearestDir(file, slices.Concat(gradleBuilds, []string{pomName})...)
+}
+
+// detect returns the outermost folders that have a tool's build file. JUnit's
+// launcher is for tests that no build tool claims.
+func detect(p kit.Project, runner string) ([]string, error) {
+	names := map[string][]string{gradle: slices.Concat(gradleSettings, gradleBuilds), maven: {pomName}}[runner]
+	if runner == console {
+		files, err := p.Files(func(file string) bool { return path.Ext(file) == ".java" && testClass().MatchString(stem(file)) })
+		if len(files) == 0 {
+			return nil, err
+		}
+		if _, built := p.Nearest(files[0], slices.Concat(gradleSettings, gradleBuilds, []string{pomName, "BUILD", "BUILD.bazel"})...); built {
+			return nil, nil
+		}
+		return []string{"."}, nil
+	}
+	files, err := p.Files(kit.Named(names...))
+	var dirs []string
+	for _, file := range files {
+		if dir := outermost(p, file, names); !slices.Contains(dirs, dir) && !strings.Contains(dir, "src/") && !strings.Contains(dir, "node_modules") {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs, err
+}
+
+// outermost returns the highest folder around a file that has one of the names, or ".".
+func outermost(p kit.Project, file string, names []string) string {
+	dir := p.NearestDir(file, names...)
+	for dir != "." {
+		if _, ok := p.Nearest(dir, names...); !ok {
+			break
+		}
+		dir = p.NearestDir(dir, names...)
+	}
+	return dir
+}

@@ -1,0 +1,96 @@
+package jvm
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
+
+var (
+	isArtifact = kit.Lazy(`^:[\w.-]+$`)
+	// The classes that Failsafe runs unless told otherwise.
+	integration = kit.Lazy(`^IT\p{Lu}|IT(?:Case)?$`)
+)
+
+func mavenCommand(p kit.Project, spec kit.Spec) kit.Command {
+	t := spec.Test
+	root := mavenRoot(p, t.File)
+	c := p.Launch(t.File, root, wrapper(p, root, "mvnw", "mvn"))
+	pom, _ := p.Nearest(t.File, pomName)
+
+	goal, plugin, property := "test", "surefire", "test"
+	if len(t.Suite) > 0 && integration().MatchString(t.Suite[0]) && (p.Tree == nil || p.Contains(pom, "failsafe") || p.Contains(path.Join(root, pomName), "failsafe")) {
+		goal, plugin, property = "verify", "failsafe", "it.test"
+	}
+	if !slices.Contains(c.Args, "test") && !slices.Contains(c.Args, "verify") {
+		c.Add(goal)
+	}
+	module := ""
+	if dir := kit.Rel(c.Dir, path.Dir(pom)); pom != "" && dir != "." && !strings.HasPrefix(dir, "..") {
+		module = kit.Operand(dir)
+	} else if pom == "" && isArtifact().MatchString(t.Target) {
+		module = t.Target
+	}
+	if module != "" {
+		c.Add("-pl", module, "-am")
+	}
+	if chosen := selection(p, spec); len(chosen) > 0 {
+		c.Add("-D" + property + "=" + mavenFilter(chosen))
+		if plugin == "failsafe" {
+			c.Add("-Dtest=none")
+		}
+		// The modules that this one needs are built too, and do not have the test.
+		if module != "" || plugin == "failsafe" {
+			c.Add("-Dsurefire.failIfNoSpecifiedTests=false", "-DfailIfNoTests=false")
+		}
+		if module != "" && plugin == "failsafe" {
+			c.Add("-Dfailsafe.failIfNoSpecifiedTests=false", "-Dit.failIfNoSpecifiedTests=false")
+		}
+	}
+	_, properties := seedProperties(p, spec)
+	c.Add(defines(properties)...)
+	if spec.Scratch != "" {
+		// Its reports cannot be sent elsewhere, but the plain format lists passes.
+		c.Add("--batch-mode", "-D"+plugin+".reportFormat=plain", "-D"+plugin+".useFile=false", "-D"+plugin+".rerunFailingTestsCount=0")
+	}
+	return c
+}
+
+// mavenRoot is the highest folder around a file whose pom gathers modules.
+func mavenRoot(p kit.Project, file string) string {
+	dir := p.NearestDir(file, pomName)
+	for dir != "." {
+		parent, ok := p.Nearest(dir, pomName)
+		if !ok || !p.Contains(parent, "<module>") {
+			break
+		}
+		dir = path.Dir(parent)
+	}
+	return dir
+}
+
+func mavenFilter(tests []flake.Test) string {
+	var patterns []string
+	for _, t := range tests {
+		// These part or negate patterns, and cannot be escaped.
+		name := strings.Map(func(r rune) rune {
+			if strings.ContainsRune(",+#!%", r) {
+				return '?'
+			}
+			return r
+		}, t.Name)
+		switch class := classPattern(t); {
+		case name == "":
+			patterns = append(patterns, class, class+"$*")
+		case t.Params != "":
+			// JUnit 4 puts the case in the method's name, and JUnit 5 does not.
+			patterns = append(patterns, class+"#"+name+"+"+name+"[*]")
+		default:
+			patterns = append(patterns, class+"#"+name)
+		}
+	}
+	return strings.Join(patterns, ",")
+}

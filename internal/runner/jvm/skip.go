@@ -1,0 +1,166 @@
+package jvm
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
+
+var (
+	skipMarks  = []string{"Disabled", "Ignore", "AwaitsFix", "BadApple"}
+	notEnabled = kit.Lazy(`\benabled\s*=\s*(false)`)
+	// The base classes that bring in randomizedtesting, and with it Lucene's own skip mark.
+	randomizedBase = kit.Lazy(`\bextends\s+(?:ES|OpenSearch|Lucene|Solr)\w*TestCase\w*`)
+)
+
+func quarantine(p kit.Project, t flake.Test, note kit.Note) ([]kit.Change, error) {
+	src, m, err := single(p, t)
+	if err != nil {
+		return nil, err
+	}
+	class, arguments := skipMark(src, m), "("+note.Quoted()+")"
+	switch class {
+	case "":
+		return nil, kit.Refusal("the test has no @Test, so it is run in JUnit 3's way, which has no skip mark")
+	case "AwaitsFix":
+		arguments = `(bugUrl = "` + note.URL() + `")`
+	case "kotlin.test.Ignore":
+		arguments = ""
+	}
+	return annotate(src, src.Quarantine(note), m.from, class, arguments)
+}
+
+// single returns a test's definition if an edit to it would touch no other test.
+func single(p kit.Project, t flake.Test) (*kit.Source, method, error) {
+	src, m, ok, err := definition(p, t)
+	if err != nil {
+		return nil, m, err
+	}
+	_, repeated := m.annotation("RepeatedTest")
+	switch {
+	case !ok || m.abstract(src):
+		return nil, m, kit.Refusal("the test is inherited, so an edit would touch every class that shares it")
+	case t.Params != "" && !repeated:
+		return nil, m, kit.Refusal("the test is one case of " + m.name + ", and an edit would touch them all; name the method alone for that")
+	}
+	return src, m, nil
+}
+
+// skipMark returns the annotation that skips a method in its framework, or "".
+func skipMark(src *kit.Source, m method) string {
+	from := importOf(src, "Test")
+	a, annotated := m.annotation(testMarks...)
+	if written := strings.Fields(src.Code[a.From:a.To] + " "); annotated && strings.Contains(strings.Split(written[0], "(")[0], ".") {
+		from = written[0][1:]
+	}
+	uses := func(framework string) bool {
+		return strings.HasPrefix(from, framework) || from == "" && strings.Contains(src.Code, "import "+framework)
+	}
+	switch {
+	case annotated && a.name != "Test" && a.name != "Theory", uses("org.junit.jupiter.") && len(m.annotations) > 0:
+		return "org.junit.jupiter.api.Disabled"
+	case uses("org.testng."):
+		return "org.testng.annotations.Ignore"
+	case uses("kotlin.test."):
+		return "kotlin.test.Ignore"
+	case uses("spock."), strings.ContainsAny(src.Bare[m.at:m.at+1], `"'`):
+		return "spock.lang.Ignore"
+	case randomizedBase().MatchString(src.Code):
+		return "AwaitsFix"
+	case annotated:
+		return "org.junit.Ignore"
+	}
+	return ""
+}
+
+// annotate puts an annotation before the declaration at an offset, and imports it if need be.
+func annotate(src *kit.Source, edit *kit.Edit, at int, class, arguments string) ([]kit.Change, error) {
+	dot := strings.LastIndexByte(class, '.')
+	name := class[dot+1:]
+	switch imported := importOf(src, name); {
+	case dot < 0, imported == class, imported == "" && strings.Contains(src.Code, "import "+class[:dot]+".*"):
+	case imported != "":
+		name = class
+	default:
+		statement := "import " + class
+		if path.Ext(src.Path) == ".java" {
+			statement += ";"
+		}
+		edit.Import(importPlace(src, class), name, statement)
+	}
+	if at == src.LineStart(at)+len(src.Indent(at)) {
+		return edit.Above(at, "@"+name+arguments).Changes()
+	}
+	// The marker spells out an edit within a line, so the reason is left to it.
+	if !strings.HasPrefix(arguments, `("Flaky`) {
+		name += arguments
+	}
+	return edit.Replace(kit.Span{From: at, To: at}, "@"+name+" ").Changes()
+}
+
+// importPlace returns where an import keeps the others in order.
+func importPlace(src *kit.Source, class string) int {
+	place, closest := 0, -1
+	if m := packageLine().FindStringIndex(src.Code); m != nil {
+		place = src.NextLine(m[1])
+	}
+	for _, m := range importLine().FindAllStringSubmatchIndex(src.Code, -1) {
+		other, shared := src.Code[m[4]:m[5]], 0
+		for shared < min(len(other), len(class)) && other[shared] == class[shared] {
+			shared++
+		}
+		switch {
+		case m[2] >= 0:
+		case other < class && shared >= closest:
+			place, closest = src.NextLine(m[1]), shared
+		case shared > closest:
+			place, closest = src.LineStart(m[4]), shared
+		}
+	}
+	return place
+}
+
+func marks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
+	src, m, ok, err := definition(p, t)
+	if err != nil {
+		return nil, err
+	}
+	var found []kit.Mark
+	if ok {
+		found = slices.Concat(src.Marks(m.span(src)), theirSkips(src, m.declaration, true), theirSeeds(src, m.declaration))
+	} else if class, ok := classOf(src, t); ok {
+		m.classes = []kit.Block{class}
+	}
+	for _, class := range m.classes {
+		d := classDeclaration(src, class)
+		found = append(found, theirSkips(src, d, false)...)
+		for _, mark := range slices.Concat(src.Marks(kit.Span{From: d.from, To: class.Body.From}), theirSeeds(src, d)) {
+			if mark.SuiteWide = true; mark.Remedy == flake.Pin {
+				found = append(found, mark)
+			}
+		}
+	}
+	pins, err := orderPins(p, t)
+	return append(found, pins...), err
+}
+
+// theirSkips finds people's skips. Undoing a class's would start its other tests too.
+func theirSkips(src *kit.Source, d declaration, undoable bool) []kit.Mark {
+	var found []kit.Mark
+	for _, a := range d.annotations {
+		undo := []kit.Splice{src.Cut(a.Span)}
+		if m := notEnabled().FindStringSubmatchIndex(src.Code[a.From:a.To]); m != nil && a.name == "Test" {
+			undo[0] = kit.Splice{Span: kit.Span{From: a.From + m[2], To: a.From + m[3]}, Text: "true"}
+		} else if !slices.Contains(skipMarks, a.name) || src.Ours(a.Span) {
+			continue
+		}
+		if !undoable {
+			undo = nil
+		}
+		found = append(found, src.Theirs(flake.Quarantine, a.From, undo...))
+	}
+	return found
+}

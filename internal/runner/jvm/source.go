@@ -1,0 +1,175 @@
+package jvm
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
+
+var (
+	packageLine = kit.Lazy(`(?m)^[ \t]*package\s+([\w.]+)`)
+	importLine  = kit.Lazy(`(?m)^[ \t]*import\s+(static\s+)?([\w.]+\*?)`)
+	classHead   = kit.Lazy(`(?:^|[^.:\w])(?:class|interface|object|enum|record)\s+(\p{Lu}[\pL\pN_$]*)`)
+	// Kotlin may put a name in backticks, and Spock in quotes.
+	methodHead = kit.Lazy(`\b(?:void|fun|def|(?:\w+<[^(){};=]*Dynamic\w+>))\s+(` + identifier + "|`[^`\n]+`" + `|"[^"\n]+"|'[^'\n]+')\s*\(`)
+	superclass = kit.Lazy(`(?:\bextends|\bimplements|:)\s*(?:\w+\.)*(\p{Lu}\w*)`)
+	lastWord   = kit.Lazy(`@?[\w.]+$`)
+	modifiers  = []string{"public", "protected", "private", "internal", "static", "final", "abstract", "open", "override", "suspend", "default", "synchronized", "inner"}
+	testMarks  = []string{"Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate", "Property", "Theory"}
+	setUpMarks = kit.Lazy(`^(?:Before|After)|^(?:DataProvider|Parameters|Override)$`)
+)
+
+// declaration is a class or method with what stands before it.
+type declaration struct {
+	// from is where its first annotation or modifier starts.
+	from        int
+	annotations []annotation
+	modifiers   []string
+}
+
+type annotation struct {
+	kit.Span
+	// name has no package, and arguments is empty if there are no brackets.
+	name      string
+	arguments kit.Span
+}
+
+// method is a method of a class in the source.
+type method struct {
+	declaration
+	name string
+	// at is the offset of the name, and body that of the "{", or -1.
+	at, body   int
+	parameters kit.Span
+	classes    []kit.Block
+	suite      []string
+}
+
+func (d declaration) annotation(names ...string) (annotation, bool) {
+	i := slices.IndexFunc(d.annotations, func(a annotation) bool { return slices.Contains(names, a.name) })
+	if i < 0 {
+		return annotation{}, false
+	}
+	return d.annotations[i], true
+}
+
+// declarationAt reads backwards from a keyword.
+func declarationAt(src *kit.Source, keyword int) declaration {
+	d := declaration{from: keyword}
+	for {
+		before := src.Before(d.from)
+		a := annotation{Span: kit.Span{To: len(before)}}
+		if strings.HasSuffix(before, ")") {
+			open := src.Enclosing(len(before) - 1)
+			if open < 0 {
+				return d
+			}
+			a.arguments, before = kit.Span{From: open + 1, To: len(before) - 1}, src.Before(open)
+		}
+		word := lastWord().FindString(before[max(0, len(before)-128):])
+		a.From = len(before) - len(word)
+		switch {
+		case strings.HasPrefix(word, "@"):
+			a.name = word[max(1, strings.LastIndexByte(word, '.')+1):]
+			d.annotations = append(d.annotations, a)
+		case slices.Contains(modifiers, word) && a.arguments.To == 0:
+			d.modifiers = append(d.modifiers, word)
+		default:
+			return d
+		}
+		d.from = a.From
+	}
+}
+
+func classDeclaration(src *kit.Source, class kit.Block) declaration {
+	// The pattern takes in the character before the keyword.
+	keyword := class.Head.From + strings.IndexAny(src.Code[class.Head.From:], "cioer")
+	return declarationAt(src, keyword)
+}
+
+// methods returns the methods that stand directly in a class.
+func methods(src *kit.Source) []method {
+	classes := src.Blocks(classHead())
+	var found []method
+	for _, m := range methodHead().FindAllStringSubmatchIndex(src.Bare, -1) {
+		around, suite := kit.Around(classes, m[0])
+		end := src.Close(m[1] - 1)
+		if len(around) == 0 || end < 0 || src.InLiteral(m[0]) {
+			continue
+		}
+		body := -1
+		if next := strings.IndexAny(src.Code[end:], "{;=}"); next >= 0 && src.Code[end+next] == '{' {
+			body = end + next
+		}
+		if last := len(found) - 1; last >= 0 && len(found[last].classes) == len(around) && found[last].span(src).Holds(m[0]) {
+			continue
+		}
+		found = append(found, method{
+			declaration: declarationAt(src, m[0]), name: strings.Trim(src.Bare[m[2]:m[3]], "`\"'"),
+			at: m[2], body: body, parameters: kit.Span{From: m[1], To: end}, classes: around, suite: suite,
+		})
+	}
+	return found
+}
+
+// span covers a method from its first annotation to the end of its block.
+func (m method) span(src *kit.Source) kit.Span {
+	return kit.Span{From: m.from, To: max(m.parameters.To, src.Close(m.body)) + 1}
+}
+
+// isTest also knows the tests that need no annotation: JUnit 3's and Lucene's by
+// their names, Spock's by their quotes, and TestNG's by their class's.
+func (m method) isTest(src *kit.Source) bool {
+	if _, ok := m.annotation(testMarks...); ok {
+		return true
+	}
+	if slices.ContainsFunc(m.annotations, func(a annotation) bool { return setUpMarks().MatchString(a.name) }) {
+		return false
+	}
+	// A project's own annotation may be made from JUnit's.
+	if slices.ContainsFunc(m.annotations, func(a annotation) bool { return strings.HasSuffix(a.name, "Test") }) || strings.ContainsAny(src.Bare[m.at:m.at+1], `"'`) {
+		return true
+	}
+	_, whole := classDeclaration(src, m.classes[len(m.classes)-1]).annotation("Test")
+	return slices.Contains(m.modifiers, "public") && (whole || strings.HasPrefix(m.name, "test"))
+}
+
+// displayName returns the name that JUnit shows for a declaration, or "".
+func (d declaration) displayName(src *kit.Source) string {
+	a, ok := d.annotation("DisplayName")
+	if !ok {
+		return ""
+	}
+	name, _, _ := src.StringAt(src.SkipSpace(a.arguments.From))
+	return name
+}
+
+func packageOf(src *kit.Source) string {
+	if m := packageLine().FindStringSubmatch(src.Code); m != nil {
+		return m[1]
+	}
+	return ""
+}
+
+func baseOf(src *kit.Source, class kit.Block) string {
+	head := src.Code[class.Head.From:class.Head.To]
+	// A Kotlin constructor's parameters have colons too.
+	if open := strings.IndexByte(head, '('); open >= 0 && !strings.Contains(head[:open], ":") {
+		head = head[min(len(head), max(open, src.Close(class.Head.From+open)-class.Head.From)):]
+	}
+	if m := superclass().FindStringSubmatch(head); m != nil {
+		return m[1]
+	}
+	return ""
+}
+
+// importOf returns the full name under which a file imports a class, or "".
+func importOf(src *kit.Source, class string) string {
+	for _, m := range importLine().FindAllStringSubmatch(src.Code, -1) {
+		if m[1] == "" && strings.HasSuffix(m[2], "."+class) {
+			return m[2]
+		}
+	}
+	return ""
+}

@@ -1,0 +1,63 @@
+package kit
+
+import (
+	"regexp"
+	"strings"
+)
+
+// Block is a named pair of braces, such as a class.
+type Block struct {
+	Name string
+	// Head runs from the keyword to the "{", and Body from there past the "}".
+	Head, Body Span
+}
+
+// Blocks finds the declarations that a pattern starts, whose first group is the
+// name. One with no braces of its own is left out.
+func (s *Source) Blocks(declaration *regexp.Regexp) []Block {
+	var blocks []Block
+	found := declaration.FindAllStringSubmatchIndex(s.Code, -1)
+	for i, m := range found {
+		limit := len(s.Code)
+		if i+1 < len(found) {
+			limit = found[i+1][0]
+		}
+		open := m[1]
+		for open < limit && !strings.ContainsRune("{};", rune(s.Code[open])) {
+			open = max(open, s.Close(open)) + 1
+		}
+		if open < limit && s.Code[open] == '{' && s.Close(open) > 0 {
+			blocks = append(blocks, Block{s.Code[m[2]:m[3]], Span{m[0], open}, Span{open, s.Close(open) + 1}})
+		}
+	}
+	return blocks
+}
+
+// Around returns the blocks that hold an offset, outermost first, and their names.
+func Around(blocks []Block, at int) (around []Block, names []string) {
+	for _, b := range blocks {
+		if b.Body.Holds(at) {
+			around, names = append(around, b), append(names, b.Name)
+		}
+	}
+	return around, names
+}
+
+// Split cuts a span at each separator outside brackets, and trims the parts.
+func (s *Source) Split(span Span, separator byte) []Span {
+	var parts []Span
+	for from, at := span.From, span.From; at <= span.To; at++ {
+		if at < span.To && s.Code[at] != separator {
+			at = min(max(at, s.Close(at)), span.To-1)
+			continue
+		}
+		if part := (Span{s.SkipSpace(from), from + len(strings.TrimRight(s.Code[from:at], " \t\r\n"))}); part.From < part.To {
+			parts = append(parts, part)
+		}
+		from = at + 1
+	}
+	return parts
+}
+
+// Before returns the code before an offset, less any white space at its end.
+func (s *Source) Before(at int) string { return strings.TrimRight(s.Code[:at], " \t\r\n") }
