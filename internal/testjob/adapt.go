@@ -3,13 +3,13 @@ package testjob
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/goccy/go-yaml"
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
 // adapter copies a candidate into a Job, leaving out what cannot work in another workflow.
@@ -40,10 +40,8 @@ func (c candidate) adapt() *Job {
 }
 
 var (
-	expression = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)\$\{\{(.*?)\}\}`) })
-	jobOnly    = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?:^|[^\w.-])(needs|inputs|steps|github\.event\.inputs)[.\[]([\w-]*)`)
-	})
+	expression = kit.Lazy(`(?s)\$\{\{(.*?)\}\}`)
+	jobOnly    = kit.Lazy(`(?:^|[^\w.-])(needs|inputs|steps|github\.event\.inputs)[.\[]([\w-]*)`)
 )
 
 // expressions joins the code of all the expressions in a value.
@@ -157,9 +155,7 @@ func asExpression(s string) string {
 	return fmt.Sprintf("format(%s, %s)", literal(pattern), strings.Join(args, ", "))
 }
 
-var checkOnly = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\b(?:\w*lint\w*|flake8|ruff|mypy|clippy|rubocop|prettier|typecheck|go vet|codecov|coveralls|upload-artifact)\b`)
-})
+var checkOnly = kit.Lazy(`(?i)\b(?:\w*lint\w*|flake8|ruff|mypy|clippy|rubocop|prettier|typecheck|go vet|codecov|coveralls|upload-artifact)\b`)
 
 func (a *adapter) copyStep(step yaml.MapSlice) {
 	uses, run := text(step, "uses"), text(step, "run")

@@ -5,10 +5,8 @@ package testjob
 import (
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/goccy/go-yaml"
 
@@ -125,17 +123,16 @@ func (c candidate) score() (score int) {
 	return score
 }
 
+const (
+	launchers = `(?:\w+=\S*\s+|(?:sudo|time|env|npx|bunx|uvx|xvfb-run|python[\d.]*|php|coverage run|bundle exec|(?:uv|poetry|pipenv|pdm|hatch|pixi) run|(?:pnpm|yarn)(?: exec)?)(?:\s+-\S+)*?\s+)*`
+	runners   = `pytest|py\.test|unittest|nosetests|nose2?|tox|nox|ginkgo|gotestsum|jest|vitest|mocha|jasmine|karma|rspec|ctest|phpunit|pest`
+	tools     = `go|cargo|mix|dotnet|bazel|bazelisk|npm|yarn|pnpm|bun|ng|playwright|make|just|task|rake|rails|composer|meson|hatch|manage\.py|artisan|gradlew?|mvnw?`
+	verbs     = `(?:[\w:-]*[:-])?(?:tests?|spec)(?:[:_-][\w:-]+)?|nextest`
+)
+
 // testCommand matches the start of a command that runs tests, after any variables and launchers.
-var testCommand = sync.OnceValue(func() *regexp.Regexp {
-	const (
-		launchers = `(?:\w+=\S*\s+|(?:sudo|time|env|npx|bunx|uvx|xvfb-run|python[\d.]*|php|coverage run|bundle exec|(?:uv|poetry|pipenv|pdm|hatch|pixi) run|(?:pnpm|yarn)(?: exec)?)(?:\s+-\S+)*?\s+)*`
-		runners   = `pytest|py\.test|unittest|nosetests|nose2?|tox|nox|ginkgo|gotestsum|jest|vitest|mocha|jasmine|karma|rspec|ctest|phpunit|pest`
-		tools     = `go|cargo|mix|dotnet|bazel|bazelisk|npm|yarn|pnpm|bun|ng|playwright|make|just|task|rake|rails|composer|meson|hatch|manage\.py|artisan|gradlew?|mvnw?`
-		verbs     = `(?:[\w:-]*[:-])?(?:tests?|spec)(?:[:_-][\w:-]+)?|nextest`
-	)
-	return regexp.MustCompile(`^` + launchers + `(?:\S*/)?(?:(?:` + runners + `)|(?:` + tools + `)(?:\.bat|\.cmd)?(?:\s+\S+)*?\s+(?:` + verbs + `)` +
-		`|(?:gradlew?|mvnw?|make)(?:\s+\S+)*?\s+(?:check|verify)|gradlew?(?:\s+\S+)*?\s+build|mvnw?(?:\s+\S+)*?\s+package|rake\s*$|\S*tests?\.sh)(?:\s|$)`)
-})
+var testCommand = kit.Lazy(`^` + launchers + `(?:\S*/)?(?:(?:` + runners + `)|(?:` + tools + `)(?:\.bat|\.cmd)?(?:\s+\S+)*?\s+(?:` + verbs + `)` +
+	`|(?:gradlew?|mvnw?|make)(?:\s+\S+)*?\s+(?:check|verify)|gradlew?(?:\s+\S+)*?\s+build|mvnw?(?:\s+\S+)*?\s+package|rake\s*$|\S*tests?\.sh)(?:\s|$)`)
 
 // cutAtTests splits a script before its first command that runs tests.
 func cutAtTests(script string) (before, command string, found bool) {

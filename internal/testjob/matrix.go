@@ -2,13 +2,12 @@ package testjob
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/goccy/go-yaml"
 
+	"github.com/flaketender/flaketender/internal/runner/kit"
 	"github.com/flaketender/flaketender/internal/sweep"
 )
 
@@ -33,7 +32,7 @@ func sweepsOn(system string) string {
 	return fmt.Sprintf("contains(inputs.%s, '%s')", sweep.InputRunner, system)
 }
 
-var matrixPath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|[^\w.-])matrix((?:\.[\w-]+)+)`) })
+var matrixPath = kit.Lazy(`(?:^|[^\w.-])matrix((?:\.[\w-]+)+)`)
 
 // matrixPaths lists the keys that expressions in a value read from the matrix.
 func matrixPaths(value any) (paths [][]string) {

@@ -1,0 +1,110 @@
+# flaketender starts this workflow to run flaky tests many times, and reads its artifact.
+# Keep the inputs, the run-name and the artifact's name. The set-up steps are yours to edit.
+# They come from the job "test" in ".github/workflows/ci.yml".
+# - Left out BUILD, which reads needs.lint.
+# - Left out the secret API_KEY, since a failing test's output is quoted on its issue.
+# - Left out "actions/download-artifact@v5", which takes files from another job: build them here.
+# - Left out "pip install \"${{ steps.wheel.outputs.download-path }}\"", which reads steps.wheel.
+name: flaketender sweep
+run-name: flaketender sweep ${{ inputs.id }}
+
+on:
+  workflow_dispatch:
+    inputs:
+      id:
+        description: The sweep's id
+        required: true
+        type: string
+      plan:
+        description: What to run, as JSON
+        required: true
+        type: string
+      runs_on:
+        description: The runner's label
+        default: ubuntu-latest
+        type: string
+      ref:
+        description: The commit to check out
+        type: string
+
+permissions:
+  contents: read
+
+jobs:
+  sweep:
+    runs-on: ${{ inputs.runs_on }}
+    timeout-minutes: 60
+    strategy:
+      matrix:
+        include:
+          -
+            python: ${{ contains(inputs.runs_on, 'macos') && '3.13' || '3.10' }}
+            nightly: ${{ contains(inputs.runs_on, 'macos') && true || '' }}
+            os: ${{ contains(inputs.runs_on, 'windows') && 'windows-2022' || contains(inputs.runs_on, 'macos') && 'macos-14' || 'ubuntu-22.04' }}
+            extras: ${{ !contains(inputs.runs_on, 'windows') && (!contains(inputs.runs_on, 'macos') && ('postgres') || '') || '' }}
+    services:
+      db:
+        image: ${{ !contains(inputs.runs_on, 'windows') && !contains(inputs.runs_on, 'macos') && format('postgres:{0}', vars.POSTGRES) || '' }}
+        env:
+          POSTGRES_PASSWORD: test
+        ports:
+          - 5432:5432
+    env:
+      FORCE_COLOR: 1
+    steps:
+      - uses: actions/setup-go@v6
+        with:
+          go-version: stable
+          cache: false
+      - name: Install flaketender
+        shell: bash
+        env:
+          SOURCE: "github.com/flaketender/flaketender@latest"
+        run: |
+          bin="$RUNNER_TEMP/flaketender"
+          mkdir -p "$bin" && cd "$bin"
+          export GOBIN="$bin" GOFLAGS='' GOOS='' GOARCH='' GOWORK=off CGO_ENABLED=0
+          go install "$SOURCE"
+          echo "$bin" >> "$GITHUB_PATH"
+
+      - uses: actions/checkout@v5
+        with:
+          ref: ${{ inputs.ref }}
+          # Looking on the commit that failed, and bisecting, need the history.
+          fetch-depth: 0
+          persist-credentials: false
+          submodules: recursive
+
+      - uses: actions/setup-python@v6
+        id: python
+        with:
+          python-version: ${{ matrix.python }}
+          allow-prereleases: ${{ matrix.nightly }}
+      - if: matrix.os == 'ubuntu-22.04'
+        run: sudo apt-get install -y libpq-dev
+      - name: Install
+        run: |
+          echo "${{ steps.python.outputs.python-version }}"
+
+          pip install -e ".[${{ matrix.extras }}]" \
+            pytest
+
+      - name: Sweep
+        shell: bash
+        env:
+          FLAKETENDER_PLAN: ${{ inputs.plan }}
+          DATABASE_URL: postgres://localhost/test
+        run: |
+          printf '%s' "$FLAKETENDER_PLAN" > "$RUNNER_TEMP/flaketender-plan.json"
+          export TZ=UTC
+          python manage.py migrate
+          cd "$GITHUB_WORKSPACE"
+          # Exit code 1 means that a test failed, which is a result and not an error.
+          flaketender sweep --plan-file "$RUNNER_TEMP/flaketender-plan.json" --output "$RUNNER_TEMP/flaketender-sweep.json" || [ $? -eq 1 ]
+
+      - uses: actions/upload-artifact@v6
+        if: always()
+        with:
+          name: flaketender-sweep
+          path: ${{ runner.temp }}/flaketender-sweep.json
+          retention-days: 7
