@@ -117,6 +117,9 @@ func (c *Client) open(ctx context.Context, link string) (io.ReadCloser, error) {
 	if err != nil {
 		_ = resp.Body.Close()
 	}
+	if errors.Is(err, ErrExpired) && c.rules.attachment(u) {
+		err = ErrPrivate // attachments do not expire, and GitHub hides a private repository's behind a 404
+	}
 	return log, err
 }
 

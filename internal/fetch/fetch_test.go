@@ -129,7 +129,7 @@ func TestAttachment(t *testing.T) {
 	if got, err := read(t.Context(), client, sb.Attach("test log.txt", "FAIL")); got != "FAIL" || err != nil {
 		t.Errorf("got %q, %v", got, err)
 	}
-	if _, err := read(t.Context(), client, sb.WebURL()+"/user-attachments/files/1/gone.txt"); !errors.Is(err, ErrExpired) {
+	if _, err := read(t.Context(), client, sb.WebURL()+"/user-attachments/files/1/hidden.txt"); !errors.Is(err, ErrPrivate) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -17,12 +17,20 @@ const (
 	writesPerHour   = 500
 )
 
+// GitHub's limit on all requests, in which a read is one point.
+const (
+	pointsPerMinute = 900
+	pointsPerWrite  = 5
+)
+
 const (
 	// reserveShare: background work leaves one part in this many of each limit to commands.
 	reserveShare = 10
 	// A write sleeps through at most this many gaps, so a busy installation frees its workers.
 	backgroundQueue = 2
 	urgentQueue     = 4
+	// Writes that must wait are spread over this many gaps, so that they do not all come back at once.
+	spreadGaps = 60
 )
 
 type urgentKey struct{}
@@ -56,6 +64,9 @@ type budget struct {
 
 	mu      sync.Mutex
 	writes  []time.Time // the last writesPerHour, oldest first
+	turn    time.Time   // the latest time that a waiting write was given
+	minute  time.Time   // when the count of points ends
+	points  int
 	quota   quota
 	blocked time.Time
 	reason  string
@@ -76,17 +87,42 @@ func (b *budget) admit(write, urgent bool) (time.Duration, error) {
 	if q := b.quota; !urgent && now.Before(q.reset) && q.remaining < q.limit/reserveShare {
 		return 0, &Wait{For: min(q.reset.Sub(now), longestWait), Reason: "the rest of the hourly rate limit is kept for commands"}
 	}
+	if !now.Before(b.minute) {
+		b.minute, b.points = now.Add(time.Minute), 0
+	}
+	if b.points+pointsPerWrite > share(pointsPerMinute, urgent) {
+		return 0, &Wait{For: b.minute.Sub(now), Reason: pacing}
+	}
 	if !write {
+		b.points++
 		return 0, nil
 	}
-	perMinute, perHour, queue := writesPerMinute, writesPerHour, time.Duration(urgentQueue)
-	if !urgent {
-		perMinute, perHour, queue = perMinute-perMinute/reserveShare, perHour-perHour/reserveShare, backgroundQueue
+	return b.admitWrite(now, urgent)
+}
+
+const pacing = "pacing requests to stay inside GitHub's limits"
+
+func share(limit int, urgent bool) int {
+	if urgent {
+		return limit
 	}
-	delay := max(b.until(now, 1, b.gap), b.until(now, perMinute, time.Minute), b.until(now, perHour, time.Hour))
-	if delay > queue*b.gap {
-		return 0, &Wait{For: delay, Reason: "pacing writes to stay inside GitHub's limits"}
+	return limit - limit/reserveShare
+}
+
+func (b *budget) admitWrite(now time.Time, urgent bool) (time.Duration, error) {
+	delay := max(b.until(now, 1, b.gap),
+		b.until(now, share(writesPerMinute, urgent), time.Minute), b.until(now, share(writesPerHour, urgent), time.Hour))
+	switch {
+	case urgent && delay > urgentQueue*b.gap:
+		return 0, &Wait{For: delay, Reason: pacing}
+	case !urgent && delay > backgroundQueue*b.gap:
+		if next := b.turn.Add(b.gap).Sub(now); next > delay && next < delay+spreadGaps*b.gap {
+			delay = next
+		}
+		b.turn = now.Add(delay)
+		return 0, &Wait{For: delay, Reason: pacing}
 	}
+	b.points += pointsPerWrite
 	b.writes = append(b.writes[max(0, len(b.writes)-writesPerHour+1):], now.Add(delay))
 	return delay, nil
 }

@@ -40,3 +40,39 @@ func TestPacingKeepsToEveryLimit(t *testing.T) {
 		}
 	})
 }
+
+func TestWaitingWritesComeBackInTurn(t *testing.T) {
+	b := &budget{now: clock.NewManual(time.Unix(1e9, 0)).Now, gap: time.Second}
+	for n := range 63 {
+		delay, err := b.admit(true, false)
+		wait, told := errors.AsType[*Wait](err)
+		if told {
+			delay = wait.For
+		}
+		if delay != time.Duration(n)*time.Second || told != (n > 2) {
+			t.Fatalf("write %d: %s, %v", n, delay, err)
+		}
+	}
+	if delay, err := b.admit(true, true); delay != 3*time.Second || err != nil {
+		t.Errorf("a command's write: %s, %v", delay, err)
+	}
+}
+
+func TestReadsKeepToThePointsLimit(t *testing.T) {
+	now := clock.NewManual(time.Unix(1e9, 0))
+	b := &budget{now: now.Now, gap: time.Second}
+	admitted := func(urgent bool) (n int) {
+		for range 1000 {
+			if _, err := b.admit(false, urgent); err == nil {
+				n++
+			}
+		}
+		return n
+	}
+	for range 2 {
+		if background, commands := admitted(false), admitted(true); background < 800 || commands != 90 || background+commands > 900 {
+			t.Errorf("%d background reads, then %d for commands", background, commands)
+		}
+		now.Advance(time.Minute)
+	}
+}

@@ -52,6 +52,7 @@ func (r *Repo) PushBranch(ctx context.Context, branch, base, message string, cha
 	if present.tree == tree && slices.Equal(present.Parents, []string{base}) {
 		return present.SHA, nil
 	}
+	ctx = Urgent(ctx) // a wait from here on would waste the writes made so far
 	// GitHub signs a commit that names no author or committer.
 	commit, _, err := r.s.api.Git.CreateCommit(ctx, r.owner, r.name,
 		gh.Commit{Message: &message, Tree: &gh.Tree{SHA: &tree}, Parents: []*gh.Commit{{SHA: &base}}}, nil)

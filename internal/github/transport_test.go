@@ -83,9 +83,12 @@ func TestConditionalRequests(t *testing.T) {
 	issue.Comment("bob", "3")
 	equal(t, len(must(w.repo.Comments(ctx, 1))), 4)
 	equal(t, w.statuses(), []int{200, 200, 304, 304, 304, 200})
+	issue.Comment("bob", "4")
+	equal(t, len(must(w.repo.Comments(ctx, 1))), 5)
+	w.sb.ResetCalls()
 
 	must(w.app.Repo(w.sb.Install("other").ID, "acme/widgets").Comments(ctx, 1))
-	equal(t, w.statuses(), []int{200, 200})
+	equal(t, w.statuses(), []int{200, 200, 200})
 }
 
 func TestAListThatGrowsOntoANewPage(t *testing.T) {

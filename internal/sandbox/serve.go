@@ -74,7 +74,7 @@ func (s *Sandbox) serve(rt route, w http.ResponseWriter, req *http.Request) {
 		x.Header.Set("Content-Type", "application/json; charset=utf-8")
 	}
 	if req.Method == http.MethodGet && x.Status == http.StatusOK {
-		x.revalidate()
+		x.revalidate(s.options.PageSize < largestPage)
 	}
 	c.log(x.Status, fault)
 	if s.options.OnExchange != nil {
@@ -103,10 +103,14 @@ func (c *call) answer() (reply, Fault) {
 	return c.route.serve(c), fault
 }
 
-// revalidate sets the ETag, which covers the body alone, and honours If-None-Match.
-func (x *Exchange) revalidate() {
+// revalidate sets the ETag and honours If-None-Match. The ETag covers the body
+// alone, unless pages are so short that no client could tell a full one.
+func (x *Exchange) revalidate(shortPages bool) {
 	sum := fnv.New64a()
 	sum.Write(x.Body)
+	if shortPages {
+		sum.Write([]byte(x.Header.Get("Link")))
+	}
 	etag := fmt.Sprintf(`W/"%x"`, sum.Sum64())
 	x.Header.Set("Etag", etag)
 	if x.Request.Header.Get("If-None-Match") == etag {
