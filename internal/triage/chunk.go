@@ -29,6 +29,8 @@ func (l *lexer) chunk(text string) {
 	case l.seedSetting(text) || l.glued(text):
 	case hexNumber(text):
 		l.add(wordHex, text)
+	case text[0] == '-' && (strings.Contains(text, "shuffle") || strings.Contains(text, "random")):
+		l.add("shuffle", text)
 	case strings.HasPrefix(text, "-count=") || strings.HasPrefix(text, "--count="):
 		l.add("count", text)
 	case text[0] == '-' && strings.Contains(text, "="), strings.HasPrefix(text, "--") && strings.Count(text, "-") > len("--"):

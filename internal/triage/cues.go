@@ -38,6 +38,14 @@ const (
 	denial
 	again
 
+	// What only suggests it.
+	howOften
+	passedLater
+	unrelatedChange
+	hardToRepeat
+	timing
+	underLoad
+
 	// How it says so.
 	supposed
 	hedged
@@ -69,6 +77,7 @@ const (
 	unfixed
 
 	// Kinds of failure, and scope.
+	kindOrder
 	kindTolerance
 	kindTimeout
 	kindCrash
@@ -81,7 +90,7 @@ const (
 type match = phrase.Match[cue]
 
 var lexicon = sync.OnceValue(func() *phrase.Set[cue] {
-	return phrase.Compile(wordClasses, slices.Concat(subjectRules, claimRules, mannerRules, genreRules, statementRules, kindRules))
+	return phrase.Compile(wordClasses, slices.Concat(subjectRules, claimRules, signRules, mannerRules, genreRules, statementRules, kindRules))
 })
 
 // wordClasses are the word lists that several rules share. Words in angle
@@ -89,10 +98,10 @@ var lexicon = sync.OnceValue(func() *phrase.Set[cue] {
 var wordClasses = map[string]string{
 	"test": "test tests spec specs testcase testcases unittest unittests testsuite testsuites suite suites doctest doctests e2e ut uts <test> <suite>",
 	"flaky": `flaky flakey flakiness flakyness flakeyness flakeiness flakieness flakines flaking flaked flake flakes flakily flakier flakiest
-		flacky flasky flackey flakky falky flaki flkay fleaky flakly flakie deflake deflaking unflake heisentest`,
+		flacky flasky flackey flakky falky flaki flkay fleaky flakly flakie deflake deflaking unflake heisentest watchflakes`,
 	"fail": `fail fails failed failing failure failures faild failes faling failling red broke breaks break breaking broken error errors errored erroring
 		hang hangs hanging hung stuck stalls freezes crash crashes crashed crashing segfault segfaults segfaulted segfaulting panic panics panicked
-		timeout timeouts deadlock deadlocks trips tripped dies aborts throws raises exception`,
+		timeout timeouts deadlock deadlocks trips tripped dies aborts misses exits throws raises exception`,
 	"pass":  "pass passes passed passing green succeed succeeds succeeded succeeding success successful successfully fine ok okay works worked good",
 	"rerun": "rerun reruns rerunning reran retry retries retried retrying restart restarts restarted restarting retrigger retriggered retriggering retest rebuild relaunch relaunched rekick kicked kicking requeued",
 	"run":   "run runs time times build builds attempt attempts try tries execution executions iteration iterations job jobs push pushes pr prs commit commits rebuild rebuilds nightlies",
@@ -101,7 +110,7 @@ var wordClasses = map[string]string{
 	"be":    "is are was were be been being seems seem looks look appears appear became become becomes gets get got remains",
 	"ci":    "ci cicd travis jenkins circleci appveyor buildkite teamcity buildbot prow gha nightly nightlies presubmit postsubmit cirrus",
 	"det":   "a an the this that these those some our its their",
-	"seed":  "seed seeds",
+	"seed":  "seed seeds seeded",
 	"order": "order orders ordering orderings",
 	"fix":   "fix fixes fixed fixing resolve resolves resolved address addresses addressed solve solves solved deflaked deflakes",
 	"skip":  "disable disables disabled disabling skip skips skipped skipping quarantine quarantines quarantined quarantining mute mutes muted muting xfail xfailed",

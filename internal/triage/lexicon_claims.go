@@ -19,6 +19,7 @@ var subjectRules = []phrase.Rule[cue]{
 		debian|nixos|nixpkgs|rust|redis unstable; unstable toolchain|compiler|branch|channel|feature|features|api|apis|release|version|sort|flag|option|options; numerically|numerical unstable|instability
 		random number|numbers|data|value|values|input|inputs|port|ports|string|strings|forest|access|generator|walk|variable|bytes|name|names|sampling|sample|module
 		randomly generated|chosen|selected|picked|initialized|initialised|sampled|assigned|ordered; periodic|transient task|tasks|job|jobs|boundary|dependency|dependencies|state|field|analysis
+		sometimes|occasionally|often we|i|people|users|you forget|need|want|use|have|do|make|add; test results|result page|screen|tab|view|panel; flaky readthedocs
 		spurious warning|warnings|output|whitespace|diff|newline; error message|messages|handling|code|codes|margin|page; in order to; out of order`},
 	{Cue: aboutTest, Patterns: `@test; pytest|rspec|ctest|gtest|phpunit|minitest|junit|<command>`},
 	{Cue: aboutCI, Patterns: `@ci; github|gh actions; merge queue; continuous integration`},
@@ -26,7 +27,7 @@ var subjectRules = []phrase.Rule[cue]{
 	{Cue: aboutJob, Patterns: `job|jobs|build|builds|pipeline|pipelines|workflow|check|checks|lane`},
 	{Cue: aboutChore, Patterns: `
 		download|downloads|downloading|install|installs|installing|installation|apt|deploy|deploys|deployment|publish|publishing|upload|uploads|uploading
-		lint|linter|linting|codecov|coveralls|checkout|compile|compilation|compiler|linker|registry|mirror|signing|provisioning|outage
+		lint|linter|linting|codecov|coveralls|checkout|compile|compilation|compiler|linker|registry|mirror|signing|provisioning|outage|coverage
 		docker|image pull|push|build|login|hub; rate limit|limits|limited|limiting; link check|checker; docs|documentation|release build|job|workflow; cache restore`},
 	// A test is the grammatical subject, which a passing mention of one is not.
 	{Cue: testActs, Patterns: `
@@ -52,7 +53,7 @@ var claimRules = []phrase.Rule[cue]{
 		periodically|erratically|unpredictably|inconsistently|irregularly|stochastically|probabilistically|nondeterministically
 		frequently|frequent|often|regularly ~2 @fail|time|times; @fail ~3 frequently|often|regularly
 		non deterministically; at|seemingly random; random|periodic|nondeterministic|stochastic|probabilistic|inconsistent|ephemeral ~2 @fail; @fail @be? random
-		from time to time; now and then|again; once in a ~1 while|moon; every so often; on and off; off and on; at times; on occasion; some times|days|nights; by chance
+		from time to time; now and? then; now and again; once in a ~1 while|moon; every so often; on and off; off and on; at times; on occasion; some times|days|nights; by chance
 		with ~2 chance|probability; small|low|slight|certain chance|probability; some|most|half|part of? the time; in|on some ~1 runs|builds|attempts|executions
 		half|third|quarter|fifth|tenth of ~3 @run; every @nth of? ~1 @run; every <n> ~2 runs|builds|times; once|twice a|per|this day|week|month
 		not always|reliably|consistently pass|passes|passing|succeed|succeeds|green|fail|fails; not @fail every|each|all the? time|run; not every time|run|build; ^not always`},
@@ -63,7 +64,7 @@ var claimRules = []phrase.Rule[cue]{
 	{Cue: comesAndGoes, Patterns: `
 		same|identical commit|sha|revision ~3 @pass; @pass ~3 same|identical commit|sha|revision; down to luck|chance; matter of luck|chance; @pass otherwise; @pass ~2 other time|times|runs|days
 		@fail ~4 @pass ~3 no|without ~2 change|changes|changing|touching; nothing|no ~1 changed|change|changes between ~4 @pass|@fail; @pass on|in one ~1 run|attempt ~4 @fail; @fail on|in one ~1 run|attempt ~4 @pass
-		@fail ~2 when|if|under ~4 load|loaded|busy|contention; @fail ~2 around|near|at midnight; @fail only? on|at the? first ~1 attempt|try ~4 @pass; count ~5 @count failures
+		@fail ~2 when|if|under ~7 load|loaded|busy|contention; @fail ~2 around|near|at midnight; @fail only? on|at the? first ~1 attempt|try ~4 @pass; count ~5 @count failures
 		comes and goes; come and go; hit or|and miss; coin flip|toss; flip|flips flop|flops|flopping; flips|alternates|alternating|oscillates between ~2 @pass|@fail
 		sometimes ~3 @pass ~5 sometimes; sometimes ~4 sometimes ~2 @pass; pass|passes|passing or|and fail|fails|failing ~3 randomly|random|depending|same|without
 		only ~1 @pass sometimes|occasionally|intermittently; @pass only? sometimes|occasionally|intermittently; @pass ~1 most of the time; usually|mostly|normally passes|pass|green|succeeds
@@ -80,21 +81,21 @@ var claimRules = []phrase.Rule[cue]{
 		keep|keeps|kept|have|has|having ~2 @rerun`},
 	{Cue: byOrder, Patterns: `
 		@order dependent|dependant|dependence|dependency|dependencies|sensitive; depend|depends|depending|dependent|dependant|rely|relies|relying|sensitive on|upon|to ~4 @order
-		depend|depends|depending on which|what ~3 ran|run|runs; @test ~1 depend|depends on each|one other|another; @test pollution|polluter|interdependence|interdependency|interference
+		depend|depends|depending on which|what ~3 ran|run|runs; @test ~1 depend|depends on each|one other|another; leak|leaks|leaking between|across @test; @test interfere|interferes with; @test pollution|polluter|interdependence|interdependency|interference
 		@fail ~6 random|randomized|randomised|shuffled|reverse|reversed|different|certain|some|particular|specific ~2 @order; random|randomized|shuffled|reverse @order ~8 @fail
 		@fail ~5 shuffle|shuffles|shuffled|shuffling; @fail ~5 of ~1 @order; only ~3 default|defined|declared|alphabetical|file @order; @order of ~1 @test ~2 matters
 		@pass ~4 alone|isolation|individually|standalone; @pass ~3 by|on itself|themselves; @pass ~3 on its|their own; @fail ~3 when|if ~4 run|runs|ran|executed ~1 after|before
 		earlier|previous|another|other|preceding @test ~4 leaks|leaves|pollutes|overwrites|mutates|modifies|emptying; state leak|leaks|leaking|leakage ~1 between|across|from ~1 @test`},
 	{Cue: bySeed, Patterns: `
 		some|certain|unlucky|particular|specific|bad|few|several|failing ~1 seeds; unlucky|failing|bad|particular|certain|specific ~1 seed; @seed dependent|dependant|dependence|sensitive|specific
-		depend|depends|depending|dependent|sensitive on|upon|to ~3 @seed; @fail ~3 with|for|on|under|using ~1 @seed <n>|<hex>|:; @fail ~3 with|for|on|under|using this|that|these|following ~1 @seed; seed <n>|<hex> ~4 @fail; seeds ~4 cause|causes|trigger|fail|break; unseeded`},
+		depend|depends|depending|dependent|sensitive on|upon|to ~3 @seed; @fail ~3 with|for|on|under|using ~1 @seed <n>|<hex>|:; @fail ~3 with|for|on|under|using this|that|these|following ~1 @seed; seed <n>|<hex> ~4 @fail; @fail ~2 seeded with; seeds ~4 cause|causes|trigger|fail|break; unseeded`},
 	{Cue: fails, Patterns: `
 		@fail; time|times|timed|timing out; falls|fell over; blows|blew up; goes|went wrong; not ~1 pass|passes|passing|succeed|work|finish|complete
 		reproduce|reproduces|reproduced|reproducible|reproduction|repro|repros|triggers|bad|unlucky|mismatch|exceeds`},
 	{Cue: passes, Patterns: `@pass; no failure|failures|errors|problem|problems; clean`},
 	{Cue: always, Patterns: `
 		always|consistently|deterministically|permanently|invariably ~1 @fail; @fail ~2 always|consistently|deterministically|permanently
-		@fail ~4 every|each single? time|run|build|attempt; @fail ~2 all the time; consistent|deterministic|permanent ~1 failure|failures; hundred % of; is|are deterministic`},
+		@fail|reproducible ~4 every|each single? time|run|build|attempt; ^always $; ^every run|time|build|job; all @count of? ~1 runs|attempts|times; @fail ~2 all the time; consistent|deterministic|permanent ~1 failure|failures; hundred % of; is|are deterministic`},
 	{Cue: denial, Patterns: `
 		@flaky|intermittent @test? : no|false|nope; ^it|this is not $; ^it|this is not :; not|never|nor|neither a|an|really|actually|even? a|an|really|actually? @flaky|intermittent|random|sporadic|transient|spurious|nondeterministic
 		not look|seem|appear|sound like|to? be? a? @flaky|intermittent|random; not think|believe ~3 @flaky; no|nothing @flaky|intermittent|random here|about|involved|at
@@ -106,7 +107,7 @@ var claimRules = []phrase.Rule[cue]{
 var mannerRules = []phrase.Rule[cue]{
 	{Cue: supposed, Patterns: `
 		^if|unless|suppose|imagine ~6 @flaky|intermittent|intermittently|randomly|sometimes|unstable; ^if you|your; ^when|whenever|if a|an|any @test
-		would|could|will|may|might|can ~1 make|cause|lead|introduce|become|create|result|reduce|help; would; avoid|avoids|prevent|prevents|risk|risks; check|checked|see|know|determine|evaluate|sure|tell whether|if; in case; in the future
+		would|could|will|may|might|can ~1 make|cause|lead|introduce|become|create|result|reduce|help; would; unlike; should|must|to handle|retry|tolerate|survive|recover|ignore; say|state|indicate|specify whether|if; avoid|avoids|prevent|prevents|risk|risks; check|checked|see|know|determine|evaluate|sure|tell whether|if; in case; in the future
 		for|report|reporting ~1 @flaky ~2 use|please; use ~4 template|form; only use this; make sure; rule|ruled out; on purpose; deliberately|intentionally|simulate|simulates`},
 	{Cue: hedged, Patterns: `maybe|perhaps|possibly|possible|probably|might|suspect|suspected|potentially|potential|guess|assume|assumed|thought; looks|seems like`},
 	{Cue: corrected, Patterns: `actually|correction|mistake|misread|retract; turns|turned out; in fact; after all; i was wrong; never mind; my bad; scratch that`},
@@ -128,7 +129,7 @@ var mannerRules = []phrase.Rule[cue]{
 var genreRules = []phrase.Rule[cue]{
 	{Cue: requestTitle, Patterns: `
 		^feature|feat|proposal|rfc|enhancement|idea|suggestion|fr|question|discussion|blog|design|adr; feature request; how to|do|can|should|does; best practice|practices
-		^what is|are|does; ^print|log|simulate|inject|avoid|prevent|replace|bump|add|adding|support|allow|implement|provide|introduce|create|write|verify|expose|show|display|document|describe|explain|detect|identify|evaluate|consider|adopt|integrate|automate|automatically|auto|use|enable|let|surface|publish|generate|export|set|define|making|highlight|distinguish|configure
+		^what is|are|does; ^print|log|simulate|inject|avoid|prevent|replace|thanks|thank|add|adding|support|allow|implement|provide|introduce|create|write|verify|expose|show|display|document|describe|explain|detect|identify|evaluate|consider|adopt|integrate|automate|automatically|auto|use|enable|let|surface|publish|generate|export|set|define|making|highlight|distinguish|configure
 		^retry|retries|rerun|report|mark|list|run|track|handle|collect|measure|separate|tag|flag|quarantine ~2 @flaky|failed|failing|unstable|tests tests|specs|in|on|that|as|automatically
 		ability|option|way|mechanism|tool|tooling|flag|command|api to|for; possible to`},
 	{Cue: toolTalk, Patterns: `
@@ -141,7 +142,7 @@ var genreRules = []phrase.Rule[cue]{
 		retry|retries|retrying|retried|rerun|reruns|rerunning|automatic|automatically|detect|detects|detection|detecting|reporter|reporting|dashboard|analytics|metrics
 		support|option|flag|setting|mechanism|tooling|policy|guide|guidelines|documentation|docs|annotation|decorator|marker|marking|handling|separate|tolerate|api|ui|badge|summary`},
 	{Cue: productFault, Patterns: `
-		not ~1 shown|reported|displayed|supported|respected|counted|detected|honored|honoured|populated|recorded|discovered; does|do not ~2 work|support|show|report|count|detect
+		not ~1 shown|showing|reported|displayed|supported|respected|counted|detected|honored|honoured|populated|recorded|discovered; does|do not ~2 work|support|show|report|count|detect
 		not working; when using; @be ignored; @be ~1 reported|shown|counted|marked|displayed as; incorrectly|wrongly|falsely`},
 	{Cue: requestForm, Patterns: `feature request|proposal; solution you would like; alternatives you have considered; what would you like $`},
 	{Cue: wish, Patterns: `
@@ -149,5 +150,5 @@ var genreRules = []phrase.Rule[cue]{
 		would be ~1 nice|great|useful|helpful|good|cool|handy|awesome; i|we would like|love; i|we propose; is there a|an|any way|option; is it possible; could|can you|it|we add|support; please add|support`},
 	{Cue: elsewhere, Patterns: `
 		my|our own? project|projects|app|application|company|team|monorepo|codebase|product|customers|users|service; we|i are|am? use|using ~4 in|for|to; minimal reproduction|repro|reproducible|example
-		reproduction repo|repository; your library|plugin|tool|package|action|framework; in|on production|prod; after|since we|i? upgrading|updating|upgraded|updated|migrating|migrated ~3 our; test code to reproduce`},
+		reproduction|reproduce repo|repository|link; your library|plugin|tool|package|action|framework; in|on production|prod; after|since we|i? upgrading|updating|upgraded|updated|migrating|migrated ~3 our; test code to reproduce`},
 }

@@ -28,6 +28,9 @@ var statementRules = []phrase.Rule[cue]{
 
 // kindRules name the kind of a failure in prose.
 var kindRules = []phrase.Rule[cue]{
+	{Cue: kindOrder, Patterns: `
+		shuffle|shuffled|shuffling|shuffles|randomize|polluter|pollutes|pollution|polluting; random|test|spec|execution|default @order; not independent of ~1 @order; goes|runs|ran|run first
+		shared|global|static|leftover|leaked|leaking state; leak|leaks|leaking|leaked ~1 between|across|into; never|not ~1 reset|resets|cleared|clears|restored|restores|cleaned|cleans; leaves ~4 behind`},
 	{Cue: kindTolerance, Patterns: `tolerance|tolerances|atol|rtol|allclose|epsilon|precision|rounding; floating point; numerical error|errors|noise|mismatch|difference`},
 	{Cue: kindTimeout, Patterns: `timeout|timeouts|hang|hangs|hanging|hung|deadlock|deadlocks|stuck|stalls|freezes; time|times|timed|timing out; deadline exceeded; never finishes|completes|returns`},
 	{Cue: kindCrash, Patterns: `segfault|segfaults|segfaulted|segfaulting|sigsegv|sigabrt|sigbus|crash|crashes|crashed|crashing; segmentation fault; core dump|dumped; access violation; use after free`},

@@ -75,21 +75,20 @@ func placeOf(text string) (place, string) {
 // specTitle reports whether a line is nothing but a spec's titles, as in "Cart > adds an item".
 func specTitle(line string) bool {
 	return len(line) <= maxNameBytes && !strings.ContainsAny(line, "`\"|") && !strings.Contains(strings.ToLower(line), "flak") &&
-		(strings.Contains(line, " › ") || strings.Contains(line, " > should "))
+		(strings.Contains(line, " › ") || strings.Contains(line, " > should ") || strings.Contains(line, "[It] "))
 }
 
 // unanswered reports whether what follows a form's heading is nothing, or no.
 func unanswered(next []markdown.Line) bool {
 	const lookAhead = 8
 	for _, line := range next[:min(len(next), lookAhead)] {
-		text := strings.TrimSpace(line.Text[:min(len(line.Text), headBytes)])
-		at, _ := placeOf(text)
+		at, text := placeOf(strings.TrimSpace(line.Text[:min(len(line.Text), headBytes)]))
 		if text == "" || at == inUnticked {
 			continue
 		}
 		answer := strings.ToLower(strings.Trim(text, "_*.- "))
 		first, _, _ := strings.Cut(strings.ReplaceAll(answer, ",", " "), " ")
-		return line.Block == 0 && (at == inHeading && text[0] == '#' || answer == "" || oneOf(first, "no n/a na none nope false never"))
+		return line.Block == 0 && (at == inHeading && strings.HasPrefix(line.Text, "#") || answer == "" || oneOf(first, "no n/a na none nope false never"))
 	}
 	return true
 }

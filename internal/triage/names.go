@@ -1,6 +1,7 @@
 package triage
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -45,7 +46,16 @@ func (m mention) parse(runnerHint string) flake.Test {
 		return flake.Test{File: strings.TrimPrefix(strings.ReplaceAll(file, `\`, "/"), "./"), Line: number}
 	}
 	// A word elsewhere in the thread does not overrule the name's own notation.
+	if before, title, found := strings.Cut(m.text, "[It] "); found && strings.HasSuffix(before, ".") {
+		// Ginkgo's JUnit report puts the suite's own name first.
+		return runner.Parse(title, "ginkgo")
+	}
 	test := runner.Parse(m.text, m.runner)
+	if test.Runner == "go" && m.runner == "" && (test.Package != strings.ToLower(test.Package) || !oneOf(runnerHint, "go ginkgo") && runnerHint != "") {
+		// Not Go's pkg.TestA after all.
+		test = runner.Parse(m.text, cmp.Or(runnerHint, "gtest"))
+		test.Runner = ""
+	}
 	switch {
 	case m.runner != "" || test.Runner != "" && test.Name != m.text:
 		return test
@@ -72,13 +82,16 @@ func (s *sentence) mentions() []mention {
 		case t.word == wordSuite && s.word(i+1) == wordQuoted && plausibleTitle(s.tokens[i+1].text):
 			m.text, m.whole = s.tokens[i+1].text, false
 			i++
+		case t.word == wordTest && s.word(i-1) == wordTest && strings.HasPrefix(s.tokens[i-1].text, "test") && strings.Contains(t.text, ".Test"):
+			// unittest writes "test_a (module.TestB)".
+			continue
 		case t.word == wordTest || t.word == wordSuite:
 		case s.calledTest(i):
 			m.guessed = true
 		default:
 			continue
 		}
-		if s.outcome(i, func(t token) bool { return t.word == wordTest }) != passes || s.has(claims) {
+		if s.has(claims|passedLater) || s.outcome(i, func(t token) bool { return t.word == wordTest }) != passes {
 			found = append(found, m)
 		}
 	}
@@ -121,7 +134,7 @@ func (s *sentence) calledTest(i int) bool {
 		if !plausibleTitle(t.text) {
 			return false
 		}
-		if (s.has(fails|claims) || len(s.tokens) == 1) && (strings.Contains(" "+t.text, " should ") || strings.Contains(t.text, " › ") || strings.Contains(t.text, " > ")) {
+		if (s.has(fails|claims) || len(s.tokens) == 1) && (strings.Contains(" "+t.text, " should ") || strings.Contains(t.text, " › ") || strings.Contains(t.text, " > ") || strings.Contains(t.text, "[It] ")) {
 			return true
 		}
 	case t.word != wordName || sourceFile(t.text) || t.text[0] == '-' || strings.ToUpper(t.text) == t.text || statesFailure(t.text) && !strings.Contains(t.text, "_"):
@@ -141,6 +154,8 @@ func (s *sentence) calledTest(i int) bool {
 		return spelledOut
 	case oneOf(s.word(i-1), "and ,") && oneOf(s.word(i-2), "<quoted> <name>") && s.word(i-2) == t.word && s.tokens[i-2].text != "":
 		return s.calledTest(i - 2)
+	case t.word == wordName && strings.Contains(t.text, "::") && t.text == strings.ToLower(t.text) && i == 0:
+		return s.has(fails|claims) || len(s.tokens) == 1
 	case len(s.tokens) == 1:
 		return s.lead.has(aboutTest) && !s.lead.hasWord("error message output log")
 	}

@@ -34,6 +34,7 @@ var (
 	pythonFrame = pattern(`^(?:File "([^"]+)", line \d+,|(\S+\.py):\d+:) in (test\w+)|^def (test\w+)\(`)
 	objectFrame = pattern(`^at (?:\S+//?)?([\w.]*\w(?:Tests?|IT|Spec|Suite|TestCase)\.[A-Za-z]\w+|[\w.]*\.Test\w+\.test\w+)\(`)
 	goFrame     = pattern(`^(?:Test:\s+(Test\S+)|\S+\.(Test[A-Z_]\w*)(?:\.func[\d.]+)?\()`)
+	rubyFrame   = pattern("_test\\.rb:\\d+:in [`'](?:block in )?(?:\\w+#)?(test_\\w+)'|test_\\w+\\.rb:\\d+:in [`'](test_\\w+)'")
 	rustThread  = pattern(`^thread '([\w:]+)' (?:\(\d+\) )?panicked at .*test|^thread '([\w:]*test[\w:]*)'`)
 )
 
@@ -49,6 +50,8 @@ func frameMention(line string) (mention, bool) {
 		}
 	} else if g := goFrame().FindStringSubmatch(line); g != nil {
 		m.text, m.runner = g[1]+g[2], "go"
+	} else if g := rubyFrame().FindStringSubmatch(line); g != nil {
+		m.text, m.runner = g[1]+g[2], "minitest"
 	} else if g := rustThread().FindStringSubmatch(line); g != nil && g[1] != "main" {
 		m.text, m.runner = g[1]+g[2], "cargo"
 	}

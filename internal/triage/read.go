@@ -54,7 +54,7 @@ func Mentions(title, body string, labels []string, options Options) bool {
 	p := readPosts(Thread{Title: title, Posts: []Post{{Body: body}}}, Options{})[0]
 	return len(p.failed) > 0 || slices.ContainsFunc(p.sentences, func(s *sentence) bool {
 		_, claimed := s.claim()
-		return claimed
+		return claimed || s.signs() != 0
 	})
 }
 

@@ -34,7 +34,7 @@ func seedKey(key string) (by string, ok bool) {
 	}
 	lower := strings.ToLower(key)
 	switch {
-	case oneOf(lower, "-shuffle -test.shuffle --shuffle"):
+	case oneOf(lower, "-shuffle -test.shuffle --shuffle random_state"):
 		return "", true
 	case !strings.HasSuffix(lower, "seed") || lower != "seed" && testName(key) || strings.Contains(key, "::"):
 		return "", false
@@ -120,7 +120,7 @@ func (s *sentence) seedPositions() []int {
 		case t.word == "|":
 			column--
 			listing = column == 0
-		case t.word == "seed" || t.word == "seeds":
+		case t.word == "seed" || t.word == "seeds" || t.word == "seeded":
 			listing = !oneOf(s.word(i-1), "db database per")
 		case isValue(t.word):
 			echo := len(at) > 0 && len(t.text) >= minBareSeedDigits && (oneOf(s.word(i-1), "with for but while and") || s.word(i-1) == ",")
@@ -138,7 +138,7 @@ func (s *sentence) seedPositions() []int {
 	return at
 }
 
-const seedFiller = ": , and or is was are were of value number used like eg such as include including to"
+const seedFiller = ": , and or is was are were of value number used like eg such as include including to with"
 
 // leadsToSeed allows a description between "seeds" and its colon or verb: "seeds that fail here: 1, 2".
 func (s *sentence) leadsToSeed(i int) bool {

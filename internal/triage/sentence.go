@@ -87,7 +87,7 @@ func (s *sentence) findCues() {
 
 const (
 	claims   = flakyWord | unstable | sometimes | comesAndGoes | passesOnRerun | byOrder | bySeed
-	allKinds = kindTolerance | kindTimeout | kindCrash | kindRace | kindNetwork | kindResource
+	allKinds = kindOrder | kindTolerance | kindTimeout | kindCrash | kindRace | kindNetwork | kindResource
 )
 
 // settleRates tells "3 of 10 runs" from "10 of 10 runs" and "3 of 10 tests".
@@ -116,7 +116,7 @@ func (s *sentence) settleRates() {
 
 // negated reports whether a "not" before or inside a match undoes it.
 func (s *sentence) negated(m match) bool {
-	if m.Cue&(claims|allKinds|always|blamed) == 0 {
+	if m.Cue&(claims|allKinds|always|blamed|howOften|timing) == 0 {
 		return false
 	}
 	if m.Cue&(passesOnRerun|bySeed) != 0 && slices.ContainsFunc(s.tokens[m.Start:m.End], isNot) {

@@ -84,15 +84,18 @@ func (s *sentence) kind() flake.Kind {
 		cue  cue
 		kind flake.Kind
 	}{
-		{byOrder, flake.Order}, {kindResource, flake.Resource}, {kindNetwork, flake.Network}, {kindCrash, flake.Crash},
+		{byOrder | kindOrder, flake.Order}, {kindResource, flake.Resource}, {kindNetwork, flake.Network}, {kindCrash, flake.Crash},
 		{kindRace, flake.Race}, {kindTimeout, flake.Timeout}, {kindTolerance, flake.Tolerance},
 	} {
-		if s.has(k.cue) {
+		// A test that passes alone and fails on a busy machine has no polluter.
+		if s.has(k.cue) && (k.kind != flake.Order || !s.has(underLoad)) {
 			return k.kind
 		}
 	}
-	if i := slices.IndexFunc(s.tokens, func(t token) bool { return t.code && statesFailure(t.text) }); i >= 0 {
-		return flake.Describe(s.tokens[i].text).Kind
+	if i := slices.IndexFunc(s.tokens, func(t token) bool { return (t.word == wordQuoted || t.word == wordName) && statesFailure(t.text) }); i >= 0 {
+		if kind := flake.Describe(s.tokens[i].text).Kind; kind != flake.Assertion || strings.Contains(s.tokens[i].text, "ssert") {
+			return kind
+		}
 	}
 	return ""
 }

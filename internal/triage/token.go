@@ -158,6 +158,9 @@ func (l *lexer) span(opener rune, text string) string {
 		l.add(wordCommand, inner)
 	case !strings.Contains(inner, " ") && !strings.ContainsFunc(inner, unspaced) || chunkEnd(inner) == len(inner) || setsSeed(inner):
 		l.scan(strings.ReplaceAll(inner, "`", ""))
+	case strings.Count(inner, " ") == 1 && strings.Contains(inner[strings.Index(inner, " "):], "::"):
+		// nextest writes the binary, a space, and the test.
+		l.scan(inner[strings.Index(inner, " "):])
 	default:
 		l.add(wordQuoted, inner)
 	}

@@ -8,6 +8,8 @@ import (
 const (
 	// claimReach is how many words may part "sometimes" from "fails", or a claim from its test.
 	claimReach = 8
+	// choreReach is how near a claim is to a download or a linter that it is about.
+	choreReach = 3
 	// terseWords is the length of an answer such as "Only now and then".
 	terseWords = 5
 )
@@ -36,6 +38,12 @@ func (s *sentence) claim() (match, bool) {
 // terseAnswer is true for "About one run in four:", where the failure goes without saying.
 func (s *sentence) terseAnswer() bool {
 	return s.place != inTitle && (len(s.tokens) <= terseWords || s.word(0) == "not" || s.word(len(s.tokens)-1) == ":" || s.hasWord("happens happen happened occurs occur see seen"))
+}
+
+// saysOfTest is true for "the tests are flaky" and "the specs depend on the seed", unlike "flaky tests are a pain".
+func (s *sentence) saysOfTest(m match) bool {
+	subject, ok := s.first(aboutTest)
+	return ok && subject.Start <= m.Start && (m.Cue&(flakyWord|unstable) == 0 || s.near(m, aboutTest, choreReach))
 }
 
 // denies reports whether a sentence says that the failure is not flaky.
@@ -130,7 +138,7 @@ func (s *sentence) asks() bool {
 
 // aboutFailingTest is true where "it" in a sentence would be a failing test.
 func (c setting) aboutFailingTest() bool {
-	return c.logged || c.title.hasWord("<test> <suite> <command>") || c.title.has(testActs) || c.named && c.title.has(aboutTest|aboutCI|fails)
+	return c.logged || c.title.hasWord("<test> <suite> <command>") || c.title.has(testActs) || c.title.has(aboutTest) && c.title.has(kindRace|kindTimeout) || c.named && c.title.has(aboutTest|aboutCI|fails)
 }
 
 // counts reports whether a claim is about a test of this project.
@@ -140,7 +148,7 @@ func (c setting) counts(s *sentence, m match, opening bool) bool {
 	}
 	specific := s.hasWord("<test> <suite>")
 	switch {
-	case c.wishful && !specific, c.foreign && !c.logged && !specific, (s.has(toolTalk) || s.has(requestTitle) && !c.aboutFailingTest()) && !specific:
+	case s.near(m, aboutChore, choreReach) && !specific && !s.near(m, aboutTest, 1), c.wishful && !specific, c.foreign && !c.logged && !specific, (s.has(toolTalk) || s.has(requestTitle) && !c.aboutFailingTest()) && !specific:
 		return false
 	case s.place == inHeading:
 		// A form's field, such as "Which tests are flaking?", that was filled in.
@@ -156,6 +164,9 @@ func (c setting) counts(s *sentence, m match, opening bool) bool {
 		return c.title.has(aboutTest|aboutCI) && c.title.has(fails) && !c.chore
 	case specific:
 		return s.near(m, aboutTest, 2*claimReach)
+	case !c.linked && !c.named && !s.has(fails) && !c.title.has(fails) && !c.title.hasWord("fix investigate") && !s.saysOfTest(m):
+		// Plans and surveys speak of flaky tests in general.
+		return false
 	case s.has(testActs) && s.near(m, aboutTest, claimReach):
 		return c.title.has(aboutTest|aboutCI|aboutJob) || c.linked || s.has(aboutCI) || s.hasWord("tests specs suite")
 	case c.title.has(aboutTest):
@@ -168,6 +179,8 @@ func (c setting) titleCounts(m match) bool {
 	s := c.title
 	switch {
 	case c.foreign && (m.Cue != flakyWord || !s.has(testActs) || s.has(productFault) || s.hasWord("when after since with using")):
+		return false
+	case m.Cue == bySeed && !s.has(aboutTest) && !c.logged && !c.named:
 		return false
 	case s.has(aboutTest):
 		return s.has(testActs) || s.near(m, aboutTest, claimReach/2) || c.logged || c.named || c.linked || s.has(aboutCI)
@@ -190,6 +203,8 @@ func judge(posts []*post) (flaky bool, reason string) {
 	reason = "Nothing says that a test both passes and fails on the same code."
 	// firm is true once a claim was made without doubt; denied once one was taken back.
 	firm, denied := false, false
+	// said is the sentence that made the thread flaky.
+	var said *sentence
 	for _, p := range posts {
 		if why := p.showsFlakiness(); why != "" && !flaky && !c.wishful && !c.foreign {
 			flaky, reason = true, why
@@ -198,21 +213,63 @@ func judge(posts []*post) (flaky bool, reason string) {
 		for _, s := range p.sentences {
 			m, claimed := s.claim()
 			switch {
+			case claimed && m.Cue == bySeed && s.has(passes) && len(s.seeds()) == 1 && s.seeds()[0].outcome == fails && !s.hasWord("other others most"):
+				// One seed that passes and fails shows a difference elsewhere.
 			case mended && (m.Cue == passesOnRerun || s.has(denial) && !s.has(corrected) && firm):
-			case s.denies(), s.saysAlways() && (!firm || s.has(corrected)):
+			case s.denies(), s.saysAlways() && (!firm || s.has(corrected) || said != nil && said.place != inTitle && slices.Contains(p.sentences, said) && !s.hasWord("with after once under")):
 				flaky, firm, denied = false, false, true
 				reason = p.where(s) + " says that the failure is not flaky."
 			case !claimed || denied && (p.index == 0 && m.Cue != flakyWord || s.has(hedged)):
 			case c.nix && oneOf(s.word(m.Start), "flake flakes") && !s.hasWord(wordTest):
 			case c.counts(s, m, p.index == 0) || s.place == inTitle && c.bodyAgrees(p, m):
 				if !flaky {
-					flaky, reason = true, p.where(s)+" says that a test "+describe(m.Cue)+"."
+					flaky, said, reason = true, s, p.where(s)+" says that a test "+describe(m.Cue)+"."
 				}
 				firm = firm || !s.has(hedged|believed) && !s.question && !s.hasWord(wordAsk)
 			}
 		}
 	}
+	if !flaky && !denied && c.aboutFailingTest() && !c.foreign && !c.wishful {
+		if why := suggested(posts); why != "" {
+			return true, why
+		}
+	}
 	return flaky, reason
+}
+
+// suggested gives the reason if a thread about a failing test implies, without a set phrase, that it also passes.
+func suggested(posts []*post) string {
+	var signs cue
+	for _, p := range posts {
+		for _, s := range p.sentences {
+			if s.has(fixedBy | fixMerged | changed | blamed) {
+				// Whatever passes from here on has been mended.
+				break
+			}
+			signs |= s.signs()
+		}
+	}
+	switch weak := signs & (unrelatedChange | hardToRepeat | timing); {
+	case signs&passedLater != 0:
+		return "It says that a test failed, and passed at another time."
+	case signs&howOften != 0:
+		return "It says that a test fails in only some runs."
+	case weak&(weak-1) != 0:
+		return "It tells of a failure that the code does not explain and that does not repeat."
+	}
+	return ""
+}
+
+func (s *sentence) signs() cue {
+	if s.question || s.place == inUnticked || s.place == inHeading || s.has(supposed|always) || s.hasWord("should will expect expected please until") {
+		return 0
+	}
+	signs := s.cues & (howOften | passedLater | unrelatedChange | hardToRepeat | timing)
+	// A pass somewhere else, or with something else, is no second outcome of the same thing.
+	if s.hasWord("version versions release upgrade upgraded bump branch revert patch fix <ref> python node go java platforms tests workaround delete remove change set add") && !s.has(unrelatedChange) {
+		signs &^= passedLater
+	}
+	return signs
 }
 
 // bodyAgrees is true where the title makes a claim and only the body says that a test is meant.

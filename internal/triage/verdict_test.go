@@ -85,6 +85,13 @@ TestRefund failed on main // LOG It usually passes, and I can't make it fail aga
 TestRefund failed on main // LOG It only fails when the machine is under load, and passes otherwise.
 test_refund fails around midnight // It passes at any other time of day.
 Red main // LOG Nothing changed between the green run and the red one.
+TestRefund needs a second go about once a week
+TestRefund failed // LOG It happens on roughly a fifth of the builds.
+TestRefund failed // LOG The following build was fine.
+TestRefund failed // LOG Green yesterday, red this morning, green again now.
+TestRefund failed // LOG I could not get it to happen again.
+TestRefund failed // LOG That was on an unrelated PR, and it passes locally.
+Ledger tests fail when seeded with 4411
 Ledger race // ´TestRefund´ occasionally fails because the writer is not closed.
 Timeout in the scheduler // The integration tests sometimes hang on CI.
 Sporadic deadlock // LOG
@@ -146,6 +153,16 @@ TestRefund fails on main // For flaky tests, please use the flake template.¶LOG
 TestRefund fails on main // - [x] I checked that this is not a known flaky test¶LOG
 TestRefund fails on main // - [x] I searched the flaky test issues¶LOG
 TestRefund fails on main // ~~It is flaky.~~ The fixture is missing.¶LOG
+TestRefund fails on main // LOG It passes locally.
+TestRefund fails on main // LOG My PR is unrelated.
+TestRefund fails on main // LOG Go back to version 2 and it passes again.
+TestRefund fails on main // LOG // #5 fixes it. The next build was green.
+TestRefund fails on main // LOG // Sometimes we forget 32-bit, and then it breaks.
+TestRefund fails on main // LOG The client should retry intermittent failures.
+TestRefund fails on main // LOG Unlike last month's flaky failures, it is real.
+TestRefund fails on main // **Flaky?**¶- [ ] Yes¶- [x] No¶LOG
+CI plans // Flaky tests often go unnoticed for months.
+Coverage varies // All tests pass, but the coverage check is flaky.
 TestRefund fails on 32-bit // LOG We often run on such machines, and it fails there.
 TestRefund is flaky // LOG // Correction: it actually fails on every run.
 TestRefund is flaky // LOG // Not a flake, this is a real regression from #8.
