@@ -47,7 +47,8 @@ func Parse(data []byte) (Repo, error) {
 	if len(data) > maxFileBytes {
 		return Repo{}, &Error{Problem: fmt.Sprintf("the file is over %d KB", maxFileBytes>>10), Mend: "keep only the keys that differ from the defaults"}
 	}
-	root, err := parseYAML(textfile.Decode(data))
+	// Text copied from a web page has no-break spaces, which would join a command's words.
+	root, err := parseYAML(strings.ReplaceAll(textfile.Decode(data), "\u00a0", " "))
 	if err != nil {
 		return Repo{}, err
 	}
@@ -153,6 +154,8 @@ func syntaxError(err error, text string) *Error {
 	switch {
 	case strings.Contains(bad.Problem, "already defined"):
 		bad.Mend = "keep one of the two"
+	case strings.HasPrefix(strings.TrimSpace(text), "```"):
+		bad.Mend = "remove the Markdown fence around the text"
 	case strings.Contains(text, "\n\t"):
 		bad.Mend = "indent with spaces, not tabs"
 	}

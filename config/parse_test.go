@@ -64,7 +64,7 @@ func TestParseReadsFilesAsTheyAreSaved(t *testing.T) {
 	for _, unit := range utf16.Encode([]rune(windows)) {
 		wide = append(wide, byte(unit), byte(unit>>8))
 	}
-	for _, saved := range []string{windows, string(wide)} {
+	for _, saved := range []string{windows, string(wide), strings.ReplaceAll(text, " ", "\u00a0")} {
 		if diff := cmp.Diff(mustParse(t, text), mustParse(t, saved)); diff != "" {
 			t.Errorf("Parse(%q):\n%s", saved, diff)
 		}
@@ -92,6 +92,7 @@ func TestParseSaysWhereAndHowToMend(t *testing.T) {
 		{"labels:\n  flaky: " + strings.Repeat("x", 51), 2, "at most 50"},
 		{"dry_run: true\ndry_run: false", 2, "keep one"},
 		{"dry_run: true\nDRY-RUN: false", 2, "keep one"},
+		{"```yaml\ndry_run: true\n```", 1, "Markdown fence"},
 		{"close:\n\tquiet_days: 1", 2, "not tabs"},
 		{"dry_run: true\n---\ndry_run: false", 3, "second YAML document"},
 		{"remedies:\n  mode: delete", 2, "skip or gate"},

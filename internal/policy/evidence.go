@@ -203,10 +203,10 @@ func (s *subject) countRate() {
 			s.Failures += r.Count
 		}
 	}
-	s.Evidence.Runs = s.Failures
+	s.Runs = s.Failures
 	for _, r := range s.runs {
 		if r.passed() && counts(r) {
-			s.Evidence.Runs += r.Count
+			s.Runs += r.Count
 		}
 	}
 }

@@ -73,7 +73,7 @@ func (s *story) stopgap(remedy flake.Remedy, days float64) {
 func (s *story) pr(pr PR) { s.test().PRs = append(s.test().PRs, pr) }
 
 func (s *story) canSweep(reach ...flake.Platform) {
-	s.Sweeps.Available, s.Sweeps.Reach = true, append(reach, "linux")
+	s.Sweeps.Available, s.Sweeps.Reach = true, slices.Concat(reach, []flake.Platform{"linux"})
 }
 
 func (s *story) decide(days float64) Decision { return Decide(s.Facts, s.cfg, on(days)) }

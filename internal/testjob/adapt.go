@@ -162,10 +162,10 @@ func (a *adapter) copyStep(step yaml.MapSlice) {
 	label := cmp.Or(text(step, "name"), uses, strings.SplitN(run, "\n", 2)[0])
 	switch options := section(step, "with"); {
 	case strings.HasPrefix(uses, "actions/checkout@") && get(options, "repository") == nil:
-		a.Checkout = a.usable(slices.DeleteFunc(slices.Clone(options), func(item yaml.MapItem) bool { return item.Key != "submodules" && item.Key != "lfs" }))
-		if get(options, "path") != nil {
-			a.note("The job checks out into %v, and a sweep into the workspace itself: mend the paths below.", get(options, "path"))
-		}
+		a.Checkout = a.usable(slices.DeleteFunc(slices.Clone(options), func(item yaml.MapItem) bool {
+			return item.Key != "submodules" && item.Key != "lfs" && item.Key != "path"
+		}))
+		a.Root = text(a.Checkout, "path")
 		return
 	case strings.HasPrefix(uses, "actions/download-artifact@"):
 		a.note("Left out %q, which takes files from another job: build them here.", label)
@@ -245,7 +245,7 @@ func (a *adapter) copyTestStep(step yaml.MapSlice) {
 	case before == "":
 	case err != nil || unavailable:
 		a.note("Left out the lines before %q in the test step.", command)
-	case a.Shell == "" || dir != "" || packageSystem(before) != "":
+	case a.Shell == "" || dir != "" || a.Root != "" || packageSystem(before) != "":
 		a.copyStep(with(with(without(step, "id"), "name", "Prepare the tests"), "run", before))
 	default:
 		a.Prelude = before

@@ -27,8 +27,9 @@ type Job struct {
 	// Matrix is one combination of the job's matrix, so that its expressions work unchanged.
 	Matrix                   yaml.MapSlice
 	Container, Services, Env yaml.MapSlice
-	// Checkout holds the checkout options that change the files.
+	// Checkout holds the checkout options that change the files, and Root is the folder that it fills.
 	Checkout yaml.MapSlice
+	Root     string
 	Steps    []yaml.MapSlice
 	// Shell, Prelude and TestEnv are the test step's own: its bash, the lines before the test command, and its variables.
 	Shell, Prelude string
@@ -105,6 +106,7 @@ func candidates(file string, workflow yaml.MapSlice) (found []candidate) {
 func (c candidate) score() (score int) {
 	names := strings.ToLower(path.Base(c.file) + " " + c.name + " " + text(c.job, "name"))
 	triggers := fmt.Sprint(get(c.workflow, "on"))
+	_, onLinux := c.combinations()[linux]
 	for _, sign := range []struct {
 		points int
 		holds  bool
@@ -112,7 +114,8 @@ func (c candidate) score() (score int) {
 		{2, containsAny(strings.ToLower(c.name), "test", "unit", "spec")},
 		{3, containsAny(triggers, "pull_request", "workflow_call")},
 		{1, containsAny(triggers, "push")},
-		{-2, systemOf(fmt.Sprint(get(c.job, "runs-on"))) != linux},
+		{1, slices.Contains([]string{"test", "tests", "unit", "build", "ci"}, c.name)},
+		{-3, !onLinux},
 		{-3, containsAny(names, "release", "publish", "deploy", "nightly", "bench", "lint", "docs", "fuzz")},
 		{-1, containsAny(names, "e2e", "integration", "cover")},
 	} {
@@ -132,7 +135,7 @@ const (
 
 // testCommand matches the start of a command that runs tests, after any variables and launchers.
 var testCommand = kit.Lazy(`^` + launchers + `(?:\S*/)?(?:(?:` + runners + `)|(?:` + tools + `)(?:\.bat|\.cmd)?(?:\s+\S+)*?\s+(?:` + verbs + `)` +
-	`|(?:gradlew?|mvnw?|make)(?:\s+\S+)*?\s+(?:check|verify)|gradlew?(?:\s+\S+)*?\s+build|mvnw?(?:\s+\S+)*?\s+package|rake\s*$|\S*tests?\.sh)(?:\s|$)`)
+	`|make(?:\s+\S+)*?\s+(?:\w+tests?|cover(?:age)?)|(?:gradlew?|mvnw?|make)(?:\s+\S+)*?\s+(?:check|verify)|gradlew?(?:\s+\S+)*?\s+build|mvnw?(?:\s+\S+)*?\s+package|rake\s*$|\S*tests?\.sh)(?:\s|$)`)
 
 // cutAtTests splits a script before its first command that runs tests.
 func cutAtTests(script string) (before, command string, found bool) {

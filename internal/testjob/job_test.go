@@ -13,7 +13,7 @@ func TestCommandsThatRunTests(t *testing.T) {
 		"go test ./...", "npm test", "pnpm run test:unit", "yarn jest", "npx playwright test", "xvfb-run -a npm run test",
 		"./gradlew :app:test", "./gradlew build", "mvn -B verify", "bundle exec rspec", "bundle exec rake", "bin/rails test", "mix test",
 		"vendor/bin/phpunit", "cargo +nightly test", "cargo nextest run", "cd build && ctest", "dotnet test", "bazel test //...",
-		"make unit-test", "./scripts/run_tests.sh", "python manage.py test",
+		"make unit-test", "make cover", "./scripts/run_tests.sh", "python manage.py test",
 	} {
 		if _, _, found := cutAtTests(script); !found {
 			t.Errorf("%q runs tests", script)

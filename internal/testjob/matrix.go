@@ -83,12 +83,12 @@ func (c candidate) combinations() map[string]yaml.MapSlice {
 	}
 	bySystem := map[string]yaml.MapSlice{}
 	for _, combination := range append(all, includes...) {
-		label := fmt.Sprint(runsOn)
+		labels := []any{runsOn}
 		for _, path := range matrixPaths(runsOn) {
-			label += fmt.Sprint(lookUp(combination, path))
+			labels = append(labels, lookUp(combination, path))
 		}
-		if bySystem[systemOf(label)] == nil {
-			bySystem[systemOf(label)] = combination
+		if system := systemOf(fmt.Sprint(labels)); bySystem[system] == nil {
+			bySystem[system] = combination
 		}
 	}
 	if len(bySystem) == 0 {

@@ -95,12 +95,12 @@ func TestSimulation(t *testing.T) {
 			writeRow(&rows[fix], rate, fix, slices.Concat(ours[fix], peers[fix]))
 		}
 	}
-	header := "| Rate | flaketender"
+	header := []string{"| Rate", "flaketender"}
 	for _, peer := range peerRules() {
-		header += " | " + peer.name
+		header = append(header, peer.name)
 	}
 	for fix, title := range []string{"Unfixed tests closed, no fix", "Unfixed tests closed, a fix that changes nothing", "Median days from a real fix to the close"} {
-		t.Logf("%s\n%s | Runs a day, mean and most |\n%s", title, header, rows[fix].String())
+		t.Logf("%s\n%s | Runs a day, mean and most |\n%s", title, strings.Join(header, " | "), rows[fix].String())
 	}
 }
 

@@ -19,5 +19,6 @@ jobs:
       matrix: ${{ fromJSON(needs.plan.outputs.matrix) }}
     steps:
       - uses: actions/checkout@v5
+        with: {path: web}
       - run: apt-get install -y ${{ matrix.browser.package }}
       - run: npm ci && npm run test:unit
