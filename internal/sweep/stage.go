@@ -4,7 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
+	"hash/crc32"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"time"
@@ -54,8 +55,8 @@ type stage struct {
 	seeding kit.Seeding
 	// pinned is true when a pin could not be undone.
 	pinned bool
-	// folder holds a scratch folder for each worker.
-	folder  string
+	// dir is the folder that the test runs in.
+	dir     string
 	samples []sample
 	slowest map[level]time.Duration
 }
@@ -67,13 +68,14 @@ func newStage(ctx context.Context, w *workspace, task Task) (*stage, error) {
 	if generated := errors.Is(err, runner.ErrNotFound) && !test.Resolved && test.Runner != ""; err != nil && !generated {
 		return nil, err
 	}
-	if _, err := runner.Command(w.project, kit.Spec{Test: test, Scope: flake.Suite, Scratch: w.temp}); err != nil {
+	c, err := runner.Command(w.project, kit.Spec{Test: test, Scope: flake.Suite, Scratch: w.temp})
+	if err != nil {
 		return nil, err
 	}
 	if runtime.GOOS == "windows" && !runner.SafeInBatch(test) {
 		return nil, errors.New("the test's name cannot safely be passed to a program on Windows")
 	}
-	s := &stage{workspace: w, test: runner.Identify(test), slowest: map[level]time.Duration{}}
+	s := &stage{workspace: w, test: runner.Identify(test), dir: c.Dir, slowest: map[level]time.Duration{}}
 	if test.Resolved {
 		if err := s.unmark(ctx); err != nil {
 			return nil, fmt.Errorf("undoing the test's skips and pins: %w", err)
@@ -84,8 +86,13 @@ func newStage(ctx context.Context, w *workspace, task Task) (*stage, error) {
 		by = task.Replay[0].By
 	}
 	s.seedWith(by)
-	s.folder, err = os.MkdirTemp(w.temp, "run")
-	return s, err
+	return s, nil
+}
+
+// scratchFor names a worker's folder. A project's tests and commits share it, and so its build.
+func (s *stage) scratchFor(worker int) string {
+	project := crc32.ChecksumIEEE([]byte(s.root + "\x00" + s.dir))
+	return filepath.Join(s.temp, fmt.Sprintf("%08x-%d.d", project, worker))
 }
 
 func (s *stage) unmark(ctx context.Context) error {

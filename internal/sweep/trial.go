@@ -41,7 +41,7 @@ type observation struct {
 
 // observe runs one process.
 func (s *stage) observe(ctx context.Context, u setup, worker int, limit time.Duration) *observation {
-	o := &observation{setup: u, scratch: filepath.Join(s.folder, "worker"+strconv.Itoa(worker)+".d"), began: time.Now()}
+	o := &observation{setup: u, scratch: s.scratchFor(worker), began: time.Now()}
 	if o.err = s.ready(ctx, o); o.err != nil {
 		return o
 	}
