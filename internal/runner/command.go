@@ -8,29 +8,36 @@ import (
 	"unicode"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/bazel"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
 // Command builds one run of a test. The test and seed may come from a thread:
 // whatever in them could act as an option or name a program is refused.
 func Command(p kit.Project, spec kit.Spec) (kit.Command, error) {
-	r, ok := Named(spec.Test.Runner)
-	if !ok {
+	build := commandOf(spec.Test)
+	if build == nil {
 		return kit.Command{}, unknownRunner(spec.Test.Runner)
-	}
-	if r.Command == nil {
-		return kit.Command{}, kit.Refusal("flaketender cannot build a command for " + r.Name)
 	}
 	if err := CheckSeed(spec.Seed); err != nil {
 		return kit.Command{}, err
 	}
 	spec.Test = confined(p, spec.Test)
-	c, err := r.Command(p, spec)
+	c, err := build(p, spec)
 	if err != nil {
 		return kit.Command{}, err
 	}
 	c.Dir = path.Clean(c.Dir)
 	return c, checkWords(c, spec.Test)
+}
+
+// commandOf returns what builds a test's command, or nil. Bazel can run a target whose runner is unknown.
+func commandOf(t flake.Test) func(kit.Project, kit.Spec) (kit.Command, error) {
+	if t.Wrapper == bazel.Name {
+		return bazel.Command
+	}
+	r, _ := Named(t.Runner)
+	return r.Command
 }
 
 // CheckSeed refuses a seed, or what sets it, that is not safe in a command. An empty one passes.
@@ -57,7 +64,7 @@ func confined(p kit.Project, t flake.Test) flake.Test {
 	if t.File != "" && (!t.Resolved || outside(t.File)) {
 		t.File = p.RepoPath(t.File)
 	}
-	if t.Wrapper != "bazel" && outside(t.Target) {
+	if label := t.Wrapper == bazel.Name && strings.HasPrefix(t.Target, "//"); !label && outside(t.Target) {
 		t.Target = kit.GuessPath(t.Target)
 	}
 	return t
@@ -69,7 +76,7 @@ func checkWords(c kit.Command, t flake.Test) error {
 		return kit.Refusal("the test's name cannot be written on a command line")
 	}
 	for _, value := range untrusted(t) {
-		optionLike := len(value) > 1 && (value[0] == '-' || value[0] == '@' && t.Wrapper != "bazel")
+		optionLike := len(value) > 1 && (value[0] == '-' || value[0] == '@' && t.Wrapper != bazel.Name)
 		// A runner may have escaped the value on its way in.
 		opens := func(word string) bool { return strings.HasPrefix(strings.ReplaceAll(word, `\`, ""), value) }
 		if optionLike && slices.ContainsFunc(words, opens) {
@@ -123,7 +130,7 @@ func SharesProcess(t flake.Test) bool {
 	case "go", "ginkgo", "jest", "vitest", "playwright", "gtest", "ctest", "catch2", "cargo":
 		return false
 	}
-	return t.Wrapper != "bazel"
+	return t.Wrapper != bazel.Name
 }
 
 // List returns the tests of the suite around a resolved test.

@@ -38,7 +38,7 @@ type Repro struct {
 func Reproduce(p kit.Project, t flake.Test, o Failing) Repro {
 	var repro Repro
 	var caveats []string
-	if _, known := Named(t.Runner); !known {
+	if commandOf(t) == nil {
 		if t.Runner = p.Settings(t.File).Runner; t.Runner == "" {
 			t.Runner = guessRunner(p, t)
 			caveats = append(caveats, "No log shows the runner, so "+t.Runner+" is a guess.")
@@ -47,7 +47,7 @@ func Reproduce(p kit.Project, t flake.Test, o Failing) Repro {
 	if len(o.Seeds) == 0 {
 		repro.HowToLog = Seeding(p, t, "").HowToLog
 	}
-	if _, known := Named(t.Runner); !known || t.Name == "" {
+	if commandOf(t) == nil || t.Name == "" {
 		repro.Caveat = "Nothing shows yet how this test is run. A log of the failure, or the test's full id, would give a command."
 		return repro
 	}

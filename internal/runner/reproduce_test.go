@@ -26,7 +26,7 @@ func monorepo() kit.Project {
 		"my api/go.mod":          "module example.com/api\n",
 		"my api/a/a_test.go":     goSource,
 		"pytest.ini":             "[pytest]\n",
-		"tests/test_io.py":       "def test_read():\n    pass\n\nclass TestFile:\n    def test_write(self):\n        pass\n",
+		"tests/test_io.py":       "import random\n\ndef test_read():\n    pass\n\nclass TestFile:\n    def test_write(self):\n        random.random()\n",
 		"tests/test_net.py":      "def test_read():\n    pass\n",
 		"web/package.json":       `{"devDependencies": {"vitest": "4"}}`,
 		"web/src/cart.test.ts":   "import { describe, it } from 'vitest'\ndescribe('cart', () => {\n  it('adds 1.5 items', () => {})\n})\n",
@@ -61,6 +61,7 @@ func TestReproduceKeepsTheScopeThatFailed(t *testing.T) {
 		{"alone", write, Failing{Seeds: shuffled, Scope: flake.Alone}},
 		{"in its own file", write, Failing{Seeds: shuffled, Scope: flake.Suite, Narrow: true}},
 		{"not in the repository", flake.Test{Name: "test_gone", File: "/builds/o/r/tests/test_x.py"}, Failing{}},
+		{"a Bazel target", flake.Test{Wrapper: "bazel", Target: "//a:b_test", Name: "//a:b_test"}, Failing{}},
 		{"no runner", flake.Test{Name: "it works"}, Failing{}},
 		{"a seed that nothing sets", flake.Test{Runner: "unittest", Package: "m", Suite: []string{"C"}, Name: "test_a"}, Failing{Seeds: []flake.Seed{{Value: "7"}}}},
 	} {

@@ -65,7 +65,7 @@ type stage struct {
 func newStage(ctx context.Context, w *workspace, task Task) (*stage, error) {
 	test, err := runner.Resolve(w.project, task.Test)
 	// A generated test is not in the source, yet its runner can pick it out.
-	if generated := errors.Is(err, runner.ErrNotFound) && !test.Resolved && test.Runner != ""; err != nil && !generated {
+	if generated := errors.Is(err, runner.ErrNotFound) && !test.Resolved && test.Runner+test.Wrapper != ""; err != nil && !generated {
 		return nil, err
 	}
 	c, err := runner.Command(w.project, kit.Spec{Test: test, Scope: flake.Suite, Scratch: w.temp})
