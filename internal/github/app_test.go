@@ -103,7 +103,10 @@ func submit(t *testing.T, address string, form url.Values) url.Values {
 	form.Set("confirmed", "1")
 	req := must(http.NewRequestWithContext(t.Context(), http.MethodPost, address, strings.NewReader(form.Encode())))
 	req.Header.Set("Content-Type", "application/x-www-form-urlencoded")
-	resp := must(http.DefaultTransport.RoundTrip(req))
+	resp, err := http.DefaultTransport.RoundTrip(req)
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer resp.Body.Close()
 	return must(resp.Location()).Query()
 }

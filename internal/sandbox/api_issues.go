@@ -88,7 +88,7 @@ func (c *call) updateIssue() reply {
 
 func (c *call) timeline() reply {
 	visible := slices.DeleteFunc(slices.Clone(c.issue.timeline), func(e event) bool {
-		return e.source != nil && !(e.source.present() && c.who.sees(e.source.Repo))
+		return e.source != nil && (!e.source.present() || !c.who.sees(e.source.Repo))
 	})
 	return list(c, visible, c.issue.wireEvent)
 }

@@ -27,7 +27,10 @@ func request(t *testing.T, address, token string, form url.Values) (status int, 
 	if token != "" {
 		req.Header.Set("Authorization", "Bearer "+token)
 	}
-	resp := must(http.DefaultTransport.RoundTrip(req))
+	resp, err := http.DefaultTransport.RoundTrip(req)
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer resp.Body.Close()
 	return resp.StatusCode, string(must(io.ReadAll(resp.Body))), resp.Header.Get("Location")
 }

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -88,10 +89,7 @@ func (s *Sandbox) Repo(fullName string) *Repo {
 func (r *Repo) Fork(login string) *Repo {
 	defer r.s.lock()()
 	fork := r.s.createRepo(login+"/"+r.name, RepoOptions{Private: r.private, DefaultBranch: r.DefaultBranch, Roles: map[string]string{login: "admin"}})
-	fork.parent, fork.git = r, r.git
-	for name, commit := range r.branches {
-		fork.branches[name] = commit
-	}
+	fork.parent, fork.git, fork.branches = r, r.git, maps.Clone(r.branches)
 	return fork
 }
 

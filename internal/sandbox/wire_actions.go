@@ -15,7 +15,7 @@ func (run *Run) htmlURL() string {
 func (run *Run) jobURL(j job) string { return fmt.Sprintf("%s/job/%d", run.htmlURL(), j.id) }
 
 func (run *Run) workflowID() int64 {
-	return int64(crc32.ChecksumIEEE([]byte(fmt.Sprint(run.Repo.ID, run.Workflow))))
+	return int64(crc32.ChecksumIEEE(fmt.Append(nil, run.Repo.ID, run.Workflow)))
 }
 
 func (run *Run) status() string {

@@ -73,9 +73,9 @@ func mergeLines(base, ours, theirs []string) ([]string, bool) {
 func match(a, b []string) []int {
 	longest := make([][]int32, len(a)+1)
 	longest[len(a)] = make([]int32, len(b)+1)
-	for i := len(a) - 1; i >= 0; i-- {
+	for i := range slices.Backward(a) {
 		longest[i] = make([]int32, len(b)+1)
-		for j := len(b) - 1; j >= 0; j-- {
+		for j := range slices.Backward(b) {
 			longest[i][j] = max(longest[i+1][j], longest[i][j+1])
 			if a[i] == b[j] {
 				longest[i][j] = longest[i+1][j+1] + 1

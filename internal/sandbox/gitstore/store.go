@@ -100,15 +100,15 @@ func (s *Store) PutTree(files Snapshot) string {
 // PutCommit stores a commit. Nil parents are left out.
 func (s *Store) PutCommit(tree, author, message string, at time.Time, parents ...*Commit) *Commit {
 	c := &Commit{Tree: tree, Author: author, Message: message, At: at, order: len(s.Commits)}
-	object := "tree " + tree + "\n"
+	object := []byte("tree " + tree + "\n")
 	for _, parent := range parents {
 		if parent != nil {
 			c.Parents = append(c.Parents, parent)
-			object += "parent " + parent.SHA + "\n"
+			object = fmt.Appendln(object, "parent", parent.SHA)
 		}
 	}
 	person := fmt.Sprintf("%s <%s> %d +0000", author, c.Email(), at.Unix())
-	c.SHA = hash("commit", fmt.Appendf(nil, "%sauthor %s\ncommitter %[2]s\n\n%s\n", object, person, message))
+	c.SHA = hash("commit", fmt.Appendf(object, "author %s\ncommitter %[1]s\n\n%s\n", person, message))
 	if s.Commits[c.SHA] == nil {
 		s.Commits[c.SHA] = c
 	}
