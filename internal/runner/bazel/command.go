@@ -11,53 +11,76 @@ import (
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
-// Command runs a test of any runner through its Bazel target.
-func Command(p kit.Project, spec kit.Spec) (kit.Command, error) {
+// Command runs a test of any runner through its Bazel target. For a whole target, r is empty.
+func Command(p kit.Project, r kit.Runner, spec kit.Spec) (kit.Command, error) {
 	t := spec.Test
-	target, err := Target(p, t)
-	if err != nil {
-		return kit.Command{}, err
+	// These two are programs that take their usual flags, which they hand to Start themselves.
+	if r.Name == "gtest" || r.Name == "catch2" {
+		return r.Command(p, spec)
 	}
-	c := p.Launch(t.File, p.NearestDir(t.File, workspaceFiles...), Name, "test")
-	known := target != ""
-	if !known {
-		// Every test below the nearest package is slow, but holds the right one.
-		target = "//" + strings.TrimPrefix(kit.Rel(c.Dir, p.NearestDir(t.File, buildFiles...))+"/", "./") + "..."
-	}
-	c.Add(target, "--nocache_test_results")
+	var options []string
 	if t.Name != t.Target && (spec.Scope != flake.Suite || spec.With != nil) {
-		c.Add(selecting(t.Runner, append(slices.Clone(spec.With), t))...)
-	}
-	for _, variable := range kit.SeedEnv(spec.Seed) {
-		c.Add("--test_env=" + variable)
+		options = selecting(r.Name, append(slices.Clone(spec.With), t))
 	}
 	if spec.Seed.Value != "" && spec.Seed.Variable() == "" {
-		c.Add(seeding(t.Runner, spec.Seed)...)
+		options = append(options, seeding(r.Name, spec.Seed)...)
 	}
-	if c.Repeats = spec.Repeat > 1; c.Repeats {
-		c.Add("--runs_per_test="+strconv.Itoa(spec.Repeat), "--notest_keep_going")
+	c, target, err := start(p, spec, options)
+	if err != nil || spec.Scratch == "" {
+		return c, err
 	}
-	if spec.Scratch == "" {
-		c.Add("--test_output=errors")
-		return c, nil
-	}
-	c.Add("--test_output=all", "--flaky_test_attempts=1")
-	switch t.Runner {
+	switch r.Name {
 	case "go":
 		c.Add("--test_arg=-test.v")
 	case "pytest", "unittest":
 		c.Add("--test_arg=-v")
 	case "junit", "gradle", "maven", "jasmine", "jest":
 		// These print no passes, but write test.xml.
-		if pkg, name, named := strings.Cut(strings.TrimPrefix(target, "//"), ":"); known && !strings.HasPrefix(target, "@") {
-			if !named {
-				name = path.Base(pkg)
+		if folder, ok := strings.CutPrefix(target, "//"); ok && single(target) {
+			if !strings.Contains(folder, ":") {
+				folder += ":" + path.Base(folder)
 			}
 			c.Add("--symlink_prefix=" + spec.Scratch + "/bazel-")
-			c.Reports = path.Join("bazel-testlogs", pkg, name, "test.xml")
+			c.Reports = path.Join("bazel-testlogs", strings.ReplaceAll(folder, ":", "/"), "test.xml")
 		}
 	}
 	return c, nil
+}
+
+// Start runs a test's target with arguments for the test program.
+func Start(p kit.Project, spec kit.Spec, arguments []string) (kit.Command, error) {
+	options := make([]string, len(arguments))
+	for i, argument := range arguments {
+		options[i] = "--test_arg=" + argument
+	}
+	c, _, err := start(p, spec, options)
+	return c, err
+}
+
+func start(p kit.Project, spec kit.Spec, options []string) (c kit.Command, target string, err error) {
+	t := spec.Test
+	if target, err = Target(p, t); err != nil {
+		return c, "", err
+	}
+	c = p.Launch(t.File, p.NearestDir(t.File, workspaceFiles...), Name, "test")
+	if target == "" {
+		// Every test below the nearest package is slow, but holds the right one.
+		target = "//" + strings.TrimPrefix(kit.Rel(c.Dir, p.NearestDir(t.File, buildFiles...))+"/", "./") + "..."
+	}
+	c.Add(target, "--nocache_test_results")
+	c.Add(options...)
+	for _, variable := range kit.SeedEnv(spec.Seed) {
+		c.Add("--test_env=" + variable)
+	}
+	if c.Repeats = spec.Repeat > 1; c.Repeats {
+		c.Add("--runs_per_test="+strconv.Itoa(spec.Repeat), "--notest_keep_going")
+	}
+	if spec.Scratch == "" {
+		c.Add("--test_output=errors")
+	} else {
+		c.Add("--test_output=all", "--flaky_test_attempts=1")
+	}
+	return c, target, nil
 }
 
 // selecting returns the options that pick tests. Bazel only hands --test_filter
@@ -72,17 +95,6 @@ func selecting(runner string, tests []flake.Test) []string {
 	}
 	var filter string
 	switch runner {
-	case "gtest", "ctest":
-		filter = each(":", func(t flake.Test, titles []string) string {
-			if len(t.Suite) == 0 {
-				return "*." + t.Name
-			}
-			name := strings.Join(t.Suite, "/") + "." + t.Name
-			if t.Params != "" {
-				name = "*" + name + "/*"
-			}
-			return name
-		})
 	case "go":
 		filter = each("|", func(_ flake.Test, titles []string) string { return "^" + strings.Join(quoted(titles), "$/^") + "$" })
 	case "junit", "gradle", "maven":
@@ -119,10 +131,6 @@ func quoted(titles []string) []string {
 // seeding returns the options that give a runner its own seed, or none if Bazel has no way to.
 func seeding(runner string, seed flake.Seed) []string {
 	switch runner {
-	case "gtest", "ctest":
-		return []string{"--test_arg=--gtest_shuffle", "--test_arg=--gtest_random_seed=" + seed.Value}
-	case "catch2":
-		return []string{"--test_arg=--order=rand", "--test_arg=--rng-seed=" + seed.Value}
 	case "go":
 		return []string{"--test_arg=-test.shuffle=" + seed.Value}
 	case "ginkgo":
