@@ -61,6 +61,7 @@ jobs:
           # Looking on the commit that failed, and bisecting, need the history.
           fetch-depth: 0
           persist-credentials: false
+          path: web
 
       - run: apt-get install -y ${{ matrix.browser.package }}
         working-directory: web
@@ -73,6 +74,7 @@ jobs:
 
       - name: Sweep
         shell: bash
+        working-directory: web
         env:
           FLAKETENDER_PLAN: ${{ inputs.plan }}
         run: |
