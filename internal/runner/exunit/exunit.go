@@ -20,9 +20,9 @@ const (
 )
 
 var (
-	titled = script.Pattern(`^(` + kinds + ` .+) \((` + module + `)\)$`)
-	placed = script.Pattern(`^((?:[A-Za-z]:)?[^\s:]+\.exs):(\d+)$`)
-	kinded = script.Pattern(`^(?:doctest|property|feature) `)
+	titled = kit.Lazy(`^(` + kinds + ` .+) \((` + module + `)\)$`)
+	placed = kit.Lazy(`^((?:[A-Za-z]:)?[^\s:]+\.exs):(\d+)$`)
+	kinded = kit.Lazy(`^(?:doctest|property|feature) `)
 )
 
 // Runner returns the ExUnit runner.

@@ -11,12 +11,12 @@ import (
 const millisecondsPerSecond = 1000
 
 var (
-	seedLine    = script.Pattern(`^(?:Randomized with seed|Running ExUnit with seed:) (\d{1,64})(?:,|$)`)
-	totalsLine  = script.Pattern(`^(?:\d+ (?:doctests?|propert(?:y|ies)|features?|tests?), )+\d+ failures?(?:, \d+ (?:excluded|invalid|skipped))*(?: \(\d+ excluded\))?$`)
-	failureLine = script.Pattern(`^[.*]*\s*\d+\) (` + kinds + ` .+) \((` + module + `)\)$`)
-	setupLine   = script.Pattern(`^\d+\) ` + module + `: failure on setup_all`)
-	moduleLine  = script.Pattern(`^(` + module + `) \[(\S+\.exs)\]$`)
-	traceLine   = script.Pattern(`^.*\* (` + kinds + ` .+) \((?:([\d.]+)ms|(skipped|excluded))\)(?: \[L#(\d+)\])?$`)
+	seedLine    = kit.Lazy(`^(?:Randomized with seed|Running ExUnit with seed:) (\d{1,64})(?:,|$)`)
+	totalsLine  = kit.Lazy(`^(?:\d+ (?:doctests?|propert(?:y|ies)|features?|tests?), )+\d+ failures?(?:, \d+ (?:excluded|invalid|skipped))*(?: \(\d+ excluded\))?$`)
+	failureLine = kit.Lazy(`^[.*]*\s*\d+\) (` + kinds + ` .+) \((` + module + `)\)$`)
+	setupLine   = kit.Lazy(`^\d+\) ` + module + `: failure on setup_all`)
+	moduleLine  = kit.Lazy(`^(` + module + `) \[(\S+\.exs)\]$`)
+	traceLine   = kit.Lazy(`^.*\* (` + kinds + ` .+) \((?:([\d.]+)ms|(skipped|excluded))\)(?: \[L#(\d+)\])?$`)
 )
 
 func logFormat() kit.LogFormat {
@@ -43,7 +43,7 @@ type state struct {
 	// module and file head the tests that --trace lists.
 	module, file string
 	failure      *script.Entry
-	text         script.Text
+	text         flake.Excerpt
 }
 
 func (r *reader) Line(raw string) bool {
@@ -153,7 +153,7 @@ func (r *reader) trace(line string) bool {
 }
 
 func (r *reader) endFailure() {
-	if text := r.text.Take(); r.failure != nil {
+	if text := script.Take(&r.text); r.failure != nil {
 		r.session.Explain(r.failure, text)
 	}
 	r.failure = nil

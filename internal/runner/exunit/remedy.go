@@ -10,10 +10,10 @@ import (
 )
 
 var (
-	skipTag     = script.Pattern(`@(module|describe)?tag[ (]\s*(?::skip\b|\[?skip:\s*(?:true\b|"[^"]*")\]?)\)?`)
-	seedSetting = script.Pattern(`ExUnit\.(?:start|configure)[ (][^()]*?\b(seed:\s*(\d+))`)
-	drawsValues = script.Pattern(`:rand\.|Enum\.(?:random|shuffle|take_random)\b`)
-	seedCall    = script.Pattern(`:rand\.seed\(:\w+,\s*\{?(\d+)[\d, }]*\)`)
+	skipTag     = kit.Lazy(`@(module|describe)?tag[ (]\s*(?::skip\b|\[?skip:\s*(?:true\b|"[^"]*")\]?)\)?`)
+	seedSetting = kit.Lazy(`ExUnit\.(?:start|configure)[ (][^()]*?\b(seed:\s*(\d+))`)
+	drawsValues = kit.Lazy(`:rand\.|Enum\.(?:random|shuffle|take_random)\b`)
+	seedCall    = kit.Lazy(`:rand\.seed\(:\w+,\s*\{?(\d+)[\d, }]*\)`)
 )
 
 func editable(p kit.Project, t flake.Test) (file, definition, error) {

@@ -11,9 +11,9 @@ import (
 )
 
 var (
-	declaration = script.Pattern(`(?m)^[ \t]*(defmodule|describe|test|property|feature|doctest)[ (]`)
-	moduleName  = script.Pattern(`^` + module)
-	doctestName = script.Pattern(`^doctest (?:module )?(` + module + `)`)
+	declaration = kit.Lazy(`(?m)^[ \t]*(defmodule|describe|test|property|feature|doctest)[ (]`)
+	moduleName  = kit.Lazy(`^` + module)
+	doctestName = kit.Lazy(`^doctest (?:module )?(` + module + `)`)
 )
 
 // scope is a module or a describe block.
@@ -168,7 +168,7 @@ func locate(p kit.Project, t flake.Test) ([]flake.Test, error) {
 }
 
 func list(p kit.Project, t flake.Test) ([]flake.Test, error) {
-	return script.List(p, t, p.NearestDir(t.File, "mix.exs"), isTestFile, func(src *kit.Source) []flake.Test {
+	return script.List(p, t, func(src *kit.Source) []flake.Test {
 		f := outline(src)
 		var tests []flake.Test
 		for _, d := range f.tests {

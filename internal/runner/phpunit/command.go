@@ -12,8 +12,8 @@ import (
 )
 
 var (
-	randomOrder = script.Pattern(`executionOrder\s*=\s*"[^"]*random|--order-by[= ]\S*random`)
-	separators  = script.Pattern(`[ _]+`)
+	randomOrder = kit.Lazy(`executionOrder\s*=\s*"[^"]*random|--order-by[= ]\S*random`)
+	separators  = kit.Lazy(`[ _]+`)
 )
 
 func configNames() []string { return []string{"phpunit.xml", "phpunit.xml.dist", "phpunit.dist.xml"} }

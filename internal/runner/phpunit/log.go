@@ -10,17 +10,17 @@ import (
 )
 
 var (
-	banner    = script.Pattern(`^(?:PHPUnit \S+ (?:#\S+ )?by Sebastian Bergmann|ParaTest v\S+ upon PHPUnit)`)
-	seedLine  = script.Pattern(`^Random (?:Order )?[Ss]eed:( +)(\d{1,64})$`)
-	listTitle = script.Pattern(`^There (?:was|were) \d+ (.+?)s?:$|^\d+ tests? triggered `)
-	numbered  = script.Pattern(`^\d+\) (.+)$`)
-	totals    = script.Pattern(`^(?:OK \((\d+) tests?, \d+ assertions?\)|Tests: (\d+), Assertions: \d+(.*))`)
-	frame     = script.Pattern(`((?:[A-Za-z]:)?[^\s:│]+\.php):\d+$`)
+	banner    = kit.Lazy(`^(?:PHPUnit \S+ (?:#\S+ )?by Sebastian Bergmann|ParaTest v\S+ upon PHPUnit)`)
+	seedLine  = kit.Lazy(`^Random (?:Order )?[Ss]eed:( +)(\d{1,64})$`)
+	listTitle = kit.Lazy(`^There (?:was|were) \d+ (.+?)s?:$|^\d+ tests? triggered `)
+	numbered  = kit.Lazy(`^\d+\) (.+)$`)
+	totals    = kit.Lazy(`^(?:OK \((\d+) tests?, \d+ assertions?\)|Tests: (\d+), Assertions: \d+(.*))`)
+	frame     = kit.Lazy(`((?:[A-Za-z]:)?[^\s:│]+\.php):\d+$`)
 	// testdoxClass and testdoxFailure read --testdox, and artisanFailure Laravel's "artisan test".
 	// Both print a method's name as a sentence.
-	testdoxClass   = script.Pattern(`^[A-Z][\w ]* \(((?:\w+\\)+\w+)\)$`)
-	testdoxFailure = script.Pattern(`^✘ (.+?)(?: with data set (#\d+|".*"))?(?: +\[?[\d.]+ ms\]?)?$`)
-	artisanFailure = script.Pattern(`^(?:FAILED|•) +((?:\w+\\)+\w+) > (.+?)(?: with data set (#\d+|".*"))?(?:  +\w+)?$`)
+	testdoxClass   = kit.Lazy(`^[A-Z][\w ]* \(((?:\w+\\)+\w+)\)$`)
+	testdoxFailure = kit.Lazy(`^✘ (.+?)(?: with data set (#\d+|".*"))?(?: +\[?[\d.]+ ms\]?)?$`)
+	artisanFailure = kit.Lazy(`^(?:FAILED|•) +((?:\w+\\)+\w+) > (.+?)(?: with data set (#\d+|".*"))?(?:  +\w+)?$`)
 )
 
 func logFormat() kit.LogFormat {
@@ -51,7 +51,7 @@ type state struct {
 	// class heads the tests that --testdox lists.
 	class string
 	entry *script.Entry
-	text  script.Text
+	text  flake.Excerpt
 }
 
 func (r *reader) Line(raw string) bool {
@@ -178,7 +178,7 @@ func (r *reader) fail(t flake.Test) {
 }
 
 func (r *reader) endEntry() {
-	e, text := r.entry, r.text.Take()
+	e, text := r.entry, script.Take(&r.text)
 	r.entry = nil
 	switch {
 	case e == nil:

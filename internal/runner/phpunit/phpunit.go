@@ -7,7 +7,6 @@ import (
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/junit"
 	"github.com/flaketender/flaketender/internal/runner/kit"
-	"github.com/flaketender/flaketender/internal/runner/script"
 )
 
 const (
@@ -17,8 +16,8 @@ const (
 )
 
 var (
-	qualified = script.Pattern(`^\\?((?:\w+\\+)*[A-Z]\w*)::(\w+)(?:\(\))?` + dataSet + `$`)
-	caseName  = script.Pattern(`^(\w+)` + dataSet + `$`)
+	qualified = kit.Lazy(`^\\?((?:\w+\\+)*[A-Z]\w*)::(\w+)(?:\(\))?` + dataSet + `$`)
+	caseName  = kit.Lazy(`^(\w+)` + dataSet + `$`)
 )
 
 // Runner returns the PHPUnit runner.

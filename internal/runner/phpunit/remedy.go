@@ -12,10 +12,10 @@ import (
 )
 
 var (
-	skipCall = script.Pattern(`^(?:\$this->|self::|static::)markTest(?:Skipped|Incomplete)\(`)
-	seedCall = script.Pattern(`^\\?(?:mt_)?srand\(\s*(\d+)\s*\);$`)
+	skipCall = kit.Lazy(`^(?:\$this->|self::|static::)markTest(?:Skipped|Incomplete)\(`)
+	seedCall = kit.Lazy(`^\\?(?:mt_)?srand\(\s*(\d+)\s*\);$`)
 	// drawsValues matches the functions that mt_srand governs, which random_int is not among.
-	drawsValues = script.Pattern(`(?:^|[^\w>:$])(?:mt_rand|rand|shuffle|array_rand|str_shuffle)\(`)
+	drawsValues = kit.Lazy(`(?:^|[^\w>:$])(?:mt_rand|rand|shuffle|array_rand|str_shuffle)\(`)
 )
 
 func editable(p kit.Project, t flake.Test) (site, error) {

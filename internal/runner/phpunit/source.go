@@ -13,11 +13,11 @@ import (
 )
 
 var (
-	namespaceLine = script.Pattern(`(?m)^(?:<\?php)?[ \t]*namespace\s+([\w\\]+)`)
-	classStart    = script.Pattern(`(?:^|\s)(abstract\s+)?(class|trait)\s+(\w+)(?:\s+extends\s+[\w\\]*?(\w+))?(?:\s+implements\s[\w\\,\s]+)?\s*\{`)
-	methodStart   = script.Pattern(`\bfunction\s+&?(\w+)\s*\(`)
-	testMark      = script.Pattern(`@test\b|#\[(?:[^\]]*[\s\\,])?Test\s*[\],(]`)
-	traitUse      = script.Pattern(`\buse\s+([\w\\,\s]+);`)
+	namespaceLine = kit.Lazy(`(?m)^(?:<\?php)?[ \t]*namespace\s+([\w\\]+)`)
+	classStart    = kit.Lazy(`(?:^|\s)(abstract\s+)?(class|trait)\s+(\w+)(?:\s+extends\s+[\w\\]*?(\w+))?(?:\s+implements\s[\w\\,\s]+)?\s*\{`)
+	methodStart   = kit.Lazy(`\bfunction\s+&?(\w+)\s*\(`)
+	testMark      = kit.Lazy(`@test\b|#\[(?:[^\]]*[\s\\,])?Test\s*[\],(]`)
+	traitUse      = kit.Lazy(`\buse\s+([\w\\,\s]+);`)
 )
 
 // class is a class or trait.
@@ -180,7 +180,7 @@ func locate(p kit.Project, t flake.Test) ([]flake.Test, error) {
 }
 
 func list(p kit.Project, t flake.Test) ([]flake.Test, error) {
-	return script.List(p, t, projectDir(p, t.File), isTestFile, func(src *kit.Source) []flake.Test {
+	return script.List(p, t, func(src *kit.Source) []flake.Test {
 		f := outline(src)
 		var tests []flake.Test
 		for _, c := range f.classes {

@@ -55,16 +55,16 @@ func pytestCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 		}
 		c.Add("--" + seed.By + "-seed=" + seed.Value)
 	}
+	// Under CI, Hypothesis loads a profile that ignores the seed. A project's own choice stands.
+	if conftest, _ := p.Nearest(file, "conftest.py"); seed.By == byHypothesis && !p.Contains(conftest, "load_profile") {
+		c.Add("--hypothesis-profile=default")
+	}
 	if spec.Scratch == "" {
 		return c, nil
 	}
 	// The log is read, not a JUnit report: that hides a failure which a retry made up for.
 	// --verbosity and --maxfail overrule any -q and -x in the project's options.
 	c.Add("--verbosity=1", "--color=no", "--maxfail=0", "-o", "cache_dir="+filepath.Join(spec.Scratch, "pytest-cache"))
-	// Under CI, Hypothesis loads a profile that ignores the seed. A project's own choice stands.
-	if conftest, _ := p.Nearest(file, "conftest.py"); seed.By == byHypothesis && !p.Contains(conftest, "load_profile") {
-		c.Add("--hypothesis-profile=default")
-	}
 	return c, nil
 }
 

@@ -10,11 +10,11 @@ import (
 )
 
 var (
-	pytestSection = script.Pattern(`(?m)^\[(?:pytest|tool:pytest|tool\.pytest(?:\.ini_options)?)\]`)
-	anySection    = script.Pattern(`(?m)^\[[^\]\n]+\]+[ \t\r]*$`)
-	addopts       = script.Pattern(`(?m)^[ \t]*addopts[ \t]*[=:]`)
+	pytestSection = kit.Lazy(`(?m)^\[(?:pytest|tool:pytest|tool\.pytest(?:\.ini_options)?)\]`)
+	anySection    = kit.Lazy(`(?m)^\[[^\]\n]+\]+[ \t\r]*$`)
+	addopts       = kit.Lazy(`(?m)^[ \t]*addopts[ \t]*[=:]`)
 	// fixedOption takes along what would be left over: its quotes and comma in a list, or else a space.
-	fixedOption = script.Pattern(`"--random(?:ly|-order)-seed=(\d+)",? ?| ?--random(?:ly|-order)-seed[= ](\d+)`)
+	fixedOption = kit.Lazy(`"--random(?:ly|-order)-seed=(\d+)",? ?| ?--random(?:ly|-order)-seed[= ](\d+)`)
 )
 
 // configOf opens the file that pytest takes its options from. If there is none, it is a new pytest.ini.

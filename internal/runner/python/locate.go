@@ -17,7 +17,7 @@ import (
 const maxHops = 12
 
 // expanding matches the decorators that make several tests of one, each with a longer name.
-var expanding = script.Pattern(`(?i)parameteri[sz]e|@(?:\w+\.)*(?:parametrize|data|file_data|idata|dtypes|ops|named_parameters|parameters)\b`)
+var expanding = kit.Lazy(`(?i)parameteri[sz]e|@(?:\w+\.)*(?:parametrize|data|file_data|idata|dtypes|ops|named_parameters|parameters)\b`)
 
 // site is where a test's code is.
 type site struct {
@@ -270,7 +270,7 @@ func located(p kit.Project, m *module, s site, classes []string, t flake.Test) f
 
 // list leaves out the tests whose names are made at run time.
 func list(p kit.Project, t flake.Test) ([]flake.Test, error) {
-	return script.List(p, t, projectDir(p, t.File), isTestFile, func(src *kit.Source) []flake.Test {
+	return script.List(p, t, func(src *kit.Source) []flake.Test {
 		var tests []flake.Test
 		m := outline(src)
 		for _, d := range m.definitions {
@@ -289,4 +289,4 @@ func list(p kit.Project, t flake.Test) ([]flake.Test, error) {
 	})
 }
 
-var fixtureMark = script.Pattern(`^@(?:\w+\.)*fixture\b`)
+var fixtureMark = kit.Lazy(`^@(?:\w+\.)*fixture\b`)

@@ -12,12 +12,12 @@ import (
 var (
 	// skipMark matches a decorator that always skips or excuses a test. A conditional one
 	// counts only if it says that the test is flaky, since most are about platforms.
-	skipMark = script.Pattern(`(?s)^@(?:\w+\.)*(?:skip\b|(?:skipif|skipIf)\(\s*True\b|xfail(?:$|\(\s*(?:\)|(?:reason|strict|run|raises)\s*=))|` +
+	skipMark = kit.Lazy(`(?s)^@(?:\w+\.)*(?:skip\b|(?:skipif|skipIf)\(\s*True\b|xfail(?:$|\(\s*(?:\)|(?:reason|strict|run|raises)\s*=))|` +
 		`(?:skipif|skipIf|skipUnless|xfail)\(.*(?i:flak[ye]|intermittent))`)
-	skipCall   = script.Pattern(`^(?:pytest\.(?:skip|xfail)\(|self\.skipTest\(|raise\s+(?:\w+\.)*SkipTest\b)`)
-	moduleSkip = script.Pattern(`(?m)^pytestmark\s*=\s*\[?\s*pytest\.mark\.skip\b`)
-	seedMark   = script.Pattern(`^@(?:\w+\.)*seed\(\s*(\d+)\s*\)`)
-	seedCall   = script.Pattern(`^(?:\w+\.)*(?:seed|manual_seed|manual_seed_all|set_seed|set_random_seed|seed_everything)\(\s*(?:seed\s*=\s*)?(\d+)\s*\)$`)
+	skipCall   = kit.Lazy(`^(?:pytest\.(?:skip|xfail)\(|self\.skipTest\(|raise\s+(?:\w+\.)*SkipTest\b)`)
+	moduleSkip = kit.Lazy(`(?m)^pytestmark\s*=\s*\[?\s*pytest\.mark\.skip\b`)
+	seedMark   = kit.Lazy(`^@(?:\w+\.)*seed\(\s*(\d+)\s*\)`)
+	seedCall   = kit.Lazy(`^(?:\w+\.)*(?:seed|manual_seed|manual_seed_all|set_seed|set_random_seed|seed_everything)\(\s*(?:seed\s*=\s*)?(\d+)\s*\)$`)
 )
 
 func marks(p kit.Project, t flake.Test) ([]kit.Mark, error) {

@@ -10,7 +10,6 @@ import (
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/junit"
 	"github.com/flaketender/flaketender/internal/runner/kit"
-	"github.com/flaketender/flaketender/internal/runner/script"
 )
 
 const (
@@ -23,14 +22,14 @@ const (
 )
 
 var (
-	nodeID      = script.Pattern(`^([^\s\[]*\.py)((?:::(?:` + word + `|\(\)))+)(?:\[(.*)\])?(?:@[\w.-]+)?$`)
-	classNodeID = script.Pattern(`^((?:Test\w*::)+)(test\w*)(?:\[(.*)\])?$`)
+	nodeID      = kit.Lazy(`^([^\s\[]*\.py)((?:::(?:` + dotted + `|\(\)))+)(?:\[(.*)\])?(?:@[\w.-]+)?$`)
+	classNodeID = kit.Lazy(`^((?:Test\w*::)+)(test\w*)(?:\[(.*)\])?$`)
 	// caseName is how unittest prints a method; from 3.11 the method is repeated in the brackets.
-	caseName   = script.Pattern(`^(` + word + `) \((` + word + `(?:\.` + word + `)+)\)`)
-	dottedName = script.Pattern(`^(` + word + `(?:\.` + word + `)+)(\(.*\))?$`)
-	noseTarget = script.Pattern(`^(\S+\.py|` + dotted + `):(` + dotted + `)(\(.*\))?$`)
+	caseName   = kit.Lazy(`^(` + word + `) \((` + word + `(?:\.` + word + `)+)\)`)
+	dottedName = kit.Lazy(`^(` + word + `(?:\.` + word + `)+)(\(.*\))?$`)
+	noseTarget = kit.Lazy(`^(\S+\.py|` + dotted + `):(` + dotted + `)(\(.*\))?$`)
 	// testMatch is nose's rule for a test's name, which also fits the other two.
-	testMatch = script.Pattern(`(?:^|[_.-])[Tt]est`)
+	testMatch = kit.Lazy(`(?:^|[_.-])[Tt]est`)
 )
 
 func isTestName(name string) bool { return strings.HasPrefix(name, "test") || name == "runTest" }

@@ -5,14 +5,13 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/runner/kit"
-	"github.com/flaketender/flaketender/internal/runner/script"
 )
 
 var (
-	definitionStart = script.Pattern(`^(?:async\s+)?(def|class)\s+(` + word + `)\s*`)
-	docstringStart  = script.Pattern(`^[rRuU]?["']`)
-	importStart     = script.Pattern(`^(?:import|from)\s`)
-	identifier      = script.Pattern(dotted)
+	definitionStart = kit.Lazy(`^(?:async\s+)?(def|class)\s+(` + word + `)\s*`)
+	docstringStart  = kit.Lazy(`^[rRuU]?["']`)
+	importStart     = kit.Lazy(`^(?:import|from)\s`)
+	identifier      = kit.Lazy(dotted)
 )
 
 // definition is a class, or a function that is not inside another.

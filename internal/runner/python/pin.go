@@ -13,8 +13,8 @@ import (
 
 var (
 	// randomlyFour matches a requirement for the versions that mix a test's id into its seed.
-	randomlyFour = script.Pattern(`pytest[-_]randomly"?\s*(?:\nversion = "|[=>~]=\s*|= "[\^~>=]*)(?:[4-9]|\d\d)`)
-	setUpName    = script.Pattern(`(?i)^set_?up`)
+	randomlyFour = kit.Lazy(`pytest[-_]randomly"?\s*(?:\nversion = "|[=>~]=\s*|= "[\^~>=]*)(?:[4-9]|\d\d)`)
+	setUpName    = kit.Lazy(`(?i)^set_?up`)
 )
 
 func pin(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Change, error) {

@@ -13,8 +13,8 @@ import (
 const maxManifests = 4
 
 var (
-	mentionsPytest = script.Pattern(`\bpy\.?test\b`)
-	mentionsNose   = script.Pattern(`\b(?:nosetests|nose|pynose)\b`)
+	mentionsPytest = kit.Lazy(`\bpy\.?test\b`)
+	mentionsNose   = kit.Lazy(`\b(?:nosetests|nose|pynose)\b`)
 )
 
 func projectMarkers() []string {

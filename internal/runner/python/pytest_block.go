@@ -12,20 +12,20 @@ import (
 const headlessPatience = 200
 
 var (
-	blockTitle = script.Pattern(`^[_―]+ (?:ERROR at \w+ of )?(` + dotted + `)(?:\[(.*)\])?( [(\[].*)? [_―]+$`)
-	otherTitle = script.Pattern(`^_{2,} (\S.*?) _{2,}$|^_ (ERROR collecting .*) _$`)
+	blockTitle = kit.Lazy(`^[_―]+ (?:ERROR at \w+ of )?(` + dotted + `)(?:\[(.*)\])?( [(\[].*)? [_―]+$`)
+	otherTitle = kit.Lazy(`^_{2,} (\S.*?) _{2,}$|^_ (ERROR collecting .*) _$`)
 	// place ends each frame of the long style, and starts each of the short one.
-	place    = script.Pattern(`^((?:[A-Za-z]:)?[^\s:]+\.py):\d+:(?: in (\S+)| \w+)?$`)
-	defLine  = script.Pattern(`^>?\s*(?:async +)?def (` + word + `)\(`)
-	selfLine = script.Pattern(`^self = <(` + dotted + `) (?:object at|testMethod=(` + word + `))`)
+	place    = kit.Lazy(`^((?:[A-Za-z]:)?[^\s:]+\.py):\d+:(?: in (\S+)| \w+)?$`)
+	defLine  = kit.Lazy(`^>?\s*(?:async +)?def (` + word + `)\(`)
+	selfLine = kit.Lazy(`^self = <(` + dotted + `) (?:object at|testMethod=(` + word + `))`)
 	// systemPath shows that pytest ran in "/", where it prints every path as a relative one.
-	systemPath = script.Pattern(`^(?:usr|opt)/.*/(?:site|dist)-packages/`)
+	systemPath = kit.Lazy(`^(?:usr|opt)/.*/(?:site|dist)-packages/`)
 )
 
 // failureBlock is one entry under FAILURES or ERRORS.
 type failureBlock struct {
 	test  flake.Test
-	text  script.Text
+	text  flake.Excerpt
 	stack stack
 	seed  flake.Seed
 	// module is where self's class was loaded from.
@@ -34,6 +34,8 @@ type failureBlock struct {
 	function string
 	// captured is true once the test's own output has begun.
 	captured bool
+	// crashed is true if the block only says that a worker died.
+	crashed bool
 	// headless is true for a block pasted without its title, which counts only if it shows an error.
 	headless, sawError, subtest bool
 	lines                       int
@@ -99,8 +101,10 @@ func (r *pytestReader) endsBlock(line string) bool {
 
 // read takes a line of the block. It returns false to give the block up.
 func (b *failureBlock) read(raw, line string) bool {
+	if b.lines++; b.lines == 1 && strings.HasPrefix(line, "[gw") {
+		return true // pytest-xdist names the worker's platform.
+	}
 	b.text.Add(raw)
-	b.lines++
 	if strings.Contains(line, "--hypothesis-seed") {
 		if m := seedOption().FindStringSubmatch(line); m != nil {
 			b.seed = flake.Seed{Value: m[2], By: m[1]}
@@ -114,7 +118,7 @@ func (b *failureBlock) read(raw, line string) bool {
 		b.sawError = true
 	case strings.Contains(line, "crashed while running"):
 		if m := crashedWorker().FindStringSubmatch(line); m != nil {
-			b.test, _ = parsePytest(m[1])
+			b.test, b.crashed = parsePytest(m[1])
 		}
 	default:
 		b.readFrame(line)
@@ -207,8 +211,11 @@ func (r *pytestReader) endBlock() {
 	if !e.Flaky {
 		e.Outcome = flake.Failed
 	}
+	if r.dump != nil && b.crashed && r.dumpShows(t) {
+		r.session.Explain(e, script.Take(&r.dump.text))
+	}
 	e.Explained = true
-	r.session.Explain(e, b.text.Take())
+	r.session.Explain(e, script.Take(&b.text))
 	if b.seed.Value != "" {
 		e.Seed = b.seed
 	}

@@ -17,12 +17,12 @@ const (
 )
 
 var (
-	seedOption = script.Pattern(`--(randomly|random-order|hypothesis)-seed[= ](-?\d{1,64})\b`)
-	invocation = script.Pattern(`^(?:\S*[$>+#%] |Run )?(?:\w+=\S* )*(?:\S+ run |\S*python[\d.]* -m )?\S*py\.?test(?:-3)? `)
-	section    = script.Pattern(`^=+ (.+?) =+$`)
-	totalsLine = script.Pattern(`^(?:=+ )?((?:\d+ [a-z]+(?: [a-z]+)?(?:, )?)+|no tests ran) in [\d.]+ ?s`)
-	collected  = script.Pattern(`collected (\d+) items?(?:.* (\d+) selected)?|workers? \[(\d+) items?\]`)
-	fileDots   = script.Pattern(`^(\S+\.py) [.sxXR]*[FE][.sxXRFE]*(?: +\[ *\d+%\])?$`)
+	seedOption = kit.Lazy(`--(randomly|random-order|hypothesis)-seed[= ](-?\d{1,64})\b`)
+	invocation = kit.Lazy(`^(?:\S*[$>+#%] |Run )?(?:\w+=\S* )*(?:\S+ run |\S*python[\d.]* -m )?\S*py\.?test(?:-3)? `)
+	section    = kit.Lazy(`^=+ (.+?) =+$`)
+	totalsLine = kit.Lazy(`^(?:=+ )?((?:\d+ [a-z]+(?: [a-z]+)?(?:, )?)+|no tests ran) in [\d.]+ ?s`)
+	collected  = kit.Lazy(`collected (\d+) items?(?:.* (\d+) selected)?|workers? \[(\d+) items?\]`)
+	fileDots   = kit.Lazy(`^(\S+\.py) [.sxXR]*[FE][.sxXRFE]*(?: +\[ *\d+%\])?$`)
 )
 
 func pytestLog() kit.LogFormat {
@@ -63,7 +63,7 @@ type pytestState struct {
 
 // crashDump is what a dying or stuck interpreter printed.
 type crashDump struct {
-	text  script.Text
+	text  flake.Excerpt
 	stack stack
 	// during is the test that was running, if the log showed it.
 	during *flake.Test
@@ -149,6 +149,8 @@ func (r *pytestReader) header(line string) bool {
 		r.session.Sink.Problem("pytest: " + line)
 	case !r.open:
 		return false
+	case strings.HasSuffix(r.section, "summary info") && (strings.HasPrefix(line, "FAILED ") || strings.HasPrefix(line, "ERROR ")):
+		r.session.Sink.Problem("pytest: " + line) // A plugin's item, or a file that could not be collected.
 	case strings.HasPrefix(line, "INTERNALERROR> Traceback"), strings.Contains(line, "!!! KeyboardInterrupt"):
 		r.session.Sink.Problem("pytest stopped early: " + strings.Trim(line, "! "))
 	case strings.Contains(line, " item"):
@@ -179,6 +181,8 @@ func (r *pytestReader) crash(raw, line string) bool {
 			return false
 		}
 		r.dump = &crashDump{during: r.running}
+		// Progress shares the line.
+		raw = line[crashLine().FindStringIndex(line)[0]:]
 	}
 	r.dump.text.Add(raw)
 	r.dump.stack.read(line)
@@ -205,7 +209,7 @@ func (r *pytestReader) Close() {
 			d.during = &flake.Test{File: kit.GuessPath(f.file), Name: f.function}
 		}
 		if d.during != nil {
-			r.session.Explain(r.session.Add(*d.during, flake.Failed), d.text.Take())
+			r.session.Explain(r.session.Add(*d.during, flake.Failed), script.Take(&d.text))
 		}
 	} else if r.running != nil && r.sawHeader {
 		r.session.Add(*r.running, "").Interrupt()

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
 	"github.com/flaketender/flaketender/internal/runner/script"
 )
 
@@ -12,13 +13,13 @@ const statusWord = `(PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS|RERUN|SUBFAIL(?:ED)
 
 var (
 	// statusFirst is a line of the summary, or pytest-xdist's progress. PyTorch adds a duration.
-	statusFirst = script.Pattern(`^(\[gw\d+\] +(?:\[[ \d%/]+\] +)?)?(?:[(\[].*?[)\]] )??` + statusWord +
+	statusFirst = kit.Lazy(`^(\[gw\d+\] +(?:\[[ \d%/]+\] +)?)?(?:[(\[].*?[)\]] )??` + statusWord +
 		`(?:\(.*?\)|\[.*?\])?:? +(?:\[[\d.]+s\] +)?(\S*\.py::.*)$`)
 	// statusLast ends verbose progress; captured output may have pushed it to a line of its own.
-	statusLast = script.Pattern(`(?:^|\s)` + statusWord + `(?: ?\((.*)\))?(?: +\[[\d.]+s\])?(?: +\[[ \d%/]+\])?$`)
+	statusLast = kit.Lazy(`(?:^|\s)` + statusWord + `(?: ?\((.*)\))?(?: +\[[\d.]+s\])?(?: +\[[ \d%/]+\])?$`)
 	// sugarStatus is pytest-sugar's verbose progress.
-	sugarStatus   = script.Pattern(`^([✓⨯])(?:\s|$)`)
-	crashedWorker = script.Pattern(`crashed while running ['"](.+\.py::.+)['"]`)
+	sugarStatus   = kit.Lazy(`^([✓⨯])(?:\s|$)`)
+	crashedWorker = kit.Lazy(`crashed while running ['"](.+\.py::.+)['"]`)
 )
 
 // splitNode takes the node id off the front of a line. Its parameters may hold
@@ -144,7 +145,7 @@ func (r *pytestReader) progress(t flake.Test, status, reason string) {
 		e.Reason = reason
 	}
 	if r.dump != nil && outcome == flake.Failed && (r.dump.during == nil || r.dump.during.Name == t.Name || len(r.dump.stack) == 0 || r.dumpShows(t)) {
-		r.session.Explain(e, r.dump.text.Take())
+		r.session.Explain(e, script.Take(&r.dump.text))
 		r.dump = nil
 	} else if r.dump != nil && r.dumpShows(t) {
 		r.dump = nil // The test was only slow.

@@ -14,8 +14,8 @@ const (
 )
 
 var (
-	givenMark    = script.Pattern(`^@(?:hypothesis\.)?given\(`)
-	withSeedMark = script.Pattern(`^@(?:\w+\.)?with_seed\(\s*(?:seed\s*=\s*)?(\w*)\s*\)`)
+	givenMark    = kit.Lazy(`^@(?:hypothesis\.)?given\(`)
+	withSeedMark = kit.Lazy(`^@(?:\w+\.)?with_seed\(\s*(?:seed\s*=\s*)?(\w*)\s*\)`)
 )
 
 func seeding(p kit.Project, t flake.Test, by string) kit.Seeding {

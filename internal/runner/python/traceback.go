@@ -4,7 +4,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/flaketender/flaketender/internal/runner/script"
+	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
 // maxFrames bounds a stack; the test is near its outer end.
@@ -12,9 +12,9 @@ const maxFrames = 256
 
 var (
 	// frameLine reads a traceback's frame, and faulthandler's, which lacks the second comma.
-	frameLine = script.Pattern(`File "(.+?\.py)", line \d+,? in (\S+)`)
-	crashLine = script.Pattern(`Fatal Python error: |Windows fatal exception: |Segmentation fault|` +
-		`\(core dumped\)|^Aborted$|^Bus error|^Killed$|^\++ Timeout \++$|\+{5} Timeout \+{5}|^Timeout \(\d+:\d\d:\d\d\)!`)
+	frameLine = kit.Lazy(`File "(.+?\.py)", line \d+,? in (\S+)`)
+	crashLine = kit.Lazy(`Fatal Python error: |Windows fatal exception: |Segmentation fault|` +
+		`\(core dumped\)|^Aborted$|^Bus error|^Killed$|^\++ Timeout \++$|\+{5} Timeout \++|^Timeout \(\d+:\d\d:\d\d\)!`)
 )
 
 // frame is one call in a stack. Its file is as logged.

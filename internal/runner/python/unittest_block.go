@@ -13,9 +13,9 @@ import (
 const barePatience = 30
 
 var (
-	caseTitle = script.Pattern(`^(?:FAIL|ERROR)(?: \[[\d.]+s\])?: (.+)$`)
+	caseTitle = kit.Lazy(`^(?:FAIL|ERROR)(?: \[[\d.]+s\])?: (.+)$`)
 	// notATest matches the titles of failures in loading, or in fixtures of a class or module.
-	notATest = script.Pattern(`^(?:Failure: \w+ \(|test suite for <|(?:setUp|tearDown)(?:Class|Module) \()|` +
+	notATest = kit.Lazy(`^(?:Failure: \w+ \(|test suite for <|(?:setUp|tearDown)(?:Class|Module) \()|` +
 		`\(unittest2?\.loader\.(?:_FailedTest|ModuleImportFailure)`)
 )
 
@@ -25,7 +25,7 @@ type caseBlock struct {
 	test    flake.Test
 	problem string
 	bare    bool
-	text    script.Text
+	text    flake.Excerpt
 	stack   stack
 	// asserts is true if the source shown uses unittest's assertions.
 	asserts bool
@@ -129,7 +129,7 @@ func (r *textReader) endBlock() {
 	}
 	e.Outcome, e.Explained = flake.Failed, true
 	e.Test.File, e.Test.Target = b.files()
-	r.session.Explain(e, b.text.Take())
+	r.session.Explain(e, script.Take(&b.text))
 }
 
 // files returns the file that defines the test and, if another one imported and ran it, that one.

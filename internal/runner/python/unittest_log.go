@@ -10,11 +10,11 @@ import (
 )
 
 var (
-	ranLine        = script.Pattern(`^Ran (\d+) tests? in [\d.]+s`)
-	verdictLine    = script.Pattern(`^(OK|FAILED|NO TESTS RAN)(?: \((.*)\))?$`)
-	verdictPart    = script.Pattern(`([\w ]+)=(\d+)`)
-	caseStatus     = script.Pattern(`^(ok|FAIL|ERROR|expected failure|unexpected success|skipped|SKIP)(?::? (['"(].*|.*))?$`)
-	noseInvocation = script.Pattern(`(?:^|[\s/])nosetests[\d.-]*(?:\.exe)? |-m "?nose"? `)
+	ranLine        = kit.Lazy(`^Ran (\d+) tests? in [\d.]+s`)
+	verdictLine    = kit.Lazy(`^(OK|FAILED|NO TESTS RAN)(?: \((.*)\))?$`)
+	verdictPart    = kit.Lazy(`([\w ]+)=(\d+)`)
+	caseStatus     = kit.Lazy(`^(ok|FAIL|ERROR|expected failure|unexpected success|skipped|SKIP)(?::? (['"(].*|.*))?$`)
+	noseInvocation = kit.Lazy(`(?:^|[\s/])nosetests[\d.-]*(?:\.exe)? |-m "?nose"? `)
 )
 
 // textLog reads the output of unittest's text runner, which nose also uses.
@@ -50,9 +50,9 @@ type textState struct {
 	afterRule, ended bool
 	block            *caseBlock
 	// running is the test whose outcome is still to come, and output what it printed.
-	running *script.Entry
-	output  script.Text
-	crashed   bool
+	running         *script.Entry
+	output          flake.Excerpt
+	crashed         bool
 	blocks, skipped int
 }
 
@@ -213,7 +213,7 @@ func (r *textReader) status(raw, text string) {
 
 // stop leaves the running test, which failed if the interpreter died in it.
 func (r *textReader) stop() {
-	e, output := r.running, r.output.Take()
+	e, output := r.running, script.Take(&r.output)
 	if e != nil && r.crashed {
 		e.Outcome = flake.Failed
 	}

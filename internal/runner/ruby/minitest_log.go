@@ -10,18 +10,18 @@ import (
 )
 
 var (
-	minitestSeed   = script.Pattern(`[Rr]un options:? .*?(?:--seed[= ]|-s )(\d{1,64})\b`)
-	minitestTotals = script.Pattern(`^\d+ (?:runs|tests), \d+ assertions, \d+ failures, \d+ errors, \d+ skips`)
-	minitestKind   = script.Pattern(`^(?:\d+\) )?(Failure|Error|Skipped):(?: (.+))?$`)
-	minitestTitle  = script.Pattern(`^(.+?)(?: \[(.+\.rb):\d+\]:?|:)$`)
+	minitestSeed   = kit.Lazy(`[Rr]un options:? .*?(?:--seed[= ]|-s )(\d{1,64})\b`)
+	minitestTotals = kit.Lazy(`^\d+ (?:runs|tests), \d+ assertions, \d+ failures, \d+ errors, \d+ skips`)
+	minitestKind   = kit.Lazy(`^(?:\d+\) )?(Failure|Error|Skipped):(?: (.+))?$`)
+	minitestTitle  = kit.Lazy(`^(.+?)(?: \[(.+\.rb):\d+\]:?|:)$`)
 	// minitestTimed ends verbose progress, in minitest's own reporter and in minitest-reporters' default.
-	minitestTimed = script.Pattern(`(\d+\.\d+) (?:s )?= ([.FES])$`)
+	minitestTimed = kit.Lazy(`(\d+\.\d+) (?:s )?= ([.FES])$`)
 	// reporterTitle is a failure in minitest-reporters' progress reporter, new and old.
-	reporterTitle = script.Pattern(`^(FAIL|ERROR|SKIP)(?: (.+#test_.+?) \([\d.]+s\)|\["(test_.+?)", (?:#<.*@name="(.+?)".*>|([\w:]+)), [\d.e-]+\])$`)
+	reporterTitle = kit.Lazy(`^(FAIL|ERROR|SKIP)(?: (.+#test_.+?) \([\d.]+s\)|\["(test_.+?)", (?:#<.*@name="(.+?)".*>|([\w:]+)), [\d.e-]+\])$`)
 	// reporterResult is a line of its spec reporter, under the name of the class.
-	reporterResult = script.Pattern(`^(test_.+?) +(PASS|FAIL|ERROR|SKIP) \(([\d.]+)s\)$`)
-	railsRerun     = script.Pattern(`^(?:bin/)?(?:rails test|test) (\S+\.rb):(\d+)$`)
-	rubyFrame      = script.Pattern(`^(?:from )?((?:[A-Za-z]:)?[^\s:]+\.rb):\d+:in `)
+	reporterResult = kit.Lazy(`^(test_.+?) +(PASS|FAIL|ERROR|SKIP) \(([\d.]+)s\)$`)
+	railsRerun     = kit.Lazy(`^(?:bin/)?(?:rails test|test) (\S+\.rb):(\d+)$`)
+	rubyFrame      = kit.Lazy(`^(?:from )?((?:[A-Za-z]:)?[^\s:]+\.rb):\d+:in `)
 )
 
 func minitestLog() kit.LogFormat {
@@ -47,7 +47,7 @@ type minitestState struct {
 	class string
 	// running is the test whose outcome is still to come, and explained the one whose text is being read.
 	running, explained *script.Entry
-	text               script.Text
+	text               flake.Excerpt
 }
 
 func (r *minitestReader) Line(raw string) bool {
@@ -210,7 +210,7 @@ func (r *minitestReader) explain(raw, line string) {
 }
 
 func (r *minitestReader) endText() {
-	e, text := r.explained, r.text.Take()
+	e, text := r.explained, script.Take(&r.text)
 	r.explained = nil
 	switch {
 	case e == nil || e.Output != "":

@@ -12,8 +12,8 @@ import (
 )
 
 var (
-	spaces     = script.Pattern(`\s+`)
-	superclass = script.Pattern(`^[ \t]*<[ \t]*(?:\w+::)*(\w+)`)
+	spaces     = kit.Lazy(`\s+`)
+	superclass = kit.Lazy(`^[ \t]*<[ \t]*(?:\w+::)*(\w+)`)
 )
 
 // method is a minitest test: a def, a Rails test block or a spec's example.
@@ -146,8 +146,7 @@ func locateMethod(p kit.Project, t flake.Test) ([]flake.Test, error) {
 }
 
 func listMethods(p kit.Project, t flake.Test) ([]flake.Test, error) {
-	sameKind := func(file string) bool { return mayHoldMinitest(file) && isSpecFile(file) == isSpecFile(t.File) }
-	return script.List(p, t, projectDir(p, t.File), sameKind, func(src *kit.Source) []flake.Test {
+	return script.List(p, t, func(src *kit.Source) []flake.Test {
 		f := outline(src)
 		var tests []flake.Test
 		for _, m := range f.methods() {

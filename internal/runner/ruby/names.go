@@ -20,11 +20,11 @@ const (
 
 var (
 	// rspecPlace is an example as "Failed examples" lists it: by line or by position, then its description.
-	rspecPlace = script.Pattern(`^(rspec +)?['"]?((?:[A-Za-z]:)?[^\s:'"\[]+\.rb)(?::(\d+)|\\?(\[[\d:]+)\\?\])?['"]?(?: +# *(.*))?$`)
+	rspecPlace = kit.Lazy(`^(rspec +)?['"]?((?:[A-Za-z]:)?[^\s:'"\[]+\.rb)(?::(\d+)|\\?(\[[\d:]+)\\?\])?['"]?(?: +# *(.*))?$`)
 	// minitestMethod is "Class#test_name". A spec's class and method may hold any text.
-	minitestMethod = script.Pattern(`^(\S.*?)#(test_\d{4}_.*|test_[^\s\[].*|test: .*)$`)
-	minitestPlace  = script.Pattern(`^(\S+\.rb):(\d+)$`)
-	classPath      = script.Pattern(`^[A-Z]\w*(?:::[A-Z]\w*)*$`)
+	minitestMethod = kit.Lazy(`^(\S.*?)#(test_\d{4}_.*|test_[^\s\[].*|test: .*)$`)
+	minitestPlace  = kit.Lazy(`^(\S+\.rb):(\d+)$`)
+	classPath      = kit.Lazy(`^[A-Z]\w*(?:::[A-Z]\w*)*$`)
 )
 
 func isSpecFile(file string) bool { return strings.HasSuffix(file, "_spec.rb") }
@@ -41,7 +41,7 @@ func description(t flake.Test) string {
 }
 
 // matcherDescription is what RSpec makes up for an example that was given no description.
-var matcherDescription = script.Pattern(`(?:^| )(?:is expected (?:not )?to |should |example at \S+$)`)
+var matcherDescription = kit.Lazy(`(?:^| )(?:is expected (?:not )?to |should |example at \S+$)`)
 
 func isDescribedByMatcher(description string) bool {
 	return matcherDescription().MatchString(description)
@@ -119,7 +119,7 @@ func parseMinitest(name string) (flake.Test, bool) {
 }
 
 // specNumber is the counter that minitest/spec puts before an example's text.
-var specNumber = script.Pattern(`^test_\d{4}_`)
+var specNumber = kit.Lazy(`^test_\d{4}_`)
 
 func minitestCase(c junit.Case) (flake.Test, bool) {
 	t := minitestTest(c.ClassName, c.Name)

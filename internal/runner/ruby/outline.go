@@ -8,14 +8,14 @@ import (
 )
 
 var (
-	declaration = script.Pattern(`(?m)(?:^|[{;|]|\bdo )[ \t]*(?:(?:::)?RSpec\.)?(class|module|def|test|` +
+	declaration = kit.Lazy(`(?m)(?:^|[{;|]|\bdo )[ \t]*(?:(?:::)?RSpec\.)?(class|module|def|test|` +
 		`[xf]?(?:describe|context|feature|it|specify|example|scenario)|its|shared_examples(?:_for)?|shared_context|it_behaves_like|include_examples)[ \t({]`)
-	constant    = script.Pattern(`^(?:::)?([A-Z]\w*(?:::[A-Z]\w*)*)`)
-	methodName  = script.Pattern(`^[\pL_][\pL\pN_]*[?!]?`)
-	endlessDef  = script.Pattern(`^def\s+[\w.]+[?!]?(?:\([^()]*\)\s*|\s+)=[^=~(]`)
-	loopStart   = script.Pattern(`^\s*(?:while|until|for)\b`)
-	metadataKey = script.Pattern(`^\w+:[^:]`)
-	blockStart  = script.Pattern(`^(?:do|\{)(?:[ \t]*\|[^|\n]*\|)?`)
+	constant    = kit.Lazy(`^(?:::)?([A-Z]\w*(?:::[A-Z]\w*)*)`)
+	methodName  = kit.Lazy(`^[\pL_][\pL\pN_]*[?!]?`)
+	endlessDef  = kit.Lazy(`^def\s+[\w.]+[?!]?(?:\([^()]*\)\s*|\s+)=[^=~(]`)
+	loopStart   = kit.Lazy(`^\s*(?:while|until|for)\b`)
+	metadataKey = kit.Lazy(`^\w+:[^:]`)
+	blockStart  = kit.Lazy(`^(?:do|\{)(?:[ \t]*\|[^|\n]*\|)?`)
 )
 
 // node is a class, module, method, example group or example.

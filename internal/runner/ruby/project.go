@@ -81,10 +81,10 @@ func pinVariable(p kit.Project, t flake.Test, variable string, seed flake.Seed, 
 }
 
 var (
-	seedSetting = script.Pattern(`(?m)^[ \t]*(?:ENV\[["']\w*SEED\w*["']\][ \t]*(?:\|\|)?=[ \t]*["'](\d+)["']|\w+\.seed[ \t]*=[ \t]*(\d+))[ \t\r]*$`)
-	seedCall    = script.Pattern(`^(?:(?:Kernel|Random)\.)?srand[ (]\s*(\d+)\)?\s*$`)
-	skipCall    = script.Pattern(`^(?:skip|pending)(?:[ \t(]+["'%]|\(?\)?[ \t]*(?:;|\r?\n|$))`)
-	modifier    = script.Pattern(`\b(?:if|unless|do)\b`)
+	seedSetting = kit.Lazy(`(?m)^[ \t]*(?:ENV\[["']\w*SEED\w*["']\][ \t]*(?:\|\|)?=[ \t]*["'](\d+)["']|\w+\.seed[ \t]*=[ \t]*(\d+))[ \t\r]*$`)
+	seedCall    = kit.Lazy(`^(?:(?:Kernel|Random)\.)?srand[ (]\s*(\d+)\)?\s*$`)
+	skipCall    = kit.Lazy(`^(?:skip|pending)(?:[ \t(]+["'%]|\(?\)?[ \t]*(?:;|\r?\n|$))`)
+	modifier    = kit.Lazy(`\b(?:if|unless|do)\b`)
 )
 
 // setUpMarks finds the pins in the file that sets up a test's suite.

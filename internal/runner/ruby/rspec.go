@@ -20,9 +20,9 @@ import (
 var formatter string
 
 var (
-	shuffles     = script.Pattern(`(?m)^[^#\n]*(?:--order[= ]rand|--seed|\.order\s*=\s*[:"']rand)`)
-	seedOption   = script.Pattern(`(--seed[= ]+|--order[= ]+rand(?:om)?:)(\d+)`)
-	skipMetadata = script.Pattern(`,\s*(?:(?:skip|pending):\s*|:(?:skip|pending)\s*=>\s*)(?:true\b|"[^"]*"|'[^']*')|,\s*:(?:skip|pending)\b`)
+	shuffles     = kit.Lazy(`(?m)^[^#\n]*(?:--order[= ]rand|--seed|\.order\s*=\s*[:"']rand)`)
+	seedOption   = kit.Lazy(`(--seed[= ]+|--order[= ]+rand(?:om)?:)(\d+)`)
+	skipMetadata = kit.Lazy(`,\s*(?:(?:skip|pending):\s*|:(?:skip|pending)\s*=>\s*)(?:true\b|"[^"]*"|'[^']*')|,\s*:(?:skip|pending)\b`)
 )
 
 func optionsFile(p kit.Project, t flake.Test) string {

@@ -12,11 +12,11 @@ import (
 const maxTitleLines = 4
 
 var (
-	rspecSeed    = script.Pattern(`^Randomized with seed (\d{1,64})$`)
-	rspecTotals  = script.Pattern(`^\d+ examples?, \d+ failures?`)
-	rspecTitle   = script.Pattern(`^\d+\) (\S.*)$`)
-	rspecFrame   = script.Pattern(`^(?:# |Shared Example Group: .* called from )((?:[A-Za-z]:)?[^\s:]+_spec\.rb):\d+`)
-	rspecFailure = script.Pattern(`^(?:Failure/Error:|Got \d+ failures?|Expected pending .* to fail)`)
+	rspecSeed    = kit.Lazy(`^Randomized with seed (\d{1,64})$`)
+	rspecTotals  = kit.Lazy(`^\d+ examples?, \d+ failures?`)
+	rspecTitle   = kit.Lazy(`^\d+\) (\S.*)$`)
+	rspecFrame   = kit.Lazy(`^(?:# |Shared Example Group: .* called from )((?:[A-Za-z]:)?[^\s:]+_spec\.rb):\d+`)
+	rspecFailure = kit.Lazy(`^(?:Failure/Error:|Got \d+ failures?|Expected pending .* to fail)`)
 )
 
 func rspecLog() kit.LogFormat {
@@ -49,7 +49,7 @@ type rspecState struct {
 // rspecBlock is a numbered entry, which is RSpec's only if its text shows so.
 type rspecBlock struct {
 	title, file string
-	text        script.Text
+	text        flake.Excerpt
 	lines       int
 	sure        bool
 }
@@ -177,11 +177,11 @@ func (r *rspecReader) endBlock() {
 	}
 	t := flake.Test{File: b.file, Name: strings.TrimSpace(b.title)}
 	if r.pending {
-		reason, _, _ := strings.Cut(strings.TrimSpace(b.text.Take()), "\n")
+		reason, _, _ := strings.Cut(strings.TrimSpace(script.Take(&b.text)), "\n")
 		r.session.Add(t, flake.Skipped).Reason = strings.TrimPrefix(reason, "# ")
 		return
 	}
-	r.session.Explain(r.session.Add(t, flake.Failed), b.text.Take())
+	r.session.Explain(r.session.Add(t, flake.Failed), script.Take(&b.text))
 }
 
 func (r *rspecReader) Close() {

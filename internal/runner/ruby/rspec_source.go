@@ -168,7 +168,7 @@ func locateExample(p kit.Project, t flake.Test) ([]flake.Test, error) {
 }
 
 func listExamples(p kit.Project, t flake.Test) ([]flake.Test, error) {
-	return script.List(p, t, projectDir(p, t.File), isSpecFile, func(src *kit.Source) []flake.Test {
+	return script.List(p, t, func(src *kit.Source) []flake.Test {
 		f := outline(src)
 		var tests []flake.Test
 		for _, e := range f.examples() {

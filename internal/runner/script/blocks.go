@@ -118,7 +118,7 @@ func trimmed(src *kit.Source, span kit.Span) kit.Span {
 // Wild stands for the part of a title that is worked out at run time.
 const Wild = "\x00"
 
-var interpolation = Pattern(`#\{[^{}]*(?:\{[^{}]*\}[^{}]*)*\}`)
+var interpolation = kit.Lazy(`#\{[^{}]*(?:\{[^{}]*\}[^{}]*)*\}`)
 
 // Title reads the string at an offset, with Wild for each interpolation.
 func Title(src *kit.Source, at int) (title string, end int, ok bool) {

@@ -10,13 +10,10 @@ import (
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
-// maxListed keeps the ids of a listed suite well within one command line.
-const maxListed = 2000
-
 var (
-	vendored = Pattern(`(?:^|/)(?:vendor|deps|_build|node_modules|site-packages|\.?venv|\.tox)/`)
+	vendored = kit.Lazy(`(?:^|/)(?:vendor|deps|_build|node_modules|site-packages|\.?venv|\.tox)/`)
 	// seedLookup is how the four languages read a variable.
-	seedLookup = Pattern(`(?:environ|getenv|ENV|get_env|fetch_env!?)(?:\.get|\.fetch)?[(\[]\s*["']([A-Z0-9_]*SEED[A-Z0-9_]*)["']`)
+	seedLookup = kit.Lazy(`(?:environ|getenv|ENV|get_env|fetch_env!?)(?:\.get|\.fetch)?[(\[]\s*["']([A-Z0-9_]*SEED[A-Z0-9_]*)["']`)
 )
 
 // Own narrows a match to the project's own files, leaving out installed packages.
@@ -54,32 +51,15 @@ func Find(p kit.Project, t flake.Test, search kit.Search) ([]flake.Test, error) 
 	return p.Find(t, search)
 }
 
-// List returns the tests under dir, or if they are too many, those of the test's folder or file.
-func List(p kit.Project, t flake.Test, dir string, match func(string) bool, in func(*kit.Source) []flake.Test) ([]flake.Test, error) {
-	var tests []flake.Test
-	for _, prefix := range []string{dir + "/", path.Dir(t.File) + "/", t.File} {
-		prefix = strings.TrimPrefix(prefix, "./")
-		files, err := p.Files(Own(func(file string) bool { return strings.HasPrefix(file, prefix) && (match(file) || file == t.File) }))
-		if err != nil {
-			return nil, err
-		}
-		tests = nil
-		for _, file := range files {
-			src, err := p.Open(file)
-			if err != nil {
-				return nil, err
-			}
-			for _, test := range in(src) {
-				test.Runner, test.File, test.Resolved = t.Runner, file, true
-				tests = append(tests, test)
-			}
-			if len(tests) > maxListed {
-				break
-			}
-		}
-		if len(tests) <= maxListed {
-			break
-		}
+// List returns the tests in a test's file. Bisect learns of the others from a run of the whole suite.
+func List(p kit.Project, t flake.Test, in func(*kit.Source) []flake.Test) ([]flake.Test, error) {
+	src, err := p.Open(t.File)
+	if err != nil {
+		return nil, err
+	}
+	tests := in(src)
+	for i := range tests {
+		tests[i].Runner, tests[i].File, tests[i].Resolved = t.Runner, t.File, true
 	}
 	return tests, nil
 }

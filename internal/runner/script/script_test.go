@@ -26,7 +26,7 @@ func TestSessionReportsEachRunOnceInBoundedMemory(t *testing.T) {
 	const runs = 5 * maxEntries
 	var got tally
 	s := Session{Sink: &got}
-	output := strings.Repeat("x", textPart)
+	output := strings.Repeat("x", fullText)
 	for i := range runs {
 		if i%2 == 0 {
 			s.Add(flake.Test{Name: strconv.Itoa(i)}, flake.Passed)
@@ -38,21 +38,8 @@ func TestSessionReportsEachRunOnceInBoundedMemory(t *testing.T) {
 		}
 	}
 	s.End(flake.Failed)
-	if got.runs != runs || got.failed != runs/2 || got.text > maxHeldText+textPart+runs*shortText {
+	if got.runs != runs || got.failed != runs/2 || got.text > maxHeldText+fullText+runs*shortText {
 		t.Errorf("got %+v from %d runs", got, runs)
-	}
-}
-
-func TestTextKeepsBothEnds(t *testing.T) {
-	var text Text
-	text.Add("first")
-	for range 10_000 {
-		text.Add("a line of output between them")
-	}
-	text.Add("last")
-	got := text.Take()
-	if !strings.HasPrefix(got, "first\n") || !strings.HasSuffix(got, "them\nlast\n") || len(got) > 4*textPart {
-		t.Errorf("kept %d bytes, from %q to %q", len(got), got[:10], got[len(got)-10:])
 	}
 }
 

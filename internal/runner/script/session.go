@@ -16,6 +16,8 @@ const (
 	// maxHeldText bounds the failure text of one session. Past it, each failure keeps shortText.
 	maxHeldText = 8 << 20
 	shortText   = 1 << 10
+	// fullText is the length past which a failure takes no more blocks.
+	fullText = 32 << 10
 )
 
 // Entry is one run that later lines may still add to.
@@ -79,7 +81,7 @@ func (s *Session) Entries() []*Entry { return s.entries }
 
 // Explain adds failure text to an entry.
 func (s *Session) Explain(e *Entry, text string) {
-	if s.held > maxHeldText || len(e.Output) > 2*textPart {
+	if s.held > maxHeldText || len(e.Output) > fullText {
 		if e.Output != "" {
 			return
 		}
@@ -97,6 +99,9 @@ func (s *Session) End(outcome flake.Outcome) {
 	}
 	if outcome == "" && (s.reported || s.Seed.Value != "") {
 		s.Sink.Problem(s.Runner + "'s output is cut off before its totals")
+	}
+	if outcome == flake.Failed && !s.failed {
+		s.Sink.Problem(s.Runner + " counted failures, but its output names no test that failed")
 	}
 	if outcome = cmp.Or(outcome, flake.NotRun); s.failed {
 		outcome = flake.Failed
@@ -148,6 +153,12 @@ func (e *Entry) Interrupt() {
 	if e != nil && e.Outcome == "" {
 		e.Outcome, e.Reason = flake.NotRun, flake.Unfinished
 	}
+}
+
+// Take returns an excerpt's text and empties it.
+func Take(text *flake.Excerpt) string {
+	defer text.Reset()
+	return text.String()
 }
 
 // Verdict is the outcome of an invocation that finished with these counts.

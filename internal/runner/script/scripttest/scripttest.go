@@ -13,7 +13,6 @@ import (
 	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 	"github.com/flaketender/flaketender/internal/runner/logtest"
-	"github.com/flaketender/flaketender/internal/runner/script"
 )
 
 // Log is console output, and the runs that it gives as logtest.Result.Lines writes them.
@@ -91,7 +90,7 @@ type Edit struct {
 
 const issue = "https://example.org/1"
 
-var marker = script.Pattern(`(?m)^[ \t]*(?:#|//|<%#) flaketender:v1 .*\n| +# flaketender:v1 .*`)
+var marker = kit.Lazy(`(?m)^[ \t]*(?:#|//|<%#) flaketender:v1 .*\n| +# flaketender:v1 .*`)
 
 // Project joins files and settings into a project.
 func Project(settings kit.Settings, trees ...kit.MapTree) kit.Project {

@@ -1,0 +1,13 @@
+runner: phpunit
+needs: [phpunit]
+ci: phpunit --log-junit report.xml --random-order-seed={seed}
+report: report.xml
+test: RatesTest::testLookup
+name: testLookup
+message: the table is empty
+other: testLookupAfterReset
+missing: RatesTest::testLook
+bad_seed: "2"
+good_seed: "1"
+scope: suite
+no_pin: true
