@@ -75,6 +75,7 @@ func copyTable(ctx context.Context, from *sql.Tx, to pgx.Tx, table string) (int6
 	for i, field := range fields {
 		columns[i], quoted[i], pointers[i] = field.Name, pgx.Identifier{field.Name}.Sanitize(), &values[i]
 	}
+	//nolint:sqlclosecheck // The linter misses the deferred Close once a closure holds rows.
 	rows, err := from.QueryContext(ctx, `SELECT `+strings.Join(quoted, ", ")+` FROM `+name.Sanitize())
 	if err != nil {
 		return 0, err

@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -87,9 +88,10 @@ func (tab *Tab) Click(selector string) {
 	Run(tab, chromedp.Click(chromedp.CSS(selector)))
 }
 
-// Type adds text to a field.
+// Type replaces the text of a field.
 func (tab *Tab) Type(selector, text string) {
 	tab.t.Helper()
+	Run(tab, chromedp.Evaluate[string](`document.querySelector(`+strconv.Quote(selector)+`).value = ""`))
 	Run(tab, chromedp.SendKeys(chromedp.CSS(selector), text))
 }
 
