@@ -27,6 +27,7 @@ class FlaketenderFormatter
 
     file = example.metadata[:rerun_file_path]
     @output.print %(<testcase name="#{escape(name_of(example))}" file="#{escape(file)}" time="#{result.run_time}">)
+    @output.print %(<properties><property name="rspec-position" value="[#{example.metadata[:scoped_id]}]"/></properties>)
     case result.status
     when :failed then @output.print "<failure>#{escape(notification.message_lines.join("\n"))}</failure>"
     when :pending then @output.print %(<skipped message="#{escape(result.pending_message)}"/>)
@@ -34,11 +35,11 @@ class FlaketenderFormatter
     @output.puts "</testcase>"
   end
 
-  # An example that was picked by its line, because its description is made at run time, keeps that name.
+  # An example that was picked by its place, because its description is made at run time, keeps that name.
   #: (RSpec::Core::Example) -> String
   def name_of(example)
     place, name = ENV.values_at("FLAKETENDER_PLACE", "FLAKETENDER_NAME")
-    place && example.location.end_with?("/#{place}") ? name : example.full_description
+    place && [example.location, example.id].include?("./#{place}") ? name : example.full_description
   end
 
   #: (untyped) -> String

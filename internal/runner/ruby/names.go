@@ -62,7 +62,7 @@ func rspecID(t flake.Test) string {
 	switch {
 	case t.File == "":
 		return description(t)
-	case t.Name == "":
+	case t.Name == "" || strings.HasPrefix(t.Name, byPlace):
 		return rspecAddress(t.File, t)
 	}
 	return rspecAddress(t.File, t) + " # " + description(t)
@@ -76,12 +76,13 @@ func parseRSpec(name string) (flake.Test, bool) {
 	t := flake.Test{Runner: rspecName, File: kit.GuessPath(m[2]), Line: script.Number(m[3]), Name: strings.TrimSpace(m[5])}
 	if m[4] != "" {
 		t.Params = m[4] + "]"
+		t.Name = cmp.Or(t.Name, byPlace+t.File+t.Params)
 	}
 	return t, m[1] != "" || m[4] != "" || m[5] != "" || isSpecFile(t.File)
 }
 
 func rspecCase(c junit.Case) (flake.Test, bool) {
-	t := flake.Test{Runner: rspecName, File: kit.GuessPath(c.File), Line: c.Line, Name: strings.TrimSpace(c.Name)}
+	t := flake.Test{Runner: rspecName, File: kit.GuessPath(c.File), Line: c.Line, Name: strings.TrimSpace(c.Name), Params: c.Properties["rspec-position"]}
 	// rspec_junit_formatter appends the number of a parallel process to the suite's name.
 	signed := slices.ContainsFunc(c.Suites, func(s string) bool { return strings.TrimRight(s, "0123456789") == rspecName })
 	return t, signed || isSpecFile(t.File) && strings.HasPrefix(c.ClassName, "spec.")

@@ -74,7 +74,7 @@ func rspecCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	c.Files, c.Reports = map[string]string{"formatter.rb": formatter}, filepath.Join(spec.Scratch, "rspec.xml")
 	c.Add("--no-fail-fast", "--format=progress", "--require="+filepath.Join(spec.Scratch, "formatter.rb"), "--format=FlaketenderFormatter", "--out="+c.Reports)
 	if strings.HasPrefix(t.Name, byPlace) {
-		c.Env = append(c.Env, "FLAKETENDER_NAME="+t.Name, "FLAKETENDER_PLACE="+kit.Rel(c.Dir, t.File)+":"+strconv.Itoa(t.Line))
+		c.Env = append(c.Env, "FLAKETENDER_NAME="+t.Name, "FLAKETENDER_PLACE="+rspecAddress(kit.Rel(c.Dir, t.File), t))
 	}
 	return c, nil
 }

@@ -116,7 +116,7 @@ func (r *rspecReader) readRerun(line string) bool {
 		return false
 	}
 	t, ok := parseRSpec(line)
-	if !ok || t.Name == "" {
+	if !ok || t.Name == "" || !strings.Contains(line, " #") {
 		return false
 	}
 	r.endBlock()

@@ -113,7 +113,9 @@ func (f file) matching(t flake.Test) []example {
 	}
 	whole := func(e example) bool { return script.Fits(strings.Join(e.parts, " "), name) }
 	atPlace := func(e example) bool {
-		return t.Params != "" && t.Params == e.position || t.Params == "" && t.Line > 0 && e.span.From < f.Offset(t.Line+1) && f.Offset(t.Line) < e.span.To
+		// A position inside a shared group is longer, and one in a loop cannot be counted.
+		within := e.many && (e.position == "" || strings.HasPrefix(t.Params, strings.TrimSuffix(e.position, "]")+":"))
+		return t.Params != "" && (t.Params == e.position || within) || t.Params == "" && t.Line > 0 && e.span.From < f.Offset(t.Line+1) && f.Offset(t.Line) < e.span.To
 	}
 	titled := func(e example) bool { return e.parts[len(e.parts)-1] != script.Wild }
 	rules := []func(example) bool{
@@ -132,8 +134,8 @@ func (f file) matching(t flake.Test) []example {
 	all := f.examples()
 	for _, rule := range rules {
 		found := slices.DeleteFunc(slices.Clone(all), func(e example) bool { return !rule(e) })
-		if len(found) > 1 && !slices.ContainsFunc(found, titled) {
-			return found[:1] // Any of these shared groups may hold it, and it is run by name.
+		if len(found) > 1 && (!slices.ContainsFunc(found, titled) || placed && found[0].many) {
+			return found[:1] // Any of these shared groups may hold it, and it is run by name or position.
 		} else if len(found) > 0 {
 			return found
 		}
