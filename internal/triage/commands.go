@@ -25,6 +25,8 @@ type shellCommand struct {
 	target string
 	names  []string
 	seeds  []flake.Seed
+	// result is fails or passes if the output that follows shows it.
+	result cue
 	// lead is the sentence that holds or introduces it.
 	lead *sentence
 }

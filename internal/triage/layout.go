@@ -1,6 +1,7 @@
 package triage
 
 import (
+	"cmp"
 	"html"
 	"strings"
 
@@ -37,6 +38,8 @@ type layouter struct {
 	lead *sentence
 	open stretch
 	text strings.Builder
+	// running is true while lines may be the output of the last command.
+	running bool
 	// tries counts the lines given to the shell's parser.
 	tries int
 }
@@ -90,8 +93,14 @@ func (l *layouter) printed(text string) {
 		l.open.printed = l.open.printed[:last]
 	}
 	l.open.printed = append(l.open.printed, text)
+	known := len(l.commands)
 	if !strings.HasSuffix(text, `\`) && strings.Contains(text, " ") && l.tries < maxCommandTries {
 		l.command(runner.CleanLine(text), l.open.lead)
+	}
+	if len(l.commands) > known {
+		l.running = true
+	} else if c := len(l.commands) - 1; l.running && l.commands[c].result != fails {
+		l.commands[c].result = cmp.Or(resultOf(text), l.commands[c].result)
 	}
 }
 
@@ -178,6 +187,6 @@ func (l *layouter) endStretch() {
 	if l.open.text = l.text.String(); strings.TrimSpace(l.open.text) != "" {
 		l.stretches = append(l.stretches, l.open)
 	}
-	l.open = stretch{}
+	l.open, l.running = stretch{}, false
 	l.text.Reset()
 }

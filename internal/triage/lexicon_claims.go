@@ -18,11 +18,11 @@ var subjectRules = []phrase.Rule[cue]{
 		bump|upgrade|without|install|installing|import|requires flaky from|to|installed|<n>; flaky installed; sort|sorting ~1 not? stable|unstable
 		debian|nixos|nixpkgs|rust|redis unstable; unstable toolchain|compiler|branch|channel|feature|features|api|apis|release|version|sort|flag|option|options; numerically|numerical unstable|instability
 		random number|numbers|data|value|values|input|inputs|port|ports|string|strings|forest|access|generator|walk|variable|bytes|name|names|sampling|sample|module
-		randomly generated|chosen|selected|picked|initialized|initialised|sampled|assigned|ordered; periodic|transient task|tasks|job|jobs|boundary|dependency|dependencies|state|field|analysis
+		the random test; randomly generated|chosen|selected|picked|initialized|initialised|sampled|assigned|ordered; periodic|transient task|tasks|job|jobs|boundary|dependency|dependencies|state|field|analysis
 		sometimes|occasionally|often we|i|people|users|you forget|need|want|use|have|do|make|add; test results|result page|screen|tab|view|panel; flaky readthedocs
 		spurious warning|warnings|output|whitespace|diff|newline; error message|messages|handling|code|codes|margin|page; in order to; out of order`},
 	{Cue: aboutTest, Patterns: `@test; pytest|rspec|ctest|gtest|phpunit|minitest|junit|<command>`},
-	{Cue: aboutCI, Patterns: `@ci; github|gh actions; merge queue; continuous integration`},
+	{Cue: aboutCI, Patterns: `@ci; github|gh actions; merge queue; master|main|trunk @be|goes|went|turns red; continuous integration`},
 	{Cue: inCI, Patterns: `in|on|under|during|with the|our? @ci; in|on github|gh actions`},
 	{Cue: aboutJob, Patterns: `job|jobs|build|builds|pipeline|pipelines|workflow|check|checks|lane`},
 	{Cue: aboutChore, Patterns: `
@@ -53,7 +53,7 @@ var claimRules = []phrase.Rule[cue]{
 		periodically|erratically|unpredictably|inconsistently|irregularly|stochastically|probabilistically|nondeterministically
 		frequently|frequent|often|regularly ~2 @fail|time|times; @fail ~3 frequently|often|regularly
 		non deterministically; at|seemingly random; random|periodic|nondeterministic|stochastic|probabilistic|inconsistent|ephemeral ~2 @fail; @fail @be? random
-		from time to time; now and? then; now and again; once in a ~1 while|moon; every so often; on and off; off and on; at times; on occasion; some times|days|nights; by chance
+		from time to time; now and? then; now and again; once in a ~1 while|moon; every so often; on and off; on again ,? off again; not always $; chance|probability|odds of ~1 @fail; low|small|high|nonzero ~1 rate; <n> / <n> chance; lottery; off and on; at times; on occasion; some times|days|nights; by chance
 		with ~2 chance|probability; small|low|slight|certain chance|probability; some|most|half|part of? the time; in|on some ~1 runs|builds|attempts|executions
 		half|third|quarter|fifth|tenth of ~3 @run; every @nth of? ~1 @run; every <n> ~2 runs|builds|times; once|twice a|per|this day|week|month
 		not always|reliably|consistently pass|passes|passing|succeed|succeeds|green|fail|fails; not @fail every|each|all the? time|run; not every time|run|build; ^not always`},
@@ -75,7 +75,7 @@ var claimRules = []phrase.Rule[cue]{
 	{Cue: passesOnRerun, Patterns: `
 		@pass ~2 on|after|upon|when|with|in ~3 @rerun; @pass|away ~3 second|next|subsequent|later|another|third|<nth> ~1 run|runs|attempt|attempts|try|time|go
 		@rerun ~10 pass|passes|passed|green|succeed|succeeds|succeeded|success|successful|fine|works|worked|ok
-		@rerun ~8 @fix|clears|cleared|helps|helped|cures it|this|them|things|the|that; @rerun ~6 goes|went|go through|away; @fix|away|disappears|disappeared|clears|cleared ~2 on|by|after|with|when ~2 @rerun
+		@rerun ~8 @fix|clears|cleared|helps|helped|cures it|this|them|things|the|that; @rerun ~6 goes|went|go|got|gets through|away; @rerun ~4 gone|disappears|disappeared|vanished; @fix|away|disappears|disappeared|clears|cleared ~2 on|by|after|with|when ~2 @rerun
 		run|ran|running|triggered ~2 again ~5 pass|passes|passed|green|succeeds|succeeded; @pass ~1 when|if ~3 again
 		second|next|subsequent|<nth> run|runs|attempt|try ~3 @pass; need|needs|needing|needed|takes ~1 second|several|multiple|two|three|few ~2 attempt|attempts|goes|tries|reruns|retries
 		keep|keeps|kept|have|has|having ~2 @rerun`},
@@ -84,18 +84,18 @@ var claimRules = []phrase.Rule[cue]{
 		depend|depends|depending on which|what ~3 ran|run|runs; @test ~1 depend|depends on each|one other|another; leak|leaks|leaking between|across @test; @test interfere|interferes with; @test pollution|polluter|interdependence|interdependency|interference
 		@fail ~6 random|randomized|randomised|shuffled|reverse|reversed|different|certain|some|particular|specific ~2 @order; random|randomized|shuffled|reverse @order ~8 @fail
 		@fail ~5 shuffle|shuffles|shuffled|shuffling; @fail ~5 of ~1 @order; only ~3 default|defined|declared|alphabetical|file @order; @order of ~1 @test ~2 matters
-		@pass ~4 alone|isolation|individually|standalone; @pass ~3 by|on itself|themselves; @pass ~3 on its|their own; @fail ~3 when|if ~4 run|runs|ran|executed ~1 after|before
-		earlier|previous|another|other|preceding @test ~4 leaks|leaves|pollutes|overwrites|mutates|modifies|emptying; state leak|leaks|leaking|leakage ~1 between|across|from ~1 @test`},
+		@pass ~4 alone|isolation|individually|standalone; alone|isolation|individually ~3 @pass; @pass ~3 by|on itself|themselves; @pass ~3 on its|their own; @fail ~3 when|if ~4 run|runs|ran|executed ~1 after|before
+		earlier|previous|another|other|preceding @test ~4 leaks|leaves|pollutes|overwrites|mutates|modifies|emptying|forgets; state leak|leaks|leaking|leakage ~1 between|across|from ~1 @test`},
 	{Cue: bySeed, Patterns: `
 		some|certain|unlucky|particular|specific|bad|few|several|failing ~1 seeds; unlucky|failing|bad|particular|certain|specific ~1 seed; @seed dependent|dependant|dependence|sensitive|specific
 		depend|depends|depending|dependent|sensitive on|upon|to ~3 @seed; @fail ~3 with|for|on|under|using ~1 @seed <n>|<hex>|:; @fail ~3 with|for|on|under|using this|that|these|following ~1 @seed; seed <n>|<hex> ~4 @fail; @fail ~2 seeded with; seeds ~4 cause|causes|trigger|fail|break; unseeded`},
 	{Cue: fails, Patterns: `
 		@fail; time|times|timed|timing out; falls|fell over; blows|blew up; goes|went wrong; not ~1 pass|passes|passing|succeed|work|finish|complete
-		reproduce|reproduces|reproduced|reproducible|reproduction|repro|repros|triggers|bad|unlucky|mismatch|exceeds`},
+		reproduce|reproduces|reproduced|reproducible|reproduction|repro|repros|triggers|bad|unlucky|mismatch|exceeds; shows|hits|exposes it|this; false negative|negatives|positive|positives|alarms`},
 	{Cue: passes, Patterns: `@pass; no failure|failures|errors|problem|problems; clean`},
 	{Cue: always, Patterns: `
 		always|consistently|deterministically|permanently|invariably ~1 @fail; @fail ~2 always|consistently|deterministically|permanently
-		@fail|reproducible ~4 every|each single? time|run|build|attempt; ^always $; ^every run|time|build|job; all @count of? ~1 runs|attempts|times; @fail ~2 all the time; consistent|deterministic|permanent ~1 failure|failures; hundred % of; is|are deterministic`},
+		@fail|reproducible|happens|occurs ~4 every|each single? time|run|build|attempt; ^always $; ^every run|time|build|job; all @count of? ~1 runs|attempts|times; @fail ~2 all the time; consistent|deterministic|permanent ~1 failure|failures; hundred % of; is|are deterministic`},
 	{Cue: denial, Patterns: `
 		@flaky|intermittent @test? : no|false|nope; ^it|this is not $; ^it|this is not :; not|never|nor|neither a|an|really|actually|even? a|an|really|actually? @flaky|intermittent|random|sporadic|transient|spurious|nondeterministic
 		not look|seem|appear|sound like|to? be? a? @flaky|intermittent|random; not think|believe ~3 @flaky; no|nothing @flaky|intermittent|random here|about|involved|at
@@ -113,7 +113,7 @@ var mannerRules = []phrase.Rule[cue]{
 	{Cue: corrected, Patterns: `actually|correction|mistake|misread|retract; turns|turned out; in fact; after all; i was wrong; never mind; my bad; scratch that`},
 	// A denial or an "always" that holds only somewhere, or only since a fix, takes nothing back.
 	{Cue: qualified, Patterns: `
-		anymore|locally|almost|nearly|if|when|alone|isolation|seed|seeds|<command>|reproduce|reproduces|previously; any more|longer; for me; on my; on|under @os
+		different|anymore|locally|almost|nearly|if|when|alone|isolation|seed|seeds|<command>|reproduce|reproduces|previously; any more|longer; for me; on my; on|under @os
 		@flaky before|until|now|after|since|with`},
 	// A pass after a change to the code shows nothing.
 	{Cue: changed, Patterns: `after|with|once ~3 reverting|revert|reverted|fixing|fix|patch|applying|downgrading|upgrading|rebasing|installing|deleting|clearing|pinning; reverted|rebased|downgraded ~6 and`},
@@ -134,7 +134,7 @@ var genreRules = []phrase.Rule[cue]{
 		ability|option|way|mechanism|tool|tooling|flag|command|api to|for; possible to`},
 	{Cue: toolTalk, Patterns: `
 		@flaky @test? detection|detector|dashboard|reporting|reporter|policy|support|handling|management|analytics|statistics|stats|metrics|tracker|bot|template|guide|guidelines|docs|documentation|finder|process|badge|score|status|count|column|filter|view|tab|feature $
-		@flaky @test detection|detector|dashboard|reporting|reporter|policy|support|handling|management|analytics|template|guide|retry|retries|feature
+		@flaky @test detection|detector|dashboard|reporting|reporter|policy|support|handling|management|analytics|template|guide|retry|retries|feature|label|badge|icon|page|tab|column
 		page|section|guide|guidelines|docs|documentation|policy|chapter|article|post|talk|advice|dashboard|template|label|support|process|strategy ~1 on|about|for|of ~3 @flaky
 		@flaky @test? @be|should? not? be? ~1 reported|shown|counted|displayed|detected|listed|retried|rendered|recognized|recognised|treated|included|exported
 		as ~1 @flaky; @flaky @test should|must; when|if a|an ~1 @flaky @test; @flaky decorator|marker|annotation|attribute|plugin|option|flag|label|tag|package; ^docs|doc|documentation|readme|handbook|typo ~6 @flaky tests|section|page|policy`},

@@ -30,7 +30,8 @@ var statementRules = []phrase.Rule[cue]{
 var kindRules = []phrase.Rule[cue]{
 	{Cue: kindOrder, Patterns: `
 		shuffle|shuffled|shuffling|shuffles|randomize|polluter|pollutes|pollution|polluting; random|test|spec|execution|default @order; not independent of ~1 @order; goes|runs|ran|run first
-		shared|global|static|leftover|leaked|leaking state; leak|leaks|leaking|leaked ~1 between|across|into; never|not ~1 reset|resets|cleared|clears|restored|restores|cleaned|cleans; leaves ~4 behind`},
+		shared|global|static|leftover|leaked|leaking state; leak|leaks|leaking|leaked ~1 between|across|into; never|not ~1 reset|resets|cleared|clears|restored|restores|cleaned|cleans; leaves ~4 behind
+		another|earlier|previous|preceding|other @test ~2 sets|changes|registers|installs|patches|stubs|mocks|creates|deletes|clears; victim`},
 	{Cue: kindTolerance, Patterns: `tolerance|tolerances|atol|rtol|allclose|epsilon|precision|rounding; floating point; numerical error|errors|noise|mismatch|difference`},
 	{Cue: kindTimeout, Patterns: `timeout|timeouts|hang|hangs|hanging|hung|deadlock|deadlocks|stuck|stalls|freezes; time|times|timed|timing out; deadline exceeded; never finishes|completes|returns`},
 	{Cue: kindCrash, Patterns: `segfault|segfaults|segfaulted|segfaulting|sigsegv|sigabrt|sigbus|crash|crashes|crashed|crashing; segmentation fault; core dump|dumped; access violation; use after free`},

@@ -72,6 +72,20 @@ func placeOf(text string) (place, string) {
 	return inList, strings.TrimPrefix(strings.TrimPrefix(rest, "[x]"), "[X]")
 }
 
+// resultOf says whether a line of output shows a run failing or passing.
+func resultOf(line string) cue {
+	line = " " + strings.ToLower(line[:min(len(line), headBytes)])
+	switch {
+	case strings.Contains(line, " 0 fail"):
+		return passes
+	case strings.Contains(line, "fail") || strings.Contains(line, "error") || strings.Contains(line, "panic"):
+		return fails
+	case strings.Contains(line, " pass") || strings.HasPrefix(line, " ok") || strings.Contains(line, "success"):
+		return passes
+	}
+	return 0
+}
+
 // specTitle reports whether a line is nothing but a spec's titles, as in "Cart > adds an item".
 func specTitle(line string) bool {
 	return len(line) <= maxNameBytes && !strings.ContainsAny(line, "`\"|") && !strings.Contains(strings.ToLower(line), "flak") &&

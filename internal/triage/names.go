@@ -112,7 +112,7 @@ func (s *sentence) weight() weight {
 
 // followsClaim is true for the test in "flaky failures from TestA", which is no bystander.
 func (s *sentence) followsClaim(i int) bool {
-	return oneOf(s.word(i-1), "from like see") && s.near(match{Start: i, End: i}, flakyWord|fails, 2)
+	return oneOf(s.word(i-1), "from like see") && (s.place == inTitle || s.near(match{Start: i, End: i}, flakyWord|fails, 2))
 }
 
 // method returns the name at i if it can be a method of the class before it.

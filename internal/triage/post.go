@@ -120,8 +120,8 @@ func (p *post) readLogs() {
 				p.seeds = append(p.seeds, saidSeed{Seed: seed, outcome: outcome})
 			}
 		}
-		if len(logged) == 0 {
-			p.readUnknownLog(s)
+		if !slices.ContainsFunc(logged, func(r loggedRun) bool { return r.Failure != nil && r.Failure.Message != "" }) && len(logged) <= 1 {
+			p.readUnknownLog(s, len(logged) == 0)
 		}
 	}
 }
@@ -133,7 +133,7 @@ func (p *post) addRun(run loggedRun) {
 }
 
 // readUnknownLog takes what it can from output that no runner's reader knows.
-func (p *post) readUnknownLog(s stretch) {
+func (p *post) readUnknownLog(s stretch, unnamed bool) {
 	const maxLines, maxUnread = 200, 10
 	if len(p.unread) == maxUnread {
 		return
@@ -144,12 +144,17 @@ func (p *post) readUnknownLog(s stretch) {
 			lines = append(lines, runner.CleanLine(line[:min(len(line), maxSpanBytes)]))
 		}
 	}
-	found := printedMentions(lines)
-	p.mentions = append(p.mentions, found...)
+	var found []mention
+	if unnamed {
+		found = printedMentions(lines)
+		p.mentions = append(p.mentions, found...)
+	}
 	if text := strings.Join(lines, "\n"); statesFailure(text) {
 		failure := flake.Describe(text)
 		run := loggedRun{Run: flake.Run{Failure: &failure}, log: s.text}
-		if len(found) > 0 {
+		if !unnamed {
+			run.Test = p.failed[len(p.failed)-1].Test
+		} else if len(found) > 0 {
 			run.Test = found[0].parse("")
 		}
 		p.unread = append(p.unread, run)
@@ -198,8 +203,11 @@ func (p *post) readProse() {
 	}
 }
 
-// outcome is what the prose says of a command's result.
+// outcome is a command's result, as its output or the prose gives it.
 func (c shellCommand) outcome() cue {
+	if c.result != 0 {
+		return c.result
+	}
 	if _, remark, found := strings.Cut(c.text, " # "); found {
 		l := lexer{budget: maxSentenceWords}
 		l.scan(remark)

@@ -132,6 +132,7 @@ Flaky test_a // Failing seeds:¶´´´¶101¶102¶´´´ => 101 102 /
 Flaky test_a // | run | seed | result |¶|--|--|--|¶| 900 | 101 | fail |¶| 901 | 102 | pass | => 101 / 102
 Flaky test_a // This fails:¶´´´¶SHOP_SEED=101 pytest¶´´´¶This passes:¶´´´¶SHOP_SEED=102 pytest¶´´´ => SHOP_SEED=101 / SHOP_SEED=102
 Flaky test_a // ´´´¶pytest -p randomly --randomly-seed=101  # fails¶pytest -p randomly --randomly-seed=102  # passes¶´´´ => randomly=101 / randomly=102
+Flaky test_a // ´´´¶$ mix test --seed 101¶3 tests, 1 failure¶$ mix test --seed 102¶3 tests, 0 failures¶´´´ => 101 / 102
 Flaky test_a // ´SHOP_SEED=101´ fails. // So does seed 102. => SHOP_SEED=101 SHOP_SEED=102 /
 Flaky test_a // ´´´¶rng = Random(seed=7)¶seed = 8¶INFO random seed: 90210¶´´´ => 90210 /
 Flaky test_a // ´rspec --order rand:101´ is red. => 101 /

@@ -62,6 +62,8 @@ type setting struct {
 	logged, named, linked bool
 	// request is a wish or a document about flakiness. foreign is a user's trouble in their own project.
 	request, wishful, foreign, chore bool
+	// failure is true if anything in the thread speaks of one.
+	failure bool
 	// nix is true where a "flake" is a Nix package.
 	nix bool
 }
@@ -82,7 +84,12 @@ func settingOf(posts []*post) setting {
 	c.logged = slices.ContainsFunc(posts, func(p *post) bool { return len(p.failed) > 0 })
 	c.named = slices.ContainsFunc(opening.mentions, func(m mention) bool { return !m.guessed && m.weight > mentioned }) || len(opening.sources) > 0
 	c.linked = slices.ContainsFunc(opening.links, func(l Link) bool { return l.Kind != AttachmentLink && l.Kind != RawLogLink })
-	specific := c.title.hasWord("<test> <suite>")
+	c.failure = c.logged || slices.ContainsFunc(posts, func(p *post) bool {
+		return len(p.unread) > 0 || slices.ContainsFunc(p.sentences, func(s *sentence) bool { return s.has(fails | allKinds) })
+	})
+	specific := c.title.hasWord("<test> <suite>") || slices.ContainsFunc(opening.failed, func(run loggedRun) bool {
+		return c.title != nil && slices.ContainsFunc(c.title.tokens, func(t token) bool { return t.word == wordName && t.text == run.Test.Name })
+	})
 	concrete := c.logged || c.named || c.linked
 	c.request = !specific && !c.title.reportsFailure() &&
 		(c.title.has(toolTalk) || c.title.asks() || said&requestForm != 0 || !concrete && c.title.speaksOfTools())
@@ -156,7 +163,7 @@ func (c setting) counts(s *sentence, m match, opening bool) bool {
 	case s.question && !specific, s.place == inList && s.word(0) == "i" && s.hasWord("searched checked read confirm confirmed verified"):
 		return false
 	case s.word(0) == "kind" && m.Cue == flakyWord, c.aboutFailingTest() && !c.foreign:
-		return true
+		return c.failure || m.Cue != comesAndGoes
 	case !opening && c.title.has(flakyWord):
 		return s.has(testActs)
 	case !opening:
@@ -213,7 +220,7 @@ func judge(posts []*post) (flaky bool, reason string) {
 		for _, s := range p.sentences {
 			m, claimed := s.claim()
 			switch {
-			case claimed && m.Cue == bySeed && s.has(passes) && len(s.seeds()) == 1 && s.seeds()[0].outcome == fails && !s.hasWord("other others most"):
+			case claimed && m.Cue == bySeed && s.has(passes) && len(s.seeds()) == 1 && !s.hasWord("other others another most default different seeds"):
 				// One seed that passes and fails shows a difference elsewhere.
 			case mended && (m.Cue == passesOnRerun || s.has(denial) && !s.has(corrected) && firm):
 			case s.denies(), s.saysAlways() && (!firm || s.has(corrected) || said != nil && said.place != inTitle && slices.Contains(p.sentences, said) && !s.hasWord("with after once under")):
@@ -229,7 +236,7 @@ func judge(posts []*post) (flaky bool, reason string) {
 			}
 		}
 	}
-	if !flaky && !denied && c.aboutFailingTest() && !c.foreign && !c.wishful {
+	if !flaky && !denied && c.aboutFailingTest() && c.failure && !c.foreign && !c.wishful {
 		if why := suggested(posts); why != "" {
 			return true, why
 		}
@@ -265,8 +272,12 @@ func (s *sentence) signs() cue {
 		return 0
 	}
 	signs := s.cues & (howOften | passedLater | unrelatedChange | hardToRepeat | timing)
+	if s.has(sometimes) && (s.place == inTitle || s.has(aboutTest) || oneOf(s.word(0), "it this that")) {
+		signs |= howOften
+	}
 	// A pass somewhere else, or with something else, is no second outcome of the same thing.
-	if s.hasWord("version versions release upgrade upgraded bump branch revert patch fix <ref> python node go java platforms tests workaround delete remove change set add") && !s.has(unrelatedChange) {
+	if s.hasWord("version versions release upgrade upgraded bump branch revert patch fix <ref> python node go java platforms tests workaround delete remove change set add") && !s.has(unrelatedChange) ||
+		s.hasWord("with after once if") && !s.hasWord("seed seeds same nothing no") {
 		signs &^= passedLater
 	}
 	return signs
@@ -275,7 +286,7 @@ func (s *sentence) signs() cue {
 // bodyAgrees is true where the title makes a claim and only the body says that a test is meant.
 func (c setting) bodyAgrees(opening *post, m match) bool {
 	return !c.foreign && !c.wishful && slices.ContainsFunc(opening.sentences, func(s *sentence) bool {
-		return s.place != inHeading && s.place != inUnticked && s.has(testActs) && (m.Cue == flakyWord || s.has(aboutCI|claims)) || m.Cue == flakyWord && s.has(aboutCI) && !c.chore
+		return s.place != inHeading && s.place != inUnticked && s.has(testActs) && (m.Cue == flakyWord || s.has(aboutCI|claims|howOften)) || m.Cue == flakyWord && s.has(aboutCI) && !c.chore
 	})
 }
 

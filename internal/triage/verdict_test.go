@@ -85,7 +85,9 @@ TestRefund failed on main // LOG It usually passes, and I can't make it fail aga
 TestRefund failed on main // LOG It only fails when the machine is under load, and passes otherwise.
 test_refund fails around midnight // It passes at any other time of day.
 Red main // LOG Nothing changed between the green run and the red one.
-TestRefund needs a second go about once a week
+TestRefund failed // It needs a second go about once a week.
+TestRefund failed // LOG It passes about 5 times in 6.
+Main is red half the time // The tests that fail are different on each run.
 TestRefund failed // LOG It happens on roughly a fifth of the builds.
 TestRefund failed // LOG The following build was fine.
 TestRefund failed // LOG Green yesterday, red this morning, green again now.
@@ -161,6 +163,8 @@ TestRefund fails on main // LOG // Sometimes we forget 32-bit, and then it break
 TestRefund fails on main // LOG The client should retry intermittent failures.
 TestRefund fails on main // LOG Unlike last month's flaky failures, it is real.
 TestRefund fails on main // **Flaky?**¶- [ ] Yes¶- [x] No¶LOG
+TestRefund fails on main // LOG Run it with -update and then it passes.
+TestRefund is slow // It usually passes in a minute.
 CI plans // Flaky tests often go unnoticed for months.
 Coverage varies // All tests pass, but the coverage check is flaky.
 TestRefund fails on 32-bit // LOG We often run on such machines, and it fails there.
