@@ -1,0 +1,232 @@
+package bot
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/policy"
+	"github.com/flaketender/flaketender/internal/status"
+	"github.com/flaketender/flaketender/internal/store"
+	"github.com/flaketender/flaketender/internal/triage"
+)
+
+// assess gathers the facts, has the policy decide, and describes the result.
+func (i *issue) assess(ctx context.Context) (err error) {
+	if i.tasks, err = i.store.Tasks(ctx, i.ID, i.rec.Number); err != nil {
+		return err
+	}
+	if i.actions, err = i.store.Actions(ctx, i.ID, i.rec.Number); err != nil {
+		return err
+	}
+	facts := threadFacts(i.rec, i.wishes, i.actions)
+	if facts.Sweeps, err = i.sweepFacts(ctx); err != nil {
+		return err
+	}
+	automatic, err := i.store.Watches(ctx, i.ID, store.WatchAutomaticPR)
+	if err != nil {
+		return err
+	}
+	facts.OpenAutomaticPRs = len(automatic)
+	for _, s := range i.rec.Subjects {
+		history, err := i.store.History(ctx, i.ID, s.Test)
+		if err != nil {
+			return err
+		}
+		test := testFacts(s, history, i.rec, i.wishes, i.tasks)
+		if err := i.markFixed(ctx, test.Runs); err != nil {
+			return err
+		}
+		facts.Tests = append(facts.Tests, test)
+	}
+	i.facts, i.decision = facts, policy.Decide(facts, i.cfg, i.now())
+	return i.describe(ctx)
+}
+
+func threadFacts(rec store.Issue, w wishes, actions []store.Action) policy.Facts {
+	t := rec.Thread
+	facts := policy.Facts{
+		TrackedAt: rec.TrackedAt, Open: t.Open, Locked: t.Locked, Closed: t.Closed,
+		ReopenedAt: w.unlessUnheld(t.ReopenedAt), Hold: w.hold,
+		Assigned: t.Assigned, OpenLinkedPR: t.OpenLinkedPR, Fix: t.Fix,
+		Reports: reportsOf(weighed(t.Report.Unplaced, t.Posts)),
+		Said:    map[string]bool{},
+	}
+	for _, s := range t.Report.Statements {
+		switch post := t.Posts[s.Post]; {
+		case !post.Trusted:
+		case s.Claim == triage.KeepEnabled:
+			facts.KeepEnabledAt = w.unlessUnheld(post.At)
+		case s.Claim == triage.WontFix:
+			facts.WontFix = !post.At.Before(t.ReopenedAt)
+		}
+	}
+	for _, a := range actions {
+		if a.State == store.Done {
+			facts.Said[a.Key] = true
+			if a.Kind == string(policy.WarnStale) {
+				facts.WarnedAt = latest(facts.WarnedAt, a.At)
+			}
+		}
+	}
+	return facts
+}
+
+func reportsOf(sightings []store.Sighting) []policy.Report {
+	reports := make([]policy.Report, len(sightings))
+	for n, s := range sightings {
+		reports[n] = policy.Report{At: s.At, Trusted: s.Trusted, Failure: s.Failure, Seeds: s.Seeds, Platform: s.Platform, Scope: s.Scope}
+	}
+	return reports
+}
+
+func testFacts(s store.Subject, history store.History, rec store.Issue, w wishes, tasks []store.Task) policy.Test {
+	test := policy.Test{
+		Test: s.Test, RemovedAt: s.Source.RemovedAt, MissingSince: history.MissingSince, MissingLast: history.MissingLast,
+		Reports: reportsOf(s.Sightings), Runs: history.Runs, Pinnable: s.Source.Pinnable, Stopgaps: stopgapsOf(s, rec, w),
+	}
+	inCI := slices.ContainsFunc(history.Runs, func(r policy.Run) bool { return r.Source != flake.FromSweep })
+	test.Known = s.Source.Found || inCI && s.Source.RemovedAt.IsZero()
+	markPinned(test.Runs, s.Source, test.Stopgaps)
+	for _, pr := range rec.PRs {
+		if !pr.Withdrawn && containsTest(pr.Tests, s.Test) {
+			test.PRs = append(test.PRs, pr.PR)
+		}
+	}
+	for _, task := range tasks {
+		if task.Result != nil && task.PR == 0 && task.Result.Cause != "" && flake.Same(task.Test, s.Test) {
+			test.Finding = task.Result.Finding
+		}
+	}
+	return test
+}
+
+// markPinned marks the builds that ran under a pin. A sweep undoes the pins that it can see, and marks its own runs.
+func markPinned(runs []policy.Run, source store.Source, gaps []policy.Stopgap) {
+	unseen := slices.IndexFunc(gaps, ofRemedy(flake.Pin))
+	if slices.ContainsFunc(source.Stopgaps, ofRemedy(flake.Pin)) {
+		unseen = -1
+	}
+	for n, run := range runs {
+		lifted := slices.ContainsFunc(source.Lifted, func(p store.Period) bool {
+			return p.Remedy == flake.Pin && !run.At.Before(p.From) && run.At.Before(p.To)
+		})
+		if lifted && run.Source != flake.FromSweep || unseen >= 0 && !run.At.Before(gaps[unseen].Since) {
+			runs[n].Pinned = true
+		}
+	}
+}
+
+const (
+	// ancestryLookups bounds the API calls of one pass; the rest follow in the next.
+	ancestryLookups = 50
+	// ancestryPatience is how long a commit that GitHub does not know is asked about again.
+	ancestryPatience = time.Hour
+)
+
+// markFixed says of each run whether its commit holds the fix.
+func (i *issue) markFixed(ctx context.Context, runs []policy.Run) error {
+	fix := i.rec.Thread.Fix
+	if fix.Commit == "" {
+		return nil
+	}
+	known, err := i.store.Ancestry(ctx, i.ID, fix.Commit)
+	if err != nil {
+		return err
+	}
+	known[fix.Commit] = true
+	asked := map[string]bool{"": true}
+	for n, run := range slices.Backward(runs) {
+		holds, answered := known[run.Commit]
+		switch {
+		case answered:
+		case run.At.Before(fix.At):
+			holds, answered = false, true
+		case asked[run.Commit], i.trouble != nil:
+		case len(asked) > ancestryLookups:
+			i.note(store.Snooze(time.Minute))
+		default:
+			asked[run.Commit] = true
+			holds, err = i.gh.Contains(ctx, run.Commit, fix.Commit)
+			if answered = err == nil || absent(err) && i.now().Sub(run.At) > ancestryPatience; answered {
+				known[run.Commit] = holds
+				if err := i.store.SaveAncestry(ctx, i.ID, fix.Commit, run.Commit, holds); err != nil {
+					return err
+				}
+			}
+			i.note(unlessAbsent(err))
+		}
+		runs[n].HasFix, runs[n].LacksFix = answered && holds, answered && !holds
+	}
+	return nil
+}
+
+// watchesOf lists what should bring a tracked issue to mind.
+func watchesOf(rec store.Issue) []store.Watch {
+	if rec.Status.Ending == policy.Duplicate {
+		return []store.Watch{{Kind: store.WatchOriginal, Value: strconv.Itoa(rec.Status.DuplicateOf)}}
+	}
+	var watches []store.Watch
+	add := func(kind store.WatchKind, value, detail string) {
+		watches = append(watches, store.Watch{Kind: kind, Value: value, Detail: detail})
+	}
+	for _, s := range rec.Subjects {
+		test, _ := json.Marshal(s.Test) //nolint:errchkjson // A Test always encodes.
+		add(store.WatchTest, flake.Key(s.Test), string(test))
+		if !rec.Thread.Open && len(s.Source.Stopgaps) == 0 {
+			continue
+		}
+		if !s.Source.Found {
+			add(store.WatchFile, anyFile, s.Source.LookedAt.UTC().Format(time.DateOnly)+s.Source.Commit)
+		}
+		for path, blob := range s.Source.Files {
+			add(store.WatchFile, path, blob)
+		}
+	}
+	for _, test := range rec.Status.Tests {
+		for _, signature := range signaturesOf(test) {
+			add(store.WatchSignature, signature, "")
+		}
+	}
+	for _, number := range rec.Thread.Pulls {
+		add(store.WatchPull, strconv.Itoa(number), "")
+	}
+	for _, pr := range rec.PRs {
+		if mayChange(pr) {
+			add(store.WatchPull, strconv.Itoa(pr.Number), "")
+		}
+		if pr.State == policy.PROpen && pr.Automatic && !pr.Lift {
+			add(store.WatchAutomaticPR, strconv.Itoa(pr.Number), "")
+		}
+	}
+	return distinct(watches)
+}
+
+// signaturesOf lists the failures that are telling enough to join two issues.
+func signaturesOf(test status.Test) []string {
+	const most = 5
+	var signatures []string
+	for _, f := range first(test.Failures, most) {
+		if f.Signature != "" {
+			signatures = append(signatures, f.Signature)
+		}
+	}
+	return signatures
+}
+
+func watchedTest(w store.Watch) (test flake.Test, err error) {
+	err = json.Unmarshal([]byte(w.Detail), &test)
+	return test, err
+}
+
+// issuesAbout lists the watches of the issues that track a test, oldest first.
+func (r *repository) issuesAbout(ctx context.Context, test flake.Test) ([]store.Watch, error) {
+	watches, err := r.store.Watchers(ctx, r.ID, store.WatchTest, flake.Key(test))
+	return filter(watches, func(w store.Watch) bool {
+		other, err := watchedTest(w)
+		return err == nil && flake.Same(other, test)
+	}), err
+}

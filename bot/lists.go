@@ -1,0 +1,74 @@
+package bot
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/store"
+)
+
+// distinct drops repeats and keeps the order.
+func distinct[T comparable](items []T) []T {
+	seen := make(map[T]bool, len(items))
+	return filter(items, func(item T) bool {
+		first := !seen[item]
+		seen[item] = true
+		return first
+	})
+}
+
+func filter[T any](items []T, keep func(T) bool) []T {
+	var kept []T
+	for _, item := range items {
+		if keep(item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
+func first[T any](items []T, n int) []T { return items[:min(n, len(items))] }
+
+func containsFold(names []string, name string) bool {
+	return slices.ContainsFunc(names, func(n string) bool { return strings.EqualFold(n, name) })
+}
+
+func containsTest(tests []flake.Test, test flake.Test) bool {
+	return slices.ContainsFunc(tests, func(t flake.Test) bool { return flake.Same(t, test) })
+}
+
+func issuesOf(watches []store.Watch) []int {
+	numbers := make([]int, len(watches))
+	for i, w := range watches {
+		numbers[i] = w.Number
+	}
+	return numbers
+}
+
+// earliest returns the earlier of two times, where zero is never.
+func earliest(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
+}
+
+func latest(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}
+
+// fingerprint is a short hash of plain data, safe in keys and branch names.
+func fingerprint(values ...any) string {
+	const length = 8
+	text, _ := json.Marshal(values) //nolint:errchkjson // Plain data always encodes.
+	sum := sha256.Sum256(text)
+	return hex.EncodeToString(sum[:length])
+}

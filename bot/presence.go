@@ -1,0 +1,112 @@
+package bot
+
+import (
+	"context"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/policy"
+	"github.com/flaketender/flaketender/internal/runner"
+	"github.com/flaketender/flaketender/internal/store"
+)
+
+// keptNeighbours is how many of the passes before a test are remembered with it.
+const keptNeighbours = 3
+
+// presence is who a build's reports list, so that a test's absence can be told from a report that would not hold it.
+type presence struct {
+	// passed holds the keys and the groups of the tests that passed in complete reports.
+	passed map[string]bool
+	// targets holds the CTest entries of any report.
+	targets map[string]bool
+	// broken is true when some report was cut off, so that the test may have been in it.
+	broken bool
+}
+
+func newPresence() presence { return presence{passed: map[string]bool{}, targets: map[string]bool{}} }
+
+func (p *presence) add(run flake.Run, key string) {
+	if run.Test.Runner == "ctest" {
+		p.targets[run.Test.Name] = true
+	}
+	if run.Outcome == flake.Passed {
+		p.passed[key] = true
+		for _, group := range groupsOf(run.Test) {
+			p.passed[group] = true
+		}
+	}
+}
+
+func (p *presence) merge(file presence, reading runner.Reading) {
+	maps.Copy(p.targets, file.targets)
+	if reading.Complete {
+		maps.Copy(p.passed, file.passed)
+	}
+	p.broken = p.broken || len(reading.Problems) > 0
+}
+
+// groupsOf names what a test shares with its neighbours. The names cannot be mistaken for keys, which hold no colon.
+func groupsOf(t flake.Test) []string {
+	var groups []string
+	if t.File != "" {
+		groups = append(groups, "file:"+path.Base(t.File))
+	}
+	if t.Package != "" {
+		groups = append(groups, "package:"+t.Package)
+	}
+	if len(t.Suite) > 0 {
+		groups = append(groups, "suite:"+t.Suite[0])
+	}
+	if t.Runner == "ctest" || t.Wrapper == "ctest" {
+		groups = append(groups, "runner:ctest")
+	}
+	return groups
+}
+
+// storeAbsences notes, once a day, the tracked tests that the default branch's reports leave out. It returns their issues.
+func (in *intake) storeAbsences(ctx context.Context) ([]int, error) {
+	if !in.build.onDefault || in.presence.broken || len(in.presence.passed) == 0 {
+		return nil, nil
+	}
+	var notes []store.TestRuns
+	var issues []int
+	var names []string
+	for _, key := range slices.Sorted(maps.Keys(in.watched)) {
+		for _, w := range filter(in.watched[key], func(w *watched) bool { return w.open && !w.listed }) {
+			outcome, err := in.absence(ctx, w.test)
+			if err != nil {
+				return nil, err
+			}
+			if outcome != "" {
+				notes = append(notes, store.TestRuns{Test: w.test, Runs: []policy.Run{in.build.run(flake.Run{Outcome: outcome})}})
+				issues, names = append(issues, w.issue), append(names, w.test.ID+string(outcome))
+			}
+		}
+	}
+	if len(notes) == 0 {
+		return nil, nil
+	}
+	digest := "absent-" + in.build.at.UTC().Format(time.DateOnly) + "-" + fingerprint(strings.Join(names, "\n"))
+	_, err := in.store.AddReport(ctx, in.ID, store.Report{Digest: digest, Tests: notes})
+	return issues, err
+}
+
+// absence says what it means that the build does not list a test: nothing, if it lists none of its neighbours.
+func (in *intake) absence(ctx context.Context, test flake.Test) (flake.Outcome, error) {
+	if test.Target != "" && in.presence.targets[test.Target] {
+		return store.Listed, nil
+	}
+	passed := func(name string) bool { return in.presence.passed[name] }
+	if slices.ContainsFunc(groupsOf(test), passed) {
+		return store.Missing, nil
+	}
+	neighbours, err := in.store.Neighbours(ctx, in.ID, test)
+	if slices.ContainsFunc(neighbours, passed) {
+		return store.Missing, err
+	}
+	return "", err
+}

@@ -1,0 +1,202 @@
+package bot
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/flaketender/flaketender/config"
+	"github.com/flaketender/flaketender/internal/github"
+	"github.com/flaketender/flaketender/internal/store"
+	"github.com/flaketender/flaketender/internal/triage"
+	"github.com/flaketender/flaketender/templates"
+)
+
+const statusKey = "status"
+
+// present brings the labels and the status comment up to date.
+func (i *issue) present(ctx context.Context) error {
+	if err := i.putUpWith(i.addLabels(ctx)); err != nil {
+		return err
+	}
+	if !i.commentMissing() {
+		if err := i.updateComment(ctx); !errors.Is(err, errMustRead) {
+			return err
+		}
+		return nil
+	}
+	return i.putUpWith(i.createComment(ctx))
+}
+
+// wantedLabels names an issue's labels, reusing the repository's own for "flaky".
+func wantedLabels(cfg config.Repo, repoLabel string, has []string) []string {
+	flaky := cfg.Labels.Flaky
+	if flaky == config.Default().Labels.Flaky {
+		if own := filter(has, triage.FlakyLabel); len(own) > 0 {
+			flaky = own[0]
+		} else if repoLabel != "" {
+			flaky = repoLabel
+		}
+	}
+	return present([]string{flaky, cfg.Labels.Test})
+}
+
+func (i *issue) addLabels(ctx context.Context) error {
+	if i.wishes.trackedAt.After(i.rec.LabelsAskedAt) {
+		i.rec.LabelsAskedAt, i.rec.LabelsSeen = i.wishes.trackedAt, nil
+	} else if !i.cfg.Automatic.Label && i.wishes.trackedAt.IsZero() {
+		return nil
+	}
+	wanted := wantedLabels(i.cfg, i.setup.FlakyLabel, i.live.Labels)
+	if slices.ContainsFunc(i.rec.LabelsSeen, triage.FlakyLabel) && !slices.ContainsFunc(i.live.Labels, triage.FlakyLabel) {
+		// Somebody took a flaky label off, so it does not come back under another name.
+		wanted = filter(wanted, func(name string) bool { return !triage.FlakyLabel(name) })
+	}
+	missing := filter(wanted, func(name string) bool { return !i.live.HasLabel(name) && !containsFold(i.rec.LabelsSeen, name) })
+	if len(missing) > 0 {
+		if !i.dryRun() {
+			// Stored first, so that after a crash the bot does not take its own labels for a person's.
+			i.rec.LabelsAdded = distinct(append(i.rec.LabelsAdded, missing...))
+			if err := i.checkpoint(ctx); err != nil {
+				return err
+			}
+		}
+		action := store.Action{Number: i.rec.Number, Key: "label", Kind: "label", Reason: i.whyTracked() + " Labels: " + strings.Join(missing, ", ") + "."}
+		if err := i.repeatable(ctx, action, func() error { return i.gh.AddLabels(ctx, i.rec.Number, missing...) }); err != nil || i.dryRun() {
+			return err
+		}
+		i.live.Labels = append(i.live.Labels, missing...)
+	}
+	i.rec.LabelsSeen = distinct(append(i.rec.LabelsSeen, filter(wanted, i.live.HasLabel)...))
+	return nil
+}
+
+// checkpoint stores the record before a write, in a form that is read afresh after a crash.
+func (i *issue) checkpoint(ctx context.Context) error {
+	rec := i.rec
+	rec.Thread.Partial, rec.DueAt = true, i.now().Add(retryAfter)
+	i.stored = true
+	return i.store.SaveIssue(ctx, i.ID, rec, watchesOf(rec))
+}
+
+func (i *issue) whyTracked() string {
+	switch {
+	case i.rec.Thread.Report.Flaky:
+		return i.rec.Thread.Report.Reason
+	case len(i.rec.Filed) > 0:
+		return "CI showed the flake."
+	default:
+		return "A maintainer asked for it to be tracked."
+	}
+}
+
+// takeLabelsOff removes the bot's own labels. On /flaky not, it removes the flaky label whoever put it on.
+func (i *issue) takeLabelsOff(ctx context.Context) error {
+	labels := i.rec.LabelsAdded
+	justDismissed := slices.ContainsFunc(i.commands, func(c order) bool { return c.dismisses() })
+	if justDismissed {
+		labels = append(filter(i.live.Labels, func(name string) bool { return triage.FlakyLabel(name) || strings.EqualFold(name, i.cfg.Labels.Flaky) }), labels...)
+	}
+	for _, name := range distinct(filter(labels, i.live.HasLabel)) {
+		action := store.Action{Number: i.rec.Number, Key: "unlabel-" + fingerprint(name), Kind: "unlabel", Reason: "The issue is not about a flaky test. Label: " + name + "."}
+		if err := i.repeatable(ctx, action, func() error { return i.gh.RemoveLabel(ctx, i.rec.Number, name) }); err != nil {
+			return i.putUpWith(err)
+		}
+		i.rec.LabelsSeen = filter(i.rec.LabelsSeen, func(seen string) bool { return !strings.EqualFold(seen, name) })
+	}
+	i.rec.LabelsAdded = nil
+	return nil
+}
+
+// locateComment finds the status comment in a fresh listing, or notices that somebody deleted it.
+func (i *issue) locateComment(ctx context.Context) error {
+	comment, found, err := i.findComment(ctx, i.comments, statusKey)
+	known := &i.rec.Comment
+	switch {
+	case err != nil:
+		return err
+	case found:
+		if known.ID != comment.ID || known.Text != fingerprint(comment.Body) {
+			// What stands is not what was last written, as after a crash or a person's edit.
+			*known = store.StatusComment{ID: comment.ID, Text: fingerprint(comment.Body)}
+		}
+	case known.ID != 0:
+		*known = store.StatusComment{DeletedAt: i.now()}
+	}
+	return nil
+}
+
+// commentMissing is true when a status comment should be posted.
+func (i *issue) commentMissing() bool {
+	c := i.rec.Comment
+	asked := !i.wishes.askedAt.IsZero() && !i.wishes.askedAt.Before(c.DeletedAt)
+	planned := i.dryRun() && slices.ContainsFunc(i.actions, func(a store.Action) bool { return a.Kind == "comment" })
+	return c.ID == 0 && !i.rec.Thread.Locked && !planned && (asked || i.cfg.Automatic.Comment && c.DeletedAt.IsZero())
+}
+
+// createComment needs no search of its own: the checkpoint makes any later pass list the comments first.
+func (i *issue) createComment(ctx context.Context) error {
+	text, shape := templates.Status(i.rec.Status)
+	body := templates.Marked(statusKey, text)
+	if !i.stored {
+		if err := i.checkpoint(ctx); err != nil {
+			return err
+		}
+	}
+	action := store.Action{Number: i.rec.Number, Key: statusKey, Kind: "comment", Reason: i.whyTracked()}
+	return i.repeatable(ctx, action, func() error {
+		comment, err := i.gh.CreateComment(ctx, i.rec.Number, body)
+		if err != nil {
+			// It may have been posted, so no review may go by the stored reading.
+			i.note(err)
+			return err
+		}
+		i.rec.Comment = store.StatusComment{ID: comment.ID, Text: fingerprint(comment.Body), Shape: fingerprint(shape), At: i.now()}
+		return nil
+	})
+}
+
+// updateComment edits the comment when there is news, and daily at most when only counts have changed.
+func (i *issue) updateComment(ctx context.Context) error {
+	text, shape := templates.Status(i.rec.Status)
+	c := i.rec.Comment
+	asked := slices.ContainsFunc(i.tasks, func(t store.Task) bool { return t.Order != "" && t.State == store.TaskDone && !t.EndedAt.Before(c.At) })
+	if next := c.At.Add(day); c.Shape == fingerprint(shape) && i.now().Before(next) && !asked {
+		if c.Text != fingerprint(templates.Marked(statusKey, text)) {
+			i.lookAgainAt(next)
+		}
+		return nil
+	}
+	return i.editComment(ctx, text, shape)
+}
+
+func (i *issue) retireComment(ctx context.Context) error {
+	if err := i.editComment(ctx, templates.Untracked(), ""); !errors.Is(err, errMustRead) {
+		return err
+	}
+	return nil
+}
+
+func (i *issue) editComment(ctx context.Context, text, shape string) error {
+	c, body := &i.rec.Comment, templates.Marked(statusKey, text)
+	if c.ID == 0 || c.Text == fingerprint(body) {
+		c.Shape = fingerprint(shape)
+		return nil
+	}
+	action := store.Action{
+		Number: i.rec.Number, Key: "edit-" + strconv.FormatInt(i.now().Truncate(day).Unix(), 10), Kind: "edit",
+		Reason: "The status changed, or its counts did.",
+	}
+	err := i.repeatable(ctx, action, func() error { return i.gh.UpdateComment(ctx, c.ID, body) })
+	switch {
+	case absent(err):
+		return errMustRead
+	case errors.Is(err, github.ErrLocked):
+		return nil
+	case err == nil && !i.dryRun():
+		c.Text, c.Shape, c.At = fingerprint(body), fingerprint(shape), i.now()
+	}
+	return i.putUpWith(err)
+}

@@ -1,0 +1,218 @@
+package bot
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner"
+	"github.com/flaketender/flaketender/internal/store"
+	"github.com/flaketender/flaketender/internal/sweep"
+)
+
+// Build says where uploaded results came from.
+type Build struct {
+	Commit, Branch, URL, Platform, Job string
+	PR                                 int
+	Fork                               bool
+}
+
+// Receipt is the answer to an upload.
+type Receipt struct {
+	Cases   int `json:"cases"`
+	Passed  int `json:"passed"`
+	Failed  int `json:"failed"`
+	Skipped int `json:"skipped"`
+	Flaky   int `json:"flaky"`
+	// Duplicate is true when this upload had already been counted.
+	Duplicate bool     `json:"duplicate"`
+	Problems  []string `json:"problems"`
+}
+
+func (r *Receipt) add(name string, reading runner.Reading) {
+	r.Cases, r.Passed, r.Failed = r.Cases+reading.Cases, r.Passed+reading.Passed, r.Failed+reading.Failed
+	r.Skipped, r.Flaky = r.Skipped+reading.Skipped, r.Flaky+reading.Flaky
+	for _, problem := range reading.Problems {
+		r.Problems = first(append(r.Problems, strings.TrimPrefix(name+": "+problem, ": ")), maxProblems)
+	}
+}
+
+var (
+	commitPattern   = regexp.MustCompile(`^[0-9a-f]{7,64}$`)
+	platformPattern = regexp.MustCompile(`^[a-z0-9_.+ /-]{0,100}$`)
+	// A sweep report names its plan near its start, which no test report does.
+	sweepReportStart = regexp.MustCompile(`^\s*\{[^{]*"plan"\s*:`)
+)
+
+const maxBuildField = 1000
+
+// withToken runs work in the repository that an upload token belongs to.
+func (b *Bot) withToken(ctx context.Context, token string, work func(*repository) error) error {
+	repo, found, err := b.store.UseToken(ctx, token)
+	switch {
+	case err != nil:
+		return err
+	case !found:
+		return ErrBadToken
+	case !repo.Active():
+		return fmt.Errorf("%w: %s is archived, or the App is suspended there", ErrBadInput, repo.FullName)
+	}
+	return b.inRepository(ctx, repo, store.Job{}, work)
+}
+
+// TakeResults takes an upload from any CI: a report, a log, a zip of them, or a sweep's report.
+func (b *Bot) TakeResults(ctx context.Context, token string, from Build, body io.Reader) (receipt Receipt, err error) {
+	err = b.withToken(ctx, token, func(r *repository) error {
+		build, err := r.uploadedBuild(from)
+		if err != nil {
+			return err
+		}
+		const sniffed = 512
+		buffered := bufio.NewReader(body)
+		start, _ := buffered.Peek(sniffed) // A failure to read comes back with the next read.
+		if sweepReportStart.Match(bytes.TrimPrefix(start, []byte("\ufeff"))) {
+			receipt, err = r.takeUploadedSweep(ctx, build, buffered)
+		} else {
+			receipt, err = r.takeUpload(ctx, from, build, buffered)
+		}
+		return err
+	})
+	return receipt, err
+}
+
+func (r *repository) uploadedBuild(from Build) (build, error) {
+	commit := strings.ToLower(strings.TrimSpace(from.Commit))
+	if !commitPattern.MatchString(commit) {
+		return build{}, fmt.Errorf("%w: commit must be the hexadecimal id of the commit that was tested; pass --commit", ErrBadInput)
+	}
+	if max(len(from.URL), len(from.Branch), len(from.Job)) > maxBuildField {
+		return build{}, fmt.Errorf("%w: build_url, branch and job may have at most %d characters each", ErrBadInput, maxBuildField)
+	}
+	platform, err := r.platformNamed(from.Platform, from.Job)
+	branch := strings.TrimPrefix(strings.TrimPrefix(from.Branch, "refs/heads/"), "origin/")
+	return build{
+		key: cmp.Or(from.URL, commit), url: from.URL, commit: commit, at: r.now(), platform: platform, source: flake.FromUpload,
+		onDefault: branch == r.DefaultBranch && from.PR == 0 && !from.Fork, untrusted: from.Fork,
+	}, err
+}
+
+// platformNamed reads a platform such as "linux+gpu", and adds what the job's name shows.
+func (r *repository) platformNamed(name, job string) (flake.Platform, error) {
+	name = strings.ToLower(strings.TrimSpace(name))
+	if !platformPattern.MatchString(name) {
+		return "", fmt.Errorf("%w: platform must be a system and any tags, such as linux+gpu", ErrBadInput)
+	}
+	// A "+" that was not escaped in the query arrives as a space.
+	given := flake.Platform(strings.ReplaceAll(name, " ", "+"))
+	shown := flake.DetectPlatform(name+" "+job, r.cfg.Platforms.Tags)
+	return flake.NewPlatform(cmp.Or(flake.DetectPlatform(given.OS(), nil).OS(), shown.OS()), present(slices.Concat(given.Tags(), shown.Tags()))...), nil
+}
+
+func (r *repository) takeUpload(ctx context.Context, from Build, b build, body io.Reader) (Receipt, error) {
+	in, err := r.newIntake(ctx, b)
+	if err != nil {
+		return Receipt{}, err
+	}
+	if err := eachFile(body, func(name string, file io.Reader) error {
+		_, err := in.read(name, file, b.platform, false)
+		return err
+	}); err != nil {
+		return Receipt{}, err
+	}
+	var digests []string
+	for _, file := range in.files {
+		digests = append(digests, file.digest)
+	}
+	whole := store.Report{Digest: "upload-" + fingerprint(digests), Build: b.key + "@" + b.commit}
+	if _, in.receipt.Duplicate, err = r.store.ReportSeen(ctx, r.ID, whole.Digest, whole.Build); err != nil || in.receipt.Duplicate {
+		return in.receipt, err
+	}
+	if from.PR != 0 && r.cfg.Automatic.PRComment {
+		result := pullResult{At: b.at, Unexplained: len(in.receipt.Problems) > 0}
+		if result.Failed, err = r.judgeFailures(ctx, in.failures, b.commit); err != nil {
+			return Receipt{}, err
+		}
+		if err := r.notePullResult(ctx, from.PR, "upload/"+from.Job+"/"+string(b.platform), b.commit, result); err != nil {
+			return Receipt{}, err
+		}
+	}
+	if err := in.finish(ctx); err != nil {
+		return Receipt{}, err
+	}
+	_, err = r.store.AddReport(ctx, r.ID, whole)
+	return in.receipt, err
+}
+
+func (r *repository) takeUploadedSweep(ctx context.Context, b build, body io.Reader) (Receipt, error) {
+	report, err := decodeSweepReport(body)
+	if err != nil {
+		return Receipt{}, err
+	}
+	receipt := Receipt{Problems: []string{}}
+	for _, result := range report.Results {
+		receipt.add("", runner.Reading{Cases: result.Runs, Passed: result.Passed, Failed: result.Failed, Skipped: result.NotRun})
+	}
+	err = r.locked(ctx, sweepsLock, func(ctx context.Context) error {
+		sweeps, err := r.store.Sweeps(ctx, r.ID)
+		n := slices.IndexFunc(sweeps, func(sw store.Sweep) bool { return sw.Plan.ID == report.Plan && sw.RunsOn == "" })
+		if receipt.Duplicate = n < 0; err != nil || n < 0 {
+			return err
+		}
+		if !b.onDefault {
+			problem := "it did not run on the default branch, " + r.DefaultBranch + ", so it is not evidence"
+			receipt.Problems = append(receipt.Problems, problem)
+			return r.loseSweep(ctx, sweeps[n], problem)
+		}
+		b.key = "sweep-" + report.Plan
+		return r.takeSweepReport(ctx, sweeps[n], report, b)
+	})
+	return receipt, err
+}
+
+// PlanSweep gives a machine outside Actions the sweeps that the bot wants on its platform.
+func (b *Bot) PlanSweep(ctx context.Context, token, platformName string) (plan sweep.Plan, err error) {
+	err = b.withToken(ctx, token, func(r *repository) error {
+		platform, err := r.platformNamed(platformName, "")
+		if err != nil {
+			return err
+		}
+		plan, err = r.planSweep(ctx, platform)
+		return err
+	})
+	return plan, err
+}
+
+func (r *repository) planSweep(ctx context.Context, platform flake.Platform) (sweep.Plan, error) {
+	plan := sweep.Plan{Format: sweep.Format, Platform: platform, Tasks: []sweep.Task{}}
+	known := false
+	if err := r.locked(ctx, plannersValue, func(ctx context.Context) error {
+		asking, err := r.planners(ctx)
+		if err != nil {
+			return err
+		}
+		_, known = asking[platform]
+		asking[platform] = r.now()
+		return r.store.SetValue(ctx, r.ID, plannersValue, asking)
+	}); err != nil {
+		return plan, err
+	}
+	// An issue that nothing could sweep until now has not asked for one.
+	if err := r.askIssues(ctx, known, visit{batched: true, machine: &planner{platform}}); err != nil {
+		return plan, err
+	}
+	err := r.locked(ctx, sweepsLock, func(ctx context.Context) error {
+		queued, err := r.store.TasksIn(ctx, r.ID, store.TaskQueued)
+		if tasks := filter(queued, func(t store.Task) bool { return t.Platform == platform && t.Commit == "" }); err == nil && len(tasks) > 0 {
+			plan, err = r.startSweep(ctx, store.Sweep{}, tasks)
+		}
+		return err
+	})
+	return plan, err
+}

@@ -1,0 +1,108 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"time"
+)
+
+// WatchKind is the sort of thing that an issue watches.
+type WatchKind string
+
+// The kinds of watch.
+const (
+	// WatchTest has a flake.Key as its value, and the test as its detail.
+	WatchTest WatchKind = "test"
+	// WatchFile has a path as its value, and the blob that was read as its detail.
+	WatchFile      WatchKind = "file"
+	WatchPull      WatchKind = "pull"
+	WatchSignature WatchKind = "signature"
+	// WatchOriginal names the issue that this one duplicates.
+	WatchOriginal WatchKind = "original"
+	// WatchAutomaticPR marks an open remedy that nobody asked for.
+	WatchAutomaticPR WatchKind = "automatic_pr"
+)
+
+// Watch indexes an issue by something whose change concerns it.
+type Watch struct {
+	Kind          WatchKind
+	Value, Detail string
+	// Number and Open describe the issue; they are filled in on reading.
+	Number int
+	Open   bool
+}
+
+const selectIssues = `SELECT record, due_at FROM issues `
+
+func issueFields(i *Issue) []any { return []any{asJSON{i}, asTime{&i.DueAt}} }
+
+// Issue returns the record of an issue.
+func (s *Store) Issue(ctx context.Context, repo int64, number int) (Issue, bool, error) {
+	return selectOne(ctx, s.read, issueFields, selectIssues+`WHERE repo_id = $1 AND number = $2`, repo, number)
+}
+
+// Issues returns a repository's tracked issues, open and closed.
+func (s *Store) Issues(ctx context.Context, repo int64) ([]Issue, error) {
+	return selectAll(ctx, s.read, issueFields, selectIssues+`WHERE repo_id = $1 AND tracked = 1 ORDER BY number`, repo)
+}
+
+// IssueUpdatedAt returns GitHub's time of change at an issue's last reading, if it has a record.
+func (s *Store) IssueUpdatedAt(ctx context.Context, repo int64, number int) (time.Time, bool, error) {
+	ms, found, err := selectOne(ctx, s.read, itself[int64], `SELECT updated_at FROM issues WHERE repo_id = $1 AND number = $2`, repo, number)
+	return unstamp(ms), found, err
+}
+
+// Tracking says whether a repository has tracked issues, and open ones among them.
+func (s *Store) Tracking(ctx context.Context, repo int64) (some, open bool, err error) {
+	isOpen, some, err := selectOne(ctx, s.read, itself[bool],
+		`SELECT is_open FROM issues WHERE repo_id = $1 AND tracked = 1 ORDER BY is_open DESC LIMIT 1`, repo)
+	return some, isOpen, err
+}
+
+// OpenIssues lists the open tracked issues, or only those that want a sweep. The longest unswept comes first.
+func (s *Store) OpenIssues(ctx context.Context, repo int64, wantingSweep bool) ([]int, error) {
+	return selectAll(ctx, s.read, itself[int], `SELECT number FROM issues
+		WHERE repo_id = $1 AND tracked = 1 AND is_open = 1 AND wants_sweep >= $2 ORDER BY swept_at, number`, repo, bit(wantingSweep))
+}
+
+// SaveIssue stores an issue's record with all that it watches.
+func (s *Store) SaveIssue(ctx context.Context, repo int64, issue Issue, watches []Watch) error {
+	record, err := toJSON(issue)
+	if err != nil {
+		return err
+	}
+	rows := make([][]any, len(watches))
+	for n, w := range watches {
+		rows[n] = []any{repo, issue.Number, n, string(w.Kind), storable(w.Value), storable(w.Detail), bit(issue.Thread.Open)}
+	}
+	return s.write(ctx, func(tx *sql.Tx) error {
+		if _, err := tx.ExecContext(ctx, `INSERT INTO issues
+			(repo_id, number, tracked, is_open, due_at, wants_sweep, swept_at, updated_at, record)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+			ON CONFLICT (repo_id, number) DO UPDATE SET
+				tracked = $3, is_open = $4, due_at = $5, wants_sweep = $6, swept_at = $7, updated_at = $8, record = $9`,
+			repo, issue.Number, bit(issue.Tracked()), bit(issue.Thread.Open), stamp(issue.DueAt), bit(issue.WantsSweep),
+			stamp(issue.SweptAt), stamp(issue.Thread.UpdatedAt), record); err != nil {
+			return err
+		}
+		if _, err := tx.ExecContext(ctx, `DELETE FROM watches WHERE repo_id = $1 AND number = $2`, repo, issue.Number); err != nil {
+			return err
+		}
+		return insertAll(ctx, tx, `watches (repo_id, number, n, kind, value, detail, is_open)`, `DO NOTHING`, rows)
+	})
+}
+
+const selectWatches = `SELECT kind, value, detail, number, is_open FROM watches WHERE repo_id = $1 AND kind = $2 `
+
+func watchFields(w *Watch) []any { return []any{&w.Kind, &w.Value, &w.Detail, &w.Number, &w.Open} }
+
+// Watches lists a repository's watches of one kind.
+func (s *Store) Watches(ctx context.Context, repo int64, kind WatchKind) ([]Watch, error) {
+	return selectAll(ctx, s.read, watchFields, selectWatches, repo, string(kind))
+}
+
+// Watchers lists the watches on one thing, oldest issue first. "+ 0" keeps
+// SQLite from walking all of a repository's watches to save a sort.
+func (s *Store) Watchers(ctx context.Context, repo int64, kind WatchKind, value string) ([]Watch, error) {
+	return selectAll(ctx, s.read, watchFields, selectWatches+`AND value = $3 ORDER BY number + 0`, repo, string(kind), storable(value))
+}

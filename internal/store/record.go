@@ -1,0 +1,165 @@
+package store
+
+import (
+	"time"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/policy"
+	testrunner "github.com/flaketender/flaketender/internal/runner"
+	"github.com/flaketender/flaketender/internal/status"
+	"github.com/flaketender/flaketender/internal/triage"
+)
+
+// Issue is the bot's record of one issue. It is stored as JSON: add fields
+// freely, but change or remove one only with a migration.
+type Issue struct {
+	Number int `json:"number"`
+	// TrackedAt is zero while the issue is not tracked.
+	TrackedAt time.Time `json:"tracked_at,omitzero"`
+	// Backlog is true for an issue older than the installation, which is worked through slowly.
+	Backlog bool `json:"backlog,omitempty"`
+	// Gone is true once GitHub no longer shows the issue.
+	Gone bool `json:"gone,omitempty"`
+
+	Thread   Thread    `json:"thread"`
+	Subjects []Subject `json:"subjects,omitempty"`
+	// Filed holds the tests of an issue that the bot opened itself.
+	Filed []flake.Test         `json:"filed,omitempty"`
+	Links map[string]LinkedLog `json:"links,omitempty"`
+
+	// LabelsAdded are the bot's own. LabelsSeen were on the issue once, so are never put back.
+	LabelsAdded []string `json:"labels_added,omitempty"`
+	LabelsSeen  []string `json:"labels_seen,omitempty"`
+	// LabelsAskedAt is the last /flaky, which does put them back.
+	LabelsAskedAt time.Time `json:"labels_asked_at,omitzero"`
+
+	Comment StatusComment `json:"comment,omitzero"`
+	PRs     []RemedyPR    `json:"prs,omitempty"`
+	// Ending is why the bot closed it at Thread.Turns of EndingTurn. It says nothing of any other close.
+	Ending     policy.Ending `json:"ending,omitempty"`
+	EndingTurn int           `json:"ending_turn,omitempty"`
+
+	Status     status.Issue `json:"status"`
+	WantsSweep bool         `json:"wants_sweep,omitempty"`
+	SweptAt    time.Time    `json:"swept_at,omitzero"`
+	// DueAt is when to look again if nothing happens; zero is never.
+	DueAt time.Time `json:"-"`
+}
+
+// Tracked reports whether the bot looks after the issue.
+func (i Issue) Tracked() bool { return !i.TrackedAt.IsZero() && !i.Gone }
+
+// Thread is what GitHub showed at the last reading, so that time can pass without API calls.
+type Thread struct {
+	ReadAt    time.Time `json:"read_at,omitzero"`
+	UpdatedAt time.Time `json:"updated_at,omitzero"`
+	// Partial is true when a look-up failed, so nothing may be decided from this reading.
+	Partial bool `json:"partial,omitempty"`
+
+	Title    string `json:"title"`
+	URL      string `json:"url"`
+	Open     bool   `json:"open"`
+	Locked   bool   `json:"locked,omitempty"`
+	Assigned bool   `json:"assigned,omitempty"`
+
+	Closed     policy.Closure `json:"closed,omitzero"`
+	ReopenedAt time.Time      `json:"reopened_at,omitzero"`
+	// Turns counts closes and reopenings, which tells one close from the next.
+	Turns int `json:"turns,omitempty"`
+
+	Report triage.Report `json:"report"`
+	// Posts holds the posts that the Report cites, by its index.
+	Posts map[int]Post `json:"posts,omitempty"`
+
+	Fix          policy.Fix `json:"fix,omitzero"`
+	ProposedFix  int        `json:"proposed_fix,omitempty"`
+	OpenLinkedPR bool       `json:"open_linked_pr,omitempty"`
+	// Pulls are the pull requests whose changes matter to the issue.
+	Pulls []int `json:"pulls,omitempty"`
+	// Mitigations are pins and skips known only from what people said.
+	Mitigations []policy.Stopgap `json:"mitigations,omitempty"`
+}
+
+// Post says who wrote a post, and whether they had triage rights.
+type Post struct {
+	Author  string    `json:"author"`
+	At      time.Time `json:"at"`
+	Trusted bool      `json:"trusted,omitempty"`
+}
+
+// Subject is one of an issue's tests.
+type Subject struct {
+	// Named is the test as people named it, and Test as the repository has it.
+	Named     flake.Test   `json:"named"`
+	Test      flake.Test   `json:"test"`
+	Sightings []Sighting   `json:"sightings,omitempty"`
+	Kinds     []flake.Kind `json:"kinds,omitempty"`
+	GoodSeeds []flake.Seed `json:"good_seeds,omitempty"`
+	Source    Source       `json:"source,omitzero"`
+	// Repro was built for ReproKey, and is built again when that changes.
+	Repro    testrunner.Repro `json:"repro"`
+	ReproKey string           `json:"repro_key,omitempty"`
+}
+
+// Sighting is a report with its time and trust, which stay with it when it moves to another issue.
+type Sighting struct {
+	triage.Sighting
+	At      time.Time `json:"at"`
+	Trusted bool      `json:"trusted,omitempty"`
+}
+
+// Source is what the default branch holds of a test.
+type Source struct {
+	// Commit is where it was last looked for. If neither Found nor Missing, the search could not tell.
+	LookedAt  time.Time `json:"looked_at,omitzero"`
+	Commit    string    `json:"commit,omitempty"`
+	Found     bool      `json:"found,omitempty"`
+	Missing   bool      `json:"missing,omitempty"`
+	RemovedAt time.Time `json:"removed_at,omitzero"`
+	// Files maps the files that were read to their blobs: a change to one means looking again.
+	Files    map[string]string `json:"files,omitempty"`
+	Pinnable bool              `json:"pinnable,omitempty"`
+	Stopgaps []policy.Stopgap  `json:"stopgaps,omitempty"`
+	Lifted   []Period          `json:"lifted,omitempty"`
+	// OwnSeeds are pins that the test had when it flaked, which are part of it and no remedy.
+	OwnSeeds []string `json:"own_seeds,omitempty"`
+	Owners   []string `json:"owners,omitempty"`
+}
+
+// Period is when a pin or skip was in force.
+type Period struct {
+	Remedy flake.Remedy `json:"remedy"`
+	From   time.Time    `json:"from"`
+	To     time.Time    `json:"to"`
+}
+
+// LinkedLog is what came of following a link.
+type LinkedLog struct {
+	State  status.LinkState `json:"state"`
+	Failed []flake.Run      `json:"failed,omitempty"`
+	Tries  int              `json:"tries,omitempty"`
+	// RetryAt is when a link that gave no answer is tried again.
+	RetryAt time.Time `json:"retry_at,omitzero"`
+}
+
+// StatusComment is the one comment as last written. Text and Shape are hashes.
+type StatusComment struct {
+	ID    int64     `json:"id,omitempty"`
+	Text  string    `json:"text,omitempty"`
+	Shape string    `json:"shape,omitempty"`
+	At    time.Time `json:"at,omitzero"`
+	// DeletedAt is set when a person deleted it; it stays away until somebody asks.
+	DeletedAt time.Time `json:"deleted_at,omitzero"`
+}
+
+// RemedyPR is a pull request of the bot's, or its refusal to open one.
+type RemedyPR struct {
+	policy.PR
+	// Key is the action or command that it answers.
+	Key       string       `json:"key"`
+	Tests     []flake.Test `json:"tests"`
+	Automatic bool         `json:"automatic,omitempty"`
+	// Withdrawn is true when the bot closed it, which is nobody's refusal.
+	Withdrawn bool   `json:"withdrawn,omitempty"`
+	Refusal   string `json:"refusal,omitempty"`
+}

@@ -1,0 +1,159 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"strings"
+	"time"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/policy"
+)
+
+// These outcomes are kept beside runs, and tell whether a test is still in the reports.
+const (
+	// Missing: a complete report listed the test's neighbours but not the test.
+	Missing flake.Outcome = "missing"
+	// Listed: a report named only the target that holds the test.
+	Listed flake.Outcome = "listed"
+)
+
+// The bits of runs.flags.
+const (
+	flagOnDefault = 1 << iota
+	flagReplay
+	flagPinned
+	flagOutage
+	flagOpener
+	flagFailuresOnly
+)
+
+// TestRuns is one test with some of its runs.
+type TestRuns struct {
+	Test flake.Test
+	// Neighbours holds the keys of tests that passed next to it.
+	Neighbours []string
+	Runs       []policy.Run
+}
+
+// Report is the part of one build's output that is worth keeping.
+type Report struct {
+	// Digest identifies the content, and Build where it came from. The pair counts once.
+	Digest, Build string
+	Tests         []TestRuns
+}
+
+func testID(t flake.Test) int64 { return hashID(t.Runner, t.ID, t.File, t.Package, t.Params) }
+
+func flagsOf(r policy.Run) int64 {
+	return bit(r.OnDefault)*flagOnDefault | bit(r.Replay)*flagReplay | bit(r.Pinned)*flagPinned |
+		bit(r.Outage)*flagOutage | bit(r.Opener)*flagOpener | bit(r.FailuresOnly)*flagFailuresOnly
+}
+
+// ReportSeen says whether this content has been stored before, and whether from this very build.
+func (s *Store) ReportSeen(ctx context.Context, repo int64, digest, build string) (content, exactly bool, err error) {
+	batches, err := selectAll(ctx, s.read, itself[int64], `SELECT batch FROM reports WHERE repo_id = $1 AND digest = $2`, repo, digest)
+	for _, batch := range batches {
+		exactly = exactly || batch == hashID(digest, build)
+	}
+	return len(batches) > 0, exactly, err
+}
+
+// AddReport stores a report's runs and enqueues the jobs that follow, unless it is already stored.
+func (s *Store) AddReport(ctx context.Context, repo int64, report Report, then ...Job) (fresh bool, err error) {
+	batch := hashID(report.Digest, report.Build)
+	err = s.write(ctx, func(tx *sql.Tx) error {
+		fresh, err = changed(tx.ExecContext(ctx, `INSERT INTO reports (repo_id, digest, batch, at) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
+			repo, report.Digest, batch, stamp(s.now())))
+		if !fresh {
+			return err
+		}
+		if err := insertRuns(ctx, tx, repo, batch, report.Tests); err != nil {
+			return err
+		}
+		return s.enqueueTx(ctx, tx, then...)
+	})
+	return fresh, err
+}
+
+func insertRuns(ctx context.Context, tx *sql.Tx, repo, batch int64, tests []TestRuns) error {
+	var testRows, runRows [][]any
+	rowOf := map[int64]int{}
+	for _, t := range tests {
+		id := testID(t.Test)
+		var failedAt time.Time
+		for _, r := range t.Runs {
+			var failure string
+			if r.Failure != nil {
+				var err error
+				if failure, err = toJSON(r.Failure); err != nil {
+					return err
+				}
+			}
+			if r.Outcome == flake.Failed {
+				failedAt = r.At
+			}
+			runRows = append(runRows, []any{
+				repo, id, stamp(r.At), batch, len(runRows), string(r.Outcome), r.Count, storable(r.Commit), storable(string(r.Platform)),
+				storable(r.Seed.Value), storable(r.Seed.By), string(r.Scope), string(r.Source), int64(r.Seconds * float64(time.Second.Milliseconds())),
+				failure, storable(r.Reason), storable(r.Build), storable(r.URL), flagsOf(r),
+			})
+		}
+		raw, err := toJSON(t.Test)
+		if err != nil {
+			return err
+		}
+		row := []any{repo, id, storable(flake.Key(t.Test)), raw, storable(strings.Join(t.Neighbours, "\n")), stamp(failedAt)}
+		// Postgres refuses to touch a row twice in one statement.
+		if i, twice := rowOf[id]; !twice {
+			rowOf[id] = len(testRows)
+			testRows = append(testRows, row)
+		} else if !failedAt.IsZero() {
+			testRows[i] = row
+		}
+	}
+	if err := insertAll(ctx, tx, `tests (repo_id, test_id, test_key, test, neighbours, failed_at)`, `(repo_id, test_id) DO UPDATE SET
+		neighbours = CASE WHEN excluded.neighbours = '' THEN tests.neighbours ELSE excluded.neighbours END,
+		failed_at = CASE WHEN excluded.failed_at > tests.failed_at THEN excluded.failed_at ELSE tests.failed_at END
+		WHERE excluded.failed_at > tests.failed_at OR excluded.neighbours NOT IN ('', tests.neighbours)`, testRows); err != nil {
+		return err
+	}
+	return insertAll(ctx, tx, runsTable, `DO NOTHING`, runRows)
+}
+
+const runsTable = `runs (repo_id, test_id, at, batch, n, outcome, times, commit_sha, platform, seed, seed_by,
+	scope, source, millis, failure, reason, build, url, flags)`
+
+// FailedOn reports whether any test is known to have failed on a commit.
+func (s *Store) FailedOn(ctx context.Context, repo int64, commit string) (bool, error) {
+	_, found, err := selectOne(ctx, s.read, itself[int],
+		`SELECT 1 FROM runs WHERE repo_id = $1 AND commit_sha = $2 AND outcome = 'failed' LIMIT 1`, repo, storable(commit))
+	return found, err
+}
+
+// FailingTests lists the tests that have failed since a time, whether tracked or not.
+func (s *Store) FailingTests(ctx context.Context, repo int64, since time.Time) ([]flake.Test, error) {
+	return selectAll(ctx, s.read, fromJSON[flake.Test],
+		`SELECT test FROM tests WHERE repo_id = $1 AND failed_at >= $2 ORDER BY failed_at, test_key, test_id`, repo, stamp(since))
+}
+
+// Ancestry maps commits to whether they hold an ancestor, as far as that has been asked.
+func (s *Store) Ancestry(ctx context.Context, repo int64, ancestor string) (map[string]bool, error) {
+	type answer struct {
+		commit string
+		holds  bool
+	}
+	answers, err := selectAll(ctx, s.read, func(a *answer) []any { return []any{&a.commit, &a.holds} },
+		`SELECT commit_sha, holds FROM ancestry WHERE repo_id = $1 AND ancestor = $2`, repo, ancestor)
+	known := make(map[string]bool, len(answers))
+	for _, a := range answers {
+		known[a.commit] = a.holds
+	}
+	return known, err
+}
+
+// SaveAncestry stores whether a commit holds an ancestor, which never changes.
+func (s *Store) SaveAncestry(ctx context.Context, repo int64, ancestor, commit string, holds bool) error {
+	return s.exec(ctx, `INSERT INTO ancestry (repo_id, ancestor, commit_sha, holds) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
+		repo, ancestor, commit, bit(holds))
+}

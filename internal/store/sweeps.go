@@ -1,0 +1,153 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"time"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/sweep"
+)
+
+// TaskState is how far a sweep task has got.
+type TaskState string
+
+// The states of a task.
+const (
+	TaskQueued  TaskState = "queued"
+	TaskRunning TaskState = "running"
+	TaskDone    TaskState = "done"
+	TaskLost    TaskState = "lost"
+)
+
+// Task is the sweeping of one test, from the wish to the answer.
+type Task struct {
+	sweep.Task
+	Key      string         `json:"key"`
+	Platform flake.Platform `json:"platform,omitempty"`
+	// PR and Commit are set for a sweep of a pull request, which is not evidence.
+	PR     int    `json:"pr,omitempty"`
+	Commit string `json:"commit,omitempty"`
+	// Order is the key of the command that asked for it, if one did.
+	Order string `json:"order,omitempty"`
+
+	State TaskState `json:"state"`
+	Sweep string    `json:"sweep,omitempty"`
+	// At is when it was queued, and later when it started.
+	At      time.Time `json:"at"`
+	EndedAt time.Time `json:"ended_at,omitzero"`
+	URL     string    `json:"url,omitempty"`
+	// Result has no trials, which are stored as runs.
+	Result  *sweep.Result `json:"result,omitempty"`
+	Problem string        `json:"problem,omitempty"`
+}
+
+// Cost is the seconds that a task took, or until that is known, may take.
+func (t Task) Cost() int {
+	switch {
+	case t.Result != nil:
+		return int(t.Result.Seconds)
+	case t.State == TaskLost:
+		return 0
+	default:
+		return t.Seconds
+	}
+}
+
+// Sweep is a batch of tasks that has been handed out and not yet answered.
+type Sweep struct {
+	Plan sweep.Plan `json:"plan"`
+	// Keys holds the key of each of the tasks in the plan.
+	Keys []string `json:"keys"`
+	// RunsOn is the Actions runner, or empty for a machine that asked for a plan.
+	RunsOn string    `json:"runs_on,omitempty"`
+	Commit string    `json:"commit,omitempty"`
+	At     time.Time `json:"at"`
+	// SentAt is set before the dispatch, and Sent once GitHub is known to have taken it.
+	SentAt time.Time `json:"sent_at,omitzero"`
+	Sent   bool      `json:"sent,omitempty"`
+	Run    int64     `json:"run,omitempty"`
+}
+
+const selectTasks = `SELECT record FROM sweep_tasks WHERE repo_id = $1 `
+
+// Tasks returns an issue's sweep tasks, oldest first.
+func (s *Store) Tasks(ctx context.Context, repo int64, number int) ([]Task, error) {
+	return selectAll(ctx, s.read, fromJSON[Task], selectTasks+`AND number = $2 ORDER BY at + 0, key`, repo, number)
+}
+
+// TasksIn returns a repository's tasks in one state, oldest first.
+func (s *Store) TasksIn(ctx context.Context, repo int64, state TaskState) ([]Task, error) {
+	return selectAll(ctx, s.read, fromJSON[Task], selectTasks+`AND state = $2 ORDER BY at + 0, number, key`, repo, string(state))
+}
+
+// SweepSecondsToday adds up the cost of the tasks queued or started today (UTC).
+func (s *Store) SweepSecondsToday(ctx context.Context, repo int64) (int, error) {
+	seconds, _, err := selectOne(ctx, s.read, itself[int],
+		`SELECT CAST(coalesce(sum(seconds), 0) AS BIGINT) FROM sweep_tasks WHERE repo_id = $1 AND at >= $2`,
+		repo, stamp(s.now().UTC().Truncate(day)))
+	return seconds, err
+}
+
+func saveTasks(ctx context.Context, tx *sql.Tx, repo int64, onConflict string, tasks []Task) error {
+	rows := make([][]any, len(tasks))
+	for i, t := range tasks {
+		record, err := toJSON(t)
+		if err != nil {
+			return err
+		}
+		rows[i] = []any{repo, t.Issue, t.Key, string(t.State), t.Sweep, stamp(t.At), t.Cost(), record}
+	}
+	return insertAll(ctx, tx, `sweep_tasks (repo_id, number, key, state, sweep_id, at, seconds, record)`, onConflict, rows)
+}
+
+const replaceTask = `(repo_id, number, key) DO UPDATE SET state = excluded.state, sweep_id = excluded.sweep_id,
+	at = excluded.at, seconds = excluded.seconds, record = excluded.record`
+
+// QueueTask stores a task unless its key is taken, along with the jobs that will hand it out.
+func (s *Store) QueueTask(ctx context.Context, repo int64, task Task, then ...Job) error {
+	task.State, task.At = TaskQueued, s.now()
+	return s.write(ctx, func(tx *sql.Tx) error {
+		if err := saveTasks(ctx, tx, repo, `DO NOTHING`, []Task{task}); err != nil {
+			return err
+		}
+		return s.enqueueTx(ctx, tx, then...)
+	})
+}
+
+// Sweeps returns a repository's unanswered sweeps.
+func (s *Store) Sweeps(ctx context.Context, repo int64) ([]Sweep, error) {
+	return selectAll(ctx, s.read, fromJSON[Sweep], `SELECT record FROM sweeps WHERE repo_id = $1 ORDER BY sweep_id`, repo)
+}
+
+// SaveSweep stores a sweep and the tasks that change with it.
+func (s *Store) SaveSweep(ctx context.Context, repo int64, sw Sweep, tasks ...Task) error {
+	record, err := toJSON(sw)
+	if err != nil {
+		return err
+	}
+	return s.write(ctx, func(tx *sql.Tx) error {
+		if _, err := tx.ExecContext(ctx, `INSERT INTO sweeps (repo_id, sweep_id, record) VALUES ($1, $2, $3)
+			ON CONFLICT (repo_id, sweep_id) DO UPDATE SET record = $3`, repo, sw.Plan.ID, record); err != nil {
+			return err
+		}
+		return saveTasks(ctx, tx, repo, replaceTask, tasks)
+	})
+}
+
+// EndSweep stores a sweep's runs and its ended tasks, forgets the sweep and
+// enqueues the jobs that follow, all or nothing.
+func (s *Store) EndSweep(ctx context.Context, repo int64, id string, tasks []Task, runs []TestRuns, then ...Job) error {
+	return s.write(ctx, func(tx *sql.Tx) error {
+		if _, err := tx.ExecContext(ctx, `DELETE FROM sweeps WHERE repo_id = $1 AND sweep_id = $2`, repo, id); err != nil {
+			return err
+		}
+		if err := saveTasks(ctx, tx, repo, replaceTask, tasks); err != nil {
+			return err
+		}
+		if err := insertRuns(ctx, tx, repo, hashID("sweep", id), runs); err != nil {
+			return err
+		}
+		return s.enqueueTx(ctx, tx, then...)
+	})
+}

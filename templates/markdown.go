@@ -1,0 +1,180 @@
+package templates
+
+import (
+	"fmt"
+	"net/url"
+	"regexp"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+)
+
+const (
+	// maxBody leaves room for a marker under GitHub's 65,536 characters.
+	maxBody = 60000
+	// maxTitle is under GitHub's 256.
+	maxTitle = 200
+	maxSpan  = 300
+	maxURL   = 500
+	// maxCommand is long enough for any real command; a longer one is left out, as a cut one would not run.
+	maxCommand = 2000
+)
+
+// clip cuts text to at most limit characters.
+func clip(text string, limit int) string {
+	if utf8.RuneCountInString(text) <= limit {
+		return text
+	}
+	return string([]rune(text)[:limit-1]) + "…"
+}
+
+// oneLine drops the characters that could end a line or hide text.
+func oneLine(text string) string {
+	return strings.Join(strings.FieldsFunc(strings.ToValidUTF8(text, "?"), func(r rune) bool {
+		return unicode.IsSpace(r) || unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
+	}), " ")
+}
+
+// backticks returns a run of at least minimum backticks that is longer than any in text.
+func backticks(text string, minimum int) string {
+	longest, run := 0, 0
+	for _, r := range text {
+		if r != '`' {
+			run = 0
+			continue
+		}
+		run++
+		longest = max(longest, run)
+	}
+	return strings.Repeat("`", max(minimum, longest+1))
+}
+
+// code shows untrusted text in a code span, where it makes no mention, link or HTML.
+func code(text string) string {
+	text = clip(oneLine(text), maxSpan)
+	if text == "" {
+		return ""
+	}
+	ticks := backticks(text, 1)
+	if len(ticks) > 1 {
+		text = " " + text + " "
+	}
+	return ticks + text + ticks
+}
+
+// fence shows commands in a block that none of them can end.
+func fence(language string, commands ...string) string {
+	var lines []string
+	for _, command := range commands {
+		if command != "" && len(command) <= maxCommand {
+			lines = append(lines, command)
+		}
+	}
+	if len(lines) == 0 {
+		return ""
+	}
+	return block(language, strings.Join(lines, "\n"))
+}
+
+func block(language, text string) string {
+	ticks := backticks(text, 3)
+	return ticks + language + "\n" + strings.TrimRight(text, "\n") + "\n" + ticks
+}
+
+var (
+	issuePath = regexp.MustCompile(`(?i)/(?:issues|pull|discussions)/\d`)
+	reference = regexp.MustCompile(`(?i)(#|gh-|/(?:issues|pull)/)(\d)`)
+	urlEscape = strings.NewReplacer("(", "%28", ")", "%29", "<", "%3C", ">", "%3E", " ", "%20", "`", "%60", `\`, "%5C", `"`, "%22", "|", "%7C")
+)
+
+// link makes a link with our own label. An address that is not plain HTTP, or
+// that would leave a backlink, gives the label alone.
+func link(label, address string) string {
+	u, err := url.Parse(address)
+	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Host == "" || u.User != nil ||
+		len(address) > maxURL || issuePath.MatchString(u.Path) {
+		return label
+	}
+	return "[" + label + "](" + urlEscape.Replace(u.String()) + ")"
+}
+
+// defuse breaks issue references and mentions, for titles and pull requests:
+// there "fixes #1" can close an issue, and code spans are not known to stop it.
+func defuse(text string) string {
+	const zeroWidthSpace = "\u200b"
+	text = reference.ReplaceAllString(oneLine(text), "$1"+zeroWidthSpace+"$2")
+	return strings.ReplaceAll(text, "@", "@"+zeroWidthSpace)
+}
+
+var markup = regexp.MustCompile("[\\\\`*_\\[\\]<>&#|~$]|://|(?i:www)\\.")
+
+// plain shows a sentence of ours that may quote untrusted names.
+func plain(text string) string {
+	return markup.ReplaceAllStringFunc(defuse(clip(text, maxCommand)), func(m string) string {
+		return m[:len(m)-1] + `\` + m[len(m)-1:]
+	})
+}
+
+// paragraphs joins the parts that are not empty.
+func paragraphs(parts ...string) string { return join("\n\n", parts...) }
+
+// sentences joins the parts that are not empty.
+func sentences(parts ...string) string { return join(" ", parts...) }
+
+func join(separator string, parts ...string) string {
+	kept := make([]string, 0, len(parts))
+	for _, part := range parts {
+		if part != "" {
+			kept = append(kept, part)
+		}
+	}
+	return strings.Join(kept, separator)
+}
+
+func details(summary, body string) string {
+	if body == "" {
+		return ""
+	}
+	return "<details><summary>" + summary + "</summary>\n\n" + body + "\n\n</details>"
+}
+
+// series writes "a, b and c".
+func series(items []string) string {
+	if len(items) < 2 {
+		return strings.Join(items, "")
+	}
+	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
+}
+
+// some shows the first limit items, and says how many more there are.
+func some[T any](items []T, limit int, show func(T) string) []string {
+	var shown []string
+	for _, item := range items[:min(limit, len(items))] {
+		shown = append(shown, show(item))
+	}
+	if len(items) > limit {
+		shown = append(shown, fmt.Sprintf("%d more", len(items)-limit))
+	}
+	return shown
+}
+
+func plural(n int, noun string) string {
+	switch {
+	case n == 1:
+		return "1 " + noun
+	case strings.HasSuffix(noun, "s"):
+		return fmt.Sprintf("%d %ses", n, noun)
+	default:
+		return fmt.Sprintf("%d %ss", n, noun)
+	}
+}
+
+func date(t time.Time) string { return t.UTC().Format(time.DateOnly) }
+
+func when(condition bool, text string) string {
+	if condition {
+		return text
+	}
+	return ""
+}

@@ -1,0 +1,25 @@
+// Package templates holds every word that people read: comments, pull
+// requests, the sweep workflow and the web pages. Untrusted text is escaped here.
+package templates
+
+import "strings"
+
+// The marker is stored in users' threads, so later releases must still read it.
+const (
+	markerStart = "<!-- flaketender:v1 "
+	markerEnd   = " -->"
+)
+
+// Marked starts a body with a hidden key, by which the bot finds it again.
+func Marked(key, body string) string { return markerStart + key + markerEnd + "\n" + body }
+
+// MarkerKey returns the key of a marked body, or "". Anyone can paste a
+// marker, so the caller also checks the author.
+func MarkerKey(body string) string {
+	rest, ok := strings.CutPrefix(body, markerStart)
+	if !ok {
+		return ""
+	}
+	key, _, ok := strings.Cut(rest, markerEnd)
+	return when(ok, key)
+}

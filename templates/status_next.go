@@ -1,0 +1,116 @@
+package templates
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/flaketender/flaketender/internal/policy"
+	"github.com/flaketender/flaketender/internal/status"
+)
+
+// next gives the one next step: the first of these that applies.
+func (w writer) next() string {
+	if w.State == policy.Closed {
+		watched := w.Ending != policy.Accepted && w.Ending != policy.Duplicate && len(w.Tests) > 0
+		return when(watched, "A new failure in CI on a later commit reopens this issue.")
+	}
+	steps := []func() string{w.nameTheTest, w.perTest(reviewPR), w.perTest(blocked), w.sweepTrouble, w.perTest(unreachable), w.onward}
+	for _, step := range steps {
+		if text := step(); text != "" {
+			return "**Next:** " + text
+		}
+	}
+	return ""
+}
+
+func (w writer) perTest(step func(status.Test) string) func() string {
+	return func() string {
+		for _, test := range w.Tests {
+			if text := step(test); text != "" {
+				return text
+			}
+		}
+		return ""
+	}
+}
+
+func (w writer) nameTheTest() string {
+	switch {
+	case len(w.Tests) > 0:
+		return ""
+	case len(w.linksIn(status.LinkPending)) > 0:
+		return "nothing yet; the linked log is being read."
+	default:
+		return sentences(
+			"paste the failing test's output here, with its name and any seed, or name it with `/flaky test ID`.",
+			when(len(w.linksIn(status.LinkUnreadable)) > 0, "The linked log cannot be read from here."),
+			when(len(w.linksIn(status.LinkRead)) > 0, "The linked log names no failed test."),
+		)
+	}
+}
+
+func reviewPR(test status.Test) string {
+	i := slices.IndexFunc(test.PRs, func(pr policy.PR) bool { return pr.State == policy.PROpen })
+	switch {
+	case i < 0:
+		return ""
+	case test.PRs[i].Lift:
+		return fmt.Sprintf("merge #%d, which lifts the %s.", test.PRs[i].Number, test.PRs[i].Remedy)
+	default:
+		return fmt.Sprintf("review #%d, a %s that keeps CI green until there is a fix.", test.PRs[i].Number, test.PRs[i].Remedy)
+	}
+}
+
+func blocked(test status.Test) string {
+	e := test.Evidence
+	switch {
+	case test.SameAs != 0:
+		return fmt.Sprintf("`/flaky duplicate #%d` moves this report there.", test.SameAs)
+	case e.State == policy.Lifting:
+		return "take the pin or skip out of the source, and this issue closes."
+	case e.SetupBroken != "":
+		return "mend the sweep's set-up, then `/flaky sweep`. Sweeps are paused: " + code(e.SetupBroken)
+	case e.OutOfBudget:
+		return "sweeps have stopped, as their budget cannot buy the passes needed. Raise `sweep.minutes_per_issue`, or let ordinary builds add up."
+	case test.Refusal != "" && len(test.Stopgaps) == 0:
+		return "`/flaky quarantine mode=gate` keeps CI green without an edit to the test, which is not safe here: " + code(test.Refusal)
+	default:
+		return ""
+	}
+}
+
+func (w writer) sweepTrouble() string {
+	switch {
+	case w.Sweeps == status.SweepsMissing:
+		return "add the sweep workflow, so that runs can show when this is fixed. `/flaky setup` prints it."
+	case w.SweepProblem != "":
+		return "check the sweep workflow, then `/flaky sweep`. The last sweep gave no answer: " + code(w.SweepProblem)
+	default:
+		return ""
+	}
+}
+
+func unreachable(test status.Test) string {
+	for _, s := range test.Evidence.Streaks {
+		if s.Unreachable && s.Platform != "" && s.Passes < test.Evidence.Needed {
+			return "no runs come from " + platformName(s.Platform) + ". Add it to `sweep.runs_on`, upload its results, or list it in `platforms.waive`."
+		}
+	}
+	return ""
+}
+
+func (w writer) onward() string {
+	stillFails := w.anyTest(func(t status.Test) bool { return t.Evidence.FailedAfterFix && t.Evidence.State != policy.Verifying })
+	switch {
+	case w.ProposedFix != 0:
+		return fmt.Sprintf("`/flaky sweep pr=%d` shows whether that fix holds.", w.ProposedFix)
+	case hasFix(w.Fix) && !stillFails && w.Fix.Commit == "" && w.Fix.PR == 0:
+		return "name the fix with `/flaky fixed-by #N`, so that passes are counted from it."
+	case hasFix(w.Fix) && !stillFails, w.State == policy.Verifying:
+		return "nothing; this issue closes by itself once the runs are in."
+	case w.anyTest(func(t status.Test) bool { return t.Missing }):
+		return "give the test's full id with `/flaky test ID`, so that it can be swept."
+	default:
+		return "fix the test, and name this issue in the pull request."
+	}
+}
