@@ -43,6 +43,7 @@ func (i *issue) describe(ctx context.Context) error {
 	}
 	for n := range view.Tests {
 		test := &view.Tests[n]
+		test.Narrow = diagnosis(i.tasks, test.Test).Narrow
 		test.Repro = i.repro(ctx, &i.rec.Subjects[n], failingOf(*test))
 		if err := i.relate(ctx, test); err != nil {
 			return err
@@ -198,7 +199,7 @@ func knownFailures(reports []policy.Report, runs []policy.Run) []*flake.Failure 
 func failingOf(test status.Test) runner.Failing {
 	onWindows := func(p flake.Platform) bool { return p.OS() == "windows" }
 	return runner.Failing{
-		Seeds: test.Seeds, Scope: test.Scope,
+		Seeds: test.Seeds, Scope: test.Scope, Narrow: test.Narrow,
 		Windows: slices.ContainsFunc(test.Failures, func(f status.Failure) bool { return slices.ContainsFunc(f.Platforms, onWindows) }),
 	}
 }

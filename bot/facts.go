@@ -11,6 +11,7 @@ import (
 	"github.com/flaketender/flaketender/internal/policy"
 	"github.com/flaketender/flaketender/internal/status"
 	"github.com/flaketender/flaketender/internal/store"
+	"github.com/flaketender/flaketender/internal/sweep"
 	"github.com/flaketender/flaketender/internal/triage"
 )
 
@@ -96,12 +97,18 @@ func testFacts(s store.Subject, history store.History, rec store.Issue, w wishes
 			test.PRs = append(test.PRs, pr.PR)
 		}
 	}
+	test.Finding = diagnosis(tasks, s.Test).Finding
+	return test
+}
+
+// diagnosis returns the latest sweep that found a cause, or failing that, a scope that fails.
+func diagnosis(tasks []store.Task, test flake.Test) (best sweep.Result) {
 	for _, task := range tasks {
-		if task.Result != nil && task.PR == 0 && task.Result.Cause != "" && flake.Same(task.Test, s.Test) {
-			test.Finding = task.Result.Finding
+		if r := task.Result; r != nil && isEvidence(task) && flake.Same(task.Test, test) && (r.Cause != "" || best.Cause == "" && r.FailsIn != "") {
+			best = *r
 		}
 	}
-	return test
+	return best
 }
 
 // markPinned marks the builds that ran under a pin. A sweep undoes the pins that it can see, and marks its own runs.

@@ -144,7 +144,9 @@ func (i *issue) setupWorkflow(ctx context.Context, _ order, _ []int) (outcome, e
 	}
 	if tree != nil {
 		// A workflow with fewer steps filled in is still an answer.
-		options.Job, _ = testjob.Find(tree)
+		if job, found, _ := testjob.Find(tree); found {
+			options.Job = &job
+		}
 		tree.reads = 0
 		options.Runners, _ = runner.Detect(i.project(tree))
 	}

@@ -108,7 +108,7 @@ func (i *issue) queueOrder(ctx context.Context, record store.Action, action poli
 
 func (i *issue) task(test int) store.Task {
 	s := i.rec.Subjects[test]
-	task := store.Task{Task: sweep.Task{Issue: i.rec.Number, Test: s.Test, SeedBy: i.seedFor(test, "").By}}
+	task := store.Task{Task: sweep.Task{Issue: i.rec.Number, Test: s.Test, SeedBy: i.seedFor(test, "").By, Narrow: i.rec.Status.Tests[test].Narrow}}
 	if len(s.GoodSeeds) > 0 {
 		task.Prove = s.GoodSeeds[0]
 	}
