@@ -144,9 +144,7 @@ func (i *issue) setupWorkflow(ctx context.Context, _ order, _ []int) (outcome, e
 	}
 	if tree != nil {
 		// A workflow with fewer steps filled in is still an answer.
-		if job, found, _ := testjob.Find(tree); found {
-			options.Job = &job
-		}
+		options.Job, _, _ = testjob.Find(tree)
 		tree.reads = 0
 		options.Runners, _ = runner.Detect(i.project(tree))
 	}
