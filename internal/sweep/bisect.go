@@ -28,11 +28,9 @@ func (j *job) bisect(ctx context.Context, checkout *workspace) {
 	} else {
 		var err error
 		j.timed(ctx, func(ctx context.Context) {
-			if err = j.stage.isolate(ctx); err != nil {
-				return
-			}
-			// With a good commit to start from, a failure that needs no other test is no dead end.
-			if err = j.bisectSuite(ctx, found); j.task.Good != "" {
+			if j.task.Good == "" {
+				err = j.bisectSuite(ctx, found)
+			} else {
 				err = j.bisectCommits(ctx, checkout, found)
 			}
 			j.cutShort = ""
@@ -80,6 +78,9 @@ func (j *job) knownSeeds() []flake.Seed {
 
 // bisectSuite finds the fewest other tests that turn the outcome the test has alone.
 func (j *job) bisectSuite(ctx context.Context, found *Bisection) error {
+	if err := j.stage.isolate(ctx); err != nil {
+		return err
+	}
 	apart, _, err := j.once(ctx, setup{level: alone, seed: j.knownSeeds()[0], replay: true})
 	if err != nil {
 		return err

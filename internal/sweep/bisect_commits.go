@@ -20,6 +20,8 @@ const (
 	// The failure rate is measured until rateFailures are seen, or for rateRuns.
 	rateFailures = 10
 	rateRuns     = 300
+	// The look for a first failure grows from firstLook trials to rateRuns.
+	firstLook, lookGrowth = 12, 5
 	// rateDoubt is the chance that the true rate is below the bound that is used.
 	rateDoubt = 0.05
 	// bisectRisk is the chance of calling any bad commit good, given that bound.
@@ -55,7 +57,7 @@ func (j *job) bisectCommits(ctx context.Context, checkout *workspace, found *Bis
 		return err
 	}
 	c := &commitSearch{job: j, checkout: checkout.root}
-	seen := j.stage
+	present := j.stage
 	if c.history, err = checkout.history(ctx); err != nil {
 		return err
 	}
@@ -64,37 +66,48 @@ func (j *job) bisectCommits(ctx context.Context, checkout *workspace, found *Bis
 	}
 	commits, _ := strconv.Atoi(span)
 	// One more step checks the good commit.
-	if err := c.measure(ctx, seen, 1+bits.Len(uint(commits))); err != nil {
+	if err := c.measure(ctx, 1+bits.Len(uint(commits))); err != nil {
 		return err
 	}
-	if found.Command == "" {
-		found.Command = j.stage.line(c.setup)
-	}
+	failing := setup{level: c.setup.level, seed: j.stage.badSeed(c.setup.level)}
+	found.Command = j.stage.line(failing)
 	switch outcome, err := c.judge(ctx, good); {
 	case err != nil:
 		return err
 	case outcome == flake.Failed:
 		return fmt.Errorf("the test fails on %s too; give an earlier commit", j.task.Good)
 	}
-	found.FirstBadCommit, err = c.search(ctx, good, bad)
-	return err
+	if found.FirstBadCommit, err = c.search(ctx, good, bad); err != nil || failing.level == alone {
+		return err
+	}
+	if j.stage = present; failing.seed.Value != "" {
+		j.task.Replay = []flake.Seed{failing.seed}
+	}
+	// The commit is an answer even if no polluter is found as well.
+	_ = j.bisectSuite(ctx, found)
+	return nil
 }
 
 // measure finds a setup that fails on HEAD, and from its rate the runs that a step needs.
-func (c *commitSearch) measure(ctx context.Context, seen *stage, steps int) error {
+func (c *commitSearch) measure(ctx context.Context, steps int) error {
 	s := c.stage
-	if _, ok := seen.failing(); !ok {
-		c.look(ctx, func(l level) int { return split(rateRuns, l, slices.Max(s.levels())) })
-		seen = s
+	c.replay(ctx)
+	l, ok := s.failing()
+	// Short looks come first, so that a failure in the suite does not wait for every trial alone.
+	for runs := firstLook; !ok && runs <= rateRuns; runs *= lookGrowth {
+		c.look(ctx, func(l level) int { return split(runs, l, slices.Max(s.levels())) })
+		l, ok = s.failing()
 	}
-	l, ok := seen.failing()
+	if s.neverRan() {
+		return errors.New("the test does not run on HEAD: " + s.samples[0].Reason)
+	}
 	if !ok {
 		return errors.New("the test did not fail on HEAD; give a seed that failed")
 	}
-	c.setup = setup{level: l, seed: seen.badSeed(l), replay: true}
-	// A known seed is kept, since it raises the rate. One that only orders tests
-	// is not, since commits that add a test reshuffle them.
-	if s.seeding.Supported && s.seeding.Order && l != alone || !s.takes(c.setup.seed) {
+	c.setup = setup{level: l, seed: s.badSeed(l), replay: true}
+	// A seed that was given is kept, since it raises the rate. One that orders
+	// tests is not, since a commit that adds a test reshuffles them.
+	if len(c.task.Replay) == 0 || s.seeding.Supported && s.seeding.Order && l != alone || !s.takes(c.setup.seed) {
 		c.setup = setup{level: l}
 	}
 	failures := 0

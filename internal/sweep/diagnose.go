@@ -17,6 +17,8 @@ const (
 	goodCandidates = 3
 	// alwaysRuns failures without a pass make a level "always failing".
 	alwaysRuns = 20
+	// redrawRuns fresh seeds must pass alone before order is blamed, where a seed's values depend on the other tests.
+	redrawRuns = 30
 	// contrastRuns are made at each other level before a test is called broken.
 	contrastRuns = 3
 )
@@ -65,7 +67,11 @@ func (j *job) diagnose(ctx context.Context) {
 		return
 	}
 	// A seed that also feeds values is to blame for a failure that needs no other test.
-	switch apart := j.batch(ctx, setup{level: alone, seed: bad, replay: true}, 1, never); {
+	apart := j.batch(ctx, setup{level: alone, seed: bad, replay: true}, 1, never)
+	if s.redrawsAlone() && !slices.ContainsFunc(apart, failed) {
+		apart = append(apart, j.batch(ctx, setup{level: alone}, redrawRuns-s.drawn(alone), failed)...)
+	}
+	switch {
 	case slices.ContainsFunc(apart, failed):
 		finding.Cause = flake.BySeed
 	case slices.ContainsFunc(apart, passed):

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -68,7 +69,9 @@ func (h *history) at(ctx context.Context, commit string) (*workspace, error) {
 	}
 	w := newWorkspace(h.root, h.origin.temp, commit, kit.Project{Tree: kit.DirTree(h.root), For: h.origin.project.For})
 	w.scratch = true
-	// Python trusts its cache if a file's size and second are unchanged, as they can be between two commits.
-	w.env = []string{"PYTHONDONTWRITEBYTECODE=1"}
+	// Python would import a package installed from the checkout, and it trusts its
+	// cache if a file's size and second are unchanged, as they can be between two commits.
+	imports := append([]string{h.root, filepath.Join(h.root, "src")}, filepath.SplitList(os.Getenv("PYTHONPATH"))...)
+	w.env = []string{"PYTHONPATH=" + strings.Join(imports, string(filepath.ListSeparator)), "PYTHONDONTWRITEBYTECODE=1"}
 	return w, nil
 }

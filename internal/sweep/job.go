@@ -224,7 +224,10 @@ func (j *job) tally() Result {
 		}
 	}
 	list(&r.FailingSeeds, failed)
-	list(&r.PassingSeeds, passed)
+	// Seeds drawn before the test showed its own variable set something else.
+	list(&r.PassingSeeds, func(run flake.Run) bool {
+		return passed(run) && (run.Replay || j.stage.seeding.By == run.By || !flake.ValidSeedVariable(j.stage.seeding.By))
+	})
 	if r.Runs < j.task.Runs && !j.task.Bisect || j.stage == nil {
 		r.Stopped = j.cutShort
 	}

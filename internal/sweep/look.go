@@ -119,9 +119,7 @@ func (j *job) look(ctx context.Context, quota func(level) int) {
 	s := j.stage
 	for _, l := range s.levels() {
 		failing, seen := s.failing()
-		// A seed that failed in a suite draws other values alone in some runners, so only fresh ones can tell.
-		redraws := s.seeding.Values && !s.seeding.Alone && l < failing
-		if seen && !redraws || l == whole && s.neverRan() {
+		if seen && (l >= failing || !s.redrawsAlone()) || l == whole && s.neverRan() {
 			break
 		}
 		deadline, limited := ctx.Deadline()

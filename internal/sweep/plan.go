@@ -51,8 +51,8 @@ type Task struct {
 	Diagnose bool `json:"diagnose,omitempty"`
 	// Prove is a seed to try first as the good one.
 	Prove flake.Seed `json:"prove,omitzero"`
-	// Bisect asks for polluters, and the first bad commit after Good if that is
-	// set, in place of trials. Runs may then be 0, for as many as it takes.
+	// Bisect asks for polluters, or with Good for the first bad commit after it
+	// too, in place of trials. Runs may then be 0, for as many as it takes.
 	Bisect bool   `json:"bisect,omitempty"`
 	Good   string `json:"good,omitempty"`
 }

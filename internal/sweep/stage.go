@@ -124,6 +124,10 @@ func (s *stage) seedWith(by string) {
 	s.seeding.Supported = s.seeding.Supported && s.takes(flake.Seed{Value: "1", By: s.seeding.By})
 }
 
+// redrawsAlone is true where tests share one random stream. A seed that failed
+// in a suite then says nothing alone, and only fresh ones can tell.
+func (s *stage) redrawsAlone() bool { return s.seeding.Values && !s.seeding.Alone }
+
 func (s *stage) takes(seed flake.Seed) bool {
 	spec := s.spec(setup{level: ownFile, seed: seed}, s.temp)
 	c, err := runner.Command(s.project, spec)
