@@ -64,7 +64,7 @@ func languageOf(file string) language {
 	case ".java":
 		return slashed(false, nil, long(`"""`, ""), double, single)
 	case ".kt", ".kts", ".scala":
-		return slashed(true, nil, verbatim(`"""`), form{open: `"`, close: `"`, hole: "${"}, single)
+		return slashed(true, nil, verbatim(`"""`), form{open: `"`, close: `"`, hole: "${"}, single, form{open: "`", close: "`", raw: true})
 	case ".groovy", ".gradle":
 		return slashed(false, nil, long(`"""`, "${"), long(`'''`, ""), form{open: `"`, close: `"`, hole: "${"}, single)
 	case ".cs", ".fs":

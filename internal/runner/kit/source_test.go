@@ -11,7 +11,7 @@ var maskSamples = map[string]string{
 	"a.py":     "CODE # HIDDEN '\nx = '''HIDDEN\n' HIDDEN''' + CODE + r'HIDDEN\\'HIDDEN' + \"#HIDDEN\"; CODE",
 	"a.tsx":    "x = /['\"/]HIDDEN/.test(CODE) / CODE / 2; `HIDDEN${a(`HIDDEN}`)}HIDDEN`; CODE\n<p>it's</p>; CODE\nreturn /HIDDEN`/; CODE",
 	"A.java":   "CODE(\"\"\"\nHIDDEN \" \n\"\"\", '\"', CODE); /* /* HIDDEN */ CODE",
-	"A.kt":     "/* /* HIDDEN */ HIDDEN */ CODE(\"${f(\"HIDDEN\")}\") fun `it's CODE`() {}\nCODE",
+	"A.kt":     "/* /* HIDDEN */ HIDDEN */ CODE(\"${f(\"HIDDEN\")}\") fun `it's HIDDEN`(CODE, 'a') {}\nCODE",
 	"A.cs":     "CODE(@\"HIDDEN\\\"\"HIDDEN\\\", CODE, \"\"\"HIDDEN\"HIDDEN\"\"\"); CODE",
 	"a.cc":     "int n = 1'000; CODE(R\"x(HIDDEN)\"HIDDEN)x\", '\"', CODE, '\\''); CODE",
 	"a.rs":     "fn f<'a>(CODE: &'a str) { r#\"HIDDEN\"HIDDEN\"#; '\"'; CODE; br\"HIDDEN\\\"; /* /* */ HIDDEN */ CODE }",
