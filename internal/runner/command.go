@@ -33,10 +33,10 @@ func Command(p kit.Project, spec kit.Spec) (kit.Command, error) {
 
 // commandOf returns what builds a test's command, or nil. Bazel can run a target whose runner is unknown.
 func commandOf(t flake.Test) func(kit.Project, kit.Spec) (kit.Command, error) {
-	if t.Wrapper == bazel.Name {
-		return bazel.Command
-	}
 	r, _ := Named(t.Runner)
+	if t.Wrapper == bazel.Name {
+		return func(p kit.Project, spec kit.Spec) (kit.Command, error) { return bazel.Command(p, r, spec) }
+	}
 	return r.Command
 }
 
