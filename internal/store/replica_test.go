@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -16,6 +17,8 @@ import (
 )
 
 const victimVariable = "FLAKETENDER_TEST_VICTIM"
+
+var realWait = flag.Bool("real-wait", false, "wait out a killed replica's silence, in place of faking it")
 
 // TestKilledProcessLosesItsJobAndLock runs itself again as the victim.
 func TestKilledProcessLosesItsJobAndLock(t *testing.T) {
@@ -45,7 +48,8 @@ func TestKilledProcessLosesItsJobAndLock(t *testing.T) {
 	_ = victim.Wait()
 	r.wantDepth(Depth{Running: 1})
 
-	if IsPostgres(r.url) {
+	killed := time.Now()
+	if IsPostgres(r.url) && !*realWait {
 		r.silenceRunningJobs()
 	}
 	var done atomic.Int32
@@ -53,6 +57,7 @@ func TestKilledProcessLosesItsJobAndLock(t *testing.T) {
 		return r.Lock(ctx, "issue 1", func(context.Context) error { done.Add(1); return nil })
 	})
 	r.after(0)
+	t.Logf("finished %s after the kill", time.Since(killed))
 	if done.Load() != 1 {
 		t.Errorf("the job was finished %d times", done.Load())
 	}
@@ -163,4 +168,24 @@ func TestLostConnectionEndsTheHoldersContext(t *testing.T) {
 		t.Fatalf("the holder saw %v", err)
 	}
 	r.ok(r.Lock(t.Context(), "a", func(context.Context) error { return nil }))
+}
+
+func TestQueueCarriesOnAfterLosingEveryConnection(t *testing.T) {
+	r := rigAt(t, database.Postgres(t), newClock())
+	ran := newSignal()
+	r.start(func(ctx context.Context, _ Job) error {
+		return r.Lock(ctx, "a", func(context.Context) error { ran.raise(); return nil })
+	})
+	r.ok(r.Enqueue(t.Context(), Job{Kind: "before"}))
+	<-ran
+	r.after(0)
+	r.ok(r.exec(t.Context(), `SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+		WHERE application_name = current_setting('application_name') AND pid <> pg_backend_pid()`))
+	// Each dead connection may fail one caller.
+	err := r.Enqueue(t.Context(), Job{Kind: "after"})
+	for tries := 0; err != nil && tries < postgresWriters; tries++ {
+		err = r.Enqueue(t.Context(), Job{Kind: "after"})
+	}
+	r.ok(err)
+	<-ran
 }
