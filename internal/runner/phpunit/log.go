@@ -10,7 +10,7 @@ import (
 )
 
 var (
-	banner    = kit.Lazy(`^(?:PHPUnit \S+ (?:#\S+ )?by Sebastian Bergmann|ParaTest v\S+ upon PHPUnit)`)
+	banner    = kit.Lazy(`^(?:PHPUnit \d\S* (?:#\w|by Sebastian Bergmann)|ParaTest v\S+ upon PHPUnit)`)
 	seedLine  = kit.Lazy(`^Random (?:Order )?[Ss]eed:( +)(\d{1,64})$`)
 	listTitle = kit.Lazy(`^There (?:was|were) \d+ (.+?)s?:$|^\d+ tests? triggered `)
 	numbered  = kit.Lazy(`^\d+\) (.+)$`)

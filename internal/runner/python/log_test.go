@@ -103,6 +103,16 @@ self = <tests.test_cart.TestCart object at 0x7f>
 E       assert 2 == 3
 
 tests/test_cart.py:8: AssertionError`, Want: []string{"failed tests/test_cart.py::TestCart::test_total kind=assertion"}},
+	{Name: "a wrapper is not the test", Text: `
+    def test_new(*args):
+>       orig_test(*args)
+
+tests/common.py:20:
+_ _ _ _ _ _ _ _ _ _
+    def test_dot():
+E       assert 2 == 3
+
+tests/test_ops.py:8: AssertionError`, Want: []string{"failed tests/test_ops.py::test_dot kind=assertion"}},
 	{Name: "source code is not a failure", Text: "def test_total():\n    assert total() == 3\n\ntests/test_a.py::test_total"},
 	{Name: "Hypothesis' seed belongs to one test", Text: `
 =================================== FAILURES ===================================

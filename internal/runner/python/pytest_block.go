@@ -101,7 +101,7 @@ func (r *pytestReader) endsBlock(line string) bool {
 
 // read takes a line of the block. It returns false to give the block up.
 func (b *failureBlock) read(raw, line string) bool {
-	if b.lines++; b.lines == 1 && strings.HasPrefix(line, "[gw") {
+	if b.lines++; strings.HasPrefix(line, "[gw") && strings.Contains(line, " -- Python ") {
 		return true // pytest-xdist names the worker's platform.
 	}
 	b.text.Add(raw)
@@ -187,6 +187,9 @@ func (r *pytestReader) endBlock() {
 	r.block, r.nested = nil, false
 	if b == nil {
 		return
+	}
+	if f, ok := b.stack.of(b.test.Name); ok && b.headless && !isTestFile(f.file) {
+		b.test.Name = "" // A decorator's wrapper is named like a test.
 	}
 	if f, ok := b.stack.test(); ok {
 		b.nameFrom(f.function)

@@ -141,7 +141,7 @@ func (r *textReader) progress(raw, line string) {
 	}
 	switch {
 	case r.running != nil && !r.running.Listed:
-		if !strings.Contains(name, r.running.Test.Name) {
+		if line != "" && !strings.Contains(name, r.running.Test.Name) {
 			r.running = nil
 		}
 	case r.running != nil:

@@ -2,6 +2,7 @@
 package ruby
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strconv"

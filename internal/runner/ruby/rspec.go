@@ -6,7 +6,6 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
-	"strconv"
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
@@ -73,6 +72,7 @@ func rspecCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	}
 	c.Files, c.Reports = map[string]string{"formatter.rb": formatter}, filepath.Join(spec.Scratch, "rspec.xml")
 	c.Add("--no-fail-fast", "--format=progress", "--require="+filepath.Join(spec.Scratch, "formatter.rb"), "--format=FlaketenderFormatter", "--out="+c.Reports)
+	c.Env = append(c.Env, "RSPEC_RETRY_RETRY_COUNT=1") // rspec-retry would hide a failure.
 	if strings.HasPrefix(t.Name, byPlace) {
 		c.Env = append(c.Env, "FLAKETENDER_NAME="+t.Name, "FLAKETENDER_PLACE="+rspecAddress(kit.Rel(c.Dir, t.File), t))
 	}

@@ -24,12 +24,13 @@ type Log struct {
 }
 
 // Logs reads each log with every runner's reader, so none may claim another's. It
-// reads it again with Windows line ends, CI timestamps, and its indentation lost.
+// reads it again with Windows line ends, CI timestamps, doubled line breaks, and its indentation lost.
 func Logs(t *testing.T, logs []Log) {
 	t.Helper()
 	dressings := map[string]func(string) string{
 		"as printed": func(line string) string { return line },
 		"in CI":      func(line string) string { return "2025-02-11T08:14:02.1180342Z " + line + "\r" },
+		"spaced":     func(line string) string { return line + "\n" },
 		"unindented": strings.TrimSpace,
 	}
 	for _, log := range logs {
