@@ -37,7 +37,7 @@ func Describe(output string) Failure {
 	kind, _ := firstCue(cues, strings.ToLower(stated+"\n"+rootCause(lines)))
 	var miss *Miss
 	if kind == "" || kind == Tolerance || kind == Crash {
-		if miss = readMiss(stated); miss != nil {
+		if miss = readMiss(stated); miss != nil || kind == "" && missesThreshold(stated) {
 			kind = Tolerance
 		}
 	}

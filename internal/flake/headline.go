@@ -52,7 +52,8 @@ func isFrame(line string) bool {
 	}
 	// A numbered line of source, as in "> 12 | expect(x)".
 	rest := strings.TrimLeft(line, "> 0123456789")
-	return strings.HasPrefix(rest, "|") || strings.Contains(line, ".go:") && strings.Contains(line, " +0x")
+	rustFrame := len(rest) < len(line) && strings.HasPrefix(rest, ": ") && strings.Contains(rest, "::")
+	return rustFrame || strings.HasPrefix(rest, "|") || strings.Contains(line, ".go:") && strings.Contains(line, " +0x")
 }
 
 // headline returns the index of the line that best states the failure.

@@ -101,10 +101,20 @@ func readMiss(text string) *Miss {
 	return nil
 }
 
-// hasFraction reports whether text holds a number such as 0.5 or 1e-5.
+var threshold = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\d\.\d+\)?"? (?:[<>]=?|(?:is not|not|to be) (?:greater|less|above|below)[a-z ]*) "?-?0\.\d+(?:["\s]|\.?$)`)
+})
+
+// missesThreshold reports whether a score fell on the wrong side of a bound, as an accuracy does.
+func missesThreshold(text string) bool {
+	return strings.Contains(text, "0.") && containsAny(text, " <", " >", " than ", " above ", " below ") && threshold().MatchString(text)
+}
+
+// hasFraction reports whether text holds a number such as 0.5 or 1e-5, and not just an address or version.
 func hasFraction(text string) bool {
-	for i := 1; i+1 < len(text); i++ {
-		if isDigit(text[i-1]) && (text[i] == '.' && isDigit(text[i+1]) || text[i] == 'e' && text[i+1] == '-') {
+	for number := range strings.FieldsFuncSeq(text, func(r rune) bool { return !strings.ContainsRune("0123456789.e-", r) }) {
+		number = strings.Trim(number, ".e-")
+		if strings.Count(number, ".") == 1 || strings.Contains(number, "e-") {
 			return true
 		}
 	}

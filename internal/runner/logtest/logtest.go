@@ -2,11 +2,16 @@
 package logtest
 
 import (
+	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
+	"testing"
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 	"github.com/flaketender/flaketender/internal/runner/logscan"
+	"github.com/flaketender/flaketender/internal/testenv"
 	"github.com/flaketender/flaketender/internal/textfile"
 )
 
@@ -46,4 +51,59 @@ func (r Result) Lines() []string {
 		lines = append(lines, line)
 	}
 	return lines
+}
+
+// Golden reads each file that a pattern matches, and compares what it gives with the
+// file of the same name and the extension .want. The same log behind CI's
+// timestamps, with CRLF line ends, must give the same.
+func Golden(t *testing.T, pattern string, runners ...kit.Runner) {
+	t.Helper()
+	for file, log := range Samples(t, pattern) {
+		got := Read(log, runners...).String()
+		testenv.Golden(t, strings.TrimSuffix(file, filepath.Ext(file))+".want", got)
+		const stamp = "2026-01-02T03:04:05.678Z "
+		if dressed := Read(stamp+strings.ReplaceAll(log, "\n", "\r\n"+stamp), runners...).String(); dressed != got {
+			t.Errorf("%s behind timestamps gives\n%s", file, dressed)
+		}
+	}
+}
+
+// Samples returns the files that a pattern matches, by path. There must be some.
+func Samples(t testing.TB, pattern string) map[string]string {
+	t.Helper()
+	files, err := filepath.Glob(pattern)
+	if err != nil || len(files) == 0 {
+		t.Fatalf("nothing matches %s: %v", pattern, err)
+	}
+	samples := map[string]string{}
+	for _, file := range files {
+		data, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		samples[file] = string(data)
+	}
+	return samples
+}
+
+// String gives Lines with each run's details, and then the seeds and problems.
+func (r Result) String() string {
+	var text strings.Builder
+	for i, line := range r.Lines() {
+		run := r.Runs[i]
+		if run.Test.Target != "" {
+			line += " in " + strings.TrimSpace(run.Test.Wrapper+" "+run.Test.Target)
+		}
+		if run.Failure != nil {
+			run.Reason = run.Failure.Message
+		}
+		text.WriteString(strings.TrimSuffix(line+"\n    "+run.Reason, "\n    ") + "\n")
+	}
+	for _, seen := range r.Seeds {
+		fmt.Fprintln(&text, "seed:", seen.Runner, seen.Seed.Value, seen.Outcome)
+	}
+	for _, problem := range r.Problems {
+		fmt.Fprintln(&text, "problem:", problem)
+	}
+	return text.String()
 }

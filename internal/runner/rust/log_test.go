@@ -1,0 +1,9 @@
+package rust
+
+import (
+	"testing"
+
+	"github.com/flaketender/flaketender/internal/runner/logtest"
+)
+
+func TestLogs(t *testing.T) { logtest.Golden(t, "testdata/*.log", Cargo()) }
