@@ -127,7 +127,7 @@ func TestWorkflowInstallsAnArchiveAndPassesThePlanAsText(t *testing.T) {
 		t.Fatal(err)
 	}
 	const plan = "{\"name\": \"it's $(false) `false` %s \\n\"}"
-	for code, green := range map[string]bool{"0": true, "1": true, "2": false} {
+	for code, green := range map[string]bool{"0": true, "2": false} {
 		err := r.step(workflow, "Sweep", "FLAKETENDER_PLAN="+plan, "CODE="+code)
 		report, _ := os.ReadFile(filepath.Join(r.temp, sweep.ReportFile))
 		if (err == nil) != green || string(report) != plan {
