@@ -119,7 +119,7 @@ const (
 	// Refile opens a linked issue, since this one is locked or long closed.
 	Refile    Kind = "refile"
 	WarnStale Kind = "warn_stale"
-	// Apply and Lift open a pull request.
+	// Apply and Lift open a pull request, one for all of a Decision's actions of that kind and remedy.
 	Apply Kind = "apply"
 	Lift  Kind = "lift"
 	Sweep Kind = "sweep"

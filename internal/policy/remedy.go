@@ -44,7 +44,7 @@ func (s *subject) liftRefused() bool {
 }
 
 func (d *decider) planRemedies(tests []*subject) {
-	// An issue gets one pull request for each remedy, whichever of its tests it is for.
+	// An issue gets one pull request for each remedy, which the tests that are due share.
 	taken := map[flake.Remedy]bool{}
 	for _, s := range tests {
 		for _, remedy := range []flake.Remedy{flake.Pin, flake.Quarantine} {
@@ -52,6 +52,7 @@ func (d *decider) planRemedies(tests []*subject) {
 		}
 	}
 	room := d.cfg.Remedies.MaxOpen - d.facts.OpenAutomaticPRs
+	opening := map[flake.Remedy]bool{}
 	for _, s := range tests {
 		if s.Ending != "" {
 			continue
@@ -59,9 +60,9 @@ func (d *decider) planRemedies(tests []*subject) {
 		for _, gap := range s.Stopgaps {
 			s.tend(gap)
 		}
-		if action, due := s.dueRemedy(); due && room > 0 && !taken[action.Remedy] {
+		if action, due := s.dueRemedy(); due && !taken[action.Remedy] && (opening[action.Remedy] || len(opening) < room) {
 			d.act(action)
-			room, taken[action.Remedy] = room-1, true
+			opening[action.Remedy] = true
 		}
 	}
 }

@@ -99,8 +99,7 @@ jobs:
           export TZ=UTC
           python manage.py migrate
           cd "$GITHUB_WORKSPACE"
-          # Exit code 1 means that a test failed, which is a result and not an error.
-          flaketender sweep --plan-file "$RUNNER_TEMP/flaketender-plan.json" --output "$RUNNER_TEMP/flaketender-sweep.json" || [ $? -eq 1 ]
+          flaketender sweep --plan-file "$RUNNER_TEMP/flaketender-plan.json" --output "$RUNNER_TEMP/flaketender-sweep.json"
 
       - uses: actions/upload-artifact@v6
         if: always()

@@ -79,8 +79,7 @@ jobs:
           FLAKETENDER_PLAN: ${{ inputs.plan }}
         run: |
           printf '%s' "$FLAKETENDER_PLAN" > "$RUNNER_TEMP/flaketender-plan.json"
-          # Exit code 1 means that a test failed, which is a result and not an error.
-          flaketender sweep --plan-file "$RUNNER_TEMP/flaketender-plan.json" --output "$RUNNER_TEMP/flaketender-sweep.json" || [ $? -eq 1 ]
+          flaketender sweep --plan-file "$RUNNER_TEMP/flaketender-plan.json" --output "$RUNNER_TEMP/flaketender-sweep.json"
 
       - uses: actions/upload-artifact@v6
         if: always()
