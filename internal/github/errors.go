@@ -25,7 +25,7 @@ var (
 )
 
 // Wait says that nothing was done, and when to try again.
-type Wait struct {
+type Wait struct { //nolint:errname // an answer that callers act on, more than a failure
 	For    time.Duration
 	Reason string
 }
@@ -36,7 +36,7 @@ func (w *Wait) Error() string {
 
 // Moved says that an issue was transferred. GitHub names its new repository
 // either by name or by id.
-type Moved struct {
+type Moved struct { //nolint:errname // an answer that callers act on, more than a failure
 	Repo   string
 	RepoID int64
 	Number int
@@ -47,7 +47,7 @@ func (m *Moved) Error() string {
 }
 
 // MissingPermission says that the installation or token lacks a permission.
-type MissingPermission struct {
+type MissingPermission struct { //nolint:errname // an answer that callers act on, more than a failure
 	Name  string // as in app.yml; empty if GitHub did not say
 	Level string
 }

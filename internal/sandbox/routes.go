@@ -7,7 +7,7 @@ import (
 
 const (
 	repoPath  = "/repos/{owner}/{repo}"
-	tokenPath = "/app/installations/{installation_id}/access_tokens" //nolint:gosec // a path
+	tokenPath = "/app/installations/{installation_id}/access_tokens"
 )
 
 // route is an endpoint, under its path in GitHub's OpenAPI description.

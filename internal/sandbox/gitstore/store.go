@@ -4,7 +4,7 @@ package gitstore
 
 import (
 	"bytes"
-	"crypto/sha1" //nolint:gosec // git's object names
+	"crypto/sha1"
 	"encoding/hex"
 	"fmt"
 	"maps"
@@ -53,7 +53,7 @@ func New() *Store {
 }
 
 func hash(kind string, content []byte) string {
-	sum := sha1.Sum(append(fmt.Appendf(nil, "%s %d\x00", kind, len(content)), content...)) //nolint:gosec // as above
+	sum := sha1.Sum(append(fmt.Appendf(nil, "%s %d\x00", kind, len(content)), content...))
 	return hex.EncodeToString(sum[:])
 }
 
