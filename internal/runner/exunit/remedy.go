@@ -41,8 +41,8 @@ func pin(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Cha
 	variable := seeding(p, t, seed.By).By
 	f, d, err := editable(p, t)
 	if !configured && variable == "" && err == nil && d.body > 0 && drawsValues().MatchString(f.Code[d.body:d.span.To]) {
-		// This is how ExUnit itself seeds a test's process.
-		line = ":rand.seed(:exsss, {:erlang.phash2(__MODULE__), :erlang.phash2(elem(__ENV__.function, 0)), " + number + "})"
+		// This is how ExUnit itself seeds a test's process. Its algorithm varies with the version.
+		line = ":rand.seed(elem(:rand.export_seed(), 0), {:erlang.phash2(__MODULE__), :erlang.phash2(elem(__ENV__.function, 0)), " + number + "})"
 	}
 	switch {
 	case line == "":

@@ -21,6 +21,8 @@ type example struct {
 	parts []string
 	// position is RSpec's id for it within the file, such as "[1:2]", or "" if that cannot be counted.
 	position string
+	// under starts the position of every example that it makes.
+	under string
 	// many is true if it stands for several examples, or for ones defined elsewhere.
 	many bool
 }
@@ -54,6 +56,10 @@ func (f file) examples() []example {
 		if positions[n] != "" {
 			e.position = "[" + positions[n][1:] + "]"
 		}
+		for _, a := range n.lineage() {
+			e.under = cmp.Or(positions[a], e.under)
+		}
+		e.under = "[" + strings.TrimPrefix(e.under+":", ":")
 		all = append(all, e)
 	}
 	return all
@@ -113,10 +119,10 @@ func (f file) matching(t flake.Test) []example {
 	}
 	whole := func(e example) bool { return script.Fits(strings.Join(e.parts, " "), name) }
 	atPlace := func(e example) bool {
-		// A position inside a shared group is longer, and one in a loop cannot be counted.
-		within := e.many && (e.position == "" || strings.HasPrefix(t.Params, strings.TrimSuffix(e.position, "]")+":"))
-		return t.Params != "" && (t.Params == e.position || within) || t.Params == "" && t.Line > 0 && e.span.From < f.Offset(t.Line+1) && f.Offset(t.Line) < e.span.To
+		return t.Params != "" && t.Params == e.position || t.Params == "" && t.Line > 0 && e.span.From < f.Offset(t.Line+1) && f.Offset(t.Line) < e.span.To
 	}
+	// A position inside a shared group is longer, and one in a loop cannot be counted.
+	within := func(e example) bool { return e.many && strings.HasPrefix(t.Params, e.under) }
 	titled := func(e example) bool { return e.parts[len(e.parts)-1] != script.Wild }
 	rules := []func(example) bool{
 		func(e example) bool { return e.fixed() && whole(e) },
@@ -129,7 +135,7 @@ func (f file) matching(t flake.Test) []example {
 		func(e example) bool { return !t.Resolved && titled(e) && ends(e) },
 	}
 	if placed {
-		rules = []func(example) bool{atPlace}
+		rules = []func(example) bool{atPlace, within}
 	}
 	all := f.examples()
 	for _, rule := range rules {
