@@ -31,6 +31,7 @@ type app struct {
 func (a *app) subcommands() []*cobra.Command {
 	return []*cobra.Command{
 		// Read reports.
+		a.triageCommand(),
 		a.resultsCommand(),
 		a.uploadCommand(),
 

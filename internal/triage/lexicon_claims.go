@@ -14,14 +14,14 @@ var subjectRules = []phrase.Rule[cue]{
 		in|during|from our tests ,; openapi|api|pod|swagger|language|hardware|system|oci|html|css|w3c spec|specs; per|to|by the? spec; office|g|burp|cipher suite|suites
 		nix|nixos|nixpkgs|snow|corn flake|flakes; flake input|inputs|lock|output|outputs|check|update|registry|parts|utils|support|ref|url|id|ids|template|show|build
 		flaky|flakey|unstable|unreliable|intermittent|flapping wifi|wi|network|networks|internet|connection|connections|connectivity|bluetooth|link|hardware|cable|usb|signal|sensor|mirror|mirrors|vpn|dns
-		flaky plugin|package|library|decorator|marker|annotation|attribute|label|tag|dependency|module $; pytest|box flaky; flaky <n>
+		flaky plugin|package|library|decorator|marker|annotation|attribute|label|tag|dependency|module $; pytest|box flaky; ^flaky fails|breaks|does|is; flaky <n>
 		bump|upgrade|without|install|installing|import|requires flaky from|to|installed|<n>; flaky installed; sort|sorting ~1 not? stable|unstable
 		debian|nixos|nixpkgs|rust|redis unstable; unstable toolchain|compiler|branch|channel|feature|features|api|apis|release|version|sort|flag|option|options; numerically|numerical unstable|instability
 		random number|numbers|data|value|values|input|inputs|port|ports|string|strings|forest|access|generator|walk|variable|bytes|name|names|sampling|sample|module
 		the random test; randomly generated|chosen|selected|picked|initialized|initialised|sampled|assigned|ordered; periodic|transient task|tasks|job|jobs|boundary|dependency|dependencies|state|field|analysis
 		sometimes|occasionally|often we|i|people|users|you forget|need|want|use|have|do|make|add; test results|result page|screen|tab|view|panel; flaky readthedocs
 		spurious warning|warnings|output|whitespace|diff|newline; error message|messages|handling|code|codes|margin|page; in order to; out of order`},
-	{Cue: aboutTest, Patterns: `@test; pytest|rspec|ctest|gtest|phpunit|minitest|junit|<command>`},
+	{Cue: aboutTest, Patterns: `@test; pytest|rspec|ctest|gtest|phpunit|minitest|junit|quickcheck|proptest|<command>`},
 	{Cue: aboutCI, Patterns: `@ci; github|gh actions; merge queue; master|main|trunk @be|goes|went|turns red; continuous integration`},
 	{Cue: inCI, Patterns: `in|on|under|during|with the|our? @ci; in|on github|gh actions`},
 	{Cue: aboutJob, Patterns: `job|jobs|build|builds|pipeline|pipelines|workflow|check|checks|lane`},
@@ -116,7 +116,7 @@ var mannerRules = []phrase.Rule[cue]{
 		different|anymore|locally|almost|nearly|if|when|alone|isolation|seed|seeds|<command>|reproduce|reproduces|previously; any more|longer; for me; on my; on|under @os
 		@flaky before|until|now|after|since|with`},
 	// A pass after a change to the code shows nothing.
-	{Cue: changed, Patterns: `after|with|once ~3 reverting|revert|reverted|fixing|fix|patch|applying|downgrading|upgrading|rebasing|installing|deleting|clearing|pinning; reverted|rebased|downgraded ~6 and`},
+	{Cue: changed, Patterns: `after|with|once ~3 reverting|revert|reverted|fixing|fix|patch|applying|downgrading|upgrading|setting|adding|rebasing|installing|deleting|clearing|pinning; reverted|rebased|downgraded ~6 and; after running ~1 migrations|setup|install|<command>`},
 	{Cue: believed, Patterns: `thought|assumed|suspected|hoped|dismissed|mistook|figured|looked|seemed; took ~2 for; at first`},
 	{Cue: bystander, Patterns: `
 		after|before|unlike|like|than|from|by|calls|helper|fixture|see|except|cf the|a? test? <test>|<suite>|<name>|<quoted>; similar|related|compared|due to <test>|<suite>

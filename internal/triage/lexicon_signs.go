@@ -21,6 +21,6 @@ var signRules = []phrase.Rule[cue]{
 		not touch|touching; nothing|no ~1 changed|change|changes; without ~1 change|changes|changing|touching; same|identical commit|sha|revision`},
 	{Cue: hardToRepeat, Patterns: `
 		not|unable|hard|difficult|never ~4 reproduce|repro|reproducible|reproduced|replicate; one off; seen|saw|failed|happened|only ~1 once; @pass ~1 locally; in a loop; stress; under ~2 load`},
-	{Cue: timing, Patterns: `race|races|timing; slow|slower|busy|loaded|overloaded ~1 machine|machines|runner|runners|ci|host|hosts|agent|agents; wall clock; too tight|short|strict`},
+	{Cue: timing, Patterns: `race|races|timing; slow|slower|busy|loaded|overloaded ~1 machine|machines|runner|runners|ci|host|hosts|agent|agents; wall clock; too tight|short|strict; fragile|brittle`},
 	{Cue: underLoad, Patterns: `under ~3 load; load sensitive|dependent; contention`},
 }

@@ -39,8 +39,11 @@ func seedKey(key string) (by string, ok bool) {
 	case !strings.HasSuffix(lower, "seed") || lower != "seed" && testName(key) || strings.Contains(key, "::"):
 		return "", false
 	}
-	if strings.Contains(lower, "hypothesis") {
-		return "hypothesis", true
+	// These runners have several mechanisms, which their readers call so.
+	for _, known := range [...][2]string{{"hypothesis", "hypothesis"}, {"randomly", "randomly"}, {"surefire", "surefire"}, {"tests.seed", "randomizedtesting"}} {
+		if strings.Contains(lower, known[0]) {
+			return known[1], true
+		}
 	}
 	return "", lower == "seed" || lower[0] == '-' || strings.ContainsAny(lower, "._-") || strings.HasSuffix(key, "Seed")
 }

@@ -85,7 +85,7 @@ func settingOf(posts []*post) setting {
 	c.named = slices.ContainsFunc(opening.mentions, func(m mention) bool { return !m.guessed && m.weight > mentioned }) || len(opening.sources) > 0
 	c.linked = slices.ContainsFunc(opening.links, func(l Link) bool { return l.Kind != AttachmentLink && l.Kind != RawLogLink })
 	c.failure = c.logged || slices.ContainsFunc(posts, func(p *post) bool {
-		return len(p.unread) > 0 || slices.ContainsFunc(p.sentences, func(s *sentence) bool { return s.has(fails | allKinds) })
+		return len(p.unread) > 0 || slices.ContainsFunc(p.sentences, func(s *sentence) bool { return s.has(fails | allKinds | passesOnRerun) })
 	})
 	specific := c.title.hasWord("<test> <suite>") || slices.ContainsFunc(opening.failed, func(run loggedRun) bool {
 		return c.title != nil && slices.ContainsFunc(c.title.tokens, func(t token) bool { return t.word == wordName && t.text == run.Test.Name })
@@ -145,7 +145,7 @@ func (s *sentence) asks() bool {
 
 // aboutFailingTest is true where "it" in a sentence would be a failing test.
 func (c setting) aboutFailingTest() bool {
-	return c.logged || c.title.hasWord("<test> <suite> <command>") || c.title.has(testActs) || c.title.has(aboutTest) && c.title.has(kindRace|kindTimeout) || c.named && c.title.has(aboutTest|aboutCI|fails)
+	return c.logged || c.title.hasWord("<test> <suite> <command>") || c.title.has(testActs) || c.title.has(aboutTest|aboutCI) && c.title.has(kindRace|kindTimeout|sometimes) || c.named && c.title.has(aboutTest|aboutCI|fails)
 }
 
 // counts reports whether a claim is about a test of this project.
@@ -272,12 +272,12 @@ func (s *sentence) signs() cue {
 		return 0
 	}
 	signs := s.cues & (howOften | passedLater | unrelatedChange | hardToRepeat | timing)
-	if s.has(sometimes) && (s.place == inTitle || s.has(aboutTest) || oneOf(s.word(0), "it this that")) {
+	if s.has(sometimes) && (s.has(aboutTest|aboutCI) || oneOf(s.word(0), "it this that")) {
 		signs |= howOften
 	}
 	// A pass somewhere else, or with something else, is no second outcome of the same thing.
 	if s.hasWord("version versions release upgrade upgraded bump branch revert patch fix <ref> python node go java platforms tests workaround delete remove change set add") && !s.has(unrelatedChange) ||
-		s.hasWord("with after once if") && !s.hasWord("seed seeds same nothing no") {
+		s.hasWord("with once if") && !s.hasWord("seed seeds same nothing no") || s.has(changed) {
 		signs &^= passedLater
 	}
 	return signs
