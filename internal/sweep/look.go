@@ -119,7 +119,8 @@ func (j *job) look(ctx context.Context, quota func(level) int) {
 	s := j.stage
 	for _, l := range s.levels() {
 		failing, seen := s.failing()
-		if seen && (l >= failing || !s.redrawsAlone()) || l == whole && s.neverRan() {
+		// A mistyped name is not worth a run of the suite.
+		if seen && (l >= failing || !s.redrawsAlone()) || s.neverRan() && (l == whole || !s.test.Resolved) {
 			break
 		}
 		deadline, limited := ctx.Deadline()
