@@ -1,0 +1,57 @@
+// Package handlers is the HTTP edge: it verifies a request, has it stored, and
+// answers. The work happens later, in the bot's jobs.
+package handlers
+
+import (
+	"context"
+	"io"
+	"log/slog"
+	"net/http"
+
+	"github.com/flaketender/flaketender/bot"
+	"github.com/flaketender/flaketender/config"
+	"github.com/flaketender/flaketender/internal/sweep"
+	"github.com/flaketender/flaketender/templates"
+)
+
+const (
+	webhookPath = "/api/github/webhooks"
+	// signInPath is the App's callback URL.
+	signInPath = "/auth/callback"
+)
+
+// Bot is what the routes need of *bot.Bot.
+type Bot interface {
+	// Receive stores a delivery durably. It must not keep payload.
+	Receive(ctx context.Context, guid, event string, payload []byte) error
+	TakeResults(ctx context.Context, token string, build bot.Build, body io.Reader) (bot.Receipt, error)
+	PlanSweep(ctx context.Context, token, platform string) (sweep.Plan, error)
+}
+
+// Options are what the routes of a registered App work with.
+type Options struct {
+	Settings config.Server
+	Bot      Bot
+	Log      *slog.Logger
+}
+
+// New returns the routes of a server that has its App.
+func New(o Options) http.Handler {
+	mux := http.NewServeMux()
+	mux.Handle("POST "+webhookPath, newWebhooks(o))
+	mux.HandleFunc("POST /api/results", uploads{o}.results)
+	mux.HandleFunc("POST /api/sweeps/plan", uploads{o}.plan)
+	mux.Handle("GET "+assetPattern, http.HandlerFunc(serveAsset))
+
+	closed := notice(o.Log, http.StatusGone, templates.SetupClosedPage())
+	mux.Handle(setupPath, closed)
+	mux.Handle(setupCallbackPath, closed)
+
+	mountDashboard(mux, o)
+	return mux
+}
+
+// mountDashboard adds the pages for people, from / down, and signInPath.
+func mountDashboard(mux *http.ServeMux, o Options) {
+	mux.Handle("GET /{$}", notice(o.Log, http.StatusOK, templates.RunningPage()))
+}

@@ -1,0 +1,90 @@
+package handlers
+
+import (
+	"context"
+	"crypto/subtle"
+	"log/slog"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+)
+
+// readyTimeout is how long the database may take to answer /readyz.
+const readyTimeout = 3 * time.Second
+
+// Monitor holds what the routes for probes and Prometheus need.
+type Monitor struct {
+	// Ready says why the server cannot take requests.
+	Ready   func(context.Context) error
+	Metrics *prometheus.Registry
+	// MetricsToken, if set, guards /metrics.
+	MetricsToken string
+	Log          *slog.Logger
+}
+
+// Around adds /healthz, /readyz and /metrics to routes, and counts all requests.
+func (m Monitor) Around(routes http.Handler) http.Handler {
+	probes := map[string]http.HandlerFunc{
+		"/healthz": func(w http.ResponseWriter, _ *http.Request) { w.Write([]byte("ok\n")) },
+		"/readyz":  m.ready,
+		"/metrics": m.guard(promhttp.HandlerFor(m.Metrics, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError})),
+	}
+	requests := promauto.With(m.Metrics).NewCounterVec(prometheus.CounterOpts{
+		Name: "flaketender_http_requests_total", Help: "Requests answered, by route and status.",
+	}, []string{"route", "code"})
+	seconds := promauto.With(m.Metrics).NewHistogramVec(prometheus.HistogramOpts{
+		Name: "flaketender_http_request_seconds", Help: "Time to answer, by route.",
+	}, []string{"route"})
+
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if probe, ok := probes[r.URL.Path]; ok {
+			probe(w, r)
+			return
+		}
+		started, recorder := time.Now(), &statusRecorder{w, http.StatusOK}
+		routes.ServeHTTP(recorder, r)
+		// The pattern, unlike the path, has few values and names no repository.
+		requests.WithLabelValues(r.Pattern, strconv.Itoa(recorder.status)).Inc()
+		seconds.WithLabelValues(r.Pattern).Observe(time.Since(started).Seconds())
+	})
+}
+
+func (m Monitor) ready(w http.ResponseWriter, r *http.Request) {
+	ctx, cancel := context.WithTimeout(r.Context(), readyTimeout)
+	defer cancel()
+	if err := m.Ready(ctx); err != nil {
+		m.Log.WarnContext(ctx, "not ready", "error", err)
+		http.Error(w, "not ready; see the server's log", http.StatusServiceUnavailable)
+		return
+	}
+	w.Write([]byte("ok\n"))
+}
+
+func (m Monitor) guard(metrics http.Handler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if m.MetricsToken != "" && !sameSecret(bearerToken(r), m.MetricsToken) {
+			writeError(w, http.StatusUnauthorized, "send METRICS_TOKEN as a bearer token")
+			return
+		}
+		metrics.ServeHTTP(w, r)
+	}
+}
+
+func sameSecret(a, b string) bool { return subtle.ConstantTimeCompare([]byte(a), []byte(b)) == 1 }
+
+type statusRecorder struct {
+	http.ResponseWriter
+	status int
+}
+
+func (s *statusRecorder) WriteHeader(status int) {
+	s.status = status
+	s.ResponseWriter.WriteHeader(status)
+}
+
+// Unwrap lets http.ResponseController reach the connection.
+func (s *statusRecorder) Unwrap() http.ResponseWriter { return s.ResponseWriter }

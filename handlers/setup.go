@@ -1,0 +1,209 @@
+package handlers
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/flaketender/flaketender/config"
+	"github.com/flaketender/flaketender/internal/github"
+	"github.com/flaketender/flaketender/templates"
+)
+
+const (
+	setupPath         = "/setup"
+	setupCallbackPath = "/setup/callback"
+	maxFormBytes      = 16 << 10
+)
+
+// SetupOptions are what registering an App needs.
+type SetupOptions struct {
+	Settings config.Server
+	Manifest config.Manifest
+	// Registered starts the App, once its settings are saved.
+	Registered func(context.Context, config.Server) error
+	Log        *slog.Logger
+}
+
+type setup struct {
+	SetupOptions
+	// token is the secret in the link. Whoever has it chooses the App.
+	token string
+
+	mu sync.Mutex
+	// attempts are the visits to GitHub, by their state parameter.
+	attempts map[string]*attempt
+	closed   bool
+}
+
+type attempt struct {
+	settings config.Server
+	poll     bool
+	// app is kept in case saving fails, as GitHub gives it only once.
+	app *github.Registration
+}
+
+// NewSetup returns the routes of a server that has no App yet, and the path of
+// the link that registers one by GitHub's manifest flow.
+func NewSetup(o SetupOptions) (routes http.Handler, link string) {
+	s := &setup{SetupOptions: o, token: rand.Text(), attempts: map[string]*attempt{}}
+	mux := http.NewServeMux()
+	mux.Handle("GET "+setupPath, s.withToken(s.ask))
+	mux.Handle("POST "+setupPath, s.withToken(s.review))
+	mux.HandleFunc("GET "+setupCallbackPath, s.finish)
+	mux.HandleFunc("GET "+assetPattern, serveAsset)
+	mux.Handle("GET /{$}", notice(o.Log, http.StatusOK, templates.SetupLockedPage()))
+	mux.HandleFunc("POST /api/", func(w http.ResponseWriter, _ *http.Request) {
+		writeError(w, http.StatusServiceUnavailable, "this server has no App yet; open the setup link that it printed")
+	})
+	return mux, s.link()
+}
+
+func (s *setup) link() string { return setupPath + "?token=" + s.token }
+
+func (s *setup) withToken(next http.HandlerFunc) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		r.Body = http.MaxBytesReader(w, r.Body, maxFormBytes)
+		if !sameSecret(r.FormValue("token"), s.token) {
+			writePage(w, s.Log, http.StatusForbidden, templates.SetupLockedPage())
+			return
+		}
+		next(w, r)
+	}
+}
+
+func (s *setup) ask(w http.ResponseWriter, r *http.Request) {
+	writePage(w, s.Log, http.StatusOK, s.firstPage(origin(r)))
+}
+
+func (s *setup) review(w http.ResponseWriter, r *http.Request) {
+	page := s.readChoices(r)
+	if len(page.Problems) > 0 {
+		writePage(w, s.Log, http.StatusUnprocessableEntity, page)
+		return
+	}
+	settings := settingsFor(s.Settings, page)
+	manifest := manifestFor(s.Manifest, page.SetupChoices, origin(r))
+	text, err := json.Marshal(manifest)
+	if err := errors.Join(err, settings.CanSaveCredentials()); err != nil {
+		s.fail(w, r, http.StatusInternalServerError, err, s.link())
+		return
+	}
+	state := rand.Text()
+	s.mu.Lock()
+	s.attempts[state] = &attempt{settings: settings, poll: page.Poll}
+	s.mu.Unlock()
+	writePage(w, s.Log, http.StatusOK, templates.SetupReviewPage{
+		SetupChoices: page.SetupChoices,
+		Token:        s.token,
+		GitHub:       github.WebURL(settings.GitHubAPIURL),
+		Permissions:  manifest.Permissions,
+		Events:       manifest.Events,
+		Action:       github.ManifestURL(settings.GitHubAPIURL, page.Organization, state),
+		Manifest:     string(text),
+	})
+}
+
+// finish is where GitHub sends the browser back, with a code for the new App.
+func (s *setup) finish(w http.ResponseWriter, r *http.Request) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	a := s.attempts[r.FormValue("state")]
+	switch {
+	case s.closed:
+		writePage(w, s.Log, http.StatusGone, templates.SetupClosedPage())
+		return
+	case a == nil:
+		writePage(w, s.Log, http.StatusForbidden, templates.SetupLockedPage())
+		return
+	}
+	// A browser that goes away must not waste the code.
+	ctx := context.WithoutCancel(r.Context())
+	again := (&url.URL{Path: setupCallbackPath, RawQuery: r.URL.RawQuery}).String()
+	switch err := a.convert(ctx, r.FormValue("code")); {
+	case errors.Is(err, github.ErrNotFound):
+		s.fail(w, r, http.StatusBadRequest, errSpentCode, s.link())
+		return
+	case err != nil:
+		s.fail(w, r, http.StatusBadGateway, err, again)
+		return
+	}
+	if err := a.settings.SaveCredentials(); err != nil {
+		s.fail(w, r, http.StatusInternalServerError, err, again)
+		return
+	}
+	s.closed = true
+	if err := s.Registered(ctx, a.settings); err != nil {
+		s.fail(w, r, http.StatusInternalServerError, fmt.Errorf("the App is saved, but did not start: %w; restart the server", err), "")
+		return
+	}
+	s.Log.InfoContext(ctx, "registered the App", "app", a.app.Slug, "install", a.app.HTMLURL+"/installations/new")
+	writePage(w, s.Log, http.StatusOK, s.donePage(a))
+}
+
+var errSpentCode = errors.New("GitHub does not know the code, which lasts an hour and works once; delete any App that it made, and start again")
+
+func (a *attempt) convert(ctx context.Context, code string) error {
+	if a.app != nil {
+		return nil
+	}
+	if code == "" {
+		return github.ErrNotFound
+	}
+	client, err := github.NewClient(github.Options{APIURL: a.settings.GitHubAPIURL}, "")
+	if err != nil {
+		return err
+	}
+	app, err := client.ConvertManifest(ctx, code)
+	if err != nil {
+		// The error quotes the address, and the code in it is worth the App's keys.
+		return redactedError{fmt.Errorf("fetch the new App from GitHub: %w", err), code}
+	}
+	a.app = &app
+	a.settings.AppID, a.settings.PrivateKey = app.ID, []byte(app.PrivateKey)
+	a.settings.WebhookSecret, a.settings.ClientID, a.settings.ClientSecret = app.WebhookSecret, app.ClientID, app.ClientSecret
+	if (a.poll || app.WebhookSecret == "") && a.settings.PollInterval == 0 {
+		a.settings.PollInterval = setupPollInterval
+	}
+	return nil
+}
+
+func (s *setup) donePage(a *attempt) templates.SetupDonePage {
+	page := templates.SetupDonePage{
+		Slug: a.app.Slug, AppURL: a.app.HTMLURL, CredentialsPath: a.settings.CredentialsPath,
+		Poll: a.settings.PollInterval > 0, NoSecret: !a.poll && a.app.WebhookSecret == "",
+	}
+	if path, err := filepath.Abs(page.CredentialsPath); err == nil {
+		page.CredentialsPath = path
+	}
+	for _, v := range []struct{ name, value string }{
+		{"WEBHOOK_SECRET", s.Settings.WebhookSecret}, {"GITHUB_CLIENT_ID", s.Settings.ClientID}, {"GITHUB_CLIENT_SECRET", s.Settings.ClientSecret},
+	} {
+		if v.value != "" {
+			page.Overridden = append(page.Overridden, v.name)
+		}
+	}
+	return page
+}
+
+func (s *setup) fail(w http.ResponseWriter, r *http.Request, status int, err error, retry string) {
+	s.Log.ErrorContext(r.Context(), "setup failed", "error", err.Error())
+	writePage(w, s.Log, status, templates.SetupFailedPage(err, retry))
+}
+
+// redactedError keeps a secret out of an error's text.
+type redactedError struct {
+	cause  error
+	secret string
+}
+
+func (e redactedError) Error() string { return strings.ReplaceAll(e.cause.Error(), e.secret, "...") }
+func (e redactedError) Unwrap() error { return e.cause }
