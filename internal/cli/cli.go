@@ -52,7 +52,9 @@ func (a *app) subcommands() []*cobra.Command {
 		a.configCommand(),
 
 		// Serve.
+		a.serveCommand(),
 		a.dbCommand(),
+		a.tokenCommand(),
 		a.versionCommand(),
 	}
 }
