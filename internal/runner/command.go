@@ -123,6 +123,16 @@ func Seeding(p kit.Project, t flake.Test, by string) kit.Seeding {
 	return kit.Seeding{HowToLog: "If the test draws random values, take its seed from a variable such as `TEST_SEED`, and print `TEST_SEED=` and the value when it fails."}
 }
 
+// SeedingInUse is Seeding for a test that has failed under a seed. That shows
+// the runner's own to be in use, even if only CI's command line turns it on.
+func SeedingInUse(p kit.Project, t flake.Test, by string) kit.Seeding {
+	seeding := Seeding(p, t, by)
+	if !seeding.Supported {
+		seeding.Supported, seeding.Order = true, true
+	}
+	return seeding
+}
+
 // SharesProcess reports whether tests in other files or packages run in the
 // same process as this one, and so can change its outcome.
 func SharesProcess(t flake.Test) bool {

@@ -100,12 +100,8 @@ func NeedsWhole(t flake.Test, seeding kit.Seeding) bool {
 }
 
 func replay(p kit.Project, t flake.Test, seed flake.Seed, o Failing) (script, error) {
-	seeding := Seeding(p, t, seed.By)
+	seeding := SeedingInUse(p, t, seed.By)
 	seed.By = cmp.Or(seed.By, seeding.By)
-	// A logged seed shows that the runner's own is in use, whatever the project's files say.
-	if !seeding.Supported {
-		seeding = kit.Seeding{Supported: true, Order: true}
-	}
 	var s script
 	for _, spec := range reach(t, seeding, o) {
 		spec.Seed = seed
@@ -131,13 +127,14 @@ func TakesSeed(p kit.Project, spec kit.Spec, c kit.Command) bool {
 }
 
 func repeat(p kit.Project, t flake.Test, o Failing) (script, error) {
-	var by string
+	seeding := Seeding(p, t, "")
+	// With no seed to go by, a new order is no help to a test that runs alone.
+	seeding.Supported = seeding.Supported && (seeding.Values || o.Scope == flake.Suite)
 	if len(o.Seeds) > 0 {
-		by = o.Seeds[0].By
-	}
-	seeding := Seeding(p, t, by)
-	if len(o.Seeds) == 0 && o.Scope != flake.Suite && !seeding.Values {
-		seeding.Supported = false
+		if _, err := replay(p, t, o.Seeds[0], o); err == nil {
+			seeding = SeedingInUse(p, t, o.Seeds[0].By)
+			seeding.By = cmp.Or(o.Seeds[0].By, seeding.By)
+		}
 	}
 	spec := reach(t, seeding, o)[0]
 	plain, err := Command(p, spec)
@@ -146,7 +143,7 @@ func repeat(p kit.Project, t flake.Test, o Failing) (script, error) {
 	}
 	if seeding.Supported && !strings.Contains(Line(plain), roundSeed) {
 		seeded := spec
-		seeded.Seed = flake.Seed{Value: roundSeed, By: cmp.Or(by, seeding.By)}
+		seeded.Seed = flake.Seed{Value: roundSeed, By: seeding.By}
 		if c, err := Command(p, seeded); err == nil && strings.Contains(Line(c), roundSeed) {
 			return script{steps: []kit.Command{c}, loop: true, fresh: true}, nil
 		}

@@ -61,6 +61,7 @@ func TestReproduceKeepsTheScopeThatFailed(t *testing.T) {
 		{"alone", write, Failing{Seeds: shuffled, Scope: flake.Alone}},
 		{"in its own file", write, Failing{Seeds: shuffled, Scope: flake.Suite, Narrow: true}},
 		{"not in the repository", flake.Test{Name: "test_gone", File: "/builds/o/r/tests/test_x.py"}, Failing{}},
+		{"only CI shuffles", mustFind(t, p, "adds 1.5 items"), Failing{Seeds: []flake.Seed{{Value: "7"}}}},
 		{"a Bazel target", flake.Test{Wrapper: "bazel", Target: "//a:b_test", Name: "//a:b_test"}, Failing{}},
 		{"no runner", flake.Test{Name: "it works"}, Failing{}},
 		{"a seed that nothing sets", flake.Test{Runner: "unittest", Package: "m", Suite: []string{"C"}, Name: "test_a"}, Failing{Seeds: []flake.Seed{{Value: "7"}}}},

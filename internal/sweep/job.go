@@ -125,10 +125,7 @@ func (j *job) trial(ctx context.Context, u setup, worker int) (flake.Run, *obser
 		s.slowest[u.level] = max(s.slowest[u.level], o.took)
 	}
 	j.record(run, u.level)
-	if run.Value != "" && (!s.seeding.Supported || run.Variable() != "" && !flake.ValidSeedVariable(s.seeding.By)) {
-		// The output has shown a plugin or variable that seeds the test.
-		s.seedWith(run.By)
-	}
+	s.learn(run)
 	for _, peer := range j.peers {
 		peer.share(s.workspace, o)
 	}

@@ -167,7 +167,7 @@ func (j *job) moveTo(ctx context.Context, h *history, commit string) error {
 		return err
 	}
 	task := j.task
-	task.Test, task.SeedBy = j.stage.test, j.stage.seeding.By
+	task.Test, task.SeedBy, task.Seeded = j.stage.test, j.stage.seeding.By, j.stage.seeding.Supported
 	moved, err := newStage(ctx, w, task)
 	if errors.Is(err, runner.ErrNotFound) {
 		// Its file may have had another name then.

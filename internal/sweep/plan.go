@@ -41,6 +41,9 @@ type Task struct {
 	Replay []flake.Seed `json:"replay,omitempty"`
 	// SeedBy is what sets fresh seeds, if a log showed it.
 	SeedBy string `json:"seed_by,omitempty"`
+	// Seeded says that the test has failed under a seed, so fresh trials get one
+	// even where no file shows that the project shuffles.
+	Seeded bool `json:"seeded,omitempty"`
 	// Scope is where to run. If empty, the sweep looks for the failure: alone, then wider.
 	Scope flake.Scope `json:"scope,omitempty"`
 	// Narrow repeats a Result's: with Scope suite, the test's own file is enough.

@@ -53,6 +53,8 @@ type stage struct {
 	*workspace
 	test    flake.Test
 	seeding kit.Seeding
+	// unproven is true until a seed that no file in the project speaks for has been seen to work.
+	unproven bool
 	// pinned is true when a pin could not be undone.
 	pinned bool
 	// dir is the folder that the test runs in.
@@ -85,7 +87,7 @@ func newStage(ctx context.Context, w *workspace, task Task) (*stage, error) {
 	if by == "" && len(task.Replay) > 0 {
 		by = task.Replay[0].By
 	}
-	s.seedWith(by)
+	s.seedWith(by, task.Seeded || len(task.Replay) > 0)
 	return s, nil
 }
 
@@ -119,9 +121,27 @@ func (s *stage) refresh() {
 }
 
 // seedWith chooses what sets fresh seeds, and checks that the command really does.
-func (s *stage) seedWith(by string) {
+func (s *stage) seedWith(by string, inUse bool) {
 	s.seeding = runner.Seeding(s.project, s.test, by)
+	if s.unproven = inUse && !s.seeding.Supported; s.unproven {
+		s.seeding = runner.SeedingInUse(s.project, s.test, by)
+	}
 	s.seeding.Supported = s.seeding.Supported && s.takes(flake.Seed{Value: "1", By: s.seeding.By})
+}
+
+// learn adjusts the seeding to what a trial showed.
+func (s *stage) learn(run flake.Run) {
+	switch {
+	case run.Value == "":
+	case run.Outcome == flake.NotRun:
+		// The runner may lack the flag, as when a plugin is not installed.
+		s.seeding.Supported = s.seeding.Supported && !s.unproven
+	case !s.seeding.Supported, run.Variable() != "" && !flake.ValidSeedVariable(s.seeding.By):
+		// The output has shown a plugin or variable that seeds the test.
+		s.seedWith(run.By, true)
+	default:
+		s.unproven = false
+	}
 }
 
 // redrawsAlone is true where tests share one random stream. A seed that failed

@@ -12,6 +12,7 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner"
+	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
 // flaky returns a sweeper, with repeatable seeds, for a project whose tests fail in known ways.
@@ -246,5 +247,18 @@ func BenchmarkTrial(b *testing.B) {
 	}
 	if r := s.Test(b.Context(), task); r.Passed != task.Runs {
 		b.Fatal(brief(r))
+	}
+}
+
+func TestATestThatFailedUnderASeedIsSweptWithSeeds(t *testing.T) {
+	tree := kit.MapTree{"package.json": `{"devDependencies": {"jest": "30"}}`, "a.test.js": "test('adds', () => {})\n"}
+	for _, seeded := range []bool{false, true} {
+		s, err := newStage(t.Context(), newWorkspace("", t.TempDir(), "", kit.Project{Tree: tree}), Task{Test: flake.Test{Name: "adds"}, Seeded: seeded})
+		if err != nil || s.seeding.Supported != seeded {
+			t.Fatalf("with seeded %v: %+v, %v", seeded, s, err)
+		}
+		if s.learn(flake.Run{Outcome: flake.NotRun, Seed: flake.Seed{Value: "1"}}); s.seeding.Supported {
+			t.Error("a seed flag that the runner refuses must be dropped")
+		}
 	}
 }
