@@ -1,4 +1,4 @@
-package cli
+package cli_test
 
 import (
 	"bytes"
@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/flaketender/flaketender/bot"
+	"github.com/flaketender/flaketender/internal/cli"
 	"github.com/flaketender/flaketender/internal/sandbox"
 	"github.com/flaketender/flaketender/internal/sandbox/sandboxtest"
 )
@@ -18,7 +19,7 @@ const refundThread = "TestRefund is flaky\n\n[ann]\n\n```\n-test.shuffle 71\n---
 func triageJSON(t *testing.T, stdin string, args ...string) bot.Triage {
 	t.Helper()
 	var out, problems bytes.Buffer
-	if code := Main(nil, append([]string{"triage", "--json"}, args...), strings.NewReader(stdin), &out, &problems); code != 0 {
+	if code := cli.Main(nil, append([]string{"triage", "--json"}, args...), strings.NewReader(stdin), &out, &problems); code != 0 {
 		t.Fatalf("exit %d: %s", code, &problems)
 	}
 	var result bot.Triage
@@ -50,7 +51,7 @@ func TestTriageReadsAnIssueByItsAddress(t *testing.T) {
 
 	t.Setenv("GITHUB_TOKEN", sb.Token("ann"))
 	t.Setenv("GITHUB_API_URL", "")
-	operate(t, exitError, "set GITHUB_API_URL", "triage", address)
+	operate(t, 2, "set GITHUB_API_URL", "triage", address)
 
 	t.Setenv("GITHUB_API_URL", sb.APIURL())
 	if got := triageJSON(t, "", address+"#issuecomment-1"); !got.Flaky || !slices.Equal(got.Seeds, []string{"0042"}) {
@@ -59,9 +60,9 @@ func TestTriageReadsAnIssueByItsAddress(t *testing.T) {
 	if writes := sb.Calls().Writes(); len(writes) > 0 {
 		t.Errorf("it wrote:\n%s", writes)
 	}
-	operate(t, exitError, "not an issue's address", "triage", sb.WebURL()+"/acme/shop")
+	operate(t, 2, "not an issue's address", "triage", sb.WebURL()+"/acme/shop")
 	t.Setenv("GITHUB_TOKEN", sb.Token("stranger"))
-	operate(t, exitError, "GITHUB_TOKEN", "triage", address)
+	operate(t, 2, "GITHUB_TOKEN", "triage", address)
 }
 
 func TestTriageSpeaksToPeople(t *testing.T) {
@@ -71,7 +72,7 @@ func TestTriageSpeaksToPeople(t *testing.T) {
 	saveFile(t, "cut.json", `{"title": "a`)
 	operate(t, 0, "Labels: flaky, test", "triage", "flaky.txt")
 	operate(t, 0, "Not a flaky-test report", "triage", "other.txt")
-	operate(t, exitError, "cut.json: line 1 is not valid JSON", "triage", "cut.json")
-	operate(t, exitError, "give a thread's file", "triage", "missing.txt")
-	operate(t, exitError, "name one thread", "triage")
+	operate(t, 2, "cut.json: line 1 is not valid JSON", "triage", "cut.json")
+	operate(t, 2, "give a thread's file", "triage", "missing.txt")
+	operate(t, 2, "name one thread", "triage")
 }

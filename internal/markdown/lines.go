@@ -17,7 +17,11 @@ type Line struct {
 	Escaped bool
 }
 
-const minFence = 3
+const (
+	minFence = 3
+	// maxTildes is the longest fence of tildes. A longer one is a rule in a pasted log, as Catch2 prints.
+	maxTildes = 40
+)
 
 // scanner is the state between lines.
 type scanner struct {
@@ -96,7 +100,7 @@ func (s *scanner) openFence(text string, quoted bool) bool {
 	}
 	info := strings.TrimLeft(text, text[:1])
 	fence := text[:len(text)-len(info)]
-	if len(fence) < minFence || text[0] == '`' && strings.Contains(info, "`") {
+	if len(fence) < minFence || text[0] == '~' && len(fence) > maxTildes || text[0] == '`' && strings.Contains(info, "`") {
 		return false
 	}
 	s.open(fence, quoted)

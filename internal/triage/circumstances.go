@@ -34,10 +34,11 @@ func (p *post) platform(tags map[string][]string) flake.Platform {
 // scope is what a post says must run along with the test.
 func (p *post) scope() flake.Scope {
 	var scope flake.Scope
-	for _, s := range p.sentences {
+	for i, s := range p.sentences {
+		next := p.sentences[min(i+1, len(p.sentences)-1)]
 		switch {
 		case s.question:
-		case s.has(failsAlone):
+		case s.has(failsAlone), s.has(runsAlone) && !s.has(passes) && (s.has(fails) || next.has(fails) && !next.has(passes)):
 			return flake.Alone
 		case s.has(byOrder):
 			scope = flake.Suite

@@ -126,8 +126,8 @@ func (c *shellCommand) readCall(call *syntax.CallExpr) bool {
 	}
 	p, at := findProgram(args)
 	// "pytest fails on main" is a sentence.
-	for i := at + 1; at >= 0 && i < len(args); i++ {
-		if args[i-1] != "-p" && oneOf(args[i], "fails fail failed failing is are was has hangs sometimes randomly intermittently occasionally passes depend and with on in the") {
+	for i := max(at, 0) + 1; i < len(args); i++ {
+		if args[i-1] != "-p" && oneOf(strings.TrimRight(args[i], ",.:"), "gives makes breaks shows reproduces triggers works fails fail failed failing is are was has hangs sometimes randomly intermittently occasionally passes depend and with on in the") {
 			return false
 		}
 	}

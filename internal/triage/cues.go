@@ -85,6 +85,7 @@ const (
 	kindNetwork
 	kindResource
 	failsAlone
+	runsAlone
 )
 
 type match = phrase.Match[cue]

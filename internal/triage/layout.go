@@ -38,6 +38,10 @@ type layouter struct {
 	lead *sentence
 	open stretch
 	text strings.Builder
+	// indented is true in a code block made by indentation, and inLog after a line that may be a log's.
+	indented, inLog bool
+	// underPrinted is true until a blank line follows a printed one.
+	underPrinted bool
 	// running is true while lines may be the output of the last command.
 	running bool
 	// tries counts the lines given to the shell's parser.
@@ -48,8 +52,14 @@ type layouter struct {
 func layOut(body, repo string, seen map[string]bool) layout {
 	l := layouter{lexer: lexer{repo: repo, budget: maxProseSteps}}
 	lines := markdown.Lines(body)
-	block, replying := 0, false
+	// ended is a block whose author closed it at the end of a line, where Markdown does not.
+	block, ended, replying := 0, 0, false
 	for i, line := range lines {
+		if line.Block == ended {
+			line.Block = 0
+		} else if text, closes := strings.CutSuffix(line.Text, "```"); closes && line.Block != 0 && text != "" {
+			line.Text, ended = text, line.Block
+		}
 		if line.Block != block {
 			l.endStretch()
 			block = line.Block
@@ -82,6 +92,7 @@ func (l *layouter) write(text string) {
 }
 
 func (l *layouter) printed(text string) {
+	l.underPrinted = true
 	l.endParagraph()
 	l.write(text)
 	if len(l.open.printed) == 0 && len(l.sentences) > 0 {
@@ -126,6 +137,15 @@ func (l *layouter) unfenced(line markdown.Line, next []markdown.Line) {
 		l.write(text)
 		return
 	}
+	// Four spaces make a code block of lines that do not go on from a log.
+	if rest, indented := strings.CutPrefix(text, "    "); indented && (l.indented || !l.inLog) && !wordy(rest) && !listItem(rest) {
+		l.indented = true
+		l.printed(rest)
+		return
+	}
+	if strings.TrimSpace(text) != "" {
+		l.indented, l.inLog = false, !wordy(text) && !strings.HasSuffix(text, ":")
+	}
 	if strings.Contains(text, "&") {
 		text = html.UnescapeString(text)
 	}
@@ -135,6 +155,10 @@ func (l *layouter) unfenced(line markdown.Line, next []markdown.Line) {
 	if looksPrinted(text) || line.Quoted && text != "" || startsCommand(text) && !wordy(text) && l.isCommand(text) {
 		l.printed(text)
 		return
+	}
+	// A message may go on in words, so the lines under a printed one are read both ways.
+	if l.underPrinted = l.underPrinted && strings.TrimSpace(text) != "" && !wordy(text); l.underPrinted {
+		l.open.printed = append(l.open.printed, text)
 	}
 	l.write(text)
 	l.lexer.budget--
@@ -184,9 +208,9 @@ func (l *layouter) endParagraph() {
 
 func (l *layouter) endStretch() {
 	l.endParagraph()
-	if l.open.text = l.text.String(); strings.TrimSpace(l.open.text) != "" {
+	if l.open.text = singleSpaced(l.text.String()); strings.TrimSpace(l.open.text) != "" {
 		l.stretches = append(l.stretches, l.open)
 	}
-	l.open, l.running = stretch{}, false
+	l.open, l.running, l.inLog, l.underPrinted = stretch{}, false, false, false
 	l.text.Reset()
 }

@@ -70,7 +70,7 @@ var claimRules = []phrase.Rule[cue]{
 		only ~1 @pass sometimes|occasionally|intermittently; @pass only? sometimes|occasionally|intermittently; @pass ~1 most of the time; usually|mostly|normally passes|pass|green|succeeds
 		@pass ~1 nearly|almost always; same|identical commit|sha|revision ~8 @pass ~6 @fail; same|identical commit|sha|revision ~8 @fail ~6 @pass
 		@fail ~8 @pass ~4 same|identical commit|sha|revision|code; @pass ~8 @fail ~4 same|identical commit|sha|revision; same commit ~1 two|different results|outcomes
-		different runs ~2 different|inconsistent; different answers|results|outcomes ~1 back|each|every|between|across ~2 back|run|runs|time; from run to run
+		different test|tests|spec|specs @fail|each|every; not the same test|tests twice|each|every; different runs ~2 different|inconsistent; different answers|results|outcomes ~1 back|each|every|between|across ~2 back|run|runs|time; from run to run
 		@fail ~3 another|other time|times|run|runs ~3 @pass; passed|passes one|some time|run|runs ~4 @fail; did not reproduce|recur|repeat on ~1 @rerun`},
 	{Cue: passesOnRerun, Patterns: `
 		@pass ~2 on|after|upon|when|with|in ~3 @rerun; @pass|away ~3 second|next|subsequent|later|another|third|<nth> ~1 run|runs|attempt|attempts|try|time|go

@@ -39,4 +39,5 @@ var kindRules = []phrase.Rule[cue]{
 	{Cue: kindNetwork, Patterns: `econnreset|econnrefused|enotfound|dns; connection @be? refused|reset|closed|error|errors; network error|errors|failure|failures|issue|issues|access|request|call; socket hang; broken pipe; bad gateway`},
 	{Cue: kindResource, Patterns: `oom|oomkilled|eaddrinuse|emfile|enospc; out of memory|disk|space; address|port ~2 in use; too many open files; no space left; port conflict|collision|clash`},
 	{Cue: failsAlone, Patterns: `@fail only? when|if? ~2 alone|isolation|individually; @fail ~3 by itself; @fail ~3 on its own`},
+	{Cue: runsAlone, Patterns: `run|ran|running only it|this|that; run|ran|running it|this alone`},
 }

@@ -28,7 +28,7 @@ func looksPrinted(line string) bool {
 		return false
 	case strings.HasPrefix(head, "    ") || head[0] == '\t':
 		return !wordy(text)
-	case strings.HasPrefix(text, "at ") && strings.ContainsAny(text, "(:<"), strings.HasSuffix(text, " FAILED"):
+	case strings.HasPrefix(text, "at ") && strings.ContainsAny(text, "(:<"), strings.HasSuffix(text, " FAILED"), startsWithException(text):
 		return true
 	case slices.ContainsFunc(printedStarts, func(start string) bool { return strings.HasPrefix(text, start) }):
 		return !strings.HasPrefix(text, "[ ]")
@@ -36,6 +36,12 @@ func looksPrinted(line string) bool {
 		return true
 	}
 	return slices.ContainsFunc(printedParts, func(part string) bool { return strings.Contains(text, part) }) && !wordy(text) && !strings.Contains(text, "`")
+}
+
+// startsWithException is true for "java.io.IOException: ..." and a bare "AssertionError:".
+func startsWithException(text string) bool {
+	name, _, found := strings.Cut(text, ":")
+	return found && !strings.Contains(name, " ") && identifier(name) && (strings.HasSuffix(name, "Error") || strings.HasSuffix(name, "Exception"))
 }
 
 // wordy reports whether a line has the small words of a sentence.
@@ -90,6 +96,20 @@ func resultOf(line string) cue {
 func specTitle(line string) bool {
 	return len(line) <= maxNameBytes && !strings.ContainsAny(line, "`\"|") && !strings.Contains(strings.ToLower(line), "flak") &&
 		(strings.Contains(line, " › ") || strings.Contains(line, " > should ") || strings.Contains(line, "[It] "))
+}
+
+func listItem(line string) bool {
+	at, _ := placeOf(strings.TrimSpace(line))
+	return at == inList || at == inUnticked
+}
+
+// singleSpaced undoes the blank line that copying from a web page puts after every line of a log.
+func singleSpaced(text string) string {
+	const enough = 4
+	if pairs := strings.Count(text, "\n\n"); pairs >= enough && strings.Count(text, "\n")-2*pairs <= 1 {
+		return strings.ReplaceAll(text, "\n\n", "\n")
+	}
+	return text
 }
 
 // unanswered reports whether what follows a form's heading is nothing, or no.

@@ -64,6 +64,11 @@ func (m mention) parse(runnerHint string) flake.Test {
 	}
 	// Many runners have tests called TestA, so the rest of the thread decides.
 	test.Runner = ""
+	if strings.HasPrefix(test.Name, "test_") && test.Package == "" && !strings.ContainsAny(m.text, ":# ") {
+		// In Python's "pkg.module.Class.test_a", what is in lower case is the module.
+		modules := slices.IndexFunc(append(slices.Clone(test.Suite), "Class"), func(part string) bool { return part != strings.ToLower(part) })
+		test.Package, test.Suite = strings.Join(test.Suite[:modules], "."), append([]string(nil), test.Suite[modules:]...)
+	}
 	return test
 }
 

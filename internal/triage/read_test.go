@@ -107,6 +107,12 @@ Flaky test "refunds an order" // It is in ´cart.spec.ts´, which vitest runs. =
 	}))
 }
 
+func TestProseDoesNotRespellALoggedTest(t *testing.T) {
+	eachCase(t, `
+test_pay.test_refund is flaky // FAIL: test_pay.test_refund¶Traceback (most recent call last):¶  File "/lib/nose/case.py", line 1, in runTest¶  File "t/test_pay.py", line 9, in test_refund¶KeyError: 1 => t/test_pay.py:test_refund
+`, eachTest(func(n Named) string { return n.Test.ID }))
+}
+
 func TestSeeds(t *testing.T) {
 	eachCase(t, `
 Flaky test_a // It fails with seed 0071. => 0071 /
@@ -133,6 +139,8 @@ Flaky test_a // | run | seed | result |¶|--|--|--|¶| 900 | 101 | fail |¶| 901
 Flaky test_a // This fails:¶´´´¶SHOP_SEED=101 pytest¶´´´¶This passes:¶´´´¶SHOP_SEED=102 pytest¶´´´ => SHOP_SEED=101 / SHOP_SEED=102
 Flaky test_a // ´´´¶pytest -p randomly --randomly-seed=101  # fails¶pytest -p randomly --randomly-seed=102  # passes¶´´´ => randomly=101 / randomly=102
 Flaky test_a // ´´´¶$ mix test --seed 101¶3 tests, 1 failure¶$ mix test --seed 102¶3 tests, 0 failures¶´´´ => 101 / 102
+Flaky test_a // SHOP_SEED=101 fails, SHOP_SEED=102 passes. => SHOP_SEED=101 / SHOP_SEED=102
+Flaky test_a // ´´´¶KeyError: 1´´´¶It needs seed 101. => 101 /
 Flaky test_a // ´SHOP_SEED=101´ fails. // So does seed 102. => SHOP_SEED=101 SHOP_SEED=102 /
 Flaky test_a // ´´´¶rng = Random(seed=7)¶seed = 8¶INFO random seed: 90210¶´´´ => 90210 /
 Flaky test_a // ´rspec --order rand:101´ is red. => 101 /

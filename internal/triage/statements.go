@@ -76,7 +76,7 @@ func (s *sentence) remedy() flake.Remedy {
 
 // kind returns the kind of failure that a sentence names.
 func (s *sentence) kind() flake.Kind {
-	if s.question && s.place != inTitle || s.place == inUnticked || s.place == inHeading {
+	if (s.question || s.has(supposed)) && s.place != inTitle || s.place == inUnticked || s.place == inHeading {
 		return ""
 	}
 	// Causes come before symptoms.

@@ -64,8 +64,8 @@ type setting struct {
 	request, wishful, foreign, chore bool
 	// failure is true if anything in the thread speaks of one.
 	failure bool
-	// nix is true where a "flake" is a Nix package.
-	nix bool
+	// otherFlakes is true where a "flake" is a Nix package or a linter.
+	otherFlakes bool
 }
 
 func settingOf(posts []*post) setting {
@@ -79,7 +79,7 @@ func settingOf(posts []*post) setting {
 		if s.place != inUnticked {
 			said |= s.cues
 		}
-		c.nix = c.nix || s.hasWord("nix nixos nixpkgs derivation devshell")
+		c.otherFlakes = c.otherFlakes || s.hasWord("nix nixos nixpkgs derivation devshell flake8 pyflakes")
 	}
 	c.logged = slices.ContainsFunc(posts, func(p *post) bool { return len(p.failed) > 0 })
 	c.named = slices.ContainsFunc(opening.mentions, func(m mention) bool { return !m.guessed && m.weight > mentioned }) || len(opening.sources) > 0
@@ -145,7 +145,7 @@ func (s *sentence) asks() bool {
 
 // aboutFailingTest is true where "it" in a sentence would be a failing test.
 func (c setting) aboutFailingTest() bool {
-	return c.logged || c.title.hasWord("<test> <suite> <command>") || c.title.has(testActs) || c.title.has(aboutTest|aboutCI) && c.title.has(kindRace|kindTimeout|sometimes) || c.named && c.title.has(aboutTest|aboutCI|fails)
+	return c.logged || c.title.hasWord("<test> <suite> <command>") || c.title.has(testActs) || c.title.has(aboutTest) && c.title.has(kindRace|kindTimeout) || c.named && c.title.has(aboutTest|aboutCI|fails)
 }
 
 // counts reports whether a claim is about a test of this project.
@@ -227,7 +227,7 @@ func judge(posts []*post) (flaky bool, reason string) {
 				flaky, firm, denied = false, false, true
 				reason = p.where(s) + " says that the failure is not flaky."
 			case !claimed || denied && (p.index == 0 && m.Cue != flakyWord || s.has(hedged)):
-			case c.nix && oneOf(s.word(m.Start), "flake flakes") && !s.hasWord(wordTest):
+			case c.otherFlakes && oneOf(s.word(m.Start), "flake flakes") && !s.hasWord(wordTest):
 			case c.counts(s, m, p.index == 0) || s.place == inTitle && c.bodyAgrees(p, m):
 				if !flaky {
 					flaky, said, reason = true, s, p.where(s)+" says that a test "+describe(m.Cue)+"."
