@@ -92,13 +92,13 @@ func message(lines []string) string {
 }
 
 func leadsIn(text string) bool {
-	return text == "" || strings.HasSuffix(text, ":") || text == "Expected" || text == "Failure" || text == "FAILED" ||
+	return text == "" || strings.HasSuffix(text, ":") || text == "Expected" || text == "Failed" || strings.HasSuffix(text, "Test Panicked") ||
 		strings.HasSuffix(text, "AssertionError") || strings.HasSuffix(text, " to equal")
 }
 
 // continues reports whether a line is the other half of a comparison.
 func continues(line string) bool {
-	return hasPrefix(strings.ToLower(line), "expected:", "actual:", "actual :", "got:", "received:", "but was:", "left:", "right:",
+	return hasPrefix(strings.ToLower(line), "expected:", "actual:", "actual  ", "actual :", "got:", "received:", "but was:", "left:", "right:",
 		"to equal", "to be ", "with expansion:", "which is:", "<")
 }
 

@@ -10,7 +10,7 @@ import (
 var (
 	// location is "file.go:12: ", "file.cc(12): error: " or Rust's "thread 'x' panicked at file.rs:1:2:".
 	location = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:(?:thread '.*' (?:\(\d+\) )?panicked at |Test\S+: )?(?:\S+\.\w{1,4}|unknown file)(?::\d+(?::\d+)?|\(\d+\))?:(?: Failure$| FAILED:| error:|\s|$)|Error:\s{2,}|\[FAILED\] |Failure/Error: )`)
+		return regexp.MustCompile(`^(?:(?:thread '.*' (?:\(\d+\) )?panicked at |Test\S+: )?(?:\S+\.\w{1,4}|unknown file)(?::\d+$|(?::\d+(?::\d+)?|\(\d+\))?:(?: Failure$| FAILED:| error:|\s|$))|Error:\s{2,}|\[FAILED\] |Failure/Error: )`)
 	})
 	// exception starts a line such as "java.io.IOException: closed" or "** (RuntimeError) no".
 	exception = sync.OnceValue(func() *regexp.Regexp {
@@ -32,7 +32,7 @@ func spokenLines(output string) []string {
 		source := afterFile && !exception().MatchString(line)
 		afterFile = strings.HasPrefix(line, `File "`)
 		switch {
-		case strings.HasPrefix(line, "E  "):
+		case strings.HasPrefix(line, "E  ") && strings.TrimSpace(line[1:]) != "":
 			marked = append(marked, strings.TrimSpace(line[1:]))
 		case !source && !isFrame(line) && strings.Trim(line, "=-_~^*.⎯─ ") != "":
 			lines = append(lines, line)
@@ -47,7 +47,7 @@ func spokenLines(output string) []string {
 
 func isFrame(line string) bool {
 	if hasPrefix(line, "at ", `File "`, "@ ", "# ./", "# /", "goroutine ", "created by ", "❯ ", "from /", "Error Trace:",
-		"=== ", "--- FAIL", "note: run with", "Stack:", "Message:", "Error Message:", "Stack Trace:", "stacktrace:") {
+		"[FAILED] in [", "[PANICKED] in [", "In [", "=== ", "--- FAIL", "note: run with", "Stack:", "Message:", "Error Message:", "Stack Trace:", "stacktrace:") {
 		return true
 	}
 	// A numbered line of source, as in "> 12 | expect(x)".
@@ -63,6 +63,10 @@ func headline(lines []string) int {
 		if strings.HasPrefix(line, "Traceback (most recent") && i+1 < len(lines) {
 			return i + 1 + max(0, slices.IndexFunc(lines[i+1:], exception().MatchString))
 		}
+	}
+	// GoogleTest's reports open with a bare location.
+	if len(lines) > 1 && isDigit(lines[0][len(lines[0])-1]) && !strings.Contains(lines[0], " ") && withoutLocation(lines[0]) == "" {
+		return 0
 	}
 	best, bestRank := 0, 0
 	for i, line := range lines {

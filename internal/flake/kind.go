@@ -60,7 +60,7 @@ var cues = []cue{
 		"relative error", "decimal places", " places (", "assert_relative_eq", "assert_abs_diff_eq", "assert_approx_eq", "rtol=", "atol=", "±",
 	}},
 	{Crash, []string{
-		"panic: ", "fatal error", "crashed", "node down", "access violation", "accessviolation", "stack overflow", "stackoverflow",
+		"panic: ", "test panicked", "fatal error", "crashed", "node down", "access violation", "accessviolation", "stack overflow", "stackoverflow",
 		"bus error", "illegal instruction", "subprocess aborted", "child aborted", "killed by signal", "terminated by signal",
 		"exit code 139", "exit code 134", "0xc0000005", "exited unexpectedly", "terminated without properly", "check failed:", "process died",
 	}},

@@ -93,7 +93,8 @@ func (c *testCase) result() Result {
 	if r.failedOnce() {
 		r.Failure, r.Output = strings.TrimSpace(c.failure.String()), c.output.String()
 		// Some runners put the reason only in the attribute, and the stack in the text.
-		if first, _, _ := strings.Cut(c.message, "\n"); !strings.Contains(r.Failure, first) {
+		if first, _, _ := strings.Cut(c.message, "\n"); !strings.Contains(r.Failure, first) &&
+			(!flake.Describe(first).Generic || flake.Describe(r.Failure).Message == "") {
 			r.Failure = strings.TrimSpace(r.Failure + "\n" + c.message)
 		}
 	}

@@ -63,8 +63,25 @@ func ReadText(text string, emit func(flake.Run)) Reading {
 			emit(run)
 		}
 	})
-	_ = everyLog().Scan(textfile.NewReader(strings.NewReader(text)), tally) // A string cannot fail to read.
+	_ = everyLog().Scan(textfile.NewReader(strings.NewReader(text)), &pasteSink{Tally: tally}) // A string cannot fail to read.
 	return tally.Reading("log")
+}
+
+// maxPastedFailures is how many failures of a paste are described. More than that is an outage.
+const maxPastedFailures = 100
+
+type pasteSink struct {
+	*logscan.Tally
+	failures int
+}
+
+func (s *pasteSink) Run(run flake.Run, output string) {
+	if run.Outcome == flake.Failed {
+		if s.failures++; s.failures > maxPastedFailures {
+			output = ""
+		}
+	}
+	s.Tally.Run(run, output)
 }
 
 // CleanLine returns a line of a log without colours, timestamps, job prefixes and quote marks.

@@ -10,14 +10,17 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// sniffBytes is how much of the start decides the encoding.
-const sniffBytes = 512
+const (
+	// sniffBytes is how much of the start decides the encoding.
+	sniffBytes  = 512
+	bufferBytes = 32 << 10
+)
 
 // NewReader returns r as UTF-8 with no byte-order mark and "\n" for every line
 // ending. It knows UTF-16 of either byte order, with or without a mark. Bytes
 // that are not UTF-8 pass through; Repair mends them.
 func NewReader(r io.Reader) io.Reader {
-	buffered := bufio.NewReaderSize(r, sniffBytes)
+	buffered := bufio.NewReaderSize(r, bufferBytes)
 	head, err := buffered.Peek(sniffBytes)
 	r = buffered
 	if err != nil {
@@ -29,7 +32,7 @@ func NewReader(r io.Reader) io.Reader {
 	} else if bytes.HasPrefix(head, []byte("\uFEFF")) {
 		_, _ = io.CopyN(io.Discard, r, int64(len("\uFEFF"))) // Already in memory.
 	}
-	return &newlines{r: r}
+	return transform.NewReader(r, newlines{})
 }
 
 // Decode returns data as NewReader would, repaired to valid UTF-8.
@@ -69,30 +72,25 @@ type failing struct{ err error }
 func (f failing) Read([]byte) (int, error) { return 0, f.err }
 
 // newlines turns "\r\n", "\r\r\n" (a terminal on Windows) and a lone "\r" into "\n".
-type newlines struct {
-	r       io.Reader
-	afterCR bool
-}
+type newlines struct{ transform.NopResetter }
 
-func (n *newlines) Read(p []byte) (int, error) {
+func (newlines) Transform(dst, src []byte, atEOF bool) (written, read int, err error) {
 	for {
-		size, err := n.r.Read(p)
-		if !n.afterCR && bytes.IndexByte(p[:size], '\r') < 0 {
-			return size, err
+		plain, _, found := bytes.Cut(src[read:], []byte("\r"))
+		n := copy(dst[written:], plain)
+		written, read = written+n, read+n
+		switch rest := src[read:]; {
+		case n < len(plain) || found && written == len(dst):
+			return written, read, transform.ErrShortDst
+		case !found:
+			return written, read, nil
+		case !atEOF && len(rest) < len("\r\r\n"):
+			return written, read, transform.ErrShortSrc
+		case bytes.HasPrefix(rest, []byte("\r\n")), bytes.HasPrefix(rest, []byte("\r\r\n")):
+		default:
+			dst[written] = '\n'
+			written++
 		}
-		out := p[:0]
-		for _, c := range p[:size] {
-			switch {
-			case n.afterCR && (c == '\r' || c == '\n'):
-			case c == '\r':
-				out = append(out, '\n')
-			default:
-				out = append(out, c)
-			}
-			n.afterCR = c == '\r'
-		}
-		if len(out) > 0 || size == 0 || err != nil {
-			return len(out), err
-		}
+		read++
 	}
 }

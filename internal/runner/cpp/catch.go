@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/bazel"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -115,8 +116,8 @@ func catchCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	if spec.Scratch != "" {
 		flags = append(flags, "--durations", "yes")
 	}
-	if c, ok := viaBazel(p, spec, flags); ok {
-		return c, nil
+	if usesBazel(p, spec.Test) {
+		return bazel.Start(p, spec, flags)
 	}
 	c, ok := direct(p, spec)
 	if t := spec.Test; !ok && (t.Wrapper == ctestName || len(c.Args) > 0) {

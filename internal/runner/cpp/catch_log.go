@@ -50,15 +50,16 @@ type catchCase struct {
 // catchReader reads the console reporter. A case is printed once for each of
 // its sections, so all wait for the summary. Passes show only with `-d yes`.
 type catchReader struct {
-	sink    kit.Sink
-	seed    flake.Seed
-	binary  string
-	part    catchPart
-	title   []string
-	current *catchCase
-	cases   []*catchCase
-	byName  map[string]*catchCase
-	blocks  int
+	sink     kit.Sink
+	seed     flake.Seed
+	binary   string
+	part     catchPart
+	title    []string
+	current  *catchCase
+	cases    []*catchCase
+	byName   map[string]*catchCase
+	sections map[string]bool
+	blocks   int
 }
 
 func (r *catchReader) Line(line string) bool {
@@ -95,17 +96,32 @@ func (r *catchReader) frame(line string) bool {
 			r.binary = m[1]
 		}
 	case strings.HasPrefix(line, "All tests passed ("), strings.HasPrefix(line, "test cases: "):
+		if strings.Contains(line, " failed as expected") && strings.Count(line, " failed") == 1 {
+			r.excuse()
+		}
 		r.end(true)
 	case line == "No tests ran", strings.HasPrefix(line, "No test cases matched"):
 		r.sink.Problem(ranNoTests)
 	case strings.Contains(line, " s: ") && catchDuration().MatchString(line):
 		m := catchDuration().FindStringSubmatch(line)
-		r.named(m[2]).run.Seconds, _ = strconv.ParseFloat(m[1], 64) // The pattern admits only numbers.
+		// Sections are timed too. Only a failure's title, or the indentation of "Given:", tells them from cases.
+		if !strings.HasPrefix(m[2], " ") && !r.sections[m[2]] {
+			r.named(m[2]).run.Seconds, _ = strconv.ParseFloat(m[1], 64) // The pattern admits only numbers.
+		}
 	default:
 		return false
 	}
 	r.part = outside
 	return true
+}
+
+// excuse is for a run whose only failures were in cases tagged [!mayfail] or [!shouldfail].
+func (r *catchReader) excuse() {
+	for _, c := range r.cases {
+		if c.run.Outcome == flake.Failed {
+			c.run.Outcome, c.run.Reason = flake.Skipped, "it failed, as its tags allow"
+		}
+	}
 }
 
 func (r *catchReader) named(name string) *catchCase {
@@ -134,6 +150,10 @@ func (r *catchReader) begin(line string) {
 	}
 	// A long name wraps, and sections are indented below it.
 	name := strings.TrimSpace(r.title[0])
+	r.sections = map[string]bool{}
+	for _, more := range r.title[1:] {
+		r.sections[strings.TrimSpace(more)] = true
+	}
 	for _, more := range r.title[1:] {
 		wrapped := !strings.HasPrefix(more, " ") || strings.HasPrefix(name, "Scenario: ") && !strings.Contains(more, ": ")
 		if !wrapped {

@@ -143,7 +143,10 @@ func (r *ctestReader) settle() {
 }
 
 func (r *ctestReader) report(entry flake.Run) {
-	name, output := entry.Test.Name, r.output.String()+r.line
+	name, output := entry.Test.Name, r.output.String()
+	if !strings.HasPrefix(r.line, "***Failed") {
+		output += r.line
+	}
 	if entry.Outcome != flake.Passed && len(r.seen) < maxRemembered {
 		if r.seen == nil {
 			r.seen = map[string]bool{}

@@ -2,12 +2,12 @@ package cpp
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/bazel"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -134,8 +134,8 @@ func gtestCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 		flags = append(flags, strings.TrimSuffix("--gtest_"+s[0]+"="+s[1], "="))
 	}
 	t := spec.Test
-	if c, ok := viaBazel(p, spec, flags); ok {
-		return c, nil
+	if usesBazel(p, spec.Test) {
+		return bazel.Start(p, spec, flags)
 	}
 	if c, ok := direct(p, spec); ok && (t.Wrapper != ctestName || len(c.Before) == 0) {
 		c.Add(flags...)
@@ -154,33 +154,11 @@ func gtestCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	return c, nil
 }
 
-// viaBazel is for a test whose log named a target, or whose project has only Bazel to build it.
-func viaBazel(p kit.Project, spec kit.Spec, flags []string) (kit.Command, bool) {
-	t := spec.Test
-	label := t.Target
-	if t.Wrapper != "bazel" || label == "" {
-		rules, ok := p.Nearest(t.File, "BUILD.bazel", "BUILD")
-		if _, cmake := p.Nearest(t.File, cmakeLists); !ok || cmake || len(p.Settings(t.File).Command) > 0 {
-			return kit.Command{}, false
-		}
-		label = "//" + strings.TrimSuffix(path.Dir(rules), ".") + ":all"
-	}
-	c := p.Launch(t.File, ".", "bazel", "test")
-	output := "errors"
-	if spec.Scratch != "" {
-		output = "all"
-	}
-	c.Add(label, "--nocache_test_results", "--test_output="+output)
-	for _, flag := range flags {
-		c.Add("--test_arg=" + flag)
-	}
-	for _, variable := range kit.SeedEnv(spec.Seed) {
-		c.Add("--test_env=" + variable)
-	}
-	if c.Repeats = spec.Repeat > 1; c.Repeats {
-		c.Add("--runs_per_test=" + strconv.Itoa(spec.Repeat))
-	}
-	return c, true
+// usesBazel is true for a test whose log said so, or whose project has only Bazel to build it.
+func usesBazel(p kit.Project, t flake.Test) bool {
+	_, rules := p.Nearest(t.File, "BUILD.bazel", "BUILD")
+	_, cmake := p.Nearest(t.File, cmakeLists)
+	return t.Wrapper == bazel.Name || rules && !cmake && len(p.Settings(t.File).Command) == 0
 }
 
 // instanceGuard limits a statement to one value of a parametrised test.

@@ -29,7 +29,7 @@ var (
 
 var ginkgoLog = kit.LogFormat{
 	Literals: []string{
-		"Running Suite: ", "Random Seed: ", " seconds]", "[FAILED] ", "[PANICKED", "[TIMEDOUT] ", "[FAIL] ", "[Fail] ", "[Panic!] ", "[It] ",
+		"Running Suite: ", "Random Seed: ", " seconds]", "• Failure", "[FAILED] ", "[PANICKED", "[TIMEDOUT] ", "[FAIL] ", "[Fail] ", "[Panic!] ", "[It] ",
 	},
 	ReportSeed: func(c junit.Case) flake.Seed {
 		return ginkgoSeed(c.Properties["RandomSeed"], c.Properties["RandomizeAllSpecs"] == "true")
@@ -37,52 +37,12 @@ var ginkgoLog = kit.LogFormat{
 	New: func(sink kit.Sink) kit.LogReader { return &specReader{sink: sink} },
 }
 
-func ginkgoSeed(value string, all bool) flake.Seed {
-	if all {
-		return flake.Seed{Value: value, By: randomizeAll}
-	}
-	return flake.Seed{Value: value}
-}
-
-// newSpec reads a spec's text, in which Ginkgo marks the node that failed. It
-// drops closing tags, since a log does not show whether they are text or labels.
-func newSpec(text string) flake.Test {
-	text = strings.TrimSpace(text)
-	test := flake.Test{Runner: ginkgoName}
-	if at := specNode().FindStringIndex(text); at != nil {
-		before, after := text[:at[0]], text[at[1]:]
-		if before != "" && strings.Contains(text[at[0]:at[1]], "[It]") {
-			test.Suite, text = []string{before}, after
-		} else {
-			text = strings.TrimSpace(before + " " + after)
-		}
-	}
-	test.Name = withoutLabels(text)
-	return test
-}
-
-func withoutLabels(text string) string {
-	if !strings.HasSuffix(text, "]") {
-		return text
-	}
-	return cmp.Or(specLabels().ReplaceAllString(text, ""), text)
-}
-
-func specID(t flake.Test) string { return strings.Join(levels(t), " ") }
-
-func parseSpec(name string) (flake.Test, bool) {
-	return newSpec(name), strings.Contains(name, "[It] ")
-}
-
-func specFromCase(c junit.Case) (flake.Test, bool) {
-	_, signed := c.Properties["SuiteSucceeded"]
-	return newSpec(c.Name), signed || strings.HasPrefix(c.Name, "[It] ")
-}
-
 // specBlock is what Ginkgo prints between two rules.
 type specBlock struct {
 	run    flake.Run
 	output flake.Excerpt
+	// titled is true once the lines that name the spec are over.
+	titled bool
 }
 
 // specReader reads Ginkgo 2, and the failures of Ginkgo 1. Passes show only with -v.
@@ -146,10 +106,10 @@ func (r *specReader) inBlock(line string) {
 		run.Seconds = seconds(result[4])
 	case strings.Contains(line, ".go:") && specPlace().MatchString(line):
 		r.heading(line)
-	case failure && strings.HasPrefix(line[strings.IndexByte(line, ' '):], " in ["):
-		// The timeline only points to the failure.
 	default:
-		if failure {
+		r.block.titled = r.block.titled || line == "" && run.Test.Name != ""
+		// The timeline's "[FAILED] in [It]" is also printed for an attempt that is retried.
+		if failure && !strings.Contains(line, "] in [") {
 			run.Outcome = cmp.Or(run.Outcome, flake.Failed)
 		}
 		r.block.output.Add(line)
@@ -160,7 +120,11 @@ func (r *specReader) inBlock(line string) {
 func (r *specReader) heading(place string) {
 	test := &r.block.run.Test
 	marked := specNode().MatchString(r.previous)
-	if r.v1 || r.previous == "" || specPlace().MatchString(r.previous) || test.Name != "" && (!marked || len(test.Suite) > 0) ||
+	if r.v1 {
+		r.nestedHeading()
+		return
+	}
+	if r.previous == "" || specPlace().MatchString(r.previous) || test.Name != "" && (!marked || len(test.Suite) > 0) ||
 		strings.Contains(r.previous, "Suite]") {
 		return
 	}
@@ -169,6 +133,21 @@ func (r *specReader) heading(place string) {
 		test.File = specPlace().FindStringSubmatch(place)[1]
 		r.block.output.Reset()
 	}
+}
+
+// nestedHeading reads Ginkgo 1, which gives each container a line, and puts the node's mark last.
+func (r *specReader) nestedHeading() {
+	b, test := r.block, &r.block.run.Test
+	if b.titled || r.previous == "" || strings.Contains(r.previous, "Suite]") {
+		return
+	}
+	if test.Name != "" {
+		test.Suite = []string{specID(*test)}
+	}
+	title := strings.TrimSpace(specNode().ReplaceAllString(r.previous+" ", ""))
+	b.titled = strings.HasSuffix(r.previous, "[It]")
+	test.Runner, test.Name = ginkgoName, title
+	b.output.Reset()
 }
 
 func specOutcome(word string) flake.Outcome {
@@ -206,7 +185,7 @@ func (r *specReader) summary(line string) bool {
 		return true
 	}
 	test := newSpec(m[1])
-	if slices.ContainsFunc(r.failures, func(b *specBlock) bool { return specID(b.run.Test) == specID(test) }) {
+	if slices.ContainsFunc(r.failures, func(b *specBlock) bool { return withoutLabels(specID(b.run.Test)) == specID(test) }) {
 		return true
 	}
 	if i := slices.IndexFunc(r.failures, func(b *specBlock) bool { return b.run.Test.Name == "" }); i >= 0 {
@@ -220,7 +199,7 @@ func (r *specReader) summary(line string) bool {
 }
 
 func (r *specReader) report(b *specBlock) {
-	b.run.Seed = r.seed
+	b.run.Seed, b.run.Test.Name = r.seed, withoutLabels(b.run.Test.Name)
 	r.sink.Run(b.run, b.output.String())
 }
 

@@ -25,7 +25,7 @@ func TestCleanLineTakesPrefixesAndKeepsIndentation(t *testing.T) {
 		}
 	}
 	for _, line := range []string{
-		">       assert a == b", "> Task :test FAILED", ">>> 1", "[gw0] PASSED a.py::t", "[  FAILED  ] A.B", "  12 | code", "1) a spec", "test_a[10m] ok",
+		">       assert a == b", "> Task :test FAILED", "[gw0] PASSED a.py::t", "[  FAILED  ] A.B", "  12 | code", "1) a spec", "test_a[10m] ok",
 		"Error:      \tNot equal", "Error: no", "0.001 s: case", "FAIL\texample.org/a\t0.1s",
 	} {
 		if got := CleanLine(line); got != line {

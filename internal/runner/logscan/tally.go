@@ -127,7 +127,7 @@ func (t *Tally) Problem(text string) {
 
 // seedSetting wants no space before "=", which would be a constant in quoted source.
 var seedSetting = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:^|[^\w.-])([A-Z0-9_]*SEED[A-Z0-9_]*)(=|: +)["']?(-?\d+|(?:0[xX])?[0-9a-fA-F]*\d[0-9a-fA-F]*)(?:$|[^\w.]|\.(?:\D|$))`)
+	return regexp.MustCompile(`(?:^|[^\w.-])([A-Z0-9_]*SEED[A-Z0-9_]*)(=|: +)["']?(-?\d+|0[xX][0-9a-fA-F]+|[0-9a-fA-F]*\d[0-9a-fA-F]*)(?:$|[^\w.]|\.(?:\D|$))`)
 })
 
 // learnSeed finds a project's seed variable in a failed test's output. One for

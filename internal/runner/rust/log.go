@@ -1,8 +1,6 @@
 package rust
 
 import (
-	"cmp"
-	"strconv"
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
@@ -16,13 +14,13 @@ var (
 	binaryLine  = kit.Lazy(`^Running (?:.* \()?\S*deps[/\\](\w+)-[0-9a-f]+(?:\.exe)?\)?$`)
 	runningLine = kit.Lazy(`^running \d+ tests?(?: \(shuffle seed: (\d+)\))?$`)
 	threadLine  = kit.Lazy(`^thread '([\w:]+)' (?:\(\d+\) )?(?:panicked at|has overflowed)`)
-	nextestLine = kit.Lazy(`^(?:TRY (\d+) )?(PASS|FAIL|LEAK|LEAK-FAIL|SKIP|TIMEOUT|TMT|ABORT|SIG[A-Z]+|SEGV|FLAKY \d+/\d+) \[ *(?:([\d.]+)s)?\] (?:[(\[][ \d/─-]*[)\]] )*(\S+) +(\S+)$`)
 )
 
 var logFormat = kit.LogFormat{
 	Literals: []string{
 		"/deps/", `\deps\`, "Doc-tests ", "running ", " ... ok", " ... FAILED", " ... ignored", " stdout ----", "thread '", "test result: ",
-		"error: could not compile", "PASS [", "FAIL [", "LEAK [", "SKIP [", "TIMEOUT [", "TMT [", "ABORT [", "SEGV [", "SIGABRT [", "SIGKILL [", "FLAKY ",
+		"error: could not compile", "PASS [", "FAIL [", "LEAK [", "SKIP [", "TIMEOUT [", "ABORT [", "SEGV [", "ABRT [", "KILL [",
+		"  TRY ", "FLAKY ", "Nextest run ID",
 	},
 	New: func(sink kit.Sink) kit.LogReader { return &reader{sink: sink} },
 }
@@ -177,41 +175,6 @@ func (r *reader) failure(test flake.Test) *failure {
 		r.failed = append(r.failed, f)
 	}
 	return f
-}
-
-// nextestStatus reads "FAIL [ 0.1s] binary path". The summary repeats the failures.
-func (r *reader) nextestStatus(line string) bool {
-	if r.nextest && strings.HasPrefix(line, "Summary [") {
-		r.current, r.recapping, r.open = nil, true, false
-		return true
-	}
-	if !strings.Contains(line, " [") || !nextestLine().MatchString(line) {
-		return false
-	}
-	m := nextestLine().FindStringSubmatch(line)
-	run := flake.Run{Test: newTest(m[4], m[5]), Outcome: flake.Passed}
-	run.Seconds, _ = strconv.ParseFloat(m[3], 64) // A skip has none.
-	r.nextest, r.current, r.open = true, nil, !r.recapping
-	switch status := m[2]; {
-	case strings.HasPrefix(status, "FLAKY") && r.recapping:
-	case strings.HasPrefix(status, "FLAKY"):
-		run.Flaky = true
-		r.sink.Run(run, "")
-	case status == "SKIP":
-		run.Outcome = flake.Skipped
-		r.sink.Run(run, "")
-	case status == "PASS" || status == "LEAK":
-		if earlier := r.find(run.Test); earlier != nil && m[1] != "" {
-			earlier.run.Outcome, earlier.run.Flaky = flake.Passed, true
-		} else {
-			r.sink.Run(run, "")
-		}
-	default:
-		r.current = r.failure(run.Test)
-		r.current.run.Seconds = run.Seconds
-		r.current.output.Add(cmp.Or(map[string]string{"TIMEOUT": "timed out", "TMT": "timed out", "SEGV": "SIGSEGV", "ABORT": "crashed", "FAIL": " "}[status], status))
-	}
-	return true
 }
 
 func (r *reader) release() {

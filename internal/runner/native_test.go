@@ -1,0 +1,243 @@
+package runner_test
+
+import (
+	"bytes"
+	"fmt"
+	"go/format"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+	"github.com/flaketender/flaketender/internal/testenv"
+)
+
+const nativeProject = "testdata/native"
+
+// nativeNames are tests of Go, C++ and Rust as people type them, each with a seed to replay and pin.
+var nativeNames = []struct{ name, runner, seedBy string }{
+	{"TestAdd", "", "CART_SEED"},
+	{"TestAddMany", "", ""},
+	{"example.org/svc/cart.TestAddMany", "", "shuffle"},
+	{"TestTotal/one item (1+1)", "", "CART_SEED"},
+	{"TestTotal/skipped", "", ""},
+	{"TestTotal/removed", "", ""},
+	{"TestTotal", "", ""},
+	{"TestTable/second_row", "", "CART_SEED"},
+	{"TestTable/made_up", "", ""},
+	{"TestShuffle", "", "CART_SEED"},
+	{"TestLogsSeed", "", ""},
+	{"TestBlank", "", ""},
+	{"TestOpens", "", "shuffle"},
+	{"Grove [It] grows [Slow]", "", "randomize-all"},
+	{"Grove rests", "ginkgo", "GROVE_SEED"},
+	{"in May", "ginkgo", ""},
+	{"Fires", "gtest", ""},
+	{"Kiln.Fires", "", ""},
+	{"Kiln_Door.Opens", "gtest", "KILN_SEED"},
+	{"Hot/Glaze.Sets/1", "", ""},
+	{"Glaze.Sets", "gtest", ""},
+	{"Pot/0.Holds", "", ""},
+	{"Rolls *two*, or three", "", ""},
+	{"Scenario: A cup", "catch2", ""},
+	{"Hidden", "catch2", ""},
+	{"smoke", "ctest", "SMOKE_SEED"},
+	{"slow", "ctest", ""},
+	{"hand::tests::deals", "", "DECK_SEED"},
+	{"rests", "cargo", "shuffle"},
+	{"card-deck::table folds", "", ""},
+}
+
+var nativeNote = kit.Note{IssueURL: "https://example.org/7"}
+
+func nativeTree(t testing.TB) kit.MapTree {
+	t.Helper()
+	tree := kit.MapTree{}
+	names, err := kit.DirTree(nativeProject).Files()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range names {
+		data, err := os.ReadFile(filepath.Join(nativeProject, name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		tree[name] = string(data)
+	}
+	return tree
+}
+
+// nativeRemedies tries both remedies, and checks that lifting each restores every byte.
+func nativeRemedies(t *testing.T, tree kit.MapTree, test flake.Test, seed flake.Seed, see func(flake.Remedy, []kit.Change, error)) {
+	t.Helper()
+	p := kit.Project{Tree: tree}
+	for _, remedy := range []flake.Remedy{flake.Quarantine, flake.Pin} {
+		changes, err := runner.Quarantine(p, test, runner.ModeSkip, nativeNote)
+		if remedy == flake.Pin {
+			changes, err = runner.Pin(p, test, seed, nativeNote)
+		}
+		if see(remedy, changes, err); err != nil {
+			continue
+		}
+		undo, err := runner.Lift(kit.Project{Tree: kit.Overlay(tree, changes)}, test, remedy)
+		if err != nil || len(undo) != 1 || string(undo[0].Content) != tree[undo[0].Path] {
+			t.Errorf("lifting the %s of %s from\n%s\ngave %s, %v", remedy, test.ID, changes[0].Content, undo, err)
+		}
+	}
+}
+
+func writeNewLines(out *strings.Builder, tree kit.MapTree, changes []kit.Change) {
+	for _, change := range changes {
+		for i, line := range strings.Split(string(change.Content), "\n") {
+			if !slices.Contains(strings.Split(tree[change.Path], "\n"), line) && !strings.Contains(line, " flaketender:") {
+				fmt.Fprintf(out, "    %s:%d %s\n", filepath.Base(change.Path), i+1, line)
+			}
+		}
+	}
+}
+
+func TestNativeRunners(t *testing.T) {
+	tree := nativeTree(t)
+	p := kit.Project{Tree: tree}
+	var out strings.Builder
+	for _, typed := range nativeNames {
+		test, err := runner.Find(p, typed.name, typed.runner)
+		if err != nil {
+			fmt.Fprintf(&out, "%s: %v\n\n", typed.name, err)
+			continue
+		}
+		if again, err := runner.Find(p, test.ID, ""); err != nil || again.ID != test.ID {
+			t.Errorf("the id %s leads to %s, %v", test.ID, again.ID, err)
+		}
+		seed := flake.Seed{Value: "42", By: typed.seedBy}
+		repro := runner.Reproduce(p, test, runner.Failing{Seeds: []flake.Seed{seed}})
+		fmt.Fprintf(&out, "%s: %s %s at %s:%d\n  replay: %s\n", typed.name, test.Runner, test.ID, test.File, test.Line, strings.Join(repro.Replay, ""))
+		fmt.Fprintf(&out, "  alone: %s\n", nativeLine(t, p, kit.Spec{Test: test, Scope: flake.Alone}))
+		nativeRemedies(t, tree, test, seed, func(remedy flake.Remedy, changes []kit.Change, err error) {
+			fmt.Fprintln(&out, strings.TrimSuffix(fmt.Sprintf("  %s: %v", remedy, err), " <nil>"))
+			writeNewLines(&out, tree, changes)
+		})
+		if theirs, err := runner.Lift(p, test, flake.Quarantine); err == nil {
+			fmt.Fprintln(&out, "  a person's skip can be lifted")
+			writeNewLines(&out, tree, theirs)
+		}
+		out.WriteString("\n")
+	}
+	testenv.Golden(t, "testdata/native.want", out.String())
+}
+
+func nativeLine(t *testing.T, p kit.Project, spec kit.Spec) string {
+	t.Helper()
+	c, err := runner.Command(p, spec)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.Join(c.Args, " ")
+}
+
+func TestNativeEditsKeepCRLF(t *testing.T) {
+	tree := nativeTree(t)
+	for name, text := range tree {
+		tree[name] = strings.ReplaceAll(text, "\n", "\r\n")
+	}
+	for _, typed := range nativeNames {
+		test, _ := runner.Find(kit.Project{Tree: tree}, typed.name, typed.runner)
+		nativeRemedies(t, tree, test, flake.Seed{Value: "42", By: typed.seedBy}, func(_ flake.Remedy, changes []kit.Change, _ error) {
+			for _, change := range changes {
+				if bytes.Count(change.Content, []byte("\n")) != bytes.Count(change.Content, []byte("\r\n")) {
+					t.Errorf("%s: mixed line ends in %q", typed.name, change.Content)
+				}
+			}
+		})
+	}
+}
+
+func TestEditedGoSkipsOnlyWhatWasAsked(t *testing.T) {
+	tree := nativeTree(t)
+	apply := func(changes []kit.Change, err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+		tree[changes[0].Path] = string(changes[0].Content)
+	}
+	p, seed := kit.Project{Tree: tree}, flake.Seed{Value: "42", By: "CART_SEED"}
+	for _, name := range []string{"TestAdd", "TestTable/second_row"} {
+		apply(runner.Quarantine(p, runner.Parse(name, ""), runner.ModeSkip, nativeNote))
+	}
+	for _, name := range []string{"TestShuffle", "TestLogsSeed", "TestTable/first_row"} {
+		apply(runner.Pin(p, runner.Parse(name, ""), seed, nativeNote))
+	}
+	edited := tree["svc/cart/cart_test.go"]
+	if formatted, err := format.Source([]byte(edited)); err != nil || string(formatted) != edited {
+		t.Errorf("gofmt would change it (%v):\n%s", err, edited)
+	}
+	cmd := exec.CommandContext(t.Context(), "go", "test", "-v", "cart_test.go")
+	cmd.Dir = t.TempDir()
+	if err := os.WriteFile(filepath.Join(cmd.Dir, "cart_test.go"), []byte(edited), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	output, err := cmd.CombinedOutput()
+	var skipped []string
+	runner.ReadText(string(output), func(run flake.Run) {
+		if run.Outcome != flake.Passed {
+			skipped = append(skipped, run.Test.ID)
+		}
+	})
+	// The first value that seed 42 gives, once from each pinned test.
+	const pinned = "3440579354231278675"
+	if err != nil || !slices.Equal(skipped, []string{"TestAdd", "TestTotal/skipped", "TestTable/second_row"}) || strings.Count(string(output), pinned) != 2 {
+		t.Errorf("%v, %q:\n%s", err, skipped, output)
+	}
+}
+
+func TestNativeSuitesAndFolders(t *testing.T) {
+	p := kit.Project{Tree: nativeTree(t)}
+	for name, want := range map[string]string{
+		"TestOpens":          "go test ./till -tags=integration -run ^(TestTill|TestAddMany|TestTill)$ -count=1",
+		"Grove grows":        `go test ./grove -count=1 -ginkgo.focus= (Grove grows|Grove rests|Grove yields in May|Grove grows)( ?\[.*\])?$`,
+		"Kiln.Fires":         "build/tests/kiln_test --gtest_filter=Oven.Fires:Kiln.Fires:Kiln_Door.Opens:*/Glaze.Sets/*:Pot/*.Holds:Kiln.Fires",
+		"Scenario: A cup":    `build/tests/dice_test Rolls \*two\*\, or three,Scenario: A cup,Scenario: A cup`,
+		"smoke":              "ctest --test-dir build -R ^kiln$|^dice$|^smoke$|^slow$|^smoke$ --no-tests=error --output-on-failure",
+		"hand::tests::deals": "cargo test --lib -- --exact hand::tests::deals hand::tests::rests hand::tests::deals --test-threads=1",
+	} {
+		test, err := runner.Find(p, name, "")
+		others, listErr := runner.List(p, test)
+		if err != nil || listErr != nil {
+			t.Fatal(name, err, listErr)
+		}
+		if got := nativeLine(t, p, kit.Spec{Test: test, Scope: flake.Suite, With: others}); got != want {
+			t.Errorf("%s: got %s", name, got)
+		}
+	}
+	if uses, err := runner.Detect(p); err != nil || fmt.Sprint(uses) != "[{go svc} {cargo deck} {ctest kiln}]" {
+		t.Errorf("detected %v, %v", uses, err)
+	}
+}
+
+func FuzzNativeEdits(f *testing.F) {
+	tree := nativeTree(f)
+	files := slices.Sorted(maps.Keys(tree))
+	tests := make([]flake.Test, len(nativeNames))
+	for i, typed := range nativeNames {
+		tests[i], _ = runner.Find(kit.Project{Tree: tree}, typed.name, typed.runner)
+		if file := slices.Index(files, tests[i].File); file >= 0 {
+			f.Add(uint(i), uint(file), tree[tests[i].File])
+		}
+	}
+	f.Fuzz(func(t *testing.T, pick, file uint, content string) {
+		changed := maps.Clone(tree)
+		changed[files[file%uint(len(files))]] = content
+		pick %= uint(len(tests))
+		p := kit.Project{Tree: changed}
+		_, _ = runner.List(p, tests[pick])
+		_ = runner.Reproduce(p, tests[pick], runner.Failing{})
+		nativeRemedies(t, changed, tests[pick], flake.Seed{Value: "42", By: nativeNames[pick].seedBy}, func(flake.Remedy, []kit.Change, error) {})
+	})
+}

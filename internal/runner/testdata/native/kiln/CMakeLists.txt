@@ -1,0 +1,3 @@
+project(kiln)
+enable_testing()
+add_subdirectory(tests)

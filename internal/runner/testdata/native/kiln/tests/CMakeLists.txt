@@ -1,0 +1,8 @@
+add_executable(kiln_test kiln_test.cc)
+add_test(NAME kiln COMMAND kiln_test)
+add_executable(dice_test dice_test.cpp)
+add_test(NAME dice COMMAND dice_test)
+# add_test(NAME smoke COMMAND old)
+add_test(smoke sh smoke.sh)
+add_test(NAME slow COMMAND sh slow.sh)
+set_tests_properties(slow PROPERTIES DISABLED TRUE)
