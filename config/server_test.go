@@ -121,6 +121,24 @@ func TestPrivateKeyInEveryForm(t *testing.T) {
 	}
 }
 
+func FuzzServerSetting(f *testing.F) {
+	for _, seed := range []string{"1", "-----BEGIN X-----\\nAAAA-----END X-----", "https://[::1]:80/", "1h", "a,@b"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, value string) {
+		if origin, err := ParseOrigin(value); err == nil {
+			if again, err := ParseOrigin(origin); again != origin {
+				t.Errorf("%q gives %q, which gives %q, %v", value, origin, again, err)
+			}
+		}
+		if key, err := privateKey(value); err == nil {
+			if block, _ := pem.Decode(key); block == nil {
+				t.Errorf("%q gives a key that is not PEM", value)
+			}
+		}
+	})
+}
+
 func TestSavedCredentials(t *testing.T) {
 	dir := t.TempDir()
 	path := filepath.Join(dir, "app.json")
