@@ -19,6 +19,8 @@ type example struct {
 	*node
 	// parts holds the descriptions that RSpec joins with spaces, the example's own last.
 	parts []string
+	// modules is what most likely qualifies a described class: the modules around it.
+	modules string
 	// position is RSpec's id for it within the file, such as "[1:2]", or "" if that cannot be counted.
 	position string
 	// under starts the position of every example that it makes.
@@ -68,9 +70,9 @@ func (f file) examples() []example {
 // describe builds an example's description as RSpec does, with no space between a class and "#method".
 func (f file) describe(n *node) example {
 	e := example{node: n}
-	afterConstant, inModule := false, false
+	afterConstant := false
 	add := func(title string, isConstant bool) {
-		if isConstant && inModule {
+		if isConstant && e.modules != "" {
 			title = script.Wild + title
 		}
 		if last := len(e.parts) - 1; afterConstant && (strings.HasPrefix(title, "#") || strings.HasPrefix(title, ".") || strings.HasPrefix(title, "::")) {
@@ -89,7 +91,7 @@ func (f file) describe(n *node) example {
 		case a == n:
 			e.parts = append(e.parts, title)
 		case a.keyword == "module":
-			inModule = true
+			e.modules += title + "::"
 		case !a.isGroup():
 			e.parts, e.many = append(e.parts, script.Wild), true
 		default:
@@ -152,10 +154,14 @@ func (f file) matching(t flake.Test) []example {
 // test names an example, keeping what a log said where the source cannot.
 func (f file) test(e example, t flake.Test) flake.Test {
 	hit := flake.Test{Runner: rspecName, Line: f.Line(e.span.From), Suite: t.Suite, Name: t.Name, Params: t.Params}
+	known := t.Name != "" && script.Fits(strings.Join(e.parts, " "), description(t))
+	if class, ok := strings.CutPrefix(e.parts[0], script.Wild); ok && !known && e.modules != "" && constant().MatchString(class) {
+		e.parts = append([]string{e.modules + class}, e.parts[1:]...)
+	}
 	switch last := len(e.parts) - 1; {
 	case e.fixed():
 		hit.Suite, hit.Name = e.parts[:last], e.parts[last]
-	case t.Name == "" || !script.Fits(strings.Join(e.parts, " "), description(t)) && !e.many:
+	case t.Name == "" || !known && !e.many:
 		hit.Suite, hit.Name = nil, byPlace+f.Path+":"+strconv.Itoa(hit.Line)
 	}
 	return hit

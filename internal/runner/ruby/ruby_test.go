@@ -172,6 +172,10 @@ func TestRSpecEdits(t *testing.T) {
 		{Name: "over two lines", Test: "Cart#total adds", Want: ":slow, skip: " + why + " do"},
 		{Name: "by line", Test: "spec/cart_spec.rb:18", Want: "empty\" do\n        it \"adds\", skip: " + why + " do"},
 		{Name: "by position", Test: "spec/cart_spec.rb[1:1:3]", Want: `it("is (1+1)", skip: ` + why + ") { 2 }"},
+		{
+			Name: "in a module", Test: "rolls", Want: `it("rolls", skip: `,
+			Files: kit.MapTree{"spec/die_spec.rb": "module Game\n  RSpec.describe Die do\n    it(\"rolls\") {}\n  end\nend\n"},
+		},
 		{Name: "namesakes", Test: "adds", Refused: "fits 2 tests"},
 		{Name: "loop", Test: "Cart when empty takes 2", Refused: "generated"},
 		{Name: "shared", Test: "spec/cart_spec.rb # Cart when empty behaves like a list sorts", Refused: "shared"},
