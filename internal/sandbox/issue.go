@@ -52,7 +52,8 @@ func (r *Repo) OpenIssue(by, title, body string, labels ...string) *Issue {
 
 func (r *Repo) newIssue(by, title, body string) *Issue {
 	now := r.s.now()
-	i := &Issue{ID: r.s.nextID(), Number: len(r.issues) + 1, Repo: r, s: r.s, title: title, body: body, author: by, created: now, updated: now}
+	r.lastNumber++
+	i := &Issue{ID: r.s.nextID(), Number: r.lastNumber, Repo: r, s: r.s, title: title, body: body, author: by, created: now, updated: now}
 	r.issues = append(r.issues, i)
 	return i
 }
@@ -224,3 +225,9 @@ func (i *Issue) Transfer(by string, to *Repo) *Issue {
 }
 
 func (i *Issue) present() bool { return !i.deleted && i.movedTo == nil }
+
+// SkipTo makes a higher number that of the next issue or pull request.
+func (r *Repo) SkipTo(number int) {
+	defer r.s.lock()()
+	r.lastNumber = max(r.lastNumber, number-1)
+}

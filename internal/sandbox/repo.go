@@ -31,13 +31,14 @@ type Repo struct {
 	installation *Installation
 	rendered     json.RawMessage // dropped when a field above changes
 
-	roles    map[string]string
-	labels   []*label
-	issues   []*Issue // by number, from 1
-	comments map[int64]*Comment
-	git      *gitstore.Store // shared with forks
-	branches map[string]*gitstore.Commit
-	runs     []*Run
+	roles      map[string]string
+	labels     []*label
+	issues     []*Issue // by number, from 1
+	lastNumber int
+	comments   map[int64]*Comment
+	git        *gitstore.Store // shared with forks
+	branches   map[string]*gitstore.Commit
+	runs       []*Run
 }
 
 // RepoOptions describe a new repository.

@@ -14,10 +14,11 @@ func (r *Repo) Issue(number int) *Issue {
 }
 
 func (r *Repo) issue(number int) *Issue {
-	if number < 1 || number > len(r.issues) {
+	at, found := slices.BinarySearchFunc(r.issues, number, func(i *Issue, number int) int { return i.Number - number })
+	if !found {
 		return nil
 	}
-	return r.issues[number-1]
+	return r.issues[at]
 }
 
 // Issues lists the issues, open and closed, oldest first.

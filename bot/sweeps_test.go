@@ -1,0 +1,134 @@
+package bot_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/flaketender/flaketender/config"
+	"github.com/flaketender/flaketender/internal/sandbox"
+	"github.com/flaketender/flaketender/internal/sweep"
+)
+
+func TestTheScheduleSweepsOpenIssuesTogetherWithinTheBudget(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, scene{sweeps: true, config: "sweep:\n  schedule: '0 12 * * *'\n  minutes_per_day: 20\n"})
+	w.reportDiscount()
+	w.open(triager, "test_total is flaky", "It passes on a re-run.")
+	w.open(triager, "test_invented is flaky", "It passes on a re-run.")
+	w.wait(2 * time.Hour)
+	if n := len(w.sweeps()); n != 2 {
+		t.Fatalf("%d sweeps before the schedule, want a first look at each of 2 real tests", n)
+	}
+	w.wait(time.Hour)
+	sweeps := w.sweeps()
+	if len(sweeps) != 3 || len(sweeps[2].Tasks) != 2 {
+		t.Fatalf("want one more sweep of 2 tasks: %+v", sweeps)
+	}
+	if seconds := sweeps[2].Tasks[0].Seconds + sweeps[2].Tasks[1].Seconds; seconds > 20*60 {
+		t.Errorf("the sweep may take %d s", seconds)
+	}
+}
+
+func TestOnlyTheDispatchedRunIsAccepted(t *testing.T) {
+	t.Parallel()
+	for name, enterprise := range map[string]bool{"github.com": false, "Enterprise Server": true} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t, scene{sweeps: true, sandbox: sandbox.Options{Enterprise: enterprise}})
+			w.sb.OnDispatch(nil)
+			issue := w.reportDiscount()
+			dispatched := w.repo.Runs()[0]
+			result := sweepResult(t, w.scriptedReport(planOf(t, sandbox.Dispatch{Run: dispatched}), w.repo.Head("")))
+
+			w.repo.CompleteRun(sandbox.RunOptions{Workflow: config.Default().Sweep.Workflow, Name: dispatched.State().Title, Event: "workflow_dispatch", By: maintainer}, result)
+			w.step()
+			if got := w.passes(issue); got != 0 {
+				t.Fatalf("a look-alike run gave %d passes", got)
+			}
+			dispatched.Complete(result)
+			w.step()
+			if w.passes(issue) == 0 {
+				t.Error("the dispatched run gave no passes")
+			}
+		})
+	}
+}
+
+func TestALostSweepIsTriedAgain(t *testing.T) {
+	t.Parallel()
+	for name, lose := range map[string]func(*world, *sandbox.Run){
+		"cancelled":  func(w *world, run *sandbox.Run) { run.Complete(sandbox.Result{Conclusion: "cancelled"}); w.step() },
+		"never ends": func(w *world, _ *sandbox.Run) { w.wait(9 * time.Hour) },
+		"bad report": func(w *world, run *sandbox.Run) {
+			run.Complete(sandbox.Result{Artifacts: []sandbox.Artifact{{Name: sweep.ArtifactName, Files: map[string]string{sweep.ReportFile: `{"format": 1, "pl`}}}})
+			w.step()
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t, scene{sweeps: true})
+			w.sb.OnDispatch(nil)
+			issue := w.reportDiscount()
+			w.sb.OnDispatch(w.scriptedSweep)
+			lose(w, w.repo.Runs()[0])
+			if len(w.repo.Runs()) != 2 || w.passes(issue) == 0 {
+				t.Errorf("%d runs gave %d passes", len(w.repo.Runs()), w.passes(issue))
+			}
+		})
+	}
+}
+
+func TestASweepWhoseEndWentUnheardIsFound(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, scene{sweeps: true})
+	w.sb.OnDispatch(nil)
+	issue := w.reportDiscount()
+	run := w.repo.Runs()[0]
+	w.sb.Capture(func() { run.Complete(w.scriptedSweep(sandbox.Dispatch{Run: run})) })
+	w.wait(2 * time.Hour)
+	if len(w.repo.Runs()) != 1 || w.passes(issue) == 0 {
+		t.Errorf("%d runs gave %d passes", len(w.repo.Runs()), w.passes(issue))
+	}
+}
+
+func TestSweepsThatKeepFailingWaitForTheSchedule(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, scene{sweeps: true})
+	w.sb.OnDispatch(func(sandbox.Dispatch) sandbox.Result { return sandbox.Result{Conclusion: "failure"} })
+	issue := w.reportDiscount()
+	w.wait(time.Hour)
+	if n := len(w.repo.Runs()); n != 2 {
+		t.Errorf("%d runs, want 2", n)
+	}
+	w.contains(w.status(issue), "check the sweep workflow", "left no report")
+	w.days(1)
+	if n := len(w.repo.Runs()); n != 3 {
+		t.Errorf("%d runs after a day, want 3", n)
+	}
+}
+
+func TestSweepsGoToThePlatformThatFailed(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, scene{sweeps: true})
+	w.open(triager, discountTitle+" on Windows", strings.Replace(discountReport, "now and then", "now and then on Windows", 1))
+	if runs := w.repo.Runs(); len(runs) != 1 || runs[0].Inputs[sweep.InputRunner] != "windows-latest" {
+		t.Errorf("runs = %+v", runs)
+	}
+}
+
+func TestCountsAloneEditTheCommentDaily(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, scene{})
+	issue := w.reportDiscount()
+	w.build(sandbox.RunOptions{}, passes)
+	edits := issue.AppComments()[0].Edits
+	for range 3 {
+		w.build(sandbox.RunOptions{}, passes)
+	}
+	if got := issue.AppComments()[0].Edits; got != edits {
+		t.Errorf("%d edits for counts alone", got-edits)
+	}
+	w.days(1)
+	w.contains(w.status(issue), "so far 4")
+}
