@@ -47,7 +47,7 @@ func TestCommandsThatAnswer(t *testing.T) {
 	issue := w.reportDiscount()
 	for _, c := range []struct{ line, reaction, reply string }{
 		{"/flaky help", "+1", "`/flaky fixed-by #N`"},
-		{"/FLAKY Status", "+1", "To close, it needs"},
+		{"/FLAKY Status", "+1", "**To close:**"},
 		{"/flaky repro 0042", "+1", "SHOP_SEED=0042"},
 		{"/flaky setup", "+1", "workflow_dispatch"},
 		{"/flaky quarantin", "confused", "/flaky quarantine"},

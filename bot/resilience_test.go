@@ -124,9 +124,10 @@ func TestAScanFindsWhatNoDeliveryToldOf(t *testing.T) {
 	w.wait(2 * time.Hour)
 	w.contains(w.status(issue), discountID)
 
-	w.wait(2 * time.Hour)
+	// The quiet days run out, which edits the comment.
+	w.days(5)
 	w.sb.ResetCalls()
-	w.days(4)
+	w.days(10)
 	for _, call := range w.sb.Calls() {
 		if strings.Contains(call.Path, "/issues/1") {
 			t.Errorf("an unchanged issue cost %s %s", call.Method, call.Path)

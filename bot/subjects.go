@@ -134,23 +134,14 @@ func carryOver(subjects, earlier []store.Subject) []store.Subject {
 	for n := range subjects {
 		s := &subjects[n]
 		s.Test, s.Source, s.Repro, s.ReproKey = s.Named, store.Source{}, runner.Repro{}, ""
-		at := slices.IndexFunc(earlier, func(e store.Subject) bool { return flake.Same(e.Named, s.Named) && flake.Same(e.Test, s.Named) })
-		if at < 0 {
-			at = slices.IndexFunc(earlier, func(e store.Subject) bool { return fingerprint(e.Named) == fingerprint(s.Named) })
-		}
-		if at < 0 {
-			continue
-		}
-		e := earlier[at]
-		s.Source, s.Repro, s.ReproKey = e.Source, e.Repro, e.ReproKey
-		if fingerprint(e.Named) == fingerprint(s.Named) {
-			s.Test = e.Test
-			continue
-		}
-		// The thread now says more, or less, so the test is looked for again.
-		s.Source.Commit = ""
-		if e.Test.Resolved {
-			s.Test = runner.Identify(flake.Merge(e.Test, s.Named))
+		if at := slices.IndexFunc(earlier, func(e store.Subject) bool { return fingerprint(e.Named) == fingerprint(s.Named) }); at >= 0 {
+			e := earlier[at]
+			s.Test, s.Source, s.Repro, s.ReproKey = e.Test, e.Source, e.Repro, e.ReproKey
+		} else if at := slices.IndexFunc(earlier, func(e store.Subject) bool { return flake.Same(e.Named, s.Named) }); at >= 0 {
+			// The thread now says more, or less. The test is looked for again, and
+			// not finding it under the new name does not show that it was removed.
+			s.Source = earlier[at].Source
+			s.Source.Commit, s.Source.Found = "", false
 		}
 	}
 	return subjects

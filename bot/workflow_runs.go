@@ -118,16 +118,10 @@ func (r *repository) tellPulls(ctx context.Context, run github.Run, result pullR
 		return nil
 	}
 	pulls := run.Pulls
-	if len(pulls) == 0 && run.Fork && run.Event == "pull_request" && (len(result.Failed) > 0 || run.Attempt > 1) {
-		// GitHub names no pull request for a fork's run. The push that started the run also updated it.
-		recent, err := r.gh.Pulls(ctx, run.CreatedAt.Add(-time.Hour))
-		if err != nil {
+	if len(pulls) == 0 && run.Fork && run.Event == "pull_request" {
+		var err error
+		if pulls, err = r.forkPulls(ctx, run, len(result.Failed) > 0); err != nil {
 			return err
-		}
-		for _, pull := range recent {
-			if pull.State == github.Open && pull.HeadSHA == run.HeadSHA {
-				pulls = append(pulls, pull.Number)
-			}
 		}
 	}
 	for _, number := range pulls {
@@ -136,4 +130,25 @@ func (r *repository) tellPulls(ctx context.Context, run github.Run, result pullR
 		}
 	}
 	return nil
+}
+
+// forkPulls finds the pull requests of a fork's run, for which GitHub names
+// none. They are looked up for a failure, and remembered for the runs that follow.
+func (r *repository) forkPulls(ctx context.Context, run github.Run, lookUp bool) (pulls []int, err error) {
+	name := "fork/" + fingerprint(run.HeadRepoID, run.HeadBranch)
+	if !lookUp {
+		err = r.store.Value(ctx, r.ID, name, &pulls)
+		return pulls, err
+	}
+	// The push that started the run also updated the pull request.
+	recent, err := r.gh.Pulls(ctx, run.CreatedAt.Add(-time.Hour))
+	if err != nil {
+		return nil, err
+	}
+	for _, pull := range recent {
+		if pull.State == github.Open && pull.HeadSHA == run.HeadSHA {
+			pulls = append(pulls, pull.Number)
+		}
+	}
+	return pulls, r.store.SetValue(ctx, r.ID, name, pulls)
 }

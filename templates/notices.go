@@ -49,7 +49,7 @@ func record(test status.Test) string {
 			fmt.Sprintf(", where %d were needed", e.Needed) +
 			when(len(e.Seeds) > 0, "; "+plural(len(e.Seeds), "failing seed")+" passed on replay") + "."
 	default:
-		return fmt.Sprintf("has passed %s, where %d would verify it.", streaks(e), e.Needed) +
+		return fmt.Sprintf("has %s; %d in a row would verify it.", cleanRuns(e), e.Needed) +
 			when(len(test.Stopgaps) > 0, " "+stopgaps(test))
 	}
 }
@@ -72,10 +72,9 @@ func ClosingOnCommand(issue status.Issue, login, as string) string {
 
 // StaleWarning is the one warning before an unverified close.
 func StaleWarning(issue status.Issue) string {
-	return sentences(
-		"**This issue will close as stale on "+date(issue.StaleAt)+", unverified.**",
-		"No failure has been seen or reported lately. If it still fails, paste a log; `/flaky hold` keeps the issue open.",
-		perTestSentence(issue, record),
+	return paragraphs(
+		sentences("**This issue will close as stale on "+date(issue.StaleAt)+", unverified.** No failure has been seen or reported lately.", perTestSentence(issue, record)),
+		"If it still fails, paste a log. `/flaky hold` keeps the issue open.",
 	) + "\n"
 }
 

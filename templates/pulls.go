@@ -56,12 +56,12 @@ func (pr RemedyPR) CommitMessage() string {
 
 // Body is its description.
 func (pr RemedyPR) Body() string {
-	why := pr.Reason
+	why := when(!pr.Lift, pr.Reason)
 	if pr.AskedBy != "" {
 		why = "Asked for by " + code(pr.AskedBy) + when(pr.Why != "", ": "+code(defuse(pr.Why))) + "."
 	}
 	return paragraphs(
-		fmt.Sprintf("Refs #%d. %s", pr.Issue, why),
+		sentences(fmt.Sprintf("Refs #%d.", pr.Issue), why),
 		"- "+strings.Join(some(pr.Tests, maxTests, pr.line), "\n- "),
 		pr.consequence(),
 	) + "\n"
@@ -72,7 +72,7 @@ func (pr RemedyPR) line(t RemedyTest) string {
 	failed := when(e.Failures > 0, " It has failed "+rate(e.Failures, e.Runs)+".")
 	switch {
 	case pr.Lift:
-		return fmt.Sprintf("%s has passed %s without the %s; %d verify it.", name, streaks(e), pr.Remedy, e.Needed)
+		return fmt.Sprintf("%s has %s without the %s; verifying it takes %d in a row.", name, cleanRuns(e), pr.Remedy, e.Needed)
 	case pr.Remedy == flake.Pin:
 		proof := "No run has tried that seed yet, so let this pull request's checks finish."
 		if t.SeedPasses > 0 {

@@ -60,6 +60,9 @@ func (w writer) comment() string {
 func (w writer) tests(shown int) string {
 	var open, folded []string
 	for i, test := range w.Tests[:shown] {
+		if i > 0 && commandNote(test) == commandNote(w.Tests[i-1]) {
+			test.Repro.HowToLog = ""
+		}
 		if i < openTests {
 			open = append(open, w.test(test))
 		} else {

@@ -19,7 +19,7 @@ func (w writer) evidence(test status.Test) string {
 	case e.Ending == policy.Gone:
 		return "**Evidence:** " + sentences(seen, "The test is gone, not fixed.")
 	case w.State == policy.Closed && w.Ending != policy.ByPerson, e.Ending == policy.Fixed, e.Ending == policy.NoLongerFailing:
-		return "**Evidence:** " + sentences(seen, "It passed "+w.running(streaks(e))+".")
+		return "**Evidence:** " + sentences(seen, "It has "+w.running(cleanRuns(e))+".")
 	}
 	needs := slices.DeleteFunc([]string{
 		w.passesNeeded(e),
@@ -29,18 +29,28 @@ func (w writer) evidence(test status.Test) string {
 		when(len(test.Stopgaps) > 0, "the stopgap lifted"),
 	}, func(need string) bool { return need == "" })
 	if len(needs) == 0 {
-		return "**Evidence:** " + sentences(seen, "It passed "+w.running(streaks(e))+".")
+		return "**Evidence:** " + sentences(seen, "It has "+w.running(cleanRuns(e))+".")
 	}
-	goal := "To close, it needs "
+	goal := "**To close:** "
 	if w.State == policy.Closed {
-		goal = "To count as fixed, it needs "
+		goal = "**To count as fixed:** "
 	}
-	return "**Evidence:** " + sentences(seen, goal+series(needs)+".")
+	return sentences(when(seen != "", "**Evidence:** "+seen), goal+series(needs)+".")
+}
+
+// cleanRuns follows "has".
+func cleanRuns(e policy.Evidence) string {
+	if !slices.ContainsFunc(e.Streaks, func(s policy.Streak) bool { return s.Passes > 0 }) {
+		return "had no clean runs that count"
+	}
+	return "passed " + streaks(e)
 }
 
 func rate(failures, runs int) string {
-	const percent = 100
-	return fmt.Sprintf("%d of %s (%s%%)", failures, plural(runs, "run"), number(percent*float64(failures)/float64(max(runs, 1))))
+	// A percentage of a few runs would claim too much.
+	const percent, enoughRuns = 100, 20
+	share := " (" + number(percent*float64(failures)/float64(max(runs, 1))) + "%)"
+	return fmt.Sprintf("%d of %s", failures, plural(runs, "run")) + when(runs >= enoughRuns, share)
 }
 
 func onPlatform(p flake.Platform) string { return when(p != "", " on "+platformName(p)) }
@@ -60,7 +70,7 @@ func (w writer) passesNeeded(e policy.Evidence) string {
 // streaks writes "412 times in a row on Linux and 377 on Windows".
 func streaks(e policy.Evidence) string {
 	if len(e.Streaks) == 0 {
-		return "0 times in a row"
+		return "0 times"
 	}
 	parts := []string{plural(e.Streaks[0].Passes, "time") + " in a row" + onPlatform(e.Streaks[0].Platform)}
 	for _, s := range e.Streaks[1:] {
