@@ -98,8 +98,9 @@ func (r *vitestReader) test(text string) bool {
 		return false
 	}
 	mark, title := m[1], m[3]
-	if mark != "FAIL" {
-		title = vitestRemarks().ReplaceAllString(title, "")
+	// A heading has no time, so one there is the title's own unless a person set it apart.
+	if bare := vitestRemarks().ReplaceAllString(title, ""); mark != "FAIL" || strings.HasSuffix(bare, " ") {
+		title = strings.TrimSpace(bare)
 	}
 	t := titled(vitest, m[2], strings.Split(title, angle))
 	if r.written || mark != "FAIL" || len(r.sharing) >= patience {
