@@ -102,6 +102,8 @@ type project struct {
 	t           *testing.T
 	source, dir string
 	env         []string
+	// otherID is the other test's id in the last build.
+	otherID string
 }
 
 func newProject(t *testing.T, name string, d description) *project {

@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"flag"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,6 +17,34 @@ import (
 )
 
 const issueURL = "https://github.com/example/project/issues/7"
+
+var thorough = flag.Bool("thorough", false, "also sweep with fresh seeds in every scope, and bisect, on each runner")
+
+func TestThoroughly(t *testing.T) {
+	if !*thorough {
+		t.Skip("needs -thorough")
+	}
+	for name, d := range descriptions(t) {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := newProject(t, name, d)
+			p.build(p.CI, p.GoodSeed, true)
+			var r sweep.Result
+			// Four trials are two alone, one in the file and one in the widest scope.
+			if p.flaketender(0, "", &r, "sweep", "--test", p.otherID, "--runs", "4"); r.Passed != 4 || r.Trials[3].Scope != flake.Suite {
+				t.Errorf("the sweep of %s saw %+v", p.otherID, r)
+			}
+			if p.Scope != string(flake.Suite) {
+				return
+			}
+			var b sweep.Bisection
+			p.flaketender(0, "", &b, append([]string{"bisect", "--test", p.Test}, p.seedFlags(p.BadSeed)...)...)
+			if output, code := p.shell(b.Command); len(b.Polluters) != 1 || code == 0 || !strings.Contains(output, p.Message) {
+				t.Errorf("bisect found %+v, which gave %d:\n%s", b, code, output)
+			}
+		})
+	}
+}
 
 func TestConformance(t *testing.T) {
 	for name, d := range descriptions(t) {
@@ -48,7 +77,7 @@ func (p *project) build(command, seed string, green bool) (output string, flaky 
 	_, err := runner.Read(strings.NewReader(results), "", func(run flake.Run) {
 		switch {
 		case strings.HasSuffix(run.Test.Name, p.Other):
-			other = run.Outcome
+			other, p.otherID = run.Outcome, run.Test.ID
 		case strings.HasSuffix(run.Test.Name, p.Name):
 			flaky = run.Outcome
 		}
