@@ -94,6 +94,9 @@ func (s *scanner) open(closer string, quoted bool) {
 }
 
 func (s *scanner) openFence(text string, quoted bool) bool {
+	if len(text) < minFence || !strings.Contains(text, "```") && !strings.Contains(text, "~~~") {
+		return false
+	}
 	text = strings.TrimLeft(text, " \t-*+.0123456789")
 	if text == "" || text[0] != '`' && text[0] != '~' {
 		return false

@@ -14,6 +14,9 @@ import (
 // maxTests is how many tests one issue can be about.
 const maxTests = 20
 
+// maxNames is how many names in prose are weighed.
+const maxNames = 100
+
 // candidate is a test, with where and how it was first named.
 type candidate struct {
 	test flake.Test
@@ -51,7 +54,7 @@ func chooseTests(posts []*post) roster {
 	var named []candidate
 	for _, p := range posts {
 		for _, m := range p.mentions[:min(len(p.mentions), 2*maxTests)] {
-			if len(named) < maxRunsPerPost {
+			if len(named) < maxNames {
 				named = append(named, candidate{test: m.parse(hint), mention: m, post: p.index})
 			}
 		}

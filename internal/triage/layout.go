@@ -13,6 +13,9 @@ import (
 // maxProseSteps is about how many words of one post are read as prose. Logs and links are read in full.
 const maxProseSteps = 2500
 
+// maxStretches is how many code blocks, and gaps between them, are read apart. The rest are read as one.
+const maxStretches = 60
+
 // layout is a post sorted into what a person said and what a machine printed.
 type layout struct {
 	sentences []*sentence
@@ -60,10 +63,10 @@ func layOut(body, repo string, seen map[string]bool) layout {
 		} else if text, closes := strings.CutSuffix(line.Text, "```"); closes && line.Block != 0 && text != "" {
 			line.Text, ended = text, line.Block
 		}
-		if line.Block != block {
+		if line.Block != block && len(l.stretches) < maxStretches {
 			l.endStretch()
-			block = line.Block
 		}
+		block = line.Block
 		trimmed := strings.TrimSpace(line.Text)
 		switch {
 		case block == 0 && !line.Quoted && strings.HasPrefix(trimmed, "On ") && strings.HasSuffix(trimmed, "wrote:"):
@@ -187,6 +190,9 @@ func (l *layouter) unfenced(line markdown.Line, next []markdown.Line) {
 }
 
 func (l *layouter) endParagraph() {
+	if l.lexer.tokens == nil {
+		return
+	}
 	sentences := split(l.lexer.tokens, l.at)
 	l.lexer.tokens = nil
 	for _, s := range sentences {

@@ -4,13 +4,12 @@ import (
 	"cmp"
 	"net/url"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
 const (
@@ -44,16 +43,12 @@ func addresses(text string) []string {
 	return found
 }
 
-func pattern(text string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
-}
-
 var (
-	actionsPath = pattern(`^/([^/]+/[^/]+)/(?:actions/runs/(\d+)(?:/attempts/(\d+))?(?:/jobs?/(\d+))?|runs/(\d+))`)
+	actionsPath = kit.Pattern(`^/([^/]+/[^/]+)/(?:actions/runs/(\d+)(?:/attempts/(\d+))?(?:/jobs?/(\d+))?|runs/(\d+))`)
 	// The groups are the root, the job with its folders, the branch and the build.
-	blueOceanPath = pattern(`^(.*)/blue/organizations/[^/]+/([^/]+)/detail/([^/]+)/(\d+)`)
-	classicPath   = pattern(`^(.*/job/[^/]+(?:/[^/]*=[^/]*)?/\d+)(?:/|$)`)
-	buildPath     = pattern(`/(?:builds?|jobs?|pipelines?|runs?|tasks?|workflows?|invocations?|_build|viewLog\.html|buildConfiguration|view/g[cs]+)(?:/|$)`)
+	blueOceanPath = kit.Pattern(`^(.*)/blue/organizations/[^/]+/([^/]+)/detail/([^/]+)/(\d+)`)
+	classicPath   = kit.Pattern(`^(.*/job/[^/]+(?:/[^/]*=[^/]*)?/\d+)(?:/|$)`)
+	buildPath     = kit.Pattern(`/(?:builds?|jobs?|pipelines?|runs?|tasks?|workflows?|invocations?|_build|viewLog\.html|buildConfiguration|view/g[cs]+)(?:/|$)`)
 )
 
 // classify says what build or log an address points to, if any.

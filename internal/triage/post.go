@@ -13,8 +13,6 @@ const Marker = "<!-- flaketender:"
 
 const (
 	maxRunsPerPost = 100
-	// maxStretches is how many code blocks, and gaps between them, of one post are read as logs.
-	maxStretches = 100
 	// maxTitleBytes is above GitHub's limit of 256 characters.
 	maxTitleBytes = 1024
 )
@@ -91,7 +89,7 @@ func (p *post) addTitle(title, repo string) {
 }
 
 func (p *post) readLogs() {
-	for _, s := range p.stretches[:min(len(p.stretches), maxStretches)] {
+	for _, s := range p.stretches {
 		failures := len(p.failed)
 		var unfinished flake.Test
 		reading := runner.ReadText(s.text, func(run flake.Run) {

@@ -1,8 +1,11 @@
 package triage
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
 // printedMentions returns the test that a log of an unknown form is about.
@@ -30,32 +33,33 @@ func printedMentions(lines []string) []mention {
 	return found
 }
 
-var (
-	pythonFrame = pattern(`^(?:File "([^"]+)", line \d+,|(\S+\.py):\d+:) in (test\w+)|^def (test\w+)\(`)
-	objectFrame = pattern(`^at (?:\S+//?)?([\w.]*\w(?:Tests?|IT|Spec|Suite|TestCase)\.[A-Za-z]\w+|[\w.]*\.Test\w+\.test\w+)\(`)
-	goFrame     = pattern(`^(?:Test:\s+(Test\S+)|\S+\.(Test[A-Z_]\w*)(?:\.func[\d.]+)?\()`)
-	rubyFrame   = pattern("_test\\.rb:\\d+:in [`'](?:block in )?(?:\\w+#)?(test_\\w+)'|test_\\w+\\.rb:\\d+:in [`'](test_\\w+)'")
-	rustThread  = pattern(`^thread '([\w:]+)' (?:\(\d+\) )?panicked at .*test|^thread '([\w:]*test[\w:]*)'`)
-)
+// frames find a test in a line of a stack trace. The pattern sees only lines
+// that hold the sign, and one of its groups is the name.
+var frames = []struct {
+	sign, runner string
+	pattern      func() *regexp.Regexp
+}{
+	{" in test", "", kit.Pattern(`^(?:File "[^"]+", line \d+,|\S+\.py:\d+:) in (test\w+)`)},
+	{"def test", "", kit.Pattern(`^def (test\w+)\(`)},
+	{"at ", "", kit.Pattern(`^at (?:\S+//?)?([\w.]*\w(?:Tests?|IT|Spec|Suite|TestCase)\.[A-Za-z]\w+|[\w.]*\.Test\w+\.test\w+)\(`)},
+	{"Test:", "go", kit.Pattern(`^Test:\s+(Test\S+)`)},
+	{".Test", "go", kit.Pattern(`^\S+\.(Test[A-Z_]\w*)(?:\.func[\d.]+)?\(`)},
+	{".rb:", "minitest", kit.Pattern("(?:_test|test_\\w+)\\.rb:\\d+:in [`'](?:\\w+#)?(test_\\w+)'|_test\\.rb:\\d+:in [`']block in (test_\\w+)'")},
+	{"thread '", "cargo", kit.Pattern(`^thread '([\w:]+)' (?:\(\d+\) )?panicked at .*test|^thread '([\w:]*test[\w:]*)'`)},
+}
 
-// frameMention finds a test in a line of a stack trace.
 func frameMention(line string) (mention, bool) {
-	m := mention{weight: listed}
-	if g := pythonFrame().FindStringSubmatch(line); g != nil {
-		m.text = g[3] + g[4]
-	} else if g := objectFrame().FindStringSubmatch(line); g != nil && !strings.Contains(g[1], "junit.") && !strings.HasPrefix(g[1], "org.testng") {
-		m.text, m.runner = g[1], "junit"
-		if !strings.Contains(line, ".java") && !strings.Contains(line, ".kt") {
-			m.runner = map[bool]string{true: "dotnet"}[strings.Contains(line, ".cs") || strings.HasSuffix(line, "()")]
+	for _, frame := range frames {
+		if !strings.Contains(line, frame.sign) {
+			continue
 		}
-	} else if g := goFrame().FindStringSubmatch(line); g != nil {
-		m.text, m.runner = g[1]+g[2], "go"
-	} else if g := rubyFrame().FindStringSubmatch(line); g != nil {
-		m.text, m.runner = g[1]+g[2], "minitest"
-	} else if g := rustThread().FindStringSubmatch(line); g != nil && g[1] != "main" {
-		m.text, m.runner = g[1]+g[2], "cargo"
+		if groups := frame.pattern().FindStringSubmatch(line); groups != nil {
+			name := strings.Join(groups[1:], "")
+			framework := strings.Contains(name, "junit.") || strings.HasPrefix(name, "org.testng") || oneOf(strings.ToLower(name), notTests+"main")
+			return mention{text: name, runner: frame.runner, weight: listed}, !framework
+		}
 	}
-	return m, m.text != "" && !oneOf(strings.ToLower(m.text), notTests)
+	return mention{}, false
 }
 
 // failedLine finds a test on a line that is only its name, or its name and a word of failure.
