@@ -114,7 +114,7 @@ type IssueURL struct {
 	Number            int
 }
 
-var issueURL = kit.Pattern(`^https?://([^/]+)/([\w.-]+)/([\w.-]+)/issues/(\d{1,9})/?(?:[?#].*)?$`)
+var issueURL = kit.Lazy(`^https?://([^/]+)/([\w.-]+)/([\w.-]+)/issues/(\d{1,9})/?(?:[?#].*)?$`)
 
 // ParseIssueURL reads an address such as https://github.com/owner/name/issues/1.
 func ParseIssueURL(address string) (IssueURL, bool) {
@@ -126,7 +126,7 @@ func ParseIssueURL(address string) (IssueURL, bool) {
 	return IssueURL{Host: m[1], Owner: m[2], Name: m[3], Number: number}, true
 }
 
-var loginLine = kit.Pattern(`^\[([A-Za-z0-9][\w-]{0,38}(?:\[bot\])?)\]$`)
+var loginLine = kit.Lazy(`^\[([A-Za-z0-9][\w-]{0,38}(?:\[bot\])?)\]$`)
 
 func parseText(text string) Thread {
 	title, rest, _ := strings.Cut(text, "\n")

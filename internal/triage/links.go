@@ -44,11 +44,11 @@ func addresses(text string) []string {
 }
 
 var (
-	actionsPath = kit.Pattern(`^/([^/]+/[^/]+)/(?:actions/runs/(\d+)(?:/attempts/(\d+))?(?:/jobs?/(\d+))?|runs/(\d+))`)
+	actionsPath = kit.Lazy(`^/([^/]+/[^/]+)/(?:actions/runs/(\d+)(?:/attempts/(\d+))?(?:/jobs?/(\d+))?|runs/(\d+))`)
 	// The groups are the root, the job with its folders, the branch and the build.
-	blueOceanPath = kit.Pattern(`^(.*)/blue/organizations/[^/]+/([^/]+)/detail/([^/]+)/(\d+)`)
-	classicPath   = kit.Pattern(`^(.*/job/[^/]+(?:/[^/]*=[^/]*)?/\d+)(?:/|$)`)
-	buildPath     = kit.Pattern(`/(?:builds?|jobs?|pipelines?|runs?|tasks?|workflows?|invocations?|_build|viewLog\.html|buildConfiguration|view/g[cs]+)(?:/|$)`)
+	blueOceanPath = kit.Lazy(`^(.*)/blue/organizations/[^/]+/([^/]+)/detail/([^/]+)/(\d+)`)
+	classicPath   = kit.Lazy(`^(.*/job/[^/]+(?:/[^/]*=[^/]*)?/\d+)(?:/|$)`)
+	buildPath     = kit.Lazy(`/(?:builds?|jobs?|pipelines?|runs?|tasks?|workflows?|invocations?|_build|viewLog\.html|buildConfiguration|view/g[cs]+)(?:/|$)`)
 )
 
 // classify says what build or log an address points to, if any.

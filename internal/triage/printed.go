@@ -39,13 +39,13 @@ var frames = []struct {
 	sign, runner string
 	pattern      func() *regexp.Regexp
 }{
-	{" in test", "", kit.Pattern(`^(?:File "[^"]+", line \d+,|\S+\.py:\d+:) in (test\w+)`)},
-	{"def test", "", kit.Pattern(`^def (test\w+)\(`)},
-	{"at ", "", kit.Pattern(`^at (?:\S+//?)?([\w.]*\w(?:Tests?|IT|Spec|Suite|TestCase)\.[A-Za-z]\w+|[\w.]*\.Test\w+\.test\w+)\(`)},
-	{"Test:", "go", kit.Pattern(`^Test:\s+(Test\S+)`)},
-	{".Test", "go", kit.Pattern(`^\S+\.(Test[A-Z_]\w*)(?:\.func[\d.]+)?\(`)},
-	{".rb:", "minitest", kit.Pattern("(?:_test|test_\\w+)\\.rb:\\d+:in [`'](?:\\w+#)?(test_\\w+)'|_test\\.rb:\\d+:in [`']block in (test_\\w+)'")},
-	{"thread '", "cargo", kit.Pattern(`^thread '([\w:]+)' (?:\(\d+\) )?panicked at .*test|^thread '([\w:]*test[\w:]*)'`)},
+	{" in test", "", kit.Lazy(`^(?:File "[^"]+", line \d+,|\S+\.py:\d+:) in (test\w+)`)},
+	{"def test", "", kit.Lazy(`^def (test\w+)\(`)},
+	{"at ", "", kit.Lazy(`^at (?:\S+//?)?([\w.]*\w(?:Tests?|IT|Spec|Suite|TestCase)\.[A-Za-z]\w+|[\w.]*\.Test\w+\.test\w+)\(`)},
+	{"Test:", "go", kit.Lazy(`^Test:\s+(Test\S+)`)},
+	{".Test", "go", kit.Lazy(`^\S+\.(Test[A-Z_]\w*)(?:\.func[\d.]+)?\(`)},
+	{".rb:", "minitest", kit.Lazy("(?:_test|test_\\w+)\\.rb:\\d+:in [`'](?:\\w+#)?(test_\\w+)'|_test\\.rb:\\d+:in [`']block in (test_\\w+)'")},
+	{"thread '", "cargo", kit.Lazy(`^thread '([\w:]+)' (?:\(\d+\) )?panicked at .*test|^thread '([\w:]*test[\w:]*)'`)},
 }
 
 func frameMention(line string) (mention, bool) {

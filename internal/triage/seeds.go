@@ -179,7 +179,7 @@ func (s *sentence) seedColumn() int {
 }
 
 // printedSeed is a seed in a log that no runner's reader knows. Source code, as in seed(0) or seed = 0, is left out.
-var printedSeed = kit.Pattern(`(?:^|[^\w.(-])(-{0,2}[\w.-]*(?:seed|Seed|SEED)\w*|-test\.shuffle)(?:=|:? +(?:is |was |used: |value: )?|\(\[)["']?(-?\d+|(?:0x)?[0-9a-fA-F]{7,})(?:$|[^\w.)]|\)$|\.(?:\D|$))`)
+var printedSeed = kit.Lazy(`(?:^|[^\w.(-])(-{0,2}[\w.-]*(?:seed|Seed|SEED)\w*|-test\.shuffle)(?:=|:? +(?:is |was |used: |value: )?|\(\[)["']?(-?\d+|(?:0x)?[0-9a-fA-F]{7,})(?:$|[^\w.)]|\)$|\.(?:\D|$))`)
 
 // printedSeeds returns the seeds in output that no reader understood, or in a bare list of them.
 func (s stretch) printedSeeds() []flake.Seed {
