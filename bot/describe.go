@@ -139,6 +139,7 @@ func testStatus(s store.Subject, facts policy.Test, evidence policy.Evidence, pr
 	test := status.Test{
 		Test: s.Test, Evidence: evidence, Finding: facts.Finding, Stopgaps: facts.Stopgaps, PRs: facts.PRs,
 		Kinds: s.Kinds, Missing: s.Source.Missing, Owners: s.Source.Owners,
+		Lifted: s.Source.Lifted, Days: status.Days(facts.Runs, evidence.Counted),
 	}
 	failed := evidence.Counted
 	var builds []string

@@ -52,7 +52,7 @@ func threadFacts(rec store.Issue, w wishes, actions []store.Action) policy.Facts
 	facts := policy.Facts{
 		TrackedAt: rec.TrackedAt, Open: t.Open, Locked: t.Locked, Closed: t.Closed,
 		ReopenedAt: w.unlessUnheld(t.ReopenedAt), Hold: w.hold,
-		Assigned: t.Assigned, OpenLinkedPR: t.OpenLinkedPR, Fix: t.Fix,
+		Assigned: len(t.Assignees) > 0, OpenLinkedPR: t.OpenLinkedPR, Fix: t.Fix,
 		Reports: reportsOf(weighed(t.Report.Unplaced, t.Posts)),
 		Said:    map[string]bool{},
 	}
@@ -118,7 +118,7 @@ func markPinned(runs []policy.Run, source store.Source, gaps []policy.Stopgap) {
 		unseen = -1
 	}
 	for n, run := range runs {
-		lifted := slices.ContainsFunc(source.Lifted, func(p store.Period) bool {
+		lifted := slices.ContainsFunc(source.Lifted, func(p status.Period) bool {
 			return p.Remedy == flake.Pin && !run.At.Before(p.From) && run.At.Before(p.To)
 		})
 		if lifted && run.Source != flake.FromSweep || unseen >= 0 && !run.At.Before(gaps[unseen].Since) {

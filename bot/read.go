@@ -52,7 +52,7 @@ func (i *issue) read(ctx context.Context) error {
 
 	t := &i.rec.Thread
 	t.ReadAt, t.UpdatedAt, t.Title, t.URL = i.now(), live.UpdatedAt, live.Title, live.HTMLURL
-	t.Open, t.Locked, t.Assigned = live.State == github.Open, live.Locked, len(live.Assignees) > 0
+	t.Open, t.Locked, t.Assignees = live.State == github.Open, live.Locked, live.Assignees
 	return i.interpret(ctx)
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/flaketender/flaketender/internal/policy"
 	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/runner/kit"
+	"github.com/flaketender/flaketender/internal/status"
 	"github.com/flaketender/flaketender/internal/store"
 	"github.com/flaketender/flaketender/internal/textfile"
 )
@@ -116,7 +117,7 @@ func (i *issue) noteMarks(s *store.Subject, marks []kit.Mark) {
 	}
 	for _, old := range source.Stopgaps {
 		if !slices.ContainsFunc(gaps, ofRemedy(old.Remedy)) {
-			source.Lifted = append(source.Lifted, store.Period{Remedy: old.Remedy, From: old.Since, To: i.now()})
+			source.Lifted = append(source.Lifted, status.Period{Remedy: old.Remedy, From: old.Since, To: i.now()})
 		}
 	}
 	source.Stopgaps = gaps
@@ -169,7 +170,7 @@ func stopgapsOf(s store.Subject, rec store.Issue, w wishes) []policy.Stopgap {
 			continue
 		}
 		ended := !w.liftedAt[said.Remedy].Before(said.Since) || !s.Source.RemovedAt.IsZero() ||
-			slices.ContainsFunc(s.Source.Lifted, func(p store.Period) bool { return p.Remedy == said.Remedy && p.To.After(said.Since) })
+			slices.ContainsFunc(s.Source.Lifted, func(p status.Period) bool { return p.Remedy == said.Remedy && p.To.After(said.Since) })
 		if !ended {
 			gaps = append(gaps, said)
 		}

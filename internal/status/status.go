@@ -74,7 +74,17 @@ type Test struct {
 	Similar []int    `json:"similar,omitempty"`
 	Owners  []string `json:"owners,omitempty"`
 	// FailedBuilds counts the ordinary builds that it broke, which is the harm that it does.
-	FailedBuilds int `json:"failed_builds,omitempty"`
+	FailedBuilds int   `json:"failed_builds,omitempty"`
+	Days         []Day `json:"days,omitempty"`
+	// Lifted holds its earlier pins and skips.
+	Lifted []Period `json:"lifted,omitempty"`
+}
+
+// Period is when a pin or skip was in force.
+type Period struct {
+	Remedy flake.Remedy `json:"remedy"`
+	From   time.Time    `json:"from"`
+	To     time.Time    `json:"to"`
 }
 
 // Failure is one distinct way in which a test fails. Kind is empty if no log shows it.

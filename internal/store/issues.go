@@ -71,18 +71,22 @@ func (s *Store) SaveIssue(ctx context.Context, repo int64, issue Issue, watches 
 	if err != nil {
 		return err
 	}
+	entries, err := toJSON(issue.Status.Entries(issue.Heading()))
+	if err != nil {
+		return err
+	}
 	rows := make([][]any, len(watches))
 	for n, w := range watches {
 		rows[n] = []any{repo, issue.Number, n, string(w.Kind), storable(w.Value), storable(w.Detail), bit(issue.Thread.Open)}
 	}
 	return s.write(ctx, func(tx *sql.Tx) error {
 		if _, err := tx.ExecContext(ctx, `INSERT INTO issues
-			(repo_id, number, tracked, is_open, due_at, wants_sweep, swept_at, updated_at, record)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+			(repo_id, number, tracked, is_open, due_at, wants_sweep, swept_at, updated_at, record, entries)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
 			ON CONFLICT (repo_id, number) DO UPDATE SET
-				tracked = $3, is_open = $4, due_at = $5, wants_sweep = $6, swept_at = $7, updated_at = $8, record = $9`,
+				tracked = $3, is_open = $4, due_at = $5, wants_sweep = $6, swept_at = $7, updated_at = $8, record = $9, entries = $10`,
 			repo, issue.Number, bit(issue.Tracked()), bit(issue.Thread.Open), stamp(issue.DueAt), bit(issue.WantsSweep),
-			stamp(issue.SweptAt), stamp(issue.Thread.UpdatedAt), record); err != nil {
+			stamp(issue.SweptAt), stamp(issue.Thread.UpdatedAt), record, entries); err != nil {
 			return err
 		}
 		if _, err := tx.ExecContext(ctx, `DELETE FROM watches WHERE repo_id = $1 AND number = $2`, repo, issue.Number); err != nil {

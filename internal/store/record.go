@@ -56,11 +56,11 @@ type Thread struct {
 	// Partial is true when a look-up failed, so nothing may be decided from this reading.
 	Partial bool `json:"partial,omitempty"`
 
-	Title    string `json:"title"`
-	URL      string `json:"url"`
-	Open     bool   `json:"open"`
-	Locked   bool   `json:"locked,omitempty"`
-	Assigned bool   `json:"assigned,omitempty"`
+	Title     string   `json:"title"`
+	URL       string   `json:"url"`
+	Open      bool     `json:"open"`
+	Locked    bool     `json:"locked,omitempty"`
+	Assignees []string `json:"assignees,omitempty"`
 
 	Closed     policy.Closure `json:"closed,omitzero"`
 	ReopenedAt time.Time      `json:"reopened_at,omitzero"`
@@ -120,17 +120,10 @@ type Source struct {
 	Files    map[string]string `json:"files,omitempty"`
 	Pinnable bool              `json:"pinnable,omitempty"`
 	Stopgaps []policy.Stopgap  `json:"stopgaps,omitempty"`
-	Lifted   []Period          `json:"lifted,omitempty"`
+	Lifted   []status.Period   `json:"lifted,omitempty"`
 	// OwnSeeds are pins that the test had when it flaked, which are part of it and no remedy.
 	OwnSeeds []string `json:"own_seeds,omitempty"`
 	Owners   []string `json:"owners,omitempty"`
-}
-
-// Period is when a pin or skip was in force.
-type Period struct {
-	Remedy flake.Remedy `json:"remedy"`
-	From   time.Time    `json:"from"`
-	To     time.Time    `json:"to"`
 }
 
 // LinkedLog is what came of following a link.

@@ -34,6 +34,8 @@ CREATE TABLE issues (
     wants_sweep BIGINT NOT NULL,
     swept_at    BIGINT NOT NULL,
     updated_at  BIGINT NOT NULL,
+    -- Before the long record, so that a list reads none of its overflow pages.
+    entries     TEXT NOT NULL,
     record      TEXT NOT NULL,
     PRIMARY KEY (repo_id, number)
 );
