@@ -1,13 +1,10 @@
 #!/usr/bin/env bash
 # C++, Rust and Ginkgo, for the conformance tests.
 set -euo pipefail
+# shellcheck source=.ci/install.d/packages
+source "$(dirname "$0")/packages"
 
-packages=(cmake make g++ libgtest-dev catch2)
-if ! command -v cargo >/dev/null; then
-	packages+=(cargo)
-fi
-if ! dpkg --status "${packages[@]}" >/dev/null 2>&1; then
-	apt-get install --yes --no-install-recommends "${packages[@]}"
-fi
+from_debian cmake make g++ libgtest-dev catch2
+command -v cargo >/dev/null || from_debian cargo
 
 go -C "$(dirname "$0")/../../internal/conformance/testdata/ginkgo/project" mod download

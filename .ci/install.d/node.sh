@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
 # Node.js and the JavaScript test runners that the conformance tests start.
 set -euo pipefail
+# shellcheck source=.ci/install.d/packages
+source "$(dirname "$0")/packages"
 
 dir="$FLAKETENDER_TOOLS/node"
 packages=(
@@ -10,7 +12,7 @@ packages=(
 
 # Debian 12's Node.js 18 is too old for these runners.
 if [[ ! -x "$dir/runtime/bin/node" ]]; then
-	micromamba create --yes --quiet --prefix "$dir/runtime" --override-channels --channel conda-forge nodejs=22.22
+	from_conda_forge "$dir/runtime" nodejs=22.22
 fi
 
 if [[ "$(cat "$dir/installed" 2>/dev/null)" != "${packages[*]}" ]]; then

@@ -1,13 +1,15 @@
 #!/usr/bin/env bash
 # GitHub's OpenAPI description, against which tests check the sandbox and the client.
 set -euo pipefail
+# shellcheck source=.ci/install.d/packages
+source "$(dirname "$0")/packages"
 
 unpack() {
 	local package=$1 checksum=$2 target="$FLAKETENDER_OPENAPI/$3.json" archive
 	if [[ -s $target && $(cat "$target.version" 2>/dev/null) == "$package" ]]; then
 		return
 	fi
-	command -v npm >/dev/null || apt-get install --yes --no-install-recommends npm
+	command -v npm >/dev/null || from_debian npm
 	archive=$(npm pack --silent "$package")
 	sha256sum --check --quiet <<<"$checksum  $archive"
 	tar --extract --gzip --to-stdout --file "$archive" package/generated/api.github.com.json >"$target"
