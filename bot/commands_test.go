@@ -48,6 +48,8 @@ func TestCommandsThatAnswer(t *testing.T) {
 	for _, c := range []struct{ line, reaction, reply string }{
 		{"/flaky help", "+1", "`/flaky fixed-by #N`"},
 		{"/FLAKY Status", "+1", "**To close:**"},
+		{"/flaky status test=test_discount", "+1", "**To close:**"},
+		{"/flaky status test=test_nothing", "confused", "Pick one of this issue's tests"},
 		{"/flaky repro 0042", "+1", "SHOP_SEED=0042"},
 		{"/flaky setup", "+1", "workflow_dispatch"},
 		{"/flaky quarantin", "confused", "/flaky quarantine"},

@@ -10,7 +10,7 @@ import (
 )
 
 // fewPasses lets ordinary builds verify a test in a short scenario.
-const fewPasses = "close:\n  min_passes: 5\n  min_rate: 0.7\n"
+const fewPasses = "close:\n  min_passes: 5\n  min_rate: 0.5\n  risk: 0.1\n"
 
 func TestFixedThenReopened(t *testing.T) {
 	t.Parallel()
@@ -216,6 +216,13 @@ func TestWhereFixesAreFound(t *testing.T) {
 		"a stranger's prose": {act: func(w *world, issue *sandbox.Issue) { pull(w, "Round", ""); w.say(issue, stranger, "Fix in #2.") }},
 		"a passing mention": {act: func(w *world, _ *sandbox.Issue) {
 			pull(w, "Fix the logo", "CI failed because of #1, which is unrelated.")
+		}},
+		"a pull request that only hit the flake": {act: func(w *world, _ *sandbox.Issue) {
+			other := w.repo.OpenPull(sandbox.PullOptions{By: maintainer, Title: "Fix the logo's test", Branch: "b", Files: map[string]string{"a": "a"}})
+			w.build(sandbox.RunOptions{Pull: other}, discountError)
+			other.Comment(maintainer, "That is #1 again.")
+			w.merge(other)
+			w.say(w.repo.Issues()[0], maintainer, "Any news?")
 		}},
 		"a skip": {act: func(w *world, _ *sandbox.Issue) { pull(w, "Disable test_discount", "Fixes #1") }},
 	} {

@@ -2,9 +2,7 @@ package bot
 
 import (
 	"context"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -34,7 +32,7 @@ func (i *issue) findFixes(ctx context.Context, events []github.TimelineEvent) {
 	var found store.Thread
 	for _, event := range events {
 		switch ref := event.Source; {
-		case ref != nil && ref.IsPull && strings.EqualFold(ref.Repo, i.FullName) && !i.self(ctx, ref.Author):
+		case ref != nil && ref.IsPull && strings.EqualFold(ref.Repo, i.FullName) && isAbout(ref.Issue, i.rec) && !i.self(ctx, ref.Author):
 			found.Pulls = append(found.Pulls, ref.Number)
 			found.OpenLinkedPR = found.OpenLinkedPR || ref.State == github.Open
 			if purposeOf(ref.Title, ref.Body, i.rec.Number) == toFix && (ref.State == github.Open || !ref.MergedAt.IsZero()) {
@@ -51,6 +49,13 @@ func (i *issue) findFixes(ctx context.Context, events []github.TimelineEvent) {
 	if t := &i.rec.Thread; before == nil && i.trouble == nil || t.Fix.At.IsZero() {
 		t.Fix, t.ProposedFix, t.OpenLinkedPR, t.Pulls, t.Mitigations = found.Fix, found.ProposedFix, found.OpenLinkedPR, distinct(found.Pulls), found.Mitigations
 	}
+}
+
+// isAbout tells a pull request for this issue from one whose checks only hit the flake:
+// a comment that says so, the bot's own too, leaves the same cross-reference.
+func isAbout(pull github.Issue, rec store.Issue) bool {
+	namesTest := slices.ContainsFunc(rec.Thread.Report.Tests, func(t triage.Named) bool { return t.Test.Name != "" && strings.Contains(pull.Title, t.Test.Name) })
+	return namesTest || slices.Contains(referencedNumbers(pull.Title+"\n"+pull.Body), rec.Number)
 }
 
 // saidLeads lists what people with triage rights said.
@@ -164,44 +169,4 @@ func laterFix(a, b policy.Fix) policy.Fix {
 	default:
 		return a
 	}
-}
-
-type purpose int
-
-const (
-	toMention purpose = iota
-	toFix
-	toHide
-)
-
-var (
-	hidingWords = regexp.MustCompile(`(?i)\b(?:disabl|skip|quarantin|mut(?:e|ing)\b|ignor|xfail|pin(?:s|ned|ning)?\b|temporar|work-? ?around|revert\b.*\bfix|mark\w* .*\bflaky|(?:set|use|fix|freeze)\w* (?:a |the )?(?:\w+ ){0,2}seed)`)
-	unhiding    = regexp.MustCompile(`(?i)\b(?:re-?enabl|un-?(?:skip|mute|quarantin|pin))`)
-	fixingWords = regexp.MustCompile(`(?i)\b(?:fix(?:e[sd])?|de-?flak\w*|un-?flak\w*|stabili[sz]\w*|resolve[sd]?|repair\w*)\b`)
-	closingWord = regexp.MustCompile(`(?i)\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+(?:\S*/issues/|\S*#|gh-)(\d+)\b`)
-)
-
-// purposeOf judges a pull request or commit that mentions an issue. One that
-// only gets the test out of the way is no fix, even if it says "Fixes #N".
-func purposeOf(title, body string, issue int) purpose {
-	if hidingWords.MatchString(title) && !unhiding.MatchString(title) {
-		return toHide
-	}
-	for _, match := range closingWord.FindAllStringSubmatch(title+"\n"+body, maxReferences) {
-		if match[1] == strconv.Itoa(issue) {
-			return toFix
-		}
-	}
-	// "Fix the parser; CI failed on #7, which is unrelated" mentions the issue without fixing it.
-	aboutTests := strings.Contains(strings.ToLower(title), "flak") || strings.Contains(strings.ToLower(title), "test")
-	if fixingWords.MatchString(title) && (aboutTests || slices.Contains(referencedNumbers(title), issue) || refersTo(body, issue)) {
-		return toFix
-	}
-	return toMention
-}
-
-var referringWord = regexp.MustCompile(`(?im)^\W*(?:refs?|references|updates|for|see|part of|related to|addresses|towards?|issue):?\s+(?:\S*/issues/|#)(\d+)\b`)
-
-func refersTo(body string, issue int) bool {
-	return slices.ContainsFunc(referringWord.FindAllStringSubmatch(body, maxReferences), func(m []string) bool { return m[1] == strconv.Itoa(issue) })
 }

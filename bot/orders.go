@@ -99,8 +99,16 @@ func (i *issue) whichTest() string {
 
 func (*issue) help(context.Context, order, []int) (outcome, error) { return answer(templates.Help()) }
 
-func (i *issue) status(context.Context, order, []int) (outcome, error) {
-	return answer(templates.StatusReply(i.rec.Status))
+func (i *issue) status(_ context.Context, o order, _ []int) (outcome, error) {
+	view := i.rec.Status
+	if o.Test != "" {
+		picked := pick(i.rec.Subjects, o.Test)
+		if len(picked) != 1 {
+			return refuse(i.whichTest())
+		}
+		view.Tests = view.Tests[picked[0] : picked[0]+1]
+	}
+	return answer(templates.StatusReply(view))
 }
 
 // dropped refuses a name that the issue never had, which would otherwise be a silent no-op.

@@ -111,6 +111,17 @@ func TestNoAutomaticRemedyWhileSomebodyIsAtWork(t *testing.T) {
 	}
 }
 
+func TestAPullRequestThatHitTheFlakeHoldsNoRemedy(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, scene{})
+	issue := w.reportDiscount()
+	other := w.repo.OpenPull(sandbox.PullOptions{By: maintainer, Title: "Add gift cards", Branch: "b", Files: map[string]string{"b": "b"}})
+	w.build(sandbox.RunOptions{Pull: other}, discountError)
+	w.contains(issue.Transcript(), "mentioned this in #2")
+	w.failBuilds(3)
+	w.onlyOpenPull()
+}
+
 func TestAStrangerCannotHoldARemedy(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, scene{})

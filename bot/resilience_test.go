@@ -72,6 +72,12 @@ func TestTheEndIsTheSameHoweverEventsArrive(t *testing.T) {
 	calm := newWorld(t, scene{sweeps: true})
 	want := story(calm)
 	calm.golden("story", want)
+	t.Run("on Enterprise Server", func(t *testing.T) {
+		t.Parallel()
+		if diff := cmp.Diff(want, story(newWorld(t, scene{sweeps: true, sandbox: sandbox.Options{Enterprise: true}}))); diff != "" {
+			t.Errorf("the end differs (-github.com +Enterprise):\n%s", diff)
+		}
+	})
 	for name, trouble := range map[string]func(*sandbox.Sandbox){
 		"twice":        func(sb *sandbox.Sandbox) { sb.SetDisorder(sandbox.Disorder{Duplicate: 1}) },
 		"out of order": func(sb *sandbox.Sandbox) { sb.SetDisorder(sandbox.Disorder{Reorder: 0.6, Duplicate: 0.3}) },

@@ -65,7 +65,7 @@ func (r *realThread) sweepOn(platform string) {
 func (r *realThread) uploadCases(platform, suite, cases string) {
 	r.t.Helper()
 	r.builds++
-	report := fmt.Sprintf(`<testsuite name=%q hostname="builder-%d">%s</testsuite>`, suite, r.builds, cases)
+	report := fmt.Sprintf(`<testsuite name=%q disabled="0" hostname="builder-%d">%s</testsuite>`, suite, r.builds, cases)
 	r.upload(r.token, bot.Build{Commit: r.commit(), Branch: "main", Platform: platform, URL: fmt.Sprint("https://ci.example.org/job/", r.builds)}, report)
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"log/slog"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -62,6 +63,7 @@ type scene struct {
 	labels   []string
 	sandbox  sandbox.Options
 	settings func(*config.Server)
+	log      *slog.Logger
 }
 
 func newWorld(t *testing.T, s scene) *world {
@@ -74,7 +76,7 @@ func newWorld(t *testing.T, s scene) *world {
 	if s.settings != nil {
 		s.settings(&settings)
 	}
-	w.srv = servertest.Start(t, w.sb, server.Options{Settings: settings, Clock: w.clock.Now})
+	w.srv = servertest.Start(t, w.sb, server.Options{Settings: settings, Clock: w.clock.Now, Log: s.log})
 
 	files := maps.Clone(s.files)
 	if files == nil {

@@ -112,7 +112,7 @@ var Table = []Entry{
 	{Name: Seed, Usage: "/flaky seed N [good]", Needs: Triage, Help: "Records a failing seed, or with `good` a passing one.", words: []argument{seedArg, goodArg}, required: 1, options: []argument{testArg}},
 	{Name: Hold, Usage: "/flaky hold [DAYS]", Needs: Triage, Help: "Stops automatic remedies and closing for a time.", words: []argument{daysArg, daysUnit}},
 	{Name: Unhold, Usage: "/flaky unhold", Needs: Triage, Help: "Ends a hold."},
-	{Name: FixedBy, Usage: "/flaky fixed-by #N", Needs: Triage, Help: "Names the pull request that fixes the test.", words: []argument{numberArg}, required: 1, options: []argument{testArg}},
+	{Name: FixedBy, Usage: "/flaky fixed-by #N", Needs: Triage, Help: "Names the pull request that fixes the test.", words: []argument{numberArg}, required: 1},
 	{Name: Duplicate, Usage: "/flaky duplicate #N", Needs: Triage, Help: "Closes this issue and moves its evidence to another.", words: []argument{numberArg}, required: 1},
 	{Name: Close, Usage: "/flaky close [fixed|wontfix|gone]", Needs: Triage, Help: "Closes this issue and records how much evidence there was.", words: []argument{endingArg}},
 	{Name: Rerun, Usage: "/flaky rerun [URL]", Needs: Write, Help: "Re-runs the failed jobs. A pull request's author may too, within a cap.", words: []argument{urlArg}},

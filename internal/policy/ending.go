@@ -44,7 +44,7 @@ func (s *subject) ending() Ending {
 		return Accepted
 	case len(s.Stopgaps) > 0:
 		return ""
-	case s.fixStands() && (s.fix.Commit != "" || s.fix.PR != 0):
+	case s.fixStands():
 		return Fixed
 	}
 	return NoLongerFailing

@@ -10,7 +10,7 @@ func TestVerifiedEndings(t *testing.T) {
 	const closes = "close no_longer_failing"
 	checkStories(t, 40, func(s *story) { s.pass(39, 3000) }, []storyCase{
 		{"no fix", nothingMore, closes},
-		{"only a word of a fix", func(s *story) { s.Fix.At = on(1) }, closes},
+		{"only a word of a fix", func(s *story) { s.Fix.At = on(1) }, "close fixed"},
 		{"a fix that a failure refuted", func(s *story) { s.Fix = Fix{At: on(1), PR: 7}; s.fail(2) }, closes},
 		{"a failure two days ago", func(s *story) { s.fail(38) }, ""},
 		{"a failure three days ago", func(s *story) { s.fail(37) }, closes},
