@@ -131,6 +131,23 @@ func (s *Sandbox) Settle(ctx context.Context) error {
 	return nil
 }
 
+// SettleWith waits until neither the sandbox nor the App, whose own wait is appIdle, has anything left to do.
+func (s *Sandbox) SettleWith(ctx context.Context, appIdle func(context.Context) error) error {
+	for {
+		if err := s.Settle(ctx); err != nil {
+			return err
+		}
+		delivered := len(s.Deliveries())
+		if err := appIdle(ctx); err != nil {
+			return err
+		}
+		// A webhook answered just now may have left a job that appIdle missed.
+		if s.Idle() && len(s.Deliveries()) == delivered {
+			return nil
+		}
+	}
+}
+
 // Idle reports whether Settle would return at once.
 func (s *Sandbox) Idle() bool {
 	defer s.lock()()

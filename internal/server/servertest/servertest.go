@@ -12,7 +12,6 @@ import (
 
 	"github.com/flaketender/flaketender/config"
 	"github.com/flaketender/flaketender/internal/sandbox"
-	"github.com/flaketender/flaketender/internal/sandbox/sandboxtest"
 	"github.com/flaketender/flaketender/internal/server"
 	"github.com/flaketender/flaketender/internal/store/storetest"
 	"github.com/flaketender/flaketender/internal/testenv"
@@ -61,15 +60,7 @@ func Start(t testing.TB, sb *sandbox.Sandbox, o server.Options) *server.Server {
 // Settle waits until neither GitHub nor the server has anything left to do.
 func Settle(t testing.TB, sb *sandbox.Sandbox, s *server.Server) {
 	t.Helper()
-	for {
-		sandboxtest.Settle(t, sb)
-		delivered := len(sb.Deliveries())
-		if err := s.Store.WaitIdle(t.Context()); err != nil {
-			t.Fatal(err)
-		}
-		// A webhook answered just now may have left a job that WaitIdle missed.
-		if sb.Idle() && len(sb.Deliveries()) == delivered {
-			return
-		}
+	if err := sb.SettleWith(t.Context(), s.Store.WaitIdle); err != nil {
+		t.Fatal(err)
 	}
 }
