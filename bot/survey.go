@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/flaketender/flaketender/config"
@@ -22,55 +23,69 @@ type Planned struct {
 	Reason string `json:"reason"`
 }
 
+// Backlog is what a Survey found.
+type Backlog struct {
+	Repo string `json:"repo"`
+	// Open counts the open issues. Unread counts those that might be flaky tests and that an error kept from being read.
+	Open   int `json:"open_issues"`
+	Unread int `json:"unread_issues"`
+	// PerDay is how many old issues the server would take in a day.
+	PerDay  int       `json:"issues_per_day"`
+	Actions []Planned `json:"actions"`
+}
+
 // Survey is a dry run over a repository's open issues: the same code as the
 // server's, on a scratch database, with no write. On an error it still returns what it found.
-func Survey(ctx context.Context, gh *github.Repo, server config.Server, progress func(done, total int)) ([]Planned, error) {
+func Survey(ctx context.Context, gh *github.Repo, server config.Server, progress func(done, total int)) (Backlog, error) {
 	dir, err := os.MkdirTemp("", "flaketender-survey-")
 	if err != nil {
-		return nil, err
+		return Backlog{}, err
 	}
 	defer os.RemoveAll(dir)
 	scratch, err := store.Open(ctx, filepath.Join(dir, "survey.db"), store.Options{})
 	if err != nil {
-		return nil, err
+		return Backlog{}, err
 	}
 	defer scratch.Close()
 
 	info, err := gh.Info(ctx)
 	if err != nil {
-		return nil, err
+		return Backlog{}, err
 	}
 	b := New(Options{Store: scratch, Server: server})
 	r := &repository{Bot: b, Repo: described(store.Repo{SeenAt: b.now()}, 0, info), gh: gh, log: b.log, surveying: true}
 	if err := errors.Join(scratch.SaveRepo(ctx, r.Repo), r.needSetup(ctx, 0)); err != nil {
-		return nil, err
+		return Backlog{}, err
 	}
 	if problem := r.setup.Problem; problem != nil {
-		return nil, fmt.Errorf("%s: %w", problem.Path, &problem.Error)
+		return Backlog{}, fmt.Errorf("%s: %w", problem.Path, &problem.Error)
 	}
 	return r.survey(ctx, progress)
 }
 
-func (r *repository) survey(ctx context.Context, progress func(done, total int)) ([]Planned, error) {
+func (r *repository) survey(ctx context.Context, progress func(done, total int)) (Backlog, error) {
 	issues, err := r.gh.IssuesSince(ctx, github.Open, time.Time{})
 	if err != nil {
-		return nil, err
+		return Backlog{}, err
 	}
+	found := Backlog{Repo: r.FullName, Open: len(issues), PerDay: r.cfg.Close.BacklogPerDay, Actions: []Planned{}}
 	issues = filter(issues, func(issue github.Issue) bool { return r.mentions(issue, issue.Body) })
-	planned := []Planned{}
+	slices.SortFunc(issues, func(a, b github.Issue) int { return a.Number - b.Number })
+	found.Unread = len(issues)
 	for n, issue := range issues {
 		progress(n, len(issues))
 		if err := r.reconcile(ctx, issue.Number, visit{read: true}); err != nil {
-			return planned, err
+			return found, err
 		}
 		actions, err := r.store.Actions(ctx, r.ID, issue.Number)
 		if err != nil {
-			return planned, err
+			return found, err
 		}
 		for _, a := range actions {
-			planned = append(planned, Planned{Issue: issue.Number, Title: issue.Title, URL: issue.HTMLURL, Kind: a.Kind, Reason: a.Reason})
+			found.Actions = append(found.Actions, Planned{Issue: issue.Number, Title: issue.Title, URL: issue.HTMLURL, Kind: a.Kind, Reason: a.Reason})
 		}
+		found.Unread--
 	}
 	progress(len(issues), len(issues))
-	return planned, nil
+	return found, nil
 }

@@ -30,6 +30,10 @@ type app struct {
 
 func (a *app) subcommands() []*cobra.Command {
 	return []*cobra.Command{
+		// Try it out.
+		a.demoCommand(),
+		a.reconcileCommand(),
+
 		// Read reports.
 		a.triageCommand(),
 		a.resultsCommand(),

@@ -1,0 +1,83 @@
+package demo
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/flaketender/flaketender/config"
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+	"github.com/flaketender/flaketender/internal/sandbox"
+	"github.com/flaketender/flaketender/internal/sweep"
+)
+
+const (
+	// maxParallel is how many trials run at once. Each worker links the tests for itself.
+	maxParallel = 2
+	// workflowTime is how long a sweep takes by the simulated clock.
+	workflowTime = 2 * time.Minute
+)
+
+// dispatched returns a run that the bot has started and nobody has carried out.
+func (d *Demo) dispatched() *sandbox.Run {
+	for _, repo := range d.repos {
+		for _, run := range repo.Runs() {
+			if run.State().Conclusion == "" {
+				return run
+			}
+		}
+	}
+	return nil
+}
+
+// sweep does what the sweep workflow does, with the inputs that the bot gave it.
+func (d *Demo) sweep(ctx context.Context, run *sandbox.Run) error {
+	plan, err := sweep.ReadPlan(strings.NewReader(run.Inputs[sweep.InputPlan]))
+	if err != nil {
+		return err
+	}
+	commit := run.Inputs[sweep.InputRef]
+	dir, err := d.checkout(run.Repo, commit)
+	if err != nil {
+		return err
+	}
+	cfg, err := config.Load(dir)
+	if err != nil {
+		return err
+	}
+	sweeper := sweep.Sweeper{Checkout: dir, Project: cfg.Project(kit.DirTree(dir)), Commit: commit, Parallel: min(maxParallel, runtime.NumCPU())}
+	report := sweeper.Execute(ctx, plan)
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	d.clock.Advance(workflowTime)
+	for _, r := range report.Results {
+		if n := slices.IndexFunc(r.Trials, func(t flake.Run) bool { return t.Outcome == flake.NotRun }); n >= 0 {
+			return fmt.Errorf("a sweep could not run %s: %s", r.Test.Name, r.Trials[n].Reason)
+		}
+		d.runs += r.Runs
+		text := fmt.Sprintf("%s: %d passed, %d failed, in %.1f s", r.Test.Name, r.Passed, r.Failed, r.Seconds)
+		d.tell(Event{Kind: Swept, Repo: run.Repo.FullName(), Number: r.Issue, Text: text})
+	}
+	text, err := json.Marshal(report)
+	if err != nil {
+		return err
+	}
+	run.Complete(sandbox.Result{Artifacts: []sandbox.Artifact{{Name: sweep.ArtifactName, Files: map[string]string{sweep.ReportFile: string(text)}}}})
+	return nil
+}
+
+// checkout writes a commit into a new folder.
+func (d *Demo) checkout(repo *sandbox.Repo, commit string) (string, error) {
+	dir, err := os.MkdirTemp(d.dir, "checkout-")
+	if err != nil {
+		return "", err
+	}
+	return dir, repo.Checkout(commit, dir)
+}
