@@ -30,6 +30,7 @@ func Merge(a, b Test) Test {
 	if b.Resolved && !a.Resolved {
 		a, b = b, a
 	}
+	a, b = withoutModule(a, b), withoutModule(b, a)
 	m := a
 	if !a.Resolved {
 		if fullerTitle(b, a) {
@@ -60,6 +61,21 @@ func Merge(a, b Test) Test {
 		m.ID = b.ID
 	}
 	return m
+}
+
+// withoutModule takes other's Python module out of t's Suite. A name that comes
+// with no file, as "test_io.test_read" does, cannot tell a module from a class.
+func withoutModule(t, other Test) Test {
+	if t.File != "" || t.Package != "" || family(other.Runner) != "pytest" && path.Ext(other.File) != ".py" {
+		return t
+	}
+	for n := len(t.Suite); n > 0; n-- {
+		if namesModule(Test{Suite: t.Suite[:n]}, other) {
+			t.ID, t.Suite = "", append([]string(nil), t.Suite[n:]...)
+			break
+		}
+	}
+	return t
 }
 
 func sameNotation(a, b Test) bool {

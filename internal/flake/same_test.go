@@ -80,6 +80,29 @@ func TestMergeKeepsTheFullerOfEach(t *testing.T) {
 	}
 }
 
+func TestMergeTakesNoModuleForAClass(t *testing.T) {
+	for name, c := range map[string]struct {
+		typed []string
+		known Test
+		want  []string
+	}{
+		"file":             {in("test_io"), Test{Runner: "nose", File: "tests/test_io.py"}, nil},
+		"module":           {in("tests", "test_io"), Test{Runner: "nose", Package: "test_io"}, nil},
+		"no runner":        {in("test_io"), Test{File: "tests/test_io.py"}, nil},
+		"module and class": {in("test_io", "TestDisk"), Test{Runner: "pytest", File: "test_io.py", Suite: in("TestDisk")}, in("TestDisk")},
+		"class so named":   {in("test_io"), Test{Runner: "pytest", File: "test_io.py", Suite: in("test_io")}, in("test_io")},
+		"Java's class":     {in("DiskTest"), Test{Runner: "junit", File: "DiskTest.java"}, in("DiskTest")},
+	} {
+		typed := Test{Suite: c.typed, Name: "test_read"}
+		c.known.Name = typed.Name
+		for _, got := range []Test{Merge(typed, c.known), Merge(c.known, typed)} {
+			if !cmp.Equal(got.Suite, c.want) {
+				t.Errorf("%s: got %q", name, got.Suite)
+			}
+		}
+	}
+}
+
 func TestDetectPlatform(t *testing.T) {
 	tags := map[string][]string{"gpu": {"cuda"}, "arm": {"aarch64"}}
 	for text, want := range map[string]Platform{

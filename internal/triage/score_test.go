@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/testenv"
 )
 
@@ -94,6 +95,28 @@ func readLabelled(t *testing.T, path string) (Thread, label) {
 		t.Fatal(path, err)
 	}
 	return thread, labelled.Want
+}
+
+// The server reads a thread again at each comment, and merges what it knew with what it learns.
+func TestAThreadReadAsItGrowsKeepsItsIDs(t *testing.T) {
+	paths, _ := filepath.Glob(filepath.Join(testenv.Shared(t, "threads"), "*", "*.json"))
+	for _, path := range paths {
+		whole, _ := readLabelled(t, path)
+		final := Read(whole, Options{}).Tests
+		earlier := []flake.Test{runner.Parse(strings.Fields(whole.Title)[0], "")}
+		for n := range whole.Posts {
+			for _, named := range Read(Thread{Title: whole.Title, Posts: whole.Posts[:n]}, Options{}).Tests {
+				earlier = append(earlier, named.Test)
+			}
+		}
+		for _, last := range final {
+			for _, first := range earlier {
+				if got := runner.Identify(flake.Merge(first, last.Test)); flake.Same(first, last.Test) && got.ID != last.Test.ID {
+					t.Errorf("%s: %s and %s merge to %s", filepath.Base(path), first.ID, last.Test.ID, got.ID)
+				}
+			}
+		}
+	}
 }
 
 func TestLabelledThreads(t *testing.T) {
