@@ -178,6 +178,26 @@ func TestASweepOfAPullRequestInformsButIsNoEvidence(t *testing.T) {
 	}
 }
 
+func TestBisectAnswersOnceAndIsNoEvidence(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, scene{sweeps: true, config: "automatic:\n  sweep: false\n"})
+	w.sb.OnDispatch(func(d sandbox.Dispatch) sandbox.Result {
+		plan := planOf(t, d)
+		report := w.scriptedReport(plan, d.Inputs[sweep.InputRef])
+		if plan.Tasks[0].Bisect {
+			report.Results[0].Bisection = &sweep.Bisection{Polluters: []string{"tests/test_cart.py::test_total"}, Command: "pytest -k 'total or discount'"}
+		}
+		return sweepResult(t, report)
+	})
+	issue := w.reportDiscount()
+	_, reply := w.say(issue, maintainer, "/flaky bisect")
+	w.contains(reply, "fails after `tests/test_cart.py::test_total`", "pytest -k")
+	w.days(2)
+	if len(issue.AppComments()) != 2 || w.passes(issue) != 0 {
+		t.Errorf("%d passes counted in:\n%s", w.passes(issue), issue.Transcript())
+	}
+}
+
 func TestRerun(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, scene{})

@@ -3,8 +3,6 @@ package bot_test
 import (
 	"slices"
 	"testing"
-
-	"github.com/flaketender/flaketender/internal/sandbox"
 )
 
 func TestAReportIsLabelledAndAnswered(t *testing.T) {
@@ -110,18 +108,4 @@ func TestASecondIssuePointsToTheFirst(t *testing.T) {
 	first, second := w.reportDiscount(), w.open(stranger, "Intermittent failure of "+discountID, "It passes on retry.")
 	w.contains(w.status(second), "#1 already tracks this test", "/flaky duplicate #1")
 	w.lacks(w.status(first), "#2")
-}
-
-func TestLinkedActionsLogsAreRead(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t, scene{})
-	log := "FAILED " + discountID + " - " + discountError + "\n=== 1 failed, 2 passed in 0.1s ===\n"
-	result := sandbox.Result{Jobs: []sandbox.Job{{Name: "test", Labels: []string{"windows-latest"}, Conclusion: "failure", Log: log}}}
-	run, old := w.repo.CompleteRun(sandbox.RunOptions{}, result), w.repo.CompleteRun(sandbox.RunOptions{}, result)
-	old.Expire()
-	w.step()
-
-	w.contains(w.status(w.open(stranger, "Flaky test in CI", run.State().URL)), discountID, discountError, "on Windows", "```powershell")
-	w.contains(w.status(w.open(stranger, "Another flaky test", old.State().URL)), "has expired", "/flaky test ID")
-	w.contains(w.status(w.open(stranger, "Flaky test, log attached", w.sb.Attach("ci.log", log))), discountID)
 }

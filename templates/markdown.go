@@ -107,7 +107,7 @@ func defuse(text string) string {
 	return strings.ReplaceAll(text, "@", "@"+zeroWidthSpace)
 }
 
-var markup = regexp.MustCompile("[\\\\`*_\\[\\]<>&#|~$]|://|(?i:www)\\.")
+var markup = regexp.MustCompile("[\\\\`*_\\[\\]<>&#|~$]|://|(?i:www)\\.|^[-+]|^\\d+[.)]")
 
 // plain shows a sentence of ours that may quote untrusted names.
 func plain(text string) string {

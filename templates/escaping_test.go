@@ -1,0 +1,208 @@
+package templates
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+	"unicode/utf8"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
+	"github.com/yuin/goldmark/text"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/policy"
+	"github.com/flaketender/flaketender/internal/runner"
+	"github.com/flaketender/flaketender/internal/status"
+	"github.com/flaketender/flaketender/internal/sweep"
+)
+
+// ownNumber is the one issue number that these texts may refer to.
+const ownNumber = 7
+
+// testWith holds s in every field that a thread, a log or an upload can fill.
+func testWith(s string) status.Test {
+	seed, platform := flake.Seed{Value: s, By: s}, flake.Platform(s+"+"+s)
+	return status.Test{
+		Test:  flake.Test{ID: s, Name: s, File: s + ".py", Runner: "pytest"},
+		Repro: runner.Repro{Replay: []string{s}, Repeat: s, PowerShell: []string{s}, Caveat: s},
+		Seeds: []flake.Seed{seed},
+		Failures: []status.Failure{{
+			Kind: flake.Crash, Message: s, Reports: 1, Seeds: []string{s}, Platforms: []flake.Platform{platform},
+			Links: []string{s, "https://ci.example.org/" + s}, RunLinks: []string{"https://ci.example.org/?" + s},
+		}},
+		Evidence: policy.Evidence{Needed: 300, SetupBroken: s, Streaks: []policy.Streak{{Platform: platform, Passes: 1}}},
+		Advice:   &flake.Advice{Setting: s, Needed: 1, Suggested: 2},
+		Finding:  flake.Finding{Cause: flake.BySeed, GoodSeed: seed, BadSeed: seed, BadRuns: 1},
+		Stopgaps: []policy.Stopgap{{Remedy: flake.Pin, Seed: s}},
+	}
+}
+
+// everyText writes each kind of body, and each kind of title, around s.
+func everyText(s string) (bodies, titles []string) {
+	test := testWith(s)
+	issue := status.Issue{
+		State: policy.Failing, Tests: []status.Test{test, test}, Posted: []status.Posted{{Author: s, Command: s}},
+		Links: []status.Link{{URL: "https://ci.example.org/#" + s, State: status.LinkExpired}}, Fix: policy.Fix{At: time.Unix(1, 0), Commit: s},
+	}
+	comment, _ := Status(issue)
+	action := policy.Action{Remedy: flake.Pin, URL: "https://ci.example.org/" + s}
+	pr := RemedyPR{Issue: ownNumber, Remedy: flake.Pin, AskedBy: s, Why: s, Tests: []RemedyTest{{Test: test, Seed: s, SeedPasses: 1, SeedRuns: s}}}
+	flaked := Flake{Test: test.Test, Failure: &flake.Failure{Message: s}, URL: s}
+	filedTitle, filed := FiledIssue([]Flake{flaked}, nil)
+	refiledTitle, refiled := RefiledIssue(ownNumber, flaked)
+	_, badConfig := ConfigProblem(s, 1, s, s, true)
+	result := sweep.Result{Test: test.Test, Failed: 1, FailingSeeds: []string{s}, Bisection: &sweep.Bisection{Polluters: []string{s}, Command: s}}
+	return []string{
+		comment, StatusReply(issue), ReproReply(issue.Tests), Closing(issue), ClosingOnCommand(issue, s, s), StaleWarning(issue),
+		Reopening(issue, action), RemedyFailed(test, action), Reminder(test, action), pr.Body(), filed, refiled, badConfig,
+		KnownFlakes([]FailedTest{{ID: s, Issue: ownNumber, Message: s}, {ID: s}}, false, true), SweptPR(ownNumber, result, 1), Bisected(result),
+		UnknownTest([]flake.Test{test.Test}), NotFound(test.Test), Refused(test.Test, flake.Pin, s), CannotLift(test.Test, s),
+		GitHubRefused(s), SweepLost(s), SetupReply(s, s),
+	}, []string{pr.Title(), filedTitle, refiledTitle}
+}
+
+var (
+	ownHTML       = regexp.MustCompile(`^(?:</?sub>|</details>|<details><summary>[\w ]+</summary>)\s*$`)
+	liveReference = regexp.MustCompile(`(?i)@\w|(?:#|\bgh-|/issues/|/pull/)\d+`)
+)
+
+// effects lists what GitHub would make of a body beyond showing it.
+func effects(body string) []string {
+	const end = "THE END"
+	source := []byte(body + "\n\n" + end)
+	var found []string
+	var prose strings.Builder
+	html := func(lines *text.Segments) {
+		if tag := string(lines.Value(source)); !ownHTML.MatchString(tag) {
+			found = append(found, "HTML "+tag)
+		}
+	}
+	root := goldmark.New(goldmark.WithExtensions(extension.GFM)).Parser().Parse(text.NewReader(source))
+	_ = ast.Walk(root, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+		if !entering {
+			return ast.WalkContinue, nil
+		}
+		switch n := node.(type) {
+		case *ast.CodeSpan:
+			prose.WriteByte(' ')
+			return ast.WalkSkipChildren, nil
+		case *ast.Text:
+			prose.Write(n.Value(source))
+		case *ast.RawHTML:
+			html(n.Segments)
+		case *ast.HTMLBlock:
+			html(n.Lines())
+		case *ast.Link:
+			if to := string(n.Destination); !strings.HasPrefix(strings.ToLower(to), "http") {
+				found = append(found, "link to "+to)
+			}
+		case *ast.AutoLink, *ast.Image, *ast.Heading, *ast.Blockquote, *ast.ThematicBreak:
+			found = append(found, node.Kind().String())
+		default:
+			prose.WriteByte(' ')
+		}
+		return ast.WalkContinue, nil
+	})
+	if !strings.HasSuffix(prose.String(), end) {
+		found = append(found, "an open block")
+	}
+	return append(found, references(prose.String())...)
+}
+
+func references(prose string) []string {
+	return slices.DeleteFunc(liveReference.FindAllString(prose, -1), func(r string) bool { return r == fmt.Sprint("#", ownNumber) })
+}
+
+func checkStaysText(t *testing.T, s string) {
+	t.Helper()
+	const gitHubBody, gitHubTitle = 65536, 256
+	bodies, titles := everyText(s)
+	for _, body := range bodies {
+		if found := effects(body); len(found) > 0 {
+			t.Fatalf("%q gives %q in:\n%s", s, found, body)
+		}
+	}
+	if n := utf8.RuneCountInString(bodies[0]); n > gitHubBody {
+		t.Fatalf("the status comment has %d characters", n)
+	}
+	for _, title := range titles {
+		if len(references(title)) > 0 || strings.ContainsAny(title, "\r\n") || utf8.RuneCountInString(title) > gitHubTitle {
+			t.Fatalf("%q gives the title %q", s, title)
+		}
+	}
+}
+
+var markdownPieces = []string{
+	"@octocat", "@acme/team", "#12", "fixes #12", "acme/shop#12", "GH-12", "https://github.com/acme/shop/issues/12", "www.example.org", "a@example.org",
+	"`", "``", "```", "~~~", "\n", "\n\n", "\r", "\\", "<img src=x>", "</details>", "<!--", "-->", "![a](https://example.org/a.png)", "[a](javascript:a)",
+	"](", ")", "# ", "> ", "- ", "+ ", "1. ", "---", "===", "|", "&#64;a", "**", "    ", "\x00", "\xff", "\u202e", "a", " ",
+}
+
+func TestTheCheckSeesEachEffect(t *testing.T) {
+	for _, body := range []string{"@octocat", "fixes #12", "<img src=x>", "```\nopen", "www.example.org", "[a](javascript:a)", "# Heading"} {
+		if len(effects(body)) == 0 {
+			t.Errorf("%q passed as plain text", body)
+		}
+	}
+}
+
+func TestUntrustedTextStaysText(t *testing.T) {
+	for _, piece := range markdownPieces {
+		checkStaysText(t, piece)
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 300 {
+		var s strings.Builder
+		for range 1 + random.IntN(6) {
+			s.WriteString(markdownPieces[random.IntN(len(markdownPieces))])
+		}
+		checkStaysText(t, s.String())
+	}
+	checkStaysText(t, strings.Repeat("é`", 40000))
+}
+
+func FuzzUntrustedTextStaysText(f *testing.F) {
+	for _, piece := range markdownPieces {
+		f.Add(piece)
+	}
+	f.Fuzz(checkStaysText)
+}
+
+func TestALongCommentDropsWholeTests(t *testing.T) {
+	issue := status.Issue{State: policy.Failing, Tests: slices.Repeat([]status.Test{testWith(strings.Repeat("a", 1900))}, maxTests)}
+	comment, _ := Status(issue)
+	if len(comment) > maxBody+1 || !strings.Contains(comment, "did not fit here") || len(effects(comment)) > 0 {
+		t.Errorf("%d bytes, with %q", len(comment), effects(comment))
+	}
+}
+
+func TestCountsAreNoNews(t *testing.T) {
+	test := testWith("a")
+	before, shape := Status(status.Issue{Tests: []status.Test{test}})
+	test.Evidence.Streaks[0].Passes++
+	after, same := Status(status.Issue{Tests: []status.Test{test}})
+	test.Stopgaps = nil
+	_, other := Status(status.Issue{Tests: []status.Test{test}})
+	if before == after || shape != same || shape == other {
+		t.Errorf("a pass changed the text: %t, and the shape: %t; a lifted pin changed the shape: %t", before != after, shape != same, shape != other)
+	}
+}
+
+func TestMarkersAreReadBack(t *testing.T) {
+	for body, want := range map[string]string{
+		Marked("status", "Text"):                   "status",
+		"<!-- flaketender:v1 status -->\r\nEdited": "status",
+		"> " + Marked("status", "Quoted"):          "",
+		"<!-- flaketender:v1 cut off":              "",
+	} {
+		if got := MarkerKey(body); got != want {
+			t.Errorf("MarkerKey(%q) = %q, want %q", body, got, want)
+		}
+	}
+}
