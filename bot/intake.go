@@ -95,7 +95,8 @@ func (r *repository) newIntake(ctx context.Context, b build) (*intake, error) {
 		if err != nil {
 			return nil, err
 		}
-		in.watched[w.Value] = append(in.watched[w.Value], &watched{test: test, issue: w.Number, open: w.Open})
+		key := flake.Key(test)
+		in.watched[key] = append(in.watched[key], &watched{test: test, issue: w.Number, open: w.Open})
 	}
 	failing, err := r.store.FailingTests(ctx, r.ID, r.now().Add(-failingFor))
 	for _, test := range failing {

@@ -31,7 +31,7 @@ type variant struct {
 
 func (s *Store) variants(ctx context.Context, repo int64, test flake.Test) ([]variant, error) {
 	all, err := selectAll(ctx, s.read, func(v *variant) []any { return []any{&v.id, asJSON{&v.test}, &v.neighbours, &v.failedAt} },
-		`SELECT test_id, test, neighbours, failed_at FROM tests WHERE repo_id = $1 AND test_key = $2`, repo, storable(flake.Key(test)))
+		`SELECT test_id, test, neighbours, failed_at FROM tests WHERE repo_id = $1 AND test_key = $2`, repo, indexable(flake.Key(test)))
 	all = slices.DeleteFunc(all, func(v variant) bool { return !flake.Same(v.test, test) })
 	slices.SortFunc(all, func(a, b variant) int { return strings.Compare(a.test.ID, b.test.ID) })
 	return oneTest(all), err

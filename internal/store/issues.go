@@ -77,7 +77,7 @@ func (s *Store) SaveIssue(ctx context.Context, repo int64, issue Issue, watches 
 	}
 	rows := make([][]any, len(watches))
 	for n, w := range watches {
-		rows[n] = []any{repo, issue.Number, n, string(w.Kind), storable(w.Value), storable(w.Detail), bit(issue.Thread.Open)}
+		rows[n] = []any{repo, issue.Number, n, string(w.Kind), indexable(w.Value), storable(w.Detail), bit(issue.Thread.Open)}
 	}
 	return s.write(ctx, func(tx *sql.Tx) error {
 		if _, err := tx.ExecContext(ctx, `INSERT INTO issues
@@ -108,5 +108,5 @@ func (s *Store) Watches(ctx context.Context, repo int64, kind WatchKind) ([]Watc
 // Watchers lists the watches on one thing, oldest issue first. "+ 0" keeps
 // SQLite from walking all of a repository's watches to save a sort.
 func (s *Store) Watchers(ctx context.Context, repo int64, kind WatchKind, value string) ([]Watch, error) {
-	return selectAll(ctx, s.read, watchFields, selectWatches+`AND value = $3 ORDER BY number + 0`, repo, string(kind), storable(value))
+	return selectAll(ctx, s.read, watchFields, selectWatches+`AND value = $3 ORDER BY number + 0`, repo, string(kind), indexable(value))
 }

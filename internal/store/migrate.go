@@ -6,6 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
+	"regexp"
+	"testing/fstest"
 
 	"github.com/pressly/goose/v3"
 	"github.com/riverqueue/river/rivermigrate"
@@ -21,13 +24,13 @@ var ErrNewer = errors.New("the database was written by a newer release of flaket
 type schema struct{ own, river int64 }
 
 func (s *Store) migrate(ctx context.Context) error {
-	files, err := fs.Sub(migrations, "migrations")
-	if err != nil {
-		return err
-	}
 	dialect := goose.DialectSQLite3
 	if _, ok := s.engine.(*postgresEngine); ok {
 		dialect = goose.DialectPostgres
+	}
+	files, err := migrationsFor(dialect)
+	if err != nil {
+		return err
 	}
 	own, err := goose.NewProvider(dialect, s.writer, files, goose.WithDisableGlobalRegistry(true))
 	if err != nil {
@@ -64,6 +67,24 @@ func (s *Store) migrate(ctx context.Context) error {
 			ErrNewer, have.own, have.river, want.own, want.river)
 	}
 	return nil
+}
+
+// migrationsFor returns the migrations as a database is to read them. What only
+// SQLite takes stands in them as a comment: /* SQLite: WITHOUT ROWID */.
+func migrationsFor(dialect goose.Dialect) (fs.FS, error) {
+	names, err := fs.Glob(migrations, "migrations/*")
+	files := fstest.MapFS{}
+	for _, name := range names {
+		text, err := migrations.ReadFile(name)
+		if err != nil {
+			return nil, err
+		}
+		if dialect == goose.DialectSQLite3 {
+			text = regexp.MustCompile(`/\* SQLite: (.*?) \*/`).ReplaceAll(text, []byte("$1"))
+		}
+		files[path.Base(name)] = &fstest.MapFile{Data: text}
+	}
+	return files, err
 }
 
 // schema gives zero for a table that it cannot read. A new database has

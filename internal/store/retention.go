@@ -55,12 +55,12 @@ func (s *Store) Tidy(ctx context.Context, repo int64) error {
 
 // rollUp works a test at a time, so that deliveries never wait long for the writer.
 //
-// Failures, replays and runs on a commit that also failed stay as they are. The
-// rest move to the start of their day and lose their commit, so a roll-up can
-// shorten a streak of passes but never lengthen one.
+// Failures, passes that needed a retry, replays and runs on a commit that also
+// failed stay as they are. The rest move to the start of their day and lose
+// their commit, so a roll-up can shorten a streak of passes but never lengthen one.
 func (s *Store) rollUp(ctx context.Context, repo, id int64, before time.Time) error {
 	const old = `FROM runs WHERE repo_id = $1 AND test_id = $2 AND at < $3 AND batch <> ` + rolledUp + `
-		AND outcome <> 'failed' AND (flags & 2) = 0
+		AND outcome <> 'failed' AND failure = '' AND times > 0 AND (flags & 2) = 0
 		AND commit_sha NOT IN (SELECT commit_sha FROM runs WHERE repo_id = $1 AND test_id = $2 AND outcome = 'failed')`
 	if _, some, err := selectOne(ctx, s.read, itself[int], `SELECT 1 `+old+` LIMIT 1`, repo, id, stamp(before)); err != nil || !some {
 		return err
@@ -87,6 +87,11 @@ func (s *Store) Purge(ctx context.Context) error {
 		return err
 	}
 	for _, id := range ids {
+		// A delivery names only its installation, so it goes with the last of that one's repositories.
+		if err := s.exec(ctx, `DELETE FROM deliveries WHERE installation IN (SELECT installation FROM repos WHERE repo_id = $1
+			AND NOT EXISTS (SELECT 1 FROM repos other WHERE other.installation = repos.installation AND other.repo_id <> $1))`, id); err != nil {
+			return err
+		}
 		for _, table := range repoTables {
 			if err := s.exec(ctx, `DELETE FROM `+table+` WHERE repo_id = $1`, id); err != nil {
 				return err

@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"database/sql"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -77,8 +79,8 @@ func (s *Store) AddReport(ctx context.Context, repo int64, report Report, then .
 }
 
 func insertRuns(ctx context.Context, tx *sql.Tx, repo, batch int64, tests []TestRuns) error {
-	var testRows, runRows [][]any
-	rowOf := map[int64]int{}
+	var runRows [][]any
+	rowOf := map[int64][]any{}
 	for _, t := range tests {
 		id := testID(t.Test)
 		var failedAt time.Time
@@ -90,7 +92,7 @@ func insertRuns(ctx context.Context, tx *sql.Tx, repo, batch int64, tests []Test
 					return err
 				}
 			}
-			if r.Outcome == flake.Failed {
+			if failed := r.Outcome == flake.Failed || r.Outcome == flake.Passed && r.Failure != nil; failed && r.At.After(failedAt) {
 				failedAt = r.At
 			}
 			runRows = append(runRows, []any{
@@ -103,14 +105,16 @@ func insertRuns(ctx context.Context, tx *sql.Tx, repo, batch int64, tests []Test
 		if err != nil {
 			return err
 		}
-		row := []any{repo, id, storable(flake.Key(t.Test)), raw, storable(strings.Join(t.Neighbours, "\n")), stamp(failedAt)}
+		row := []any{repo, id, indexable(flake.Key(t.Test)), raw, storable(strings.Join(t.Neighbours, "\n")), stamp(failedAt)}
 		// Postgres refuses to touch a row twice in one statement.
-		if i, twice := rowOf[id]; !twice {
-			rowOf[id] = len(testRows)
-			testRows = append(testRows, row)
-		} else if !failedAt.IsZero() {
-			testRows[i] = row
+		if rowOf[id] == nil || !failedAt.IsZero() {
+			rowOf[id] = row
 		}
+	}
+	// Builds that lock their tests' rows in one order cannot deadlock.
+	var testRows [][]any
+	for _, id := range slices.Sorted(maps.Keys(rowOf)) {
+		testRows = append(testRows, rowOf[id])
 	}
 	if err := insertAll(ctx, tx, `tests (repo_id, test_id, test_key, test, neighbours, failed_at)`, `(repo_id, test_id) DO UPDATE SET
 		neighbours = CASE WHEN excluded.neighbours = '' THEN tests.neighbours ELSE excluded.neighbours END,

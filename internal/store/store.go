@@ -180,3 +180,9 @@ func changed(result sql.Result, err error) (bool, error) {
 func storable(text string) string {
 	return strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", ""), "")
 }
+
+// indexable is storable for a column in an index, where Postgres allows a row about 2,700 bytes.
+func indexable(text string) string {
+	const longest = 2000
+	return storable(text[:min(len(text), longest)])
+}

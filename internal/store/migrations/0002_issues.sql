@@ -107,6 +107,7 @@ CREATE TABLE reports (
     PRIMARY KEY (repo_id, digest, batch)
 );
 
+-- Without a rowid, SQLite keeps a test's runs together on disk.
 CREATE TABLE runs (
     repo_id    BIGINT NOT NULL,
     test_id    BIGINT NOT NULL,
@@ -128,7 +129,7 @@ CREATE TABLE runs (
     url        TEXT NOT NULL,
     flags      BIGINT NOT NULL,
     PRIMARY KEY (repo_id, test_id, at, batch, n)
-);
+) /* SQLite: WITHOUT ROWID */;
 CREATE INDEX runs_failed ON runs (repo_id, commit_sha) WHERE outcome = 'failed';
 
 CREATE TABLE ancestry (
