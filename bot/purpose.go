@@ -3,7 +3,6 @@ package bot
 import (
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -16,11 +15,17 @@ const (
 	toHide
 )
 
+// issueList is one reference or several, as in "#1, #2 and #3".
+const (
+	oneIssue  = `(?:\S*/issues/|\S*#|gh-)\d+\b`
+	issueList = `(` + oneIssue + `(?:(?:[ ,&]|\band\b)+` + oneIssue + `)*)`
+)
+
 var (
 	hidingWords = regexp.MustCompile(`(?i)\b(?:disabl|skip|quarantin|mut(?:e|ing)\b|ignor|xfail|pin(?:s|ned|ning)?\b|temporar|work-? ?around|revert\b.*\bfix|mark\w* .*\bflaky|(?:set|use|fix|freeze)\w* (?:a |the )?(?:\w+ ){0,2}seed)`)
 	unhiding    = regexp.MustCompile(`(?i)\b(?:re-?enabl|un-?(?:skip|mute|quarantin|pin))`)
 	fixingWords = regexp.MustCompile(`(?i)\b(?:fix(?:e[sd])?|de-?flak\w*|un-?flak\w*|stabili[sz]\w*|resolve[sd]?|repair\w*)\b`)
-	closingWord = regexp.MustCompile(`(?i)\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+(?:\S*/issues/|\S*#|gh-)(\d+)\b`)
+	closingWord = regexp.MustCompile(`(?i)\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+` + issueList)
 )
 
 // purposeOf judges a pull request or commit that mentions an issue. One that
@@ -29,21 +34,20 @@ func purposeOf(title, body string, issue int) purpose {
 	if hidingWords.MatchString(title) && !unhiding.MatchString(title) {
 		return toHide
 	}
-	for _, match := range closingWord.FindAllStringSubmatch(title+"\n"+body, maxReferences) {
-		if match[1] == strconv.Itoa(issue) {
-			return toFix
-		}
+	if lists(closingWord, title+"\n"+body, issue) {
+		return toFix
 	}
 	// "Fix the parser; CI failed on #7, which is unrelated" mentions the issue without fixing it.
 	aboutTests := strings.Contains(strings.ToLower(title), "flak") || strings.Contains(strings.ToLower(title), "test")
-	if fixingWords.MatchString(title) && (aboutTests || slices.Contains(referencedNumbers(title), issue) || refersTo(body, issue)) {
+	if fixingWords.MatchString(title) && (aboutTests || slices.Contains(referencedNumbers(title), issue) || lists(referringWord, body, issue)) {
 		return toFix
 	}
 	return toMention
 }
 
-var referringWord = regexp.MustCompile(`(?im)^\W*(?:refs?|references|updates|for|see|part of|related to|addresses|towards?|issue):?\s+(?:\S*/issues/|#)(\d+)\b`)
+var referringWord = regexp.MustCompile(`(?im)^\W*(?:refs?|references|updates|for|see|part of|related to|addresses|towards?|issue):?\s+` + issueList)
 
-func refersTo(body string, issue int) bool {
-	return slices.ContainsFunc(referringWord.FindAllStringSubmatch(body, maxReferences), func(m []string) bool { return m[1] == strconv.Itoa(issue) })
+// lists reports whether the issue is among those that follow a word.
+func lists(word *regexp.Regexp, text string, issue int) bool {
+	return slices.ContainsFunc(word.FindAllStringSubmatch(text, maxReferences), func(m []string) bool { return slices.Contains(referencedNumbers(m[1]), issue) })
 }
