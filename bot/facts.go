@@ -97,8 +97,21 @@ func testFacts(s store.Subject, history store.History, rec store.Issue, w wishes
 			test.PRs = append(test.PRs, pr.PR)
 		}
 	}
-	test.Finding = diagnosis(tasks, s.Test).Finding
+	if test.Finding = diagnosis(tasks, s.Test).Finding; test.Finding.Cause == flake.ByChance {
+		forgetDrawnSeeds(test.Runs)
+	}
 	return test
+}
+
+// forgetDrawnSeeds takes off the seeds that sweeps happened to draw for a test that
+// no seed decides. They are not failing seeds, so they are neither listed nor replayed.
+func forgetDrawnSeeds(runs []policy.Run) {
+	drawn := map[flake.Seed]bool{}
+	for n, run := range runs {
+		if run.Source == flake.FromSweep && run.Outcome == flake.Failed && (!run.Replay || drawn[run.Seed]) {
+			drawn[run.Seed], runs[n].Seed = true, flake.Seed{}
+		}
+	}
 }
 
 // diagnosis returns the latest sweep that found a cause, or failing that, a scope that fails.

@@ -1,0 +1,28 @@
+package bot_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/sandbox"
+	"github.com/flaketender/flaketender/internal/sweep"
+)
+
+func TestDrawnSeedsAreNotFailingSeedsWhereNoSeedDecides(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, scene{sweeps: true})
+	w.onTrial(func(_ sweep.Task, seed string) *flake.Failure {
+		if strings.HasSuffix(seed, "7") {
+			return discountFailure()
+		}
+		return nil
+	})
+	w.sb.OnDispatch(func(d sandbox.Dispatch) sandbox.Result {
+		report := w.scriptedReport(planOf(t, d), d.Inputs[sweep.InputRef])
+		report.Results[0].Cause = flake.ByChance
+		return sweepResult(t, report)
+	})
+	issue := w.open(triager, discountTitle, "It failed with seed 57. "+discountReport)
+	w.contains(w.status(issue), "no seed or order decides it", "seed `57`", "replay of 1 failing seed")
+}
