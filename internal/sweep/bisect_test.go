@@ -86,6 +86,17 @@ func TestA(t *testing.T) { ` + body + " }\n"})
 	return filepath.Join(root, "m"), commits
 }
 
+func TestAnExportedTreeDoesNotTakeTheCommitOfARepositoryAroundIt(t *testing.T) {
+	dir, commits := repository(t, "")
+	exported := t.Name()
+	write(t, dir, map[string]string{exported + "/go.mod": "module e\n"})
+	for checkout, want := range map[string]string{dir: commits[0], filepath.Join(dir, exported): "given"} {
+		if got := (Sweeper{Checkout: checkout, Commit: "given"}).Execute(t.Context(), Plan{Format: Format}).Commit; got != want {
+			t.Errorf("%s is at %s, want %s", checkout, got, want)
+		}
+	}
+}
+
 const failsSometimes = `if seed%3 == 1 { t.Fatal("bad draw") }`
 
 func TestBisectFindsTheFirstBadCommit(t *testing.T) {

@@ -106,7 +106,8 @@ func (s Sweeper) Test(ctx context.Context, task Task) Result {
 // open returns a workspace even with an error, for what is known of it.
 func (s Sweeper) open(ctx context.Context) (*workspace, error) {
 	w := newWorkspace(s.Checkout, "", s.Commit, s.Project)
-	if commit, err := commitOf(ctx, s.Checkout, "HEAD"); err == nil {
+	// An exported tree may lie inside another repository, such as a home folder's.
+	if commit, err := commitOf(ctx, s.Checkout, "HEAD"); err == nil && (s.Commit == "" || tracked(ctx, s.Checkout)) {
 		w.commit = commit
 	}
 	root, err := filepath.Abs(s.Checkout)

@@ -32,6 +32,11 @@ func commitOf(ctx context.Context, checkout, rev string) (string, error) {
 	return commit, nil
 }
 
+func tracked(ctx context.Context, folder string) bool {
+	_, err := git(ctx, folder, nil, "ls-files", "--error-unmatch", ".")
+	return err == nil
+}
+
 // history is a scratch copy that can be moved to any commit. It has an index of
 // its own, so the checkout's HEAD, index and files are never touched.
 type history struct {
