@@ -6,7 +6,6 @@ import (
 	"html/template"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
 	"sync"
 )
@@ -74,24 +73,6 @@ func sendBack(w http.ResponseWriter, req *http.Request, address string, query ur
 		separator = "&"
 	}
 	http.Redirect(w, req, address+separator+query.Encode(), http.StatusFound)
-}
-
-// threadPage shows an issue's transcript at its HTML address. Any other path
-// gives 501, so that an endpoint which is not modelled is never taken for "absent".
-func (s *Sandbox) threadPage(w http.ResponseWriter, req *http.Request) {
-	parts := strings.Split(req.URL.Path, "/")[1:]
-	if len(parts) != 4 || parts[2] != "issues" && parts[2] != "pull" {
-		http.Error(w, "The sandbox does not model "+req.Method+" "+req.URL.Path, http.StatusNotImplemented)
-		return
-	}
-	number, _ := strconv.Atoi(parts[3])
-	repo := s.Repo(parts[0] + "/" + parts[1])
-	if repo == nil || repo.Issue(number) == nil {
-		http.NotFound(w, req)
-		return
-	}
-	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
-	_, _ = fmt.Fprint(w, strings.ReplaceAll(repo.Issue(number).Transcript(), StableURL, s.web))
 }
 
 // Attach stores a file as if it were dropped into a comment, and returns its link.
