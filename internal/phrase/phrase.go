@@ -99,6 +99,9 @@ func (s *Set[Cue]) part(classes map[string]string, field string) part {
 	return p
 }
 
+// Knows reports whether any pattern has the word.
+func (s *Set[Cue]) Knows(word string) bool { return s.ids[word] != 0 }
+
 // Find returns the matches in order of their start.
 func (s *Set[Cue]) Find(words []string) []Match[Cue] {
 	ids := make([]int, len(words))

@@ -25,6 +25,19 @@ func Nearest(word string, options []string) (string, bool) {
 	return best, best != ""
 }
 
+// Corrected returns the option of which a lower-case word is a misspelling, or
+// else the word. It is far stricter than Nearest, since the word may be any word at all.
+func Corrected(word string, options []string) string {
+	const sameStart, lettersPerSlip = 2, 6
+	for _, option := range options {
+		slips := len(option) / lettersPerSlip
+		if strings.HasPrefix(word, option[:sameStart]) && max(len(word)-len(option), len(option)-len(word)) <= slips && distance([]rune(word), []rune(option)) <= slips {
+			return option
+		}
+	}
+	return word
+}
+
 // distance counts the insertions, deletions, changes and swaps of neighbours that turn a into b.
 func distance(a, b []rune) int {
 	d := make([][]int, len(a)+1)

@@ -4,12 +4,16 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/spell"
 )
 
 const (
 	minCommitDigits = 7
 	maxCommitDigits = 40
 )
+
+var oftenMisspelt = strings.Fields(`intermittently intermittent occasionally occasional sporadically sporadic flakiness randomly sometimes spuriously
+	spurious failures failure unstable unreliable nondeterministic deterministic inconsistently`)
 
 // chunk adds the tokens of one run of characters without spaces.
 func (l *lexer) chunk(text string) {
@@ -38,10 +42,17 @@ func (l *lexer) chunk(text string) {
 	default:
 		if shape := shapeOf(text); shape != "" {
 			l.add(shape, text)
+		} else if l.follows("test spec") && strings.Count(text, "-") > 1 && !oneOf(text, "end-to-end out-of-order") {
+			l.add(wordName, text)
 		} else {
 			l.compound(text)
 		}
 	}
+}
+
+// follows reports whether the last token is one of the words.
+func (l *lexer) follows(words string) bool {
+	return len(l.tokens) > 0 && oneOf(l.tokens[len(l.tokens)-1].word, words)
 }
 
 func (l *lexer) word(lower, text string) {
@@ -59,6 +70,9 @@ func (l *lexer) word(lower, text string) {
 	case "isnt":
 		l.addWords("is not")
 	default:
+		if len(lower) >= len("failure") && !lexicon().Knows(lower) {
+			lower = spell.Corrected(lower, oftenMisspelt)
+		}
 		l.add(lower, text)
 	}
 }

@@ -81,6 +81,10 @@ func layOut(body, repo string, seen map[string]bool) layout {
 		}
 	}
 	l.endStretch()
+	for i, s := range l.sentences {
+		// A question that is answered with yes is a statement.
+		s.question = s.question && (i+1 == len(l.sentences) || !oneOf(l.sentences[i+1].word(0), "yes yep yeah"))
+	}
 	if seen != nil {
 		for _, line := range lines {
 			seen[strings.TrimSpace(line.Text)] = true

@@ -14,6 +14,8 @@ var subjectRules = []phrase.Rule[cue]{
 		in|during|from our tests ,; openapi|api|pod|swagger|language|hardware|system|oci|html|css|w3c spec|specs; per|to|by the? spec; office|g|burp|cipher suite|suites
 		nix|nixos|nixpkgs|snow|corn flake|flakes; flake input|inputs|lock|output|outputs|check|update|registry|parts|utils|support|ref|url|id|ids|template|show|build
 		flaky|flakey|unstable|unreliable|intermittent|flapping wifi|wi|network|networks|internet|connection|connections|connectivity|bluetooth|link|hardware|cable|usb|signal|sensor|mirror|mirrors|vpn|dns
+		flaky|flakey|unstable|unreliable upstream|upstreams|backend|backends|server|servers|service|services|api|apis|endpoint|endpoints|provider|providers|proxy|peer|peers|disk|disks|device|devices|links
+		remove|drop|removed|dropped ~2 @flaky marker|markers|mark|decorator|annotation|attribute|label|tag; to rerun pass; in test helper
 		flaky plugin|package|library|decorator|marker|annotation|attribute|label|tag|dependency|module $; pytest|box flaky; ^flaky fails|breaks|does|is; flaky <n>
 		bump|upgrade|without|install|installing|import|requires flaky from|to|installed|<n>; flaky installed; sort|sorting ~1 not? stable|unstable
 		debian|nixos|nixpkgs|rust|redis unstable; unstable toolchain|compiler|branch|channel|feature|features|api|apis|release|version|sort|flag|option|options; numerically|numerical unstable|instability
@@ -42,10 +44,10 @@ var claimRules = []phrase.Rule[cue]{
 	{Cue: flakyWord, Patterns: `@flaky`},
 	{Cue: unstable, Patterns: `
 		unstable|instable|unstability|instability|instabilities|unreliable|unreliability|racy|racey|flapping|flaps|flappy|flapper|wobbly|temperamental|heisenbug|intermittency|intermittencies
-		nondeterministic|nondeterminism|indeterministic|undeterministic|nonreproducible; non deterministic|determinism; not ~1 deterministic|stable|reliable
+		nondeterministic|nondeterminism|indeterministic|undeterministic|nonreproducible; non deterministic|determinism; not ~1 deterministic|stable|reliable; not <n> % deterministic|stable|reliable
 		intermittent|intermittant|sporadic|flickering|flickery|blinking|erratic|inconsistent ~1 @test
 		@test @be ~1 intermittent|sporadic|flickering|erratic|inconsistent; @test flickers; @test|@ci ~1 inconsistent|different results|answers|outcomes
-		stabilize|stabilise|stabilizing ~3 @test|@ci; timing sensitive|dependent ~1 @test; @test ~3 timing sensitive|dependent`},
+		make ~3 @test ~1 stable|reliable|deterministic; @test ~3 unpredictable|moody|fickle|capricious; stabilize|stabilise|stabilizing ~3 @test|@ci; timing sensitive|dependent ~1 @test; @test ~3 timing sensitive|dependent`},
 	{Cue: sometimes, Patterns: `
 		intermittent|intermittently|intermittant|intermittantly|intermitent|intermitently|intermittenly|intermitten|intermittend|intermittedly
 		sporadic|sporadically|sporadicly|sporatic|sporatically|occasional|occasionally|occassional|occassionally|ocasional|ocasionally|ocassionally|occasionaly
@@ -53,7 +55,7 @@ var claimRules = []phrase.Rule[cue]{
 		periodically|erratically|unpredictably|inconsistently|irregularly|stochastically|probabilistically|nondeterministically
 		frequently|frequent|often|regularly ~2 @fail|time|times; @fail ~3 frequently|often|regularly
 		non deterministically; at|seemingly random; random|periodic|nondeterministic|stochastic|probabilistic|inconsistent|ephemeral ~2 @fail; @fail @be? random
-		from time to time; now and? then; now and again; once in a ~1 while|moon; every so often; on and off; on again ,? off again; not always $; chance|probability|odds of ~1 @fail; low|small|high|nonzero ~1 rate; <n> / <n> chance; lottery; off and on; at times; on occasion; some times|days|nights; by chance
+		from time to time; now and? then; now and again; once in a ~1 while|moon; every so often; on and off; on again ,? off again; not always $; chance|probability|odds of ~1 @fail; low|small|high|nonzero ~1 rate; <n> / <n> chance; off and on; at times; on occasion; some times|days|nights; by chance
 		with ~2 chance|probability; small|low|slight|certain chance|probability; some|most|half|part of? the time; in|on some ~1 runs|builds|attempts|executions
 		half|third|quarter|fifth|tenth of ~3 @run; every @nth of? ~1 @run; every <n> ~2 runs|builds|times; once|twice a|per|this day|week|month
 		not always|reliably|consistently pass|passes|passing|succeed|succeeds|green|fail|fails; not @fail every|each|all the? time|run; not every time|run|build; ^not always`},
@@ -65,7 +67,7 @@ var claimRules = []phrase.Rule[cue]{
 		same|identical commit|sha|revision ~3 @pass; @pass ~3 same|identical commit|sha|revision; down to luck|chance; matter of luck|chance; @pass otherwise; @pass ~2 other time|times|runs|days
 		@fail ~4 @pass ~3 no|without ~2 change|changes|changing|touching; nothing|no ~1 changed|change|changes between ~4 @pass|@fail; @pass on|in one ~1 run|attempt ~4 @fail; @fail on|in one ~1 run|attempt ~4 @pass
 		@fail ~2 when|if|under ~7 load|loaded|busy|contention; @fail ~2 around|near|at midnight; @fail only? on|at the? first ~1 attempt|try ~4 @pass; count ~5 @count failures
-		comes and goes; come and go; hit or|and miss; coin flip|toss; flip|flips flop|flops|flopping; flips|alternates|alternating|oscillates between ~2 @pass|@fail
+		lottery; comes and goes; come and go; hit or|and miss; coin flip|toss; flip|flips flop|flops|flopping; flips|alternates|alternating|oscillates between ~2 @pass|@fail
 		sometimes ~3 @pass ~5 sometimes; sometimes ~4 sometimes ~2 @pass; pass|passes|passing or|and fail|fails|failing ~3 randomly|random|depending|same|without
 		only ~1 @pass sometimes|occasionally|intermittently; @pass only? sometimes|occasionally|intermittently; @pass ~1 most of the time; usually|mostly|normally passes|pass|green|succeeds
 		@pass ~1 nearly|almost always; same|identical commit|sha|revision ~8 @pass ~6 @fail; same|identical commit|sha|revision ~8 @fail ~6 @pass
@@ -85,12 +87,16 @@ var claimRules = []phrase.Rule[cue]{
 		@fail ~6 random|randomized|randomised|shuffled|reverse|reversed|different|certain|some|particular|specific ~2 @order; random|randomized|shuffled|reverse @order ~8 @fail
 		@fail ~5 shuffle|shuffles|shuffled|shuffling; @fail ~5 of ~1 @order; only ~3 default|defined|declared|alphabetical|file @order; @order of ~1 @test ~2 matters
 		@pass ~4 alone|isolation|individually|standalone; alone|isolation|individually ~3 @pass; @pass ~3 by|on itself|themselves; @pass ~3 on its|their own; @fail ~3 when|if ~4 run|runs|ran|executed ~1 after|before
+		only @pass if|when|after|because ~4 run|runs|ran|executed ~1 first|before|earlier|after; only @pass after <test>; needs|requires|expects|assumes ~3 @test ~3 run|ran|runs ~1 first|before
+		@fail ~8 not ~3 alone|isolation|individually|standalone; @fail ~8 not ~2 by|on its? itself|own; @fail ~3 when|if ~3 together; only ~1 @pass ~2 some|certain|one @order
+		run|runs|ran|executed before|after ~2 <test>|<name> ~4 @fail
 		earlier|previous|another|other|preceding @test ~4 leaks|leaves|pollutes|overwrites|mutates|modifies|emptying|forgets; state leak|leaks|leaking|leakage ~1 between|across|from ~1 @test`},
 	{Cue: bySeed, Patterns: `
 		some|certain|unlucky|particular|specific|bad|few|several|failing ~1 seeds; unlucky|failing|bad|particular|certain|specific ~1 seed; @seed dependent|dependant|dependence|sensitive|specific
 		depend|depends|depending|dependent|sensitive on|upon|to ~3 @seed; @fail ~3 with|for|on|under|using ~1 @seed <n>|<hex>|:; @fail ~3 with|for|on|under|using this|that|these|following ~1 @seed; seed <n>|<hex> ~4 @fail; @fail ~2 seeded with; seeds ~4 cause|causes|trigger|fail|break; unseeded`},
 	{Cue: fails, Patterns: `
 		@fail; time|times|timed|timing out; falls|fell over; blows|blew up; goes|went wrong; not ~1 pass|passes|passing|succeed|work|finish|complete
+		outside ~1 bounds|range|tolerance; <n> did? not $; keeps biting
 		reproduce|reproduces|reproduced|reproducible|reproduction|repro|repros|triggers|bad|unlucky|mismatch|exceeds; shows|hits|exposes it|this; false negative|negatives|positive|positives|alarms`},
 	{Cue: passes, Patterns: `@pass; no failure|failures|errors|problem|problems; clean`},
 	{Cue: always, Patterns: `
@@ -100,6 +106,8 @@ var claimRules = []phrase.Rule[cue]{
 		@flaky|intermittent @test? : no|false|nope; ^it|this is not $; ^it|this is not :; not|never|nor|neither a|an|really|actually|even? a|an|really|actually? @flaky|intermittent|random|sporadic|transient|spurious|nondeterministic
 		not look|seem|appear|sound like|to? be? a? @flaky|intermittent|random; not think|believe ~3 @flaky; no|nothing @flaky|intermittent|random here|about|involved|at
 		not due|caused|down|about to|by? a? @flaky; nothing to do with @flaky; rather than a? @flaky; instead of a? @flaky; wrong|mistaken|wrongly|mislabeled|mislabelled ~4 @flaky`},
+	{Cue: ownFault, Patterns: `
+		false alarm; my|our own? change|changes|patch|pr|branch|commit ~1 broke|breaks|caused|causes; caused|broken by my|our own? change|changes|patch|pr|branch|commit; my own? fault|mistake; bug in my change|patch|pr|branch`},
 	{Cue: again, Patterns: `again|another|also|too|recurred|reoccurred|still; as well; same here|failure|error|thing|problem|issue|spec|test; happened|happens|happening|seen|saw|hit|occurred|occurrence`},
 }
 
@@ -107,7 +115,7 @@ var claimRules = []phrase.Rule[cue]{
 var mannerRules = []phrase.Rule[cue]{
 	{Cue: supposed, Patterns: `
 		^if|unless|suppose|imagine ~6 @flaky|intermittent|intermittently|randomly|sometimes|unstable; ^if you|your; ^when|whenever|if a|an|any @test
-		would|could|will|may|might|can ~1 make|cause|lead|introduce|become|create|result|reduce|help; would; unlike; should|must|to handle|retry|tolerate|survive|recover|ignore; say|state|indicate|specify whether|if; avoid|avoids|prevent|prevents|risk|risks; check|checked|see|know|determine|evaluate|sure|tell whether|if; in case; in the future
+		would|could|will|may|might|can also|possibly|easily|probably|potentially|only|then|likely|sometimes? make|cause|lead|introduce|become|create|result|reduce|help; would; unlike; should|must|to handle|retry|tolerate|survive|recover|ignore; say|state|indicate|specify whether|if; avoid|avoids|prevent|prevents|risk|risks; check|checked|see|know|determine|evaluate|sure|tell whether|if; in case; in the future
 		for|report|reporting ~1 @flaky ~2 use|please; use ~4 template|form; only use this; make sure; rule|ruled out; on purpose; deliberately|intentionally|simulate|simulates`},
 	{Cue: hedged, Patterns: `maybe|perhaps|possibly|possible|probably|might|suspect|suspected|potentially|potential|guess|assume|assumed|thought; looks|seems like`},
 	{Cue: corrected, Patterns: `actually|correction|mistake|misread|retract; turns|turned out; in fact; after all; i was wrong; never mind; my bad; scratch that`},
@@ -116,20 +124,20 @@ var mannerRules = []phrase.Rule[cue]{
 		different|anymore|locally|almost|nearly|if|when|alone|isolation|seed|seeds|<command>|reproduce|reproduces|previously; any more|longer; for me; on my; on|under @os
 		@flaky before|until|now|after|since|with`},
 	// A pass after a change to the code shows nothing.
-	{Cue: changed, Patterns: `after|with|once ~3 reverting|revert|reverted|fixing|fix|patch|applying|downgrading|upgrading|setting|adding|rebasing|installing|deleting|clearing|pinning; reverted|rebased|downgraded ~6 and; after running ~1 migrations|setup|install|<command>`},
-	{Cue: believed, Patterns: `thought|assumed|suspected|hoped|dismissed|mistook|figured|looked|seemed; took ~2 for; at first`},
+	{Cue: changed, Patterns: `after|with|once ~3 reverting|revert|reverted|fixing|fix|patch|applying|downgrading|upgrading|setting|adding|rebasing|installing|deleting|clearing|pinning; reverted|rebased|downgraded ~6 and; ^added|fixed|reverted|updated|pinned|removed|restored|bumped|installed|pushed ~8 @rerun; after running ~1 migrations|setup|install|<command>`},
+	{Cue: believed, Patterns: `thought|assumed|suspected|hoped|dismissed|mistook|figured|looked|seemed; took ~2 for; at first; was|were|be ~1 @flaky , but? now; was|were|be ~1 @flaky but now`},
 	{Cue: bystander, Patterns: `
 		after|before|unlike|like|than|from|by|calls|helper|fixture|see|except|cf the|a? test? <test>|<suite>|<name>|<quoted>; similar|related|compared|due to <test>|<suite>
 		<test>|<suite> ,? which|that? is|always|still|itself? fine|stable|ok|unaffected|leaks|leaves|pollutes|sets|modifies|mutates|overwrites|helper|fixture|forgets; <test> ,? which|that|always passes
-		 <test>|<suite> ~4 runs|run|ran|ordered|executed first|before|earlier
-		<test>|<suite> ~1 never|not ~1 @fail|@flaky|affected`},
+		<test>|<suite>|<name> ~4 runs|run|ran|ordered|executed first|before|earlier
+		<test>|<suite> ~1 never|not been|be|itself|even? @fail|@flaky|affected`},
 }
 
 // genreRules tell a report from a request, and from a user's trouble with their own tests.
 var genreRules = []phrase.Rule[cue]{
 	{Cue: requestTitle, Patterns: `
 		^feature|feat|proposal|rfc|enhancement|idea|suggestion|fr|question|discussion|blog|design|adr; feature request; how to|do|can|should|does; best practice|practices
-		^what is|are|does; ^print|log|simulate|inject|avoid|prevent|replace|thanks|thank|add|adding|support|allow|implement|provide|introduce|create|write|verify|expose|show|display|document|describe|explain|detect|identify|evaluate|consider|adopt|integrate|automate|automatically|auto|use|enable|let|surface|publish|generate|export|set|define|making|highlight|distinguish|configure
+		^what is|are|does; ^print|log|simulate|inject|avoid|prevent|replace|thanks|thank|add|adding|support|allow|implement|provide|introduce|create|write|verify|expose|show|display|document|describe|explain|detect|identify|evaluate|consider|adopt|integrate|automate|automatically|auto|use|enable|let|surface|publish|generate|export|set|define|making|highlight|distinguish|configure|utilize|utilise|leverage|rename|teach|visualize|visualise|research|explore|introducing|propose|offer|notify|alert|send|store|record; ^check|scan|search for
 		^retry|retries|rerun|report|mark|list|run|track|handle|collect|measure|separate|tag|flag|quarantine ~2 @flaky|failed|failing|unstable|tests tests|specs|in|on|that|as|automatically
 		ability|option|way|mechanism|tool|tooling|flag|command|api to|for; possible to`},
 	{Cue: toolTalk, Patterns: `
@@ -137,18 +145,21 @@ var genreRules = []phrase.Rule[cue]{
 		@flaky @test detection|detector|dashboard|reporting|reporter|policy|support|handling|management|analytics|template|guide|retry|retries|feature|label|badge|icon|page|tab|column
 		page|section|guide|guidelines|docs|documentation|policy|chapter|article|post|talk|advice|dashboard|template|label|support|process|strategy ~1 on|about|for|of ~3 @flaky
 		@flaky @test? @be|should? not? be? ~1 reported|shown|counted|displayed|detected|listed|retried|rendered|recognized|recognised|treated|included|exported
+		@flaky @test ~1 panel|widget|template|form|chart|graph|leaderboard|heatmap|digest|alerts|notifications|plugin|service|api; @flaky entries|element|elements|counts|icon|threshold; @flaky tests are tests|those|ones; test may|can pass or fail
 		as ~1 @flaky; @flaky @test should|must; when|if a|an ~1 @flaky @test; @flaky decorator|marker|annotation|attribute|plugin|option|flag|label|tag|package; ^docs|doc|documentation|readme|handbook|typo ~6 @flaky tests|section|page|policy`},
 	{Cue: tooling, Patterns: `
 		retry|retries|retrying|retried|rerun|reruns|rerunning|automatic|automatically|detect|detects|detection|detecting|reporter|reporting|dashboard|analytics|metrics
 		support|option|flag|setting|mechanism|tooling|policy|guide|guidelines|documentation|docs|annotation|decorator|marker|marking|handling|separate|tolerate|api|ui|badge|summary`},
 	{Cue: productFault, Patterns: `
 		not ~1 shown|showing|reported|displayed|supported|respected|counted|detected|honored|honoured|populated|recorded|discovered; does|do not ~2 work|support|show|report|count|detect
-		not working; when using; @be ignored; @be ~1 reported|shown|counted|marked|displayed as; incorrectly|wrongly|falsely`},
+		report|reporter|summary|ui|dashboard ~1 shows|says|displays|counts|lists; not working; when using; @be ignored; @be ~1 reported|shown|counted|marked|displayed as; incorrectly|wrongly|falsely`},
 	{Cue: requestForm, Patterns: `feature request|proposal; solution you would like; alternatives you have considered; what would you like $`},
 	{Cue: wish, Patterns: `
-		ideally; should be able|possible|configurable; users want|can|could|would; the feature , motivation
+		please implement|provide|allow; it would be good; ideally; should be able|possible|configurable; users want|can|could|would; the feature , motivation
 		would be ~1 nice|great|useful|helpful|good|cool|handy|awesome; i|we would like|love; i|we propose; is there a|an|any way|option; is it possible; could|can you|it|we add|support; please add|support`},
 	{Cue: elsewhere, Patterns: `
 		my|our own? project|projects|app|application|company|team|monorepo|codebase|product|customers|users|service; we|i are|am? use|using ~4 in|for|to; minimal reproduction|repro|reproducible|example
-		reproduction|reproduce repo|repository|link; your library|plugin|tool|package|action|framework; in|on production|prod; after|since we|i? upgrading|updating|upgraded|updated|migrating|migrated ~3 our; test code to reproduce`},
+		reproduction|reproduce repo|repository|link; your library|plugin|tool|package|action|framework; in|on production|prod; after|since we|i? upgrading|updating|upgraded|updated|migrating|migrated ~3 our; test code to reproduce
+		i am writing|using|trying ~6 application|app|project|library|site; i wrote|have ~2 library|application|app; i have this|following code; something|bug|problem in this library|package|plugin|tool|framework
+		we are facing ~8 our pipeline|pipelines|suite`},
 }

@@ -6,21 +6,37 @@ import "github.com/flaketender/flaketender/internal/phrase"
 // People seldom use a set phrase, but they do say how often, or that it passed later.
 var signRules = []phrase.Rule[cue]{
 	{Cue: howOften, Patterns: `
-		some|few|several|most|many|half|third|quarter|fifth|tenth|handful|couple|fraction|minority|odd of? ~2 runs|builds|nightlies|pushes|prs|attempts|reruns|executions|pipelines|merges
-		once|twice|times|time ~1 a|per|every|this|last|in ~2 day|days|week|weeks|fortnight|month|months|sprint; @count this week|month; every @nth|@count ~2 @run|days|weeks
-		@count|% of the? last|past|recent ~2 @run; % of the time; after about|roughly|around? ~1 <n>|<name>|@count|hundreds|thousands ~1 iterations|runs|repetitions|loops
-		once so far; a? different ~2 each|every time|run; varies|vary|changes|differs ~2 between|across|from ~1 run|runs; habit|tendency of|to; tends to`},
+		some|few|several|most|many|half|third|quarter|fifth|tenth|handful|couple|fraction|minority|odd|part|share|portion of? ~2 runs|builds|nightlies|nights|pushes|prs|attempts|reruns|executions|pipelines|merges
+		once|twice|times|time|or ~1 a|per|every|each|this|last|in ~2 day|days|week|weeks|fortnight|month|months|sprint; @count this week|month; every @nth|@count ~2 @run|days|weeks
+		@count|% of|in the? last|past|recent ~2 @run|days|weeks; % of the time; after about|roughly|around? ~1 <n>|<name>|@count|hundreds|thousands ~1 iterations|runs|repetitions|loops|tries
+		once so far; a? different ~2 each|every time|run; varies|vary|changes|differs ~2 between|across|from ~1 run|runs; habit|tendency of|to; tends to; prone|susceptible to ~1 @fail
+		@count ~1 @run out? of|in ~1 @count; @count failure|failures|times|timeouts|crashes ~1 in|of|over|across ~2 @count; @count @run ~4 @count ~1 @pass|@fail; on|at ~2 <nth> iteration|run|repetition|loop; on iteration <n>
+		not ~2 on? every|each|all single? time|run|runs|build|builds; not consistent|consistently|predictable|repeatable|reliably; not|hardly ~2 % reliable|reproducible|stable
+		luck|lucky|unlucky|dice|roulette|gamble|crapshoot|toss|moody|capricious|fickle|finicky|unpredictable|whim|gremlin|gremlins|hiccup|hiccups|blip|fluke; make up its mind; no apparent|obvious|clear|good? reason|pattern
+		depend|depends|depending|dependent on ~3 timing|scheduling|scheduler|load|speed|clock|time|day|date|worker|thread|goroutine|phase|moment|rng
+		@fail ~5 midnight|weekends|mondays|fridays|dst|daylight; @fail ~3 month|year end; @fail ~4 end of the? month|day|year; second|minute boundary; this|seems|was ~1 one off
+		slow|slower|busy|loaded|overloaded ~1 machine|machines|runner|runners|ci|host|hosts|agent|agents|builders|workers; @test ~3 race|races condition|conditions; race condition? in|on ~2 @test
+		lose|loses|lost|wins|win the|a|this race; more often than not; not|less|more often; once|twice more; eventually @fail; @fail eventually`},
 	{Cue: passedLater, Patterns: `
-		@pass ~2 again|afterwards|later|eventually|next|otherwise; then|later|afterwards|eventually|usually|mostly|normally|generally|typically|otherwise ~5 @pass
-		next|following|subsequent|later|other|remaining|most|identical ~2 @run|one|ones|seeds|orders|values ~3 @pass; @pass ~2 most|other|many ~1 @run|seeds|orders|values
+		@pass ~2 again|afterwards|later|eventually|next|otherwise; then|later|afterwards|eventually|usually|mostly|normally|generally|typically|otherwise|just ~5 @pass
+		next|following|subsequent|later|other|remaining|most|identical|default|rest ~3 @run|one|ones|seeds|orders|order|values|day|days ~3 @pass; @pass ~2 most|other|many ~1 @run|seeds|orders|values
 		@pass ~5 @fail ~5 @pass; second|third|another ~2 go|attempt|try|chance; not ~3 happen|occur|reproduce|repro|fail|trigger ~1 again; no commits|changes|change in? between
-		never ~1 again; gone|disappeared|vanished ~2 next|again|itself|own; @fix|cleared|recovered|healed itself`},
+		never ~1 again; gone|disappeared|vanished|vanish|vanishes|disappear|disappears ~2 next|again|itself|own|@rerun; @fix|cleared|recovered|healed itself
+		attempt|run|try <n> :? @pass; @fail ,? then did not; nothing|no ~1 changed|change|changes between; takes|needs|took|needed ~3 restarts|retries|reruns|attempts|tries; went|goes|got|gets through on`},
 	// One of these is not enough.
 	{Cue: unrelatedChange, Patterns: `
-		unrelated|irrelevant; not related; nothing to do with; docs|doc|documentation|readme|comment|comments only; only ~2 readme|docs|documentation|comment|comments|changelog
-		not touch|touching; nothing|no ~1 changed|change|changes; without ~1 change|changes|changing|touching; same|identical commit|sha|revision`},
+		unrelated|irrelevant; not related; nothing to do with; docs|doc|documentation|readme|comment|comments only; only ~2 readme|docs|documentation|comment|comments|changelog|typo
+		not|nobody|never ~1 touch|touching|touched|touches; nothing|no ~1 changed|change|changes; without ~1 change|changes|changing|touching; same|identical|one commit|sha|revision|binary|code; not ~1 near`},
 	{Cue: hardToRepeat, Patterns: `
-		not|unable|hard|difficult|never ~4 reproduce|repro|reproducible|reproduced|replicate; one off; seen|saw|failed|happened|only ~1 once; @pass ~1 locally; in a loop; stress; under ~2 load`},
-	{Cue: timing, Patterns: `race|races|timing; slow|slower|busy|loaded|overloaded ~1 machine|machines|runner|runners|ci|host|hosts|agent|agents; wall clock; too tight|short|strict; fragile|brittle`},
+		not|unable|hard|difficult|never|neither|no ~4 reproduce|reproduces|repro|reproducible|reproduced|replicate; one off; seen|saw|failed|happened|only ~1 once; @pass ~3 locally; in a loop; stress; under ~2 load
+		@pass ~2 my machine|laptop; count ~1 <n>; @count iterations|repeats|repetitions`},
+	{Cue: timing, Patterns: `race|races|timing; wall clock; too tight|short|strict; fragile|brittle; sleep|sleeps; concurrently; in parallel; random|randomized|randomised|rng`},
+	{Cue: recurs, Patterns: `
+		twice|repeatedly|recurring|recurs|recurred|reoccurred|lately; keep|keeps|kept ~1 @fail|timing|erroring|seeing|hitting|happening; @nth time; @count|multiple|many times|occasions
+		seen|saw|happened|hit|@fail ~2 again; another one|instance|occurrence|failure|sighting; @rerun`},
+	{Cue: explained, Patterns: `
+		since|after|with ~2 upgrade|upgrading|upgraded|update|updating|bump|bumping|refactor|merge|merging|migration|switching|yesterday; since <ref>; regression|bisected; no longer
+		python|node|go|java|jdk|ruby|php|rust|gcc|clang|numpy|version|rails|django <n>|nightly; on|under @os ~4 @pass; @pass ~2 on|under @os; @pass with|on <n>|<name>; missing|renamed|removed|expired|deprecated|unsupported
+		not installed|set|supported|available|implemented; every|any|all|whatever ~1 seed|seeds; regardless of; @rerun ~2 not help|helps|fix; same ~1 on|after ~1 @rerun; @rerun ~3 same; still @fail; new|failing test ~2 shows|reproduces|demonstrates`},
 	{Cue: underLoad, Patterns: `under ~3 load; load sensitive|dependent; contention`},
 }

@@ -79,7 +79,7 @@ func (s *sentence) mentions() []mention {
 		t := s.tokens[i]
 		m := mention{text: t.text, weight: s.weight(), whole: t.word == wordSuite, extra: s.has(flakyWord|fails) && s.has(again)}
 		switch {
-		case t.text == "" || s.covers(i, bystander) && !s.followsClaim(i):
+		case t.text == "" || s.standsBy(i) && !s.followsClaim(i):
 			continue
 		case t.word == wordSuite && !sourceFile(t.text) && s.method(i+1) != "":
 			m.text, m.whole = t.text+"."+s.method(i+1), false
@@ -113,6 +113,14 @@ func (s *sentence) weight() weight {
 		return listed
 	}
 	return mentioned
+}
+
+// standsBy reports whether the name at i is only a helper, a polluter or a comparison.
+// Of two names in one phrase, such as "a passes if b runs first", the nearer is meant.
+func (s *sentence) standsBy(i int) bool {
+	return slices.ContainsFunc(s.matches, func(m match) bool {
+		return m.Cue == bystander && m.Start <= i && i < m.End && !slices.ContainsFunc(s.tokens[i+1:m.End], func(t token) bool { return t.word == wordTest })
+	})
 }
 
 // followsClaim is true for the test in "flaky failures from TestA", which is no bystander.

@@ -15,6 +15,8 @@ const (
 	maxRunsPerPost = 100
 	// maxTitleBytes is above GitHub's limit of 256 characters.
 	maxTitleBytes = 1024
+	// maxTagBytes is the room for tags such as "[Bug] [UI]".
+	maxTagBytes = 40
 )
 
 // post is the facts of one post, before they are tied to tests.
@@ -82,6 +84,11 @@ func (p *post) addTitle(title, repo string) {
 	l := layouter{lexer: lexer{repo: repo, budget: maxProseSteps}, at: inTitle}
 	l.lexer.scan(title)
 	l.endParagraph()
+	if end := strings.LastIndex(title[:min(len(title), maxTagBytes)], "] "); end > 0 && title[0] == '[' && len(l.sentences) > 0 {
+		tags := lexer{budget: maxTagBytes}
+		tags.scan(title[:end])
+		l.sentences[0].tags = min(len(tags.tokens), len(l.sentences[0].tokens))
+	}
 	p.sentences, p.commands = append(l.sentences, p.sentences...), append(l.commands, p.commands...)
 	if m, ok := titleAfterLabel(title); ok {
 		p.mentions = append(p.mentions, m)
@@ -196,7 +203,7 @@ func (p *post) readProse() {
 			p.mentions = append(p.mentions, mention{text: name, weight: listed, whole: shapeOf(name) == wordSuite, runner: c.runner})
 		}
 		for _, seed := range c.seeds {
-			p.seeds = append(p.seeds, saidSeed{Seed: seed, outcome: c.outcome(), names: c.names})
+			p.seeds = append(p.seeds, saidSeed{Seed: seed, outcome: c.outcome(), names: c.names, typed: true})
 		}
 	}
 }

@@ -52,14 +52,8 @@ func Mentions(title, body string, labels []string, options Options) bool {
 		return false
 	}
 	p := readPosts(Thread{Title: title, Posts: []Post{{Body: body}}}, Options{})[0]
-	return len(p.failed) > 0 || slices.ContainsFunc(p.sentences, func(s *sentence) bool {
+	return len(p.failed) > 0 || p.signs()&^explained != 0 || slices.ContainsFunc(p.sentences, func(s *sentence) bool {
 		_, claimed := s.claim()
-		return claimed || s.signs() != 0
-	})
-}
-
-func labelled(labels []string, options Options) bool {
-	return slices.ContainsFunc(labels, func(label string) bool {
-		return FlakyLabel(label) || slices.ContainsFunc(options.FlakyLabels, func(own string) bool { return strings.EqualFold(own, label) })
+		return claimed
 	})
 }

@@ -22,6 +22,8 @@ type saidSeed struct {
 	outcome cue
 	// names are the tests named along with it.
 	names []string
+	// typed is true for a seed in prose or in a command, and false for one in a log.
+	typed bool
 	// tied is true once one of them is known to be a test of the thread.
 	tied bool
 }
@@ -64,7 +66,7 @@ func (s *sentence) seeds() []saidSeed {
 	}
 	var found []saidSeed
 	for _, i := range s.seedPositions() {
-		seed := saidSeed{Seed: flake.Seed{Value: s.tokens[i].text}, outcome: s.outcomeOf(i)}
+		seed := saidSeed{Seed: flake.Seed{Value: s.tokens[i].text}, outcome: s.outcomeOf(i), typed: true}
 		for _, t := range s.tokens[:i] {
 			if t.word == "seed" {
 				seed.By, _ = seedKey(t.text)

@@ -23,6 +23,8 @@ type sentence struct {
 	tokens   []token
 	place    place
 	question bool
+	// tags is how many tokens at the start of a title stand in square brackets.
+	tags int
 	// lead is the heading, table header or line ending in a colon that introduces it.
 	lead    *sentence
 	matches []match
@@ -67,7 +69,7 @@ func (s *sentence) findCues() {
 	s.matches = lexicon().Find(words)
 	hidden := false
 	for _, m := range s.matches {
-		if m.Cue == noise {
+		if m.Cue == noise && !s.describesTest(m) {
 			hidden = true
 			clear(words[m.Start:m.End])
 		}
@@ -83,6 +85,12 @@ func (s *sentence) findCues() {
 		}
 		s.cues |= s.matches[i].Cue
 	}
+}
+
+// describesTest is true for the "flaky network" of "flaky network test".
+func (s *sentence) describesTest(m match) bool {
+	const tests = "test tests spec specs <test> <suite>"
+	return oneOf(s.word(m.Start), "flaky flakey unstable unreliable intermittent flapping") && (oneOf(s.word(m.End), tests) || oneOf(s.word(m.End+1), tests))
 }
 
 const (
@@ -104,7 +112,7 @@ func (s *sentence) settleRates() {
 		}
 		const ofTests = "tests specs examples cases files suites"
 		switch {
-		case oneOf(s.word(m.End), ofTests) || oneOf(s.word(m.End+1), ofTests) && !oneOf(s.word(m.End), "of , the") || slices.Contains(numbers, "0"):
+		case oneOf(s.word(m.Start+1), "test "+ofTests) && !oneOf(s.word(m.Start+2), "run runs") && isValue(s.word(m.Start)), oneOf(s.word(m.End), ofTests) || oneOf(s.word(m.End+1), ofTests) && !oneOf(s.word(m.End), "of , the") || slices.Contains(numbers, "0"):
 			s.matches[i].Cue = 0
 		case len(numbers) == 2 && numbers[0] == numbers[1] && numbers[0] != "", len(numbers) == 1 && numbers[0] == "100" && s.hasWord("%"):
 			s.matches[i].Cue = always
@@ -116,7 +124,7 @@ func (s *sentence) settleRates() {
 
 // negated reports whether a "not" before or inside a match undoes it.
 func (s *sentence) negated(m match) bool {
-	if m.Cue&(claims|allKinds|always|blamed|howOften|timing) == 0 {
+	if m.Cue&(claims|allKinds|always|blamed|howOften|timing|ownFault|explained) == 0 {
 		return false
 	}
 	if m.Cue&(passesOnRerun|bySeed) != 0 && slices.ContainsFunc(s.tokens[m.Start:m.End], isNot) {

@@ -1,0 +1,52 @@
+package triage
+
+const (
+	// claimReach is how many words may part "sometimes" from "fails", or a claim from its test.
+	claimReach = 8
+	// choreReach is how near a claim is to a download or a linter that it is about.
+	choreReach = 3
+	// terseWords is the length of an answer such as "Only now and then".
+	terseWords = 5
+)
+
+// claim returns the phrase by which a sentence says that something both passes and fails.
+func (s *sentence) claim() (match, bool) {
+	if !s.has(claims) || s.place == inUnticked || s.has(denial) || s.has(believed) && s.has(always) {
+		return match{}, false
+	}
+	limit := len(s.tokens)
+	if m, ok := s.first(supposed); ok && s.place != inTitle {
+		limit = m.Start
+	}
+	for _, m := range s.matches {
+		switch {
+		case m.Cue&claims == 0 || m.Start >= limit:
+		case m.Cue == sometimes && !s.near(m, fails, claimReach) && !s.terseAnswer():
+		case m.Cue == bySeed && !s.has(fails) && !s.has(aboutTest):
+		default:
+			return m, true
+		}
+	}
+	return match{}, false
+}
+
+// terseAnswer is true for "About one run in four:", where the failure goes without saying.
+func (s *sentence) terseAnswer() bool {
+	return s.place != inTitle && (len(s.tokens) <= terseWords || s.word(0) == "not" || s.word(len(s.tokens)-1) == ":" || s.hasWord("happens happen happened occurs occur see seen"))
+}
+
+// saysOfTest is true for "the tests are flaky" and "the specs depend on the seed", unlike "flaky tests are a pain".
+func (s *sentence) saysOfTest(m match) bool {
+	subject, ok := s.first(aboutTest)
+	return ok && subject.Start <= m.Start && (m.Cue&(flakyWord|unstable) == 0 || s.near(m, aboutTest, choreReach))
+}
+
+// denies reports whether a sentence says that the failure is not flaky.
+func (s *sentence) denies() bool {
+	ownChange := s.has(ownFault) && !s.has(claims|hedged|believed|supposed|passes|unrelatedChange)
+	return (ownChange || s.has(denial) && !s.has(qualified)) && !s.question && s.place != inUnticked && s.place != inHeading
+}
+
+func (s *sentence) saysAlways() bool {
+	return s.has(always) && !s.has(qualified|supposed) && (!s.has(claims) || s.has(believed)) && !s.has(passes) && !s.question && s.place != inUnticked && s.place != inHeading
+}

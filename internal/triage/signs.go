@@ -1,0 +1,98 @@
+package triage
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/flaketender/flaketender/internal/flake"
+)
+
+const (
+	// strongSigns each suggest flakiness alone. It takes enoughSigns of the weak ones, and one more against a stated cause.
+	strongSigns = passedLater | howOften
+	weakSigns   = unrelatedChange | hardToRepeat | timing | recurs | passes
+	enoughSigns = 2
+)
+
+// suggested gives the reason if a thread about a failing test implies, without a set phrase, that it also passes.
+func suggested(title *sentence, posts []*post) string {
+	var signs cue
+	for _, p := range posts {
+		signs |= p.signs()
+	}
+	weight := bits.OnesCount64(uint64(signs & weakSigns))
+	if signs&explained != 0 {
+		weight--
+	}
+	switch {
+	case signs&passedLater != 0:
+		return "It says that a test failed, and passed at another time."
+	case signs&howOften != 0:
+		return "It says that a test fails in only some runs."
+	case signs&(bySeed|explained) == bySeed && title.hasWord("<test> <suite>"):
+		return "It gives a seed with which a test fails."
+	case weight >= enoughSigns:
+		return "It tells of a failure that the code does not explain and that does not repeat."
+	}
+	return ""
+}
+
+func (p *post) signs() cue {
+	var signs cue
+	for _, s := range p.sentences {
+		if s.has(fixedBy | fixMerged | changed | blamed) {
+			// Whatever passes from here on has been mended.
+			signs |= explained
+			break
+		}
+		signs |= s.signs()
+	}
+	// A runner prints its seed whatever the failure, but a person passes one on only if it matters.
+	if slices.ContainsFunc(p.seeds, func(s saidSeed) bool { return (s.typed || s.By == "randomizedtesting") && len(s.Value) >= minBareSeedDigits }) {
+		signs |= bySeed
+	}
+	if slices.ContainsFunc(slices.Concat(p.failed, p.unread), func(r loggedRun) bool {
+		return r.Failure != nil && (r.Failure.Kind == flake.Race || r.Failure.Kind == flake.Timeout)
+	}) {
+		signs |= timing
+	}
+	return signs
+}
+
+func (s *sentence) signs() cue {
+	if s.question || s.place == inUnticked || s.place == inHeading {
+		return 0
+	}
+	if s.has(supposed|always) || s.hasWord("should will expect expected please until") || s.lead.hasWord("expected expect") {
+		return s.cues & explained
+	}
+	signs := s.cues & (strongSigns | weakSigns | explained)
+	if s.has(sometimes) {
+		signs |= recurs
+		if s.has(aboutTest|aboutCI) || oneOf(s.word(0), "it this that") {
+			signs |= howOften
+		}
+	}
+	// A pass somewhere else, or with something else, is no second outcome of the same thing.
+	if s.hasWord("version versions release upgrade upgraded bump branch revert patch fix <ref> python node go java platforms tests workaround delete remove change set add") && !s.has(unrelatedChange) ||
+		s.hasWord("with once if") && !s.hasWord("seed seeds same nothing no") || s.has(changed) {
+		signs &^= passedLater | passes
+	}
+	if s.has(hardToRepeat|explained) || s.hasWord("now before used") {
+		signs &^= passes
+	}
+	return signs
+}
+
+// showsFlakiness gives the reason if a post's logs and seeds say it without words.
+func (p *post) showsFlakiness() string {
+	if slices.ContainsFunc(p.failed, func(r loggedRun) bool { return r.Flaky }) {
+		return "A log shows a test that failed and then passed on a retry."
+	}
+	good := slices.IndexFunc(p.seeds, func(s saidSeed) bool { return s.outcome == passes })
+	if good >= 0 && len(p.failed) > 0 && slices.ContainsFunc(p.seeds, func(s saidSeed) bool { return s.outcome == fails && s.Value != p.seeds[good].Value }) &&
+		!slices.ContainsFunc(p.sentences, func(s *sentence) bool { return s.hasWord("upgrade upgrading version bump before") }) {
+		return "The tests pass with one seed and fail with another."
+	}
+	return ""
+}
