@@ -140,12 +140,18 @@ func (i *issue) checkNumber(ctx context.Context, o order) (string, error) {
 	}
 }
 
-// obey carries out the issue's commands.
+// obey carries out the issue's commands in order, up to the first comment that waits on a failed look-up.
 func (i *issue) obey(ctx context.Context) error {
-	if i.trouble != nil {
-		return nil
+	ready := i.commands
+	if n := slices.IndexFunc(ready, i.mustWait); n >= 0 {
+		ready = ready[:slices.IndexFunc(ready, func(o order) bool { return o.Comment == ready[n].Comment })]
 	}
-	return i.answerCommands(ctx, i.rec.Number, i.commands, i.carryOut)
+	return i.answerCommands(ctx, i.rec.Number, ready, i.carryOut)
+}
+
+func (i *issue) mustWait(o order) bool {
+	due := o.State == store.CommandAccepted || o.State == store.CommandWaiting
+	return o.State == store.CommandNew || due && i.sourceUnread && handlers()[o.Name].needs == foundTests
 }
 
 // answerCommands takes one comment at a time: its commands, then one reaction

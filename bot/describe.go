@@ -26,9 +26,11 @@ const (
 // describe puts the facts and the decision into the form that people are shown.
 func (i *issue) describe(ctx context.Context) error {
 	view := statusOf(i.rec, i.facts, i.decision)
-	view.Sweeps, view.SweepProblem = status.SweepsMissing, sweepProblem(i.tasks)
+	view.SweepProblem = sweepProblem(i.tasks)
 	if i.facts.Sweeps.Available || !i.cfg.Automatic.Sweep {
 		view.Sweeps = status.SweepsReady
+	} else if !i.setup.Partial {
+		view.Sweeps = status.SweepsMissing
 	}
 	if view.Ending == policy.Duplicate {
 		view.DuplicateOf = i.wishes.duplicateOf
@@ -60,20 +62,20 @@ func (i *issue) repro(ctx context.Context, s *store.Subject, failing runner.Fail
 		return s.Repro
 	}
 	var tree *remoteTree
+	var err error
 	if s.Source.Commit != "" {
-		var err error
 		tree, _, err = i.tree(ctx)
-		i.note(err)
 	}
 	repro := runner.Reproduce(i.project(tree), s.Test, failing)
 	if tree != nil {
-		i.note(tree.failure)
+		err = tree.failure
 	}
-	if i.trouble == nil || s.ReproKey == "" {
+	i.note(err)
+	switch {
+	case err == nil:
+		s.Repro, s.ReproKey = repro, key
+	case s.ReproKey == "":
 		s.Repro = repro
-	}
-	if i.trouble == nil {
-		s.ReproKey = key
 	}
 	return s.Repro
 }

@@ -18,14 +18,8 @@ const (
 	sweepsLock = "sweeps"
 	// maxPlanBytes fits a plan in one environment variable, on Windows too.
 	maxPlanBytes = 30000
-	// longestRun is GitHub's limit on a job, with time in the queue.
-	longestRun = 8 * time.Hour
 	// runAppears is how long GitHub may take to list a run that was dispatched.
-	runAppears = 30 * time.Second
-	// sweepOverdue is when the bot starts asking after a sweep that it has not heard of.
-	sweepOverdue = 15 * time.Minute
-	// taskPatience is how long a task waits for a planner.
-	taskPatience  = 3 * day
+	runAppears    = 30 * time.Second
 	sweepIDLength = 16
 )
 
@@ -178,48 +172,4 @@ func (r *repository) findRun(ctx context.Context, sw store.Sweep) (github.Run, b
 		}
 	}
 	return github.Run{}, false, unlessAbsent(err)
-}
-
-// recoverSweeps finds the sweeps whose end went unheard, and gives up those that will not end.
-func (r *repository) recoverSweeps(ctx context.Context) error {
-	err := r.locked(ctx, sweepsLock, func(ctx context.Context) error {
-		sweeps, err := r.store.Sweeps(ctx, r.ID)
-		for _, sw := range sweeps {
-			if r.now().Sub(sw.At) > sweepOverdue {
-				err = errors.Join(err, r.recoverSweep(ctx, sw))
-			}
-		}
-		queued, listErr := r.store.TasksIn(ctx, r.ID, store.TaskQueued)
-		if old := filter(queued, func(t store.Task) bool { return r.now().Sub(t.At) > taskPatience }); len(old) > 0 {
-			err = errors.Join(err, r.endTasks(ctx, "", lost(old, "no machine asked for it"), nil))
-		}
-		return errors.Join(err, listErr)
-	})
-	if err != nil {
-		return err
-	}
-	return r.dispatch(ctx)
-}
-
-func (r *repository) recoverSweep(ctx context.Context, sw store.Sweep) error {
-	age := r.now().Sub(sw.At)
-	if sw.RunsOn == "" || !sw.Sent {
-		if age > day {
-			return r.loseSweep(ctx, sw, "no result came within a day")
-		}
-		return nil
-	}
-	run, found, err := r.findRun(ctx, sw)
-	switch {
-	case err != nil:
-		return err
-	case !found:
-		return r.loseSweep(ctx, sw, "its run never appeared, or was deleted")
-	case run.Status == "completed":
-		return r.readSweepRun(ctx, sw, run)
-	case age > longestRun:
-		return r.loseSweep(ctx, sw, "its run did not finish; check that a runner has the label "+sw.RunsOn)
-	default:
-		return nil
-	}
 }

@@ -46,7 +46,11 @@ func (r *repository) onIssue(ctx context.Context, event github.Event) error {
 	if !known && !commanded && !reports {
 		return nil
 	}
-	return r.reconcile(ctx, issue.Number, visit{read: true, prompted: true})
+	v := visit{read: true, prompted: true}
+	if event.Name != "issues" || event.Action != "deleted" && event.Action != "transferred" {
+		v.heard = &issue
+	}
+	return r.reconcile(ctx, issue.Number, v)
 }
 
 func (r *repository) mentions(issue github.Issue, body string) bool {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/flaketender/flaketender/internal/github"
 	"github.com/flaketender/flaketender/internal/store"
@@ -19,6 +20,8 @@ func (b *Bot) learnRepo(ctx context.Context, event github.Event) (store.Repo, er
 		return store.Repo{}, err
 	}
 	repo := described(old, event.InstallationID, event.Repo)
+	// The word that it was removed or suspended may be the older one.
+	repo.RemovedAt, repo.Suspended = time.Time{}, false
 	if event.Name == "repository" && event.Action == "deleted" {
 		repo.RemovedAt = b.now()
 	}

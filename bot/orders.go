@@ -25,6 +25,8 @@ const (
 	trackedIssue
 	// namedTests are picked by the command's test=ID, or are all of the issue's.
 	namedTests
+	// foundTests have also been looked for in the source.
+	foundTests
 )
 
 // handler carries out a command. A nil run means that being stored as a fact, in wishes, is all that it does.
@@ -50,12 +52,12 @@ func handlers() map[command.Name]handler {
 		command.Duplicate:    {trackedIssue, (*issue).closeAsDuplicate},
 		command.Close:        {trackedIssue, (*issue).closeOnCommand},
 		command.Rerun:        {anyIssue, (*issue).rerunLinked},
-		command.Sweep:        {namedTests, (*issue).sweepOnCommand},
-		command.Bisect:       {namedTests, (*issue).sweepOnCommand},
-		command.Pin:          {namedTests, (*issue).pin},
-		command.Quarantine:   {namedTests, (*issue).quarantine},
-		command.Unpin:        {namedTests, (*issue).lift},
-		command.Unquarantine: {namedTests, (*issue).lift},
+		command.Sweep:        {foundTests, (*issue).sweepOnCommand},
+		command.Bisect:       {foundTests, (*issue).sweepOnCommand},
+		command.Pin:          {foundTests, (*issue).pin},
+		command.Quarantine:   {foundTests, (*issue).quarantine},
+		command.Unpin:        {foundTests, (*issue).lift},
+		command.Unquarantine: {foundTests, (*issue).lift},
 	}
 }
 
@@ -65,7 +67,7 @@ func (i *issue) carryOut(ctx context.Context, o order) (outcome, error) {
 	if h.needs >= trackedIssue && !i.rec.Tracked() {
 		return refuse(templates.ReplyNotTracked)
 	}
-	if h.needs == namedTests {
+	if h.needs >= namedTests {
 		if len(i.rec.Subjects) == 0 {
 			return refuse(templates.ReplyNoTest)
 		}
@@ -127,12 +129,13 @@ func (i *issue) reproduce(ctx context.Context, o order, tests []int) (outcome, e
 		test := i.rec.Status.Tests[n]
 		if o.Seed != "" {
 			subject := i.rec.Subjects[n]
+			subject.ReproKey = ""
 			test.Seeds = []flake.Seed{i.seedFor(n, o.Seed)}
 			test.Repro = i.repro(ctx, &subject, failingOf(test))
 		}
 		shown = append(shown, test)
 	}
-	return outcome{answer: templates.ReproReply(shown)}, i.trouble
+	return answer(templates.ReproReply(shown))
 }
 
 // seedFor gives a typed seed the variable or flag that set the test's others.

@@ -28,6 +28,10 @@ var errIssueGone = errors.New("the issue was deleted or moved")
 // read takes the issue's present state from GitHub, and decides whether it is tracked.
 func (i *issue) read(ctx context.Context) error {
 	live, err := i.gh.Issue(ctx, i.rec.Number)
+	if heard := i.visit.heard; errors.Is(err, github.ErrNotFound) && heard != nil && !heard.UpdatedAt.Before(i.rec.Thread.UpdatedAt) {
+		// GitHub can tell of an issue before a read finds it. A deleted one gives 410.
+		live, err = *heard, nil
+	}
 	if absent(err) || err == nil && live.IsPull {
 		return errIssueGone
 	} else if err != nil {
@@ -82,7 +86,9 @@ func (i *issue) interpret(ctx context.Context) error {
 	i.readRemedyPRs(ctx)
 	i.rec.Subjects = carryOver(subjectsOf(i.rec, i.wishes, i.duplicates), i.rec.Subjects)
 	for n := range i.rec.Subjects {
-		i.note(i.locate(ctx, &i.rec.Subjects[n]))
+		if !i.note(i.locate(ctx, &i.rec.Subjects[n])) {
+			i.sourceUnread = true
+		}
 	}
 	i.rec.Subjects = mergeResolved(i.rec.Subjects)
 	return nil

@@ -19,6 +19,8 @@ type visit struct {
 	read bool
 	// prompted is true when a person has just acted on the issue, which puts it ahead of the backlog.
 	prompted bool
+	// heard is the issue as a delivery gave it.
+	heard *github.Issue
 	// backlog is true for the first look at an old issue.
 	backlog bool
 	// batched leaves the handing out of sweep tasks to the caller.
@@ -42,6 +44,8 @@ type issue struct {
 	comments []github.Comment
 	// trouble is a look-up that failed. Labels and the comment go ahead without it; decisions wait.
 	trouble error
+	// sourceUnread is true when that look-up was for a test's source.
+	sourceUnread bool
 	// comeBack is when to look again, apart from what the policy asks.
 	comeBack time.Time
 

@@ -11,7 +11,6 @@ import (
 	"github.com/flaketender/flaketender/internal/github"
 	"github.com/flaketender/flaketender/internal/store"
 	"github.com/flaketender/flaketender/internal/triage"
-	"github.com/flaketender/flaketender/templates"
 )
 
 const (
@@ -31,6 +30,8 @@ type setup struct {
 	HasWorkflow bool `json:"has_workflow,omitempty"`
 	// FlakyLabel is the repository's own name for the label, if it has one.
 	FlakyLabel string `json:"flaky_label,omitempty"`
+	// Partial is true when those two could not be read, and are as they last were.
+	Partial bool `json:"partial,omitempty"`
 }
 
 type configProblem struct {
@@ -72,8 +73,8 @@ func (r *repository) needSetup(ctx context.Context, maxAge time.Duration) error 
 		return r.readSetup(ctx)
 	})
 	if err != nil && maxAge > 0 && !r.setup.ReadAt.IsZero() {
-		r.log.WarnContext(ctx, "keeping the last config", "error", err)
-		return r.loadSetup(ctx)
+		r.log.WarnContext(ctx, "going on with what is known of the repository's setup", "error", err)
+		return errors.Join(r.store.Enqueue(ctx, r.job(jobSetup, 0)), r.loadSetup(ctx))
 	}
 	return err
 }
@@ -94,7 +95,8 @@ func (r *repository) setupChanged(ctx context.Context) error {
 }
 
 func (r *repository) readSetup(ctx context.Context) error {
-	next := setup{ReadAt: r.now(), Config: r.setup.Config}
+	next := r.setup
+	next.ReadAt, next.Problem = r.now(), nil
 	text, from, err := r.readConfig(ctx)
 	if err != nil {
 		return fmt.Errorf("read %s: %w", config.Path, err)
@@ -107,25 +109,30 @@ func (r *repository) readSetup(ctx context.Context) error {
 	if err := r.useConfig(next.Config); err != nil {
 		return err
 	}
-	workflow, err := r.optionalFile(ctx, r.gh, r.workflowPath())
-	if err != nil {
-		return err
+	// Only the config is needed before a first answer, so these two may fail.
+	workflow, workflowErr := r.optionalFile(ctx, r.gh, r.workflowPath())
+	if workflowErr == nil {
+		next.HasWorkflow = workflow != nil
 	}
-	next.HasWorkflow = workflow != nil
-	labels, err := r.gh.Labels(ctx)
-	if err != nil {
-		return err
+	labels, labelsErr := r.gh.Labels(ctx)
+	if labelsErr = unlessAbsent(labelsErr); labelsErr == nil {
+		next.FlakyLabel = ownFlakyLabel(labels, r.cfg.Labels.Flaky)
 	}
-	if own := filter(labels, triage.FlakyLabel); len(own) > 0 && !containsFold(labels, r.cfg.Labels.Flaky) {
-		next.FlakyLabel = own[0]
+	next.Partial = workflowErr != nil || labelsErr != nil
+	return errors.Join(r.saveSetup(ctx, next), workflowErr, labelsErr)
+}
+
+func ownFlakyLabel(labels []string, configured string) string {
+	if own := filter(labels, triage.FlakyLabel); len(own) > 0 && !containsFold(labels, configured) {
+		return own[0]
 	}
-	return r.saveSetup(ctx, next)
+	return ""
 }
 
 // saveSetup stores the setup last, so that a crash repeats what follows from a change.
 func (r *repository) saveSetup(ctx context.Context, next setup) error {
 	old := r.setup
-	changed := string(old.Config) != string(next.Config) || old.HasWorkflow != next.HasWorkflow
+	changed := string(old.Config) != string(next.Config) || old.HasWorkflow != next.HasWorkflow || old.Partial && !next.Partial
 	var jobs []store.Job
 	if next.Problem != nil || old.Problem != nil {
 		jobs = append(jobs, r.job(jobConfigReport, 0))
@@ -175,39 +182,4 @@ func (r *repository) optionalFile(ctx context.Context, from *github.Repo, name s
 		return nil, nil
 	}
 	return append([]byte{}, text...), err
-}
-
-// reportConfig keeps one issue open while the config is bad, and closes it after.
-func (r *repository) reportConfig(ctx context.Context) error {
-	const name = "config-issue"
-	return r.withSavedSetup(ctx, func(ctx context.Context) error {
-		var reported struct {
-			Key    string `json:"key"`
-			Number int    `json:"number"`
-		}
-		if err := r.store.Value(ctx, r.ID, name, &reported); err != nil {
-			return err
-		}
-		problem := r.setup.Problem
-		if problem != nil && problem.Key == reported.Key {
-			return nil
-		}
-		if reported.Number != 0 {
-			closing := store.Action{Key: fmt.Sprintf("close-config-%d", reported.Number), Kind: "close", Reason: "The config that the issue reported has changed."}
-			if err := r.once(ctx, closing, func(time.Time) error {
-				return unlessAbsent(r.gh.CloseIssue(ctx, reported.Number, github.Completed, 0))
-			}); err != nil {
-				return err
-			}
-		}
-		if problem == nil {
-			return r.store.DeleteValue(ctx, r.ID, name)
-		}
-		title, body := templates.ConfigProblem(problem.Path, problem.Line, problem.Problem, problem.Mend, len(r.setup.Config) > 0)
-		action := store.Action{Key: problem.Key, Kind: "report_config", Reason: problem.Path + ": " + problem.Error.Error()}
-		return r.openIssue(ctx, action, title, body, func(number int) error {
-			reported.Key, reported.Number = problem.Key, number
-			return r.store.SetValue(ctx, r.ID, name, reported)
-		})
-	})
 }

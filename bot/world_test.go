@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -162,9 +163,12 @@ func (w *world) record(issue *sandbox.Issue) store.Issue {
 	return rec
 }
 
+// commitID changes with any byte of an edit, which the runners' own tests check.
+var commitID = regexp.MustCompile(`commit [0-9a-f]{7}\b`)
+
 func (w *world) golden(name, transcript string) {
 	w.t.Helper()
-	testenv.Golden(w.t, filepath.Join("testdata", name+".golden"), transcript)
+	testenv.Golden(w.t, filepath.Join("testdata", name+".golden"), commitID.ReplaceAllString(transcript, "commit ID"))
 }
 
 func (w *world) contains(text string, parts ...string) {

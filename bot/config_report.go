@@ -1,0 +1,46 @@
+package bot
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/flaketender/flaketender/internal/github"
+	"github.com/flaketender/flaketender/internal/store"
+	"github.com/flaketender/flaketender/templates"
+)
+
+// reportConfig keeps one issue open while the config is bad, and closes it after.
+func (r *repository) reportConfig(ctx context.Context) error {
+	const name = "config-issue"
+	return r.withSavedSetup(ctx, func(ctx context.Context) error {
+		var reported struct {
+			Key    string `json:"key"`
+			Number int    `json:"number"`
+		}
+		if err := r.store.Value(ctx, r.ID, name, &reported); err != nil {
+			return err
+		}
+		problem := r.setup.Problem
+		if problem != nil && problem.Key == reported.Key {
+			return nil
+		}
+		if reported.Number != 0 {
+			closing := store.Action{Key: fmt.Sprintf("close-config-%d", reported.Number), Kind: "close", Reason: "The config that the issue reported has changed."}
+			if err := r.once(ctx, closing, func(time.Time) error {
+				return unlessAbsent(r.gh.CloseIssue(ctx, reported.Number, github.Completed, 0))
+			}); err != nil {
+				return err
+			}
+		}
+		if problem == nil {
+			return r.store.DeleteValue(ctx, r.ID, name)
+		}
+		title, body := templates.ConfigProblem(problem.Path, problem.Line, problem.Problem, problem.Mend, len(r.setup.Config) > 0)
+		action := store.Action{Key: problem.Key, Kind: "report_config", Reason: problem.Path + ": " + problem.Error.Error()}
+		return r.openIssue(ctx, action, title, body, func(number int) error {
+			reported.Key, reported.Number = problem.Key, number
+			return r.store.SetValue(ctx, r.ID, name, reported)
+		})
+	})
+}
