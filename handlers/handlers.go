@@ -7,9 +7,12 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"time"
 
 	"github.com/flaketender/flaketender/bot"
 	"github.com/flaketender/flaketender/config"
+	"github.com/flaketender/flaketender/internal/clock"
+	"github.com/flaketender/flaketender/internal/store"
 	"github.com/flaketender/flaketender/internal/sweep"
 	"github.com/flaketender/flaketender/templates"
 )
@@ -32,11 +35,18 @@ type Bot interface {
 type Options struct {
 	Settings config.Server
 	Bot      Bot
-	Log      *slog.Logger
+	// Store and Clock are for the dashboard, and RetryDelay is its github.Options.RetryDelay.
+	Store      *store.Store
+	Clock      clock.Clock
+	RetryDelay time.Duration
+	Log        *slog.Logger
 }
 
 // New returns the routes of a server that has its App.
 func New(o Options) http.Handler {
+	if o.Clock == nil {
+		o.Clock = time.Now
+	}
 	mux := http.NewServeMux()
 	mux.Handle("POST "+webhookPath, newWebhooks(o))
 	mux.HandleFunc("POST /api/results", uploads{o}.results)
@@ -49,9 +59,4 @@ func New(o Options) http.Handler {
 
 	mountDashboard(mux, o)
 	return mux
-}
-
-// mountDashboard adds the pages for people, from / down, and signInPath.
-func mountDashboard(mux *http.ServeMux, o Options) {
-	mux.Handle("GET /{$}", notice(o.Log, http.StatusOK, templates.RunningPage()))
 }

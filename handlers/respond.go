@@ -22,6 +22,8 @@ const (
 
 func writeJSON(w http.ResponseWriter, status int, value any) {
 	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	w.Header().Set("Cache-Control", "no-store")
 	w.WriteHeader(status)
 	// Only a client that has gone makes this fail.
 	_ = json.NewEncoder(w).Encode(value)
@@ -45,7 +47,12 @@ func writePage(w http.ResponseWriter, log *slog.Logger, status int, page templat
 	}
 	header := w.Header()
 	header.Set("Content-Type", "text/html; charset=utf-8")
-	header.Set("Content-Security-Policy", pagePolicy)
+	policy := pagePolicy
+	// That one page posts its form to GitHub.
+	if _, leaves := page.(templates.SetupReviewPage); !leaves {
+		policy += "; form-action 'self'"
+	}
+	header.Set("Content-Security-Policy", policy)
 	// Addresses hold tokens and the names of private repositories.
 	header.Set("Referrer-Policy", "strict-origin")
 	header.Set("X-Content-Type-Options", "nosniff")

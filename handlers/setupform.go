@@ -105,10 +105,14 @@ func origin(r *http.Request) string {
 	if sent, err := config.ParseOrigin(r.Header.Get("Origin")); err == nil && r.Header.Get("Origin") != "null" {
 		return sent
 	}
-	if r.TLS != nil || r.Header.Get("X-Forwarded-Proto") == "https" {
+	if overHTTPS(r) {
 		return "https://" + r.Host
 	}
 	return "http://" + r.Host
+}
+
+func overHTTPS(r *http.Request) bool {
+	return r.TLS != nil || r.Header.Get("X-Forwarded-Proto") == "https"
 }
 
 func settingsFor(settings config.Server, page templates.SetupPage) config.Server {

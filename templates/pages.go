@@ -8,12 +8,11 @@ import (
 	"io"
 	"io/fs"
 	"path"
-	"strings"
 	"sync"
 )
 
 // pageFiles holds layout.html, a file per page that defines the layout's
-// blocks, and the assets.
+// blocks, the parts that pages share, and the assets.
 //
 //go:embed pages
 var pageFiles embed.FS
@@ -43,8 +42,8 @@ var parsedPages = sync.OnceValues(func() (map[string]*template.Template, error) 
 	}
 	pages := map[string]*template.Template{}
 	for _, file := range files {
-		page := template.New("layout.html").Funcs(template.FuncMap{"asset": assetURL, "join": strings.Join})
-		if pages[path.Base(file)], err = page.ParseFS(pageFiles, "pages/layout.html", file); err != nil {
+		page := template.New("layout.html").Funcs(pageFuncs())
+		if pages[path.Base(file)], err = page.ParseFS(pageFiles, "pages/layout.html", "pages/parts/*.html", file); err != nil {
 			return nil, err
 		}
 	}
@@ -59,6 +58,8 @@ func assetURL(name string) (string, error) {
 
 // NoticePage says one thing, such as why a request was refused.
 type NoticePage struct {
+	// Frame is empty unless somebody is signed in.
+	Frame
 	Title, Text string
 	// Command, if set, is shown to copy.
 	Command string

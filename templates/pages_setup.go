@@ -82,12 +82,3 @@ func SetupClosedPage() NoticePage {
 func SetupFailedPage(cause error, retry string) NoticePage {
 	return NoticePage{Title: "Setup did not finish", Text: cause.Error(), Link: retry, Action: "Try again"}
 }
-
-// RunningPage shows that a server with an App is up.
-func RunningPage() NoticePage {
-	return NoticePage{
-		Title:   "flaketender is running",
-		Text:    "It looks after the repositories that its App is installed on. To check each of them, run:",
-		Command: "flaketender doctor",
-	}
-}

@@ -105,6 +105,24 @@ func (o OAuth) Exchange(ctx context.Context, code, verifier string) (UserToken, 
 	return UserToken{answer.Token, time.Duration(answer.ExpiresIn) * time.Second}, nil
 }
 
+// Revoke ends a person's token. One that has already ended is no error.
+func (o OAuth) Revoke(ctx context.Context, token string) error {
+	basic := &gh.BasicAuthTransport{Username: o.ClientID, Password: o.ClientSecret}
+	client := &http.Client{
+		Transport: basic, Timeout: defaultTimeout,
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+	api, err := gh.NewClient(gh.WithHTTPClient(client), gh.WithURLs(new(cmp.Or(o.APIURL, DefaultAPIURL)+"/"), nil), gh.WithUserAgent("flaketender"))
+	if err != nil {
+		return err
+	}
+	resp, err := api.Authorizations.Revoke(ctx, o.ClientID, token)
+	if resp != nil && resp.StatusCode == http.StatusNotFound {
+		return nil
+	}
+	return err
+}
+
 // User returns the token's owner.
 func (c *Client) User(ctx context.Context) (User, error) {
 	user, _, err := c.s.api.Users.Get(ctx, "")

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"crypto/rand"
+	"encoding/base64"
 	"net/http"
 	"strconv"
 	"strings"
@@ -20,6 +21,7 @@ const (
 type identity struct {
 	login        string
 	app          bool // the App itself, by JWT
+	client       bool // the App, by its client ID and secret
 	installation *Installation
 	expires      time.Time // zero for never
 }
@@ -47,6 +49,8 @@ func (s *Sandbox) authenticate(header string) (identity, bool) {
 	switch {
 	case header == "":
 		return identity{}, true
+	case strings.HasPrefix(header, "Basic "):
+		return identity{client: true}, token == base64.StdEncoding.EncodeToString([]byte(clientID+":"+clientSecret))
 	case strings.Contains(token, "."):
 		return identity{app: true}, s.app.slug != "" && strings.HasPrefix(header, "Bearer ") && validJWT(token)
 	}
@@ -65,6 +69,7 @@ func validJWT(token string) bool {
 const (
 	anyone       = "anyone"
 	asApp        = "the App's JWT"
+	asClient     = "the App's client secret"
 	asInstalled  = "an installation's token"
 	asSignedUser = "a user's token"
 )
@@ -76,6 +81,8 @@ func (who identity) is(need string) bool {
 		return true
 	case asApp:
 		return who.app
+	case asClient:
+		return who.client
 	case asInstalled:
 		return who.installation != nil
 	case asSignedUser:

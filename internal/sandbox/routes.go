@@ -29,6 +29,7 @@ func routes() []route {
 		{get, repoPath + "/installation", asApp, (*call).getRepoInstallation},
 		{post, "/app-manifests/{code}/conversions", anyone, (*call).convertManifest},
 		{get, "/installation/repositories", asInstalled, (*call).listInstallationRepos},
+		{http.MethodDelete, "/applications/{client_id}/token", asClient, (*call).revokeToken},
 		{get, "/user", asSignedUser, (*call).getUser},
 		{get, "/user/installations", asSignedUser, (*call).listUserInstallations},
 		{get, "/user/installations/{installation_id}/repositories", asSignedUser, (*call).listUserRepos},

@@ -131,3 +131,17 @@ func (s *Sandbox) exchangeCode(w http.ResponseWriter, req *http.Request) {
 	w.Header().Set("Content-Type", "application/json")
 	_, _ = w.Write(encode(answer)) // it fails only if the client has gone
 }
+
+func (c *call) revokeToken() reply {
+	var request struct {
+		Token string `json:"access_token"`
+	}
+	if !c.decode(&request) {
+		return invalid("access_token is missing")
+	}
+	if _, known := c.tokens[request.Token]; !known || c.PathValue("client_id") != clientID {
+		return notFound()
+	}
+	delete(c.tokens, request.Token)
+	return reply{status: http.StatusNoContent}
+}

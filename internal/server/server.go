@@ -118,7 +118,7 @@ func (s *Server) startApp(ctx context.Context, settings config.Server) error {
 	if settings.WebhookSecret == "" && settings.PollInterval == 0 {
 		o.Log.WarnContext(ctx, "every webhook will be refused; set WEBHOOK_SECRET, or POLL_INTERVAL to do without them")
 	}
-	routes := handlers.New(handlers.Options{Settings: settings, Bot: b, Log: o.Log})
+	routes := handlers.New(handlers.Options{Settings: settings, Bot: b, Store: s.Store, Clock: o.Clock, RetryDelay: o.RetryDelay, Log: o.Log})
 	s.bot = b
 	s.routes.Store(&routes)
 	return nil

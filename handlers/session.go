@@ -1,0 +1,100 @@
+package handlers
+
+import (
+	"crypto/aes"
+	"crypto/cipher"
+	"crypto/hkdf"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/json"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/flaketender/flaketender/config"
+	"github.com/flaketender/flaketender/internal/clock"
+)
+
+// A cookie is one of the few that the dashboard keeps in a browser.
+type cookie string
+
+const (
+	sessionCookie cookie = "flaketender_session"
+	signInCookie  cookie = "flaketender_sign_in"
+	secretCookie  cookie = "flaketender_new_token"
+)
+
+// session is a person who has signed in. It lives only in their cookie.
+type session struct {
+	Login string `json:"login"`
+	Token string `json:"token"`
+	CSRF  string `json:"csrf"`
+}
+
+// jar seals cookies. Its key comes from the App's secrets, so every replica and
+// every restart opens them, and neither the database nor the browser can.
+type jar struct {
+	aead      cipher.AEAD
+	publicURL string
+	now       clock.Clock
+}
+
+type sealed[T any] struct {
+	Value   T         `json:"value"`
+	Expires time.Time `json:"expires"`
+}
+
+func newJar(settings config.Server, now clock.Clock) jar {
+	// White space is dropped, as a key from a variable and from a file differ in it.
+	secret := slices.Concat([]byte(settings.ClientSecret), []byte(strings.Join(strings.Fields(string(settings.PrivateKey)), "")))
+	key := must(hkdf.Key(sha256.New, secret, nil, "flaketender cookies 1", sha256.Size))
+	return jar{must(cipher.NewGCMWithRandomNonce(must(aes.NewCipher(key)))), settings.PublicURL, now}
+}
+
+// must is for calls that fail only on a wrong constant.
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// blank is a cookie with no value. Over HTTPS, its name keeps a sibling domain from setting it.
+func (j jar) blank(r *http.Request, name cookie) *http.Cookie {
+	c := &http.Cookie{Name: string(name), Path: "/", HttpOnly: true, SameSite: http.SameSiteLaxMode}
+	if strings.HasPrefix(j.publicURL, "https://") || overHTTPS(r) {
+		c.Name, c.Secure = "__Host-"+c.Name, true
+	}
+	return c
+}
+
+func setCookie[T any](j jar, w http.ResponseWriter, r *http.Request, name cookie, value T, life time.Duration) {
+	text := must(json.Marshal(sealed[T]{value, j.now().Add(life)}))
+	c := j.blank(r, name)
+	c.Value, c.MaxAge = base64.RawURLEncoding.EncodeToString(j.aead.Seal(nil, nil, text, []byte(name))), int(life.Seconds())
+	http.SetCookie(w, c)
+}
+
+// readCookie finds nothing in one that has expired, was changed, or was sealed under another name or key.
+func readCookie[T any](j jar, r *http.Request, name cookie) (value T, found bool) {
+	c, err := r.Cookie(j.blank(r, name).Name)
+	if err != nil {
+		return value, false
+	}
+	data, err := base64.RawURLEncoding.DecodeString(c.Value)
+	if err == nil {
+		data, err = j.aead.Open(nil, nil, data, []byte(name))
+	}
+	var s sealed[T]
+	if err != nil || json.Unmarshal(data, &s) != nil || !j.now().Before(s.Expires) {
+		return value, false
+	}
+	return s.Value, true
+}
+
+func (j jar) clear(w http.ResponseWriter, r *http.Request, name cookie) {
+	c := j.blank(r, name)
+	c.MaxAge = -1
+	http.SetCookie(w, c)
+}

@@ -1,0 +1,166 @@
+package handlers
+
+import (
+	"errors"
+	"net/http"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/github"
+	"github.com/flaketender/flaketender/templates"
+)
+
+const apiPrefix = "/api"
+
+// site serves the dashboard.
+type site struct {
+	Options
+	jar    jar
+	access access
+}
+
+// mountDashboard adds the pages for people, their data as JSON, and signing in.
+func mountDashboard(mux *http.ServeMux, o Options) {
+	d := &site{o, newJar(o.Settings, o.Clock), newAccess(github.Options{APIURL: o.Settings.GitHubAPIURL, Clock: o.Clock, RetryDelay: o.RetryDelay})}
+	const repo = "/repos/{owner}/{repo}"
+	for pattern, handler := range map[string]http.HandlerFunc{
+		"GET " + startSignInPath: d.startSignIn,
+		"GET " + signInPath:      d.finishSignIn,
+		"POST /auth/logout":      d.signOut,
+
+		"GET /{$}":                             d.guard(d.showHome),
+		"GET " + repo:                          d.guard(d.showRanking),
+		"GET " + repo + "/issues/{number}":     d.guard(d.showReport),
+		"GET " + repo + "/tokens":              d.guard(d.showTokens),
+		"POST " + repo + "/tokens":             d.guard(d.createToken),
+		"POST " + repo + "/tokens/{id}/revoke": d.guard(d.revokeToken),
+	} {
+		if o.Settings.ClientID == "" || o.Settings.ClientSecret == "" {
+			handler = d.explainNoSignIn
+		}
+		mux.Handle(pattern, handler)
+	}
+	mux.Handle("GET "+apiPrefix+"/repos", d.guard(d.showHome))
+	mux.Handle("GET "+apiPrefix+repo, d.guard(d.showRanking))
+	mux.Handle("GET "+apiPrefix+repo+"/issues/{number}", d.guard(d.showReport))
+	mux.HandleFunc("GET /repos/", d.tidyAddress)
+}
+
+func (d *site) explainNoSignIn(w http.ResponseWriter, r *http.Request) {
+	status := http.StatusServiceUnavailable
+	if r.URL.Path == "/" {
+		// The bot is at work all the same, and probes often ask for this page.
+		status = http.StatusOK
+	}
+	writePage(w, d.Log, status, templates.NoSignInPage(d.home(r)+signInPath))
+}
+
+// tidyAddress answers for an address that somebody cut short or ended with a slash.
+func (d *site) tidyAddress(w http.ResponseWriter, r *http.Request) {
+	tidy := *r.URL
+	tidy.Path, tidy.RawPath = strings.TrimSuffix(strings.TrimSuffix(tidy.Path, "/"), "/issues"), ""
+	if tidy.Path == r.URL.Path {
+		d.refuse(w, r, d.viewer(r), refusedPage{http.StatusNotFound, "Not found", "There is no page at this address."})
+		return
+	}
+	redirect(w, r, returnPath(tidy.RequestURI()))
+}
+
+func wantsJSON(r *http.Request) bool { return strings.HasPrefix(r.URL.Path, apiPrefix+"/") }
+
+// viewer has no Token if nobody is signed in.
+func (d *site) viewer(r *http.Request) viewer {
+	if token := bearerToken(r); token != "" && wantsJSON(r) {
+		return viewer{session{Token: token}}
+	}
+	s, _ := readCookie[session](d.jar, r, sessionCookie)
+	return viewer{s}
+}
+
+// guard lets in only a viewer, and a form only from their own page.
+func (d *site) guard(serve func(http.ResponseWriter, *http.Request, viewer) error) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		var err error
+		v := d.viewer(r)
+		switch {
+		case v.Token == "":
+			err = errSignedOut
+		case r.Method == http.MethodPost && !v.sent(w, r):
+			err = errStaleForm
+		default:
+			err = serve(w, r, v)
+		}
+		if err != nil {
+			d.refuse(w, r, v, err)
+		}
+	}
+}
+
+func (d *site) frame(r *http.Request, v viewer) templates.Frame {
+	data := apiPrefix + r.URL.RequestURI()
+	if r.URL.Path == "/" {
+		data = apiPrefix + "/repos"
+	}
+	return templates.Frame{Login: v.Login, CSRF: v.CSRF, JSON: data, Now: d.Clock()}
+}
+
+// show answers with a page, or with the data that it is made of.
+func (d *site) show(w http.ResponseWriter, r *http.Request, data any, page templates.Page) error {
+	if wantsJSON(r) {
+		writeJSON(w, http.StatusOK, data)
+	} else {
+		writePage(w, d.Log, http.StatusOK, page)
+	}
+	return nil
+}
+
+// refusedPage is an error that is fit to show.
+type refusedPage struct { //nolint:errname // it is the page as much as the error
+	status      int
+	title, text string
+}
+
+func (p refusedPage) Error() string { return p.text }
+
+var (
+	errSignedOut    = errors.New("sign in at /, or send a GitHub token that can read the repository as a bearer token")
+	errNoRepository = refusedPage{http.StatusNotFound, "Repository not found", "It does not exist, you cannot read it, or the App is not installed on it."}
+	errStaleForm    = refusedPage{http.StatusForbidden, "Nothing was changed", "The form came from another site, or from before you last signed in. Reload its page and try again."}
+	errUnavailable  = refusedPage{http.StatusServiceUnavailable, "Please try again", "GitHub or the database did not answer. The server's log has the reason."}
+)
+
+// refuse is the one place where the dashboard's errors become statuses.
+func (d *site) refuse(w http.ResponseWriter, r *http.Request, v viewer, err error) {
+	if errors.Is(err, errSignedOut) || errors.Is(err, github.ErrUnauthorized) {
+		d.askToSignIn(w, r, v)
+		return
+	}
+	page, fit := errors.AsType[refusedPage](err)
+	if !fit {
+		d.Log.WarnContext(r.Context(), "a page could not be shown", "route", r.Pattern, "error", err)
+		page = errUnavailable
+	}
+	if wantsJSON(r) {
+		writeError(w, page.status, page.text)
+		return
+	}
+	notice := templates.RefusalPage(page.title, page.text)
+	notice.Frame = templates.Frame{Login: v.Login, CSRF: v.CSRF}
+	writePage(w, d.Log, page.status, notice)
+}
+
+func (d *site) askToSignIn(w http.ResponseWriter, r *http.Request, v viewer) {
+	if !v.script() {
+		d.jar.clear(w, r, sessionCookie)
+	}
+	switch {
+	case wantsJSON(r):
+		w.Header().Set("WWW-Authenticate", "Bearer")
+		writeError(w, http.StatusUnauthorized, errSignedOut.Error())
+	case r.URL.Path == "/":
+		writePage(w, d.Log, http.StatusOK, templates.SignInPage("/"))
+	case r.Method == http.MethodPost:
+		writePage(w, d.Log, http.StatusUnauthorized, templates.SignInPage(tokensPath(r)))
+	default:
+		writePage(w, d.Log, http.StatusUnauthorized, templates.SignInPage(r.URL.RequestURI()))
+	}
+}

@@ -1,0 +1,125 @@
+package templates
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/dashboard"
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/policy"
+)
+
+// TestPage is one test in full. Where the status comment has words for a thing, it uses them.
+type TestPage struct {
+	Frame
+	dashboard.Report
+}
+
+func (TestPage) file() string { return "test.html" }
+
+// Verdict is the status comment's headline and next step, in Markdown.
+func (p TestPage) Verdict() string {
+	w := writer{Issue: p.Status}
+	return paragraphs(w.verdict(), w.history(), w.next())
+}
+
+// Diagnosis is what is known of the cause, in Markdown.
+func (p TestPage) Diagnosis() string {
+	test := p.Test()
+	return sentences(saidKinds(test), cause(test.Finding), writer{Issue: p.Status}.advice(test.Advice), related(test))
+}
+
+// CommandNote explains the commands, in Markdown.
+func (p TestPage) CommandNote() string {
+	test := p.Test()
+	return sentences(when(len(test.Seeds) == 0 && test.Finding.Cause != flake.ByChance, join(" ", when(test.Repro.HowToLog != "", "No seed was logged."), test.Repro.HowToLog)), plain(test.Repro.Caveat))
+}
+
+// commandGroup is commands with one purpose.
+type commandGroup struct {
+	Label string
+	Lines []string
+}
+
+// Commands groups the commands that show the failure again.
+func (p TestPage) Commands() []commandGroup { //nolint:revive // only the template calls it
+	repro := p.Test().Repro
+	return slices.DeleteFunc([]commandGroup{
+		{"Replay a failing seed", repro.Replay},
+		{"Repeat until it fails", []string{repro.Repeat}},
+		{"In PowerShell", repro.PowerShell},
+	}, func(g commandGroup) bool { return strings.Join(g.Lines, "") == "" })
+}
+
+// need is one condition for closing as verified. One with a Goal gets a bar.
+type need struct {
+	Label, Note string
+	Met         bool
+	Have, Goal  int
+}
+
+// Needs lists the conditions for closing as verified, met or not.
+func (p TestPage) Needs() []need { //nolint:revive // only the template calls it
+	test := p.Test()
+	e := test.Evidence
+	if e.Needed == 0 {
+		return nil
+	}
+	var needs []need
+	for _, s := range e.Streaks {
+		needs = append(needs, need{
+			Label: "Passes in a row" + when(s.Platform != "", " on "+platformLabel(s.Platform)) + when(e.Scope == flake.Suite, ", with its suite"),
+			Note:  when(s.Unreachable && s.Passes < e.Needed, "No runs come from there yet."),
+			Met:   s.Passes >= e.Needed, Have: s.Passes, Goal: e.Needed,
+		})
+	}
+	if len(e.Seeds) > 0 {
+		needs = append(needs, need{Label: "Failing seeds that pass on replay", Met: len(e.Unreplayed) == 0, Have: max(0, len(e.Seeds)-len(e.Unreplayed)), Goal: len(e.Seeds)})
+	}
+	quiet := need{Label: "A quiet spell with no failure", Met: !e.QuietUntil.After(p.Now)}
+	quiet.Note = when(!quiet.Met, "Until "+dayName(e.QuietUntil)+".")
+	needs = append(needs, quiet, need{Label: "No pin or quarantine", Met: len(test.Stopgaps) == 0, Note: p.stopgapNote(test.Stopgaps)})
+	if e.AwaitsSweep {
+		needs = append(needs, need{Label: "A sweep after the latest report"})
+	}
+	if p.Status.HeldUntil.After(p.Now) {
+		needs = append(needs, need{Label: "No hold", Note: "Held until " + dayName(p.Status.HeldUntil) + "."})
+	}
+	return needs
+}
+
+func (p TestPage) stopgapNote(gaps []policy.Stopgap) string {
+	return sentences(some(gaps, maxListed, func(gap policy.Stopgap) string {
+		return fmt.Sprintf("%s%s for %s.", remedied(gap.Remedy), when(gap.Seed != "", " to seed "+gap.Seed), p.Since(gap.Since))
+	})...)
+}
+
+// Chart lays out the timeline.
+func (p TestPage) Chart() any { return newChart(p.Timeline) }
+
+// pullLink is a pull request that bears on the test.
+type pullLink struct {
+	Number  int
+	Purpose string
+	State   badge
+}
+
+// Pulls lists the fix and the bot's own pull requests.
+func (p TestPage) Pulls() (pulls []pullLink) { //nolint:revive // only the template calls it
+	states := map[policy.PRState]badge{policy.PROpen: {"Open", "info"}, policy.PRMerged: {"Merged", "good"}, policy.PRClosed: {"Closed", ""}}
+	for _, pr := range p.Test().PRs {
+		pulls = append(pulls, pullLink{pr.Number, when(pr.Lift, "lifts the ") + when(!pr.Lift, "adds a ") + string(pr.Remedy), states[pr.State]})
+	}
+	fix := pullLink{p.Status.Fix.PR, "is the fix", badge{"Said to be merged", ""}}
+	if p.Status.Fix.Commit != "" {
+		fix.State = states[policy.PRMerged]
+	}
+	pulls = append(pulls, fix, pullLink{p.Status.ProposedFix, "is a proposed fix", badge{"Not merged", ""}})
+	return slices.DeleteFunc(pulls, func(l pullLink) bool { return l.Number == 0 })
+}
+
+// Deeds is the actions, but for the daily edits of the comment that went through, which would bury the rest.
+func (p TestPage) Deeds() []dashboard.Action {
+	return slices.DeleteFunc(slices.Clone(p.Actions), func(a dashboard.Action) bool { return a.Kind == "edit" && a.State == "done" })
+}
