@@ -95,10 +95,28 @@ func (tab *Tab) Type(selector, text string) {
 	Run(tab, chromedp.SendKeys(chromedp.CSS(selector), text))
 }
 
+// Reload loads the page again.
+func (tab *Tab) Reload() {
+	tab.t.Helper()
+	tab.load(chromedp.Reload())
+}
+
+// Evaluate returns the value of a script, which must be a string.
+func (tab *Tab) Evaluate(script string) string {
+	tab.t.Helper()
+	return Run(tab, chromedp.Evaluate[string](script))
+}
+
+// Texts returns the text of every match.
+func (tab *Tab) Texts(selector string) []string {
+	tab.t.Helper()
+	return Run(tab, chromedp.Evaluate[[]string](`Array.from(document.querySelectorAll(`+strconv.Quote(selector)+`), (e) => e.textContent)`))
+}
+
 // Shows fails the test unless the page's visible text holds each phrase.
 func (tab *Tab) Shows(phrases ...string) {
 	tab.t.Helper()
-	text := Run(tab, chromedp.Evaluate[string](`document.body.innerText`))
+	text := tab.Evaluate(`document.body.innerText`)
 	for _, phrase := range phrases {
 		if !strings.Contains(text, phrase) {
 			tab.t.Fatalf("the page does not show %q:\n%s", phrase, text)
@@ -114,7 +132,7 @@ func (tab *Tab) Inspect(name string) {
 	for _, view := range []struct {
 		name, scheme string
 		width        int64
-	}{{"phone", "light", 360}, {"dark", "dark", 1200}, {"light", "light", 1200}} {
+	}{{"phone", "light", 375}, {"dark", "dark", 1200}, {"light", "light", 1200}} {
 		Run(tab, chromedp.EmulateViewport(view.width, 700))
 		Run(tab, chromedp.Func(func(ctx context.Context, target *chromedp.Target) error {
 			_, err := cdp.Call(ctx, target, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
