@@ -102,12 +102,14 @@ func playStory(ctx context.Context, d *demo.Demo, screen *demo.Screen, serving b
 	}
 	screen.Show(demo.Event{Kind: demo.Chapter, Text: "Done"})
 	screen.Say(fmt.Sprintf("Both issues were closed as fixed, after %d real test runs in %.0f s.", d.Outcome().Runs, time.Since(began).Seconds()))
-	if !serving {
-		screen.Say("- `flaketender demo --serve` also shows the dashboard.\n" +
-			"- `flaketender demo FILE` plays a thread of your own.\n" +
-			"- `flaketender reconcile OWNER/REPO` shows what the bot would do to your issues.\n" +
-			"- `flaketender serve` sets up the App.")
+	if serving {
+		screen.Say("Playing one more week, with two new flaky tests, so that the dashboard has open issues too.")
+		return d.Sequel(ctx)
 	}
+	screen.Say("- `flaketender demo --serve` also shows the dashboard.\n" +
+		"- `flaketender demo FILE` plays a thread of your own.\n" +
+		"- `flaketender reconcile OWNER/REPO` shows what the bot would do to your issues.\n" +
+		"- `flaketender serve` sets up the App.")
 	return nil
 }
 
@@ -126,7 +128,7 @@ func playThreads(ctx context.Context, d *demo.Demo, screen *demo.Screen, files [
 
 func demoLinks(dashboard string, issues []demo.Issue) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "\nThe dashboard, where the simulated GitHub signs anyone in:\n\n    %s\n\nThe threads:\n\n", dashboard)
+	fmt.Fprintf(&text, "\nThe dashboard, where Authorize signs you in with no name or password:\n\n    %s\n\nThe threads:\n\n", dashboard)
 	for _, issue := range issues {
 		fmt.Fprintf(&text, "    %s\n", issue.URL)
 	}

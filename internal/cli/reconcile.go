@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
@@ -131,5 +132,5 @@ func describeBacklog(b bot.Backlog) string {
 
 // printable drops what a terminal would obey.
 func printable(untrusted string) string {
-	return strings.Join(strings.FieldsFunc(untrusted, unicode.IsControl), " ")
+	return strings.Join(strings.FieldsFunc(ansi.Strip(untrusted), unicode.IsControl), " ")
 }

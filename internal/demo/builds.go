@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// maxTries bounds a wait for failures. At the lower of the shop's two rates,
+	// maxTries bounds a wait for failures. At the lowest of the shop's rates,
 	// one in ten, it is too few once in 10^13 demos.
 	maxTries = 300
 	// buildGap keeps maxTries builds within the week in which failures call for a remedy.
@@ -69,6 +69,21 @@ func (d *Demo) failingLog(ctx context.Context, repo *sandbox.Repo, test string) 
 	return "", fmt.Errorf("%s passed %d times, so it is not flaky with this Go", test, maxTries)
 }
 
+// build plays one ordinary build of the default branch, and reports whether it failed.
+func (d *Demo) build(ctx context.Context, repo *sandbox.Repo) (bool, error) {
+	log, failed, err := d.runTests(ctx, repo)
+	if err != nil {
+		return false, err
+	}
+	job := sandbox.Job{Name: "test", Labels: []string{sweep.Machine("").OS() + "-latest"}, Conclusion: "success", Log: log}
+	if failed {
+		job.Conclusion = "failure"
+	}
+	d.clock.Advance(buildGap)
+	repo.CompleteRun(sandbox.RunOptions{Event: "schedule"}, sandbox.Result{Jobs: []sandbox.Job{job}})
+	return failed, nil
+}
+
 // buildUntilFailures plays ordinary CI on the default branch until so many builds have failed.
 // The bot is let in only after the builds are told, and finds each at its own time.
 func (d *Demo) buildUntilFailures(ctx context.Context, repo *sandbox.Repo, want int) error {
@@ -76,16 +91,11 @@ func (d *Demo) buildUntilFailures(ctx context.Context, repo *sandbox.Repo, want 
 	defer d.github.Release()
 	failures := 0
 	for builds := 1; builds <= maxTries; builds++ {
-		log, failed, err := d.runTests(ctx, repo)
-		if err != nil {
+		if failed, err := d.build(ctx, repo); err != nil {
 			return err
+		} else if failed {
+			failures++
 		}
-		job := sandbox.Job{Name: "test", Labels: []string{sweep.Machine("").OS() + "-latest"}, Conclusion: "success", Log: log}
-		if failed {
-			job.Conclusion, failures = "failure", failures+1
-		}
-		d.clock.Advance(buildGap)
-		repo.CompleteRun(sandbox.RunOptions{Event: "schedule"}, sandbox.Result{Jobs: []sandbox.Job{job}})
 		if failures == want {
 			d.tell(Event{Kind: Built, Repo: repo.FullName(), Text: fmt.Sprintf("%d passed, %d failed", builds-failures, failures)})
 			d.github.Release()

@@ -96,8 +96,14 @@ func Start(ctx context.Context, o Options) (_ *Demo, err error) {
 	return d, nil
 }
 
-// URL is the dashboard's address.
-func (d *Demo) URL() string { return d.server.URL() }
+// URL signs in to the dashboard, and goes on to the repository if there is only one.
+func (d *Demo) URL() string {
+	next := "/"
+	if len(d.repos) == 1 {
+		next = "/repos/" + d.repos[0].FullName()
+	}
+	return d.server.URL() + "/auth/login?next=" + next
+}
 
 // Wait keeps the dashboard and the threads up until ctx ends.
 func (d *Demo) Wait(ctx context.Context) error { return d.server.Wait(ctx) }
@@ -116,6 +122,8 @@ func (d *Demo) Close() (err error) {
 }
 
 func (d *Demo) createRepo(ctx context.Context, name string, files, roles map[string]string) (*sandbox.Repo, error) {
+	// Whoever signs in to the dashboard without a name is "admin".
+	roles["admin"] = "admin"
 	repo := d.install.CreateRepo(name, sandbox.RepoOptions{Files: files, Roles: roles})
 	d.repos = append(d.repos, repo)
 	return repo, d.settle(ctx)

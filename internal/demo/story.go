@@ -16,9 +16,10 @@ import (
 	"github.com/flaketender/flaketender/templates"
 )
 
-// _shop is a Go project with two flaky tests, and _fix mends it. The go tool passes over such folders.
+// _shop is a Go project with two flaky tests, _fix mends it, and _later adds two
+// more. The go tool passes over such folders.
 //
-//go:embed _shop _fix
+//go:embed _shop _fix _later
 var sources embed.FS
 
 // The people, named for their roles.
@@ -47,6 +48,7 @@ func (d *Demo) Story(ctx context.Context) error {
 		return err
 	}
 	files["go.mod"] = "module example.com/shop\n\ngo 1.20\n"
+	files["CODEOWNERS"] = "* @" + maintainer + "\n"
 	files[sweepWorkflow()] = templates.Workflow(templates.WorkflowOptions{})
 	s := story{Demo: d}
 	if s.repo, err = d.createRepo(ctx, "shop", files, map[string]string{maintainer: "write"}); err != nil {
@@ -84,12 +86,13 @@ func sourceFiles(folder string) (map[string]string, error) {
 	return files, err
 }
 
-func (s *story) report(ctx context.Context, test, title, words string) (issue *sandbox.Issue, err error) {
-	log, err := s.failingLog(ctx, s.repo, test)
+// report opens an issue with the log of a real failure.
+func (d *Demo) report(ctx context.Context, repo *sandbox.Repo, test, title, words string) (issue *sandbox.Issue, err error) {
+	log, err := d.failingLog(ctx, repo, test)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.act(ctx, func() { issue = s.repo.OpenIssue(reporter, title, words+"\n\n```\n"+log+"```\n") }); err != nil {
+	if err := d.act(ctx, func() { issue = repo.OpenIssue(reporter, title, words+"\n\n```\n"+log+"```\n") }); err != nil {
 		return nil, err
 	}
 	if len(issue.State().Labels) == 0 || statusComment(issue) == "" {
@@ -99,7 +102,7 @@ func (s *story) report(ctx context.Context, test, title, words string) (issue *s
 }
 
 func (s *story) reportPrice(ctx context.Context) (err error) {
-	s.price, err = s.report(ctx, "TestPrice", "TestPrice is flaky", "It failed for me on main, and then passed.")
+	s.price, err = s.report(ctx, s.repo, "TestPrice", "TestPrice is flaky", "It failed for me on main, and then passed.")
 	return err
 }
 
@@ -111,7 +114,7 @@ func (s *story) pin(ctx context.Context) error {
 }
 
 func (s *story) reportReceipt(ctx context.Context) (err error) {
-	s.receipt, err = s.report(ctx, "TestReceipt", "TestReceipt fails now and then", "A re-run is enough to turn it green.")
+	s.receipt, err = s.report(ctx, s.repo, "TestReceipt", "TestReceipt fails now and then", "A re-run is enough to turn it green.")
 	return err
 }
 
@@ -156,8 +159,8 @@ func (s *story) lift(ctx context.Context) error {
 		}
 	}
 	for _, issue := range []*sandbox.Issue{s.price, s.receipt} {
-		if state := issue.State(); state.Open || state.Reason != "completed" {
-			return missed(fmt.Sprintf("close #%d as completed", issue.Number))
+		if state := issue.State(); state.Open || !strings.Contains(statusComment(issue), "Fixed by") {
+			return missed(fmt.Sprintf("close #%d as fixed", issue.Number))
 		}
 	}
 	return nil

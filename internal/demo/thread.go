@@ -17,7 +17,7 @@ func (d *Demo) Thread(ctx context.Context, file string, thread triage.Thread) (I
 	for _, post := range thread.Posts {
 		roles[author(post)] = "write"
 	}
-	repo, err := d.createRepo(ctx, fmt.Sprint("thread-", len(d.repos)+1), map[string]string{"README.md": "A stand-in.\n"}, roles)
+	repo, err := d.createRepo(ctx, fmt.Sprint("thread-", len(d.repos)+1), nil, roles)
 	if err != nil {
 		return Issue{}, err
 	}

@@ -9,6 +9,6 @@ import (
 func TestReceipt(t *testing.T) {
 	lines := Receipt(map[string]int{"bread": 250, "milk": 120, "tea": 375})
 	if !sort.StringsAreSorted(lines) {
-		t.Errorf("the receipt is not sorted: it starts with %q", lines[0])
+		t.Error("the lines of the receipt are not sorted")
 	}
 }
