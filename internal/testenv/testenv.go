@@ -79,3 +79,17 @@ func Golden(t testing.TB, path, got string) {
 		t.Errorf("%s differs (-want +got); if that is right, run the test with -update:\n%s", path, diff)
 	}
 }
+
+// Docs lists the project's Markdown pages.
+func Docs(t testing.TB) []string {
+	t.Helper()
+	var pages []string
+	for _, folder := range []string{".", "docs"} {
+		found, err := filepath.Glob(filepath.Join(Root(), folder, "*.md"))
+		if err != nil || len(found) == 0 {
+			t.Fatalf("no pages in %s: %v", folder, err)
+		}
+		pages = append(pages, found...)
+	}
+	return pages
+}

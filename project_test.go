@@ -1,0 +1,103 @@
+package main
+
+import (
+	"go/build"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/flaketender/flaketender/internal/testenv"
+)
+
+const module = "github.com/flaketender/flaketender/"
+
+func readPage(t *testing.T, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+var (
+	localLink = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]+))?\)`)
+	heading   = regexp.MustCompile(`(?m)^#+ (.+)$`)
+	notInSlug = regexp.MustCompile(`[^a-z0-9 _-]`)
+)
+
+func anchors(page string) []string {
+	var slugs []string
+	for _, match := range heading.FindAllStringSubmatch(page, -1) {
+		slugs = append(slugs, strings.ReplaceAll(notInSlug.ReplaceAllString(strings.ToLower(match[1]), ""), " ", "-"))
+	}
+	return slugs
+}
+
+func TestLinksInTheDocsLeadSomewhere(t *testing.T) {
+	readme := readPage(t, "README.md")
+	for _, page := range testenv.Docs(t) {
+		if name := filepath.Base(page); name != "README.md" && !strings.Contains(readme, name+")") {
+			t.Errorf("the README does not link to %s", name)
+		}
+		for _, link := range localLink.FindAllStringSubmatch(readPage(t, page), -1) {
+			target := page
+			if link[1] != "" {
+				target = filepath.Join(filepath.Dir(page), link[1])
+			}
+			if _, err := os.Stat(target); err != nil {
+				t.Errorf("%s: %v", page, err)
+			} else if link[2] != "" && !slices.Contains(anchors(readPage(t, target)), link[2]) {
+				t.Errorf("%s: %s has no heading #%s", page, target, link[2])
+			}
+		}
+	}
+}
+
+// layers reads the table of packages in the architecture page: a folder's row, from the top.
+func layers(t *testing.T) map[string]int {
+	t.Helper()
+	_, table, _ := strings.Cut(readPage(t, "docs/architecture.md"), "| Package | Job |")
+	table, _, _ = strings.Cut(table, "\n\n")
+	rows := map[string]int{}
+	for n, row := range strings.Split(table, "\n") {
+		folders, _, _ := strings.Cut(strings.TrimPrefix(row, "|"), "|")
+		for _, match := range regexp.MustCompile("`(.+?)`").FindAllStringSubmatch(folders, -1) {
+			rows[match[1]] = n
+		}
+	}
+	return rows
+}
+
+func TestPackagesImportOnlyFromAbove(t *testing.T) {
+	rows, checked := layers(t), 0
+	for folder, row := range rows {
+		err := filepath.WalkDir(folder, func(dir string, entry fs.DirEntry, err error) error {
+			if err != nil || !entry.IsDir() {
+				return err
+			}
+			if strings.HasSuffix(dir, "test") || entry.Name() == "testdata" {
+				return filepath.SkipDir
+			}
+			pkg, _ := build.ImportDir(dir, 0) // A folder with no Go file imports nothing.
+			for _, imported := range pkg.Imports {
+				if other, listed := rows[strings.TrimPrefix(imported, module)]; listed {
+					if checked++; other > row {
+						t.Errorf("%s imports %s", dir, imported)
+					}
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			t.Error(err)
+		}
+	}
+	if checked == 0 {
+		t.Error("no import was checked")
+	}
+}
