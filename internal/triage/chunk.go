@@ -93,6 +93,10 @@ func (l *lexer) compound(text string) {
 		case rest == "st" || rest == "nd" || rest == "rd" || rest == "th":
 			l.add(wordOrdinal, text)
 			return
+		case rest == "x":
+			l.add(wordNumber, "")
+			l.addWords("times")
+			return
 		case strings.Trim(rest, "0123456789.-") == "":
 			// A range or a fraction counts things, but is no seed.
 			l.add(wordNumber, "")

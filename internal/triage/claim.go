@@ -21,7 +21,7 @@ func (s *sentence) claim() (match, bool) {
 	for _, m := range s.matches {
 		switch {
 		case m.Cue&claims == 0 || m.Start >= limit:
-		case m.Cue == sometimes && !s.near(m, fails, claimReach) && !s.terseAnswer():
+		case m.Cue == sometimes && !s.near(m, fails, claimReach) && !s.terseAnswer() && !(s.covers(m.Start, passes) && s.hasWord("%")):
 		case m.Cue == bySeed && !s.has(fails) && !s.has(aboutTest):
 		default:
 			return m, true

@@ -37,6 +37,7 @@ const (
 	always
 	denial
 	ownFault
+	anySeed
 	again
 
 	// What only suggests it.
@@ -107,7 +108,7 @@ var wordClasses = map[string]string{
 	"fail": `fail fails failed failing failure failures faild failes faling failling red broke breaks break breaking broken error errors errored erroring
 		hang hangs hanging hung stuck stalls freezes crash crashes crashed crashing segfault segfaults segfaulted segfaulting panic panics panicked
 		timeout timeouts deadlock deadlocks trips tripped dies misbehaves misbehaving aborts misses exits throws raises exception`,
-	"pass":  "pass passes passed passing green succeed succeeds succeeded succeeding success successful successfully fine ok okay works worked good",
+	"pass":  "pass passes passed passing green succeed succeeds succeeded succeeding success successful successfully fine ok okay works worked good happy oks",
 	"rerun": "rerun reruns rerunning reran retry retries retried retrying restart restarts restarted restarting retrigger retriggered retriggering retest rebuild relaunch relaunched rekick kicked kicking requeued",
 	"run":   "run runs time times build builds attempt attempts try tries execution executions iteration iterations job jobs push pushes pr prs commit commits rebuild rebuilds nightlies",
 	"count": "<n> one two three four five six seven eight nine ten twelve fifteen twenty thirty forty fifty hundred thousand dozen once twice few couple several",
@@ -119,5 +120,6 @@ var wordClasses = map[string]string{
 	"order": "order orders ordering orderings",
 	"fix":   "fix fixes fixed fixing resolve resolves resolved address addresses addressed solve solves solved deflaked deflakes",
 	"skip":  "disable disables disabled disabling skip skips skipped skipping quarantine quarantines quarantined quarantining mute mutes muted muting xfail xfailed",
+	"own":   "alone isolation individually standalone separately",
 	"os":    "linux ubuntu windows macos mac osx darwin arm arm64",
 }

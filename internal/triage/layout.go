@@ -82,6 +82,7 @@ func layOut(body, repo string, seen map[string]bool) layout {
 	}
 	l.endStretch()
 	for i, s := range l.sentences {
+		s.afterSeeds = i > 0 && (l.sentences[i-1].hasWord("seeds") || l.sentences[i-1].afterSeeds && l.sentences[i-1].word(1) == ":")
 		// A question that is answered with yes is a statement.
 		s.question = s.question && (i+1 == len(l.sentences) || !oneOf(l.sentences[i+1].word(0), "yes yep yeah"))
 	}

@@ -11,7 +11,7 @@ var subjectRules = []phrase.Rule[cue]{
 		speed|load|stress|ping|pen|penetration|my|your|manual|bandwidth|latency|self|connection|connectivity|blood|field|speaker|mic|health test|tests $
 		speed|ping|pen|penetration|my|your|manual|bandwidth|self|connection|connectivity|blood|field|speaker|mic test|tests|spec|specs
 		my|your ~1 test|tests|specs; my|your ci|pipeline|build|builds; to|i|we|please|you|will|can|could test; a b test|tests
-		in|during|from our tests ,; openapi|api|pod|swagger|language|hardware|system|oci|html|css|w3c spec|specs; per|to|by the? spec; office|g|burp|cipher suite|suites
+		in|during|from our tests ,; openapi|api|pod|swagger|language|hardware|system|oci|html|css|w3c spec|specs; per|to|by the? spec; spec ~1 says|states|requires|allows|defines; spec is ambiguous|unclear; office|g|burp|cipher suite|suites
 		nix|nixos|nixpkgs|snow|corn flake|flakes; flake input|inputs|lock|output|outputs|check|update|registry|parts|utils|support|ref|url|id|ids|template|show|build
 		flaky|flakey|unstable|unreliable|intermittent|flapping wifi|wi|network|networks|internet|connection|connections|connectivity|bluetooth|link|hardware|cable|usb|signal|sensor|mirror|mirrors|vpn|dns
 		flaky|flakey|unstable|unreliable upstream|upstreams|backend|backends|server|servers|service|services|api|apis|endpoint|endpoints|provider|providers|proxy|peer|peers|disk|disks|device|devices|links
@@ -30,7 +30,7 @@ var subjectRules = []phrase.Rule[cue]{
 	{Cue: aboutChore, Patterns: `
 		download|downloads|downloading|install|installs|installing|installation|apt|deploy|deploys|deployment|publish|publishing|upload|uploads|uploading
 		lint|linter|linting|codecov|coveralls|checkout|compile|compilation|compiler|linker|registry|mirror|signing|provisioning|outage|coverage
-		docker|image pull|push|build|login|hub; rate limit|limits|limited|limiting; link check|checker; docs|documentation|release build|job|workflow; cache restore`},
+		docker|image pull|push|build|login|hub; rate limit|limits|limited|limiting; link check|checker; docs|documentation|release build|job|workflow; network|infrastructure failures|issues|problems|errors; cache restore`},
 	// A test is the grammatical subject, which a passing mention of one is not.
 	{Cue: testActs, Patterns: `
 		@test ~4 @fail|@flaky|unstable|unreliable|nondeterministic|racy|flapping|flaps|flappy
@@ -44,7 +44,9 @@ var claimRules = []phrase.Rule[cue]{
 	{Cue: flakyWord, Patterns: `@flaky`},
 	{Cue: unstable, Patterns: `
 		unstable|instable|unstability|instability|instabilities|unreliable|unreliability|racy|racey|flapping|flaps|flappy|flapper|wobbly|temperamental|heisenbug|intermittency|intermittencies
-		nondeterministic|nondeterminism|indeterministic|undeterministic|nonreproducible; non deterministic|determinism; not ~1 deterministic|stable|reliable; not <n> % deterministic|stable|reliable
+		nondeterministic|nondeterminism|indeterministic|undeterministic|nonreproducible|wonky|janky|flakish|flickery|twitchy|jittery|unsteady|shaky;
+		unreproducible|irreproducible|unrepeatable|nonrepeatable ~2 @fail; non reproducible|repeatable ~2 @fail; @fail non reproducibly|repeatably; @skip ~6 until ~2 stable|reliable|stabilized|stabilised
+		 non deterministic|determinism; not ~1 deterministic|stable|reliable; not <n> % deterministic|stable|reliable
 		intermittent|intermittant|sporadic|flickering|flickery|blinking|erratic|inconsistent ~1 @test
 		@test @be ~1 intermittent|sporadic|flickering|erratic|inconsistent; @test flickers; @test|@ci ~1 inconsistent|different results|answers|outcomes
 		make ~3 @test ~1 stable|reliable|deterministic; @test ~3 unpredictable|moody|fickle|capricious; stabilize|stabilise|stabilizing ~3 @test|@ci; timing sensitive|dependent ~1 @test; @test ~3 timing sensitive|dependent`},
@@ -58,15 +60,17 @@ var claimRules = []phrase.Rule[cue]{
 		from time to time; now and? then; now and again; once in a ~1 while|moon; every so often; on and off; on again ,? off again; not always $; chance|probability|odds of ~1 @fail; low|small|high|nonzero ~1 rate; <n> / <n> chance; off and on; at times; on occasion; some times|days|nights; by chance
 		with ~2 chance|probability; small|low|slight|certain chance|probability; some|most|half|part of? the time; in|on some ~1 runs|builds|attempts|executions
 		half|third|quarter|fifth|tenth of ~3 @run; every @nth of? ~1 @run; every <n> ~2 runs|builds|times; once|twice a|per|this day|week|month
-		not always|reliably|consistently pass|passes|passing|succeed|succeeds|green|fail|fails; not @fail every|each|all the? time|run; not every time|run|build; ^not always`},
+		not always|reliably|consistently pass|passes|passing|succeed|succeeds|green|fail|fails; not @fail every|each|all the? time|run; not every time|run|build; ^not always; ^not all the time; ^no ,? only|just sometimes|occasionally|some`},
 	{Cue: rate, Patterns: `
 		@count ~1 in|of every? ~1 @count ~1 @run; @count @run|@fail in|per every? ~2 @count; @count ~3 out of ~2 @count; one|once|twice in|per|every ~1 @count
 		@fail ~2 @count in|of @count; one ~2 in @count; @fail ~2 <n> / <n>; <n> / <n> of? the? ~1 @run; <n> % of ~3 @run; @fail ~2 <n> %; <n> % failure|fail|flake rate; rate ~3 <n> %
-		out of @count ~1 @run ~3 @count; @count ~1 runs|iterations|times|attempts ~5 @count ~2 failure|failures|failed; @count times ~3 @fail @count`},
+		out of @count ~1 @run ~3 @count; @count ~1 runs|iterations|times|attempts ~5 @count ~2 failure|failures|failed; @count times ~3 @fail @count
+		@pass ~1 <n> % of the time; <n> passes|passed|successes|ok ,|and? <n> failure|failures; @count times|runs|x ~4 @count failure|failures`},
 	{Cue: comesAndGoes, Patterns: `
 		same|identical commit|sha|revision ~3 @pass; @pass ~3 same|identical commit|sha|revision; down to luck|chance; matter of luck|chance; @pass otherwise; @pass ~2 other time|times|runs|days
 		@fail ~4 @pass ~3 no|without ~2 change|changes|changing|touching; nothing|no ~1 changed|change|changes between ~4 @pass|@fail; @pass on|in one ~1 run|attempt ~4 @fail; @fail on|in one ~1 run|attempt ~4 @pass
-		@fail ~2 when|if|under ~7 load|loaded|busy|contention; @fail ~2 around|near|at midnight; @fail only? on|at the? first ~1 attempt|try ~4 @pass; count ~5 @count failures
+		@fail ~2 when|if|under ~7 load|loaded|busy|contention; when|if the? machine|box|runner|host|ci|system is ~1 slow|busy|loaded|overloaded; @fail ~2 around|near|at midnight; @fail only? on|at the? first ~1 attempt|try ~4 @pass; count ~5 @count failures
+		both @pass and @fail; both @fail and @pass; @pass ~3 @fail ~2 same|identical; same|identical tree ~6 @pass; results|result|outcome is|are not reproducible|repeatable; results|result|outcome ~2 changes|varies|differs ~1 each|every|between|from run|time|runs
 		lottery; comes and goes; come and go; hit or|and miss; coin flip|toss; flip|flips flop|flops|flopping; flips|alternates|alternating|oscillates between ~2 @pass|@fail
 		sometimes ~3 @pass ~5 sometimes; sometimes ~4 sometimes ~2 @pass; pass|passes|passing or|and fail|fails|failing ~3 randomly|random|depending|same|without
 		only ~1 @pass sometimes|occasionally|intermittently; @pass only? sometimes|occasionally|intermittently; @pass ~1 most of the time; usually|mostly|normally passes|pass|green|succeeds
@@ -77,18 +81,22 @@ var claimRules = []phrase.Rule[cue]{
 	{Cue: passesOnRerun, Patterns: `
 		@pass ~2 on|after|upon|when|with|in ~3 @rerun; @pass|away ~3 second|next|subsequent|later|another|third|<nth> ~1 run|runs|attempt|attempts|try|time|go
 		@rerun ~10 pass|passes|passed|green|succeed|succeeds|succeeded|success|successful|fine|works|worked|ok
-		@rerun ~8 @fix|clears|cleared|helps|helped|cures it|this|them|things|the|that; @rerun ~6 goes|went|go|got|gets through|away; @rerun ~4 gone|disappears|disappeared|vanished; @fix|away|disappears|disappeared|clears|cleared ~2 on|by|after|with|when ~2 @rerun
+		@rerun ~8 @fix|clears|cleared|helps|helped|cures it|this|them|things|the|that; @rerun ~1 rid of; @rerun ~1 all it takes; @rerun is enough; @rerun ~6 goes|went|go|got|gets through|away; @rerun ~4 gone|disappears|disappeared|vanished; @fix|away|disappears|disappeared|clears|cleared ~2 on|by|after|with|when ~2 @rerun
 		run|ran|running|triggered ~2 again ~5 pass|passes|passed|green|succeeds|succeeded; @pass ~1 when|if ~3 again
+		away|disappears|vanishes|clears ~4 again; second|another|empty ~1 push|commit ~6 @pass; just|simply|please @rerun the|it|that|your
 		second|next|subsequent|<nth> run|runs|attempt|try ~3 @pass; need|needs|needing|needed|takes ~1 second|several|multiple|two|three|few ~2 attempt|attempts|goes|tries|reruns|retries
 		keep|keeps|kept|have|has|having ~2 @rerun`},
 	{Cue: byOrder, Patterns: `
 		@order dependent|dependant|dependence|dependency|dependencies|sensitive; depend|depends|depending|dependent|dependant|rely|relies|relying|sensitive on|upon|to ~4 @order
-		depend|depends|depending on which|what ~3 ran|run|runs; @test ~1 depend|depends on each|one other|another; leak|leaks|leaking between|across @test; @test interfere|interferes with; @test pollution|polluter|interdependence|interdependency|interference
+		depend|depends|depending on which|what ~3 ran|run|runs|came|comes|goes|went; @test ~1 depend|depends on each|one other|another; leak|leaks|leaking between|across @test; @test interfere|interferes with; @test pollution|polluter|interdependence|interdependency|interference
 		@fail ~6 random|randomized|randomised|shuffled|reverse|reversed|different|certain|some|particular|specific ~2 @order; random|randomized|shuffled|reverse @order ~8 @fail
 		@fail ~5 shuffle|shuffles|shuffled|shuffling; @fail ~5 of ~1 @order; only ~3 default|defined|declared|alphabetical|file @order; @order of ~1 @test ~2 matters
-		@pass ~4 alone|isolation|individually|standalone; alone|isolation|individually ~3 @pass; @pass ~3 by|on itself|themselves; @pass ~3 on its|their own; @fail ~3 when|if ~4 run|runs|ran|executed ~1 after|before
+		@pass ~4 @own; @own ~3 @pass; @pass ~3 by|on itself|themselves; @pass ~3 on its|their own; @fail ~3 when|if ~4 run|runs|ran|executed ~1 after|before
 		only @pass if|when|after|because ~4 run|runs|ran|executed ~1 first|before|earlier|after; only @pass after <test>; needs|requires|expects|assumes ~3 @test ~3 run|ran|runs ~1 first|before
-		@fail ~8 not ~3 alone|isolation|individually|standalone; @fail ~8 not ~2 by|on its? itself|own; @fail ~3 when|if ~3 together; only ~1 @pass ~2 some|certain|one @order
+		@fail ~8 not ~3 @own; @fail ~8 not ~2 by|on its? itself|own; @fail ~3 when|if ~3 together; only ~1 @pass ~2 some|certain|one @order
+		@fail ~1 when|if|unless ~4 @own|collectively; @fail ~1 when|if ~4 by|on its|their? itself|themselves|own; @fail ~1 when|if ~3 with ~1 other|others|rest; @test not ~1 isolated
+		without ~1 shuffle|shuffling|randomization ~4 @pass; @pass ~2 without ~1 shuffle|shuffling|randomization; shuffled|shuffling ~2 @fail; @own , it|they @pass
+		@order of ~1 @test ~1 affects|changes|decides|determines|influences; @test is|are not ~1 isolated|independent|hermetic; @fail ~1 when|if|after ~5 run|runs|ran|executed ~1 earlier|first|previously
 		run|runs|ran|executed before|after ~2 <test>|<name> ~4 @fail
 		earlier|previous|another|other|preceding @test ~4 leaks|leaves|pollutes|overwrites|mutates|modifies|emptying|forgets; state leak|leaks|leaking|leakage ~1 between|across|from ~1 @test`},
 	{Cue: bySeed, Patterns: `
@@ -96,16 +104,17 @@ var claimRules = []phrase.Rule[cue]{
 		depend|depends|depending|dependent|sensitive on|upon|to ~3 @seed; @fail ~3 with|for|on|under|using ~1 @seed <n>|<hex>|:; @fail ~3 with|for|on|under|using this|that|these|following ~1 @seed; seed <n>|<hex> ~4 @fail; @fail ~2 seeded with; seeds ~4 cause|causes|trigger|fail|break; unseeded`},
 	{Cue: fails, Patterns: `
 		@fail; time|times|timed|timing out; falls|fell over; blows|blew up; goes|went wrong; not ~1 pass|passes|passing|succeed|work|finish|complete
-		outside ~1 bounds|range|tolerance; <n> did? not $; keeps biting
+		not found; acting|acts|playing up; bites; outside ~1 bounds|range|tolerance; <n> did? not $; keeps biting
 		reproduce|reproduces|reproduced|reproducible|reproduction|repro|repros|triggers|bad|unlucky|mismatch|exceeds; shows|hits|exposes it|this; false negative|negatives|positive|positives|alarms`},
 	{Cue: passes, Patterns: `@pass; no failure|failures|errors|problem|problems; clean`},
 	{Cue: always, Patterns: `
 		always|consistently|deterministically|permanently|invariably ~1 @fail; @fail ~2 always|consistently|deterministically|permanently
-		@fail|reproducible|happens|occurs ~4 every|each single? time|run|build|attempt; ^always $; ^every run|time|build|job; all @count of? ~1 runs|attempts|times; @fail ~2 all the time; consistent|deterministic|permanent ~1 failure|failures; hundred % of; is|are deterministic`},
+		@fail|reproducible|happens|occurs ~4 every|each single? time|run|build|attempt; ^always $; ^always ,; ^deterministic $; ^every run|time|build|job; all @count of? ~1 runs|attempts|times; @fail ~2 all the time; consistent|deterministic|permanent ~1 failure|failures; hundred % of; is|are deterministic`},
 	{Cue: denial, Patterns: `
 		@flaky|intermittent @test? : no|false|nope; ^it|this is not $; ^it|this is not :; not|never|nor|neither a|an|really|actually|even? a|an|really|actually? @flaky|intermittent|random|sporadic|transient|spurious|nondeterministic
 		not look|seem|appear|sound like|to? be? a? @flaky|intermittent|random; not think|believe ~3 @flaky; no|nothing @flaky|intermittent|random here|about|involved|at
 		not due|caused|down|about to|by? a? @flaky; nothing to do with @flaky; rather than a? @flaky; instead of a? @flaky; wrong|mistaken|wrongly|mislabeled|mislabelled ~4 @flaky`},
+	{Cue: anySeed, Patterns: `@fail ~3 every|any|all|whatever ~1 seed|seeds; ^and with|for every|any|all ~1 seed|seeds; @fail ~2 regardless of the? seed`},
 	{Cue: ownFault, Patterns: `
 		false alarm; my|our own? change|changes|patch|pr|branch|commit ~1 broke|breaks|caused|causes; caused|broken by my|our own? change|changes|patch|pr|branch|commit; my own? fault|mistake; bug in my change|patch|pr|branch`},
 	{Cue: again, Patterns: `again|another|also|too|recurred|reoccurred|still; as well; same here|failure|error|thing|problem|issue|spec|test; happened|happens|happening|seen|saw|hit|occurred|occurrence`},
@@ -118,11 +127,11 @@ var mannerRules = []phrase.Rule[cue]{
 		would|could|will|may|might|can also|possibly|easily|probably|potentially|only|then|likely|sometimes? make|cause|lead|introduce|become|create|result|reduce|help; would; unlike; should|must|to handle|retry|tolerate|survive|recover|ignore; say|state|indicate|specify whether|if; avoid|avoids|prevent|prevents|risk|risks; check|checked|see|know|determine|evaluate|sure|tell whether|if; in case; in the future
 		for|report|reporting ~1 @flaky ~2 use|please; use ~4 template|form; only use this; make sure; rule|ruled out; on purpose; deliberately|intentionally|simulate|simulates`},
 	{Cue: hedged, Patterns: `maybe|perhaps|possibly|possible|probably|might|suspect|suspected|potentially|potential|guess|assume|assumed|thought; looks|seems like`},
-	{Cue: corrected, Patterns: `actually|correction|mistake|misread|retract; turns|turned out; in fact; after all; i was wrong; never mind; my bad; scratch that`},
+	{Cue: corrected, Patterns: `actually|correction|edit|mistake|misread|retract; turns|turned out; in fact; after all; i was wrong; never mind; plain|real|genuine regression; my bad; scratch that`},
 	// A denial or an "always" that holds only somewhere, or only since a fix, takes nothing back.
 	{Cue: qualified, Patterns: `
 		different|anymore|locally|almost|nearly|if|when|alone|isolation|seed|seeds|<command>|reproduce|reproduces|previously; any more|longer; for me; on my; on|under @os
-		@flaky before|until|now|after|since|with`},
+		@flaky before|until|now|since|with; @flaky after <ref>|the|this|that|my`},
 	// A pass after a change to the code shows nothing.
 	{Cue: changed, Patterns: `after|with|once ~3 reverting|revert|reverted|fixing|fix|patch|applying|downgrading|upgrading|setting|adding|rebasing|installing|deleting|clearing|pinning; reverted|rebased|downgraded ~6 and; ^added|fixed|reverted|updated|pinned|removed|restored|bumped|installed|pushed ~8 @rerun; after running ~1 migrations|setup|install|<command>`},
 	{Cue: believed, Patterns: `thought|assumed|suspected|hoped|dismissed|mistook|figured|looked|seemed; took ~2 for; at first; was|were|be ~1 @flaky , but? now; was|were|be ~1 @flaky but now`},
@@ -145,7 +154,7 @@ var genreRules = []phrase.Rule[cue]{
 		@flaky @test detection|detector|dashboard|reporting|reporter|policy|support|handling|management|analytics|template|guide|retry|retries|feature|label|badge|icon|page|tab|column
 		page|section|guide|guidelines|docs|documentation|policy|chapter|article|post|talk|advice|dashboard|template|label|support|process|strategy ~1 on|about|for|of ~3 @flaky
 		@flaky @test? @be|should? not? be? ~1 reported|shown|counted|displayed|detected|listed|retried|rendered|recognized|recognised|treated|included|exported
-		@flaky @test ~1 panel|widget|template|form|chart|graph|leaderboard|heatmap|digest|alerts|notifications|plugin|service|api; @flaky entries|element|elements|counts|icon|threshold; @flaky tests are tests|those|ones; test may|can pass or fail
+		@flaky @test ~1 panel|widget|template|form|chart|graph|leaderboard|heatmap|digest|alerts|notifications|plugin|service|api; @flaky badge|entries|element|elements|counts|icon|threshold; @flaky tests are tests|those|ones; test may|can pass or fail
 		as ~1 @flaky; @flaky @test should|must; when|if a|an ~1 @flaky @test; @flaky decorator|marker|annotation|attribute|plugin|option|flag|label|tag|package; ^docs|doc|documentation|readme|handbook|typo ~6 @flaky tests|section|page|policy`},
 	{Cue: tooling, Patterns: `
 		retry|retries|retrying|retried|rerun|reruns|rerunning|automatic|automatically|detect|detects|detection|detecting|reporter|reporting|dashboard|analytics|metrics

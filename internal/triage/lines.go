@@ -86,7 +86,7 @@ func resultOf(line string) cue {
 		return passes
 	case strings.Contains(line, "fail") || strings.Contains(line, "error") || strings.Contains(line, "panic"):
 		return fails
-	case strings.Contains(line, " pass") || strings.HasPrefix(line, " ok") || strings.Contains(line, "success"):
+	case strings.Contains(line, " pass") || strings.HasPrefix(line, " ok") || strings.HasSuffix(line, " ok") || strings.Contains(line, "success"):
 		return passes
 	}
 	return 0

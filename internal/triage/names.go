@@ -96,7 +96,7 @@ func (s *sentence) mentions() []mention {
 		default:
 			continue
 		}
-		if s.has(claims|passedLater) || s.outcome(i, func(t token) bool { return t.word == wordTest }) != passes {
+		if s.has(claims|strongSigns) || s.place == inTitle && (s.has(fails) || s.hasWord("not")) || s.outcome(i, func(t token) bool { return t.word == wordTest }) != passes {
 			found = append(found, m)
 		}
 	}
@@ -146,6 +146,9 @@ func (s *sentence) calledTest(i int) bool {
 	case t.word == wordQuoted:
 		if !plausibleTitle(t.text) {
 			return false
+		}
+		if s.word(i+1) == "in" && s.word(i+2) == wordSuite && s.has(fails|claims) && !statesFailure(t.text) && s.word(i-1) != "with" {
+			return true
 		}
 		if (s.has(fails|claims) || len(s.tokens) == 1) && (strings.Contains(" "+t.text, " should ") || strings.Contains(t.text, " › ") || strings.Contains(t.text, " > ") || strings.Contains(t.text, "[It] ")) {
 			return true
@@ -201,11 +204,17 @@ func titleAfterLabel(title string) (mention, bool) {
 			if !found || len(strings.Fields(label)) > 4 || !strings.Contains(lower, "flak") && !strings.Contains(lower, "test") {
 				break
 			}
-			if title = strings.TrimSpace(rest); slices.ContainsFunc([]string{" should ", " › ", " > ", " [It] "}, func(sign string) bool { return strings.Contains(" "+title, sign) }) &&
-				!strings.HasPrefix(title, "[") && !strings.ContainsAny(title, "`\"") {
+			if title = strings.TrimSpace(rest); wordedAsSpec(title) && !strings.HasPrefix(title, "[") && !strings.ContainsAny(title, "`\"") {
 				return mention{text: title, weight: titled, guessed: true}, plausibleTitle(title)
 			}
 		}
 	}
 	return mention{}, false
+}
+
+// wordedAsSpec tells "handles an empty cart" from "timeouts on Windows".
+func wordedAsSpec(text string) bool {
+	const verbs = "handles renders returns shows creates displays allows sends updates loads opens closes adds removes deletes emits calls supports saves rejects accepts redirects navigates"
+	first, _, spaced := strings.Cut(text, " ")
+	return spaced && oneOf(first, verbs) || slices.ContainsFunc([]string{" should ", " › ", " > ", " [It] "}, func(sign string) bool { return strings.Contains(" "+text, sign) })
 }

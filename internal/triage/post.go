@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
-	"github.com/flaketender/flaketender/internal/runner"
 )
 
 // Marker starts every comment of the bot's. Such a post adds nothing.
@@ -60,6 +59,7 @@ func readPosts(thread Thread, options Options) []*post {
 			continue
 		}
 		p.readLogs()
+		p.dropSuiteStarters()
 		p.readLinks(thread.Repo, options.Linked)
 		if p.robot {
 			if len(p.failed) == 0 && !slices.ContainsFunc(p.sentences, func(s *sentence) bool { return s.has(fails) }) {
@@ -70,6 +70,7 @@ func readPosts(thread Thread, options Options) []*post {
 		p.readProse()
 		posts = append(posts, p)
 	}
+	dropWithdrawnSeeds(posts)
 	return posts
 }
 
@@ -92,77 +93,6 @@ func (p *post) addTitle(title, repo string) {
 	p.sentences, p.commands = append(l.sentences, p.sentences...), append(l.commands, p.commands...)
 	if m, ok := titleAfterLabel(title); ok {
 		p.mentions = append(p.mentions, m)
-	}
-}
-
-func (p *post) readLogs() {
-	for _, s := range p.stretches {
-		failures := len(p.failed)
-		var unfinished flake.Test
-		reading := runner.ReadText(s.text, func(run flake.Run) {
-			if p.addRun(loggedRun{Run: run, log: s.text}); run.Reason == flake.Unfinished {
-				unfinished = run.Test
-			}
-		})
-		// A log that was cut off, or killed, ends in the test that matters.
-		if len(p.failed) == failures && unfinished.Name != "" {
-			p.mentions = append(p.mentions, mention{text: unfinished.ID, runner: unfinished.Runner, weight: listed})
-		}
-		for _, seen := range reading.Seeds {
-			outcome := map[flake.Outcome]cue{flake.Failed: fails, flake.Passed: passes}[seen.Outcome]
-			if outcome == 0 && !slices.ContainsFunc(p.commands, func(c shellCommand) bool { return seedIndex(c.seeds, seen.Seed) >= 0 }) {
-				outcome = s.lead.lastOutcome()
-			}
-			p.seeds = append(p.seeds, saidSeed{Seed: seen.Seed, outcome: outcome})
-		}
-		logged := p.failed[failures:]
-		if len(reading.Seeds) == 0 && !slices.ContainsFunc(logged, func(r loggedRun) bool { return r.Value != "" }) {
-			for _, seed := range s.printedSeeds() {
-				outcome := s.lead.lastOutcome()
-				if len(logged) == 0 && reading.Passed > 0 && unfinished.Name == "" && !statesFailure(s.text) {
-					outcome = passes
-				}
-				p.seeds = append(p.seeds, saidSeed{Seed: seed, outcome: outcome})
-			}
-		}
-		if !slices.ContainsFunc(logged, func(r loggedRun) bool { return r.Failure != nil && r.Failure.Message != "" }) && len(logged) <= 1 {
-			p.readUnknownLog(s, len(logged) == 0)
-		}
-	}
-}
-
-func (p *post) addRun(run loggedRun) {
-	if (run.Outcome == flake.Failed || run.Flaky) && len(p.failed) < maxRunsPerPost {
-		p.failed = append(p.failed, run)
-	}
-}
-
-// readUnknownLog takes what it can from output that no runner's reader knows.
-func (p *post) readUnknownLog(s stretch, unnamed bool) {
-	const maxLines, maxUnread = 200, 10
-	if len(p.unread) == maxUnread {
-		return
-	}
-	var lines []string
-	for _, line := range s.printed[:min(len(s.printed), maxLines)] {
-		if !startsCommand(line) {
-			lines = append(lines, runner.CleanLine(line[:min(len(line), maxSpanBytes)]))
-		}
-	}
-	var found []mention
-	if unnamed {
-		found = printedMentions(lines)
-		p.mentions = append(p.mentions, found...)
-	}
-	if text := strings.Join(lines, "\n"); statesFailure(text) {
-		failure := flake.Describe(text)
-		run := loggedRun{Run: flake.Run{Failure: &failure}, log: s.text}
-		if !unnamed {
-			run.Test = p.failed[len(p.failed)-1].Test
-		} else if len(found) > 0 {
-			run.Test = found[0].parse("")
-		}
-		p.unread = append(p.unread, run)
 	}
 }
 

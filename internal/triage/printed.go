@@ -66,7 +66,7 @@ func frameMention(line string) (mention, bool) {
 func failedLine(line string) (mention, bool) {
 	fields := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t,'\"()", r) })
 	failing := slices.ContainsFunc(fields, func(field string) bool {
-		return oneOf(strings.ToLower(strings.Trim(field, ":[]*.!")), "fail failed failure failing flaky timeout ✗ ✘ ×")
+		return oneOf(strings.ToLower(strings.Trim(field, ":[]*.!")), "fail failed failure failing flaky timeout killed aborted ✗ ✘ ×")
 	})
 	if !failing && len(fields) != 1 && !strings.HasPrefix(line, "not ok ") {
 		return mention{}, false

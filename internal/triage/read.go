@@ -52,7 +52,7 @@ func Mentions(title, body string, labels []string, options Options) bool {
 		return false
 	}
 	p := readPosts(Thread{Title: title, Posts: []Post{{Body: body}}}, Options{})[0]
-	return len(p.failed) > 0 || p.signs()&^explained != 0 || slices.ContainsFunc(p.sentences, func(s *sentence) bool {
+	return len(p.failed) > 0 || p.signs()&(strongSigns|weakSigns|bySeed) != 0 || slices.ContainsFunc(p.sentences, func(s *sentence) bool {
 		_, claimed := s.claim()
 		return claimed
 	})

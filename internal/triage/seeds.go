@@ -22,6 +22,8 @@ type saidSeed struct {
 	outcome cue
 	// names are the tests named along with it.
 	names []string
+	// withdrawn is true where a post says that the seed was given by mistake.
+	withdrawn bool
 	// typed is true for a seed in prose or in a command, and false for one in a log.
 	typed bool
 	// tied is true once one of them is known to be a test of the thread.
@@ -66,6 +68,10 @@ func (s *sentence) seeds() []saidSeed {
 	}
 	var found []saidSeed
 	for _, i := range s.seedPositions() {
+		if s.word(i+1) == "," && s.word(i+2) == "not" && isValue(s.word(i+3)) && i+4 == len(s.tokens) && !s.has(fails|passes) {
+			// "The seed is 2, not 1" takes one back.
+			found = append(found, saidSeed{Seed: flake.Seed{Value: s.tokens[i+3].text}, withdrawn: true})
+		}
 		seed := saidSeed{Seed: flake.Seed{Value: s.tokens[i].text}, outcome: s.outcomeOf(i), typed: true}
 		for _, t := range s.tokens[:i] {
 			if t.word == "seed" {
@@ -126,10 +132,12 @@ func (s *sentence) seedPositions() []int {
 		case t.word == "|":
 			column--
 			listing = column == 0
+		case s.afterSeeds && oneOf(t.word, ": for with on") && (s.covers(i-1, fails|passes) || s.covers(i-2, fails|passes) && s.word(i-1) == "only"):
+			listing = true
 		case t.word == "seed" || t.word == "seeds" || t.word == "seeded":
 			listing = !oneOf(s.word(i-1), "db database per")
 		case isValue(t.word):
-			echo := len(at) > 0 && len(t.text) >= minBareSeedDigits && (oneOf(s.word(i-1), "with for but while and") || s.word(i-1) == ",")
+			echo := len(at) > 0 && len(t.text) >= minBareSeedDigits && (oneOf(s.word(i-1), "with for but while whereas and") || s.word(i-1) == ",")
 			if (listing || echo) && flake.ValidSeed(t.text) && !s.counts(i) {
 				at = append(at, i)
 			} else {
@@ -184,15 +192,16 @@ func (s *sentence) seedColumn() int {
 var printedSeed = kit.Lazy(`(?:^|[^\w.(-])(-{0,2}[\w.-]*(?:seed|Seed|SEED)\w*|-test\.shuffle)(?:=|:? +(?:is |was |used: |value: )?|\(\[)["']?(-?\d+|(?:0x)?[0-9a-fA-F]{7,})(?:$|[^\w.)]|\)$|\.(?:\D|$))`)
 
 // printedSeeds returns the seeds in output that no reader understood, or in a bare list of them.
-func (s stretch) printedSeeds() []flake.Seed {
-	var found []flake.Seed
+// Each has the outcome that its own line gives, if any.
+func (s stretch) printedSeeds() []saidSeed {
+	var found []saidSeed
 	tried := 0
 	list := s.lead.hasWord("seed seeds")
 	for _, line := range s.printed {
 		if list && len(found) < maxSeedsPerPost && strings.Trim(line, "0123456789, ") == "" {
 			for _, value := range strings.FieldsFunc(line[:min(len(line), headBytes)], func(r rune) bool { return r == ',' || r == ' ' }) {
 				if flake.ValidSeed(value) {
-					found = append(found, flake.Seed{Value: value})
+					found = append(found, saidSeed{Seed: flake.Seed{Value: value}})
 				}
 			}
 			continue
@@ -208,7 +217,7 @@ func (s stretch) printedSeeds() []flake.Seed {
 		const keyBytes, valueBytes = 60, 90
 		if m := printedSeed().FindStringSubmatch(line[max(0, i-keyBytes):min(len(line), i+valueBytes)]); m != nil && flake.ValidSeed(m[2]) {
 			if by, ok := seedKey(m[1]); ok {
-				found = append(found, flake.Seed{Value: m[2], By: by})
+				found = append(found, saidSeed{Seed: flake.Seed{Value: m[2], By: by}, outcome: resultOf(line)})
 			}
 		}
 	}
@@ -227,4 +236,15 @@ func addSeed(seeds []flake.Seed, seed flake.Seed) []flake.Seed {
 
 func seedIndex(seeds []flake.Seed, seed flake.Seed) int {
 	return slices.IndexFunc(seeds, func(known flake.Seed) bool { return known.Value == seed.Value })
+}
+
+// dropWithdrawnSeeds takes out the seeds that somebody typed and somebody then corrected.
+func dropWithdrawnSeeds(posts []*post) {
+	withdrawn := map[string]bool{}
+	for _, p := range slices.Backward(posts) {
+		for _, seed := range p.seeds {
+			withdrawn[seed.Value] = withdrawn[seed.Value] || seed.withdrawn
+		}
+		p.seeds = slices.DeleteFunc(p.seeds, func(seed saidSeed) bool { return seed.withdrawn || seed.typed && withdrawn[seed.Value] })
+	}
 }

@@ -1,6 +1,9 @@
 package triage
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // maxSentenceWords splits a sentence that never ends.
 const maxSentenceWords = 100
@@ -23,6 +26,8 @@ type sentence struct {
 	tokens   []token
 	place    place
 	question bool
+	// afterSeeds is true if the sentence before speaks of seeds, so that "fails for 17" gives one.
+	afterSeeds bool
 	// tags is how many tokens at the start of a title stand in square brackets.
 	tags int
 	// lead is the heading, table header or line ending in a colon that introduces it.
@@ -107,12 +112,13 @@ func (s *sentence) settleRates() {
 		var numbers []string
 		for _, t := range s.tokens[m.Start:m.End] {
 			if t.word == wordNumber || oneOf(t.word, "two three four five ten twenty hundred") {
-				numbers = append(numbers, t.text)
+				numbers = append(numbers, strings.ToLower(t.text))
 			}
 		}
-		const ofTests = "tests specs examples cases files suites"
+		const ofTests = "tests specs examples cases files suites matrix platforms versions configurations"
 		switch {
-		case oneOf(s.word(m.Start+1), "test "+ofTests) && !oneOf(s.word(m.Start+2), "run runs") && isValue(s.word(m.Start)), oneOf(s.word(m.End), ofTests) || oneOf(s.word(m.End+1), ofTests) && !oneOf(s.word(m.End), "of , the") || slices.Contains(numbers, "0"):
+		case oneOf(s.word(m.Start+1), "test "+ofTests) && !oneOf(s.word(m.Start+2), "run runs") && isValue(s.word(m.Start)), oneOf(s.word(m.End), ofTests) || oneOf(s.word(m.End+1), ofTests) && !oneOf(s.word(m.End), "of , the") || slices.Contains(numbers, "0"),
+			oneOf(s.word(m.Start), wordClasses["pass"]) && slices.Equal(numbers, []string{"100"}):
 			s.matches[i].Cue = 0
 		case len(numbers) == 2 && numbers[0] == numbers[1] && numbers[0] != "", len(numbers) == 1 && numbers[0] == "100" && s.hasWord("%"):
 			s.matches[i].Cue = always

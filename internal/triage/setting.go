@@ -13,6 +13,10 @@ type setting struct {
 	failure bool
 	// testsFail is true if one sentence of the opening post has both a test and a failure.
 	testsFail bool
+	// everySeed is true if the opening post says that no seed passes.
+	everySeed bool
+	// cutShort is true if a log names a test and a failure, but gives no result.
+	cutShort bool
 	// otherFlakes is true where a "flake" is a Nix package or a linter.
 	otherFlakes bool
 }
@@ -48,6 +52,8 @@ func settingOf(posts []*post) setting {
 		(c.title.has(toolTalk) || c.title.asks() || said&requestForm != 0 || !concrete && (c.title.speaksOfTools() || c.title.hasTopic()))
 	c.wishful = !specific && said&wish != 0 && !c.title.has(fails) && !c.linked
 	c.foreign = !specific && (said&elsewhere != 0 && !c.linked || c.title.has(productFault) && !c.title.has(testActs) || c.title.has(productFault) && !c.title.reportsFailure() && !c.logged)
+	c.cutShort = slices.ContainsFunc(opening.unread, func(run loggedRun) bool { return run.Test.Name != "" })
+	c.everySeed = said&anySeed != 0
 	c.chore = said&aboutChore != 0 && !c.logged && !c.named && said&testActs == 0
 	return c
 }
@@ -120,6 +126,6 @@ func (s *sentence) asks() bool {
 
 // aboutFailingTest is true where "it" in a sentence would be a failing test.
 func (c setting) aboutFailingTest() bool {
-	return c.logged || c.title.hasWord("<test> <suite> <command>") || c.title.has(testActs) || c.title.has(aboutTest) && c.title.has(kindRace|kindTimeout) ||
+	return c.logged || c.cutShort || c.title.hasWord("<test> <suite> <command>") || c.title.has(testActs) || c.title.has(aboutTest) && c.title.has(kindRace|kindTimeout) ||
 		c.named && c.title.has(aboutTest|aboutCI|fails) || c.testsFail && !c.chore && (c.title.has(aboutTest) || c.title.has(aboutCI) && c.title.has(fails) && !c.title.has(inCI))
 }

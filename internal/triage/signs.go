@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	// strongSigns each suggest flakiness alone. It takes enoughSigns of the weak ones, and one more against a stated cause.
+	// strongSigns each suggest flakiness alone. It takes enoughSigns of the weak ones, and twice as many against a stated cause.
 	strongSigns = passedLater | howOften
 	weakSigns   = unrelatedChange | hardToRepeat | timing | recurs | passes
 	enoughSigns = 2
@@ -18,11 +18,13 @@ const (
 func suggested(title *sentence, posts []*post) string {
 	var signs cue
 	for _, p := range posts {
-		signs |= p.signs()
+		if signs |= p.signs(); signs&(fixedBy|fixMerged) != 0 {
+			break
+		}
 	}
 	weight := bits.OnesCount64(uint64(signs & weakSigns))
 	if signs&explained != 0 {
-		weight--
+		weight /= 2
 	}
 	switch {
 	case signs&passedLater != 0:
@@ -31,7 +33,7 @@ func suggested(title *sentence, posts []*post) string {
 		return "It says that a test fails in only some runs."
 	case signs&(bySeed|explained) == bySeed && title.hasWord("<test> <suite>"):
 		return "It gives a seed with which a test fails."
-	case weight >= enoughSigns:
+	case weight >= enoughSigns && signs&weakSigns != recurs|passes:
 		return "It tells of a failure that the code does not explain and that does not repeat."
 	}
 	return ""
@@ -42,13 +44,18 @@ func (p *post) signs() cue {
 	for _, s := range p.sentences {
 		if s.has(fixedBy | fixMerged | changed | blamed) {
 			// Whatever passes from here on has been mended.
-			signs |= explained
+			signs |= explained | s.cues&(fixedBy|fixMerged)
 			break
 		}
 		signs |= s.signs()
 	}
+	if len(p.links) > 1 {
+		signs |= recurs
+	}
 	// A runner prints its seed whatever the failure, but a person passes one on only if it matters.
-	if slices.ContainsFunc(p.seeds, func(s saidSeed) bool { return (s.typed || s.By == "randomizedtesting") && len(s.Value) >= minBareSeedDigits }) {
+	if slices.ContainsFunc(p.seeds, func(s saidSeed) bool {
+		return (s.typed || s.By == "randomizedtesting") && len(s.Value) >= minBareSeedDigits
+	}) {
 		signs |= bySeed
 	}
 	if slices.ContainsFunc(slices.Concat(p.failed, p.unread), func(r loggedRun) bool {
@@ -69,7 +76,7 @@ func (s *sentence) signs() cue {
 	signs := s.cues & (strongSigns | weakSigns | explained)
 	if s.has(sometimes) {
 		signs |= recurs
-		if s.has(aboutTest|aboutCI) || oneOf(s.word(0), "it this that") {
+		if s.has(aboutTest|aboutCI) || s.place == inTitle || oneOf(s.word(0), "it this that") {
 			signs |= howOften
 		}
 	}
@@ -90,7 +97,7 @@ func (p *post) showsFlakiness() string {
 		return "A log shows a test that failed and then passed on a retry."
 	}
 	good := slices.IndexFunc(p.seeds, func(s saidSeed) bool { return s.outcome == passes })
-	if good >= 0 && len(p.failed) > 0 && slices.ContainsFunc(p.seeds, func(s saidSeed) bool { return s.outcome == fails && s.Value != p.seeds[good].Value }) &&
+	if good >= 0 && (len(p.failed) > 0 || slices.ContainsFunc(p.commands, func(c shellCommand) bool { return c.runner != "" })) && slices.ContainsFunc(p.seeds, func(s saidSeed) bool { return s.outcome == fails && s.Value != p.seeds[good].Value }) &&
 		!slices.ContainsFunc(p.sentences, func(s *sentence) bool { return s.hasWord("upgrade upgrading version bump before") }) {
 		return "The tests pass with one seed and fail with another."
 	}

@@ -11,18 +11,21 @@ func judge(posts []*post) (flaky bool, reason string) {
 	reason = "Nothing says that a test both passes and fails on the same code."
 	// firm is true once a claim was made without doubt; denied once one was taken back.
 	firm, denied := false, false
+	// mended is true once a comment has told of a fix, after which a pass shows nothing.
+	mended := false
 	// said is the sentence that made the thread flaky.
 	var said *sentence
 	for _, p := range posts {
 		if why := p.showsFlakiness(); why != "" && !flaky && !c.wishful && !c.foreign {
 			flaky, reason = true, why
 		}
-		mended := p.index > 0 && slices.ContainsFunc(p.sentences, func(s *sentence) bool { return s.has(fixedBy | fixMerged | changed) })
+		mended = mended || p.index > 0 && slices.ContainsFunc(p.sentences, func(s *sentence) bool { return s.has(fixedBy | fixMerged | changed) })
 		for _, s := range p.sentences {
 			m, claimed := s.claim()
 			switch {
 			case claimed && m.Cue == bySeed && s.has(passes) && len(s.seeds()) == 1 && !s.hasWord("other others another most default different seeds"):
 				// One seed that passes and fails shows a difference elsewhere.
+			case claimed && m.Cue == bySeed && c.everySeed:
 			case mended && (m.Cue == passesOnRerun || s.has(denial) && !s.has(corrected) && firm):
 			case s.denies(), s.saysAlways() && (!firm || s.has(corrected) || said != nil && said.place != inTitle && slices.Contains(p.sentences, said) && !s.hasWord("with after once under")):
 				flaky, firm, denied = false, false, true
