@@ -69,7 +69,9 @@ func (i *issue) sweepOnCommand(ctx context.Context, o order, tests []int) (outco
 
 func (i *issue) askedTask(o order, test int) store.Task {
 	task, evidence := i.task(test), i.decision.Tests[test]
-	task.Order, task.PR, task.Scope, task.Replay = o.key(), o.PR, evidence.Scope, first(evidence.Seeds, shownSeeds)
+	task.Order, task.PR, task.Scope = o.key(), o.PR, evidence.Scope
+	// The seeds that a close still waits for go first, so that sweeps on command can get through them all.
+	task.Replay = first(distinctValues(slices.Concat(evidence.Unreplayed, evidence.Seeds)), shownSeeds)
 	task.Runs, task.Diagnose = cmp.Or(o.Runs, askedRuns), o.PR == 0 && (i.facts.Tests[test].Finding.Cause == "" || o.Name == command.Pin)
 	if o.PR != 0 {
 		task.Runs = cmp.Or(o.Runs, evidence.Needed+len(task.Replay))

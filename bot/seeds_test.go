@@ -26,3 +26,22 @@ func TestDrawnSeedsAreNotFailingSeedsWhereNoSeedDecides(t *testing.T) {
 	issue := w.open(triager, discountTitle, "It failed with seed 57. "+discountReport)
 	w.contains(w.status(issue), "no seed or order decides it", "seed `57`", "replay of 1 failing seed")
 }
+
+func TestSweepsOnCommandGetThroughEveryFailingSeed(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, scene{sweeps: true, config: "automatic:\n  sweep: false\n"})
+	issue := w.reportDiscount()
+	w.onTrial(func(_ sweep.Task, seed string) *flake.Failure {
+		if strings.HasSuffix(seed, "7") {
+			return discountFailure()
+		}
+		return nil
+	})
+	w.say(issue, maintainer, "/flaky sweep 150")
+	w.contains(w.status(issue), "replay of 15 failing seeds")
+	w.onTrial(nil)
+	w.mergeFix(issue)
+	w.say(issue, maintainer, "/flaky sweep")
+	w.say(issue, maintainer, "/flaky sweep")
+	w.lacks(w.status(issue), "replay of")
+}
