@@ -2,7 +2,9 @@ package demo
 
 import (
 	"errors"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -29,7 +31,8 @@ def test_price():
 const fewRuns = "automatic:\n  sweep: false\nclose:\n  min_passes: 5\n  min_rate: 0.5\n  risk: 0.5\n"
 
 func TestTheSameLoopWithRealPytest(t *testing.T) {
-	t.Parallel()
+	t.Setenv("PATH", filepath.Join(testenv.Variable(t, "FLAKETENDER_TOOLS"), "python", "bin")+string(os.PathListSeparator)+os.Getenv("PATH"))
+	t.Setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
 	pytest := testenv.Program(t, "pytest")
 	d, shown := start(t)
 	ctx := t.Context()
@@ -40,7 +43,7 @@ func TestTheSameLoopWithRealPytest(t *testing.T) {
 		}
 	}
 	repo, err := d.createRepo(ctx, "shop", map[string]string{
-		"pytest.ini":    "[pytest]\naddopts = -p no:randomly -p no:random_order\n",
+		"pytest.ini":    "[pytest]\n",
 		"shop.py":       "def price(cents):\n    return f'{cents // 100}.{cents % 100}'\n",
 		"test_shop.py":  pytestShop,
 		config.Path:     fewRuns,
@@ -95,8 +98,8 @@ func TestTheSameLoopWithRealPytest(t *testing.T) {
 	}))
 	must(d.merge(ctx, fix))
 	must(d.wait(ctx, 4*day))
-	for tries := 0; d.botPull(repo, "unquarantine") == nil && tries < 20; tries++ {
-		say("/flaky sweep 25")
+	for tries := 0; d.botPull(repo, "unquarantine") == nil && tries < 10; tries++ {
+		say("/flaky sweep 20")
 	}
 	must(d.mergeBotPull(ctx, repo, "unquarantine"))
 	wantGreen("after the lift", "1 passed")
