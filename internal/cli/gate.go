@@ -17,7 +17,7 @@ func (a *app) gateCommand() *cobra.Command {
 		Use:   "gate FILE...",
 		Short: "Pass a build whose only failures are quarantined tests",
 		Long: "Exit 0 only if every failure in the reports is a test listed in " + runner.GateDir + ".\n" +
-			"Any other failure gives 1. A missing, empty or cut-off report gives 2. - is standard input.",
+			"Any other failure, or a log that stops short, gives 1. A missing, empty or cut-off report gives 2.\n- is standard input.",
 		RunE: func(cmd *cobra.Command, files []string) error { return a.gate(cmd, repo, runnerName, files) },
 	}
 	addRepoFlag(cmd, &repo)

@@ -11,6 +11,7 @@ import (
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/runner/kit"
+	"github.com/flaketender/flaketender/internal/sweep"
 )
 
 // remedyFlags are what the four commands that edit a checkout share.
@@ -72,13 +73,17 @@ func (a *app) edit(cmd *cobra.Command, f *remedyFlags, change remedy) error {
 func (a *app) pinCommand() *cobra.Command {
 	var f remedyFlags
 	var seed seedFlags
-	cmd := a.remedyCommand("pin --test ID --seed S", "Fix a test's seed in the working tree", &f, func(w workingTree, t flake.Test) ([]kit.Change, string, error) {
+	var cmd *cobra.Command
+	cmd = a.remedyCommand("pin --test ID --seed S", "Fix a test's seed in the working tree", &f, func(w workingTree, t flake.Test) ([]kit.Change, string, error) {
 		seeds, err := seed.seeds()
 		if err != nil {
 			return nil, "", err
 		}
 		if len(seeds) != 1 {
 			return nil, "", errors.New("give one --seed that passes; `flaketender sweep --diagnose` proves one")
+		}
+		if seeds[0].By == "" {
+			seeds[0].By = sweep.InstalledSeeder(cmd.Context(), w.root, w.project, t)
 		}
 		changes, err := runner.Pin(w.project, t, seeds[0], f.note)
 		if err != nil {

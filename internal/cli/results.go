@@ -24,7 +24,7 @@ func (a *app) resultsCommand() *cobra.Command {
 		Use:   "results FILE...",
 		Short: "Read JUnit XML, `go test -json` output or plain test logs",
 		Long: "Read JUnit XML, `go test -json` output or plain test logs; - is standard input.\n" +
-			"Failed tests do not change the exit code. A file that is cut off or holds no results gives 2.",
+			"Failed tests do not change the exit code. A report that is cut off, or a log that names no test, gives 2.",
 		Args: func(_ *cobra.Command, files []string) error {
 			if len(files) == 0 {
 				return errors.New("name a report or log to read, or - for standard input")

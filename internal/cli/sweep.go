@@ -144,7 +144,11 @@ func sweepExit(cmd *cobra.Command, r sweep.Result) error {
 	case r.Failed > 0:
 		return errTestsFailed
 	case unrun >= 0:
-		return fmt.Errorf("%s did not run in %d of %d trials: %s; check its name, and that its tests run here", r.Test.ID, r.NotRun, r.Runs, r.Trials[unrun].Reason)
+		why := r.Trials[unrun].Reason
+		if hasMend := strings.Contains(why, "; "); !hasMend {
+			why += "; check its name, and that its tests run here"
+		}
+		return fmt.Errorf("%s did not run in %d of %d trials: %s", r.Test.ID, r.NotRun, r.Runs, why)
 	case cmd.Context().Err() != nil:
 		return fmt.Errorf("interrupted after %d trials", r.Runs)
 	case r.Runs == 0:
@@ -156,6 +160,9 @@ func sweepExit(cmd *cobra.Command, r sweep.Result) error {
 func describeSweep(r sweep.Result) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s: %d passed, %d failed, %d not run, in %.1fs\n", r.Test.ID, r.Passed, r.Failed, r.NotRun, r.Seconds)
+	if len(r.Undone) > 0 {
+		fmt.Fprintln(&text, "Ran in a scratch copy, without its skip or pin in", strings.Join(r.Undone, " and "))
+	}
 	if r.Stopped != "" {
 		fmt.Fprintln(&text, "Stopped early:", r.Stopped)
 	}
@@ -194,7 +201,10 @@ func nextStep(w workingTree, task sweep.Task, r sweep.Result) string {
 		return ""
 	}
 	failing := runner.Failing{Scope: r.FailsIn, Narrow: r.Narrow}
-	if seed := r.Trials[i].Seed; seed.Value != "" && r.Cause != flake.ByChance {
+	seed := r.Trials[i].Seed
+	// A seed that only shuffles means nothing to a test that runs alone.
+	matters := r.FailsIn != flake.Alone || r.Cause == flake.BySeed || runner.SeedingInUse(w.project, r.Test, seed.By).Values
+	if seed.Value != "" && matters && r.Cause != flake.ByChance {
 		failing.Seeds = []flake.Seed{seed}
 	}
 	repro := runner.Reproduce(w.project, r.Test, failing)

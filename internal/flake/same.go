@@ -155,6 +155,10 @@ func sameTitle(a, b Test) bool {
 	if bareName(a) == bareName(b) {
 		return sameSuite(a, b)
 	}
+	// Vitest's separator may also stand inside a title, as in "count > 0".
+	if a.Runner == "vitest" && b.Runner == "vitest" && strings.ReplaceAll(title(a), " > ", " ") == strings.ReplaceAll(title(b), " > ", " ") && len(a.Suite) != len(b.Suite) {
+		return true
+	}
 	return title(a) == title(b) || joins(a, b) || joins(b, a)
 }
 

@@ -114,10 +114,11 @@ func Seeding(p kit.Project, t flake.Test, by string) kit.Seeding {
 	if !validSeedBy(by) {
 		by = ""
 	}
-	if r, ok := Named(t.Runner); ok && r.Seeding != nil {
+	r, _ := Named(t.Runner)
+	if r.Seeding != nil {
 		return r.Seeding(p, t, by)
 	}
-	if seeding, ok := p.VariableSeeding(t, by); ok {
+	if seeding, ok := p.SourceSeeding(t, by, r.List); ok {
 		return seeding
 	}
 	return kit.Seeding{HowToLog: "If the test draws random values, take its seed from a variable such as `TEST_SEED`, and print `TEST_SEED=` and the value when it fails."}

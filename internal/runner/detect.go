@@ -78,6 +78,11 @@ func runnerOfFile(file string) string {
 	return ""
 }
 
+// kin reports whether two runners run the same sort of source.
+func kin(a, b string) bool {
+	return a != "" && b != "" && flake.Same(flake.Test{Name: "test", Runner: a}, flake.Test{Name: "test", Runner: b})
+}
+
 var goTestName = kit.Lazy(`^Test[A-Z_]\w*$`)
 
 // guessRunner names the likeliest runner for a test that came without one, or "".
@@ -91,13 +96,9 @@ func guessRunner(p kit.Project, t flake.Test) string {
 		guess = "go"
 	}
 	uses, _ := Detect(p) // What was seen before a failure still helps.
-	// Same tells whether two runners run the same sort of source.
-	kin := slices.IndexFunc(uses, func(u Use) bool {
-		return guess != "" && flake.Same(flake.Test{Name: t.Name, Runner: guess}, flake.Test{Name: t.Name, Runner: u.Runner})
-	})
-	switch {
-	case kin >= 0:
-		return uses[kin].Runner
+	switch alike := slices.IndexFunc(uses, func(u Use) bool { return kin(u.Runner, guess) }); {
+	case alike >= 0:
+		return uses[alike].Runner
 	case len(uses) > 0 && t.File == "" && !slices.ContainsFunc(uses, func(u Use) bool { return u.Runner != uses[0].Runner }):
 		return uses[0].Runner
 	}

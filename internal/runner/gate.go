@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/kit"
@@ -55,6 +56,9 @@ func (g *Gate) Read(r io.Reader, runnerName string) error {
 		case run.Inherited && ownFailure, parents[run.Test.ID]:
 		case slices.ContainsFunc(g.listed, func(entry gated) bool { return Covers(entry.Test, run.Test) }):
 			v.Quarantined = append(v.Quarantined, run.Test.ID)
+			if run.Test.Runner == "go" && run.Failure != nil && strings.HasPrefix(run.Failure.Message, "panic: ") {
+				v.Problems = append(v.Problems, run.Test.ID+" ended its package's run, so the tests after it did not run; quarantine it in mode skip")
+			}
 		default:
 			v.Blocking = append(v.Blocking, run.Test.ID)
 		}

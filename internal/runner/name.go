@@ -41,7 +41,11 @@ func readings(name, runnerName string) []flake.Test {
 func plainReading(name, runnerName string) flake.Test {
 	t := flake.Test{ID: name, Runner: runnerName, Name: name}
 	var parts []string
-	if title := strings.ReplaceAll(name, " › ", " > "); strings.Contains(title, " > ") {
+	title := strings.ReplaceAll(name, " › ", " > ")
+	if file, rest, found := strings.Cut(title, "::"); found && runnerOfFile(file) != "" && strings.Contains(rest, " ") && !strings.Contains(rest, "[") {
+		title = strings.ReplaceAll(title, "::", " > ")
+	}
+	if strings.Contains(title, " > ") {
 		parts = strings.Split(title, " > ")
 	} else if code, params, _ := strings.Cut(name, "["); !strings.Contains(code, " ") {
 		if parts = strings.FieldsFunc(code, func(r rune) bool { return r == ':' || r == '#' }); len(parts) == 1 {

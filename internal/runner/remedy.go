@@ -9,6 +9,7 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/kit"
+	"github.com/flaketender/flaketender/internal/textfile"
 )
 
 // The modes of quarantine.
@@ -55,6 +56,10 @@ func Pin(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Cha
 	return mark(p, t, flake.Pin, func(r kit.Runner, t flake.Test) ([]kit.Change, error) {
 		if r.Pin == nil {
 			return nil, kit.Refusal(r.Name + " has no place to pin a seed; quarantine the test instead")
+		}
+		// A bare seed is of the kind that a sweep draws.
+		if by := Seeding(p, t, "").By; seed.By == "" && flake.ValidSeedVariable(by) {
+			seed.By = by
 		}
 		return r.Pin(p, t, seed, note)
 	})
@@ -148,7 +153,7 @@ func Lift(p kit.Project, t flake.Test, remedy flake.Remedy) ([]kit.Change, error
 		return nil, err
 	}
 	ours := slices.ContainsFunc(marks, func(m kit.Mark) bool { return m.Remedy == remedy && m.Ours })
-	wanted := func(m kit.Mark) bool { return m.Remedy == remedy && m.Ours == ours }
+	wanted := func(_ kit.Project, m kit.Mark) bool { return m.Remedy == remedy && m.Ours == ours }
 	changes, left, err := undo(p, t, wanted)
 	switch {
 	case err != nil:
@@ -164,18 +169,39 @@ func Lift(p kit.Project, t flake.Test, remedy flake.Remedy) ([]kit.Change, error
 // Unmark returns the changes that take off every skip and pin that can be, and
 // the marks that stay. It is for a scratch copy.
 func Unmark(p kit.Project, t flake.Test) (changes []kit.Change, left []kit.Mark, err error) {
-	return undo(p, t, func(m kit.Mark) bool { return !m.Gate })
+	return undo(p, t, func(now kit.Project, m kit.Mark) bool { return !m.Gate && !guards(now, m) })
+}
+
+var (
+	statesNeed = kit.Lazy(`(?i)\b(?:needs?|requires?|only (?:on|in|with|for)|manual(?:ly)?|by hand|destructive|dangerous|un(?:supported|available|implemented)|` +
+		`not (?:yet )?(?:on|for|supported|available|implemented|installed)|no (?:gpu|cuda|network|database|device|hardware|credentials))\b`)
+	saysFlaky = kit.Lazy(`(?i)flak|intermittent|sporadic|random|unstable|sometimes|occasional|\bfix|investigat|/issues/\d|#\d`)
+)
+
+// guards reports whether a person's skip says that the test cannot or must not
+// run here. It is no quarantine, so a sweep leaves it.
+func guards(p kit.Project, m kit.Mark) bool {
+	if m.Ours || m.Remedy != flake.Quarantine || len(m.Undo) != 1 {
+		return false
+	}
+	skip, rest := p.Text(m.Path), textfile.Decode(m.Undo[0].Content)
+	for rest != "" && skip != "" && skip[0] == rest[0] {
+		skip, rest = skip[1:], rest[1:]
+	}
+	skip = skip[:max(0, len(skip)-len(rest))]
+	return statesNeed().MatchString(skip) && !saysFlaky().MatchString(skip)
 }
 
 // undo takes out one mark at a time, since each Undo is written against the file as it then is.
-func undo(p kit.Project, t flake.Test, wanted func(kit.Mark) bool) (changes []kit.Change, left []kit.Mark, err error) {
+func undo(p kit.Project, t flake.Test, wanted func(kit.Project, kit.Mark) bool) (changes []kit.Change, left []kit.Mark, err error) {
 	for range maxMarks {
-		left, err = Marks(changed(p, changes), t)
+		now := changed(p, changes)
+		left, err = Marks(now, t)
 		if len(changes) > 0 && errors.Is(err, ErrNotFound) {
 			// Only a gate file knew of the test.
 			return changes, nil, nil
 		}
-		left = slices.DeleteFunc(left, func(m kit.Mark) bool { return !wanted(m) })
+		left = slices.DeleteFunc(left, func(m kit.Mark) bool { return !wanted(now, m) })
 		next := slices.IndexFunc(left, func(m kit.Mark) bool { return m.Undo != nil })
 		if err != nil || next < 0 {
 			break

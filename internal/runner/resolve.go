@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
@@ -48,7 +49,34 @@ func Find(p kit.Project, name, runnerName string) (flake.Test, error) {
 			return found, err
 		}
 	}
+	if found, ok := atLine(p, name, runnerName); ok {
+		return Resolve(p, found)
+	}
 	return Parse(name, runnerName), ErrNotFound
+}
+
+var fileAndLine = kit.Lazy(`^(.+\.\w+):(\d+)$`)
+
+// atLine finds the test that "file:line" declares. A line inside a test is
+// not enough, since a stale one would pick a neighbour.
+func atLine(p kit.Project, name, runnerName string) (flake.Test, bool) {
+	m := fileAndLine().FindStringSubmatch(name)
+	if m == nil {
+		return flake.Test{}, false
+	}
+	place := flake.Test{File: p.RepoPath(m[1])}
+	place.Line, _ = strconv.Atoi(m[2]) // No test is on a line too large to count.
+	for _, r := range runners {
+		if place.Runner = r.Name; !kin(r.Name, runnerOfFile(place.File)) {
+			continue
+		}
+		tests, _ := List(p, place) // What cannot be listed is not found.
+		if i := slices.IndexFunc(tests, func(t flake.Test) bool { return samePlace(t, place) }); i >= 0 {
+			tests[i].Runner = runnerName
+			return tests[i], true
+		}
+	}
+	return flake.Test{}, false
 }
 
 // Resolve finds a test's one definition in the repository, and its runner if

@@ -13,11 +13,11 @@ import (
 func TestFindTakesAnyNameThatPicksOutOneTest(t *testing.T) {
 	p := monorepo()
 	for want, names := range map[string][]string{
-		"go my api/a/a_test.go:5":       {"TestAdd", "example.com/api/a.TestAdd", " TestAdd "},
+		"go my api/a/a_test.go:5":       {"TestAdd", "example.com/api/a.TestAdd", " TestAdd ", "my api/a/a_test.go:5"},
 		"go my api/a/a_test.go:6":       {"TestAdd/small"},
 		"pytest tests/test_io.py:7":     {"test_write", "TestFile.test_write", "TestFile::test_write", "TestFile#test_write", "tests.test_io.TestFile.test_write", `C:\ci\tests\test_io.py::TestFile::test_write`},
-		"pytest tests/test_net.py:1":    {"test_net.test_read", "tests/test_net.py::test_read", "test_net.py:test_read", "tests/test_net.py::test_read[a.b]"},
-		"vitest web/src/cart.test.ts:3": {"adds 1.5 items", "cart adds 1.5 items", "cart > adds 1.5 items", "src/cart.test.ts > cart > adds 1.5 items"},
+		"pytest tests/test_net.py:1":    {"test_net.py:1", "test_net.test_read", "tests/test_net.py::test_read", "test_net.py:test_read", "tests/test_net.py::test_read[a.b]"},
+		"vitest web/src/cart.test.ts:3": {"web/src/cart.test.ts:3", "src/cart.test.ts::cart adds 1.5 items", "adds 1.5 items", "cart adds 1.5 items", "cart > adds 1.5 items", "src/cart.test.ts > cart > adds 1.5 items"},
 		"rspec spec/order_spec.rb:2":    {"Order ships", "./spec/order_spec.rb:2"},
 	} {
 		for _, name := range names {

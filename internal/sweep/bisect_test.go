@@ -11,6 +11,7 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner"
+	"github.com/flaketender/flaketender/internal/runner/kit"
 	"github.com/flaketender/flaketender/internal/testenv"
 )
 
@@ -59,6 +60,18 @@ func TestBisectFindsTwoPytestPollutersInOtherFiles(t *testing.T) {
 		t.Fatalf("%+v", b)
 	}
 	wantFailure(t, dir, b.Command, "both were set")
+}
+
+func TestAPluginSeedsJustByBeingInstalled(t *testing.T) {
+	t.Setenv("PATH", filepath.Join(testenv.Variable(t, "FLAKETENDER_TOOLS"), "python", "bin")+string(os.PathListSeparator)+os.Getenv("PATH"))
+	dir := t.TempDir()
+	write(t, dir, map[string]string{"test_a.py": "def test_a(): pass\n"})
+	for disabled, want := range map[string]string{"": "randomly", "1": ""} {
+		t.Setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", disabled)
+		if got := InstalledSeeder(t.Context(), dir, kit.Project{Tree: kit.DirTree(dir)}, runner.Parse("test_a.py::test_a", "pytest")); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
 }
 
 // repository commits each version of a test's body in turn, in a folder below the root.

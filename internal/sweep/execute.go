@@ -136,7 +136,7 @@ func (s *Sweeper) newJob(ctx context.Context, w *workspace, task Task, err error
 		j.refuse(setup{}, err)
 		j.result.Trials[0].Commit = w.commit
 	} else {
-		j.result.Test = j.stage.test
+		j.result.Test, j.result.Undone = j.stage.test, j.stage.undone
 	}
 	return j
 }

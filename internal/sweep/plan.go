@@ -85,6 +85,8 @@ type Result struct {
 	flake.Finding
 	// Narrow is true when the failure showed without the tests of other files.
 	Narrow bool `json:"narrow,omitempty"`
+	// Undone holds the files whose skips and pins were taken off, in a scratch copy.
+	Undone []string `json:"undone,omitempty"`
 	// Stopped says why there are fewer trials than asked for.
 	Stopped   string     `json:"stopped,omitempty"`
 	Bisection *Bisection `json:"bisection,omitempty"`

@@ -57,6 +57,8 @@ type stage struct {
 	unproven bool
 	// pinned is true when a pin could not be undone.
 	pinned bool
+	// undone holds the files from which skips and pins were taken.
+	undone []string
 	// dir is the folder that the test runs in.
 	dir     string
 	samples []sample
@@ -103,6 +105,9 @@ func (s *stage) unmark(ctx context.Context) error {
 		return err
 	}
 	s.pinned = slices.ContainsFunc(left, func(m kit.Mark) bool { return m.Remedy == flake.Pin })
+	for _, change := range changes {
+		s.undone = append(s.undone, change.Path)
+	}
 	if err := s.edit(ctx, changes); err != nil {
 		return err
 	}

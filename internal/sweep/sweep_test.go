@@ -110,6 +110,8 @@ func TestATestThatDoesNotRunNeverPasses(t *testing.T) {
 	}{
 		"TestPass":         {flaky(t), "did not report"},
 		"TestNeedsADevice": {flaky(t), "skipped"},
+		"TestGuarded":      {flaky(t), "needs a GPU"},
+		"TestHollow":       {flaky(t), "each of its subtests"},
 		"TestA":            {sweeperIn(broken), "nonsense"},
 	} {
 		task := goTask(name, 5)
@@ -136,7 +138,7 @@ func TestASkipIsUndoneInACopyThatKeepsIgnoredFiles(t *testing.T) {
 	s := sweeperIn(dir)
 	s.Commit = "abc"
 	r := execute(t, s, goTask("TestSkippedByAPerson", 1))[0]
-	if r.Failed != 1 || !strings.Contains(r.Trials[0].Failure.Message, "read the data") || r.Trials[0].Commit != "abc" {
+	if r.Failed != 1 || !strings.Contains(r.Trials[0].Failure.Message, "read the data") || r.Trials[0].Commit != "abc" || !slices.Equal(r.Undone, []string{"flaky_test.go"}) {
 		t.Errorf("%+v", r.Trials)
 	}
 	if source, _ := os.ReadFile(filepath.Join(dir, "flaky_test.go")); !strings.Contains(string(source), `t.Skip("flaky")`) {

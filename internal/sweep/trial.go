@@ -158,6 +158,8 @@ func (o *observation) verdict(test flake.Test) flake.Run {
 			failure.Kind = flake.Crash
 		}
 		run.Outcome, run.Failure = flake.Failed, &failure
+	case seen.Outcome == flake.Passed && o.skippedEverySubtest(test):
+		run.Reason = "the runner skipped each of its subtests"
 	case seen.Outcome == flake.Passed:
 		run.Outcome = flake.Passed
 	case found:
@@ -167,6 +169,14 @@ func (o *observation) verdict(test flake.Test) flake.Run {
 			detail(cmp.Or(lastWords(o.output), strings.Join(o.problems, "; ")))
 	}
 	return run
+}
+
+// skippedEverySubtest is true of a Go test that passed with nothing inside it run.
+func (o *observation) skippedEverySubtest(test flake.Test) bool {
+	inside := slices.DeleteFunc(slices.Clone(o.logged), func(run flake.Run) bool {
+		return flake.Same(test, run.Test) || !runner.Covers(test, run.Test)
+	})
+	return len(inside) > 0 && !slices.ContainsFunc(inside, func(run flake.Run) bool { return run.Outcome != flake.Skipped })
 }
 
 func detail(text string) string {

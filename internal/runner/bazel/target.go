@@ -29,6 +29,12 @@ type rule struct {
 
 func (r rule) isTest() bool { return strings.HasSuffix(r.kind, "_test") }
 
+// Builds reports whether a file is in a Bazel package, and the config gives no other command for it.
+func Builds(p kit.Project, file string) bool {
+	_, rules := p.Nearest(file, buildFiles...)
+	return rules && len(p.Settings(file).Command) == 0
+}
+
 // Target returns the label of the test rule that runs a test, or "" if the BUILD
 // files do not show one. A test's sources may reach it through libraries.
 func Target(p kit.Project, t flake.Test) (string, error) {

@@ -89,7 +89,7 @@ func listCatch(p kit.Project, t flake.Test) ([]flake.Test, error) {
 }
 
 func catchSeeding(p kit.Project, t flake.Test, by string) kit.Seeding {
-	if seeding, ok := p.VariableSeeding(t, by); ok {
+	if seeding, ok := p.SourceSeeding(t, by, listCatch); ok {
 		return seeding
 	}
 	return kit.Seeding{

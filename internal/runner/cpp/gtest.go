@@ -67,7 +67,7 @@ func locateGtest(p kit.Project, t flake.Test) ([]flake.Test, error) {
 func listGtest(p kit.Project, t flake.Test) ([]flake.Test, error) { return listBeside(p, t, gtestsIn) }
 
 func gtestSeeding(p kit.Project, t flake.Test, by string) kit.Seeding {
-	if seeding, ok := p.VariableSeeding(t, by); ok {
+	if seeding, ok := p.SourceSeeding(t, by, listGtest); ok {
 		return seeding
 	}
 	return kit.Seeding{
@@ -156,9 +156,8 @@ func gtestCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 
 // usesBazel is true for a test whose log said so, or whose project has only Bazel to build it.
 func usesBazel(p kit.Project, t flake.Test) bool {
-	_, rules := p.Nearest(t.File, "BUILD.bazel", "BUILD")
 	_, cmake := p.Nearest(t.File, cmakeLists)
-	return t.Wrapper == bazel.Name || rules && !cmake && len(p.Settings(t.File).Command) == 0
+	return t.Wrapper == bazel.Name || !cmake && bazel.Builds(p, t.File)
 }
 
 // instanceGuard limits a statement to one value of a parametrised test.

@@ -64,23 +64,16 @@ func openDefinition(p kit.Project, t flake.Test, in func(*kit.Source, flake.Test
 }
 
 // listBeside returns the tests of a test's file, and of the other sources of its program.
-func listBeside(p kit.Project, t flake.Test, in func(*kit.Source) []definition) (tests []flake.Test, err error) {
+func listBeside(p kit.Project, t flake.Test, in func(*kit.Source) []definition) ([]flake.Test, error) {
 	built, known := programOf(p, t)
-	files, err := p.Files(func(file string) bool {
+	inProgram := func(file string) bool {
 		if file == t.File || !known || !isSource(file) || !strings.HasPrefix("./"+file, strings.TrimSuffix("./"+built.lists, cmakeLists)) {
 			return file == t.File
 		}
 		other, _ := programOf(p, flake.Test{File: file, Target: t.Target})
 		return other == built
-	})
-	for _, file := range files {
-		src, err := p.Open(file)
-		if err != nil {
-			return nil, err
-		}
-		tests = append(tests, testsOf(in(src))...)
 	}
-	return tests, err
+	return p.ListIn(inProgram, func(src *kit.Source) []flake.Test { return testsOf(in(src)) })
 }
 
 // pinValue puts the config's pattern, or a seed variable, at the top of a test. It is false for any other seed.

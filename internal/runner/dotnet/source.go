@@ -139,20 +139,11 @@ func definition(p kit.Project, t flake.Test) (*kit.Source, method, error) {
 // list returns the tests of t's project, which share a process.
 func list(p kit.Project, t flake.Test) ([]flake.Test, error) {
 	dir := p.NearestDir(t.File, projectFiles...)
-	files, err := p.Files(func(file string) bool { return isTestFile(file) && (dir == "." || strings.HasPrefix(file, dir+"/")) })
-	if err != nil {
-		return nil, err
-	}
-	var all []flake.Test
-	for _, file := range files {
-		src, err := p.Open(file)
-		if err != nil {
-			return nil, err
-		}
+	inProject := func(file string) bool { return isTestFile(file) && (dir == "." || strings.HasPrefix(file, dir+"/")) }
+	return p.ListIn(inProject, func(src *kit.Source) (all []flake.Test) {
 		for _, m := range tests(src) {
-			m.test.Resolved = true
 			all = append(all, m.test)
 		}
-	}
-	return all, nil
+		return all
+	})
 }

@@ -23,33 +23,13 @@ const (
 )
 
 var (
-	seedLookup   = kit.Lazy(`(?:Getenv|LookupEnv)\("([A-Z0-9_]*SEED[A-Z0-9_]*)"\)`)
 	plainPackage = kit.Lazy(`^\w[\w.~/-]*$`)
 	// builtinTag is set by the toolchain, and never with -tags.
 	builtinTag = kit.Lazy(`^(?:go1\.\d+|goexperiment\..*|cgo|gc|gccgo|race|msan|asan|unix|aix|android|darwin|dragonfly|\w+bsd|illumos|ios|js|linux|plan9|solaris|wasip1|windows|386|amd64|arm|arm64|loong64|mips\w*|ppc64\w*|riscv64|s390x|wasm)$`)
 )
 
-// variableRead finds a seed variable that a test reads, itself or through the helpers in its file.
-func variableRead(p kit.Project, t flake.Test) string {
-	text := p.Text(t.File)
-	if !strings.Contains(text, "SEED") {
-		return ""
-	}
-	f := parseFile(kit.NewSource(t.File, []byte(text)))
-	for _, m := range seedLookup().FindAllStringSubmatchIndex(f.Bare, -1) {
-		inOther := func(s site) bool { return s.name != topLevel(fullName(t)) && f.span(s.node).Holds(m[0]) }
-		if !slices.ContainsFunc(f.topLevel(), inOther) {
-			return f.Bare[m[2]:m[3]]
-		}
-	}
-	return ""
-}
-
 func goSeeding(p kit.Project, t flake.Test, by string) kit.Seeding {
-	if by == "" && p.Settings(t.File).SeedVariable == "" {
-		by = variableRead(p, t)
-	}
-	if seeding, ok := p.VariableSeeding(t, by); ok {
+	if seeding, ok := p.SourceSeeding(t, by, listGo); ok {
 		return seeding
 	}
 	return kit.Seeding{

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/bazel"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -167,6 +168,9 @@ func locateGo(p kit.Project, t flake.Test) ([]flake.Test, error) {
 			if d, ok := f.define(name); ok {
 				hit := newTest(importPath(p, src.Path), name)
 				hit.Line = f.Line(f.at(d.innermost().node.Pos()))
+				if onlyBazelBuilds(p, src.Path) {
+					hit.Wrapper = bazel.Name
+				}
 				if flake.Same(hit, flake.Test{Package: t.Package, Name: hit.Name}) {
 					found = append(found, hit)
 				}
@@ -174,6 +178,11 @@ func locateGo(p kit.Project, t flake.Test) ([]flake.Test, error) {
 		}
 		return found
 	}})
+}
+
+func onlyBazelBuilds(p kit.Project, file string) bool {
+	_, module := p.Nearest(file, "go.mod")
+	return !module && bazel.Builds(p, file)
 }
 
 func listGo(p kit.Project, t flake.Test) ([]flake.Test, error) {

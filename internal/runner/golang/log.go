@@ -238,7 +238,7 @@ func (r *logReader) dropEnded() {
 func (r *logReader) closeStreams() {
 	for _, in := range r.order {
 		if in.active {
-			in.sink.Problem("the events of " + in.pkg + " are cut off")
+			in.sink.Problem("the output of " + in.pkg + " is cut off")
 			in.end(cutOff)
 		}
 	}

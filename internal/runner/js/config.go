@@ -42,6 +42,12 @@ func pinOrder(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]ki
 		return nil, kit.Refusal(t.Runner + " takes its seed only as an option, so there is no place to pin it; quarantine the test instead")
 	case t.Runner == vitest && !decimal().MatchString(seed.Value):
 		return nil, kit.Refusal("vitest's seed must be a decimal number")
+	case t.Runner == vitest && !ok && shuffles(p, t):
+		src, err := p.OpenOrNew(path.Join(rootOf(p, t), "vitest.config.mjs"))
+		if err != nil {
+			return nil, err
+		}
+		return src.Pin(seed, note).Insert(0, "", "export default { test: { sequence: { seed: "+seed.Value+" } } };").Changes()
 	case t.Runner == vitest:
 		value = seed.Value
 	case !ok && toolOf(t) == jasmine:

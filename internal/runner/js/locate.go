@@ -47,7 +47,14 @@ func search(p kit.Project, t flake.Test) ([]flake.Test, error) {
 			In: func(src *kit.Source) []flake.Test {
 				var hits []flake.Test
 				for _, m := range matches(src, t) {
-					if hit, ok := owned(p, src, m.test); ok {
+					hit, ok := owned(p, src, m.test)
+					// How a title reads depends on the runner, which is only now known.
+					asked := t
+					asked.Runner, asked.Wrapper = hit.Runner, hit.Wrapper
+					if again, fits := fit(src, m.call, asked); fits {
+						hit = again.test
+					}
+					if ok {
 						hits = append(hits, hit)
 					}
 				}
@@ -92,7 +99,16 @@ func matches(src *kit.Source, t flake.Test) []match {
 
 // fit compares titles as filters do, joined by spaces, since logs differ in where they part them.
 func fit(src *kit.Source, c *call, t flake.Test) (match, bool) {
-	want := strings.Join(titles(t), " ")
+	m, ok := fitJoined(src, c, t, " ")
+	if !ok && len(t.Suite) > 0 {
+		// Vitest's separator may also stand inside a title, as in "count > 0".
+		return fitJoined(src, c, t, angle)
+	}
+	return m, ok
+}
+
+func fitJoined(src *kit.Source, c *call, t flake.Test, separator string) (match, bool) {
+	want := strings.Join(titles(t), separator)
 	if !strings.HasSuffix(want, c.pieces(t.Runner)[len(c.title)-1]) {
 		return match{}, false
 	}
@@ -102,14 +118,14 @@ func fit(src *kit.Source, c *call, t flake.Test) (match, bool) {
 		pattern, literal := "^()", ""
 		if first == 0 && shared {
 			// Other files may call that function inside groups of their own.
-			pattern = "^(?:(.+?) )?"
+			pattern = "^(?:(.+?)" + separator + ")?"
 		}
 		var parts []string
 		for _, link := range chain[first:] {
 			parts = append(parts, link.pattern(t.Runner))
 			literal += strings.Join(link.title, "")
 		}
-		re, err := regexp.Compile(pattern + strings.Join(parts, " ") + "$")
+		re, err := regexp.Compile(pattern + strings.Join(parts, separator) + "$")
 		if err != nil || strings.TrimSpace(literal) == "" && (t.File == "" || first > 0) {
 			continue
 		}
@@ -184,36 +200,23 @@ func definition(p kit.Project, t flake.Test) (*kit.Source, *call, error) {
 // list returns the tests that can run before t: those of its file, or where
 // files share a process, of its whole package.
 func list(p kit.Project, t flake.Test) ([]flake.Test, error) {
-	files := []string{t.File}
-	if t.Runner == mocha || t.Runner == jasmine {
-		root := rootOf(p, t)
-		var err error
-		files, err = p.Files(func(file string) bool {
-			return isTestFile(file) && rootOf(p, flake.Test{Runner: t.Runner, Wrapper: t.Wrapper, File: file}) == root
-		})
-		if err != nil {
-			return nil, err
-		}
+	root := rootOf(p, t)
+	alongside := func(file string) bool {
+		return file == t.File || (t.Runner == mocha || t.Runner == jasmine) && isTestFile(file) &&
+			rootOf(p, flake.Test{Runner: t.Runner, Wrapper: t.Wrapper, File: file}) == root
 	}
-	var all []flake.Test
-	for _, file := range files {
-		src, err := p.Open(file)
-		if err != nil {
-			return nil, err
-		}
+	return p.ListIn(alongside, func(src *kit.Source) (all []flake.Test) {
 		if by := imported(src); by != "" && by != t.Runner {
-			continue
+			return nil
 		}
 		for _, c := range tests(src) {
-			if m, ok := fit(src, c, t); ok && file == t.File && m.doubt == 0 {
+			if m, ok := fit(src, c, t); ok && src.Path == t.File && m.doubt == 0 {
 				all = append(all, t)
-				continue
+			} else {
+				chain := c.chain()
+				all = append(all, matched(src, chain, len(chain), []string{""}, t).test)
 			}
-			chain := c.chain()
-			test := matched(src, chain, len(chain), []string{""}, t).test
-			test.Resolved = true
-			all = append(all, test)
 		}
-	}
-	return all, nil
+		return all
+	})
 }

@@ -95,6 +95,14 @@ func TestFilterSelectsEveryVariantAndNothingElse(t *testing.T) {
 	}
 }
 
+func TestVitestsSeparatorInsideATitle(t *testing.T) {
+	tree := kit.MapTree{"a.test.js": "describe('when n > 0', () => { it('is a > b', f) })"}
+	logged := runner.Parse("a.test.js > when n > 0 > is a > b", "vitest")
+	if test := find(t, tree, logged.ID, "vitest"); test.Name != "is a > b" || test.ID != logged.ID || !flake.Same(test, logged) {
+		t.Errorf("got %+v", test)
+	}
+}
+
 func TestOnlyDefinitionsAreFound(t *testing.T) {
 	tree := kit.MapTree{"a.test.js": "// it('gone', f)\nconst s = \"it('gone', f)\";\nre.test('gone');\ntest.skip(ci, 'gone');\ndescribe('a', () => it('twin', f));\ndescribe('b', () => it('twin', f));"}
 	if _, err := runner.Find(kit.Project{Tree: tree}, "gone", "jest"); !errors.Is(err, runner.ErrNotFound) {

@@ -15,7 +15,7 @@ var (
 )
 
 func seeding(p kit.Project, t flake.Test, by string) kit.Seeding {
-	if s, ok := p.VariableSeeding(t, by); ok {
+	if s, ok := p.SourceSeeding(t, by, list); ok {
 		return s
 	}
 	s := kit.Seeding{Order: true, Supported: by != "" || shuffles(p, t)}
@@ -51,9 +51,6 @@ func shuffles(p kit.Project, t flake.Test) bool {
 func pin(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
 	line, patterned := p.PinLine(t, seed)
 	variable := seed.Variable()
-	if variable == "" && seed.By == "" {
-		variable = p.Settings(t.File).SeedVariable
-	}
 	// A pattern is for values: a runner that shuffles keeps its own seed in its config.
 	if variable == "" && (!patterned || seedKeys(t) != nil && shuffles(p, t)) {
 		return pinOrder(p, t, seed, note)

@@ -137,6 +137,10 @@ func matching(src *kit.Source, t flake.Test) []method {
 // describe names a definition, under the tool that builds it.
 func describe(p kit.Project, src *kit.Source, m method, asked flake.Test) flake.Test {
 	t := flake.Test{Runner: asked.Runner, File: src.Path, Line: src.Line(m.at), Package: packageOf(src), Suite: m.suite, Name: m.name, Wrapper: asked.Wrapper}
+	// A name in no runner's notation has lost the brackets around its case.
+	if asked.Params != "" && m.name == asked.Name && !strings.ContainsAny(asked.Params[:1], "[{") {
+		t.Params = "[" + asked.Params + "]"
+	}
 	if p.Settings(src.Path).Runner == asked.Runner || t.Wrapper != "" {
 		return t
 	}
@@ -174,27 +178,18 @@ func definition(p kit.Project, t flake.Test) (*kit.Source, method, bool, error) 
 // list returns the tests of t's module, which share a JVM.
 func list(p kit.Project, t flake.Test) ([]flake.Test, error) {
 	root, _, _ := strings.Cut(t.File, "/java/")
-	files, err := p.Files(func(file string) bool {
+	inModule := func(file string) bool {
 		return isTestFile(file) && (root == t.File && moduleOf(p, file) == moduleOf(p, t.File) || strings.HasPrefix(file, root+"/"))
-	})
-	if err != nil {
-		return nil, err
 	}
-	var all []flake.Test
-	for _, file := range files {
-		src, err := p.Open(file)
-		if err != nil {
-			return nil, err
-		}
+	t.Params = ""
+	return p.ListIn(inModule, func(src *kit.Source) (all []flake.Test) {
 		for _, m := range methods(src) {
 			if m.isTest(src) && !m.abstract(src) {
-				test := describe(p, src, m, t)
-				test.Resolved = true
-				all = append(all, test)
+				all = append(all, describe(p, src, m, t))
 			}
 		}
-	}
-	return all, nil
+		return all
+	})
 }
 
 // abstract reports whether only subclasses run a method.

@@ -28,7 +28,7 @@ var (
 )
 
 func seeding(p kit.Project, t flake.Test, by string) kit.Seeding {
-	if s, ok := p.VariableSeeding(t, by); ok {
+	if s, ok := p.SourceSeeding(t, by, list); ok {
 		return s
 	}
 	switch mechanism(p, t, by) {

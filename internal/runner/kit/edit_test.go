@@ -129,7 +129,7 @@ func TestMarksBelongToOneSpan(t *testing.T) {
 func TestBodyAndCut(t *testing.T) {
 	for text, want := range map[string]string{
 		"func T() { // c\n\tf()\n}\n": "\n\tskip()\n\tf()\n}\n",
-		"func T() {\n}\n":             "\n    skip()\n}\n",
+		"func T() {\n}\n":             "\n\tskip()\n}\n",
 		"func T() { f() }":            "\nfunc T() { skip(); f() }",
 	} {
 		s := apply(t, NewSource("a.go", []byte(text)).Quarantine(note).Body(strings.Index(text, "{"), "skip()"))

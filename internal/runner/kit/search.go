@@ -138,3 +138,20 @@ func words(name string) []string {
 		return word == "test" || word == "tests" || word == "spec"
 	})
 }
+
+// ListIn returns the tests that in finds in each file that matches.
+func (p Project) ListIn(match func(path string) bool, in func(*Source) []flake.Test) ([]flake.Test, error) {
+	files, err := p.Files(match)
+	var tests []flake.Test
+	for _, file := range files {
+		src, err := p.Open(file)
+		if err != nil {
+			return nil, err
+		}
+		for _, test := range in(src) {
+			test.File, test.Resolved = file, true
+			tests = append(tests, test)
+		}
+	}
+	return tests, err
+}

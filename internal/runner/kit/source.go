@@ -81,6 +81,9 @@ func (s *Source) IndentUnit() string {
 			return indent
 		}
 	}
+	if strings.HasSuffix(s.Path, ".go") {
+		return "\t"
+	}
 	return "    "
 }
 

@@ -28,7 +28,7 @@ func detect(p kit.Project) ([]string, error) {
 }
 
 func seeding(p kit.Project, t flake.Test, by string) kit.Seeding {
-	if s, ok := script.VariableSeeding(p, t, by, t.File); ok {
+	if s, ok := p.SourceSeeding(t, by, list); ok {
 		return s
 	}
 	config, _ := p.Nearest(t.File, configNames()...)

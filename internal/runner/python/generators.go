@@ -1,6 +1,7 @@
 package python
 
 import (
+	"cmp"
 	"math/big"
 	"slices"
 	"strings"
@@ -11,13 +12,11 @@ import (
 // numpySeeds is how many seeds NumPy's global generator takes.
 const numpySeeds = 1 << 32
 
-// generatorCall is a global source of random values: how its use starts, and the call that seeds it.
-type generatorCall struct{ module, draws, seeds string }
+// globalGenerator is a shared source of random values: its module, how its use starts, and the call that seeds it.
+type globalGenerator struct{ module, draws, seeds string }
 
-// generators returns the seeding calls, without their argument, for the global generators used in a span.
-func (s site) generators(span kit.Span) []string {
-	var calls []string
-	for _, g := range []generatorCall{
+var (
+	globalGenerators = []globalGenerator{
 		{"random", ".", ".seed"},
 		{"numpy", ".random.", ".random.seed"},
 		{"numpy.random", ".", ".seed"},
@@ -25,18 +24,45 @@ func (s site) generators(span kit.Span) []string {
 		{"tensorflow", ".", ".random.set_seed"},
 		{"mxnet", ".", ".random.seed"},
 		{"paddle", ".", ".seed"},
-	} {
-		alias := s.alias(g.module, s.def.at)
-		if alias != "" && usesName(s.Code[span.From:span.To], alias+g.draws) {
-			calls = append(calls, alias+g.seeds)
+	}
+	// ownGenerator makes one that no global seed reaches.
+	ownGenerator = kit.Lazy(`\brandom\.(?:Random|SystemRandom|default_rng|RandomState|Generator)\b`)
+)
+
+// generators returns the global generators used in a span.
+func (m *module) generators(span kit.Span) []globalGenerator {
+	code := ownGenerator().ReplaceAllString(m.Code[span.From:span.To], "")
+	return slices.DeleteFunc(slices.Clone(globalGenerators), func(g globalGenerator) bool {
+		alias := m.alias(g.module, len(m.Code))
+		return (alias == "" || !usesName(code, alias+g.draws)) && !slices.ContainsFunc(m.bindings(), func(b binding) bool {
+			return g.module == "random" && b.from == "random" && !isClassName(b.name) && usesName(code, b.as+"(")
+		})
+	})
+}
+
+// drawnFrom returns the global generators that a test uses: itself, through
+// the helpers in its file, or in the project's modules that those call.
+func (s site) drawnFrom(p kit.Project) (used []globalGenerator) {
+	var named []string
+	for reached, i := []*definition{s.def}, 0; i < len(reached); i++ {
+		span := reached[i].span
+		used = append(used, s.generators(span)...)
+		named = append(named, identifier().FindAllString(strings.ReplaceAll(s.Code[span.From:span.To], ".", " "), -1)...)
+		for _, d := range s.definitions {
+			// A fixture draws before the test's first line could seed it.
+			if len(d.decorators) == 0 && slices.Contains(named, d.name) && !slices.Contains(reached, d) {
+				reached = append(reached, d)
+			}
 		}
 	}
 	for _, b := range s.bindings() {
-		if b.from == "random" && b.name != "Random" && usesName(s.Code[span.From:span.To], b.as+"(") && !slices.Contains(calls, "random.seed") {
-			calls = append(calls, "random.seed")
+		if len(used) == 0 && slices.Contains(named, b.as) {
+			file := cmp.Or(moduleIn(p, s.Path, b.from+"."+b.name), moduleIn(p, s.Path, b.from), moduleIn(p, s.Path, cmp.Or(b.from, b.name)+".__init__"))
+			other := outline(kit.NewSource(file, []byte(p.Text(file))))
+			used = other.generators(other.Whole())
 		}
 	}
-	return calls
+	return used
 }
 
 // usesName finds text that is not the end of a longer or a dotted name.
@@ -52,23 +78,39 @@ func usesName(code, text string) bool {
 	}
 }
 
-// seedGenerators seeds the generators that the test uses or, since a helper may do the drawing, that its file does.
-func (s site) seedGenerators(edit *kit.Edit, number string) ([]kit.Change, error) {
-	calls := s.generators(s.Whole())
-	if len(calls) == 0 {
+// seedGenerators seeds the generators that the test is seen to use, and those that its file does.
+func (s site) seedGenerators(p kit.Project, edit *kit.Edit, number string) ([]kit.Change, error) {
+	used := append(s.drawnFrom(p), s.generators(s.Whole())...)
+	if len(used) == 0 {
 		return nil, kit.Refusal(s.Path + " uses none of Python's, NumPy's or Torch's global generators, so there is nothing to seed; " +
 			"set pin_pattern in the config to say how this project fixes a seed")
 	}
 	n, _ := new(big.Int).SetString(number, 10)
-	for i, call := range calls {
+	var calls []string
+	for _, g := range globalGenerators {
+		if !slices.Contains(used, g) {
+			continue
+		}
 		argument := number
-		if strings.HasSuffix(call, ".random.seed") {
+		if strings.Contains(g.module+g.seeds, ".random.seed") {
 			argument = new(big.Int).Mod(n, big.NewInt(numpySeeds)).String()
 		}
-		if call == "random.seed" && s.alias("numpy.random", s.def.at) == "" {
-			s.use(edit, "random")
-		}
-		calls[i] = call + "(" + argument + ")"
+		calls = append(calls, s.reach(edit, g.module)+g.seeds+"("+argument+")")
 	}
-	return s.begin(edit, calls...)
+	return s.begin(edit, slices.Compact(calls)...)
+}
+
+// reach is use for a module that may be inside another, or whose name the file has given to something else.
+func (s site) reach(edit *kit.Edit, name string) string {
+	top, inner, nested := strings.Cut(name, ".")
+	switch alias := s.alias(name, s.def.at); {
+	case alias != "":
+		return alias
+	case nested:
+		return s.reach(edit, top) + "." + inner
+	case slices.ContainsFunc(s.bindings(), func(b binding) bool { return b.as == name && b.from != "" }):
+		// After "from random import random", an import would take the name from its users.
+		return `__import__("` + name + `")`
+	}
+	return s.use(edit, name)
 }

@@ -27,7 +27,7 @@ func pin(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Cha
 	}
 	s, err := editable(p, t)
 	pattern, configured := p.PinLine(t, seed)
-	if seed.By == byRandomly && !configured && (s.def == nil || len(s.generators(s.def.span)) == 0) {
+	if seed.By == byRandomly && !configured && (s.def == nil || len(s.drawnFrom(p)) == 0) {
 		return pinConfig(p, t, seed, note)
 	}
 	if err != nil {
@@ -49,7 +49,7 @@ func pin(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Cha
 	_, given := s.decorator(s.def, givenMark().FindStringSubmatch)
 	switch {
 	case seed.By == mxnetTestSeed:
-		return pinMXNet(s, edit, t, number)
+		return pinMXNet(p, s, edit, t, number)
 	case seed.By == byHypothesis || given != nil && seed.By == "":
 		return s.decorate(edit, "@"+s.use(edit, "hypothesis")+".seed("+number+")").Changes()
 	case seed.Variable() != "":
@@ -59,11 +59,11 @@ func pin(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Cha
 	case seed.By == byRandomly:
 		number = randomlySeed(p, t, number)
 	}
-	return s.seedGenerators(edit, number)
+	return s.seedGenerators(p, edit, number)
 }
 
 // pinMXNet uses the decorator of MXNet 1, or else the mark of MXNet 2.
-func pinMXNet(s site, edit *kit.Edit, t flake.Test, number string) ([]kit.Change, error) {
+func pinMXNet(p kit.Project, s site, edit *kit.Edit, t flake.Test, number string) ([]kit.Change, error) {
 	if span, found := s.decorator(s.def, withSeedMark().FindStringSubmatch); found != nil {
 		open := span.From + strings.IndexByte(found[0], '(')
 		return edit.Replace(kit.Span{From: open, To: s.Close(open) + 1}, "("+number+")").Changes()
@@ -74,7 +74,7 @@ func pinMXNet(s site, edit *kit.Edit, t flake.Test, number string) ([]kit.Change
 	case t.Runner == pytestName:
 		return s.decorate(edit, "@"+s.use(edit, "pytest")+".mark.seed("+number+")").Changes()
 	}
-	return s.seedGenerators(edit, number)
+	return s.seedGenerators(p, edit, number)
 }
 
 // pinVariable sets a project's variable for as little as will have an effect.

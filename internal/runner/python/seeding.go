@@ -5,7 +5,6 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/kit"
-	"github.com/flaketender/flaketender/internal/runner/script"
 )
 
 const (
@@ -60,14 +59,14 @@ func mechanism(p kit.Project, t flake.Test) string {
 			return byHypothesis
 		}
 	}
-	if variable := script.SeedVariable(p.Text(t.File)); variable != "" || t.Runner != pytestName {
+	if variable := p.VariableRead(t, list); variable != "" || t.Runner != pytestName {
 		return variable
 	}
 	conftest, _ := p.Nearest(t.File, "conftest.py")
 	if p.Contains(conftest, mxnetTestSeed) {
 		return mxnetTestSeed
 	}
-	if variable := script.SeedVariable(p.Text(conftest)); variable != "" {
+	if variable := p.SeedVariable(conftest); variable != "" {
 		return variable
 	}
 	switch text := manifests(p, projectDir(p, t.File)); {

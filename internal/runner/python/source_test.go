@@ -121,6 +121,20 @@ func TestPin(t *testing.T) {
 		{Name: "order, TOML string", Test: "test_a", Seed: seed("randomly"), Files: config("pyproject.toml", "[tool.pytest.ini_options]\naddopts = '-q'\n"), Want: "'--randomly-seed=7 -q'"},
 		{Name: "order, TOML list", Test: "test_a", Seed: seed("randomly"), Files: config("pyproject.toml", "[tool.pytest]\naddopts = [\n  \"-q\",\n]\n"), Want: `["--randomly-seed=7", `},
 		{Name: "order, over a person's", Test: "test_a", Seed: seed("randomly"), Files: config("pytest.ini", "[pytest]\naddopts = --randomly-seed=1 -q\n"), Want: "= --randomly-seed=7 -q"},
+		{
+			Name: "a helper draws", Test: "test_a", Seed: seed("randomly"),
+			Files: file("import random\ndef roll():\n    return random.random()\ndef test_a():\n    roll()\n"), Want: "    random.seed(7)\n    roll()",
+		},
+		{
+			Name: "the code under test draws", Test: "test_a", Seed: seed(""),
+			Files: with(file("from dice import roll\ndef test_a():\n    roll()\n"), "src/dice.py", "import numpy as np\ndef roll(): return np.random.rand()\n"),
+			Want:  "import numpy\ndef test_a():\n    numpy.random.seed(7)\n",
+		},
+		{
+			Name: "the module's name is taken", Test: "test_a", Seed: seed(""),
+			Files: file("from random import random\ndef test_a():\n    random()\n"), Want: "import random\ndef test_a():\n    __import__(\"random\").seed(7)\n",
+		},
+		{Name: "a generator of its own", Test: "test_a", Seed: seed(""), Files: file("import random\ndef test_a():\n    random.Random().random()\n"), Refused: "nothing to seed"},
 		{Name: "nothing to seed", Test: "test_a", Seed: seed(""), Refused: "nothing to seed"},
 		{Name: "hash seed", Test: "test_a", Seed: seed("PYTHONHASHSEED"), Refused: "read before"},
 	})

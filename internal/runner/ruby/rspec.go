@@ -1,6 +1,7 @@
 package ruby
 
 import (
+	"cmp"
 	_ "embed"
 	"fmt"
 	"path"
@@ -42,7 +43,7 @@ func rspecSeeding(p kit.Project, t flake.Test, by string) kit.Seeding {
 			HowToLog: "Keep the line `Randomized with seed` that RSpec prints before and after the examples.",
 		}
 	}
-	if s, ok := script.VariableSeeding(p, t, by, t.File, helper); ok {
+	if s, ok := p.VariableSeeding(t, cmp.Or(p.VariableRead(t, listExamples), p.SeedVariable(helper))); ok {
 		return s
 	}
 	return kit.Seeding{HowToLog: "Run RSpec with `--order rand`, and keep the line `Randomized with seed`."}

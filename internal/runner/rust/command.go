@@ -12,15 +12,8 @@ import (
 // shuffle is the Seed.By of --shuffle-seed.
 const shuffle = "shuffle"
 
-var seedLookup = kit.Lazy(`\bvar(?:_os)?\("([A-Z0-9_]*SEED[A-Z0-9_]*)"\)`)
-
 func seeding(p kit.Project, t flake.Test, by string) kit.Seeding {
-	if by == "" && p.Settings(t.File).SeedVariable == "" {
-		if m := seedLookup().FindStringSubmatch(p.Text(t.File)); m != nil {
-			by = m[1]
-		}
-	}
-	if seeding, ok := p.VariableSeeding(t, by); ok {
+	if seeding, ok := p.SourceSeeding(t, by, list); ok {
 		return seeding
 	}
 	// Shuffling is unstable, so it is for projects whose logs show that they use it.

@@ -135,21 +135,17 @@ func locate(p kit.Project, t flake.Test) ([]flake.Test, error) {
 }
 
 // list returns the tests of the same binary.
-func list(p kit.Project, t flake.Test) (tests []flake.Test, err error) {
+func list(p kit.Project, t flake.Test) ([]flake.Test, error) {
 	own := targetOf(p, t.File)
-	files, err := p.Files(func(file string) bool {
+	inBinary := func(file string) bool {
 		return isSource(file) && p.NearestDir(file, manifest) == own.dir && slices.Equal(targetOf(p, file).flags, own.flags)
-	})
-	for _, file := range files {
-		src, err := p.Open(file)
-		if err != nil {
-			return nil, err
-		}
+	}
+	return p.ListIn(inBinary, func(src *kit.Source) (tests []flake.Test) {
 		for _, d := range definitions(p, src) {
 			tests = append(tests, d.test)
 		}
-	}
-	return tests, err
+		return tests
+	})
 }
 
 // detect returns each crate or workspace that is not inside another.

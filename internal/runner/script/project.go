@@ -10,11 +10,7 @@ import (
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
-var (
-	vendored = kit.Lazy(`(?:^|/)(?:vendor|deps|_build|node_modules|site-packages|\.?venv|\.tox)/`)
-	// seedLookup is how the four languages read a variable.
-	seedLookup = kit.Lazy(`(?:environ|getenv|ENV|get_env|fetch_env!?)(?:\.get|\.fetch)?[(\[]\s*["']([A-Z0-9_]*SEED[A-Z0-9_]*)["']`)
-)
+var vendored = kit.Lazy(`(?:^|/)(?:vendor|deps|_build|node_modules|site-packages|\.?venv|\.tox)/`)
 
 // Own narrows a match to the project's own files, leaving out installed packages.
 func Own(match func(string) bool) func(string) bool {
@@ -53,15 +49,11 @@ func Find(p kit.Project, t flake.Test, search kit.Search) ([]flake.Test, error) 
 
 // List returns the tests in a test's file. Bisect learns of the others from a run of the whole suite.
 func List(p kit.Project, t flake.Test, in func(*kit.Source) []flake.Test) ([]flake.Test, error) {
-	src, err := p.Open(t.File)
-	if err != nil {
-		return nil, err
-	}
-	tests := in(src)
+	tests, err := p.ListIn(func(file string) bool { return file == t.File }, in)
 	for i := range tests {
-		tests[i].Runner, tests[i].File, tests[i].Resolved = t.Runner, t.File, true
+		tests[i].Runner = t.Runner
 	}
-	return tests, nil
+	return tests, err
 }
 
 // Chosen returns the tests that a run names one by one, in the order of the
@@ -92,33 +84,6 @@ func Files(spec kit.Spec, dir string) []string {
 
 // Operand writes a repository path for a command that runs in dir.
 func Operand(dir, file string) string { return kit.Operand(kit.Rel(dir, file)) }
-
-// SeedVariable returns the first seed variable that the source reads, or "".
-func SeedVariable(source string) string {
-	if !strings.Contains(source, "SEED") {
-		return ""
-	}
-	for _, m := range seedLookup().FindAllStringSubmatch(source, -1) {
-		if m[1] != "PYTHONHASHSEED" {
-			return m[1]
-		}
-	}
-	return ""
-}
-
-// VariableSeeding is Project.VariableSeeding, but when nothing names a
-// mechanism it also looks for a variable that one of the files reads.
-func VariableSeeding(p kit.Project, t flake.Test, by string, files ...string) (kit.Seeding, bool) {
-	if seeding, ok := p.VariableSeeding(t, by); ok || by != "" {
-		return seeding, ok
-	}
-	for _, file := range files {
-		if variable := SeedVariable(p.Text(file)); variable != "" {
-			return p.VariableSeeding(t, variable)
-		}
-	}
-	return kit.Seeding{}, false
-}
 
 // SuiteWide returns our pins in a file that every test loads.
 func SuiteWide(src *kit.Source, within kit.Span) []kit.Mark {

@@ -5,7 +5,9 @@ env:
 ci: >-
   javac -d out -cp $LAUNCHER src/test/java/org/example/*.java &&
   java -jar $LAUNCHER -cp out:src/test/resources --scan-class-path --config=junit.jupiter.execution.order.random.seed={seed}
-unseeded: java -jar $LAUNCHER -cp out:src/test/resources --scan-class-path
+unseeded: >-
+  javac -d out -cp $LAUNCHER src/test/java/org/example/*.java &&
+  java -jar $LAUNCHER -cp out:src/test/resources --scan-class-path
 test: CartTest.startsEmpty
 missing: org.example.CartTest#starts
 name: startsEmpty

@@ -53,6 +53,14 @@ func TestSkippedByAPerson(t *testing.T) {
 	t.Fatalf("ran, and read %s", data)
 }
 
+func TestGuarded(t *testing.T) {
+	t.Skip("needs a GPU")
+}
+
+func TestHollow(t *testing.T) {
+	t.Run("only", func(t *testing.T) { t.SkipNow() })
+}
+
 func TestExits(t *testing.T) {
 	if os.Getenv("FLAKY_HARM") != "" {
 		os.Exit(3)

@@ -18,10 +18,40 @@ import (
 	"github.com/flaketender/flaketender/internal/testenv"
 )
 
-const nativeProject = "testdata/native"
+// typedName is a test as people type it, and what sets the seed to replay and pin.
+type typedName struct{ name, runner, seedBy string }
 
-// nativeNames are tests of Go, C++ and Rust as people type them, each with a seed to replay and pin.
-var nativeNames = []struct{ name, runner, seedBy string }{
+// projects holds the names to try in each project under testdata.
+var projects = map[string][]typedName{"native": nativeNames, "built": builtNames}
+
+// builtNames are tests of Gradle, Maven, Bazel and dotnet, which no test runs for real.
+var builtNames = []typedName{
+	{"org.shop.CartTest.adds", "", ""},
+	{"CartTest > adds one item", "gradle", ""},
+	{"adds", "", ""},
+	{"org.shop.CartTest$WhenEmpty#adds", "", "CART_SEED"},
+	{"CartTest.holds[2]", "", ""},
+	{"CartTest.closes", "", ""},
+	{"opens at nine", "", ""},
+	{"TestIndex.testMerge", "", ""},
+	{"LoanTest#accrues", "", ""},
+	{"lapses(org.bank.LoanTest)", "", ""},
+	{"LedgerIT.balances", "maven", ""},
+	{"Stone.Grinds", "", ""},
+	{"WheelTest.turns", "", ""},
+	{"SieveTest.test_sifts", "", "SIEVE_SEED"},
+	{"TestSack", "", ""},
+	{"Post.Tests.StampTests.Sticks", "", "STAMP_SEED"},
+	{"Sticks", "dotnet", ""},
+	{"StampTests+Abroad.Sticks", "dotnet", ""},
+	{`Post.Tests.StampTests.Costs(pence: 2, zone: "b")`, "", ""},
+	{"Peels", "", ""},
+	{"RouteTests.Sorts", "", ""},
+	{"Delivers", "", "ROUTE_SEED"},
+}
+
+// nativeNames are tests of Go, C++ and Rust.
+var nativeNames = []typedName{
 	{"TestAdd", "", "CART_SEED"},
 	{"TestAddMany", "", ""},
 	{"example.org/svc/cart.TestAddMany", "", "shuffle"},
@@ -54,17 +84,17 @@ var nativeNames = []struct{ name, runner, seedBy string }{
 	{"card-deck::table folds", "", ""},
 }
 
-var nativeNote = kit.Note{IssueURL: "https://example.org/7"}
+var someNote = kit.Note{IssueURL: "https://example.org/7"}
 
-func nativeTree(t testing.TB) kit.MapTree {
+func projectTree(t testing.TB, project string) kit.MapTree {
 	t.Helper()
 	tree := kit.MapTree{}
-	names, err := kit.DirTree(nativeProject).Files()
+	names, err := kit.DirTree(filepath.Join("testdata", project)).Files()
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, name := range names {
-		data, err := os.ReadFile(filepath.Join(nativeProject, name))
+		data, err := os.ReadFile(filepath.Join("testdata", project, name))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -73,14 +103,14 @@ func nativeTree(t testing.TB) kit.MapTree {
 	return tree
 }
 
-// nativeRemedies tries both remedies, and checks that lifting each restores every byte.
-func nativeRemedies(t *testing.T, tree kit.MapTree, test flake.Test, seed flake.Seed, see func(flake.Remedy, []kit.Change, error)) {
+// tryRemedies tries both remedies, and checks that lifting each restores every byte.
+func tryRemedies(t *testing.T, tree kit.MapTree, test flake.Test, seed flake.Seed, see func(flake.Remedy, []kit.Change, error)) {
 	t.Helper()
 	p := kit.Project{Tree: tree}
 	for _, remedy := range []flake.Remedy{flake.Quarantine, flake.Pin} {
-		changes, err := runner.Quarantine(p, test, runner.ModeSkip, nativeNote)
+		changes, err := runner.Quarantine(p, test, runner.ModeSkip, someNote)
 		if remedy == flake.Pin {
-			changes, err = runner.Pin(p, test, seed, nativeNote)
+			changes, err = runner.Pin(p, test, seed, someNote)
 		}
 		if see(remedy, changes, err); err != nil {
 			continue
@@ -102,11 +132,18 @@ func writeNewLines(out *strings.Builder, tree kit.MapTree, changes []kit.Change)
 	}
 }
 
-func TestNativeRunners(t *testing.T) {
-	tree := nativeTree(t)
+func TestCommandsAndEdits(t *testing.T) {
+	for project := range projects {
+		testenv.Golden(t, "testdata/"+project+".golden", commandsAndEdits(t, project))
+	}
+}
+
+func commandsAndEdits(t *testing.T, project string) string {
+	t.Helper()
+	tree := projectTree(t, project)
 	p := kit.Project{Tree: tree}
 	var out strings.Builder
-	for _, typed := range nativeNames {
+	for _, typed := range projects[project] {
 		test, err := runner.Find(p, typed.name, typed.runner)
 		if err != nil {
 			fmt.Fprintf(&out, "%s: %v\n\n", typed.name, err)
@@ -118,8 +155,12 @@ func TestNativeRunners(t *testing.T) {
 		seed := flake.Seed{Value: "42", By: typed.seedBy}
 		repro := runner.Reproduce(p, test, runner.Failing{Seeds: []flake.Seed{seed}})
 		fmt.Fprintf(&out, "%s: %s %s at %s:%d\n  replay: %s\n", typed.name, test.Runner, test.ID, test.File, test.Line, strings.Join(repro.Replay, ""))
-		fmt.Fprintf(&out, "  alone: %s\n", nativeLine(t, p, kit.Spec{Test: test, Scope: flake.Alone}))
-		nativeRemedies(t, tree, test, seed, func(remedy flake.Remedy, changes []kit.Change, err error) {
+		fmt.Fprintf(&out, "  alone: %s\n", wordsOf(t, p, kit.Spec{Test: test, Scope: flake.Alone}))
+		if project == "built" {
+			fmt.Fprintf(&out, "  sweep of its suite: %s\n", wordsOf(t, p, kit.Spec{Test: test, Scope: flake.Suite, Scratch: "/s"}))
+			fmt.Fprintf(&out, "  repeat on Windows: %s\n", strings.Join(runner.Reproduce(p, test, runner.Failing{Windows: true}).PowerShell, ""))
+		}
+		tryRemedies(t, tree, test, seed, func(remedy flake.Remedy, changes []kit.Change, err error) {
 			fmt.Fprintln(&out, strings.TrimSuffix(fmt.Sprintf("  %s: %v", remedy, err), " <nil>"))
 			writeNewLines(&out, tree, changes)
 		})
@@ -129,10 +170,10 @@ func TestNativeRunners(t *testing.T) {
 		}
 		out.WriteString("\n")
 	}
-	testenv.Golden(t, "testdata/native.want", out.String())
+	return out.String()
 }
 
-func nativeLine(t *testing.T, p kit.Project, spec kit.Spec) string {
+func wordsOf(t *testing.T, p kit.Project, spec kit.Spec) string {
 	t.Helper()
 	c, err := runner.Command(p, spec)
 	if err != nil {
@@ -141,14 +182,21 @@ func nativeLine(t *testing.T, p kit.Project, spec kit.Spec) string {
 	return strings.Join(c.Args, " ")
 }
 
-func TestNativeEditsKeepCRLF(t *testing.T) {
-	tree := nativeTree(t)
-	for name, text := range tree {
-		tree[name] = strings.ReplaceAll(text, "\n", "\r\n")
+func TestEditsKeepCRLF(t *testing.T) {
+	for project, names := range projects {
+		tree := projectTree(t, project)
+		for name, text := range tree {
+			tree[name] = strings.ReplaceAll(text, "\n", "\r\n")
+		}
+		keepsCRLF(t, tree, names)
 	}
-	for _, typed := range nativeNames {
+}
+
+func keepsCRLF(t *testing.T, tree kit.MapTree, names []typedName) {
+	t.Helper()
+	for _, typed := range names {
 		test, _ := runner.Find(kit.Project{Tree: tree}, typed.name, typed.runner)
-		nativeRemedies(t, tree, test, flake.Seed{Value: "42", By: typed.seedBy}, func(_ flake.Remedy, changes []kit.Change, _ error) {
+		tryRemedies(t, tree, test, flake.Seed{Value: "42", By: typed.seedBy}, func(_ flake.Remedy, changes []kit.Change, _ error) {
 			for _, change := range changes {
 				if bytes.Count(change.Content, []byte("\n")) != bytes.Count(change.Content, []byte("\r\n")) {
 					t.Errorf("%s: mixed line ends in %q", typed.name, change.Content)
@@ -159,7 +207,7 @@ func TestNativeEditsKeepCRLF(t *testing.T) {
 }
 
 func TestEditedGoSkipsOnlyWhatWasAsked(t *testing.T) {
-	tree := nativeTree(t)
+	tree := projectTree(t, "native")
 	apply := func(changes []kit.Change, err error) {
 		t.Helper()
 		if err != nil {
@@ -169,10 +217,10 @@ func TestEditedGoSkipsOnlyWhatWasAsked(t *testing.T) {
 	}
 	p, seed := kit.Project{Tree: tree}, flake.Seed{Value: "42", By: "CART_SEED"}
 	for _, name := range []string{"TestAdd", "TestTable/second_row"} {
-		apply(runner.Quarantine(p, runner.Parse(name, ""), runner.ModeSkip, nativeNote))
+		apply(runner.Quarantine(p, runner.Parse(name, ""), runner.ModeSkip, someNote))
 	}
 	for _, name := range []string{"TestShuffle", "TestLogsSeed", "TestTable/first_row"} {
-		apply(runner.Pin(p, runner.Parse(name, ""), seed, nativeNote))
+		apply(runner.Pin(p, runner.Parse(name, ""), seed, someNote))
 	}
 	edited := tree["svc/cart/cart_test.go"]
 	if formatted, err := format.Source([]byte(edited)); err != nil || string(formatted) != edited {
@@ -198,7 +246,7 @@ func TestEditedGoSkipsOnlyWhatWasAsked(t *testing.T) {
 }
 
 func TestNativeSuitesAndFolders(t *testing.T) {
-	p := kit.Project{Tree: nativeTree(t)}
+	p := kit.Project{Tree: projectTree(t, "native")}
 	for name, want := range map[string]string{
 		"TestOpens":          "go test ./till -tags=integration -run ^(TestTill|TestAddMany|TestTill)$ -count=1",
 		"Grove grows":        `go test ./grove -count=1 -ginkgo.focus= (Grove grows|Grove rests|Grove yields in May|Grove grows)( ?\[.*\])?$`,
@@ -212,7 +260,7 @@ func TestNativeSuitesAndFolders(t *testing.T) {
 		if err != nil || listErr != nil {
 			t.Fatal(name, err, listErr)
 		}
-		if got := nativeLine(t, p, kit.Spec{Test: test, Scope: flake.Suite, With: others}); got != want {
+		if got := wordsOf(t, p, kit.Spec{Test: test, Scope: flake.Suite, With: others}); got != want {
 			t.Errorf("%s: got %s", name, got)
 		}
 	}
@@ -221,11 +269,15 @@ func TestNativeSuitesAndFolders(t *testing.T) {
 	}
 }
 
-func FuzzNativeEdits(f *testing.F) {
-	tree := nativeTree(f)
+func FuzzNativeEdits(f *testing.F) { fuzzEdits(f, "native") }
+
+func FuzzBuiltEdits(f *testing.F) { fuzzEdits(f, "built") }
+
+func fuzzEdits(f *testing.F, project string) {
+	tree, names := projectTree(f, project), projects[project]
 	files := slices.Sorted(maps.Keys(tree))
-	tests := make([]flake.Test, len(nativeNames))
-	for i, typed := range nativeNames {
+	tests := make([]flake.Test, len(names))
+	for i, typed := range names {
 		tests[i], _ = runner.Find(kit.Project{Tree: tree}, typed.name, typed.runner)
 		if file := slices.Index(files, tests[i].File); file >= 0 {
 			f.Add(uint(i), uint(file), tree[tests[i].File])
@@ -238,6 +290,6 @@ func FuzzNativeEdits(f *testing.F) {
 		p := kit.Project{Tree: changed}
 		_, _ = runner.List(p, tests[pick])
 		_ = runner.Reproduce(p, tests[pick], runner.Failing{})
-		nativeRemedies(t, changed, tests[pick], flake.Seed{Value: "42", By: nativeNames[pick].seedBy}, func(flake.Remedy, []kit.Change, error) {})
+		tryRemedies(t, changed, tests[pick], flake.Seed{Value: "42", By: names[pick].seedBy}, func(flake.Remedy, []kit.Change, error) {})
 	})
 }

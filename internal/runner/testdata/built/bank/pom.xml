@@ -1,0 +1,3 @@
+<project>
+  <modules><module>loans</module></modules>
+</project>

@@ -1,0 +1,8 @@
+package mill.stone;
+
+import org.junit.Test;
+
+public class WheelTest {
+  @Test
+  public void turns() {}
+}

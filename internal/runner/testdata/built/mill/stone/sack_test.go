@@ -1,0 +1,7 @@
+package stone
+
+import "testing"
+
+func TestSack(t *testing.T) {
+	t.Log("full")
+}

@@ -1,0 +1,6 @@
+import unittest
+
+
+class SieveTest(unittest.TestCase):
+    def test_sifts(self):
+        pass

@@ -1,0 +1,3 @@
+TEST(Stone, Grinds) {
+  EXPECT_TRUE(true);
+}

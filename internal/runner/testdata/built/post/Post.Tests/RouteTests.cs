@@ -1,0 +1,12 @@
+namespace Post.Tests
+{
+    public class RouteTests
+    {
+        [Test, Category("slow")]
+        public void Sorts()
+        {
+        }
+
+        [TestMethod] public void Delivers() { }
+    }
+}

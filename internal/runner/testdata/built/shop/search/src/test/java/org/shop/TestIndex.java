@@ -1,0 +1,6 @@
+package org.shop;
+
+public class TestIndex extends LuceneTestCase {
+  public void testMerge() {
+  }
+}

@@ -1,0 +1,43 @@
+package sweep
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
+
+// askLimit is how long pytest may take to list its plugins.
+const askLimit = time.Minute
+
+// InstalledSeeder returns the Seed.By of a plugin that seeds a test though no
+// file of the project names it, or "". A sweep learns that from its first
+// trial; this runs no test. Only pytest-randomly acts just by being installed.
+func InstalledSeeder(ctx context.Context, checkout string, p kit.Project, t flake.Test) string {
+	if t.Runner != "pytest" || t.Wrapper != "" || runner.Seeding(p, t, "").Supported {
+		return ""
+	}
+	c, err := runner.Command(p, kit.Spec{Test: t, Scope: flake.Suite, Whole: true})
+	if err != nil {
+		return ""
+	}
+	temp, err := os.MkdirTemp("", "flaketender-plugins")
+	if err != nil {
+		return ""
+	}
+	defer os.RemoveAll(temp)
+	ctx, cancel := context.WithTimeout(ctx, askLimit)
+	defer cancel()
+	output := filepath.Join(temp, outputFile)
+	// Without an answer, the project's files decide.
+	_, _ = runProcess(ctx, filepath.Join(checkout, filepath.FromSlash(c.Dir)), []string{"PYTHONDONTWRITEBYTECODE=1"}, append(c.Args, "-VV"), output)
+	if strings.Contains(tail(output), "pytest_randomly") {
+		return "randomly"
+	}
+	return ""
+}
