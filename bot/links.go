@@ -89,12 +89,13 @@ func (i *issue) nextLinkTry() (at time.Time) {
 
 func (i *issue) readLink(ctx context.Context, link triage.Link) ([]flake.Run, error) {
 	if link.Kind != triage.ActionsLink {
-		log, err := i.fetch.Open(ctx, cmp.Or(link.LogURL, link.URL))
-		if err != nil {
-			return nil, err
-		}
-		defer log.Close()
-		return failuresIn(log, "")
+		var all []flake.Run
+		err := i.fetch.Read(ctx, cmp.Or(link.LogURL, link.URL), func(log io.Reader) error {
+			failures, err := failuresIn(log, "")
+			all = append(all, failures...)
+			return err
+		})
+		return all, err
 	}
 	jobs, err := i.linkedJobs(ctx, link)
 	if err != nil {

@@ -43,12 +43,19 @@ type TriageTest struct {
 // Preview triages a thread as the server would, but with no GitHub to ask:
 // every poster is taken at their word, and no link is followed.
 func Preview(thread triage.Thread, project kit.Project, cfg config.Repo) Triage {
-	report := triage.Read(thread, triageOptions(cfg))
+	return preview(thread, nil, project, cfg)
+}
+
+func preview(thread triage.Thread, links map[string]store.LinkedLog, project kit.Project, cfg config.Repo) Triage {
+	options := triageOptions(cfg)
+	options.Linked = linkedRuns(links)
+	report := triage.Read(thread, options)
 	result := Triage{Flaky: report.Flaky, Reason: report.Reason, Labels: []string{}, Seeds: []string{}, Links: []string{}, Tests: []TriageTest{}}
 	if !report.Flaky {
 		return result
 	}
 	rec := previewRecord(thread, report, project)
+	rec.Links = links
 	view := previewStatus(rec, project, cfg)
 	result.Labels = append(result.Labels, wantedLabels(cfg, "", thread.Labels)...)
 	result.Comment, _ = templates.Status(view)
@@ -111,7 +118,9 @@ func previewStatus(rec store.Issue, project kit.Project, cfg config.Repo) status
 	view := statusOf(rec, facts, policy.Decide(facts, cfg, previewEpoch.Add(time.Hour)))
 	view.Undated = true
 	for n := range view.Links {
-		view.Links[n].State = status.LinkUnreadable
+		if view.Links[n].State == status.LinkPending {
+			view.Links[n].State = status.LinkUnreadable
+		}
 	}
 	for n := range view.Tests {
 		test := &view.Tests[n]

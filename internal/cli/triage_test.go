@@ -1,10 +1,15 @@
 package cli_test
 
 import (
+	"archive/zip"
 	"bytes"
 	"encoding/json"
+	"io"
+	"net/http"
+	"net/http/httptest"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -63,6 +68,43 @@ func TestTriageReadsAnIssueByItsAddress(t *testing.T) {
 	operate(t, 2, "not an issue's address", "triage", sb.WebURL()+"/acme/shop")
 	t.Setenv("GITHUB_TOKEN", sb.Token("stranger"))
 	operate(t, 2, "GITHUB_TOKEN", "triage", address)
+}
+
+func TestTriageFollowsAnIssuesLinks(t *testing.T) {
+	const log = "--- FAIL: TestRefund (0.01s)\n    pay_test.go:5: got 1, want 2\nFAIL\n"
+	sb := sandboxtest.New(t, sandbox.Options{})
+	repo := sb.CreateRepo("acme/shop", sandbox.RepoOptions{Files: map[string]string{"README.md": "A shop."}, Roles: map[string]string{"ann": "read"}})
+	result := sandbox.Result{Jobs: []sandbox.Job{{Name: "test", Conclusion: "failure", Log: log}}}
+	run, old := repo.CompleteRun(sandbox.RunOptions{}, result), repo.CompleteRun(sandbox.RunOptions{}, result)
+	old.Expire()
+	var packed bytes.Buffer
+	archive := zip.NewWriter(&packed)
+	entry, _ := archive.Create("test/3_Run.txt")
+	_, _ = io.WriteString(entry, log)
+	_ = archive.Close()
+	jenkins := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		if req.Header.Get("Authorization") != "" {
+			t.Error("the token reached Jenkins")
+		}
+		_, _ = io.WriteString(w, log)
+	}))
+	defer jenkins.Close()
+	t.Setenv("GITHUB_TOKEN", sb.Token("ann"))
+	t.Setenv("GITHUB_API_URL", sb.APIURL())
+
+	for n, c := range []struct{ link, hosts, want string }{
+		{run.State().URL, "", "TestRefund"},
+		{old.State().URL, "", "has expired"},
+		{sb.Attach("logs.zip", packed.String()), "", "TestRefund"},
+		{jenkins.URL + "/job/shop/7/", "", "cannot be read"},
+		{jenkins.URL + "/job/shop/7/", jenkins.URL, "TestRefund"},
+	} {
+		t.Setenv("LOG_HOSTS", c.hosts)
+		repo.OpenIssue("ann", "Flaky test", c.link)
+		if got := triageJSON(t, "", sb.WebURL()+"/acme/shop/issues/"+strconv.Itoa(n+1)); !strings.Contains(got.Comment, c.want) {
+			t.Errorf("%s: want %q in\n%s", c.link, c.want, got.Comment)
+		}
+	}
 }
 
 func TestTriageSpeaksToPeople(t *testing.T) {

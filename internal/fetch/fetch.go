@@ -20,7 +20,7 @@ var (
 	ErrNotAllowed = errors.New("the server's operator has not allowed this host")
 	ErrExpired    = errors.New("the log has expired or was removed")
 	ErrPrivate    = errors.New("the log cannot be read without signing in")
-	ErrNotLog     = errors.New("the link leads to a web page or picture, not to a log")
+	ErrNotLog     = errors.New("the link leads to a web page, a picture or another file that is no log")
 	// ErrTooLarge takes the place of io.EOF when a log was cut at a cap. What was read before it is good.
 	ErrTooLarge = errors.New("the log was cut at the limit on size or time")
 )

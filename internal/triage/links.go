@@ -74,7 +74,7 @@ func classify(address string) (Link, bool) {
 		return link, true
 	}
 	switch log := jenkinsLog(at); {
-	case onGitHub && strings.Contains(at, "/files/") && oneOf(ext, ".txt .log .zip .gz .xml .json .out"):
+	case (onGitHub || strings.HasPrefix(at, "/user-attachments/")) && strings.Contains(at, "/files/") && oneOf(ext, ".txt .log .zip .gz .tgz .xml .json .out"):
 		link.Kind, link.LogURL = AttachmentLink, address
 	case host == "github.com":
 		return link, false
