@@ -56,6 +56,7 @@ func (a access) ask(token, name string, lookUp func(*github.Client) ([]github.Ac
 	if err != nil {
 		return nil, err
 	}
+	defer client.Close()
 	repositories, err := lookUp(client)
 	if err == nil {
 		a.answers.Add(q, answer{repositories, now})
@@ -78,6 +79,7 @@ func (a access) user(ctx context.Context, token string) (github.User, error) {
 	if err != nil {
 		return github.User{}, err
 	}
+	defer client.Close()
 	return client.User(ctx)
 }
 

@@ -34,7 +34,7 @@ const (
 
 // world is the real server, a sandbox with one private repository, and a clock.
 type world struct {
-	t        *testing.T
+	t        testing.TB
 	clock    *clock.Manual
 	sb       *sandbox.Sandbox
 	settings config.Server
@@ -43,7 +43,7 @@ type world struct {
 	shop     *sandbox.Repo
 }
 
-func newWorld(t *testing.T, adjust ...func(*config.Server)) *world {
+func newWorld(t testing.TB, adjust ...func(*config.Server)) *world {
 	t.Helper()
 	w := &world{t: t, clock: clock.NewManual(time.Date(2026, time.March, 2, 9, 0, 0, 0, time.UTC))}
 	w.sb = sandboxtest.New(t, sandbox.Options{Clock: w.clock.Now})

@@ -1,7 +1,6 @@
 package templates
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -9,7 +8,6 @@ import (
 
 	"github.com/flaketender/flaketender/internal/dashboard"
 	"github.com/flaketender/flaketender/internal/flake"
-	"github.com/flaketender/flaketender/internal/status"
 )
 
 // The chart is placed in percent across and in pixels down, so that it fills
@@ -17,9 +15,8 @@ import (
 const (
 	markRow    = 20
 	laneTitle  = 26
-	passHeight = 44
-	failHeight = 30
-	laneHeight = laneTitle + passHeight + failHeight + 6
+	tallestBar = 48
+	laneGap    = 8
 	axisHeight = 26
 	// shortestBar keeps one failure among thousands of runs in sight.
 	shortestBar = 4
@@ -72,28 +69,31 @@ func newChart(t dashboard.Timeline) chart {
 			most.Passed, most.Failed = max(most.Passed, p.Passed+p.Skipped), max(most.Failed, p.Failed+p.FailedElsewhere)
 		}
 	}
+	// Passes and failures share one scale, and each side gets only the room that it needs.
+	height := func(runs int) int { return barHeight(float64(runs)/float64(max(most.Passed, most.Failed)), tallestBar) }
+	above, below := height(most.Passed), height(most.Failed)
 	c.Summary = "Runs from " + dayName(t.From) + " to " + dayName(t.To().Add(-time.Second)) + "."
 	width := 100 / float64(t.Periods)
 	for _, lane := range t.Lanes {
-		l := chartLane{Name: platformLabel(lane.Platform), Total: tally(lane.Total), Y: c.AxisY + laneTitle, Baseline: c.AxisY + laneTitle + passHeight}
+		l := chartLane{Name: platformLabel(lane.Platform), Total: tally(lane.Total), Y: c.AxisY + laneTitle, Baseline: c.AxisY + laneTitle + above}
 		for _, p := range lane.Periods {
 			b := bar{X: rounded(across(p.From) + width*(1-barShare)/2), Width: rounded(width * barShare), Tip: periodName(t, p.From) + ": " + tally(p.Counts)}
 			// Each whole is drawn first, and its first part over it.
-			draw := func(class string, n, most, room int, up bool) {
+			draw := func(class string, n int, up bool) {
 				if n > 0 {
-					b.Class, b.Y, b.Height = class, l.Baseline+1, barHeight(float64(n)/float64(most), room)
+					b.Class, b.Y, b.Height = class, l.Baseline+1, height(n)
 					if up {
 						b.Y = l.Baseline - 1 - b.Height
 					}
 					l.Bars = append(l.Bars, b)
 				}
 			}
-			draw("skipped", (p.Passed+p.Skipped)*min(1, p.Skipped), most.Passed, passHeight-shortestBar, true)
-			draw("passed", p.Passed, most.Passed, passHeight-shortestBar, true)
-			draw("elsewhere", (p.Failed+p.FailedElsewhere)*min(1, p.FailedElsewhere), most.Failed, failHeight, false)
-			draw("failed", p.Failed, most.Failed, failHeight, false)
+			draw("skipped", (p.Passed+p.Skipped)*min(1, p.Skipped), true)
+			draw("passed", p.Passed, true)
+			draw("elsewhere", (p.Failed+p.FailedElsewhere)*min(1, p.FailedElsewhere), false)
+			draw("failed", p.Failed, false)
 		}
-		c.Lanes, c.AxisY = append(c.Lanes, l), c.AxisY+laneHeight
+		c.Lanes, c.AxisY = append(c.Lanes, l), l.Baseline+below+laneGap
 		c.Summary += " " + l.Name + ": " + l.Total + "."
 	}
 	for _, m := range t.Marks {
@@ -170,41 +170,4 @@ func markName(m dashboard.Mark) string {
 		name = "Re-enabled"
 	}
 	return name + when(m.PR != 0, " #"+strconv.Itoa(m.PR))
-}
-
-// A sparkline is in pixels, with a slot for each day.
-const (
-	sparkSlot   = 4
-	sparkHeight = 24
-	// trendDays is the recent part that a trend compares with the days before.
-	trendDays = 7
-)
-
-type sparkline struct {
-	Width, Height int
-	Summary       string
-	Bars          []bar
-}
-
-// newSparkline shows the share of each day's runs that failed. It has no bars if there were no runs.
-func newSparkline(days []status.Day, now time.Time) sparkline {
-	s := sparkline{Width: status.RecentDays * sparkSlot, Height: sparkHeight}
-	var before, lately status.Day
-	for _, d := range days {
-		slot := int(d.Date.Sub(status.FirstRecentDay(now)) / (24 * time.Hour))
-		b := bar{X: float64(slot * sparkSlot), Width: sparkSlot - 1, Height: sparkSlot - 1, Class: "passed"}
-		if d.Failed > 0 {
-			b.Class, b.Height = "failed", sparkSlot+barHeight(float64(d.Failed)/float64(d.Failed+d.Passed), sparkHeight-sparkSlot)
-		}
-		b.Y = sparkHeight - b.Height
-		s.Bars = append(s.Bars, b)
-		part := &before
-		if slot >= status.RecentDays-trendDays {
-			part = &lately
-		}
-		part.Passed, part.Failed = part.Passed+d.Passed, part.Failed+d.Failed
-	}
-	s.Summary = fmt.Sprintf("Failed %d of %s in the last %d days, and %d of %d in the %d before.",
-		lately.Failed, plural(lately.Failed+lately.Passed, "run"), trendDays, before.Failed, before.Failed+before.Passed, status.RecentDays-trendDays)
-	return s
 }

@@ -111,8 +111,8 @@ type column struct {
 	Label, Link, Sorted string
 }
 
-// Column describes a heading. Sorted is its aria-sort.
-func (p RepoPage) Column(label string, order dashboard.Order) any {
+// column describes a heading. Sorted is its aria-sort.
+func (p RepoPage) column(label string, order dashboard.Order) column {
 	c := column{Label: label, Link: p.SortedBy(order)}
 	if p.Query.Sort == order {
 		c.Sorted = "descending"

@@ -33,7 +33,8 @@ func (p TestPage) Diagnosis() string {
 // CommandNote explains the commands, in Markdown.
 func (p TestPage) CommandNote() string {
 	test := p.Test()
-	return sentences(when(len(test.Seeds) == 0 && test.Finding.Cause != flake.ByChance, join(" ", when(test.Repro.HowToLog != "", "No seed was logged."), test.Repro.HowToLog)), plain(test.Repro.Caveat))
+	unseeded := len(test.Seeds) == 0 && test.Finding.Cause != flake.ByChance && test.Repro.HowToLog != ""
+	return sentences(when(unseeded, "No seed was logged. "+test.Repro.HowToLog), plain(test.Repro.Caveat))
 }
 
 // commandGroup is commands with one purpose.
@@ -42,13 +43,12 @@ type commandGroup struct {
 	Lines []string
 }
 
-// Commands groups the commands that show the failure again.
-func (p TestPage) Commands() []commandGroup { //nolint:revive // only the template calls it
+// commands groups the commands that show the failure again.
+func (p TestPage) commands() []commandGroup {
 	repro := p.Test().Repro
 	return slices.DeleteFunc([]commandGroup{
 		{"Replay a failing seed", repro.Replay},
 		{"Repeat until it fails", []string{repro.Repeat}},
-		{"In PowerShell", repro.PowerShell},
 	}, func(g commandGroup) bool { return strings.Join(g.Lines, "") == "" })
 }
 
@@ -59,8 +59,8 @@ type need struct {
 	Have, Goal  int
 }
 
-// Needs lists the conditions for closing as verified, met or not.
-func (p TestPage) Needs() []need { //nolint:revive // only the template calls it
+// needs lists the conditions for closing as verified, met or not.
+func (p TestPage) needs() []need {
 	test := p.Test()
 	e := test.Evidence
 	if e.Needed == 0 {
@@ -69,8 +69,8 @@ func (p TestPage) Needs() []need { //nolint:revive // only the template calls it
 	var needs []need
 	for _, s := range e.Streaks {
 		needs = append(needs, need{
-			Label: "Passes in a row" + when(s.Platform != "", " on "+platformLabel(s.Platform)) + when(e.Scope == flake.Suite, ", with its suite"),
-			Note:  when(s.Unreachable && s.Passes < e.Needed, "No runs come from there yet."),
+			Label: "Passes in a row" + when(s.Platform != "", " on "+platformLabel(s.Platform)),
+			Note:  sentences(when(e.Scope == flake.Suite, "Run with its suite."), when(s.Unreachable && s.Passes < e.Needed, "No runs come from there yet.")),
 			Met:   s.Passes >= e.Needed, Have: s.Passes, Goal: e.Needed,
 		})
 	}
@@ -95,9 +95,6 @@ func (p TestPage) stopgapNote(gaps []policy.Stopgap) string {
 	})...)
 }
 
-// Chart lays out the timeline.
-func (p TestPage) Chart() any { return newChart(p.Timeline) }
-
 // pullLink is a pull request that bears on the test.
 type pullLink struct {
 	Number  int
@@ -105,17 +102,17 @@ type pullLink struct {
 	State   badge
 }
 
-// Pulls lists the fix and the bot's own pull requests.
-func (p TestPage) Pulls() (pulls []pullLink) { //nolint:revive // only the template calls it
-	states := map[policy.PRState]badge{policy.PROpen: {"Open", "info"}, policy.PRMerged: {"Merged", "good"}, policy.PRClosed: {"Closed", ""}}
+// pulls lists the fix and the bot's own pull requests.
+func (p TestPage) pulls() (pulls []pullLink) {
+	states := map[policy.PRState]badge{policy.PROpen: {"Open", "info"}, policy.PRMerged: {"Merged", "good"}, policy.PRClosed: {"Closed", "plain"}}
 	for _, pr := range p.Test().PRs {
 		pulls = append(pulls, pullLink{pr.Number, when(pr.Lift, "lifts the ") + when(!pr.Lift, "adds a ") + string(pr.Remedy), states[pr.State]})
 	}
-	fix := pullLink{p.Status.Fix.PR, "is the fix", badge{"Said to be merged", ""}}
+	fix := pullLink{p.Status.Fix.PR, "is the fix", badge{"Said to be merged", "plain"}}
 	if p.Status.Fix.Commit != "" {
 		fix.State = states[policy.PRMerged]
 	}
-	pulls = append(pulls, fix, pullLink{p.Status.ProposedFix, "is a proposed fix", badge{"Not merged", ""}})
+	pulls = append(pulls, fix, pullLink{p.Status.ProposedFix, "is a proposed fix", badge{"Not merged", "plain"}})
 	return slices.DeleteFunc(pulls, func(l pullLink) bool { return l.Number == 0 })
 }
 

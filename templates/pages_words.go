@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"html/template"
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -28,7 +29,8 @@ func pageFuncs() template.FuncMap {
 		"isWeb":   isWeb, "prose": prose, "platform": platformLabel, "kind": kindName,
 		"state": stateBadge, "seedState": seedBadge, "remedied": remedied, "deed": deed,
 		"filters": dashboard.Filters, "filterName": filterName, "orders": dashboard.Orders, "orderName": orderName,
-		"sparkline": newSparkline, "periodName": periodName, "markName": markName,
+		"commands": TestPage.commands, "needs": TestPage.needs, "pulls": TestPage.pulls, "column": RepoPage.column,
+		"breakable": breakable, "chart": newChart, "sparkline": newSparkline, "periodName": periodName, "markName": markName,
 		"recentDays": func() int { return status.RecentDays },
 	}
 }
@@ -39,6 +41,11 @@ func prose(markdown string) (template.HTML, error) {
 	err := goldmark.Convert([]byte(markdown), &html)
 	return template.HTML(html.String()), err
 }
+
+var namePart = regexp.MustCompile(`[^/:.]*[/:.]*`)
+
+// breakable cuts a test's name after each separator, where a line may end.
+func breakable(name string) []string { return namePart.FindAllString(clip(oneLine(name), maxSpan), -1) }
 
 func isWeb(address string) bool {
 	u, err := url.Parse(address)
@@ -83,9 +90,9 @@ type badge struct{ Label, Tone string }
 func stateBadge(state policy.State, ending policy.Ending) badge {
 	switch state {
 	case policy.NeedsTest:
-		return badge{"No test named", ""}
+		return badge{"No test named", "plain"}
 	case policy.Reported:
-		return badge{"Reported", ""}
+		return badge{"Reported", "plain"}
 	case policy.Failing:
 		return badge{"Failing", "bad"}
 	case policy.Broken:
@@ -105,15 +112,15 @@ func stateBadge(state policy.State, ending policy.Ending) badge {
 	case policy.NoLongerFailing:
 		return badge{"No longer failing", "good"}
 	case policy.Stale:
-		return badge{"Closed as stale", ""}
+		return badge{"Closed as stale", "plain"}
 	case policy.Gone:
-		return badge{"Test gone", ""}
+		return badge{"Test gone", "plain"}
 	case policy.Accepted:
-		return badge{"Accepted", ""}
+		return badge{"Accepted", "plain"}
 	case policy.Duplicate:
-		return badge{"Duplicate", ""}
+		return badge{"Duplicate", "plain"}
 	default:
-		return badge{"Closed, unverified", ""}
+		return badge{"Closed, unverified", "plain"}
 	}
 }
 
@@ -121,7 +128,7 @@ func seedBadge(state dashboard.SeedState) badge {
 	return map[dashboard.SeedState]badge{
 		dashboard.SeedFailing:  {"Failed", "bad"},
 		dashboard.SeedReplayed: {"Passes now", "good"},
-		dashboard.SeedReported: {"Reported", ""},
+		dashboard.SeedReported: {"Reported", "plain"},
 		dashboard.SeedGood:     {"Good seed", "info"},
 	}[state]
 }

@@ -79,7 +79,7 @@ func (t Timeline) Step() time.Duration { return time.Duration(t.Days) * day }
 
 // newTimeline covers every run and mark, and goes on to until unless that is zero.
 func newTimeline(runs []policy.Run, marks []Mark, until time.Time) Timeline {
-	runs = slices.DeleteFunc(slices.Clone(runs), func(r policy.Run) bool { return r.Replay || r.Outcome == flake.NotRun })
+	runs = slices.DeleteFunc(slices.Clone(runs), func(r policy.Run) bool { return r.Replay || r.Outcome == flake.NotRun || r.At.IsZero() })
 	t := Timeline{Days: 1, Lanes: []Lane{}, Marks: marks}
 	if len(runs) == 0 {
 		return t
@@ -113,7 +113,7 @@ func (t Timeline) lane(platform flake.Platform, runs []policy.Run) Lane {
 	lane, counts := Lane{Platform: platform}, make([]Counts, t.Periods)
 	for _, r := range runs {
 		lane.Total.add(r)
-		counts[min(t.Periods-1, int(r.At.Sub(t.From)/t.Step()))].add(r)
+		counts[max(0, min(t.Periods-1, int(r.At.Sub(t.From)/t.Step())))].add(r)
 	}
 	for n, c := range counts {
 		if c != (Counts{}) {

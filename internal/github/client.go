@@ -143,6 +143,9 @@ func NewClient(o Options, token string) (*Client, error) {
 	return &Client{s.session(0, &fixedToken{token: token, next: s.plain})}, nil
 }
 
+// Close drops the client's idle connections, which would otherwise outlast it by a while.
+func (c *Client) Close() { (&http.Client{Transport: c.s.plain}).CloseIdleConnections() }
+
 // Repo returns a handle on OWNER/NAME. It makes no request.
 func (c *Client) Repo(fullName string) *Repo { return newRepo(c.s, fullName) }
 

@@ -107,12 +107,16 @@ func (o OAuth) Exchange(ctx context.Context, code, verifier string) (UserToken, 
 
 // Revoke ends a person's token. One that has already ended is no error.
 func (o OAuth) Revoke(ctx context.Context, token string) error {
-	basic := &gh.BasicAuthTransport{Username: o.ClientID, Password: o.ClientSecret}
+	root, err := url.Parse(cmp.Or(o.APIURL, DefaultAPIURL) + "/")
+	if err != nil {
+		return err
+	}
+	basic := &gh.BasicAuthTransport{Username: o.ClientID, Password: o.ClientSecret, AllowedOrigins: []*url.URL{root}}
 	client := &http.Client{
 		Transport: basic, Timeout: defaultTimeout,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
-	api, err := gh.NewClient(gh.WithHTTPClient(client), gh.WithURLs(new(cmp.Or(o.APIURL, DefaultAPIURL)+"/"), nil), gh.WithUserAgent("flaketender"))
+	api, err := gh.NewClient(gh.WithHTTPClient(client), gh.WithURLs(new(root.String()), nil), gh.WithUserAgent("flaketender"))
 	if err != nil {
 		return err
 	}

@@ -146,11 +146,24 @@ func (tab *Tab) Inspect(name string) {
 		if over := Run(tab, chromedp.Evaluate[int](`document.documentElement.scrollWidth - innerWidth`)); over > 0 {
 			tab.t.Errorf("%s, %s: the page is %d pixels too wide", name, view.name, over)
 		}
-		if dir := os.Getenv(screenshotsVariable); dir != "" {
-			const lossless = 100
-			if err := os.WriteFile(filepath.Join(dir, name+"-"+view.name+".png"), Run(tab, chromedp.FullScreenshot(lossless)), 0o644); err != nil {
-				tab.t.Fatal(err)
-			}
+		const lossless = 100
+		tab.save(name+"-"+view.name, chromedp.FullScreenshot(lossless))
+	}
+}
+
+// Picture saves the top of the page at twice the usual density, if FLAKETENDER_SCREENSHOTS is set.
+func (tab *Tab) Picture(name string, width, height int64) {
+	tab.t.Helper()
+	Run(tab, chromedp.EmulateViewport(width, height, chromedp.EmulateScale(2)))
+	tab.Evaluate(`scrollTo(0, 0), ""`)
+	tab.save(name, chromedp.CaptureScreenshot())
+}
+
+func (tab *Tab) save(name string, screenshot chromedp.Action[[]byte]) {
+	tab.t.Helper()
+	if dir := os.Getenv(screenshotsVariable); dir != "" {
+		if err := os.WriteFile(filepath.Join(dir, name+".png"), Run(tab, screenshot), 0o644); err != nil {
+			tab.t.Fatal(err)
 		}
 	}
 }
