@@ -10,9 +10,9 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/github"
+	"github.com/flaketender/flaketender/internal/message"
 	"github.com/flaketender/flaketender/internal/policy"
 	"github.com/flaketender/flaketender/internal/store"
-	"github.com/flaketender/flaketender/templates"
 )
 
 // dueActions returns the policy's actions that can be taken now.
@@ -75,17 +75,17 @@ func (i *issue) take(ctx context.Context, action policy.Action, all []policy.Act
 		if i.decision.Completed {
 			reason = github.Completed
 		}
-		return i.close(ctx, record, closing{ending: i.decision.Ending, reason: reason, comment: templates.Closing(view)})
+		return i.close(ctx, record, closing{ending: i.decision.Ending, reason: reason, comment: message.Closing{Issue: view}})
 	case policy.Reopen:
-		return i.reopen(ctx, record, templates.Reopening(view, action))
+		return i.reopen(ctx, record, message.Reopening{Issue: view, Action: action})
 	case policy.Refile:
 		return i.refile(ctx, record, action)
 	case policy.WarnStale:
-		return i.say(ctx, record, templates.StaleWarning(view))
+		return i.say(ctx, record, message.StaleWarning{Issue: view})
 	case policy.RemedyFailed:
-		return i.say(ctx, record, templates.RemedyFailed(view.Tests[action.Test], action))
+		return i.say(ctx, record, message.RemedyFailed{Test: view.Tests[action.Test], Action: action})
 	case policy.Remind:
-		return i.say(ctx, record, templates.Reminder(view.Tests[action.Test], action))
+		return i.say(ctx, record, message.Reminder{Test: view.Tests[action.Test], Action: action})
 	case policy.Apply, policy.Lift:
 		return i.remedyAutomatically(ctx, record, action, all)
 	case policy.Sweep:
@@ -98,14 +98,14 @@ func (i *issue) take(ctx context.Context, action policy.Action, all []policy.Act
 type closing struct {
 	ending  policy.Ending
 	reason  string
-	comment string
+	comment message.Message
 	// original is the id of the issue that this one duplicates.
 	original int64
 }
 
 // announce posts the comment that goes with a close or a reopening. It comes
 // first, as nothing would bring the bot back to post it after a crash.
-func (i *issue) announce(ctx context.Context, action store.Action, comment string) error {
+func (i *issue) announce(ctx context.Context, action store.Action, comment message.Message) error {
 	if i.rec.Thread.Locked || i.dryRun() {
 		return nil
 	}
@@ -131,7 +131,7 @@ func (i *issue) close(ctx context.Context, action store.Action, c closing) error
 	})
 }
 
-func (i *issue) reopen(ctx context.Context, action store.Action, comment string) error {
+func (i *issue) reopen(ctx context.Context, action store.Action, comment message.Message) error {
 	if err := i.announce(ctx, action, comment); err != nil {
 		return err
 	}
@@ -158,6 +158,6 @@ func (i *issue) refile(ctx context.Context, record store.Action, action policy.A
 		return nil
 	}
 	test := i.rec.Subjects[action.Test].Test
-	title, body := templates.RefiledIssue(i.rec.Number, templates.Flake{Test: test, URL: action.URL})
-	return i.openIssue(ctx, record, title, body, func(number int) error { return i.adopt(ctx, number, []flake.Test{test}) })
+	report := message.RefiledIssue{Earlier: i.rec.Number, Flake: message.Flake{Test: test, URL: action.URL}}
+	return i.openIssue(ctx, record, report, func(number int) error { return i.adopt(ctx, number, []flake.Test{test}) })
 }

@@ -9,8 +9,8 @@ import (
 
 	"github.com/flaketender/flaketender/internal/command"
 	"github.com/flaketender/flaketender/internal/github"
+	"github.com/flaketender/flaketender/internal/message"
 	"github.com/flaketender/flaketender/internal/store"
-	"github.com/flaketender/flaketender/templates"
 )
 
 const (
@@ -23,7 +23,7 @@ const (
 type order struct {
 	store.Command
 	// answer is the reply to a refused command; one that is refused with none is ignored.
-	answer string
+	answer message.Message
 	// unanswered is true until its comment has had its reaction and any reply.
 	unanswered bool
 }
@@ -41,15 +41,15 @@ func (o order) action(number int, kind string) store.Action {
 
 // outcome is what came of carrying out a command.
 type outcome struct {
-	answer string
+	answer message.Message
 	// state is CommandDone unless set.
 	state store.CommandState
 }
 
-func answer(text string) (outcome, error) { return outcome{answer: text}, nil }
+func answer(m message.Message) (outcome, error) { return outcome{answer: m}, nil }
 
-func refuse(text string) (outcome, error) {
-	return outcome{answer: text, state: store.CommandRefused}, nil
+func refuse(m message.Message) (outcome, error) {
+	return outcome{answer: m, state: store.CommandRefused}, nil
 }
 
 func (r *repository) orders(ctx context.Context, number int) ([]order, error) {
@@ -85,9 +85,9 @@ func (r *repository) admit(ctx context.Context, o *order, roles map[string]githu
 	switch {
 	case earlier >= commandsPerHour, earlier >= strangerCommandsPerHour && role < github.RoleTriage:
 	case o.Problem != "":
-		o.answer = o.Problem
+		o.answer = message.Mistyped{Problem: o.Problem}
 	case role < needed && !exempt:
-		o.answer = templates.Denied(o.Command.Command)
+		o.answer = message.Denied{Command: o.Command.Command}
 	default:
 		o.State = store.CommandAccepted
 	}
@@ -110,33 +110,33 @@ func (i *issue) admitCommands(ctx context.Context) {
 			o.State = store.CommandNew
 			return
 		}
-		if o.answer != "" {
+		if o.answer != nil {
 			o.State = store.CommandRefused
 		}
 	}
 }
 
 // checkNumber says what is wrong with the #N of a command, before it becomes a fact.
-func (i *issue) checkNumber(ctx context.Context, o order) (string, error) {
+func (i *issue) checkNumber(ctx context.Context, o order) (message.Message, error) {
 	switch o.Name {
 	case command.FixedBy:
 		_, err := i.gh.Pull(ctx, o.Number)
 		if absent(err) {
-			return templates.NoSuchNumber(o.Number, "pull request"), nil
+			return message.NoSuchPull{Number: o.Number}, nil
 		}
-		return "", err
+		return nil, err
 	case command.Duplicate:
 		original, err := i.gh.Issue(ctx, o.Number)
 		if absent(err) {
-			return templates.NoSuchNumber(o.Number, "issue"), nil
+			return message.NoSuchIssue{Number: o.Number}, nil
 		}
 		rec, _, recErr := i.store.Issue(ctx, i.ID, o.Number)
 		if original.IsPull || o.Number == i.rec.Number || rec.Status.DuplicateOf != 0 {
-			return templates.ReplyOwnDuplicate, nil
+			return message.OwnDuplicate, nil
 		}
-		return "", errors.Join(err, recErr)
+		return nil, errors.Join(err, recErr)
 	default:
-		return "", nil
+		return nil, nil
 	}
 }
 
@@ -171,7 +171,7 @@ func (r *repository) answerCommands(ctx context.Context, number int, orders []or
 }
 
 func (r *repository) answerComment(ctx context.Context, number int, orders []order, carryOut func(context.Context, order) (outcome, error)) error {
-	var answers []string
+	var answers message.Several
 	var changed []store.Command
 	reaction, key := "", "reply-"+strconv.FormatInt(orders[0].Comment, 10)
 	for _, o := range orders {
@@ -190,7 +190,7 @@ func (r *repository) answerComment(ctx context.Context, number int, orders []ord
 			key += "-" + strconv.Itoa(o.N)
 		} else if o.State != store.CommandRefused && reaction == "" {
 			reaction = "+1"
-		} else if o.State == store.CommandRefused && o.answer != "" {
+		} else if o.State == store.CommandRefused && o.answer != nil {
 			reaction = "confused"
 		}
 		answers, changed = append(answers, o.answer), append(changed, o.Command)
@@ -198,7 +198,7 @@ func (r *repository) answerComment(ctx context.Context, number int, orders []ord
 	if len(changed) == 0 {
 		return nil
 	}
-	if err := r.acknowledge(ctx, orders[0], store.Action{Number: number, Key: key}, reaction, present(answers)); err != nil && !refused(err) {
+	if err := r.acknowledge(ctx, orders[0], store.Action{Number: number, Key: key}, reaction, answers); err != nil && !refused(err) {
 		return err
 	}
 	return r.store.SetCommandStates(ctx, r.ID, number, changed...)
@@ -207,10 +207,10 @@ func (r *repository) answerComment(ctx context.Context, number int, orders []ord
 // explained turns GitHub's refusal of a command's write into its answer.
 func explained(result outcome, err error) (outcome, error) {
 	if missing, ok := errors.AsType[*github.MissingPermission](err); ok && missing.Name != "" {
-		return refuse(templates.MissingPermission(missing.Name))
+		return refuse(message.MissingPermission{Name: missing.Name})
 	}
 	if err != nil && refused(err) {
-		return refuse(templates.GitHubRefused(err.Error()))
+		return refuse(message.GitHubRefused{Reason: err.Error()})
 	}
 	if result.state == "" {
 		result.state = store.CommandDone
@@ -218,15 +218,12 @@ func explained(result outcome, err error) (outcome, error) {
 	return result, err
 }
 
-func (r *repository) acknowledge(ctx context.Context, o order, reply store.Action, reaction string, answers []string) error {
+func (r *repository) acknowledge(ctx context.Context, o order, reply store.Action, reaction string, answers message.Several) error {
 	if reaction != "" && !r.dryRun() {
 		if err := unlessAbsent(r.gh.React(ctx, o.Comment, reaction)); err != nil && !refused(err) {
 			return err
 		}
 	}
-	if len(answers) == 0 {
-		return nil
-	}
 	reply.Kind, reply.Reason = "reply", "A command from "+o.Author+" needed an answer."
-	return r.say(ctx, reply, templates.Reply(answers))
+	return r.say(ctx, reply, answers)
 }

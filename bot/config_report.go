@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/flaketender/flaketender/internal/github"
+	"github.com/flaketender/flaketender/internal/message"
 	"github.com/flaketender/flaketender/internal/store"
-	"github.com/flaketender/flaketender/templates"
 )
 
 // reportConfig keeps one issue open while the config is bad, and closes it after.
@@ -36,9 +36,9 @@ func (r *repository) reportConfig(ctx context.Context) error {
 		if problem == nil {
 			return r.store.DeleteValue(ctx, r.ID, name)
 		}
-		title, body := templates.ConfigProblem(problem.Path, problem.Line, problem.Problem, problem.Mend, len(r.setup.Config) > 0)
+		report := message.ConfigProblem{Path: problem.Path, Line: problem.Line, Problem: problem.Problem, Mend: problem.Mend, HasLastGood: len(r.setup.Config) > 0}
 		action := store.Action{Key: problem.Key, Kind: "report_config", Reason: problem.Path + ": " + problem.Error.Error()}
-		return r.openIssue(ctx, action, title, body, func(number int) error {
+		return r.openIssue(ctx, action, report, func(number int) error {
 			reported.Key, reported.Number = problem.Key, number
 			return r.store.SetValue(ctx, r.ID, name, reported)
 		})

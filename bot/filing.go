@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/message"
 	"github.com/flaketender/flaketender/internal/policy"
 	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/store"
-	"github.com/flaketender/flaketender/templates"
 )
 
 // fileFlakes opens issues for the untracked tests that CI saw both fail and
@@ -37,12 +37,12 @@ func (r *repository) fileFlakes(ctx context.Context) error {
 
 func filedKey(test flake.Test) string { return "file-" + fingerprint(test.ID) }
 
-func (r *repository) untrackedFlakes(ctx context.Context) ([]templates.Flake, error) {
+func (r *repository) untrackedFlakes(ctx context.Context) ([]message.Flake, error) {
 	failing, err := r.store.FailingTests(ctx, r.ID, r.now().Add(-failingFor))
 	if err != nil {
 		return nil, err
 	}
-	var flakes []templates.Flake
+	var flakes []message.Flake
 	for _, test := range failing {
 		issues, err := r.issuesAbout(ctx, test)
 		if err != nil {
@@ -54,7 +54,7 @@ func (r *repository) untrackedFlakes(ctx context.Context) ([]templates.Flake, er
 			return nil, err
 		}
 		settled := filed.State == store.Done || filed.State == store.DryRun && r.dryRun()
-		if len(issues) > 0 || settled || slices.ContainsFunc(flakes, func(f templates.Flake) bool { return flake.Same(f.Test, test) }) {
+		if len(issues) > 0 || settled || slices.ContainsFunc(flakes, func(f message.Flake) bool { return flake.Same(f.Test, test) }) {
 			continue
 		}
 		history, err := r.store.History(ctx, r.ID, test)
@@ -62,7 +62,7 @@ func (r *repository) untrackedFlakes(ctx context.Context) ([]templates.Flake, er
 			return nil, err
 		}
 		if run, found := flakeIn(history.Runs); found {
-			flakes = append(flakes, templates.Flake{Test: test, Failure: run.Failure, URL: run.URL})
+			flakes = append(flakes, message.Flake{Test: test, Failure: run.Failure, URL: run.URL})
 		}
 	}
 	return flakes, nil
@@ -82,10 +82,10 @@ func flakeIn(runs []policy.Run) (policy.Run, bool) {
 }
 
 // byCause groups flakes that fail in the same way. A generic message joins nothing.
-func byCause(flakes []templates.Flake) [][]templates.Flake {
-	var groups [][]templates.Flake
+func byCause(flakes []message.Flake) [][]message.Flake {
+	var groups [][]message.Flake
 	for _, f := range flakes {
-		n := slices.IndexFunc(groups, func(group []templates.Flake) bool {
+		n := slices.IndexFunc(groups, func(group []message.Flake) bool {
 			other := group[0].Failure
 			return f.Failure != nil && other != nil && !f.Failure.Generic && !other.Generic && flake.SameFailure(f.Failure, other)
 		})
@@ -97,7 +97,7 @@ func byCause(flakes []templates.Flake) [][]templates.Flake {
 	return groups
 }
 
-func (r *repository) file(ctx context.Context, flakes []templates.Flake) error {
+func (r *repository) file(ctx context.Context, flakes []message.Flake) error {
 	tree, _, err := r.tree(ctx)
 	if err != nil {
 		return err
@@ -117,9 +117,9 @@ func (r *repository) file(ctx context.Context, flakes []templates.Flake) error {
 	if tree != nil && tree.failure != nil {
 		return tree.failure
 	}
-	title, body := templates.FiledIssue(flakes, owners)
+	report := message.FiledIssue{Flakes: flakes, Owners: owners}
 	action := store.Action{Key: filedKey(tests[0]), Kind: "file", Reason: "CI saw a failure and a pass on the same commit."}
-	if err := r.openIssue(ctx, action, title, body, func(number int) error { return r.adopt(ctx, number, tests) }); err != nil {
+	if err := r.openIssue(ctx, action, report, func(number int) error { return r.adopt(ctx, number, tests) }); err != nil {
 		return err
 	}
 	for _, test := range tests[1:] {

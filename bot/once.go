@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/flaketender/flaketender/internal/github"
+	"github.com/flaketender/flaketender/internal/message"
 	"github.com/flaketender/flaketender/internal/store"
 	"github.com/flaketender/flaketender/templates"
 )
@@ -98,8 +99,12 @@ func (r *repository) findComment(ctx context.Context, comments []github.Comment,
 	return github.Comment{}, false, nil
 }
 
-// say posts a comment once.
-func (r *repository) say(ctx context.Context, action store.Action, body string) error {
+// say posts a comment once, if there is anything to say.
+func (r *repository) say(ctx context.Context, action store.Action, m message.Message) error {
+	body := templates.Body(m)
+	if body == "" {
+		return nil
+	}
 	return r.once(ctx, action, func(tried time.Time) error {
 		if !tried.IsZero() {
 			comments, err := r.gh.Comments(ctx, action.Number)
@@ -116,7 +121,7 @@ func (r *repository) say(ctx context.Context, action store.Action, body string) 
 }
 
 // openIssue opens an issue once, and hands its number to keep before the action counts as done.
-func (r *repository) openIssue(ctx context.Context, action store.Action, title, body string, keep func(number int) error) error {
+func (r *repository) openIssue(ctx context.Context, action store.Action, report message.Titled, keep func(number int) error) error {
 	marker := fmt.Sprintf("%s-%d", action.Key, action.Number)
 	return r.once(ctx, action, func(tried time.Time) error {
 		if !tried.IsZero() {
@@ -134,7 +139,7 @@ func (r *repository) openIssue(ctx context.Context, action store.Action, title, 
 				}
 			}
 		}
-		issue, err := r.gh.CreateIssue(ctx, title, templates.Marked(marker, body), nil)
+		issue, err := r.gh.CreateIssue(ctx, templates.Title(report), templates.Marked(marker, templates.Body(report)), nil)
 		if err != nil {
 			return err
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/flaketender/flaketender/internal/command"
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/github"
+	"github.com/flaketender/flaketender/internal/message"
 	"github.com/flaketender/flaketender/internal/policy"
 	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/status"
@@ -65,11 +66,11 @@ func (i *issue) carryOut(ctx context.Context, o order) (outcome, error) {
 	h := handlers()[o.Name]
 	var tests []int
 	if h.needs >= trackedIssue && !i.rec.Tracked() {
-		return refuse(templates.ReplyNotTracked)
+		return refuse(message.NotTracked)
 	}
 	if h.needs >= namedTests {
 		if len(i.rec.Subjects) == 0 {
-			return refuse(templates.ReplyNoTest)
+			return refuse(message.NoTest)
 		}
 		if tests = pick(i.rec.Subjects, o.Test); len(tests) == 0 || o.Test != "" && len(tests) > 1 {
 			return refuse(i.whichTest())
@@ -88,18 +89,18 @@ func done(action store.Action, dryRun bool) store.Action {
 	return action
 }
 
-func (i *issue) whichTest() string {
+func (i *issue) whichTest() message.Message {
 	var tests []flake.Test
 	for _, s := range i.rec.Subjects {
 		tests = append(tests, s.Test)
 	}
 	if len(tests) == 0 {
-		return templates.ReplyNoTest
+		return message.NoTest
 	}
-	return templates.UnknownTest(tests)
+	return message.WhichTest{Tests: tests}
 }
 
-func (*issue) help(context.Context, order, []int) (outcome, error) { return answer(templates.Help()) }
+func (*issue) help(context.Context, order, []int) (outcome, error) { return answer(message.Help) }
 
 func (i *issue) status(_ context.Context, o order, _ []int) (outcome, error) {
 	view := i.rec.Status
@@ -110,7 +111,7 @@ func (i *issue) status(_ context.Context, o order, _ []int) (outcome, error) {
 		}
 		view.Tests = view.Tests[picked[0] : picked[0]+1]
 	}
-	return answer(templates.StatusReply(view))
+	return answer(message.Status{Issue: view})
 }
 
 // dropped refuses a name that the issue never had, which would otherwise be a silent no-op.
@@ -135,7 +136,7 @@ func (i *issue) reproduce(ctx context.Context, o order, tests []int) (outcome, e
 		}
 		shown = append(shown, test)
 	}
-	return answer(templates.ReproReply(shown))
+	return answer(message.Repro{Tests: shown})
 }
 
 // seedFor gives a typed seed the variable or flag that set the test's others.
@@ -159,12 +160,12 @@ func (i *issue) setupWorkflow(ctx context.Context, _ order, _ []int) (outcome, e
 		tree.reads = 0
 		options.Runners, _ = runner.Detect(i.project(tree))
 	}
-	return answer(templates.SetupReply(i.workflowPath(), templates.Workflow(options)))
+	return answer(message.Setup{Path: i.workflowPath(), Workflow: templates.Workflow(options)})
 }
 
 // closeOnCommand records a maintainer's call beside the evidence. It is "fixed" for the bot only if runs show it.
 func (i *issue) closeOnCommand(ctx context.Context, o order, _ []int) (outcome, error) {
-	c := closing{ending: policy.ByPerson, reason: github.Completed, comment: templates.ClosingOnCommand(i.rec.Status, o.Author, o.Text)}
+	c := closing{ending: policy.ByPerson, reason: github.Completed, comment: message.ClosingOnCommand{Issue: i.rec.Status, Login: o.Author, As: o.Text}}
 	switch o.Text {
 	case "wontfix":
 		c.ending, c.reason = policy.Accepted, github.NotPlanned
@@ -180,7 +181,7 @@ func (i *issue) closeAsDuplicate(ctx context.Context, o order, _ []int) (outcome
 		return outcome{}, err
 	}
 	view := status.Issue{Ending: policy.Duplicate, DuplicateOf: o.Number}
-	c := closing{ending: policy.Duplicate, reason: github.Duplicate, comment: templates.Closing(view), original: original.ID}
+	c := closing{ending: policy.Duplicate, reason: github.Duplicate, comment: message.Closing{Issue: view}, original: original.ID}
 	if err := i.closeFor(ctx, o, c); err != nil {
 		return outcome{}, err
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/flaketender/flaketender/config"
 	"github.com/flaketender/flaketender/internal/github"
+	"github.com/flaketender/flaketender/internal/message"
 	"github.com/flaketender/flaketender/internal/store"
 	"github.com/flaketender/flaketender/internal/triage"
 	"github.com/flaketender/flaketender/templates"
@@ -173,7 +174,7 @@ func (i *issue) updateComment(ctx context.Context) error {
 }
 
 func (i *issue) retireComment(ctx context.Context) error {
-	if err := i.editComment(ctx, templates.Untracked(), ""); !errors.Is(err, errMustRead) {
+	if err := i.editComment(ctx, templates.Body(message.Untracked), ""); !errors.Is(err, errMustRead) {
 		return err
 	}
 	return nil

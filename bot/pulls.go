@@ -11,6 +11,7 @@ import (
 	"github.com/flaketender/flaketender/internal/command"
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/github"
+	"github.com/flaketender/flaketender/internal/message"
 	"github.com/flaketender/flaketender/internal/policy"
 	"github.com/flaketender/flaketender/internal/store"
 	"github.com/flaketender/flaketender/templates"
@@ -49,11 +50,11 @@ func (r *repository) answerOnPull(ctx context.Context, number int) error {
 		return r.answerCommands(ctx, number, orders, func(ctx context.Context, o order) (outcome, error) {
 			switch o.Name {
 			case command.Help:
-				return answer(templates.Help())
+				return answer(message.Help)
 			case command.Rerun:
 				return r.rerunPull(ctx, o, pull, roles[o.Author] >= github.RoleWrite)
 			default:
-				return refuse(templates.ReplyOnlyOnIssues)
+				return refuse(message.OnlyOnIssues)
 			}
 		})
 	})
@@ -68,7 +69,7 @@ type pullChecks struct {
 }
 
 type pullResult struct {
-	Failed []templates.FailedTest `json:"failed,omitempty"`
+	Failed []message.FailedTest `json:"failed,omitempty"`
 	// Unexplained is true when something failed with no failed test to show for it.
 	Unexplained bool      `json:"unexplained,omitempty"`
 	CanRerun    bool      `json:"can_rerun,omitempty"`
@@ -100,10 +101,10 @@ func (r *repository) notePullResult(ctx context.Context, number int, check, comm
 
 // judgeFailures says of each failed test whether it is a known flake failing in a known way.
 // A failure that only this commit has shown is not known.
-func (r *repository) judgeFailures(ctx context.Context, failed []flake.Run, commit string) ([]templates.FailedTest, error) {
-	var tests []templates.FailedTest
+func (r *repository) judgeFailures(ctx context.Context, failed []flake.Run, commit string) ([]message.FailedTest, error) {
+	var tests []message.FailedTest
 	for _, run := range failed {
-		test := templates.FailedTest{ID: run.Test.ID}
+		test := message.FailedTest{ID: run.Test.ID}
 		if run.Failure != nil {
 			test.Message = run.Failure.Message
 		}
@@ -156,8 +157,8 @@ func (r *repository) commentOnPull(ctx context.Context, number int) error {
 			all.Failed = distinct(append(all.Failed, check.Failed...))
 			all.Unexplained, all.CanRerun = all.Unexplained || check.Unexplained, all.CanRerun || check.CanRerun
 		}
-		body := templates.Marked(knownFlakesKey, templates.KnownFlakes(all.Failed, all.Unexplained, all.CanRerun))
-		worthSaying := len(all.Failed) > 0 && !all.Unexplained && !slices.ContainsFunc(all.Failed, func(t templates.FailedTest) bool { return t.Issue == 0 })
+		body := templates.Marked(knownFlakesKey, templates.Body(message.KnownFlakes{Tests: all.Failed, Unexplained: all.Unexplained, CanRerun: all.CanRerun}))
+		worthSaying := len(all.Failed) > 0 && !all.Unexplained && !slices.ContainsFunc(all.Failed, func(t message.FailedTest) bool { return t.Issue == 0 })
 		if checks.Comment.Text == fingerprint(body) || checks.Comment.ID == 0 && !worthSaying {
 			return nil
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/github"
+	"github.com/flaketender/flaketender/internal/message"
 	"github.com/flaketender/flaketender/internal/policy"
 	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/runner/kit"
@@ -20,7 +21,7 @@ import (
 
 // proposal is a pull request to be made.
 type proposal struct {
-	templates.RemedyPR
+	message.RemedyPR
 	// tests indexes the issue's subjects; seeds holds a pin's seed for each.
 	tests []int
 	seeds map[int]flake.Seed
@@ -38,7 +39,7 @@ func (i *issue) remedyAutomatically(ctx context.Context, record store.Action, ac
 	if alike[0].Key != action.Key {
 		return nil
 	}
-	p := proposal{seeds: map[int]flake.Seed{}, RemedyPR: templates.RemedyPR{
+	p := proposal{seeds: map[int]flake.Seed{}, RemedyPR: message.RemedyPR{
 		Remedy: action.Remedy, Lift: action.Kind == policy.Lift, Gate: i.cfg.Remedies.Mode == runner.ModeGate, Reason: action.Reason,
 	}}
 	for _, a := range alike {
@@ -94,10 +95,10 @@ func (i *issue) propose(ctx context.Context, action store.Action, p proposal) ([
 			}
 		}
 		if !found {
-			if _, err := i.gh.PushBranch(ctx, branch, base, p.CommitMessage(), changes); err != nil {
+			if _, err := i.gh.PushBranch(ctx, branch, base, templates.CommitMessage(p.RemedyPR), changes); err != nil {
 				return err
 			}
-			if pull, err = i.gh.CreatePull(ctx, branch, i.DefaultBranch, p.Title(), templates.Marked(action.Key, p.Body())); err != nil {
+			if pull, err = i.gh.CreatePull(ctx, branch, i.DefaultBranch, templates.Title(p.RemedyPR), templates.Marked(action.Key, templates.Body(p.RemedyPR))); err != nil {
 				return err
 			}
 		}
@@ -125,7 +126,7 @@ func (i *issue) edit(tree *remoteTree, p *proposal) (changes []github.Change, re
 	p.Issue = i.rec.Number
 	for _, n := range p.tests {
 		tree.reads = 0
-		test, described := i.rec.Subjects[n].Test, templates.RemedyTest{Test: i.rec.Status.Tests[n]}
+		test, described := i.rec.Subjects[n].Test, message.RemedyTest{Test: i.rec.Status.Tests[n]}
 		var made []kit.Change
 		switch {
 		case p.Lift:

@@ -8,15 +8,15 @@ import (
 
 	"github.com/flaketender/flaketender/internal/command"
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/message"
 	"github.com/flaketender/flaketender/internal/policy"
 	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/store"
-	"github.com/flaketender/flaketender/templates"
 )
 
 func (i *issue) quarantine(ctx context.Context, o order, tests []int) (outcome, error) {
 	gate := cmp.Or(o.Mode, i.cfg.Remedies.Mode) == runner.ModeGate
-	return i.proposeFor(ctx, o, proposal{tests: tests, RemedyPR: templates.RemedyPR{Remedy: flake.Quarantine, Gate: gate, Why: o.Text}})
+	return i.proposeFor(ctx, o, proposal{tests: tests, RemedyPR: message.RemedyPR{Remedy: flake.Quarantine, Gate: gate, Why: o.Text}})
 }
 
 func (i *issue) lift(ctx context.Context, o order, tests []int) (outcome, error) {
@@ -27,22 +27,22 @@ func (i *issue) lift(ctx context.Context, o order, tests []int) (outcome, error)
 	marked := filter(tests, func(n int) bool { return slices.ContainsFunc(i.rec.Subjects[n].Source.Stopgaps, ofRemedy(remedy)) })
 	switch {
 	case len(marked) > 0:
-		return i.proposeFor(ctx, o, proposal{tests: marked, RemedyPR: templates.RemedyPR{Remedy: remedy, Lift: true}})
+		return i.proposeFor(ctx, o, proposal{tests: marked, RemedyPR: message.RemedyPR{Remedy: remedy, Lift: true}})
 	case slices.ContainsFunc(i.rec.Thread.Mitigations, ofRemedy(remedy)):
-		return answer(templates.ReplyLiftNoted)
+		return answer(message.LiftNoted)
 	default:
-		return refuse(templates.ReplyNothingToLift)
+		return refuse(message.NothingToLift)
 	}
 }
 
 // pin takes the given seed, else one that is known to pass, else waits for a sweep to find one.
 func (i *issue) pin(ctx context.Context, o order, tests []int) (outcome, error) {
-	p := proposal{seeds: map[int]flake.Seed{}, RemedyPR: templates.RemedyPR{Remedy: flake.Pin}}
+	p := proposal{seeds: map[int]flake.Seed{}, RemedyPR: message.RemedyPR{Remedy: flake.Pin}}
 	for _, n := range tests {
 		seed := i.goodSeed(n)
 		if o.Seed != "" {
 			if seed = i.seedFor(n, o.Seed); i.knownToFail(n, seed) {
-				return refuse(templates.ReplyFailingSeed)
+				return refuse(message.FailingSeed)
 			}
 		}
 		if seed.Value != "" {
@@ -54,34 +54,34 @@ func (i *issue) pin(ctx context.Context, o order, tests []int) (outcome, error) 
 	}
 	asked := filter(i.tasks, func(t store.Task) bool { return t.Order == o.key() })
 	if slices.ContainsFunc(asked, unfinished) {
-		return outcome{answer: templates.ReplyFindingSeed, state: store.CommandWaiting}, nil
+		return outcome{answer: message.FindingSeed, state: store.CommandWaiting}, nil
 	}
 	if len(asked) > 0 {
-		return refuse(templates.ReplyNeedSeed)
+		return refuse(message.NeedSeed)
 	}
-	if reason, err := i.whyNoPin(ctx, tests); reason != "" || err != nil {
+	if reason, err := i.whyNoPin(ctx, tests); reason != nil || err != nil {
 		return outcome{answer: reason, state: store.CommandRefused}, err
 	}
 	result, err := i.sweepOnCommand(ctx, o, tests)
 	if err != nil || result.state == store.CommandRefused {
-		return outcome{answer: templates.ReplyNeedSeed, state: store.CommandRefused}, err
+		return outcome{answer: message.NeedSeed, state: store.CommandRefused}, err
 	}
-	return outcome{answer: templates.ReplyFindingSeed, state: store.CommandWaiting}, nil
+	return outcome{answer: message.FindingSeed, state: store.CommandWaiting}, nil
 }
 
 // whyNoPin spares a sweep for a seed when none of the tests has a place for one.
-func (i *issue) whyNoPin(ctx context.Context, tests []int) (string, error) {
+func (i *issue) whyNoPin(ctx context.Context, tests []int) (message.Message, error) {
 	tree, _, err := i.tree(ctx)
 	if tree == nil {
-		return templates.ReplyNeedSeed, err
+		return message.NeedSeed, err
 	}
-	trial := proposal{tests: tests, seeds: map[int]flake.Seed{}, RemedyPR: templates.RemedyPR{Remedy: flake.Pin}}
+	trial := proposal{tests: tests, seeds: map[int]flake.Seed{}, RemedyPR: message.RemedyPR{Remedy: flake.Pin}}
 	for _, n := range tests {
 		trial.seeds[n] = i.seedFor(n, "1")
 	}
 	changes, refusals, err := i.edit(tree, &trial)
 	if len(changes) > 0 {
-		return "", err
+		return nil, err
 	}
 	return explain(trial, refusals), err
 }
@@ -115,7 +115,7 @@ func (i *issue) proposeFor(ctx context.Context, o order, p proposal) (outcome, e
 	for _, pr := range i.rec.PRs {
 		covers := !slices.ContainsFunc(p.tests, func(n int) bool { return !containsTest(pr.Tests, i.rec.Subjects[n].Test) })
 		if pr.State == policy.PROpen && pr.Remedy == p.Remedy && pr.Lift == p.Lift && pr.Key != o.key() && covers {
-			return answer(templates.AlreadyOpen(pr.Number))
+			return answer(message.AlreadyOpen{Number: pr.Number})
 		}
 	}
 	p.AskedBy = o.Author
@@ -133,20 +133,20 @@ func (i *issue) proposeFor(ctx context.Context, o order, p proposal) (outcome, e
 	return outcome{answer: explain(p, refusals)}, i.assess(ctx)
 }
 
-func explain(p proposal, refusals []refusal) string {
-	var answers []string
+func explain(p proposal, refusals []refusal) message.Several {
+	var answers message.Several
 	for _, r := range refusals {
 		_, ambiguous := errors.AsType[*runner.Ambiguous](r.err)
 		switch {
 		case errors.Is(r.err, runner.ErrMarked):
-			answers = append(answers, templates.ReplyInPlace)
+			answers = append(answers, message.InPlace)
 		case p.Lift:
-			answers = append(answers, templates.CannotLift(r.test, r.err.Error()))
+			answers = append(answers, message.CannotLift{Test: r.test, Reason: r.err.Error()})
 		case errors.Is(r.err, runner.ErrNotFound) && !ambiguous && p.Remedy == flake.Pin:
-			answers = append(answers, templates.NotFound(r.test))
+			answers = append(answers, message.NotFound{Test: r.test})
 		default:
-			answers = append(answers, templates.Refused(r.test, p.Remedy, r.err.Error()))
+			answers = append(answers, message.NoSafeEdit{Test: r.test, Remedy: p.Remedy, Reason: r.err.Error()})
 		}
 	}
-	return templates.Answers(distinct(answers))
+	return answers
 }

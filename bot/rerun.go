@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/flaketender/flaketender/internal/github"
+	"github.com/flaketender/flaketender/internal/message"
 	"github.com/flaketender/flaketender/internal/store"
 	"github.com/flaketender/flaketender/internal/triage"
-	"github.com/flaketender/flaketender/templates"
 )
 
 // rerunPull re-runs the failed jobs on a pull request's head. Its author may name no other run.
@@ -18,7 +18,7 @@ func (r *repository) rerunPull(ctx context.Context, o order, pull github.Pull, c
 	if !canWrite {
 		allowed, err := r.store.Allow(ctx, r.ID, rerunAllowance+"/"+strconv.Itoa(pull.Number), o.key(), authorReruns)
 		if !allowed {
-			return outcome{answer: templates.ReplyRerunCap, state: store.CommandRefused}, err
+			return outcome{answer: message.RerunCap, state: store.CommandRefused}, err
 		}
 	}
 	var runs []github.Run
@@ -105,7 +105,7 @@ func (r *repository) rerun(ctx context.Context, o order, number int, runs []gith
 		}
 	}
 	if !started {
-		return refuse(templates.ReplyNoFailedRun)
+		return refuse(message.NoFailedRun)
 	}
 	return outcome{}, nil
 }

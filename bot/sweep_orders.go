@@ -10,9 +10,9 @@ import (
 	"github.com/flaketender/flaketender/internal/command"
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/github"
+	"github.com/flaketender/flaketender/internal/message"
 	"github.com/flaketender/flaketender/internal/policy"
 	"github.com/flaketender/flaketender/internal/store"
-	"github.com/flaketender/flaketender/templates"
 )
 
 const (
@@ -33,14 +33,14 @@ func (i *issue) sweepOnCommand(ctx context.Context, o order, tests []int) (outco
 	left := time.Duration((float64(i.cfg.Sweep.MinutesPerDay) - i.facts.Sweeps.TodayMinutes) * float64(time.Minute))
 	switch {
 	case !i.rec.Thread.Open:
-		return refuse(templates.ReplyClosed)
+		return refuse(message.Closed)
 	case len(known) == 0:
-		return refuse(templates.NotFound(i.rec.Subjects[tests[0]].Test))
+		return refuse(message.NotFound{Test: i.rec.Subjects[tests[0]].Test})
 	case left < minAskedTime && i.facts.Sweeps.Available:
-		return refuse(templates.ReplyNoBudget)
+		return refuse(message.NoBudget)
 	}
 	commit, problem, err := i.pullToSweep(ctx, o.PR)
-	if problem != "" || err != nil {
+	if problem != nil || err != nil {
 		return outcome{answer: problem, state: store.CommandRefused}, err
 	}
 	var tasks []store.Task
@@ -54,7 +54,7 @@ func (i *issue) sweepOnCommand(ctx context.Context, o order, tests []int) (outco
 		}
 	}
 	if len(tasks) == 0 {
-		return refuse(templates.ReplyNoSweeps)
+		return refuse(message.NoSweeps)
 	}
 	for n, task := range tasks {
 		record := o.action(i.rec.Number, string(policy.Sweep))
@@ -102,18 +102,18 @@ func (i *issue) platformsFor(test int, all bool) []flake.Platform {
 }
 
 // pullToSweep returns the commit of a pull request whose code may be run, or says why it may not.
-func (i *issue) pullToSweep(ctx context.Context, number int) (commit, problem string, err error) {
+func (i *issue) pullToSweep(ctx context.Context, number int) (commit string, problem message.Message, err error) {
 	if number == 0 {
-		return "", "", nil
+		return "", nil, nil
 	}
 	var pull github.Pull
 	switch pull, err = i.gh.Pull(ctx, number); {
 	case absent(err):
-		return "", templates.NoSuchNumber(number, "pull request"), nil
+		return "", message.NoSuchPull{Number: number}, nil
 	case err == nil && pull.HeadRepoID != i.ID:
-		return "", templates.ReplyForkPR, nil
+		return "", message.ForkPR, nil
 	default:
-		return pull.HeadSHA, "", err
+		return pull.HeadSHA, nil, err
 	}
 }
 
@@ -125,15 +125,13 @@ func (i *issue) answerSweeps(ctx context.Context) error {
 		if slices.ContainsFunc(tasks, unfinished) || i.facts.Said[key] {
 			continue
 		}
-		var answers []string
+		var answers message.Several
 		for _, t := range tasks {
 			answers = append(answers, i.sweepAnswer(t))
 		}
-		if answers = present(answers); len(answers) > 0 {
-			action := store.Action{Number: i.rec.Number, Key: key, Kind: "reply", Reason: "A sweep that somebody asked for has ended."}
-			if err := i.putUpWith(i.say(ctx, action, templates.Reply(answers))); err != nil {
-				return err
-			}
+		action := store.Action{Number: i.rec.Number, Key: key, Kind: "reply", Reason: "A sweep that somebody asked for has ended."}
+		if err := i.putUpWith(i.say(ctx, action, answers)); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -147,19 +145,19 @@ func ordersOf(tasks []store.Task) []string {
 	return present(orders)
 }
 
-func (i *issue) sweepAnswer(t store.Task) string {
+func (i *issue) sweepAnswer(t store.Task) message.Message {
 	switch {
 	case t.State == store.TaskLost:
-		return templates.SweepLost(t.Problem)
+		return message.SweepLost{Problem: t.Problem}
 	case t.Bisect:
-		return templates.Bisected(*t.Result)
+		return message.Bisected{Result: *t.Result}
 	case t.PR != 0:
 		needed := i.cfg.Close.MinPasses
 		if n := slices.IndexFunc(i.rec.Subjects, func(s store.Subject) bool { return flake.Same(s.Test, t.Test) }); n >= 0 {
 			needed = i.decision.Tests[n].Needed
 		}
-		return templates.SweptPR(t.PR, *t.Result, needed)
+		return message.SweptPR{Number: t.PR, Result: *t.Result, Needed: needed}
 	default:
-		return ""
+		return nil
 	}
 }

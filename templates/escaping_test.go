@@ -16,6 +16,7 @@ import (
 	"github.com/yuin/goldmark/text"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/message"
 	"github.com/flaketender/flaketender/internal/policy"
 	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/status"
@@ -52,19 +53,28 @@ func everyText(s string) (bodies, titles []string) {
 	}
 	comment, _ := Status(issue)
 	action := policy.Action{Remedy: flake.Pin, URL: "https://ci.example.org/" + s}
-	pr := RemedyPR{Issue: ownNumber, Remedy: flake.Pin, AskedBy: s, Why: s, Tests: []RemedyTest{{Test: test, Seed: s, SeedPasses: 1, SeedRuns: s}}}
-	flaked := Flake{Test: test.Test, Failure: &flake.Failure{Message: s}, URL: s}
-	filedTitle, filed := FiledIssue([]Flake{flaked}, nil)
-	refiledTitle, refiled := RefiledIssue(ownNumber, flaked)
-	_, badConfig := ConfigProblem(s, 1, s, s, true)
+	flaked := message.Flake{Test: test.Test, Failure: &flake.Failure{Message: s}, URL: s}
 	result := sweep.Result{Test: test.Test, Failed: 1, FailingSeeds: []string{s}, Bisection: &sweep.Bisection{Polluters: []string{s}, Command: s}}
-	return []string{
-		comment, StatusReply(issue), ReproReply(issue.Tests), Closing(issue), ClosingOnCommand(issue, s, s), StaleWarning(issue),
-		Reopening(issue, action), RemedyFailed(test, action), Reminder(test, action), pr.Body(), filed, refiled, badConfig,
-		KnownFlakes([]FailedTest{{ID: s, Issue: ownNumber, Message: s}, {ID: s}}, false, true), SweptPR(ownNumber, result, 1), Bisected(result),
-		UnknownTest([]flake.Test{test.Test}), NotFound(test.Test), Refused(test.Test, flake.Pin, s), CannotLift(test.Test, s),
-		GitHubRefused(s), SweepLost(s), SetupReply(s, s),
-	}, []string{pr.Title(), filedTitle, refiledTitle}
+	bodies = []string{comment}
+	for _, m := range []message.Message{
+		message.Status{Issue: issue}, message.Repro{Tests: issue.Tests}, message.Setup{Path: s, Workflow: s},
+		message.Closing{Issue: issue}, message.ClosingOnCommand{Issue: issue, Login: s, As: s}, message.StaleWarning{Issue: issue},
+		message.Reopening{Issue: issue, Action: action}, message.RemedyFailed{Test: test, Action: action}, message.Reminder{Test: test, Action: action},
+		message.KnownFlakes{Tests: []message.FailedTest{{ID: s, Issue: ownNumber, Message: s}, {ID: s}}},
+		message.SweptPR{Number: ownNumber, Result: result}, message.Bisected{Result: result}, message.SweepLost{Problem: s},
+		message.WhichTest{Tests: []flake.Test{test.Test}}, message.NotFound{Test: test.Test}, message.NoSuchIssue{Number: 12}, message.NoSuchPull{Number: 12},
+		message.NoSafeEdit{Test: test.Test, Reason: s}, message.CannotLift{Test: test.Test, Reason: s}, message.AlreadyOpen{Number: ownNumber},
+		message.GitHubRefused{Reason: s}, message.MissingPermission{Name: s},
+		message.RemedyPR{Issue: ownNumber, Remedy: flake.Pin, AskedBy: s, Why: s, Tests: []message.RemedyTest{{Test: test, Seed: s, SeedPasses: 1, SeedRuns: s}}},
+		message.FiledIssue{Flakes: []message.Flake{flaked}}, message.RefiledIssue{Earlier: ownNumber, Flake: flaked},
+		message.ConfigProblem{Path: s, Problem: s, Mend: s},
+	} {
+		bodies = append(bodies, Body(m))
+		if titled, ok := m.(message.Titled); ok {
+			titles = append(titles, Title(titled))
+		}
+	}
+	return bodies, titles
 }
 
 var (
@@ -204,5 +214,19 @@ func TestMarkersAreReadBack(t *testing.T) {
 		if got := MarkerKey(body); got != want {
 			t.Errorf("MarkerKey(%q) = %q, want %q", body, got, want)
 		}
+	}
+}
+
+func TestEveryStockMessageHasWords(t *testing.T) {
+	for m := message.Help; m <= message.InPlace; m++ {
+		if Body(m) == "" {
+			t.Errorf("stock message %d has none", m)
+		}
+	}
+}
+
+func TestSeveralMessagesAreSaidOnceEach(t *testing.T) {
+	if got, want := Body(message.Several{nil, message.NoTest, message.Several{}, message.NoTest}), Body(message.NoTest); got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -5,30 +5,17 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/message"
 )
-
-// Flake is a test that CI saw both fail and pass.
-type Flake struct {
-	Test    flake.Test
-	Failure *flake.Failure
-	// URL is the build that failed.
-	URL string
-}
 
 var ownerName = regexp.MustCompile(`^@[A-Za-z0-9][A-Za-z0-9-]*(?:/[A-Za-z0-9._-]+)?$`)
 
-func flakyTitle(tests []flake.Test) string {
-	return clip("Flaky test: "+defuse(tests[0].Name), maxTitle) + when(len(tests) > 1, fmt.Sprintf(" and %d more", len(tests)-1))
+func flakyTitle(flakes ...message.Flake) string {
+	return clip("Flaky test: "+defuse(flakes[0].Test.Name), maxTitle) + when(len(flakes) > 1, fmt.Sprintf(" and %d more", len(flakes)-1))
 }
 
-// FiledIssue is the issue for flakes with one cause. It is the one place where owners are mentioned.
-func FiledIssue(flakes []Flake, owners []string) (title, body string) {
-	var tests []flake.Test
-	for _, f := range flakes {
-		tests = append(tests, f.Test)
-	}
-	lines := some(flakes, maxTests, func(f Flake) string {
+func filedIssue(m message.FiledIssue) string {
+	lines := some(m.Flakes, maxTests, func(f message.Flake) string {
 		line := code(f.Test.ID) + " " + link("failed", f.URL)
 		if f.Failure != nil && code(f.Failure.Message) != "" {
 			line += ": " + code(f.Failure.Message)
@@ -36,33 +23,30 @@ func FiledIssue(flakes []Flake, owners []string) (title, body string) {
 		return line
 	})
 	var mentions []string
-	for _, owner := range owners {
+	for _, owner := range m.Owners {
 		if ownerName.MatchString(owner) && len(mentions) < maxListed {
 			mentions = append(mentions, owner)
 		}
 	}
-	return flakyTitle(tests), paragraphs(
+	return paragraphs(
 		"CI saw a failure and a pass on the same commit.",
 		"- "+strings.Join(lines, "\n- "),
 		when(len(mentions) > 0, "Code owners: "+strings.Join(mentions, " ")),
-	) + "\n"
+	)
 }
 
-// RefiledIssue follows an issue that is locked or long closed.
-func RefiledIssue(earlier int, f Flake) (title, body string) {
-	return flakyTitle([]flake.Test{f.Test}),
-		fmt.Sprintf("%s %s. It was tracked in #%d, which is locked or was closed long ago.\n", code(f.Test.ID), link("failed again", f.URL), earlier)
+func refiledIssue(m message.RefiledIssue) string {
+	return fmt.Sprintf("%s %s. It was tracked in #%d, which is locked or was closed long ago.", code(m.Flake.Test.ID), link("failed again", m.Flake.URL), m.Earlier)
 }
 
-// ConfigProblem is the one report of a bad config file.
-func ConfigProblem(path string, line int, problem, mend string, hasLastGood bool) (title, body string) {
+func configProblem(m message.ConfigProblem) string {
 	inForce := "The defaults apply"
-	if hasLastGood {
+	if m.HasLastGood {
 		inForce = "The last good version stays in force"
 	}
-	return "flaketender cannot read its config", paragraphs(
-		code(path)+when(line > 0, fmt.Sprintf(", line %d", line))+": "+code(problem),
-		when(mend != "", "To mend it: "+code(mend)),
+	return paragraphs(
+		code(m.Path)+when(m.Line > 0, fmt.Sprintf(", line %d", m.Line))+": "+code(m.Problem),
+		when(m.Mend != "", "To mend it: "+code(m.Mend)),
 		inForce+" until then, and this issue closes once the file reads. `flaketender config check` checks it before a push.",
-	) + "\n"
+	)
 }

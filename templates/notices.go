@@ -54,53 +54,47 @@ func record(test status.Test) string {
 	}
 }
 
-// Closing is the comment that closes an issue, with its evidence.
-func Closing(issue status.Issue) string {
+func closing(issue status.Issue) string {
 	quiet := when(issue.Ending == policy.Stale, "No failure has been seen or reported for a long time"+
 		when(hasFix(issue.Fix), " since the fix")+", but there are too few runs to call it fixed.")
 	moved := when(issue.Ending == policy.Duplicate, "Its reports now count there.")
 	if moved != "" {
 		issue.Tests = nil
 	}
-	return sentences("**"+endingHeadline(issue)+".**", quiet, moved, perTestSentence(issue, record)) + "\n"
+	return sentences("**"+endingHeadline(issue)+".**", quiet, moved, perTestSentence(issue, record))
 }
 
-// ClosingOnCommand is the comment for /flaky close: a person's call, beside the evidence there was.
-func ClosingOnCommand(issue status.Issue, login, as string) string {
-	return sentences("**Closed"+when(as != "", " as "+code(as))+" at the request of "+code(login)+".**", perTestSentence(issue, record)) + "\n"
+func closingOnCommand(issue status.Issue, login, as string) string {
+	return sentences("**Closed"+when(as != "", " as "+code(as))+" at the request of "+code(login)+".**", perTestSentence(issue, record))
 }
 
-// StaleWarning is the one warning before an unverified close.
-func StaleWarning(issue status.Issue) string {
+func staleWarning(issue status.Issue) string {
 	return paragraphs(
 		sentences("**This issue will close as stale on "+date(issue.StaleAt)+", unverified.** No failure has been seen or reported lately.", perTestSentence(issue, record)),
 		"If it still fails, paste a log. `/flaky hold` keeps the issue open.",
-	) + "\n"
+	)
 }
 
-// Reopening is the comment that reopens an issue.
-func Reopening(issue status.Issue, action policy.Action) string {
+func reopening(issue status.Issue, action policy.Action) string {
 	if action.Test >= len(issue.Tests) {
-		return "**Reopened.** " + action.Reason + "\n"
+		return "**Reopened.** " + action.Reason
 	}
 	test := issue.Tests[action.Test]
 	after := when(test.Evidence.FailedAfterFix && issue.Fix.Commit != "" && action.URL != "", ", on a commit that holds "+fixName(issue.Fix))
-	return "**Reopened.** " + code(test.Test.ID) + " " + link("failed again", action.URL) + " on " + date(test.Evidence.LastFailure) + after + ".\n"
+	return "**Reopened.** " + code(test.Test.ID) + " " + link("failed again", action.URL) + " on " + date(test.Evidence.LastFailure) + after + "."
 }
 
-// RemedyFailed says that a merged remedy did not stop the failures.
-func RemedyFailed(test status.Test, action policy.Action) string {
-	return fmt.Sprintf("**The %s did not help.** %s %s after it was merged.\n", action.Remedy, code(test.Test.ID), link("failed again", action.URL))
+func remedyFailed(test status.Test, action policy.Action) string {
+	return fmt.Sprintf("**The %s did not help.** %s %s after it was merged.", action.Remedy, code(test.Test.ID), link("failed again", action.URL))
 }
 
-// Reminder is the one reminder about an old pin or quarantine.
-func Reminder(test status.Test, action policy.Action) string {
+func reminder(test status.Test, action policy.Action) string {
 	var since time.Time
 	for _, s := range test.Stopgaps {
 		if s.Remedy == action.Remedy {
 			since = s.Since
 		}
 	}
-	return fmt.Sprintf("**A reminder:** the %s of %s has been in place since %s, and hides a bug. Fix the test, or accept it with `/flaky close wontfix`.\n",
+	return fmt.Sprintf("**A reminder:** the %s of %s has been in place since %s, and hides a bug. Fix the test, or accept it with `/flaky close wontfix`.",
 		action.Remedy, code(test.Test.ID), date(since))
 }

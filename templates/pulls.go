@@ -5,35 +5,11 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
-	"github.com/flaketender/flaketender/internal/status"
+	"github.com/flaketender/flaketender/internal/message"
 )
 
-// RemedyPR describes a pull request that applies or lifts a remedy.
-type RemedyPR struct {
-	Issue  int
-	Remedy flake.Remedy
-	Lift   bool
-	Gate   bool
-	Tests  []RemedyTest
-	// AskedBy is who gave the command, with their Why; both are empty if the bot acts alone.
-	AskedBy, Why string
-	// Reason is the bot's own.
-	Reason string
-}
-
-// RemedyTest is one test in a RemedyPR.
-type RemedyTest struct {
-	status.Test
-	// Seed is the pinned seed, and SeedPasses how often runs have seen it pass.
-	Seed       string
-	SeedPasses int
-	// SeedRuns links the sweep or build that showed it.
-	SeedRuns  string
-	SuiteWide bool
-}
-
-// Title is also the commit's subject, so it must hold no closing keyword.
-func (pr RemedyPR) Title() string {
+// pullTitle is also the commit's subject, so it must hold no closing keyword.
+func pullTitle(pr message.RemedyPR) string {
 	const maxName = 100
 	name := plural(len(pr.Tests), "flaky test")
 	if len(pr.Tests) == 1 {
@@ -49,25 +25,24 @@ func (pr RemedyPR) Title() string {
 	}
 }
 
-// CommitMessage is the message of its one commit.
-func (pr RemedyPR) CommitMessage() string {
-	return fmt.Sprintf("%s\n\nRefs #%d\n", pr.Title(), pr.Issue)
+// CommitMessage is the message of a pull request's one commit.
+func CommitMessage(pr message.RemedyPR) string {
+	return fmt.Sprintf("%s\n\nRefs #%d\n", pullTitle(pr), pr.Issue)
 }
 
-// Body is its description.
-func (pr RemedyPR) Body() string {
+func pullBody(pr message.RemedyPR) string {
 	why := when(!pr.Lift, pr.Reason)
 	if pr.AskedBy != "" {
 		why = "Asked for by " + code(pr.AskedBy) + when(pr.Why != "", ": "+code(defuse(pr.Why))) + "."
 	}
 	return paragraphs(
 		sentences(fmt.Sprintf("Refs #%d.", pr.Issue), why),
-		"- "+strings.Join(some(pr.Tests, maxTests, pr.line), "\n- "),
-		pr.consequence(),
-	) + "\n"
+		"- "+strings.Join(some(pr.Tests, maxTests, func(t message.RemedyTest) string { return remedyLine(pr, t) }), "\n- "),
+		consequence(pr),
+	)
 }
 
-func (pr RemedyPR) line(t RemedyTest) string {
+func remedyLine(pr message.RemedyPR, t message.RemedyTest) string {
 	name, e := code(defuse(t.Test.Test.ID)), t.Evidence
 	failed := when(e.Failures > 0, " It has failed "+rate(e.Failures, e.Runs)+".")
 	switch {
@@ -88,7 +63,7 @@ func (pr RemedyPR) line(t RemedyTest) string {
 	}
 }
 
-func (pr RemedyPR) consequence() string {
+func consequence(pr message.RemedyPR) string {
 	if pr.Lift {
 		return fmt.Sprintf("To keep the %s, decline this pull request: the issue then ends as accepted.", pr.Remedy)
 	}
@@ -96,27 +71,16 @@ func (pr RemedyPR) consequence() string {
 		"and a second pull request lifts it once they come back clean.", pr.Remedy)
 }
 
-// FailedTest is a test that failed on a pull request.
-type FailedTest struct {
-	ID string `json:"id"`
-	// Issue is where it is tracked as flaky, or 0.
-	Issue int `json:"issue,omitempty"`
-	// Familiar is true when the failure matches one on that issue.
-	Familiar bool   `json:"familiar,omitempty"`
-	Message  string `json:"message,omitempty"`
-}
-
-// KnownFlakes is the one comment on a pull request whose checks hit flaky tests.
-// Unexplained is true when a job failed with no failed test to show for it.
-func KnownFlakes(tests []FailedTest, unexplained, canRerun bool) string {
+func knownFlakes(m message.KnownFlakes) string {
+	tests, unexplained := m.Tests, m.Unexplained
 	if len(tests) == 0 && !unexplained {
-		return "The checks that hit known flaky tests have since passed.\n"
+		return "The checks that hit known flaky tests have since passed."
 	}
 	allKnown := !unexplained
 	for _, t := range tests {
 		allKnown = allKnown && t.Familiar
 	}
-	lines := some(tests, maxTests, func(t FailedTest) string {
+	lines := some(tests, maxTests, func(t message.FailedTest) string {
 		switch {
 		case t.Familiar:
 			return fmt.Sprintf("%s failed as it does in #%d.", code(t.ID), t.Issue)
@@ -131,7 +95,7 @@ func KnownFlakes(tests []FailedTest, unexplained, canRerun bool) string {
 	}
 	list := "- " + strings.Join(lines, "\n- ")
 	if !allKnown {
-		return paragraphs("**Not every failure here is a known flake.**", list) + "\n"
+		return paragraphs("**Not every failure here is a known flake.**", list)
 	}
-	return paragraphs("**Every failed test here is a known flake.**", list, when(canRerun, "`/flaky rerun` re-runs the failed jobs, with no push.")) + "\n"
+	return paragraphs("**Every failed test here is a known flake.**", list, when(m.CanRerun, "`/flaky rerun` re-runs the failed jobs, with no push."))
 }

@@ -197,8 +197,3 @@ func (w writer) footer() string {
 	return "<sub>" + join(" · ", "Edited in place", "`/flaky help` lists the commands", "`/flaky not` if this is no flaky test",
 		when(w.DashboardURL != "", link("Dashboard", w.DashboardURL))) + "</sub>"
 }
-
-// Untracked replaces the status comment of an issue that is no longer tracked.
-func Untracked() string {
-	return "This issue is no longer tracked as a flaky test. `/flaky` tracks it again.\n"
-}
