@@ -30,3 +30,16 @@ func TestLines(t *testing.T) {
 		}
 	}
 }
+
+func FuzzLines(f *testing.F) {
+	f.Add("a <!-- b\n--> c\n> ```go\n> d\n<pre><code>e</code></pre>\n~~~\nf")
+	f.Fuzz(func(t *testing.T, body string) {
+		block := 0
+		for _, line := range Lines(body) {
+			if strings.Contains(line.Text, "\n") || len(line.Text) > len(body) || line.Block != 0 && line.Block < block {
+				t.Errorf("got %+v after block %d", line, block)
+			}
+			block = max(block, line.Block)
+		}
+	})
+}

@@ -44,9 +44,31 @@ type pattern[Cue any] struct {
 
 type part struct {
 	words    []int
+	sketch   sketch
 	optional bool
 	gap      int
 	end      bool
+}
+
+// sketch is a set of words that may hold more than was put in. It rules most patterns out at little cost.
+type sketch [4]uint64
+
+const sketchWordBits = 64
+
+func (s *sketch) add(id int) { s[id/sketchWordBits%len(s)] |= 1 << (id % sketchWordBits) }
+
+func (s *sketch) meets(other *sketch) bool {
+	return s[0]&other[0]|s[1]&other[1]|s[2]&other[2]|s[3]&other[3] != 0
+}
+
+// possible is false if a sentence has no word for one of the parts.
+func possible(parts []part, sentence *sketch) bool {
+	for i := range parts {
+		if p := &parts[i]; p.words != nil && !p.optional && !p.sketch.meets(sentence) {
+			return false
+		}
+	}
+	return true
 }
 
 // Compile builds a Set. A class is words separated by spaces. The rules are
@@ -92,6 +114,7 @@ func (s *Set[Cue]) part(classes map[string]string, field string) part {
 				s.ids[word] = len(s.ids) + 1
 			}
 			p.words = append(p.words, s.ids[word])
+			p.sketch.add(s.ids[word])
 		}
 	}
 	slices.Sort(p.words)
@@ -105,13 +128,16 @@ func (s *Set[Cue]) Knows(word string) bool { return s.ids[word] != 0 }
 // Find returns the matches in order of their start.
 func (s *Set[Cue]) Find(words []string) []Match[Cue] {
 	ids := make([]int, len(words))
+	var sentence sketch
 	for i, word := range words {
-		ids[i] = s.ids[word]
+		if ids[i] = s.ids[word]; ids[i] != 0 {
+			sentence.add(ids[i])
+		}
 	}
 	var matches []Match[Cue]
 	for start, id := range ids {
 		for _, p := range s.byFirst[id] {
-			if p.anchored && start > 0 {
+			if p.anchored && start > 0 || !possible(p.rest, &sentence) {
 				continue
 			}
 			if end, ok := fit(p.rest, ids, start+1); ok {

@@ -1,6 +1,7 @@
 package phrase
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -24,4 +25,16 @@ func TestFind(t *testing.T) {
 			t.Errorf("%q in %q: got %q, want %q", c.patterns, c.sentence, got, c.want)
 		}
 	}
+}
+
+// FuzzFind holds a pattern to the regular expression that says the same, with a letter for each word.
+func FuzzFind(f *testing.F) {
+	f.Add("axcadb")
+	set := Compile(map[string]string{"pet": "c d"}, []Rule[int]{{1, "a b? ~2 @pet|e b|f? ~1 a|b $"}})
+	same := regexp.MustCompile(`(?s)ab?.{0,2}[cde][bf]?.?[ab]$`)
+	f.Fuzz(func(t *testing.T, letters string) {
+		if found := set.Find(strings.Split(letters, "")); (len(found) > 0) != same.MatchString(letters) {
+			t.Errorf("got %v", found)
+		}
+	})
 }

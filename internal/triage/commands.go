@@ -14,7 +14,7 @@ import (
 const (
 	// maxCommands is how many commands of one post are read, and maxCommandTries how many lines are tried.
 	maxCommands     = 20
-	maxCommandTries = 100
+	maxCommandTries = 60
 )
 
 // shellCommand is a posted command that runs tests. It is parsed and never run.

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -56,6 +57,7 @@ func BenchmarkRead(b *testing.B) {
 		"one word":      "aB",
 		"nested quotes": "> ",
 		"nested lists":  "- ",
+		"nested mixed":  "> - <details><summary>N</summary> 1. **[",
 		"brackets":      "[a_b[",
 		"emphasis":      "*_~~`'\"<a ",
 		"comments":      "<!-- `",
@@ -75,9 +77,14 @@ func BenchmarkRead(b *testing.B) {
 		}
 		thread := Thread{Title: "Flaky tests", Posts: []Post{{Body: body.String()}}}
 		b.Run(name, func(b *testing.B) {
+			// The fastest pass shows the cost where other work shares the machine.
+			fastest := time.Hour
 			for b.Loop() {
+				start := time.Now()
 				Read(thread, Options{})
+				fastest = min(fastest, time.Since(start))
 			}
+			b.ReportMetric(fastest.Seconds()*1000, "fastest-ms")
 		})
 	}
 }

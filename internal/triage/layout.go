@@ -13,8 +13,11 @@ import (
 // maxProseSteps is about how many words of one post are read as prose. Logs and links are read in full.
 const maxProseSteps = 2500
 
+// maxPrintedLines is how many lines of output are searched for commands.
+const maxPrintedLines = 1000
+
 // maxStretches is how many code blocks, and gaps between them, are read apart. The rest are read as one.
-const maxStretches = 60
+const maxStretches = 30
 
 // layout is a post sorted into what a person said and what a machine printed.
 type layout struct {
@@ -48,7 +51,8 @@ type layouter struct {
 	// running is true while lines may be the output of the last command.
 	running bool
 	// tries counts the lines given to the shell's parser.
-	tries int
+	tries        int
+	printedLines int
 }
 
 // layOut reads a body. seen holds the lines of earlier posts, and unless nil gains this one's.
@@ -112,6 +116,9 @@ func (l *layouter) printed(text string) {
 		l.open.printed = l.open.printed[:last]
 	}
 	l.open.printed = append(l.open.printed, text)
+	if l.printedLines++; l.printedLines > maxPrintedLines {
+		return
+	}
 	known := len(l.commands)
 	if !strings.HasSuffix(text, `\`) && strings.Contains(text, " ") && l.tries < maxCommandTries {
 		l.command(runner.CleanLine(text), l.open.lead)

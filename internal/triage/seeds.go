@@ -145,7 +145,7 @@ func (s *sentence) seedPositions() []int {
 			}
 		case t.word == "," && len(at) > 0 && !isValue(s.word(i+1)) && s.word(i+1) != "and":
 			listing = false
-		case !oneOf(t.word, seedFiller) && (len(at) > 0 || !s.leadsToSeed(i)):
+		case listing && !oneOf(t.word, seedFiller) && (len(at) > 0 || !s.leadsToSeed(i)):
 			listing = false
 		}
 	}

@@ -116,7 +116,7 @@ func (r *minitestReader) title(line, kind string) bool {
 			kind, line = m[1], m[2]
 		}
 	}
-	if !strings.Contains(line, "test") {
+	if !strings.Contains(line, "#test") && !strings.Contains(line, `["test_`) {
 		return false
 	}
 	if m := reporterTitle().FindStringSubmatch(line); m != nil {
