@@ -10,8 +10,8 @@ import (
 
 	"github.com/flaketender/flaketender/internal/dashboard"
 	"github.com/flaketender/flaketender/internal/github"
+	"github.com/flaketender/flaketender/internal/page"
 	"github.com/flaketender/flaketender/internal/store"
-	"github.com/flaketender/flaketender/templates"
 )
 
 var (
@@ -65,7 +65,7 @@ func (d *site) showHome(w http.ResponseWriter, r *http.Request, v viewer) error 
 		}
 	}
 	home := dashboard.NewHome(overviews)
-	return d.show(w, r, home, templates.HomePage{Frame: d.frame(r, v), Home: home, GitHub: github.WebURL(d.Settings.GitHubAPIURL)})
+	return d.show(w, r, home, page.Home{Frame: d.frame(r, v), Home: home, GitHub: github.WebURL(d.Settings.GitHubAPIURL)})
 }
 
 func (d *site) overviews(ctx context.Context) (map[int64]dashboard.Overview, error) {
@@ -113,7 +113,7 @@ func (d *site) showRanking(w http.ResponseWriter, r *http.Request, v viewer) err
 			ranking.Tests[n].SetDays(tests[row.Position-1].Days, frame.Now)
 		}
 	}
-	return d.show(w, r, ranking, templates.RepoPage{Frame: frame, Ranking: ranking})
+	return d.show(w, r, ranking, page.Repo{Frame: frame, Ranking: ranking})
 }
 
 func (d *site) showReport(w http.ResponseWriter, r *http.Request, v viewer) error {
@@ -143,7 +143,7 @@ func (d *site) showReport(w http.ResponseWriter, r *http.Request, v viewer) erro
 	}
 	frame := d.frame(r, v)
 	report := dashboard.NewReport(facts, frame.Now)
-	return d.show(w, r, report, templates.TestPage{Frame: frame, Report: report})
+	return d.show(w, r, report, page.Test{Frame: frame, Report: report})
 }
 
 func (d *site) gather(ctx context.Context, repo github.Access, issue store.Issue, index int) (dashboard.Facts, error) {

@@ -12,9 +12,9 @@ import (
 	"github.com/flaketender/flaketender/bot"
 	"github.com/flaketender/flaketender/config"
 	"github.com/flaketender/flaketender/internal/clock"
+	"github.com/flaketender/flaketender/internal/page"
 	"github.com/flaketender/flaketender/internal/store"
 	"github.com/flaketender/flaketender/internal/sweep"
-	"github.com/flaketender/flaketender/templates"
 )
 
 const (
@@ -53,7 +53,7 @@ func New(o Options) http.Handler {
 	mux.HandleFunc("POST /api/sweeps/plan", uploads{o}.plan)
 	mux.Handle("GET "+assetPattern, http.HandlerFunc(serveAsset))
 
-	closed := notice(o.Log, http.StatusGone, templates.SetupClosedPage())
+	closed := notice(o.Log, http.StatusGone, page.Notice{Topic: page.SetupClosed})
 	mux.Handle(setupPath, closed)
 	mux.Handle(setupCallbackPath, closed)
 

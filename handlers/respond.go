@@ -9,6 +9,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/flaketender/flaketender/internal/page"
 	"github.com/flaketender/flaketender/templates"
 )
 
@@ -38,9 +39,9 @@ func writeError(w http.ResponseWriter, status int, message string) {
 	}{message})
 }
 
-func writePage(w http.ResponseWriter, log *slog.Logger, status int, page templates.Page) {
+func writePage(w http.ResponseWriter, log *slog.Logger, status int, shown page.Page) {
 	var html bytes.Buffer
-	if err := templates.WritePage(&html, page); err != nil {
+	if err := templates.WritePage(&html, shown); err != nil {
 		log.Error("could not render a page", "error", err)
 		http.Error(w, "The page could not be rendered; see the server's log.", http.StatusInternalServerError)
 		return
@@ -49,7 +50,7 @@ func writePage(w http.ResponseWriter, log *slog.Logger, status int, page templat
 	header.Set("Content-Type", "text/html; charset=utf-8")
 	policy := pagePolicy
 	// That one page posts its form to GitHub.
-	if _, leaves := page.(templates.SetupReviewPage); !leaves {
+	if _, leaves := shown.(page.SetupReview); !leaves {
 		policy += "; form-action 'self'"
 	}
 	header.Set("Content-Security-Policy", policy)
@@ -62,8 +63,8 @@ func writePage(w http.ResponseWriter, log *slog.Logger, status int, page templat
 }
 
 // notice answers every request with one page.
-func notice(log *slog.Logger, status int, page templates.Page) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { writePage(w, log, status, page) })
+func notice(log *slog.Logger, status int, shown page.Page) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { writePage(w, log, status, shown) })
 }
 
 func serveAsset(w http.ResponseWriter, r *http.Request) {

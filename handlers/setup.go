@@ -15,7 +15,7 @@ import (
 
 	"github.com/flaketender/flaketender/config"
 	"github.com/flaketender/flaketender/internal/github"
-	"github.com/flaketender/flaketender/templates"
+	"github.com/flaketender/flaketender/internal/page"
 )
 
 const (
@@ -60,7 +60,7 @@ func NewSetup(o SetupOptions) (routes http.Handler, link string) {
 	mux.Handle("POST "+setupPath, s.withToken(s.review))
 	mux.HandleFunc("GET "+setupCallbackPath, s.finish)
 	mux.HandleFunc("GET "+assetPattern, serveAsset)
-	mux.Handle("GET /{$}", notice(o.Log, http.StatusOK, templates.SetupLockedPage()))
+	mux.Handle("GET /{$}", notice(o.Log, http.StatusOK, page.Notice{Topic: page.SetupLocked}))
 	mux.HandleFunc("POST /api/", func(w http.ResponseWriter, _ *http.Request) {
 		writeError(w, http.StatusServiceUnavailable, "this server has no App yet; open the setup link that it printed")
 	})
@@ -73,7 +73,7 @@ func (s *setup) withToken(next http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		r.Body = http.MaxBytesReader(w, r.Body, maxFormBytes)
 		if !sameSecret(r.FormValue("token"), s.token) {
-			writePage(w, s.Log, http.StatusForbidden, templates.SetupLockedPage())
+			writePage(w, s.Log, http.StatusForbidden, page.Notice{Topic: page.SetupLocked})
 			return
 		}
 		next(w, r)
@@ -85,13 +85,13 @@ func (s *setup) ask(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *setup) review(w http.ResponseWriter, r *http.Request) {
-	page := s.readChoices(r)
-	if len(page.Problems) > 0 {
-		writePage(w, s.Log, http.StatusUnprocessableEntity, page)
+	shown := s.readChoices(r)
+	if len(shown.Problems) > 0 {
+		writePage(w, s.Log, http.StatusUnprocessableEntity, shown)
 		return
 	}
-	settings := settingsFor(s.Settings, page)
-	manifest := manifestFor(s.Manifest, page.SetupChoices, origin(r))
+	settings := settingsFor(s.Settings, shown)
+	manifest := manifestFor(s.Manifest, shown.SetupChoices, origin(r))
 	text, err := json.Marshal(manifest)
 	if err := errors.Join(err, settings.CanSaveCredentials()); err != nil {
 		s.fail(w, r, http.StatusInternalServerError, err, s.link())
@@ -99,15 +99,15 @@ func (s *setup) review(w http.ResponseWriter, r *http.Request) {
 	}
 	state := rand.Text()
 	s.mu.Lock()
-	s.attempts[state] = &attempt{settings: settings, poll: page.Poll}
+	s.attempts[state] = &attempt{settings: settings, poll: shown.Poll}
 	s.mu.Unlock()
-	writePage(w, s.Log, http.StatusOK, templates.SetupReviewPage{
-		SetupChoices: page.SetupChoices,
+	writePage(w, s.Log, http.StatusOK, page.SetupReview{
+		SetupChoices: shown.SetupChoices,
 		Token:        s.token,
 		GitHub:       github.WebURL(settings.GitHubAPIURL),
 		Permissions:  manifest.Permissions,
 		Events:       manifest.Events,
-		Action:       github.ManifestURL(settings.GitHubAPIURL, page.Organization, state),
+		Action:       github.ManifestURL(settings.GitHubAPIURL, shown.Organization, state),
 		Manifest:     string(text),
 	})
 }
@@ -119,10 +119,10 @@ func (s *setup) finish(w http.ResponseWriter, r *http.Request) {
 	a := s.attempts[r.FormValue("state")]
 	switch {
 	case s.closed:
-		writePage(w, s.Log, http.StatusGone, templates.SetupClosedPage())
+		writePage(w, s.Log, http.StatusGone, page.Notice{Topic: page.SetupClosed})
 		return
 	case a == nil:
-		writePage(w, s.Log, http.StatusForbidden, templates.SetupLockedPage())
+		writePage(w, s.Log, http.StatusForbidden, page.Notice{Topic: page.SetupLocked})
 		return
 	}
 	// A browser that goes away must not waste the code.
@@ -176,27 +176,27 @@ func (a *attempt) convert(ctx context.Context, code string) error {
 	return nil
 }
 
-func (s *setup) donePage(a *attempt) templates.SetupDonePage {
-	page := templates.SetupDonePage{
+func (s *setup) donePage(a *attempt) page.SetupDone {
+	shown := page.SetupDone{
 		Slug: a.app.Slug, AppURL: a.app.HTMLURL, CredentialsPath: a.settings.CredentialsPath,
 		Poll: a.settings.PollInterval > 0, NoSecret: !a.poll && a.app.WebhookSecret == "",
 	}
-	if path, err := filepath.Abs(page.CredentialsPath); err == nil {
-		page.CredentialsPath = path
+	if path, err := filepath.Abs(shown.CredentialsPath); err == nil {
+		shown.CredentialsPath = path
 	}
 	for _, v := range []struct{ name, value string }{
 		{"WEBHOOK_SECRET", s.Settings.WebhookSecret}, {"GITHUB_CLIENT_ID", s.Settings.ClientID}, {"GITHUB_CLIENT_SECRET", s.Settings.ClientSecret},
 	} {
 		if v.value != "" {
-			page.Overridden = append(page.Overridden, v.name)
+			shown.Overridden = append(shown.Overridden, v.name)
 		}
 	}
-	return page
+	return shown
 }
 
 func (s *setup) fail(w http.ResponseWriter, r *http.Request, status int, err error, retry string) {
 	s.Log.ErrorContext(r.Context(), "setup failed", "error", err.Error())
-	writePage(w, s.Log, status, templates.SetupFailedPage(err, retry))
+	writePage(w, s.Log, status, page.Notice{Topic: page.SetupFailed, Cause: err.Error(), Address: retry})
 }
 
 // redactedError keeps a secret out of an error's text.

@@ -26,7 +26,7 @@ func TestSetupInABrowser(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			tab, now := browser.Open(t), clock.NewManual(time.Now())
 			sb := sandboxtest.New(t, sandbox.Options{Unregistered: true, Enterprise: enterprise, Clock: now.Now})
-			repo := sb.CreateRepo("acme/widgets", sandbox.RepoOptions{Files: map[string]string{"README.md": "widgets"}})
+			repo := sb.CreateRepo("acme/widgets", sandbox.RepoOptions{Files: map[string]string{"README.md": "widgets"}, Roles: map[string]string{admin: "admin"}})
 			env := map[string]string{
 				"CREDENTIALS_PATH": filepath.Join(t.TempDir(), "app.json"), "DATABASE_URL": storetest.URL(t),
 				"HOST": "127.0.0.1", "PORT": "0", "WRITE_PACING": "off",
@@ -73,6 +73,9 @@ func TestSetupInABrowser(t *testing.T) {
 			if status := tab.Follow("#submit"); status != http.StatusOK {
 				t.Errorf("after installing, the page has status %d", status)
 			}
+			tab.Follow(".button.primary")
+			tab.Follow("#submit")
+			tab.Shows("Sign out", "acme/widgets")
 
 			tended := func(s *server.Server) {
 				t.Helper()

@@ -12,7 +12,7 @@ import (
 
 	"github.com/flaketender/flaketender/config"
 	"github.com/flaketender/flaketender/internal/github"
-	"github.com/flaketender/flaketender/templates"
+	"github.com/flaketender/flaketender/internal/page"
 )
 
 const (
@@ -26,55 +26,55 @@ const (
 )
 
 // firstPage guesses the answers from the settings and the browser's address.
-func (s *setup) firstPage(origin string) templates.SetupPage {
-	page := templates.SetupPage{
+func (s *setup) firstPage(origin string) page.Setup {
+	shown := page.Setup{
 		Token:          s.token,
 		FixedGitHub:    s.Settings.GitHubAPIURL != github.DefaultAPIURL,
 		FixedPublicURL: s.Settings.PublicURL != "",
 		Problems:       map[string]string{},
 	}
-	page.Shared, page.PublicURL = s.Manifest.Public, s.Settings.PublicURL
-	if page.FixedGitHub {
-		page.Enterprise = github.WebURL(s.Settings.GitHubAPIURL)
+	shown.Shared, shown.PublicURL = s.Manifest.Public, s.Settings.PublicURL
+	if shown.FixedGitHub {
+		shown.Enterprise = github.WebURL(s.Settings.GitHubAPIURL)
 	}
-	if page.PublicURL == "" && !isPrivate(origin) {
-		page.PublicURL = origin
+	if shown.PublicURL == "" && !isPrivate(origin) {
+		shown.PublicURL = origin
 	}
-	page.Poll = page.PublicURL == "" || (!page.FixedGitHub && isPrivate(page.PublicURL))
-	return page
+	shown.Poll = shown.PublicURL == "" || (!shown.FixedGitHub && isPrivate(shown.PublicURL))
+	return shown
 }
 
 // readChoices returns the first page as it was filled in, with any problems.
-func (s *setup) readChoices(r *http.Request) templates.SetupPage {
-	page := s.firstPage(origin(r))
+func (s *setup) readChoices(r *http.Request) page.Setup {
+	shown := s.firstPage(origin(r))
 	field := func(name string) string { return strings.TrimSpace(r.PostFormValue(name)) }
 	address := func(name string) string {
 		parsed, err := config.ParseOrigin(field(name))
 		if err != nil {
-			page.Problems[name] = "This " + err.Error() + "."
+			shown.Problems[name] = "This " + err.Error() + "."
 		}
 		return cmp.Or(parsed, field(name))
 	}
-	page.Poll, page.Shared = field("events") == "poll", field("shared") != ""
-	page.Organization = strings.TrimPrefix(field("organization"), "@")
-	if !isAccountName(page.Organization) {
-		page.Problems["organization"] = "Give the name as it is in the organisation's address on GitHub."
+	shown.Poll, shown.Shared = field("events") == "poll", field("shared") != ""
+	shown.Organization = strings.TrimPrefix(field("organization"), "@")
+	if !isAccountName(shown.Organization) {
+		shown.Problems["organization"] = "Give the name as it is in the organisation's address on GitHub."
 	}
-	if !page.FixedGitHub && field("enterprise") != "" {
-		page.Enterprise = address("enterprise")
+	if !shown.FixedGitHub && field("enterprise") != "" {
+		shown.Enterprise = address("enterprise")
 	}
 	switch {
-	case page.FixedPublicURL:
-	case page.Poll:
-		page.PublicURL = ""
+	case shown.FixedPublicURL:
+	case shown.Poll:
+		shown.PublicURL = ""
 	default:
-		page.PublicURL = address("public_url")
+		shown.PublicURL = address("public_url")
 	}
 	// An Enterprise Server may well share a private network with this one.
-	if !page.Poll && page.Problems["public_url"] == "" && isPrivate(page.PublicURL) && !isOwnServer(page.Enterprise) {
-		page.Problems["public_url"] = "GitHub cannot reach this address. Give a public one, or choose No above."
+	if !shown.Poll && shown.Problems["public_url"] == "" && isPrivate(shown.PublicURL) && !isOwnServer(shown.Enterprise) {
+		shown.Problems["public_url"] = "GitHub cannot reach this address. Give a public one, or choose No above."
 	}
-	return page
+	return shown
 }
 
 func isAccountName(name string) bool {
@@ -115,14 +115,14 @@ func overHTTPS(r *http.Request) bool {
 	return r.TLS != nil || r.Header.Get("X-Forwarded-Proto") == "https"
 }
 
-func settingsFor(settings config.Server, page templates.SetupPage) config.Server {
-	settings.PublicURL = page.PublicURL
+func settingsFor(settings config.Server, shown page.Setup) config.Server {
+	settings.PublicURL = shown.PublicURL
 	switch {
-	case page.FixedGitHub || page.Enterprise == "":
-	case isOwnServer(page.Enterprise):
-		settings.GitHubAPIURL = page.Enterprise + "/api/v3"
+	case shown.FixedGitHub || shown.Enterprise == "":
+	case isOwnServer(shown.Enterprise):
+		settings.GitHubAPIURL = shown.Enterprise + "/api/v3"
 	default:
-		settings.GitHubAPIURL = strings.Replace(page.Enterprise, "://", "://api.", 1)
+		settings.GitHubAPIURL = strings.Replace(shown.Enterprise, "://", "://api.", 1)
 	}
 	return settings
 }
@@ -141,7 +141,7 @@ type appHook struct {
 	Active bool   `json:"active"`
 }
 
-func manifestFor(base config.Manifest, choices templates.SetupChoices, origin string) appManifest {
+func manifestFor(base config.Manifest, choices page.SetupChoices, origin string) appManifest {
 	home := cmp.Or(choices.PublicURL, origin)
 	m := appManifest{Manifest: base, RedirectURL: origin + setupCallbackPath, SetupURL: home + "/", CallbackURLs: []string{home + signInPath}}
 	if origin != home {

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/github"
-	"github.com/flaketender/flaketender/templates"
+	"github.com/flaketender/flaketender/internal/page"
 )
 
 const apiPrefix = "/api"
@@ -51,7 +51,7 @@ func (d *site) explainNoSignIn(w http.ResponseWriter, r *http.Request) {
 		// The bot is at work all the same, and probes often ask for this page.
 		status = http.StatusOK
 	}
-	writePage(w, d.Log, status, templates.NoSignInPage(d.home(r)+signInPath))
+	writePage(w, d.Log, status, page.Notice{Topic: page.NoSignIn, Address: d.home(r) + signInPath})
 }
 
 // tidyAddress answers for an address that somebody cut short or ended with a slash.
@@ -95,20 +95,20 @@ func (d *site) guard(serve func(http.ResponseWriter, *http.Request, viewer) erro
 	}
 }
 
-func (d *site) frame(r *http.Request, v viewer) templates.Frame {
+func (d *site) frame(r *http.Request, v viewer) page.Frame {
 	data := apiPrefix + r.URL.RequestURI()
 	if r.URL.Path == "/" {
 		data = apiPrefix + "/repos"
 	}
-	return templates.Frame{Login: v.Login, CSRF: v.CSRF, JSON: data, Now: d.Clock()}
+	return page.Frame{Login: v.Login, CSRF: v.CSRF, JSON: data, Now: d.Clock()}
 }
 
 // show answers with a page, or with the data that it is made of.
-func (d *site) show(w http.ResponseWriter, r *http.Request, data any, page templates.Page) error {
+func (d *site) show(w http.ResponseWriter, r *http.Request, data any, shown page.Page) error {
 	if wantsJSON(r) {
 		writeJSON(w, http.StatusOK, data)
 	} else {
-		writePage(w, d.Log, http.StatusOK, page)
+		writePage(w, d.Log, http.StatusOK, shown)
 	}
 	return nil
 }
@@ -134,18 +134,16 @@ func (d *site) refuse(w http.ResponseWriter, r *http.Request, v viewer, err erro
 		d.askToSignIn(w, r, v)
 		return
 	}
-	page, fit := errors.AsType[refusedPage](err)
+	shown, fit := errors.AsType[refusedPage](err)
 	if !fit {
 		d.Log.WarnContext(r.Context(), "a page could not be shown", "route", r.Pattern, "error", err)
-		page = errUnavailable
+		shown = errUnavailable
 	}
 	if wantsJSON(r) {
-		writeError(w, page.status, page.text)
+		writeError(w, shown.status, shown.text)
 		return
 	}
-	notice := templates.RefusalPage(page.title, page.text)
-	notice.Frame = templates.Frame{Login: v.Login, CSRF: v.CSRF}
-	writePage(w, d.Log, page.status, notice)
+	writePage(w, d.Log, shown.status, page.Refusal{Frame: d.frame(r, v), Title: shown.title, Text: shown.text})
 }
 
 func (d *site) askToSignIn(w http.ResponseWriter, r *http.Request, v viewer) {
@@ -157,10 +155,10 @@ func (d *site) askToSignIn(w http.ResponseWriter, r *http.Request, v viewer) {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 		writeError(w, http.StatusUnauthorized, errSignedOut.Error())
 	case r.URL.Path == "/":
-		writePage(w, d.Log, http.StatusOK, templates.SignInPage("/"))
+		writePage(w, d.Log, http.StatusOK, page.Notice{Topic: page.SignIn, Address: "/"})
 	case r.Method == http.MethodPost:
-		writePage(w, d.Log, http.StatusUnauthorized, templates.SignInPage(tokensPath(r)))
+		writePage(w, d.Log, http.StatusUnauthorized, page.Notice{Topic: page.SignIn, Address: tokensPath(r)})
 	default:
-		writePage(w, d.Log, http.StatusUnauthorized, templates.SignInPage(r.URL.RequestURI()))
+		writePage(w, d.Log, http.StatusUnauthorized, page.Notice{Topic: page.SignIn, Address: r.URL.RequestURI()})
 	}
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/flaketender/flaketender/internal/dashboard"
 	"github.com/flaketender/flaketender/internal/github"
-	"github.com/flaketender/flaketender/templates"
+	"github.com/flaketender/flaketender/internal/page"
 )
 
 const (
@@ -48,25 +48,25 @@ func (d *site) showTokens(w http.ResponseWriter, r *http.Request, v viewer) erro
 	if err != nil {
 		return err
 	}
-	page, err := d.tokensPage(r, v, repo)
+	shown, err := d.tokensPage(r, v, repo)
 	if err != nil {
 		return err
 	}
 	if made, found := readCookie[newToken](d.jar, r, secretCookie); found && made.Repo == repo.ID {
-		page.Secret = made.Secret
+		shown.Secret = made.Secret
 		d.jar.clear(w, r, secretCookie)
 	}
-	writePage(w, d.Log, http.StatusOK, page)
+	writePage(w, d.Log, http.StatusOK, shown)
 	return nil
 }
 
-func (d *site) tokensPage(r *http.Request, v viewer, repo github.Access) (templates.TokensPage, error) {
-	page := templates.TokensPage{Frame: d.frame(r, v), Repository: describe(repo), Server: d.home(r)}
+func (d *site) tokensPage(r *http.Request, v viewer, repo github.Access) (page.Tokens, error) {
+	shown := page.Tokens{Frame: d.frame(r, v), Repository: describe(repo), Server: d.home(r)}
 	tokens, err := d.Store.Tokens(r.Context(), repo.ID)
 	for _, token := range tokens {
-		page.Tokens = append(page.Tokens, dashboard.Token(token))
+		shown.Tokens = append(shown.Tokens, dashboard.Token(token))
 	}
-	return page, err
+	return shown, err
 }
 
 func (d *site) createToken(w http.ResponseWriter, r *http.Request, v viewer) error {
@@ -76,10 +76,10 @@ func (d *site) createToken(w http.ResponseWriter, r *http.Request, v viewer) err
 	}
 	name := strings.TrimSpace(r.PostFormValue("name"))
 	if name == "" || utf8.RuneCountInString(name) > maxTokenName {
-		page, err := d.tokensPage(r, v, repo)
+		shown, err := d.tokensPage(r, v, repo)
 		if err == nil {
-			page.Name, page.Problem = name, fmt.Sprintf("Give it a name of 1 to %d characters.", maxTokenName)
-			writePage(w, d.Log, http.StatusUnprocessableEntity, page)
+			shown.Name, shown.Problem = name, fmt.Sprintf("Give it a name of 1 to %d characters.", maxTokenName)
+			writePage(w, d.Log, http.StatusUnprocessableEntity, shown)
 		}
 		return err
 	}

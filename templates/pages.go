@@ -9,6 +9,8 @@ import (
 	"io/fs"
 	"path"
 	"sync"
+
+	"github.com/flaketender/flaketender/internal/page"
 )
 
 // pageFiles holds layout.html, a file per page that defines the layout's
@@ -17,19 +19,38 @@ import (
 //go:embed pages
 var pageFiles embed.FS
 
-// Page is the data of one web page.
-type Page interface {
-	// file names the page's template in pages/.
-	file() string
-}
-
 // WritePage renders a page inside the shared layout.
-func WritePage(w io.Writer, p Page) error {
+func WritePage(w io.Writer, p page.Page) error {
 	pages, err := parsedPages()
 	if err != nil {
 		return err
 	}
-	return pages[p.file()].Execute(w, p)
+	file, view := viewOf(p)
+	return pages[file].Execute(w, view)
+}
+
+// viewOf picks a page's template, and gives its data the methods that the template calls.
+func viewOf(p page.Page) (file string, view any) {
+	switch p := p.(type) {
+	case page.Home:
+		return "home.html", p
+	case page.Repo:
+		return "repo.html", repoView(p)
+	case page.Test:
+		return "test.html", testView(p)
+	case page.Tokens:
+		return "tokens.html", p
+	case page.Refusal:
+		return "notice.html", refusalView(p)
+	case page.Notice:
+		return "notice.html", newNoticeView(p)
+	case page.Setup:
+		return "setup.html", p
+	case page.SetupReview:
+		return "setup_review.html", p
+	default:
+		return "setup_done.html", p
+	}
 }
 
 // PageAsset returns a file that pages link to under /assets/.
@@ -42,8 +63,8 @@ var parsedPages = sync.OnceValues(func() (map[string]*template.Template, error) 
 	}
 	pages := map[string]*template.Template{}
 	for _, file := range files {
-		page := template.New("layout.html").Funcs(pageFuncs())
-		if pages[path.Base(file)], err = page.ParseFS(pageFiles, "pages/layout.html", "pages/parts/*.html", file); err != nil {
+		layout := template.New("layout.html").Funcs(pageFuncs())
+		if pages[path.Base(file)], err = layout.ParseFS(pageFiles, "pages/layout.html", "pages/parts/*.html", file); err != nil {
 			return nil, err
 		}
 	}
@@ -55,16 +76,3 @@ func assetURL(name string) (string, error) {
 	data, err := PageAsset(name)
 	return fmt.Sprintf("/assets/%s?v=%.6x", name, sha256.Sum256(data)), err
 }
-
-// NoticePage says one thing, such as why a request was refused.
-type NoticePage struct {
-	// Frame is empty unless somebody is signed in.
-	Frame
-	Title, Text string
-	// Command, if set, is shown to copy.
-	Command string
-	// Link, if set, is the way on, and Action its label.
-	Link, Action string
-}
-
-func (NoticePage) file() string { return "notice.html" }

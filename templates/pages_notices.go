@@ -1,34 +1,61 @@
 package templates
 
-import "net/url"
+import (
+	"net/url"
 
-func signInLink(next string) string { return "/auth/login?next=" + url.QueryEscape(next) }
+	"github.com/flaketender/flaketender/internal/page"
+)
 
-// SignInPage stands in for any page until the person has signed in. It says nothing of that page.
-func SignInPage(next string) NoticePage {
-	return NoticePage{
-		Title: "Sign in to see your flaky tests",
-		Text:  "The dashboard shows which tests break your builds, and how close each is to a proven fix. You see only the repositories that you can read on GitHub.",
-		Link:  signInLink(next), Action: "Sign in with GitHub",
-	}
+// noticeView says one thing, such as why a request was refused.
+type noticeView struct {
+	page.Frame
+	Title, Text string
+	// Command, if set, is shown to copy.
+	Command string
+	// Link, if set, is the way on, and Action its label.
+	Link, Action string
 }
 
-// SignInFailedPage says why signing in did not finish.
-func SignInFailedPage(why, next string) NoticePage {
-	return NoticePage{Title: "You are not signed in", Text: why, Link: signInLink(next), Action: "Try again"}
+func refusalView(p page.Refusal) noticeView {
+	return noticeView{Frame: p.Frame, Title: p.Title, Text: p.Text, Link: "/", Action: "Your repositories"}
 }
 
-// NoSignInPage answers for the whole dashboard when the server cannot sign anybody in.
-func NoSignInPage(callback string) NoticePage {
-	return NoticePage{
-		Title: "The dashboard needs the App's client ID and secret",
-		Text: "flaketender is running, but cannot sign anybody in. On the App's settings page on GitHub, add the callback URL " + callback +
-			", copy the client ID and generate a client secret. Then restart the server with both set:",
-		Command: "GITHUB_CLIENT_ID=...\nGITHUB_CLIENT_SECRET=...",
-	}
+func newNoticeView(p page.Notice) noticeView {
+	signIn := "/auth/login?next=" + url.QueryEscape(p.Address)
+	return map[page.Topic]noticeView{
+		page.SignIn: {
+			Title: "Sign in to see your flaky tests",
+			Text:  "The dashboard shows which tests break your builds, and how close each is to a proven fix. You see only the repositories that you can read on GitHub.",
+			Link:  signIn, Action: "Sign in with GitHub",
+		},
+		page.SignInFailed: {Title: "You are not signed in", Text: p.Cause, Link: signIn, Action: "Try again"},
+		page.NoSignIn: {
+			Title: "The dashboard needs the App's client ID and secret",
+			Text: "flaketender is running, but cannot sign anybody in. On the App's settings page on GitHub, add the callback URL " + p.Address +
+				", copy the client ID and generate a client secret. Then restart the server with both set:",
+			Command: "GITHUB_CLIENT_ID=...\nGITHUB_CLIENT_SECRET=...",
+		},
+		page.SetupLocked: {
+			Title: "This server is not set up yet",
+			Text:  "Open the setup link that the server printed when it started. Each start prints a new one, and earlier links stop working.",
+		},
+		page.SetupClosed: {
+			Title:   "Setup is finished",
+			Text:    "This server has its App, so setup is closed. To check the App and find where to install it, run:",
+			Command: "flaketender doctor",
+			Link:    "/", Action: "Go to the dashboard",
+		},
+		page.SetupFailed: {Title: "Setup did not finish", Text: p.Cause, Link: p.Address, Action: "Try again"},
+	}[p.Topic]
 }
 
-// RefusalPage says why a request got no answer, and leads back to the repositories.
-func RefusalPage(title, text string) NoticePage {
-	return NoticePage{Title: title, Text: text, Link: "/", Action: "Your repositories"}
+// permissionReason says what a permission is for.
+func permissionReason(permission string) string {
+	return map[string]string{
+		"actions":       "Read CI logs and reports, start sweeps, and re-run failed jobs",
+		"contents":      "Find tests, and push flaketender/ branches",
+		"issues":        "Label, comment, close and reopen",
+		"metadata":      "Check who may give a command",
+		"pull_requests": "Propose pins and quarantines, and their removal",
+	}[permission]
 }

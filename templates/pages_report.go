@@ -7,31 +7,27 @@ import (
 
 	"github.com/flaketender/flaketender/internal/dashboard"
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/page"
 	"github.com/flaketender/flaketender/internal/policy"
 )
 
-// TestPage is one test in full. Where the status comment has words for a thing, it uses them.
-type TestPage struct {
-	Frame
-	dashboard.Report
-}
-
-func (TestPage) file() string { return "test.html" }
+// testView uses the status comment's words wherever that has some.
+type testView page.Test
 
 // Verdict is the status comment's headline and next step, in Markdown.
-func (p TestPage) Verdict() string {
+func (p testView) Verdict() string {
 	w := writer{Issue: p.Status}
 	return paragraphs(w.verdict(), w.history(), w.next())
 }
 
 // Diagnosis is what is known of the cause, in Markdown.
-func (p TestPage) Diagnosis() string {
+func (p testView) Diagnosis() string {
 	test := p.Test()
 	return sentences(saidKinds(test), cause(test.Finding), writer{Issue: p.Status}.advice(test.Advice), related(test))
 }
 
 // CommandNote explains the commands, in Markdown.
-func (p TestPage) CommandNote() string {
+func (p testView) CommandNote() string {
 	test := p.Test()
 	unseeded := len(test.Seeds) == 0 && test.Finding.Cause != flake.ByChance && test.Repro.HowToLog != ""
 	return sentences(when(unseeded, "No seed was logged. "+test.Repro.HowToLog), plain(test.Repro.Caveat))
@@ -44,7 +40,7 @@ type commandGroup struct {
 }
 
 // commands groups the commands that show the failure again.
-func (p TestPage) commands() []commandGroup {
+func (p testView) commands() []commandGroup {
 	repro := p.Test().Repro
 	return slices.DeleteFunc([]commandGroup{
 		{"Replay a failing seed", repro.Replay},
@@ -60,7 +56,7 @@ type need struct {
 }
 
 // needs lists the conditions for closing as verified, met or not.
-func (p TestPage) needs() []need {
+func (p testView) needs() []need {
 	test := p.Test()
 	e := test.Evidence
 	if e.Needed == 0 {
@@ -89,9 +85,9 @@ func (p TestPage) needs() []need {
 	return needs
 }
 
-func (p TestPage) stopgapNote(gaps []policy.Stopgap) string {
+func (p testView) stopgapNote(gaps []policy.Stopgap) string {
 	return sentences(some(gaps, maxListed, func(gap policy.Stopgap) string {
-		return fmt.Sprintf("%s%s for %s.", remedied(gap.Remedy), when(gap.Seed != "", " to seed "+gap.Seed), p.Since(gap.Since))
+		return fmt.Sprintf("%s%s for %s.", remedied(gap.Remedy), when(gap.Seed != "", " to seed "+gap.Seed), since(gap.Since, p.Now))
 	})...)
 }
 
@@ -103,7 +99,7 @@ type pullLink struct {
 }
 
 // pulls lists the fix and the bot's own pull requests.
-func (p TestPage) pulls() (pulls []pullLink) {
+func (p testView) pulls() (pulls []pullLink) {
 	states := map[policy.PRState]badge{policy.PROpen: {"Open", "info"}, policy.PRMerged: {"Merged", "good"}, policy.PRClosed: {"Closed", "plain"}}
 	for _, pr := range p.Test().PRs {
 		pulls = append(pulls, pullLink{pr.Number, when(pr.Lift, "lifts the ") + when(!pr.Lift, "adds a ") + string(pr.Remedy), states[pr.State]})
@@ -116,7 +112,14 @@ func (p TestPage) pulls() (pulls []pullLink) {
 	return slices.DeleteFunc(pulls, func(l pullLink) bool { return l.Number == 0 })
 }
 
-// Deeds is the actions, but for the daily edits of the comment that went through, which would bury the rest.
-func (p TestPage) Deeds() []dashboard.Action {
-	return slices.DeleteFunc(slices.Clone(p.Actions), func(a dashboard.Action) bool { return a.Kind == "edit" && a.State == "done" })
+// Deeds is the actions worth reading. It leaves out the daily edits of the status
+// comment, and a comment that only announces another action.
+func (p testView) Deeds() []dashboard.Action {
+	announced := map[string]bool{}
+	for _, a := range p.Actions {
+		announced[a.Reason] = announced[a.Reason] || a.Kind != "comment"
+	}
+	return slices.DeleteFunc(slices.Clone(p.Actions), func(a dashboard.Action) bool {
+		return a.State == "done" && (a.Kind == "edit" || a.Kind == "comment" && announced[a.Reason])
+	})
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/flaketender/flaketender/internal/dashboard"
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/page"
 	"github.com/flaketender/flaketender/internal/policy"
 	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/status"
@@ -67,16 +68,16 @@ func TestUntrustedTextMakesNoElementOrLink(t *testing.T) {
 			Actions: []dashboard.Action{{Kind: text, Reason: text}},
 		}
 		query := dashboard.Query{State: dashboard.All, Sort: dashboard.ByHarm, Page: 1}
-		for _, page := range []Page{
-			TestPage{Frame{Now: now}, dashboard.NewReport(facts, now)},
-			RepoPage{Frame{Now: now}, dashboard.Rank(facts.Repository, facts.Status.Entries(facts.Issue), query, now)},
+		for _, p := range []page.Page{
+			page.Test{Frame: page.Frame{Now: now}, Report: dashboard.NewReport(facts, now)},
+			page.Repo{Frame: page.Frame{Now: now}, Ranking: dashboard.Rank(facts.Repository, facts.Status.Entries(facts.Issue), query, now)},
 		} {
 			var html strings.Builder
-			if err := WritePage(&html, page); err != nil {
+			if err := WritePage(&html, p); err != nil {
 				t.Fatal(err)
 			}
 			if found := made.FindString(html.String()); found != "" || !strings.Contains(html.String(), "&lt;img src=x&gt;") {
-				t.Fatalf("%s, %s: found %q in:\n%s", page.file(), filter, found, html.String())
+				t.Fatalf("%T, %s: found %q in:\n%s", p, filter, found, html.String())
 			}
 		}
 	}

@@ -1,0 +1,78 @@
+package templates
+
+import (
+	"strconv"
+
+	"github.com/flaketender/flaketender/internal/dashboard"
+	"github.com/flaketender/flaketender/internal/page"
+)
+
+type repoView page.Repo
+
+func repoPath(r dashboard.Repository) string { return "/repos/" + r.FullName }
+
+func testPath(r dashboard.Repository, issue, position int) string {
+	return repoPath(r) + "/issues/" + strconv.Itoa(issue) + when(position > 1, "?test="+strconv.Itoa(position))
+}
+
+func (p repoView) link(q dashboard.Query) string {
+	return join("?", repoPath(p.Repository), q.Encode())
+}
+
+// SortedBy is the address of this list in another order.
+func (p repoView) SortedBy(order dashboard.Order) string {
+	q := p.Query
+	q.Sort, q.Page = order, 1
+	return p.link(q)
+}
+
+// Only is the address of all the tests that a filter admits.
+func (p repoView) Only(filter dashboard.Filter) string {
+	q := dashboard.DefaultQuery()
+	if q.State = filter; filter == dashboard.Mitigated {
+		q.Sort = dashboard.ByRemedy
+	}
+	return p.link(q)
+}
+
+// Turn is the address of the page that many further on, or empty if there is none.
+func (p repoView) Turn(pages int) string {
+	q := p.Query
+	if q.Page += pages; q.Page < 1 || q.Page > p.Pages {
+		return ""
+	}
+	return p.link(q)
+}
+
+// Filtered reports whether anything but the order has been chosen.
+func (p repoView) Filtered() bool {
+	q := p.Query
+	q.Sort = dashboard.ByHarm
+	return q != dashboard.DefaultQuery()
+}
+
+// Range says which of the matches are on the page.
+func (p repoView) Range() string {
+	if p.Pages <= 1 {
+		return plural(p.Matches, "test")
+	}
+	before := (p.Query.Page - 1) * dashboard.PageSize
+	return count(before+1) + " to " + count(before+len(p.Tests)) + " of " + count(p.Matches) + " tests"
+}
+
+// column is the heading of a column that can be sorted by.
+type column struct {
+	Label, Link, Sorted string
+}
+
+// column describes a heading. Sorted is its aria-sort.
+func (p repoView) column(label string, order dashboard.Order) column {
+	c := column{Label: label, Link: p.SortedBy(order)}
+	if p.Query.Sort == order {
+		c.Sorted = "descending"
+		if order == dashboard.ByName {
+			c.Sorted = "ascending"
+		}
+	}
+	return c
+}
