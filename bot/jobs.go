@@ -14,6 +14,7 @@ const (
 	jobDelivery      = "delivery"
 	jobTick          = "tick"
 	jobCatchUp       = "catch-up"
+	jobRedeliver     = "redeliver"
 	jobInstallations = "installations"
 	jobInstallation  = "installation"
 	jobUpkeep        = "upkeep"
@@ -52,6 +53,8 @@ func (b *Bot) route(ctx context.Context, job store.Job) error {
 		return b.tick(ctx)
 	case jobCatchUp:
 		return b.catchUp(ctx)
+	case jobRedeliver:
+		return b.redeliver(ctx, job)
 	case jobInstallations:
 		return b.syncInstallations(ctx)
 	case jobInstallation:

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/command"
@@ -98,14 +99,26 @@ func (b *Bot) catchUp(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	// Each is a job of its own, so that one failure does not hold up the rest of a long outage's.
+	var jobs []store.Job
 	for _, delivery := range missed {
-		stored, err := b.store.HasDelivery(ctx, delivery.GUID)
-		if err == nil && !stored && delivery.Attempts < maxAttempts {
-			err = b.app.Redeliver(ctx, delivery.ID)
-		}
-		if err != nil {
-			return err
+		if delivery.Attempts < maxAttempts {
+			jobs = append(jobs, store.Job{Kind: jobRedeliver, Delivery: delivery.GUID, Key: strconv.FormatInt(delivery.ID, 10)})
 		}
 	}
+	if err := b.store.Enqueue(ctx, jobs...); err != nil {
+		return err
+	}
 	return b.store.SetValue(ctx, noRepo, name, now)
+}
+
+func (b *Bot) redeliver(ctx context.Context, job store.Job) error {
+	id, err := strconv.ParseInt(job.Key, 10, 64)
+	if err != nil {
+		return err
+	}
+	if stored, err := b.store.HasDelivery(ctx, job.Delivery); stored || err != nil {
+		return err
+	}
+	return unlessAbsent(b.app.Redeliver(ctx, id))
 }

@@ -122,6 +122,27 @@ func TestAWriteWhoseReplyIsLostIsNotRepeated(t *testing.T) {
 	}
 }
 
+func TestCatchingUpOutlastsFailuresToRedeliver(t *testing.T) {
+	t.Parallel()
+	const missed = 16
+	w := newWorld(t, scene{})
+	issue := w.reportDiscount()
+	w.sb.SetDisorder(sandbox.Disorder{Drop: 1})
+	for range missed {
+		issue.Comment(triager, "/flaky help")
+		w.sb.FailNext(sandbox.ServerError, "POST", "/attempts")
+	}
+	w.settle()
+	w.sb.SetDisorder(sandbox.Disorder{})
+	w.wait(10 * time.Minute)
+	for range 4 {
+		w.step()
+	}
+	if replies := len(issue.AppComments()) - 1; replies != missed {
+		t.Errorf("%d of %d missed commands were answered", replies, missed)
+	}
+}
+
 func TestAScanFindsWhatNoDeliveryToldOf(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, scene{})
