@@ -3,7 +3,9 @@ package sandbox
 import (
 	"crypto/rand"
 	"encoding/base64"
+	"encoding/json"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -45,24 +47,28 @@ func (s *Sandbox) RevokeTokens() {
 }
 
 func (s *Sandbox) authenticate(header string) (identity, bool) {
-	_, token, _ := strings.Cut(header, " ")
+	scheme, token, _ := strings.Cut(header, " ")
 	switch {
 	case header == "":
 		return identity{}, true
 	case strings.HasPrefix(header, "Basic "):
 		return identity{client: true}, token == base64.StdEncoding.EncodeToString([]byte(clientID+":"+clientSecret))
 	case strings.Contains(token, "."):
-		return identity{app: true}, s.app.slug != "" && strings.HasPrefix(header, "Bearer ") && validJWT(token)
+		return identity{app: true}, s.app.slug != "" && strings.EqualFold(scheme, "Bearer") && validJWT(token)
 	}
 	who, ok := s.tokens[token]
 	return who, ok && (who.expires.IsZero() || time.Now().Before(who.expires)) && (who.installation == nil || !who.installation.removed)
 }
 
 func validJWT(token string) bool {
-	var claims jwt.RegisteredClaims
+	var claims struct {
+		jwt.RegisteredClaims
+		// Issuer is the App's id, which Octokit sends as a number, or its client id.
+		Issuer json.RawMessage `json:"iss"`
+	}
 	_, err := jwt.ParseWithClaims(token, &claims, func(*jwt.Token) (any, error) { return &appKey().PublicKey, nil }, jwt.WithValidMethods([]string{"RS256"}))
 	return err == nil && claims.IssuedAt != nil && claims.ExpiresAt != nil && time.Until(claims.ExpiresAt.Time) <= longestJWTLife &&
-		(claims.Issuer == strconv.Itoa(appID) || claims.Issuer == clientID)
+		slices.Contains([]string{strconv.Itoa(appID), clientID}, strings.Trim(string(claims.Issuer), `"`))
 }
 
 // Kinds of caller that a route can need in place of a permission.

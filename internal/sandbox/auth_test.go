@@ -43,11 +43,13 @@ func TestCredentialsAreChecked(t *testing.T) {
 		return must(jwt.NewWithClaims(jwt.SigningMethodRS256, claims).SignedString(key))
 	}
 	const life = 9 * time.Minute
+	numeric := jwt.MapClaims{"iss": 1, "iat": time.Now().Unix(), "exp": time.Now().Add(life).Unix()}
 	for name, c := range map[string]struct {
 		path, token string
 		want        int
 	}{
 		"a good JWT":          {"/app", sign(key, "1", life), 200},
+		"an id as a number":   {"/app", must(jwt.NewWithClaims(jwt.SigningMethodRS256, numeric).SignedString(key)), 200},
 		"another key":         {"/app", sign(must(rsa.GenerateKey(rand.Reader, 1024)), "1", life), 401},
 		"another App":         {"/app", sign(key, "2", life), 401},
 		"expired":             {"/app", sign(key, "1", -time.Second), 401},
