@@ -117,6 +117,8 @@ func readResultFile(cmd *cobra.Command, file, runnerName string, printer resultP
 	switch {
 	case err == nil && reading.Damage != "":
 		return reading, errors.New(reading.Damage)
+	case err == nil && reading.Format == runner.Empty:
+		err = errors.New("it is empty; check that the tests ran and wrote it")
 	case err == nil && reading.Format != "junit" && reading.Cases == 0 && len(reading.Problems) == 0:
 		err = errors.New("it names no test; give a JUnit report, or a log that lists tests (most runners do with -v)")
 	}

@@ -45,6 +45,9 @@ func TestResultsJSONIsWholeWhenAFileIsNot(t *testing.T) {
 }
 
 func TestResultsRefusals(t *testing.T) {
+	if code, _, stderr := runResults("", "-"); code != exitError || !strings.Contains(stderr, "is empty") {
+		t.Errorf("exit %d: %s", code, stderr)
+	}
 	for want, args := range map[string][]string{
 		"name a report": nil, "check the path": {"missing.xml"}, "is a folder": {"."}, "use one of": {"--runner", "tap", "-"}, "names no test": {"-"},
 	} {

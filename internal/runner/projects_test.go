@@ -71,6 +71,7 @@ var nativeNames = []typedName{
 	{"Fires", "gtest", ""},
 	{"Kiln.Fires", "", ""},
 	{"Kiln_Door.Opens", "gtest", "KILN_SEED"},
+	{"Kiln.DISABLED_Cools", "", "GLAZE_SEED"},
 	{"Hot/Glaze.Sets/1", "", ""},
 	{"Glaze.Sets", "gtest", ""},
 	{"Pot/0.Holds", "", ""},
@@ -250,7 +251,7 @@ func TestNativeSuitesAndFolders(t *testing.T) {
 	for name, want := range map[string]string{
 		"TestOpens":          "go test ./till -tags=integration -run ^(TestTill|TestAddMany|TestTill)$ -count=1",
 		"Grove grows":        `go test ./grove -count=1 -ginkgo.focus= (Grove grows|Grove rests|Grove yields in May|Grove grows)( ?\[.*\])?$`,
-		"Kiln.Fires":         "build/tests/kiln_test --gtest_filter=Oven.Fires:Kiln.Fires:Kiln_Door.Opens:*/Glaze.Sets/*:Pot/*.Holds:Kiln.Fires",
+		"Kiln.Fires":         "build/tests/kiln_test --gtest_filter=Oven.Fires:Kiln.Fires:Kiln_Door.Opens:*/Glaze.Sets/*:Pot/*.Holds:Kiln.Cools:Kiln.Fires",
 		"Scenario: A cup":    `build/tests/dice_test Rolls \*two\*\, or three,Scenario: A cup,Scenario: A cup`,
 		"smoke":              "ctest --test-dir build -R ^kiln$|^dice$|^smoke$|^slow$|^smoke$ --no-tests=error --output-on-failure",
 		"hand::tests::deals": "cargo test --lib -- --exact hand::tests::deals hand::tests::rests hand::tests::deals --test-threads=1",

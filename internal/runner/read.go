@@ -22,6 +22,9 @@ type Reading = logscan.Reading
 // SeenSeed is a seed that a runner announced, and how that invocation ended.
 type SeenSeed = logscan.SeenSeed
 
+// Empty is the Format of a file with nothing in it.
+const Empty = "empty"
+
 // sniffBytes is how much of the start decides the format.
 const sniffBytes = 4 << 10
 
@@ -88,6 +91,9 @@ func (s *pasteSink) Run(run flake.Run, output string) {
 func CleanLine(line string) string { return logscan.CleanLine(line) }
 
 func sniff(head []byte) string {
+	if len(head) == 0 {
+		return Empty
+	}
 	head = bytes.ToLower(bytes.TrimSpace(head))
 	for _, start := range []string{"<?xml", "<testsuite", "<testcase", "<testrun", "<!--", "<!doctype", "<html"} {
 		if bytes.HasPrefix(head, []byte(start)) {

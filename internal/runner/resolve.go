@@ -71,12 +71,20 @@ func atLine(p kit.Project, name, runnerName string) (flake.Test, bool) {
 			continue
 		}
 		tests, _ := List(p, place) // What cannot be listed is not found.
-		if i := slices.IndexFunc(tests, func(t flake.Test) bool { return samePlace(t, place) }); i >= 0 {
+		i := slices.IndexFunc(tests, func(t flake.Test) bool { return t.File == place.File && t.Line >= place.Line })
+		if i >= 0 && (tests[i].Line == place.Line || pushedDown(p, tests[i], place.Line)) {
 			tests[i].Runner = runnerName
 			return tests[i], true
 		}
 	}
 	return flake.Test{}, false
+}
+
+// pushedDown reports whether our own marks have moved a test from a line.
+func pushedDown(p kit.Project, t flake.Test, from int) bool {
+	const mostAdded = 3           // A marker, its mark and an import.
+	marks, _ := sourceMarks(p, t) // Without them, the line must be exact.
+	return t.Line-from <= mostAdded && slices.ContainsFunc(marks, func(m kit.Mark) bool { return m.Ours && m.Path == t.File })
 }
 
 // Resolve finds a test's one definition in the repository, and its runner if

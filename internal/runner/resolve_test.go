@@ -94,3 +94,41 @@ func TestDetect(t *testing.T) {
 		}
 	}
 }
+
+func TestALineStillNamesATestThatItsMarkHasMoved(t *testing.T) {
+	p := monorepo()
+	test := mustFind(t, p, "test_net.py:1")
+	changes, err := Quarantine(p, test, ModeSkip, issue)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if moved := mustFind(t, changed(p, changes), "test_net.py:1"); moved.ID != test.ID {
+		t.Errorf("got %+v", moved)
+	}
+}
+
+func TestTheEndOfAGeneratedDescriptionIsEnough(t *testing.T) {
+	p := kit.Project{Tree: kit.MapTree{"spec/a_spec.rb": "describe 'Cart' do\n  [1, 2].each { |n| it(\"holds #{n}\") { } }\nend\n"}}
+	if test, err := Resolve(p, mustFind(t, p, "holds 1")); err != nil || test.ID != "spec/a_spec.rb:2 # Cart holds 1" {
+		t.Errorf("got %+v, %v", test, err)
+	}
+}
+
+func TestASeedVariableBelongsToTheTestsThatReadIt(t *testing.T) {
+	for file, source := range map[string]string{
+		"a_test.go":  "package a\nfunc seed() string { return os.Getenv(\"A_SEED\") }\nfunc TestDraws(t *testing.T) {\n\tseed()\n}\nfunc TestOther(t *testing.T) {\n\tf()\n}\n",
+		"test_a.py":  "@pytest.fixture\ndef seed():\n    return os.environ.get('A_SEED')\ndef test_Draws(seed): pass\ndef test_Other(): os.environ['B_SEED'] = '1'\n",
+		"a.test.js":  "const seed = () => process.env['A_SEED']\nit('Draws', () => seed())\nit('Other', () => { process.env.B_SEED = 1 })\n",
+		"src/lib.rs": "#[test]\nfn Draws() { env::var(\"A_SEED\"); }\n// env::var(\"B_SEED\")\n#[test]\nfn Other() {}\n",
+		"ATest.java": "class ATest {\n  @Test void Draws() { System.getenv(\"A_SEED\"); }\n  @Test void Other() {}\n}\n",
+		"ATests.cs":  "class ATests {\n  [Fact] void Draws() { Environment.GetEnvironmentVariable(\"A_SEED\"); }\n  [Fact] void Other() {}\n}\n",
+	} {
+		p := kit.Project{Tree: kit.MapTree{file: source}}
+		for name, want := range map[string]string{"Draws": "A_SEED", "Other": ""} {
+			name = map[string]string{"a_test.go": "Test", "test_a.py": "test_"}[file] + name
+			if got := Seeding(p, mustFind(t, p, name), "").By; got != want {
+				t.Errorf("%s in %s is seeded by %q", name, file, got)
+			}
+		}
+	}
+}

@@ -14,7 +14,7 @@ const disabled = "DISABLED_"
 var (
 	gtestNotation = kit.Lazy(`^(?:\w+/){0,2}\w+\.\w+(?:/\w+)?$`)
 	// surelyGtest leaves out "Class.method", which could be in any language, unless it has a parameter.
-	surelyGtest = kit.Lazy(`^(?:[A-Z]\w*/[A-Z]\w*\.\w+/\w+|(?:[A-Z]\w*/)?[A-Z]\w*/\d+\.\w+|[A-Z]\w*\.[A-Z]\w*/\d+)$`)
+	surelyGtest = kit.Lazy(`^(?:[A-Z]\w*/[A-Z]\w*\.\w+/\w+|(?:[A-Z]\w*/)?[A-Z]\w*/\d+\.\w+|[A-Z]\w*\.[A-Z]\w*/\d+)$|\bDISABLED_`)
 )
 
 // newGtest reads "Prefix/Suite.Test/param". A typed test, "Suite/type.Test",

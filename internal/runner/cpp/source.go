@@ -85,8 +85,12 @@ func pinValue(p kit.Project, d definition, seed flake.Seed, note kit.Note) ([]ki
 		return changes, true, err
 	case seed.Variable() == "":
 		return nil, false, nil
+	case d.readsWhileRunning(seed.Variable()):
+		// Of the calls that set a variable, only putenv is on both POSIX and Windows.
+		changes, err := d.Pin(seed, note).Body(d.body.From, `putenv(const_cast<char*>("`+seed.Variable()+"="+seed.Value+`"));`).Changes()
+		return changes, true, err
 	}
-	// C++ has no portable way to set a variable, so CTest sets it for the program.
+	// It may be read before the test starts, so CTest sets it for the program.
 	e, ok := entryOf(p, d.test)
 	if !ok {
 		return nil, true, kit.Refusal("no add_test was found that could set " + seed.Variable() + "; give a pin pattern in the config")
@@ -94,6 +98,28 @@ func pinValue(p kit.Project, d definition, seed flake.Seed, note kit.Note) ([]ki
 	changes, err := e.setVariable(seed.Variable(), seed, note)
 	return changes, true, err
 }
+
+// readsWhileRunning reports whether a test reads a variable in its own body, or in a function of its file that it calls.
+func (d definition) readsWhileRunning(variable string) bool {
+	body, lookup := d.Bare[d.body.From:d.body.To], `getenv("`+variable+`")`
+	at := strings.Index(d.Bare, lookup)
+	if at < 0 || strings.Contains(body, lookup) {
+		return at >= 0
+	}
+	if strings.Contains(d.Code[d.LineStart(at):at], "static const") {
+		return false
+	}
+	for open := d.Enclosing(at); open >= 0; open = d.Enclosing(open) {
+		if m := functionHead().FindStringSubmatch(d.Code[max(0, open-longestHead):open]); m != nil && d.Code[open] == '{' && m[1] != "if" {
+			return strings.Contains(body, m[1]+"(")
+		}
+	}
+	return false
+}
+
+const longestHead = 200
+
+var functionHead = kit.Lazy(`(\w+)\([^()]*\)\s*$`)
 
 // theirSkip finds a person's skip as the first statement of a body.
 func (d definition) theirSkip(macro string) []kit.Mark {

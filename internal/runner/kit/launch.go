@@ -18,4 +18,3 @@ func (p Project) Launch(file, dir string, words ...string) Command {
 
 // Add appends arguments.
 func (c *Command) Add(args ...string) { c.Args = append(c.Args, args...) }
-

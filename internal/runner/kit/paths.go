@@ -8,13 +8,13 @@ import (
 
 // workspace matches the folder in which a CI service or a container keeps its checkout.
 var workspace = Lazy(`(?i)^(?:` + strings.Join([]string{
-		`/(?:home|users)/[^/]+/work/[^/]+/[^/]+`, `.*?/_(?:work|_w)/[^/]+/[^/]+`, `/a/[^/]+/[^/]+`, // Actions, Azure
-		`/github/workspace`, `/home/circleci/[^/]+`, `/(?:home|users)/travis/build/[^/]+/[^/]+`,
-		`.*?/buildkite[^/]*/builds/[^/]+/[^/]+/[^/]+`, `/builds/[^/]+/[^/]+`, // Buildkite, GitLab
-		`.*?/(?:jenkins[^/]*|\.jenkins)/(?:[^/]+/)?workspace/[^/]+`, `.*?/buildagent/work/[^/]+`,
-		`.*?/(?:execroot|[^/]+\.runfiles)/[^/]+`, `.*?/go/src/[^/]+\.[^/]+/[^/]+/[^/]+`,
-		`/(?:work|projects|workspaces)/[^/]+`, `/usr/src/app`, `/(?:app|src|code|repo|workspace|workdir)`,
-	}, "|") + `)/`)
+	`/(?:home|users)/[^/]+/work/[^/]+/[^/]+`, `.*?/_(?:work|_w)/[^/]+/[^/]+`, `/a/[^/]+/[^/]+`, // Actions, Azure
+	`/github/workspace`, `/home/circleci/[^/]+`, `/(?:home|users)/travis/build/[^/]+/[^/]+`,
+	`.*?/buildkite[^/]*/builds/[^/]+/[^/]+/[^/]+`, `/builds/[^/]+/[^/]+`, // Buildkite, GitLab
+	`.*?/(?:jenkins[^/]*|\.jenkins)/(?:[^/]+/)?workspace/[^/]+`, `.*?/buildagent/work/[^/]+`,
+	`.*?/(?:execroot|[^/]+\.runfiles)/[^/]+`, `.*?/go/src/[^/]+\.[^/]+/[^/]+/[^/]+`,
+	`/(?:work|projects|workspaces)/[^/]+`, `/usr/src/app`, `/(?:app|src|code|repo|workspace|workdir)`,
+}, "|") + `)/`)
 
 // CleanPath gives a logged path forward slashes, and no drive, file:// or "./".
 func CleanPath(logged string) string {

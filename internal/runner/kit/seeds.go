@@ -19,31 +19,58 @@ type Lister = func(Project, flake.Test) ([]flake.Test, error)
 func (p Project) SeedVariable(file string) string { return p.VariableRead(flake.Test{File: file}, nil) }
 
 // VariableRead returns a seed variable that a test reads, itself or through
-// the helpers in its file, or "". One that only another test reads does not count.
+// the helpers in its file, or "". One that only other tests read does not count.
 func (p Project) VariableRead(t flake.Test, list Lister) string {
 	text := p.Text(t.File)
 	if !strings.Contains(text, "SEED") {
 		return ""
 	}
 	src := NewSource(t.File, []byte(text))
-	var tests []flake.Test
-	if list != nil {
-		tests, _ = list(Project{Tree: MapTree{t.File: text}}, t) // Without them, the whole file counts.
-	}
+	others := p.otherTests(src, t, list)
+	theirs := func(at int) bool { return slices.ContainsFunc(others, func(s Span) bool { return s.Holds(at) }) }
 	for _, m := range seedLookup().FindAllStringSubmatchIndex(src.Bare, -1) {
-		name := src.Bare[m[2]:m[3]]
-		around := slices.DeleteFunc(slices.Clone(tests), func(test flake.Test) bool {
-			start := src.Offset(test.Line)
-			return test.Line == 0 || !(Span{start, src.BlockEnd(start)}).Holds(m[0])
-		})
-		own := len(around) == 0 || slices.ContainsFunc(around, func(test flake.Test) bool {
-			return test.Line == t.Line || test.Name == t.Name || slices.Contains(t.Suite, test.Name)
-		})
-		if own && m[4] < 0 && name != "PYTHONHASHSEED" {
+		calls := src.callsOfHelper(m[0])
+		onlyTheirs := len(calls) > 0 && !slices.ContainsFunc(calls, func(at int) bool { return !theirs(at) })
+		if name := src.Bare[m[2]:m[3]]; !theirs(m[0]) && !onlyTheirs && m[4] < 0 && name != "PYTHONHASHSEED" {
 			return name
 		}
 	}
 	return ""
+}
+
+// otherTests returns the definitions of the tests that share a file with t.
+func (p Project) otherTests(src *Source, t flake.Test, list Lister) (spans []Span) {
+	if list == nil {
+		return nil
+	}
+	tests, _ := list(Project{Tree: MapTree{t.File: src.Text}, For: p.For}, t) // Without them, the whole file counts.
+	for _, other := range tests {
+		if start := src.Offset(other.Line); other.Line > 0 && other.Line != t.Line && other.Name != t.Name && !slices.Contains(t.Suite, other.Name) {
+			spans = append(spans, Span{start, src.BlockEnd(start)})
+		}
+	}
+	return spans
+}
+
+// helperHead is the first line of a function at the top level of a file.
+var helperHead = Lazy(`(?m)^(?:\w[\w:*&<>]* +)+(\w+)(?: = (?:async )?)?\(`)
+
+// callsOfHelper returns where the file names the function that holds an offset, apart from its own code.
+func (s *Source) callsOfHelper(at int) (calls []int) {
+	heads := helperHead().FindAllStringSubmatchIndex(s.Code[:at], -1)
+	if len(heads) == 0 {
+		return nil
+	}
+	head := heads[len(heads)-1]
+	helper, name := Span{head[0], s.BlockEnd(head[0])}, s.Code[head[2]:head[3]]
+	for next := 0; next < len(s.Code) && helper.Holds(at); next++ {
+		word := leadingWord(s.Code[next:])
+		if word == name && !helper.Holds(next) {
+			calls = append(calls, next)
+		}
+		next += len(word)
+	}
+	return calls
 }
 
 // VariableSeeding is the Seeding of a test that takes its seed from a

@@ -18,7 +18,7 @@ const (
 
 // Reading is what a report or log came to.
 type Reading struct {
-	// Format is "junit", "go-json" or "log".
+	// Format is "junit", "go-json", "log" or "empty".
 	Format string `json:"format"`
 	// Each case is one of passed, failed, skipped (or not run) and flaky (passed on a retry).
 	Cases   int `json:"cases"`

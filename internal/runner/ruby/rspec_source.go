@@ -161,6 +161,13 @@ func (f file) test(e example, t flake.Test) flake.Test {
 	switch last := len(e.parts) - 1; {
 	case e.fixed():
 		hit.Suite, hit.Name = e.parts[:last], e.parts[last]
+	case !known && e.many && t.Name != "":
+		// Only the end of a generated description was given.
+		for i := last; i > 0; i-- {
+			if groups := strings.Join(e.parts[:i], " "); !strings.Contains(groups, script.Wild) && script.Fits(strings.Join(e.parts[i:], " "), description(t)) {
+				hit.Suite, hit.Name = e.parts[:i], description(t)
+			}
+		}
 	case t.Name == "" || !known && !e.many:
 		hit.Suite, hit.Name = nil, byPlace+f.Path+":"+strconv.Itoa(hit.Line)
 	}

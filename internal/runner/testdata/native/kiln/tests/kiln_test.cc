@@ -10,3 +10,9 @@ TEST_P(Glaze, Sets) {
   EXPECT_TRUE(GetParam());
 }
 TYPED_TEST(Pot, Holds) {}
+
+static int glazeSeed() { return atoi(std::getenv("GLAZE_SEED")); }
+
+TEST(Kiln, DISABLED_Cools) {
+  EXPECT_NE(glazeSeed(), 0);
+}
