@@ -132,3 +132,15 @@ func TestCountsAloneEditTheCommentDaily(t *testing.T) {
 	w.days(1)
 	w.contains(w.status(issue), "so far 4")
 }
+
+func TestSweepsStaySeededOnceTheFailingSeedIsReplayed(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, scene{sweeps: true})
+	w.open(triager, discountTitle, discountReport+"\nIt fails with seed 4242.")
+	w.days(4)
+	sweeps := w.sweeps()
+	first, last := sweeps[0].Tasks[0], sweeps[len(sweeps)-1].Tasks[0]
+	if len(first.Replay) != 1 || len(last.Replay) != 0 || !last.Seeded {
+		t.Errorf("first %+v\nlast %+v", first, last)
+	}
+}

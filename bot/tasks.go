@@ -96,6 +96,8 @@ func (i *issue) queueOrder(ctx context.Context, record store.Action, action poli
 func (i *issue) task(test int) store.Task {
 	s := i.rec.Subjects[test]
 	task := store.Task{Task: sweep.Task{Issue: i.rec.Number, Test: s.Test, SeedBy: i.seedFor(test, "").By, Narrow: i.rec.Status.Tests[test].Narrow}}
+	// Once the failing seeds have been replayed, only this keeps the trials shuffled.
+	task.Seeded = len(i.decision.Tests[test].Seeds) > 0
 	if len(s.GoodSeeds) > 0 {
 		task.Prove = s.GoodSeeds[0]
 	}
