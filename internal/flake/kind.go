@@ -52,7 +52,7 @@ var cues = []cue{
 		"timeout exceeded", "timeout after", "timeout waiting", "timeout while", "timeout reached", "timeout expired", "timeout >",
 		"timeout (", "(timeout)", "timeout:", ": timeout", "timeout - ", "timeout occurred", "deadline exceeded", "deadlineexceeded",
 		"deadline has elapsed", "deadline_exceeded", "did not complete within", "not invoked within", "not fulfilled within", "never satisfied",
-		"execution expired", "took too long", "time limit", "maximum execution time", "did not finish", "no matching message after",
+		"execution expired", "took too long", "time limit", "maximum execution time", "did not finish", "running for over", "no matching message after",
 	}},
 	{Tolerance, []string{
 		"tolerance", "not almost equal", "are not close", "not close to", "to be close to", "tobecloseto", "allclose", "approx(",

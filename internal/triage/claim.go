@@ -44,7 +44,12 @@ func (s *sentence) saysOfTest(m match) bool {
 // denies reports whether a sentence says that the failure is not flaky.
 func (s *sentence) denies() bool {
 	ownChange := s.has(ownFault) && !s.has(claims|hedged|believed|supposed|passes|unrelatedChange)
-	return (ownChange || s.has(denial) && !s.has(qualified)) && !s.question && s.place != inUnticked && s.place != inHeading
+	return (ownChange || s.has(denial) && !s.has(qualified) && !s.tellsRate()) && !s.question && s.place != inUnticked && s.place != inHeading
+}
+
+// tellsRate is true for "not flaky, but a real race that the test hits 5% of the time", which still passes and fails.
+func (s *sentence) tellsRate() bool {
+	return s.hasWord("%") && s.has(sometimes|howOften) && !s.has(always)
 }
 
 func (s *sentence) saysAlways() bool {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -26,7 +27,10 @@ func ParseFile(data []byte) (Thread, error) {
 	}
 	text := textfile.Decode(data)
 	trimmed := strings.TrimSpace(text)
-	first, _, _ := strings.Cut(trimmed, "\n")
+	first, rest, _ := strings.Cut(trimmed, "\n")
+	if rest = strings.TrimSpace(strings.TrimSuffix(rest, "```")); wrapsExport(first, rest) {
+		return parseJSON("\n" + rest)
+	}
 	switch {
 	case trimmed == "":
 		return Thread{}, errors.New("it is empty; " + exportHint)
@@ -38,6 +42,12 @@ func ParseFile(data []byte) (Thread, error) {
 		return parseJSON(trimmed)
 	}
 	return parseText(trimmed), nil
+}
+
+// wrapsExport is true for gh's JSON under a fence, a comment or the command that printed it.
+func wrapsExport(first, rest string) bool {
+	wrapper := slices.ContainsFunc([]string{"```", "//", "#", "$ ", "gh "}, func(start string) bool { return strings.HasPrefix(first, start) })
+	return wrapper && strings.HasPrefix(rest, "{") && strings.Contains(rest, `"title"`) && strings.Contains(rest, `"body"`) && strings.HasSuffix(rest, "}")
 }
 
 // named is a user or a label, as an object or as its name alone.
@@ -147,7 +157,7 @@ func parseText(text string) Thread {
 	current.Body = strings.Trim(rest[start:], "\n")
 	bare := current.Author == ""
 	switch {
-	case bare && (looksPrinted(title) || strings.HasPrefix(title, "{") || strings.HasPrefix(title, "```")) && !strings.Contains(strings.ToLower(title), "flak"):
+	case bare && opensLog(title) && !strings.Contains(strings.ToLower(title), "flak"):
 		// A log has no title.
 		title, current.Body = "", text
 	case bare && rest != "" && rest[0] != '\n':
@@ -158,6 +168,18 @@ func parseText(text string) Thread {
 	thread.Posts = append(thread.Posts, current)
 	return thread
 }
+
+// opensLog reports whether a file's first line is output, or the command that made it, and so no title.
+func opensLog(line string) bool {
+	return looksPrinted(line) || isCommand(line) || slices.ContainsFunc([]string{
+		"{", "```", "<?xml", "<testsuite", "> ", "-test.shuffle", "?  ", "[INFO]", "[ERROR]", "[WARNING]", "[====", "##[", "::group::", "Running ExUnit", "Running Suite: ", "Running main()", "Running tests with",
+		"Random Seed: ", "Note: ", "Test project ", "Test run for ", "Randomness seeded", "Failures:", "RUN  v", "Compiling ", "Starting a Gradle", "PHPUnit ",
+	}, func(start string) bool {
+		return strings.HasPrefix(line, start) && (start != "PHPUnit " || strings.Contains(line, "Bergmann"))
+	}) || countsTests().MatchString(line)
+}
+
+var countsTests = kit.Lazy(`^[Rr]unning \d+ tests?\b|^[.FEsx*]{3,}$`)
 
 // loginOf returns the login on a "[login]" line. Logs have such lines too.
 func loginOf(line string) string {

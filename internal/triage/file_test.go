@@ -19,7 +19,9 @@ var files = map[string]Thread{
 	"# T\n\n[ann]\n\nb\n[INFO]\n```\n[section]\n```\n\n[ci[bot]]\n\nc\n": {
 		Title: "T", Posts: []Post{{Author: "ann", Body: "b\n[INFO]\n```\n[section]\n```"}, {Author: "ci[bot]", Body: "c"}},
 	},
-	"T\n\nb\n\n[ann]\nc":                {Title: "T", Posts: []Post{{Body: "b"}, {Author: "ann", Body: "c"}}},
+	"T\n\nb\n\n[ann]\nc": {Title: "T", Posts: []Post{{Body: "b"}, {Author: "ann", Body: "c"}}},
+	"```json\n{\"title\":\"T\",\"body\":\"b\"}\n```\n":    {Title: "T", Posts: []Post{{Body: "b"}}},
+	"$ gh issue view 1\n{\"title\":\"T\",\"body\":\"b\"}": {Title: "T", Posts: []Post{{Body: "b"}}},
 	"Only a title\n":                    {Title: "Only a title", Posts: []Post{{}}},
 	"--- FAIL: TestA (0.00s)\n\nFAIL\n": {Posts: []Post{{Body: "--- FAIL: TestA (0.00s)\n\nFAIL"}}},
 }
@@ -33,6 +35,23 @@ func TestParseFileAsPeopleSaveIt(t *testing.T) {
 			if diff := cmp.Diff(want, got); err != nil || diff != "" {
 				t.Errorf("%q: %v (-want +got):\n%s", saved, err, diff)
 			}
+		}
+	}
+}
+
+func TestALogAloneIsAReportOfItsFailures(t *testing.T) {
+	const failure = "--- FAIL: TestRefund (0.01s)\n    a_test.go:5: got 1\nFAIL\n"
+	for text, want := range map[string]bool{
+		failure:                        true,
+		"-test.shuffle 71\n" + failure: true,
+		"$ go test ./...\n" + failure:  true,
+		"\nrunning 1 test\ntest pay::refunds ... FAILED\n": true,
+		"Refunds are wrong on arm\n" + failure:             false,
+		"--- PASS: TestRefund (0.01s)\nPASS\n":             false,
+	} {
+		thread, err := ParseFile([]byte(text))
+		if r := Read(thread, Options{}); err != nil || r.Flaky != want {
+			t.Errorf("%q: %v, %s", text, err, r.Reason)
 		}
 	}
 }

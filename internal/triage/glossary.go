@@ -15,7 +15,7 @@ var otherLanguages = map[string]string{
 	"test environment": "测试环境 測試環境 测试服 测试集 测试网 测试机 测试了 测试发现 测试一下 经测试 压力测试 压测 テスト環境 テストした テストして",
 	"ci":               "流水线 持续集成 门禁",
 	"sometimes": `偶发 偶發 偶现 偶現 偶尔 偶爾 偶然 有时 有時 随机 隨機 间歇 間歇 概率 几率 機率 时不时 不时 经常 不定期
-		たまに 時々 ときどき 時折 まれに 稀に ランダムに 確率 不定期に 散発 断続的 ことがある 時がある ときがある 場合がある よく 高頻度 頻繁 気まぐれ しばしば 時たま ときたま 频繁 时而 小概率 가끔 간헐적 종종 랜덤하게
+		たまに 時々 ときどき 時折 まれに 稀に ランダムに 確率 不定期に 散発 断続的 ことがあ 時があ ときがあ 場合があ よく 高頻度 頻繁 気まぐれ しばしば 時たま ときたま 频繁 时而 小概率 가끔 간헐적 종종 랜덤하게
 		иногда периодически случайно manchmal sporadisch gelegentlich zufällig parfois aléatoirement aléatoire veces vezes aleatoriamente intermitente intermitentemente esporádicamente`,
 	"often fails":         "落ちやすい 失敗しやすい コケやすい 容易失败 容易挂",
 	"alone":               "单独 單獨 単体で 単独で",

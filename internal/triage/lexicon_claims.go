@@ -7,7 +7,7 @@ var subjectRules = []phrase.Rule[cue]{
 	{Cue: noise, Patterns: `
 		test|tests environment|environments|env|server|servers|account|accounts|mode|connection|button|page|site|app|application|program|script|project|repo
 		test device|devices|phone|machine|bench|rig|cluster|instance|network|net|user|users|email|emails|message|messages|call|calls|print|prints|signal|tone|card
-		test set|data|dataset|accuracy|loss|image|images|video|plan|drive|flight|code|setup|explorer|discovery|notification|payment|transaction|sketch|strip|and
+		test set|data|dataset|accuracy|loss|image|images|video|plan|drive|flight|code|explorer|discovery|notification|payment|transaction|sketch|strip|and
 		speed|load|stress|ping|pen|penetration|my|your|manual|bandwidth|latency|self|connection|connectivity|blood|field|speaker|mic|health test|tests $
 		speed|ping|pen|penetration|my|your|manual|bandwidth|self|connection|connectivity|blood|field|speaker|mic test|tests|spec|specs
 		my|your ~1 test|tests|specs; my|your ci|pipeline|build|builds; to|i|we|please|you|will|can|could test; a b test|tests
@@ -15,7 +15,7 @@ var subjectRules = []phrase.Rule[cue]{
 		nix|nixos|nixpkgs|snow|corn flake|flakes; flake input|inputs|lock|output|outputs|check|update|registry|parts|utils|support|ref|url|id|ids|template|show|build
 		flaky|flakey|unstable|unreliable|intermittent|flapping wifi|wi|network|networks|internet|connection|connections|connectivity|bluetooth|link|hardware|cable|usb|signal|sensor|mirror|mirrors|vpn|dns
 		flaky|flakey|unstable|unreliable upstream|upstreams|backend|backends|server|servers|service|services|api|apis|endpoint|endpoints|provider|providers|proxy|peer|peers|disk|disks|device|devices|links
-		remove|drop|removed|dropped ~2 @flaky marker|markers|mark|decorator|annotation|attribute|label|tag; to rerun pass; in test helper
+		remove|drop|removed|dropped ~2 @flaky marker|markers|mark|decorator|annotation|attribute|label|tag; to rerun pass; our|a|this|the test setup; how to fix|debug the|this; write|wrote|add|added|adding|writing a failing test; in test helper
 		flaky plugin|package|library|decorator|marker|annotation|attribute|label|tag|dependency|module $; pytest|box flaky; ^flaky fails|breaks|does|is; flaky <n>
 		bump|upgrade|without|install|installing|import|requires flaky from|to|installed|<n>; flaky installed; sort|sorting ~1 not? stable|unstable
 		debian|nixos|nixpkgs|rust|redis unstable; unstable toolchain|compiler|branch|channel|feature|features|api|apis|release|version|sort|flag|option|options; numerically|numerical unstable|instability
@@ -23,7 +23,7 @@ var subjectRules = []phrase.Rule[cue]{
 		the random test; randomly generated|chosen|selected|picked|initialized|initialised|sampled|assigned|ordered; periodic|transient task|tasks|job|jobs|boundary|dependency|dependencies|state|field|analysis
 		sometimes|occasionally|often we|i|people|users|you forget|need|want|use|have|do|make|add; test results|result page|screen|tab|view|panel; flaky readthedocs
 		spurious warning|warnings|output|whitespace|diff|newline; error message|messages|handling|code|codes|margin|page; in order to; out of order`},
-	{Cue: aboutTest, Patterns: `@test; pytest|rspec|ctest|gtest|phpunit|minitest|junit|quickcheck|proptest|<command>`},
+	{Cue: aboutTest, Patterns: `@test; pytest|rspec|ctest|gtest|phpunit|minitest|junit|quickcheck|proptest|<command>; cypress|cucumber|playwright|jest|karma|selenium run|runs|scenario|scenarios|job|step`},
 	{Cue: aboutCI, Patterns: `@ci; github|gh actions; merge queue; master|main|trunk @be|goes|went|turns red; continuous integration`},
 	{Cue: inCI, Patterns: `in|on|under|during|with the|our? @ci; in|on github|gh actions`},
 	{Cue: aboutJob, Patterns: `job|jobs|build|builds|pipeline|pipelines|workflow|check|checks|lane`},
@@ -49,7 +49,7 @@ var claimRules = []phrase.Rule[cue]{
 		 non deterministic|determinism; not ~1 deterministic|stable|reliable; not <n> % deterministic|stable|reliable
 		intermittent|intermittant|sporadic|flickering|flickery|blinking|erratic|inconsistent ~1 @test
 		@test @be ~1 intermittent|sporadic|flickering|erratic|inconsistent; @test flickers; @test|@ci ~1 inconsistent|different results|answers|outcomes
-		make ~3 @test ~1 stable|reliable|deterministic; @test ~3 unpredictable|moody|fickle|capricious; stabilize|stabilise|stabilizing ~3 @test|@ci; timing sensitive|dependent ~1 @test; @test ~3 timing sensitive|dependent`},
+		make ~3 @test ~1 stable|reliable|deterministic; @test ~3 unpredictable|moody|fickle|capricious; stabilize|stabilise|stabilizing ~3 @test|@ci; @test ~2 sensitive to ~1 load|timing|scheduling; timing sensitive|dependent ~1 @test; @test ~3 timing sensitive|dependent`},
 	{Cue: sometimes, Patterns: `
 		intermittent|intermittently|intermittant|intermittantly|intermitent|intermitently|intermittenly|intermitten|intermittend|intermittedly
 		sporadic|sporadically|sporadicly|sporatic|sporatically|occasional|occasionally|occassional|occassionally|ocasional|ocasionally|ocassionally|occasionaly
@@ -57,7 +57,7 @@ var claimRules = []phrase.Rule[cue]{
 		periodically|erratically|unpredictably|inconsistently|irregularly|stochastically|probabilistically|nondeterministically
 		frequently|frequent|often|regularly ~2 @fail|time|times; @fail ~3 frequently|often|regularly
 		non deterministically; at|seemingly random; random|periodic|nondeterministic|stochastic|probabilistic|inconsistent|ephemeral ~2 @fail; @fail @be? random
-		from time to time; now and? then; now and again; once in a ~1 while|moon; every so often; on and off; on again ,? off again; not always $; chance|probability|odds of ~1 @fail; low|small|high|nonzero ~1 rate; <n> / <n> chance; off and on; at times; on occasion; some times|days|nights; by chance
+		from time to time; now and? then; now and again; once in a ~1 while|moon; every so often; on and? off; on again ,? off again; not always $; chance|probability|odds of ~1 @fail; low|small|high|nonzero ~1 rate; <n> / <n> chance; off and on; at times; on occasion; some times|days|nights; by chance
 		with ~2 chance|probability; small|low|slight|certain chance|probability; some|most|half|part of? the time; in|on some ~1 runs|builds|attempts|executions
 		half|third|quarter|fifth|tenth of ~3 @run; every @nth of? ~1 @run; every <n> ~2 runs|builds|times; once|twice a|per|this day|week|month
 		not always|reliably|consistently pass|passes|passing|succeed|succeeds|green|fail|fails; not @fail every|each|all the? time|run; not every time|run|build; ^not always; ^not all the time; ^no ,? only|just sometimes|occasionally|some`},
@@ -116,7 +116,7 @@ var claimRules = []phrase.Rule[cue]{
 		not due|caused|down|about to|by? a? @flaky; nothing to do with @flaky; rather than a? @flaky; instead of a? @flaky; wrong|mistaken|wrongly|mislabeled|mislabelled ~4 @flaky`},
 	{Cue: anySeed, Patterns: `@fail ~3 every|any|all|whatever ~1 seed|seeds; ^and with|for every|any|all ~1 seed|seeds; @fail ~2 regardless of the? seed`},
 	{Cue: ownFault, Patterns: `
-		false alarm; my|our own? change|changes|patch|pr|branch|commit ~1 broke|breaks|caused|causes; caused|broken by my|our own? change|changes|patch|pr|branch|commit; my own? fault|mistake; bug in my change|patch|pr|branch`},
+		false alarm; i introduced; i misread; my|our own? change|changes|patch|pr|branch|commit ~1 broke|breaks|caused|causes it|this|that|them|the|<test>; caused|broken by my|our own? change|changes|patch|pr|branch|commit; my own? fault|mistake; bug in my change|patch|pr|branch`},
 	{Cue: again, Patterns: `again|another|also|too|recurred|reoccurred|still; as well; same here|failure|error|thing|problem|issue|spec|test; happened|happens|happening|seen|saw|hit|occurred|occurrence`},
 }
 
@@ -124,19 +124,19 @@ var claimRules = []phrase.Rule[cue]{
 var mannerRules = []phrase.Rule[cue]{
 	{Cue: supposed, Patterns: `
 		^if|unless|suppose|imagine ~6 @flaky|intermittent|intermittently|randomly|sometimes|unstable; ^if you|your; ^when|whenever|if a|an|any @test
-		would|could|will|may|might|can also|possibly|easily|probably|potentially|only|then|likely|sometimes? make|cause|lead|introduce|become|create|result|reduce|help; would; unlike; should|must|to handle|retry|tolerate|survive|recover|ignore; say|state|indicate|specify whether|if; avoid|avoids|prevent|prevents|risk|risks; check|checked|see|know|determine|evaluate|sure|tell whether|if; in case; in the future
+		would|could|will|may|might|can also|possibly|easily|probably|potentially|only|then|likely|sometimes? make|cause|lead|introduce|become|create|result|reduce|help; would be|have|fail|help|like|show|catch|expose|allow|let|mean|also|then|probably|still|make; unlike; should|must|to handle|retry|tolerate|survive|recover|ignore; say|state|indicate|specify whether|if; avoid|avoids|prevent|prevents|risk|risks; check|checked|see|know|determine|evaluate|sure|tell whether|if; in case; in the future
 		for|report|reporting ~1 @flaky ~2 use|please; use ~4 template|form; only use this; make sure; rule|ruled out; on purpose; deliberately|intentionally|simulate|simulates`},
 	{Cue: hedged, Patterns: `maybe|perhaps|possibly|possible|probably|might|suspect|suspected|potentially|potential|guess|assume|assumed|thought; looks|seems like`},
-	{Cue: corrected, Patterns: `actually|correction|edit|mistake|misread|retract; turns|turned out; in fact; after all; i was wrong; never mind; plain|real|genuine regression; my bad; scratch that`},
+	{Cue: corrected, Patterns: `actually|correction|mistake|misread|retract; turns|turned out; in fact; after all; i was wrong; never mind; plain|real|genuine regression; my bad; scratch that`},
 	// A denial or an "always" that holds only somewhere, or only since a fix, takes nothing back.
 	{Cue: qualified, Patterns: `
-		different|anymore|locally|almost|nearly|if|when|alone|isolation|seed|seeds|<command>|reproduce|reproduces|previously; any more|longer; for me; on my; on|under @os
+		different|anymore|locally|almost|nearly|if|when|alone|isolation|seed|seeds|<command>|reproduce|reproduces|previously; any more|longer; for me; other|another failure|failures|test|tests|one; on my; on|under @os
 		@flaky before|until|now|since|with; @flaky after <ref>|the|this|that|my`},
 	// A pass after a change to the code shows nothing.
 	{Cue: changed, Patterns: `after|with|once ~3 reverting|revert|reverted|fixing|fix|patch|applying|downgrading|upgrading|setting|adding|rebasing|installing|deleting|clearing|pinning; reverted|rebased|downgraded ~6 and; ^added|fixed|reverted|updated|pinned|removed|restored|bumped|installed|pushed ~8 @rerun; after running ~1 migrations|setup|install|<command>`},
 	{Cue: believed, Patterns: `thought|assumed|suspected|hoped|dismissed|mistook|figured|looked|seemed; took ~2 for; at first; was|were|be ~1 @flaky , but? now; was|were|be ~1 @flaky but now`},
 	{Cue: bystander, Patterns: `
-		after|before|unlike|like|than|from|by|calls|helper|fixture|see|except|cf the|a? test? <test>|<suite>|<name>|<quoted>; similar|related|compared|due to <test>|<suite>
+		after|before|unlike|like|than|from|by|calls|helper|fixture|see|except|cf the|a? test? <test>|<suite>|<name>|<quoted>; similar|related|compared|due to <test>|<suite>; helper|fixture ~1 : <test>
 		<test>|<suite> ,? which|that? is|always|still|itself? fine|stable|ok|unaffected|leaks|leaves|pollutes|sets|modifies|mutates|overwrites|helper|fixture|forgets; <test> ,? which|that|always passes
 		<test>|<suite>|<name> ~4 runs|run|ran|ordered|executed first|before|earlier
 		<test>|<suite> ~1 never|not been|be|itself|even? @fail|@flaky|affected`},
@@ -154,8 +154,8 @@ var genreRules = []phrase.Rule[cue]{
 		@flaky @test detection|detector|dashboard|reporting|reporter|policy|support|handling|management|analytics|template|guide|retry|retries|feature|label|badge|icon|page|tab|column
 		page|section|guide|guidelines|docs|documentation|policy|chapter|article|post|talk|advice|dashboard|template|label|support|process|strategy ~1 on|about|for|of ~3 @flaky
 		@flaky @test? @be|should? not? be? ~1 reported|shown|counted|displayed|detected|listed|retried|rendered|recognized|recognised|treated|included|exported
-		@flaky @test ~1 panel|widget|template|form|chart|graph|leaderboard|heatmap|digest|alerts|notifications|plugin|service|api; @flaky badge|entries|element|elements|counts|icon|threshold; @flaky tests are tests|those|ones; test may|can pass or fail
-		as ~1 @flaky; @flaky @test should|must; when|if a|an ~1 @flaky @test; @flaky decorator|marker|annotation|attribute|plugin|option|flag|label|tag|package; ^docs|doc|documentation|readme|handbook|typo ~6 @flaky tests|section|page|policy`},
+		@flaky @test issue|report? panel|widget|template|form|chart|graph|leaderboard|heatmap|digest|alerts|notifications|plugin|service|api; @flaky badge|entries|element|elements|counts|icon|threshold; @flaky tests are tests|those|ones; test may|can pass or fail
+		what we learned|learnt; lessons learned|learnt; as ~1 @flaky; @flaky @test should|must; when|if a|an ~1 @flaky @test; @flaky decorator|marker|annotation|attribute|plugin|option|flag|label|tag|package; ^docs|doc|documentation|readme|handbook|typo ~6 @flaky tests|section|page|policy`},
 	{Cue: tooling, Patterns: `
 		retry|retries|retrying|retried|rerun|reruns|rerunning|automatic|automatically|detect|detects|detection|detecting|reporter|reporting|dashboard|analytics|metrics
 		support|option|flag|setting|mechanism|tooling|policy|guide|guidelines|documentation|docs|annotation|decorator|marker|marking|handling|separate|tolerate|api|ui|badge|summary`},
@@ -167,7 +167,7 @@ var genreRules = []phrase.Rule[cue]{
 		please implement|provide|allow; it would be good; ideally; should be able|possible|configurable; users want|can|could|would; the feature , motivation
 		would be ~1 nice|great|useful|helpful|good|cool|handy|awesome; i|we would like|love; i|we propose; is there a|an|any way|option; is it possible; could|can you|it|we add|support; please add|support`},
 	{Cue: elsewhere, Patterns: `
-		my|our own? project|projects|app|application|company|team|monorepo|codebase|product|customers|users|service; we|i are|am? use|using ~4 in|for|to; minimal reproduction|repro|reproducible|example
+		my|our own? project|projects|app|application|company|monorepo|codebase|product|customers|users|service; we|i are|am? use|using ~4 in|for|to; minimal reproduction|repro|reproducible|example
 		reproduction|reproduce repo|repository|link; your library|plugin|tool|package|action|framework; in|on production|prod; after|since we|i? upgrading|updating|upgraded|updated|migrating|migrated ~3 our; test code to reproduce
 		i am writing|using|trying ~6 application|app|project|library|site; i wrote|have ~2 library|application|app; i have this|following code; something|bug|problem in this library|package|plugin|tool|framework
 		we are facing ~8 our pipeline|pipelines|suite`},

@@ -51,6 +51,11 @@ func (m mention) parse(runnerHint string) flake.Test {
 		return runner.Parse(title, "ginkgo")
 	}
 	test := runner.Parse(m.text, m.runner)
+	if class := slices.IndexFunc(test.Suite, func(part string) bool { return part != strings.ToLower(part) }); class > 0 && test.Package == "" &&
+		test.File == "" && strings.HasPrefix(m.text, strings.Join(test.Suite[:class+1], ".")) {
+		// In "org.shop.Cart.adds", what comes before the first class is the package.
+		test.Package, test.Suite = strings.Join(test.Suite[:class], "."), test.Suite[class:]
+	}
 	if test.Runner == "go" && m.runner == "" && (test.Package != strings.ToLower(test.Package) || !oneOf(runnerHint, "go ginkgo") && runnerHint != "") {
 		// Not Go's pkg.TestA after all.
 		test = runner.Parse(m.text, cmp.Or(runnerHint, "gtest"))

@@ -33,7 +33,7 @@ func printedMentions(lines []string) []mention {
 	return found
 }
 
-// frames find a test in a line of a stack trace. The pattern sees only lines
+// frames find a test in a line of a stack trace or of pasted source. The pattern sees only lines
 // that hold the sign, and one of its groups is the name.
 var frames = []struct {
 	sign, runner string
@@ -41,10 +41,14 @@ var frames = []struct {
 }{
 	{" in test", "", kit.Lazy(`^(?:File "[^"]+", line \d+,|\S+\.py:\d+:) in (test\w+)`)},
 	{"def test", "", kit.Lazy(`^def (test\w+)\(`)},
+	{"func Test", "go", kit.Lazy(`^func (Test\w+)\(`)},
+	{"it(", "", kit.Lazy(`^it\(['"]([^'"]+ [^'"]+)['"],`)},
+	{"test(", "", kit.Lazy(`^test\(['"]([^'"]+ [^'"]+)['"],`)},
 	{"at ", "", kit.Lazy(`^at (?:\S+//?)?([\w.]*\w(?:Tests?|IT|Spec|Suite|TestCase)\.[A-Za-z]\w+|[\w.]*\.Test\w+\.test\w+)\(`)},
 	{"Test:", "go", kit.Lazy(`^Test:\s+(Test\S+)`)},
 	{".Test", "go", kit.Lazy(`^\S+\.(Test[A-Z_]\w*)(?:\.func[\d.]+)?\(`)},
 	{".rb:", "minitest", kit.Lazy("(?:_test|test_\\w+)\\.rb:\\d+:in [`'](?:\\w+#)?(test_\\w+)'|_test\\.rb:\\d+:in [`']block in (test_\\w+)'")},
+	{" has been running", "cargo", kit.Lazy(`^test (\S+) has been running for over`)},
 	{"thread '", "cargo", kit.Lazy(`^thread '([\w:]+)' (?:\(\d+\) )?panicked at .*test|^thread '([\w:]*test[\w:]*)'`)},
 }
 

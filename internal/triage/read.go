@@ -13,6 +13,10 @@ func Read(thread Thread, options Options) Report {
 	if !r.Flaky && labelled(thread.Labels, options) {
 		r.Flaky, r.Reason = true, "It has a label that means a flaky test."
 	}
+	if !r.Flaky && thread.Title == "" && len(posts[0].failed) > 0 {
+		// No issue is without a title, and whoever hands over a log alone wants to know about its failures.
+		r.Flaky, r.Reason = true, "It is a log alone, so its failed tests are taken as reported."
+	}
 	r.Tests, r.Unplaced = tie(posts, chooseTests(posts), options)
 	for _, p := range posts {
 		r.addFacts(p)

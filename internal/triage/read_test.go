@@ -113,6 +113,13 @@ test_pay.test_refund is flaky // FAIL: test_pay.test_refund¶Traceback (most rec
 `, eachTest(func(n Named) string { return n.Test.ID }))
 }
 
+func TestAPackageIsNoClass(t *testing.T) {
+	eachCase(t, `
+Flaky // ´./gradlew test --tests org.shop.TestCart.testAdd´ => org.shop.TestCart.testAdd
+Flaky // ´´´¶org.shop.TestCart > testAdd FAILED¶´´´¶´./gradlew test --tests org.shop.TestCart.testAdd´ => org.shop.TestCart.testAdd
+`, eachTest(func(n Named) string { return n.Test.ID }))
+}
+
 func TestSeeds(t *testing.T) {
 	eachCase(t, `
 Flaky test_a // It fails with seed 0071. => 0071 /

@@ -142,3 +142,38 @@ func TestLabelledThreads(t *testing.T) {
 	}
 	t.Logf("right: %v\nof: %v", right, total)
 }
+
+// TestWrittenThreads scores the threads of testdata/threads.txt, whose first lines give the form.
+func TestWrittenThreads(t *testing.T) {
+	data, err := os.ReadFile(filepath.Join("testdata", "threads.txt"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	marks := strings.NewReplacer("«", "¶```¶", "»", "¶```¶", "→", "\t", "␛", "\x1b")
+	for n, line := range lines(string(data)) {
+		if answer, text, found := strings.Cut(line, "|"); found && line[0] != '#' {
+			parseLabel(answer).check(Read(threadOf(marks.Replace(text)), Options{}), func(figure string, right bool, got any) {
+				if !right {
+					t.Errorf("threads.txt:%d: %s: got %q", n+1, figure, got)
+				}
+			})
+		}
+	}
+}
+
+func parseLabel(answer string) label {
+	want := label{Flaky: answer[0] == '+'}
+	for field := range strings.FieldsFuncSeq(answer[1:], func(r rune) bool { return r == ';' }) {
+		switch field[0] {
+		case '@':
+			want.Runner = field[1:]
+		case '=':
+			want.Seeds = strings.Split(field[1:], ",")
+		case '!':
+			want.Kind = flake.Kind(field[1:])
+		default:
+			want.Tests = append(want.Tests, field)
+		}
+	}
+	return want
+}

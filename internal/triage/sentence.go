@@ -117,7 +117,7 @@ func (s *sentence) settleRates() {
 		}
 		const ofTests = "tests specs examples cases files suites matrix platforms versions configurations"
 		switch {
-		case oneOf(s.word(m.Start+1), "test "+ofTests) && !oneOf(s.word(m.Start+2), "run runs") && isValue(s.word(m.Start)), oneOf(s.word(m.End), ofTests) || oneOf(s.word(m.End+1), ofTests) && !oneOf(s.word(m.End), "of , the") || slices.Contains(numbers, "0"),
+		case oneOf(s.word(m.Start+1), "test "+ofTests) && !oneOf(s.word(m.Start+2), "run runs") && isValue(s.word(m.Start)), oneOf(s.word(m.End), ofTests) || oneOf(s.word(m.End+1), ofTests) && !oneOf(s.word(m.End), "of , the") || s.word(m.End-2) == "matrix" || slices.Contains(numbers, "0"),
 			oneOf(s.word(m.Start), wordClasses["pass"]) && slices.Equal(numbers, []string{"100"}):
 			s.matches[i].Cue = 0
 		case len(numbers) == 2 && numbers[0] == numbers[1] && numbers[0] != "", len(numbers) == 1 && numbers[0] == "100" && s.hasWord("%"):

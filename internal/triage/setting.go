@@ -11,8 +11,8 @@ type setting struct {
 	request, wishful, foreign, chore bool
 	// failure is true if anything in the thread speaks of one.
 	failure bool
-	// testsFail is true if one sentence of the opening post has both a test and a failure.
-	testsFail bool
+	// testsSpoken is true if the opening post speaks of a test, and testsFail if it does so along with a failure.
+	testsSpoken, testsFail bool
 	// everySeed is true if the opening post says that no seed passes.
 	everySeed bool
 	// cutShort is true if a log names a test and a failure, but gives no result.
@@ -47,12 +47,14 @@ func settingOf(posts []*post) setting {
 	specific := c.title.hasWord("<test> <suite>") || slices.ContainsFunc(opening.failed, func(run loggedRun) bool {
 		return c.title != nil && slices.ContainsFunc(c.title.tokens, func(t token) bool { return t.word == wordName && t.text == run.Test.Name })
 	})
+	specific = specific || c.title.headsReport()
 	concrete := c.logged || c.named || c.linked
 	c.request = !specific && !c.title.reportsFailure() &&
-		(c.title.has(toolTalk) || c.title.asks() || said&requestForm != 0 || !concrete && (c.title.speaksOfTools() || c.title.hasTopic()))
+		(c.title.has(toolTalk) || c.title.asks() || said&requestForm != 0 && (c.title.has(tooling) || !c.testsFail || !c.title.covers(0, flakyWord)) || !concrete && (c.title.speaksOfTools() || c.title.hasTopic()))
 	c.wishful = !specific && said&wish != 0 && !c.title.has(fails) && !c.linked
 	c.foreign = !specific && (said&elsewhere != 0 && !c.linked || c.title.has(productFault) && !c.title.has(testActs) || c.title.has(productFault) && !c.title.reportsFailure() && !c.logged)
 	c.cutShort = slices.ContainsFunc(opening.unread, func(run loggedRun) bool { return run.Test.Name != "" })
+	c.testsSpoken = said&aboutTest != 0
 	c.everySeed = said&anySeed != 0
 	c.chore = said&aboutChore != 0 && !c.logged && !c.named && said&testActs == 0
 	return c
@@ -62,6 +64,12 @@ func settingOf(posts []*post) setting {
 func (s *sentence) ownsTests() bool {
 	i := slices.IndexFunc(s.tokens, func(t token) bool { return t.word == "my" })
 	return i >= 0 && (oneOf(s.word(i+1), "tests specs") || runnerWords[s.word(i+1)] != "" && oneOf(s.word(i+2), "tests specs")) && !s.hasWord("in during from")
+}
+
+// headsReport is true for a title that opens as reports do, with "Flaky login test", whatever follows.
+func (s *sentence) headsReport() bool {
+	const singular = "test spec"
+	return s != nil && s.covers(0, flakyWord) && !s.has(toolTalk|tooling) && !oneOf(s.word(1), singular) && oneOf(s.word(2), singular)
 }
 
 // hasTopic is true for a title in which flaky tests are what something else is for or about.
@@ -90,6 +98,7 @@ func (s *sentence) speaksOfTools() bool {
 	claim, claimed := s.claim()
 	return slices.ContainsFunc(s.matches, func(m match) bool {
 		described := claimed && claim.Start < m.Start && (claim.Cue != passesOnRerun || s.has(fails)) || s.covers(m.End, aboutTest) && !oneOf(s.word(m.Start), "retry rerun")
+		described = described || s.word(m.End) == "test" && s.covers(m.End+1, claims|fails)
 		return m.Cue == tooling && !described && !s.covers(m.Start, passesOnRerun)
 	})
 }
@@ -99,7 +108,7 @@ func (s *sentence) asks() bool {
 	if s == nil || s.reportsFailure() {
 		return false
 	}
-	if oneOf(s.word(1), "test tests spec specs") && s.covers(2, fails|claims) {
+	if oneOf(s.word(1), "test tests spec specs") && s.covers(2, fails|claims) || s.word(0) == "list" && s.word(1) == "of" {
 		// In "Export test flaky", the first word is no verb.
 		return false
 	}

@@ -12,6 +12,10 @@ const (
 	strongSigns = passedLater | howOften
 	weakSigns   = unrelatedChange | hardToRepeat | timing | recurs | passes
 	enoughSigns = 2
+
+	anotherTime = "again next afterwards attempt attempts rerun reran retry retried restart restarted tomorrow morning"
+	// chance is what differs from one run of the same code to the next.
+	chance = "rng random randomly unlucky collide collides collision timing scheduler scheduling minute midnight millisecond clock rolls busy pressure contention"
 )
 
 // suggested gives the reason if a thread about a failing test implies, without a set phrase, that it also passes.
@@ -70,7 +74,7 @@ func (s *sentence) signs() cue {
 	if s.question || s.place == inUnticked || s.place == inHeading {
 		return 0
 	}
-	if s.has(supposed|always) || s.hasWord("should will expect expected please until") || s.lead.hasWord("expected expect") {
+	if s.has(supposed|always) || s.hasWord("should expect expected please until") || s.hasWord("will") && !s.has(fails) || s.lead.hasWord("expected expect") {
 		return s.cues & explained
 	}
 	signs := s.cues & (strongSigns | weakSigns | explained)
@@ -80,10 +84,21 @@ func (s *sentence) signs() cue {
 			signs |= howOften
 		}
 	}
+	// Word order is too free for phrases here, so the words need only share a sentence.
+	if s.has(passes) && s.hasWord(anotherTime) && !s.hasWord("now before used") {
+		signs |= passedLater
+	}
+	if s.has(fails) && s.hasWord(chance) && s.hasWord("if when whenever unless depending depends mercy") {
+		signs |= howOften
+	}
 	// A pass somewhere else, or with something else, is no second outcome of the same thing.
-	if s.hasWord("version versions release upgrade upgraded bump branch revert patch fix <ref> python node go java platforms tests workaround delete remove change set add") && !s.has(unrelatedChange) ||
+	if s.hasWord("<ref>") && !s.hasWord("attempt run") && !s.has(unrelatedChange) ||
+		s.hasWord("version versions release upgrade upgraded bump branch revert patch fix python node go java platforms tests workaround delete remove change set add") && !s.has(unrelatedChange) ||
 		s.hasWord("with once if") && !s.hasWord("seed seeds same nothing no") || s.has(changed) {
 		signs &^= passedLater | passes
+	}
+	if s.has(explained) {
+		signs &^= passedLater
 	}
 	if s.has(hardToRepeat|explained) || s.hasWord("now before used") {
 		signs &^= passes

@@ -103,6 +103,6 @@ func (s *sentence) kind() flake.Kind {
 // statesFailure reports whether printed text holds a failure's message.
 func statesFailure(text string) bool {
 	return slices.ContainsFunc([]string{
-		"Error", "Exception", "error:", "xpected", "ssert", "panic", "imeout", "imed out", "SIG", "fault", "DATA RACE", "Sanitizer", "refused", "ECONN", "deadline", "in use", "Failure",
+		"Error", "Exception", "error:", "xpected", "ssert", "panic", "imeout", "imed out", "SIG", "fault", "DATA RACE", "Sanitizer", "refused", "ECONN", "deadline", "in use", "Failure", "running for over",
 	}, func(sign string) bool { return strings.Contains(text, sign) })
 }

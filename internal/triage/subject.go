@@ -33,7 +33,7 @@ func (c setting) counts(s *sentence, m match, opening bool) bool {
 	case c.title.has(aboutTest):
 		return s.has(aboutTest|aboutCI) || c.title.has(fails|aboutCI) || c.linked || m.Cue == flakyWord
 	}
-	return c.title.has(aboutCI) && c.title.has(fails|passes) && !c.title.has(inCI) && !c.chore || s.has(aboutCI) && c.linked && !c.chore
+	return c.title.has(aboutCI) && (c.title.has(fails|passes) || c.testsSpoken) && !c.title.has(inCI) && !c.chore || s.has(aboutCI) && c.linked && !c.chore
 }
 
 // choosesFlaky is true for a form's answer or ticked box that says no more than "Flaky test".

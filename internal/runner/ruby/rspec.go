@@ -59,7 +59,11 @@ func rspecCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 		// A typed name may be only the end of the description.
 		c.Add(`--example-matches=(?:\A| )` + regexp.QuoteMeta(description(t)) + `\z`)
 	case len(chosen) == 1 && byDescription(p, t):
-		c.Add(script.Operand(c.Dir, t.File), `--example-matches=\A`+regexp.QuoteMeta(description(t))+`\z`)
+		start := `\A`
+		if !t.Resolved && t.Line == 0 && len(t.Suite) == 0 {
+			start = `(?:\A| )`
+		}
+		c.Add(script.Operand(c.Dir, t.File), `--example-matches=`+start+regexp.QuoteMeta(description(t))+`\z`)
 	default:
 		for _, t := range chosen {
 			c.Add(rspecAddress(script.Operand(c.Dir, t.File), t))

@@ -226,6 +226,7 @@ func TestCommands(t *testing.T) {
 	specs, seeded := kit.MapTree{"gem/spec/cart_spec.rb": spec, "gem/Gemfile": ""}, kit.Spec{Scope: flake.Suite, Seed: flake.Seed{Value: "3"}}
 	scripttest.Commands(t, "rspec", []scripttest.Command{
 		{Name: "a logged line may be stale", Test: "./spec/a_spec.rb:4 # A (1+1)", Want: `bundle exec rspec spec/a_spec.rb --example-matches='\AA \(1\+1\)\z'`},
+		{Name: "a typed name may lack its groups", Test: "spec/a_spec.rb # adds one", Want: `bundle exec rspec spec/a_spec.rb --example-matches='(?:\A| )adds one\z'`},
 		{Name: "the present line", Test: "spec/cart_spec.rb:2 # Cart#total adds", Files: specs, Want: "(cd gem && bundle exec rspec spec/cart_spec.rb:11)"},
 		{Name: "one of a loop", Test: "Cart when empty takes 2", Files: specs, Want: `(cd gem && bundle exec rspec spec/cart_spec.rb --example-matches='\ACart when empty takes 2\z')`},
 		{Name: "suite", Test: "adds more", Files: specs, Spec: seeded, Want: "(cd gem && bundle exec rspec spec/cart_spec.rb --seed=3)"},
