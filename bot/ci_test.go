@@ -141,11 +141,11 @@ func TestOneCommentOnAPullRequestThatHitsKnownFlakes(t *testing.T) {
 			comment := func(failures map[string]string) string {
 				w.repo.CompleteRun(sandbox.RunOptions{Pull: pull}, resultOf(w.cartReport(failures), sandbox.Job{}))
 				w.step()
-				var all string
+				var all strings.Builder
 				for _, c := range pull.AppComments() {
-					all += c.Body
+					all.WriteString(c.Body)
 				}
-				return all
+				return all.String()
 			}
 			if got := comment(map[string]string{"test_discount": discountError, "test_total": "KeyError: 'gift'"}); got != "" {
 				t.Errorf("with an unknown failure: %s", got)

@@ -186,11 +186,12 @@ func (r *repository) answerComment(ctx context.Context, number int, orders []ord
 		if !o.unanswered && o.State == was {
 			continue
 		}
-		if !o.unanswered {
+		switch {
+		case !o.unanswered:
 			key += "-" + strconv.Itoa(o.N)
-		} else if o.State != store.CommandRefused && reaction == "" {
+		case o.State != store.CommandRefused && reaction == "":
 			reaction = "+1"
-		} else if o.State == store.CommandRefused && o.answer != nil {
+		case o.State == store.CommandRefused && o.answer != nil:
 			reaction = "confused"
 		}
 		answers, changed = append(answers, o.answer), append(changed, o.Command)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/policy"
+	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/status"
 	"github.com/flaketender/flaketender/internal/store"
 	"github.com/flaketender/flaketender/internal/sweep"
@@ -32,11 +33,13 @@ func (i *issue) assess(ctx context.Context) (err error) {
 		return err
 	}
 	facts.OpenAutomaticPRs = len(automatic)
-	for _, s := range i.rec.Subjects {
+	for n, s := range i.rec.Subjects {
 		history, err := i.store.History(ctx, i.ID, s.Test)
 		if err != nil {
 			return err
 		}
+		s.Test = runner.Provoke(s.Test, knownFailures(reportsOf(s.Sightings), history.Runs))
+		i.rec.Subjects[n].Test = s.Test
 		test := testFacts(s, history, i.rec, i.wishes, i.tasks)
 		if err := i.markFixed(ctx, test.Runs); err != nil {
 			return err

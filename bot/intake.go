@@ -109,7 +109,7 @@ func (r *repository) newIntake(ctx context.Context, b build) (*intake, error) {
 }
 
 // read takes in one report or log. With sifting, a file that holds no test is taken to be something else, and ignored.
-func (in *intake) read(name string, content io.Reader, platform flake.Platform, sifting bool) (runner.Reading, error) {
+func (in *intake) read(name string, content io.Reader, platform flake.Platform, sifting bool) error {
 	b, file, digest := in.build, &intakeFile{}, sha256.New()
 	b.platform = platform
 	seen := newPresence()
@@ -128,14 +128,14 @@ func (in *intake) read(name string, content io.Reader, platform flake.Platform, 
 		}
 	})
 	if err != nil || sifting && reading.Cases == 0 {
-		return reading, err
+		return err
 	}
 	// The same bytes from two machines are two reports.
 	file.digest, file.reading = hex.EncodeToString(digest.Sum(nil))+string(platform), reading
 	in.files = append(in.files, file)
 	in.presence.merge(seen, reading)
 	in.receipt.add(name, reading)
-	return reading, nil
+	return nil
 }
 
 func (in *intake) keep(file *intakeFile, b build, run flake.Run, key string, neighbours []string) {

@@ -115,8 +115,7 @@ func (r *runReader) download(ctx context.Context, name string, needed bool, open
 			if ext := strings.ToLower(path.Ext(entry)); entry != "" && ext != ".xml" && ext != ".json" && ext != ".jsonl" {
 				return nil
 			}
-			_, err := r.intake.read(entry, file, platform, true)
-			return err
+			return r.intake.read(entry, file, platform, true)
 		})
 	})
 	switch {

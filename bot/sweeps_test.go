@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/flaketender/flaketender/bot"
 	"github.com/flaketender/flaketender/config"
 	"github.com/flaketender/flaketender/internal/sandbox"
 	"github.com/flaketender/flaketender/internal/sweep"
@@ -142,5 +143,22 @@ func TestSweepsStaySeededOnceTheFailingSeedIsReplayed(t *testing.T) {
 	first, last := sweeps[0].Tasks[0], sweeps[len(sweeps)-1].Tasks[0]
 	if len(first.Replay) != 1 || len(last.Replay) != 0 || !last.Seeded {
 		t.Errorf("first %+v\nlast %+v", first, last)
+	}
+}
+
+func TestARaceThatCIShowsLaterIsSweptUnderTheDetector(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, scene{files: map[string]string{
+		"go.mod":       "module example.com/shop\n",
+		"cart_test.go": "package shop\n\nimport \"testing\"\n\nfunc TestCart(t *testing.T) {}\n",
+	}})
+	issue := w.open(triager, "TestCart is flaky", "It passes on a re-run.")
+	w.lacks(w.status(issue), "-race")
+	token := w.token()
+	w.upload(token, bot.Build{Commit: w.repo.Head(""), Branch: "main"},
+		"=== RUN   TestCart\n    testing.go:1490: race detected during execution of test\n--- FAIL: TestCart (0.00s)\nFAIL\nFAIL\texample.com/shop\t0.01s\n")
+	w.contains(w.status(issue), "go test . -race")
+	if plan := w.runPlan(token, "linux"); len(plan.Tasks) != 1 || plan.Tasks[0].Test.Target != "race" {
+		t.Errorf("plan = %+v", plan)
 	}
 }

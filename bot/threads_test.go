@@ -178,11 +178,11 @@ func TestPaddleClosesAsGone(t *testing.T) {
 	r.lacks(r.status(r.issue), "seed `")
 
 	report := func(names ...string) {
-		cases := ""
+		var cases strings.Builder
 		for _, name := range names {
-			cases += fmt.Sprintf(`<testcase name=%q classname=%q status="run"/>`, name, name)
+			fmt.Fprintf(&cases, `<testcase name=%q classname=%q status="run"/>`, name, name)
 		}
-		r.uploadCases("linux", "Linux-c++", cases)
+		r.uploadCases("linux", "Linux-c++", cases.String())
 		r.wait(5 * day)
 	}
 	for range 8 {

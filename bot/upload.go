@@ -121,8 +121,7 @@ func (r *repository) takeUpload(ctx context.Context, from Build, b build, body i
 		return Receipt{}, err
 	}
 	if err := eachFile(body, func(name string, file io.Reader) error {
-		_, err := in.read(name, file, b.platform, false)
-		return err
+		return in.read(name, file, b.platform, false)
 	}); err != nil {
 		return Receipt{}, err
 	}

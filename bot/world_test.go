@@ -226,7 +226,7 @@ func (w *world) merge(pull *sandbox.Pull) string {
 }
 
 // mergeFix merges a pull request that says it fixes the test, without closing the issue.
-func (w *world) mergeFix(issue *sandbox.Issue) *sandbox.Pull {
+func (w *world) mergeFix(issue *sandbox.Issue) {
 	w.t.Helper()
 	w.builds++
 	pull := w.repo.OpenPull(sandbox.PullOptions{
@@ -235,7 +235,6 @@ func (w *world) mergeFix(issue *sandbox.Issue) *sandbox.Pull {
 	})
 	w.step()
 	w.merge(pull)
-	return pull
 }
 
 // onTrial scripts what sweeps see: a trial passes unless it returns a failure.

@@ -31,6 +31,16 @@ func Command(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	return c, checkWords(c, spec.Test)
 }
 
+// Provoke returns the test as it must be built for its failures to show, as under a race detector.
+func Provoke(t flake.Test, failures []*flake.Failure) flake.Test {
+	if r, _ := Named(t.Runner); r.Provoke != nil {
+		for _, f := range failures {
+			t = r.Provoke(t, *f)
+		}
+	}
+	return t
+}
+
 // commandOf returns what builds a test's command, or nil. Bazel can run a target whose runner is unknown.
 func commandOf(t flake.Test) func(kit.Project, kit.Spec) (kit.Command, error) {
 	r, _ := Named(t.Runner)

@@ -150,6 +150,14 @@ func relative(dir string) string {
 	return "./" + dir
 }
 
+func withRaceDetector(t flake.Test, f flake.Failure) flake.Test {
+	detected := strings.Contains(f.Message, "DATA RACE") || strings.Contains(f.Message, "race detected during")
+	if detected && t.Wrapper == "" {
+		t.Target = raceBuild
+	}
+	return t
+}
+
 // buildFlags returns the race flag, and the tags without which the test's file is not compiled.
 func buildFlags(p kit.Project, t flake.Test) (flags []string) {
 	if t.Target == raceBuild {

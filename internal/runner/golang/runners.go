@@ -6,7 +6,7 @@ import "github.com/flaketender/flaketender/internal/runner/kit"
 func Go() kit.Runner {
 	return kit.Runner{
 		Name: goName, ID: goID, Parse: parseGo, FromCase: goFromCase, Log: goLog,
-		Detect: detectGo, Locate: locateGo, List: listGo, Seeding: goSeeding, Command: goCommand,
+		Detect: detectGo, Locate: locateGo, List: listGo, Seeding: goSeeding, Provoke: withRaceDetector, Command: goCommand,
 		Quarantine: quarantineGo, Pin: pinGo, Marks: goMarks,
 	}
 }
@@ -15,7 +15,7 @@ func Go() kit.Runner {
 func Ginkgo() kit.Runner {
 	return kit.Runner{
 		Name: ginkgoName, ID: specID, Parse: parseSpec, FromCase: specFromCase, Log: ginkgoLog,
-		Detect: detectGinkgo, Locate: locateSpec, List: listSpecs, Seeding: ginkgoSeeding, Command: ginkgoCommand,
+		Detect: detectGinkgo, Locate: locateSpec, List: listSpecs, Seeding: ginkgoSeeding, Provoke: withRaceDetector, Command: ginkgoCommand,
 		Quarantine: quarantineSpec, Pin: pinSpec, Marks: specMarks,
 	}
 }

@@ -34,6 +34,8 @@ type Runner struct {
 
 	// Seeding says how a test gets a seed, given what set a logged one (or "").
 	Seeding func(p Project, t flake.Test, by string) Seeding
+	// Provoke returns the test as it must be built for a failure to show. Few runners need it.
+	Provoke func(flake.Test, flake.Failure) flake.Test
 	// Command builds one run. It must cope with an unresolved test and a nil Tree.
 	Command func(Project, Spec) (Command, error)
 
