@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -23,22 +23,20 @@ const (
 
 // compiled returns the tests of the default branch as a program, so that a build costs milliseconds.
 func (d *Demo) compiled(ctx context.Context, repo *sandbox.Repo) (string, error) {
-	commit := repo.Head("")
-	if binary, ok := d.binaries[commit]; ok {
-		return binary, nil
-	}
-	dir, err := d.checkout(repo, commit)
+	dir, err := d.checkout(repo, repo.Head(""))
 	if err != nil {
 		return "", err
 	}
-	binary := filepath.Join(dir, "shop.test.exe") // Windows needs the .exe, and others do not mind.
+	binary := dir + ".exe" // Windows needs the suffix, and others do not mind.
+	if _, err := os.Stat(binary); err == nil {
+		return binary, nil
+	}
 	cmd := exec.CommandContext(ctx, "go", "test", "-c", "-o", binary)
 	// A killed go command leaves its work folder behind.
 	cmd.Dir, cmd.Env = dir, append(cmd.Environ(), "GOTMPDIR="+d.dir)
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("`go test` cannot build the demo's project (%w); check `go env`:\n%s", err, strings.TrimSpace(string(out)))
 	}
-	d.binaries[commit] = binary
 	return binary, nil
 }
 

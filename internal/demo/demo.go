@@ -56,16 +56,14 @@ type Demo struct {
 	seen map[*sandbox.Issue]sandbox.IssueState
 	// files holds the file that each played thread came from.
 	files map[*sandbox.Issue]string
-	// binaries holds the compiled tests of each commit.
-	binaries map[string]string
-	runs     int
+	runs  int
 }
 
 // Start starts the server and GitHub, with nothing in either. Close removes them.
 func Start(ctx context.Context, o Options) (_ *Demo, err error) {
 	d := &Demo{
 		clock: clock.NewManual(time.Now().UTC().Truncate(day).Add(morning)), onEvent: o.OnEvent,
-		seen: map[*sandbox.Issue]sandbox.IssueState{}, files: map[*sandbox.Issue]string{}, binaries: map[string]string{},
+		seen: map[*sandbox.Issue]sandbox.IssueState{}, files: map[*sandbox.Issue]string{},
 	}
 	defer func() {
 		if err != nil {

@@ -9,7 +9,7 @@ import (
 
 const (
 	sequelDays   = 7
-	buildsPerDay = 6
+	buildsPerDay = 10
 )
 
 // Sequel follows Story with a week in which two more flaky tests are reported and not

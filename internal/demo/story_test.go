@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/flaketender/flaketender/internal/testenv"
+	"github.com/flaketender/flaketender/internal/testenv/browser"
 )
 
 // failOnWrite fails a test in which the server logs a warning.
@@ -91,4 +92,18 @@ func TestTheStoryGoesFromReportToClose(t *testing.T) {
 	if want := []bool{false, false, true, true}; !slices.Equal(open, want) {
 		t.Errorf("after the sequel the issues are open: %v, want %v", open, want)
 	}
+
+	t.Run("in a browser", func(t *testing.T) {
+		tab := browser.Open(t)
+		tab.Visit(d.URL())
+		tab.Follow("#submit")
+		tab.Shows("TestTax", "TestCharge")
+		tab.Inspect("demo-repository")
+		tab.Visit(d.Outcome().Issues[0].URL)
+		tab.Shows("TestPrice is flaky", "Fixed by #5")
+		tab.Inspect("demo-thread")
+		tab.Follow(`a[href^="` + d.server.URL() + `"]`)
+		tab.Shows("TestPrice")
+		tab.Inspect("demo-issue")
+	})
 }

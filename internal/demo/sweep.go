@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"runtime"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -17,12 +17,8 @@ import (
 	"github.com/flaketender/flaketender/internal/sweep"
 )
 
-const (
-	// maxParallel is how many trials run at once. Each worker links the tests for itself.
-	maxParallel = 2
-	// workflowTime is how long a sweep takes by the simulated clock.
-	workflowTime = 2 * time.Minute
-)
+// workflowTime is how long a sweep takes by the simulated clock.
+const workflowTime = 2 * time.Minute
 
 // dispatched returns a run that the bot has started and nobody has carried out.
 func (d *Demo) dispatched() *sandbox.Run {
@@ -51,7 +47,7 @@ func (d *Demo) sweep(ctx context.Context, run *sandbox.Run) error {
 	if err != nil {
 		return err
 	}
-	sweeper := sweep.Sweeper{Checkout: dir, Project: cfg.Project(kit.DirTree(dir)), Commit: commit, Parallel: min(maxParallel, runtime.NumCPU())}
+	sweeper := sweep.Sweeper{Checkout: dir, Project: cfg.Project(kit.DirTree(dir)), Commit: commit}
 	report := sweeper.Execute(ctx, plan)
 	if err := ctx.Err(); err != nil {
 		return err
@@ -73,11 +69,11 @@ func (d *Demo) sweep(ctx context.Context, run *sandbox.Run) error {
 	return nil
 }
 
-// checkout writes a commit into a new folder.
+// checkout writes a commit into a folder of its own, always the same so that Go's build cache serves it.
 func (d *Demo) checkout(repo *sandbox.Repo, commit string) (string, error) {
-	dir, err := os.MkdirTemp(d.dir, "checkout-")
-	if err != nil {
-		return "", err
+	dir := filepath.Join(d.dir, commit)
+	if _, err := os.Stat(dir); err == nil {
+		return dir, nil
 	}
 	return dir, repo.Checkout(commit, dir)
 }

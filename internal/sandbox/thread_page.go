@@ -28,7 +28,7 @@ var threadTemplate = sync.OnceValue(func() *template.Template {
 <title>{{.Title}}</title>
 <style>
 :root { color-scheme: light dark }
-body { font: 15px/1.5 system-ui, sans-serif; max-width: 52rem; margin: 2rem auto; padding: 0 1rem }
+body { background: Canvas; font: 15px/1.5 system-ui, sans-serif; max-width: 52rem; margin: 2rem auto; padding: 0 1rem }
 article { border: 1px solid #8886; border-radius: 6px; margin: 1rem 0; padding: 0 1rem; overflow-wrap: anywhere }
 header { margin: 0 -1rem; padding: .5rem 1rem; background: #8882 }
 pre, code { background: #8882; border-radius: 4px; font-size: 13px }

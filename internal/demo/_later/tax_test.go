@@ -21,6 +21,6 @@ func TestTax(t *testing.T) {
 		want += 0.08 * prices[i]
 	}
 	if got := Tax(prices); math.Abs(got-want) > 0.00007 {
-		t.Errorf("the tax is %.6f, which is not within 0.00007 of %.6f", got, want)
+		t.Errorf("expected %.6f to be within 0.00007 of %.6f", got, want)
 	}
 }
