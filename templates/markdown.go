@@ -96,7 +96,12 @@ func link(label, address string) string {
 		len(address) > maxURL || issuePath.MatchString(u.Path) {
 		return label
 	}
-	return "[" + label + "](" + urlEscape.Replace(u.String()) + ")"
+	return ownLink(label, u.String())
+}
+
+// ownLink links to the server's own pages, whose paths look like an issue's and leave no backlink.
+func ownLink(label, address string) string {
+	return "[" + label + "](" + urlEscape.Replace(address) + ")"
 }
 
 // defuse breaks issue references and mentions, for titles and pull requests:

@@ -195,5 +195,5 @@ func (w writer) moreCommands(shown int) string {
 
 func (w writer) footer() string {
 	return "<sub>" + join(" · ", "Edited in place", "`/flaky help` lists the commands", "`/flaky not` if this is no flaky test",
-		when(w.DashboardURL != "", link("Dashboard", w.DashboardURL))) + "</sub>"
+		when(w.DashboardURL != "", ownLink("Dashboard", w.DashboardURL))) + "</sub>"
 }
