@@ -114,6 +114,8 @@ func (w *workspace) prepare(ctx context.Context, c kit.Command, scratch string) 
 func (w *workspace) build(ctx context.Context, c kit.Command, output string) error {
 	ctx, cancel := context.WithTimeout(ctx, firstSuiteLimit)
 	defer cancel()
+	// A go command that is killed leaves its work folder behind.
+	c.Env = append(slices.Clip(c.Env), "GOTMPDIR="+w.temp)
 	for _, step := range c.Before {
 		ended, err := w.start(ctx, c, step, output)
 		if err != nil {
