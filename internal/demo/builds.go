@@ -31,8 +31,8 @@ func (d *Demo) compiled(ctx context.Context, repo *sandbox.Repo) (string, error)
 	if _, err := os.Stat(binary); err == nil {
 		return binary, nil
 	}
-	cmd := exec.CommandContext(ctx, "go", "test", "-c", "-o", binary)
-	// A killed go command leaves its work folder behind.
+	// It is never killed, as its compiler would go on writing to a folder that is being removed.
+	cmd := exec.CommandContext(context.WithoutCancel(ctx), "go", "test", "-c", "-o", binary)
 	cmd.Dir, cmd.Env = dir, append(cmd.Environ(), "GOTMPDIR="+d.dir)
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("`go test` cannot build the demo's project (%w); check `go env`:\n%s", err, strings.TrimSpace(string(out)))

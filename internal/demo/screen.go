@@ -60,7 +60,8 @@ func (s *Screen) Show(e Event) {
 	lines := s.lines(body, s.width-ansi.StringWidth(margin))
 	if !s.Brief && e.Kind != Reacted && e.Kind != Labelled && e.Kind != Closed {
 		fmt.Fprintln(s.out)
-	} else if len(lines) > 1 && !isBot(e.By) {
+	}
+	if s.Brief && len(lines) > 1 && !isBot(e.By) {
 		lines = []string{ansi.Truncate(strings.Join(strings.Fields(strings.Join(lines, " ")), " "), s.width-ansi.StringWidth(margin), "…")}
 	}
 	fmt.Fprintln(s.out, s.headline(e))

@@ -102,7 +102,7 @@ func TestTheStoryGoesFromReportToClose(t *testing.T) {
 		tab.Visit(d.Outcome().Issues[0].URL)
 		tab.Shows("TestPrice is flaky", "Fixed by #5")
 		tab.Inspect("demo-thread")
-		tab.Follow(`a[href^="` + d.server.URL() + `"]`)
+		tab.Visit(tab.Evaluate(`Array.from(document.links).find((a) => a.text === "Dashboard").href`))
 		tab.Shows("TestPrice")
 		tab.Inspect("demo-issue")
 	})
