@@ -97,16 +97,16 @@ func (w *world) month() {
 	random, issues := rand.New(rand.NewPCG(7, 7)), map[flaky]*sandbox.Issue{}
 	for today := range 30 {
 		for _, f := range flakies() {
-			switch {
-			case today == f.reported:
+			switch today {
+			case f.reported:
 				issues[f] = w.report(f)
-			case today == 0:
-			case today == f.quarantined:
+			case 0:
+			case f.quarantined:
 				issues[f].Comment(admin, "/flaky quarantine")
 				w.settle()
 				pulls := w.shop.Pulls()
 				w.merge(pulls[len(pulls)-1])
-			case today == f.fixed:
+			case f.fixed:
 				w.merge(w.shop.OpenPull(sandbox.PullOptions{
 					By: admin, Title: "Fix " + f.name, Body: fmt.Sprint("Refs #", issues[f].Number), Branch: f.name, Files: map[string]string{f.name + ".txt": "fixed\n"},
 				}))

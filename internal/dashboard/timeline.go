@@ -19,7 +19,7 @@ const (
 
 // Timeline is a test's runs over time. It has Periods periods of Days days each, starting at From.
 type Timeline struct {
-	From    time.Time `json:"from"`
+	From    time.Time `json:"from,omitzero"`
 	Days    int       `json:"days_per_period"`
 	Periods int       `json:"periods"`
 	Lanes   []Lane    `json:"platforms"`
