@@ -168,3 +168,10 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestWhatAGoTestLogsIsNotAnotherRunners(t *testing.T) {
+	runs, _ := readAll(t, "=== RUN   TestA\n    a_test.go:3: [  FAILED  ] Kiln.Fires (0 ms)\n--- PASS: TestA (0.00s)\nPASS\n", "")
+	if len(runs) != 1 || runs[0].Outcome != flake.Passed {
+		t.Errorf("got %+v", runs)
+	}
+}

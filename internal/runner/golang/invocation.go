@@ -35,6 +35,15 @@ type entry struct {
 	output    flake.Excerpt
 }
 
+// forget drops an entry's output, and keeps the memory of a short one for the next test.
+func (e *entry) forget() {
+	const short = 256
+	if e.output.Len() > short {
+		e.output = flake.Excerpt{}
+	}
+	e.output.Reset()
+}
+
 // invocation is one run of one package's tests.
 type invocation struct {
 	sink   kit.Sink
@@ -74,7 +83,8 @@ func (in *invocation) newEntry(name string) *entry {
 	}
 	e := in.spare[len(in.spare)-1]
 	in.spare = in.spare[:len(in.spare)-1]
-	*e = entry{name: name, started: in.started}
+	e.forget()
+	*e = entry{name: name, started: in.started, output: e.output}
 	return e
 }
 
@@ -113,7 +123,7 @@ func (in *invocation) finish(name string, outcome flake.Outcome, seconds float64
 	in.active, in.current, in.last, in.flat = true, nil, nil, false
 	if outcome == flake.Passed {
 		in.held -= e.output.Len()
-		e.output = flake.Excerpt{}
+		e.forget()
 		return
 	}
 	in.last = e

@@ -18,11 +18,22 @@ var goLog = kit.LogFormat{
 		"-test.shuffle ", "panic: ", "fatal error: ", "SIGQUIT: ", "SIGSEGV: ", "SIGABRT: ", "WARNING: DATA RACE", "Error Trace:",
 		"FAIL\t", "FAIL ", "PASS ", "SKIP ", "ok  ", "ok\t", "[FAIL] ", "[Fail] ", "[PANICKED!] ", "[TIMEDOUT] ", "no tests to run",
 	},
+	Owns: surelyGo,
 	New: func(sink kit.Sink) kit.LogReader {
 		r := &logReader{reruns: &reruns{sink: sink}, streams: map[string]*invocation{}}
 		r.plain = newInvocation(r.reruns, "")
 		return r
 	},
+}
+
+// surelyGo is true of the lines that fill a verbose log: a start, a pass, and what t.Log wrote.
+func surelyGo(line string) bool {
+	line = trimIndent(line)
+	if strings.HasPrefix(line, "=== RUN ") || strings.HasPrefix(line, "--- PASS: ") {
+		return true
+	}
+	colon := strings.IndexByte(line, ':')
+	return colon > 0 && strings.HasSuffix(line[:colon], "_test.go")
 }
 
 // logReader reads `go test` in its plain, -v and -json forms, and gotestsum.

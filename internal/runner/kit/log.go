@@ -10,6 +10,9 @@ type LogFormat struct {
 	// Literals wake the reader: while it is not busy, it sees only lines that
 	// hold one of them. Keep them specific, since they decide the speed.
 	Literals []string
+	// Owns, if set, is asked about each line while the reader is busy. A line
+	// that it owns wakes no other reader, and so is not searched for Literals.
+	Owns func(line string) bool
 	// Covers names the runners whose output this reader reads too, as a wrapper
 	// does. When both are in use, their own readers stay asleep.
 	Covers []string

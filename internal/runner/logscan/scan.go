@@ -44,7 +44,10 @@ func (s *Scanner) Scan(r io.Reader, sink kit.Sink) error {
 	)
 	err := eachLine(r, func(line string) {
 		line = cleaner.clean(line)
-		awake := busy | s.literals.in(line)
+		awake := busy
+		if !s.owned(line, busy) {
+			awake |= s.literals.in(line)
+		}
 		for busy = 0; awake != 0; awake &= awake - 1 {
 			i := bits.TrailingZeros64(awake)
 			if readers[i] == nil {
@@ -61,6 +64,14 @@ func (s *Scanner) Scan(r io.Reader, sink kit.Sink) error {
 		}
 	}
 	return err
+}
+
+func (s *Scanner) owned(line string, busy uint64) bool {
+	if busy == 0 {
+		return false
+	}
+	owns := s.formats[bits.TrailingZeros64(busy)].Owns
+	return owns != nil && owns(line)
 }
 
 // eachLine gives each line a string of its own, so a reader that keeps one keeps no more.
