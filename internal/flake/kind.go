@@ -24,7 +24,7 @@ var verdicts = []cue{
 // before its symptom: a connection that timed out is a network failure.
 var cues = []cue{
 	{Resource, []string{
-		"too many open files", "emfile", "address already in use", "eaddrinuse", "bindexception", "port is already", "addrinuse",
+		"too many open files", "emfile", "address already in use", "address in use", "eaddrinuse", "bindexception", "port is already", "addrinuse",
 		"only one usage of each socket", "no space left", "enospc", "disk quota", "out of memory", "outofmemory", "memoryerror",
 		"cannot allocate memory", "enomem", "allowed memory size", "resource temporarily unavailable", "resourceexhausted",
 		"unable to create native thread", "can't start new thread", "used by another process", "text file busy", "resource busy",

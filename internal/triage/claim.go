@@ -1,5 +1,7 @@
 package triage
 
+import "slices"
+
 const (
 	// claimReach is how many words may part "sometimes" from "fails", or a claim from its test.
 	claimReach = 8
@@ -22,6 +24,8 @@ func (s *sentence) claim() (match, bool) {
 		switch {
 		case m.Cue&claims == 0 || m.Start >= limit:
 		case m.Cue == sometimes && !s.near(m, fails, claimReach) && !s.terseAnswer() && !(s.covers(m.Start, passes) && s.hasWord("%")):
+		case m.Cue == flakyWord && slices.ContainsFunc(s.tokens[:m.Start], func(t token) bool { return oneOf(t.word, "thought assumed mistook took hoped") }) && s.has(believed):
+			// What somebody once took it for is not what it is.
 		case m.Cue == bySeed && !s.has(fails) && !s.has(aboutTest):
 		default:
 			return m, true

@@ -15,7 +15,7 @@ var subjectRules = []phrase.Rule[cue]{
 		nix|nixos|nixpkgs|snow|corn flake|flakes; flake input|inputs|lock|output|outputs|check|update|registry|parts|utils|support|ref|url|id|ids|template|show|build
 		flaky|flakey|unstable|unreliable|intermittent|flapping wifi|wi|network|networks|internet|connection|connections|connectivity|bluetooth|link|hardware|cable|usb|signal|sensor|mirror|mirrors|vpn|dns
 		flaky|flakey|unstable|unreliable upstream|upstreams|backend|backends|server|servers|service|services|api|apis|endpoint|endpoints|provider|providers|proxy|peer|peers|disk|disks|device|devices|links
-		remove|drop|removed|dropped ~2 @flaky marker|markers|mark|decorator|annotation|attribute|label|tag; to rerun pass; our|a|this|the test setup; how to fix|debug the|this; write|wrote|add|added|adding|writing a failing test; in test helper
+		remove|drop|removed|dropped ~2 @flaky marker|markers|mark|decorator|annotation|attribute|label|tag; to rerun pass; with|vs|versus|than flaky $; often|mostly occur|occurs|happen|happens when; sometimes|occasionally|often do|does|will not fail; possibility|risk of ~2 @flaky|stochastic|random; our|a|this|the test setup; how to fix|debug the|this; write|wrote|add|added|adding|writing a failing test; in test helper
 		flaky plugin|package|library|decorator|marker|annotation|attribute|label|tag|dependency|module $; pytest|box flaky; ^flaky fails|breaks|does|is; flaky <n>
 		bump|upgrade|without|install|installing|import|requires flaky from|to|installed|<n>; flaky installed; sort|sorting ~1 not? stable|unstable
 		debian|nixos|nixpkgs|rust|redis unstable; unstable toolchain|compiler|branch|channel|feature|features|api|apis|release|version|sort|flag|option|options; numerically|numerical unstable|instability
@@ -116,7 +116,8 @@ var claimRules = []phrase.Rule[cue]{
 		not due|caused|down|about to|by? a? @flaky; nothing to do with @flaky; rather than a? @flaky; instead of a? @flaky; wrong|mistaken|wrongly|mislabeled|mislabelled ~4 @flaky`},
 	{Cue: anySeed, Patterns: `@fail ~3 every|any|all|whatever ~1 seed|seeds; ^and with|for every|any|all ~1 seed|seeds; @fail ~2 regardless of the? seed`},
 	{Cue: ownFault, Patterns: `
-		false alarm; i introduced; i misread; my|our own? change|changes|patch|pr|branch|commit ~1 broke|breaks|caused|causes it|this|that|them|the|<test>; caused|broken by my|our own? change|changes|patch|pr|branch|commit; my own? fault|mistake; bug in my change|patch|pr|branch`},
+		false alarm; i introduced; i misread; my|our own? change|changes|patch|pr|branch|commit ~1 broke|breaks|caused|causes it|this|that|them|the|<test>; caused|broken by my|our own? change|changes|patch|pr|branch|commit; my own? fault|mistake; bug in my|your change|patch|pr|branch
+		your change|changes|patch|pr ~1 broke|breaks|caused|causes it|this|that|them; take that|it back; is simply|just|plain|plainly broken`},
 	{Cue: again, Patterns: `again|another|also|too|recurred|reoccurred|still; as well; same here|failure|error|thing|problem|issue|spec|test; happened|happens|happening|seen|saw|hit|occurred|occurrence`},
 }
 
@@ -127,7 +128,7 @@ var mannerRules = []phrase.Rule[cue]{
 		would|could|will|may|might|can also|possibly|easily|probably|potentially|only|then|likely|sometimes? make|cause|lead|introduce|become|create|result|reduce|help; would be|have|fail|help|like|show|catch|expose|allow|let|mean|also|then|probably|still|make; unlike; should|must|to handle|retry|tolerate|survive|recover|ignore; say|state|indicate|specify whether|if; avoid|avoids|prevent|prevents|risk|risks; check|checked|see|know|determine|evaluate|sure|tell whether|if; in case; in the future
 		for|report|reporting ~1 @flaky ~2 use|please; use ~4 template|form; only use this; make sure; rule|ruled out; on purpose; deliberately|intentionally|simulate|simulates`},
 	{Cue: hedged, Patterns: `maybe|perhaps|possibly|possible|probably|might|suspect|suspected|potentially|potential|guess|assume|assumed|thought; looks|seems like`},
-	{Cue: corrected, Patterns: `actually|correction|mistake|misread|retract; turns|turned out; in fact; after all; i was wrong; never mind; plain|real|genuine regression; my bad; scratch that`},
+	{Cue: corrected, Patterns: `actually|correction|mistake|misread|retract; turns|turned out; in fact; after all; i was wrong; never mind; plain|real|genuine regression; closer inspection|look; my bad; scratch that`},
 	// A denial or an "always" that holds only somewhere, or only since a fix, takes nothing back.
 	{Cue: qualified, Patterns: `
 		different|anymore|locally|almost|nearly|if|when|alone|isolation|seed|seeds|<command>|reproduce|reproduces|previously; any more|longer; for me; other|another failure|failures|test|tests|one; on my; on|under @os
@@ -146,7 +147,7 @@ var mannerRules = []phrase.Rule[cue]{
 var genreRules = []phrase.Rule[cue]{
 	{Cue: requestTitle, Patterns: `
 		^feature|feat|proposal|rfc|enhancement|idea|suggestion|fr|question|discussion|blog|design|adr; feature request; how to|do|can|should|does; best practice|practices
-		^what is|are|does; ^print|log|simulate|inject|avoid|prevent|replace|thanks|thank|add|adding|support|allow|implement|provide|introduce|create|write|verify|expose|show|display|document|describe|explain|detect|identify|evaluate|consider|adopt|integrate|automate|automatically|auto|use|enable|let|surface|publish|generate|export|set|define|making|highlight|distinguish|configure|utilize|utilise|leverage|rename|teach|visualize|visualise|research|explore|introducing|propose|offer|notify|alert|send|store|record; ^check|scan|search for
+		^what is|are|does; proposal|idea|rfc|question|suggestion|discussion :; ^print|log|simulate|inject|avoid|prevent|replace|thanks|thank|add|adding|support|allow|implement|provide|introduce|create|write|verify|expose|show|display|document|describe|explain|detect|identify|evaluate|consider|adopt|integrate|automate|automatically|auto|use|enable|let|surface|publish|generate|export|set|define|making|highlight|distinguish|handle|parse|persist|configure|utilize|utilise|leverage|rename|teach|visualize|visualise|research|explore|introducing|propose|offer|notify|alert|send|store|record; ^check|scan|search for
 		^retry|retries|rerun|report|mark|list|run|track|handle|collect|measure|separate|tag|flag|quarantine ~2 @flaky|failed|failing|unstable|tests tests|specs|in|on|that|as|automatically
 		ability|option|way|mechanism|tool|tooling|flag|command|api to|for; possible to`},
 	{Cue: toolTalk, Patterns: `
@@ -155,7 +156,7 @@ var genreRules = []phrase.Rule[cue]{
 		page|section|guide|guidelines|docs|documentation|policy|chapter|article|post|talk|advice|dashboard|template|label|support|process|strategy ~1 on|about|for|of ~3 @flaky
 		@flaky @test? @be|should? not? be? ~1 reported|shown|counted|displayed|detected|listed|retried|rendered|recognized|recognised|treated|included|exported
 		@flaky @test issue|report? panel|widget|template|form|chart|graph|leaderboard|heatmap|digest|alerts|notifications|plugin|service|api; @flaky badge|entries|element|elements|counts|icon|threshold; @flaky tests are tests|those|ones; test may|can pass or fail
-		what we learned|learnt; lessons learned|learnt; as ~1 @flaky; @flaky @test should|must; when|if a|an ~1 @flaky @test; @flaky decorator|marker|annotation|attribute|plugin|option|flag|label|tag|package; ^docs|doc|documentation|readme|handbook|typo ~6 @flaky tests|section|page|policy`},
+		what we learned|learnt; lessons learned|learnt; as ~1 @flaky; @flaky @test should|must; when|if a|an|only ~1 @flaky @test; @flaky decorator|marker|annotation|attribute|plugin|option|flag|label|tag|package; ^docs|doc|documentation|readme|handbook|typo ~6 @flaky tests|section|page|policy`},
 	{Cue: tooling, Patterns: `
 		retry|retries|retrying|retried|rerun|reruns|rerunning|automatic|automatically|detect|detects|detection|detecting|reporter|reporting|dashboard|analytics|metrics
 		support|option|flag|setting|mechanism|tooling|policy|guide|guidelines|documentation|docs|annotation|decorator|marker|marking|handling|separate|tolerate|api|ui|badge|summary`},

@@ -16,17 +16,17 @@ var signRules = []phrase.Rule[cue]{
 		depend|depends|depending|dependent on ~3 timing|scheduling|scheduler|load|speed|clock|time|day|date|worker|thread|goroutine|phase|moment|rng
 		@fail ~5 midnight|weekends|mondays|fridays|dst|daylight; @fail ~3 month|year end; @fail ~4 end of the? month|day|year; second|minute boundary; this|seems|was ~1 one off
 		slow|slower|busy|loaded|overloaded ~1 machine|machines|runner|runners|ci|host|hosts|agent|agents|builders|workers; @test ~3 race|races condition|conditions; race condition? in|on ~2 @test
-		lose|loses|lost|wins|win the|a|this race; can|may|might ~1 @fail if|when|on; not all the time; some of the time; more often than not; not @fail reliably|consistently; sensitive to ~2 load|timing|speed|scheduling|clock; at the mercy of; pass|success|failure rate ~8 <n> %
+		lose|loses|lost|wins|win the|a|this race; can|may|might ~1 @fail if|when|on; not all the time; some of the time; more often than not; pops|crops|popping|cropping up; @fail ~1 a lot; quite a bit|lot $; not @fail reliably|consistently; sensitive to ~2 load|timing|speed|scheduling|clock; at the mercy of; pass|success|failure rate ~8 <n> %
 		results|result|outcome ~3 varies|vary; @fail ~3 top of the hour; @fail ~2 weekly|daily|monthly; false|bogus|phantom failure|failures|red; other way round|around; @nth @rerun; not|less|more often; once|twice more; eventually @fail; @fail eventually`},
 	{Cue: passedLater, Patterns: `
 		@pass ~2 again|afterwards|later|eventually|next|otherwise; then|later|afterwards|eventually|usually|mostly|normally|generally|typically|otherwise|just ~5 @pass
 		next|following|subsequent|later|other|remaining|most|identical|default|rest ~3 @run|one|ones|seeds|orders|order|values|day|days ~3 @pass; @pass ~2 most|other|many ~1 @run|seeds|orders|values
-		@pass ~5 @fail ~5 @pass; @pass ~2 other|remaining <n>; @fail ~5 queue ~3 @pass; second|third|another ~2 go|attempt|try|chance; not ~3 happen|occur|reproduce|repro|fail|trigger ~1 again; no commits|changes|change in? between
+		@pass ~5 @fail ~5 @pass; @pass ~2 other|remaining <n>; @fail ~5 queue ~3 @pass; second|third|another ~2 go|attempt|try|chance; not ~3 happen|occur|appear|reproduce|repro|fail|trigger ~1 again; no commits|changes|change in? between
 		@pass ever since; no failure|failures ~2 @nth|next time|run; other seed|seeds|order|orders ~4 @pass; never ~1 again; gone|disappeared|vanished|vanish|vanishes|disappear|disappears ~2 next|again|itself|own|@rerun; @fix|cleared|recovered|healed itself
 		attempt|run|try <n> :? @pass; @fail ,? then did not; nothing|no ~1 changed|change|changes between; takes|needs|took|needed ~3 restarts|retries|reruns|attempts|tries; went|goes|got|gets through on`},
 	// One of these is not enough.
 	{Cue: unrelatedChange, Patterns: `
-		unrelated|irrelevant; not related; nothing to do with; docs|doc|documentation|readme|comment|comments only; only ~3 readme|docs|documentation|comment|comments|changelog|typo|docstring|docstrings|markdown|whitespace
+		unrelated|irrelevant; not ~2 related; nothing to do with; docs|doc|documentation|readme|comment|comments only; only ~3 readme|docs|documentation|comment|comments|changelog|typo|docstring|docstrings|markdown|whitespace
 		not|nobody|never|none|neither ~2 touch|touching|touched|touches; nothing|no ~1 changed|change|changes; without ~1 change|changes|changing|touching; same|identical|one commit|sha|revision|binary|code; not ~1 near; not your|my fault`},
 	{Cue: hardToRepeat, Patterns: `
 		nobody ~6 reproduce|see|trigger; not|unable|hard|difficult|never|neither|no ~4 reproduce|reproduces|repro|reproducible|reproduced|replicate; one off; seen|saw|failed|happened|only ~1 once; @pass ~3 locally; in a loop; stress; under ~2 load
@@ -38,7 +38,7 @@ var signRules = []phrase.Rule[cue]{
 		<ref> ,|and <ref> ,|and <ref>; seen|saw|hit|happened ~2 <ref> ,|and <ref>; @count|multiple|many|various different|unrelated|separate? prs|builds|runs|branches|nightlies; me too|neither; same here`},
 	{Cue: explained, Patterns: `
 		since|after|with ~2 upgrade|upgrading|upgraded|update|updating|bump|bumping|refactor|merge|merging|migration|switching|yesterday; since <ref>; regression|bisected; no longer
-		after|since the ~2 rewrite|refactoring|change|switch|release; previous|older|earlier|old release|version; <n> bit; as root; hard coded; hardcoded; out of date; outdated
+		after|since the ~2 rewrite|refactoring|change|switch|release; previous|older|earlier|old release|version; <n> bit; endian|architecture|architectures|arches|archs|s390x|ppc64|ppc64le|i386|i686|armhf|musl; as root; hard coded; hardcoded; out of date; outdated
 		python|node|go|java|jdk|ruby|php|rust|gcc|clang|numpy|version|rails|django <n>|nightly; on|under @os ~4 @pass; @pass ~2 on|under @os; @pass with|on <n>|<name>; missing|renamed|removed|expired|deprecated|unsupported
 		not installed|set|supported|available|implemented; every|any|all|whatever ~1 seed|seeds; regardless of; @rerun ~2 not help|helps|fix; same ~1 on|after ~1 @rerun; same result|error|failure ~5 attempt|attempts|try|tries; @rerun ~3 same; still @fail; new|failing test ~2 shows|reproduces|demonstrates`},
 	{Cue: underLoad, Patterns: `under ~3 load; load sensitive|dependent; contention`},

@@ -83,6 +83,12 @@ func (s *sentence) findCues() {
 		s.matches = lexicon().Find(words)
 	}
 	s.settleRates()
+	for i, m := range s.matches {
+		if m.Cue == always && s.hasWord("% all every each") && (s.afterNot(m.Start) || oneOf(s.word(m.Start-1), "happen occur fail reproduce") && s.afterNot(m.Start-1)) {
+			// What does not happen every time happens some of the time.
+			s.matches[i] = match{Cue: howOften, Start: m.End - 1, End: m.End}
+		}
+	}
 	s.matches = slices.DeleteFunc(slices.Clone(s.matches), s.negated)
 	for i, m := range s.matches {
 		if m.Cue&(fails|passes) != 0 && s.afterNot(m.Start) {

@@ -74,11 +74,13 @@ func (s *sentence) headsReport() bool {
 
 // hasTopic is true for a title in which flaky tests are what something else is for or about.
 func (s *sentence) hasTopic() bool {
-	if s == nil || s.has(fails) || s.hasWord("fix fixing fixes tracking tracker umbrella list meta investigate investigation issue epic due lots lot number couple rid") {
+	if s == nil || s.hasWord("fix fixing fixes tracking tracker umbrella list meta investigate investigation issue epic due lots lot number couple rid") {
 		return false
 	}
 	m, ok := s.first(flakyWord)
-	return ok && oneOf(s.word(m.End), "tests specs") && (oneOf(s.word(m.Start-1), "for about of on") || s.word(m.Start-2) == "to")
+	general := oneOf(s.word(m.End), "tests specs") || s.word(m.End) == "test" && oneOf(s.word(m.End+1), "issues reports results")
+	object := oneOf(s.word(m.Start-1), "for about against regarding") || !s.has(fails) && (oneOf(s.word(m.Start-1), "of on with") || s.word(m.Start-2) == "to")
+	return ok && general && (object || oneOf(s.word(0), "should can could shall do does what"))
 }
 
 // reportsFailure is true for a title that is a whole report: "the retry tests are flaky".

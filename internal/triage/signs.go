@@ -27,6 +27,10 @@ func suggested(title *sentence, posts []*post) string {
 		}
 	}
 	weight := bits.OnesCount64(uint64(signs & weakSigns))
+	if title.hasWord("<test> <suite>") && !title.hasWord("main master trunk") && posts[0].signs()&unrelatedChange != 0 {
+		// That is how most people first meet a flaky test.
+		weight++
+	}
 	if signs&explained != 0 {
 		weight /= 2
 	}
@@ -37,7 +41,7 @@ func suggested(title *sentence, posts []*post) string {
 		return "It says that a test fails in only some runs."
 	case signs&(bySeed|explained) == bySeed && title.hasWord("<test> <suite>"):
 		return "It gives a seed with which a test fails."
-	case weight >= enoughSigns && signs&weakSigns != recurs|passes:
+	case weight >= enoughSigns && (signs&(unrelatedChange|hardToRepeat) != 0 || signs&(timing|recurs) == timing|recurs):
 		return "It tells of a failure that the code does not explain and that does not repeat."
 	}
 	return ""
@@ -63,7 +67,7 @@ func (p *post) signs() cue {
 		signs |= bySeed
 	}
 	if slices.ContainsFunc(slices.Concat(p.failed, p.unread), func(r loggedRun) bool {
-		return r.Failure != nil && (r.Failure.Kind == flake.Race || r.Failure.Kind == flake.Timeout)
+		return r.Failure != nil && slices.Contains([]flake.Kind{flake.Race, flake.Timeout, flake.Resource}, r.Failure.Kind)
 	}) {
 		signs |= timing
 	}
