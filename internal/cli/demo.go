@@ -103,7 +103,7 @@ func playStory(ctx context.Context, d *demo.Demo, screen *demo.Screen, serving b
 	screen.Show(demo.Event{Kind: demo.Chapter, Text: "Done"})
 	screen.Say(fmt.Sprintf("Both issues were closed as fixed, after %d real test runs in %.0f s.", d.Outcome().Runs, time.Since(began).Seconds()))
 	if serving {
-		screen.Say("Playing one more week, with two new flaky tests, so that the dashboard has open issues too.")
+		screen.Say("Playing a few more days, with two new flaky tests, so that the dashboard has open issues too.")
 		return d.Sequel(ctx)
 	}
 	screen.Say("- `flaketender demo --serve` also shows the dashboard.\n" +

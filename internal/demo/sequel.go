@@ -8,17 +8,17 @@ import (
 )
 
 const (
-	sequelDays   = 7
-	buildsPerDay = 10
+	sequelDays   = 4
+	buildsPerDay = 15
 )
 
-// Sequel follows Story with a week in which two more flaky tests are reported and not
+// Sequel follows Story with some days in which two more flaky tests are reported and not
 // fixed, so that the dashboard has open issues too. Its events are kept, and not told.
 func (d *Demo) Sequel(ctx context.Context) error {
 	defer func(onEvent func(Event)) { d.onEvent = onEvent }(d.onEvent)
 	d.onEvent = nil
 	if err := d.sequel(ctx, d.repos[0]); err != nil {
-		return fmt.Errorf("the demo stopped in the week after: %w", err)
+		return fmt.Errorf("the demo stopped in the days after: %w", err)
 	}
 	return nil
 }
