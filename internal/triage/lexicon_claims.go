@@ -69,7 +69,7 @@ var claimRules = []phrase.Rule[cue]{
 	{Cue: comesAndGoes, Patterns: `
 		same|identical commit|sha|revision ~3 @pass; @pass ~3 same|identical commit|sha|revision; down to luck|chance; matter of luck|chance; @pass otherwise; @pass ~2 other time|times|runs|days
 		@fail ~4 @pass ~3 no|without ~2 change|changes|changing|touching; nothing|no ~1 changed|change|changes between ~4 @pass|@fail; @pass on|in one ~1 run|attempt ~4 @fail; @fail on|in one ~1 run|attempt ~4 @pass
-		@fail ~2 when|if|under ~7 load|loaded|busy|contention; when|if the? machine|box|runner|host|ci|system is ~1 slow|busy|loaded|overloaded; @fail ~2 around|near|at midnight; @fail only? on|at the? first ~1 attempt|try ~4 @pass; count ~5 @count failures
+		@fail ~2 when|if|under ~7 load|loaded|busy|contention; when|if the? machine|box|runner|host|ci|system is ~1 slow|busy|loaded|overloaded; @fail ~2 around|near|at midnight; @fail on random ~1 @run; same|identical code|sources|tree ~4 @pass; @pass ~5 same|identical code|sources|tree; @fail only? on|at the? first ~1 attempt|try ~4 @pass; count ~5 @count failures
 		both @pass and @fail; both @fail and @pass; @pass ~3 @fail ~2 same|identical; same|identical tree ~6 @pass; results|result|outcome is|are not reproducible|repeatable; results|result|outcome ~2 changes|varies|differs ~1 each|every|between|from run|time|runs
 		lottery; comes and goes; come and go; hit or|and miss; coin flip|toss; flip|flips flop|flops|flopping; flips|alternates|alternating|oscillates between ~2 @pass|@fail
 		sometimes ~3 @pass ~5 sometimes; sometimes ~4 sometimes ~2 @pass; pass|passes|passing or|and fail|fails|failing ~3 randomly|random|depending|same|without
@@ -88,7 +88,7 @@ var claimRules = []phrase.Rule[cue]{
 		keep|keeps|kept|have|has|having ~2 @rerun`},
 	{Cue: byOrder, Patterns: `
 		@order dependent|dependant|dependence|dependency|dependencies|sensitive; depend|depends|depending|dependent|dependant|rely|relies|relying|sensitive on|upon|to ~4 @order
-		depend|depends|depending on which|what ~3 ran|run|runs|came|comes|goes|went; @test ~1 depend|depends on each|one other|another; leak|leaks|leaking between|across @test; @test interfere|interferes with; @test pollution|polluter|interdependence|interdependency|interference
+		depend|depends|depending on which|what ~3 ran|run|runs|came|comes|goes|went; @test ~1 depend|depends on each|one other|another; leak|leaks|leaking between|across @test; @test interfere|interferes with; @test is|gets? polluted|poisoned by; @test pollution|polluter|interdependence|interdependency|interference
 		@fail ~6 random|randomized|randomised|shuffled|reverse|reversed|different|certain|some|particular|specific ~2 @order; random|randomized|shuffled|reverse @order ~8 @fail
 		@fail ~5 shuffle|shuffles|shuffled|shuffling; @fail ~5 of ~1 @order; only ~3 default|defined|declared|alphabetical|file @order; @order of ~1 @test ~2 matters
 		@pass ~4 @own; @own ~3 @pass; @pass ~3 by|on itself|themselves; @pass ~3 on its|their own; @fail ~3 when|if ~4 run|runs|ran|executed ~1 after|before

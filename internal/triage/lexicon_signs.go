@@ -16,7 +16,7 @@ var signRules = []phrase.Rule[cue]{
 		depend|depends|depending|dependent on ~3 timing|scheduling|scheduler|load|speed|clock|time|day|date|worker|thread|goroutine|phase|moment|rng
 		@fail ~5 midnight|weekends|mondays|fridays|dst|daylight; @fail ~3 month|year end; @fail ~4 end of the? month|day|year; second|minute boundary; this|seems|was ~1 one off
 		slow|slower|busy|loaded|overloaded ~1 machine|machines|runner|runners|ci|host|hosts|agent|agents|builders|workers; @test ~3 race|races condition|conditions; race condition? in|on ~2 @test
-		lose|loses|lost|wins|win the|a|this race; can|may|might ~1 @fail if|when|on; not all the time; some of the time; more often than not; pops|crops|popping|cropping up; @fail ~1 a lot; quite a bit|lot $; not @fail reliably|consistently; sensitive to ~2 load|timing|speed|scheduling|clock; at the mercy of; pass|success|failure rate ~8 <n> %
+		lose|loses|lost|wins|win the|a|this race; can|may|might ~1 @fail if|when|on; not all the time; some of the time; more often than not; but not always; out of nowhere; out of the blue; <n> of|in <n> with ~1 count|repeat|stress; pops|crops|popping|cropping up; @fail ~1 a lot; quite a bit|lot $; not @fail reliably|consistently; sensitive to ~2 load|timing|speed|scheduling|clock; at the mercy of; pass|success|failure rate ~8 <n> %
 		results|result|outcome ~3 varies|vary; @fail ~3 top of the hour; @fail ~2 weekly|daily|monthly; false|bogus|phantom failure|failures|red; other way round|around; @nth @rerun; not|less|more often; once|twice more; eventually @fail; @fail eventually`},
 	{Cue: passedLater, Patterns: `
 		@pass ~2 again|afterwards|later|eventually|next|otherwise; then|later|afterwards|eventually|usually|mostly|normally|generally|typically|otherwise|just ~5 @pass

@@ -16,7 +16,7 @@ func printedMentions(lines []string) []mention {
 	outermostFirst := slices.ContainsFunc(lines, func(line string) bool { return strings.Contains(line, `File "`) })
 	for _, line := range lines {
 		line = strings.TrimSpace(line[:min(len(line), 2*headBytes)])
-		if !strings.Contains(line, "est") && !strings.Contains(line, "IT") && !strings.Contains(line, "Spec") {
+		if !strings.Contains(line, "est") && !strings.Contains(line, "IT") && !strings.Contains(line, "Spec") && !strings.HasPrefix(line, "it(") {
 			continue
 		}
 		if m, ok := frameMention(line); ok {

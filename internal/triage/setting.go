@@ -69,7 +69,7 @@ func (s *sentence) ownsTests() bool {
 // headsReport is true for a title that opens as reports do, with "Flaky login test", whatever follows.
 func (s *sentence) headsReport() bool {
 	const singular = "test spec"
-	return s != nil && s.covers(0, flakyWord) && !s.has(toolTalk|tooling) && !oneOf(s.word(1), singular) && oneOf(s.word(2), singular)
+	return s != nil && s.covers(0, flakyWord) && !s.has(toolTalk) && !s.covers(3, tooling) && !oneOf(s.word(1), singular) && oneOf(s.word(2), singular)
 }
 
 // hasTopic is true for a title in which flaky tests are what something else is for or about.

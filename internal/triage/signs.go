@@ -13,6 +13,10 @@ const (
 	weakSigns   = unrelatedChange | hardToRepeat | timing | recurs | passes
 	enoughSigns = 2
 
+	// enoughWords of chance and of frequency, in whatever order, suggest it beside a log.
+	enoughWords = 2
+	frequency   = "usually often whenever happen occasionally sometimes rarely mostly typically normally moment window tight external"
+
 	anotherTime = "again next afterwards attempt attempts rerun reran retry retried restart restarted tomorrow morning"
 	// chance is what differs from one run of the same code to the next.
 	chance = "rng random randomly unlucky collide collides collision timing scheduler scheduling minute midnight millisecond clock rolls busy pressure contention"
@@ -43,8 +47,22 @@ func suggested(title *sentence, posts []*post) string {
 		return "It gives a seed with which a test fails."
 	case weight >= enoughSigns && (signs&(unrelatedChange|hardToRepeat) != 0 || signs&(timing|recurs) == timing|recurs):
 		return "It tells of a failure that the code does not explain and that does not repeat."
+	case signs&explained == 0 && len(posts[0].failed) > 0 && posts[0].wordsOfChance() >= enoughWords:
+		return "It tells of a failure that turns on timing or chance."
 	}
 	return ""
+}
+
+func (p *post) wordsOfChance() int {
+	seen := map[string]bool{}
+	for _, s := range p.sentences {
+		for _, t := range s.tokens {
+			if s.place != inUnticked && s.place != inHeading && !s.question && !t.code && (oneOf(t.word, chance) || oneOf(t.word, frequency)) {
+				seen[t.word] = true
+			}
+		}
+	}
+	return len(seen)
 }
 
 func (p *post) signs() cue {
