@@ -58,6 +58,8 @@ func Read(r io.Reader, runnerName string, emit func(flake.Run)) (Reading, error)
 	return tally.Reading(format), err
 }
 
+var lineBuffers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, logscan.MaxLine) }}
+
 // ReadText reads logs that a person pasted, among any prose. It leaves out
 // Inherited failures, since the test inside is the one that they mean.
 func ReadText(text string, emit func(flake.Run)) Reading {
@@ -66,7 +68,12 @@ func ReadText(text string, emit func(flake.Run)) Reading {
 			emit(run)
 		}
 	})
-	_ = everyLog().Scan(textfile.NewReader(strings.NewReader(text)), &pasteSink{Tally: tally}) // A string cannot fail to read.
+	// A buffer for the longest line that a log may have would dwarf most pastes.
+	lines, _ := lineBuffers.Get().(*bufio.Reader)
+	defer lineBuffers.Put(lines)
+	defer lines.Reset(nil)
+	lines.Reset(textfile.NewReader(strings.NewReader(text)))
+	_ = everyLog().Scan(lines, &pasteSink{Tally: tally}) // A string cannot fail to read.
 	return tally.Reading("log")
 }
 

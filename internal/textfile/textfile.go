@@ -20,7 +20,11 @@ const (
 // ending. It knows UTF-16 of either byte order, with or without a mark. Bytes
 // that are not UTF-8 pass through; Repair mends them.
 func NewReader(r io.Reader) io.Reader {
-	buffered := bufio.NewReaderSize(r, bufferBytes)
+	size := bufferBytes
+	if _, inMemory := r.(interface{ Len() int }); inMemory {
+		size = sniffBytes
+	}
+	buffered := bufio.NewReaderSize(r, size)
 	head, err := buffered.Peek(sniffBytes)
 	r = buffered
 	if err != nil {
