@@ -25,8 +25,10 @@ const (
 	pageSize          = 100 // GitHub's largest
 	defaultTimeout    = 30 * time.Second
 	defaultRetryDelay = 250 * time.Millisecond
-	defaultCacheBytes = 8 << 20
+	defaultCacheBytes = 2 << 20
 	idleConnections   = 64
+	// maxInFlight keeps three replicas within the 100 requests at once that GitHub allows an installation.
+	maxInFlight = 32
 )
 
 // Options configure an App or a Client. The zero value suits github.com.
@@ -40,7 +42,7 @@ type Options struct {
 	Unpaced    bool          // no write pacing, for tests and benchmarks
 	Timeout    time.Duration // of one attempt; default 30 s
 	RetryDelay time.Duration // before a read's first retry; default 250 ms
-	CacheBytes int           // of replies kept for conditional requests; default 8 MB
+	CacheBytes int           // of replies kept for conditional requests; default 2 MB
 	Observe    func(Call)    // told of every request; must be safe for concurrent use
 }
 
@@ -101,10 +103,11 @@ type session struct {
 	installation int64
 	credential   credential
 	budget       *budget
+	inFlight     chan struct{}
 }
 
 func (s *server) session(installation int64, c credential) *session {
-	ss := &session{server: s, installation: installation, credential: c, budget: &budget{now: s.Clock}}
+	ss := &session{server: s, installation: installation, credential: c, budget: &budget{now: s.Clock}, inFlight: make(chan struct{}, maxInFlight)}
 	if installation != 0 && !s.Unpaced {
 		ss.budget.gap = s.WriteGap
 	}

@@ -2,6 +2,9 @@ package github_test
 
 import (
 	"context"
+	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -32,6 +35,33 @@ func TestRateLimits(t *testing.T) {
 			equal(t, as[*github.Wait](t, second(w.repo.Labels(ctx))).For, waits[0])
 		})
 	}
+}
+
+func TestAnInstallationsRequestsAtOnceAreLimited(t *testing.T) {
+	const limit = 32
+	var arrived atomic.Int32
+	full, release := make(chan struct{}), make(chan struct{})
+	stall := sandbox.Options{OnExchange: func(x sandbox.Exchange) {
+		if strings.HasSuffix(x.Route, "/labels") {
+			if arrived.Add(1) == limit {
+				close(full)
+			}
+			<-release
+		}
+	}}
+	w, ctx := newWorld(t, stall), t.Context()
+	var all sync.WaitGroup
+	for range limit + 8 {
+		all.Go(func() { must(w.repo.Labels(ctx)) })
+	}
+	<-full
+	must(w.app.Repo(w.sb.Install("other").ID, "acme/widgets").Info(ctx))
+	short, cancel := context.WithTimeout(ctx, 100*time.Millisecond)
+	defer cancel()
+	is(t, second(w.repo.Info(short)), context.DeadlineExceeded)
+	equal(t, arrived.Load(), limit)
+	close(release)
+	all.Wait()
 }
 
 func paced(o *github.Options) { o.Unpaced, o.WriteGap = false, time.Nanosecond }

@@ -89,6 +89,12 @@ func transient(err error) bool {
 
 // attempt makes the request once, conditionally if its last reply is cached.
 func (s *session) attempt(original *http.Request) (r *reply, sent bool, err error) {
+	select {
+	case s.inFlight <- struct{}{}:
+		defer func() { <-s.inFlight }()
+	case <-original.Context().Done():
+		return nil, false, original.Context().Err()
+	}
 	ctx, cancel := context.WithTimeout(original.Context(), s.Timeout)
 	defer cancel()
 	req := original.Clone(ctx)
