@@ -141,9 +141,8 @@ func (r *repository) adopt(ctx context.Context, number int, tests []flake.Test) 
 		if len(rec.Filed) == 0 {
 			rec = store.Issue{Number: number, TrackedAt: r.now(), Filed: tests, Thread: store.Thread{Open: true}}
 			rec.Subjects = carryOver(subjectsOf(rec, wishes{}, nil), nil)
-			if err := r.store.SaveIssue(ctx, r.ID, rec, watchesOf(rec)); err != nil {
-				return err
-			}
+			// In one commit: once its tests are watched, a retry has nothing to file and does not come here.
+			return r.store.SaveIssue(ctx, r.ID, rec, watchesOf(rec), r.job(jobIssue, number))
 		}
 		return r.store.Enqueue(ctx, r.job(jobIssue, number))
 	})

@@ -2,7 +2,6 @@ package bot
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -109,7 +108,10 @@ func (r *repository) readRun(ctx context.Context, run github.Run, b build) (pull
 	if !failed(run.Conclusion) {
 		result.Failed = nil // The job allowed them to fail.
 	}
-	return result, errors.Join(in.finish(ctx), reader.markRead(ctx))
+	if err := in.finish(ctx); err != nil {
+		return result, err
+	}
+	return result, reader.markRead(ctx)
 }
 
 // tellPulls passes a run's result to the pull requests that it checks.

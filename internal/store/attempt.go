@@ -68,6 +68,9 @@ func (r *runner) attempt(ctx context.Context, row *river.Job[task]) sequel {
 	if row.Attempt > maxCrashes {
 		return r.setAside(ctx, t.Job, errCrashes)
 	}
+	if !t.Job.Urgent {
+		r.rush.giveWay(ctx, longestGiveWay)
+	}
 	limited, cancel := context.WithTimeout(ctx, jobTimeout)
 	defer cancel()
 	err := recovering(func() error { return r.handle(limited, t.Job) })

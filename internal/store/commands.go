@@ -43,7 +43,7 @@ func (s *Store) AddCommands(ctx context.Context, repo int64, number int, command
 		rows[i] = []any{repo, number, c.Comment, c.N, storable(c.Author), stamp(c.At), string(CommandNew), text}
 	}
 	return s.write(ctx, func(tx *sql.Tx) error {
-		return insertAll(ctx, tx, `commands (repo_id, number, comment_id, n, author, at, state, command)`, `DO NOTHING`, rows)
+		return s.insertAll(ctx, tx, `commands (repo_id, number, comment_id, n, author, at, state, command)`, `DO NOTHING`, rows)
 	})
 }
 

@@ -20,6 +20,7 @@ type Delivery struct {
 // already has, it stores nothing and fresh is false. It does not keep Payload
 // after it returns.
 func (s *Store) SaveDelivery(ctx context.Context, d Delivery, job Job) (fresh bool, err error) {
+	defer s.rush.join()()
 	job.Delivery = d.GUID
 	err = s.write(ctx, func(tx *sql.Tx) (err error) {
 		fresh, err = changed(tx.ExecContext(ctx, `INSERT INTO deliveries (guid, event, installation, received_at, payload)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/flaketender/flaketender/internal/flake"
@@ -77,6 +78,9 @@ func (s *Store) Neighbours(ctx context.Context, repo int64, test flake.Test) ([]
 	return keys, err
 }
 
+// runBuffers spares growing a slice for each history, which cost more than deciding on it.
+var runBuffers = sync.Pool{New: func() any { return new([]policy.Run) }}
+
 // History returns a test's runs, under whichever of its names they were stored.
 func (s *Store) History(ctx context.Context, repo int64, test flake.Test) (History, error) {
 	variants, err := s.variants(ctx, repo, test)
@@ -84,24 +88,30 @@ func (s *Store) History(ctx context.Context, repo int64, test flake.Test) (Histo
 		return History{}, err
 	}
 	history := History{Named: test}
-	var all []policy.Run
+	all, _ := runBuffers.Get().(*[]policy.Run)
+	defer func() {
+		clear(*all)
+		*all = (*all)[:0]
+		runBuffers.Put(all)
+	}()
 	for _, v := range variants {
-		runs, err := s.runsOf(ctx, repo, v.id)
-		if err != nil {
+		if err := s.appendRuns(ctx, all, repo, v.id); err != nil {
 			return History{}, err
 		}
-		all = append(all, runs...)
 		if flake.Same(history.Named, v.test) {
 			history.Named = flake.Merge(history.Named, v.test)
 		}
 	}
 	history.Named.Params = test.Params
-	slices.SortStableFunc(all, func(a, b policy.Run) int { return a.At.Compare(b.At) })
-	history.take(all)
+	if len(variants) > 1 {
+		slices.SortStableFunc(*all, func(a, b policy.Run) int { return a.At.Compare(b.At) })
+	}
+	history.take(*all)
 	return history, nil
 }
 
 func (h *History) take(rows []policy.Run) {
+	h.Runs = slices.Grow(h.Runs, len(rows))
 	var listedAt time.Time
 	for _, r := range rows {
 		if r.Outcome != Missing && r.Outcome != flake.NotRun && r.OnDefault {
@@ -121,33 +131,34 @@ func (h *History) take(rows []policy.Run) {
 	}
 }
 
-func (s *Store) runsOf(ctx context.Context, repo, id int64) ([]policy.Run, error) {
-	type row struct {
-		policy.Run
-		millis, flags int64
-		failure       string
-	}
-	rows, err := selectAll(ctx, s.read, func(r *row) []any {
-		return []any{
-			asTime{&r.At}, (*string)(&r.Outcome), &r.Count, &r.Commit, (*string)(&r.Platform), &r.Seed.Value, &r.Seed.By,
-			(*string)(&r.Scope), (*string)(&r.Source), &r.millis, &r.failure, &r.Reason, &r.Build, &r.URL, &r.flags,
-		}
-	}, `SELECT at, outcome, times, commit_sha, platform, seed, seed_by, scope, source, millis, failure, reason, build, url, flags
+// appendRuns is the inner loop of a scheduled pass. It scans only into types that need no reflection.
+func (s *Store) appendRuns(ctx context.Context, runs *[]policy.Run, repo, id int64) error {
+	rows, err := s.read.QueryContext(ctx, `SELECT at, outcome, times, commit_sha, platform, seed, seed_by, scope, source, millis, failure, reason, build, url, flags
 		FROM runs WHERE repo_id = $1 AND test_id = $2 ORDER BY at, batch, n`, repo, id)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	runs := make([]policy.Run, len(rows))
-	for i, r := range rows {
-		if r.failure != "" {
-			if err := json.Unmarshal([]byte(r.failure), &r.Failure); err != nil {
-				return nil, err
+	defer rows.Close()
+	var r policy.Run
+	var count, millis, flags int64
+	var failure string
+	fields := []any{
+		asTime{&r.At}, (*string)(&r.Outcome), asInt{&count}, &r.Commit, (*string)(&r.Platform), &r.Seed.Value, &r.Seed.By,
+		(*string)(&r.Scope), (*string)(&r.Source), asInt{&millis}, &failure, &r.Reason, &r.Build, &r.URL, asInt{&flags},
+	}
+	for rows.Next() {
+		if err := rows.Scan(fields...); err != nil {
+			return err
+		}
+		if r.Failure = nil; failure != "" {
+			if err := json.Unmarshal([]byte(failure), &r.Failure); err != nil {
+				return err
 			}
 		}
-		r.Seconds = (time.Duration(r.millis) * time.Millisecond).Seconds()
-		r.OnDefault, r.Replay, r.Pinned = r.flags&flagOnDefault != 0, r.flags&flagReplay != 0, r.flags&flagPinned != 0
-		r.Outage, r.Opener, r.FailuresOnly = r.flags&flagOutage != 0, r.flags&flagOpener != 0, r.flags&flagFailuresOnly != 0
-		runs[i] = r.Run
+		r.Count, r.Seconds = int(count), (time.Duration(millis) * time.Millisecond).Seconds()
+		r.OnDefault, r.Replay, r.Pinned = flags&flagOnDefault != 0, flags&flagReplay != 0, flags&flagPinned != 0
+		r.Outage, r.Opener, r.FailuresOnly = flags&flagOutage != 0, flags&flagOpener != 0, flags&flagFailuresOnly != 0
+		*runs = append(*runs, r)
 	}
-	return runs, nil
+	return rows.Err()
 }

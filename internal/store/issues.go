@@ -65,8 +65,8 @@ func (s *Store) OpenIssues(ctx context.Context, repo int64, wantingSweep bool) (
 		WHERE repo_id = $1 AND tracked = 1 AND is_open = 1 AND wants_sweep >= $2 ORDER BY swept_at, number`, repo, bit(wantingSweep))
 }
 
-// SaveIssue stores an issue's record with all that it watches.
-func (s *Store) SaveIssue(ctx context.Context, repo int64, issue Issue, watches []Watch) error {
+// SaveIssue stores an issue's record with all that it watches, and enqueues the jobs that follow.
+func (s *Store) SaveIssue(ctx context.Context, repo int64, issue Issue, watches []Watch, then ...Job) error {
 	record, err := toJSON(issue)
 	if err != nil {
 		return err
@@ -92,7 +92,10 @@ func (s *Store) SaveIssue(ctx context.Context, repo int64, issue Issue, watches 
 		if _, err := tx.ExecContext(ctx, `DELETE FROM watches WHERE repo_id = $1 AND number = $2`, repo, issue.Number); err != nil {
 			return err
 		}
-		return insertAll(ctx, tx, `watches (repo_id, number, n, kind, value, detail, is_open)`, `DO NOTHING`, rows)
+		if err := s.insertAll(ctx, tx, `watches (repo_id, number, n, kind, value, detail, is_open)`, `DO NOTHING`, rows); err != nil {
+			return err
+		}
+		return s.enqueueTx(ctx, tx, then...)
 	})
 }
 

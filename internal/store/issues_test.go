@@ -40,6 +40,15 @@ func TestSavingAnIssueReplacesItsRecordAndWatches(t *testing.T) {
 	r.same("watchers", must(r.Watchers(ctx, shop, WatchFile, awkward)), want)
 }
 
+func TestAnIssueAndTheJobThatFollowsAreStoredTogether(t *testing.T) {
+	r, ctx := newRig(t), t.Context()
+	if err := r.SaveIssue(ctx, shop, r.openIssue(1), nil, Job{}); err == nil || r.count("issues") > 0 {
+		t.Errorf("an issue was stored without its job: %v", err)
+	}
+	r.ok(r.SaveIssue(ctx, shop, r.openIssue(1), nil, Job{Kind: "issue"}))
+	r.wantDepth(Depth{Ready: 1})
+}
+
 func TestOpenIssuesComeLongestUnsweptFirst(t *testing.T) {
 	r, ctx := newRig(t), t.Context()
 	save := func(number int, change func(*Issue)) {

@@ -165,6 +165,8 @@ func (*postgresEngine) ago(d time.Duration) string {
 	return fmt.Sprintf(`now() - interval '%d milliseconds'`, d.Milliseconds())
 }
 
+func (*postgresEngine) placeholder(n int) string { return fmt.Sprint("$", n) }
+
 func (e *postgresEngine) close() error {
 	e.mu.Lock()
 	defer e.mu.Unlock()

@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 )
@@ -75,6 +74,18 @@ func (t asTime) Scan(src any) error {
 	return nil
 }
 
+// asInt is a number that is scanned without going through text, as database/sql would.
+type asInt struct{ value *int64 }
+
+func (n asInt) Scan(src any) error {
+	value, ok := src.(int64)
+	if !ok {
+		return fmt.Errorf("a number column holds %T", src)
+	}
+	*n.value = value
+	return nil
+}
+
 // selectAll is collect for rows that scan straight into the fields that into names.
 func selectAll[T any](ctx context.Context, db querier, into func(*T) []any, query string, args ...any) ([]T, error) {
 	return collect(ctx, db, func(rows *sql.Rows, item *T) error { return rows.Scan(into(item)...) }, query, args...)
@@ -102,21 +113,26 @@ func (s *Store) change(ctx context.Context, query string, args ...any) (touched 
 }
 
 // insertAll inserts many rows into a table, given as "name (columns)".
-func insertAll(ctx context.Context, tx *sql.Tx, table, onConflict string, rows [][]any) error {
+func (s *Store) insertAll(ctx context.Context, tx *sql.Tx, table, onConflict string, rows [][]any) error {
+	var query string
 	for chunk := range slices.Chunk(rows, rowsPerInsert) {
-		var args []any
-		tuples := make([]string, len(chunk))
-		for i, row := range chunk {
-			marks := make([]string, len(row))
-			for j := range row {
-				marks[j] = "$" + strconv.Itoa(len(args)+j+1)
-			}
-			tuples[i] = "(" + strings.Join(marks, ",") + ")"
-			args = append(args, row...)
+		if query == "" || len(chunk) < rowsPerInsert {
+			query = "INSERT INTO " + table + " VALUES " + s.tuples(len(chunk), len(chunk[0])) + " ON CONFLICT " + onConflict
 		}
-		if _, err := tx.ExecContext(ctx, "INSERT INTO "+table+" VALUES "+strings.Join(tuples, ",")+" ON CONFLICT "+onConflict, args...); err != nil {
+		if _, err := tx.ExecContext(ctx, query, slices.Concat(chunk...)...); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (s *Store) tuples(rows, columns int) string {
+	tuples, marks := make([]string, rows), make([]string, columns)
+	for row := range tuples {
+		for column := range marks {
+			marks[column] = s.engine.placeholder(row*columns + column + 1)
+		}
+		tuples[row] = "(" + strings.Join(marks, ",") + ")"
+	}
+	return strings.Join(tuples, ",")
 }

@@ -70,7 +70,7 @@ func (s *Store) AddReport(ctx context.Context, repo int64, report Report, then .
 		if !fresh {
 			return err
 		}
-		if err := insertRuns(ctx, tx, repo, batch, report.Tests); err != nil {
+		if err := s.insertRuns(ctx, tx, repo, batch, report.Tests); err != nil {
 			return err
 		}
 		return s.enqueueTx(ctx, tx, then...)
@@ -78,7 +78,7 @@ func (s *Store) AddReport(ctx context.Context, repo int64, report Report, then .
 	return fresh, err
 }
 
-func insertRuns(ctx context.Context, tx *sql.Tx, repo, batch int64, tests []TestRuns) error {
+func (s *Store) insertRuns(ctx context.Context, tx *sql.Tx, repo, batch int64, tests []TestRuns) error {
 	var runRows [][]any
 	rowOf := map[int64][]any{}
 	for _, t := range tests {
@@ -116,13 +116,13 @@ func insertRuns(ctx context.Context, tx *sql.Tx, repo, batch int64, tests []Test
 	for _, id := range slices.Sorted(maps.Keys(rowOf)) {
 		testRows = append(testRows, rowOf[id])
 	}
-	if err := insertAll(ctx, tx, `tests (repo_id, test_id, test_key, test, neighbours, failed_at)`, `(repo_id, test_id) DO UPDATE SET
+	if err := s.insertAll(ctx, tx, `tests (repo_id, test_id, test_key, test, neighbours, failed_at)`, `(repo_id, test_id) DO UPDATE SET
 		neighbours = CASE WHEN excluded.neighbours = '' THEN tests.neighbours ELSE excluded.neighbours END,
 		failed_at = CASE WHEN excluded.failed_at > tests.failed_at THEN excluded.failed_at ELSE tests.failed_at END
 		WHERE excluded.failed_at > tests.failed_at OR excluded.neighbours NOT IN ('', tests.neighbours)`, testRows); err != nil {
 		return err
 	}
-	return insertAll(ctx, tx, runsTable, `DO NOTHING`, runRows)
+	return s.insertAll(ctx, tx, runsTable, `DO NOTHING`, runRows)
 }
 
 const runsTable = `runs (repo_id, test_id, at, batch, n, outcome, times, commit_sha, platform, seed, seed_by,

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"time"
 
@@ -17,7 +18,10 @@ import (
 )
 
 const (
-	sqliteReaders = 8
+	minSQLiteReaders = 4
+	// The caches are in pages. Any commit empties a reader's, so that of the system does the work.
+	writerCache = "cache_size(256)"
+	readerCache = "cache_size(32)"
 	// sqliteBusy is how long to wait while another process, such as `token
 	// create`, writes.
 	sqliteBusy = "busy_timeout(30000)"
@@ -65,12 +69,13 @@ func (s *Store) openSQLite(location string) error {
 	}
 	s.writer = sql.OpenDB(sqliteConnector{writer: true, dsn: sqliteDSN(path, url.Values{
 		"_txlock": {"immediate"},
-		"_pragma": {sqliteBusy, "synchronous(FULL)", "foreign_keys(ON)", "temp_store(MEMORY)", "journal_size_limit(67108864)"},
+		"_pragma": {sqliteBusy, writerCache, "synchronous(FULL)", "foreign_keys(ON)", "temp_store(MEMORY)", "journal_size_limit(67108864)"},
 	})})
 	s.writer.SetMaxOpenConns(1)
-	s.read = sql.OpenDB(sqliteConnector{dsn: sqliteDSN(path, url.Values{"_pragma": {sqliteBusy, "query_only(ON)"}})})
-	s.read.SetMaxOpenConns(sqliteReaders)
-	s.read.SetMaxIdleConns(sqliteReaders)
+	s.read = sql.OpenDB(sqliteConnector{dsn: sqliteDSN(path, url.Values{"_pragma": {sqliteBusy, readerCache, "query_only(ON)"}})})
+	readers := max(minSQLiteReaders, runtime.GOMAXPROCS(0))
+	s.read.SetMaxOpenConns(readers)
+	s.read.SetMaxIdleConns(readers)
 	s.engine = &sqliteEngine{batcher: newBatcher(s), path: path, owner: flock.New(path + ".lock")}
 	return nil
 }
@@ -155,6 +160,9 @@ func (*sqliteEngine) heartbeat(context.Context) {}
 func (*sqliteEngine) ago(d time.Duration) string {
 	return fmt.Sprintf(`datetime('now', 'subsec', '-%.3f seconds')`, d.Seconds())
 }
+
+// placeholder has no number, as SQLite searches a list for each one that has.
+func (*sqliteEngine) placeholder(int) string { return "?" }
 
 func (e *sqliteEngine) close() error {
 	e.stop()

@@ -46,6 +46,8 @@ type engine interface {
 	heartbeat(ctx context.Context)
 	// ago is SQL for a time on the database's own clock, as River stores it.
 	ago(d time.Duration) string
+	// placeholder stands for the nth argument, in a statement that takes each once and in order.
+	placeholder(n int) string
 	close() error
 }
 
@@ -64,6 +66,7 @@ type Store struct {
 	doorbell *doorbell
 	outboxes sync.Map // *sql.Tx -> *outbox
 	locks    keyedLocks
+	rush     rush
 
 	mu     sync.Mutex
 	runner *runner

@@ -89,7 +89,7 @@ func (s *Store) SweepSecondsToday(ctx context.Context, repo int64) (int, error) 
 	return seconds, err
 }
 
-func saveTasks(ctx context.Context, tx *sql.Tx, repo int64, onConflict string, tasks []Task) error {
+func (s *Store) saveTasks(ctx context.Context, tx *sql.Tx, repo int64, onConflict string, tasks []Task) error {
 	rows := make([][]any, len(tasks))
 	for i, t := range tasks {
 		record, err := toJSON(t)
@@ -98,7 +98,7 @@ func saveTasks(ctx context.Context, tx *sql.Tx, repo int64, onConflict string, t
 		}
 		rows[i] = []any{repo, t.Issue, t.Key, string(t.State), t.Sweep, stamp(t.At), t.Cost(), record}
 	}
-	return insertAll(ctx, tx, `sweep_tasks (repo_id, number, key, state, sweep_id, at, seconds, record)`, onConflict, rows)
+	return s.insertAll(ctx, tx, `sweep_tasks (repo_id, number, key, state, sweep_id, at, seconds, record)`, onConflict, rows)
 }
 
 const replaceTask = `(repo_id, number, key) DO UPDATE SET state = excluded.state, sweep_id = excluded.sweep_id,
@@ -108,7 +108,7 @@ const replaceTask = `(repo_id, number, key) DO UPDATE SET state = excluded.state
 func (s *Store) QueueTask(ctx context.Context, repo int64, task Task, then ...Job) error {
 	task.State, task.At = TaskQueued, s.now()
 	return s.write(ctx, func(tx *sql.Tx) error {
-		if err := saveTasks(ctx, tx, repo, `DO NOTHING`, []Task{task}); err != nil {
+		if err := s.saveTasks(ctx, tx, repo, `DO NOTHING`, []Task{task}); err != nil {
 			return err
 		}
 		return s.enqueueTx(ctx, tx, then...)
@@ -131,7 +131,7 @@ func (s *Store) SaveSweep(ctx context.Context, repo int64, sw Sweep, tasks ...Ta
 			ON CONFLICT (repo_id, sweep_id) DO UPDATE SET record = $3`, repo, sw.Plan.ID, record); err != nil {
 			return err
 		}
-		return saveTasks(ctx, tx, repo, replaceTask, tasks)
+		return s.saveTasks(ctx, tx, repo, replaceTask, tasks)
 	})
 }
 
@@ -142,10 +142,10 @@ func (s *Store) EndSweep(ctx context.Context, repo int64, id string, tasks []Tas
 		if _, err := tx.ExecContext(ctx, `DELETE FROM sweeps WHERE repo_id = $1 AND sweep_id = $2`, repo, id); err != nil {
 			return err
 		}
-		if err := saveTasks(ctx, tx, repo, replaceTask, tasks); err != nil {
+		if err := s.saveTasks(ctx, tx, repo, replaceTask, tasks); err != nil {
 			return err
 		}
-		if err := insertRuns(ctx, tx, repo, hashID("sweep", id), runs); err != nil {
+		if err := s.insertRuns(ctx, tx, repo, hashID("sweep", id), runs); err != nil {
 			return err
 		}
 		return s.enqueueTx(ctx, tx, then...)
