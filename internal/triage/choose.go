@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
-	"github.com/flaketender/flaketender/internal/runner"
 )
 
 // maxTests is how many tests one issue can be about.
@@ -68,7 +66,7 @@ func chooseTests(posts []*post) roster {
 	chosen.dropTargets()
 	logged := len(chosen) > 0
 	for _, c := range named {
-		if c.weight == titled && !c.whole && !c.guessed && !chosen.explains(c) && !(logged && chosen.containerLike(c, named)) {
+		if c.weight == titled && !c.whole && !c.guessed && !chosen.explains(c) && (!logged || !chosen.containerLike(c, named)) {
 			chosen.add(c)
 		}
 	}
@@ -179,50 +177,3 @@ func bestOf(named []candidate) roster {
 
 // identifierOnly is true for a guess that may as well be the code under test.
 func identifierOnly(c candidate) bool { return c.guessed && !strings.Contains(c.text, " ") }
-
-// complete adds what commands, file names and source links say of the chosen tests.
-func (r *roster) complete(posts []*post, named []candidate, hint string) {
-	var files []flake.Test
-	var wrapper, target string
-	for _, p := range posts {
-		files = append(files, p.sources...)
-		for _, c := range p.commands {
-			if c.wrapper != "" && (wrapper == "" || target == "" && c.wrapper == wrapper) {
-				wrapper, target = c.wrapper, c.target
-			}
-		}
-	}
-	if len(*r) == 0 {
-		for _, file := range posts[0].sources {
-			if file.Line > 0 {
-				r.add(candidate{test: file})
-			}
-		}
-	}
-	for _, c := range named {
-		if c.test.Name == "" && c.test.File != "" {
-			files = append(files, c.test)
-		}
-	}
-	oneFile := len(files) > 0 && !slices.ContainsFunc(files, func(f flake.Test) bool { return path.Base(f.File) != path.Base(files[0].File) })
-	for i := range *r {
-		t := &(*r)[i].test
-		if t.File == "" && oneFile && len(*r) == 1 {
-			t.File = files[0].File
-		}
-		if t.Runner == "" {
-			t.Runner = cmp.Or(sourceRunners[path.Ext(t.File)], hint, runner.Parse(t.Name, "").Runner)
-		}
-		if t.Runner == "junit" && oneOf(hint, "gradle maven") {
-			t.Runner = hint
-		}
-		if wrapper == "bazel" || wrapper != "" && wrapper != t.Runner && oneOf(t.Wrapper, wrapper) || t.Wrapper == "" && wrapper == "ctest" && oneOf(t.Runner, "gtest catch2") {
-			t.Wrapper, t.Target = wrapper, cmp.Or(target, t.Target)
-		}
-		if t.ID = ""; t.Name == "" {
-			t.ID = t.File + ":" + strconv.Itoa(t.Line)
-		} else {
-			*t = runner.Identify(*t)
-		}
-	}
-}

@@ -22,6 +22,8 @@ func (l *lexer) chunk(text string) {
 	}
 	switch {
 	case text == "":
+	case text == "ITs":
+		l.add("tests", text)
 	case lowerCase(text):
 		l.word(text, text)
 	case len(text) > maxNameBytes || text[0] == '@':

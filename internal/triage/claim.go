@@ -23,7 +23,7 @@ func (s *sentence) claim() (match, bool) {
 	for _, m := range s.matches {
 		switch {
 		case m.Cue&claims == 0 || m.Start >= limit:
-		case m.Cue == sometimes && !s.near(m, fails, claimReach) && !s.terseAnswer() && !(s.covers(m.Start, passes) && s.hasWord("%")):
+		case m.Cue == sometimes && !s.near(m, fails, claimReach) && !s.terseAnswer() && (!s.covers(m.Start, passes) || !s.hasWord("%")):
 		case m.Cue == flakyWord && slices.ContainsFunc(s.tokens[:m.Start], func(t token) bool { return oneOf(t.word, "thought assumed mistook took hoped") }) && s.has(believed):
 			// What somebody once took it for is not what it is.
 		case m.Cue == bySeed && !s.has(fails) && !s.has(aboutTest):

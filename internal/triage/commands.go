@@ -217,33 +217,3 @@ func literal(parts []syntax.WordPart) string {
 	}
 	return text.String()
 }
-
-// cutInlineCommand finds a command that was typed into a sentence without backticks.
-func cutInlineCommand(text string) (before, command, after string) {
-	if len(text) > maxSpanBytes || strings.Contains(text, "`") {
-		return text, "", ""
-	}
-	if end := strings.LastIndex(text, "; done"); end >= 0 {
-		start := max(strings.LastIndex(text[:end], "for "), strings.LastIndex(text[:end], "while "))
-		if end += len("; done"); start >= 0 && isCommand(text[start:end]) {
-			return text[:start], text[start:end], text[end:]
-		}
-	}
-	words := strings.Split(text, " ")
-	start := slices.IndexFunc(words, func(word string) bool { _, known := programs[word]; return known })
-	if start < 0 {
-		return text, "", ""
-	}
-	end := start + 1
-	for ; end < len(words) && !strings.HasSuffix(words[end-1], ".") && !strings.HasSuffix(words[end-1], ","); end++ {
-		word := words[end]
-		if !strings.ContainsAny(word, "-/=:_") && !oneOf(word, "test run") && (!strings.HasPrefix(words[end-1], "-") || !digits(word) && !identifier(word)) {
-			break
-		}
-	}
-	whole := strings.Join(words[start:end], " ")
-	if command = strings.TrimRight(whole, ".,"); !strings.ContainsAny(command, "-/") || !isCommand(command) {
-		return text, "", ""
-	}
-	return strings.Join(words[:start], " "), command, whole[len(command):] + " " + strings.Join(words[end:], " ")
-}

@@ -183,14 +183,14 @@ func (l *layouter) unfenced(line markdown.Line, next []markdown.Line) {
 		l.endParagraph()
 		l.at = at
 	}
-	if at == inHeading {
+	if at == inHeading && !specTitle(content) {
 		l.lead = nil
 		if unanswered(next) {
 			return
 		}
 	}
 	if specTitle(content) {
-		l.lexer.tokens = append(l.lexer.tokens, token{word: wordQuoted, text: strings.TrimSpace(content), code: true})
+		l.lexer.tokens = append(l.lexer.tokens, token{word: wordQuoted, text: strings.Trim(content, "* "), code: true})
 		return
 	}
 	before, inline, after := cutInlineCommand(content)

@@ -147,7 +147,7 @@ var mannerRules = []phrase.Rule[cue]{
 var genreRules = []phrase.Rule[cue]{
 	{Cue: requestTitle, Patterns: `
 		^feature|feat|proposal|rfc|enhancement|idea|suggestion|fr|question|discussion|blog|design|adr; feature request; how to|do|can|should|does; best practice|practices
-		^what is|are|does; proposal|idea|rfc|question|suggestion|discussion :; ^print|log|simulate|inject|avoid|prevent|replace|thanks|thank|add|adding|support|allow|implement|provide|introduce|create|write|verify|expose|show|display|document|describe|explain|detect|identify|evaluate|consider|adopt|integrate|automate|automatically|auto|use|enable|let|surface|publish|generate|export|set|define|making|highlight|distinguish|handle|parse|persist|configure|utilize|utilise|leverage|rename|teach|visualize|visualise|research|explore|introducing|propose|offer|notify|alert|send|store|record; ^check|scan|search for
+		^what is|are|does; ^do not; proposal|idea|rfc|question|suggestion|discussion :; ^print|log|simulate|inject|avoid|prevent|replace|thanks|thank|add|adding|support|allow|implement|provide|introduce|create|write|verify|expose|show|display|document|describe|explain|detect|identify|evaluate|consider|adopt|integrate|automate|automatically|auto|use|enable|let|surface|publish|generate|export|set|define|making|highlight|distinguish|handle|parse|persist|configure|utilize|utilise|leverage|rename|teach|visualize|visualise|research|explore|introducing|propose|offer|notify|alert|send|store|record; ^check|scan|search for
 		^retry|retries|rerun|report|mark|list|run|track|handle|collect|measure|separate|tag|flag|quarantine ~2 @flaky|failed|failing|unstable|tests tests|specs|in|on|that|as|automatically
 		ability|option|way|mechanism|tool|tooling|flag|command|api to|for; possible to`},
 	{Cue: toolTalk, Patterns: `
@@ -156,7 +156,7 @@ var genreRules = []phrase.Rule[cue]{
 		page|section|guide|guidelines|docs|documentation|policy|chapter|article|post|talk|advice|dashboard|template|label|support|process|strategy ~1 on|about|for|of ~3 @flaky
 		@flaky @test? @be|should? not? be? ~1 reported|shown|counted|displayed|detected|listed|retried|rendered|recognized|recognised|treated|included|exported
 		@flaky @test issue|report? panel|widget|template|form|chart|graph|leaderboard|heatmap|digest|alerts|notifications|plugin|service|api; @flaky badge|entries|element|elements|counts|icon|threshold; @flaky tests are tests|those|ones; test may|can pass or fail
-		what we learned|learnt; lessons learned|learnt; as ~1 @flaky; @flaky @test should|must; when|if a|an|only ~1 @flaky @test; @flaky decorator|marker|annotation|attribute|plugin|option|flag|label|tag|package; ^docs|doc|documentation|readme|handbook|typo ~6 @flaky tests|section|page|policy`},
+		flakiness tracker|dashboard|detector|report|score|metrics; what we learned|learnt; lessons learned|learnt; as ~1 @flaky; @flaky @test should|must; when|if a|an|only ~1 @flaky @test; @flaky decorator|marker|annotation|attribute|plugin|option|flag|label|tag|package; ^docs|doc|documentation|readme|handbook|typo ~6 @flaky tests|section|page|policy`},
 	{Cue: tooling, Patterns: `
 		retry|retries|retrying|retried|rerun|reruns|rerunning|automatic|automatically|detect|detects|detection|detecting|reporter|reporting|dashboard|analytics|metrics
 		support|option|flag|setting|mechanism|tooling|policy|guide|guidelines|documentation|docs|annotation|decorator|marker|marking|handling|separate|tolerate|api|ui|badge|summary`},

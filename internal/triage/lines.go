@@ -95,7 +95,7 @@ func resultOf(line string) cue {
 // specTitle reports whether a line is nothing but a spec's titles, as in "Cart > adds an item".
 func specTitle(line string) bool {
 	return len(line) <= maxNameBytes && !strings.ContainsAny(line, "`\"|") && !strings.Contains(strings.ToLower(line), "flak") &&
-		(strings.Contains(line, " › ") || strings.Contains(line, " > should ") || strings.Contains(line, "[It] "))
+		(strings.Contains(line, " › ") || strings.Contains(line, " > should ") || strings.Contains(line, "[It] ") || strings.HasPrefix(line, "**should ") && strings.HasSuffix(line, "**"))
 }
 
 func listItem(line string) bool {

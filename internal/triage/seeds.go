@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
-	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
 const (
@@ -179,49 +178,14 @@ func (s *sentence) seedColumn() int {
 	}
 	column := 0
 	for _, t := range s.lead.tokens {
-		if t.word == "|" {
+		switch t.word {
+		case "|":
 			column++
-		} else if t.word == "seed" {
+		case "seed":
 			return column
 		}
 	}
 	return 0
-}
-
-// printedSeed is a seed in a log that no runner's reader knows. Source code, as in seed(0) or seed = 0, is left out.
-var printedSeed = kit.Lazy(`(?:^|[^\w.(-])(-{0,2}[\w.-]*(?:seed|Seed|SEED)\w*|-test\.shuffle)(?:=|:? +(?:is |was |used: |value: )?|\(\[)["']?(-?\d+|(?:0x)?[0-9a-fA-F]{7,})(?:$|[^\w.)]|\)$|\.(?:\D|$))`)
-
-// printedSeeds returns the seeds in output that no reader understood, or in a bare list of them.
-// Each has the outcome that its own line gives, if any.
-func (s stretch) printedSeeds() []saidSeed {
-	var found []saidSeed
-	tried := 0
-	list := s.lead.hasWord("seed seeds")
-	for _, line := range s.printed {
-		if list && len(found) < maxSeedsPerPost && strings.Trim(line, "0123456789, ") == "" {
-			for _, value := range strings.FieldsFunc(line[:min(len(line), headBytes)], func(r rune) bool { return r == ',' || r == ' ' }) {
-				if flake.ValidSeed(value) {
-					found = append(found, saidSeed{Seed: flake.Seed{Value: value}})
-				}
-			}
-			continue
-		}
-		list = false
-		i := max(strings.Index(line, "eed"), strings.Index(line, "SEED"), strings.Index(line, "test.shuffle"))
-		if i < 0 || startsCommand(line) || strings.Contains(line, "def ") || strings.Contains(line, "seed=") && strings.Contains(line, " = ") {
-			continue
-		}
-		if tried++; tried > maxSeedsPerPost {
-			break
-		}
-		const keyBytes, valueBytes = 60, 90
-		if m := printedSeed().FindStringSubmatch(line[max(0, i-keyBytes):min(len(line), i+valueBytes)]); m != nil && flake.ValidSeed(m[2]) {
-			if by, ok := seedKey(m[1]); ok {
-				found = append(found, saidSeed{Seed: flake.Seed{Value: m[2], By: by}, outcome: resultOf(line)})
-			}
-		}
-	}
-	return found
 }
 
 // addSeed adds a seed to a list, or fills in what sets one that is there.

@@ -100,6 +100,8 @@ func (s *sentence) speaksOfTools() bool {
 	claim, claimed := s.claim()
 	return slices.ContainsFunc(s.matches, func(m match) bool {
 		described := claimed && claim.Start < m.Start && (claim.Cue != passesOnRerun || s.has(fails)) || s.covers(m.End, aboutTest) && !oneOf(s.word(m.Start), "retry rerun")
+		subject, acts := s.first(testActs)
+		described = described || acts && !claimed && s.has(fails) && subject.End < m.Start && !s.hasWord("should be")
 		described = described || s.word(m.End) == "test" && s.covers(m.End+1, claims|fails)
 		return m.Cue == tooling && !described && !s.covers(m.Start, passesOnRerun)
 	})
@@ -138,5 +140,5 @@ func (s *sentence) asks() bool {
 // aboutFailingTest is true where "it" in a sentence would be a failing test.
 func (c setting) aboutFailingTest() bool {
 	return c.logged || c.cutShort || c.title.hasWord("<test> <suite> <command>") || c.title.has(testActs) || c.title.has(aboutTest) && c.title.has(kindRace|kindTimeout) ||
-		c.named && c.title.has(aboutTest|aboutCI|fails) || c.testsFail && !c.chore && (c.title.has(aboutTest) || c.title.has(aboutCI) && c.title.has(fails) && !c.title.has(inCI))
+		c.named && (c.title.has(aboutTest|aboutCI|fails) || c.title.hasWord("testing")) || c.testsFail && !c.chore && (c.title.has(aboutTest) || c.title.has(aboutCI) && c.title.has(fails) && !c.title.has(inCI))
 }

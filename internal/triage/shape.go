@@ -133,3 +133,17 @@ func testFile(name string) bool {
 	stem := strings.TrimSuffix(base, path.Ext(base))
 	return testName(stem) || suiteName(stem) || strings.HasPrefix(stem, "test-") || slices.Contains([]string{".test", ".spec", ".cy", ".e2e"}, path.Ext(stem))
 }
+
+// testHumps is how many humps make a name more likely a test's than a class's.
+const testHumps = 3
+
+// humps counts the capitals that follow a small letter.
+func humps(name string) int {
+	n := 0
+	for i := 1; i < len(name); i++ {
+		if unicode.IsLower(rune(name[i-1])) && unicode.IsUpper(rune(name[i])) {
+			n++
+		}
+	}
+	return n
+}

@@ -1,6 +1,9 @@
 package triage
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // counts reports whether a claim is about a test of this project.
 func (c setting) counts(s *sentence, m match, opening bool) bool {
@@ -30,6 +33,8 @@ func (c setting) counts(s *sentence, m match, opening bool) bool {
 		return false
 	case s.has(testActs) && s.near(m, aboutTest, claimReach):
 		return c.title.has(aboutTest|aboutCI|aboutJob) || c.linked || s.has(aboutCI) || s.hasWord("tests specs suite")
+	case s.has(aboutTest) && s.has(fails) && c.title.has(aboutJob|aboutCI) && c.title.has(fails) && !s.has(aboutChore) && !c.title.has(aboutChore) && !s.hasWord("before not"):
+		return true
 	case c.title.has(aboutTest):
 		return s.has(aboutTest|aboutCI) || c.title.has(fails|aboutCI) || c.linked || m.Cue == flakyWord
 	}
@@ -56,10 +61,20 @@ func (c setting) titleCounts(m match) bool {
 		return true
 	case c.chore:
 		return false
+	case m.Cue == flakyWord && s.namesOnly(m):
+		return true
 	case s.has(aboutCI):
 		return !s.has(inCI) || m.Cue == flakyWord || c.linked || s.hasWord("failure failures <name>")
 	}
 	return c.linked && (m.Cue == flakyWord || s.hasWord("failure failures <name> <quoted>") || m.Cue != unstable && s.has(aboutJob)) || m.Cue == flakyWord && (s.has(aboutJob) && !s.hasWord("health check") || len(s.tokens) == 1 || s.word(1) == ":" && s.hasWord("should <quoted> <name>"))
+}
+
+// namesOnly is true for "Sync_Twice is flaky" and "Flaky sync_twice". People say that of tests, and describe a product's trouble in words.
+func (s *sentence) namesOnly(m match) bool {
+	long := func(i int) bool {
+		return s.word(i) == wordName && !strings.ContainsAny(s.tokens[i].text, ".-") && (strings.Contains(s.tokens[i].text, "_") || strings.Contains(s.tokens[i].text, "::") || humps(s.tokens[i].text) >= testHumps)
+	}
+	return s.word(m.Start-1) == "is" && long(m.Start-2) && (s.word(m.Start-3) == "" || s.word(m.Start-3) == ":") || m.Start == 0 && long(len(s.tokens)-1) && len(s.tokens) <= m.End+2 && s.word(m.End) != "in"
 }
 
 // bodyAgrees is true where the title makes a claim and only the body says that a test is meant.

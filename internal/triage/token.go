@@ -152,15 +152,16 @@ func (l *lexer) span(opener rune, text string) string {
 	}
 	inner = strings.TrimSpace(inner)
 	first := len(l.tokens)
+	_, second, _ := strings.Cut(inner, " ")
 	switch {
 	case inner == "":
 	case isCommand(inner):
 		l.add(wordCommand, inner)
 	case !strings.Contains(inner, " ") && !strings.ContainsFunc(inner, unspaced) || chunkEnd(inner) == len(inner) || setsSeed(inner):
 		l.scan(strings.ReplaceAll(inner, "`", ""))
-	case strings.Count(inner, " ") == 1 && strings.Contains(inner[strings.Index(inner, " "):], "::"):
+	case strings.Count(inner, " ") == 1 && strings.Contains(second, "::"):
 		// nextest writes the binary, a space, and the test.
-		l.scan(inner[strings.Index(inner, " "):])
+		l.scan(second)
 	default:
 		l.add(wordQuoted, inner)
 	}
