@@ -90,6 +90,7 @@ func TestARepeatLineStopsAtTheFirstFailureAndLeavesTheShellAlone(t *testing.T) {
 }
 
 func TestAShellReadsBackTheSameWords(t *testing.T) {
+	testenv.SeedRapid(t)
 	rapid.Check(t, func(t *rapid.T) {
 		words := append([]string{"run"}, rapid.SliceOf(rapid.StringOf(rapid.RuneFrom([]rune("a-=é '\"`$\\!*?[]{},~#;&|<>()^\u00a0")))).Draw(t, "words")...)
 		line := Line(kit.Command{Dir: ".", Args: words})

@@ -93,3 +93,13 @@ func Docs(t testing.TB) []string {
 	}
 	return pages
 }
+
+// SeedRapid makes rapid's property tests try the same cases each time, unless -rapid.seed is given.
+func SeedRapid(t testing.TB) {
+	t.Helper()
+	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
+		if err := seed.Set("1"); err != nil {
+			t.Fatal(err)
+		}
+	}
+}

@@ -13,6 +13,7 @@ import (
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/runner/kit"
+	"github.com/flaketender/flaketender/internal/testenv"
 )
 
 const spec = "a.spec.js"
@@ -148,6 +149,7 @@ func TestPeoplesMarks(t *testing.T) {
 }
 
 func TestQuarantineTouchesOneTest(t *testing.T) {
+	testenv.SeedRapid(t)
 	rapid.Check(t, func(t *rapid.T) {
 		titles := rapid.SliceOfNDistinct(rapid.StringMatching(`[a-c][a-c(+/$]{0,3}`), 2, 5, rapid.ID).Draw(t, "titles")
 		gap := rapid.SampledFrom([]string{"\n", "\r\n\t", "; ", "\n// it('a', f)\n"}).Draw(t, "gap")

@@ -86,7 +86,7 @@ func (e *Edit) Replace(span Span, text string) *Edit {
 // Import adds a one-line import, which binds name, at the start of a line. Call
 // it only if the file lacks one. Remedies share it: it goes when nothing uses the name.
 func (e *Edit) Import(at int, name, statement string) *Edit {
-	m := marker{kind: importKind, name: name, uses: uses(e.source.Code, name), sum: e.sum([]string{statement})}
+	m := marker{kind: importKind, name: name, uses: e.source.usesBeyondImports(name), sum: e.sum([]string{statement})}
 	gap := " "
 	if e.source.language.open == "# " {
 		gap = "  "

@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/testenv"
 )
 
 var (
@@ -194,6 +195,7 @@ func TestSetJSON(t *testing.T) {
 }
 
 func TestEditsUndoInAnyOrder(t *testing.T) {
+	testenv.SeedRapid(t)
 	rapid.Check(t, func(t *rapid.T) {
 		name := rapid.SampledFrom([]string{"a.py", "a.js", "a.rb", "A.java", "a.php", "a.xml"}).Draw(t, "file")
 		lines := rapid.SliceOfN(rapid.SampledFrom([]string{"", "\tit(b, it)", "  it('é') it.skip", "it(random)"}), 0, 5).Draw(t, "lines")
@@ -259,4 +261,11 @@ func FuzzEdit(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestAnImportIsNotKeptByAnotherOfOurs(t *testing.T) {
+	const text = "def test_a(): pass\n"
+	s := apply(t, NewSource("a.py", []byte(text)).Quarantine(note).Import(0, "unittest", "import unittest").Above(0, "@unittest.skip"))
+	s = apply(t, s.Pin(flake.Seed{Value: "1"}, note).Import(0, "mock", "from unittest import mock").Above(strings.Index(s.Text, "def "), "@mock.patch"))
+	wantText(t, lift(t, lift(t, s, 0), 0), text)
 }

@@ -195,13 +195,24 @@ func (s *Source) withoutSpareImports() *Source {
 		needed := slices.ContainsFunc(remedies, func(r placed) bool { return uses(s.Code[r.code.From:r.code.To], p.name) > 0 })
 		switch {
 		case needed:
-		case checksum(line) == p.sum && uses(s.Code, p.name)-uses(line, p.name) <= p.uses:
+		case checksum(line) == p.sum && s.usesBeyondImports(p.name) <= p.uses:
 			return s.spliced([]Splice{{Span: s.withBreak(p.code)}}).withoutSpareImports()
 		case len(remedies) == 0:
 			return s.spliced([]Splice{{Span: p.comment}}).withoutSpareImports()
 		}
 	}
 	return s
+}
+
+// usesBeyondImports leaves out the imports that we added, of which one may say another's name.
+func (s *Source) usesBeyondImports(name string) int {
+	n := uses(s.Code, name)
+	for _, p := range s.placed() {
+		if p.kind == importKind {
+			n -= uses(s.Code[p.code.From:p.code.To], name)
+		}
+	}
+	return n
 }
 
 // uses counts a name in code, but not as a member of something else.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/kit"
+	"github.com/flaketender/flaketender/internal/testenv"
 )
 
 func TestCleanLineTakesPrefixesAndKeepsIndentation(t *testing.T) {
@@ -68,6 +69,7 @@ func TestScanWakesOnlyWhoIsAsked(t *testing.T) {
 }
 
 func TestLiteralsAgreeWithContains(t *testing.T) {
+	testenv.SeedRapid(t)
 	rapid.Check(t, func(t *rapid.T) {
 		groups := rapid.SliceOfN(rapid.SliceOfN(rapid.StringMatching(`[abé]{1,4}`), 0, 3), 0, 6).Draw(t, "groups")
 		line := rapid.StringMatching(`[abéc]{0,20}`).Draw(t, "line")

@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/testenv"
 )
 
 type tally struct{ runs, failed, text int }
@@ -44,6 +45,7 @@ func TestSessionReportsEachRunOnceInBoundedMemory(t *testing.T) {
 }
 
 func TestATitleFitsWhateverFillsItsGaps(t *testing.T) {
+	testenv.SeedRapid(t)
 	rapid.Check(t, func(t *rapid.T) {
 		piece := rapid.StringMatching(`[ab ]{0,3}`)
 		parts := rapid.SliceOfN(piece, 1, 4).Draw(t, "parts")
