@@ -11,6 +11,8 @@ import (
 	"github.com/flaketender/flaketender/internal/dashboard"
 	"github.com/flaketender/flaketender/internal/github"
 	"github.com/flaketender/flaketender/internal/page"
+	"github.com/flaketender/flaketender/internal/policy"
+	"github.com/flaketender/flaketender/internal/status"
 	"github.com/flaketender/flaketender/internal/store"
 )
 
@@ -109,11 +111,28 @@ func (d *site) showRanking(w http.ResponseWriter, r *http.Request, v viewer) err
 				return err
 			}
 		}
-		if tests := records[row.Issue].Status.Tests; row.Position > 0 && row.Position <= len(tests) {
-			ranking.Tests[n].SetDays(tests[row.Position-1].Days, frame.Now)
+		if err := d.setDays(r.Context(), repo.ID, &ranking.Tests[n], records[row.Issue].Status.Tests); err != nil {
+			return err
 		}
 	}
 	return d.show(w, r, ranking, page.Repo{Frame: frame, Ranking: ranking})
+}
+
+// setDays gives a row its trend. Passes do not wake a closed issue, so its record lacks the later ones.
+func (d *site) setDays(ctx context.Context, repo int64, row *dashboard.Row, tests []status.Test) error {
+	if row.Position == 0 || row.Position > len(tests) {
+		return nil
+	}
+	test, now := tests[row.Position-1], d.Clock()
+	if row.State == policy.Closed {
+		passes, err := d.Store.DailyPasses(ctx, repo, test.Test, status.FirstRecentDay(now))
+		if err != nil {
+			return err
+		}
+		test.Days = status.WithPasses(test.Days, passes)
+	}
+	row.SetDays(test.Days, now)
+	return nil
 }
 
 func (d *site) showReport(w http.ResponseWriter, r *http.Request, v viewer) error {
@@ -143,6 +162,9 @@ func (d *site) showReport(w http.ResponseWriter, r *http.Request, v viewer) erro
 	}
 	frame := d.frame(r, v)
 	report := dashboard.NewReport(facts, frame.Now)
+	if err := d.setDays(r.Context(), repo.ID, &report.Summary, issue.Status.Tests); err != nil {
+		return err
+	}
 	return d.show(w, r, report, page.Test{Frame: frame, Report: report})
 }
 

@@ -69,9 +69,9 @@ func TestDashboardInABrowser(t *testing.T) {
 	tab.TabTo(".tests tbody a")
 	tab.Submit(kb.Enter)
 
-	tab.Shows("Linux", "Windows", "Passes in a row on Windows", "Quarantined for 16 days", "assert 17.99 == 18.0", "Passes now", "Labelled the issue")
+	tab.Shows("its fix is not yet verified", "Linux", "Windows", "Passes in a row on Windows", "Quarantined for 16 days", "assert 17.99 == 18.0", "Passes now", "Labelled the issue")
 	tab.Inspect("test")
-	tab.Picture("test-top", 1200, 1214)
+	tab.Picture("test-top", 1200, 1205)
 	if marks := strings.Join(tab.Texts("svg.chart text.mark"), ", "); marks != "Quarantined #7, Fix #10" {
 		t.Errorf("the chart marks %q", marks)
 	}

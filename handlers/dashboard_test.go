@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/flaketender/flaketender/internal/dashboard"
@@ -49,6 +50,30 @@ func TestBuildsBecomeHarmAndThenAgeOut(t *testing.T) {
 	w.clock.Advance(29 * day)
 	if rows := fetch[dashboard.Ranking](v, shopPath).Tests; rows[0].Harm != 1 || rows[0].FailedBuilds != 2 || len(rows[0].Days) != 1 {
 		t.Errorf("once the first day is too old: %+v", rows[0])
+	}
+}
+
+func TestAClosedTestsTrendShowsItsLaterPasses(t *testing.T) {
+	w := newWorld(t)
+	cart := flakies()[0]
+	issue := w.report(cart)
+	w.report(flakies()[1])
+	w.build(cart)
+	w.build()
+	issue.Close(admin, "completed")
+	w.settle()
+	w.clock.Advance(day)
+	w.build()
+	w.build()
+
+	v, today := w.signIn(reader), w.clock.Now().Truncate(day)
+	want := []status.Day{{Date: today.Add(-day), Passed: 1, Failed: 1, Builds: 1}, {Date: today, Passed: 2}}
+	for _, row := range []dashboard.Row{
+		fetch[dashboard.Ranking](v, shopPath+"?state=closed").Tests[0], fetch[dashboard.Report](v, shopPath+"/issues/1").Summary,
+	} {
+		if diff := cmp.Diff(want, row.Days); diff != "" {
+			t.Error(diff)
+		}
 	}
 }
 

@@ -16,6 +16,8 @@ const (
 	markRow    = 20
 	laneTitle  = 26
 	tallestBar = 48
+	// loneBar is the tallest where there is one platform.
+	loneBar    = 88
 	laneGap    = 8
 	axisHeight = 26
 	// shortestBar keeps one failure among thousands of runs in sight.
@@ -69,8 +71,12 @@ func newChart(t dashboard.Timeline) chart {
 			most.Passed, most.Failed = max(most.Passed, p.Passed+p.Skipped), max(most.Failed, p.Failed+p.FailedElsewhere)
 		}
 	}
+	tallest := tallestBar
+	if len(t.Lanes) == 1 {
+		tallest = loneBar
+	}
 	// Passes and failures share one scale, and each side gets only the room that it needs.
-	height := func(runs int) int { return barHeight(float64(runs)/float64(max(most.Passed, most.Failed)), tallestBar) }
+	height := func(runs int) int { return barHeight(float64(runs)/float64(max(most.Passed, most.Failed)), tallest) }
 	above, below := height(most.Passed), height(most.Failed)
 	c.Summary = "Runs from " + dayName(t.From) + " to " + dayName(t.To().Add(-time.Second)) + "."
 	width := 100 / float64(t.Periods)

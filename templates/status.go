@@ -94,9 +94,9 @@ func (w writer) verdict() string {
 	case policy.Broken:
 		line = "Broken, not flaky: it failed under every seed and scope"
 	case policy.Pinned:
-		line = subject + ", pinned to a good seed; the bug remains"
+		line = subject + ", pinned to a good seed; " + w.underRemedy()
 	case policy.Quarantined:
-		line = subject + ", quarantined; the bug remains"
+		line = subject + ", quarantined; " + w.underRemedy()
 	case policy.Verifying:
 		line = subject + ", quiet lately; counting passes"
 		if hasFix(w.Fix) {
@@ -108,6 +108,14 @@ func (w writer) verdict() string {
 		line = endingHeadline(w.Issue)
 	}
 	return "**" + line + ".**"
+}
+
+// underRemedy says what a pin or quarantine hides.
+func (w writer) underRemedy() string {
+	if hasFix(w.Fix) && !w.anyTest(func(t status.Test) bool { return t.Evidence.FailedAfterFix }) {
+		return "its fix is not yet verified"
+	}
+	return "the bug remains"
 }
 
 func (w writer) anyTest(is func(status.Test) bool) bool { return slices.ContainsFunc(w.Tests, is) }

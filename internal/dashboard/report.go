@@ -77,7 +77,6 @@ func NewReport(f Facts, now time.Time) Report {
 		// Otherwise the months since would squeeze the story into a corner.
 		until = time.Time{}
 	}
-	r.Summary.SetDays(test.Days, now)
 	r.Timeline, r.Seeds = newTimeline(f.Runs, marksOf(f.Status.Fix, test), until), seedsOf(test)
 	return r
 }

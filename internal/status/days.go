@@ -60,5 +60,23 @@ func Days(runs, counted []policy.Run) []Day {
 	}
 	first := FirstRecentDay(last)
 	maps.DeleteFunc(days, func(date time.Time, _ Day) bool { return date.Before(first) })
+	return inOrder(days)
+}
+
+// WithPasses gives days their passes from a later count.
+func WithPasses(days, passes []Day) []Day {
+	merged := map[time.Time]Day{}
+	for _, d := range days {
+		d.Passed = 0
+		merged[d.Date.UTC()] = d
+	}
+	for _, p := range passes {
+		d := merged[p.Date.UTC()]
+		merged[p.Date.UTC()] = Day{p.Date, d.Passed + p.Passed, d.Failed, d.Builds}
+	}
+	return inOrder(merged)
+}
+
+func inOrder(days map[time.Time]Day) []Day {
 	return slices.SortedFunc(maps.Values(days), func(a, b Day) int { return a.Date.Compare(b.Date) })
 }

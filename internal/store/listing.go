@@ -3,7 +3,9 @@ package store
 import (
 	"context"
 	"slices"
+	"time"
 
+	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/status"
 )
 
@@ -29,4 +31,24 @@ type IssueCount struct {
 func (s *Store) IssueCounts(ctx context.Context) ([]IssueCount, error) {
 	return selectAll(ctx, s.read, func(c *IssueCount) []any { return []any{&c.Repo, &c.Open, &c.Total} },
 		`SELECT repo_id, count(NULLIF(is_open, 0)), count(*) FROM issues WHERE tracked = 1 GROUP BY repo_id`)
+}
+
+// DailyPasses counts a test's passes on each day since a time, but for replays. A day may come more than once.
+func (s *Store) DailyPasses(ctx context.Context, repo int64, test flake.Test, since time.Time) ([]status.Day, error) {
+	variants, err := s.variants(ctx, repo, test)
+	if err != nil {
+		return nil, err
+	}
+	var all []status.Day
+	for _, v := range variants {
+		days, err := selectAll(ctx, s.read, func(d *status.Day) []any { return []any{asTime{&d.Date}, &d.Passed} },
+			`SELECT at / 86400000 * 86400000, CAST(sum(times) AS BIGINT) FROM runs
+			WHERE repo_id = $1 AND test_id = $2 AND at >= $3 AND outcome = 'passed' AND (flags & $4) = 0 GROUP BY 1`,
+			repo, v.id, stamp(since), int64(flagReplay))
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, days...)
+	}
+	return all, nil
 }
