@@ -100,7 +100,7 @@ func catchSeeding(p kit.Project, t flake.Test, by string) kit.Seeding {
 
 func catchCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	var flags, names []string
-	for _, t := range selected(spec) {
+	for _, t := range spec.Chosen() {
 		names = append(names, specEscapes.Replace(t.Name))
 	}
 	if names != nil {

@@ -40,18 +40,10 @@ func viaCTest(p kit.Project, spec kit.Spec, names ...string) kit.Command {
 
 func ctestCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	var names []string
-	for _, t := range selected(spec) {
+	for _, t := range spec.Chosen() {
 		names = append(names, t.Name)
 	}
 	return viaCTest(p, spec, names...), nil
-}
-
-// selected returns the tests to pick out, or none for a whole suite.
-func selected(spec kit.Spec) []flake.Test {
-	if spec.Scope == flake.Suite && len(spec.With) == 0 {
-		return nil
-	}
-	return append(slices.Clip(spec.With), spec.Test)
 }
 
 func ctestSeeding(p kit.Project, t flake.Test, by string) kit.Seeding {
@@ -215,8 +207,5 @@ func programMarks(p kit.Project, t flake.Test) (marks []kit.Mark) {
 	if e, ok := entryOf(p, t); ok {
 		marks = e.marks()
 	}
-	for i := range marks {
-		marks[i].SuiteWide = true
-	}
-	return marks
+	return kit.SuiteWide(marks)
 }

@@ -105,7 +105,7 @@ func filterFor(p kit.Project, t flake.Test) (string, error) {
 // gtestSettings returns pairs of a flag's name and value.
 func gtestSettings(p kit.Project, spec kit.Spec) (settings [][2]string, err error) {
 	var filters []string
-	for _, t := range selected(spec) {
+	for _, t := range spec.Chosen() {
 		filter, err := filterFor(p, t)
 		if err != nil {
 			return nil, err

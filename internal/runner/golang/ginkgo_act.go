@@ -188,7 +188,7 @@ func specMarks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
 		return marks, err
 	}
 	start := max(0, f.Enclosing(f.at(run.Pos())))
-	return append(marks, suiteWide(f.Marks(kit.Span{From: start, To: f.at(run.Pos())}))...), nil
+	return append(marks, kit.SuiteWide(f.Marks(kit.Span{From: start, To: f.at(run.Pos())}))...), nil
 }
 
 // pendingMarks finds a P or X before a node's name, and the Pending decorator.

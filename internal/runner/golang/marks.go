@@ -33,14 +33,7 @@ func goMarks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
 			wide = append(wide, theirs)
 		}
 	}
-	return append(marks, suiteWide(wide)...), nil
-}
-
-func suiteWide(marks []kit.Mark) []kit.Mark {
-	for i := range marks {
-		marks[i].SuiteWide = true
-	}
-	return marks
+	return append(marks, kit.SuiteWide(wide)...), nil
 }
 
 // bodyMarks finds the skips and pins among a body's own statements, and not those of its subtests.

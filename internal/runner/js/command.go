@@ -54,14 +54,6 @@ func shuffleSeed(spec kit.Spec) string {
 	return spec.Seed.Value
 }
 
-// chosen returns the tests to select, or none for a suite.
-func chosen(spec kit.Spec) []flake.Test {
-	if spec.Scope == flake.Suite && spec.With == nil {
-		return nil
-	}
-	return append(slices.Clone(spec.With), spec.Test)
-}
-
 // files returns the files to load, as seen from dir, or none for the whole project.
 func files(spec kit.Spec, dir string) []string {
 	if spec.Scope == flake.Suite && spec.Whole && spec.With == nil {
@@ -81,7 +73,7 @@ func files(spec kit.Spec, dir string) []string {
 // filter is the pattern for the chosen tests' full titles, or "".
 func filter(spec kit.Spec) string {
 	var patterns []string
-	for _, t := range chosen(spec) {
+	for _, t := range spec.Chosen() {
 		patterns = append(patterns, titlePattern(t))
 	}
 	return strings.Join(patterns, "|")
@@ -227,7 +219,7 @@ func playwrightCommand(p kit.Project, spec kit.Spec) kit.Command {
 	c.Add(s.options...)
 	seed := shuffleSeed(spec)
 	// Its seed orders the files.
-	if seed == "" || len(chosen(spec)) > 0 {
+	if seed == "" || len(spec.Chosen()) > 0 {
 		c.Add(asPatterns(files(spec, c.Dir))...)
 	}
 	if pattern := filter(spec); pattern != "" {

@@ -157,10 +157,7 @@ func orderPins(p kit.Project, t flake.Test) ([]kit.Mark, error) {
 			found = append(found, mark)
 		}
 	}
-	for i := range found {
-		found[i].SuiteWide = true
-	}
-	return found, nil
+	return kit.SuiteWide(found), nil
 }
 
 // theirSeed returns the seed that a file sets, and the splice that takes it out.

@@ -195,8 +195,5 @@ func orderPins(p kit.Project, t flake.Test) ([]kit.Mark, error) {
 			}
 		}
 	}
-	for i := range found {
-		found[i].SuiteWide = true
-	}
-	return found, nil
+	return kit.SuiteWide(found), nil
 }

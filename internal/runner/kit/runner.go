@@ -3,6 +3,7 @@ package kit
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/junit"
@@ -78,6 +79,14 @@ type Spec struct {
 	Scratch string
 }
 
+// Chosen returns the tests to pick out, Test last, or none for a whole suite.
+func (s Spec) Chosen() []flake.Test {
+	if s.Scope == flake.Suite && len(s.With) == 0 {
+		return nil
+	}
+	return append(slices.Clone(s.With), s.Test)
+}
+
 // Command is a process to start. Nothing in it has passed through a shell.
 type Command struct {
 	// Dir is relative to the repository root.
@@ -119,6 +128,14 @@ type Mark struct {
 	Gate bool
 	// Undo takes the mark out. It is nil when there is no safe way to.
 	Undo []Change
+}
+
+// SuiteWide says of marks that they apply to every test, and returns them.
+func SuiteWide(marks []Mark) []Mark {
+	for i := range marks {
+		marks[i].SuiteWide = true
+	}
+	return marks
 }
 
 // Refusal is the error for an edit or command that cannot be made safely. Its text is for people.

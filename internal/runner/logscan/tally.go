@@ -57,7 +57,7 @@ func NewTally(runners []kit.Runner, emit func(flake.Run)) *Tally {
 // Reading returns the totals so far.
 func (t *Tally) Reading(format string) Reading {
 	r := t.reading
-	r.Format, r.Complete = format, r.Passed > 0 && len(r.Problems) == 0
+	r.Format, r.Complete = format, r.Passed+r.Flaky > 0 && len(r.Problems) == 0
 	return r
 }
 

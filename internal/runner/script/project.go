@@ -59,10 +59,7 @@ func List(p kit.Project, t flake.Test, in func(*kit.Source) []flake.Test) ([]fla
 // Chosen returns the tests that a run names one by one, in the order of the
 // source. It is empty for a run of a whole file or project.
 func Chosen(spec kit.Spec) []flake.Test {
-	if spec.Scope == flake.Suite && len(spec.With) == 0 {
-		return nil
-	}
-	tests := append(slices.Clone(spec.With), spec.Test)
+	tests := spec.Chosen()
 	slices.SortStableFunc(tests, func(a, b flake.Test) int { return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line) })
 	return tests
 }
@@ -88,10 +85,7 @@ func Operand(dir, file string) string { return kit.Operand(kit.Rel(dir, file)) }
 // SuiteWide returns our pins in a file that every test loads.
 func SuiteWide(src *kit.Source, within kit.Span) []kit.Mark {
 	marks := slices.DeleteFunc(src.Marks(within), func(m kit.Mark) bool { return m.Remedy != flake.Pin })
-	for i := range marks {
-		marks[i].SuiteWide = true
-	}
-	return marks
+	return kit.SuiteWide(marks)
 }
 
 // TheirPin describes a seed that a person fixed at a span, unless the span is ours.
