@@ -175,3 +175,24 @@ func TestWhatAGoTestLogsIsNotAnotherRunners(t *testing.T) {
 		t.Errorf("got %+v", runs)
 	}
 }
+
+func TestBazelsSummary(t *testing.T) {
+	runs, reading := readAll(t, `==================== Test output for //kiln:fire_test:
+[ RUN      ] Kiln.Fires
+[  FAILED  ] Kiln.Fires (0 ms)
+//kiln:fire_test                FAILED in 0.1s
+//kiln:old_test        (cached) PASSED in 0.1s
+//kiln:glaze_test                FLAKY, failed in 1 out of 2 in 0.2s
+//kiln:slow_test               TIMEOUT in 60.0s
+//kiln:bad_test         FAILED TO BUILD
+`, "")
+	got := logtest.Result{Runs: runs}.Lines()
+	slices.Sort(got)
+	want := []string{
+		"failed //kiln:fire_test inherited kind=assertion", "failed //kiln:slow_test kind=timeout", "failed Kiln.Fires kind=assertion",
+		"not_run //kiln:old_test", "passed //kiln:glaze_test flaky kind=assertion",
+	}
+	if !slices.Equal(got, want) || !slices.Contains(reading.Problems, "//kiln:bad_test failed to build") {
+		t.Errorf("got %q, %q", got, reading.Problems)
+	}
+}

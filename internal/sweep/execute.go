@@ -33,11 +33,6 @@ type Sweeper struct {
 	OnTrial func(flake.Run)
 }
 
-// Execute carries out a plan in a checkout, with the default settings.
-func Execute(ctx context.Context, checkout string, p kit.Project, plan Plan) Report {
-	return Sweeper{Checkout: checkout, Project: p}.Execute(ctx, plan)
-}
-
 // Machine returns this machine's platform, with the tags of another.
 func Machine(tags flake.Platform) flake.Platform {
 	system := runtime.GOOS

@@ -21,11 +21,10 @@ var (
 	isLabel     = kit.Lazy(`^` + label + `$`)
 	banner      = kit.Lazy(`^=+ Test output for (` + label + `)(?: \(.*\))?:$`)
 	summaryLine = kit.Lazy(`^(` + label + `) +(\(cached\) )?(PASSED|FAILED TO BUILD|FAILED|FLAKY|TIMEOUT|NO STATUS|SKIPPED)\b`)
-	invocation  = kit.Lazy(`\bbazel(?:isk)? (?:\S+ ){0,8}?(?:test|run|coverage) (?:\S+ ){0,12}?['"]?(` + label + `)`)
 )
 
-// Section returns the target whose output starts at a line.
-func Section(line string) (target string, ok bool) {
+// section returns the target whose output starts at a line.
+func section(line string) (target string, ok bool) {
 	if !strings.HasPrefix(line, "==") || !strings.Contains(line, " Test output for ") {
 		return "", false
 	}
@@ -33,22 +32,6 @@ func Section(line string) (target string, ok bool) {
 		return m[1], true
 	}
 	return "", false
-}
-
-// Mentioned returns the first single target that a text runs or shows the output of, or "".
-func Mentioned(text string) string {
-	for line := range strings.Lines(text) {
-		line = strings.TrimSpace(line)
-		if target, ok := Section(line); ok {
-			return target
-		}
-		if strings.Contains(line, Name) {
-			if m := invocation().FindStringSubmatch(line); m != nil && single(m[1]) {
-				return m[1]
-			}
-		}
-	}
-	return ""
 }
 
 // single reports whether a label is safe in a command and names one target.
@@ -72,7 +55,7 @@ type reader struct {
 
 func (r *reader) Line(line string) bool {
 	line = strings.TrimSpace(line)
-	if target, ok := Section(line); ok && len(r.shown) < mostTargets {
+	if target, ok := section(line); ok && len(r.shown) < mostTargets {
 		r.shown[target] = true
 	}
 	if !strings.Contains(line, "//") {
