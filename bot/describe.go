@@ -110,7 +110,7 @@ func statusOf(rec store.Issue, facts policy.Facts, d policy.Decision) status.Iss
 	view := status.Issue{
 		State: d.State, Ending: d.Ending, Fix: t.Fix, ProposedFix: t.ProposedFix,
 		HeldUntil: d.HeldUntil, RemediesHeldUntil: d.RemediesHeldUntil, StaleAt: d.StaleAt,
-		Failures: failuresOf(weighed(t.Report.Unplaced, t.Posts), nil),
+		Failures: failuresOf(weighed(t.Report.Unplaced, rec), nil),
 		Tests:    make([]status.Test, len(rec.Subjects)),
 	}
 	if len(rec.Subjects) > 0 {

@@ -56,7 +56,7 @@ func threadFacts(rec store.Issue, w wishes, actions []store.Action) policy.Facts
 		TrackedAt: rec.TrackedAt, Open: t.Open, Locked: t.Locked, Closed: t.Closed,
 		ReopenedAt: w.unlessUnheld(t.ReopenedAt), Hold: w.hold,
 		Assigned: len(t.Assignees) > 0, OpenLinkedPR: t.OpenLinkedPR, Fix: t.Fix,
-		Reports: reportsOf(weighed(t.Report.Unplaced, t.Posts)),
+		Reports: reportsOf(weighed(t.Report.Unplaced, rec)),
 		Said:    map[string]bool{},
 	}
 	for _, s := range t.Report.Statements {

@@ -56,11 +56,11 @@ func (i *issue) followLinks(ctx context.Context) (tried bool) {
 			continue
 		}
 		log := i.rec.Links[link.URL]
-		failures, err := i.readLink(ctx, link)
+		failures, endedAt, err := i.readLink(ctx, link)
 		log.Tries, log.RetryAt = log.Tries+1, time.Time{}
 		switch {
 		case err == nil:
-			log.State, log.Failed = status.LinkRead, first(failures, maxLinkedFailures)
+			log.State, log.Failed, log.EndedAt = status.LinkRead, first(failures, maxLinkedFailures), endedAt
 		case errors.Is(err, fetch.ErrExpired), absent(err):
 			log.State = status.LinkExpired
 		case log.Tries >= maxLinkTries, errors.Is(err, fetch.ErrNotAllowed), errors.Is(err, fetch.ErrPrivate), errors.Is(err, fetch.ErrNotLog), refused(err):
@@ -87,21 +87,19 @@ func (i *issue) nextLinkTry() (at time.Time) {
 	return at
 }
 
-func (i *issue) readLink(ctx context.Context, link triage.Link) ([]flake.Run, error) {
+func (i *issue) readLink(ctx context.Context, link triage.Link) (all []flake.Run, endedAt time.Time, err error) {
 	if link.Kind != triage.ActionsLink {
-		var all []flake.Run
 		err := i.fetch.Read(ctx, cmp.Or(link.LogURL, link.URL), func(log io.Reader) error {
 			failures, err := failuresIn(log, "")
 			all = append(all, failures...)
 			return err
 		})
-		return all, err
+		return all, endedAt, err
 	}
 	jobs, err := i.linkedJobs(ctx, link)
 	if err != nil {
-		return nil, err
+		return nil, endedAt, err
 	}
-	var all []flake.Run
 	budget := i.newBudget()
 	for _, job := range first(jobs, maxLinkedJobs) {
 		err := budget.read(ctx, func(ctx context.Context) (io.ReadCloser, error) { return i.gh.JobLog(ctx, job.ID) }, func(log io.Reader) error {
@@ -110,10 +108,11 @@ func (i *issue) readLink(ctx context.Context, link triage.Link) ([]flake.Run, er
 			return err
 		})
 		if err != nil && !errors.Is(err, ErrTooLarge) {
-			return nil, err
+			return nil, endedAt, err
 		}
+		endedAt = latest(endedAt, job.CompletedAt)
 	}
-	return all, nil
+	return all, endedAt, nil
 }
 
 // linkedJobs returns the job that a link names, or the failed jobs of its run.

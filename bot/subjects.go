@@ -21,7 +21,7 @@ func subjectsOf(rec store.Issue, w wishes, duplicates []store.Issue) []store.Sub
 		subjects = withSubject(subjects, store.Subject{Named: test})
 	}
 	for _, named := range rec.Thread.Report.Tests {
-		subjects = withSubject(subjects, store.Subject{Named: named.Test, Kinds: named.Kinds, GoodSeeds: named.GoodSeeds, Sightings: weighed(named.Sightings, rec.Thread.Posts)})
+		subjects = withSubject(subjects, store.Subject{Named: named.Test, Kinds: named.Kinds, GoodSeeds: named.GoodSeeds, Sightings: weighed(named.Sightings, rec)})
 	}
 	for _, duplicate := range duplicates {
 		for _, s := range duplicate.Subjects {
@@ -32,14 +32,6 @@ func subjectsOf(rec store.Issue, w wishes, duplicates []store.Issue) []store.Sub
 		subjects = edited(carryOver(subjects, rec.Subjects), c)
 	}
 	return first(subjects, maxSubjects)
-}
-
-func weighed(sightings []triage.Sighting, posts map[int]store.Post) []store.Sighting {
-	all := make([]store.Sighting, len(sightings))
-	for n, s := range sightings {
-		all[n] = store.Sighting{Sighting: s, At: posts[s.Post].At, Trusted: posts[s.Post].Trusted}
-	}
-	return all
 }
 
 func withSubject(subjects []store.Subject, s store.Subject) []store.Subject {

@@ -131,6 +131,8 @@ type LinkedLog struct {
 	State  status.LinkState `json:"state"`
 	Failed []flake.Run      `json:"failed,omitempty"`
 	Tries  int              `json:"tries,omitempty"`
+	// EndedAt is when the last of its failed jobs ended, where GitHub says.
+	EndedAt time.Time `json:"ended_at,omitzero"`
 	// RetryAt is when a link that gave no answer is tried again.
 	RetryAt time.Time `json:"retry_at,omitzero"`
 }

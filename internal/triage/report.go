@@ -66,6 +66,10 @@ type Sighting struct {
 	Platform flake.Platform `json:"platform,omitempty"`
 	Scope    flake.Scope    `json:"scope,omitempty"`
 	Links    []string       `json:"links,omitempty"`
+	// Recalled is true when the post tells how the test used to fail. Unsaid is
+	// true when its prose tells of no failure, so that only a log can show one.
+	Recalled bool `json:"recalled,omitempty"`
+	Unsaid   bool `json:"unsaid,omitempty"`
 }
 
 // LinkKind is what a link points to.

@@ -92,6 +92,7 @@ func (c candidate) calledBy(name string) bool {
 
 func (t *tier) addPost(p *post, good []flake.Seed) {
 	spoken, scope := p.platform(t.tags), p.scope()
+	recalled, unsaid := p.index > 0 && p.looksBack(), p.index > 0 && !p.saysFailing()
 	systems := map[string]flake.Platform{}
 	runs := t.runsByTest(p)
 	for i, seed := range p.seeds {
@@ -118,7 +119,7 @@ func (t *tier) addPost(p *post, good []flake.Seed) {
 			own = []Sighting{{}}
 		}
 		for _, s := range own {
-			s.Post, s.Scope = p.index, scope
+			s.Post, s.Scope, s.Recalled, s.Unsaid = p.index, scope, recalled, unsaid
 			s.Platform = combine(s.Platform, spoken, flake.NewPlatform("", flake.DetectPlatform(n.Test.Name, t.tags).Tags()...))
 			if !slices.ContainsFunc(n.Sightings, s.repeats) {
 				n.Sightings = append(n.Sightings, s)
