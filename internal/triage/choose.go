@@ -22,6 +22,8 @@ type candidate struct {
 	post int
 	// key is the test's flake.Key, once in a roster.
 	key string
+	// manyCases is true once two cases of a parametrised test were named, so the whole test is meant.
+	manyCases bool
 }
 
 // roster is the tests chosen so far.
@@ -38,7 +40,11 @@ func (r roster) find(t flake.Test) int {
 func (r *roster) add(c candidate) {
 	if i := r.find(c.test); i >= 0 {
 		known := &(*r)[i]
+		known.manyCases = known.manyCases || known.test.Params != "" && c.test.Params != "" && known.test.Params != c.test.Params
 		known.test, known.post = flake.Merge(known.test, c.test), min(known.post, c.post)
+		if known.manyCases {
+			known.test.Params = ""
+		}
 	} else if len(*r) < maxTests {
 		c.key = flake.Key(c.test)
 		*r = append(*r, c)
