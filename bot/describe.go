@@ -26,7 +26,7 @@ const (
 // describe puts the facts and the decision into the form that people are shown.
 func (i *issue) describe(ctx context.Context) error {
 	view := statusOf(i.rec, i.facts, i.decision)
-	view.SweepProblem = sweepProblem(i.tasks)
+	view.SweepProblem, view.ManualClose = sweepProblem(i.tasks), !i.cfg.Automatic.Close
 	if i.facts.Sweeps.Available || !i.cfg.Automatic.Sweep {
 		view.Sweeps = status.SweepsReady
 	} else if !i.setup.Partial {
@@ -109,7 +109,7 @@ func statusOf(rec store.Issue, facts policy.Facts, d policy.Decision) status.Iss
 	t := rec.Thread
 	view := status.Issue{
 		State: d.State, Ending: d.Ending, Fix: t.Fix, ProposedFix: t.ProposedFix,
-		HeldUntil: d.HeldUntil, RemediesHeldUntil: d.RemediesHeldUntil, StaleAt: d.StaleAt,
+		HeldUntil: d.HeldUntil, RemediesHeldUntil: d.RemediesHeldUntil, StaleAt: d.StaleAt, StaysClosed: d.State == policy.Closed && !d.Reopens,
 		Failures: failuresOf(weighed(t.Report.Unplaced, rec), nil),
 		Tests:    make([]status.Test, len(rec.Subjects)),
 	}

@@ -44,6 +44,9 @@ func (i *issue) assess(ctx context.Context) (err error) {
 		if err := i.markFixed(ctx, test.Runs); err != nil {
 			return err
 		}
+		if test.Superseded, err = i.superseded(ctx, s.Test); err != nil {
+			return err
+		}
 		facts.Tests = append(facts.Tests, test)
 	}
 	i.facts, i.decision = facts, policy.Decide(facts, i.cfg, i.now())
@@ -65,7 +68,7 @@ func threadFacts(rec store.Issue, w wishes, actions []store.Action) policy.Facts
 		case s.Claim == triage.KeepEnabled:
 			facts.KeepEnabledAt = w.unlessUnheld(post.At)
 		case s.Claim == triage.WontFix:
-			facts.WontFix = !post.At.Before(t.ReopenedAt)
+			facts.WontFix = !post.At.Before(latest(t.ReopenedAt, t.Fix.At))
 		}
 	}
 	for _, a := range actions {

@@ -10,7 +10,6 @@ import (
 	"github.com/flaketender/flaketender/config"
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/github"
-	"github.com/flaketender/flaketender/internal/policy"
 	"github.com/flaketender/flaketender/internal/status"
 	"github.com/flaketender/flaketender/internal/store"
 	"github.com/flaketender/flaketender/internal/triage"
@@ -190,39 +189,16 @@ func (i *issue) readTimeline(ctx context.Context) {
 		}
 	}
 	t := &i.rec.Thread
-	t.Closed, t.ReopenedAt, t.Turns = turnsOf(*live, events, func(u github.User) bool { return i.self(ctx, u) })
-	if !t.Open && t.Turns == i.rec.EndingTurn && i.rec.Ending != "" {
-		t.Closed.Ending = i.rec.Ending
-	}
+	turns := turnsOf(events, func(u github.User) bool { return i.self(ctx, u) })
+	t.ReopenedAt, t.Turns = turns.reopenedAt, turns.count
 	i.findFixes(ctx, events)
+	t.Closed = i.closure(ctx, turns)
 }
 
 // self is isSelf for a look-up that may fail like any other.
 func (i *issue) self(ctx context.Context, user github.User) bool {
 	own, err := i.isSelf(ctx, user)
 	return i.note(err) && own
-}
-
-// turnsOf reads how an issue was closed and reopened.
-func turnsOf(live github.Issue, events []github.TimelineEvent, own func(github.User) bool) (closed policy.Closure, reopenedAt time.Time, turns int) {
-	botClosed, botReopened := false, false
-	for _, event := range events {
-		switch event.Kind {
-		case github.EventClosed:
-			turns++
-			botClosed = own(event.Actor)
-		case github.EventReopened:
-			turns++
-			if botReopened = own(event.Actor); !botReopened {
-				reopenedAt = event.At
-			}
-		}
-	}
-	if live.State != github.Open {
-		declined := live.StateReason == github.NotPlanned || live.StateReason == github.Duplicate
-		closed = policy.Closure{At: live.ClosedAt, NotPlanned: declined && !botClosed, Again: botReopened && !botClosed}
-	}
-	return closed, reopenedAt, turns
 }
 
 func (i *issue) loadDuplicates(ctx context.Context) error {

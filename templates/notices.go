@@ -2,6 +2,7 @@ package templates
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/flaketender/flaketender/internal/policy"
@@ -21,9 +22,18 @@ func endingHeadline(issue status.Issue) string {
 	case policy.Accepted:
 		return "Accepted as it is, and not fixed"
 	case policy.Duplicate:
+		if issue.DuplicateOf == 0 {
+			return "Closed as a duplicate"
+		}
 		return fmt.Sprintf("Duplicate of #%d", issue.DuplicateOf)
 	default:
-		return "Closed by a person; runs have not verified a fix"
+		unverified := func(t status.Test) bool {
+			return t.Evidence.Ending != policy.Fixed && t.Evidence.Ending != policy.NoLongerFailing
+		}
+		if len(issue.Tests) > 0 && !slices.ContainsFunc(issue.Tests, unverified) {
+			return "Closed, and runs show that it no longer fails"
+		}
+		return "Closed, but runs have not verified a fix"
 	}
 }
 

@@ -18,7 +18,7 @@ func (w writer) evidence(test status.Test) string {
 		return ""
 	case e.Ending == policy.Gone:
 		return "**Evidence:** " + sentences(seen, "The test is gone, not fixed.")
-	case w.State == policy.Closed && w.Ending != policy.ByPerson, e.Ending == policy.Fixed, e.Ending == policy.NoLongerFailing:
+	case w.State == policy.Closed, e.Ending == policy.Fixed, e.Ending == policy.NoLongerFailing:
 		return "**Evidence:** " + sentences(seen, "It has "+w.running(cleanRuns(e))+".")
 	}
 	needs := slices.DeleteFunc([]string{
@@ -31,11 +31,7 @@ func (w writer) evidence(test status.Test) string {
 	if len(needs) == 0 {
 		return "**Evidence:** " + sentences(seen, "It has "+w.running(cleanRuns(e))+".")
 	}
-	goal := "**To close:** "
-	if w.State == policy.Closed {
-		goal = "**To count as fixed:** "
-	}
-	return sentences(when(seen != "", "**Evidence:** "+seen), goal+series(needs)+".")
+	return sentences(when(seen != "", "**Evidence:** "+seen), "**To close:** "+series(needs)+".")
 }
 
 // cleanRuns follows "has".

@@ -11,7 +11,7 @@ import (
 // next gives the one next step: the first of these that applies.
 func (w writer) next() string {
 	if w.State == policy.Closed {
-		watched := w.Ending != policy.Accepted && w.Ending != policy.Duplicate && len(w.Tests) > 0
+		watched := !w.StaysClosed && w.Ending != policy.Accepted && w.Ending != policy.Duplicate && len(w.Tests) > 0
 		return when(watched, "A new failure in CI on a later commit reopens this issue.")
 	}
 	steps := []func() string{w.nameTheTest, w.perTest(reviewPR), w.perTest(blocked), w.sweepTrouble, w.perTest(unreachable), w.onward}
@@ -107,6 +107,9 @@ func (w writer) onward() string {
 	case hasFix(w.Fix) && !stillFails && w.Fix.Commit == "" && w.Fix.PR == 0:
 		return "name the fix with `/flaky fixed-by #N`, so that passes are counted from it."
 	case hasFix(w.Fix) && !stillFails, w.State == policy.Verifying:
+		if w.ManualClose {
+			return "close this issue once the runs are in, as `automatic.close` is off."
+		}
 		return "nothing; this issue closes by itself once the runs are in."
 	case w.anyTest(func(t status.Test) bool { return t.Missing }):
 		return "give the test's full id with `/flaky test ID`, so that it can be swept."

@@ -13,6 +13,8 @@ type Decision struct {
 	Ending Ending `json:"ending,omitempty"`
 	// Completed is true when that Ending's state_reason is "completed".
 	Completed bool `json:"completed,omitempty"`
+	// Reopens is true of a closed issue that a new failure in CI would bring back.
+	Reopens bool `json:"reopens,omitempty"`
 	// Tests matches Facts.Tests by index.
 	Tests   []Evidence `json:"tests"`
 	Actions []Action   `json:"actions,omitempty"`

@@ -42,11 +42,11 @@ type Facts struct {
 // Closure is how an issue was closed.
 type Closure struct {
 	At time.Time `json:"at,omitzero"`
-	// Ending is set when the bot closed it, by its own rule or on command.
+	// Ending is set when the bot closed it, by its own rule or on command, and for a duplicate.
 	Ending Ending `json:"ending,omitempty"`
 	// NotPlanned is true when a maintainer closed it as not planned.
 	NotPlanned bool `json:"not_planned,omitempty"`
-	// Again is true when a person closed it after the bot had reopened it.
+	// Again is true when a person closed it after the bot had reopened it, with no new fix.
 	Again bool `json:"again,omitempty"`
 }
 
@@ -68,6 +68,8 @@ type Test struct {
 	Test flake.Test
 	// Known is true when the test was found in the repository or in trusted CI.
 	Known bool
+	// Superseded is true when another issue on the test was closed after this one.
+	Superseded bool
 	// RemovedAt is when a test that was once found left the source.
 	RemovedAt time.Time
 	// MissingSince is the first complete report, after the test's last run, that

@@ -21,6 +21,7 @@ func (d *decider) watch(tests []*subject) {
 	if ending == Accepted || ending == Duplicate || closed.Again || closed.At.IsZero() || !d.cfg.Automatic.Reopen {
 		return
 	}
+	d.decision.Reopens = slices.ContainsFunc(tests, func(s *subject) bool { return !s.Superseded })
 	for _, s := range tests {
 		action, found := s.relapse()
 		if !found {
@@ -50,9 +51,9 @@ func (s *subject) relapse() (Action, bool) {
 			failedBefore[r.Commit] = r.Commit != ""
 			continue
 		}
-		// A person who closes may know of a fix that we do not, so a commit that had already failed is no news.
-		old := s.decision.Ending == ByPerson && failedBefore[r.Commit]
-		if r.HasFix || !r.LacksFix && !old && (s.fix.Commit == "" || r.Commit == "") {
+		// A person who closes may know of a fix that we do not, which a branch or a commit that had already failed may lack.
+		old := s.decision.Ending == ByPerson && failedBefore[r.Commit] || !r.OnDefault && (s.decision.Ending == ByPerson || !s.fix.At.IsZero())
+		if !s.Superseded && (r.HasFix || !r.LacksFix && !old && (s.fix.Commit == "" || r.Commit == "")) {
 			return Action{Test: s.index, URL: r.URL, Reason: "The test failed again after the issue was closed."}, true
 		}
 	}

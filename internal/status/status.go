@@ -30,6 +30,10 @@ type Issue struct {
 	RemediesHeldUntil time.Time `json:"remedies_held_until,omitzero"`
 	StaleAt           time.Time `json:"stale_at,omitzero"`
 
+	// StaysClosed is true when no failure in CI reopens the issue; ManualClose, when the config leaves closing to people.
+	StaysClosed bool `json:"stays_closed,omitempty"`
+	ManualClose bool `json:"manual_close,omitempty"`
+
 	// Undated is true for a preview, whose times are made up and must not be shown.
 	Undated bool `json:"-"`
 
