@@ -34,7 +34,7 @@ func (i *issue) assess(ctx context.Context) (err error) {
 	}
 	facts.OpenAutomaticPRs = len(automatic)
 	for n, s := range i.rec.Subjects {
-		history, err := i.store.History(ctx, i.ID, s.Test)
+		history, err := i.history(ctx, s)
 		if err != nil {
 			return err
 		}

@@ -35,6 +35,11 @@ func (i *issue) locate(ctx context.Context, s *store.Subject) error {
 	}
 	project := i.project(tree)
 	test, err := resolve(project, *s, history.Named)
+	if errors.Is(err, runner.ErrNotFound) && s.Source.Found && tree.failure == nil {
+		if moved, found := i.followMove(ctx, tree, *s); found {
+			test, err, s.Source.Formerly = moved, nil, append(slices.Clip(s.Source.Formerly), s.Test)
+		}
+	}
 	var marks []kit.Mark
 	if err == nil {
 		marks, err = runner.Marks(project, test)

@@ -134,6 +134,9 @@ func carryOver(subjects, earlier []store.Subject) []store.Subject {
 			// not finding it under the new name does not show that it was removed.
 			s.Source = earlier[at].Source
 			s.Source.Commit, s.Source.Found = "", false
+			if len(s.Source.Formerly) > 0 {
+				s.Test = earlier[at].Test
+			}
 		}
 	}
 	return subjects

@@ -89,9 +89,14 @@ func (r *repository) tree(ctx context.Context) (*remoteTree, string, error) {
 	if err != nil || commit == "" {
 		return nil, "", err
 	}
+	tree, err := r.treeAt(ctx, commit)
+	return tree, commit, err
+}
+
+func (r *repository) treeAt(ctx context.Context, commit string) (*remoteTree, error) {
 	l, err := r.listing(ctx, commit)
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
 	return &remoteTree{listing: l, read: map[string]string{}, fetch: func(file github.TreeFile) ([]byte, bool, error) {
 		if file.SHA == "" {
@@ -107,7 +112,7 @@ func (r *repository) tree(ctx context.Context) (*remoteTree, string, error) {
 			r.caches.blobs.Add(key, content)
 		}
 		return content, false, err
-	}}, commit, nil
+	}}, nil
 }
 
 func (t *remoteTree) Files() ([]string, error) { return t.paths, nil }

@@ -116,6 +116,8 @@ type Source struct {
 	Found     bool      `json:"found,omitempty"`
 	Missing   bool      `json:"missing,omitempty"`
 	RemovedAt time.Time `json:"removed_at,omitzero"`
+	// Formerly holds the test as it was before each move to another file.
+	Formerly []flake.Test `json:"formerly,omitempty"`
 	// Files maps the files that were read to their blobs: a change to one means looking again.
 	Files    map[string]string `json:"files,omitempty"`
 	Pinnable bool              `json:"pinnable,omitempty"`

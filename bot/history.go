@@ -1,0 +1,55 @@
+package bot
+
+import (
+	"context"
+	"slices"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/policy"
+	"github.com/flaketender/flaketender/internal/store"
+)
+
+// history returns the runs that speak for one of this issue's tests, from wherever in the source it has been.
+func (i *issue) history(ctx context.Context, s store.Subject) (store.History, error) {
+	history, err := i.store.History(ctx, i.ID, s.Test)
+	if err != nil {
+		return history, err
+	}
+	for _, former := range s.Source.Formerly {
+		earlier, err := i.store.History(ctx, i.ID, former)
+		if err != nil {
+			return history, err
+		}
+		// A report that gives no file fits both names, and must count once.
+		builds := map[string]bool{}
+		for _, run := range history.Runs {
+			builds[run.Build] = true
+		}
+		history.Runs = slices.Concat(filter(earlier.Runs, func(run policy.Run) bool { return !builds[run.Build] }), history.Runs)
+	}
+	history.Runs = sinceReported(history.Runs, i.rec, s)
+	return history, nil
+}
+
+// sinceReported leaves out the passes and sweeps of an earlier issue on the test, which
+// this one's report came in spite of. That issue's failed builds stay, but measure no rate.
+func sinceReported(runs []policy.Run, rec store.Issue, s store.Subject) []policy.Run {
+	began := rec.TrackedAt
+	for _, post := range rec.Thread.Posts {
+		began = earliest(began, post.At)
+	}
+	for _, sighting := range s.Sightings {
+		began = earliest(began, sighting.At)
+	}
+	kept := runs[:0]
+	for _, run := range runs {
+		if run.At.Before(began) && !run.Opener {
+			if run.Source == flake.FromSweep || run.Outcome != flake.Failed && run.Failure == nil {
+				continue
+			}
+			run.Opener = true
+		}
+		kept = append(kept, run)
+	}
+	return kept
+}
