@@ -113,6 +113,9 @@ func statusOf(rec store.Issue, facts policy.Facts, d policy.Decision) status.Iss
 		Failures: failuresOf(weighed(t.Report.Unplaced, rec), nil),
 		Tests:    make([]status.Test, len(rec.Subjects)),
 	}
+	if t.Fix.Reverted {
+		view.Fix, view.Revert = policy.Fix{}, t.Fix
+	}
 	if len(rec.Subjects) > 0 {
 		view.Failures = nil
 	}

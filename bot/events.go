@@ -10,6 +10,7 @@ import (
 	"github.com/flaketender/flaketender/config"
 	"github.com/flaketender/flaketender/internal/command"
 	"github.com/flaketender/flaketender/internal/github"
+	"github.com/flaketender/flaketender/internal/policy"
 	"github.com/flaketender/flaketender/internal/store"
 	"github.com/flaketender/flaketender/internal/triage"
 )
@@ -90,6 +91,9 @@ func (r *repository) onPull(ctx context.Context, pull github.Pull) error {
 			return err
 		}
 	}
+	if err := r.noteRevertingPull(ctx, pull); err != nil {
+		return err
+	}
 	watches, err := r.store.Watchers(ctx, r.ID, store.WatchPull, strconv.Itoa(pull.Number))
 	if err != nil {
 		return err
@@ -107,6 +111,9 @@ func (r *repository) onPush(ctx context.Context, push github.Push) error {
 	var mentioned []int
 	touchesSetup := push.Forced || len(push.Commits) == 0
 	for _, commit := range push.Commits {
+		if err := r.noteReverts(ctx, policy.Fix{At: commit.At, Commit: commit.SHA}, commit.Message); err != nil {
+			return err
+		}
 		mentioned = append(mentioned, referencedNumbers(commit.Message)...)
 		touchesSetup = touchesSetup || slices.Contains(commit.Paths, config.Path) || slices.Contains(commit.Paths, r.workflowPath())
 	}

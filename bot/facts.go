@@ -217,6 +217,9 @@ func watchesOf(rec store.Issue) []store.Watch {
 			add(store.WatchSignature, signature, "")
 		}
 	}
+	for _, name := range changeNames(rec.Thread.Fix) {
+		add(store.WatchFix, name, "")
+	}
 	for _, number := range rec.Thread.Pulls {
 		add(store.WatchPull, strconv.Itoa(number), "")
 	}

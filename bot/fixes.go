@@ -115,7 +115,7 @@ func (i *issue) follow(ctx context.Context, l lead, found *store.Thread) {
 		case pull.State == github.Open && l.hides == "":
 			found.ProposedFix, found.OpenLinkedPR = pull.Number, true
 			return
-		case !pull.Merged || pull.BaseRef != i.DefaultBranch:
+		case !pull.Merged || !i.landed(ctx, pull):
 			return
 		default:
 			fix.At, fix.Commit = pull.MergedAt, pull.MergeCommit
@@ -123,7 +123,20 @@ func (i *issue) follow(ctx context.Context, l lead, found *store.Thread) {
 	case l.commit != "":
 		fix = i.fixingCommit(ctx, l)
 	}
+	if l.hides == "" && fix.Commit != "" {
+		fix = i.afterReverts(ctx, fix)
+	}
 	l.conclude(fix, found)
+}
+
+// landed reports whether a merged pull request is on the default branch. Its base
+// may be a branch that was merged in turn, or the default branch's former name.
+func (i *issue) landed(ctx context.Context, pull github.Pull) bool {
+	if pull.BaseRef == i.DefaultBranch {
+		return true
+	}
+	holds, err := i.gh.Contains(ctx, i.DefaultBranch, pull.MergeCommit)
+	return i.note(unlessAbsent(err)) && holds
 }
 
 // conclude files a change as the fix, or as a mitigation.

@@ -37,6 +37,10 @@ func purposeOf(title, body string, issue int) purpose {
 	if lists(closingWord, title+"\n"+body, issue) {
 		return toFix
 	}
+	// A revert's title quotes the purpose of what it undoes.
+	if strings.Count(title, `Revert "`)%2 == 1 {
+		return toMention
+	}
 	// "Fix the parser; CI failed on #7, which is unrelated" mentions the issue without fixing it.
 	aboutTests := strings.Contains(strings.ToLower(title), "flak") || strings.Contains(strings.ToLower(title), "test")
 	if fixingWords.MatchString(title) && (aboutTests || slices.Contains(referencedNumbers(title), issue) || lists(referringWord, body, issue)) {

@@ -12,6 +12,9 @@ import (
 func endingHeadline(issue status.Issue) string {
 	switch issue.Ending {
 	case policy.Fixed:
+		if issue.Revert.Commit != "" {
+			return "Closed as fixed, but the fix has since been reverted"
+		}
 		return "Fixed" + when(fixName(issue.Fix) != "", " by "+fixName(issue.Fix)) + ", and verified by runs"
 	case policy.NoLongerFailing:
 		return "No longer failing, as runs show; no fix is known"

@@ -142,6 +142,8 @@ func quoted(number int) string { return code("#" + strconv.Itoa(number)) }
 func (w writer) history() string {
 	var fix string
 	switch {
+	case w.Revert.Commit != "":
+		fix = "**Fix:** reverted by " + fixName(w.Revert) + " on " + date(w.Revert.At) + "."
 	case w.Fix.Commit != "":
 		fix = "**Fix:** " + fixName(w.Fix) + ", merged " + date(w.Fix.At) + "."
 	case hasFix(w.Fix) && w.Fix.PR != 0:

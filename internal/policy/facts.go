@@ -61,6 +61,8 @@ type Fix struct {
 	At     time.Time `json:"at,omitzero"`
 	PR     int       `json:"pr,omitempty"`
 	Commit string    `json:"commit,omitempty"`
+	// Reverted is true when the change is the one that undid the fix. Passes count from it all the same.
+	Reverted bool `json:"reverted,omitempty"`
 }
 
 // Test is what is known about one of an issue's tests.

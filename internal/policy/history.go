@@ -221,6 +221,7 @@ func (h *history) findReset() {
 		}
 		h.failedAfterFix = h.failedAfterFix || !h.fix.At.IsZero() && report.At.After(h.fix.At)
 	}
+	h.failedAfterFix = h.failedAfterFix && !h.fix.Reverted
 }
 
 // againstFix gives the fix no benefit of the doubt when a commit's ancestry is unknown.
@@ -229,7 +230,7 @@ func (h *history) againstFix(r *Run) bool {
 }
 
 // fixStands is true when there is a fix that no failure has refuted.
-func (h *history) fixStands() bool { return !h.fix.At.IsZero() && !h.failedAfterFix }
+func (h *history) fixStands() bool { return !h.fix.At.IsZero() && !h.fix.Reverted && !h.failedAfterFix }
 
 // lastSighting is the last failure that was seen, or that anyone reported.
 func (h *history) lastSighting() time.Time {

@@ -20,6 +20,8 @@ type Issue struct {
 	// Fix is the merged fix; ProposedFix, one that is named but not seen to be merged.
 	Fix         policy.Fix `json:"fix,omitzero"`
 	ProposedFix int        `json:"proposed_fix,omitempty"`
+	// Revert is the change that undid the fix, which is then not set.
+	Revert policy.Fix `json:"revert,omitzero"`
 	// Suspects are pull requests that somebody blamed.
 	Suspects    []int    `json:"suspects,omitempty"`
 	Posted      []Posted `json:"posted,omitempty"`

@@ -17,6 +17,8 @@ const (
 	WatchFile      WatchKind = "file"
 	WatchPull      WatchKind = "pull"
 	WatchSignature WatchKind = "signature"
+	// WatchFix names the fix, whose revert concerns the issue.
+	WatchFix WatchKind = "fix"
 	// WatchOriginal names the issue that this one duplicates.
 	WatchOriginal WatchKind = "original"
 	// WatchAutomaticPR marks an open remedy that nobody asked for.
