@@ -47,7 +47,7 @@ func (r *repository) onIssue(ctx context.Context, event github.Event) error {
 	if !known && !commanded && !reports {
 		return nil
 	}
-	v := visit{read: true, prompted: true}
+	v := visit{read: true, prompted: !event.Sender.Bot}
 	if event.Name != "issues" || event.Action != "deleted" && event.Action != "transferred" {
 		v.heard = &issue
 	}

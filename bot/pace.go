@@ -2,10 +2,12 @@ package bot
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"time"
 
 	"github.com/flaketender/flaketender/internal/policy"
+	"github.com/flaketender/flaketender/internal/store"
 )
 
 // The daily allowances of a repository.
@@ -58,7 +60,9 @@ func (i *issue) waitsInBacklog(ctx context.Context) (bool, error) {
 
 // firstLookAllowed paces the first comments on old issues. One that must wait is put back as unread.
 func (i *issue) firstLookAllowed(ctx context.Context) (bool, error) {
-	if !i.rec.Backlog || i.visit.prompted || len(i.commands) > 0 || len(i.actions) > 0 || i.rec.Comment.ID != 0 {
+	// What a dry run only recorded has told nobody yet.
+	begun := slices.ContainsFunc(i.actions, func(a store.Action) bool { return a.State != store.DryRun || i.dryRun() })
+	if !i.rec.Backlog || !i.rec.Thread.Open || i.visit.prompted || len(i.commands) > 0 || begun || i.rec.Comment.ID != 0 {
 		return true, nil
 	}
 	allowed, err := i.allow(ctx, backlogAllowance, i.cfg.Close.BacklogPerDay)

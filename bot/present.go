@@ -47,7 +47,7 @@ func wantedLabels(cfg config.Repo, repoLabel string, has []string) []string {
 func (i *issue) addLabels(ctx context.Context) error {
 	if i.wishes.trackedAt.After(i.rec.LabelsAskedAt) {
 		i.rec.LabelsAskedAt, i.rec.LabelsSeen = i.wishes.trackedAt, nil
-	} else if !i.cfg.Automatic.Label && i.wishes.trackedAt.IsZero() {
+	} else if (!i.cfg.Automatic.Label || !i.rec.Thread.Open) && i.wishes.trackedAt.IsZero() {
 		return nil
 	}
 	wanted := wantedLabels(i.cfg, i.setup.FlakyLabel, i.live.Labels)
@@ -129,12 +129,12 @@ func (i *issue) locateComment(ctx context.Context) error {
 	return nil
 }
 
-// commentMissing is true when a status comment should be posted.
+// commentMissing is true when a status comment should be posted. A closed issue gets its first only on request.
 func (i *issue) commentMissing() bool {
 	c := i.rec.Comment
 	asked := !i.wishes.askedAt.IsZero() && !i.wishes.askedAt.Before(c.DeletedAt)
 	planned := i.dryRun() && slices.ContainsFunc(i.actions, func(a store.Action) bool { return a.Kind == "comment" })
-	return c.ID == 0 && !i.rec.Thread.Locked && !planned && (asked || i.cfg.Automatic.Comment && c.DeletedAt.IsZero())
+	return c.ID == 0 && !i.rec.Thread.Locked && !planned && (asked || i.cfg.Automatic.Comment && i.rec.Thread.Open && c.DeletedAt.IsZero())
 }
 
 // createComment needs no search of its own: the checkpoint makes any later pass list the comments first.
