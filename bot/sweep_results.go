@@ -44,6 +44,13 @@ func (r *repository) readSweepRun(ctx context.Context, sw store.Sweep, run githu
 	if err != nil {
 		return err
 	}
+	jobs, err := r.gh.Jobs(ctx, run.ID, run.Attempt)
+	if unlessAbsent(err) != nil {
+		return err
+	}
+	for _, job := range filter(jobs, func(job github.Job) bool { return !job.StartedAt.IsZero() }) {
+		sw.Took += max(0, job.CompletedAt.Sub(job.StartedAt))
+	}
 	n := slices.IndexFunc(artifacts, func(a github.Artifact) bool { return a.Name == sweep.ArtifactName && !a.Expired })
 	if n < 0 {
 		return r.loseSweep(ctx, sw, "its run ended as "+run.Conclusion+" and left no report")
@@ -116,7 +123,19 @@ func (r *repository) takeSweepReport(ctx context.Context, sw store.Sweep, report
 		}
 		task.State, task.URL, task.Result = store.TaskDone, b.url, new(summary(result))
 	}
-	return r.endTasks(ctx, sw.Plan.ID, tasks, evidence)
+	return r.endTasks(ctx, sw.Plan.ID, charged(tasks, sw), evidence)
+}
+
+// charged shares among ended tasks the time that their job took besides: its set-up, or all of it if no report came.
+func charged(tasks []store.Task, sw store.Sweep) []store.Task {
+	rest := int(sw.Took.Seconds())
+	for _, t := range tasks {
+		rest -= t.Cost()
+	}
+	for n := range tasks {
+		tasks[n].Overhead = max(0, rest) / len(tasks)
+	}
+	return tasks
 }
 
 // summary is a result small enough to keep with its task, with no seed that could not go in a command.
@@ -141,7 +160,7 @@ func (r *repository) loseSweep(ctx context.Context, sw store.Sweep, problem stri
 	if err != nil {
 		return err
 	}
-	return r.endTasks(ctx, sw.Plan.ID, lost(tasks, problem), nil)
+	return r.endTasks(ctx, sw.Plan.ID, charged(lost(tasks, problem), sw), nil)
 }
 
 func lost(tasks []store.Task, problem string) []store.Task {

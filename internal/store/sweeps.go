@@ -40,15 +40,17 @@ type Task struct {
 	// Result has no trials, which are stored as runs.
 	Result  *sweep.Result `json:"result,omitempty"`
 	Problem string        `json:"problem,omitempty"`
+	// Overhead is its share of the seconds that the CI job took besides the trials.
+	Overhead int `json:"overhead,omitempty"`
 }
 
 // Cost is the seconds that a task took, or until that is known, may take.
 func (t Task) Cost() int {
 	switch {
 	case t.Result != nil:
-		return int(t.Result.Seconds)
+		return int(t.Result.Seconds) + t.Overhead
 	case t.State == TaskLost:
-		return 0
+		return t.Overhead
 	default:
 		return t.Seconds
 	}
@@ -67,6 +69,8 @@ type Sweep struct {
 	SentAt time.Time `json:"sent_at,omitzero"`
 	Sent   bool      `json:"sent,omitempty"`
 	Run    int64     `json:"run,omitempty"`
+	// Took is how long its job ran, once that is known.
+	Took time.Duration `json:"-"`
 }
 
 const selectTasks = `SELECT record FROM sweep_tasks WHERE repo_id = $1 `
