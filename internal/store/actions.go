@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 	"time"
 )
 
@@ -78,10 +79,8 @@ func (s *Store) Allow(ctx context.Context, repo int64, name, holder string, limi
 		if err != nil {
 			return false, err
 		}
-		for _, h := range holders {
-			if h == holder {
-				return true, nil
-			}
+		if slices.Contains(holders, holder) {
+			return true, nil
 		}
 		if len(holders) >= limit {
 			return false, nil

@@ -17,9 +17,9 @@ func (r *rig) openIssue(number int) Issue {
 	return Issue{Number: number, TrackedAt: r.now(), Thread: Thread{Open: true, UpdatedAt: r.now()}}
 }
 
-func (r *rig) track(repo int64, number int, test flake.Test) {
+func (r *rig) track(repo int64, test flake.Test) {
 	r.t.Helper()
-	r.ok(r.SaveIssue(r.t.Context(), repo, r.openIssue(number), []Watch{{Kind: WatchTest, Value: flake.Key(test)}}))
+	r.ok(r.SaveIssue(r.t.Context(), repo, r.openIssue(1), []Watch{{Kind: WatchTest, Value: flake.Key(test)}}))
 }
 
 func TestSavingAnIssueReplacesItsRecordAndWatches(t *testing.T) {

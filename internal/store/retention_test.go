@@ -1,7 +1,6 @@
 package store
 
 import (
-	"database/sql"
 	"fmt"
 	"slices"
 	"testing"
@@ -14,7 +13,7 @@ import (
 
 func TestOldPassesBecomeACountADay(t *testing.T) {
 	r := newRig(t)
-	r.track(shop, 1, discount())
+	r.track(shop, discount())
 	pass := func(ago time.Duration, commit string, change func(*policy.Run)) policy.Run {
 		run := r.run(flake.Passed, ago, commit)
 		change(&run)
@@ -28,7 +27,7 @@ func TestOldPassesBecomeACountADay(t *testing.T) {
 		pass(old-6*time.Minute, "d", func(run *policy.Run) { run.Failure = &flake.Failure{Message: "passed on a retry"} }),
 		r.run(flake.Passed, rollUpAfter-day, "e"),
 	}
-	r.addRuns(shop, discount(), append([]policy.Run{
+	r.addRuns(discount(), append([]policy.Run{
 		pass(old, "a", func(run *policy.Run) { run.Count, run.Seconds = 3, 2 }),
 		pass(old-time.Minute, "b", func(run *policy.Run) { run.Seconds = 6 }),
 		pass(old+day, "a", func(run *policy.Run) { run.Platform = "windows" }),
@@ -43,7 +42,7 @@ func TestOldPassesBecomeACountADay(t *testing.T) {
 	}
 
 	// A late report of a day that is already rolled up adds to it, and one of no runs breaks nothing.
-	r.addRuns(shop, discount(), r.run(flake.Passed, old, "f"), pass(old+5*day, "g", func(run *policy.Run) { run.Count = 0 }))
+	r.addRuns(discount(), r.run(flake.Passed, old, "f"), pass(old+5*day, "g", func(run *policy.Run) { run.Count = 0 }))
 	r.ok(r.Tidy(t.Context(), shop))
 	runs := slices.DeleteFunc(r.runsOfTest(discount()), func(run policy.Run) bool { return run.Count == 0 })
 	r.same("runs after a late report", runs, slices.Insert(want, 2, count(old, 1, 0, "")))
@@ -52,12 +51,12 @@ func TestOldPassesBecomeACountADay(t *testing.T) {
 func TestTidyDropsWhatNoIssueNeeds(t *testing.T) {
 	r, ctx := newRig(t), t.Context()
 	lately, forgotten := pytest("a.py", "test_lately"), pytest("a.py", "test_forgotten")
-	r.track(shop, 1, discount())
-	r.addRuns(shop, discount(), r.run(flake.Failed, 0, "a"))
-	r.addRuns(shop, forgotten, r.run(flake.Failed, 0, "a"))
+	r.track(shop, discount())
+	r.addRuns(discount(), r.run(flake.Failed, 0, "a"))
+	r.addRuns(forgotten, r.run(flake.Failed, 0, "a"))
 	must(r.Allow(ctx, shop, "close", "1", 1))
 	r.clock.Advance(rollUpAfter + day)
-	r.addRuns(shop, lately, r.run(flake.Failed, untrackedFor-day, "b"))
+	r.addRuns(lately, r.run(flake.Failed, untrackedFor-day, "b"))
 	must(r.Allow(ctx, shop, "close", "2", 1))
 	r.ok(r.Tidy(ctx, shop))
 	r.same("tests", must(r.FailingTests(ctx, shop, time.Time{})), []flake.Test{discount(), lately})
@@ -69,7 +68,7 @@ func (r *rig) fill(installation, repo int64) {
 	r.t.Helper()
 	ctx := r.t.Context()
 	r.ok(r.SaveRepo(ctx, Repo{ID: repo, Installation: installation, FullName: fmt.Sprint("acme/", repo)}))
-	r.track(repo, 1, discount())
+	r.track(repo, discount())
 	must(r.AddReport(ctx, repo, Report{Digest: "d", Tests: []TestRuns{{
 		Test: discount(), Neighbours: []string{"n"}, Runs: []policy.Run{r.run(flake.Failed, 0, "a"), r.run(flake.Passed, 0, "b")},
 	}}}))
@@ -90,7 +89,7 @@ func (r *rig) rowsOf(repo int64) map[string]int {
 		query = `SELECT table_name FROM information_schema.columns WHERE table_schema = current_schema() AND column_name = 'repo_id'`
 	}
 	rows := map[string]int{}
-	for _, table := range must(collect(r.t.Context(), r.read, func(rows *sql.Rows, name *string) error { return rows.Scan(name) }, query)) {
+	for _, table := range must(collect(r.t.Context(), r.read, column[string], query)) {
 		rows[table] = r.count(fmt.Sprint(table, " WHERE repo_id = ", repo))
 	}
 	return rows

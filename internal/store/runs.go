@@ -128,10 +128,11 @@ func (s *Store) insertRuns(ctx context.Context, tx *sql.Tx, repo, batch int64, t
 const runsTable = `runs (repo_id, test_id, at, batch, n, outcome, times, commit_sha, platform, seed, seed_by,
 	scope, source, millis, failure, reason, build, url, flags)`
 
+const selectFailedOn = `SELECT 1 FROM runs WHERE repo_id = $1 AND commit_sha = $2 AND outcome = 'failed' LIMIT 1`
+
 // FailedOn reports whether any test is known to have failed on a commit.
 func (s *Store) FailedOn(ctx context.Context, repo int64, commit string) (bool, error) {
-	_, found, err := selectOne(ctx, s.read, itself[int],
-		`SELECT 1 FROM runs WHERE repo_id = $1 AND commit_sha = $2 AND outcome = 'failed' LIMIT 1`, repo, storable(commit))
+	_, found, err := selectOne(ctx, s.read, itself[int], selectFailedOn, repo, storable(commit))
 	return found, err
 }
 

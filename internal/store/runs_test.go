@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/policy"
+	"github.com/flaketender/flaketender/internal/testenv/database"
 )
 
 // shop is past 2^53, where a number that goes through a float is rounded.
@@ -48,9 +50,9 @@ func (r *rig) run(outcome flake.Outcome, ago time.Duration, commit string) polic
 	return policy.Run{At: r.now().Add(-ago), Outcome: outcome, Count: 1, Commit: commit, Source: flake.FromActions, OnDefault: true, Build: "build-" + commit}
 }
 
-func (r *rig) addRuns(repo int64, test flake.Test, runs ...policy.Run) {
+func (r *rig) addRuns(test flake.Test, runs ...policy.Run) {
 	r.t.Helper()
-	must(r.AddReport(r.t.Context(), repo, Report{Digest: rand.Text(), Tests: []TestRuns{{Test: test, Runs: runs}}}))
+	must(r.AddReport(r.t.Context(), shop, Report{Digest: rand.Text(), Tests: []TestRuns{{Test: test, Runs: runs}}}))
 }
 
 func (r *rig) runsOfTest(test flake.Test) []policy.Run {
@@ -67,7 +69,7 @@ func TestARunComesBackAsItWasStored(t *testing.T) {
 	runs := slices.Repeat([]policy.Run{full}, 6)
 	runs[0].OnDefault, runs[1].Replay, runs[2].Pinned, runs[3].Outage, runs[4].Opener, runs[5].FailuresOnly = true, true, true, true, true, true
 	runs = append(runs, policy.Run{At: r.now(), Outcome: flake.Passed})
-	r.addRuns(shop, discount(), runs...)
+	r.addRuns(discount(), runs...)
 	for n := range 6 {
 		runs[n].Reason = cleaned
 	}
@@ -92,24 +94,33 @@ func TestFailingTestsIncludeAPassThatNeededARetry(t *testing.T) {
 	failed, retried := pytest("a.py", "test_failed"), pytest("a.py", "test_retried")
 	pass := r.run(flake.Passed, 0, "c")
 	pass.Failure = &flake.Failure{Message: "once"}
-	r.addRuns(shop, retried, pass)
-	r.addRuns(shop, failed, r.run(flake.Failed, time.Hour, "b"), r.run(flake.Failed, 9*day, "a"))
-	r.addRuns(shop, failed, r.run(flake.Failed, 8*day, "a"))
-	r.addRuns(shop, pytest("a.py", "test_old"), r.run(flake.Failed, 8*day, "a"))
-	r.addRuns(shop, pytest("a.py", "test_fine"), r.run(flake.Passed, 0, "d"))
+	r.addRuns(retried, pass)
+	r.addRuns(failed, r.run(flake.Failed, time.Hour, "b"), r.run(flake.Failed, 9*day, "a"))
+	r.addRuns(failed, r.run(flake.Failed, 8*day, "a"))
+	r.addRuns(pytest("a.py", "test_old"), r.run(flake.Failed, 8*day, "a"))
+	r.addRuns(pytest("a.py", "test_fine"), r.run(flake.Passed, 0, "d"))
 	r.same("failing", must(r.FailingTests(ctx, shop, r.now().Add(-day))), []flake.Test{failed, retried})
 	r.same("failed on b, d", []bool{must(r.FailedOn(ctx, shop, "b")), must(r.FailedOn(ctx, shop, "d"))}, []bool{true, false})
+}
+
+func TestSQLiteFindsAFailedCommitWithoutReadingEveryRun(t *testing.T) {
+	r := rigAt(t, database.SQLite(t), newClock())
+	plan := must(selectAll(t.Context(), r.read, func(step *string) []any { return []any{new(int), new(int), new(int), step} },
+		`EXPLAIN QUERY PLAN `+selectFailedOn, shop, "a"))
+	if !strings.Contains(plan[0], "runs_failed") {
+		t.Errorf("the plan is %q", plan)
+	}
 }
 
 func TestALooseNameBorrowsNoPasses(t *testing.T) {
 	r := newRig(t)
 	loose, namesake := flake.Test{ID: "test_discount", Name: "test_discount"}, pytest("tests/test_till.py", "test_discount")
 	pass, failure := r.run(flake.Passed, time.Hour, "a"), r.run(flake.Failed, 0, "b")
-	r.addRuns(shop, discount(), pass)
+	r.addRuns(discount(), pass)
 	r.same("the only test of that name", r.runsOfTest(loose), []policy.Run{pass})
-	r.addRuns(shop, namesake, pass, pass)
+	r.addRuns(namesake, pass, pass)
 	r.same("namesakes that never failed", r.runsOfTest(loose), []policy.Run(nil))
-	r.addRuns(shop, discount(), failure)
+	r.addRuns(discount(), failure)
 	r.same("the namesake that failed", r.runsOfTest(loose), []policy.Run{pass, failure})
 	r.same("its name", must(r.History(t.Context(), shop, loose)).Named.File, discount().File)
 }
@@ -117,7 +128,7 @@ func TestALooseNameBorrowsNoPasses(t *testing.T) {
 func TestATestIsMissingOnlySinceItWasLastListed(t *testing.T) {
 	r := newRig(t)
 	for ago, outcome := range []flake.Outcome{Missing, Missing, Listed, Missing, flake.Passed} {
-		r.addRuns(shop, discount(), r.run(outcome, time.Duration(ago)*day, "a"))
+		r.addRuns(discount(), r.run(outcome, time.Duration(ago)*day, "a"))
 	}
 	r.same("history", must(r.History(t.Context(), shop, discount())), History{
 		Runs: []policy.Run{r.run(flake.Passed, 4*day, "a")}, Named: discount(), MissingSince: r.now().Add(-day), MissingLast: r.now(),
@@ -140,8 +151,8 @@ func TestANameOfAnyLengthIsStored(t *testing.T) {
 		name += rand.Text() + "é"
 	}
 	test := pytest("a.py", name)
-	r.track(shop, 1, test)
-	r.addRuns(shop, test, r.run(flake.Passed, 0, "a"))
+	r.track(shop, test)
+	r.addRuns(test, r.run(flake.Passed, 0, "a"))
 	r.ok(r.Tidy(t.Context(), shop))
 	r.same("runs", len(r.runsOfTest(test)), 1)
 	r.same("watchers", len(must(r.Watchers(t.Context(), shop, WatchTest, flake.Key(test)))), 1)

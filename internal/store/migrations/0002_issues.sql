@@ -130,7 +130,8 @@ CREATE TABLE runs (
     flags      BIGINT NOT NULL,
     PRIMARY KEY (repo_id, test_id, at, batch, n)
 ) /* SQLite: WITHOUT ROWID */;
-CREATE INDEX runs_failed ON runs (repo_id, commit_sha) WHERE outcome = 'failed';
+-- SQLite prefers it to the primary key only if it holds every column of the query.
+CREATE INDEX runs_failed ON runs (repo_id, commit_sha, outcome) WHERE outcome = 'failed';
 
 CREATE TABLE ancestry (
     repo_id    BIGINT NOT NULL,
