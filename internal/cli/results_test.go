@@ -66,8 +66,8 @@ func TestThePlainRunIsWrittenAsEncodingJSONWould(t *testing.T) {
 	var vary func(v reflect.Value)
 	vary = func(v reflect.Value) {
 		if v.Kind() == reflect.Struct && v.Type() != reflect.TypeFor[time.Time]() {
-			for i := range v.NumField() {
-				vary(v.Field(i))
+			for _, field := range v.Fields() {
+				vary(field)
 			}
 			return
 		}

@@ -18,9 +18,9 @@ import (
 	"github.com/flaketender/flaketender/internal/testenv"
 )
 
-func readAll(t *testing.T, text, runnerName string) (runs []flake.Run, reading runner.Reading) {
+func readAll(t *testing.T, text string) (runs []flake.Run, reading runner.Reading) {
 	t.Helper()
-	reading, err := runner.Read(strings.NewReader(text), runnerName, func(run flake.Run) { runs = append(runs, run) })
+	reading, err := runner.Read(strings.NewReader(text), "", func(run flake.Run) { runs = append(runs, run) })
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -52,7 +52,7 @@ func TestSharedReportsCountAsTheirIndex(t *testing.T) {
 		if !ok {
 			want = strings.Join(fields[4:], " ")
 		}
-		_, got := readAll(t, reports[testenv.Shared(t, "junit", fields[0])], "")
+		_, got := readAll(t, reports[testenv.Shared(t, "junit", fields[0])])
 		if countsOf(got) != want || (got.Problems != nil) != slices.Contains(troubled, fields[0]) || got.Complete && got.Problems != nil {
 			t.Errorf("%s: got %+v, want %s", fields[0], got, want)
 		}
@@ -67,7 +67,7 @@ func TestSharedLogs(t *testing.T) {
 		"go-subtests.log": "11 6 4 1 0 [assertion]",
 	}
 	for file, log := range logtest.Samples(t, filepath.Join(testenv.Shared(t, "logs"), "*.log")) {
-		runs, reading := readAll(t, log, "")
+		runs, reading := readAll(t, log)
 		var kinds []flake.Kind
 		for _, run := range runs {
 			if run.Failure != nil {
@@ -84,7 +84,7 @@ func TestSharedLogs(t *testing.T) {
 func TestNoOtherRunnerReadsNativeLogs(t *testing.T) {
 	for folder, names := range map[string][]string{"golang": {"go", "ginkgo"}, "cpp": {"gtest", "catch2", "ctest"}, "rust": {"cargo"}} {
 		for file, log := range logtest.Samples(t, folder+"/testdata/*.log") {
-			runs, _ := readAll(t, log, "")
+			runs, _ := readAll(t, log)
 			if len(runs) == 0 || slices.ContainsFunc(runs, func(run flake.Run) bool { return !slices.Contains(names, run.Test.Runner) }) {
 				t.Errorf("%s: got %+v", file, runs)
 			}
@@ -112,8 +112,8 @@ func TestLogAndReportAgree(t *testing.T) {
 			`<testsuite><testcase name="[It] Grove when dry wilts [slow]"><failure>[FAILED] no trees</failure></testcase></testsuite>`,
 		},
 	} {
-		logged, _ := readAll(t, c.log, "")
-		reported, _ := readAll(t, c.report, "")
+		logged, _ := readAll(t, c.log)
+		reported, _ := readAll(t, c.report)
 		if len(logged) != 1 || len(reported) != 1 || !flake.Same(logged[0].Test, reported[0].Test) ||
 			!flake.SameFailure(logged[0].Failure, reported[0].Failure) || logged[0].Seed != reported[0].Seed {
 			t.Errorf("the log gives %+v %+v\nthe report %+v %+v", logged, logged[0].Failure, reported, reported[0].Failure)
@@ -157,7 +157,7 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Add(`<testsuites name="AllTests"><testsuite name="a.test.js"><testcase classname="a.B" name="c[1]" file="a.py"><failure>no</failure></testcase></testsuite></testsuites>`)
 	f.Fuzz(func(t *testing.T, text string) {
-		runs, r := readAll(t, text, "")
+		runs, r := readAll(t, text)
 		if _, err := json.Marshal(runs); err != nil || len(runs) != r.Cases || r.Cases != r.Passed+r.Failed+r.Skipped+r.Flaky {
 			t.Errorf("%d runs, %+v, %v", len(runs), r, err)
 		}
@@ -170,7 +170,7 @@ func FuzzRead(f *testing.F) {
 }
 
 func TestWhatAGoTestLogsIsNotAnotherRunners(t *testing.T) {
-	runs, _ := readAll(t, "=== RUN   TestA\n    a_test.go:3: [  FAILED  ] Kiln.Fires (0 ms)\n--- PASS: TestA (0.00s)\nPASS\n", "")
+	runs, _ := readAll(t, "=== RUN   TestA\n    a_test.go:3: [  FAILED  ] Kiln.Fires (0 ms)\n--- PASS: TestA (0.00s)\nPASS\n")
 	if len(runs) != 1 || runs[0].Outcome != flake.Passed {
 		t.Errorf("got %+v", runs)
 	}
@@ -185,7 +185,7 @@ func TestBazelsSummary(t *testing.T) {
 //kiln:glaze_test                FLAKY, failed in 1 out of 2 in 0.2s
 //kiln:slow_test               TIMEOUT in 60.0s
 //kiln:bad_test         FAILED TO BUILD
-`, "")
+`)
 	got := logtest.Result{Runs: runs}.Lines()
 	slices.Sort(got)
 	want := []string{

@@ -18,7 +18,7 @@ const maxNamed = 5
 var ErrNotFound = errors.New("no such test was found in the repository")
 
 // Ambiguous is the error for a name that fits several tests.
-type Ambiguous struct{ Tests []flake.Test }
+type Ambiguous struct{ Tests []flake.Test } //nolint:errname // an answer that callers act on, more than a failure
 
 func (a *Ambiguous) Error() string {
 	var names []string

@@ -106,13 +106,13 @@ func quotePOSIX(word string) string {
 func (s script) powerShell() string {
 	var runs, cleanup []string
 	for _, step := range s.steps {
-		var settings string
+		var statements []string
 		for _, pair := range step.Env {
 			name, value, _ := strings.Cut(pair, "=")
-			settings += "$env:" + name + " = " + s.powerShellString(value) + "; "
+			statements = append(statements, "$env:"+name+" = "+s.powerShellString(value))
 			cleanup = append(cleanup, "$env:"+name+" = $null")
 		}
-		runs = append(runs, settings+s.powerShellWords(step.Args))
+		runs = append(runs, strings.Join(append(statements, s.powerShellWords(step.Args)), "; "))
 	}
 	run := whilePassing(runs)
 	if s.fresh {

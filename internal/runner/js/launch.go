@@ -54,11 +54,12 @@ func parseScript(line, tool string) (s script, ok bool) {
 		return s, false
 	}
 	for _, word := range words[:start] {
-		if ends(word) {
+		switch {
+		case ends(word):
 			s.env = nil
-		} else if assignment().MatchString(word) && !strings.Contains(word, "$") {
+		case assignment().MatchString(word) && !strings.Contains(word, "$"):
 			s.env = append(s.env, word)
-		} else if word == "--experimental-vm-modules" {
+		case word == "--experimental-vm-modules":
 			s.env = append(s.env, "NODE_OPTIONS="+word)
 		}
 	}

@@ -64,18 +64,13 @@ func (m manifest) needs(name string) bool {
 	return m.Dependencies[name] != "" || m.DevDependencies[name] != ""
 }
 
-func configIn(p kit.Project, dir, tool string) (string, bool) {
-	for _, name := range configNames(tool) {
-		if file := path.Join(dir, name); p.Has(file) {
-			return file, true
-		}
-	}
-	return "", false
+func configIn(p kit.Project, dir, tool string) bool {
+	return slices.ContainsFunc(configNames(tool), func(name string) bool { return p.Has(path.Join(dir, name)) })
 }
 
 // usedIn reports whether a folder has a tool's config, or a package that needs or starts it.
 func usedIn(p kit.Project, dir, tool string) bool {
-	if _, ok := configIn(p, dir, tool); ok {
+	if configIn(p, dir, tool) {
 		return true
 	}
 	m := manifestIn(p, dir)
@@ -177,7 +172,7 @@ func owned(p kit.Project, src *kit.Source, t flake.Test) (flake.Test, bool) {
 // startsAlone reports whether a project with Karma also has config or a script for the runner itself.
 func startsAlone(p kit.Project, t flake.Test) bool {
 	dir, _ := nearestUse(p, t.File, t.Runner)
-	_, configured := configIn(p, dir, t.Runner)
+	configured := configIn(p, dir, t.Runner)
 	_, scripted := manifestIn(p, dir).script(t.Runner)
 	return configured || scripted
 }

@@ -153,10 +153,8 @@ func TestQuarantineTouchesOneTest(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		titles := rapid.SliceOfNDistinct(rapid.StringMatching(`[a-c][a-c(+/$]{0,3}`), 2, 5, rapid.ID).Draw(t, "titles")
 		gap := rapid.SampledFrom([]string{"\n", "\r\n\t", "; ", "\n// it('a', f)\n"}).Draw(t, "gap")
-		source := ""
-		for _, group := range []string{"one", "two"} {
-			source += "describe('" + group + "', () => {" + gap + "it('" + strings.Join(titles, "', () => {})"+gap+"it('") + "', () => {})" + gap + "})" + gap
-		}
+		body := "() => {" + gap + "it('" + strings.Join(titles, "', () => {})"+gap+"it('") + "', () => {})" + gap + "})" + gap
+		source := "describe('one', " + body + "describe('two', " + body
 		tree := kit.MapTree{spec: source}
 		all, err := runner.List(kit.Project{Tree: tree}, flake.Test{Runner: rapid.SampledFrom([]string{"jest", "jasmine"}).Draw(t, "runner"), File: spec})
 		if err != nil || len(all) != 2*len(titles) {

@@ -139,7 +139,7 @@ func SuiteWide(marks []Mark) []Mark {
 }
 
 // Refusal is the error for an edit or command that cannot be made safely. Its text is for people.
-type Refusal string
+type Refusal string //nolint:errname // an answer that callers act on, more than a failure
 
 func (r Refusal) Error() string { return string(r) }
 

@@ -54,7 +54,8 @@ func (f *finder) find(m *module, classes []string, name string) (site, bool) {
 		})
 	}
 	for _, base := range found[len(found)-1].bases() {
-		s, ok := site{}, false
+		var s site
+		var ok bool
 		if owner, class, qualified := strings.Cut(base, "."); qualified && len(m.named(nil, owner)) == 0 {
 			s, ok = f.imported(m, owner, func(other *module, _ string) (site, bool) { return f.find(other, []string{class}, name) })
 		} else {

@@ -128,7 +128,8 @@ func (b *failureBlock) read(raw, line string) bool {
 
 func (b *failureBlock) readFrame(line string) {
 	b.stack.read(line)
-	if strings.Contains(line, ".py:") {
+	switch {
+	case strings.Contains(line, ".py:"):
 		if m := place().FindStringSubmatch(line); m != nil {
 			if m[2] != "" {
 				b.function = m[2]
@@ -136,12 +137,12 @@ func (b *failureBlock) readFrame(line string) {
 			b.stack.add(m[1], b.function)
 			b.function = ""
 		}
-	} else if strings.Contains(line, "def ") && b.function == "" {
+	case strings.Contains(line, "def ") && b.function == "":
 		if m := defLine().FindStringSubmatch(line); m != nil {
 			b.function = m[1]
 			b.nameFrom(m[1])
 		}
-	} else if strings.HasPrefix(line, "self = <") && b.module == "" && len(b.stack) == 0 {
+	case strings.HasPrefix(line, "self = <") && b.module == "" && len(b.stack) == 0:
 		if m := selfLine().FindStringSubmatch(line); m != nil {
 			module, classes := splitClasses(m[1])
 			if isTestFile(moduleFile(module)) {

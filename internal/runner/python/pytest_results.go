@@ -92,17 +92,16 @@ func (r *pytestReader) result(line string) bool {
 
 // lateStatus gives the running test the outcome that ends a line.
 func (r *pytestReader) lateStatus(text string) bool {
-	status, reason, _ := strings.Cut(text, " ")
-	if status == "PASSED" {
-		reason = "" // The commonest line needs no pattern.
+	// The commonest line needs no pattern.
+	if first, _, _ := strings.Cut(text, " "); first == "PASSED" {
+		r.progress(*r.running, first, "")
 	} else if m := statusLast().FindStringSubmatch(text); m != nil && (strings.HasPrefix(text, m[1]) || r.open && (m[1] == "PASSED" || m[1] == "FAILED")) {
-		status, reason = m[1], m[2]
+		r.progress(*r.running, m[1], m[2])
 	} else if m := sugarStatus().FindStringSubmatch(text); m != nil {
-		status, reason = map[string]string{"✓": "PASSED", "⨯": "FAILED"}[m[1]], ""
+		r.progress(*r.running, map[string]string{"✓": "PASSED", "⨯": "FAILED"}[m[1]], "")
 	} else {
 		return false
 	}
-	r.progress(*r.running, status, reason)
 	return true
 }
 
