@@ -37,6 +37,40 @@ func (r *repository) once(ctx context.Context, action store.Action, write func(t
 	return r.conclude(ctx, action, write(tried))
 }
 
+// writeLands is how long after it began GitHub may still apply a write whose reply was lost.
+const writeLands = 10 * time.Second
+
+// create makes something that this job has looked for and not found. The look
+// shows nothing if an earlier try could still land after it, so the job then starts again.
+func (r *repository) create(ctx context.Context, action store.Action, write func() error) error {
+	name := fmt.Sprintf("creating/%d/%s", action.Number, action.Key)
+	var tried time.Time
+	if err := r.store.Value(ctx, r.ID, name, &tried); err != nil {
+		return err
+	}
+	if landed := tried.Add(writeLands); r.began.Before(landed) {
+		return store.Snooze(max(0, landed.Sub(r.now())))
+	}
+	if err := r.store.SetValue(ctx, r.ID, name, r.now()); err != nil {
+		return err
+	}
+	err := write()
+	if _, limited := errors.AsType[*github.Wait](err); err == nil || limited || refused(err) {
+		// One that is left behind only makes a later try wait.
+		_ = r.store.DeleteValue(ctx, r.ID, name)
+	}
+	return err
+}
+
+// postComment posts a comment that has been looked for.
+func (r *repository) postComment(ctx context.Context, action store.Action, body string) (comment github.Comment, err error) {
+	err = r.create(ctx, action, func() (err error) {
+		comment, err = r.gh.CreateComment(ctx, action.Number, body)
+		return err
+	})
+	return comment, err
+}
+
 // repeatable makes a write that does no harm twice, and so needs no intent.
 func (r *repository) repeatable(ctx context.Context, action store.Action, write func() error) error {
 	if r.dryRun() {
@@ -115,7 +149,7 @@ func (r *repository) say(ctx context.Context, action store.Action, m message.Mes
 				return err
 			}
 		}
-		_, err := r.gh.CreateComment(ctx, action.Number, templates.Marked(action.Key, body))
+		_, err := r.postComment(ctx, action, templates.Marked(action.Key, body))
 		return err
 	})
 }
@@ -139,10 +173,12 @@ func (r *repository) openIssue(ctx context.Context, action store.Action, report 
 				}
 			}
 		}
-		issue, err := r.gh.CreateIssue(ctx, templates.Title(report), templates.Marked(marker, templates.Body(report)), nil)
-		if err != nil {
-			return err
-		}
-		return keep(issue.Number)
+		return r.create(ctx, action, func() error {
+			issue, err := r.gh.CreateIssue(ctx, templates.Title(report), templates.Marked(marker, templates.Body(report)), nil)
+			if err != nil {
+				return err
+			}
+			return keep(issue.Number)
+		})
 	})
 }

@@ -148,7 +148,7 @@ func (i *issue) createComment(ctx context.Context) error {
 	}
 	action := store.Action{Number: i.rec.Number, Key: statusKey, Kind: "comment", Reason: i.whyTracked()}
 	return i.repeatable(ctx, action, func() error {
-		comment, err := i.gh.CreateComment(ctx, i.rec.Number, body)
+		comment, err := i.postComment(ctx, action, body)
 		if err != nil {
 			// It may have been posted, so no review may go by the stored reading.
 			i.note(err)

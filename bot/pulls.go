@@ -164,7 +164,7 @@ func (r *repository) commentOnPull(ctx context.Context, number int) error {
 		}
 		action := store.Action{Number: number, Key: knownFlakesKey, Kind: "pull_comment", Reason: "The pull request's checks hit known flaky tests."}
 		err := r.repeatable(ctx, action, func() (err error) {
-			checks.Comment.ID, err = r.writePullComment(ctx, number, checks.Comment.ID, body)
+			checks.Comment.ID, err = r.writePullComment(ctx, action, checks.Comment.ID, body)
 			return err
 		})
 		if err != nil && !refused(err) && !absent(err) {
@@ -175,15 +175,15 @@ func (r *repository) commentOnPull(ctx context.Context, number int) error {
 	})
 }
 
-func (r *repository) writePullComment(ctx context.Context, number int, id int64, body string) (int64, error) {
+func (r *repository) writePullComment(ctx context.Context, action store.Action, id int64, body string) (int64, error) {
 	if id == 0 {
-		comments, err := r.gh.Comments(ctx, number)
+		comments, err := r.gh.Comments(ctx, action.Number)
 		comment, found, findErr := r.findComment(ctx, comments, knownFlakesKey)
 		if err = errors.Join(err, findErr); err != nil {
 			return 0, err
 		}
 		if !found {
-			comment, err = r.gh.CreateComment(ctx, number, body)
+			comment, err = r.postComment(ctx, action, body)
 			return comment.ID, err
 		}
 		id = comment.ID

@@ -98,7 +98,10 @@ func (i *issue) propose(ctx context.Context, action store.Action, p proposal) ([
 			if _, err := i.gh.PushBranch(ctx, branch, base, templates.CommitMessage(p.RemedyPR), changes); err != nil {
 				return err
 			}
-			if pull, err = i.gh.CreatePull(ctx, branch, i.DefaultBranch, templates.Title(p.RemedyPR), templates.Marked(action.Key, templates.Body(p.RemedyPR))); err != nil {
+			if err := i.create(ctx, action, func() (err error) {
+				pull, err = i.gh.CreatePull(ctx, branch, i.DefaultBranch, templates.Title(p.RemedyPR), templates.Marked(action.Key, templates.Body(p.RemedyPR)))
+				return err
+			}); err != nil {
 				return err
 			}
 		}

@@ -28,6 +28,8 @@ type repository struct {
 	cause store.Job
 	setup setup
 	cfg   config.Repo
+	// began is when the job did, and so is before anything that it has read.
+	began time.Time
 	// surveying forces a dry run, and lifts the daily pace so that the whole backlog is shown.
 	surveying bool
 }
@@ -37,7 +39,7 @@ func (b *Bot) inRepository(ctx context.Context, repo store.Repo, cause store.Job
 	if !repo.Active() {
 		return nil
 	}
-	r := &repository{Bot: b, Repo: repo, gh: b.app.Repo(repo.Installation, repo.FullName), cause: cause, log: b.log.With("repo", repo.FullName)}
+	r := &repository{Bot: b, Repo: repo, gh: b.app.Repo(repo.Installation, repo.FullName), cause: cause, began: b.now(), log: b.log.With("repo", repo.FullName)}
 	if cause.Delivery != "" {
 		r.log = r.log.With("delivery", cause.Delivery)
 	}

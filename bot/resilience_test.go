@@ -122,6 +122,28 @@ func TestAWriteWhoseReplyIsLostIsNotRepeated(t *testing.T) {
 	}
 }
 
+func TestAWriteThatMayStillLandIsWaitedFor(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, scene{})
+	var issue *sandbox.Issue
+	for before, act := range []func(){
+		func() { issue = w.repo.OpenIssue(triager, discountTitle, discountReport) },
+		func() { issue.Comment(triager, "/flaky help") },
+	} {
+		w.sb.FailNext(sandbox.ServerError, "POST", "/comments")
+		act()
+		w.settle()
+		w.wait(5 * time.Second)
+		issue.Comment(stranger, "Any news?")
+		w.settle()
+		early := len(issue.AppComments())
+		w.step()
+		if late := len(issue.AppComments()); early != before || late != before+1 {
+			t.Errorf("%d comments after 5 s and %d after a minute, want %d and %d", early, late, before, before+1)
+		}
+	}
+}
+
 func TestCatchingUpOutlastsFailuresToRedeliver(t *testing.T) {
 	t.Parallel()
 	const missed = 16
