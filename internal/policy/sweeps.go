@@ -121,6 +121,10 @@ func (s *subject) want(machine flake.Platform, short int) want {
 	case s.now.Before(afterDays(s.resetAt, s.cfg.Close.QuietDays)):
 		w.purpose, fresh = toWatch, watchRuns
 		w.order.Replay = w.order.Replay[:min(len(w.order.Replay), watchSeeds)]
+		if !w.urgent && s.facts.Sweeps.IssueMinutes >= (1-fixReserve)*float64(s.cfg.Sweep.MinutesPerIssue) {
+			// Builds show that it fails, even if no sweep has. A daily job must not eat what a fix will need.
+			fresh, w.order.Replay = 0, nil
+		}
 	default:
 		w.purpose = toVerify
 	}

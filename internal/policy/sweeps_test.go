@@ -38,6 +38,19 @@ func TestTheFirstLook(t *testing.T) {
 	})
 }
 
+func TestWatchingLeavesMinutesForAFix(t *testing.T) {
+	failsOnlyInBuilds := func(s *story) {
+		s.canSweep()
+		s.pass(1, 150, swept, lasting(2))
+		s.fail(9)
+		s.Sweeps.LastAt, s.Sweeps.Ticked = on(1), true
+	}
+	checkStories(t, 10, failsOnlyInBuilds, []storyCase{
+		{"with most of them left", func(s *story) { s.Sweeps.IssueMinutes = 100 }, "sweep"},
+		{"with half spent", func(s *story) { s.Sweeps.IssueMinutes = 150 }, ""},
+	})
+}
+
 func TestLaterSweeps(t *testing.T) {
 	slow := func(s *story) { s.pass(2, 1000, swept, lasting(60)) }
 	checkStories(t, 10, lookedOnDayOne, []storyCase{
