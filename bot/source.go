@@ -176,7 +176,7 @@ func stopgapsOf(s store.Subject, rec store.Issue, w wishes) []policy.Stopgap {
 		}
 		ended := !w.liftedAt[said.Remedy].Before(said.Since) || !s.Source.RemovedAt.IsZero() ||
 			slices.ContainsFunc(s.Source.Lifted, func(p status.Period) bool { return p.Remedy == said.Remedy && p.To.After(said.Since) })
-		if !ended {
+		if said.Unseen = true; !ended {
 			gaps = append(gaps, said)
 		}
 	}

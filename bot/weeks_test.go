@@ -302,3 +302,47 @@ func TestASecondFixIsWatchedLikeTheFirst(t *testing.T) {
 		w.expect(issue, "open")
 	}
 }
+
+func TestTheNextStepNamesWhatACloseWaitsFor(t *testing.T) {
+	t.Parallel()
+	for want, act := range map[string]func(*world, *sandbox.Issue){
+		"/flaky unquarantine": func(w *world, issue *sandbox.Issue) {
+			w.mergePull(sandbox.PullOptions{Title: "Leave a test out of CI"})
+			w.say(issue, maintainer, "Disabled in #2.")
+		},
+		"skipped it": func(w *world, _ *sandbox.Issue) { w.build(sandbox.RunOptions{}, skips) },
+		"/flaky test ID": func(w *world, issue *sandbox.Issue) {
+			issue.Edit(triager, "test_rebate is flaky", "It passes on a re-run.")
+			w.step()
+		},
+	} {
+		t.Run(want, func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t, scene{sweeps: true})
+			w.sb.OnDispatch(nil)
+			issue := w.reportDiscount()
+			act(w, issue)
+			w.mergeFix(issue)
+			w.contains(w.status(issue), want)
+			w.lacks(w.status(issue), "closes by itself")
+		})
+	}
+}
+
+func TestAGoSubtestIsFollowedToItsNewPackage(t *testing.T) {
+	t.Parallel()
+	const source = "package cart\n\nimport \"testing\"\n\nfunc TestPrice(t *testing.T) {\n\tfor _, c := range cases {\n\t\tt.Run(c.name, c.check)\n\t}\n}\n"
+	w := newWorld(t, scene{config: fewPasses, files: map[string]string{"go.mod": "module shop\n", "cart/cart_test.go": source}})
+	issue := w.open(triager, "TestPrice/in_euros is flaky", "```\n--- FAIL: TestPrice (0.00s)\n    --- FAIL: TestPrice/in_euros (0.00s)\n"+
+		"        cart_test.go:7: got 1, want 2\nFAIL\nFAIL\tshop/cart\t0.1s\n```")
+	w.repo.Push(sandbox.Push{Message: "Hide the cart", Delete: []string{"cart/cart_test.go"}, Files: map[string]string{"internal/cart/cart_test.go": source}})
+	w.wait(4 * day)
+	w.contains(w.status(issue), "./internal/cart", "in_euros")
+	for n := range 5 {
+		w.expect(issue, "open")
+		log := "=== RUN   TestPrice\n=== RUN   TestPrice/in_euros\n--- PASS: TestPrice (0.00s)\n    --- PASS: TestPrice/in_euros (0.00s)\nPASS\nok  \tshop/internal/cart\t0.%ds\n"
+		w.repo.CompleteRun(sandbox.RunOptions{}, sandbox.Result{Jobs: []sandbox.Job{{Log: fmt.Sprintf(log, n)}}})
+		w.step()
+	}
+	w.expect(issue, "completed")
+}

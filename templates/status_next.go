@@ -14,7 +14,7 @@ func (w writer) next() string {
 		watched := !w.StaysClosed && w.Ending != policy.Accepted && w.Ending != policy.Duplicate && len(w.Tests) > 0
 		return when(watched, "A new failure in CI on a later commit reopens this issue.")
 	}
-	steps := []func() string{w.nameTheTest, w.perTest(reviewPR), w.perTest(blocked), w.sweepTrouble, w.perTest(unreachable), w.onward}
+	steps := []func() string{w.nameTheTest, w.perTest(reviewPR), w.perTest(w.unseenStopgap), w.perTest(blocked), w.sweepTrouble, w.perTest(unreachable), w.onward}
 	for _, step := range steps {
 		if text := step(); text != "" {
 			return "**Next:** " + text
@@ -61,6 +61,15 @@ func reviewPR(test status.Test) string {
 	}
 }
 
+// unseenStopgap applies once there is a reason to take a stopgap out that the bot would not see go.
+func (w writer) unseenStopgap(test status.Test) string {
+	i := slices.IndexFunc(test.Stopgaps, func(s policy.Stopgap) bool { return s.Unseen })
+	if i < 0 || !hasFix(w.Fix) && test.Evidence.State != policy.Lifting {
+		return ""
+	}
+	return fmt.Sprintf("once the %[1]s is out, say so with `/flaky un%[1]s`, as the source does not show it.", test.Stopgaps[i].Remedy)
+}
+
 func blocked(test status.Test) string {
 	e := test.Evidence
 	switch {
@@ -68,6 +77,8 @@ func blocked(test status.Test) string {
 		return fmt.Sprintf("`/flaky duplicate #%d` moves this report there.", test.SameAs)
 	case e.State == policy.Lifting:
 		return "take the pin or skip out of the source, and this issue closes."
+	case e.Skipped && len(test.Stopgaps) == 0:
+		return "have CI run the test again. The latest build skipped it, and this issue stays open while builds do."
 	case e.SetupBroken != "":
 		return "mend the sweep's set-up, then `/flaky sweep`. Sweeps are paused: " + code(e.SetupBroken)
 	case e.OutOfBudget:
@@ -106,6 +117,8 @@ func (w writer) onward() string {
 		return fmt.Sprintf("`/flaky sweep pr=%d` shows whether that fix holds.", w.ProposedFix)
 	case hasFix(w.Fix) && !stillFails && w.Fix.Commit == "" && w.Fix.PR == 0:
 		return "name the fix with `/flaky fixed-by #N`, so that passes are counted from it."
+	case hasFix(w.Fix) && w.State != policy.Failing && w.anyTest(neverRuns):
+		return "give the test's full id with `/flaky test ID`, so that runs can verify the fix."
 	case hasFix(w.Fix) && !stillFails, w.State == policy.Verifying:
 		if w.ManualClose {
 			return "close this issue once the runs are in, as `automatic.close` is off."
@@ -116,4 +129,9 @@ func (w writer) onward() string {
 	default:
 		return "fix the test, and name this issue in the pull request."
 	}
+}
+
+// neverRuns is true of a test that neither the source nor any counted run shows.
+func neverRuns(t status.Test) bool {
+	return t.Missing && t.Evidence.Runs == 0 && !slices.ContainsFunc(t.Evidence.Streaks, func(s policy.Streak) bool { return s.Passes > 0 })
 }

@@ -142,6 +142,8 @@ type Stopgap struct {
 	// Ours is true when the bot wrote it; Liftable, when it can take it out.
 	Ours     bool `json:"ours,omitempty"`
 	Liftable bool `json:"liftable,omitempty"`
+	// Unseen is true when only a maintainer's word shows it, so only their word ends it.
+	Unseen bool `json:"unseen,omitempty"`
 	// Gate is true for a quarantine that leaves the test running.
 	Gate bool   `json:"gate,omitempty"`
 	Seed string `json:"seed,omitempty"`
