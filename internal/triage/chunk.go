@@ -119,6 +119,8 @@ func (l *lexer) compound(text string) {
 func (l *lexer) contraction(stem, suffix string) {
 	switch {
 	case stem == "":
+	case suffix == "t" && stem == "n":
+		l.addWords("not")
 	case suffix == "t":
 		l.word(stem+"t", stem)
 		if l.tokens[len(l.tokens)-1].word != "not" {

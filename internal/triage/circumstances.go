@@ -23,7 +23,7 @@ func (p *post) platform(tags map[string][]string) flake.Platform {
 		}
 		for i := start; i < len(s.tokens); i++ {
 			named := oneOf(s.word(i-1), "on in under with") && (s.afterNot(i-1) || s.has(passes) && s.outcome(i, func(token) bool { return false }) == passes)
-			if !named && s.word(i)[0] != '<' {
+			if !named && !strings.HasPrefix(s.word(i), "<") {
 				words = append(words, s.word(i))
 			}
 		}
