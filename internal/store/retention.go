@@ -41,7 +41,7 @@ func (s *Store) Tidy(ctx context.Context, repo int64) error {
 			return err
 		}
 	}
-	ids, err := selectAll(ctx, s.read, itself[int64], `SELECT test_id FROM tests WHERE repo_id = $1`, repo)
+	ids, err := s.testIDs(ctx, repo)
 	if err != nil {
 		return err
 	}
@@ -51,6 +51,10 @@ func (s *Store) Tidy(ctx context.Context, repo int64) error {
 		}
 	}
 	return nil
+}
+
+func (s *Store) testIDs(ctx context.Context, repo int64) ([]int64, error) {
+	return selectAll(ctx, s.read, itself[int64], `SELECT test_id FROM tests WHERE repo_id = $1`, repo)
 }
 
 // rollUp works a test at a time, so that deliveries never wait long for the writer.
@@ -87,15 +91,32 @@ func (s *Store) Purge(ctx context.Context) error {
 		return err
 	}
 	for _, id := range ids {
-		// A delivery names only its installation, so it goes with the last of that one's repositories.
-		if err := s.exec(ctx, `DELETE FROM deliveries WHERE installation IN (SELECT installation FROM repos WHERE repo_id = $1
-			AND NOT EXISTS (SELECT 1 FROM repos other WHERE other.installation = repos.installation AND other.repo_id <> $1))`, id); err != nil {
+		if err := s.purge(ctx, id); err != nil {
 			return err
 		}
-		for _, table := range repoTables {
-			if err := s.exec(ctx, `DELETE FROM `+table+` WHERE repo_id = $1`, id); err != nil {
-				return err
-			}
+	}
+	return nil
+}
+
+func (s *Store) purge(ctx context.Context, repo int64) error {
+	// A delivery names only its installation, so it goes with the last of that one's repositories.
+	if err := s.exec(ctx, `DELETE FROM deliveries WHERE installation IN (SELECT installation FROM repos WHERE repo_id = $1
+		AND NOT EXISTS (SELECT 1 FROM repos other WHERE other.installation = repos.installation AND other.repo_id <> $1))`, repo); err != nil {
+		return err
+	}
+	// There may be millions of runs, so as in rollUp they go a test at a time.
+	tests, err := s.testIDs(ctx, repo)
+	if err != nil {
+		return err
+	}
+	for _, id := range tests {
+		if err := s.exec(ctx, `DELETE FROM runs WHERE repo_id = $1 AND test_id = $2`, repo, id); err != nil {
+			return err
+		}
+	}
+	for _, table := range repoTables {
+		if err := s.exec(ctx, `DELETE FROM `+table+` WHERE repo_id = $1`, repo); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -64,7 +64,7 @@ func (s *Store) ReportSeen(ctx context.Context, repo int64, digest, build string
 // AddReport stores a report's runs and enqueues the jobs that follow, unless it is already stored.
 func (s *Store) AddReport(ctx context.Context, repo int64, report Report, then ...Job) (fresh bool, err error) {
 	batch := hashID(report.Digest, report.Build)
-	err = s.write(ctx, func(tx *sql.Tx) error {
+	err = s.writeRows(ctx, len(report.Tests), func(tx *sql.Tx) error {
 		fresh, err = changed(tx.ExecContext(ctx, `INSERT INTO reports (repo_id, digest, batch, at) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
 			repo, report.Digest, batch, stamp(s.now())))
 		if !fresh {
@@ -79,8 +79,7 @@ func (s *Store) AddReport(ctx context.Context, repo int64, report Report, then .
 }
 
 func (s *Store) insertRuns(ctx context.Context, tx *sql.Tx, repo, batch int64, tests []TestRuns) error {
-	var runRows [][]any
-	rowOf := map[int64][]any{}
+	rowOf, runsOf := map[int64][]any{}, map[int64][][]any{}
 	for _, t := range tests {
 		id := testID(t.Test)
 		var failedAt time.Time
@@ -95,8 +94,8 @@ func (s *Store) insertRuns(ctx context.Context, tx *sql.Tx, repo, batch int64, t
 			if failed := r.Outcome == flake.Failed || r.Outcome == flake.Passed && r.Failure != nil; failed && r.At.After(failedAt) {
 				failedAt = r.At
 			}
-			runRows = append(runRows, []any{
-				repo, id, stamp(r.At), batch, len(runRows), string(r.Outcome), r.Count, storable(r.Commit), storable(string(r.Platform)),
+			runsOf[id] = append(runsOf[id], []any{
+				repo, id, stamp(r.At), batch, len(runsOf[id]), string(r.Outcome), r.Count, storable(r.Commit), storable(string(r.Platform)),
 				storable(r.Seed.Value), storable(r.Seed.By), string(r.Scope), string(r.Source), int64(r.Seconds * float64(time.Second.Milliseconds())),
 				failure, storable(r.Reason), storable(r.Build), storable(r.URL), flagsOf(r),
 			})
@@ -111,10 +110,10 @@ func (s *Store) insertRuns(ctx context.Context, tx *sql.Tx, repo, batch int64, t
 			rowOf[id] = row
 		}
 	}
-	// Builds that lock their tests' rows in one order cannot deadlock.
-	var testRows [][]any
+	// Builds that lock their tests' rows in one order cannot deadlock, and this one visits each page once.
+	var testRows, runRows [][]any
 	for _, id := range slices.Sorted(maps.Keys(rowOf)) {
-		testRows = append(testRows, rowOf[id])
+		testRows, runRows = append(testRows, rowOf[id]), append(runRows, runsOf[id]...)
 	}
 	if err := s.insertAll(ctx, tx, `tests (repo_id, test_id, test_key, test, neighbours, failed_at)`, `(repo_id, test_id) DO UPDATE SET
 		neighbours = CASE WHEN excluded.neighbours = '' THEN tests.neighbours ELSE excluded.neighbours END,

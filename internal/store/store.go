@@ -136,6 +136,17 @@ func (s *Store) write(ctx context.Context, fn func(tx *sql.Tx) error) error {
 	return s.engine.transact(ctx, fn)
 }
 
+// writeRows is write for so many rows. Very many get a commit of their own: in
+// a shared one, SQLite keeps each page that they touch in a list in memory, and
+// walks that list after every statement.
+func (s *Store) writeRows(ctx context.Context, rows int, fn func(tx *sql.Tx) error) error {
+	const many = 200
+	if rows < many {
+		return s.write(ctx, fn)
+	}
+	return s.commit(ctx, fn)
+}
+
 // exec is write for one statement.
 func (s *Store) exec(ctx context.Context, query string, args ...any) error {
 	return s.write(ctx, func(tx *sql.Tx) error {
