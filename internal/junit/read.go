@@ -48,6 +48,9 @@ func explain(err error, r *report) error {
 		return DamageError("the report is cut off; check that the test run finished and the whole file was saved")
 	case malformed:
 		return DamageError(fmt.Sprintf("the report is not well-formed XML at line %d: %s", syntax.Line, syntax.Msg))
+	case strings.HasPrefix(err.Error(), "xml: "):
+		// encoding/xml has no type for its refusal of a second declaration, such as one of version 1.1.
+		return DamageError("the report is not well-formed " + err.Error())
 	case !ended:
 		return err
 	case !r.recognised:

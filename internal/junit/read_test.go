@@ -94,6 +94,7 @@ func FuzzRead(f *testing.F) {
 	for report := range reports {
 		f.Add(report)
 	}
+	f.Add(`<testsuite/><?xml version="1.1"?>`)
 	f.Fuzz(func(t *testing.T, report string) {
 		got, err := summarise(strings.NewReader(report))
 		slowly, _ := summarise(iotest.OneByteReader(strings.NewReader(report)))
