@@ -28,7 +28,7 @@ func (w *world) measure(ctx context.Context) (f figures, err error) {
 		return f, err
 	}
 	f.idlePass = time.Since(started)
-	if f.enqueued, f.decided, err = w.passWithAllDue(ctx); err != nil {
+	if f.enqueued, f.decided, err = w.passWithAllDue(ctx, time.Minute); err != nil {
 		return f, err
 	}
 	f.calls = len(w.sb.Calls())
@@ -37,12 +37,12 @@ func (w *world) measure(ctx context.Context) (f figures, err error) {
 }
 
 // passWithAllDue is the worst tick of the schedule: every issue is due, and is decided afresh from all of its runs.
-func (w *world) passWithAllDue(ctx context.Context) (enqueued, decided time.Duration, err error) {
+func (w *world) passWithAllDue(ctx context.Context, after time.Duration) (enqueued, decided time.Duration, err error) {
 	if _, err := w.db.ExecContext(ctx, `UPDATE issues SET due_at = 1`); err != nil {
 		return 0, 0, err
 	}
 	started, idle := time.Now(), make(chan error, 1)
-	w.clock.Advance(time.Minute)
+	w.clock.Advance(after)
 	go func() { idle <- w.server.Store.WaitIdle(ctx) }()
 	if err := rig.Await(ctx, 10*time.Millisecond, func() (claimed bool, err error) {
 		err = w.db.QueryRowContext(ctx, `SELECT NOT EXISTS (SELECT 1 FROM issues WHERE due_at > 0 AND due_at <= 1)`).Scan(&claimed)

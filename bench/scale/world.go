@@ -23,7 +23,7 @@ import (
 )
 
 const (
-	// history is how far back the runs go. None is old enough to be rolled up.
+	// history is how long the runs go on after the reports. None is old enough to be rolled up.
 	history = 80 * 24 * time.Hour
 	// failEvery keeps each test too flaky to close, and not enough to quarantine.
 	failEvery = 200
@@ -104,7 +104,11 @@ func (w *world) fill(ctx context.Context) error {
 			return err
 		}
 	}
-	_, _, err := w.passWithAllDue(ctx)
+	// A scan would only read every issue again, for the bot's own comment.
+	if err := w.server.Store.ScheduleScan(ctx, w.repo.ID, w.clock.Now().Add(2*history)); err != nil {
+		return err
+	}
+	_, _, err := w.passWithAllDue(ctx, history+time.Minute)
 	return err
 }
 
@@ -146,7 +150,7 @@ func (w *world) passes() []policy.Run {
 	for n := range runs {
 		build := fmt.Sprint(int64(n) + 10_000_000_000)
 		runs[n] = policy.Run{
-			At: w.clock.Now().Add(-history / time.Duration(w.runsEach) * time.Duration(w.runsEach-n)), Outcome: flake.Passed, Count: 1,
+			At: w.clock.Now().Add(history / time.Duration(w.runsEach) * time.Duration(n+1)), Outcome: flake.Passed, Count: 1,
 			Commit: commit(build), Platform: "linux", Scope: flake.Suite, Source: flake.FromActions, Seconds: 0.012,
 			Build: "run-" + build, URL: "https://github.com/acme/shop/actions/runs/" + build, OnDefault: true,
 		}
