@@ -23,10 +23,12 @@ func Command(p kit.Project, spec kit.Spec) (kit.Command, error) {
 		return kit.Command{}, err
 	}
 	spec.Test = confined(p, spec.Test)
+	args, env := seedGenerator(p, &spec)
 	c, err := build(p, spec)
 	if err != nil {
 		return kit.Command{}, err
 	}
+	c.Args, c.Env = append(c.Args, args...), append(c.Env, env...)
 	c.Dir = path.Clean(c.Dir)
 	return c, checkWords(c, spec.Test)
 }
@@ -124,6 +126,9 @@ func Seeding(p kit.Project, t flake.Test, by string) kit.Seeding {
 	if !validSeedBy(by) {
 		by = ""
 	}
+	if g, ok := flake.GeneratorOf(by); ok {
+		return generatorSeeding(p, t, g)
+	}
 	r, _ := Named(t.Runner)
 	if r.Seeding != nil {
 		return r.Seeding(p, t, by)
@@ -138,7 +143,7 @@ func Seeding(p kit.Project, t flake.Test, by string) kit.Seeding {
 // the runner's own to be in use, even if only CI's command line turns it on.
 func SeedingInUse(p kit.Project, t flake.Test, by string) kit.Seeding {
 	seeding := Seeding(p, t, by)
-	if !seeding.Supported {
+	if _, inTest := flake.GeneratorOf(by); !seeding.Supported && !inTest {
 		seeding.Supported, seeding.Order = true, true
 	}
 	return seeding

@@ -57,6 +57,12 @@ func Pin(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Cha
 		if r.Pin == nil {
 			return nil, kit.Refusal(r.Name + " has no place to pin a seed; quarantine the test instead")
 		}
+		if g, ok := flake.GeneratorOf(seed.By); ok {
+			seed.By = generatorSeeding(p, t, g).By
+			if _, patterned := p.PinLine(t, seed); seed.By == g.By && !patterned && !pinsInSource(t, g) {
+				return nil, kit.Refusal("the seed is for " + g.Name + " and not for the runner; give a pin pattern in the config")
+			}
+		}
 		// A bare seed is of the kind that a sweep draws.
 		if by := Seeding(p, t, "").By; seed.By == "" && flake.ValidSeedVariable(by) {
 			seed.By = by

@@ -110,6 +110,9 @@ func replay(p kit.Project, t flake.Test, seed flake.Seed, o Failing) (script, er
 			return s, err
 		}
 		if !TakesSeed(p, spec, c) {
+			if g, ok := flake.GeneratorOf(seed.By); ok {
+				return s, noWayToSeed(g)
+			}
 			return s, kit.Refusal("nothing shows how " + t.Runner + " is given the seed, so set seed_variable in the config")
 		}
 		if len(s.steps) == 0 || c.Dir == s.steps[0].Dir && Line(c) != Line(s.steps[0]) {
@@ -131,7 +134,8 @@ func repeat(p kit.Project, t flake.Test, o Failing) (script, error) {
 	// With no seed to go by, a new order is no help to a test that runs alone.
 	seeding.Supported = seeding.Supported && (seeding.Values || o.Scope == flake.Suite)
 	if len(o.Seeds) > 0 {
-		if _, err := replay(p, t, o.Seeds[0], o); err == nil {
+		_, inTest := flake.GeneratorOf(o.Seeds[0].By)
+		if _, err := replay(p, t, o.Seeds[0], o); err == nil || inTest {
 			seeding = SeedingInUse(p, t, o.Seeds[0].By)
 			seeding.By = cmp.Or(o.Seeds[0].By, seeding.By)
 		}

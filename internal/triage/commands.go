@@ -50,7 +50,7 @@ var programs = map[string]program{
 	"karma":      {runner: "jasmine", wrapper: "karma", verb: "start", selectors: "--grep"},
 	"playwright": {runner: "playwright", verb: "test", selectors: "-g --grep"},
 	"gradle":     {runner: "gradle", verb: "test", selectors: "--tests"}, "gradlew": {runner: "gradle", verb: "test", selectors: "--tests"},
-	"mvn": {runner: "maven", verb: "test verify", selectors: "-Dtest -Dit.test"}, "mvnw": {runner: "maven", verb: "test verify", selectors: "-Dtest -Dit.test"},
+	"mvn": {runner: "maven", verb: "test verify nondex", selectors: "-Dtest -Dit.test"}, "mvnw": {runner: "maven", verb: "test verify", selectors: "-Dtest -Dit.test"},
 	"rspec": {runner: "rspec", selectors: "-e --example"}, "rails": {runner: "minitest", verb: "test", selectors: "-n --name"},
 	"ctest": {runner: "ctest", wrapper: "ctest"}, "cargo": {runner: "cargo", verb: "test"}, "mix": {runner: "exunit", verb: "test"},
 	"phpunit": {runner: "phpunit", selectors: "--filter"}, "dotnet": {runner: "dotnet", verb: "test", selectors: "--filter"},

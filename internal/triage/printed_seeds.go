@@ -20,7 +20,7 @@ func (s stretch) printedSeeds() []saidSeed {
 		if list && len(found) < maxSeedsPerPost && strings.Trim(line, "0123456789, ") == "" {
 			for _, value := range strings.FieldsFunc(line[:min(len(line), headBytes)], func(r rune) bool { return r == ',' || r == ' ' }) {
 				if flake.ValidSeed(value) {
-					found = append(found, saidSeed{Seed: flake.Seed{Value: value}})
+					found = append(found, saidSeed{Seed: flake.Seed{Value: value}, loose: true, typed: true})
 				}
 			}
 			continue
@@ -33,10 +33,14 @@ func (s stretch) printedSeeds() []saidSeed {
 		if tried++; tried > maxSeedsPerPost {
 			break
 		}
+		if seed, ok := flake.GeneratorSeed(line); ok {
+			found = append(found, saidSeed{Seed: seed, outcome: resultOf(line)})
+			continue
+		}
 		const keyBytes, valueBytes = 60, 90
 		if m := printedSeed().FindStringSubmatch(line[max(0, i-keyBytes):min(len(line), i+valueBytes)]); m != nil && flake.ValidSeed(m[2]) {
 			if by, ok := seedKey(m[1]); ok {
-				found = append(found, saidSeed{Seed: flake.Seed{Value: m[2], By: by}, outcome: resultOf(line)})
+				found = append(found, saidSeed{Seed: flake.Seed{Value: m[2], By: by}, outcome: resultOf(line), loose: bareSeedKey(m[1])})
 			}
 		}
 	}

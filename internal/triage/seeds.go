@@ -25,6 +25,8 @@ type saidSeed struct {
 	withdrawn bool
 	// typed is true for a seed in prose or in a command, and false for one in a log.
 	typed bool
+	// loose is true where nothing beside the seed says what takes it.
+	loose bool
 	// tied is true once one of them is known to be a test of the thread.
 	tied bool
 }
@@ -44,7 +46,10 @@ func seedKey(key string) (by string, ok bool) {
 		return "", false
 	}
 	// These runners have several mechanisms, which their readers call so.
-	for _, known := range [...][2]string{{"hypothesis", "hypothesis"}, {"randomly", "randomly"}, {"surefire", "surefire"}, {"tests.seed", "randomizedtesting"}} {
+	for _, known := range [...][2]string{
+		{"hypothesis", "hypothesis"}, {"randomly", "randomly"}, {"surefire", "surefire"}, {"tests.seed", "randomizedtesting"},
+		{"nondex", flake.ByNonDex}, {"rapid.seed", flake.ByRapid},
+	} {
 		if strings.Contains(lower, known[0]) {
 			return known[1], true
 		}
@@ -71,10 +76,11 @@ func (s *sentence) seeds() []saidSeed {
 			// "The seed is 2, not 1" takes one back.
 			found = append(found, saidSeed{Seed: flake.Seed{Value: s.tokens[i+3].text}, withdrawn: true})
 		}
-		seed := saidSeed{Seed: flake.Seed{Value: s.tokens[i].text}, outcome: s.outcomeOf(i), typed: true}
+		seed := saidSeed{Seed: flake.Seed{Value: s.tokens[i].text}, outcome: s.outcomeOf(i), typed: true, loose: true}
 		for _, t := range s.tokens[:i] {
 			if t.word == "seed" {
 				seed.By, _ = seedKey(t.text)
+				seed.loose = bareSeedKey(t.text)
 			}
 		}
 		seed.names = s.nearestName(i)

@@ -33,6 +33,7 @@ func tie(posts []*post, chosen roster, options Options) (tests []Named, unplaced
 	for i, c := range chosen {
 		t.tests[i].Test = c.test
 	}
+	attributeSeeds(posts, chosen)
 	good := t.sortSeeds(posts)
 	for _, p := range posts {
 		t.addPost(p, good)
@@ -221,7 +222,9 @@ func (n *Named) finish(spoken proseKinds) {
 			n.Kinds = append(n.Kinds, s.Failure.Kind)
 		}
 		for _, seed := range s.Seeds {
-			by = cmp.Or(by, seed.By)
+			if _, inTest := flake.GeneratorOf(seed.By); !inTest {
+				by = cmp.Or(by, seed.By)
+			}
 		}
 	}
 	kind := spoken.beside(n.Kinds)

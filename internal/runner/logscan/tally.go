@@ -81,6 +81,10 @@ func (t *Tally) Run(run flake.Run, output string) {
 		if seed, ok := learnSeed(output); ok && run.Variable() == "" {
 			run.Seed = seed
 		}
+		// Where the two are equal, the generator takes the runner's.
+		if seed, ok := flake.GeneratorSeed(output); ok && run.Variable() == "" && seed.Value != run.Value {
+			run.Seed = seed
+		}
 	}
 	t.reading.Cases++
 	switch {

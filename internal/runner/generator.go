@@ -1,0 +1,62 @@
+package runner
+
+import (
+	"slices"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
+
+// generatorOption returns what gives a generator its seed from outside the test, if anything does.
+func generatorOption(t flake.Test, seed flake.Seed) (args, env []string) {
+	switch {
+	case t.Wrapper == "bazel":
+	case seed.By == flake.ByRapid && t.Runner == "go":
+		return []string{"-rapid.seed=" + seed.Value}, nil
+	case seed.By == flake.ByNonDex && t.Runner == "maven":
+		return []string{"edu.illinois:nondex-maven-plugin:nondex", "-DnondexSeed=" + seed.Value, "-DnondexRuns=1"}, nil
+	case seed.By == flake.ByRapidCheck:
+		return nil, []string{"RC_PARAMS=seed=" + seed.Value}
+	}
+	return nil, nil
+}
+
+// generatorSeeding says how a generator inside a test gets its seed: by its own option,
+// or by whatever the project seeds values with. A seed that shuffles tests is never that.
+func generatorSeeding(p kit.Project, t flake.Test, g flake.Generator) kit.Seeding {
+	own := kit.Seeding{By: g.By, Values: true, Alone: true, HowToLog: "Include the lines of the failure that give the seed."}
+	if args, env := generatorOption(t, flake.Seed{By: g.By}); args != nil || env != nil {
+		own.Supported = true
+		return own
+	}
+	usual := Seeding(p, t, "")
+	if flake.ValidSeedVariable(usual.By) || g.By == flake.ByTest && usual.Supported && usual.Values && !usual.Order {
+		return usual
+	}
+	return own
+}
+
+// seedGenerator takes a generator's seed out of a spec, so that the runner's option does not get it, and returns what sets it.
+func seedGenerator(p kit.Project, spec *kit.Spec) (args, env []string) {
+	g, ok := flake.GeneratorOf(spec.Seed.By)
+	if !ok {
+		return nil, nil
+	}
+	seed := spec.Seed
+	if spec.Seed.By = generatorSeeding(p, spec.Test, g).By; spec.Seed.By != g.By {
+		return nil, nil
+	}
+	if spec.Seed = (flake.Seed{}); seed.Value == "" {
+		return nil, nil
+	}
+	return generatorOption(spec.Test, seed)
+}
+
+func noWayToSeed(g flake.Generator) kit.Refusal {
+	return kit.Refusal("the seed is for " + g.Name + " and not for the runner, so put it in " + g.Where + ", or have the test read a variable and set seed_variable in the config")
+}
+
+// pinsInSource is true where a runner's pin seeds the generator that the test makes itself.
+func pinsInSource(t flake.Test, g flake.Generator) bool {
+	return g.By == flake.ByTest && slices.Contains([]string{"go", "cargo", "pytest", "unittest", "nose"}, t.Runner)
+}
