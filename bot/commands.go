@@ -144,6 +144,9 @@ func (i *issue) checkNumber(ctx context.Context, o order) (message.Message, erro
 func (i *issue) obey(ctx context.Context) error {
 	ready := i.commands
 	if n := slices.IndexFunc(ready, i.mustWait); n >= 0 {
+		if i.needsUnreadWorkflow(ready[n]) {
+			i.note(errWorkflowUnread)
+		}
 		ready = ready[:slices.IndexFunc(ready, func(o order) bool { return o.Comment == ready[n].Comment })]
 	}
 	return i.answerCommands(ctx, i.rec.Number, ready, i.carryOut)
@@ -151,7 +154,14 @@ func (i *issue) obey(ctx context.Context) error {
 
 func (i *issue) mustWait(o order) bool {
 	due := o.State == store.CommandAccepted || o.State == store.CommandWaiting
-	return o.State == store.CommandNew || due && i.sourceUnread && handlers()[o.Name].needs == foundTests
+	return o.State == store.CommandNew || due && (i.sourceUnread && handlers()[o.Name].needs == foundTests || i.needsUnreadWorkflow(o))
+}
+
+var errWorkflowUnread = errors.New("a command waits until GitHub says whether the sweep workflow is there")
+
+// needsUnreadWorkflow keeps a failed look-up from being answered as a missing workflow.
+func (i *issue) needsUnreadWorkflow(o order) bool {
+	return i.setup.Partial && !i.setup.HasWorkflow && slices.Contains([]command.Name{command.Sweep, command.Bisect, command.Pin}, o.Name)
 }
 
 // answerCommands takes one comment at a time: its commands, then one reaction

@@ -97,3 +97,17 @@ func TestADeliveryOutweighsAnOlderListOfRepositories(t *testing.T) {
 		t.Error(comment)
 	}
 }
+
+func TestASweepWaitsUntilItsWorkflowCanBeRead(t *testing.T) {
+	t.Parallel()
+	o := &outage{reads: regexp.MustCompile(`/workflows/`), status: http.StatusBadGateway}
+	w := newWorld(t, scene{sweeps: true, config: "automatic:\n  sweep: false\n", settings: o.settings(t)})
+	if reaction, reply := w.say(w.reportDiscount(), maintainer, "/flaky sweep 5"); reaction+reply != "" {
+		t.Errorf("answered with %q and %q", reaction, reply)
+	}
+	o.over.Store(true)
+	w.wait(time.Hour)
+	if n := len(w.sweeps()); n != 1 {
+		t.Errorf("%d sweeps, want 1", n)
+	}
+}
