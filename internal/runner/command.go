@@ -102,25 +102,6 @@ func untrusted(t flake.Test) []string {
 	return append([]string{t.File, t.Package, t.Name, t.Params, t.Target}, t.Suite...)
 }
 
-// SafeInBatch reports whether a test's name may pass through cmd.exe, which
-// reads the arguments of launchers such as gradlew.bat and npx.cmd once more.
-func SafeInBatch(t flake.Test) bool {
-	return !strings.ContainsAny(strings.Join(untrusted(t), ""), `&|<>%"`)
-}
-
-// WindowsProgram returns the Windows form of a launcher.
-func WindowsProgram(program string) string {
-	switch path.Base(program) {
-	case "gradlew":
-		program += ".bat"
-	case "mvnw":
-		program += ".cmd"
-	case "python3":
-		program = strings.TrimSuffix(program, "3")
-	}
-	return strings.ReplaceAll(program, "/", `\`)
-}
-
 // Seeding says how a test gets a seed, given what set a logged one, or "".
 func Seeding(p kit.Project, t flake.Test, by string) kit.Seeding {
 	if !validSeedBy(by) {

@@ -3,6 +3,9 @@
 package runner
 
 import (
+	"fmt"
+	"strings"
+
 	"github.com/flaketender/flaketender/internal/runner/cpp"
 	"github.com/flaketender/flaketender/internal/runner/dotnet"
 	"github.com/flaketender/flaketender/internal/runner/exunit"
@@ -70,4 +73,8 @@ func Named(name string) (kit.Runner, bool) {
 		}
 	}
 	return kit.Runner{}, false
+}
+
+func unknownRunner(name string) error {
+	return kit.Refusal(fmt.Sprintf("there is no runner %q; use one of %s", name, strings.Join(Names(), ", ")))
 }

@@ -3,7 +3,6 @@ package runner
 import (
 	"bufio"
 	"bytes"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -40,7 +39,7 @@ func Read(r io.Reader, runnerName string, emit func(flake.Run)) (Reading, error)
 	if runnerName != "" {
 		only, ok := Named(runnerName)
 		if !ok {
-			return Reading{}, fmt.Errorf("there is no runner %q; use one of %s", runnerName, strings.Join(Names(), ", "))
+			return Reading{}, unknownRunner(runnerName)
 		}
 		scanner = func() *logscan.Scanner { return logscan.New(only) }
 	}

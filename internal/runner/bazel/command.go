@@ -19,8 +19,8 @@ func Command(p kit.Project, r kit.Runner, spec kit.Spec) (kit.Command, error) {
 		return r.Command(p, spec)
 	}
 	var options []string
-	if t.Name != t.Target && (spec.Scope != flake.Suite || spec.With != nil) {
-		options = selecting(r.Name, append(slices.Clone(spec.With), t))
+	if chosen := spec.Chosen(); t.Name != t.Target && len(chosen) > 0 {
+		options = selecting(r.Name, chosen)
 	}
 	if spec.Seed.Value != "" && spec.Seed.Variable() == "" {
 		options = append(options, seeding(r.Name, spec.Seed)...)

@@ -65,19 +65,6 @@ func (c call) entry() (name, program string) {
 	return name, strings.TrimSuffix(strings.TrimPrefix(program, "$<TARGET_FILE:"), ">")
 }
 
-// cmakeRoot is the outermost folder above a file that has a CMakeLists.txt.
-func cmakeRoot(p kit.Project, file string) string {
-	root := p.NearestDir(file, cmakeLists)
-	for root != "." {
-		above, ok := p.Nearest(root, cmakeLists)
-		if !ok {
-			break
-		}
-		root = path.Dir(above)
-	}
-	return root
-}
-
 // program is the executable that CMake builds from a source file.
 type program struct {
 	// target is its name, lists the file that defines it, and path its place in the build folder.
@@ -86,7 +73,7 @@ type program struct {
 
 func programOf(p kit.Project, t flake.Test) (program, bool) {
 	const maxLevels = 3
-	root, from := cmakeRoot(p, t.File), t.File
+	root, from := p.OutermostDir(t.File, cmakeLists), t.File
 	for range maxLevels {
 		lists, ok := p.Nearest(from, cmakeLists)
 		if !ok || t.File == "" {
@@ -135,7 +122,7 @@ func targetOf(src *kit.Source, t flake.Test) string {
 
 // build starts a command that first builds one target, or all for "". It returns the build folder too.
 func build(p kit.Project, spec kit.Spec, target string) (kit.Command, string) {
-	c := p.Launch(spec.Test.File, cmakeRoot(p, spec.Test.File))
+	c := p.Launch(spec.Test.File, p.OutermostDir(spec.Test.File, cmakeLists))
 	folder := buildFolder
 	if spec.Scratch != "" {
 		folder = filepath.Join(spec.Scratch, buildFolder)
@@ -172,7 +159,7 @@ func detectWith(words ...string) func(kit.Project) ([]string, error) {
 		})
 		slices.SortStableFunc(files, func(a, b string) int { return len(a) - len(b) })
 		for _, file := range files[:min(len(files), maxRead)] {
-			if root := cmakeRoot(p, file); !slices.Contains(dirs, root) && containsAny(strings.ToLower(p.Text(file)), words...) {
+			if root := p.OutermostDir(file, cmakeLists); !slices.Contains(dirs, root) && containsAny(strings.ToLower(p.Text(file)), words...) {
 				dirs = append(dirs, root)
 			}
 		}

@@ -60,9 +60,6 @@ func parseGtest(name string) (flake.Test, bool) {
 func gtestFromCase(c junit.Case) (flake.Test, bool) {
 	test := newGtest(c.ClassName + "." + c.Name)
 	test.File, test.Line = kit.CleanPath(c.File), c.Line
-	if c.File == "" {
-		test.File = ""
-	}
 	result := c.Properties["@result"]
 	return test, c.Root == "AllTests" || result == "completed" || result == "suppressed"
 }

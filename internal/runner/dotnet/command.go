@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -62,14 +61,15 @@ func command(p kit.Project, spec kit.Spec) (kit.Command, error) {
 
 // filter returns the terms of which a test must match one.
 func filter(spec kit.Spec) []string {
-	if spec.Scope == flake.Suite && spec.With == nil {
+	chosen := spec.Chosen()
+	if len(chosen) == 0 {
 		if spec.Whole || len(spec.Test.Suite) == 0 {
 			return nil
 		}
 		return []string{"FullyQualifiedName~" + escape(class(spec.Test)) + "."}
 	}
 	var terms []string
-	for _, t := range append(slices.Clone(spec.With), spec.Test) {
+	for _, t := range chosen {
 		full := escape(qualified(t))
 		switch {
 		case strings.Contains(t.Name, " "):

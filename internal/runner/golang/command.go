@@ -46,7 +46,7 @@ func goCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	switch {
 	case len(spec.With) > 0:
 		var names []string
-		for _, t := range append(slices.Clip(spec.With), spec.Test) {
+		for _, t := range spec.Chosen() {
 			names = append(names, regexp.QuoteMeta(topLevel(fullName(t))))
 		}
 		flags = append(flags, testFlag{"run", "^(" + strings.Join(names, "|") + ")$"})

@@ -38,8 +38,8 @@ func ginkgoCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 		c, prefix = launch(p, spec, []testFlag{{"count", "1"}}), "-ginkgo."
 	}
 	major, minor := versionOfGinkgo(p, t)
-	if spec.Scope != flake.Suite || len(spec.With) > 0 {
-		c.Add(prefix + "focus=" + focus(append(slices.Clip(spec.With), t)))
+	if chosen := spec.Chosen(); len(chosen) > 0 {
+		c.Add(prefix + "focus=" + focus(chosen))
 		if minor >= failOnEmptySince && major > 1 {
 			c.Add(prefix + "fail-on-empty")
 		}

@@ -56,7 +56,7 @@ func shuffleSeed(spec kit.Spec) string {
 
 // files returns the files to load, as seen from dir, or none for the whole project.
 func files(spec kit.Spec, dir string) []string {
-	if spec.Scope == flake.Suite && spec.Whole && spec.With == nil {
+	if spec.Whole && len(spec.Chosen()) == 0 {
 		return nil
 	}
 	var all []string

@@ -25,7 +25,7 @@ func command(p kit.Project, spec kit.Spec) (c kit.Command, err error) {
 func selection(p kit.Project, spec kit.Spec) []flake.Test {
 	t := spec.Test
 	switch {
-	case spec.Scope != flake.Suite || spec.With != nil:
+	case len(spec.Chosen()) > 0:
 		// A filter takes the method's real name, never its display name.
 		if t.Resolved && !isIdentifier().MatchString(t.Name) {
 			if _, m, ok, _ := definition(p, t); ok {

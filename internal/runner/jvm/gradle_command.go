@@ -66,7 +66,7 @@ func gradleRoot(p kit.Project, file string) string {
 	if _, ok := p.Nearest(file, gradleSettings...); ok {
 		return p.NearestDir(file, gradleSettings...)
 	}
-	return outermost(p, file, gradleBuilds)
+	return p.OutermostDir(file, gradleBuilds...)
 }
 
 // gradleTarget returns a test's project, as a prefix such as ":core:", and its

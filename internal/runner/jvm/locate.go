@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/bazel"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -153,7 +154,7 @@ func describe(p kit.Project, src *kit.Source, m method, asked flake.Test) flake.
 	case byGradle:
 		t.Runner = gradle
 	case byBazel:
-		t.Runner, t.Wrapper = console, "bazel"
+		t.Runner, t.Wrapper = console, bazel.Name
 	default:
 		t.Runner = console
 	}
@@ -200,40 +201,4 @@ func (m method) abstract(src *kit.Source) bool {
 
 func moduleOf(p kit.Project, file string) string {
 	return p.NearestDir(file, slices.Concat(gradleBuilds, []string{pomName})...)
-}
-
-// detect returns the outermost folders that have a tool's build file. JUnit's
-// launcher is for tests that no build tool claims.
-func detect(p kit.Project, runner string) ([]string, error) {
-	names := map[string][]string{gradle: slices.Concat(gradleSettings, gradleBuilds), maven: {pomName}}[runner]
-	if runner == console {
-		files, err := p.Files(func(file string) bool { return path.Ext(file) == ".java" && testClass().MatchString(stem(file)) })
-		if len(files) == 0 {
-			return nil, err
-		}
-		if _, built := p.Nearest(files[0], slices.Concat(gradleSettings, gradleBuilds, []string{pomName, "BUILD", "BUILD.bazel"})...); built {
-			return nil, nil
-		}
-		return []string{"."}, nil
-	}
-	files, err := p.Files(kit.Named(names...))
-	var dirs []string
-	for _, file := range files {
-		if dir := outermost(p, file, names); !slices.Contains(dirs, dir) && !strings.Contains(dir, "src/") && !strings.Contains(dir, "node_modules") {
-			dirs = append(dirs, dir)
-		}
-	}
-	return dirs, err
-}
-
-// outermost returns the highest folder around a file that has one of the names, or ".".
-func outermost(p kit.Project, file string, names []string) string {
-	dir := p.NearestDir(file, names...)
-	for dir != "." {
-		if _, ok := p.Nearest(dir, names...); !ok {
-			break
-		}
-		dir = p.NearestDir(dir, names...)
-	}
-	return dir
 }

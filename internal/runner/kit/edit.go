@@ -171,9 +171,3 @@ func (s *Source) spliced(splices []Splice) *Source {
 }
 
 func (s *Source) change() []Change { return []Change{{s.Path, s.encoding.encode(s.Text)}} }
-
-// PinLine returns the config's pin pattern for a test's file with the seed filled in, if there is one.
-func (p Project) PinLine(t flake.Test, seed flake.Seed) (string, bool) {
-	pattern := p.Settings(t.File).PinPattern
-	return strings.ReplaceAll(pattern, "{seed}", seed.Value), pattern != ""
-}

@@ -75,6 +75,19 @@ func (p Project) NearestDir(file string, names ...string) string {
 	return dir
 }
 
+// OutermostDir is the highest folder around a file that has one of the names, or else ".".
+func (p Project) OutermostDir(file string, names ...string) string {
+	dir := p.NearestDir(file, names...)
+	for dir != "." {
+		above, found := p.nearest(dir, names)
+		if found == "" {
+			break
+		}
+		dir = above
+	}
+	return dir
+}
+
 func (p Project) nearest(file string, names []string) (dir, found string) {
 	files, _ := p.Files(nil)
 	for dir = path.Dir(strings.TrimLeft(file, "/")); ; dir = path.Dir(dir) {

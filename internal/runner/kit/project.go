@@ -1,5 +1,11 @@
 package kit
 
+import (
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+)
+
 // Tree is a repository at one commit. On the server each Read may cost an API
 // call and only a few are allowed, so rank files by path before reading them.
 type Tree interface {
@@ -35,4 +41,10 @@ func (p Project) Settings(file string) Settings {
 		return Settings{}
 	}
 	return p.For(file)
+}
+
+// PinLine returns the config's pin pattern for a test's file with the seed filled in, if there is one.
+func (p Project) PinLine(t flake.Test, seed flake.Seed) (string, bool) {
+	pattern := p.Settings(t.File).PinPattern
+	return strings.ReplaceAll(pattern, "{seed}", seed.Value), pattern != ""
 }

@@ -51,10 +51,11 @@ func isMinitestSpec(p kit.Project, file, text string) bool {
 	if strings.Contains(text, "RSpec.") || strings.Contains(text, "rspec") {
 		return false
 	}
-	if _, configured := p.Nearest(file, ".rspec"); strings.Contains(text, "minitest") || !isSpecFile(file) || configured {
-		return strings.Contains(text, "minitest") || !isSpecFile(file)
+	if strings.Contains(text, "minitest") || !isSpecFile(file) {
+		return true
 	}
-	return p.Contains(helperOf(p, flake.Test{File: file}), "minitest")
+	_, configured := p.Nearest(file, ".rspec")
+	return !configured && p.Contains(helperOf(p, flake.Test{File: file}), "minitest")
 }
 
 func detector(runner string) func(kit.Project) ([]string, error) {

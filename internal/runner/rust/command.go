@@ -32,19 +32,19 @@ func command(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	}
 	c.Env = kit.SeedEnv(spec.Seed)
 	var flags []string
-	switch {
+	switch chosen := spec.Chosen(); {
 	case isDocTest(t.Name):
 		// Rustdoc splits a filter at its spaces.
 		_, item, _ := strings.Cut(t.Name, " - ")
 		if item, _, _ = strings.Cut(item, " "); typedItem().MatchString(item) {
 			flags = append(flags, item)
 		}
-	case spec.Scope != flake.Suite || len(spec.With) > 0:
+	case len(chosen) > 0:
 		// A name without its modules is only part of the path.
 		if t.Resolved || len(t.Suite) > 0 {
 			flags = append(flags, "--exact")
 		}
-		for _, test := range append(slices.Clip(spec.With), t) {
+		for _, test := range chosen {
 			flags = append(flags, testPath(test))
 		}
 	}
