@@ -32,8 +32,11 @@ func remove(root *os.Root, name string) error {
 	if err := root.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	for name = path.Dir(name); name != "." && root.Remove(name) == nil; {
-		name = path.Dir(name)
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		// Remove spares a folder that holds files, but not a link to one.
+		if info, err := root.Lstat(dir); err != nil || !info.IsDir() || root.Remove(dir) != nil {
+			break
+		}
 	}
 	return nil
 }
