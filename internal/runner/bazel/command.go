@@ -136,8 +136,8 @@ func seeding(runner string, seed flake.Seed) []string {
 	case "ginkgo":
 		return []string{"--test_arg=-ginkgo.seed=" + seed.Value}
 	case "pytest":
-		if seed.By == "hypothesis" {
-			return []string{"--test_arg=--hypothesis-seed=" + seed.Value}
+		if seed.By == "hypothesis" || seed.By == "random-order" {
+			return []string{"--test_arg=--" + seed.By + "-seed=" + seed.Value}
 		}
 		return []string{"--test_arg=--randomly-seed=" + seed.Value}
 	case "jasmine":

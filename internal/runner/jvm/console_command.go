@@ -20,8 +20,8 @@ const (
 var (
 	// From 1.10 the launcher has subcommands.
 	hasSubcommands = kit.Lazy(`-(?:1\.[1-9]\d|[2-9])\.\d`)
-	// A parameter's annotations, type arguments and "final".
-	typeNoise  = kit.Lazy(`@[\w.]+(?:\([^()]*\))?|<.*>|\bfinal\b`)
+	// A parameter's annotations, innermost type arguments and "final".
+	typeNoise  = kit.Lazy(`@[\w.]+(?:\([^()]*\))?|<[^<>]*>|\bfinal\b`)
 	inJavaLang = []string{"String", "Object", "Integer", "Long", "Short", "Byte", "Double", "Float", "Boolean", "Character", "Class", "Number", "CharSequence", "Runnable"}
 )
 
@@ -116,8 +116,12 @@ func signature(p kit.Project, t flake.Test) string {
 	if !ok {
 		return ""
 	}
+	parameters := src.Code[m.parameters.From:m.parameters.To]
+	for typeNoise().MatchString(parameters) {
+		parameters = typeNoise().ReplaceAllString(parameters, " ")
+	}
 	var types []string
-	for parameter := range strings.SplitSeq(typeNoise().ReplaceAllString(src.Code[m.parameters.From:m.parameters.To], " "), ",") {
+	for parameter := range strings.SplitSeq(parameters, ",") {
 		words := strings.Fields(strings.ReplaceAll(parameter, "...", "[] "))
 		if len(words) < 2 {
 			continue
