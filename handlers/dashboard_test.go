@@ -77,6 +77,15 @@ func TestAClosedTestsTrendShowsItsLaterPasses(t *testing.T) {
 	}
 }
 
+func TestTheFormShowsTheOwnerHoweverItWasTyped(t *testing.T) {
+	w := newWorld(t)
+	w.report(flakies()[0])
+	w.settle()
+	v := w.signIn(reader)
+	v.sees(shopPath+"?owner=Acme/checkout", http.StatusOK, `value="@acme/checkout" selected`)
+	v.sees(shopPath+"?owner=none", http.StatusOK, `value="none" selected`)
+}
+
 func TestAddressesThatAreWrongOrUntidy(t *testing.T) {
 	w := newWorld(t)
 	w.report(flakies()[0])

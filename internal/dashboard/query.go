@@ -144,5 +144,10 @@ func ownedBy(e *status.Entry, owner string) bool {
 	if owner == Nobody {
 		return len(e.Owners) == 0
 	}
-	return slices.ContainsFunc(e.Owners, func(o string) bool { return strings.EqualFold(o, owner) || strings.EqualFold(o, "@"+owner) })
+	return indexOwner(e.Owners, owner) >= 0
+}
+
+// indexOwner finds an owner in any letter case, with or without the "@".
+func indexOwner(owners []string, typed string) int {
+	return slices.IndexFunc(owners, func(o string) bool { return strings.EqualFold(o, typed) || strings.EqualFold(o, "@"+typed) })
 }

@@ -81,6 +81,10 @@ func Rank(repository Repository, entries []status.Entry, q Query, now time.Time)
 	ranking.Owners = slices.AppendSeq([]string{}, maps.Keys(owners))
 	slices.SortFunc(ranking.Owners, func(a, b string) int { return cmp.Or(compareFold(a, b), cmp.Compare(a, b)) })
 
+	// The form offers owners as they are listed, and would drop one spelt otherwise.
+	if n := indexOwner(ranking.Owners, q.Owner); n >= 0 && q.Owner != Nobody {
+		ranking.Query.Owner = ranking.Owners[n]
+	}
 	slices.SortFunc(rows, q.Sort.compare)
 	ranking.Matches, ranking.Pages = len(rows), (len(rows)+PageSize-1)/PageSize
 	for _, row := range rows[min(len(rows), (q.Page-1)*PageSize):min(len(rows), q.Page*PageSize)] {
