@@ -56,7 +56,7 @@ func TestOneWritesFailureLeavesTheOthers(t *testing.T) {
 	for n := 0; n < writes; n += kinds {
 		want = append(want, n)
 	}
-	stored, err := collect(t.Context(), r.read, column[int], `SELECT n FROM numbers ORDER BY n`)
+	stored, err := selectAll(t.Context(), r.read, itself[int], `SELECT n FROM numbers ORDER BY n`)
 	r.ok(err)
 	r.start(succeed)
 	for _, job := range r.after(0) {

@@ -38,7 +38,7 @@ func (s *Store) CopyTo(ctx context.Context, target *Store) (Copied, error) {
 	}
 	defer snapshot.Rollback()
 	// In the order of creation, a table follows those that it refers to.
-	tables, err := collect(ctx, snapshot, column[string], `SELECT name FROM sqlite_schema WHERE type = 'table'
+	tables, err := selectAll(ctx, snapshot, itself[string], `SELECT name FROM sqlite_schema WHERE type = 'table'
 		AND name NOT GLOB 'sqlite_*' AND name NOT GLOB 'river_*' AND name NOT GLOB 'goose_*' ORDER BY rowid`)
 	if err != nil {
 		return Copied{}, err
@@ -129,7 +129,7 @@ func strictValue(value any, oid uint32) any {
 // copyJobs makes River's jobs, whose table differs between the databases, into
 // waiting ones that are already due.
 func copyJobs(ctx context.Context, from *sql.Tx, to pgx.Tx) (int, error) {
-	texts, err := collect(ctx, from, column[[]byte], `SELECT json(args) FROM river_job ORDER BY id`)
+	texts, err := selectAll(ctx, from, itself[[]byte], `SELECT json(args) FROM river_job ORDER BY id`)
 	if err != nil {
 		return 0, err
 	}

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -74,8 +73,8 @@ func TestCopyToPostgresKeepsRowsAndJobs(t *testing.T) {
 	if copied.Jobs != 1 || copied.Rows["deliveries"] != 1 || !copied.Live {
 		t.Errorf("copied = %+v", copied)
 	}
-	rows, err := collect(ctx, to.read, func(rows *sql.Rows, row *[6]any) error {
-		return rows.Scan(&row[0], &row[1], &row[2], &row[3], &row[4], &row[5])
+	rows, err := selectAll(ctx, to.read, func(row *[6]any) []any {
+		return []any{&row[0], &row[1], &row[2], &row[3], &row[4], &row[5]}
 	}, `SELECT * FROM kinds`)
 	if got, want := fmt.Sprint(rows, err), "[[4611686018427387905 true 2 é [0 255] <nil>]] <nil>"; got != want {
 		t.Errorf("got %s, want %s", got, want)

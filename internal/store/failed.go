@@ -21,11 +21,8 @@ type FailedJob struct {
 
 // FailedJobs lists the jobs that are set aside, newest first.
 func (s *Store) FailedJobs(ctx context.Context) ([]FailedJob, error) {
-	return collect(ctx, s.read, func(rows *sql.Rows, f *FailedJob) error {
-		var at int64
-		err := rows.Scan(&f.ID, jobColumn{&f.Job}, &f.Error, &at)
-		f.FailedAt = time.UnixMilli(at).UTC()
-		return err
+	return selectAll(ctx, s.read, func(f *FailedJob) []any {
+		return []any{&f.ID, jobColumn{&f.Job}, &f.Error, asTime{&f.FailedAt}}
 	}, `SELECT id, job, error, failed_at FROM failed_jobs ORDER BY failed_at DESC, id`)
 }
 

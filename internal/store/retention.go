@@ -64,9 +64,10 @@ func (s *Store) testIDs(ctx context.Context, repo int64) ([]int64, error) {
 // their commit, so a roll-up can shorten a streak of passes but never lengthen one.
 func (s *Store) rollUp(ctx context.Context, repo, id int64, before time.Time) error {
 	const old = `FROM runs WHERE repo_id = $1 AND test_id = $2 AND at < $3 AND batch <> ` + rolledUp + `
-		AND outcome <> 'failed' AND failure = '' AND times > 0 AND (flags & 2) = 0
+		AND outcome <> 'failed' AND failure = '' AND times > 0 AND (flags & $4) = 0
 		AND commit_sha NOT IN (SELECT commit_sha FROM runs WHERE repo_id = $1 AND test_id = $2 AND outcome = 'failed')`
-	if _, some, err := selectOne(ctx, s.read, itself[int], `SELECT 1 `+old+` LIMIT 1`, repo, id, stamp(before)); err != nil || !some {
+	args := []any{repo, id, stamp(before), int64(flagReplay)}
+	if _, some, err := selectOne(ctx, s.read, itself[int], `SELECT 1 `+old+` LIMIT 1`, args...); err != nil || !some {
 		return err
 	}
 	return s.write(ctx, func(tx *sql.Tx) error {
@@ -75,10 +76,10 @@ func (s *Store) rollUp(ctx context.Context, repo, id int64, before time.Time) er
 				outcome, sum(times), '', platform, '', '',
 				scope, source, sum(millis * times) / sum(times), '', '', '', '', flags `+old+`
 			GROUP BY repo_id, test_id, at / 86400000 * 86400000, outcome, platform, scope, source, flags`,
-			repo, id, stamp(before)); err != nil {
+			args...); err != nil {
 			return err
 		}
-		_, err := tx.ExecContext(ctx, `DELETE `+old, repo, id, stamp(before))
+		_, err := tx.ExecContext(ctx, `DELETE `+old, args...)
 		return err
 	})
 }

@@ -89,7 +89,7 @@ func (r *rig) rowsOf(repo int64) map[string]int {
 		query = `SELECT table_name FROM information_schema.columns WHERE table_schema = current_schema() AND column_name = 'repo_id'`
 	}
 	rows := map[string]int{}
-	for _, table := range must(collect(r.t.Context(), r.read, column[string], query)) {
+	for _, table := range must(selectAll(r.t.Context(), r.read, itself[string], query)) {
 		rows[table] = r.count(fmt.Sprint(table, " WHERE repo_id = ", repo))
 	}
 	return rows

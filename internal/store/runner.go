@@ -69,7 +69,7 @@ func (s *Store) Start(ctx context.Context, work Work) (err error) {
 		Queues:                 map[string]river.QueueConfig{urgentQueue: lane, ordinaryQueue: lane},
 		Workers:                workers,
 		FetchCooldown:          fetchCooldown,
-		JobTimeout:             -1, // run sets its own, to tell it from a shutdown
+		JobTimeout:             -1, // attempt sets its own, to tell it from a shutdown
 		LeaderElectionDisabled: true,
 		Logger:                 s.riverLog(),
 	})

@@ -55,10 +55,7 @@ func flagsOf(r policy.Run) int64 {
 // ReportSeen says whether this content has been stored before, and whether from this very build.
 func (s *Store) ReportSeen(ctx context.Context, repo int64, digest, build string) (content, exactly bool, err error) {
 	batches, err := selectAll(ctx, s.read, itself[int64], `SELECT batch FROM reports WHERE repo_id = $1 AND digest = $2`, repo, digest)
-	for _, batch := range batches {
-		exactly = exactly || batch == hashID(digest, build)
-	}
-	return len(batches) > 0, exactly, err
+	return len(batches) > 0, slices.Contains(batches, hashID(digest, build)), err
 }
 
 // AddReport stores a report's runs and enqueues the jobs that follow, unless it is already stored.

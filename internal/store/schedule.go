@@ -81,7 +81,7 @@ func (r *runner) fire(ctx context.Context, s schedule, now time.Time) error {
 
 func (r *runner) wake(ctx context.Context, now time.Time) error {
 	return r.write(ctx, func(tx *sql.Tx) error {
-		tasks, err := collect(ctx, tx, func(rows *sql.Rows, t *task) error { return rows.Scan(jobColumn{&t.Job}, &t.Failures) },
+		tasks, err := selectAll(ctx, tx, func(t *task) []any { return []any{jobColumn{&t.Job}, &t.Failures} },
 			`DELETE FROM waiting_jobs WHERE id IN (SELECT id FROM waiting_jobs WHERE due_at <= $1 ORDER BY due_at LIMIT $2)
 			RETURNING job, failures`, now.UnixMilli(), wakeChunk)
 		r.requeueTx(tx, tasks...)

@@ -2,93 +2,35 @@ package store
 
 import (
 	"context"
-	"crypto/sha256"
 	"database/sql"
-	"encoding/binary"
-	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
-	"time"
 )
 
 // rowsPerInsert keeps round trips few on Postgres and statements short on SQLite.
 const rowsPerInsert = 25
 
-// stamp is a time as the tables hold it: milliseconds, with 0 for never.
-func stamp(t time.Time) int64 {
-	if t.IsZero() {
-		return 0
-	}
-	return t.UnixMilli()
+// querier is a pool or a transaction.
+type querier interface {
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
 }
 
-func unstamp(ms int64) time.Time {
-	if ms == 0 {
-		return time.Time{}
-	}
-	return time.UnixMilli(ms).UTC()
-}
-
-func bit(b bool) int64 {
-	if b {
-		return 1
-	}
-	return 0
-}
-
-// hashID derives an id from what it names, so that it is the same in every database.
-func hashID(parts ...string) int64 {
-	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
-	return int64(binary.BigEndian.Uint64(sum[:]) >> 1)
-}
-
-// asJSON is a column that holds its value as JSON.
-type asJSON struct{ value any }
-
-func (j asJSON) Scan(src any) error {
-	switch text := src.(type) {
-	case string:
-		return json.Unmarshal([]byte(text), j.value)
-	case []byte:
-		return json.Unmarshal(text, j.value)
-	default:
-		return fmt.Errorf("a JSON column holds %T", src)
-	}
-}
-
-func toJSON(value any) (string, error) {
-	text, err := json.Marshal(value)
-	return string(text), err
-}
-
-// asTime is a column that holds a stamp.
-type asTime struct{ time *time.Time }
-
-func (t asTime) Scan(src any) error {
-	ms, ok := src.(int64)
-	if !ok {
-		return fmt.Errorf("a time column holds %T", src)
-	}
-	*t.time = unstamp(ms)
-	return nil
-}
-
-// asInt is a number that is scanned without going through text, as database/sql would.
-type asInt struct{ value *int64 }
-
-func (n asInt) Scan(src any) error {
-	value, ok := src.(int64)
-	if !ok {
-		return fmt.Errorf("a number column holds %T", src)
-	}
-	*n.value = value
-	return nil
-}
-
-// selectAll is collect for rows that scan straight into the fields that into names.
+// selectAll runs a query, and scans each row into the fields of a T that into names.
 func selectAll[T any](ctx context.Context, db querier, into func(*T) []any, query string, args ...any) ([]T, error) {
-	return collect(ctx, db, func(rows *sql.Rows, item *T) error { return rows.Scan(into(item)...) }, query, args...)
+	rows, err := db.QueryContext(ctx, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var all []T
+	for rows.Next() {
+		var item T
+		if err := rows.Scan(into(&item)...); err != nil {
+			return nil, err
+		}
+		all = append(all, item)
+	}
+	return all, rows.Err()
 }
 
 func selectOne[T any](ctx context.Context, db querier, into func(*T) []any, query string, args ...any) (item T, found bool, err error) {
@@ -135,4 +77,13 @@ func (s *Store) tuples(rows, columns int) string {
 		tuples[row] = "(" + strings.Join(marks, ",") + ")"
 	}
 	return strings.Join(tuples, ",")
+}
+
+// changed reports whether a statement touched any row.
+func changed(result sql.Result, err error) (bool, error) {
+	if err != nil {
+		return false, err
+	}
+	n, err := result.RowsAffected()
+	return n > 0, err
 }
