@@ -54,7 +54,7 @@ func TestCredentialsAreChecked(t *testing.T) {
 		"another App":         {"/app", sign(key, "2", life), 401},
 		"expired":             {"/app", sign(key, "1", -time.Second), 401},
 		"too long a life":     {"/app", sign(key, "1", time.Hour), 401},
-		"a token for the App": {"/app", sb.Token("maria"), 401},
+		"a token for the App": {"/app", sb.Token("maintainer"), 401},
 		"a JWT for a repo":    {"/repos/acme/widgets", sign(key, "1", life), 401},
 		"nobody as a user":    {"/user", "", 401},
 		"not modelled":        {"/repos/acme/widgets/releases", "", 501},
@@ -68,7 +68,7 @@ func TestCredentialsAreChecked(t *testing.T) {
 func TestStorageRefusesAToken(t *testing.T) {
 	sb := sandboxtest.New(t, sandbox.Options{})
 	_, _, location := request(t, sb.Attach("log.txt", "FAIL"), "", nil)
-	status, _, _ := request(t, sb.WebURL()+location, sb.Token("maria"), nil)
+	status, _, _ := request(t, sb.WebURL()+location, sb.Token("maintainer"), nil)
 	equal(t, status, http.StatusBadRequest)
 }
 
@@ -91,7 +91,7 @@ func TestManifestsAreChecked(t *testing.T) {
 
 func TestPages(t *testing.T) {
 	sb := sandboxtest.New(t, sandbox.Options{})
-	issue := sb.CreateRepo("acme/widgets", sandbox.RepoOptions{}).OpenIssue("alice", "Flaky", "")
+	issue := sb.CreateRepo("acme/widgets", sandbox.RepoOptions{}).OpenIssue("reporter", "Flaky", "")
 	_, page, _ := request(t, issue.State().URL, "", nil)
 	equal(t, page, issue.Transcript())
 

@@ -170,7 +170,7 @@ func (i *Issue) close(e event) {
 	i.announce("closed", e.by, nil)
 }
 
-// Reopen reopens.
+// Reopen undoes Close.
 func (i *Issue) Reopen(by string) {
 	defer i.s.lock()()
 	i.reopen(by)

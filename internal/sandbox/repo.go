@@ -33,7 +33,7 @@ type Repo struct {
 
 	roles      map[string]string
 	labels     []*label
-	issues     []*Issue // by number, from 1
+	issues     []*Issue // in order of number
 	lastNumber int
 	comments   map[int64]*Comment
 	git        *gitstore.Store // shared with forks

@@ -45,17 +45,25 @@ func scene(t testing.TB, o sandbox.Options) (*sandbox.Sandbox, *sandbox.Repo, *g
 func TestTranscript(t *testing.T) {
 	now := clock.NewManual(time.Date(2026, 3, 2, 9, 0, 0, 0, time.UTC))
 	_, repo, client := scene(t, sandbox.Options{Clock: now.Now})
-	issue := repo.OpenIssue("alice", "TestA fails", "Now and then.\r\n\r\nOn Linux.", "bug")
+	issue := repo.OpenIssue("reporter", "TestA fails", "Now and then.\r\n\r\nOn Linux.", "bug")
 	status := must(client.CreateComment(t.Context(), 1, "Tracking."))
-	equal(t, client.React(t.Context(), issue.Comment("maria", "/flaky sweep").ID, "+1"), nil)
-	issue.Edit("maria", "TestA is flaky", issue.State().Body)
-	issue.Assign("maria", "bob")
+	equal(t, client.React(t.Context(), issue.Comment("maintainer", "/flaky sweep").ID, "+1"), nil)
+	issue.Edit("maintainer", "TestA is flaky", issue.State().Body)
+	issue.Assign("maintainer", "contributor")
 	now.Advance(48 * time.Hour)
-	must(repo.OpenPull(sandbox.PullOptions{By: "bob", Title: "Wait, for #1", Body: "Fixes #1", Files: map[string]string{"a_test.go": ""}}).Squash("maria"))
+	must(repo.OpenPull(sandbox.PullOptions{By: "contributor", Title: "Wait, for #1", Body: "Fixes #1", Files: map[string]string{"a_test.go": ""}}).Squash("maintainer"))
 	equal(t, client.UpdateComment(t.Context(), status.ID, "Fixed: "+issue.State().URL), nil)
-	again := repo.OpenIssue("carol", "TestA again", "")
+	again := repo.OpenIssue("newcomer", "TestA again", "")
 	equal(t, client.CloseIssue(t.Context(), again.Number, github.Duplicate, issue.ID), nil)
 	testenv.Golden(t, "testdata/transcript.txt", repo.Transcript())
+}
+
+func TestATranscriptGoesOnPastSkippedNumbers(t *testing.T) {
+	_, repo, _ := scene(t, sandbox.Options{})
+	first := repo.OpenIssue("reporter", "First", "")
+	repo.SkipTo(40)
+	later := repo.OpenIssue("reporter", "Later", "")
+	equal(t, repo.Transcript(), first.Transcript()+"\n========\n"+later.Transcript())
 }
 
 func TestMentionsAndClosingKeywords(t *testing.T) {
@@ -73,10 +81,10 @@ func TestMentionsAndClosingKeywords(t *testing.T) {
 		"<!-- fixes #N -->":                  "",
 		"color#N, &#N; other/repo#N":         "",
 	} {
-		issue := repo.OpenIssue("alice", "Flaky", "")
+		issue := repo.OpenIssue("reporter", "Flaky", "")
 		number := fmt.Sprint(issue.Number)
 		text := strings.NewReplacer("#N", "#"+number, "-N", "-"+number, "URL", sb.WebURL()+"/acme/widgets/issues/"+number).Replace(body)
-		must(repo.OpenPull(sandbox.PullOptions{Title: "Change", Body: text, Files: map[string]string{number: ""}}).Merge("maria"))
+		must(repo.OpenPull(sandbox.PullOptions{Title: "Change", Body: text, Files: map[string]string{number: ""}}).Merge("maintainer"))
 		got := ""
 		if !issue.State().Open {
 			got = "closes"
@@ -91,10 +99,10 @@ func TestMentionsAndClosingKeywords(t *testing.T) {
 
 func TestACommitClosesOnlyOnTheDefaultBranch(t *testing.T) {
 	_, repo, _ := scene(t, sandbox.Options{})
-	issue := repo.OpenIssue("alice", "Flaky", "")
+	issue := repo.OpenIssue("reporter", "Flaky", "")
 	repo.Push(sandbox.Push{Branch: "fix", Message: "Fix #1"})
 	equal(t, issue.State().Open, true)
-	must(repo.OpenPull(sandbox.PullOptions{Title: "Change", Branch: "fix"}).Merge("maria"))
+	must(repo.OpenPull(sandbox.PullOptions{Title: "Change", Branch: "fix"}).Merge("maintainer"))
 	equal(t, issue.State().Open, false)
 }
 
@@ -104,13 +112,13 @@ func TestMerging(t *testing.T) {
 		return repo.OpenPull(sandbox.PullOptions{Title: "Change", Files: map[string]string{"a_test.go": content}})
 	}
 	top, bottom, clash := open("one\n2\n3\n"), open("1\n2\nthree\n"), open("uno\n2\n3\n")
-	must(top.Merge("maria"))
-	head := must(bottom.Squash("maria"))
+	must(top.Merge("maintainer"))
+	head := must(bottom.Squash("maintainer"))
 	equal(t, repo.Files("")["a_test.go"], "one\n2\nthree\n")
 	equal(t, must(client.Contains(t.Context(), head, top.State().Head)), true)
 	equal(t, must(client.Contains(t.Context(), head, bottom.State().Head)), false)
 
-	_, err := clash.Merge("maria")
+	_, err := clash.Merge("maintainer")
 	equal(t, errors.Is(err, sandbox.ErrConflict), true)
 	equal(t, clash.State().Open, true)
 	equal(t, repo.Head(""), head)
@@ -152,7 +160,7 @@ func BenchmarkLabelAndComment(b *testing.B) {
 	const issues, connections = 5000, 32
 	_, repo, client := scene(b, sandbox.Options{})
 	for range issues {
-		repo.OpenIssue("alice", "Flaky", "")
+		repo.OpenIssue("reporter", "Flaky", "")
 	}
 	b.SetParallelism(max(1, connections/runtime.GOMAXPROCS(0)))
 	b.ResetTimer()

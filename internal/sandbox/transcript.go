@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 )
@@ -33,11 +34,10 @@ func (i *Issue) Transcript() string {
 
 // Transcript returns the transcripts of all issues and pull requests, in order.
 func (r *Repo) Transcript() string {
-	var threads []string
-	for number := 1; r.Issue(number) != nil; number++ {
-		threads = append(threads, r.Issue(number).Transcript())
-	}
-	return strings.Join(threads, "\n========\n")
+	unlock := r.s.lock()
+	threads := slices.Clone(r.issues)
+	unlock()
+	return strings.Join(convert(threads, (*Issue).Transcript), "\n========\n")
 }
 
 func (i *Issue) summary() string {

@@ -61,29 +61,29 @@ func TestEveryWebhook(t *testing.T) {
 	repo.Push(sandbox.Push{Files: map[string]string{"a": "a"}})
 	expect("installation.created installation_repositories.added push.")
 
-	issue := repo.OpenIssue("alice", "Flaky", "")
+	issue := repo.OpenIssue("reporter", "Flaky", "")
 	for n, thread := range []*sandbox.Issue{issue, repo.OpenPull(sandbox.PullOptions{Title: "Fix", Branch: "fix", Files: map[string]string{"a": "b"}}).Issue} {
 		heard()
 		kind := []string{"issues", "pull_request"}[n]
-		thread.Edit("alice", "New title", "New body")
-		thread.Label("maria", "bug", "BUG")
-		thread.Unlabel("maria", "bug")
-		thread.Assign("maria", "bob")
-		thread.Unassign("maria", "bob")
+		thread.Edit("reporter", "New title", "New body")
+		thread.Label("maintainer", "bug", "BUG")
+		thread.Unlabel("maintainer", "bug")
+		thread.Assign("maintainer", "contributor")
+		thread.Unassign("maintainer", "contributor")
 		expect(fmt.Sprintf("%s.edited %[1]s.labeled %[1]s.unlabeled %[1]s.assigned %[1]s.unassigned", kind))
-		thread.Lock("maria")
-		thread.Unlock("maria")
-		thread.Close("maria", "")
-		thread.Reopen("maria")
+		thread.Lock("maintainer")
+		thread.Unlock("maintainer")
+		thread.Close("maintainer", "")
+		thread.Reopen("maintainer")
 		expect(fmt.Sprintf("%s.locked %[1]s.unlocked %[1]s.closed %[1]s.reopened", kind))
-		comment := thread.Comment("bob", "One")
-		comment.Edit("bob", "Two")
-		comment.Delete("bob")
+		comment := thread.Comment("contributor", "One")
+		comment.Edit("contributor", "Two")
+		comment.Delete("contributor")
 		expect("issue_comment.created issue_comment.edited issue_comment.deleted")
 	}
 
 	repo.Push(sandbox.Push{Branch: "fix"})
-	must(repo.Pulls()[0].Merge("maria"))
+	must(repo.Pulls()[0].Merge("maintainer"))
 	expect("push. pull_request.synchronize pull_request.closed push.")
 	run := repo.CompleteRun(sandbox.RunOptions{}, sandbox.Result{Conclusion: "timed_out"})
 	run.Rerun()
@@ -91,7 +91,7 @@ func TestEveryWebhook(t *testing.T) {
 	expect("workflow_run.requested workflow_run.completed workflow_run.completed")
 
 	other := in.CreateRepo("other", sandbox.RepoOptions{})
-	issue.Transfer("maria", other).Delete("maria")
+	issue.Transfer("maintainer", other).Delete("maintainer")
 	expect("installation_repositories.added issues.transferred issues.opened issues.deleted")
 	repo.Rename("gadgets")
 	repo.Archive()
@@ -99,12 +99,12 @@ func TestEveryWebhook(t *testing.T) {
 	expect("repository.renamed repository.archived repository.unarchived")
 
 	in.Remove(other)
-	other.OpenIssue("alice", "Outside the installation", "")
+	other.OpenIssue("reporter", "Outside the installation", "")
 	in.Suspend()
-	repo.OpenIssue("alice", "While suspended", "")
+	repo.OpenIssue("reporter", "While suspended", "")
 	in.Unsuspend()
 	in.SetPermission("issues", "")
-	repo.OpenIssue("alice", "Without the permission", "")
+	repo.OpenIssue("reporter", "Without the permission", "")
 	in.Uninstall()
 	expect("installation_repositories.removed installation.suspend installation.unsuspend installation.deleted")
 }
@@ -116,7 +116,7 @@ func TestDisorder(t *testing.T) {
 		heard := listen(t, sb)
 		sb.SetDisorder(d)
 		for range count {
-			repo.OpenIssue("alice", "Flaky", "")
+			repo.OpenIssue("reporter", "Flaky", "")
 		}
 		for _, e := range heard() {
 			numbers = append(numbers, e.Issue.Number)
@@ -140,13 +140,13 @@ func TestHoldAndCapture(t *testing.T) {
 	sb, repo, client := scene(t, sandbox.Options{})
 	heard := listen(t, sb)
 	sb.Hold()
-	repo.OpenIssue("alice", "Held", "")
+	repo.OpenIssue("reporter", "Held", "")
 	equal(t, len(heard()), 0)
 	sb.Release()
 	equal(t, len(heard()), 1)
 
 	captured := sb.Capture(func() {
-		repo.OpenIssue("alice", "Captured", "")
+		repo.OpenIssue("reporter", "Captured", "")
 		must(client.CreateComment(t.Context(), 2, "The App's own"))
 	})
 	equal(t, heard()[0].Name, "issue_comment")

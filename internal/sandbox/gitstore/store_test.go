@@ -21,7 +21,7 @@ func commit(s *Store, parent *Commit, contents map[string]string) *Commit {
 	for path, content := range contents {
 		files[path] = Entry{File, s.PutBlob([]byte(content))}
 	}
-	return s.PutCommit(s.PutTree(files), "maria", "Message", time.Unix(1_700_000_000, 0), parent)
+	return s.PutCommit(s.PutTree(files), "maintainer", "Message", time.Unix(1_700_000_000, 0), parent)
 }
 
 func TestSHAsAreGits(t *testing.T) {
@@ -31,7 +31,7 @@ func TestSHAsAreGits(t *testing.T) {
 		cmd.Dir = dir
 		cmd.Env = []string{"GIT_CONFIG_NOSYSTEM=1"}
 		for _, who := range []string{"AUTHOR", "COMMITTER"} {
-			cmd.Env = append(cmd.Env, "GIT_"+who+"_NAME=maria", "GIT_"+who+"_EMAIL=maria@example.com", "GIT_"+who+"_DATE=1700000000 +0000")
+			cmd.Env = append(cmd.Env, "GIT_"+who+"_NAME=maintainer", "GIT_"+who+"_EMAIL=maintainer@example.com", "GIT_"+who+"_DATE=1700000000 +0000")
 		}
 		out, err := cmd.CombinedOutput()
 		if err != nil {

@@ -26,7 +26,7 @@ func TestTheCheckCanFail(t *testing.T) {
 	sb := New(t, sandbox.Options{OnExchange: func(x sandbox.Exchange) { exchanges <- x }})
 	in := sb.Install("acme")
 	repo := in.CreateRepo("widgets", sandbox.RepoOptions{})
-	hook := sb.Capture(func() { repo.OpenIssue("alice", "Flaky", "") })[0]
+	hook := sb.Capture(func() { repo.OpenIssue("reporter", "Flaky", "") })[0]
 	app, err := github.NewApp(ClientOptions(sb))
 	if err != nil {
 		t.Fatal(err)
