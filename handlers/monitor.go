@@ -2,7 +2,6 @@ package handlers
 
 import (
 	"context"
-	"crypto/subtle"
 	"log/slog"
 	"net/http"
 	"strconv"
@@ -26,7 +25,7 @@ type Monitor struct {
 	Log          *slog.Logger
 }
 
-// Around adds /healthz, /readyz and /metrics to routes, and counts all requests.
+// Around adds /healthz, /readyz and /metrics to routes, and counts all other requests.
 func (m Monitor) Around(routes http.Handler) http.Handler {
 	probes := map[string]http.HandlerFunc{
 		"/healthz": func(w http.ResponseWriter, _ *http.Request) { w.Write([]byte("ok\n")) },
@@ -73,8 +72,6 @@ func (m Monitor) guard(metrics http.Handler) http.HandlerFunc {
 		metrics.ServeHTTP(w, r)
 	}
 }
-
-func sameSecret(a, b string) bool { return subtle.ConstantTimeCompare([]byte(a), []byte(b)) == 1 }
 
 type statusRecorder struct {
 	http.ResponseWriter

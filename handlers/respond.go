@@ -7,7 +7,6 @@ import (
 	"mime"
 	"net/http"
 	"path"
-	"strings"
 
 	"github.com/flaketender/flaketender/internal/page"
 	"github.com/flaketender/flaketender/templates"
@@ -20,6 +19,12 @@ const (
 	// retrySeconds is the Retry-After of a 503.
 	retrySeconds = "5"
 )
+
+// refusal is why a request gets a status other than success.
+type refusal struct {
+	status int
+	reason string
+}
 
 func writeJSON(w http.ResponseWriter, status int, value any) {
 	w.Header().Set("Content-Type", "application/json")
@@ -49,7 +54,7 @@ func writePage(w http.ResponseWriter, log *slog.Logger, status int, shown page.P
 	header := w.Header()
 	header.Set("Content-Type", "text/html; charset=utf-8")
 	policy := pagePolicy
-	// That one page posts its form to GitHub.
+	// The review of a new App posts its form to GitHub.
 	if _, leaves := shown.(page.SetupReview); !leaves {
 		policy += "; form-action 'self'"
 	}
@@ -79,10 +84,7 @@ func serveAsset(w http.ResponseWriter, r *http.Request) {
 	w.Write(data)
 }
 
-func bearerToken(r *http.Request) string {
-	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	if !strings.EqualFold(scheme, "Bearer") {
-		return ""
-	}
-	return strings.TrimSpace(token)
+func redirect(w http.ResponseWriter, r *http.Request, address string) {
+	w.Header().Set("Cache-Control", "no-store")
+	http.Redirect(w, r, address, http.StatusSeeOther)
 }

@@ -21,7 +21,6 @@ import (
 const (
 	setupPath         = "/setup"
 	setupCallbackPath = "/setup/callback"
-	maxFormBytes      = 16 << 10
 )
 
 // SetupOptions are what registering an App needs.
@@ -162,6 +161,7 @@ func (a *attempt) convert(ctx context.Context, code string) error {
 	if err != nil {
 		return err
 	}
+	defer client.Close()
 	app, err := client.ConvertManifest(ctx, code)
 	if err != nil {
 		// The error quotes the address, and the code in it is worth the App's keys.

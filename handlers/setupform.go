@@ -2,11 +2,9 @@ package handlers
 
 import (
 	"cmp"
-	"math/rand/v2"
 	"net/http"
 	"net/netip"
 	"net/url"
-	"strconv"
 	"strings"
 	"time"
 
@@ -18,11 +16,8 @@ import (
 const (
 	// setupPollInterval is for an App that has no webhook.
 	setupPollInterval = time.Minute
-	// GitHub's limits on the names of an App and of an account.
-	maxAppName     = 34
+	// maxAccountName is GitHub's limit.
 	maxAccountName = 39
-	// nameSuffixes is how many numbers may follow a personal App's name.
-	nameSuffixes = 1_000_000
 )
 
 // firstPage guesses the answers from the settings and the browser's address.
@@ -100,21 +95,6 @@ func isOwnServer(web string) bool {
 	return web != "" && web != "https://github.com" && !strings.HasSuffix(web, ".ghe.com")
 }
 
-// origin is the address by which the browser reached this server.
-func origin(r *http.Request) string {
-	if sent, err := config.ParseOrigin(r.Header.Get("Origin")); err == nil && r.Header.Get("Origin") != "null" {
-		return sent
-	}
-	if overHTTPS(r) {
-		return "https://" + r.Host
-	}
-	return "http://" + r.Host
-}
-
-func overHTTPS(r *http.Request) bool {
-	return r.TLS != nil || r.Header.Get("X-Forwarded-Proto") == "https"
-}
-
 func settingsFor(settings config.Server, shown page.Setup) config.Server {
 	settings.PublicURL = shown.PublicURL
 	switch {
@@ -125,35 +105,4 @@ func settingsFor(settings config.Server, shown page.Setup) config.Server {
 		settings.GitHubAPIURL = strings.Replace(shown.Enterprise, "://", "://api.", 1)
 	}
 	return settings
-}
-
-// appManifest is app.yml with this server's addresses.
-type appManifest struct {
-	config.Manifest
-	Hook         *appHook `json:"hook_attributes,omitempty"`
-	RedirectURL  string   `json:"redirect_url"`
-	SetupURL     string   `json:"setup_url"`
-	CallbackURLs []string `json:"callback_urls"`
-}
-
-type appHook struct {
-	URL    string `json:"url"`
-	Active bool   `json:"active"`
-}
-
-func manifestFor(base config.Manifest, choices page.SetupChoices, origin string) appManifest {
-	home := cmp.Or(choices.PublicURL, origin)
-	m := appManifest{Manifest: base, RedirectURL: origin + setupCallbackPath, SetupURL: home + "/", CallbackURLs: []string{home + signInPath}}
-	if origin != home {
-		m.CallbackURLs = append(m.CallbackURLs, origin+signInPath)
-	}
-	// A name must be unique on all of GitHub.
-	m.Name += "-" + strings.ToLower(cmp.Or(choices.Organization, strconv.Itoa(rand.IntN(nameSuffixes))))
-	m.Name, m.Public = m.Name[:min(len(m.Name), maxAppName)], choices.Shared
-	if choices.Poll {
-		m.Events = nil
-	} else {
-		m.Hook = &appHook{URL: choices.PublicURL + webhookPath, Active: true}
-	}
-	return m
 }

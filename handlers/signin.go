@@ -117,8 +117,3 @@ func (s session) sent(w http.ResponseWriter, r *http.Request) bool {
 	r.Body = http.MaxBytesReader(w, r.Body, maxFormBytes)
 	return sameSecret(r.PostFormValue("csrf"), s.CSRF)
 }
-
-func redirect(w http.ResponseWriter, r *http.Request, address string) {
-	w.Header().Set("Cache-Control", "no-store")
-	http.Redirect(w, r, address, http.StatusSeeOther)
-}

@@ -32,12 +32,6 @@ const (
 	maxLabelSize = 128
 )
 
-// refusal is why a request gets a status other than success.
-type refusal struct {
-	status int
-	reason string
-}
-
 type webhooks struct {
 	Options
 	scratch sync.Pool

@@ -71,7 +71,7 @@ func TestJobsLogsAndReruns(t *testing.T) {
 func TestRunsOfPullsAndForks(t *testing.T) {
 	w := newWorld(t, sandbox.Options{})
 	own := w.widgets.OpenPull(sandbox.PullOptions{Title: "Own", Files: map[string]string{"a": "a"}})
-	forked := w.widgets.OpenPull(sandbox.PullOptions{By: "eve", Title: "Forked", Fork: w.widgets.Fork("eve"), Branch: "main", Files: map[string]string{"b": "b"}})
+	forked := w.widgets.OpenPull(sandbox.PullOptions{By: "outsider", Title: "Forked", Fork: w.widgets.Fork("outsider"), Branch: "main", Files: map[string]string{"b": "b"}})
 	w.widgets.CompleteRun(sandbox.RunOptions{Pull: own}, sandbox.Result{Conclusion: "cancelled"})
 	w.widgets.CompleteRun(sandbox.RunOptions{Pull: forked}, sandbox.Result{Conclusion: "failure"})
 

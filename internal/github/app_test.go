@@ -61,7 +61,7 @@ func TestMissedDeliveries(t *testing.T) {
 	w, ctx := newWorld(t, sandbox.Options{PageSize: 2}), t.Context()
 	open := func(title string, drop float64) {
 		w.sb.SetDisorder(sandbox.Disorder{Drop: drop})
-		w.widgets.OpenIssue("alice", title, "")
+		w.widgets.OpenIssue("reporter", title, "")
 		w.heard()
 		w.clock.Advance(time.Minute)
 	}
@@ -85,8 +85,8 @@ func TestMissedDeliveries(t *testing.T) {
 
 func TestTokenAndAnonymousClients(t *testing.T) {
 	w, ctx := newWorld(t, sandbox.Options{}), t.Context()
-	w.widgets.OpenIssue("alice", "Public", "")
-	w.install.CreateRepo("secret", sandbox.RepoOptions{Private: true, Roles: map[string]string{"maria": "read"}}).OpenIssue("maria", "Private", "")
+	w.widgets.OpenIssue("reporter", "Public", "")
+	w.install.CreateRepo("secret", sandbox.RepoOptions{Private: true, Roles: map[string]string{"maintainer": "read"}}).OpenIssue("maintainer", "Private", "")
 	client := func(token string) *github.Client {
 		return must(github.NewClient(github.Options{APIURL: w.sb.APIURL()}, token))
 	}
@@ -94,7 +94,7 @@ func TestTokenAndAnonymousClients(t *testing.T) {
 	is(t, second(client("").Repo("acme/secret").Issue(ctx, 1)), github.ErrNotFound)
 	is(t, second(client("").Repo("acme/widgets").CreateComment(ctx, 1, "Hello")), github.ErrUnauthorized)
 	is(t, second(client("wrong").Repo("acme/widgets").Issue(ctx, 1)), github.ErrUnauthorized)
-	equal(t, must(client(w.sb.Token("maria")).Repo("acme/secret").Issue(ctx, 1)).Title, "Private")
+	equal(t, must(client(w.sb.Token("maintainer")).Repo("acme/secret").Issue(ctx, 1)).Title, "Private")
 }
 
 // submit presses a sandbox page's button, and returns the query that the browser is sent back with.
@@ -128,17 +128,17 @@ func TestManifestFlow(t *testing.T) {
 
 func TestSignIn(t *testing.T) {
 	w, ctx := newWorld(t, sandbox.Options{PageSize: 1}), t.Context()
-	w.widgets.SetRole("maria", "admin")
+	w.widgets.SetRole("maintainer", "admin")
 	w.install.CreateRepo("secret", sandbox.RepoOptions{Private: true})
-	w.install.CreateRepo("shared", sandbox.RepoOptions{Private: true, Roles: map[string]string{"maria": "read"}})
+	w.install.CreateRepo("shared", sandbox.RepoOptions{Private: true, Roles: map[string]string{"maintainer": "read"}})
 	paused := w.sb.Install("paused")
-	paused.CreateRepo("r", sandbox.RepoOptions{Roles: map[string]string{"maria": "read"}})
+	paused.CreateRepo("r", sandbox.RepoOptions{Roles: map[string]string{"maintainer": "read"}})
 	paused.Suspend()
 
 	c, verifier := w.sb.Credentials(), strings.Repeat("v", 43)
 	oauth := github.OAuth{APIURL: w.sb.APIURL(), ClientID: c.ClientID, ClientSecret: c.ClientSecret, RedirectURL: "https://example.org/callback"}
 	code := func() string {
-		return submit(t, oauth.AuthorizeURL("state", verifier), url.Values{"login": {"maria"}}).Get("code")
+		return submit(t, oauth.AuthorizeURL("state", verifier), url.Values{"login": {"maintainer"}}).Get("code")
 	}
 	if _, err := oauth.Exchange(ctx, code(), "another verifier"); err == nil || !strings.Contains(err.Error(), "incorrect or expired") {
 		t.Errorf("a wrong verifier gave %v", err)
@@ -147,7 +147,7 @@ func TestSignIn(t *testing.T) {
 	equal(t, token.ExpiresIn, 8*time.Hour)
 
 	client := must(github.NewClient(github.Options{APIURL: w.sb.APIURL()}, token.Token))
-	equal(t, must(client.User(ctx)).Login, "maria")
+	equal(t, must(client.User(ctx)).Login, "maintainer")
 	equal(t, each(must(client.UserRepositories(ctx)), func(a github.Access) string { return fmt.Sprintln(a.FullName, a.Admin) }),
 		[]string{"acme/widgets true\n", "acme/shared false\n"})
 }

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"iter"
 	"net/http"
 	"net/url"
 	"strings"
@@ -152,20 +151,6 @@ func (c *Client) Close() { (&http.Client{Transport: c.s.plain}).CloseIdleConnect
 // Repo returns a handle on OWNER/NAME. It makes no request.
 func (c *Client) Repo(fullName string) *Repo { return newRepo(c.s, fullName) }
 
-func fullPages() *gh.ListOptions { return &gh.ListOptions{PerPage: pageSize} }
-
-// collect reads every page of a list. An error yields no partial list.
-func collect[Wire, T any](pages iter.Seq2[Wire, error], convert func(Wire) T) ([]T, error) {
-	var all []T
-	for item, err := range pages {
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, convert(item))
-	}
-	return all, nil
-}
-
 // one converts the result of a go-github call.
 func one[Wire, T any](item Wire, err error, convert func(Wire) T) (T, error) {
 	if err != nil {
@@ -173,25 +158,4 @@ func one[Wire, T any](item Wire, err error, convert func(Wire) T) (T, error) {
 		return none, err
 	}
 	return convert(item), nil
-}
-
-// pages walks a list for which go-github's type lacks a field.
-func pages[Wire any](ctx context.Context, s *session, path string) iter.Seq2[Wire, error] {
-	return func(yield func(Wire, error) bool) {
-		for page := 1; page != 0; {
-			var items []Wire
-			resp, err := s.get(ctx, fmt.Sprintf("%s?per_page=%d&page=%d", path, pageSize, page), &items)
-			if err != nil {
-				var none Wire
-				yield(none, err)
-				return
-			}
-			for _, item := range items {
-				if !yield(item, nil) {
-					return
-				}
-			}
-			page = resp.NextPage
-		}
-	}
 }

@@ -15,9 +15,9 @@ func TestEventsAgreeWithTheAPI(t *testing.T) {
 		events := w.heard()
 		return events[len(events)-1]
 	}
-	issue := w.widgets.OpenIssue("alice", "Flaky", "", "bug")
+	issue := w.widgets.OpenIssue("reporter", "Flaky", "", "bug")
 	e := last()
-	equal(t, []string{e.Name, e.Action, e.Label, e.Account, e.Sender.Login}, []string{"issues", "labeled", "bug", "acme", "alice"})
+	equal(t, []string{e.Name, e.Action, e.Label, e.Account, e.Sender.Login}, []string{"issues", "labeled", "bug", "acme", "reporter"})
 	equal(t, e.InstallationID, w.install.ID)
 	equal(t, e.Repo, must(w.repo.Info(ctx)))
 	equal(t, *e.Issue, must(w.repo.Issue(ctx, 1)))
@@ -33,14 +33,14 @@ func TestEventsAgreeWithTheAPI(t *testing.T) {
 	equal(t, *last().Run, must(w.repo.Run(ctx, run.ID)))
 
 	before := w.widgets.Head("")
-	after := w.widgets.Push(sandbox.Push{By: "bob", Message: "Tidy", Files: map[string]string{"new": "", "README.md": ""}, Delete: []string{"pkg/a/a_test.go"}})
+	after := w.widgets.Push(sandbox.Push{By: "contributor", Message: "Tidy", Files: map[string]string{"new": "", "README.md": ""}, Delete: []string{"pkg/a/a_test.go"}})
 	equal(t, last().Push, &github.Push{Ref: "refs/heads/main", Branch: "main", Before: before, After: after, Commits: []github.PushedCommit{
-		{SHA: after, Message: "Tidy", Author: "bob", At: start, Paths: []string{"new", "README.md", "pkg/a/a_test.go"}},
+		{SHA: after, Message: "Tidy", Author: "contributor", At: start, Paths: []string{"new", "README.md", "pkg/a/a_test.go"}},
 	}})
 
 	tools := w.install.CreateRepo("tools", sandbox.RepoOptions{Private: true})
 	equal(t, last().Added, []github.Repository{{ID: tools.ID, FullName: "acme/tools", Private: true}})
-	moved := issue.Transfer("maria", tools)
+	moved := issue.Transfer("maintainer", tools)
 	transfer := w.heard()[0].Transfer
 	equal(t, []int64{transfer.Repo.ID, int64(transfer.Number), transfer.IssueID}, []int64{tools.ID, 1, moved.ID})
 
@@ -82,7 +82,7 @@ func FuzzParseEvent(f *testing.F) {
 func BenchmarkParseEvent(b *testing.B) {
 	sb := sandboxtest.New(b, sandbox.Options{})
 	repo := sb.Install("acme").CreateRepo("widgets", sandbox.RepoOptions{})
-	hook := sb.Capture(func() { repo.OpenIssue("alice", "Flaky", strings.Repeat("a log line\n", 380)) })[0]
+	hook := sb.Capture(func() { repo.OpenIssue("reporter", "Flaky", strings.Repeat("a log line\n", 380)) })[0]
 	b.SetBytes(int64(len(hook.Body)))
 	for b.Loop() {
 		must(github.ParseEvent(hook.Event, hook.Body))

@@ -95,7 +95,7 @@ func (f *fileOrFolder) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, &f.RepositoryContent)
 }
 
-// Commit is a commit.
+// Commit is what git itself records of a commit.
 type Commit struct {
 	SHA     string
 	Message string

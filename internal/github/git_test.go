@@ -73,7 +73,7 @@ func TestPushBranch(t *testing.T) {
 	equal(t, w.widgets.Head(branch), replaced)
 	equal(t, w.widgets.Files(branch)["README.md"], "widgets\n")
 
-	theirs := w.widgets.Push(sandbox.Push{By: "maria", Branch: branch})
+	theirs := w.widgets.Push(sandbox.Push{By: "maintainer", Branch: branch})
 	is(t, second(w.repo.PushBranch(ctx, branch, base, "Pin", changes)), github.ErrBranchTaken)
 	equal(t, w.widgets.Head(branch), theirs)
 }
@@ -116,8 +116,8 @@ func TestPulls(t *testing.T) {
 		equal(t, found, pull.Number != 0)
 		return pull
 	}
-	fork := w.widgets.Fork("eve")
-	w.widgets.OpenPull(sandbox.PullOptions{By: "eve", Title: "Same branch name", Fork: fork, Branch: branch, Files: map[string]string{"z": "z"}})
+	fork := w.widgets.Fork("outsider")
+	w.widgets.OpenPull(sandbox.PullOptions{By: "outsider", Title: "Same branch name", Fork: fork, Branch: branch, Files: map[string]string{"z": "z"}})
 	equal(t, find().Number, 0)
 	equal(t, must(w.repo.Pull(ctx, 1)).HeadRepoID, fork.ID)
 
@@ -131,7 +131,7 @@ func TestPulls(t *testing.T) {
 
 	must(w.repo.CreatePull(ctx, branch, "main", "Pin again", "Body"))
 	w.clock.Advance(time.Hour)
-	merge := must(w.widgets.Pulls()[2].Squash("maria"))
+	merge := must(w.widgets.Pulls()[2].Squash("maintainer"))
 	now := w.clock.Now()
 	want := github.Pull{
 		Number: 3, Title: "Pin again", Body: "Body", Author: closed.Author, State: github.Closed, Merged: true, MergeCommit: merge,
@@ -142,6 +142,6 @@ func TestPulls(t *testing.T) {
 	equal(t, find(), want)
 	equal(t, each(must(w.repo.Pulls(ctx, start.Add(time.Hour))), func(p github.Pull) int { return p.Number }), []int{3, 2})
 
-	w.widgets.OpenIssue("alice", "Not a pull request", "")
+	w.widgets.OpenIssue("reporter", "Not a pull request", "")
 	is(t, second(w.repo.Pull(ctx, 4)), github.ErrNotFound)
 }

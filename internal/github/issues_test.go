@@ -12,30 +12,30 @@ import (
 
 func TestIssue(t *testing.T) {
 	w := newWorld(t, sandbox.Options{})
-	issue := w.widgets.OpenIssue("alice", "TestA is flaky", "It fails.", "Bug")
-	issue.Assign("maria", "bob")
-	issue.Comment("bob", "Seen it.")
+	issue := w.widgets.OpenIssue("reporter", "TestA is flaky", "It fails.", "Bug")
+	issue.Assign("maintainer", "contributor")
+	issue.Comment("contributor", "Seen it.")
 	w.clock.Advance(time.Hour)
-	issue.Close("maria", github.NotPlanned)
-	issue.Lock("maria")
+	issue.Close("maintainer", github.NotPlanned)
+	issue.Lock("maintainer")
 
 	got := must(w.repo.Issue(t.Context(), 1))
 	got.Author.ID, got.ClosedBy.ID = 0, 0
 	equal(t, got, github.Issue{
-		ID: issue.ID, Number: 1, Title: "TestA is flaky", Body: "It fails.", Author: github.User{Login: "alice"}, Labels: []string{"Bug"},
-		State: github.Closed, StateReason: github.NotPlanned, ClosedBy: github.User{Login: "maria"}, Locked: true, Assignees: []string{"bob"},
+		ID: issue.ID, Number: 1, Title: "TestA is flaky", Body: "It fails.", Author: github.User{Login: "reporter"}, Labels: []string{"Bug"},
+		State: github.Closed, StateReason: github.NotPlanned, ClosedBy: github.User{Login: "maintainer"}, Locked: true, Assignees: []string{"contributor"},
 		Comments: 1, CreatedAt: start, UpdatedAt: start.Add(time.Hour), ClosedAt: start.Add(time.Hour), HTMLURL: w.sb.WebURL() + "/acme/widgets/issues/1",
 	})
 	equal(t, got.HasLabel("bug"), true)
 
-	issue.Reopen("maria")
+	issue.Reopen("maintainer")
 	equal(t, must(w.repo.Issue(t.Context(), 1)).ClosedBy, github.User{})
 	is(t, second(w.repo.Issue(t.Context(), 2)), github.ErrNotFound)
 }
 
 func TestWritingIssues(t *testing.T) {
 	w, ctx := newWorld(t, sandbox.Options{}), t.Context()
-	original := w.widgets.OpenIssue("alice", "First", "")
+	original := w.widgets.OpenIssue("reporter", "First", "")
 	issue := must(w.repo.CreateIssue(ctx, "Second", "Body", []string{"flaky"}))
 	equal(t, issue.Author.Bot, true)
 
@@ -61,19 +61,19 @@ func TestWritingIssues(t *testing.T) {
 
 	tooLong := as[*github.APIError](t, second(w.repo.CreateComment(ctx, 2, strings.Repeat("é", 65537))))
 	equal(t, tooLong.Status, 422)
-	w.widgets.Comment(comment.ID).Delete("maria")
+	w.widgets.Comment(comment.ID).Delete("maintainer")
 	is(t, w.repo.UpdateComment(ctx, comment.ID, "three"), github.ErrNotFound)
 }
 
 func TestIssuesSince(t *testing.T) {
 	w := newWorld(t, sandbox.Options{PageSize: 2})
 	for n := range 5 {
-		w.widgets.OpenIssue("alice", fmt.Sprint("Issue ", n), "")
+		w.widgets.OpenIssue("reporter", fmt.Sprint("Issue ", n), "")
 	}
 	w.clock.Advance(time.Hour)
 	w.widgets.OpenPull(sandbox.PullOptions{Title: "Not an issue", Files: map[string]string{"x": "y"}})
-	w.widgets.Issue(2).Close("maria", "")
-	w.widgets.Issue(4).Comment("bob", "Again")
+	w.widgets.Issue(2).Close("maintainer", "")
+	w.widgets.Issue(4).Comment("contributor", "Again")
 
 	numbers := func(state string, since time.Time) []int {
 		return each(must(w.repo.IssuesSince(t.Context(), state, since)), func(i github.Issue) int { return i.Number })
@@ -85,28 +85,28 @@ func TestIssuesSince(t *testing.T) {
 
 func TestTimeline(t *testing.T) {
 	w := newWorld(t, sandbox.Options{PageSize: 3})
-	issue := w.widgets.OpenIssue("alice", "Flaky", "", "flaky")
-	issue.Unlabel("maria", "flaky")
-	issue.Comment("bob", "Not an event that is kept.")
-	issue.Edit("alice", "Still flaky", "")
-	issue.Assign("maria", "bob")
-	issue.Lock("maria")
-	mention := w.widgets.Push(sandbox.Push{By: "bob", Message: "Log more, see #1"})
-	pull := w.widgets.OpenPull(sandbox.PullOptions{By: "bob", Title: "Wait for the port", Body: "Fixes #1", Files: map[string]string{"x": "y"}})
+	issue := w.widgets.OpenIssue("reporter", "Flaky", "", "flaky")
+	issue.Unlabel("maintainer", "flaky")
+	issue.Comment("contributor", "Not an event that is kept.")
+	issue.Edit("reporter", "Still flaky", "")
+	issue.Assign("maintainer", "contributor")
+	issue.Lock("maintainer")
+	mention := w.widgets.Push(sandbox.Push{By: "contributor", Message: "Log more, see #1"})
+	pull := w.widgets.OpenPull(sandbox.PullOptions{By: "contributor", Title: "Wait for the port", Body: "Fixes #1", Files: map[string]string{"x": "y"}})
 	w.clock.Advance(time.Hour)
-	must(pull.Merge("maria"))
-	issue.Reopen("alice")
-	fix := w.widgets.Push(sandbox.Push{By: "bob", Message: "Really fix #1"})
+	must(pull.Merge("maintainer"))
+	issue.Reopen("reporter")
+	fix := w.widgets.Push(sandbox.Push{By: "contributor", Message: "Really fix #1"})
 
 	events := must(w.repo.Timeline(t.Context(), 1))
 	equal(t, each(events, func(e github.TimelineEvent) string {
 		return strings.Join(strings.Fields(fmt.Sprintln(e.Actor.Login, e.Kind, e.Label, e.StateReason, e.CommitRepo, e.Commit)), " ")
 	}), []string{
-		"alice labeled flaky", "maria unlabeled flaky", "bob referenced acme/widgets " + mention, "bob cross-referenced",
-		"maria closed completed", "alice reopened", "bob closed completed acme/widgets " + fix,
+		"reporter labeled flaky", "maintainer unlabeled flaky", "contributor referenced acme/widgets " + mention, "contributor cross-referenced",
+		"maintainer closed completed", "reporter reopened", "contributor closed completed acme/widgets " + fix,
 	})
 	source := events[3].Source
-	equal(t, fmt.Sprintln(source.Repo, source.Number, source.IsPull, source.State, source.Author.Login, source.Body), "acme/widgets 2 true closed bob Fixes #1\n")
+	equal(t, fmt.Sprintln(source.Repo, source.Number, source.IsPull, source.State, source.Author.Login, source.Body), "acme/widgets 2 true closed contributor Fixes #1\n")
 	equal(t, []time.Time{events[3].At, source.MergedAt}, []time.Time{start, start.Add(time.Hour)})
 }
 

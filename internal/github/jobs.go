@@ -17,7 +17,6 @@ import (
 // under a new id, with its old times.
 type Job struct {
 	ID          int64
-	RunID       int64
 	Attempt     int
 	Name        string
 	Labels      []string // of the runner, such as ubuntu-latest
@@ -30,7 +29,7 @@ type Job struct {
 
 func toJob(j *gh.WorkflowJob) Job {
 	return Job{
-		ID: j.GetID(), RunID: j.GetRunID(), Attempt: int(j.GetRunAttempt()), Name: j.GetName(), Labels: j.Labels,
+		ID: j.GetID(), Attempt: int(j.GetRunAttempt()), Name: j.GetName(), Labels: j.Labels,
 		Status: j.GetStatus(), Conclusion: j.GetConclusion(),
 		StartedAt: j.GetStartedAt().Time, CompletedAt: j.GetCompletedAt().Time, HTMLURL: j.GetHTMLURL(),
 	}

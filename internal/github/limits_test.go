@@ -97,7 +97,7 @@ func TestBackgroundWorkLeavesCallsForCommands(t *testing.T) {
 func TestABusyInstallationHoldsUpNoOther(t *testing.T) {
 	w := newWorld(t, sandbox.Options{}, paced)
 	w.sb.SetWebhookURL("")
-	w.widgets.OpenIssue("alice", "Flaky", "")
+	w.widgets.OpenIssue("reporter", "Flaky", "")
 	n, _ := untilWait(t, func() error {
 		w.clock.Advance(time.Millisecond)
 		return w.repo.AddLabels(t.Context(), 1, "flaky")

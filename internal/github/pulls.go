@@ -13,7 +13,6 @@ type Pull struct {
 	Title, Body string
 	Author      User
 	State       string
-	Draft       bool
 	Merged      bool
 	MergeCommit string // empty unless merged
 	MergedAt    time.Time
@@ -28,7 +27,7 @@ type Pull struct {
 
 func toPull(p *gh.PullRequest) Pull {
 	pull := Pull{
-		Number: p.GetNumber(), Title: p.GetTitle(), Body: p.GetBody(), Author: toUser(p.User), State: p.GetState(), Draft: p.GetDraft(),
+		Number: p.GetNumber(), Title: p.GetTitle(), Body: p.GetBody(), Author: toUser(p.User), State: p.GetState(),
 		Merged:   p.GetMerged() || p.MergedAt != nil, // lists have only the time
 		MergedAt: p.GetMergedAt().Time, ClosedAt: p.GetClosedAt().Time, UpdatedAt: p.GetUpdatedAt().Time,
 		HeadSHA: p.GetHead().GetSHA(), HeadRef: p.GetHead().GetRef(), HeadRepoID: p.GetHead().GetRepo().GetID(),

@@ -21,6 +21,9 @@ func newRepo(s *session, fullName string) *Repo {
 	return &Repo{s, segment(owner), segment(name)}
 }
 
+// Sibling returns a handle on another repository, with the same credentials.
+func (r *Repo) Sibling(fullName string) *Repo { return newRepo(r.s, fullName) }
+
 // segment makes a name from outside one segment of a path, never a way up it.
 func segment(name string) string {
 	if name == "." || name == ".." {

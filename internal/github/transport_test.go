@@ -37,7 +37,7 @@ func TestWritesAreNotRetried(t *testing.T) {
 	for fault, applied := range map[sandbox.Fault]int{sandbox.ServerError: 0, sandbox.LostReply: 1, sandbox.Timeout: 1} {
 		t.Run(string(fault), func(t *testing.T) {
 			w := newWorld(t, sandbox.Options{})
-			issue := w.widgets.OpenIssue("alice", "Flaky", "")
+			issue := w.widgets.OpenIssue("reporter", "Flaky", "")
 			w.sb.FailNext(sandbox.ServerError, "POST", "/access_tokens") // before anything is sent, so this one is
 			w.sb.FailNext(fault, "POST", "/comments")
 			is(t, second(w.repo.CreateComment(t.Context(), 1, "once")), github.ErrUnknownOutcome)
@@ -74,16 +74,16 @@ func TestPushBranchSurvivesFaults(t *testing.T) {
 
 func TestConditionalRequests(t *testing.T) {
 	w, ctx := newWorld(t, sandbox.Options{PageSize: 2}), t.Context()
-	issue := w.widgets.OpenIssue("alice", "Flaky", "")
+	issue := w.widgets.OpenIssue("reporter", "Flaky", "")
 	for n := range 3 {
-		issue.Comment("bob", fmt.Sprint(n))
+		issue.Comment("contributor", fmt.Sprint(n))
 	}
 	first := must(w.repo.Comments(ctx, 1))
 	equal(t, must(w.repo.Comments(ctx, 1)), first)
-	issue.Comment("bob", "3")
+	issue.Comment("contributor", "3")
 	equal(t, len(must(w.repo.Comments(ctx, 1))), 4)
 	equal(t, w.statuses(), []int{200, 200, 304, 304, 304, 200})
-	issue.Comment("bob", "4")
+	issue.Comment("contributor", "4")
 	equal(t, len(must(w.repo.Comments(ctx, 1))), 5)
 	w.sb.ResetCalls()
 
@@ -94,12 +94,12 @@ func TestConditionalRequests(t *testing.T) {
 func TestAListThatGrowsOntoANewPage(t *testing.T) {
 	w := newWorld(t, sandbox.Options{})
 	w.sb.SetWebhookURL("")
-	issue := w.widgets.OpenIssue("alice", "Flaky", "")
+	issue := w.widgets.OpenIssue("reporter", "Flaky", "")
 	for range 100 {
-		issue.Comment("bob", "Me too")
+		issue.Comment("contributor", "Me too")
 	}
 	must(w.repo.Comments(t.Context(), 1))
-	issue.Comment("maria", "/flaky hold")
+	issue.Comment("maintainer", "/flaky hold")
 	equal(t, len(must(w.repo.Comments(t.Context(), 1))), 101)
 }
 
@@ -108,7 +108,7 @@ func TestTheCacheIsBounded(t *testing.T) {
 	w.sb.SetWebhookURL("")
 	const count = 40
 	for range count {
-		must(w.repo.Issue(t.Context(), w.widgets.OpenIssue("alice", "Flaky", strings.Repeat("x", 1000)).Number))
+		must(w.repo.Issue(t.Context(), w.widgets.OpenIssue("reporter", "Flaky", strings.Repeat("x", 1000)).Number))
 	}
 	w.sb.ResetCalls()
 	must(w.repo.Issue(t.Context(), count))
@@ -120,8 +120,8 @@ func TestRenamedRepository(t *testing.T) {
 	for _, enterprise := range []bool{false, true} {
 		t.Run(fmt.Sprint("enterprise=", enterprise), func(t *testing.T) {
 			w, ctx := newWorld(t, sandbox.Options{Enterprise: enterprise, PageSize: 1}), t.Context()
-			issue := w.widgets.OpenIssue("alice", "Flaky", "", "kind/flake")
-			issue.Comment("bob", "Seen")
+			issue := w.widgets.OpenIssue("reporter", "Flaky", "", "kind/flake")
+			issue.Comment("contributor", "Seen")
 			w.widgets.Rename("gadgets")
 			equal(t, must(w.repo.Info(ctx)).FullName, "acme/gadgets")
 			must(w.repo.CreateComment(ctx, 1, "Posted"))
@@ -134,7 +134,7 @@ func TestRenamedRepository(t *testing.T) {
 
 func TestTransferredIssue(t *testing.T) {
 	w, ctx := newWorld(t, sandbox.Options{}), t.Context()
-	moved := w.widgets.OpenIssue("alice", "Flaky", "").Transfer("maria", w.install.CreateRepo("tools", sandbox.RepoOptions{}))
+	moved := w.widgets.OpenIssue("reporter", "Flaky", "").Transfer("maintainer", w.install.CreateRepo("tools", sandbox.RepoOptions{}))
 	want := &github.Moved{Repo: "acme/tools", Number: 1} // the same number, so it looks like a rename
 	for range 2 {
 		equal(t, as[*github.Moved](t, second(w.repo.Issue(ctx, 1))), want)
@@ -164,8 +164,8 @@ func TestRefusals(t *testing.T) {
 		act  func(*world, *sandbox.Issue)
 		want error
 	}{
-		"deleted":     {func(_ *world, i *sandbox.Issue) { i.Delete("maria") }, github.ErrGone},
-		"locked":      {func(_ *world, i *sandbox.Issue) { i.Lock("maria") }, github.ErrLocked},
+		"deleted":     {func(_ *world, i *sandbox.Issue) { i.Delete("maintainer") }, github.ErrGone},
+		"locked":      {func(_ *world, i *sandbox.Issue) { i.Lock("maintainer") }, github.ErrLocked},
 		"archived":    {func(w *world, _ *sandbox.Issue) { w.widgets.Archive() }, github.ErrArchived},
 		"suspended":   {func(w *world, _ *sandbox.Issue) { w.install.Suspend() }, github.ErrSuspended},
 		"no token":    {func(w *world, _ *sandbox.Issue) { w.install.Suspend(); w.sb.RevokeTokens() }, github.ErrSuspended},
@@ -174,7 +174,7 @@ func TestRefusals(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, sandbox.Options{})
-			issue := w.widgets.OpenIssue("alice", "Flaky", "")
+			issue := w.widgets.OpenIssue("reporter", "Flaky", "")
 			must(w.repo.Issue(t.Context(), 1))
 			c.act(w, issue)
 			is(t, second(w.repo.CreateComment(t.Context(), 1, "Hello")), c.want)
@@ -197,7 +197,7 @@ func TestManyInstallationsAtOnce(t *testing.T) {
 	var wg sync.WaitGroup
 	for n := range 4 {
 		in := w.sb.Install(fmt.Sprint("org", n))
-		issue := in.CreateRepo("r", sandbox.RepoOptions{Private: true}).OpenIssue("alice", "Flaky", "")
+		issue := in.CreateRepo("r", sandbox.RepoOptions{Private: true}).OpenIssue("reporter", "Flaky", "")
 		for range 4 {
 			wg.Go(func() { must(w.app.Repo(in.ID, in.Account+"/r").CreateComment(t.Context(), 1, "Hello")) })
 		}

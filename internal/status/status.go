@@ -64,7 +64,7 @@ type Test struct {
 	Failures []Failure    `json:"failures,omitempty"`
 	// Kinds are what the thread says of the failure, in logs or in prose.
 	Kinds []flake.Kind `json:"kinds,omitempty"`
-	// Scope is where the failure shows, if that is known; Narrow, whether its own file is enough.
+	// Narrow says whether its own file is enough to show the failure; Scope, where that shows, if known.
 	Narrow   bool             `json:"narrow,omitempty"`
 	Scope    flake.Scope      `json:"scope,omitempty"`
 	Advice   *flake.Advice    `json:"advice,omitempty"`
