@@ -122,7 +122,8 @@ func (i *issue) close(ctx context.Context, action store.Action, c closing) error
 		if err := i.checkpoint(ctx); err != nil {
 			return err
 		}
-		if err := i.gh.CloseIssue(ctx, i.rec.Number, c.reason, c.original); !i.note(unknownOutcome(err)) || err != nil {
+		if err := i.gh.CloseIssue(ctx, i.rec.Number, c.reason, c.original); err != nil {
+			i.note(unknownOutcome(err))
 			return err
 		}
 		t := &i.rec.Thread
@@ -136,7 +137,8 @@ func (i *issue) reopen(ctx context.Context, action store.Action, comment message
 		return err
 	}
 	return i.repeatable(ctx, action, func() error {
-		if err := i.gh.ReopenIssue(ctx, i.rec.Number); !i.note(unknownOutcome(err)) || err != nil {
+		if err := i.gh.ReopenIssue(ctx, i.rec.Number); err != nil {
+			i.note(unknownOutcome(err))
 			return err
 		}
 		t := &i.rec.Thread

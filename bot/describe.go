@@ -183,12 +183,7 @@ func testStatus(s store.Subject, facts policy.Test, evidence policy.Evidence, pr
 }
 
 func distinctValues(seeds []flake.Seed) []flake.Seed {
-	seen := map[string]bool{}
-	return filter(seeds, func(seed flake.Seed) bool {
-		fresh := !seen[seed.Value]
-		seen[seed.Value] = true
-		return fresh
-	})
+	return distinctBy(seeds, func(seed flake.Seed) string { return seed.Value })
 }
 
 func knownFailures(reports []policy.Report, runs []policy.Run) []*flake.Failure {

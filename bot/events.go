@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/flaketender/flaketender/config"
 	"github.com/flaketender/flaketender/internal/command"
@@ -156,13 +155,4 @@ func referencedNumbers(text string) []int {
 		}
 	}
 	return numbers
-}
-
-// isSelf reports whether a user is this App.
-func (r *repository) isSelf(ctx context.Context, user github.User) (bool, error) {
-	if !user.Bot || r.app == nil {
-		return user.Bot, nil
-	}
-	login, err := r.app.Login(ctx)
-	return strings.EqualFold(user.Login, login), err
 }

@@ -2,10 +2,7 @@ package bot
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
-	"strconv"
-	"time"
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/policy"
@@ -144,118 +141,4 @@ func markPinned(runs []policy.Run, source store.Source, gaps []policy.Stopgap) {
 			runs[n].Pinned = true
 		}
 	}
-}
-
-const (
-	// ancestryLookups bounds the API calls of one pass; the rest follow in the next.
-	ancestryLookups = 50
-	// ancestryPatience is how long a commit that GitHub does not know is asked about again.
-	ancestryPatience = time.Hour
-)
-
-// markFixed says of each run whether its commit holds the fix.
-func (i *issue) markFixed(ctx context.Context, runs []policy.Run) error {
-	fix := i.rec.Thread.Fix
-	if fix.Commit == "" {
-		return nil
-	}
-	known, err := i.store.Ancestry(ctx, i.ID, fix.Commit)
-	if err != nil {
-		return err
-	}
-	known[fix.Commit] = true
-	asked := map[string]bool{"": true}
-	for n, run := range slices.Backward(runs) {
-		holds, answered := known[run.Commit]
-		switch {
-		case answered:
-		case run.At.Before(fix.At):
-			holds, answered = false, true
-		case asked[run.Commit], i.trouble != nil:
-		case len(asked) > ancestryLookups:
-			i.note(store.Snooze(time.Minute))
-		default:
-			asked[run.Commit] = true
-			holds, err = i.gh.Contains(ctx, run.Commit, fix.Commit)
-			if answered = err == nil || absent(err) && i.now().Sub(run.At) > ancestryPatience; answered {
-				known[run.Commit] = holds
-				if err := i.store.SaveAncestry(ctx, i.ID, fix.Commit, run.Commit, holds); err != nil {
-					return err
-				}
-			}
-			i.note(unlessAbsent(err))
-		}
-		runs[n].HasFix, runs[n].LacksFix = answered && holds, answered && !holds
-	}
-	return nil
-}
-
-// watchesOf lists what should bring a tracked issue to mind.
-func watchesOf(rec store.Issue) []store.Watch {
-	if rec.Status.Ending == policy.Duplicate {
-		return []store.Watch{{Kind: store.WatchOriginal, Value: strconv.Itoa(rec.Status.DuplicateOf)}}
-	}
-	var watches []store.Watch
-	add := func(kind store.WatchKind, value, detail string) {
-		watches = append(watches, store.Watch{Kind: kind, Value: value, Detail: detail})
-	}
-	for _, s := range rec.Subjects {
-		test, _ := json.Marshal(s.Test) //nolint:errchkjson // A Test always encodes.
-		add(store.WatchTest, flake.Key(s.Test), string(test))
-		if !rec.Thread.Open && len(s.Source.Stopgaps) == 0 {
-			continue
-		}
-		if !s.Source.Found {
-			add(store.WatchFile, anyFile, s.Source.LookedAt.UTC().Format(time.DateOnly)+s.Source.Commit)
-		}
-		for path, blob := range s.Source.Files {
-			add(store.WatchFile, path, blob)
-		}
-	}
-	for _, test := range rec.Status.Tests {
-		for _, signature := range signaturesOf(test) {
-			add(store.WatchSignature, signature, "")
-		}
-	}
-	for _, name := range changeNames(rec.Thread.Fix) {
-		add(store.WatchFix, name, "")
-	}
-	for _, number := range rec.Thread.Pulls {
-		add(store.WatchPull, strconv.Itoa(number), "")
-	}
-	for _, pr := range rec.PRs {
-		if mayChange(pr) {
-			add(store.WatchPull, strconv.Itoa(pr.Number), "")
-		}
-		if pr.State == policy.PROpen && pr.Automatic && !pr.Lift {
-			add(store.WatchAutomaticPR, strconv.Itoa(pr.Number), "")
-		}
-	}
-	return distinct(watches)
-}
-
-// signaturesOf lists the failures that are telling enough to join two issues.
-func signaturesOf(test status.Test) []string {
-	const most = 5
-	var signatures []string
-	for _, f := range first(test.Failures, most) {
-		if f.Signature != "" {
-			signatures = append(signatures, f.Signature)
-		}
-	}
-	return signatures
-}
-
-func watchedTest(w store.Watch) (test flake.Test, err error) {
-	err = json.Unmarshal([]byte(w.Detail), &test)
-	return test, err
-}
-
-// issuesAbout lists the watches of the issues that track a test, oldest first.
-func (r *repository) issuesAbout(ctx context.Context, test flake.Test) ([]store.Watch, error) {
-	watches, err := r.store.Watchers(ctx, r.ID, store.WatchTest, flake.Key(test))
-	return filter(watches, func(w store.Watch) bool {
-		other, err := watchedTest(w)
-		return err == nil && flake.Same(other, test)
-	}), err
 }

@@ -90,19 +90,14 @@ func (g *failureGroup) addRun(run policy.Run) {
 func (g *failureGroup) tidy() status.Failure {
 	f := g.Failure
 	f.Reports = len(distinct(g.posts))
-	f.Seeds, f.Links = first(present(f.Seeds), keptSeeds), first(present(f.Links), keptSeeds)
-	f.RunLinks = filter(present(f.RunLinks), func(url string) bool { return !slices.Contains(f.Links, url) })
+	f.Seeds, f.Links = first(nonEmpty(f.Seeds), keptSeeds), first(nonEmpty(f.Links), keptSeeds)
+	f.RunLinks = filter(nonEmpty(f.RunLinks), func(url string) bool { return !slices.Contains(f.Links, url) })
 	f.RunLinks = f.RunLinks[max(0, len(f.RunLinks)-shownBuilds):]
 	// "GPU" says nothing beside "Windows GPU".
-	all := present(f.Platforms)
+	all := nonEmpty(f.Platforms)
 	f.Platforms = filter(all, func(p flake.Platform) bool {
 		return p.OS() != "" || !slices.ContainsFunc(all, func(other flake.Platform) bool { return other.OS() != "" && other.Covers(p) })
 	})
 	slices.SortFunc(f.Platforms, cmp.Compare)
 	return f
-}
-
-// present drops repeats and empty strings.
-func present[T ~string](items []T) []T {
-	return filter(distinct(items), func(item T) bool { return item != "" })
 }

@@ -134,7 +134,7 @@ func (in *intake) read(name string, content io.Reader, platform flake.Platform, 
 	file.digest, file.reading = hex.EncodeToString(digest.Sum(nil))+string(platform), reading
 	in.files = append(in.files, file)
 	in.presence.merge(seen, reading)
-	in.receipt.add(name, reading)
+	addReading(&in.receipt, name, reading)
 	return nil
 }
 

@@ -9,16 +9,21 @@ import (
 	"time"
 
 	"github.com/flaketender/flaketender/internal/flake"
-	"github.com/flaketender/flaketender/internal/store"
 )
 
 // distinct drops repeats and keeps the order.
 func distinct[T comparable](items []T) []T {
-	seen := make(map[T]bool, len(items))
+	return distinctBy(items, func(item T) T { return item })
+}
+
+// distinctBy keeps the first item with each key.
+func distinctBy[T any, K comparable](items []T, key func(T) K) []T {
+	seen := make(map[K]bool, len(items))
 	return filter(items, func(item T) bool {
-		first := !seen[item]
-		seen[item] = true
-		return first
+		k := key(item)
+		fresh := !seen[k]
+		seen[k] = true
+		return fresh
 	})
 }
 
@@ -42,14 +47,6 @@ func containsTest(tests []flake.Test, test flake.Test) bool {
 	return slices.ContainsFunc(tests, func(t flake.Test) bool { return flake.Same(t, test) })
 }
 
-func issuesOf(watches []store.Watch) []int {
-	numbers := make([]int, len(watches))
-	for i, w := range watches {
-		numbers[i] = w.Number
-	}
-	return numbers
-}
-
 // earliest returns the earlier of two times, where zero is never.
 func earliest(a, b time.Time) time.Time {
 	if a.IsZero() || !b.IsZero() && b.Before(a) {
@@ -71,4 +68,9 @@ func fingerprint(values ...any) string {
 	text, _ := json.Marshal(values) //nolint:errchkjson // Plain data always encodes.
 	sum := sha256.Sum256(text)
 	return hex.EncodeToString(sum[:length])
+}
+
+// nonEmpty drops repeats and empty strings.
+func nonEmpty[T ~string](items []T) []T {
+	return filter(distinct(items), func(item T) bool { return item != "" })
 }

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/store"
+	"github.com/flaketender/flaketender/internal/sweep"
 )
 
 const (
@@ -58,4 +60,45 @@ func (r *repository) runsOn(platform flake.Platform) string {
 		return ""
 	}
 	return r.cfg.Sweep.RunsOn[string(platform)]
+}
+
+// PlanSweep gives a machine outside Actions the sweeps that the bot wants on its platform.
+func (b *Bot) PlanSweep(ctx context.Context, token, platformName string) (plan sweep.Plan, err error) {
+	err = b.withToken(ctx, token, func(r *repository) error {
+		platform, err := r.platformNamed(platformName, "")
+		if err != nil {
+			return err
+		}
+		plan, err = r.planSweep(ctx, platform)
+		return err
+	})
+	return plan, err
+}
+
+func (r *repository) planSweep(ctx context.Context, platform flake.Platform) (sweep.Plan, error) {
+	plan := sweep.Plan{Format: sweep.Format, Platform: platform, Tasks: []sweep.Task{}}
+	known := false
+	if err := r.locked(ctx, plannersValue, func(ctx context.Context) error {
+		asking, err := r.planners(ctx)
+		if err != nil {
+			return err
+		}
+		_, known = asking[platform]
+		asking[platform] = r.now()
+		return r.store.SetValue(ctx, r.ID, plannersValue, asking)
+	}); err != nil {
+		return plan, err
+	}
+	// An issue that nothing could sweep until now has not asked for one.
+	if err := r.askIssues(ctx, known, visit{batched: true, machine: &planner{platform}}); err != nil {
+		return plan, err
+	}
+	err := r.locked(ctx, sweepsLock, func(ctx context.Context) error {
+		queued, err := r.store.TasksIn(ctx, r.ID, store.TaskQueued)
+		if tasks := filter(queued, func(t store.Task) bool { return t.Platform == platform && t.Commit == "" }); err == nil && len(tasks) > 0 {
+			plan, err = r.startSweep(ctx, store.Sweep{}, tasks)
+		}
+		return err
+	})
+	return plan, err
 }

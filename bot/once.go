@@ -182,3 +182,11 @@ func (r *repository) openIssue(ctx context.Context, action store.Action, report 
 		})
 	})
 }
+
+// done marks an action that needed no write of its own.
+func done(action store.Action, dryRun bool) store.Action {
+	if !dryRun {
+		action.State = store.Done
+	}
+	return action
+}

@@ -18,11 +18,11 @@ import (
 	"github.com/flaketender/flaketender/templates"
 )
 
-// reach is what a command needs of the issue before it can be carried out.
-type reach int
+// need is what a command needs of the issue before it can be carried out.
+type need int
 
 const (
-	anyIssue reach = iota
+	anyIssue need = iota
 	trackedIssue
 	// namedTests are picked by the command's test=ID, or are all of the issue's.
 	namedTests
@@ -32,7 +32,7 @@ const (
 
 // handler carries out a command. A nil run means that being stored as a fact, in wishes, is all that it does.
 type handler struct {
-	needs reach
+	needs need
 	run   func(i *issue, ctx context.Context, o order, tests []int) (outcome, error)
 }
 
@@ -80,13 +80,6 @@ func (i *issue) carryOut(ctx context.Context, o order) (outcome, error) {
 		return outcome{}, i.record(ctx, done(o.action(i.rec.Number, "command"), i.dryRun()))
 	}
 	return h.run(i, ctx, o, tests)
-}
-
-func done(action store.Action, dryRun bool) store.Action {
-	if !dryRun {
-		action.State = store.Done
-	}
-	return action
 }
 
 func (i *issue) whichTest() message.Message {

@@ -65,7 +65,7 @@ func preview(thread triage.Thread, links map[string]store.LinkedLog, project kit
 		result.Tests = append(result.Tests, TriageTest{
 			ID: test.Test.ID, Name: test.Test.Name, Runner: test.Test.Runner, File: test.Test.File, Seeds: seeds,
 			Kinds:      append([]flake.Kind{}, rec.Subjects[n].Kinds...),
-			Repro:      append([]string{}, present(append(slices.Clone(test.Repro.Replay), test.Repro.Repeat))...),
+			Repro:      append([]string{}, nonEmpty(append(slices.Clone(test.Repro.Replay), test.Repro.Repeat))...),
 			PowerShell: test.Repro.PowerShell,
 		})
 	}

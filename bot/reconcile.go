@@ -227,3 +227,11 @@ func (i *issue) save(ctx context.Context) error {
 	i.stored = true
 	return i.store.SaveIssue(ctx, i.ID, i.rec, watches)
 }
+
+// checkpoint stores the record before a write, in a form that is read afresh after a crash.
+func (i *issue) checkpoint(ctx context.Context) error {
+	rec := i.rec
+	rec.Thread.Partial, rec.DueAt = true, i.now().Add(retryAfter)
+	i.stored = true
+	return i.store.SaveIssue(ctx, i.ID, rec, watchesOf(rec))
+}

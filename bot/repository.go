@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/flaketender/flaketender/config"
@@ -92,4 +93,13 @@ func (r *repository) role(ctx context.Context, login string, maxAge time.Duratio
 	}
 	r.caches.roles.Add(key, cachedRole{role, r.now()})
 	return role, nil
+}
+
+// isSelf reports whether a user is this App.
+func (r *repository) isSelf(ctx context.Context, user github.User) (bool, error) {
+	if !user.Bot || r.app == nil {
+		return user.Bot, nil
+	}
+	login, err := r.app.Login(ctx)
+	return strings.EqualFold(user.Login, login), err
 }

@@ -68,12 +68,7 @@ func (r *repository) linkedRun(ctx context.Context, links []triage.Link) ([]gith
 }
 
 func latestOfEachWorkflow(newestFirst []github.Run) []github.Run {
-	seen := map[string]bool{}
-	return filter(newestFirst, func(run github.Run) bool {
-		newest := !seen[run.Workflow+"/"+run.Event]
-		seen[run.Workflow+"/"+run.Event] = true
-		return newest
-	})
+	return distinctBy(newestFirst, func(run github.Run) string { return run.Workflow + "/" + run.Event })
 }
 
 func (r *repository) rerun(ctx context.Context, o order, number int, runs []github.Run) (outcome, error) {
@@ -109,5 +104,3 @@ func (r *repository) rerun(ctx context.Context, o order, number int, runs []gith
 	}
 	return outcome{}, nil
 }
-
-func failed(conclusion string) bool { return conclusion == "failure" || conclusion == "timed_out" }

@@ -58,7 +58,7 @@ func (r *runReader) readAll(ctx context.Context) error {
 	slices.SortStableFunc(jobs, func(a, b github.Job) int { return cmp.Compare(a.Conclusion, b.Conclusion) }) // Failures come first.
 	for _, job := range jobs {
 		// Once artifacts list tests, a log is read only for a failure that they do not show.
-		if r.receipt.Cases > 0 && covered && (!failed(job.Conclusion) || r.failedTests > 0) || r.build.untrusted && !failed(job.Conclusion) {
+		if covered && (!failed(job.Conclusion) || r.failedTests > 0) || r.build.untrusted && !failed(job.Conclusion) {
 			continue
 		}
 		open := func(ctx context.Context) (io.ReadCloser, error) { return r.gh.JobLog(ctx, job.ID) }

@@ -142,7 +142,7 @@ func ordersOf(tasks []store.Task) []string {
 	for _, t := range tasks {
 		orders = append(orders, t.Order)
 	}
-	return present(orders)
+	return nonEmpty(orders)
 }
 
 func (i *issue) sweepAnswer(t store.Task) message.Message {

@@ -14,7 +14,7 @@ import (
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/store"
-	"github.com/flaketender/flaketender/internal/sweep"
+	"github.com/flaketender/flaketender/internal/upload"
 )
 
 // Build says where uploaded results came from.
@@ -25,18 +25,9 @@ type Build struct {
 }
 
 // Receipt is the answer to an upload.
-type Receipt struct {
-	Cases   int `json:"cases"`
-	Passed  int `json:"passed"`
-	Failed  int `json:"failed"`
-	Skipped int `json:"skipped"`
-	Flaky   int `json:"flaky"`
-	// Duplicate is true when this upload had already been counted.
-	Duplicate bool     `json:"duplicate"`
-	Problems  []string `json:"problems"`
-}
+type Receipt = upload.Receipt
 
-func (r *Receipt) add(name string, reading runner.Reading) {
+func addReading(r *Receipt, name string, reading runner.Reading) {
 	r.Cases, r.Passed, r.Failed = r.Cases+reading.Cases, r.Passed+reading.Passed, r.Failed+reading.Failed
 	r.Skipped, r.Flaky = r.Skipped+reading.Skipped, r.Flaky+reading.Flaky
 	for _, problem := range reading.Problems {
@@ -112,7 +103,7 @@ func (r *repository) platformNamed(name, job string) (flake.Platform, error) {
 	// A "+" that was not escaped in the query arrives as a space.
 	given := flake.Platform(strings.ReplaceAll(name, " ", "+"))
 	shown := flake.DetectPlatform(name+" "+job, r.cfg.Platforms.Tags)
-	return flake.NewPlatform(cmp.Or(flake.DetectPlatform(given.OS(), nil).OS(), shown.OS()), present(slices.Concat(given.Tags(), shown.Tags()))...), nil
+	return flake.NewPlatform(cmp.Or(flake.DetectPlatform(given.OS(), nil).OS(), shown.OS()), nonEmpty(slices.Concat(given.Tags(), shown.Tags()))...), nil
 }
 
 func (r *repository) takeUpload(ctx context.Context, from Build, b build, body io.Reader) (Receipt, error) {
@@ -156,7 +147,7 @@ func (r *repository) takeUploadedSweep(ctx context.Context, b build, body io.Rea
 	}
 	receipt := Receipt{Problems: []string{}}
 	for _, result := range report.Results {
-		receipt.add("", runner.Reading{Cases: result.Runs, Passed: result.Passed, Failed: result.Failed, Skipped: result.NotRun})
+		addReading(&receipt, "", runner.Reading{Cases: result.Runs, Passed: result.Passed, Failed: result.Failed, Skipped: result.NotRun})
 	}
 	err = r.locked(ctx, sweepsLock, func(ctx context.Context) error {
 		sweeps, err := r.store.Sweeps(ctx, r.ID)
@@ -173,45 +164,4 @@ func (r *repository) takeUploadedSweep(ctx context.Context, b build, body io.Rea
 		return r.takeSweepReport(ctx, sweeps[n], report, b)
 	})
 	return receipt, err
-}
-
-// PlanSweep gives a machine outside Actions the sweeps that the bot wants on its platform.
-func (b *Bot) PlanSweep(ctx context.Context, token, platformName string) (plan sweep.Plan, err error) {
-	err = b.withToken(ctx, token, func(r *repository) error {
-		platform, err := r.platformNamed(platformName, "")
-		if err != nil {
-			return err
-		}
-		plan, err = r.planSweep(ctx, platform)
-		return err
-	})
-	return plan, err
-}
-
-func (r *repository) planSweep(ctx context.Context, platform flake.Platform) (sweep.Plan, error) {
-	plan := sweep.Plan{Format: sweep.Format, Platform: platform, Tasks: []sweep.Task{}}
-	known := false
-	if err := r.locked(ctx, plannersValue, func(ctx context.Context) error {
-		asking, err := r.planners(ctx)
-		if err != nil {
-			return err
-		}
-		_, known = asking[platform]
-		asking[platform] = r.now()
-		return r.store.SetValue(ctx, r.ID, plannersValue, asking)
-	}); err != nil {
-		return plan, err
-	}
-	// An issue that nothing could sweep until now has not asked for one.
-	if err := r.askIssues(ctx, known, visit{batched: true, machine: &planner{platform}}); err != nil {
-		return plan, err
-	}
-	err := r.locked(ctx, sweepsLock, func(ctx context.Context) error {
-		queued, err := r.store.TasksIn(ctx, r.ID, store.TaskQueued)
-		if tasks := filter(queued, func(t store.Task) bool { return t.Platform == platform && t.Commit == "" }); err == nil && len(tasks) > 0 {
-			plan, err = r.startSweep(ctx, store.Sweep{}, tasks)
-		}
-		return err
-	})
-	return plan, err
 }

@@ -14,10 +14,10 @@ import (
 type wishes struct {
 	// track is nil until a maintainer has said either way.
 	track *bool
-	// trackedAt and askedAt are when somebody last asked for the labels and the comment, or the comment alone.
-	trackedAt, askedAt time.Time
-	hold               policy.Hold
-	unheldAt           time.Time
+	// trackedAt is when somebody last asked for the labels and the comment.
+	trackedAt time.Time
+	hold      policy.Hold
+	unheldAt  time.Time
 	// edits holds `test`, `drop` and `seed`, in order.
 	edits       []store.Command
 	fixedBy     []lead
@@ -43,7 +43,7 @@ func (w *wishes) add(c store.Command) {
 	}
 	switch c.Name {
 	case command.Track:
-		w.trackedAt, w.askedAt = c.At, c.At
+		w.trackedAt = c.At
 	case command.Not:
 		w.track = new(false)
 	case command.Hold:

@@ -154,3 +154,5 @@ func (r *repository) forkPulls(ctx context.Context, run github.Run, lookUp bool)
 	}
 	return pulls, r.store.SetValue(ctx, r.ID, name, pulls)
 }
+
+func failed(conclusion string) bool { return conclusion == "failure" || conclusion == "timed_out" }
