@@ -132,3 +132,20 @@ func (f *seedFlags) seeds() ([]flake.Seed, error) {
 	}
 	return seeds, nil
 }
+
+// checkoutRoot returns the top of the git checkout that holds dir, or dir itself outside one.
+func checkoutRoot(dir string) (string, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return "", err
+	}
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return "", fmt.Errorf("%s is not a folder; name the repository's checkout", dir)
+	}
+	for at := dir; at != filepath.Dir(at); at = filepath.Dir(at) {
+		if _, err := os.Stat(filepath.Join(at, ".git")); err == nil {
+			return at, nil
+		}
+	}
+	return dir, nil
+}

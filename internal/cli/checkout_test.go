@@ -107,6 +107,7 @@ func TestAPlanFileGivesAReportAndStaysGreen(t *testing.T) {
 	saveFile(t, "plan.json", dicePlan)
 	t.Setenv("GITHUB_ACTIONS", "true")
 	t.Setenv("GITHUB_SHA", diceCommit)
+	t.Setenv("GITHUB_EVENT_PATH", "")
 	operate(t, 2, "--output", "sweep", "--plan-file", "plan.json", "--output", "nowhere/report.json")
 	operate(t, 0, "Failing seeds: 12", "sweep", "--plan-file", "plan.json", "--output", "report.json")
 	data, _ := os.ReadFile("report.json")

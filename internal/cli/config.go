@@ -23,13 +23,7 @@ type configVerdict struct {
 }
 
 func (a *app) configCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "config",
-		Short: "Check a repository's config, or print its JSON Schema",
-		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
-	cmd.AddCommand(&cobra.Command{
+	return commandGroup("config", "Check a repository's config, or print its JSON Schema", &cobra.Command{
 		Use:   "check [FILE]",
 		Short: "Check " + config.Path + ", or another file; --json gives every value in force",
 		Args:  cobra.MaximumNArgs(1),
@@ -43,7 +37,6 @@ func (a *app) configCommand() *cobra.Command {
 			return err
 		},
 	})
-	return cmd
 }
 
 // checkConfig takes a folder to mean its checkout's config, which need not exist.

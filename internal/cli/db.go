@@ -18,27 +18,6 @@ func (a *app) dbCommand() *cobra.Command {
 		a.dbBackupCommand(), a.dbCopyCommand(), a.dbJobsCommand(), a.dbRetryCommand())
 }
 
-// commandGroup makes a mistyped subcommand an error, where cobra would print
-// help and exit with 0.
-func commandGroup(name, short string, subcommands ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{
-		Use: name, Short: short, Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
-	}
-	cmd.AddCommand(subcommands...)
-	return cmd
-}
-
-// wantArgs is cobra.ExactArgs with the right form in its error.
-func wantArgs(n int) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if len(args) != n {
-			return fmt.Errorf("wrong number of arguments; the form is `%s`", strings.TrimSuffix(cmd.UseLine(), " [flags]"))
-		}
-		return nil
-	}
-}
-
 // withStore runs a command on the server's database, which may be in use.
 func withStore(run func(cmd *cobra.Command, s *store.Store, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {

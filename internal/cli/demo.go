@@ -143,8 +143,3 @@ func demoScreen(out io.Writer) *demo.Screen {
 	width, _, _ := term.GetSize(int(file.Fd())) // An unknown width is 0.
 	return demo.NewScreen(out, width, os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb")
 }
-
-func terminal(w io.Writer) (*os.File, bool) {
-	file, ok := w.(*os.File)
-	return file, ok && term.IsTerminal(int(file.Fd()))
-}

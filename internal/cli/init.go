@@ -52,23 +52,6 @@ with the set-up steps and services of the repository's own test job. Nothing is 
 	return cmd
 }
 
-// checkoutRoot returns the top of the git checkout that holds dir, or dir itself outside one.
-func checkoutRoot(dir string) (string, error) {
-	dir, err := filepath.Abs(dir)
-	if err != nil {
-		return "", err
-	}
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		return "", fmt.Errorf("%s is not a folder; name the repository's checkout", dir)
-	}
-	for at := dir; at != filepath.Dir(at); at = filepath.Dir(at) {
-		if _, err := os.Stat(filepath.Join(at, ".git")); err == nil {
-			return at, nil
-		}
-	}
-	return dir, nil
-}
-
 func checkSource(source string) error {
 	if strings.ContainsAny(source, " \t\r\n") || strings.Contains(source, "${{") || strings.HasPrefix(source, "-") || strings.HasPrefix(source, ".") {
 		return fmt.Errorf("--source %q is not a Go module, a git URL or an archive's URL", source)

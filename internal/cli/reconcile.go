@@ -8,9 +8,7 @@ import (
 	"os"
 	"regexp"
 	"strings"
-	"unicode"
 
-	"github.com/charmbracelet/x/ansi"
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
@@ -128,9 +126,4 @@ func describeBacklog(b bot.Backlog) string {
 		fmt.Fprintf(&text, "This list is not whole: it stopped with %d left to read.\n", b.Unread)
 	}
 	return text.String()
-}
-
-// printable drops what a terminal would obey.
-func printable(untrusted string) string {
-	return strings.Join(strings.FieldsFunc(ansi.Strip(untrusted), unicode.IsControl), " ")
 }

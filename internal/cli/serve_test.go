@@ -120,7 +120,7 @@ func TestServeBesideTheOperatorsCommands(t *testing.T) {
 	})
 	sb.SetWebhookURL(p.url + "/api/github/webhooks")
 	repo := sb.Install("acme").CreateRepo("widgets", sandbox.RepoOptions{Files: map[string]string{"README.md": "widgets"}})
-	issue := repo.OpenIssue("ann", "TestCheckout is flaky", "It passes on a re-run.")
+	issue := repo.OpenIssue("reporter", "TestCheckout is flaky", "It passes on a re-run.")
 	p.await(t, "status comment", func() bool { return len(issue.AppComments()) == 1 })
 	sandboxtest.Settle(t, sb)
 

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/flaketender/flaketender/config"
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/sweep"
 	"github.com/flaketender/flaketender/internal/upload"
 )
 
@@ -24,7 +24,7 @@ type serverFlags struct {
 	given                   upload.Build
 }
 
-func (f *serverFlags) add(cmd *cobra.Command) {
+func (f *serverFlags) addTo(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.server, "server", "", "the server's address (default $"+upload.ServerVariable+")")
 	flags.StringVar(&f.token, "token", "", "the repository's upload token (default $"+upload.TokenVariable+")")
@@ -61,7 +61,7 @@ func (f *serverFlags) connect(cmd *cobra.Command, root string, cfg config.Repo) 
 			return nil, build, fmt.Errorf("--platform: %w", err)
 		}
 	}
-	build.Platform = flake.NewPlatform(cmp.Or(platform.OS(), strings.Replace(runtime.GOOS, "darwin", "macos", 1)), platform.Tags()...)
+	build.Platform = flake.NewPlatform(cmp.Or(platform.OS(), sweep.Machine("").OS()), platform.Tags()...)
 	return client, build, nil
 }
 
@@ -82,7 +82,7 @@ The same upload twice counts once.`,
 			return a.upload(cmd, &flags, args)
 		},
 	}
-	flags.add(cmd)
+	flags.addTo(cmd)
 	return cmd
 }
 
