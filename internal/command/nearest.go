@@ -1,6 +1,10 @@
 package command
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/spell"
+)
 
 // maxTypos is the edit distance up to which a word is taken for a slip.
 const maxTypos = 2
@@ -38,28 +42,9 @@ func nearest(word string) (Entry, bool) {
 		if len(word) > len(name)+maxTypos {
 			continue
 		}
-		if d := distance(word, name); d < least {
+		if d := spell.Distance(word, name); d < least {
 			best, least = e.Name, d
 		}
 	}
 	return Lookup(best)
-}
-
-// distance counts the bytes to add, drop or change to turn a into b.
-func distance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0] = i + 1
-		for j := range len(b) {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
 }

@@ -55,6 +55,7 @@ func TestParseIgnoresWhatIsOnlyShown(t *testing.T) {
 func TestWrongCommandGetsNearestForm(t *testing.T) {
 	for body, want := range map[string]string{
 		"/flaky quarentine":          "`/flaky quarantine [WHY]",
+		"/flaky pni":                 "`/flaky pin [SEED]`",
 		"/flaky skip":                "`/flaky quarantine [WHY]",
 		"/flaky fixed by #3":         "`/flaky fixed-by #N`",
 		"/flaky dup #3":              "`/flaky duplicate #N`",

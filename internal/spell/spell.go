@@ -16,7 +16,7 @@ func Nearest(word string, options []string) (string, bool) {
 	best, least := "", maxLength
 	for _, option := range options {
 		lower := strings.ToLower(option)
-		edits := distance([]rune(word), []rune(lower))
+		edits := Distance(word, lower)
 		partial := min(len(word), len(lower)) >= 3 && (strings.Contains(lower, word) || strings.Contains(word, lower))
 		if edits < least && (partial || edits <= max(1, (len(lower)+1)/3)) {
 			best, least = option, edits
@@ -31,15 +31,16 @@ func Corrected(word string, options []string) string {
 	const sameStart, lettersPerSlip = 2, 6
 	for _, option := range options {
 		slips := len(option) / lettersPerSlip
-		if strings.HasPrefix(word, option[:sameStart]) && max(len(word)-len(option), len(option)-len(word)) <= slips && distance([]rune(word), []rune(option)) <= slips {
+		if strings.HasPrefix(word, option[:sameStart]) && max(len(word)-len(option), len(option)-len(word)) <= slips && Distance(word, option) <= slips {
 			return option
 		}
 	}
 	return word
 }
 
-// distance counts the insertions, deletions, changes and swaps of neighbours that turn a into b.
-func distance(a, b []rune) int {
+// Distance counts the insertions, deletions, changes and swaps of neighbours that turn one word into another.
+func Distance(from, to string) int {
+	a, b := []rune(from), []rune(to)
 	d := make([][]int, len(a)+1)
 	for i := range d {
 		d[i] = make([]int, len(b)+1)
