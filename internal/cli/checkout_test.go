@@ -126,7 +126,7 @@ func TestSweepAsksTheServerAndUploads(t *testing.T) {
 		if r.URL.Path == "/api/results" {
 			body, _ := io.ReadAll(r.Body)
 			uploads <- body
-			reply = `{"cases": 3}`
+			reply = `{"cases": 3, "problems": ["it is not evidence"]}`
 		}
 		w.Header().Set("Content-Type", "application/json")
 		_, _ = io.WriteString(w, reply)
@@ -134,6 +134,8 @@ func TestSweepAsksTheServerAndUploads(t *testing.T) {
 	defer server.Close()
 	args := []string{"sweep", "--plan", "--server", server.URL, "--token", "secret", "--platform", "gpu", "--commit", diceCommit}
 	operate(t, 2, "default branch", append(args, "--fork")...)
-	operate(t, 0, "Failing seeds: 12", args...)
+	if out := operate(t, 0, "this sweep: it is not evidence", args...); !strings.Contains(out, "Failing seeds: 12") {
+		t.Error(out)
+	}
 	wantDiceReport(t, <-uploads, 1)
 }

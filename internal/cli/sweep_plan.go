@@ -111,7 +111,10 @@ func askForPlan(cmd *cobra.Command, flags *serverFlags, w workingTree, sweeper *
 			defer cancel()
 		}
 		build.Commit = report.Commit
-		_, err := client.SendReport(ctx, build, report)
+		receipt, err := client.SendReport(ctx, build, report)
+		for _, problem := range receipt.Problems {
+			cmd.PrintErrln("flaketender: the server says of this sweep:", problem)
+		}
 		return err
 	}, err
 }
