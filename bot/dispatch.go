@@ -91,7 +91,8 @@ func nextBatch(queued []store.Task) (batch, rest []store.Task) {
 	size := 0
 	for _, t := range queued {
 		encoded, _ := json.Marshal(t.Task) //nolint:errchkjson // A Task always encodes.
-		if len(batch) == 0 || t.Platform == batch[0].Platform && t.Commit == batch[0].Commit && size+len(encoded) < maxPlanBytes {
+		fits := len(batch) < sweep.MaxTasks && size+len(encoded) < maxPlanBytes
+		if len(batch) == 0 || fits && t.Platform == batch[0].Platform && t.Commit == batch[0].Commit {
 			batch, size = append(batch, t), size+len(encoded)+1
 		} else {
 			rest = append(rest, t)

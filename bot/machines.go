@@ -96,7 +96,7 @@ func (r *repository) planSweep(ctx context.Context, platform flake.Platform) (sw
 	err := r.locked(ctx, sweepsLock, func(ctx context.Context) error {
 		queued, err := r.store.TasksIn(ctx, r.ID, store.TaskQueued)
 		if tasks := filter(queued, func(t store.Task) bool { return t.Platform == platform && t.Commit == "" }); err == nil && len(tasks) > 0 {
-			plan, err = r.startSweep(ctx, store.Sweep{}, tasks)
+			plan, err = r.startSweep(ctx, store.Sweep{}, first(tasks, sweep.MaxTasks))
 		}
 		return err
 	})

@@ -11,6 +11,7 @@ import (
 
 	"github.com/flaketender/flaketender/bot"
 	"github.com/flaketender/flaketender/internal/sandbox"
+	"github.com/flaketender/flaketender/internal/store"
 	"github.com/flaketender/flaketender/internal/sweep"
 )
 
@@ -133,5 +134,22 @@ func TestATokenReachesOnlyItsOwnRepository(t *testing.T) {
 	w.upload(token, bot.Build{Commit: w.repo.Head(""), Branch: "main"}, w.cartReport(nil))
 	if plan := w.runPlan(token, "linux"); len(plan.Tasks) > 0 || w.passes(issue) > 0 {
 		t.Errorf("another installation got plan %+v, and gave %d passes", plan, w.passes(issue))
+	}
+}
+
+func TestAPlanHoldsNoMoreTasksThanASweepTakes(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, scene{config: "automatic:\n  sweep: false\n"})
+	issue, token := w.reportDiscount(), w.token()
+	for n := range sweep.MaxTasks + 1 {
+		task := store.Task{Task: sweep.Task{Issue: issue.Number, Runs: 1}, Key: fmt.Sprint("task-", n), Platform: "linux"}
+		if err := w.srv.Store.QueueTask(t.Context(), w.repo.ID, task); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, want := range []int{sweep.MaxTasks, 1} {
+		if plan, err := w.srv.Bot().PlanSweep(t.Context(), token, "linux"); err != nil || len(plan.Tasks) != want {
+			t.Errorf("%d tasks, want %d: %v", len(plan.Tasks), want, err)
+		}
 	}
 }
