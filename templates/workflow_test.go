@@ -106,7 +106,9 @@ func (r workflowRunner) step(workflow, name string, env ...string) error {
 }
 
 func TestWorkflowInstallsAnArchiveAndPassesThePlanAsText(t *testing.T) {
-	testenv.Program(t, "curl")
+	for _, program := range []string{"curl", "tar", "gzip"} {
+		testenv.Program(t, program)
+	}
 	const echoPlan = "#!/bin/sh\ncp \"$3\" \"$5\"\nexit \"$CODE\"\n"
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path != "/ft_linux_amd64.tar.gz" || r.Header.Get("Authorization") != "Bearer secret" {

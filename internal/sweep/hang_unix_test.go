@@ -15,6 +15,7 @@ import (
 
 func TestAHangIsAFailureAndItsChildrenAreKilled(t *testing.T) {
 	ps := testenv.Program(t, "ps")
+	testenv.Program(t, "sleep")
 	t.Setenv("FLAKY_HARM", "1")
 	s := flaky(t)
 	var child []byte

@@ -13,6 +13,7 @@ import (
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/runner/kit"
+	"github.com/flaketender/flaketender/internal/testenv"
 )
 
 // flaky returns a sweeper, with repeatable seeds, for a project whose tests fail in known ways.
@@ -172,6 +173,7 @@ func TestAnInterruptedSweepKeepsItsTrials(t *testing.T) {
 }
 
 func TestTheBudgetEndsASweepAndIsNoFailure(t *testing.T) {
+	testenv.Program(t, "sleep")
 	t.Setenv("FLAKY_HARM", "1")
 	task := goTask("TestHangs", 100)
 	task.Seconds = 1
