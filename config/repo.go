@@ -90,7 +90,7 @@ type CI struct {
 	MegabytesPerRun int      `json:"megabytes_per_run" range:"0,10000" doc:"The most to download from one workflow run."`
 	OutageTests     int      `json:"outage_tests" range:"2,1000000" doc:"This many failed tests make a build an outage."`
 	OutageJobs      int      `json:"outage_jobs" range:"2,10000" doc:"This many failed jobs make a build an outage."`
-	IssuesPerDay    int      `json:"issues_per_day" range:"0,100" doc:"The most issues that the bot files in a day."`
+	IssuesPerDay    int      `json:"issues_per_day" range:"0,100" doc:"The most issues that the bot files in a day. A value over 10 counts as 10."`
 }
 
 // Platforms says what tells machines apart.
