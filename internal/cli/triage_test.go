@@ -19,7 +19,7 @@ import (
 	"github.com/flaketender/flaketender/internal/sandbox/sandboxtest"
 )
 
-const refundThread = "TestRefund is flaky\n\n[ann]\n\n```\n-test.shuffle 71\n--- FAIL: TestRefund (0.01s)\n    pay_test.go:5: got 1, want 2\nFAIL\n```\n"
+const refundThread = "TestRefund is flaky\n\n[reporter]\n\n```\n-test.shuffle 71\n--- FAIL: TestRefund (0.01s)\n    pay_test.go:5: got 1, want 2\nFAIL\n```\n"
 
 func triageJSON(t *testing.T, stdin string, args ...string) bot.Triage {
 	t.Helper()
@@ -50,11 +50,11 @@ func TestTriageLooksTheTestUpInACheckout(t *testing.T) {
 
 func TestTriageReadsAnIssueByItsAddress(t *testing.T) {
 	sb := sandboxtest.New(t, sandbox.Options{})
-	repo := sb.CreateRepo("acme/shop", sandbox.RepoOptions{Private: true, Roles: map[string]string{"ann": "read"}})
-	repo.OpenIssue("ann", "test_refund failed", "On main.").Comment("ann", "It only fails sometimes, such as with seed 0042.")
+	repo := sb.CreateRepo("acme/shop", sandbox.RepoOptions{Private: true, Roles: map[string]string{"reporter": "read"}})
+	repo.OpenIssue("reporter", "test_refund failed", "On main.").Comment("reporter", "It only fails sometimes, such as with seed 0042.")
 	address := sb.WebURL() + "/acme/shop/issues/1"
 
-	t.Setenv("GITHUB_TOKEN", sb.Token("ann"))
+	t.Setenv("GITHUB_TOKEN", sb.Token("reporter"))
 	t.Setenv("GITHUB_API_URL", "")
 	operate(t, 2, "set GITHUB_API_URL", "triage", address)
 
@@ -73,7 +73,7 @@ func TestTriageReadsAnIssueByItsAddress(t *testing.T) {
 func TestTriageFollowsAnIssuesLinks(t *testing.T) {
 	const log = "--- FAIL: TestRefund (0.01s)\n    pay_test.go:5: got 1, want 2\nFAIL\n"
 	sb := sandboxtest.New(t, sandbox.Options{})
-	repo := sb.CreateRepo("acme/shop", sandbox.RepoOptions{Files: map[string]string{"README.md": "A shop."}, Roles: map[string]string{"ann": "read"}})
+	repo := sb.CreateRepo("acme/shop", sandbox.RepoOptions{Files: map[string]string{"README.md": "A shop."}, Roles: map[string]string{"reporter": "read"}})
 	result := sandbox.Result{Jobs: []sandbox.Job{{Name: "test", Conclusion: "failure", Log: log}}}
 	run, old := repo.CompleteRun(sandbox.RunOptions{}, result), repo.CompleteRun(sandbox.RunOptions{}, result)
 	old.Expire()
@@ -89,7 +89,7 @@ func TestTriageFollowsAnIssuesLinks(t *testing.T) {
 		_, _ = io.WriteString(w, log)
 	}))
 	defer jenkins.Close()
-	t.Setenv("GITHUB_TOKEN", sb.Token("ann"))
+	t.Setenv("GITHUB_TOKEN", sb.Token("reporter"))
 	t.Setenv("GITHUB_API_URL", sb.APIURL())
 
 	for n, c := range []struct{ link, hosts, want string }{
@@ -100,7 +100,7 @@ func TestTriageFollowsAnIssuesLinks(t *testing.T) {
 		{jenkins.URL + "/job/shop/7/", jenkins.URL, "TestRefund"},
 	} {
 		t.Setenv("LOG_HOSTS", c.hosts)
-		repo.OpenIssue("ann", "Flaky test", c.link)
+		repo.OpenIssue("reporter", "Flaky test", c.link)
 		if got := triageJSON(t, "", sb.WebURL()+"/acme/shop/issues/"+strconv.Itoa(n+1)); !strings.Contains(got.Comment, c.want) {
 			t.Errorf("%s: want %q in\n%s", c.link, c.want, got.Comment)
 		}
