@@ -30,6 +30,7 @@ var cues = []cue{
 		"unable to create native thread", "can't start new thread", "used by another process", "text file busy", "resource busy",
 		"ebusy", "database is locked", "too many connections", "too many clients", "signal: killed", "exit code 137", "alloc_failed",
 		"directory not empty", "enotempty", "failed to allocate", "paging file is too small", "already in use", "failed to bind",
+		"not enough space", "not enough memory", "insufficient memory", "insufficient system resources", "disk full", "disk is full", "no buffer space",
 	}},
 	{Race, []string{
 		"data race", "race condition", "concurrentmodification", "concurrent map", "changed size during iteration",

@@ -165,6 +165,7 @@ func bestOf(named []candidate) roster {
 		func(c candidate) bool { return c.weight == titled && c.test.Name != "" },
 		func(c candidate) bool { return !c.whole && !c.guessed && c.post == 0 },
 		func(c candidate) bool { return c.weight >= listed },
+		func(c candidate) bool { return !c.whole && !c.guessed },
 	}
 	for _, class := range classes {
 		var chosen roster

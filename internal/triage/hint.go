@@ -37,6 +37,8 @@ func traceRunner(posts []*post) string {
 	for _, sign := range [][2]string{
 		{"_test.go", "go"}, {"_spec.rb", "rspec"}, {"_test.rb", "minitest"}, {"_test.exs", "exunit"}, {"Test.php", "phpunit"},
 		{"\nE   ", "pytest"}, {"/nose/", "nose"}, {".cs:", "dotnet"}, {".cs ", "dotnet"}, {".java:", "junit"}, {".kt:", "junit"}, {".rs:", "cargo"},
+		{".vb:", "dotnet"}, {"Assert.Equal() Failure", "dotnet"}, {"jest-circus", "jest"}, {"jest-jasmine2", "jest"}, {"node_modules/mocha", "mocha"}, {"@vitest/", "vitest"},
+		{"_pytest/", "pytest"}, {"rspec-core", "rspec"}, {"--rng-seed", "catch2"}, {"::TestBody", "gtest"},
 	} {
 		for _, p := range posts {
 			if slices.ContainsFunc(p.stretches, func(s stretch) bool { return strings.Contains(s.text, sign[0]) }) {
@@ -45,4 +47,15 @@ func traceRunner(posts []*post) string {
 		}
 	}
 	return ""
+}
+
+// showsTestOutput reports whether the start of a post's output has a test framework's words or frames.
+func (p *post) showsTestOutput() bool {
+	const enough = 40
+	signs := []string{"org.junit.", "org.testng.", "_pytest", "unittest/case.py", "rspec-core", "Xunit.", "NUnit.", "jest-circus", "testing.tRunner", "Tests with unexpected", "TEST-UNEXPECTED"}
+	return slices.ContainsFunc(p.stretches, func(s stretch) bool {
+		return slices.ContainsFunc(s.printed[:min(len(s.printed), enough)], func(line string) bool {
+			return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(line[:min(len(line), headBytes)], sign) })
+		})
+	})
 }

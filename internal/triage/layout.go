@@ -13,6 +13,9 @@ import (
 // maxProseSteps is about how many words of one post are read as prose. Logs and links are read in full.
 const maxProseSteps = 2500
 
+// stepsPerLine is what a line costs apart from its words.
+const stepsPerLine = 3
+
 // maxPrintedLines is how many lines of output are searched for commands.
 const maxPrintedLines = 1000
 
@@ -61,6 +64,8 @@ func layOut(body, repo string, seen map[string]bool) layout {
 	lines := markdown.Lines(body)
 	// ended is a block whose author closed it at the end of a line, where Markdown does not.
 	block, ended, replying := 0, 0, false
+	// borrowed is true inside another project's release notes.
+	borrowed := false
 	for i, line := range lines {
 		if line.Block == ended {
 			line.Block = 0
@@ -73,6 +78,8 @@ func layOut(body, repo string, seen map[string]bool) layout {
 		block = line.Block
 		trimmed := strings.TrimSpace(line.Text)
 		switch {
+		case borrowed || block == 0 && opensReleaseNotes(trimmed):
+			borrowed = !strings.Contains(trimmed, "</details>")
 		case block == 0 && !line.Quoted && strings.HasPrefix(trimmed, "On ") && strings.HasSuffix(trimmed, "wrote:"):
 			replying = true
 		case line.Quoted && (replying || trimmed != "" && seen[trimmed]), block == 0 && command.Starts(line.Text):
@@ -176,7 +183,7 @@ func (l *layouter) unfenced(line markdown.Line, next []markdown.Line) {
 		l.open.printed = append(l.open.printed, text)
 	}
 	l.write(text)
-	l.lexer.budget--
+	l.lexer.budget -= stepsPerLine
 	at, content := placeOf(strings.TrimSpace(text))
 	wrapped := at == inParagraph && l.at != inHeading && content != "" && lowerCase(content[:1]) && !identifier(content[:chunkEnd(content)])
 	if !wrapped {

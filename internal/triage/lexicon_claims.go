@@ -22,6 +22,7 @@ var subjectRules = []phrase.Rule[cue]{
 		random number|numbers|data|value|values|input|inputs|port|ports|string|strings|forest|access|generator|walk|variable|bytes|name|names|sampling|sample|module
 		the random test; randomly generated|chosen|selected|picked|initialized|initialised|sampled|assigned|ordered; periodic|transient task|tasks|job|jobs|boundary|dependency|dependencies|state|field|analysis
 		sometimes|occasionally|often we|i|people|users|you forget|need|want|use|have|do|make|add; test results|result page|screen|tab|view|panel; flaky readthedocs
+		unstable library|language|compiler|cargo feature|features; tracking issue for the? unstable; test runner|runners|button|buttons|lens ~2 @fail|not; test run does not start
 		spurious warning|warnings|output|whitespace|diff|newline; error message|messages|handling|code|codes|margin|page; in order to; out of order`},
 	{Cue: aboutTest, Patterns: `@test; pytest|rspec|ctest|gtest|phpunit|minitest|junit|quickcheck|proptest|<command>; cypress|cucumber|playwright|jest|karma|selenium run|runs|scenario|scenarios|job|step`},
 	{Cue: aboutCI, Patterns: `@ci; github|gh actions; merge queue; master|main|trunk @be|goes|went|turns red; continuous integration`},
@@ -48,8 +49,10 @@ var claimRules = []phrase.Rule[cue]{
 		unreproducible|irreproducible|unrepeatable|nonrepeatable ~2 @fail; non reproducible|repeatable ~2 @fail; @fail non reproducibly|repeatably; @skip ~6 until ~2 stable|reliable|stabilized|stabilised
 		 non deterministic|determinism; not ~1 deterministic|stable|reliable; not <n> % deterministic|stable|reliable
 		intermittent|intermittant|sporadic|flickering|flickery|blinking|erratic|inconsistent ~1 @test
+		<test>|<suite> ~3 as|remains|still intermittent|sporadic; @test :? intermittent|sporadic <quoted>; @test ~2 not ~1 dependable|trustworthy|repeatable; can not trust ~2 @test results|result
+		inconsistent|erratic ~2 @test run|runs|results|outcomes
 		@test @be ~1 intermittent|sporadic|flickering|erratic|inconsistent; @test flickers; @test|@ci ~1 inconsistent|different results|answers|outcomes
-		make ~3 @test ~1 stable|reliable|deterministic; @test ~3 unpredictable|moody|fickle|capricious; stabilize|stabilise|stabilizing ~3 @test|@ci; @test ~2 sensitive to ~1 load|timing|scheduling; timing sensitive|dependent ~1 @test; @test ~3 timing sensitive|dependent`},
+		<test>|<suite> is only? ~1 <n> % reliable|stable; make ~3 @test ~1 stable|reliable|deterministic; @test ~3 unpredictable|moody|fickle|capricious; stabilize|stabilise|stabilizing ~3 @test|@ci; @test ~2 sensitive to ~1 load|timing|scheduling; timing|time|load sensitive|dependent ~1 @test; @test ~3 timing sensitive|dependent`},
 	{Cue: sometimes, Patterns: `
 		intermittent|intermittently|intermittant|intermittantly|intermitent|intermitently|intermittenly|intermitten|intermittend|intermittedly
 		sporadic|sporadically|sporadicly|sporatic|sporatically|occasional|occasionally|occassional|occassionally|ocasional|ocasionally|ocassionally|occasionaly
@@ -60,6 +63,7 @@ var claimRules = []phrase.Rule[cue]{
 		from time to time; now and? then; now and again; once in a ~1 while|moon; every so often; on and? off; on again ,? off again; not always $; chance|probability|odds of ~1 @fail; low|small|high|nonzero ~1 rate; <n> / <n> chance; off and on; at times; on occasion; some times|days|nights; by chance
 		with ~2 chance|probability; small|low|slight|certain chance|probability; some|most|half|part of? the time; in|on some ~1 runs|builds|attempts|executions
 		half|third|quarter|fifth|tenth of ~3 @run; every @nth of? ~1 @run; every <n> ~2 runs|builds|times; once|twice a|per|this day|week|month
+		not pass|passing|succeed|succeeding ~1 reliably|consistently|dependably; not pass|passing|succeed every|each time; every now and|or ~1 then|again; every few|couple of? days|weeks|runs|builds; here and there; once in ~1 dozen|hundred|thousand
 		not always|reliably|consistently pass|passes|passing|succeed|succeeds|green|fail|fails; not @fail every|each|all the? time|run; not every time|run|build; ^not always; ^not all the time; ^no ,? only|just sometimes|occasionally|some`},
 	{Cue: rate, Patterns: `
 		@count ~1 in|of every? ~1 @count ~1 @run; @count @run|@fail in|per every? ~2 @count; @count ~3 out of ~2 @count; one|once|twice in|per|every ~1 @count
@@ -71,6 +75,13 @@ var claimRules = []phrase.Rule[cue]{
 		@fail ~4 @pass ~3 no|without ~2 change|changes|changing|touching; nothing|no ~1 changed|change|changes between ~4 @pass|@fail; @pass on|in one ~1 run|attempt ~4 @fail; @fail on|in one ~1 run|attempt ~4 @pass
 		@fail ~2 when|if|under ~7 load|loaded|busy|contention; when|if the? machine|box|runner|host|ci|system is ~1 slow|busy|loaded|overloaded; @fail ~2 around|near|at midnight; @fail on random ~1 @run; same|identical code|sources|tree ~4 @pass; @pass ~5 same|identical code|sources|tree; @fail only? on|at the? first ~1 attempt|try ~4 @pass; count ~5 @count failures
 		both @pass and @fail; both @fail and @pass; @pass ~3 @fail ~2 same|identical; same|identical tree ~6 @pass; results|result|outcome is|are not reproducible|repeatable; results|result|outcome ~2 changes|varies|differs ~1 each|every|between|from run|time|runs
+		same|identical commit|sha|revision|code|tree ,? both|each|all time|times|runs; one ~1 @run ~2 not ~2 the next|other; on|in some ~1 @run ~2 not ~1 others
+		@fail ~2 when|if ~4 machine|box|runner|host|ci|system|agent|computer is ~1 @slow
+		@pass one day|minute|moment ~4 @fail; @fail one day|minute|moment ~4 @pass; same|identical commit|sha|revision|code|tree ~3 different|opposite result|results|outcome|outcomes|verdict|verdicts
+		@fail ~3 at night; @fail ~2 after|before|between <n> ~2 am|pm; @fail ~4 certain|some|odd|particular times|hours|days; @fail ~4 time of the? day; @fail ~3 after|before|between|past midnight
+		@fail ~4 daylight|dst ~2 transition|change|switch|days|weekend; @pass ~1 some ~1 @run ~3 not ~1 some|others
+		keep|keeps|kept hitting|pressing|clicking|mashing|pushing|running ~4 until ~2 @pass|through; toggles|toggling|switches|bounces|bouncing|swings|wavers|seesaws between ~2 @pass|@fail
+		@count @run ,? two|three different outcomes|verdicts|results
 		lottery; comes and goes; come and go; hit or|and miss; coin flip|toss; flip|flips flop|flops|flopping; flips|alternates|alternating|oscillates between ~2 @pass|@fail
 		sometimes ~3 @pass ~5 sometimes; sometimes ~4 sometimes ~2 @pass; pass|passes|passing or|and fail|fails|failing ~3 randomly|random|depending|same|without
 		only ~1 @pass sometimes|occasionally|intermittently; @pass only? sometimes|occasionally|intermittently; @pass ~1 most of the time; usually|mostly|normally passes|pass|green|succeeds
@@ -85,6 +96,7 @@ var claimRules = []phrase.Rule[cue]{
 		run|ran|running|triggered ~2 again ~5 pass|passes|passed|green|succeeds|succeeded; @pass ~1 when|if ~3 again
 		away|disappears|vanishes|clears ~4 again; second|another|empty ~1 push|commit ~6 @pass; just|simply|please @rerun the|it|that|your
 		second|next|subsequent|<nth> run|runs|attempt|try ~3 @pass; need|needs|needing|needed|takes ~1 second|several|multiple|two|three|few ~2 attempt|attempts|goes|tries|reruns|retries
+		reopening|reopened ~3 made|makes|turned|turns ~2 @pass; fresh|new|repeat|repeated run|attempt ~7 @pass; @rerun ~2 sorts|sorted|does|did it|the out|trick
 		keep|keeps|kept|have|has|having ~2 @rerun`},
 	{Cue: byOrder, Patterns: `
 		@order dependent|dependant|dependence|dependency|dependencies|sensitive; depend|depends|depending|dependent|dependant|rely|relies|relying|sensitive on|upon|to ~4 @order
@@ -98,13 +110,14 @@ var claimRules = []phrase.Rule[cue]{
 		without ~1 shuffle|shuffling|randomization ~4 @pass; @pass ~2 without ~1 shuffle|shuffling|randomization; shuffled|shuffling ~2 @fail; @own , it|they @pass
 		@order of ~1 @test ~1 affects|changes|decides|determines|influences; @test is|are not ~1 isolated|independent|hermetic; @fail ~1 when|if|after ~5 run|runs|ran|executed ~1 earlier|first|previously
 		run|runs|ran|executed before|after ~2 <test>|<name> ~4 @fail
+		@fail ~4 one|particular|certain|specific ordering|orderings; @fail ~5 only ~3 one ordering; @test influences|affects|disturbs|breaks the? other|another|next one|test|tests
 		earlier|previous|another|other|preceding @test ~4 leaks|leaves|pollutes|overwrites|mutates|modifies|emptying|forgets; state leak|leaks|leaking|leakage ~1 between|across|from ~1 @test`},
 	{Cue: bySeed, Patterns: `
 		some|certain|unlucky|particular|specific|bad|few|several|failing ~1 seeds; unlucky|failing|bad|particular|certain|specific ~1 seed; @seed dependent|dependant|dependence|sensitive|specific
 		depend|depends|depending|dependent|sensitive on|upon|to ~3 @seed; @fail ~3 with|for|on|under|using ~1 @seed <n>|<hex>|:; @fail ~3 with|for|on|under|using this|that|these|following ~1 @seed; seed <n>|<hex> ~4 @fail; @fail ~2 seeded with; seeds ~4 cause|causes|trigger|fail|break; unseeded`},
 	{Cue: fails, Patterns: `
 		@fail; time|times|timed|timing out; falls|fell over; blows|blew up; goes|went wrong; not ~1 pass|passes|passing|succeed|work|finish|complete
-		not found; acting|acts|playing up; bites; outside ~1 bounds|range|tolerance; <n> did? not $; keeps biting
+		not found; acting|acts|playing up; bites; bit|bitten me|us|by; tripping|stumbling over|on; blocks|blocking|blocked ~1 merges|prs|merging; different outcomes|verdicts; cries wolf; not stay green; chokes|choked|barfs|bombs|bombed|croaks|explodes|exploded|stumbles|flunks|wedges|wedged; craps|conks|bails|bailed out; outside ~1 bounds|range|tolerance; <n> did? not $; keeps biting
 		reproduce|reproduces|reproduced|reproducible|reproduction|repro|repros|triggers|bad|unlucky|mismatch|exceeds; shows|hits|exposes it|this; false negative|negatives|positive|positives|alarms`},
 	{Cue: passes, Patterns: `@pass; no failure|failures|errors|problem|problems; clean`},
 	{Cue: always, Patterns: `
@@ -147,6 +160,7 @@ var mannerRules = []phrase.Rule[cue]{
 var genreRules = []phrase.Rule[cue]{
 	{Cue: requestTitle, Patterns: `
 		^feature|feat|proposal|rfc|enhancement|idea|suggestion|fr|question|discussion|blog|design|adr; feature request; how to|do|can|should|does; best practice|practices
+		^bump|bumps ~5 from ~3 to; ^update|upgrade dependency|module; ^release notes|checklist; ^changelog
 		^what is|are|does; ^do not; proposal|idea|rfc|question|suggestion|discussion :; ^print|log|simulate|inject|avoid|prevent|replace|thanks|thank|add|adding|support|allow|implement|provide|introduce|create|write|verify|expose|show|display|document|describe|explain|detect|identify|evaluate|consider|adopt|integrate|automate|automatically|auto|use|enable|let|surface|publish|generate|export|set|define|making|highlight|distinguish|handle|parse|persist|configure|utilize|utilise|leverage|rename|teach|visualize|visualise|research|explore|introducing|propose|offer|notify|alert|send|store|record; ^check|scan|search for
 		^retry|retries|rerun|report|mark|list|run|track|handle|collect|measure|separate|tag|flag|quarantine ~2 @flaky|failed|failing|unstable|tests tests|specs|in|on|that|as|automatically
 		ability|option|way|mechanism|tool|tooling|flag|command|api to|for; possible to`},
@@ -156,13 +170,14 @@ var genreRules = []phrase.Rule[cue]{
 		page|section|guide|guidelines|docs|documentation|policy|chapter|article|post|talk|advice|dashboard|template|label|support|process|strategy ~1 on|about|for|of ~3 @flaky
 		@flaky @test? @be|should? not? be? ~1 reported|shown|counted|displayed|detected|listed|retried|rendered|recognized|recognised|treated|included|exported
 		@flaky @test issue|report? panel|widget|template|form|chart|graph|leaderboard|heatmap|digest|alerts|notifications|plugin|service|api; @flaky badge|entries|element|elements|counts|icon|threshold; @flaky tests are tests|those|ones; test may|can pass or fail
-		flakiness tracker|dashboard|detector|report|score|metrics; what we learned|learnt; lessons learned|learnt; as ~1 @flaky; @flaky @test should|must; when|if a|an|only ~1 @flaky @test; @flaky decorator|marker|annotation|attribute|plugin|option|flag|label|tag|package; ^docs|doc|documentation|readme|handbook|typo ~6 @flaky tests|section|page|policy`},
+		not marked|flagged|counted|reported|shown|labelled|labeled as? @flaky; junit|xunit xml reader|parser|reporter|output|writer
+		flakiness tracker|dashboard|detector|report|score|metrics; what we learned|learnt; lessons learned|learnt; as ~1 @flaky; @flaky @test should|must; when|if a|an|only ~1 @flaky @test; @flaky decorator|marker|annotation|attribute|plugin|option|flag|label|tag|package; ^typo|grammar|spelling ~8 @flaky; ^docs|doc|documentation|readme|handbook|typo ~6 @flaky tests|section|page|policy`},
 	{Cue: tooling, Patterns: `
 		retry|retries|retrying|retried|rerun|reruns|rerunning|automatic|automatically|detect|detects|detection|detecting|reporter|reporting|dashboard|analytics|metrics
 		support|option|flag|setting|mechanism|tooling|policy|guide|guidelines|documentation|docs|annotation|decorator|marker|marking|handling|separate|tolerate|api|ui|badge|summary`},
 	{Cue: productFault, Patterns: `
 		not ~1 shown|showing|reported|displayed|supported|respected|counted|detected|honored|honoured|populated|recorded|discovered; does|do not ~2 work|support|show|report|count|detect
-		report|reporter|summary|ui|dashboard ~1 shows|says|displays|counts|lists; not working; when using; @be ignored; @be ~1 reported|shown|counted|marked|displayed as; incorrectly|wrongly|falsely`},
+		report|reporter|summary|ui|dashboard ~1 shows|says|displays|counts|lists; not working; when using; locator|cy click|fill|type|get|visit|wait|check; @be ignored; @be ~1 reported|shown|counted|marked|displayed as; incorrectly|wrongly|falsely`},
 	{Cue: requestForm, Patterns: `feature request|proposal; solution you would like; alternatives you have considered; what would you like $`},
 	{Cue: wish, Patterns: `
 		please implement|provide|allow; it would be good; ideally; should be able|possible|configurable; users want|can|could|would; the feature , motivation
@@ -171,5 +186,7 @@ var genreRules = []phrase.Rule[cue]{
 		my|our own? project|projects|app|application|company|monorepo|codebase|product|customers|users|service; we|i are|am? use|using ~4 in|for|to; minimal reproduction|repro|reproducible|example
 		reproduction|reproduce repo|repository|link; your library|plugin|tool|package|action|framework; in|on production|prod; after|since we|i? upgrading|updating|upgraded|updated|migrating|migrated ~3 our; test code to reproduce
 		i am writing|using|trying ~6 application|app|project|library|site; i wrote|have ~2 library|application|app; i have this|following code; something|bug|problem in this library|package|plugin|tool|framework
+		on|with my unit|printer|router|car|tv|camera|drone|console|meter ~8 @fail; firmware version? :? <n> $; ^cypress|playwright|testcafe|nightwatch|detox|webdriverio|puppeteer version
+		this awesome|great|amazing|wonderful|excellent plugin|library|tool|package|framework; thanks|thank you? for this|the|your ~1 plugin|library|tool|package|framework; i have a ~2 testsuite|suite; some|all|most|one of my test cases
 		we are facing ~8 our pipeline|pipelines|suite`},
 }

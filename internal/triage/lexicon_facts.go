@@ -31,7 +31,8 @@ var kindRules = []phrase.Rule[cue]{
 	{Cue: kindOrder, Patterns: `
 		shuffle|shuffled|shuffling|shuffles|randomize|polluter|pollutes|pollution|polluting; random|test|spec|execution|default @order; not independent of ~1 @order; goes|runs|ran|run first
 		shared|global|static|leftover|leaked|leaking state; leak|leaks|leaking|leaked ~1 between|across|into; never|not ~1 reset|resets|cleared|clears|restored|restores|cleaned|cleans; leaves ~4 behind
-		another|earlier|previous|preceding|other @test ~2 sets|changes|registers|installs|patches|stubs|mocks|creates|deletes|clears; victim`},
+		down|due|owing to the? @order; is the @order $; without ~1 restoring|resetting|clearing|cleaning|unsetting|undoing; forgets|forgot to restore|reset|clear|clean|unset; left behind|over by|from
+		another|earlier|previous|preceding|other @test ~2 calls|writes|enables|disables|replaces|caches|sets|changes|registers|installs|patches|stubs|mocks|creates|deletes|clears; victim`},
 	{Cue: kindTolerance, Patterns: `tolerance|tolerances|atol|rtol|allclose|epsilon|precision|rounding; floating point; numerical error|errors|noise|mismatch|difference`},
 	{Cue: kindTimeout, Patterns: `timeout|timeouts|hang|hangs|hanging|hung|deadlock|deadlocks|stuck|stalls|freezes; time|times|timed|timing out; deadline exceeded; never finishes|completes|returns`},
 	{Cue: kindCrash, Patterns: `segfault|segfaults|segfaulted|segfaulting|sigsegv|sigabrt|sigbus|crash|crashes|crashed|crashing; segmentation fault; core dump|dumped; access violation; use after free`},

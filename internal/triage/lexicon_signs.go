@@ -15,7 +15,8 @@ var signRules = []phrase.Rule[cue]{
 		luck|lucky|unlucky|dice|roulette|gamble|crapshoot|toss|moody|capricious|fickle|finicky|unpredictable|whim|gremlin|gremlins|hiccup|hiccups|blip|fluke; make up its mind; no apparent|obvious|clear|good? reason|pattern
 		depend|depends|depending|dependent on ~3 timing|scheduling|scheduler|load|speed|clock|time|day|date|worker|thread|goroutine|phase|moment|rng
 		@fail ~5 midnight|weekends|mondays|fridays|dst|daylight; @fail ~3 month|year end; @fail ~4 end of the? month|day|year; second|minute boundary; this|seems|was ~1 one off
-		slow|slower|busy|loaded|overloaded ~1 machine|machines|runner|runners|ci|host|hosts|agent|agents|builders|workers; @test ~3 race|races condition|conditions; race condition? in|on ~2 @test
+		@slow ~1 machine|machines|runner|runners|ci|host|hosts|agent|agents|builders|workers; @test ~3 race|races condition|conditions; race condition? in|on ~2 @test
+		back and forth; stars|planets align; not on? every|each|all pr|prs|push|commit; third|quarter|half|fifth|tenth of them; @fail ~6 weekly|fortnightly; on the <nth> go|try|pass|round; cries wolf; @count times this|last week|month
 		lose|loses|lost|wins|win the|a|this race; can|may|might ~1 @fail if|when|on; not all the time; some of the time; more often than not; @count instances|occurrences of; but not always; out of nowhere; out of the blue; <n> of|in <n> with ~1 count|repeat|stress; pops|crops|popping|cropping up; @fail ~1 a lot; quite a bit|lot $; not @fail reliably|consistently; sensitive to ~2 load|timing|speed|scheduling|clock; at the mercy of; pass|success|failure rate ~8 <n> %
 		results|result|outcome ~3 varies|vary; @fail ~3 top of the hour; @fail ~2 weekly|daily|monthly; false|bogus|phantom failure|failures|red; other way round|around; @nth @rerun; not|less|more often; once|twice more; eventually @fail; @fail eventually`},
 	{Cue: passedLater, Patterns: `
@@ -23,11 +24,12 @@ var signRules = []phrase.Rule[cue]{
 		next|following|subsequent|later|other|remaining|most|identical|default|rest ~3 @run|one|ones|seeds|orders|order|values|day|days ~3 @pass; @pass ~2 most|other|many ~1 @run|seeds|orders|values
 		@pass ~5 @fail ~5 @pass; @pass ~2 other|remaining <n>; @fail ~5 queue ~3 @pass; second|third|another ~2 go|attempt|try|chance; not ~3 happen|occur|appear|reproduce|repro|fail|trigger ~1 again; no commits|changes|change in? between
 		@pass ever since; no failure|failures ~2 @nth|next time|run; other seed|seeds|order|orders ~4 @pass; never ~1 again; gone|disappeared|vanished|vanish|vanishes|disappear|disappears ~2 next|again|itself|own|@rerun; @fix|cleared|recovered|healed itself
+		not happen|occur|fail|recur|reproduce ~2 second|next|third|<nth> time|run|try|attempt; sorted|righted|mended|cured itself; @fail ~4 @pass ~4 @fail ~1 today|again|yesterday
 		attempt|run|try <n> :? @pass; @fail ,? then did not; nothing|no ~1 changed|change|changes between; takes|needs|took|needed ~3 restarts|retries|reruns|attempts|tries; went|goes|got|gets through on`},
 	// One of these is not enough.
 	{Cue: unrelatedChange, Patterns: `
 		unrelated|irrelevant; not ~2 related; nothing to do with; docs|doc|documentation|readme|comment|comments only; only ~3 readme|docs|documentation|comment|comments|changelog|typo|docstring|docstrings|markdown|whitespace
-		not|nobody|never|none|neither ~2 touch|touching|touched|touches; nothing|no ~1 changed|change|changes; without ~1 change|changes|changing|touching; same|identical|one commit|sha|revision|binary|code; not ~1 near; not your|my fault`},
+		not|nobody|never|none|neither ~2 touch|touching|touched|touches; nothing|no ~1 changed|change|changes; without ~1 change|changes|changing|touching; same|identical|one commit|sha|revision|binary|code; not ~1 near; not your|my fault; same|identical job|tree; no commits; without anybody|anyone|us|me doing|changing|touching; on good code; nothing wrong with my|the|your branch|pr|change|patch|code`},
 	{Cue: hardToRepeat, Patterns: `
 		nobody ~6 reproduce|see|trigger; not|unable|hard|difficult|never|neither|no ~4 reproduce|reproduces|repro|reproducible|reproduced|replicate; one off; seen|saw|failed|happened|only ~1 once; @pass ~3 locally; in a loop; stress; under ~2 load
 		@pass ~2 my machine|laptop; count ~1 <n>; @count iterations|repeats|repetitions`},
@@ -40,6 +42,6 @@ var signRules = []phrase.Rule[cue]{
 		since|after|with ~2 upgrade|upgrading|upgraded|update|updating|bump|bumping|refactor|merge|merging|migration|switching|yesterday; since <ref>; regression|bisected; no longer
 		after|since the ~2 rewrite|refactoring|change|switch|release; previous|older|earlier|old release|version; <n> bit; endian|architecture|architectures|arches|archs|s390x|ppc64|ppc64le|i386|i686|armhf|musl; as root; hard coded; hardcoded; out of date; outdated
 		python|node|go|java|jdk|ruby|php|rust|gcc|clang|numpy|version|rails|django <n>|nightly; on|under @os ~4 @pass; @pass ~2 on|under @os; @pass with|on <n>|<name>; missing|renamed|removed|expired|deprecated|unsupported
-		not installed|set|supported|available|implemented; every|any|all|whatever ~1 seed|seeds; regardless of; @rerun ~2 not help|helps|fix; same ~1 on|after ~1 @rerun; same result|error|failure ~5 attempt|attempts|try|tries; @rerun ~3 same; still @fail; new|failing test ~2 shows|reproduces|demonstrates`},
+		not installed|set|supported|available|implemented; every|any|all|whatever random|single|the? seed|seeds; regardless of; @rerun ~2 not help|helps|fix; same ~1 on|after ~1 @rerun; same result|error|failure ~5 attempt|attempts|try|tries; @rerun ~3 same; still @fail; new|failing test ~2 shows|reproduces|demonstrates`},
 	{Cue: underLoad, Patterns: `under ~3 load; load sensitive|dependent; contention`},
 }

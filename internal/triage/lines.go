@@ -49,7 +49,8 @@ func wordy(line string) bool {
 	const enough = 2
 	n := 0
 	for word := range strings.FieldsSeq(line[:min(len(line), headBytes)]) {
-		if oneOf(word, "I we We it It the The this This is are was and but that sometimes fails when") {
+		switch word {
+		case "I", "we", "We", "it", "It", "the", "The", "this", "This", "is", "are", "was", "and", "but", "that", "sometimes", "fails", "when":
 			n++
 		}
 	}
@@ -125,4 +126,11 @@ func unanswered(next []markdown.Line) bool {
 		return line.Block == 0 && (at == inHeading && strings.HasPrefix(line.Text, "#") || answer == "" || oneOf(first, "no n/a na none nope false never"))
 	}
 	return true
+}
+
+// opensReleaseNotes is true for the fold in which a dependency's update lists that project's changes.
+func opensReleaseNotes(line string) bool {
+	_, rest, found := strings.Cut(line[:min(len(line), headBytes)], "<summary>")
+	summary, _, _ := strings.Cut(rest, "</summary>")
+	return found && slices.Contains([]string{"commits", "changelog", "release notes"}, strings.ToLower(summary))
 }

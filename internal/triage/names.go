@@ -123,9 +123,18 @@ func (s *sentence) weight() weight {
 // standsBy reports whether the name at i is only a helper, a polluter or a comparison.
 // Of two names in one phrase, such as "a passes if b runs first", the nearer is meant.
 func (s *sentence) standsBy(i int) bool {
-	return slices.ContainsFunc(s.matches, func(m match) bool {
+	return !s.runsSecond(i) && slices.ContainsFunc(s.matches, func(m match) bool {
 		return m.Cue == bystander && m.Start <= i && i < m.End && !slices.ContainsFunc(s.tokens[i+1:m.End], func(t token) bool { return t.word == wordTest })
 	})
+}
+
+// runsSecond is true for b in "if a runs before b", where a is the polluter.
+func (s *sentence) runsSecond(i int) bool {
+	if s.word(i-1) != "before" && (s.word(i-1) != "the" || s.word(i-2) != "before") {
+		return false
+	}
+	clause := slices.IndexFunc(s.tokens[:i], func(t token) bool { return oneOf(t.word, "if when whenever") })
+	return clause >= 0 && slices.ContainsFunc(s.tokens[clause:i], func(t token) bool { return oneOf(t.word, "<test> <suite> <name>") })
 }
 
 // followsClaim is true for the test in "flaky failures from TestA", which is no bystander.
@@ -153,6 +162,9 @@ func (s *sentence) calledTest(i int) bool {
 			return false
 		}
 		if s.word(i+1) == "in" && s.word(i+2) == wordSuite && s.has(fails|claims) && !statesFailure(t.text) && s.word(i-1) != "with" {
+			return true
+		}
+		if s.place == inTitle && s.has(claims) && (s.word(i-1) == "e2e" || s.word(i+1) == "e2e") && !statesFailure(t.text) {
 			return true
 		}
 		if (s.has(fails|claims) || len(s.tokens) == 1) && (strings.Contains(" "+t.text, " should ") || strings.Contains(t.text, " › ") || strings.Contains(t.text, " > ") || strings.Contains(t.text, "[It] ")) {

@@ -14,9 +14,14 @@ func printedMentions(lines []string) []mention {
 	var frame mention
 	// Python prints the outermost call first, and the others last. That call is the test.
 	outermostFirst := slices.ContainsFunc(lines, func(line string) bool { return strings.Contains(line, `File "`) })
+	marked := false
 	for _, line := range lines {
 		line = strings.TrimSpace(line[:min(len(line), 2*headBytes)])
-		if !strings.Contains(line, "est") && !strings.Contains(line, "IT") && !strings.Contains(line, "Spec") && !strings.HasPrefix(line, "it(") {
+		if m, ok := markedDefinition(line, marked); ok && frame.text == "" {
+			frame = m
+		}
+		marked = testMark(line) || marked && (strings.HasPrefix(line, "@") || strings.HasPrefix(line, "#[") || strings.HasPrefix(line, "["))
+		if !strings.Contains(line, "est") && !strings.Contains(line, "IT") && !strings.Contains(line, "Spec") && !strings.HasPrefix(line, "it") {
 			continue
 		}
 		if m, ok := frameMention(line); ok {
@@ -44,10 +49,14 @@ var frames = []struct {
 	{"func Test", "go", kit.Lazy(`^func (Test\w+)\(`)},
 	{"it(", "", kit.Lazy(`^it\(['"]([^'"]+ [^'"]+)['"],`)},
 	{"test(", "", kit.Lazy(`^test\(['"]([^'"]+ [^'"]+)['"],`)},
+	{"it ", "rspec", kit.Lazy(`^it ['"]([^'"]+ [^'"]+)['"].* do$`)},
+	{"test \"", "", kit.Lazy(`^test "([^"]+ [^"]+)".* do$`)},
+	{"[doctest] ", "pytest", kit.Lazy(`^_+ \[doctest\] ([\w.]+) _+$`)},
 	{"at ", "", kit.Lazy(`^at (?:\S+//?)?([\w.]*\w(?:Tests?|IT|Spec|Suite|TestCase)\.[A-Za-z]\w+|[\w.]*\.Test\w+\.test\w+)\(`)},
 	{"Test:", "go", kit.Lazy(`^Test:\s+(Test\S+)`)},
 	{".Test", "go", kit.Lazy(`^\S+\.(Test[A-Z_]\w*)(?:\.func[\d.]+)?\(`)},
 	{".rb:", "minitest", kit.Lazy("(?:_test|test_\\w+)\\.rb:\\d+:in [`'](?:\\w+#)?(test_\\w+)'|_test\\.rb:\\d+:in [`']block in (test_\\w+)'")},
+	{"crashed while running", "pytest", kit.Lazy(`^worker '\w+' crashed while running '([^']+::[^']+)'`)},
 	{" has been running", "cargo", kit.Lazy(`^test (\S+) has been running for over`)},
 	{"thread '", "cargo", kit.Lazy(`^thread '([\w:]+)' (?:\(\d+\) )?panicked at .*test|^thread '([\w:]*test[\w:]*)'`)},
 }
@@ -82,4 +91,24 @@ func failedLine(line string) (mention, bool) {
 		}
 	}
 	return mention{}, false
+}
+
+// testMark is true for the attribute or annotation that makes the next function a test.
+func testMark(line string) bool {
+	return strings.HasPrefix(line, "#[") && strings.Contains(line, "test") && !strings.Contains(line, "cfg") ||
+		line != "" && (line[0] == '@' || line[0] == '[') && oneOf(line, "@Test @ParameterizedTest [Fact] [Theory] [Test] [TestMethod]")
+}
+
+var definition = kit.Lazy(`^(?:\w+ )*?(fn|fun|void|Task) (\w+)\(`)
+
+// markedDefinition finds the function that pasted source marks as a test.
+func markedDefinition(line string, marked bool) (mention, bool) {
+	if !marked {
+		return mention{}, false
+	}
+	m := definition().FindStringSubmatch(line)
+	if m == nil {
+		return mention{}, false
+	}
+	return mention{text: m[2], weight: listed, runner: map[string]string{"fn": "cargo", "Task": "dotnet"}[m[1]]}, true
 }

@@ -103,7 +103,12 @@ func (s *sentence) lastOutcome() cue {
 	if s == nil {
 		return 0
 	}
-	return s.outcome(len(s.tokens), func(token) bool { return false })
+	found := s.outcome(len(s.tokens), func(token) bool { return false })
+	// People post what fails, unless they point to it as what passes.
+	if found == passes && len(s.tokens) > terseWords && !s.hasWord(": this these following below here seed seeds with") {
+		return 0
+	}
+	return found
 }
 
 // nearestName returns the test that goes with the seed at i: before it or after it, as the sentence began.

@@ -160,7 +160,7 @@ func isNot(t token) bool { return oneOf(t.word, "not never no nor neither") }
 func (s *sentence) afterNot(at int) bool {
 	const reach = 4
 	for i := at - 1; i >= max(0, at-reach); i-- {
-		if isNot(s.tokens[i]) {
+		if isNot(s.tokens[i]) || i == at-1 && oneOf(s.tokens[i].word, "nothing none") {
 			return true
 		}
 		if !oneOf(s.tokens[i].word, "a an be to seem look like appear really actually even longer been get able") {

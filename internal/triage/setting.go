@@ -17,6 +17,10 @@ type setting struct {
 	everySeed bool
 	// cutShort is true if a log names a test and a failure, but gives no result.
 	cutShort bool
+	// allPass is true if the opening post says that the tests pass.
+	allPass bool
+	// traced is true if the opening post's output came from a test framework, though it names no test.
+	traced bool
 	// otherFlakes is true where a "flake" is a Nix package or a linter.
 	otherFlakes bool
 }
@@ -54,6 +58,8 @@ func settingOf(posts []*post) setting {
 	c.wishful = !specific && said&wish != 0 && !c.title.has(fails) && !c.linked
 	c.foreign = !specific && (said&elsewhere != 0 && !c.linked || c.title.has(productFault) && !c.title.has(testActs) || c.title.has(productFault) && !c.title.reportsFailure() && !c.logged)
 	c.cutShort = slices.ContainsFunc(opening.unread, func(run loggedRun) bool { return run.Test.Name != "" })
+	c.allPass = slices.ContainsFunc(opening.sentences, (*sentence).onlyPasses)
+	c.traced = opening.showsTestOutput()
 	c.testsSpoken = said&aboutTest != 0
 	c.everySeed = said&anySeed != 0
 	c.chore = said&aboutChore != 0 && !c.logged && !c.named && said&testActs == 0
@@ -63,7 +69,8 @@ func settingOf(posts []*post) setting {
 // ownsTests is true for "my tests" and "my Playwright tests": a project's own people say "the tests".
 func (s *sentence) ownsTests() bool {
 	i := slices.IndexFunc(s.tokens, func(t token) bool { return t.word == "my" })
-	return i >= 0 && (oneOf(s.word(i+1), "tests specs") || runnerWords[s.word(i+1)] != "" && oneOf(s.word(i+2), "tests specs")) && !s.hasWord("in during from")
+	tool := runnerWords[s.word(i+1)] != "" || oneOf(s.word(i+1), "cypress selenium cucumber espresso detox testcafe e2e ui")
+	return i >= 0 && (oneOf(s.word(i+1), "tests specs") || tool && oneOf(s.word(i+2), "test tests spec specs suite")) && !s.hasWord("in during from")
 }
 
 // headsReport is true for a title that opens as reports do, with "Flaky login test", whatever follows.

@@ -19,7 +19,7 @@ const (
 
 	anotherTime = "again next afterwards attempt attempts rerun reran retry retried restart restarted tomorrow morning"
 	// chance is what differs from one run of the same code to the next.
-	chance = "rng random randomly unlucky collide collides collision timing scheduler scheduling minute midnight millisecond clock rolls busy pressure contention"
+	chance = "rng random randomly unlucky collide collides collision timing scheduler scheduling minute midnight millisecond clock rolls busy pressure contention overloaded starved"
 )
 
 // suggested gives the reason if a thread about a failing test implies, without a set phrase, that it also passes.
@@ -43,6 +43,10 @@ func suggested(title *sentence, posts []*post) string {
 		return "It says that a test failed, and passed at another time."
 	case signs&howOften != 0:
 		return "It says that a test fails in only some runs."
+	case signs&explained == 0 && title.hasWord("<test> <suite>") && title.has(fails) && posts[0].says(sometimes):
+		return "It says that a test fails in only some runs."
+	case signs&explained == 0 && (len(posts[0].failed) > 0 || title.has(testActs)) && posts[0].blamesRace():
+		return "It puts a test's failure down to a race."
 	case signs&(bySeed|explained) == bySeed && title.hasWord("<test> <suite>"):
 		return "It gives a seed with which a test fails."
 	case weight >= enoughSigns && (signs&(unrelatedChange|hardToRepeat) != 0 || signs&(timing|recurs) == timing|recurs):
@@ -51,6 +55,18 @@ func suggested(title *sentence, posts []*post) string {
 		return "It tells of a failure that turns on timing or chance."
 	}
 	return ""
+}
+
+// says reports whether a plain statement of the post has one of the cues.
+func (p *post) says(cues cue) bool {
+	return slices.ContainsFunc(p.sentences, func(s *sentence) bool { return s.has(cues) && s.signs() != 0 })
+}
+
+func (p *post) blamesRace() bool {
+	return !slices.ContainsFunc(p.sentences, func(s *sentence) bool { return s.has(always) }) &&
+		slices.ContainsFunc(p.sentences, func(s *sentence) bool {
+			return s.has(kindRace) && s.signs() != 0 && (s.hasPair("race", "condition between") || s.hasPair("races", "with against"))
+		})
 }
 
 func (p *post) wordsOfChance() int {
@@ -81,7 +97,7 @@ func (p *post) signs() cue {
 	// A runner prints its seed whatever the failure, but a person passes one on only if it matters.
 	if slices.ContainsFunc(p.seeds, func(s saidSeed) bool {
 		return (s.typed || s.By == "randomizedtesting") && len(s.Value) >= minBareSeedDigits
-	}) {
+	}) || slices.ContainsFunc(p.failed, func(r loggedRun) bool { return r.By == "randomizedtesting" }) {
 		signs |= bySeed
 	}
 	if slices.ContainsFunc(slices.Concat(p.failed, p.unread), func(r loggedRun) bool {
@@ -107,7 +123,7 @@ func (s *sentence) signs() cue {
 		}
 	}
 	// Word order is too free for phrases here, so the words need only share a sentence.
-	if s.has(passes) && s.hasWord(anotherTime) && !s.hasWord("now before used") {
+	if s.has(passes) && (s.hasWord(anotherTime) || s.has(fails) && s.hasPair("first second third other", "run time try go")) && !s.hasWord("now before used") {
 		signs |= passedLater
 	}
 	if s.has(fails) && s.hasWord(chance) && s.hasWord("if when whenever unless depending depends mercy") {
@@ -116,7 +132,7 @@ func (s *sentence) signs() cue {
 	// A pass somewhere else, or with something else, is no second outcome of the same thing.
 	if s.hasWord("<ref>") && !s.hasWord("attempt run") && !s.has(unrelatedChange) ||
 		s.hasWord("version versions release upgrade upgraded bump branch revert patch fix python node go java platforms tests workaround delete remove change set add") && !s.has(unrelatedChange) ||
-		s.hasWord("with once if") && !s.hasWord("seed seeds same nothing no") || s.has(changed) {
+		s.hasWord("with once if") && !s.hasWord("seed seeds same identical nothing no") || s.has(changed) {
 		signs &^= passedLater | passes
 	}
 	if s.has(explained) {

@@ -36,7 +36,8 @@ func (c setting) counts(s *sentence, m match, opening bool) bool {
 	case s.has(aboutTest) && s.has(fails) && c.title.has(aboutJob|aboutCI) && c.title.has(fails) && !s.has(aboutChore) && !c.title.has(aboutChore) && !s.hasWord("before not"):
 		return true
 	case c.title.has(aboutTest):
-		return s.has(aboutTest|aboutCI) || c.title.has(fails|aboutCI) || c.linked || m.Cue == flakyWord
+		return s.has(aboutTest|aboutCI) || c.title.has(fails|aboutCI) || c.linked || m.Cue == flakyWord ||
+			m.Cue == sometimes && s.hasWord("fails failed failing") && !s.hasWord("not never no none nothing") && !c.chore && !c.foreign && (c.testsSpoken || s.hasWord("assertion assert"))
 	}
 	return c.title.has(aboutCI) && (c.title.has(fails|passes) || c.testsSpoken) && !c.title.has(inCI) && !c.chore || s.has(aboutCI) && c.linked && !c.chore
 }
@@ -61,6 +62,9 @@ func (c setting) titleCounts(m match) bool {
 		return true
 	case c.chore:
 		return false
+	case m.Start == s.tags && s.covers(m.End, fails) && (c.traced || m.Cue == flakyWord && oneOf(s.word(m.End), "failure failures") && oneOf(s.word(m.End+1), ", : on") == (m.End+1 < len(s.tokens))):
+		// "Flaky failure" and no more, or "Intermittent crash" over a test's output.
+		return true
 	case m.Cue == flakyWord && s.namesOnly(m):
 		return true
 	case s.has(aboutCI):
@@ -86,6 +90,16 @@ func (c setting) bodyAgrees(opening *post, m match) bool {
 		return true
 	}
 	return !c.foreign && !c.wishful && slices.ContainsFunc(opening.sentences, func(s *sentence) bool {
-		return s.place != inHeading && s.place != inUnticked && s.has(testActs) && (m.Cue == flakyWord || s.has(aboutCI|claims|howOften)) || m.Cue == flakyWord && s.has(aboutCI) && !c.chore
+		return s.place != inHeading && s.place != inUnticked && s.has(testActs) && !s.onlyPasses() && (m.Cue == flakyWord || s.has(aboutCI|claims|howOften)) || m.Cue == flakyWord && s.has(aboutCI) && !c.chore
 	})
+}
+
+// onlyPasses is true for "the tests pass", with nothing against it.
+func (s *sentence) onlyPasses() bool {
+	return s.has(aboutTest) && s.has(passes) && !s.has(fails|claims|strongSigns|supposed) && !s.hasWord("should expected expect") && !s.lead.hasWord("expected expect")
+}
+
+// harmless is true where nothing fails, so that what is unstable is no test.
+func (c setting) harmless(s *sentence, m match) bool {
+	return m.Cue == unstable && !c.failure && (c.allPass || s.place != inTitle && !s.has(aboutTest|aboutCI) && !oneOf(s.word(0), "it this they these"))
 }

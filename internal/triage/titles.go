@@ -31,6 +31,10 @@ func titleAfterLabel(title string) (mention, bool) {
 			if !found || len(strings.Fields(label)) > 4 || !strings.Contains(lower, "flak") && !strings.Contains(lower, "test") {
 				break
 			}
+			// A report's class, with its path, may come before the titles.
+			if class, titles, ok := strings.Cut(rest, " - "); ok && strings.Contains(class, "Tests.") && strings.Count(titles, " ") > 1 {
+				return mention{text: titles, weight: titled, guessed: true}, plausibleTitle(titles)
+			}
 			if title = strings.TrimSpace(rest); wordedAsSpec(title) && !strings.HasPrefix(title, "[") && !strings.ContainsAny(title, "`\"") {
 				return mention{text: title, weight: titled, guessed: true}, plausibleTitle(title)
 			}

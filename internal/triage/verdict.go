@@ -31,6 +31,7 @@ func judge(posts []*post) (flaky bool, reason string) {
 				flaky, firm, denied = false, false, true
 				reason = p.where(s) + " says that the failure is not flaky."
 			case !claimed || denied && (p.index == 0 && m.Cue != flakyWord || s.has(hedged)):
+			case c.harmless(s, m):
 			case c.otherFlakes && oneOf(s.word(m.Start), "flake flakes") && !s.hasWord(wordTest):
 			case c.counts(s, m, p.index == 0) || s.place == inTitle && c.bodyAgrees(p, m):
 				if !flaky {

@@ -62,6 +62,9 @@ func (r *gtestReader) Line(line string) bool {
 		}
 	case strings.Contains(line, "[==========] "):
 		r.banner(line)
+	case r.running == "" && !r.open && strings.HasPrefix(line, "[  PASSED  ] "):
+		// A pasted log may have no banners.
+		r.finished = true
 	default:
 		r.text(line)
 	}
