@@ -45,7 +45,7 @@ var cues = []cue{
 		"getaddrinfo", "could not resolve host", "network is unreachable", "no route to host", "dial tcp", "read tcp", "write tcp",
 		"tls handshake", "sslerror", "sslexception", "sslhandshake", "urlerror", "httperror", "http error", "max retries exceeded",
 		"remotedisconnected", "remote end closed", "bad gateway", "service unavailable", "gateway time", "too many requests",
-		"net::err_", "fetch failed", "failed to fetch", "network error", "networkerror", "httprequestexception", "forcibly closed",
+		"net::err_", "ns_error_net", "ns_error_connection", "ns_error_unknown_host", "fetch failed", "failed to fetch", "network error", "networkerror", "httprequestexception", "forcibly closed",
 		"closed network connection", "failed to connect", "could not connect", "unable to connect", "incompleteread", "nohttpresponse",
 	}},
 	{Timeout, []string{
@@ -58,7 +58,7 @@ var cues = []cue{
 	{Tolerance, []string{
 		"tolerance", "not almost equal", "are not close", "not close to", "to be close to", "tobecloseto", "allclose", "approx(",
 		"mismatched elements", "max absolute difference", "which exceeds", "withinabs", "withinrel", "max difference between",
-		"relative error", "decimal places", " places (", "assert_relative_eq", "assert_abs_diff_eq", "assert_approx_eq", "rtol=", "atol=", "±",
+		"relative error", "decimal places", " places (", "assert_relative_eq", "assert_abs_diff_eq", "assert_approx_eq", "rtol=", "atol=", "±", " +/- ",
 	}},
 	{Crash, []string{
 		"panic: ", "test panicked", "fatal error", "crashed", "node down", "access violation", "accessviolation", "stack overflow", "stackoverflow",

@@ -36,7 +36,7 @@ func runnerHint(posts []*post) string {
 func traceRunner(posts []*post) string {
 	for _, sign := range [][2]string{
 		{"_test.go", "go"}, {"_spec.rb", "rspec"}, {"_test.rb", "minitest"}, {"_test.exs", "exunit"}, {"Test.php", "phpunit"},
-		{"\nE   ", "pytest"}, {"/nose/", "nose"}, {".cs:", "dotnet"}, {".cs ", "dotnet"}, {".java:", "junit"}, {".kt:", "junit"}, {".rs:", "cargo"},
+		{"\nE   ", "pytest"}, {"/nose/", "nose"}, {"nosetests", "nose"}, {".cs:", "dotnet"}, {".cs ", "dotnet"}, {".java:", "junit"}, {".kt:", "junit"}, {".rs:", "cargo"},
 		{".vb:", "dotnet"}, {"Assert.Equal() Failure", "dotnet"}, {"jest-circus", "jest"}, {"jest-jasmine2", "jest"}, {"node_modules/mocha", "mocha"}, {"@vitest/", "vitest"},
 		{"_pytest/", "pytest"}, {"rspec-core", "rspec"}, {"--rng-seed", "catch2"}, {"::TestBody", "gtest"},
 	} {

@@ -23,6 +23,7 @@ var subjectRules = []phrase.Rule[cue]{
 		the random test; randomly generated|chosen|selected|picked|initialized|initialised|sampled|assigned|ordered; periodic|transient task|tasks|job|jobs|boundary|dependency|dependencies|state|field|analysis
 		sometimes|occasionally|often we|i|people|users|you forget|need|want|use|have|do|make|add; test results|result page|screen|tab|view|panel; flaky readthedocs
 		unstable library|language|compiler|cargo feature|features; tracking issue for the? unstable; test runner|runners|button|buttons|lens ~2 @fail|not; test run does not start
+		build|builds|job ~2 goes|went|marked|becomes as? unstable; practice|placement|driving|typing|aptitude test|tests
 		spurious warning|warnings|output|whitespace|diff|newline; error message|messages|handling|code|codes|margin|page; in order to; out of order`},
 	{Cue: aboutTest, Patterns: `@test; pytest|rspec|ctest|gtest|phpunit|minitest|junit|quickcheck|proptest|<command>; cypress|cucumber|playwright|jest|karma|selenium run|runs|scenario|scenarios|job|step`},
 	{Cue: aboutCI, Patterns: `@ci; github|gh actions; merge queue; master|main|trunk @be|goes|went|turns red; continuous integration`},
@@ -96,7 +97,7 @@ var claimRules = []phrase.Rule[cue]{
 		run|ran|running|triggered ~2 again ~5 pass|passes|passed|green|succeeds|succeeded; @pass ~1 when|if ~3 again
 		away|disappears|vanishes|clears ~4 again; second|another|empty ~1 push|commit ~6 @pass; just|simply|please @rerun the|it|that|your
 		second|next|subsequent|<nth> run|runs|attempt|try ~3 @pass; need|needs|needing|needed|takes ~1 second|several|multiple|two|three|few ~2 attempt|attempts|goes|tries|reruns|retries
-		reopening|reopened ~3 made|makes|turned|turns ~2 @pass; fresh|new|repeat|repeated run|attempt ~7 @pass; @rerun ~2 sorts|sorted|does|did it|the out|trick
+		reopening|reopened ~3 made|makes|turned|turns ~2 @pass; fresh|new|repeat|repeated run|attempt ~7 @pass; @rerun and it merges|lands; @rerun ~2 sorts|sorted|does|did it|the out|trick
 		keep|keeps|kept|have|has|having ~2 @rerun`},
 	{Cue: byOrder, Patterns: `
 		@order dependent|dependant|dependence|dependency|dependencies|sensitive; depend|depends|depending|dependent|dependant|rely|relies|relying|sensitive on|upon|to ~4 @order
@@ -110,6 +111,7 @@ var claimRules = []phrase.Rule[cue]{
 		without ~1 shuffle|shuffling|randomization ~4 @pass; @pass ~2 without ~1 shuffle|shuffling|randomization; shuffled|shuffling ~2 @fail; @own , it|they @pass
 		@order of ~1 @test ~1 affects|changes|decides|determines|influences; @test is|are not ~1 isolated|independent|hermetic; @fail ~1 when|if|after ~5 run|runs|ran|executed ~1 earlier|first|previously
 		run|runs|ran|executed before|after ~2 <test>|<name> ~4 @fail
+		outcome|outcomes|result|results changes|change|varies|vary|differs|differ with|by the? ~1 @order; ^only for|in|with|under certain|some|particular ~1 @order; depending on whether ~4 go|run|come first; @test step|steps|trample|tread|stomp on each|one
 		@fail ~4 one|particular|certain|specific ordering|orderings; @fail ~5 only ~3 one ordering; @test influences|affects|disturbs|breaks the? other|another|next one|test|tests
 		earlier|previous|another|other|preceding @test ~4 leaks|leaves|pollutes|overwrites|mutates|modifies|emptying|forgets; state leak|leaks|leaking|leakage ~1 between|across|from ~1 @test`},
 	{Cue: bySeed, Patterns: `
@@ -117,7 +119,7 @@ var claimRules = []phrase.Rule[cue]{
 		depend|depends|depending|dependent|sensitive on|upon|to ~3 @seed; @fail ~3 with|for|on|under|using ~1 @seed <n>|<hex>|:; @fail ~3 with|for|on|under|using this|that|these|following ~1 @seed; seed <n>|<hex> ~4 @fail; @fail ~2 seeded with; seeds ~4 cause|causes|trigger|fail|break; unseeded`},
 	{Cue: fails, Patterns: `
 		@fail; time|times|timed|timing out; falls|fell over; blows|blew up; goes|went wrong; not ~1 pass|passes|passing|succeed|work|finish|complete
-		not found; acting|acts|playing up; bites; bit|bitten me|us|by; tripping|stumbling over|on; blocks|blocking|blocked ~1 merges|prs|merging; different outcomes|verdicts; cries wolf; not stay green; chokes|choked|barfs|bombs|bombed|croaks|explodes|exploded|stumbles|flunks|wedges|wedged; craps|conks|bails|bailed out; outside ~1 bounds|range|tolerance; <n> did? not $; keeps biting
+		not found; acting|acts|playing up; bites; bit|bitten me|us|by; tripping|stumbling over|on; blocks|blocking|blocked ~1 merges|prs|merging; different outcomes|verdicts; knocks|knocking|kicks|kicking|ejects|ejecting ~2 out of the merge; cries wolf; not stay green; chokes|choked|barfs|bombs|bombed|croaks|explodes|exploded|stumbles|flunks|wedges|wedged; craps|conks|bails|bailed out; outside ~1 bounds|range|tolerance; <n> did? not $; keeps biting
 		reproduce|reproduces|reproduced|reproducible|reproduction|repro|repros|triggers|bad|unlucky|mismatch|exceeds; shows|hits|exposes it|this; false negative|negatives|positive|positives|alarms`},
 	{Cue: passes, Patterns: `@pass; no failure|failures|errors|problem|problems; clean`},
 	{Cue: always, Patterns: `
@@ -137,7 +139,7 @@ var claimRules = []phrase.Rule[cue]{
 // mannerRules find what weakens or turns a claim.
 var mannerRules = []phrase.Rule[cue]{
 	{Cue: supposed, Patterns: `
-		^if|unless|suppose|imagine ~6 @flaky|intermittent|intermittently|randomly|sometimes|unstable; ^if you|your; ^when|whenever|if a|an|any @test
+		^if|unless|suppose|imagine ~6 @flaky|intermittent|intermittently|randomly|sometimes|unstable; ^if you|your; ^if it @pass|@fail; ^when|whenever|if a|an|any @test
 		would|could|will|may|might|can also|possibly|easily|probably|potentially|only|then|likely|sometimes? make|cause|lead|introduce|become|create|result|reduce|help; would be|have|fail|help|like|show|catch|expose|allow|let|mean|also|then|probably|still|make; unlike; should|must|to handle|retry|tolerate|survive|recover|ignore; say|state|indicate|specify whether|if; avoid|avoids|prevent|prevents|risk|risks; check|checked|see|know|determine|evaluate|sure|tell whether|if; in case; in the future
 		for|report|reporting ~1 @flaky ~2 use|please; use ~4 template|form; only use this; make sure; rule|ruled out; on purpose; deliberately|intentionally|simulate|simulates`},
 	{Cue: hedged, Patterns: `maybe|perhaps|possibly|possible|probably|might|suspect|suspected|potentially|potential|guess|assume|assumed|thought; looks|seems like`},
@@ -161,6 +163,7 @@ var genreRules = []phrase.Rule[cue]{
 	{Cue: requestTitle, Patterns: `
 		^feature|feat|proposal|rfc|enhancement|idea|suggestion|fr|question|discussion|blog|design|adr; feature request; how to|do|can|should|does; best practice|practices
 		^bump|bumps ~5 from ~3 to; ^update|upgrade dependency|module; ^release notes|checklist; ^changelog
+		^try running|rerunning|retrying
 		^what is|are|does; ^do not; proposal|idea|rfc|question|suggestion|discussion :; ^print|log|simulate|inject|avoid|prevent|replace|thanks|thank|add|adding|support|allow|implement|provide|introduce|create|write|verify|expose|show|display|document|describe|explain|detect|identify|evaluate|consider|adopt|integrate|automate|automatically|auto|use|enable|let|surface|publish|generate|export|set|define|making|highlight|distinguish|handle|parse|persist|configure|utilize|utilise|leverage|rename|teach|visualize|visualise|research|explore|introducing|propose|offer|notify|alert|send|store|record; ^check|scan|search for
 		^retry|retries|rerun|report|mark|list|run|track|handle|collect|measure|separate|tag|flag|quarantine ~2 @flaky|failed|failing|unstable|tests tests|specs|in|on|that|as|automatically
 		ability|option|way|mechanism|tool|tooling|flag|command|api to|for; possible to`},
@@ -177,7 +180,7 @@ var genreRules = []phrase.Rule[cue]{
 		support|option|flag|setting|mechanism|tooling|policy|guide|guidelines|documentation|docs|annotation|decorator|marker|marking|handling|separate|tolerate|api|ui|badge|summary`},
 	{Cue: productFault, Patterns: `
 		not ~1 shown|showing|reported|displayed|supported|respected|counted|detected|honored|honoured|populated|recorded|discovered; does|do not ~2 work|support|show|report|count|detect
-		report|reporter|summary|ui|dashboard ~1 shows|says|displays|counts|lists; not working; when using; locator|cy click|fill|type|get|visit|wait|check; @be ignored; @be ~1 reported|shown|counted|marked|displayed as; incorrectly|wrongly|falsely`},
+		report|reporter|summary|ui|dashboard ~1 shows|says|displays|counts|lists; not working; when using; green|succeeds with|while|despite|although ~1 failed|failing @test; locator|cy click|fill|type|get|visit|wait|check; @be ignored; @be ~1 reported|shown|counted|marked|displayed as; incorrectly|wrongly|falsely`},
 	{Cue: requestForm, Patterns: `feature request|proposal; solution you would like; alternatives you have considered; what would you like $`},
 	{Cue: wish, Patterns: `
 		please implement|provide|allow; it would be good; ideally; should be able|possible|configurable; users want|can|could|would; the feature , motivation
@@ -188,5 +191,6 @@ var genreRules = []phrase.Rule[cue]{
 		i am writing|using|trying ~6 application|app|project|library|site; i wrote|have ~2 library|application|app; i have this|following code; something|bug|problem in this library|package|plugin|tool|framework
 		on|with my unit|printer|router|car|tv|camera|drone|console|meter ~8 @fail; firmware version? :? <n> $; ^cypress|playwright|testcafe|nightwatch|detox|webdriverio|puppeteer version
 		this awesome|great|amazing|wonderful|excellent plugin|library|tool|package|framework; thanks|thank you? for this|the|your ~1 plugin|library|tool|package|framework; i have a ~2 testsuite|suite; some|all|most|one of my test cases
+		in our code|codebase ,
 		we are facing ~8 our pipeline|pipelines|suite`},
 }

@@ -24,6 +24,7 @@ var signRules = []phrase.Rule[cue]{
 		next|following|subsequent|later|other|remaining|most|identical|default|rest ~3 @run|one|ones|seeds|orders|order|values|day|days ~3 @pass; @pass ~2 most|other|many ~1 @run|seeds|orders|values
 		@pass ~5 @fail ~5 @pass; @pass ~2 other|remaining <n>; @fail ~5 queue ~3 @pass; second|third|another ~2 go|attempt|try|chance; not ~3 happen|occur|appear|reproduce|repro|fail|trigger ~1 again; no commits|changes|change in? between
 		@pass ever since; no failure|failures ~2 @nth|next time|run; other seed|seeds|order|orders ~4 @pass; never ~1 again; gone|disappeared|vanished|vanish|vanishes|disappear|disappears ~2 next|again|itself|own|@rerun; @fix|cleared|recovered|healed itself
+		not get it to ~1 again
 		not happen|occur|fail|recur|reproduce ~2 second|next|third|<nth> time|run|try|attempt; sorted|righted|mended|cured itself; @fail ~4 @pass ~4 @fail ~1 today|again|yesterday
 		attempt|run|try <n> :? @pass; @fail ,? then did not; nothing|no ~1 changed|change|changes between; takes|needs|took|needed ~3 restarts|retries|reruns|attempts|tries; went|goes|got|gets through on`},
 	// One of these is not enough.

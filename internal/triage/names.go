@@ -189,6 +189,9 @@ func (s *sentence) calledTest(i int) bool {
 		return s.calledTest(i - 2)
 	case t.word == wordName && strings.Contains(t.text, "::") && t.text == strings.ToLower(t.text) && i == 0:
 		return s.has(fails|claims) || len(s.tokens) == 1
+	case i == 0 && s.place == inList && s.covers(2, fails) && s.word(1) == "," && s.hasWord("times"):
+		// "- name - failed 5 times".
+		return true
 	case len(s.tokens) == 1:
 		return s.lead.has(aboutTest) && !s.lead.hasWord("error message output log")
 	}

@@ -22,7 +22,7 @@ const (
 type post struct {
 	layout
 	index int
-	// robot is true for another bot's comment, of which only logs count.
+	// robot is true for another bot's comment, of which only logs count, and two outcomes on one commit.
 	robot bool
 	// failed holds the runs that failed, or passed only on a retry.
 	failed []loggedRun
@@ -65,7 +65,7 @@ func readPosts(thread Thread, options Options) []*post {
 			if len(p.failed) == 0 && !slices.ContainsFunc(p.sentences, func(s *sentence) bool { return s.has(fails) }) {
 				continue
 			}
-			p.sentences, p.commands = nil, nil
+			p.sentences, p.commands = slices.DeleteFunc(p.sentences, func(s *sentence) bool { return !s.has(comesAndGoes) || !s.hasWord("commit") }), nil
 		}
 		p.readProse()
 		posts = append(posts, p)

@@ -51,7 +51,7 @@ func settingOf(posts []*post) setting {
 	specific := c.title.hasWord("<test> <suite>") || slices.ContainsFunc(opening.failed, func(run loggedRun) bool {
 		return c.title != nil && slices.ContainsFunc(c.title.tokens, func(t token) bool { return t.word == wordName && t.text == run.Test.Name })
 	})
-	specific = specific || c.title.headsReport()
+	specific = specific || c.title.headsReport() || len(opening.failed) > 0 && c.title.opensWithSubject()
 	concrete := c.logged || c.named || c.linked
 	c.request = !specific && !c.title.reportsFailure() &&
 		(c.title.has(toolTalk) || c.title.asks() || said&requestForm != 0 && (c.title.has(tooling) || !c.testsFail || !c.title.covers(0, flakyWord)) || !concrete && (c.title.speaksOfTools() || c.title.hasTopic()))
@@ -77,6 +77,11 @@ func (s *sentence) ownsTests() bool {
 func (s *sentence) headsReport() bool {
 	const singular = "test spec"
 	return s != nil && s.covers(0, flakyWord) && !s.has(toolTalk) && !s.covers(3, tooling) && !oneOf(s.word(1), singular) && oneOf(s.word(2), singular)
+}
+
+// opensWithSubject is true for "Store tests share a table", whose first word could also ask for something.
+func (s *sentence) opensWithSubject() bool {
+	return s != nil && oneOf(s.word(0), "store record export log display alert document support") && oneOf(s.word(1), "test tests spec specs")
 }
 
 // hasTopic is true for a title in which flaky tests are what something else is for or about.

@@ -3,8 +3,10 @@ package triage
 import (
 	"math/bits"
 	"slices"
+	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
 const (
@@ -149,10 +151,21 @@ func (p *post) showsFlakiness() string {
 	if slices.ContainsFunc(p.failed, func(r loggedRun) bool { return r.Flaky }) {
 		return "A log shows a test that failed and then passed on a retry."
 	}
+	if len(p.failed) > 0 && slices.ContainsFunc(p.stretches, stretch.showsRareFailure) {
+		return "A log shows a test that fails in only some of many runs."
+	}
 	good := slices.IndexFunc(p.seeds, func(s saidSeed) bool { return s.outcome == passes })
 	if good >= 0 && (len(p.failed) > 0 || slices.ContainsFunc(p.commands, func(c shellCommand) bool { return c.runner != "" })) && slices.ContainsFunc(p.seeds, func(s saidSeed) bool { return s.outcome == fails && s.Value != p.seeds[good].Value }) &&
 		!slices.ContainsFunc(p.sentences, func(s *sentence) bool { return s.hasWord("upgrade upgrading version bump before") }) {
 		return "The tests pass with one seed and fail with another."
 	}
 	return ""
+}
+
+var stressCount = kit.Lazy(`^ runs so far, [1-9]\d* failures \(\d\d?\.`)
+
+// showsRareFailure reads the last count of Go's stress tool.
+func (s stretch) showsRareFailure() bool {
+	last := strings.LastIndex(s.text, " runs so far, ")
+	return last >= 0 && stressCount().MatchString(s.text[last:])
 }

@@ -12,7 +12,7 @@ func (c setting) counts(s *sentence, m match, opening bool) bool {
 	}
 	specific := s.hasWord("<test> <suite>")
 	switch {
-	case s.near(m, aboutChore, choreReach) && !specific && !s.near(m, aboutTest, 1), c.wishful && !specific, c.foreign && !c.logged && !specific, (s.has(toolTalk) || s.has(requestTitle) && !c.aboutFailingTest()) && !specific:
+	case s.near(m, aboutChore, choreReach) && !specific && !s.near(m, aboutTest, 1), c.wishful && !specific, c.foreign && !c.logged && !specific, (s.has(toolTalk) && (!s.has(disabled) || !c.aboutFailingTest()) || s.has(requestTitle) && !c.aboutFailingTest()) && !specific:
 		return false
 	case s.place == inHeading:
 		// A form's field, such as "Which tests are flaking?", that was filled in.

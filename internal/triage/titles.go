@@ -49,3 +49,14 @@ func wordedAsSpec(text string) bool {
 	first, _, spaced := strings.Cut(text, " ")
 	return spaced && oneOf(first, verbs) || slices.ContainsFunc([]string{" should ", " › ", " > ", " [It] "}, func(sign string) bool { return strings.Contains(" "+text, sign) })
 }
+
+// definedTitle returns the title in the head of a definition, such as `it "adds an item"`, or "".
+func definedTitle(code string) string {
+	for _, head := range [...]string{"it ", "it(", "test ", "test("} {
+		if rest, ok := strings.CutPrefix(code, head); ok && rest != "" && (rest[0] == '"' || rest[0] == '\'') {
+			title, _ := enclosed(rest[1:], rest[:1])
+			return title
+		}
+	}
+	return ""
+}

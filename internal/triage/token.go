@@ -159,6 +159,9 @@ func (l *lexer) span(opener rune, text string) string {
 		l.add(wordCommand, inner)
 	case !strings.Contains(inner, " ") && !strings.ContainsFunc(inner, unspaced) || chunkEnd(inner) == len(inner) || setsSeed(inner):
 		l.scan(strings.ReplaceAll(inner, "`", ""))
+	case opener == '`' && definedTitle(inner) != "":
+		l.addWords("test")
+		l.add(wordQuoted, definedTitle(inner))
 	case strings.Count(inner, " ") == 1 && strings.Contains(second, "::"):
 		// nextest writes the binary, a space, and the test.
 		l.scan(second)

@@ -74,6 +74,9 @@ func (r *pytestReader) result(line string) bool {
 		}
 		return !isCrash(rest)
 	}
+	if first := line[0]; 'a' <= first && first <= 'z' && first != 'x' {
+		return false // Only xfail starts in lower case, and the pattern is slow.
+	}
 	m := statusFirst().FindStringSubmatch(line)
 	if m == nil {
 		return false
