@@ -45,3 +45,16 @@ func TestSweepsOnCommandGetThroughEveryFailingSeed(t *testing.T) {
 	w.say(issue, maintainer, "/flaky sweep")
 	w.lacks(w.status(issue), "replay of")
 }
+
+func TestASeedThatNoCommandCanSetIsNamedAsWhatHoldsTheClose(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, scene{config: "automatic:\n  sweep: false\n", files: map[string]string{
+		"go.mod":       "module example.com/shop\n",
+		"cart_test.go": "package shop\n\nimport \"testing\"\n\nfunc TestCart(t *testing.T) {}\n",
+	}})
+	issue := w.open(triager, "TestCart is flaky", "```\n--- FAIL: TestCart (0.00s)\n    cart_test.go:9: random seed: 17\nFAIL\n```")
+	w.mergeFix(issue)
+	w.contains(w.status(issue), "set `seed_variable`")
+	w.say(issue, triager, "/flaky seed 17 good")
+	w.lacks(w.status(issue), "set `seed_variable`", "replay")
+}

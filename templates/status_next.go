@@ -120,6 +120,9 @@ func (w writer) onward() string {
 	case hasFix(w.Fix) && w.State != policy.Failing && w.anyTest(neverRuns):
 		return "give the test's full id with `/flaky test ID`, so that runs can verify the fix."
 	case hasFix(w.Fix) && !stillFails, w.State == policy.Verifying:
+		if w.anyTest(cannotReplay) {
+			return "set `seed_variable` in the config, so that sweeps can replay the failing seed. If you have seen it pass, say `/flaky seed N good`."
+		}
 		if w.ManualClose {
 			return "close this issue once the runs are in, as `automatic.close` is off."
 		}
@@ -129,6 +132,11 @@ func (w writer) onward() string {
 	default:
 		return "fix the test, and name this issue in the pull request."
 	}
+}
+
+// cannotReplay is true of a test whose close waits for a seed that no command can set.
+func cannotReplay(t status.Test) bool {
+	return len(t.Evidence.Unreplayed) > 0 && len(t.Seeds) > 0 && len(t.Repro.Replay) == 0
 }
 
 // neverRuns is true of a test that neither the source nor any counted run shows.
