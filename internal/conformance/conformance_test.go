@@ -108,7 +108,7 @@ func (p *project) reproduces() string {
 	}
 	test := triaged.Tests[0]
 	if _, known := p.snapshot()[test.File]; !known || !strings.HasSuffix(test.Name, p.Name) || test.Runner != p.Runner ||
-		!slices.Equal(test.Seeds, []string{p.BadSeed}) || len(test.Repro) == 0 {
+		!slices.Equal(test.Seeds, []string{p.BadSeed}) || len(test.Repro) == 0 || strings.Contains(test.Repro[0], "$(seq ") {
 		p.t.Fatalf("triage found %+v in\n%s", test, log)
 	}
 	if output, code := p.shell(test.Repro[0]); code == 0 || !strings.Contains(output, p.Message) {

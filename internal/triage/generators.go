@@ -13,7 +13,7 @@ const shuffleOnly = "go cargo junit gradle maven vitest playwright gtest"
 // attributeSeeds says which seeds are for a generator inside the test, where nothing beside the seed says what takes it.
 func attributeSeeds(posts []*post, chosen roster) {
 	var firm []flake.Seed
-	loose := false
+	loose, printed := false, false
 	for _, p := range posts {
 		for _, run := range p.failed {
 			if run.Value != "" {
@@ -23,6 +23,9 @@ func attributeSeeds(posts []*post, chosen roster) {
 		for _, seed := range p.seeds {
 			if loose = loose || seed.loose; !seed.loose {
 				firm = append(firm, seed.Seed)
+			} else if !seed.typed && len(chosen) > 0 {
+				// The runner would have announced a seed of its own. One that a person only mentions may still be that.
+				printed = printed || len(p.failed) > 0 || oneOf(chosen[0].test.Runner, shuffleOnly)
 			}
 		}
 	}
@@ -41,7 +44,7 @@ func attributeSeeds(posts []*post, chosen roster) {
 				p.seeds[i].By = firm[known].By
 			case library != "":
 				p.seeds[i].By = library
-			case firm == nil && !shuffled && len(chosen) > 0 && (oneOf(chosen[0].test.Runner, shuffleOnly) || !seed.typed && len(p.failed) > 0):
+			case firm == nil && !shuffled && printed:
 				p.seeds[i].By = flake.ByTest
 			}
 		}

@@ -4,7 +4,7 @@ import "testing"
 
 func TestASeedIsGivenToWhatDrewIt(t *testing.T) {
 	for text, want := range map[string]string{
-		"TestSort is flaky // It fails with seed 4242.":                                                     "test",
+		"TestSort is flaky // It fails with seed 4242.":                                                     "",
 		"TestSort is flaky // It fails when shuffled, with seed 4242.":                                      "",
 		"TestSort is flaky // It fails with `-rapid.seed=4242`.":                                            "rapid",
 		"TestSort is flaky // ```¶--- FAIL: TestSort (0.00s)¶    a_test.go:9: using seed 4242¶FAIL¶```":     "test",
