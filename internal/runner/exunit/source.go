@@ -72,6 +72,8 @@ func outline(src *kit.Source) file {
 		case kind == "describe":
 			s.title = title
 			open = append(open, s)
+		case ok && strings.TrimSpace(title) == "":
+			// No name could find it again after an edit.
 		case ok || kind == "doctest" || s.looped:
 			d := definition{span: s.span, at: at, kind: kind, title: title, scopes: slices.Clone(open), many: s.looped || kind == "doctest"}
 			if d.span.From = f.firstTag(at); opener >= 0 {
