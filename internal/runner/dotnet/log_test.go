@@ -4,7 +4,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/dotnet"
 	"github.com/flaketender/flaketender/internal/runner/logtest"
 )
@@ -51,11 +50,5 @@ func FuzzLog(f *testing.F) {
 	for _, c := range pastes {
 		f.Add(c.log)
 	}
-	f.Fuzz(func(t *testing.T, log string) {
-		for _, run := range logtest.Read(log, dotnet.Runner()).Runs {
-			if run.Test.ID == "" || run.Outcome == flake.Failed && run.Failure == nil {
-				t.Errorf("incomplete run %+v", run)
-			}
-		}
-	})
+	logtest.Fuzz(f, dotnet.Runner())
 }

@@ -145,15 +145,5 @@ func FuzzLog(f *testing.F) {
 	for _, c := range pastes {
 		f.Add(c.log)
 	}
-	f.Fuzz(func(t *testing.T, log string) {
-		for _, run := range logtest.Read(log, all()...).Runs {
-			if run.Test.ID == "" || run.Outcome == "" || run.Outcome == flake.Failed && run.Failure == nil {
-				t.Errorf("incomplete run %+v", run)
-			}
-		}
-		for _, r := range all() {
-			test, _ := r.Parse(log)
-			r.ID(test)
-		}
-	})
+	logtest.Fuzz(f, all()...)
 }

@@ -107,3 +107,20 @@ func (r Result) String() string {
 	}
 	return text.String()
 }
+
+// Fuzz checks that readers give only whole runs, and names only tests with an id, whatever they are fed.
+func Fuzz(f *testing.F, runners ...kit.Runner) {
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, run := range Read(text, runners...).Runs {
+			unexplained := run.Outcome == flake.Failed && run.Failure == nil
+			if run.Test.ID == "" || run.Test.Runner == "" || run.Outcome == "" || unexplained || run.Flaky && run.Outcome != flake.Passed {
+				t.Errorf("an incomplete run: %+v", run)
+			}
+		}
+		for _, r := range runners {
+			if test, ok := r.Parse(text); r.ID(test) == "" && ok {
+				t.Errorf("%s read %q as a test with no id", r.Name, text)
+			}
+		}
+	})
+}

@@ -59,18 +59,7 @@ func FuzzLogs(f *testing.F, logs []Log, runners ...kit.Runner) {
 	for _, log := range logs {
 		f.Add(log.Text)
 	}
-	f.Fuzz(func(t *testing.T, text string) {
-		for _, run := range logtest.Read(text, runners...).Runs {
-			if run.Test.ID == "" || run.Test.Runner == "" || run.Outcome == "" || run.Flaky && run.Outcome != flake.Passed {
-				t.Errorf("an incomplete run: %+v", run)
-			}
-		}
-		for _, r := range runners {
-			if test, ok := r.Parse(text); ok && r.ID(test) == "" {
-				t.Errorf("%s read %q as a test with no id", r.Name, text)
-			}
-		}
-	})
+	logtest.Fuzz(f, runners...)
 }
 
 // Edit is a remedy for one test of a project.
