@@ -154,7 +154,7 @@ func (i *issue) obey(ctx context.Context) error {
 
 func (i *issue) mustWait(o order) bool {
 	due := o.State == store.CommandAccepted || o.State == store.CommandWaiting
-	return o.State == store.CommandNew || due && (i.sourceUnread && handlers()[o.Name].needs == foundTests || i.needsUnreadWorkflow(o))
+	return o.State == store.CommandNew || due && (i.sourceUnread && handlers[o.Name].needs == foundTests || i.needsUnreadWorkflow(o))
 }
 
 var errWorkflowUnread = errors.New("a command waits until GitHub says whether the sweep workflow is there")

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/flaketender/flaketender/internal/clock"
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/policy"
 	"github.com/flaketender/flaketender/internal/runner"
@@ -65,14 +66,14 @@ func threadFacts(rec store.Issue, w wishes, actions []store.Action) policy.Facts
 		case s.Claim == triage.KeepEnabled:
 			facts.KeepEnabledAt = w.unlessUnheld(post.At)
 		case s.Claim == triage.WontFix:
-			facts.WontFix = !post.At.Before(latest(t.ReopenedAt, t.Fix.At))
+			facts.WontFix = !post.At.Before(clock.Latest(t.ReopenedAt, t.Fix.At))
 		}
 	}
 	for _, a := range actions {
 		if a.State == store.Done {
 			facts.Said[a.Key] = true
 			if a.Kind == string(policy.WarnStale) {
-				facts.WarnedAt = latest(facts.WarnedAt, a.At)
+				facts.WarnedAt = clock.Latest(facts.WarnedAt, a.At)
 			}
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/flaketender/flaketender/internal/clock"
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/github"
 	"github.com/flaketender/flaketender/internal/policy"
@@ -88,7 +89,7 @@ func mergeLeads(leads []lead) []lead {
 		if n < 0 {
 			merged = append(merged, l)
 		} else {
-			merged[n].saidAt = earliest(merged[n].saidAt, l.saidAt)
+			merged[n].saidAt = clock.Earliest(merged[n].saidAt, l.saidAt)
 		}
 	}
 	merged = filter(merged, func(l lead) bool {

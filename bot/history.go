@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/flaketender/flaketender/internal/clock"
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/policy"
 	"github.com/flaketender/flaketender/internal/store"
@@ -36,10 +37,10 @@ func (i *issue) history(ctx context.Context, s store.Subject) (store.History, er
 func sinceReported(runs []policy.Run, rec store.Issue, s store.Subject) []policy.Run {
 	began := rec.TrackedAt
 	for _, post := range rec.Thread.Posts {
-		began = earliest(began, post.At)
+		began = clock.Earliest(began, post.At)
 	}
 	for _, sighting := range s.Sightings {
-		began = earliest(began, sighting.At)
+		began = clock.Earliest(began, sighting.At)
 	}
 	kept := runs[:0]
 	for _, run := range runs {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/flaketender/flaketender/internal/clock"
 	"github.com/flaketender/flaketender/internal/fetch"
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/github"
@@ -81,7 +82,7 @@ func (i *issue) followLinks(ctx context.Context) (tried bool) {
 func (i *issue) nextLinkTry() (at time.Time) {
 	for log := range maps.Values(i.rec.Links) {
 		if log.RetryAt.After(i.now()) {
-			at = earliest(at, log.RetryAt)
+			at = clock.Earliest(at, log.RetryAt)
 		}
 	}
 	return at
@@ -110,7 +111,7 @@ func (i *issue) readLink(ctx context.Context, link triage.Link) (all []flake.Run
 		if err != nil && !errors.Is(err, ErrTooLarge) {
 			return nil, endedAt, err
 		}
-		endedAt = latest(endedAt, job.CompletedAt)
+		endedAt = clock.Latest(endedAt, job.CompletedAt)
 	}
 	return all, endedAt, nil
 }

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/flaketender/flaketender/internal/flake"
 )
@@ -45,21 +44,6 @@ func containsFold(names []string, name string) bool {
 
 func containsTest(tests []flake.Test, test flake.Test) bool {
 	return slices.ContainsFunc(tests, func(t flake.Test) bool { return flake.Same(t, test) })
-}
-
-// earliest returns the earlier of two times, where zero is never.
-func earliest(a, b time.Time) time.Time {
-	if a.IsZero() || !b.IsZero() && b.Before(a) {
-		return b
-	}
-	return a
-}
-
-func latest(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
 }
 
 // fingerprint is a short hash of plain data, safe in keys and branch names.

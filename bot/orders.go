@@ -36,34 +36,32 @@ type handler struct {
 	run   func(i *issue, ctx context.Context, o order, tests []int) (outcome, error)
 }
 
-func handlers() map[command.Name]handler {
-	return map[command.Name]handler{
-		command.Help:         {anyIssue, (*issue).help},
-		command.Setup:        {anyIssue, (*issue).setupWorkflow},
-		command.Status:       {trackedIssue, (*issue).status},
-		command.Repro:        {namedTests, (*issue).reproduce},
-		command.Track:        {anyIssue, nil},
-		command.Not:          {anyIssue, nil},
-		command.Test:         {trackedIssue, nil},
-		command.Drop:         {trackedIssue, (*issue).dropped},
-		command.Seed:         {namedTests, nil},
-		command.Hold:         {trackedIssue, nil},
-		command.Unhold:       {trackedIssue, nil},
-		command.FixedBy:      {trackedIssue, nil},
-		command.Duplicate:    {trackedIssue, (*issue).closeAsDuplicate},
-		command.Close:        {trackedIssue, (*issue).closeOnCommand},
-		command.Rerun:        {anyIssue, (*issue).rerunLinked},
-		command.Sweep:        {foundTests, (*issue).sweepOnCommand},
-		command.Bisect:       {foundTests, (*issue).sweepOnCommand},
-		command.Pin:          {foundTests, (*issue).pin},
-		command.Quarantine:   {foundTests, (*issue).quarantine},
-		command.Unpin:        {foundTests, (*issue).lift},
-		command.Unquarantine: {foundTests, (*issue).lift},
-	}
+var handlers = map[command.Name]handler{
+	command.Help:         {anyIssue, (*issue).help},
+	command.Setup:        {anyIssue, (*issue).setupWorkflow},
+	command.Status:       {trackedIssue, (*issue).status},
+	command.Repro:        {namedTests, (*issue).reproduce},
+	command.Track:        {anyIssue, nil},
+	command.Not:          {anyIssue, nil},
+	command.Test:         {trackedIssue, nil},
+	command.Drop:         {trackedIssue, (*issue).dropped},
+	command.Seed:         {namedTests, nil},
+	command.Hold:         {trackedIssue, nil},
+	command.Unhold:       {trackedIssue, nil},
+	command.FixedBy:      {trackedIssue, nil},
+	command.Duplicate:    {trackedIssue, (*issue).closeAsDuplicate},
+	command.Close:        {trackedIssue, (*issue).closeOnCommand},
+	command.Rerun:        {anyIssue, (*issue).rerunLinked},
+	command.Sweep:        {foundTests, (*issue).sweepOnCommand},
+	command.Bisect:       {foundTests, (*issue).sweepOnCommand},
+	command.Pin:          {foundTests, (*issue).pin},
+	command.Quarantine:   {foundTests, (*issue).quarantine},
+	command.Unpin:        {foundTests, (*issue).lift},
+	command.Unquarantine: {foundTests, (*issue).lift},
 }
 
 func (i *issue) carryOut(ctx context.Context, o order) (outcome, error) {
-	h := handlers()[o.Name]
+	h := handlers[o.Name]
 	var tests []int
 	if h.needs >= trackedIssue && !i.rec.Tracked() {
 		return refuse(message.NotTracked)

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/flaketender/flaketender/internal/clock"
 	"github.com/flaketender/flaketender/internal/command"
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/github"
@@ -91,7 +92,7 @@ func (r *repository) notePullResult(ctx context.Context, number int, check, comm
 		if checks.Commit != commit {
 			checks.Commit, checks.Checks = commit, map[string]pullResult{}
 		}
-		checks.At, checks.Checks[check] = latest(checks.At, result.At), result
+		checks.At, checks.Checks[check] = clock.Latest(checks.At, result.At), result
 		if err := r.store.SetValue(ctx, r.ID, pullName(number), checks); err != nil {
 			return err
 		}

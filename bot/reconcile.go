@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/flaketender/flaketender/internal/clock"
 	"github.com/flaketender/flaketender/internal/github"
 	"github.com/flaketender/flaketender/internal/policy"
 	"github.com/flaketender/flaketender/internal/store"
@@ -194,7 +195,7 @@ func (i *issue) forget(ctx context.Context) error {
 	return i.save(ctx)
 }
 
-func (i *issue) lookAgainAt(t time.Time) { i.comeBack = earliest(i.comeBack, t) }
+func (i *issue) lookAgainAt(t time.Time) { i.comeBack = clock.Earliest(i.comeBack, t) }
 
 // note keeps a failed optional look-up, and reports whether there was none.
 func (i *issue) note(err error) bool {
@@ -220,7 +221,7 @@ func (i *issue) save(ctx context.Context) error {
 	}
 	var watches []store.Watch
 	if i.rec.Tracked() {
-		i.rec.DueAt = earliest(earliest(i.comeBack, i.decision.Wake), i.nextLinkTry())
+		i.rec.DueAt = clock.Earliest(clock.Earliest(i.comeBack, i.decision.Wake), i.nextLinkTry())
 		i.rec.WantsSweep = i.decision.WantsSweep
 		watches = watchesOf(i.rec)
 	}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/flaketender/flaketender/internal/clock"
 	"github.com/flaketender/flaketender/internal/github"
 	"github.com/flaketender/flaketender/internal/policy"
 	"github.com/flaketender/flaketender/internal/store"
@@ -78,7 +79,7 @@ func (i *issue) afterReverts(ctx context.Context, fix policy.Fix) policy.Fix {
 		if revert.Commit == "" {
 			break
 		}
-		revert.At, revert.Reverted = latest(revert.At, fix.At), !fix.Reverted
+		revert.At, revert.Reverted = clock.Latest(revert.At, fix.At), !fix.Reverted
 		fix = revert
 	}
 	return fix

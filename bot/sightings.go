@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/flaketender/flaketender/internal/clock"
 	"github.com/flaketender/flaketender/internal/status"
 	"github.com/flaketender/flaketender/internal/store"
 	"github.com/flaketender/flaketender/internal/triage"
@@ -25,7 +26,7 @@ func failedAt(s triage.Sighting, rec store.Issue) time.Time {
 	unread := slices.ContainsFunc(s.Links, func(url string) bool { return rec.Links[url].State != status.LinkRead })
 	if s.Recalled || s.Unsaid && s.Failure == nil && !unread {
 		for _, post := range rec.Thread.Posts {
-			at = earliest(at, post.At)
+			at = clock.Earliest(at, post.At)
 		}
 		return at
 	}
@@ -34,7 +35,7 @@ func failedAt(s triage.Sighting, rec store.Issue) time.Time {
 		if rec.Links[url].EndedAt.IsZero() {
 			return at
 		}
-		built = latest(built, rec.Links[url].EndedAt)
+		built = clock.Latest(built, rec.Links[url].EndedAt)
 	}
-	return earliest(at, built)
+	return clock.Earliest(at, built)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/flaketender/flaketender/internal/clock"
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/policy"
 	"github.com/flaketender/flaketender/internal/runner"
@@ -166,7 +167,7 @@ func stopgapsOf(s store.Subject, rec store.Issue, w wishes) []policy.Stopgap {
 	for _, said := range rec.Thread.Mitigations {
 		if n := slices.IndexFunc(gaps, ofRemedy(said.Remedy)); n >= 0 {
 			if !gaps[n].Ours {
-				gaps[n].PR, gaps[n].Since = said.PR, earliest(gaps[n].Since, said.Since)
+				gaps[n].PR, gaps[n].Since = said.PR, clock.Earliest(gaps[n].Since, said.Since)
 			}
 			continue
 		}

@@ -3,6 +3,7 @@ package bot
 import (
 	"slices"
 
+	"github.com/flaketender/flaketender/internal/clock"
 	"github.com/flaketender/flaketender/internal/command"
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner"
@@ -78,7 +79,7 @@ func addSeed(s *store.Subject, c store.Command) {
 		// It tells of a seed, not of a new failure, so it takes the time of the first report.
 		at := c.At
 		for _, sighting := range s.Sightings {
-			at = earliest(at, sighting.At)
+			at = clock.Earliest(at, sighting.At)
 		}
 		s.Sightings = append(slices.Clip(s.Sightings), store.Sighting{Sighting: triage.Sighting{Seeds: []flake.Seed{seed}}, At: at, Trusted: true})
 		return

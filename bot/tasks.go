@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/flaketender/flaketender/internal/clock"
 	"github.com/flaketender/flaketender/internal/policy"
 	"github.com/flaketender/flaketender/internal/store"
 	"github.com/flaketender/flaketender/internal/sweep"
@@ -25,7 +26,7 @@ func lostLately(tasks []store.Task) []store.Task {
 	var answeredAt time.Time
 	for _, t := range tasks {
 		if t.State == store.TaskDone {
-			answeredAt = latest(answeredAt, t.EndedAt)
+			answeredAt = clock.Latest(answeredAt, t.EndedAt)
 		}
 	}
 	lost := filter(tasks, func(t store.Task) bool {
@@ -56,12 +57,12 @@ func (i *issue) sweepFacts(ctx context.Context) (facts policy.Sweeps, err error)
 		if isEvidence(t) {
 			facts.Pending = facts.Pending || unfinished(t)
 			if t.State == store.TaskDone {
-				facts.LastAt = latest(facts.LastAt, t.At)
+				facts.LastAt = clock.Latest(facts.LastAt, t.At)
 			}
 		}
 	}
 	i.rec.SweptAt = facts.LastAt
-	facts.Ticked = i.TickedAt.After(latest(facts.LastAt, i.rec.TrackedAt))
+	facts.Ticked = i.TickedAt.After(clock.Latest(facts.LastAt, i.rec.TrackedAt))
 	if lost := lostLately(i.tasks); len(lost) >= lostInARow && !i.TickedAt.After(lost[len(lost)-1].EndedAt) {
 		facts.Pending = true
 	}

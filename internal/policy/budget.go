@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/flaketender/flaketender/internal/clock"
 	"github.com/flaketender/flaketender/internal/flake"
 )
 
@@ -73,7 +74,7 @@ func (w want) pacedRuns(perRun float64) float64 {
 		return math.Inf(1)
 	}
 	daily := max(paceRuns, paceSeconds/perRun)
-	days := float64(latest(w.now, w.QuietUntil).Sub(w.facts.TrackedAt)) / float64(day)
+	days := float64(clock.Latest(w.now, w.QuietUntil).Sub(w.facts.TrackedAt)) / float64(day)
 	saved := daily * max(1, days)
 	for _, r := range w.runs {
 		if !r.ordinary() && covers(r.Platform, w.order.Platform) {

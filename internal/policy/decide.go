@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/flaketender/flaketender/config"
+	"github.com/flaketender/flaketender/internal/clock"
 )
 
 // decider holds one call of Decide.
@@ -56,7 +57,7 @@ func (d *decider) before(t time.Time) bool {
 	if !d.now.Before(t) {
 		return false
 	}
-	d.decision.Wake = earliest(d.decision.Wake, t)
+	d.decision.Wake = clock.Earliest(d.decision.Wake, t)
 	return true
 }
 
@@ -91,8 +92,8 @@ func (d *decider) applyHolds() {
 		}
 		return time.Time{}
 	}
-	d.decision.HeldUntil = latest(until(d.facts.Hold.At, d.facts.Hold.Days), until(d.facts.ReopenedAt, 0))
-	d.decision.RemediesHeldUntil = latest(d.decision.HeldUntil, until(d.facts.KeepEnabledAt, 0))
+	d.decision.HeldUntil = clock.Latest(until(d.facts.Hold.At, d.facts.Hold.Days), until(d.facts.ReopenedAt, 0))
+	d.decision.RemediesHeldUntil = clock.Latest(d.decision.HeldUntil, until(d.facts.KeepEnabledAt, 0))
 }
 
 func (d *decider) held() bool { return !d.decision.HeldUntil.IsZero() }

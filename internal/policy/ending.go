@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/flaketender/flaketender/internal/clock"
 )
 
 const (
@@ -52,7 +54,7 @@ func (s *subject) ending() Ending {
 
 // quietSince starts the stale clock. Anyone's report restarts it.
 func (s *subject) quietSince() time.Time {
-	return latest(s.facts.TrackedAt, s.facts.ReopenedAt, s.fix.At, s.lastSighting())
+	return clock.Latest(s.facts.TrackedAt, s.facts.ReopenedAt, s.fix.At, s.lastSighting())
 }
 
 // end closes the issue if each test has an ending, or warns that it will. It reports whether it closed.
@@ -71,9 +73,9 @@ func (d *decider) end(tests []*subject) bool {
 	d.decision.Ending = weakest.Ending
 	d.decision.Completed = !slices.ContainsFunc(tests, func(s *subject) bool { return !s.completed(s.Ending) })
 	// Each reopening follows a failure or a person's act, so a second close has a key of its own.
-	epoch := latest(d.facts.TrackedAt, d.facts.ReopenedAt)
+	epoch := clock.Latest(d.facts.TrackedAt, d.facts.ReopenedAt)
 	for _, s := range tests {
-		epoch = latest(epoch, s.resetAt)
+		epoch = clock.Latest(epoch, s.resetAt)
 	}
 	d.act(Action{Kind: Close, Key: fmt.Sprintf("close-%d", stamp(epoch)), Reason: weakest.endingReason(), Test: weakest.index})
 	return true
@@ -97,7 +99,7 @@ func (d *decider) goStale(tests []*subject) bool {
 		if s.fixStands() {
 			days = d.cfg.Close.StaleDaysAfterFix
 		}
-		since, due = latest(since, s.quietSince()), latest(due, afterDays(s.quietSince(), days))
+		since, due = clock.Latest(since, s.quietSince()), clock.Latest(due, afterDays(s.quietSince(), days))
 	}
 	if notice := d.cfg.Close.WarningDays; notice > 0 {
 		// A failure or report since the warning makes it void.
@@ -109,7 +111,7 @@ func (d *decider) goStale(tests []*subject) bool {
 					Reason: fmt.Sprintf("No failure was seen or reported for %d days, with too few runs to verify.", d.now.Sub(since)/day)})
 			}
 		}
-		due = latest(due, afterDays(warnedAt, notice))
+		due = clock.Latest(due, afterDays(warnedAt, notice))
 	}
 	d.decision.StaleAt = due
 	if d.before(due) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/flaketender/flaketender/internal/clock"
 	"github.com/flaketender/flaketender/internal/flake"
 )
 
@@ -35,7 +36,7 @@ func (d *decider) examine(index int, t *Test) *subject {
 	if s.resetBy != nil {
 		s.LastFailureURL = s.resetBy.URL
 	}
-	if until := afterDays(latest(d.facts.TrackedAt, s.resetAt), d.cfg.Close.QuietDays); s.before(until) {
+	if until := afterDays(clock.Latest(d.facts.TrackedAt, s.resetAt), d.cfg.Close.QuietDays); s.before(until) {
 		s.QuietUntil = until
 	}
 	s.Scope = s.countedScope()
@@ -124,9 +125,9 @@ func (h *history) pinned(r *Run) bool {
 		switch {
 		case pr.Remedy != flake.Pin || pr.State != PRMerged:
 		case pr.Lift:
-			liftedAt = latest(liftedAt, pr.At)
+			liftedAt = clock.Latest(liftedAt, pr.At)
 		default:
-			pinnedAt = earliest(pinnedAt, pr.At)
+			pinnedAt = clock.Earliest(pinnedAt, pr.At)
 		}
 	}
 	return r.At.Before(liftedAt) && !r.At.Before(pinnedAt)
@@ -140,7 +141,7 @@ func (s *subject) streak(platform flake.Platform) Streak {
 		}
 		if !r.Replay && !r.Opener && s.clears(r, platform) {
 			streak.Passes += r.Count
-			s.lastPassAt = latest(s.lastPassAt, r.At)
+			s.lastPassAt = clock.Latest(s.lastPassAt, r.At)
 		}
 	}
 	swept := s.facts.Sweeps.Available && anyCovers(s.facts.Sweeps.Reach, platform)
@@ -216,7 +217,7 @@ func (s *subject) skippedOn(platform flake.Platform) bool {
 	var liftedAt time.Time
 	for _, pr := range s.PRs {
 		if pr.Lift && pr.State == PRMerged {
-			liftedAt = latest(liftedAt, pr.At)
+			liftedAt = clock.Latest(liftedAt, pr.At)
 		}
 	}
 	var skip *Run

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/flaketender/flaketender/internal/clock"
 	"github.com/flaketender/flaketender/internal/flake"
 )
 
@@ -237,7 +238,7 @@ func (h *history) lastSighting() time.Time {
 	if len(h.reports) == 0 {
 		return h.resetAt
 	}
-	return latest(h.resetAt, h.reports[len(h.reports)-1].At)
+	return clock.Latest(h.resetAt, h.reports[len(h.reports)-1].At)
 }
 
 // firstSighting is when the issue first heard of the test.
@@ -246,7 +247,7 @@ func (h *history) firstSighting() (first time.Time) {
 		first = h.reports[0].At
 	}
 	if len(h.failures) > 0 {
-		first = earliest(first, h.failures[0].At)
+		first = clock.Earliest(first, h.failures[0].At)
 	}
 	return first
 }

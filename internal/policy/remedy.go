@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/flaketender/flaketender/internal/clock"
 	"github.com/flaketender/flaketender/internal/flake"
 )
 
@@ -39,7 +40,7 @@ func (s *subject) suitableRemedy() flake.Remedy {
 // liftRefused is true when somebody closed the lift although no failure had spoken against it.
 func (s *subject) liftRefused() bool {
 	return slices.ContainsFunc(s.PRs, func(pr PR) bool {
-		return pr.Lift && pr.State == PRClosed && s.inForce(pr.Remedy) && pr.At.After(latest(s.resetAt, s.facts.ReopenedAt))
+		return pr.Lift && pr.State == PRClosed && s.inForce(pr.Remedy) && pr.At.After(clock.Latest(s.resetAt, s.facts.ReopenedAt))
 	}) && !slices.ContainsFunc(s.PRs, func(pr PR) bool { return pr.Lift && pr.State == PROpen })
 }
 
@@ -101,7 +102,7 @@ func (s *subject) tend(gap Stopgap) {
 func (s *subject) failingBuilds() (times []time.Time) {
 	since := afterDays(s.now, -s.cfg.Remedies.WithinDays)
 	for _, gap := range s.Stopgaps {
-		since = latest(since, gap.Since)
+		since = clock.Latest(since, gap.Since)
 	}
 	seen := map[buildID]bool{}
 	for _, r := range s.failures {

@@ -3,6 +3,8 @@ package policy
 import (
 	"slices"
 	"time"
+
+	"github.com/flaketender/flaketender/internal/clock"
 )
 
 const (
@@ -18,7 +20,7 @@ const (
 // strangers last asked for a sweep. Their reports past the limit are only
 // shown, so that repeating one can neither hold the issue nor use up its budget.
 func (h *history) heed(trackedAt time.Time) (heeded []Report, askedAt time.Time) {
-	since := latest(trackedAt, h.resetAt, h.fix.At)
+	since := clock.Latest(trackedAt, h.resetAt, h.fix.At)
 	asks := 0
 	for _, report := range h.reports {
 		if !report.Trusted && report.At.After(since) && !report.At.Before(askedAt.Add(askSpan)) {
