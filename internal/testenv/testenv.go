@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -44,10 +43,19 @@ func Variable(t testing.TB, name string) string {
 	return value
 }
 
-// Root returns the module's folder.
+// started is the package's folder, noted before any test can leave it.
+var started, _ = os.Getwd()
+
+// Root returns the module's folder. It does not ask the binary, which under -trimpath cannot say.
 func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Dir(filepath.Dir(filepath.Dir(file)))
+	dir := started
+	for filepath.Dir(dir) != dir {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			break
+		}
+		dir = filepath.Dir(dir)
+	}
+	return dir
 }
 
 // Shared returns a path in the reference data beside the checkout.
