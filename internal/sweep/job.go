@@ -114,7 +114,8 @@ func (j *job) trial(ctx context.Context, u setup, worker int) (flake.Run, *obser
 	j.mu.Unlock()
 	o := s.observe(ctx, u, worker, limit)
 	j.mu.Lock()
-	if ctx.Err() != nil && (o.hung || o.err != nil) {
+	// A runner that is asked to stop may report anything, and exit with any code.
+	if errors.Is(ctx.Err(), context.Canceled) || ctx.Err() != nil && (o.hung || o.err != nil) {
 		// Dropping every trial that the budget ends would hide just the ones that hang.
 		if !errors.Is(context.Cause(ctx), errBudget) || slowest == 0 || o.took < max(minHang, hangFactor*slowest) {
 			return flake.Run{}, nil, false

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/process"
 	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
@@ -34,8 +35,10 @@ func InstalledSeeder(ctx context.Context, checkout string, p kit.Project, t flak
 	ctx, cancel := context.WithTimeout(ctx, askLimit)
 	defer cancel()
 	output := filepath.Join(temp, outputFile)
+	dir := filepath.Join(checkout, filepath.FromSlash(c.Dir))
+	ask := process.Command{Args: append(c.Args, "-VV"), Dir: dir, Env: []string{"PYTHONDONTWRITEBYTECODE=1"}}
 	// Without an answer, the project's files decide.
-	_, _ = runProcess(ctx, filepath.Join(checkout, filepath.FromSlash(c.Dir)), []string{"PYTHONDONTWRITEBYTECODE=1"}, append(c.Args, "-VV"), output)
+	_, _ = runProcess(ctx, ask, output)
 	if strings.Contains(tail(output), "pytest_randomly") {
 		return "randomly"
 	}

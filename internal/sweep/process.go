@@ -7,8 +7,11 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"runtime"
+	"slices"
 	"strings"
 
+	"github.com/flaketender/flaketender/internal/process"
 	"github.com/flaketender/flaketender/internal/runner"
 )
 
@@ -20,35 +23,23 @@ const (
 	maxReason   = 300
 )
 
-// exit is how a process ended.
-type exit struct {
-	code int
-	// crash names the signal or exception that ended it, if one did.
-	crash string
-}
-
-// runProcess runs a program with its output in a file, which unlike a pipe
-// needs no waiting on stray children. It leaves none of the group running.
-func runProcess(ctx context.Context, dir string, env, args []string, output string) (exit, error) {
+// runProcess runs a program with its output in a file, which unlike a pipe needs no waiting on stray children.
+func runProcess(ctx context.Context, c process.Command, output string) (process.Exit, error) {
 	file, err := os.Create(output)
 	if err != nil {
-		return exit{}, err
+		return process.Exit{}, err
 	}
 	defer file.Close()
-	cmd := exec.CommandContext(ctx, installedName(programName(args[0])), args[1:]...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, file, file
-	cmd.Env = append(cmd.Environ(), env...)
-	cmd.Cancel = func() error { return killGroup(cmd.Process) }
-	ownGroup(cmd)
-	if err := cmd.Start(); err != nil {
-		return exit{}, fmt.Errorf("%w; install it, or set the command under paths in the config", err)
+	c.Args, c.Stdout, c.Stderr = slices.Clone(c.Args), file, file
+	if runtime.GOOS == "windows" {
+		c.Args[0] = runner.WindowsProgram(c.Args[0])
 	}
-	err = cmd.Wait()
-	reapGroup(cmd.Process)
-	if failed := new(exec.ExitError); err != nil && !errors.As(err, &failed) && ctx.Err() == nil {
-		return exit{}, err
+	c.Args[0] = installedName(c.Args[0])
+	exit, err := c.Run(ctx)
+	if errors.Is(err, process.ErrStart) {
+		err = fmt.Errorf("%w; install it, or set the command under paths in the config", err)
 	}
-	return exit{cmd.ProcessState.ExitCode(), crashOf(cmd.ProcessState)}, nil
+	return exit, err
 }
 
 // installedName falls back on the other name that systems give a missing program.

@@ -14,6 +14,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/process"
 	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
@@ -27,7 +28,7 @@ type observation struct {
 	scratch string
 	began   time.Time
 	took    time.Duration
-	exit
+	exit    process.Exit
 	// hung is true when the process was killed at its time limit.
 	hung bool
 	// reported holds the runs in its reports, and logged those in its output.
@@ -50,7 +51,7 @@ func (s *stage) observe(ctx context.Context, u setup, worker int, limit time.Dur
 	output := filepath.Join(o.scratch, outputFile)
 	o.began = time.Now()
 	o.exit, o.err = s.start(limited, o.command, o.command.Args, output)
-	o.took, o.hung = time.Since(o.began), limited.Err() != nil && o.code != 0
+	o.took, o.hung = time.Since(o.began), limited.Err() != nil && o.exit.Code != 0
 	if o.err != nil {
 		return o
 	}
@@ -139,7 +140,7 @@ func (o *observation) verdict(test flake.Test) flake.Run {
 		Time: o.began.UTC(), Seconds: o.took.Round(time.Millisecond).Seconds(), Replay: o.replay,
 	}
 	// The process ended, by an exit call or worse, while the test was running.
-	died := seen.Reason == flake.Unfinished && o.code != 0
+	died := seen.Reason == flake.Unfinished && o.exit.Code != 0
 	switch {
 	case o.err != nil:
 		run.Reason = o.err.Error()
@@ -152,8 +153,8 @@ func (o *observation) verdict(test flake.Test) flake.Run {
 	case seen.Outcome == flake.Failed || seen.Flaky:
 		// A pass on a retry hides a failure.
 		run.Outcome, run.Failure = flake.Failed, seen.Failure
-	case died, o.crash != "" && o.level == alone:
-		failure := flake.Describe(o.output + "\n" + cmp.Or(o.crash, "exit status "+strconv.Itoa(o.code)))
+	case died, o.exit.Crash != "" && o.level == alone:
+		failure := flake.Describe(o.output + "\n" + cmp.Or(o.exit.Crash, "exit status "+strconv.Itoa(o.exit.Code)))
 		if failure.Kind == flake.Assertion {
 			failure.Kind = flake.Crash
 		}
@@ -165,7 +166,7 @@ func (o *observation) verdict(test flake.Test) flake.Run {
 	case found:
 		run.Reason = "the runner skipped or left out the test" + detail(seen.Reason)
 	default:
-		run.Reason = fmt.Sprintf("the runner did not report the test (%s)", cmp.Or(o.crash, "exit "+strconv.Itoa(o.code))) +
+		run.Reason = fmt.Sprintf("the runner did not report the test (%s)", o.exit) +
 			detail(cmp.Or(lastWords(o.output), strings.Join(o.problems, "; ")))
 	}
 	return run

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/flaketender/flaketender/internal/process"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -76,8 +77,9 @@ func (w *workspace) edit(ctx context.Context, changes []kit.Change) error {
 	return kit.Apply(w.root, changes)
 }
 
-func (w *workspace) start(ctx context.Context, c kit.Command, args []string, output string) (exit, error) {
-	return runProcess(ctx, filepath.Join(w.root, filepath.FromSlash(c.Dir)), slices.Concat(w.env, c.Env), args, output)
+func (w *workspace) start(ctx context.Context, c kit.Command, args []string, output string) (process.Exit, error) {
+	dir := filepath.Join(w.root, filepath.FromSlash(c.Dir))
+	return runProcess(ctx, process.Command{Args: args, Dir: dir, Env: slices.Concat(w.env, c.Env)}, output)
 }
 
 // prepare writes a command's files, and runs its Before steps unless they have been run.
@@ -121,7 +123,7 @@ func (w *workspace) build(ctx context.Context, c kit.Command, output string) err
 		if err != nil {
 			return err
 		}
-		if ended.code != 0 {
+		if ended.Code != 0 {
 			return fmt.Errorf("the build failed: %s", lastWords(tail(output)))
 		}
 	}

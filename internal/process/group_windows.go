@@ -1,4 +1,4 @@
-package sweep
+package process
 
 import (
 	"fmt"
@@ -6,24 +6,23 @@ import (
 	"os/exec"
 	"strconv"
 	"syscall"
-
-	"github.com/flaketender/flaketender/internal/runner"
+	"time"
 )
 
 // Exit codes from firstException to lastException are unhandled exceptions, such as an access violation.
 const firstException, lastException = 0xC0000000, 0xC000FFFF
 
-func programName(program string) string { return runner.WindowsProgram(program) }
-
 func ownGroup(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
 }
 
-func killGroup(leader *os.Process) error {
+// askGroup does nothing: a console program cannot be asked to stop by its process id.
+func askGroup(*os.Process, time.Duration) {}
+
+func killGroup(leader *os.Process) {
 	if exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(leader.Pid)).Run() != nil {
-		return leader.Kill()
+		_ = leader.Kill()
 	}
-	return nil
 }
 
 // reapGroup can do nothing: Windows finds children only through a living parent.

@@ -1,0 +1,99 @@
+// Package process runs a program, and leaves nothing of it running.
+package process
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// grace is how long a program that was asked to stop has before it is killed.
+const grace = time.Second
+
+// ErrStart marks the error of a program that could not be started.
+var ErrStart = errors.New("the program did not start")
+
+// Command is a program to run. Only Args must be set.
+type Command struct {
+	Args []string
+	Dir  string
+	// Env holds NAME=value pairs to add to this process's environment, and Unset the names to take out of it.
+	Env, Unset []string
+	Stdin      io.Reader
+	// If Stdout and Stderr are one writer, it gets both in the order in which they were written.
+	Stdout, Stderr io.Writer
+}
+
+// Exit is how a program ended.
+type Exit struct {
+	// Code is -1 if a signal ended it.
+	Code int
+	// Crash names the signal or exception that ended it, if one did, as in "signal: killed".
+	Crash string
+}
+
+func (e Exit) String() string { return cmp.Or(e.Crash, "exit "+strconv.Itoa(e.Code)) }
+
+// Run waits for a program, and then ends whatever it left running in its group.
+//
+// If ctx is cancelled the group is asked to stop, so that it can stop containers and browsers of its own, and is
+// then killed. At ctx's deadline it is killed at once, so that a hang cannot write a result. Neither is an error,
+// and nor is a failing exit. Output that cannot be written is one, and stops the program too.
+func (c Command) Run(ctx context.Context) (Exit, error) {
+	if err := ctx.Err(); err != nil {
+		return Exit{}, err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	cmd := exec.Command(c.Args[0], c.Args[1:]...)
+	cmd.Dir = c.Dir
+	cmd.Env = append(without(cmd.Environ(), c.Unset), c.Env...)
+	ownGroup(cmd)
+	streams := &streams{exited: make(chan struct{}), failed: cancel}
+	defer streams.close()
+	if err := streams.connect(cmd, c); err != nil {
+		return Exit{}, err
+	}
+	if err := cmd.Start(); err != nil {
+		return Exit{}, fmt.Errorf("%w: %w", ErrStart, err)
+	}
+	streams.start()
+	var waitErr error
+	go func() {
+		waitErr = cmd.Wait()
+		close(streams.exited)
+	}()
+	select {
+	case <-streams.exited:
+	case <-ctx.Done():
+		stop(ctx, cmd, streams.exited)
+	}
+	writeErr := streams.drain(ctx)
+	reapGroup(cmd.Process)
+	if cmd.ProcessState == nil {
+		return Exit{}, waitErr
+	}
+	return Exit{cmd.ProcessState.ExitCode(), crashOf(cmd.ProcessState)}, writeErr
+}
+
+func stop(ctx context.Context, cmd *exec.Cmd, exited <-chan struct{}) {
+	if errors.Is(ctx.Err(), context.Canceled) {
+		askGroup(cmd.Process, grace)
+	}
+	killGroup(cmd.Process)
+	<-exited
+}
+
+func without(env, names []string) []string {
+	return slices.DeleteFunc(env, func(pair string) bool {
+		name, _, _ := strings.Cut(pair, "=")
+		return slices.Contains(names, name)
+	})
+}
