@@ -112,7 +112,7 @@ func testFacts(s store.Subject, history store.History, rec store.Issue, w wishes
 func forgetDrawnSeeds(runs []policy.Run) {
 	drawn := map[flake.Seed]bool{}
 	for n, run := range runs {
-		if run.Source == flake.FromSweep && run.Outcome == flake.Failed && (!run.Replay || drawn[run.Seed]) {
+		if run.Source == flake.FromSweep && run.Failed() && (!run.Replay || drawn[run.Seed]) {
 			drawn[run.Seed], runs[n].Seed = true, flake.Seed{}
 		}
 	}

@@ -72,9 +72,9 @@ func (r *repository) untrackedFlakes(ctx context.Context) ([]message.Flake, erro
 func flakeIn(runs []policy.Run) (policy.Run, bool) {
 	for _, run := range runs {
 		passedToo := func(other policy.Run) bool {
-			return other.Outcome == flake.Passed && other.Commit == run.Commit && other.Platform == run.Platform
+			return other.CanPass() && other.Commit == run.Commit && other.Platform == run.Platform
 		}
-		if (run.Failure != nil || run.Outcome == flake.Failed) && !run.Outage && slices.ContainsFunc(runs, passedToo) {
+		if run.Failed() && !run.Outage && slices.ContainsFunc(runs, passedToo) {
 			return run, true
 		}
 	}

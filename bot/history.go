@@ -45,7 +45,7 @@ func sinceReported(runs []policy.Run, rec store.Issue, s store.Subject) []policy
 	kept := runs[:0]
 	for _, run := range runs {
 		if run.At.Before(began) && !run.Opener {
-			if run.Source == flake.FromSweep || run.Outcome != flake.Failed && run.Failure == nil {
+			if run.Source == flake.FromSweep || !run.Failed() {
 				continue
 			}
 			run.Opener = true

@@ -39,7 +39,7 @@ type build struct {
 func (b build) run(from flake.Run) policy.Run {
 	return policy.Run{
 		At: b.at, Outcome: from.Outcome, Count: 1, Commit: b.commit, Platform: b.platform, Seed: safeSeed(from.Seed), Scope: from.Scope,
-		Source: b.source, Seconds: min(max(from.Seconds, 0), day.Seconds()), Failure: from.Failure, Reason: from.Reason, Build: b.key, URL: b.url,
+		Source: b.source, Seconds: min(max(from.Seconds, 0), day.Seconds()), Failure: from.KnownFailure(), Reason: from.Reason, Build: b.key, URL: b.url,
 		OnDefault: b.onDefault, Replay: from.Replay, Pinned: from.Pinned,
 	}
 }
@@ -116,14 +116,14 @@ func (in *intake) read(name string, content io.Reader, platform flake.Platform, 
 	var recent []string
 	reading, err := runner.Read(io.TeeReader(content, digest), "", func(run flake.Run) {
 		key := flake.Key(run.Test)
-		if run.Failure != nil && !run.Inherited {
+		if run.Failed() && !run.Inherited {
 			if in.failedTests++; run.Outcome == flake.Failed && len(in.failures) < keptUntracked {
 				in.failures = append(in.failures, run)
 			}
 		}
 		in.keep(file, b, run, key, recent)
 		seen.add(run, key)
-		if run.Outcome == flake.Passed {
+		if run.Passed() {
 			recent = append(recent[max(0, len(recent)-keptNeighbours+1):], key)
 		}
 	})
@@ -139,11 +139,11 @@ func (in *intake) read(name string, content io.Reader, platform flake.Platform, 
 }
 
 func (in *intake) keep(file *intakeFile, b build, run flake.Run, key string, neighbours []string) {
-	wanted, open := run.Failure != nil && !run.Inherited && in.failedTests <= keptUntracked, false
+	wanted, open := run.Failed() && !run.Inherited && in.failedTests <= keptUntracked, false
 	for _, w := range in.watched[key] {
 		if flake.Same(w.test, run.Test) {
 			wanted, open, w.listed = true, open || w.open, true
-			if w.open || w.issue != 0 && run.Failure != nil {
+			if w.open || w.issue != 0 && run.Failed() {
 				file.issues = append(file.issues, w.issue)
 			}
 		}
@@ -153,7 +153,7 @@ func (in *intake) keep(file *intakeFile, b build, run flake.Run, key string, nei
 	}
 	kept := b.run(run)
 	kept.Scope, kept.Opener = cmp.Or(kept.Scope, flake.Suite), !open
-	if kept.Platform == unplaced && run.Failure != nil {
+	if kept.Platform == unplaced && run.Failed() {
 		kept.Platform = ""
 	}
 	file.tests = append(file.tests, store.TestRuns{Test: run.Test, Runs: []policy.Run{kept}, Neighbours: filter(neighbours, func(k string) bool { return k != key })})
@@ -199,9 +199,12 @@ func (in *intake) storeFile(ctx context.Context, file *intakeFile, outage bool) 
 		return again, err
 	}
 	// A report that a build cache served again shows no new pass.
-	tests := filter(file.tests, func(t store.TestRuns) bool { return !cached || t.Runs[0].Outcome == flake.Failed })
+	tests := filter(file.tests, func(t store.TestRuns) bool { return !cached || t.Runs[0].Failed() })
 	for _, t := range tests {
-		t.Runs[0].Outage, t.Runs[0].FailuresOnly = outage, file.reading.Format == "log" && file.reading.Passed == 0
+		run := &t.Runs[0]
+		// A cache holds only green builds, so a retry in one may be the same retry again, and must not raise the rate.
+		repeated := cached && run.CanPass()
+		run.Outage, run.FailuresOnly = outage, repeated || file.reading.Format == "log" && file.reading.Passed == 0
 	}
 	_, err = in.store.AddReport(ctx, in.ID, store.Report{Digest: file.digest, Build: origin, Tests: tests})
 	return len(tests) > 0, err

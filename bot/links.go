@@ -143,7 +143,7 @@ func (i *issue) linkedJobs(ctx context.Context, link triage.Link) ([]github.Job,
 // failuresIn keeps the failures of a log, even of one that is cut at a cap.
 func failuresIn(log io.Reader, platform flake.Platform) (failures []flake.Run, err error) {
 	_, err = runner.Read(log, "", func(run flake.Run) {
-		if run.Failure != nil && !run.Inherited && len(failures) < maxLinkedFailures {
+		if run.Failed() && !run.Inherited && len(failures) < maxLinkedFailures {
 			run.Platform = cmp.Or(platform, run.Platform)
 			failures = append(failures, run)
 		}

@@ -33,7 +33,7 @@ func (p *presence) add(run flake.Run, key string) {
 	if run.Test.Runner == "ctest" {
 		p.targets[run.Test.Name] = true
 	}
-	if run.Outcome == flake.Passed {
+	if run.Passed() {
 		p.passed[key] = true
 		for _, group := range groupsOf(run.Test) {
 			p.passed[group] = true

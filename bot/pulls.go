@@ -140,7 +140,7 @@ func (r *repository) failuresKnownOn(ctx context.Context, number int, test flake
 	}
 	history, err := r.store.History(ctx, r.ID, test)
 	runs := filter(history.Runs, func(run policy.Run) bool {
-		return !run.Outage && (run.OnDefault || run.Outcome == flake.Passed) && run.Commit != exceptCommit
+		return !run.Outage && (run.OnDefault || run.CanPass()) && run.Commit != exceptCommit
 	})
 	return knownFailures(reports, runs), err
 }

@@ -163,9 +163,9 @@ func seedRecord(runs []policy.Run, seed flake.Seed) (passes int, url string) {
 	for _, run := range runs {
 		switch {
 		case run.Seed.Value != seed.Value:
-		case run.Outcome == flake.Failed:
+		case run.Failed():
 			return 0, ""
-		case run.Outcome == flake.Passed:
+		case run.Passed():
 			passes, url = passes+run.Count, run.URL
 		}
 	}

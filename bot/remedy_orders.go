@@ -99,7 +99,7 @@ func (i *issue) goodSeed(test int) flake.Seed {
 	facts := i.facts.Tests[test]
 	candidates := append([]flake.Seed{facts.Finding.GoodSeed}, i.rec.Subjects[test].GoodSeeds...)
 	for _, run := range slices.Backward(facts.Runs) {
-		if run.Outcome == flake.Passed && run.Failure == nil && run.Seed.Value != "" {
+		if run.Passed() && run.Seed.Value != "" {
 			candidates = append(candidates, run.Seed)
 		}
 	}

@@ -203,7 +203,7 @@ func tally(trials []flake.Run, b build, otherCommit string) []policy.Run {
 }
 
 func countsWith(a, b policy.Run) bool {
-	if a.Failure != nil || b.Failure != nil || b.Outcome == flake.Failed {
+	if a.Failed() || b.Failed() {
 		return false
 	}
 	if !b.Replay {

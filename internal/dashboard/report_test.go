@@ -63,8 +63,10 @@ func TestOnlyFailuresOnTheDefaultBranchAreShownAsFailed(t *testing.T) {
 		policy.Run{At: now, Outcome: flake.Failed, Count: 4, OnDefault: true, Outage: true},
 		policy.Run{At: now, Outcome: flake.Failed, Count: 8, OnDefault: true, Replay: true},
 		policy.Run{At: now, Outcome: flake.NotRun, Count: 16, OnDefault: true},
+		policy.Run{At: now, Outcome: flake.Passed, Count: 32, OnDefault: true, Failure: &flake.Failure{}},
+		policy.Run{At: now, Outcome: flake.Passed, Count: 64, Failure: &flake.Failure{}},
 	)
-	if got := r.Timeline.Lanes[0].Total; got != (dashboard.Counts{Failed: 1, FailedElsewhere: 6}) {
+	if got := r.Timeline.Lanes[0].Total; got != (dashboard.Counts{Failed: 33, FailedElsewhere: 70}) {
 		t.Errorf("the counts are %+v", got)
 	}
 }

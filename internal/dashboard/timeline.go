@@ -40,7 +40,7 @@ type Period struct {
 	Counts
 }
 
-// Counts sorts runs by outcome. Replays of chosen seeds are left out.
+// Counts sorts runs by verdict. Replays of chosen seeds are left out.
 type Counts struct {
 	Passed int `json:"passed"`
 	// Failed is on the default branch. FailedElsewhere is on another, or in an outage.
@@ -51,7 +51,7 @@ type Counts struct {
 
 func (c *Counts) add(r policy.Run) {
 	switch {
-	case r.Outcome == flake.Passed:
+	case r.Passed():
 		c.Passed += r.Count
 	case r.Outcome == flake.Skipped:
 		c.Skipped += r.Count

@@ -5,7 +5,7 @@ import "time"
 // Outcome is how a run ended.
 type Outcome string
 
-// The outcomes. Only Passed is evidence that a test works.
+// The outcomes. What one shows of a test is its Verdict.
 const (
 	Passed  Outcome = "passed"
 	Failed  Outcome = "failed"

@@ -31,7 +31,7 @@ func (s *subject) secondsPerRun() float64 {
 	var seconds, runs [2]float64
 	rows := 0
 	for _, r := range slices.Backward(s.runs) {
-		if r.Seconds <= 0 || !r.passed() && !r.failed() {
+		if r.Seconds <= 0 || !r.Passed() && !r.Failed() {
 			continue
 		}
 		source := 1

@@ -28,7 +28,7 @@ func (s *subject) verified() bool {
 func (s *subject) gone() bool {
 	if !s.RemovedAt.IsZero() {
 		return !slices.ContainsFunc(s.runs, func(r *Run) bool {
-			return r.OnDefault && (r.passed() || r.failed()) && r.At.After(s.RemovedAt.Add(lateBuild))
+			return r.OnDefault && (r.Passed() || r.Failed()) && r.At.After(s.RemovedAt.Add(lateBuild))
 		})
 	}
 	due := afterDays(s.MissingSince, s.cfg.Close.GoneDays)

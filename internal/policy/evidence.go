@@ -106,7 +106,7 @@ func (s *subject) couldFail(r *Run, platform flake.Platform) bool {
 
 // clears is true of a pass that speaks for the present code on a platform.
 func (s *subject) clears(r *Run, platform flake.Platform) bool {
-	return r.passed() && (r.HasFix || s.fix.Commit == "") && s.couldFail(r, platform)
+	return r.Passed() && (r.HasFix || s.fix.Commit == "") && s.couldFail(r, platform)
 }
 
 // pinned is true of an ordinary run under a pin, which only sweeps undo.
@@ -155,7 +155,7 @@ func (s *subject) ranLately(platform flake.Platform) bool {
 		if r.At.Before(since) {
 			break
 		}
-		if r.OnDefault && (r.passed() || r.failed()) && covers(r.Platform, platform) {
+		if r.OnDefault && (r.Passed() || r.Failed()) && covers(r.Platform, platform) {
 			return true
 		}
 	}
@@ -186,7 +186,7 @@ func (s *subject) measure(platform flake.Platform) (m sample) {
 		if last == nil || r == last {
 			break
 		}
-		if r.passed() && s.drawn(r, platform) {
+		if r.Passed() && s.drawn(r, platform) {
 			m.runs += r.Count
 		}
 	}
@@ -206,7 +206,7 @@ func (s *subject) countRate() {
 	}
 	s.Runs = s.Failures
 	for _, r := range s.runs {
-		if r.passed() && counts(r) {
+		if r.Passed() && counts(r) {
 			s.Runs += r.Count
 		}
 	}
@@ -259,7 +259,7 @@ func (s *subject) broken() bool {
 	}
 	fresh := 0
 	for _, r := range sweep.others {
-		if r.failed() && !r.Replay {
+		if r.Failed() && !r.Replay {
 			fresh += r.Count
 		}
 	}

@@ -53,12 +53,14 @@ func newHistory(f *Facts, t *Test) *history {
 	return h
 }
 
-// failed is also true of a pass that needed a retry.
-func (r *Run) failed() bool {
-	return r.Outcome == flake.Failed || r.Outcome == flake.Passed && r.Failure != nil
-}
+// Failed is true when any attempt failed, even if a retry then passed.
+func (r *Run) Failed() bool { return flake.Verdict(r.Outcome, r.Failure) == flake.Failed }
 
-func (r *Run) passed() bool { return r.Outcome == flake.Passed && r.Failure == nil }
+// Passed is true when the test passed with no retry.
+func (r *Run) Passed() bool { return flake.Verdict(r.Outcome, r.Failure) == flake.Passed }
+
+// CanPass is true when the last attempt passed, which shows that neither the commit nor the set-up is broken.
+func (r *Run) CanPass() bool { return r.Outcome == flake.Passed }
 
 func (r *Run) ordinary() bool { return r.Source != flake.FromSweep }
 
@@ -107,7 +109,7 @@ func (h *history) tallySweeps() {
 			h.sweeps = append(h.sweeps, s)
 		}
 		s.at = r.At
-		if r.Outcome == flake.Passed {
+		if r.CanPass() {
 			s.passed = true
 		} else {
 			s.others = append(s.others, r)
@@ -134,8 +136,8 @@ func (h *history) countFailures() {
 	passes := h.passesOffDefault()
 	for _, r := range h.runs {
 		switch {
-		case !r.failed() || r.Outage || doubted[r]:
-		case r.OnDefault || r.Outcome == flake.Passed || r.Commit != "" && anyCovers(passes[r.Commit], r.Platform):
+		case !r.Failed() || r.Outage || doubted[r]:
+		case r.OnDefault || r.CanPass() || r.Commit != "" && anyCovers(passes[r.Commit], r.Platform):
 			counted[r] = true
 			known.add(r.Failure)
 		default:
@@ -155,7 +157,7 @@ func (h *history) countFailures() {
 		}
 	}
 	for _, r := range h.runs {
-		if r.failed() && counted[r] {
+		if r.Failed() && counted[r] {
 			h.failures = append(h.failures, r)
 		}
 	}
@@ -165,12 +167,12 @@ func (h *history) countFailures() {
 func (h *history) passesOffDefault() map[string][]flake.Platform {
 	passes := map[string][]flake.Platform{}
 	for _, r := range h.runs {
-		if r.failed() && !r.OnDefault {
+		if r.Failed() && !r.OnDefault {
 			passes[r.Commit] = nil
 		}
 	}
 	for _, r := range h.runs {
-		if platforms, wanted := passes[r.Commit]; wanted && r.Outcome == flake.Passed && !slices.Contains(platforms, r.Platform) {
+		if platforms, wanted := passes[r.Commit]; wanted && r.CanPass() && !slices.Contains(platforms, r.Platform) {
 			passes[r.Commit] = append(platforms, r.Platform)
 		}
 	}
@@ -179,9 +181,9 @@ func (h *history) passesOffDefault() map[string][]flake.Platform {
 
 // setupFault says why a sweep with no pass could not run the test, or "" if the test really failed every time.
 func (s *sweepTally) setupFault(known []*flake.Failure) string {
-	familiar := slices.ContainsFunc(s.others, func(r *Run) bool { return r.failed() && Matches(known, r.Failure) })
+	familiar := slices.ContainsFunc(s.others, func(r *Run) bool { return r.Failed() && Matches(known, r.Failure) })
 	// A few failing seeds that fail again are expected, even when no report said how they fail.
-	expected := len(known) == 0 && !slices.ContainsFunc(s.others, func(r *Run) bool { return !r.failed() || !r.Replay })
+	expected := len(known) == 0 && !slices.ContainsFunc(s.others, func(r *Run) bool { return !r.Failed() || !r.Replay })
 	if familiar || expected {
 		return ""
 	}

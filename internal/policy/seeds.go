@@ -59,7 +59,7 @@ func (s *subject) checkSeeds() {
 	}
 	passes := map[string][]*Run{}
 	for _, r := range slices.Backward(s.runs) {
-		if r.passed() && r.Seed.Value != "" {
+		if r.Passed() && r.Seed.Value != "" {
 			passes[r.Seed.Value] = append(passes[r.Seed.Value], r)
 		}
 	}

@@ -140,7 +140,7 @@ func (s *subject) cheapestScope() flake.Scope {
 	switch {
 	case s.Scope != "" || len(s.failures) == 0:
 		return s.Scope
-	case slices.ContainsFunc(s.runs, func(r *Run) bool { return r.passed() && r.Scope == flake.Alone }):
+	case slices.ContainsFunc(s.runs, func(r *Run) bool { return r.Passed() && r.Scope == flake.Alone }):
 		return flake.Alone
 	}
 	return flake.Suite

@@ -17,7 +17,7 @@ const day = 24 * time.Hour
 // Day is one test's runs on one day, in UTC. Replays of chosen seeds are left out.
 type Day struct {
 	Date time.Time `json:"date"`
-	// Passed is every pass; Failed, the failures that count.
+	// Passed is every clean pass; Failed, the failures that count.
 	Passed int `json:"passed,omitempty"`
 	Failed int `json:"failed,omitempty"`
 	// Builds is the ordinary builds that it broke.
@@ -43,7 +43,7 @@ func Days(runs, counted []policy.Run) []Day {
 		}
 	}
 	for _, r := range runs {
-		if r.Outcome == flake.Passed && !r.Replay {
+		if r.Passed() && !r.Replay {
 			add(r, r.Count, 0, 0)
 		}
 	}

@@ -19,6 +19,7 @@ func TestDaysCountEachBrokenBuildOnce(t *testing.T) {
 		{At: march(1), Outcome: flake.Passed, Count: 9},
 		{At: march(2), Outcome: flake.Passed, Count: 4},
 		{At: march(2), Outcome: flake.Passed, Count: 50, Replay: true},
+		{At: march(2), Outcome: flake.Passed, Count: 1, Failure: &flake.Failure{Message: "passed on a retry"}},
 		{At: march(3), Outcome: flake.Skipped, Count: 1},
 		{At: march(4), Outcome: flake.Failed, Count: 1, Outage: true},
 		{At: lateInTheWest, Outcome: flake.Passed, Count: 1},

@@ -33,7 +33,7 @@ func (s *Store) IssueCounts(ctx context.Context) ([]IssueCount, error) {
 		`SELECT repo_id, count(NULLIF(is_open, 0)), count(*) FROM issues WHERE tracked = 1 GROUP BY repo_id`)
 }
 
-// DailyPasses counts a test's passes on each day since a time, but for replays. A day may come more than once.
+// DailyPasses counts a test's clean passes on each day since a time, but for replays. A day may come more than once.
 func (s *Store) DailyPasses(ctx context.Context, repo int64, test flake.Test, since time.Time) ([]status.Day, error) {
 	variants, err := s.variants(ctx, repo, test)
 	if err != nil {
@@ -43,7 +43,7 @@ func (s *Store) DailyPasses(ctx context.Context, repo int64, test flake.Test, si
 	for _, v := range variants {
 		days, err := selectAll(ctx, s.read, func(d *status.Day) []any { return []any{asTime{&d.Date}, &d.Passed} },
 			`SELECT at / 86400000 * 86400000, CAST(sum(times) AS BIGINT) FROM runs
-			WHERE repo_id = $1 AND test_id = $2 AND at >= $3 AND outcome = 'passed' AND (flags & $4) = 0 GROUP BY 1`,
+			WHERE repo_id = $1 AND test_id = $2 AND at >= $3 AND `+runPassed+` AND (flags & $4) = 0 GROUP BY 1`,
 			repo, v.id, stamp(since), int64(flagReplay))
 		if err != nil {
 			return nil, err

@@ -59,13 +59,13 @@ func (s *Store) testIDs(ctx context.Context, repo int64) ([]int64, error) {
 
 // rollUp works a test at a time, so that deliveries never wait long for the writer.
 //
-// Failures, passes that needed a retry, replays and runs on a commit that also
+// Failures, replays and runs on a commit that also
 // failed stay as they are. The rest move to the start of their day and lose
 // their commit, so a roll-up can shorten a streak of passes but never lengthen one.
 func (s *Store) rollUp(ctx context.Context, repo, id int64, before time.Time) error {
 	const old = `FROM runs WHERE repo_id = $1 AND test_id = $2 AND at < $3 AND batch <> ` + rolledUp + `
-		AND outcome <> 'failed' AND failure = '' AND times > 0 AND (flags & $4) = 0
-		AND commit_sha NOT IN (SELECT commit_sha FROM runs WHERE repo_id = $1 AND test_id = $2 AND outcome = 'failed')`
+		AND NOT ` + runFailed + ` AND times > 0 AND (flags & $4) = 0
+		AND commit_sha NOT IN (SELECT commit_sha FROM runs WHERE repo_id = $1 AND test_id = $2 AND ` + runFailed + `)`
 	args := []any{repo, id, stamp(before), int64(flagReplay)}
 	if _, some, err := selectOne(ctx, s.read, itself[int], `SELECT 1 `+old+` LIMIT 1`, args...); err != nil || !some {
 		return err

@@ -25,6 +25,7 @@ func TestOldPassesBecomeACountADay(t *testing.T) {
 		r.run(flake.Passed, old-4*time.Minute, "bad"),
 		pass(old-5*time.Minute, "c", func(run *policy.Run) { run.Replay, run.Seed.Value = true, "7" }),
 		pass(old-6*time.Minute, "d", func(run *policy.Run) { run.Failure = &flake.Failure{Message: "passed on a retry"} }),
+		r.run(flake.Passed, old-7*time.Minute, "d"),
 		r.run(flake.Passed, rollUpAfter-day, "e"),
 	}
 	r.addRuns(discount(), append([]policy.Run{

@@ -20,6 +20,12 @@ const (
 	Listed flake.Outcome = "listed"
 )
 
+// These ask flake.Verdict of a row of runs.
+const (
+	runPassed = `(outcome = 'passed' AND failure = '')`
+	runFailed = `(outcome = 'failed' OR failure <> '')`
+)
+
 // The bits of runs.flags.
 const (
 	flagOnDefault = 1 << iota
@@ -88,7 +94,7 @@ func (s *Store) insertRuns(ctx context.Context, tx *sql.Tx, repo, batch int64, t
 					return err
 				}
 			}
-			if failed := r.Outcome == flake.Failed || r.Outcome == flake.Passed && r.Failure != nil; failed && r.At.After(failedAt) {
+			if r.Failed() && r.At.After(failedAt) {
 				failedAt = r.At
 			}
 			runsOf[id] = append(runsOf[id], []any{
@@ -126,7 +132,7 @@ const runsTable = `runs (repo_id, test_id, at, batch, n, outcome, times, commit_
 
 const selectFailedOn = `SELECT 1 FROM runs WHERE repo_id = $1 AND commit_sha = $2 AND outcome = 'failed' LIMIT 1`
 
-// FailedOn reports whether any test is known to have failed on a commit.
+// FailedOn reports whether any test is known to have failed on a commit with no retry that passed.
 func (s *Store) FailedOn(ctx context.Context, repo int64, commit string) (bool, error) {
 	_, found, err := selectOne(ctx, s.read, itself[int], selectFailedOn, repo, storable(commit))
 	return found, err

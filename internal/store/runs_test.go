@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -187,4 +188,30 @@ func TestAncestryKeepsItsFirstAnswer(t *testing.T) {
 	r.ok(r.SaveAncestry(ctx, shop, "fix", "b", false))
 	r.ok(r.SaveAncestry(ctx, shop, "other", "c", true))
 	r.same("ancestry", must(r.Ancestry(ctx, shop, "fix")), map[string]bool{"a": true, "b": false})
+}
+
+func TestTheDatabaseGivesTheSameVerdicts(t *testing.T) {
+	r, ctx := newRig(t), t.Context()
+	var runs []policy.Run
+	want := map[string][]string{}
+	for _, outcome := range []flake.Outcome{flake.Passed, flake.Failed, flake.Skipped, flake.NotRun, Missing} {
+		for _, failure := range []*flake.Failure{nil, {}} {
+			run := r.run(outcome, 0, strconv.Itoa(len(runs)))
+			run.Failure = failure
+			runs = append(runs, run)
+			if run.Passed() {
+				want[runPassed] = append(want[runPassed], run.Commit)
+			}
+			if run.Failed() {
+				want[runFailed] = append(want[runFailed], run.Commit)
+			}
+		}
+	}
+	r.addRuns(discount(), runs...)
+	for condition, commits := range want {
+		query := `SELECT commit_sha FROM runs WHERE ` + condition + ` ORDER BY 1`
+		r.same(condition, must(selectAll(ctx, r.read, itself[string], query)), commits)
+	}
+	days := must(r.DailyPasses(ctx, shop, discount(), time.Time{}))
+	r.same("passes of the day", days[0].Passed, 1)
 }

@@ -67,9 +67,9 @@ func (j *job) timed(ctx context.Context, work func(context.Context)) {
 // never is the stopping rule of a batch that runs to its end.
 func never(flake.Run) bool { return false }
 
-func failed(run flake.Run) bool { return run.Outcome == flake.Failed }
+func failed(run flake.Run) bool { return run.Failed() }
 
-func passed(run flake.Run) bool { return run.Outcome == flake.Passed }
+func passed(run flake.Run) bool { return run.Passed() }
 
 // batch makes up to n trials, several at once if asked, and starts no more
 // after one that enough accepts. It returns them in the order in which they ended.
@@ -185,7 +185,7 @@ func (j *job) share(w *workspace, o *observation) {
 		return
 	}
 	// A crash is not laid on a test that merely ran alongside.
-	if seen, _ := o.seen(s.test); seen.Outcome == flake.Passed || seen.Outcome == flake.Failed {
+	if seen, _ := o.seen(s.test); seen.Passed() || seen.Failed() {
 		j.record(o.verdict(s.test), o.level)
 	}
 }

@@ -120,8 +120,8 @@ func runsOf(test flake.Test, runs []flake.Run) []flake.Run {
 func (o *observation) seen(test flake.Test) (flake.Run, bool) {
 	for _, runs := range [][]flake.Run{runsOf(test, o.reported), runsOf(test, o.logged)} {
 		for _, decides := range []func(flake.Run) bool{
-			func(run flake.Run) bool { return run.Outcome == flake.Failed || run.Flaky },
-			func(run flake.Run) bool { return run.Outcome == flake.Passed },
+			flake.Run.Failed,
+			flake.Run.Passed,
 			func(flake.Run) bool { return true },
 		} {
 			if i := slices.IndexFunc(runs, decides); i >= 0 {
@@ -150,8 +150,7 @@ func (o *observation) verdict(test flake.Test) flake.Run {
 			Kind: flake.Timeout, Generic: true, Signature: "hang",
 			Message: fmt.Sprintf("timed out: still running after %s", o.took.Round(time.Second)),
 		}
-	case seen.Outcome == flake.Failed || seen.Flaky:
-		// A pass on a retry hides a failure.
+	case seen.Failed():
 		run.Outcome, run.Failure = flake.Failed, seen.Failure
 	case died, o.exit.Crash != "" && o.level == alone:
 		failure := flake.Describe(o.output + "\n" + cmp.Or(o.exit.Crash, "exit status "+strconv.Itoa(o.exit.Code)))
@@ -159,9 +158,9 @@ func (o *observation) verdict(test flake.Test) flake.Run {
 			failure.Kind = flake.Crash
 		}
 		run.Outcome, run.Failure = flake.Failed, &failure
-	case seen.Outcome == flake.Passed && o.skippedEverySubtest(test):
+	case seen.Passed() && o.skippedEverySubtest(test):
 		run.Reason = "the runner skipped each of its subtests"
-	case seen.Outcome == flake.Passed:
+	case seen.Passed():
 		run.Outcome = flake.Passed
 	case found:
 		run.Reason = "the runner skipped or left out the test" + detail(seen.Reason)

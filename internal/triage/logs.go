@@ -68,7 +68,7 @@ func (p *post) dropSuiteStarters() {
 }
 
 func (p *post) addRun(run loggedRun) {
-	if (run.Outcome == flake.Failed || run.Flaky) && len(p.failed) < maxRunsPerPost {
+	if run.Failed() && len(p.failed) < maxRunsPerPost {
 		p.failed = append(p.failed, run)
 	}
 }
