@@ -72,6 +72,7 @@ func Main(manifest []byte, args []string, stdin io.Reader, stdout, stderr io.Wri
 	// A later signal ends the process at once. Programs such as timeout send each one twice.
 	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, stop) })
 
+	stdout, stderr = guarded(stdout), guarded(stderr)
 	root := newRoot(manifest)
 	root.SetArgs(args)
 	root.SetIn(stdin)

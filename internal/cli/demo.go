@@ -141,5 +141,5 @@ func demoScreen(out io.Writer) *demo.Screen {
 		return demo.NewScreen(out, 0, false)
 	}
 	width, _, _ := term.GetSize(int(file.Fd())) // An unknown width is 0.
-	return demo.NewScreen(out, width, os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb")
+	return demo.NewScreen(file, width, os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb")
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -39,8 +38,11 @@ func (a *app) gate(cmd *cobra.Command, repo, runnerName string, files []string) 
 	}
 	var faults []error
 	for _, file := range files {
-		if err := gateFile(cmd, gate, file, runnerName); err != nil {
-			faults = append(faults, fmt.Errorf("%s: %w", file, err))
+		if err := eachReport(cmd, file, func(in input) (runner.Reading, error) { return gate.Read(in.Reader, runnerName) }); err != nil {
+			faults = append(faults, err)
+		}
+		if cmd.Context().Err() != nil {
+			return errInterrupted
 		}
 	}
 	verdict := gate.Verdict()
@@ -60,16 +62,4 @@ func (a *app) gate(cmd *cobra.Command, repo, runnerName string, files []string) 
 		return err
 	}
 	return errTestsFailed
-}
-
-func gateFile(cmd *cobra.Command, gate *runner.Gate, file, runnerName string) error {
-	if file == "-" {
-		return gate.Read(cmd.InOrStdin(), runnerName)
-	}
-	report, err := os.Open(file)
-	if err != nil {
-		return fmt.Errorf("%w; check that the tests ran and wrote it", errors.Unwrap(err))
-	}
-	defer report.Close()
-	return gate.Read(report, runnerName)
 }

@@ -2,10 +2,11 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -70,10 +71,8 @@ func (a *app) results(cmd *cobra.Command, files []string, runnerName string) err
 		return err
 	}
 	for _, file := range files {
-		if info, err := os.Stat(file); file != "-" && err != nil {
-			return fmt.Errorf("%w; check the path", err)
-		} else if file != "-" && info.IsDir() {
-			return fmt.Errorf("%s is a folder; name the files in it, as in %s/*.xml", file, strings.TrimRight(file, "/"))
+		if err := checkInput(file); err != nil {
+			return err
 		}
 	}
 	const bufferBytes = 64 << 10
@@ -85,43 +84,41 @@ func (a *app) results(cmd *cobra.Command, files []string, runnerName string) err
 	totals := resultTotals{Complete: true, Problems: []string{}}
 	var faults []error
 	for _, file := range files {
-		reading, err := readResultFile(cmd, file, runnerName, printer)
-		if err != nil {
-			faults = append(faults, fmt.Errorf("%s: %w", file, err))
+		before := len(totals.Problems)
+		err := eachReport(cmd, file, func(in input) (runner.Reading, error) {
+			reading, err := readResults(in, runnerName, printer)
+			prefix := ""
+			if len(files) > 1 || in.entry != "" {
+				prefix = in.label + ": "
+			}
+			if !in.isStray(reading) {
+				totals.add(reading, prefix)
+			}
+			return reading, err
+		})
+		if errors.Is(err, errInterrupted) {
+			return errInterrupted
 		}
-		prefix := ""
-		if len(files) > 1 {
-			prefix = file + ": "
+		if err != nil && len(totals.Problems) == before {
+			totals.add(runner.Reading{Problems: []string{err.Error()}}, "")
 		}
-		totals.add(reading, prefix)
+		faults = append(faults, err)
 	}
 	printer.end(totals)
 	return errors.Join(append(faults, out.Flush())...)
 }
 
-func readResultFile(cmd *cobra.Command, file, runnerName string, printer resultPrinter) (runner.Reading, error) {
-	input := cmd.InOrStdin()
-	if file != "-" {
-		opened, err := os.Open(file)
-		if err != nil {
-			return runner.Reading{Problems: []string{err.Error()}}, err
-		}
-		defer func() { _ = opened.Close() }()
-		input = opened
-	}
-	reading, err := runner.Read(input, runnerName, func(run flake.Run) {
+func readResults(in input, runnerName string, printer resultPrinter) (runner.Reading, error) {
+	reading, err := runner.Read(in.Reader, runnerName, func(run flake.Run) {
 		run.Source = flake.FromFile
 		printer.run(run)
 	})
-	switch {
-	case err == nil && reading.Damage != "":
-		return reading, errors.New(reading.Damage)
-	case err == nil && reading.Format == runner.Empty:
-		err = errors.New("it is empty; check that the tests ran and wrote it")
-	case err == nil && reading.Format != "junit" && reading.Cases == 0 && len(reading.Problems) == 0:
-		err = errors.New("it names no test; give a JUnit report, or a log that lists tests (most runners do with -v)")
+	err = cmp.Or(err, reading.Err())
+	// A report of no tests, or the log of a broken build, is a result too.
+	if errors.Is(err, runner.ErrNoTest) && (reading.Format == "junit" || len(reading.Problems) > 0) {
+		return reading, nil
 	}
-	if err != nil {
+	if err != nil && !in.isStray(reading) && !slices.Contains(reading.Problems, err.Error()) {
 		reading.Problems, reading.Complete = append(reading.Problems, err.Error()), false
 	}
 	return reading, err
@@ -146,9 +143,9 @@ func (p *resultSummary) run(run flake.Run) {
 	if run.Value != "" {
 		detail += ", seed " + run.Value
 	}
-	_, _ = fmt.Fprintf(p.out, "%s %s (%s)\n", word, run.Test.ID, detail)
+	_, _ = fmt.Fprintf(p.out, "%s %s (%s)\n", word, printable(run.Test.ID), detail)
 	if run.Failure.Message != "" {
-		_, _ = fmt.Fprintf(p.out, "       %s\n", run.Failure.Message)
+		_, _ = fmt.Fprintf(p.out, "       %s\n", printable(run.Failure.Message))
 	}
 }
 
@@ -157,7 +154,7 @@ func (p *resultSummary) end(t resultTotals) {
 		_, _ = fmt.Fprintf(p.out, "... and %d more; --json lists them all\n", more)
 	}
 	for _, problem := range t.Problems {
-		_, _ = fmt.Fprintln(p.out, "PROBLEM", problem)
+		_, _ = fmt.Fprintln(p.out, "PROBLEM", printable(problem))
 	}
 	noun := "cases"
 	if t.Cases == 1 {

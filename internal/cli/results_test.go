@@ -4,10 +4,8 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"reflect"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/flaketender/flaketender/internal/flake"
 )
@@ -56,41 +54,5 @@ func TestResultsRefusals(t *testing.T) {
 		if code, _, stderr := runResults("hello", args...); code != exitError || !strings.Contains(stderr, want) {
 			t.Errorf("%q: exit %d: %s", args, code, stderr)
 		}
-	}
-}
-
-// Each field is set in turn, so one that is added to a run cannot be lost on the quick path.
-func TestThePlainRunIsWrittenAsEncodingJSONWould(t *testing.T) {
-	run := flake.Run{Test: flake.Test{ID: "a.TestB", Package: "a", Name: "TestB"}, Outcome: flake.Passed}
-	quick := 0
-	var vary func(v reflect.Value)
-	vary = func(v reflect.Value) {
-		if v.Kind() == reflect.Struct && v.Type() != reflect.TypeFor[time.Time]() {
-			for _, field := range v.Fields() {
-				vary(field)
-			}
-			return
-		}
-		before, tried := v.Interface(), false
-		for _, value := range []any{"", "x", "\"é\n", true, 7, 0.25, 1e-9, []string{"a", "b"}, []string{`\`}, time.Unix(7, 0), &flake.Failure{}} {
-			if reflect.TypeOf(value).Kind() != v.Kind() {
-				continue
-			}
-			v.Set(reflect.ValueOf(value).Convert(v.Type()))
-			want, _ := json.Marshal(run)
-			got, ok := appendPlainRun(nil, &run)
-			if tried = true; !ok {
-				continue
-			}
-			if quick++; string(got) != string(want)+"\n" {
-				t.Errorf("got  %swant %s", got, want)
-			}
-		}
-		if v.Set(reflect.ValueOf(before)); !tried {
-			t.Errorf("no value was tried for a %s", v.Type())
-		}
-	}
-	if vary(reflect.ValueOf(&run).Elem()); quick == 0 {
-		t.Error("no run took the quick path")
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -78,22 +77,11 @@ func loadThread(cmd *cobra.Command, source string) (triage.Thread, error) {
 		thread, _, err := fetchIssue(cmd.Context(), source)
 		return thread, err
 	}
-	in, name := cmd.InOrStdin(), "standard input"
-	if source != "-" {
-		file, err := os.Open(source)
+	return readInput(cmd, source, func(in io.Reader) (triage.Thread, error) {
+		data, err := io.ReadAll(io.LimitReader(in, triage.MaxFileBytes+1))
 		if err != nil {
-			return triage.Thread{}, fmt.Errorf("%w; give a thread's file, an issue's URL, or -", err)
+			return triage.Thread{}, err
 		}
-		defer file.Close()
-		in, name = file, source
-	}
-	data, err := io.ReadAll(io.LimitReader(in, triage.MaxFileBytes+1))
-	if err != nil {
-		return triage.Thread{}, fmt.Errorf("%w; give a thread's file, an issue's URL, or -", err)
-	}
-	thread, err := triage.ParseFile(data)
-	if err != nil {
-		return thread, fmt.Errorf("%s: %w", name, err)
-	}
-	return thread, nil
+		return triage.ParseFile(data)
+	})
 }

@@ -1,11 +1,14 @@
 package cli
 
 import (
+	"archive/zip"
 	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +17,7 @@ import (
 
 	"github.com/flaketender/flaketender/config"
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/sweep"
 	"github.com/flaketender/flaketender/internal/upload"
 )
@@ -108,7 +112,7 @@ func (a *app) upload(cmd *cobra.Command, flags *serverFlags, patterns []string) 
 	}
 	defer os.Remove(body.Name())
 	defer body.Close()
-	if err := packResults(body, cmd.InOrStdin(), patterns); err != nil {
+	if err := packResults(cmd, body, patterns); err != nil {
 		return err
 	}
 	size, err := body.Seek(0, io.SeekCurrent)
@@ -116,7 +120,7 @@ func (a *app) upload(cmd *cobra.Command, flags *serverFlags, patterns []string) 
 		return err
 	}
 	if size == 0 {
-		return fmt.Errorf("%s is empty; check that the tests wrote their report", patterns[0])
+		return fmt.Errorf("%s: %w", inputLabel(patterns[0]), runner.Reading{Format: runner.Empty}.Err())
 	}
 	if build.Branch == "" {
 		fmt.Fprintln(cmd.ErrOrStderr(), "flaketender: the branch is unknown, and passes count only on the default branch; pass --branch")
@@ -128,16 +132,40 @@ func (a *app) upload(cmd *cobra.Command, flags *serverFlags, patterns []string) 
 	return a.print(cmd, receipt, describeReceipt(receipt, build))
 }
 
-func packResults(w io.Writer, stdin io.Reader, patterns []string) error {
-	if slices.Equal(patterns, []string{"-"}) {
-		_, err := io.Copy(w, stdin)
-		return err
+// packResults writes one file as it is, or the text of several as one zip.
+func packResults(cmd *cobra.Command, w io.Writer, patterns []string) (err error) {
+	files := patterns
+	if !slices.Equal(patterns, []string{"-"}) {
+		if files, err = upload.Files(patterns); err != nil {
+			return err
+		}
 	}
-	files, err := upload.Files(patterns)
-	if err != nil {
-		return err
+	if len(files) == 1 {
+		return withBytes(cmd, files[0], func(file io.Reader) error {
+			// It is read as the server will read it, to say here what is wrong with its bytes.
+			return eachText(cmd, inputLabel(files[0]), io.TeeReader(file, w), func(in input) error {
+				_, err := io.Copy(io.Discard, in)
+				return err
+			})
+		})
 	}
-	return upload.Pack(w, files)
+	packed := zip.NewWriter(w)
+	for _, file := range files {
+		if err := eachInput(cmd, file, func(in input) error {
+			name := path.Join(filepath.Base(file), in.entry)
+			if strings.EqualFold(path.Ext(name), ".gz") {
+				name = name[:len(name)-len(".gz")]
+			}
+			part, err := packed.Create(name)
+			if err == nil {
+				_, err = io.Copy(part, in)
+			}
+			return err
+		}); err != nil {
+			return err
+		}
+	}
+	return packed.Close()
 }
 
 func describeReceipt(r upload.Receipt, build upload.Build) string {

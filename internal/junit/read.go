@@ -21,6 +21,10 @@ type DamageError string
 
 func (e DamageError) Error() string { return string(e) }
 
+// ErrOtherXML is the damage of a file that was never a JUnit report, such as TRX or a web page.
+const ErrOtherXML = DamageError("this is not a JUnit report: it has no <testsuite> or <testcase>; " +
+	"have the runner write JUnit XML")
+
 // Read streams a report, as textfile gives it, to emit. The problems are what
 // it holds besides its cases, such as an error on a suite.
 func Read(r io.Reader, emit func(Result)) (problems []string, err error) {
@@ -43,7 +47,10 @@ func Read(r io.Reader, emit func(Result)) (problems []string, err error) {
 
 func explain(err error, r *report) error {
 	syntax, malformed := errors.AsType[*xml.SyntaxError](err)
+	_, damaged := errors.AsType[DamageError](err)
 	switch ended := errors.Is(err, io.EOF); {
+	case !r.recognised && len(r.open) > 0 && (ended || malformed || damaged):
+		return ErrOtherXML // A web page is seldom well-formed XML.
 	case ended && len(r.open) > 0, malformed && strings.Contains(syntax.Msg, "unexpected EOF"):
 		return DamageError("the report is cut off; check that the test run finished and the whole file was saved")
 	case malformed:
@@ -54,7 +61,7 @@ func explain(err error, r *report) error {
 	case !ended:
 		return err
 	case !r.recognised:
-		return DamageError("this is not a JUnit report: it has no <testsuite> or <testcase>; have the runner write JUnit XML")
+		return ErrOtherXML
 	}
 	r.checkTotals()
 	return nil

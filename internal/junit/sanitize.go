@@ -10,8 +10,6 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/transform"
 )
 
@@ -22,25 +20,15 @@ const (
 	visibleEscape = '␛'
 )
 
-var declaration = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^\s*<\?xml(?:[^>]*?encoding\s*=\s*["']([^"']+))?[^>]*>`)
-})
+var declaration = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*<\?xml[^>]*>`) })
 
-// sanitize returns r as encoding/xml accepts it. It drops the declaration,
-// which often lies: a report that was UTF-16 has been decoded by now, and
-// Latin-1 is told from UTF-8 byte by byte. Other encodings are believed.
+// sanitize returns r as encoding/xml accepts it. It drops the declaration: the text is
+// UTF-8 by now, and encoding/xml refuses version 1.1.
 func sanitize(r io.Reader) io.Reader {
 	buffered := bufio.NewReader(r)
-	head, _ := buffered.Peek(maxDeclaration) // A failing reader fails again.
-	r = buffered
-	if m := declaration().FindSubmatch(head); m != nil {
-		encoding, err := htmlindex.Get(string(m[1]))
-		if name, _ := htmlindex.Name(encoding); err == nil && name != "windows-1252" && !strings.HasPrefix(name, "utf-") {
-			r = encoding.NewDecoder().Reader(r)
-		}
-		_, _ = buffered.Discard(len(m[0])) // Already in memory.
-	}
-	return transform.NewReader(r, legalXML{})
+	head, _ := buffered.Peek(maxDeclaration)               // A failing reader fails again.
+	_, _ = buffered.Discard(len(declaration().Find(head))) // Already in memory.
+	return transform.NewReader(buffered, legalXML{})
 }
 
 // legalXML replaces the characters that XML forbids and reports hold anyway, raw or as references.
@@ -71,7 +59,7 @@ func (legalXML) Transform(dst, src []byte, atEOF bool) (written, read int, err e
 	return written, read, nil
 }
 
-// nextCharacter reads a rune, a Windows-1252 byte, or a reference to a forbidden character.
+// nextCharacter reads a rune, or a reference to a forbidden character.
 func nextCharacter(src []byte) (rune, int) {
 	if reference, ok := bytes.CutPrefix(src[:min(len(src), maxReference)], []byte("&#")); ok {
 		digits, _, closed := strings.Cut(string(reference), ";")
@@ -83,11 +71,7 @@ func nextCharacter(src []byte) (rune, int) {
 			return rune(r), len("&#;") + len(digits)
 		}
 	}
-	r, size := utf8.DecodeRune(src)
-	if r == utf8.RuneError && size == 1 {
-		r = charmap.Windows1252.DecodeByte(src[0])
-	}
-	return r, size
+	return utf8.DecodeRune(src)
 }
 
 func legal(r rune) bool {

@@ -1,7 +1,7 @@
 package runner
 
 import (
-	"errors"
+	"cmp"
 	"io"
 	"slices"
 	"strings"
@@ -34,7 +34,7 @@ func NewGate(p kit.Project) (*Gate, error) {
 }
 
 // Read adds one report or log. It fails for one that is empty or cut off.
-func (g *Gate) Read(r io.Reader, runnerName string) error {
+func (g *Gate) Read(r io.Reader, runnerName string) (Reading, error) {
 	var failures []flake.Run
 	// parents holds the Go tests that have a failed subtest, which every report also lists as failed.
 	parents := map[string]bool{}
@@ -63,15 +63,7 @@ func (g *Gate) Read(r io.Reader, runnerName string) error {
 			v.Blocking = append(v.Blocking, run.Test.ID)
 		}
 	}
-	switch {
-	case err != nil:
-		return err
-	case reading.Damage != "":
-		return errors.New(reading.Damage)
-	case reading.Cases == 0:
-		return errors.New("it lists no test; check that the tests ran, and give a JUnit report or a verbose log")
-	}
-	return nil
+	return reading, cmp.Or(err, reading.Err())
 }
 
 // Verdict judges the reports read so far.

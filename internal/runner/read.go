@@ -22,7 +22,10 @@ type Reading = logscan.Reading
 type SeenSeed = logscan.SeenSeed
 
 // Empty is the Format of a file with nothing in it.
-const Empty = "empty"
+const Empty = logscan.Empty
+
+// ErrNoTest is the fault of a report or log that was read to its end and held no case.
+var ErrNoTest = logscan.ErrNoTest
 
 // sniffBytes is how much of the start decides the format.
 const sniffBytes = 4 << 10
@@ -47,6 +50,10 @@ func Read(r io.Reader, runnerName string, emit func(flake.Run)) (Reading, error)
 	head, err := text.Peek(sniffBytes)
 	if err != nil && err != io.EOF { //nolint:errorlint // Readers return EOF itself.
 		return Reading{}, err
+	}
+	if !textfile.IsText(head) {
+		damage := textfile.ErrNotText.Error()
+		return Reading{Format: "log", Problems: []string{damage}, Damage: damage}, nil
 	}
 	tally := logscan.NewTally(runners, emit)
 	format := sniff(head)

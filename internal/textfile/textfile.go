@@ -1,79 +1,95 @@
-// Package textfile reads text as people and tools really save it.
+// Package textfile reads text: UTF-8, or what a byte order mark or an XML declaration says. It never guesses.
 package textfile
 
 import (
-	"bufio"
 	"bytes"
+	"errors"
 	"io"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
 )
 
-const (
-	// sniffBytes is how much of the start decides the encoding.
-	sniffBytes  = 512
-	bufferBytes = 32 << 10
+// ErrNotText is the flaw of a file that cannot be read at all.
+var ErrNotText = errors.New("it is not UTF-8 text, but binary or UTF-16 with no byte order mark; save it as UTF-8")
+
+var (
+	errBadBytes = errors.New("it is not UTF-8, so each bad byte is read as U+FFFD; save it as UTF-8")
+	errNULs     = errors.New("part of it is not UTF-8 text, but binary or UTF-16 with no byte order mark; " +
+		"save all of it as UTF-8")
 )
 
-// NewReader returns r as UTF-8 with no byte-order mark and "\n" for every line
-// ending. It knows UTF-16 of either byte order, with or without a mark. Bytes
-// that are not UTF-8 pass through; Repair mends them.
-func NewReader(r io.Reader) io.Reader {
-	size := bufferBytes
-	if _, inMemory := r.(interface{ Len() int }); inMemory {
-		size = sniffBytes
-	}
-	buffered := bufio.NewReaderSize(r, size)
-	head, err := buffered.Peek(sniffBytes)
-	r = buffered
-	if err != nil {
-		// Peek hands an error over only once.
-		r = io.MultiReader(bytes.NewReader(head), failing{err})
-	}
-	if order, ok := utf16Order(head); ok {
-		r = transform.NewReader(r, unicode.UTF16(order, unicode.UseBOM).NewDecoder())
-	} else if bytes.HasPrefix(head, []byte("\uFEFF")) {
-		_, _ = io.CopyN(io.Discard, r, int64(len("\uFEFF"))) // Already in memory.
-	}
-	return transform.NewReader(r, newlines{})
+// Reader gives valid UTF-8, with no byte order mark and "\n" for every line ending. A bad byte becomes U+FFFD.
+type Reader struct {
+	text io.Reader
+	mend mender
 }
 
-// Decode returns data as NewReader would, repaired to valid UTF-8.
+// NewReader returns a Reader of r, which is r itself if that is one.
+func NewReader(r io.Reader) *Reader {
+	if already, ok := r.(*Reader); ok {
+		return already
+	}
+	reader := &Reader{}
+	reader.text = transform.NewReader(r, transform.Chain(unicode.BOMOverride(&declared{}), &reader.mend, newlines{}))
+	return reader
+}
+
+func (r *Reader) Read(p []byte) (int, error) { return r.text.Read(p) }
+
+// Flaw says what in the bytes read so far was not text, with the mend. It is nil if all were.
+func (r *Reader) Flaw() error {
+	switch {
+	case !IsText(r.mend.head):
+		return ErrNotText
+	case r.mend.badBytes:
+		return errBadBytes
+	case r.mend.nuls > strayNULs:
+		return errNULs
+	}
+	return nil
+}
+
+// Decode returns data as a Reader would.
 func Decode(data []byte) string {
 	text, _ := io.ReadAll(NewReader(bytes.NewReader(data))) // Memory cannot fail to read.
-	return Repair(string(text))
+	return string(text)
 }
 
-// utf16Order tells UTF-16 by its mark, or by the zero half of each ASCII character.
-func utf16Order(head []byte) (unicode.Endianness, bool) {
-	switch {
-	case bytes.HasPrefix(head, []byte{0xFF, 0xFE}):
-		return unicode.LittleEndian, true
-	case bytes.HasPrefix(head, []byte{0xFE, 0xFF}):
-		return unicode.BigEndian, true
-	}
-	var little, big int
-	for i := 0; i+1 < len(head); i += 2 {
-		switch {
-		case head[i] != 0 && head[i+1] == 0:
-			little++
-		case head[i] == 0 && head[i+1] != 0:
-			big++
-		}
-	}
-	if quarter := len(head) / 2 / 4; max(little, big) <= quarter || min(little, big)*4 > max(little, big) {
-		return unicode.LittleEndian, false
-	}
-	if big > little {
-		return unicode.BigEndian, true
-	}
-	return unicode.LittleEndian, true
+const (
+	headBytes = 256
+	// strayNULs is how many a text may have, since tests print them too.
+	strayNULs = 8
+)
+
+// IsText reports whether the start of what a Reader gave is worth parsing: it is not riddled with NUL bytes.
+func IsText(text []byte) bool {
+	const oneIn = 5
+	head := text[:min(len(text), headBytes)]
+	return bytes.Count(head, []byte{0})*oneIn <= len(head)
 }
 
-type failing struct{ err error }
+// mender replaces bad bytes, and notes what Flaw needs.
+type mender struct {
+	transform.NopResetter
+	head     []byte
+	badBytes bool
+	nuls     int
+}
 
-func (f failing) Read([]byte) (int, error) { return 0, f.err }
+func (m *mender) Transform(dst, src []byte, atEOF bool) (written, read int, err error) {
+	if len(src) <= len(dst) && utf8.Valid(src) { // Many times faster than the walk below.
+		written, read = copy(dst, src), len(src)
+	} else {
+		written, read, err = runes.ReplaceIllFormed().Transform(dst, src, atEOF)
+	}
+	m.head = append(m.head, dst[:min(written, headBytes-len(m.head))]...)
+	m.badBytes = m.badBytes || written != read
+	m.nuls += bytes.Count(dst[:written], []byte{0})
+	return written, read, err
+}
 
 // newlines turns "\r\n", "\r\r\n" (a terminal on Windows) and a lone "\r" into "\n".
 type newlines struct{ transform.NopResetter }

@@ -23,23 +23,57 @@ func TestSavedFormsReadAlike(t *testing.T) {
 	}
 	crlf := strings.ReplaceAll(want, "\n", "\r\n")
 	for name, saved := range map[string]string{
-		"plain":            want,
-		"BOM":              "\uFEFF" + want,
-		"CRLF":             crlf,
-		"CR CR LF":         strings.ReplaceAll(want, "\n", "\r\r\n"),
-		"CR":               strings.ReplaceAll(want, "\n", "\r"),
-		"Windows-1252":     must(charmap.Windows1252.NewEncoder().String(want)),
-		"UTF-16LE":         must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(crlf)),
-		"UTF-16BE":         must(unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(want)),
-		"UTF-16LE, no BOM": must(unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder().String(want)),
-		"UTF-16BE, no BOM": must(unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewEncoder().String(want)),
+		"plain":    want,
+		"BOM":      "\uFEFF" + want,
+		"CRLF":     crlf,
+		"CR CR LF": strings.ReplaceAll(want, "\n", "\r\r\n"),
+		"CR":       strings.ReplaceAll(want, "\n", "\r"),
+		"UTF-16LE": must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(crlf)),
+		"UTF-16BE": must(unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(want)),
 	} {
 		if got := Decode([]byte(saved)); got != want {
 			t.Errorf("%s: got %.40q", name, got)
 		}
 		slowly, err := io.ReadAll(iotest.OneByteReader(NewReader(iotest.OneByteReader(strings.NewReader(saved)))))
-		if err != nil || Repair(string(slowly)) != want {
+		if err != nil || string(slowly) != want {
 			t.Errorf("%s, a byte at a time: got %.40q, %v", name, slowly, err)
+		}
+	}
+}
+
+func TestNothingIsGuessed(t *testing.T) {
+	must := func(text string, err error) string {
+		if err != nil {
+			t.Fatal(err)
+		}
+		return text
+	}
+	marked := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder()
+	unmarked := must(unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder().String("--- FAIL: TestA"))
+	xml := func(encoding, body string) string { return `<?xml version="1.0" encoding="` + encoding + `"?>` + body }
+	long := strings.Repeat("ok\n", 5000)
+	for name, c := range map[string]struct {
+		saved, want string
+		flaw        error
+	}{
+		"Windows-1251":           {long + must(charmap.Windows1251.NewEncoder().String("да")), long + "\uFFFD\uFFFD", errBadBytes},
+		"a bad byte after a BOM": {"\uFEFFcaf\xe9", "caf\uFFFD", errBadBytes},
+		"U+FFFD itself":          {"caf\uFFFD", "caf\uFFFD", nil},
+		"UTF-16 with no mark":    {unmarked, unmarked, ErrNotText},
+		"UTF-16 appended":        {long + unmarked, long + unmarked, errNULs},
+		"a test prints a NUL":    {"got \x00, want 1", "got \x00, want 1", nil},
+		"declared Latin-1":       {xml("ISO-8859-1", "<caf\xe9/>"), "<café/>", nil},
+		"declared Shift-JIS":     {"\n" + xml("Shift_JIS", "<\x93\xfa/>"), "<日/>", nil},
+		"declared UTF-8 falsely": {xml("utf-8", "\xe9"), xml("utf-8", "\uFFFD"), errBadBytes},
+		"saved again as UTF-8":   {xml("utf-16", "é"), xml("utf-16", "é"), nil},
+		"saved again as UTF-16":  {must(marked.String(xml("utf-8", "é"))), xml("utf-8", "é"), nil},
+		"a mark beats Latin-1":   {must(marked.String(xml("latin1", "é"))), xml("latin1", "é"), nil},
+	} {
+		for _, from := range []io.Reader{strings.NewReader(c.saved), iotest.OneByteReader(strings.NewReader(c.saved))} {
+			text := NewReader(from)
+			if got, err := io.ReadAll(text); string(got) != c.want || err != nil || !errors.Is(text.Flaw(), c.flaw) {
+				t.Errorf("%s: got %.60q, %v, flaw %v", name, got, err, text.Flaw())
+			}
 		}
 	}
 }
@@ -55,10 +89,11 @@ func TestReadErrorIsKept(t *testing.T) {
 func FuzzDecode(f *testing.F) {
 	f.Add([]byte("\xff\xfea\x00\r\x00\n\x00"))
 	f.Add([]byte("\xef\xbb\xbfcaf\xe9\r\r\n"))
+	f.Add([]byte("<?xml encoding='gbk'?>\x93\xfa\x93"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		got := Decode(data)
 		slowly, _ := io.ReadAll(iotest.OneByteReader(NewReader(bytes.NewReader(data))))
-		if !utf8.ValidString(got) || strings.Contains(got, "\r") || Repair(string(slowly)) != got {
+		if !utf8.ValidString(got) || strings.Contains(got, "\r") || string(slowly) != got {
 			t.Errorf("got %q, and a byte at a time %q", got, slowly)
 		}
 	})

@@ -1,12 +1,7 @@
 package upload
 
 import (
-	"archive/zip"
-	"cmp"
-	"crypto/sha256"
-	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -84,45 +79,4 @@ func reportsIn(dir string) ([]string, error) {
 		return logs, err
 	}
 	return reports, err
-}
-
-// Pack writes one file as it is, or several as a zip. The bytes depend only on
-// the files' contents and base names, so the server knows a repeated upload.
-func Pack(w io.Writer, files []string) error {
-	if len(files) == 1 {
-		return copyFile(w, files[0])
-	}
-	type entry struct{ file, name, digest string }
-	entries := make([]entry, len(files))
-	for i, file := range files {
-		hash := sha256.New()
-		if err := copyFile(hash, file); err != nil {
-			return err
-		}
-		entries[i] = entry{file, filepath.Base(file), string(hash.Sum(nil))}
-	}
-	slices.SortFunc(entries, func(a, b entry) int { return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.digest, b.digest)) })
-	archive := zip.NewWriter(w)
-	for i, e := range entries {
-		if i > 0 && entries[i-1].name == e.name {
-			e.name = fmt.Sprintf("%d/%s", i, e.name)
-		}
-		part, err := archive.Create(e.name)
-		if err != nil {
-			return err
-		}
-		if err := copyFile(part, e.file); err != nil {
-			return err
-		}
-	}
-	return archive.Close()
-}
-
-func copyFile(w io.Writer, name string) error {
-	file, err := os.Open(name)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(w, file)
-	return errors.Join(err, file.Close())
 }

@@ -1,8 +1,6 @@
 package upload
 
 import (
-	"archive/zip"
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +8,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -59,31 +58,18 @@ func TestDetect(t *testing.T) {
 	}
 }
 
-func TestTheSameFilesGiveTheSameBytes(t *testing.T) {
-	pack := func(patterns ...string) []byte {
-		t.Helper()
-		var body bytes.Buffer
-		files, err := Files(patterns)
-		if err = errors.Join(err, Pack(&body, files)); err != nil {
-			t.Fatal(err)
-		}
-		return body.Bytes()
-	}
-	one, two := t.TempDir(), t.TempDir()
-	write(t, one, "a/junit.xml", "first")
-	write(t, one, "b/junit.xml", "second")
+func TestFiles(t *testing.T) {
+	one := t.TempDir()
+	reports := []string{write(t, one, "a/junit.xml", "first"), write(t, one, "b/deep/junit.xml", "second")}
 	log := write(t, one, "b/junit[1].txt", "the same runs as text")
-	write(t, two, "y/junit.xml", "second")
-	again := write(t, two, "z/deep/junit.xml", "first")
-	body := pack(one)
-	if !bytes.Equal(body, pack(again, filepath.Join(two, "**", "*.xml"))) {
-		t.Error("a folder and a glob of the same reports differ")
-	}
-	if archive, err := zip.NewReader(bytes.NewReader(body), int64(len(body))); err != nil || len(archive.File) != 2 || archive.File[0].Name == archive.File[1].Name {
-		t.Errorf("the zip: %+v, %v", archive, err)
-	}
-	if got := string(pack(log)); got != "the same runs as text" {
-		t.Errorf("one file was sent as %q", got)
+	for name, c := range map[string]struct{ patterns, want []string }{
+		"a folder":                {[]string{one}, reports},
+		"a file and a glob of it": {[]string{reports[1], filepath.Join(one, "**", "*.xml")}, reports},
+		"a name like a glob":      {[]string{log}, []string{log}},
+	} {
+		if got, err := Files(c.patterns); err != nil || !slices.Equal(got, c.want) {
+			t.Errorf("%s: got %q, %v", name, got, err)
+		}
 	}
 	if _, err := Files([]string{one, filepath.Join(one, "*.trx")}); err == nil || !strings.Contains(err.Error(), "*.trx") {
 		t.Errorf("a pattern that matches nothing: %v", err)

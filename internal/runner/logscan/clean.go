@@ -6,8 +6,6 @@ import (
 	"sync"
 
 	"github.com/charmbracelet/x/ansi"
-
-	"github.com/flaketender/flaketender/internal/textfile"
 )
 
 // maxPrefixes is how many layers of CI, container and quoting a line may have.
@@ -63,7 +61,6 @@ var brokenColour = sync.OnceValue(func() *regexp.Regexp {
 })
 
 func plainText(line string) string {
-	line = textfile.Repair(line)
 	// Buildkite ends its timestamps with a bell, where the standard wants another terminator.
 	for range maxPrefixes {
 		before, rest, found := strings.Cut(line, "\x1b_bk;")
