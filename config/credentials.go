@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strconv"
 
 	"github.com/flaketender/flaketender/internal/textfile"
+	"github.com/flaketender/flaketender/internal/userfile"
 )
 
 // credentials is the file that setup saves: values by the name of their
@@ -54,32 +54,13 @@ func (s Server) SaveCredentials() error {
 	if err != nil {
 		return err
 	}
-	file, err := s.credentialsDraft()
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	_, err = file.Write(append(data, '\n'))
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), s.CredentialsPath)
+	return userfile.Write(userfile.File{Name: s.CredentialsPath, Content: append(data, '\n'), Private: true})
 }
 
 // CanSaveCredentials checks beforehand, because GitHub gives them only once.
 func (s Server) CanSaveCredentials() error {
-	file, err := s.credentialsDraft()
-	if err != nil {
-		return err
+	if err := userfile.Check(s.CredentialsPath); err != nil {
+		return fmt.Errorf("cannot save the App's credentials: %w, or set CREDENTIALS_PATH to another file", err)
 	}
-	return errors.Join(file.Close(), os.Remove(file.Name()))
-}
-
-// credentialsDraft creates a file of mode 0600 beside the real one.
-func (s Server) credentialsDraft() (*os.File, error) {
-	file, err := os.CreateTemp(filepath.Dir(s.CredentialsPath), filepath.Base(s.CredentialsPath)+".*")
-	if err != nil {
-		return nil, fmt.Errorf("cannot save the App's credentials: %w; set CREDENTIALS_PATH to a file in a writable folder", err)
-	}
-	return file, nil
+	return nil
 }

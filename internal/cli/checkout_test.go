@@ -114,6 +114,13 @@ func TestAPlanFileGivesAReportAndStaysGreen(t *testing.T) {
 	wantDiceReport(t, data, 0)
 }
 
+func TestOutputIsCheckedBeforeAnyTrial(t *testing.T) {
+	diceCheckout(t)
+	if out := operate(t, 2, "--output", "sweep", "--test", "TestRoll", "--output", "nowhere/report.json"); strings.Contains(out, "passed") {
+		t.Error(out)
+	}
+}
+
 func TestSweepAsksTheServerAndUploads(t *testing.T) {
 	diceCheckout(t)
 	t.Setenv("GITHUB_ACTIONS", "")

@@ -3,11 +3,11 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"net/url"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -84,37 +84,22 @@ func initCheckout(dir string, options templates.WorkflowOptions) (*initResult, e
 		return nil, err
 	}
 	options.MinutesPerDay, result.Runners = cfg.Sweep.MinutesPerDay, append([]runner.Use{}, options.Runners...)
-	if _, err := result.create(root, config.Path, templates.StarterConfig(options.Runners)); err != nil {
-		return nil, err
+	workflow := path.Join(testjob.Dir, cfg.Sweep.Workflow)
+	var changes []kit.Change
+	for _, file := range []kit.Change{
+		{Path: config.Path, Content: []byte(templates.StarterConfig(options.Runners))},
+		{Path: workflow, Content: []byte(templates.Workflow(options))},
+	} {
+		if _, err := os.Lstat(filepath.Join(root, filepath.FromSlash(file.Path))); err == nil {
+			result.Kept = append(result.Kept, file.Path)
+		} else {
+			changes, result.Written = append(changes, file), append(result.Written, file.Path)
+		}
 	}
-	written, err := result.create(root, path.Join(testjob.Dir, cfg.Sweep.Workflow), templates.Workflow(options))
-	if written {
+	if slices.Contains(result.Written, workflow) {
 		result.explain(options.Job, unread)
 	}
-	return result, err
-}
-
-// create writes a file unless it exists.
-func (r *initResult) create(root, name, text string) (written bool, err error) {
-	full := filepath.Join(root, filepath.FromSlash(name))
-	if err := os.MkdirAll(filepath.Dir(full), 0o755); err != nil {
-		return false, err
-	}
-	file, err := os.OpenFile(full, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-	if errors.Is(err, fs.ErrExist) {
-		r.Kept = append(r.Kept, name)
-		return false, nil
-	}
-	if err != nil {
-		return false, err
-	}
-	_, err = file.WriteString(text)
-	if err = errors.Join(err, file.Close()); err != nil {
-		// Half a file would be kept by the next init.
-		return false, errors.Join(err, os.Remove(full))
-	}
-	r.Written = append(r.Written, name)
-	return true, nil
+	return result, kit.Apply(root, changes)
 }
 
 func (r *initResult) explain(job *testjob.Job, unread []string) {

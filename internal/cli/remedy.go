@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -52,6 +53,9 @@ func (a *app) edit(cmd *cobra.Command, f *remedyFlags, change remedy) error {
 		return fmt.Errorf("%w; a generated test can be quarantined with --mode gate", notFound)
 	case err != nil:
 		return fmt.Errorf("%s: %w", test.ID, err)
+	}
+	if err := context.Cause(cmd.Context()); err != nil {
+		return fmt.Errorf("%w; nothing was changed", err)
 	}
 	if err := kit.Apply(w.root, changes); err != nil {
 		return err

@@ -29,6 +29,9 @@ func (a *app) sweepCommand() *cobra.Command {
 		Long: "Run a test many times, each in a fresh process with a fresh seed.\n" +
 			"With --test, the exit code is 1 if a trial failed, and else 2 if one did not run the test.",
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := plan.check(); err != nil {
+				return err
+			}
 			if plan.ask || plan.file != "" {
 				return a.sweepPlan(cmd, &f, &plan)
 			}
@@ -36,7 +39,8 @@ func (a *app) sweepCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := errors.Join(a.print(cmd, result, describeSweep(result)+nextStep(w, task, result)), plan.write(result)); err != nil {
+			text := describeSweep(result) + nextStep(w, task, result)
+			if err := errors.Join(plan.write(result), a.print(cmd, result, text)); err != nil {
 				return err
 			}
 			return sweepExit(cmd, result)

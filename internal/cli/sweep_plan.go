@@ -14,6 +14,7 @@ import (
 
 	"github.com/flaketender/flaketender/internal/sweep"
 	"github.com/flaketender/flaketender/internal/upload"
+	"github.com/flaketender/flaketender/internal/userfile"
 )
 
 // lastUpload is how long an interrupted sweep may take to hand in what it has.
@@ -31,16 +32,27 @@ func (f *planFlags) addTo(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.output, "output", "", "also write the JSON to this file")
 }
 
+// check finds a place that cannot be written before the work, not after it.
+func (f *planFlags) check() error {
+	if f.output == "" {
+		return nil
+	}
+	if err := userfile.Check(f.output); err != nil {
+		return fmt.Errorf("--output: %w", err)
+	}
+	return nil
+}
+
 func (f *planFlags) write(value any) error {
 	if f.output == "" {
 		return nil
 	}
 	data, err := json.Marshal(value)
 	if err == nil {
-		err = os.WriteFile(f.output, append(data, '\n'), 0o644)
+		err = userfile.Write(userfile.File{Name: f.output, Content: append(data, '\n')})
 	}
 	if err != nil {
-		return fmt.Errorf("--output: %w; give a file in a folder that exists", err)
+		return fmt.Errorf("--output: %w", err)
 	}
 	return nil
 }
@@ -78,10 +90,6 @@ func (a *app) sweepPlan(cmd *cobra.Command, f *trialFlags, flags *planFlags) err
 		sweeper.Commit = cmp.Or(sweeper.Commit, upload.Detect(cmd.Context(), os.Getenv, w.root).Commit)
 	}
 	if err != nil {
-		return err
-	}
-	// A place that cannot be written is found out before the work, not after it.
-	if err := flags.write(sweep.Report{Format: sweep.Format, Plan: plan.ID, Results: []sweep.Result{}}); err != nil {
 		return err
 	}
 	report := sweeper.Execute(cmd.Context(), plan)

@@ -1,61 +1,83 @@
 package kit
 
 import (
-	"errors"
-	"io/fs"
+	"fmt"
 	"os"
 	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/userfile"
 )
 
-// Apply makes changes in a folder. Each file is replaced in one step and keeps
-// its mode. No path or link leads outside, and folders left empty go.
+// Apply makes all of the changes in a folder, or none. No path or link leads
+// outside it or into git's own files, and folders left empty go.
 func Apply(dir string, changes []Change) error {
-	root, err := os.OpenRoot(dir)
+	root, err := userfile.Resolve(dir)
 	if err != nil {
 		return err
 	}
-	defer root.Close()
-	for _, c := range changes {
+	var files []userfile.File
+	var made []string
+	defer func() {
+		for _, folder := range slices.Backward(made) {
+			_ = os.Remove(folder) // It stays if a file was written there.
+		}
+	}()
+	for i, c := range changes {
+		if slices.ContainsFunc(changes[i+1:], func(later Change) bool { return later.Path == c.Path }) {
+			continue
+		}
+		name := filepath.Join(dir, filepath.FromSlash(c.Path))
+		reached := name
 		if c.Content == nil {
-			err = remove(root, c.Path)
-		} else {
-			err = write(root, c)
+			reached = filepath.Dir(name)
 		}
-		if err != nil {
-			return err
+		if reached, err = userfile.Resolve(reached); err != nil {
+			return fmt.Errorf("cannot write %s: %w", c.Path, err)
 		}
+		if !editable(root, reached) {
+			return fmt.Errorf("%s leads outside the checkout's own files; edit it where it lives", c.Path)
+		}
+		if c.Content != nil {
+			made = append(made, makeFolders(filepath.Dir(reached))...)
+		}
+		files = append(files, userfile.File{Name: name, Content: c.Content})
+	}
+	if err := userfile.Write(files...); err != nil {
+		return err
+	}
+	for _, c := range changes {
+		removeEmptyFolders(root, path.Dir(c.Path))
 	}
 	return nil
 }
 
-func remove(root *os.Root, name string) error {
-	if err := root.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
+func editable(root, name string) bool {
+	inside, err := filepath.Rel(root, name)
+	isGit := func(part string) bool { return strings.EqualFold(part, ".git") }
+	parts := strings.Split(filepath.ToSlash(inside), "/")
+	return err == nil && filepath.IsLocal(inside) && !slices.ContainsFunc(parts, isGit)
+}
+
+// makeFolders returns those that it made, outermost first. If one cannot be made, the write that needs it says so.
+func makeFolders(dir string) (made []string) {
+	if _, err := os.Lstat(dir); err == nil || dir == filepath.Dir(dir) {
+		return nil
 	}
-	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+	if made = makeFolders(filepath.Dir(dir)); os.Mkdir(dir, 0o755) == nil {
+		made = append(made, dir)
+	}
+	return made
+}
+
+func removeEmptyFolders(root, dir string) {
+	for ; dir != "."; dir = path.Dir(dir) {
 		// Remove spares a folder that holds files, but not a link to one.
-		if info, err := root.Lstat(dir); err != nil || !info.IsDir() || root.Remove(dir) != nil {
-			break
+		name := filepath.Join(root, filepath.FromSlash(dir))
+		if info, err := os.Lstat(name); err != nil || !info.IsDir() || os.Remove(name) != nil {
+			return
 		}
 	}
-	return nil
-}
-
-func write(root *os.Root, c Change) error {
-	mode := fs.FileMode(0o644)
-	if info, err := root.Lstat(c.Path); err == nil && !info.Mode().IsRegular() {
-		// Renaming would replace the link, not the file behind it.
-		return root.WriteFile(c.Path, c.Content, mode)
-	} else if err == nil {
-		mode = info.Mode().Perm()
-	}
-	if err := root.MkdirAll(path.Dir(c.Path), 0o755); err != nil {
-		return err
-	}
-	draft := c.Path + ".flaketender"
-	if err := errors.Join(root.WriteFile(draft, c.Content, mode), root.Chmod(draft, mode)); err != nil {
-		_ = root.Remove(draft) // It may never have been made.
-		return err
-	}
-	return root.Rename(draft, c.Path)
 }
