@@ -1,10 +1,10 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,6 +13,7 @@ import (
 
 	"github.com/flaketender/flaketender/config"
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/git"
 	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
@@ -46,16 +47,16 @@ func enclosingRepository() (root, here string) {
 	if _, err := os.Stat(filepath.FromSlash(config.Path)); err == nil {
 		return ".", ""
 	}
-	prefix, err := exec.Command("git", "rev-parse", "--show-prefix").Output()
-	here = strings.TrimRight(string(prefix), "\r\n")
-	if err != nil || here == "" || exec.Command("git", "ls-files", "--error-unmatch", ".").Run() != nil {
+	ctx := context.Background()
+	here, err := git.Ask(ctx, ".", "rev-parse", "--show-prefix")
+	if err != nil || here == "" || !git.Tracks(ctx, ".") {
 		return ".", ""
 	}
-	top, err := exec.Command("git", "rev-parse", "--show-toplevel").Output()
+	top, err := git.Ask(ctx, ".", "rev-parse", "--show-toplevel")
 	if err != nil {
 		return ".", ""
 	}
-	return filepath.FromSlash(strings.TrimRight(string(top), "\r\n")), here
+	return filepath.FromSlash(top), here
 }
 
 func addRepoFlag(cmd *cobra.Command, dir *string) {

@@ -13,6 +13,7 @@ import (
 	"gonum.org/v1/gonum/mathext"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/git"
 	"github.com/flaketender/flaketender/internal/runner"
 )
 
@@ -41,6 +42,8 @@ type commitSearch struct {
 	history  *history
 	setup    setup
 	runs     int
+	// missing is the last submodule whose commit could not be had.
+	missing error
 }
 
 func (j *job) bisectCommits(ctx context.Context, checkout *workspace, found *Bisection) error {
@@ -49,10 +52,10 @@ func (j *job) bisectCommits(ctx context.Context, checkout *workspace, found *Bis
 		return err
 	}
 	bad := checkout.commit
-	if _, err := git(ctx, checkout.root, nil, "merge-base", "--is-ancestor", good, bad); err != nil || good == bad {
+	if _, err := git.Ask(ctx, checkout.root, "merge-base", "--is-ancestor", good, bad); err != nil || good == bad {
 		return fmt.Errorf("%s is not an ancestor of HEAD; give an earlier commit, with its history fetched", j.task.Good)
 	}
-	span, err := git(ctx, checkout.root, nil, "rev-list", "--count", good+".."+bad)
+	span, err := git.Ask(ctx, checkout.root, "rev-list", "--count", good+".."+bad)
 	if err != nil {
 		return err
 	}
@@ -76,6 +79,8 @@ func (j *job) bisectCommits(ctx context.Context, checkout *workspace, found *Bis
 		return err
 	case outcome == flake.Failed:
 		return fmt.Errorf("the test fails on %s too; give an earlier commit", j.task.Good)
+	case c.missing != nil:
+		return fmt.Errorf("on %s, %w", j.task.Good, c.missing)
 	}
 	if found.FirstBadCommit, err = c.search(ctx, good, bad); err != nil || failing.level == alone {
 		return err
@@ -129,6 +134,9 @@ func (c *commitSearch) judge(ctx context.Context, commit string) (flake.Outcome,
 	if err := c.moveTo(ctx, c.history, commit); errors.Is(err, runner.ErrNotFound) {
 		return flake.Passed, nil
 	} else if err != nil {
+		if errors.Is(err, errNoSubmodule) {
+			c.missing = err
+		}
 		return flake.NotRun, ctx.Err()
 	}
 	switch runs := c.batch(ctx, c.setup, c.runs, failed); {
@@ -147,7 +155,7 @@ func (c *commitSearch) search(ctx context.Context, good, bad string) (string, er
 	goods := []string{"^" + good}
 	var skipped []string
 	for {
-		out, err := git(ctx, c.checkout, nil, slices.Concat([]string{"rev-list", "--bisect-all", bad}, goods)...)
+		out, err := git.Ask(ctx, c.checkout, slices.Concat([]string{"rev-list", "--bisect-all", bad}, goods)...)
 		if err != nil {
 			return "", err
 		}
@@ -162,7 +170,7 @@ func (c *commitSearch) search(ctx context.Context, good, bad string) (string, er
 		}
 		next := slices.IndexFunc(left, func(commit string) bool { return !slices.Contains(skipped, commit) })
 		if next < 0 {
-			return "", fmt.Errorf("the first bad commit is %s, or one on which the test cannot run: %s", bad, strings.Join(left, " "))
+			return "", c.undecided(bad, left)
 		}
 		switch outcome, err := c.judge(ctx, left[next]); {
 		case err != nil:
@@ -175,4 +183,13 @@ func (c *commitSearch) search(ctx context.Context, good, bad string) (string, er
 			skipped = append(skipped, left[next])
 		}
 	}
+}
+
+func (c *commitSearch) undecided(bad string, skipped []string) error {
+	err := fmt.Errorf("the first bad commit is %s, or one on which the test cannot run: %s",
+		bad, strings.Join(skipped, " "))
+	if c.missing != nil {
+		return fmt.Errorf("%w; %w", err, c.missing)
+	}
+	return err
 }

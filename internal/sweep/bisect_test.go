@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/git"
 	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 	"github.com/flaketender/flaketender/internal/testenv"
@@ -74,18 +75,23 @@ func TestAPluginSeedsJustByBeingInstalled(t *testing.T) {
 	}
 }
 
+// gitIn runs git without the machine's own settings.
+func gitIn(t *testing.T, dir string, args ...string) string {
+	t.Helper()
+	testenv.Program(t, "git")
+	settings := strings.Fields("-c user.name=t -c user.email=t@example.com -c protocol.file.allow=always")
+	out, err := git.Run(t.Context(), dir, []string{"GIT_CONFIG_GLOBAL=" + os.DevNull}, append(settings, args...)...)
+	if err != nil {
+		t.Fatal(args, err)
+	}
+	return out
+}
+
 // repository commits each version of a test's body in turn, in a folder below the root.
 func repository(t *testing.T, bodies ...string) (dir string, commits []string) {
 	t.Helper()
-	testenv.Program(t, "git")
 	root := t.TempDir()
-	run := func(args ...string) string {
-		out, err := git(t.Context(), root, []string{"GIT_CONFIG_GLOBAL=" + os.DevNull}, append([]string{"-c", "user.name=t", "-c", "user.email=t@example.com"}, args...)...)
-		if err != nil {
-			t.Fatal(err)
-		}
-		return out
-	}
+	run := func(args ...string) string { return gitIn(t, root, args...) }
 	run("init", "-q")
 	for i, body := range bodies {
 		write(t, root, map[string]string{"m/go.mod": "module m\n", "m/notes": fmt.Sprint(i), "m/a_test.go": `package m
@@ -119,7 +125,7 @@ func TestBisectFindsTheFirstBadCommit(t *testing.T) {
 	if b.FirstBadCommit != commits[4] || b.Reason != "" {
 		t.Errorf("want %s: %+v", commits[4], b)
 	}
-	if status, _ := git(t.Context(), dir, nil, "status", "--porcelain"); status != "M m/notes" {
+	if status := gitIn(t, dir, "status", "--porcelain"); status != " M m/notes" {
 		t.Errorf("the checkout was touched: %q", status)
 	}
 	if b := execute(t, sweeperIn(dir), bisectTask(runner.Parse("TestA", "go"), "HEAD~1"))[0].Bisection; b.FirstBadCommit != "" || !strings.Contains(b.Reason, "fails on HEAD~1 too") {

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/flaketender/flaketender/internal/userfile"
 )
 
 // maxRelocated is the largest generated build file whose paths are rewritten.
@@ -44,23 +46,40 @@ func (c *copier) copy(source string, entry fs.DirEntry) error {
 	switch {
 	case entry.IsDir():
 		return c.folder(source, target)
+	case entry.Name() == ".git":
+		// As a file or a link, it leads to the real repository.
+		return nil
 	case entry.Type()&fs.ModeSymlink != 0:
 		link, err := os.Readlink(source)
 		if err != nil {
 			return err
 		}
-		if within(c.from, link) {
-			link = c.to + strings.TrimPrefix(link, c.from)
-		} else if resolved := filepath.Join(filepath.Dir(source), link); !filepath.IsAbs(link) && !within(c.from, resolved) {
-			link = resolved
-		}
-		return os.Symlink(link, target)
-	case !entry.Type().IsRegular(), entry.Name() == ".git":
+		return os.Symlink(c.relink(source, link), target)
+	case !entry.Type().IsRegular():
 		return nil
 	case installedPackage(strings.TrimPrefix(source, c.from)) && os.Link(source, target) == nil:
 		return nil
 	}
 	return c.file(source, target)
+}
+
+// relink returns where a link's copy points: into the copy if the link leads into the checkout, else to the same place.
+func (c *copier) relink(source, link string) string {
+	if !filepath.IsAbs(link) {
+		absolute := filepath.Join(filepath.Dir(source), link)
+		if within(c.from, absolute) {
+			return link
+		}
+		link = absolute
+	}
+	// The way back in may be through another link.
+	if actual, err := userfile.Resolve(link); err == nil && !within(c.from, link) && within(c.from, actual) {
+		link = actual
+	}
+	if within(c.from, link) {
+		return c.to + strings.TrimPrefix(link, c.from)
+	}
+	return link
 }
 
 func (c *copier) folder(source, target string) error {
@@ -122,6 +141,21 @@ func (c *copier) relocated(r io.Reader) (io.Reader, error) {
 		return strings.NewReader(strings.NewReplacer(pairs...).Replace(string(data))), err
 	}
 	return bytes.NewReader(data), err
+}
+
+// removeAll deletes a scratch folder, even where a test has made a part of it read-only.
+func removeAll(dir string) {
+	if os.RemoveAll(dir) == nil {
+		return
+	}
+	// Files keep their modes, since some are hard links to the checkout's.
+	_ = filepath.WalkDir(dir, func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(name, 0o700)
+		}
+		return nil
+	})
+	_ = os.RemoveAll(dir)
 }
 
 func within(dir, name string) bool {

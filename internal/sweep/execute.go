@@ -11,7 +11,9 @@ import (
 	"time"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/git"
 	"github.com/flaketender/flaketender/internal/runner/kit"
+	"github.com/flaketender/flaketender/internal/userfile"
 )
 
 // Sweeper runs tests in one checkout. Only Checkout must be set.
@@ -54,7 +56,7 @@ func (s Sweeper) Execute(ctx context.Context, plan Plan) Report {
 	}
 	checkout, err := s.open(ctx)
 	if err == nil {
-		defer os.RemoveAll(checkout.temp)
+		defer removeAll(checkout.temp)
 	}
 	err = errors.Join(plan.validate(), err)
 	// Trials move to a copy if there are marks to undo. Git still answers only in the checkout.
@@ -102,7 +104,7 @@ func (s Sweeper) Test(ctx context.Context, task Task) Result {
 func (s Sweeper) open(ctx context.Context) (*workspace, error) {
 	w := newWorkspace(s.Checkout, "", s.Commit, s.Project)
 	// An exported tree may lie inside another repository, such as a home folder's.
-	if commit, err := commitOf(ctx, s.Checkout, "HEAD"); err == nil && (s.Commit == "" || tracked(ctx, s.Checkout)) {
+	if commit, err := commitOf(ctx, s.Checkout, "HEAD"); err == nil && (s.Commit == "" || git.Tracks(ctx, s.Checkout)) {
 		w.commit = commit
 	}
 	root, err := filepath.Abs(s.Checkout)
@@ -115,7 +117,11 @@ func (s Sweeper) open(ctx context.Context) (*workspace, error) {
 	if w.project.Tree == nil {
 		w.project.Tree = kit.DirTree(w.root)
 	}
-	w.temp, err = os.MkdirTemp("", "flaketender-sweep")
+	// Links are told from what they lead to by their paths, so this one must hold none.
+	temp, err := userfile.Resolve(os.TempDir())
+	if err == nil {
+		w.temp, err = os.MkdirTemp(temp, "flaketender-sweep")
+	}
 	return w, err
 }
 

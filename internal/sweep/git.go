@@ -1,82 +1,117 @@
 package sweep
 
 import (
-	"bytes"
 	"context"
 	"fmt"
+	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
-	"github.com/flaketender/flaketender/internal/runner/kit"
+	"github.com/flaketender/flaketender/internal/git"
 )
 
-func git(ctx context.Context, dir string, env []string, args ...string) (string, error) {
-	cmd := exec.CommandContext(ctx, "git", args...)
-	var stderr bytes.Buffer
-	cmd.Dir, cmd.Stderr = dir, &stderr
-	cmd.Env = append(cmd.Environ(), env...)
-	out, err := cmd.Output()
-	if err != nil {
-		return "", fmt.Errorf("git %s: %w: %s", args[0], err, lastWords(stderr.String()))
-	}
-	return strings.TrimSpace(string(out)), nil
-}
-
 func commitOf(ctx context.Context, checkout, rev string) (string, error) {
-	commit, err := git(ctx, checkout, nil, "rev-parse", "--verify", "--quiet", "--end-of-options", rev+"^{commit}")
+	commit, err := git.Ask(ctx, checkout, "rev-parse", "--verify", "--quiet", "--end-of-options", rev+"^{commit}")
 	if err != nil {
 		return "", fmt.Errorf("git finds no commit %q here; check the name, or fetch the full history", rev)
 	}
 	return commit, nil
 }
 
-func tracked(ctx context.Context, folder string) bool {
-	_, err := git(ctx, folder, nil, "ls-files", "--error-unmatch", ".")
-	return err == nil
+// gitPath returns where the repository around a folder keeps one of its files.
+func gitPath(ctx context.Context, folder, name string) (string, error) {
+	path, err := git.Ask(ctx, folder, "rev-parse", "--git-path", name)
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(folder, path)
+	}
+	return path, err
 }
 
-// history is a scratch copy that can be moved to any commit. It has an index of
-// its own, so the checkout's HEAD, index and files are never touched.
-type history struct {
-	origin *workspace
-	root   string
-	env    []string
-	// folder is the checkout's place in the repository.
-	folder string
+// scratchGit is a git folder of the sweep's own. It reads the objects of the user's repositories, and their
+// settings for filters and line ends. Whatever git writes, it writes here.
+type scratchGit struct {
+	dir      string
+	settings []string
+	// stores are the folders of objects that it reads.
+	stores    []string
+	emptyTree string
 }
 
-func (w *workspace) history(ctx context.Context) (*history, error) {
-	place, err := git(ctx, w.root, nil, "rev-parse", "--absolute-git-dir", "--show-prefix")
+// overruled are the user's settings that would run their hooks, reach into submodules or leave files out.
+var overruled = []string{
+	"core.hooksPath=" + os.DevNull, "core.fsmonitor=", "submodule.recurse=false", "core.sparseCheckout=false",
+	"core.ignoreStat=false", "core.checkStat=default", "gc.auto=0", "maintenance.auto=false",
+}
+
+func newScratchGit(ctx context.Context, checkout, temp string) (*scratchGit, error) {
+	config, err := gitPath(ctx, checkout, "config")
 	if err != nil {
 		return nil, err
 	}
-	gitDir, folder, _ := strings.Cut(place, "\n")
-	root, err := w.copy(ctx)
+	g := &scratchGit{}
+	for _, setting := range slices.Concat([]string{"include.path=" + config}, overruled) {
+		g.settings = append(g.settings, "-c", setting)
+	}
+	hash, err := git.Ask(ctx, checkout, "rev-parse", "--show-object-format")
 	if err != nil {
 		return nil, err
 	}
-	index := filepath.Join(filepath.Dir(root), ".flaketender-index")
-	h := &history{w, root, []string{"GIT_DIR=" + gitDir, "GIT_WORK_TREE=" + root, "GIT_INDEX_FILE=" + index}, folder}
-	if _, err := git(ctx, root, h.env, "read-tree", "HEAD:"+folder); err != nil {
+	if g.dir, err = os.MkdirTemp(temp, "git"); err != nil {
 		return nil, err
 	}
-	// Files that the index knows to be unchanged keep their times, and so their builds.
-	_, _ = git(ctx, root, h.env, "update-index", "-q", "--refresh")
-	return h, nil
+	if _, err := git.Run(ctx, g.dir, []string{"GIT_DEFAULT_HASH=" + hash}, "init", "--bare", "--template="); err != nil {
+		return nil, err
+	}
+	g.emptyTree, err = g.run(ctx, g.dir, nil, "hash-object", "-t", "tree", "--stdin")
+	return g, err
 }
 
-// at moves the copy to a commit. It ends the use of any workspace returned before.
-func (h *history) at(ctx context.Context, commit string) (*workspace, error) {
-	if _, err := git(ctx, h.root, h.env, "read-tree", "--reset", "-u", commit+":"+h.folder); err != nil {
-		return nil, err
+func (g *scratchGit) run(ctx context.Context, dir string, env []string, args ...string) (string, error) {
+	return git.Run(ctx, dir, append(env, "GIT_DIR="+g.dir), slices.Concat(g.settings, args)...)
+}
+
+// borrow reads from now on the objects of the repository around a folder, and of every submodule that it has had.
+func (g *scratchGit) borrow(ctx context.Context, folder string) error {
+	objects, err := gitPath(ctx, folder, "objects")
+	if err != nil {
+		return err
 	}
-	w := newWorkspace(h.root, h.origin.temp, commit, kit.Project{Tree: kit.DirTree(h.root), For: h.origin.project.For})
-	w.scratch = true
-	// Python would import a package installed from the checkout, and it trusts its
-	// cache if a file's size and second are unchanged, as they can be between two commits.
-	imports := append([]string{h.root, filepath.Join(h.root, "src")}, filepath.SplitList(os.Getenv("PYTHONPATH"))...)
-	w.env = []string{"PYTHONPATH=" + strings.Join(imports, string(filepath.ListSeparator)), "PYTHONDONTWRITEBYTECODE=1"}
-	return w, nil
+	modules, err := gitPath(ctx, folder, "modules")
+	if err != nil {
+		return err
+	}
+	// A linked worktree has submodules of its own, beside those of the main one.
+	shared := filepath.Join(filepath.Dir(objects), "modules")
+	g.stores = slices.Concat(g.stores, []string{objects}, storesIn(modules), storesIn(shared))
+	slices.Sort(g.stores)
+	g.stores = slices.Compact(g.stores)
+	list := filepath.ToSlash(strings.Join(g.stores, "\n")) + "\n"
+	return os.WriteFile(filepath.Join(g.dir, "objects", "info", "alternates"), []byte(list), 0o644)
+}
+
+func storesIn(modules string) (stores []string) {
+	// What cannot be read holds no commit that can be used.
+	_ = filepath.WalkDir(modules, func(name string, _ fs.DirEntry, _ error) error {
+		if filepath.Base(name) == "objects" && exists(filepath.Join(name, "pack")) {
+			stores = append(stores, name)
+			return fs.SkipDir
+		}
+		return nil
+	})
+	return stores
+}
+
+// submodules lists those of a tree that belongs in a folder, without the nested ones.
+func (g *scratchGit) submodules(ctx context.Context, parent layer) ([]layer, error) {
+	listing, err := g.run(ctx, g.dir, nil, "ls-tree", "-r", "-d", "-z", "--full-tree", parent.tree)
+	var found []layer
+	for entry := range strings.SplitSeq(listing, "\x00") {
+		if rest, ok := strings.CutPrefix(entry, "160000 commit "); ok {
+			commit, name, _ := strings.Cut(rest, "\t")
+			found = append(found, layer{filepath.Join(parent.folder, filepath.FromSlash(name)), commit})
+		}
+	}
+	return found, err
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/flaketender/flaketender/internal/git"
 	"github.com/flaketender/flaketender/internal/process"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
@@ -79,7 +80,12 @@ func (w *workspace) edit(ctx context.Context, changes []kit.Change) error {
 
 func (w *workspace) start(ctx context.Context, c kit.Command, args []string, output string) (process.Exit, error) {
 	dir := filepath.Join(w.root, filepath.FromSlash(c.Dir))
-	return runProcess(ctx, process.Command{Args: args, Dir: dir, Env: slices.Concat(w.env, c.Env)}, output)
+	command := process.Command{Args: args, Dir: dir, Env: slices.Concat(w.env, c.Env)}
+	if w.scratch {
+		// A test that runs git in a copy must not find the user's repository, by a variable or by looking upward.
+		command.Unset, command.Env = git.Variables, append(command.Env, "GIT_CEILING_DIRECTORIES="+w.temp)
+	}
+	return runProcess(ctx, command, output)
 }
 
 // prepare writes a command's files, and runs its Before steps unless they have been run.

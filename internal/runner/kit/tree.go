@@ -1,17 +1,19 @@
 package kit
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 	"syscall"
+
+	"github.com/flaketender/flaketender/internal/git"
 )
 
 // MapTree is a Tree in memory, from path to content.
@@ -78,12 +80,12 @@ func Installed(name string) bool {
 }
 
 func gitFiles(root string) []string {
-	out, err := exec.Command("git", "-C", root, "ls-files", "-z", "--cached", "--others", "--exclude-standard").Output()
+	out, err := git.Ask(context.Background(), root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
 	if err != nil {
 		return nil
 	}
 	var files []string
-	for name := range strings.SplitSeq(string(out), "\x00") {
+	for name := range strings.SplitSeq(out, "\x00") {
 		if name == "" || slices.ContainsFunc(strings.Split(name, "/"), Installed) {
 			continue
 		}
