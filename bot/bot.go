@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -46,6 +47,8 @@ type Bot struct {
 	fetch  *fetch.Client
 	caches caches
 	acted  *prometheus.CounterVec
+	// refusedWebhook is set from a failure to store one until a catch-up is enqueued.
+	refusedWebhook atomic.Bool
 }
 
 // New returns a Bot that takes deliveries at once, and works on them after Start.
@@ -74,7 +77,7 @@ func (b *Bot) Start(ctx context.Context) error {
 	if err := b.store.Start(ctx, store.Work{Handle: b.handle, Periodic: b.schedules()}); err != nil {
 		return err
 	}
-	return b.store.Enqueue(ctx, store.Job{Kind: jobCatchUp}, store.Job{Kind: jobInstallations})
+	return b.store.Enqueue(ctx, b.catchUpAfterOutage(), store.Job{Kind: jobInstallations})
 }
 
 // Stop lets running jobs finish, until ctx ends.

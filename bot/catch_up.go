@@ -4,23 +4,50 @@ import (
 	"context"
 	"errors"
 	"strconv"
+	"time"
 
 	"github.com/flaketender/flaketender/internal/github"
 	"github.com/flaketender/flaketender/internal/store"
 )
 
-// catchUp asks GitHub again for the deliveries that never got a success.
-func (b *Bot) catchUp(ctx context.Context) error {
-	const (
-		// logSpan is how long GitHub keeps deliveries.
-		logSpan = 3 * day
-		// maxAttempts stops a delivery that is always refused from being asked for for ever.
-		maxAttempts = 5
-		name        = "caught-up"
-	)
+// deliveryEnds is how long after it began a delivery is in GitHub's log. GitHub waits 10 s for an answer.
+const deliveryEnds = 15 * time.Second
+
+// catchUpAfterOutage is the job for when the server can take webhooks again.
+// Some that failed are not in the log yet, so its key says when to look once more.
+func (b *Bot) catchUpAfterOutage() store.Job {
+	return store.Job{Kind: jobCatchUp, Key: b.now().Add(deliveryEnds).UTC().Format(time.RFC3339)}
+}
+
+// catchUpIfRefused spares the webhooks that could not be stored the wait for the schedule.
+func (b *Bot) catchUpIfRefused(ctx context.Context) {
+	if b.refusedWebhook.Swap(false) && b.store.Enqueue(ctx, b.catchUpAfterOutage()) != nil {
+		b.refusedWebhook.Store(true)
+	}
+}
+
+func (b *Bot) catchUp(ctx context.Context, job store.Job) error {
 	if b.polling() {
 		return b.poll(ctx)
 	}
+	began := b.now()
+	if err := b.askForMissed(ctx); err != nil {
+		return err
+	}
+	if again, err := time.Parse(time.RFC3339, job.Key); err == nil && began.Before(again) {
+		return store.Snooze(max(0, again.Sub(b.now())))
+	}
+	return nil
+}
+
+// askForMissed asks GitHub again for the deliveries that never got a success,
+// however often they were tried: a server that keeps restarting fails many tries.
+func (b *Bot) askForMissed(ctx context.Context) error {
+	const (
+		// logSpan is how long GitHub keeps deliveries.
+		logSpan = 3 * day
+		name    = "caught-up"
+	)
 	now := b.now()
 	since := now.Add(-logSpan)
 	if err := b.store.Value(ctx, noRepo, name, &since); err != nil {
@@ -36,9 +63,7 @@ func (b *Bot) catchUp(ctx context.Context) error {
 	// Each is a job of its own, so that one failure does not hold up the rest of a long outage's.
 	var jobs []store.Job
 	for _, delivery := range missed {
-		if delivery.Attempts < maxAttempts {
-			jobs = append(jobs, store.Job{Kind: jobRedeliver, Delivery: delivery.GUID, Key: strconv.FormatInt(delivery.ID, 10)})
-		}
+		jobs = append(jobs, store.Job{Kind: jobRedeliver, Delivery: delivery.GUID, Key: strconv.FormatInt(delivery.ID, 10)})
 	}
 	if err := b.store.Enqueue(ctx, jobs...); err != nil {
 		return err

@@ -35,6 +35,7 @@ const (
 )
 
 func (b *Bot) handle(ctx context.Context, job store.Job) error {
+	b.catchUpIfRefused(ctx)
 	if job.Urgent {
 		ctx = github.Urgent(ctx)
 	}
@@ -52,7 +53,7 @@ func (b *Bot) route(ctx context.Context, job store.Job) error {
 	case jobTick:
 		return b.tick(ctx)
 	case jobCatchUp:
-		return b.catchUp(ctx)
+		return b.catchUp(ctx, job)
 	case jobRedeliver:
 		return b.redeliver(ctx, job)
 	case jobInstallations:

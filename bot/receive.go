@@ -25,6 +25,9 @@ func (b *Bot) Receive(ctx context.Context, guid, name string, payload []byte) er
 	_, err = b.store.SaveDelivery(ctx,
 		store.Delivery{GUID: guid, Event: name, Installation: event.InstallationID, Payload: payload},
 		store.Job{Kind: jobDelivery, Installation: event.InstallationID, Urgent: urgent})
+	if err != nil {
+		b.refusedWebhook.Store(true)
+	}
 	return err
 }
 

@@ -16,14 +16,16 @@ import (
 	"github.com/flaketender/flaketender/internal/testenv/database"
 )
 
+// childVariable gives a server the module's folder.
 const childVariable = "FLAKETENDER_TEST_SERVE"
 
 // TestMain lets the test binary be the server too, which saves a build.
 func TestMain(m *testing.M) {
-	if os.Getenv(childVariable) == "" {
+	root := os.Getenv(childVariable)
+	if root == "" {
 		os.Exit(m.Run())
 	}
-	manifest, err := os.ReadFile(filepath.Join(testenv.Root(), "app.yml"))
+	manifest, err := os.ReadFile(filepath.Join(root, "app.yml"))
 	if err != nil {
 		panic(err)
 	}
@@ -37,7 +39,7 @@ func smallSoak(t *testing.T, o options) *result {
 	if err != nil {
 		t.Fatal(err)
 	}
-	o.dir, o.program, o.env, o.database = t.TempDir(), program, []string{childVariable + "=1"}, database.URL(t)
+	o.dir, o.program, o.env, o.database = t.TempDir(), program, []string{childVariable + "=" + testenv.Root()}, database.URL(t)
 	o.replicas, o.patience = 1, 5*time.Minute
 	if store.IsPostgres(o.database) {
 		o.replicas = 3

@@ -141,18 +141,17 @@ func (a *App) Repositories(ctx context.Context, installationID int64) ([]Reposit
 
 // Delivery is an attempt to deliver a webhook.
 type Delivery struct {
-	ID       int64 // for Redeliver
-	GUID     string
-	Event    string
-	At       time.Time
-	Attempts int
+	ID    int64 // for Redeliver
+	GUID  string
+	Event string
+	At    time.Time
 }
 
 // MissedDeliveries lists the webhooks tried since a time that never got a
 // success, oldest first. GitHub keeps 3 days of them.
 func (a *App) MissedDeliveries(ctx context.Context, since time.Time) ([]Delivery, error) {
 	var missed []Delivery
-	attempts, arrived := map[string]int{}, map[string]bool{}
+	listed, arrived := map[string]bool{}, map[string]bool{}
 	for d, err := range a.self.api.Apps.ListHookDeliveriesIter(ctx, &gh.ListCursorOptions{PerPage: pageSize}) {
 		if err != nil {
 			return nil, err
@@ -164,14 +163,12 @@ func (a *App) MissedDeliveries(ctx context.Context, since time.Time) ([]Delivery
 		if code := d.GetStatusCode(); code >= http.StatusOK && code < http.StatusMultipleChoices {
 			arrived[guid] = true
 		}
-		if attempts[guid]++; attempts[guid] == 1 {
+		if !listed[guid] {
+			listed[guid] = true
 			missed = append(missed, Delivery{ID: d.GetID(), GUID: guid, Event: d.GetEvent(), At: d.GetDeliveredAt().Time})
 		}
 	}
 	missed = slices.DeleteFunc(missed, func(d Delivery) bool { return arrived[d.GUID] })
-	for i := range missed {
-		missed[i].Attempts = attempts[missed[i].GUID]
-	}
 	slices.Reverse(missed)
 	return missed, nil
 }

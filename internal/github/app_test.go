@@ -75,7 +75,7 @@ func TestMissedDeliveries(t *testing.T) {
 
 	w.sb.SetDisorder(sandbox.Disorder{})
 	missed := must(w.app.MissedDeliveries(ctx, since))
-	equal(t, each(missed, func(d github.Delivery) int { return d.Attempts }), []int{1, 2})
+	equal(t, len(missed), 2)
 	for _, d := range missed {
 		is(t, w.app.Redeliver(ctx, d.ID), nil)
 	}

@@ -1,0 +1,61 @@
+package bot_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/flaketender/flaketender/config"
+	"github.com/flaketender/flaketender/internal/sandbox"
+	"github.com/flaketender/flaketender/internal/server"
+	"github.com/flaketender/flaketender/internal/server/servertest"
+)
+
+// restartable returns a world, and a function that replaces its server with a new one on the same database.
+func restartable(t *testing.T) (w *world, restart func()) {
+	t.Helper()
+	var settings config.Server
+	w = newWorld(t, scene{settings: func(s *config.Server) { settings = *s }})
+	return w, func() {
+		t.Helper()
+		if err := w.srv.Stop(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+		w.srv = servertest.Start(t, w.sb, server.Options{Settings: settings, Clock: w.clock.Now})
+		w.settle()
+	}
+}
+
+func (w *world) expectAnswer(command *sandbox.Comment) {
+	w.t.Helper()
+	if len(command.State().Reactions) == 0 {
+		w.t.Errorf("the command was never taken; deliveries: %+v", w.sb.Deliveries())
+	}
+}
+
+func TestADeliveryOutlastsManyRestarts(t *testing.T) {
+	t.Parallel()
+	w, restart := restartable(t)
+	issue := w.reportDiscount()
+	w.sb.SetDisorder(sandbox.Disorder{Drop: 1})
+	command := issue.Comment(triager, "/flaky help")
+	w.settle()
+	for range 6 {
+		restart()
+	}
+	w.sb.SetDisorder(sandbox.Disorder{})
+	restart()
+	w.expectAnswer(command)
+}
+
+func TestADeliveryThatFailsJustAfterAStartIsAskedForSoon(t *testing.T) {
+	t.Parallel()
+	w, restart := restartable(t)
+	issue := w.reportDiscount()
+	restart()
+	w.sb.SetDisorder(sandbox.Disorder{Drop: 1})
+	command := issue.Comment(triager, "/flaky help")
+	w.wait(10 * time.Second)
+	w.sb.SetDisorder(sandbox.Disorder{})
+	w.wait(5 * time.Second)
+	w.expectAnswer(command)
+}
