@@ -14,6 +14,7 @@ import (
 	"io"
 	"os"
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -72,6 +73,11 @@ func Walk(from io.Reader, use func(name string, file io.Reader) error) error {
 		return w.tar(file)
 	}
 	return use("", file)
+}
+
+// MayBeLog reports whether an entry's name suits a log or a report, and not a source or a picture.
+func MayBeLog(name string) bool {
+	return slices.Contains([]string{"", ".log", ".txt", ".out", ".xml", ".json", ".jsonl"}, strings.ToLower(path.Ext(name)))
 }
 
 func peek(r io.Reader) (io.Reader, []byte, error) {

@@ -53,7 +53,7 @@ func New(o Options) *Client {
 	return c
 }
 
-// Allowed reports, without a request, whether Open would try a link.
+// Allowed reports, without a request, whether Read would try a link.
 func (c *Client) Allowed(link string) bool {
 	_, err := c.resolve(link)
 	return err == nil
@@ -86,16 +86,6 @@ func (c *Client) checkRedirect(req *http.Request, via []*http.Request) error {
 	return fmt.Errorf("redirected to %s: %w", to.Host, ErrNotAllowed)
 }
 
-// Open streams the log behind a link. A Jenkins page is read as its plain
-// console text, and a gzip file is unpacked.
-func (c *Client) Open(ctx context.Context, link string) (io.ReadCloser, error) {
-	log, err := c.open(ctx, link)
-	if err != nil {
-		return nil, fmt.Errorf("read %s: %w", link, err)
-	}
-	return log, nil
-}
-
 func (c *Client) open(ctx context.Context, link string) (io.ReadCloser, error) {
 	u, err := c.resolve(link)
 	if err != nil {
@@ -110,17 +100,14 @@ func (c *Client) open(ctx context.Context, link string) (io.ReadCloser, error) {
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		return nil, failed.Err // a redirect's address can hold a signature
 	}
-	var log io.ReadCloser
 	if err = refusal(resp); err == nil {
-		log, err = newLog(ctx, resp.Body, c.maxBytes)
+		return resp.Body, nil
 	}
-	if err != nil {
-		_ = resp.Body.Close()
-	}
+	_ = resp.Body.Close()
 	if errors.Is(err, ErrExpired) && c.rules.attachment(u) {
 		err = ErrPrivate // attachments do not expire, and GitHub hides a private repository's behind a 404
 	}
-	return log, err
+	return nil, err
 }
 
 func refusal(resp *http.Response) error {

@@ -25,13 +25,13 @@ func serve(t *testing.T, h http.HandlerFunc) string {
 }
 
 func read(ctx context.Context, c *Client, link string) (string, error) {
-	log, err := c.Open(ctx, link)
-	if err != nil {
-		return "", err
-	}
-	defer log.Close()
-	text, err := io.ReadAll(log)
-	return string(text), err
+	var text []byte
+	var readErr error
+	err := c.Read(ctx, link, func(log io.Reader) error {
+		text, readErr = io.ReadAll(log)
+		return readErr
+	})
+	return string(text), errors.Join(err, readErr)
 }
 
 func zipped(text string) []byte {

@@ -155,7 +155,7 @@ type attributes []xml.Attr
 func (a attributes) get(name string) string {
 	for _, attr := range a {
 		if strings.EqualFold(attr.Name.Local, name) {
-			return strings.Trim(attr.Value, " \t\n\uFEFF")
+			return strings.Trim(attr.Value, " \t\n")
 		}
 	}
 	return ""

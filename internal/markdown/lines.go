@@ -38,7 +38,7 @@ type scanner struct {
 // Lines returns the lines of body, without the fences around code.
 func Lines(body string) []Line {
 	s := scanner{lines: make([]Line, 0, strings.Count(body, "\n")+1)}
-	for line := range strings.Lines(strings.TrimPrefix(body, "\ufeff")) {
+	for line := range strings.Lines(body) {
 		s.scan(strings.TrimRight(line, "\r\n"))
 	}
 	return s.lines

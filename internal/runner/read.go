@@ -103,6 +103,9 @@ func (s *pasteSink) Run(run flake.Run, output string) {
 // CleanLine returns a line of a log without colours, timestamps, job prefixes and quote marks.
 func CleanLine(line string) string { return logscan.CleanLine(line) }
 
+// Uncolour returns pasted text without its colour codes.
+func Uncolour(text string) string { return logscan.Uncolour(text) }
+
 func sniff(head []byte) string {
 	if len(head) == 0 {
 		return Empty

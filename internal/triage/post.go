@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner"
 )
 
 // Marker starts every comment of the bot's. Such a post adds nothing.
@@ -52,9 +53,9 @@ func readPosts(thread Thread, options Options) []*post {
 	}
 	var posts []*post
 	for i, source := range sources {
-		p := &post{index: i, layout: layOut(source.Body, thread.Repo, seen), robot: i > 0 && isRobot(source.Author)}
+		p := &post{index: i, layout: layOut(runner.Uncolour(source.Body), thread.Repo, seen), robot: i > 0 && isRobot(source.Author)}
 		if i == 0 {
-			p.addTitle(thread.Title, thread.Repo)
+			p.addTitle(runner.Uncolour(thread.Title), thread.Repo)
 		} else if strings.HasPrefix(strings.TrimSpace(source.Body), Marker) {
 			continue
 		}

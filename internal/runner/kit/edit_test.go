@@ -2,7 +2,6 @@ package kit
 
 import (
 	"bytes"
-	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"maps"
@@ -201,7 +200,7 @@ func TestEditsUndoInAnyOrder(t *testing.T) {
 		lines := rapid.SliceOfN(rapid.SampledFrom([]string{"", "\tit(b, it)", "  it('é') it.skip", "it(random)"}), 0, 5).Draw(t, "lines")
 		text := strings.Join(append(lines, "it()"), rapid.SampledFrom([]string{"\n", "\r\n"}).Draw(t, "break")) +
 			rapid.SampledFrom([]string{"", "\n", "\r\n"}).Draw(t, "end")
-		saved := rapid.SampledFrom([]encoding{{}, {"\xef\xbb\xbf", nil}, {"\xff\xfe", binary.LittleEndian}}).Draw(t, "encoding")
+		saved := rapid.SampledFrom(append([]encoding{{}}, markedEncodings...)).Draw(t, "encoding")
 		s := NewSource(name, saved.encode(text))
 		edits := rapid.IntRange(1, 4).Draw(t, "edits")
 		for range edits {

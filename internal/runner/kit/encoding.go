@@ -2,19 +2,27 @@ package kit
 
 import (
 	"bytes"
-	"encoding/binary"
-	"unicode/utf16"
+
+	textencoding "golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
 )
 
 // encoding is how a file was saved, so that an edit can save it the same way.
 type encoding struct {
 	bom string
-	// order is nil for UTF-8 and for any other encoding that extends ASCII.
-	order binary.ByteOrder
+	// order is UTF-16 in one byte order. It is nil for UTF-8 and for any other encoding
+	// that extends ASCII, whose bytes stay as they are.
+	order textencoding.Encoding
+}
+
+var markedEncodings = []encoding{
+	{"\xef\xbb\xbf", nil},
+	{"\xff\xfe", unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)},
+	{"\xfe\xff", unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)},
 }
 
 func encodingOf(content []byte) encoding {
-	for _, e := range []encoding{{"\xef\xbb\xbf", nil}, {"\xff\xfe", binary.LittleEndian}, {"\xfe\xff", binary.BigEndian}} {
+	for _, e := range markedEncodings {
 		if bytes.HasPrefix(content, []byte(e.bom)) {
 			return e
 		}
@@ -28,12 +36,8 @@ func decode(content []byte) (string, encoding) {
 	if e.order == nil {
 		return string(body), e
 	}
-	units := make([]uint16, len(body)/2)
-	for i := range units {
-		units[i] = e.order.Uint16(body[2*i:])
-	}
-	if text := string(utf16.Decode(units)); bytes.Equal(e.encode(text), content) {
-		return text, e
+	if text, err := e.order.NewDecoder().Bytes(body); err == nil && bytes.Equal(e.encode(string(text)), content) {
+		return string(text), e
 	}
 	// Broken UTF-16 stays as bytes, in which no test is found and nothing is lost.
 	return string(content), encoding{}
@@ -41,14 +45,8 @@ func decode(content []byte) (string, encoding) {
 
 // encode never returns nil, which in a Change would delete the file.
 func (e encoding) encode(text string) []byte {
-	content := append([]byte{}, e.bom...)
-	if e.order == nil {
-		return append(content, text...)
+	if e.order != nil {
+		text, _ = e.order.NewEncoder().String(text) // UTF-16 has every character.
 	}
-	var pair [2]byte
-	for _, unit := range utf16.Encode([]rune(text)) {
-		e.order.PutUint16(pair[:], unit)
-		content = append(content, pair[:]...)
-	}
-	return content
+	return append([]byte{}, e.bom+text...)
 }

@@ -60,7 +60,7 @@ var brokenColour = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?:\x{FFFD}|␛|←|\^\[|\\e|\\033|\\x1[bB]|\\u001[bB])?\[(?:\d{1,3}(?:;\d{1,3})*m|[012]?K)`)
 })
 
-func plainText(line string) string {
+func withoutEscapes(line string) string {
 	// Buildkite ends its timestamps with a bell, where the standard wants another terminator.
 	for range maxPrefixes {
 		before, rest, found := strings.Cut(line, "\x1b_bk;")
@@ -76,6 +76,10 @@ func plainText(line string) string {
 	if strings.Contains(line, "\uFFFD[") || strings.Contains(line, "␛[") {
 		line = brokenColour().ReplaceAllString(line, "")
 	}
+	return line
+}
+
+func plainText(line string) string {
 	return strings.Map(func(r rune) rune {
 		switch {
 		case r == '\u00A0':
@@ -84,7 +88,7 @@ func plainText(line string) string {
 			return -1
 		}
 		return r
-	}, line)
+	}, withoutEscapes(line))
 }
 
 // unquote takes off Markdown and e-mail quote marks. Runners print ">" too:
@@ -101,6 +105,19 @@ func (c *cleaner) unquote(line string) string {
 	}
 	c.quotes = depth
 	return line
+}
+
+// Uncolour takes the escape sequences out of pasted text, and what is left of those that lost their first byte.
+func Uncolour(text string) string {
+	if !strings.ContainsAny(text, "\x1b␛\uFFFD") && !lostEscape(text) {
+		return text
+	}
+	var plain strings.Builder
+	// Line by line, so that a sequence which never ends takes no more with it.
+	for line := range strings.Lines(text) {
+		plain.WriteString(CleanOutput(withoutEscapes(strings.TrimSuffix(line, "\n"))) + "\n")
+	}
+	return strings.TrimSuffix(plain.String(), "\n")
 }
 
 // CleanOutput takes the colours out of a test's own output, which has no prefixes.
