@@ -7,11 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"os/signal"
 	"strings"
-	"syscall"
-	"time"
 
 	"github.com/spf13/cobra"
 )
@@ -19,6 +15,8 @@ import (
 const (
 	exitTestsFailed = 1
 	exitError       = 2
+	// exitOutputClosed is what a shell reports of a program that SIGPIPE ended.
+	exitOutputClosed = 141
 )
 
 // errTestsFailed ends a command that has already said which tests failed.
@@ -67,18 +65,19 @@ func (a *app) subcommands() []*cobra.Command {
 
 // Main runs one command line and returns its exit code.
 func Main(manifest []byte, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilSignal()
 	defer stop()
-	// A later signal ends the process at once. Programs such as timeout send each one twice.
-	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, stop) })
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
 
-	stdout, stderr = guarded(stdout), guarded(stderr)
+	stdout, stderr = guarded(cancelWhenClosed(stdout, cancel)), guarded(cancelWhenClosed(stderr, cancel))
 	root := newRoot(manifest)
-	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
-	switch err := root.ExecuteContext(ctx); {
+	switch err := execute(ctx, root, args); {
+	case errors.Is(context.Cause(ctx), errOutputClosed):
+		return exitOutputClosed
 	case err == nil:
 		return 0
 	case errors.Is(err, errTestsFailed):

@@ -11,15 +11,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/flaketender/flaketender/internal/cli"
+	"github.com/flaketender/flaketender/internal/testenv"
 )
 
-const demoChildVariable = "FLAKETENDER_TEST_DEMO"
-
 func TestCtrlCEndsTheDemoAndLeavesNoFiles(t *testing.T) {
-	if args := os.Getenv(demoChildVariable); args != "" {
-		os.Exit(cli.Main(appManifest(t), strings.Split(args, "\n"), nil, os.Stdout, os.Stdout))
-	}
 	thread := filepath.Join(t.TempDir(), "thread.txt")
 	saveFile(t, thread, refundThread)
 	for name, c := range map[string]struct {
@@ -32,10 +27,10 @@ func TestCtrlCEndsTheDemoAndLeavesNoFiles(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			leavesNoFiles(t)
-			child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestCtrlCEndsTheDemoAndLeavesNoFiles$")
-			child.Env = append(os.Environ(), demoChildVariable+"="+c.args)
+			child := exec.CommandContext(t.Context(), os.Args[0])
+			child.Env = append(os.Environ(), childVariable+"="+c.args, "FLAKETENDER_TEST_MANIFEST="+filepath.Join(testenv.Root(), "app.yml"))
 			pipe, err := child.StdoutPipe()
-			if err == nil {
+			if child.Stderr = child.Stdout; err == nil {
 				err = child.Start()
 			}
 			if err != nil {
