@@ -36,11 +36,13 @@ func (c candidate) adapt() *Job {
 	}
 	a.copyTestStep(c.steps[c.test])
 	a.keepMatrix()
+	a.announceSecrets()
 	return a.Job
 }
 
 var (
-	expression = kit.Lazy(`(?s)\$\{\{(.*?)\}\}`)
+	// A string inside may hold braces, as in format('{{{0}}}', x).
+	expression = kit.Lazy(`(?s)\$\{\{((?:'[^']*'|[^'])*?)\}\}`)
 	jobOnly    = kit.Lazy(`(?:^|[^\w.-])(needs|inputs|steps|github\.event\.inputs)[.\[]([\w-]*)`)
 )
 
@@ -113,17 +115,6 @@ func (a *adapter) usable(m yaml.MapSlice) (kept yaml.MapSlice) {
 	return kept
 }
 
-// testVariables also drops secrets: a failing test's output is quoted on its issue, where Actions masks nothing.
-func (a *adapter) testVariables(env yaml.MapSlice) yaml.MapSlice {
-	return slices.DeleteFunc(a.usable(env), func(item yaml.MapItem) bool {
-		secret := containsAny(expressions(item.Value), "secrets.", "secrets[", "github.token")
-		if secret {
-			a.note("Left out the secret %v, since a failing test's output is quoted on its issue.", item.Key)
-		}
-		return secret
-	})
-}
-
 // container empties the image off Linux, where Actions runs no containers; an empty image is not started.
 func (a *adapter) container(what string, value any) yaml.MapSlice {
 	container, _ := value.(yaml.MapSlice)
@@ -159,7 +150,7 @@ var checkOnly = kit.Lazy(`(?i)\b(?:\w*lint\w*|flake8|ruff|mypy|clippy|rubocop|pr
 
 func (a *adapter) copyStep(step yaml.MapSlice) {
 	uses, run := text(step, "uses"), text(step, "run")
-	label := cmp.Or(text(step, "name"), uses, strings.SplitN(run, "\n", 2)[0])
+	label := labelOf(step)
 	switch options := section(step, "with"); {
 	case strings.HasPrefix(uses, "actions/checkout@") && get(options, "repository") == nil:
 		a.Checkout = a.usable(slices.DeleteFunc(slices.Clone(options), func(item yaml.MapItem) bool {

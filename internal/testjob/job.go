@@ -10,6 +10,7 @@ import (
 
 	"github.com/goccy/go-yaml"
 
+	"github.com/flaketender/flaketender/internal/redact"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 	"github.com/flaketender/flaketender/internal/textfile"
 )
@@ -54,7 +55,7 @@ func Find(tree kit.Tree) (job *Job, unread []string, err error) {
 	}
 	var found []candidate
 	for _, file := range files {
-		if ext := path.Ext(file); path.Dir(file) != Dir || ext != ".yml" && ext != ".yaml" {
+		if !isWorkflow(file) {
 			continue
 		}
 		data, err := tree.Read(file)
@@ -76,6 +77,10 @@ func Find(tree kit.Tree) (job *Job, unread []string, err error) {
 		job.note("%d more jobs run tests, such as %s in %s. Add any set-up that their tests need.", others, found[1].name, path.Base(found[1].file))
 	}
 	return job, unread, nil
+}
+
+func isWorkflow(file string) bool {
+	return path.Dir(file) == Dir && (path.Ext(file) == ".yml" || path.Ext(file) == ".yaml")
 }
 
 func parse(data []byte) (workflow yaml.MapSlice, ok bool) {
@@ -157,7 +162,7 @@ func cutAtTests(script string) (before, command string, found bool) {
 
 func (j *Job) note(format string, args ...any) {
 	// Names from the workflow must not break out of a YAML comment.
-	note := strings.Join(strings.Fields(fmt.Sprintf(format, args...)), " ")
+	note := strings.Join(strings.Fields(redact.Name(fmt.Sprintf(format, args...))), " ")
 	if !slices.Contains(j.Notes, note) {
 		j.Notes = append(j.Notes, note)
 	}

@@ -2,6 +2,7 @@ package testjob
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/flaketender/flaketender/internal/runner/kit"
@@ -55,4 +56,45 @@ func FuzzFind(f *testing.F) {
 			t.Errorf("a note would break out of its comment: %q", job.Notes)
 		}
 	})
+}
+
+func TestNoSecretIsCopiedUnannounced(t *testing.T) {
+	const test = "      - run: go test ./...\n"
+	for _, secret := range []string{
+		"${{ secrets.PG }}", "${{ SECRETS.pg }}", "${{ secrets['PG'] }}", "${{ secrets[matrix.name] }}", "${{toJSON(secrets)}}",
+		"${{ GitHub.Token }}", "${{ github['token'] }}", "${{ toJSON(github) }}", "${{ join(secrets.*) }}",
+		"${{ format('{{{0}}}', secrets.PG) }}", "${{ github.ref && secrets.PG }}", "ghp" + "_" + strings.Repeat("a1", 18),
+	} {
+		for route, workflow := range map[string]string{
+			"Left out the secret A":   "env:\n  A: §\njobs:\n  test:\n    steps:\n" + test,
+			"Left out the secret B":   "jobs:\n  test:\n    env:\n      B: §\n    steps:\n" + test,
+			"Left out the secret C":   "jobs:\n  test:\n    steps:\n" + test + "        env:\n          C: §\n",
+			"in the service db":       "jobs:\n  test:\n    services:\n      db:\n        image: pg\n        env:\n          A: §\n    steps:\n" + test,
+			"in the container":        "jobs:\n  test:\n    container:\n      image: go\n      credentials:\n        password: §\n    steps:\n" + test,
+			`in the step "echo A=`:    "jobs:\n  test:\n    steps:\n      - run: echo A=§ >> $GITHUB_ENV\n" + test,
+			`in the step "a/login@1"`: "jobs:\n  test:\n    steps:\n      - uses: a/login@1\n        with:\n          key: §\n" + test,
+			`in the step "make"`:      "jobs:\n  test:\n    steps:\n      - run: make\n        env:\n          A: §\n" + test,
+			"in the test step":        "jobs:\n  test:\n    steps:\n      - run: export A=§ && go test ./...\n",
+			"in the matrix": "jobs:\n  test:\n    strategy:\n      matrix:\n        a:\n          - §\n" +
+				"    steps:\n      - run: echo ${{ matrix.a }}\n" + test,
+		} {
+			job, _, err := Find(kit.MapTree{Dir + "/ci.yml": strings.Replace(workflow, "§", secret, 1)})
+			if err != nil || job == nil || !strings.Contains(strings.Join(job.Notes, "\n"), route) || len(job.Env) > 0 || len(job.TestEnv) > 0 {
+				t.Errorf("%s, %s: %+v, %v", secret, route, job, err)
+			}
+		}
+	}
+	for _, plain := range []string{"${{ github.ref }}", "${{ github['sha'] }}", "${{ hashFiles('secrets.json') }}", "${{ env.secrets }}", "secrets.txt"} {
+		if names := secretsIn(plain); names != nil {
+			t.Errorf("%s gave %q", plain, names)
+		}
+	}
+}
+
+func TestTheVariablesThatWorkflowsSetFromSecrets(t *testing.T) {
+	names := SecretVariables(kit.MapTree{Dir + "/sweep.yml": "env:\n  PG: ${{ secrets.PG }}\n  REF: ${{ github.ref }}\n" +
+		"run: echo \"LICENCE=${{ secrets.L }}\" >> $GITHUB_ENV\n"})
+	if !slices.Contains(names, "PG") || !slices.Contains(names, "LICENCE") || slices.Contains(names, "REF") {
+		t.Error(names)
+	}
 }
