@@ -47,8 +47,12 @@ func Parse(data []byte) (Repo, error) {
 	if len(data) > maxFileBytes {
 		return Repo{}, &Error{Problem: fmt.Sprintf("the file is over %d KB", maxFileBytes>>10), Mend: "keep only the keys that differ from the defaults"}
 	}
+	text := textfile.Decode(data)
+	if strings.Contains(text, "\x00") {
+		return Repo{}, &Error{Problem: "the file is binary, or UTF-16 with no byte order mark", Mend: "save it as UTF-8"}
+	}
 	// Text copied from a web page has no-break spaces, which would join a command's words.
-	root, err := parseYAML(strings.ReplaceAll(textfile.Decode(data), "\u00a0", " "))
+	root, err := parseYAML(strings.ReplaceAll(text, "\u00a0", " "))
 	if err != nil {
 		return Repo{}, err
 	}

@@ -46,6 +46,7 @@ func (a *app) checkConfig(cmd *cobra.Command, file string) error {
 	if isFolder {
 		file = filepath.Join(root, filepath.FromSlash(config.Path))
 	}
+	sayFlawOf(cmd, file)
 	cfg, err := config.LoadFile(file)
 	var bad *config.Error
 	switch {

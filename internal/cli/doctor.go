@@ -35,6 +35,7 @@ that is a checkout. It exits with 2 if a check fails; warnings leave it at 0.`,
 			o := doctor.Options{Getenv: os.Getenv, Manifest: manifest, Repos: repos, Now: time.Now()}
 			if _, err := os.Stat(".github"); err == nil && len(repos) == 0 {
 				o.Checkout = "."
+				sayFlawsIn(cmd, o.Checkout, configFiles, workflowFiles)
 			}
 			report := doctor.Run(cmd.Context(), o)
 			if err := a.print(cmd, report, report.String()); err != nil || report.Failed == 0 {

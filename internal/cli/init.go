@@ -38,7 +38,12 @@ func (a *app) initCommand() *cobra.Command {
 with the set-up steps and services of the repository's own test job. Nothing is overwritten.`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			result, err := initCheckout(append(args, ".")[0], options)
+			root, err := checkoutRoot(append(args, ".")[0])
+			if err != nil {
+				return err
+			}
+			sayFlawsIn(cmd, root, configFiles, workflowFiles)
+			result, err := initCheckout(root, options)
 			if err != nil {
 				return err
 			}
@@ -62,12 +67,8 @@ func checkSource(source string) error {
 	return nil
 }
 
-func initCheckout(dir string, options templates.WorkflowOptions) (*initResult, error) {
+func initCheckout(root string, options templates.WorkflowOptions) (*initResult, error) {
 	if err := checkSource(options.Source); err != nil {
-		return nil, err
-	}
-	root, err := checkoutRoot(dir)
-	if err != nil {
 		return nil, err
 	}
 	result := &initResult{Written: []string{}, Kept: []string{}, Notes: []string{}}

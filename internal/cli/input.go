@@ -7,12 +7,15 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/flaketender/flaketender/config"
 	"github.com/flaketender/flaketender/internal/archive"
 	"github.com/flaketender/flaketender/internal/runner"
+	"github.com/flaketender/flaketender/internal/testjob"
 	"github.com/flaketender/flaketender/internal/textfile"
 )
 
@@ -99,9 +102,8 @@ func eachText(cmd *cobra.Command, label string, file io.Reader, use func(input) 
 			in.label += ": " + entry
 		}
 		err := use(in)
-		// An archive may hold pictures too.
-		if flaw := text.Flaw(); entry == "" || !errors.Is(flaw, textfile.ErrNotText) {
-			sayFlaw(cmd, in.label, flaw)
+		if archive.MayBeLog(entry) { // An archive may hold pictures too.
+			sayFlaw(cmd, in.label, text.Flaw())
 		}
 		if err != nil && entry != "" {
 			return fmt.Errorf("%s: %w", entry, err)
@@ -130,6 +132,35 @@ func (r interruptible) Read(p []byte) (int, error) {
 func sayFlaw(cmd *cobra.Command, label string, flaw error) {
 	if flaw != nil {
 		cmd.PrintErrf("flaketender: %s: %v\n", label, flaw)
+	}
+}
+
+// The files of a checkout that other packages read on a command's behalf.
+var (
+	configFiles   = strings.TrimSuffix(config.Path, ".yml") + ".y*ml"
+	gateFiles     = runner.GateDir + "/*.json"
+	workflowFiles = testjob.Dir + "/*.y*ml"
+)
+
+// sayFlawsIn says which of a folder's files are not UTF-8.
+func sayFlawsIn(cmd *cobra.Command, dir string, patterns ...string) {
+	for _, pattern := range patterns {
+		names, _ := fs.Glob(os.DirFS(dir), pattern) // The patterns are ours.
+		for _, name := range names {
+			sayFlawOf(cmd, filepath.Join(dir, filepath.FromSlash(name)))
+		}
+	}
+}
+
+// sayFlawOf leaves a file that cannot be read to whoever needs it.
+func sayFlawOf(cmd *cobra.Command, name string) {
+	const farAboveAnyConfig = 1 << 20
+	// A pipe can be read only once.
+	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() || info.Size() > farAboveAnyConfig {
+		return
+	}
+	if data, err := os.ReadFile(name); err == nil {
+		sayFlaw(cmd, name, textfile.Flaw(data))
 	}
 }
 

@@ -17,6 +17,7 @@ import (
 
 	"github.com/flaketender/flaketender/internal/archive/archivetest"
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner"
 )
 
 const passingReport = `<testsuite><testcase name="c"/></testsuite>`
@@ -78,6 +79,34 @@ func TestCommandsSayThatAFileIsNotUTF8(t *testing.T) {
 		}
 		if _, _, stderr := runWithInput(failingGoLog+"café\n", command...); strings.Contains(stderr, "UTF-8") {
 			t.Errorf("%s of UTF-8: %s", command[0], stderr)
+		}
+	}
+}
+
+func TestCommandsSayThatACheckoutsFileIsNotUTF8(t *testing.T) {
+	const config, gate, workflow = ".github/flaketender.yml", runner.GateDir + "/a.json", ".github/workflows/ci.yml"
+	dir := t.TempDir()
+	for name, content := range map[string]string{
+		config: "# caf\xe9\n", workflow: "name: caf\xe9\n", "plan.json": `{"format": 1, "id": "caf` + "\xe9\"}",
+		gate: `{"format": 1, "test": {"name": "caf` + "\xe9\"}}",
+	} {
+		name = filepath.Join(dir, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, []byte(content), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, c := range []struct {
+		file    string
+		command []string
+	}{
+		{config, []string{"config", "check", dir}},
+		{config, []string{"triage", "--repo", dir, "-"}},
+		{"plan.json", []string{"sweep", "--repo", dir, "--plan-file", filepath.Join(dir, "plan.json")}},
+		{workflow, []string{"init", dir}},
+	} {
+		want := filepath.Join(dir, c.file) + ": it is not UTF-8"
+		if _, _, stderr := runWithInput(passingReport, c.command...); !strings.Contains(stderr, want) {
+			t.Errorf("%s: want %q in %s", c.command[0], want, stderr)
 		}
 	}
 }

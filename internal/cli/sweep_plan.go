@@ -57,18 +57,6 @@ func (f *planFlags) write(value any) error {
 	return nil
 }
 
-func (f *planFlags) read(cmd *cobra.Command) (sweep.Plan, error) {
-	if f.file == "-" {
-		return sweep.ReadPlan(cmd.InOrStdin())
-	}
-	file, err := os.Open(f.file)
-	if err != nil {
-		return sweep.Plan{}, fmt.Errorf("%w; check --plan-file", err)
-	}
-	defer file.Close()
-	return sweep.ReadPlan(file)
-}
-
 // sweepPlan succeeds once the report is handed in, whatever it says: a failed
 // test is the result that was asked for, and must not turn the job red.
 func (a *app) sweepPlan(cmd *cobra.Command, f *trialFlags, flags *planFlags) error {
@@ -86,7 +74,7 @@ func (a *app) sweepPlan(cmd *cobra.Command, f *trialFlags, flags *planFlags) err
 	if flags.ask {
 		plan, handIn, err = askForPlan(cmd, &f.server, w, &sweeper)
 	} else {
-		plan, err = flags.read(cmd)
+		plan, err = readInput(cmd, flags.file, sweep.ReadPlan)
 		sweeper.Commit = cmp.Or(sweeper.Commit, upload.Detect(cmd.Context(), os.Getenv, w.root).Commit)
 	}
 	if err != nil {

@@ -40,6 +40,7 @@ func (a *app) triage(cmd *cobra.Command, source, repo string) error {
 	// The working folder is no guess: a thread is as often another project's.
 	w := workingTree{config: config.Default(), project: config.Default().Project(nil)}
 	if repo != "" {
+		sayFlawsIn(cmd, repo, configFiles)
 		var err error
 		if w, err = openWorkingTree(repo); err != nil {
 			return err

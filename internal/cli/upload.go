@@ -95,6 +95,7 @@ func (a *app) upload(cmd *cobra.Command, flags *serverFlags, patterns []string) 
 	if err != nil {
 		return err
 	}
+	sayFlawsIn(cmd, root, configFiles)
 	cfg, err := config.Load(root)
 	if err != nil {
 		// The results matter more than the platform tags that the config would add.

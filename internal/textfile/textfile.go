@@ -58,6 +58,13 @@ func Decode(data []byte) string {
 	return string(text)
 }
 
+// Flaw is that of a Reader which has read all of data.
+func Flaw(data []byte) error {
+	text := NewReader(bytes.NewReader(data))
+	_, _ = io.Copy(io.Discard, text) // Memory cannot fail to read.
+	return text.Flaw()
+}
+
 const (
 	headBytes = 256
 	// strayNULs is how many a text may have, since tests print them too.
