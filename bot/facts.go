@@ -32,7 +32,7 @@ func (i *issue) assess(ctx context.Context) (err error) {
 	}
 	facts.OpenAutomaticPRs = len(automatic)
 	for n, s := range i.rec.Subjects {
-		history, err := i.history(ctx, s)
+		history, err := i.history(ctx, &i.rec.Subjects[n])
 		if err != nil {
 			return err
 		}

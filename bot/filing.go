@@ -43,29 +43,38 @@ func (r *repository) untrackedFlakes(ctx context.Context) ([]message.Flake, erro
 		return nil, err
 	}
 	var flakes []message.Flake
+	names := r.namesakes(ctx)
 	for _, test := range failing {
-		issues, err := r.issuesAbout(ctx, test)
+		run, found, err := r.untrackedFlake(ctx, names, test)
 		if err != nil {
 			return nil, err
 		}
-		// A test that was filed once and then dismissed is not filed again.
-		filed, _, err := r.store.Action(ctx, r.ID, 0, filedKey(test))
-		if err != nil {
-			return nil, err
-		}
-		settled := filed.State == store.Done || filed.State == store.DryRun && r.dryRun()
-		if len(issues) > 0 || settled || slices.ContainsFunc(flakes, func(f message.Flake) bool { return flake.Same(f.Test, test) }) {
-			continue
-		}
-		history, err := r.store.History(ctx, r.ID, test)
-		if err != nil {
-			return nil, err
-		}
-		if run, found := flakeIn(history.Runs); found {
+		listed := func(f message.Flake) bool { return names.Match(f.Test, test) != flake.Different }
+		if found && !slices.ContainsFunc(flakes, listed) {
 			flakes = append(flakes, message.Flake{Test: test, Failure: run.Failure, URL: run.URL})
 		}
 	}
-	return flakes, nil
+	return flakes, names.err()
+}
+
+// untrackedFlake returns the run that shows a test to flake, unless an issue is or was about it.
+func (r *repository) untrackedFlake(ctx context.Context, names *namesakes, test flake.Test) (policy.Run, bool, error) {
+	// A test that was filed once and then dismissed is not filed again.
+	filed, _, err := r.store.Action(ctx, r.ID, 0, filedKey(test))
+	if settled := filed.State == store.Done || filed.State == store.DryRun && r.dryRun(); settled || err != nil {
+		return policy.Run{}, false, err
+	}
+	// Most failures are no flake under any name, and cost no look-up.
+	history, err := r.store.History(ctx, r.ID, test)
+	if _, found := flakeIn(history.Runs); !found || err != nil {
+		return policy.Run{}, false, err
+	}
+	if issues, err := r.issuesMatching(ctx, names, test, flake.Identical, flake.Unsure); len(issues) > 0 || err != nil {
+		return policy.Run{}, false, err
+	}
+	history, err = r.historyOf(ctx, names, test, store.Matches{})
+	run, found := flakeIn(history.Runs)
+	return run, found, err
 }
 
 // flakeIn finds a failure that a retry, or another run of the same commit on the same platform, did not repeat.

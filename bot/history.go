@@ -11,13 +11,18 @@ import (
 )
 
 // history returns the runs that speak for one of this issue's tests, from wherever in the source it has been.
-func (i *issue) history(ctx context.Context, s store.Subject) (store.History, error) {
-	history, err := i.store.History(ctx, i.ID, s.Test)
+func (i *issue) history(ctx context.Context, s *store.Subject) (store.History, error) {
+	if s.Source.Matches == nil {
+		s.Source.Matches = store.Matches{}
+	}
+	names := i.namesakes(ctx)
+	defer func() { i.note(names.err()) }()
+	history, err := i.historyOf(ctx, names, s.Test, s.Source.Matches)
 	if err != nil {
 		return history, err
 	}
 	for _, former := range s.Source.Formerly {
-		earlier, err := i.store.History(ctx, i.ID, former)
+		earlier, err := i.historyOf(ctx, names, former, s.Source.Matches)
 		if err != nil {
 			return history, err
 		}
@@ -28,7 +33,7 @@ func (i *issue) history(ctx context.Context, s store.Subject) (store.History, er
 		}
 		history.Runs = slices.Concat(filter(earlier.Runs, func(run policy.Run) bool { return !builds[run.Build] }), history.Runs)
 	}
-	history.Runs = sinceReported(history.Runs, i.rec, s)
+	history.Runs = sinceReported(history.Runs, i.rec, *s)
 	return history, nil
 }
 

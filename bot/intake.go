@@ -34,6 +34,8 @@ type build struct {
 	// untrusted output, as from a fork, is read but never kept.
 	untrusted  bool
 	failedJobs int
+	// labels are what its job and workflow are called, which may tell two services' reports apart.
+	labels []string
 }
 
 func (b build) run(from flake.Run) policy.Run {
@@ -74,6 +76,7 @@ type intake struct {
 	// failedTests counts them all.
 	failedTests int
 	presence    presence
+	names       *namesakes
 }
 
 // intakeFile is what is kept of one report or log.
@@ -86,6 +89,7 @@ type intakeFile struct {
 
 func (r *repository) newIntake(ctx context.Context, b build) (*intake, error) {
 	in := &intake{repository: r, build: b, watched: map[string][]*watched{}, presence: newPresence(), receipt: Receipt{Problems: []string{}}}
+	in.names = r.namesakes(ctx)
 	watches, err := r.store.Watches(ctx, r.ID, store.WatchTest)
 	if err != nil {
 		return nil, err
@@ -114,6 +118,7 @@ func (in *intake) read(name string, content io.Reader, platform flake.Platform, 
 	b.platform = platform
 	seen := newPresence()
 	var recent []string
+	from, earlierFailures := runner.Origin{Labels: append([]string{name}, b.labels...)}, len(in.failures)
 	reading, err := runner.Read(io.TeeReader(content, digest), "", func(run flake.Run) {
 		key := flake.Key(run.Test)
 		if run.Failed() && !run.Inherited {
@@ -123,6 +128,7 @@ func (in *intake) read(name string, content io.Reader, platform flake.Platform, 
 		}
 		in.keep(file, b, run, key, recent)
 		seen.add(run, key)
+		from.Saw(run.Test)
 		if run.Passed() {
 			recent = append(recent[max(0, len(recent)-keptNeighbours+1):], key)
 		}
@@ -130,12 +136,37 @@ func (in *intake) read(name string, content io.Reader, platform flake.Platform, 
 	if err != nil || sifting && reading.Cases == 0 {
 		return err
 	}
+	in.place(file.tests, in.failures[earlierFailures:], from)
 	// The same bytes from two machines are two reports.
 	file.digest, file.reading = hex.EncodeToString(digest.Sum(nil))+string(platform), reading
 	in.files = append(in.files, file)
 	in.presence.merge(seen, reading)
 	addReading(&in.receipt, name, reading)
 	return nil
+}
+
+// place gives tests their files where only the report's origin tells them from namesakes.
+// If the repository cannot be read, they keep the names that they came with.
+func (in *intake) place(tests []store.TestRuns, failures []flake.Run, from runner.Origin) {
+	placed := map[string]flake.Test{}
+	place := func(t *flake.Test) {
+		// Any other name costs a search, which is not worth making for a test that has only just failed.
+		if byPath := t.File != "" && t.Package == ""; !byPath && len(in.watched[flake.Key(*t)]) == 0 {
+			return
+		}
+		key := t.Runner + " " + t.File + " " + t.Package + " " + t.ID
+		if _, known := placed[key]; !known {
+			in.names.nextTest()
+			placed[key] = in.names.Place(*t, from)
+		}
+		t.File, t.ID = placed[key].File, placed[key].ID
+	}
+	for n := range tests {
+		place(&tests[n].Test)
+	}
+	for n := range failures {
+		place(&failures[n].Test)
+	}
 }
 
 func (in *intake) keep(file *intakeFile, b build, run flake.Run, key string, neighbours []string) {

@@ -104,17 +104,18 @@ func (r *repository) notePullResult(ctx context.Context, number int, check, comm
 // A failure that only this commit has shown is not known.
 func (r *repository) judgeFailures(ctx context.Context, failed []flake.Run, commit string) ([]message.FailedTest, error) {
 	var tests []message.FailedTest
+	names := r.namesakes(ctx)
 	for _, run := range failed {
 		test := message.FailedTest{ID: run.Test.ID}
 		if run.Failure != nil {
 			test.Message = run.Failure.Message
 		}
-		watches, err := r.issuesAbout(ctx, run.Test)
+		watches, err := r.issuesMatching(ctx, names, run.Test, flake.Identical)
 		if err != nil {
 			return nil, err
 		}
 		for _, w := range filter(watches, func(w store.Watch) bool { return w.Open }) {
-			known, err := r.failuresKnownOn(ctx, w.Number, run.Test, commit)
+			known, err := r.failuresKnownOn(ctx, names, w.Number, run.Test, commit)
 			if err != nil {
 				return nil, err
 			}
@@ -127,20 +128,20 @@ func (r *repository) judgeFailures(ctx context.Context, failed []flake.Run, comm
 	return tests, nil
 }
 
-func (r *repository) failuresKnownOn(ctx context.Context, number int, test flake.Test, exceptCommit string) ([]*flake.Failure, error) {
+func (r *repository) failuresKnownOn(ctx context.Context, names *namesakes, number int, test flake.Test, exceptCommit string) ([]*flake.Failure, error) {
 	rec, _, err := r.store.Issue(ctx, r.ID, number)
 	if err != nil {
 		return nil, err
 	}
 	var reports []policy.Report
 	for _, s := range rec.Subjects {
-		if flake.Same(s.Test, test) {
+		if names.match(s.Test, test) == flake.Identical {
 			reports = append(reports, reportsOf(s.Sightings)...)
 		}
 	}
-	history, err := r.store.History(ctx, r.ID, test)
+	history, err := r.historyOf(ctx, names, test, store.Matches{})
 	runs := filter(history.Runs, func(run policy.Run) bool {
-		return !run.Outage && (run.OnDefault || run.CanPass()) && run.Commit != exceptCommit
+		return !run.Outage && !run.Unsure && (run.OnDefault || run.CanPass()) && run.Commit != exceptCommit
 	})
 	return knownFailures(reports, runs), err
 }

@@ -104,6 +104,11 @@ func (r *runReader) readArtifacts(ctx context.Context) (bool, error) {
 }
 
 func (r *runReader) download(ctx context.Context, name string, needed bool, open func(context.Context) (io.ReadCloser, error), platform flake.Platform) error {
+	_, label, _ := strings.Cut(name, "/")
+	r.build.labels = []string{label, r.run.Workflow}
+	if len(r.jobs) == 1 {
+		r.build.labels = slices.Insert(r.build.labels, 1, r.jobs[0].Name)
+	}
 	name = r.run.Workflow + "/" + name
 	if _, barren := r.barren[name]; barren && !needed && !failed(r.run.Conclusion) || r.downloads >= maxDownloads {
 		return nil

@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -26,12 +27,12 @@ func (i *issue) locate(ctx context.Context, s *store.Subject) error {
 	if tree == nil {
 		return err
 	}
-	history, err := i.store.History(ctx, i.ID, s.Test)
+	seenInCI, err := i.nameInCI(ctx, s.Test)
 	if err != nil {
 		return err
 	}
 	project := i.project(tree)
-	test, err := resolve(project, *s, history.Named)
+	test, err := resolve(project, *s, seenInCI)
 	if errors.Is(err, runner.ErrNotFound) && s.Source.Found && tree.failure == nil {
 		if moved, found := i.followMove(ctx, tree, *s); found {
 			test, err, s.Source.Formerly = moved, nil, append(slices.Clip(s.Source.Formerly), s.Test)
@@ -58,8 +59,18 @@ func (i *issue) locate(ctx context.Context, s *store.Subject) error {
 		source.Found, source.Missing = false, true
 		i.noteMarks(s, nil)
 	}
-	source.Commit, source.LookedAt, source.Files = head, i.now(), tree.read
+	source.Commit, source.LookedAt, source.Files, source.Matches = head, i.now(), tree.read, nil
 	return tree.failure
+}
+
+// nameInCI is the fullest name that builds gave a test which has not been found yet.
+func (i *issue) nameInCI(ctx context.Context, test flake.Test) (flake.Test, error) {
+	if test.Resolved {
+		return test, nil
+	}
+	names := i.namesakes(ctx)
+	history, err := i.historyOf(ctx, names, test, store.Matches{})
+	return history.Named, cmp.Or(err, names.err())
 }
 
 // resolve tries the test where it was last found, and then, in case it moved, as people and CI name it.

@@ -36,7 +36,9 @@ func subjectsOf(rec store.Issue, w wishes, duplicates []store.Issue) []store.Sub
 }
 
 func withSubject(subjects []store.Subject, s store.Subject) []store.Subject {
-	n := slices.IndexFunc(subjects, func(other store.Subject) bool { return flake.Same(other.Named, s.Named) })
+	n := slices.IndexFunc(subjects, func(other store.Subject) bool {
+		return flake.Same(other.Named, s.Named) && !flake.PathsDiffer(other.Named, s.Named)
+	})
 	if n < 0 {
 		return append(subjects, s)
 	}
@@ -113,7 +115,10 @@ func pick(subjects []store.Subject, name string) []int {
 			exact = append(exact, n)
 		case s.Named.Name == name, s.Test.Name == name, flake.Same(s.Named, typed), flake.Same(s.Test, typed),
 			flake.Same(s.Test, runner.Parse(name, s.Test.Runner)):
-			loose = append(loose, n)
+			// A path that is longer than the repository's own is another file's.
+			if !s.Test.Resolved || !flake.PathsDiffer(s.Test, typed) || len(typed.File) < len(s.Test.File) {
+				loose = append(loose, n)
+			}
 		}
 	}
 	if len(exact) > 0 {

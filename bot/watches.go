@@ -3,6 +3,7 @@ package bot
 import (
 	"context"
 	"encoding/json"
+	"slices"
 	"strconv"
 	"time"
 
@@ -79,6 +80,16 @@ func (r *repository) issuesAbout(ctx context.Context, test flake.Test) ([]store.
 	return filter(watches, func(w store.Watch) bool {
 		other, err := watchedTest(w)
 		return err == nil && flake.Same(other, test)
+	}), err
+}
+
+// issuesMatching is issuesAbout for a name from a report, which the repository may show to be a namesake's.
+func (r *repository) issuesMatching(ctx context.Context, names *namesakes, reported flake.Test, wanted ...flake.Match) ([]store.Watch, error) {
+	watches, err := r.issuesAbout(ctx, reported)
+	names.nextTest()
+	return filter(watches, func(w store.Watch) bool {
+		tracked, _ := watchedTest(w) // issuesAbout has read it.
+		return slices.Contains(wanted, names.match(tracked, reported))
 	}), err
 }
 

@@ -111,7 +111,7 @@ func (d *site) showRanking(w http.ResponseWriter, r *http.Request, v viewer) err
 				return err
 			}
 		}
-		if err := d.setDays(r.Context(), repo.ID, &ranking.Tests[n], records[row.Issue].Status.Tests); err != nil {
+		if err := d.setDays(r.Context(), repo.ID, &ranking.Tests[n], records[row.Issue]); err != nil {
 			return err
 		}
 	}
@@ -119,13 +119,14 @@ func (d *site) showRanking(w http.ResponseWriter, r *http.Request, v viewer) err
 }
 
 // setDays gives a row its trend. Passes do not wake a closed issue, so its record lacks the later ones.
-func (d *site) setDays(ctx context.Context, repo int64, row *dashboard.Row, tests []status.Test) error {
+func (d *site) setDays(ctx context.Context, repo int64, row *dashboard.Row, issue store.Issue) error {
+	tests := issue.Status.Tests
 	if row.Position == 0 || row.Position > len(tests) {
 		return nil
 	}
 	test, now := tests[row.Position-1], d.Clock()
 	if row.State == policy.Closed {
-		passes, err := d.Store.DailyPasses(ctx, repo, test.Test, status.FirstRecentDay(now))
+		passes, err := d.Store.DailyPasses(ctx, repo, test.Test, issue.MatchFor(test.Test), status.FirstRecentDay(now))
 		if err != nil {
 			return err
 		}
@@ -162,7 +163,7 @@ func (d *site) showReport(w http.ResponseWriter, r *http.Request, v viewer) erro
 	}
 	frame := d.frame(r, v)
 	report := dashboard.NewReport(facts, frame.Now)
-	if err := d.setDays(r.Context(), repo.ID, &report.Summary, issue.Status.Tests); err != nil {
+	if err := d.setDays(r.Context(), repo.ID, &report.Summary, issue); err != nil {
 		return err
 	}
 	return d.show(w, r, report, page.Test{Frame: frame, Report: report})
@@ -171,7 +172,8 @@ func (d *site) showReport(w http.ResponseWriter, r *http.Request, v viewer) erro
 func (d *site) gather(ctx context.Context, repo github.Access, issue store.Issue, index int) (dashboard.Facts, error) {
 	facts := dashboard.Facts{Repository: describe(repo), Issue: issue.Heading(), Status: issue.Status, Index: index}
 	if index < len(issue.Status.Tests) {
-		history, err := d.Store.History(ctx, repo.ID, issue.Status.Tests[index].Test)
+		test := issue.Status.Tests[index].Test
+		history, err := d.Store.HistoryBy(ctx, repo.ID, test, issue.MatchFor(test))
 		if err != nil {
 			return facts, err
 		}

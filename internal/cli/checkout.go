@@ -59,6 +59,26 @@ func enclosingRepository() (root, here string) {
 	return filepath.FromSlash(top), here
 }
 
+// origin is what the place of a report, and of the working folder, say of where its tests ran.
+func (w workingTree) origin(report, entry string) runner.Origin {
+	// The folders above the checkout are named for other reasons.
+	label := filepath.Base(report)
+	root, rootErr := filepath.Abs(w.root)
+	file, fileErr := filepath.Abs(report)
+	if inside, err := filepath.Rel(root, file); errors.Join(rootErr, fileErr, err) == nil && filepath.IsLocal(inside) {
+		label = inside
+	}
+	return runner.Origin{Dir: w.here, Labels: []string{entry, label}}
+}
+
+// fromHere reads a path in a typed name as a shell would, if the working folder has such a file.
+func (w workingTree) fromHere(name string) string {
+	if file := runner.Parse(name, "").File; file != "" && w.here != "" && w.project.Has(w.here+file) {
+		return strings.Replace(name, file, w.here+file, 1)
+	}
+	return name
+}
+
 func addRepoFlag(cmd *cobra.Command, dir *string) {
 	cmd.Flags().StringVar(dir, "repo", "", "the checkout (default: the one around the working folder)")
 }
@@ -88,7 +108,7 @@ func (f *testFlags) find() (workingTree, flake.Test, error) {
 	if err != nil {
 		return w, flake.Test{}, err
 	}
-	test, err := runner.Find(w.project, f.name, strings.ToLower(f.runner))
+	test, err := runner.Find(w.project, w.fromHere(f.name), strings.ToLower(f.runner))
 	if ambiguous, ok := errors.AsType[*runner.Ambiguous](err); ok {
 		nearby := slices.DeleteFunc(slices.Clone(ambiguous.Tests), func(t flake.Test) bool { return !strings.HasPrefix(t.File, w.here) })
 		if len(nearby) == 1 {

@@ -146,3 +146,40 @@ func TestSweepAsksTheServerAndUploads(t *testing.T) {
 	}
 	wantDiceReport(t, <-uploads, 1)
 }
+
+func TestGateExcusesNoNamesake(t *testing.T) {
+	testenv.Program(t, "git")
+	root := t.TempDir()
+	t.Chdir(root)
+	for _, folder := range []string{"", "other/", "services/billing/", "services/shipping/"} {
+		file := "tests/test_a.py"
+		if strings.HasPrefix(folder, "services") {
+			file = "checks/test_b.py"
+		}
+		saveFile(t, folder+file, "def test_x():\n    pass\n")
+	}
+	if out, err := exec.Command("sh", "-c", "git init -q . && git add .").CombinedOutput(); err != nil {
+		t.Fatal(string(out), err)
+	}
+	operate(t, 0, "", "quarantine", "--mode", "gate", "--test", "services/billing/checks/test_b.py::test_x")
+	t.Chdir("other")
+	operate(t, 0, "", "quarantine", "--mode", "gate", "--test", "tests/test_a.py::test_x")
+	for _, c := range []struct {
+		in, report, module string
+		exit               int
+		says               string
+	}{
+		{".", "r.xml", "other.tests.test_a", 0, "quarantined"},
+		{".", "r.xml", "tests.test_a", 1, "FAILED"},
+		{"other", "r.xml", "tests.test_a", 0, "quarantined"},
+		{".", "r.xml", "checks.test_b", 1, "or its namesake"},
+		{".", "junit-billing.xml", "checks.test_b", 0, "quarantined"},
+		{".", "services/shipping/r.xml", "checks.test_b", 1, "FAILED"},
+		{"services/billing", "r.xml", "checks.test_b", 0, "quarantined"},
+		{"services/shipping", "r.xml", "checks.test_b", 1, "FAILED"},
+	} {
+		t.Chdir(filepath.Join(root, c.in))
+		saveFile(t, c.report, `<testsuite name="pytest"><testcase classname="`+c.module+`" name="test_x"><failure/></testcase></testsuite>`)
+		operate(t, c.exit, c.says, "gate", c.report)
+	}
+}

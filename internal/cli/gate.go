@@ -38,7 +38,10 @@ func (a *app) gate(cmd *cobra.Command, repo, runnerName string, files []string) 
 	}
 	var faults []error
 	for _, file := range files {
-		if err := eachReport(cmd, file, func(in input) (runner.Reading, error) { return gate.Read(in.Reader, runnerName) }); err != nil {
+		read := func(in input) (runner.Reading, error) {
+			return gate.Read(in.Reader, runnerName, w.origin(file, in.entry))
+		}
+		if err := eachReport(cmd, file, read); err != nil {
 			faults = append(faults, err)
 		}
 		if cmd.Context().Err() != nil {

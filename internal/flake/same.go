@@ -10,7 +10,8 @@ import (
 
 // Same reports whether a and b could be one test: nothing known about one
 // disagrees with the other. It is symmetric, but not transitive: a bare name
-// is the Same as each of two namesakes.
+// is the Same as each of two namesakes, and so is a path or package that ends
+// as theirs do. Whatever excuses a failure or counts a pass asks runner.Matcher.
 func Same(a, b Test) bool {
 	return Key(a) == Key(b) && a.Name != "" && b.Name != "" &&
 		agree(family(a.Runner), family(b.Runner)) && agree(a.Params, b.Params) &&
@@ -125,17 +126,23 @@ func sameFile(a, b Test) bool {
 	return endsAlike(x, y)
 }
 
+// PathsDiffer reports whether two names give folders, and each path could be another file's from the repository's root.
+func PathsDiffer(a, b Test) bool {
+	fromRoot := func(file string) bool { return !isAbsolute(file) && len(fileParts(file)) > 1 }
+	return fromRoot(a.File) && fromRoot(b.File) && !slices.Equal(fileParts(a.File), fileParts(b.File))
+}
+
 func fileParts(file string) []string {
 	parts := strings.Split(path.Clean(strings.ReplaceAll(file, `\`, "/")), "/")
 	return slices.DeleteFunc(parts, func(part string) bool { return part == "" || part == ".." })
 }
 
 func samePackage(a, b Test) bool {
-	return agree(a.Package, b.Package) || endsAlike(qualifiers(a.Package), qualifiers(b.Package))
+	return agree(a.Package, b.Package) || endsAlike(Qualifiers(a.Package), Qualifiers(b.Package))
 }
 
-// qualifiers splits names at every separator that languages put between scopes.
-func qualifiers(names ...string) []string {
+// Qualifiers splits names at every separator that languages put between scopes.
+func Qualifiers(names ...string) []string {
 	return strings.FieldsFunc(strings.Join(names, "."), func(r rune) bool { return strings.ContainsRune(`./\:$+#`, r) })
 }
 
@@ -173,7 +180,7 @@ func sameSuite(a, b Test) bool {
 	case len(b.Suite) == 0:
 		return !topLevel(b, a) || namesModule(a, b)
 	}
-	return endsAlike(a.Suite, b.Suite) || endsAlike(qualifiers(a.Suite...), qualifiers(b.Suite...))
+	return endsAlike(a.Suite, b.Suite) || endsAlike(Qualifiers(a.Suite...), Qualifiers(b.Suite...))
 }
 
 // topLevel reports whether t's empty Suite means "none" and not "unknown".
@@ -185,8 +192,8 @@ func topLevel(t, other Test) bool {
 
 // namesModule reports whether what t took for a class is other's module, as in "test_io.test_read".
 func namesModule(t, other Test) bool {
-	module := qualifiers(cmp.Or(other.Package, strings.TrimSuffix(other.File, path.Ext(other.File))))
-	return !t.Resolved && len(module) > 0 && endsAlike(qualifiers(t.Suite...), module)
+	module := Qualifiers(cmp.Or(other.Package, strings.TrimSuffix(other.File, path.Ext(other.File))))
+	return !t.Resolved && len(module) > 0 && endsAlike(Qualifiers(t.Suite...), module)
 }
 
 // joins reports whether long's name holds short's along with the titles around it.

@@ -130,6 +130,8 @@ type Run struct {
 	Opener bool `json:"opener,omitempty"`
 	// FailuresOnly marks a failure from a job whose passes are not collected, so it says nothing about the rate.
 	FailuresOnly bool `json:"failures_only,omitempty"`
+	// Unsure marks a failure under a name that fits a namesake too. It holds the issue open, but calls for no remedy.
+	Unsure bool `json:"-"`
 	// HasFix is true when Commit is known to hold Facts.Fix.Commit, LacksFix when known not to.
 	HasFix   bool `json:"-"`
 	LacksFix bool `json:"-"`

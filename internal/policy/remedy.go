@@ -89,7 +89,9 @@ func (s *subject) tend(gap Stopgap) {
 		s.actOnce(action)
 	}
 	// A gate lets the test go on failing, and a sweep takes the remedy out on purpose.
-	i := slices.IndexFunc(s.failures, func(r *Run) bool { return r.ordinary() && r.OnDefault && r.At.After(gap.Since.Add(buildInFlight)) })
+	i := slices.IndexFunc(s.failures, func(r *Run) bool {
+		return r.ordinary() && r.OnDefault && !r.Unsure && r.At.After(gap.Since.Add(buildInFlight))
+	})
 	if i >= 0 && !gap.Gate {
 		action.Kind, action.Key = RemedyFailed, fmt.Sprintf("remedy-failed-%s-%d", gap.Remedy, stamp(gap.Since))
 		action.Reason, action.URL = fmt.Sprintf("The test failed in a build after its %s was merged.", gap.Remedy), s.failures[i].URL
@@ -106,7 +108,8 @@ func (s *subject) failingBuilds() (times []time.Time) {
 	}
 	seen := map[buildID]bool{}
 	for _, r := range s.failures {
-		if !r.At.Before(since) && r.ordinary() && (s.fix.At.IsZero() || s.againstFix(r)) && !seen[r.build()] {
+		ofPresentCode := !r.At.Before(since) && (s.fix.At.IsZero() || s.againstFix(r))
+		if ofPresentCode && r.ordinary() && !r.Unsure && !seen[r.build()] {
 			seen[r.build()] = true
 			times = append(times, r.At)
 		}

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
@@ -78,8 +77,9 @@ func gateMarks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
 		return kit.ReadsAreFree(p.Tree) || strings.Contains(name, slug(flake.Key(t)))
 	})
 	var marks []kit.Mark
+	matcher := NewMatcher(p)
 	for _, g := range listed {
-		if Covers(g.Test, t) {
+		if matcher.Covers(g.Test, t) != flake.Different {
 			marks = append(marks, kit.Mark{
 				Remedy: flake.Quarantine, Ours: true, Gate: true, IssueURL: kit.Note{IssueURL: g.Issue}.URL(),
 				Path: g.Path, Line: 1, Undo: []kit.Change{{Path: g.Path}},
@@ -98,7 +98,7 @@ func addToGate(p kit.Project, t flake.Test, note kit.Note) ([]kit.Change, error)
 		return nil, err
 	case t.Name == "":
 		return nil, kit.Refusal("the test has no name")
-	case errors.As(err, &ambiguous) && slices.ContainsFunc(ambiguous.Tests, func(other flake.Test) bool { return other.ID != ambiguous.Tests[0].ID }):
+	case errors.As(err, &ambiguous) && several(ambiguous.Tests):
 		return nil, refusal{kit.Refusal(err.Error()), err}
 	}
 	if marks, err := gateMarks(p, t); err != nil {

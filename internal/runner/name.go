@@ -78,16 +78,3 @@ func Identify(t flake.Test) flake.Test {
 	}
 	return t
 }
-
-// Covers reports whether a run of inner is a run of outer, of one of its
-// cases, or of a Go subtest inside it.
-func Covers(outer, inner flake.Test) bool {
-	if flake.Same(outer, inner) {
-		return outer.Params == "" || outer.Params == inner.Params
-	}
-	if last := len(inner.Suite) - 1; inner.Runner == "go" && last >= 0 {
-		inner.Suite, inner.Name = inner.Suite[:last], inner.Suite[last]
-		return Covers(outer, inner)
-	}
-	return false
-}

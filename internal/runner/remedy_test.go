@@ -123,7 +123,7 @@ func TestGate(t *testing.T) {
 			t.Fatal(err)
 		}
 		got := "failed"
-		if _, err = gate.Read(strings.NewReader(report), ""); err != nil {
+		if _, err = gate.Read(strings.NewReader(report), "", Origin{}); err != nil {
 			got = "error"
 		} else if gate.Verdict().OK {
 			got = "ok"

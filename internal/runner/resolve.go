@@ -3,6 +3,7 @@ package runner
 import (
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,7 +26,7 @@ func (a *Ambiguous) Error() string {
 	for _, t := range a.Tests[:min(len(a.Tests), maxNamed)] {
 		names = append(names, fmt.Sprintf("%s (%s:%d)", t.ID, t.File, t.Line))
 	}
-	return fmt.Sprintf("the name fits %d tests, so give the id of one: %s", len(a.Tests), strings.Join(names, ", "))
+	return fmt.Sprintf("the name fits %d tests, so give the id, or the file and line, of one: %s", len(a.Tests), strings.Join(names, ", "))
 }
 
 // Find resolves what a person typed, under every reading of it. If it fails,
@@ -136,7 +137,8 @@ func locate(p kit.Project, r kit.Runner, t flake.Test) ([]flake.Test, error) {
 	for _, hit := range found {
 		hit.Resolved = true
 		// A test that was found before is not replaced by a namesake elsewhere.
-		if t.Resolved && hit.File != t.File {
+		// Nor is a path that the repository has replaced by one that ends like it.
+		if hit.File != t.File && (t.Resolved || path.Base(hit.File) == path.Base(t.File) && p.Has(t.File)) {
 			continue
 		}
 		if hit = Identify(flake.Merge(hit, t)); !slices.ContainsFunc(hits, func(h flake.Test) bool { return samePlace(h, hit) }) {
@@ -164,14 +166,8 @@ func configured(p kit.Project, t flake.Test) flake.Test {
 
 // closest narrows namesakes by what the name said exactly.
 func closest(hits []flake.Test, t flake.Test) []flake.Test {
-	for _, fits := range []func(flake.Test) bool{
-		func(h flake.Test) bool { return h.File == t.File },
-		func(h flake.Test) bool { return len(t.Suite) > 0 && h.Name == t.Name && slices.Equal(h.Suite, t.Suite) },
-		func(h flake.Test) bool { return t.File != "" && h.Line == t.Line },
-	} {
-		if kept := slices.DeleteFunc(slices.Clone(hits), func(h flake.Test) bool { return !fits(h) }); len(kept) > 0 {
-			hits = kept
-		}
-	}
-	return hits
+	hits = prefer(hits, func(h flake.Test) bool { return h.File == t.File })
+	hits = prefer(hits, func(h flake.Test) bool { return t.Package != "" && h.Package == t.Package })
+	hits = prefer(hits, func(h flake.Test) bool { return len(t.Suite) > 0 && h.Name == t.Name && slices.Equal(h.Suite, t.Suite) })
+	return prefer(hits, func(h flake.Test) bool { return t.File != "" && h.Line == t.Line })
 }

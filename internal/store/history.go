@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -28,14 +29,56 @@ type variant struct {
 	test       flake.Test
 	neighbours string
 	failedAt   int64
+	// unsure is true of a name that fits a namesake too.
+	unsure bool
 }
 
-func (s *Store) variants(ctx context.Context, repo int64, test flake.Test) ([]variant, error) {
+// Matches holds what the repository said of each name that runs are stored under, so that it is asked once.
+type Matches map[int64]flake.Match
+
+// Of returns what is known of a stored name and a test.
+func (m Matches) Of(test, stored flake.Test) (flake.Match, bool) {
+	match, known := m[matchKey(test, stored)]
+	return match, known
+}
+
+// Set notes it.
+func (m Matches) Set(test, stored flake.Test, match flake.Match) { m[matchKey(test, stored)] = match }
+
+// MatchFor gives what the bot found of the names of one of the issue's tests. A name that it has yet to see is taken as it is.
+func (i Issue) MatchFor(test flake.Test) func(flake.Test) flake.Match {
+	return func(stored flake.Test) flake.Match {
+		for _, s := range i.Subjects {
+			if match, known := s.Source.Matches.Of(test, stored); known {
+				return match
+			}
+		}
+		return flake.Identical
+	}
+}
+
+func matchKey(test, stored flake.Test) int64 {
+	return hashID(strconv.FormatInt(testID(test), 10), strconv.FormatInt(testID(stored), 10))
+}
+
+// byName takes any name that could be the test's to be so.
+func byName(flake.Test) flake.Match { return flake.Identical }
+
+func (s *Store) variants(ctx context.Context, repo int64, test flake.Test, match func(flake.Test) flake.Match) ([]variant, error) {
 	all, err := selectAll(ctx, s.read, func(v *variant) []any { return []any{&v.id, asJSON{&v.test}, &v.neighbours, &v.failedAt} },
 		`SELECT test_id, test, neighbours, failed_at FROM tests WHERE repo_id = $1 AND test_key = $2`, repo, indexable(flake.Key(test)))
-	all = slices.DeleteFunc(all, func(v variant) bool { return !flake.Same(v.test, test) })
 	slices.SortFunc(all, func(a, b variant) int { return strings.Compare(a.test.ID, b.test.ID) })
-	return oneTest(all), err
+	var kept []variant
+	for _, v := range all {
+		if !flake.Same(v.test, test) {
+			continue
+		}
+		if m := match(v.test); m != flake.Different {
+			v.unsure = m == flake.Unsure
+			kept = append(kept, v)
+		}
+	}
+	return oneTest(kept), err
 }
 
 // oneTest keeps a loose name from borrowing passes. Where it fits several tests
@@ -70,7 +113,7 @@ func sameButParams(a, b flake.Test) bool {
 
 // Neighbours returns the keys of the tests that have passed next to a test.
 func (s *Store) Neighbours(ctx context.Context, repo int64, test flake.Test) ([]string, error) {
-	variants, err := s.variants(ctx, repo, test)
+	variants, err := s.variants(ctx, repo, test, byName)
 	var keys []string
 	for _, v := range variants {
 		keys = append(keys, strings.FieldsFunc(v.neighbours, func(r rune) bool { return r == '\n' })...)
@@ -81,9 +124,15 @@ func (s *Store) Neighbours(ctx context.Context, repo int64, test flake.Test) ([]
 // runBuffers spares growing a slice for each history, which cost more than deciding on it.
 var runBuffers = sync.Pool{New: func() any { return new([]policy.Run) }}
 
-// History returns a test's runs, under whichever of its names they were stored.
+// History returns a test's runs, under whichever of its names they were stored. It goes by the names alone.
 func (s *Store) History(ctx context.Context, repo int64, test flake.Test) (History, error) {
-	variants, err := s.variants(ctx, repo, test)
+	return s.HistoryBy(ctx, repo, test, byName)
+}
+
+// HistoryBy is History for a caller that can say which names are a namesake's.
+// Under a name that fits both, only the failures are kept: they may be this test's.
+func (s *Store) HistoryBy(ctx context.Context, repo int64, test flake.Test, match func(flake.Test) flake.Match) (History, error) {
+	variants, err := s.variants(ctx, repo, test, match)
 	if err != nil {
 		return History{}, err
 	}
@@ -95,10 +144,14 @@ func (s *Store) History(ctx context.Context, repo int64, test flake.Test) (Histo
 		runBuffers.Put(all)
 	}()
 	for _, v := range variants {
+		before := len(*all)
 		if err := s.appendRuns(ctx, all, repo, v.id); err != nil {
 			return History{}, err
 		}
-		if flake.Same(history.Named, v.test) {
+		if v.unsure {
+			*all = append((*all)[:before], unsureFailures((*all)[before:])...)
+		}
+		if len(*all) > before && flake.Same(history.Named, v.test) {
 			history.Named = flake.Merge(history.Named, v.test)
 		}
 	}
@@ -108,6 +161,16 @@ func (s *Store) History(ctx context.Context, repo int64, test flake.Test) (Histo
 	}
 	history.take(*all)
 	return history, nil
+}
+
+func unsureFailures(runs []policy.Run) (failures []policy.Run) {
+	for _, r := range runs {
+		if r.Failed() {
+			r.Unsure, r.FailuresOnly = true, true
+			failures = append(failures, r)
+		}
+	}
+	return failures
 }
 
 func (h *History) take(rows []policy.Run) {

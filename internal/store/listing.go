@@ -34,13 +34,15 @@ func (s *Store) IssueCounts(ctx context.Context) ([]IssueCount, error) {
 }
 
 // DailyPasses counts a test's clean passes on each day since a time, but for replays. A day may come more than once.
-func (s *Store) DailyPasses(ctx context.Context, repo int64, test flake.Test, since time.Time) ([]status.Day, error) {
-	variants, err := s.variants(ctx, repo, test)
+func (s *Store) DailyPasses(ctx context.Context, repo int64, test flake.Test, match func(flake.Test) flake.Match,
+	since time.Time,
+) ([]status.Day, error) {
+	variants, err := s.variants(ctx, repo, test, match)
 	if err != nil {
 		return nil, err
 	}
 	var all []status.Day
-	for _, v := range variants {
+	for _, v := range slices.DeleteFunc(variants, func(v variant) bool { return v.unsure }) {
 		days, err := selectAll(ctx, s.read, func(d *status.Day) []any { return []any{asTime{&d.Date}, &d.Passed} },
 			`SELECT at / 86400000 * 86400000, CAST(sum(times) AS BIGINT) FROM runs
 			WHERE repo_id = $1 AND test_id = $2 AND at >= $3 AND `+runPassed+` AND (flags & $4) = 0 GROUP BY 1`,

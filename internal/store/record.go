@@ -126,6 +126,8 @@ type Source struct {
 	// OwnSeeds are pins that the test had when it flaked, which are part of it and no remedy.
 	OwnSeeds []string `json:"own_seeds,omitempty"`
 	Owners   []string `json:"owners,omitempty"`
+	// Matches is forgotten with each new Commit.
+	Matches Matches `json:"matches,omitempty"`
 }
 
 // LinkedLog is what came of following a link.

@@ -212,6 +212,6 @@ func TestTheDatabaseGivesTheSameVerdicts(t *testing.T) {
 		query := `SELECT commit_sha FROM runs WHERE ` + condition + ` ORDER BY 1`
 		r.same(condition, must(selectAll(ctx, r.read, itself[string], query)), commits)
 	}
-	days := must(r.DailyPasses(ctx, shop, discount(), time.Time{}))
+	days := must(r.DailyPasses(ctx, shop, discount(), byName, time.Time{}))
 	r.same("passes of the day", days[0].Passed, 1)
 }

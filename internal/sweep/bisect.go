@@ -166,17 +166,25 @@ func (s *stage) company(o *observation) ([]flake.Test, error) {
 		return nil, err
 	}
 	if o.level == whole {
-		for _, run := range slices.Concat(o.reported, o.logged) {
+		runs := slices.Concat(o.reported, o.logged)
+		from := o.origin(runs)
+		for _, run := range runs {
 			run.Test.Params = ""
-			if slices.ContainsFunc(tests, func(t flake.Test) bool { return flake.Same(t, run.Test) }) {
+			ran := s.matcher.Place(run.Test, from)
+			if slices.ContainsFunc(tests, func(t flake.Test) bool { return s.matcher.Match(t, ran) == flake.Identical }) {
 				continue
 			}
-			if test, err := runner.Resolve(s.project, run.Test); err == nil {
-				tests = append(tests, test)
+			// Any of the tests that share a name may be the one to blame.
+			for _, test := range s.matcher.Definitions(ran) {
+				if !slices.ContainsFunc(tests, func(t flake.Test) bool { return flake.Same(t, test) }) {
+					tests = append(tests, test)
+				}
 			}
 		}
 	}
-	return slices.DeleteFunc(tests, func(t flake.Test) bool { return runner.Covers(t, s.test) || runner.Covers(s.test, t) }), nil
+	return slices.DeleteFunc(tests, func(t flake.Test) bool {
+		return s.matcher.Covers(t, s.test) == flake.Identical || s.matcher.Covers(s.test, t) == flake.Identical
+	}), nil
 }
 
 // shrink is delta debugging: it keeps a part, or else all but a part, that

@@ -121,7 +121,7 @@ func (j *job) trial(ctx context.Context, u setup, worker int) (flake.Run, *obser
 			return flake.Run{}, nil, false
 		}
 	}
-	run := o.verdict(s.test)
+	run := s.about(o).verdict(s.test)
 	if passed(run) && !o.hung && u.with == nil {
 		s.slowest[u.level] = max(s.slowest[u.level], o.took)
 	}
@@ -185,6 +185,7 @@ func (j *job) share(w *workspace, o *observation) {
 		return
 	}
 	// A crash is not laid on a test that merely ran alongside.
+	o = s.about(o)
 	if seen, _ := o.seen(s.test); seen.Passed() || seen.Failed() {
 		j.record(o.verdict(s.test), o.level)
 	}

@@ -52,6 +52,7 @@ type sample struct {
 type stage struct {
 	*workspace
 	test    flake.Test
+	matcher *runner.Matcher
 	seeding kit.Seeding
 	// unproven is true until a seed that no file in the project speaks for has been seen to work.
 	unproven bool
@@ -85,6 +86,7 @@ func newStage(ctx context.Context, w *workspace, task Task) (*stage, error) {
 			return nil, fmt.Errorf("undoing the test's skips and pins: %w", err)
 		}
 	}
+	s.matcher = runner.NewMatcher(s.project)
 	by := task.SeedBy
 	if by == "" && len(task.Replay) > 0 {
 		by = task.Replay[0].By

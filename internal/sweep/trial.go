@@ -31,6 +31,8 @@ type observation struct {
 	exit    process.Exit
 	// hung is true when the process was killed at its time limit.
 	hung bool
+	// unclear is true when the test's outcome cannot be told from a namesake's.
+	unclear bool
 	// reported holds the runs in its reports, and logged those in its output.
 	reported, logged []flake.Run
 	announced        []runner.SeenSeed
@@ -112,7 +114,7 @@ func runsOf(test flake.Test, runs []flake.Run) []flake.Run {
 	return slices.DeleteFunc(slices.Clone(runs), func(run flake.Run) bool {
 		// CTest says "Passed" of a binary that ran nothing.
 		hollow := run.Test.Runner == "ctest" && test.Runner != "ctest" && run.Outcome == flake.Passed
-		return hollow || !flake.Same(test, run.Test) || !runner.Covers(test, run.Test)
+		return hollow || !flake.Same(test, run.Test)
 	})
 }
 
@@ -132,7 +134,8 @@ func (o *observation) seen(test flake.Test) (flake.Run, bool) {
 	return flake.Run{}, false
 }
 
-// verdict is what the process showed of a test. An exit code alone never makes a pass or a failure.
+// verdict is what the process showed of the test that the observation is about.
+// An exit code alone never makes a pass or a failure.
 func (o *observation) verdict(test flake.Test) flake.Run {
 	seen, found := o.seen(test)
 	run := flake.Run{
@@ -162,6 +165,8 @@ func (o *observation) verdict(test flake.Test) flake.Run {
 		run.Reason = "the runner skipped each of its subtests"
 	case seen.Passed():
 		run.Outcome = flake.Passed
+	case o.unclear:
+		run.Reason = "the runner reports a namesake under the same name, and only one of the two failed"
 	case found:
 		run.Reason = "the runner skipped or left out the test" + detail(seen.Reason)
 	default:
@@ -173,9 +178,7 @@ func (o *observation) verdict(test flake.Test) flake.Run {
 
 // skippedEverySubtest is true of a Go test that passed with nothing inside it run.
 func (o *observation) skippedEverySubtest(test flake.Test) bool {
-	inside := slices.DeleteFunc(slices.Clone(o.logged), func(run flake.Run) bool {
-		return flake.Same(test, run.Test) || !runner.Covers(test, run.Test)
-	})
+	inside := slices.DeleteFunc(slices.Clone(o.logged), func(run flake.Run) bool { return flake.Same(test, run.Test) })
 	return len(inside) > 0 && !slices.ContainsFunc(inside, func(run flake.Run) bool { return run.Outcome != flake.Skipped })
 }
 

@@ -123,7 +123,14 @@ func inPackage(p kit.Project, t flake.Test, match func(string) bool) func(string
 	files, _ := p.Files(match) // The search itself reports a failure.
 	longest := ""
 	for _, name := range files {
-		if dir := path.Dir(name); strings.HasSuffix("/"+t.Package, "/"+dir) && len(dir) > len(longest) {
+		dir := path.Dir(name)
+		if !strings.HasSuffix("/"+t.Package, "/"+dir) {
+			continue
+		}
+		if importPath(p, name) == t.Package {
+			return func(name string) bool { return path.Dir(name) == dir && match(name) }
+		}
+		if len(dir) > len(longest) {
 			longest = dir
 		}
 	}

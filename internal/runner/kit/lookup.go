@@ -44,6 +44,16 @@ func (p Project) Has(file string) bool {
 	return found
 }
 
+// Holds is Has for a logged path. In a checkout it also sees what git does not list, such as a submodule's files.
+func (p Project) Holds(logged string) bool {
+	file := CleanPath(logged)
+	if listed := p.Has(file); listed || !ReadsAreFree(p.Tree) {
+		return listed
+	}
+	_, err := p.Tree.Read(file)
+	return err == nil
+}
+
 // Text returns a file's text, or "" if it is missing or cannot be read. It is
 // for hints: where "absent" would be a claim, use Open.
 func (p Project) Text(file string) string {

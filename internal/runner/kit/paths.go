@@ -16,6 +16,14 @@ var workspace = Lazy(`(?i)^(?:` + strings.Join([]string{
 	`/(?:work|projects|workspaces)/[^/]+`, `/usr/src/app`, `/(?:app|src|code|repo|workspace|workdir)`,
 }, "|") + `)/`)
 
+// inWorkspace drops a known workspace from the start of a clean path.
+func inWorkspace(name string) string {
+	if !path.IsAbs(name) {
+		return name
+	}
+	return name[len(workspace().FindString(name)):]
+}
+
 // CleanPath gives a logged path forward slashes, and no drive, file:// or "./".
 func CleanPath(logged string) string {
 	name := strings.ReplaceAll(strings.TrimPrefix(logged, "file://"), `\`, "/")
@@ -42,8 +50,8 @@ func GuessPath(logged string) string {
 	if !path.IsAbs(name) {
 		return name
 	}
-	if prefix := workspace().FindString(name); prefix != "" {
-		return name[len(prefix):]
+	if inside := inWorkspace(name); inside != name {
+		return inside
 	}
 	parts := strings.Split(name[1:], "/")
 	own := []string{"test", "tests", "spec", "specs", "__tests__", "e2e", "src", "lib", "packages", "pkg", "internal"}
@@ -61,6 +69,10 @@ func MatchPaths(files []string, logged string) []string {
 	name := CleanPath(logged)
 	if _, found := slices.BinarySearch(files, name); found {
 		return []string{name}
+	}
+	// A checkout's folder may be called as one inside it is.
+	if _, found := slices.BinarySearch(files, inWorkspace(name)); found {
+		return []string{inWorkspace(name)}
 	}
 	if best := longestSuffix(files, name, func(a, b string) bool { return a == b }); len(best) > 0 {
 		return best

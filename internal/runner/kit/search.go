@@ -44,7 +44,10 @@ func (p Project) Find(t flake.Test, search Search) ([]flake.Test, error) {
 	foundScore, readsSince := 0, 0
 	for _, c := range rank(files, t) {
 		if len(found) > 0 {
-			readsSince++
+			// A file of the same name is the likeliest to hold a namesake, so each is read.
+			if path.Base(c.path) != path.Base(found[0].File) {
+				readsSince++
+			}
 			if foundScore >= scoreNamed && c.score < scoreNamed || readsSince > namesakeReads && !ReadsAreFree(p.Tree) {
 				break
 			}
