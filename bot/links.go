@@ -144,7 +144,7 @@ func (i *issue) linkedJobs(ctx context.Context, link triage.Link) ([]github.Job,
 func failuresIn(log io.Reader, platform flake.Platform) (failures []flake.Run, err error) {
 	_, err = runner.Read(log, "", func(run flake.Run) {
 		if run.Failed() && !run.Inherited && len(failures) < maxLinkedFailures {
-			run.Platform = cmp.Or(platform, run.Platform)
+			run.Test, run.Platform = run.Test.Redacted(), cmp.Or(platform, run.Platform)
 			failures = append(failures, run)
 		}
 	})

@@ -8,6 +8,8 @@ import (
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/flaketender/flaketender/internal/redact"
 )
 
 const (
@@ -29,9 +31,9 @@ func clip(text string, limit int) string {
 	return string([]rune(text)[:limit-1]) + "…"
 }
 
-// oneLine drops the characters that could end a line or hide text.
+// oneLine drops secrets, and the characters that could end a line or hide text.
 func oneLine(text string) string {
-	return strings.Join(strings.FieldsFunc(strings.ToValidUTF8(text, "?"), func(r rune) bool {
+	return strings.Join(strings.FieldsFunc(redact.Text(strings.ToValidUTF8(text, "?")), func(r rune) bool {
 		return unicode.IsSpace(r) || unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
 	}), " ")
 }
@@ -78,6 +80,8 @@ func fence(language string, commands ...string) string {
 }
 
 func block(language, text string) string {
+	// A command must still run, so only what is surely a secret goes.
+	text = redact.Name(text)
 	ticks := backticks(text, 3)
 	return ticks + language + "\n" + strings.TrimRight(text, "\n") + "\n" + ticks
 }
@@ -91,7 +95,7 @@ var (
 // link makes a link with our own label. An address that is not plain HTTP, or
 // that would leave a backlink, gives the label alone.
 func link(label, address string) string {
-	u, err := url.Parse(address)
+	u, err := url.Parse(redact.Text(address))
 	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Host == "" || u.User != nil ||
 		len(address) > maxURL || issuePath.MatchString(u.Path) {
 		return label

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/flaketender/flaketender/internal/policy"
+	"github.com/flaketender/flaketender/internal/redact"
 	"github.com/flaketender/flaketender/internal/status"
 )
 
@@ -196,7 +197,7 @@ func (w writer) moreCommands(shown int) string {
 		}
 	}
 	for _, posted := range w.Posted[:min(maxPosted, len(w.Posted))] {
-		if command := fence("text", strings.ToValidUTF8(posted.Command, "?")); command != "" {
+		if command := fence("text", redact.Text(strings.ToValidUTF8(posted.Command, "?"))); command != "" {
 			parts = append(parts, "Posted by "+code(posted.Author)+", and not checked:", command)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/sweep"
+	"github.com/flaketender/flaketender/internal/testjob"
 )
 
 const maxParallel = 256
@@ -38,6 +39,7 @@ func (f *trialFlags) addTo(cmd *cobra.Command) {
 // sweeper's second result ends the progress bar, which shows only on a terminal. total is -1 if unknown.
 func (f *trialFlags) sweeper(cmd *cobra.Command, w workingTree, total int) (sweep.Sweeper, func(), error) {
 	s := sweep.Sweeper{Checkout: w.root, Project: w.project, Commit: f.server.given.Commit, Parallel: f.parallel, TrialLimit: f.timeout}
+	s.SecretVariables = testjob.SecretVariables(w.project.Tree)
 	if f.parallel < 1 || f.parallel > maxParallel {
 		return s, nil, fmt.Errorf("--parallel is %d; give 1 to %d", f.parallel, maxParallel)
 	}

@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
+
+	"github.com/flaketender/flaketender/internal/redact"
 )
 
 const (
@@ -17,9 +20,10 @@ const (
 // Describe works out a failure from a failed test's output.
 func Describe(output string) Failure {
 	if len(output) > 2*excerptEnd {
-		output = output[:excerptEnd] + "\n" + output[len(output)-excerptEnd:]
+		output = ends(output)
 	}
-	lines := spokenLines(output)
+	// Before any line is cut, since half a secret has lost its shape.
+	lines := spokenLines(redact.Text(output))
 	if len(lines) == 0 {
 		return newFailure(Assertion, "", nil)
 	}
@@ -49,8 +53,23 @@ func SameFailure(a, b *Failure) bool {
 	return a != nil && b != nil && a.Signature != "" && a.Signature == b.Signature
 }
 
+// Without returns the failure with known secrets masked. Its signature is made anew, or it would be a hash of them.
+func (f Failure) Without(secrets redact.Values) Failure {
+	if message := secrets.Text(f.Message); message != f.Message {
+		return newFailure(f.Kind, message, f.Miss)
+	}
+	return f
+}
+
+// ends returns the two ends of a long text. The second starts at a whole word, and so not inside a secret.
+func ends(text string) string {
+	last := strings.TrimLeftFunc(text[len(text)-excerptEnd:], func(r rune) bool { return !unicode.IsSpace(r) })
+	return text[:excerptEnd] + "…\n" + last
+}
+
 func newFailure(kind Kind, message string, miss *Miss) Failure {
-	message = strings.Join(strings.Fields(strings.ToValidUTF8(message, "")), " ")
+	// Lines that are joined can put a value next to its name.
+	message = redact.Text(strings.Join(strings.Fields(strings.ToValidUTF8(message, "")), " "))
 	if len(message) > maxMessage {
 		message = cut(message, maxMessage) + "…"
 	}

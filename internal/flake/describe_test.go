@@ -152,3 +152,23 @@ func FuzzDescribe(f *testing.F) {
 		}
 	})
 }
+
+func TestNoCutLetsPartOfASecretThrough(t *testing.T) {
+	const body = "Zq7Lm2Xv9Rt4Kw8Np3Hs6Jd1Fg5Bc0YaUe7T"
+	for _, secret := range []string{"ghp" + "_" + body, "postgres://ci:" + body + "@db"} {
+		for shift := range len(secret) {
+			for _, output := range []string{
+				strings.Repeat("x", maxMessage-shift) + " " + secret,
+				strings.Repeat("at x\n", excerptEnd/2) + secret + " refused" + strings.Repeat("\n", excerptEnd-len(" refused")-shift),
+			} {
+				var excerpt Excerpt
+				excerpt.Add(output)
+				for _, message := range []string{Describe(output).Message, Describe(excerpt.String()).Message} {
+					if strings.Contains(message, body[:3]) || strings.Contains(message, body[len(body)-3:]) {
+						t.Fatalf("shifted by %d: %s", shift, message)
+					}
+				}
+			}
+		}
+	}
+}

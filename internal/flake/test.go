@@ -1,6 +1,12 @@
 // Package flake holds the nouns that every other package shares.
 package flake
 
+import (
+	"slices"
+
+	"github.com/flaketender/flaketender/internal/redact"
+)
+
 // Test names one test, as fully as its source allowed. An empty field is
 // unknown, so a person's "test_add" and a report's full path can be the same
 // test: compare with Same, never with ==.
@@ -27,4 +33,17 @@ type Test struct {
 	Target string `json:"target,omitempty"`
 	// Resolved is true once the test was found in the repository.
 	Resolved bool `json:"resolved,omitempty"`
+}
+
+// Redacted is the test as the server knows it, with any secret in its names masked.
+func (t Test) Redacted() Test {
+	t.ID, t.Name = redact.Name(t.ID), redact.Name(t.Name)
+	t.Params, t.Target = redact.Name(t.Params), redact.Name(t.Target)
+	for i, name := range t.Suite {
+		if masked := redact.Name(name); masked != name {
+			t.Suite = slices.Clone(t.Suite)
+			t.Suite[i] = masked
+		}
+	}
+	return t
 }

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	gh "github.com/google/go-github/v93/github"
+
+	"github.com/flaketender/flaketender/internal/redact"
 )
 
 // States of an issue or pull request, and filters for lists of them.
@@ -49,9 +51,17 @@ func (i Issue) HasLabel(name string) bool {
 	return slices.ContainsFunc(i.Labels, func(l string) bool { return strings.EqualFold(l, name) })
 }
 
+// written is what a person wrote, with the secrets masked that are masked in the names of tests, so that the two match.
+func written(text *string) string {
+	if text == nil {
+		return ""
+	}
+	return redact.Name(*text)
+}
+
 func toIssue(i *gh.Issue) Issue {
 	issue := Issue{
-		ID: i.GetID(), Number: i.GetNumber(), Title: i.GetTitle(), Body: i.GetBody(), Author: toUser(i.User),
+		ID: i.GetID(), Number: i.GetNumber(), Title: written(i.Title), Body: written(i.Body), Author: toUser(i.User),
 		State: i.GetState(), StateReason: i.GetStateReason(), Locked: i.GetLocked(), Comments: i.GetComments(),
 		CreatedAt: i.GetCreatedAt().Time, UpdatedAt: i.GetUpdatedAt().Time, ClosedAt: i.GetClosedAt().Time,
 		IsPull: i.IsPullRequest(), HTMLURL: i.GetHTMLURL(),
@@ -139,7 +149,7 @@ type Comment struct {
 }
 
 func toComment(c *gh.IssueComment) Comment {
-	return Comment{c.GetID(), c.GetBody(), toUser(c.User), c.GetCreatedAt().Time, c.GetUpdatedAt().Time, c.GetHTMLURL()}
+	return Comment{c.GetID(), written(c.Body), toUser(c.User), c.GetCreatedAt().Time, c.GetUpdatedAt().Time, c.GetHTMLURL()}
 }
 
 // Comments lists an issue's comments, oldest first.

@@ -33,7 +33,7 @@ type Action struct {
 const selectActions = `SELECT number, key, kind, reason, state, at FROM actions WHERE repo_id = $1 `
 
 func actionFields(a *Action) []any {
-	return []any{&a.Number, &a.Key, &a.Kind, &a.Reason, &a.State, asTime{&a.At}}
+	return []any{&a.Number, &a.Key, &a.Kind, asRedacted{&a.Reason}, &a.State, asTime{&a.At}}
 }
 
 // Action returns one action by its key.
@@ -52,7 +52,7 @@ func (s *Store) SaveAction(ctx context.Context, repo int64, a Action) error {
 		VALUES ($1, $2, $3, $4, $5, $6, $7, (SELECT count(*) FROM actions WHERE repo_id = $1 AND number = $2))
 		ON CONFLICT (repo_id, number, key) DO UPDATE SET reason = $5, state = $6,
 			at = CASE WHEN actions.state = 'intended' THEN actions.at ELSE $7 END`,
-		repo, a.Number, a.Key, a.Kind, storable(a.Reason), string(a.State), stamp(s.now()))
+		repo, a.Number, a.Key, a.Kind, redacted(a.Reason), string(a.State), stamp(s.now()))
 }
 
 const day = 24 * time.Hour

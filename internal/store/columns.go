@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"github.com/flaketender/flaketender/internal/redact"
 )
 
 // stamp is a time as the tables hold it: milliseconds, with 0 for never.
@@ -37,15 +39,16 @@ func hashID(parts ...string) int64 {
 	return int64(binary.BigEndian.Uint64(sum[:]) >> 1)
 }
 
-// asJSON is a column that holds its value as JSON.
+// asJSON is a column that holds its value as JSON. Secrets are masked on the way in, and
+// again on the way out, for what was stored before the rules knew them.
 type asJSON struct{ value any }
 
 func (j asJSON) Scan(src any) error {
 	switch text := src.(type) {
 	case string:
-		return json.Unmarshal([]byte(text), j.value)
+		return json.Unmarshal(redact.JSON([]byte(text)), j.value)
 	case []byte:
-		return json.Unmarshal(text, j.value)
+		return json.Unmarshal(redact.JSON(text), j.value)
 	default:
 		return fmt.Errorf("a JSON column holds %T", src)
 	}
@@ -53,8 +56,23 @@ func (j asJSON) Scan(src any) error {
 
 func toJSON(value any) (string, error) {
 	text, err := json.Marshal(value)
-	return string(text), err
+	return string(redact.JSON(text)), err
 }
+
+// asRedacted is a column of untrusted text, which is masked on the way out as asJSON is.
+type asRedacted struct{ text *string }
+
+func (r asRedacted) Scan(src any) error {
+	text, ok := src.(string)
+	if !ok {
+		return fmt.Errorf("a text column holds %T", src)
+	}
+	*r.text = redact.Text(text)
+	return nil
+}
+
+// redacted is untrusted text as it is stored.
+func redacted(text string) string { return redact.Text(storable(text)) }
 
 // asTime is a column that holds a stamp.
 type asTime struct{ time *time.Time }

@@ -5,9 +5,11 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+
+	"github.com/flaketender/flaketender/internal/redact"
 )
 
-// Delivery is one webhook, as GitHub sent it.
+// Delivery is one webhook, as GitHub sent it but for secrets in its text.
 type Delivery struct {
 	GUID         string
 	Event        string
@@ -21,7 +23,7 @@ type Delivery struct {
 // after it returns.
 func (s *Store) SaveDelivery(ctx context.Context, d Delivery, job Job) (fresh bool, err error) {
 	defer s.rush.join()()
-	job.Delivery = d.GUID
+	job.Delivery, d.Payload = d.GUID, redact.JSON(d.Payload)
 	err = s.write(ctx, func(tx *sql.Tx) (err error) {
 		fresh, err = changed(tx.ExecContext(ctx, `INSERT INTO deliveries (guid, event, installation, received_at, payload)
 			VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING`, d.GUID, d.Event, d.Installation, s.now().UnixMilli(), d.Payload))

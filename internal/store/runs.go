@@ -100,7 +100,7 @@ func (s *Store) insertRuns(ctx context.Context, tx *sql.Tx, repo, batch int64, t
 			runsOf[id] = append(runsOf[id], []any{
 				repo, id, stamp(r.At), batch, len(runsOf[id]), string(r.Outcome), r.Count, storable(r.Commit), storable(string(r.Platform)),
 				storable(r.Seed.Value), storable(r.Seed.By), string(r.Scope), string(r.Source), int64(r.Seconds * float64(time.Second.Milliseconds())),
-				failure, storable(r.Reason), storable(r.Build), storable(r.URL), flagsOf(r),
+				failure, redacted(r.Reason), redacted(r.Build), redacted(r.URL), flagsOf(r),
 			})
 		}
 		raw, err := toJSON(t.Test)

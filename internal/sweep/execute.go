@@ -12,6 +12,7 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/git"
+	"github.com/flaketender/flaketender/internal/redact"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 	"github.com/flaketender/flaketender/internal/userfile"
 )
@@ -31,6 +32,8 @@ type Sweeper struct {
 	TrialLimit time.Duration
 	// Draw returns a number from 0 to n-1, from which seeds are made.
 	Draw func(n int64) int64
+	// SecretVariables names those that hold secrets though their names do not say so.
+	SecretVariables []string
 	// OnTrial hears of each trial as it ends, one at a time.
 	OnTrial func(flake.Run)
 }
@@ -73,6 +76,7 @@ func (s Sweeper) Execute(ctx context.Context, plan Plan) Report {
 		}
 	}
 	report := Report{Format: Format, Plan: plan.ID, Commit: checkout.commit, Platform: s.Platform, Results: []Result{}}
+	secrets := redact.FromEnvironment(os.Environ(), s.SecretVariables)
 	for i, j := range jobs {
 		switch {
 		case j.task.Bisect:
@@ -81,9 +85,23 @@ func (s Sweeper) Execute(ctx context.Context, plan Plan) Report {
 			j.peers = jobs[i+1:]
 			j.timed(ctx, func(ctx context.Context) { j.sample(ctx, checkout) })
 		}
-		report.Results = append(report.Results, j.tally())
+		report.Results = append(report.Results, j.tally().without(secrets))
 	}
 	return report
+}
+
+// without masks secrets in all that a result quotes of a test's output. Actions masks them in logs, not in artifacts.
+func (r Result) without(secrets redact.Values) Result {
+	for i := range r.Trials {
+		run := &r.Trials[i]
+		if run.Reason = secrets.Text(run.Reason); run.Failure != nil {
+			run.Failure = new(run.Failure.Without(secrets))
+		}
+	}
+	if r.Stopped = secrets.Text(r.Stopped); r.Bisection != nil {
+		r.Bisection.Reason = secrets.Text(r.Bisection.Reason)
+	}
+	return r
 }
 
 // Test sweeps one test for a person, who asked for an exact number of runs: if

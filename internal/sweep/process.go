@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -10,8 +11,12 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"unicode"
+
+	"github.com/charmbracelet/x/ansi"
 
 	"github.com/flaketender/flaketender/internal/process"
+	"github.com/flaketender/flaketender/internal/redact"
 	"github.com/flaketender/flaketender/internal/runner"
 )
 
@@ -65,19 +70,26 @@ func tail(name string) string {
 	}
 	defer file.Close()
 	// Seeking fails in a shorter file, which is then read whole.
-	_, _ = file.Seek(-tailBytes, io.SeekEnd)
+	skipped, _ := file.Seek(-tailBytes, io.SeekEnd)
 	text, _ := io.ReadAll(file)
-	return strings.ToValidUTF8(string(text), "")
+	if skipped > 0 {
+		// The first word may be the end of a secret.
+		text = bytes.TrimLeftFunc(text, func(r rune) bool { return !unicode.IsSpace(r) })
+	}
+	return ansi.Strip(strings.ToValidUTF8(string(text), ""))
 }
 
 // lastWords puts the last lines of some output on one line.
 func lastWords(output string) string {
 	var lines []string
-	for line := range strings.Lines(output) {
+	for line := range strings.Lines(redact.Text(output)) {
 		if line = strings.Trim(runner.CleanLine(strings.TrimSpace(line)), "=- "); line != "" {
 			lines = append(lines, line)
 		}
 	}
 	words := []rune(strings.Join(lines[max(0, len(lines)-reasonLines):], " | "))
-	return string(words[:min(len(words), maxReason)])
+	if len(words) > maxReason {
+		return string(words[:maxReason]) + "…"
+	}
+	return string(words)
 }

@@ -2,6 +2,7 @@ package sweep
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -202,6 +203,29 @@ func TestNothingInAPlanIsRunAsGiven(t *testing.T) {
 		if i == 0 && r.Passed != 1 || i > 0 && (r.NotRun != 1 || r.Runs != 1 || r.Stopped == "") {
 			t.Errorf("task %d: %s", i, brief(r))
 		}
+	}
+}
+
+func TestTheValuesOfSecretVariablesStayOutOfTheReport(t *testing.T) {
+	t.Setenv("DEPLOY_PASSWORD", "leakedOpenSesame")
+	t.Setenv("LICENCE", "leaked-in-a-plain-name")
+	s := sweeperIn(t.TempDir())
+	s.SecretVariables = []string{"LICENCE"}
+	write(t, s.Checkout, map[string]string{"go.mod": "module m\n", "a_test.go": `package m
+import ("os"; "strings"; "testing")
+var secret = os.Getenv("DEPLOY_PASSWORD")
+func TestWhole(t *testing.T) { t.Fatal("refused", secret, "and", os.Getenv("LICENCE")) }
+func TestCut(t *testing.T) { t.Fatal(strings.Repeat("x", 232), secret) }
+func TestNeeds(t *testing.T) { if secret != "" { t.Skip("needs more than", secret) } }
+`})
+	results := execute(t, s, goTask("TestWhole", 1), goTask("TestCut", 1), goTask("TestNeeds", 3))
+	report, err := json.Marshal(results)
+	if err != nil || strings.Contains(string(report), "leak") || !strings.Contains(string(report), "needs more than ***") {
+		t.Errorf("%v: %s", err, report)
+	}
+	// This is the line in a log that Actions has masked.
+	if logged := flake.Describe("refused *** and ***"); *results[0].Trials[0].Failure != logged {
+		t.Errorf("got %+v, want %+v", results[0].Trials[0].Failure, logged)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/redact"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -57,7 +58,8 @@ func classify(address string) (Link, bool) {
 	if err != nil || u.Host == "" || u.User != nil || u.Scheme != "http" && u.Scheme != "https" {
 		return Link{}, false
 	}
-	link := Link{URL: address}
+	// Only LogURL, which is fetched and never shown, keeps a signature or token.
+	link := Link{URL: redact.Text(address)}
 	host, at := strings.ToLower(u.Hostname()), u.EscapedPath()
 	origin, ext := u.Scheme+"://"+u.Host, strings.ToLower(path.Ext(at))
 	onGitHub := strings.Contains(host, "github")

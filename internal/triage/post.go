@@ -104,13 +104,13 @@ func (p *post) readLinks(repo string, linked map[string][]flake.Run) {
 				p.sources = append(p.sources, test)
 			}
 			link, ok := classify(address)
-			if !ok || len(p.links) == maxLinksPerPost || slices.ContainsFunc(p.links, func(known Link) bool { return known.URL == address }) {
+			if !ok || len(p.links) == maxLinksPerPost || slices.ContainsFunc(p.links, func(known Link) bool { return known.URL == link.URL }) {
 				continue
 			}
 			link.Post = p.index
 			p.links = append(p.links, link)
-			for _, run := range linked[address] {
-				p.addRun(loggedRun{Run: run, link: address})
+			for _, run := range linked[link.URL] {
+				p.addRun(loggedRun{Run: run, link: link.URL})
 			}
 		}
 	}
