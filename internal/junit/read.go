@@ -32,7 +32,7 @@ func Read(r io.Reader, emit func(Result)) (problems []string, err error) {
 	decoder := xml.NewDecoder(input)
 	decoder.Strict = false // Reports hold bare ampersands.
 	decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
-	report := &report{retries: retries{emit: emit}}
+	report := newReport(emit)
 	for err == nil {
 		var token xml.Token
 		input.used = 0
@@ -40,7 +40,7 @@ func Read(r io.Reader, emit func(Result)) (problems []string, err error) {
 			err = report.take(token)
 		}
 	}
-	report.retries.flush()
+	report.finish()
 	err = explain(err, report)
 	return report.problems, err
 }
@@ -63,7 +63,6 @@ func explain(err error, r *report) error {
 	case !r.recognised:
 		return ErrOtherXML
 	}
-	r.checkTotals()
 	return nil
 }
 

@@ -23,17 +23,17 @@ func summarise(r io.Reader) (lines []string, err error) {
 }
 
 var reports = map[string][]string{
-	`<testsuite tests="9" failures="7"><testcase name="a"/><testcase name="b"><skipped/><error message="no"/></testcase></testsuite>`:                 {"a passed", "b failed no"},
+	`<testsuite tests="1" failures="0"><testcase name="a"/><testcase name="b"><skipped/><error message="no"/></testcase></testsuite>`:                 {"a passed", "b failed no"},
 	`<TestSuite><TestCase Name="a" status="notrun"/><testcase name="b" result="skipped"/><testcase name="c" status="failed"/></TestSuite>`:            {"a skipped notrun", "b skipped skipped", "c failed"},
 	`<testsuite><testcase name="a"><flakyFailure><stackTrace>no</stackTrace></flakyFailure></testcase></testsuite>`:                                   {"a passed no flaky"},
-	`<testsuite><testcase name="a"><failure>1</failure></testcase><testcase name="a"><failure>2</failure></testcase><testcase name="a"/></testsuite>`: {"a passed 1 flaky"},
+	`<testsuite><testcase name="a"><failure>1</failure></testcase><testcase name="a"><failure>2</failure></testcase><testcase name="a"/></testsuite>`: {"a failed 1", "a failed 2", "a passed"},
 	`<testsuite><testcase name="a" classname="X"><failure/></testcase><testcase name="a" classname="Y"/></testsuite>`:                                 {"a passed", "a failed"},
 	`<testsuites><testsuite><testcase name="a"><failure/></testcase></testsuite><testsuite><testcase name="a"/></testsuite></testsuites>`:             {"a failed", "a passed"},
 	"<?xml version=\"1.1\" encoding=\"UTF-16\"?><testcase name=\"café & co\"><failure>a\x00&#0;\x1b&#x1B;&#233;</failure></testcase>":                 {"café & co failed a␛␛é"},
 	`<testsuite name="S"><error type="E" message="no"/></testsuite>`:                                                                                  {`the suite "S" failed outside its tests: E no`},
-	`<testsuite tests="2"/>`:                                    {"the report counts 2 tests but lists none"},
-	`<testsuite errors="1"><testcase name="a"/></testsuite>`:    {"a passed", "the report counts 1 failures but lists none"},
-	`<testcase name="a"><rerunFailure message="x"/></testcase>`: {"a passed", `"a" is given as a pass, but has reruns that failed`},
+	`<testsuite tests="2"/>`:                                    {`the suite "" counts 2 tests but lists none; check that the run finished`},
+	`<testsuite errors="1"><testcase name="a"/></testsuite>`:    {"a passed", `the suite "" counts 1 failures but lists none; look for them in the runner's log`},
+	`<testcase name="a"><rerunFailure message="x"/></testcase>`: {"a passed x flaky", `"a" is given as a pass, but has reruns that failed`},
 }
 
 func TestRead(t *testing.T) {

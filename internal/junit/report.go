@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"encoding/xml"
 	"fmt"
-	"maps"
 	"slices"
-	"strconv"
 	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
 )
 
 const (
@@ -20,16 +20,36 @@ const (
 type report struct {
 	// open names the elements around the present token.
 	open []string
-	// scopes holds, for each open suite, what its cases inherit.
-	scopes  []Case
-	current *testCase
-	retries retries
+	// suites and cases are those that are open, outermost first. The first suite stands for the file.
+	suites  []*suite
+	cases   []*testCase
+	repeats repeats
+	stops   stops
 
-	recognised      bool
-	cases, failures int
-	claimedCases    int
-	claimedFailures int
-	problems        []string
+	recognised bool
+	problems   []string
+}
+
+func newReport(emit func(Result)) *report {
+	return &report{suites: []*suite{{}}, repeats: repeats{emit: emit}}
+}
+
+func (r *report) suite() *suite { return r.suites[len(r.suites)-1] }
+
+// current is the innermost open case, or nil.
+func (r *report) current() *testCase {
+	if len(r.cases) == 0 {
+		return nil
+	}
+	return r.cases[len(r.cases)-1]
+}
+
+// part names the child of c that holds the present token, or is "" directly inside c.
+func (r *report) part(c *testCase) string {
+	if len(r.open) > c.depth+1 {
+		return r.open[c.depth+1]
+	}
+	return ""
 }
 
 func (r *report) take(token xml.Token) error {
@@ -49,141 +69,109 @@ func (r *report) take(token xml.Token) error {
 		r.open = r.open[:len(r.open)-1]
 		r.end(name)
 	case xml.CharData:
-		if r.current != nil && len(r.open) > r.current.depth+1 {
-			r.current.text(r.open[r.current.depth+1], t)
+		if c := r.current(); c != nil {
+			c.text(r.part(c), t)
 		}
+	case xml.Comment:
+		r.suite().comment(t)
 	}
 	return nil
 }
 
+func isSuite(element string) bool { return element == "testsuite" || element == "testsuites" }
+
 func (r *report) start(name string, attrs attributes) {
+	c := r.current()
 	switch {
 	case name == "property":
 		r.property(attrs)
-	case r.current != nil:
-		if len(r.open) == r.current.depth+1 {
-			r.current.child(name, attrs)
-		}
+	case c != nil && holdsText(r.part(c)):
+		// Markup that a test printed is not the report's.
 	case name == "testcase":
 		r.recognised = true
-		r.current = newTestCase(r.scope(), attrs, len(r.open))
-	case name == "testsuite" || name == "testsuites":
+		r.cases = append(r.cases, newTestCase(r.suite(), c, attrs, len(r.open)))
+	case c != nil:
+		c.child(name, attrs)
+	case isSuite(name):
 		r.recognised = true
-		r.startSuite(name, attrs)
+		r.repeats.release()
+		r.suites = append(r.suites, r.suite().child(name, attrs))
 	case name == "error" || name == "failure":
-		r.failures++
-		suite := strings.Join(r.scope().Suites, " > ")
-		r.problem("the suite %.*q failed outside its tests: %.*s",
-			maxQuoted, suite, maxQuoted, strings.TrimSpace(attrs.get("type")+" "+attrs.get("message")))
+		s := r.suite()
+		s.listed.failures++
+		s.faulted = true
+		r.problem(fmt.Sprintf("%s failed outside its tests: %.*s",
+			s.title(), maxQuoted, strings.TrimSpace(attrs.get("type")+" "+attrs.get("message"))))
 	}
 }
 
 func (r *report) end(name string) {
-	switch {
-	case r.current != nil && len(r.open) == r.current.depth:
-		result := r.current.result()
-		if r.current.reran && !result.failedOnce() {
-			r.problem("%.*q is given as a pass, but has reruns that failed", maxQuoted, result.Name)
+	switch c := r.current(); {
+	case c != nil && len(r.open) == c.depth:
+		r.endCase(c)
+	case c == nil && isSuite(name):
+		s := r.suite()
+		s.folded = r.repeats.settle(s)
+		r.problem(suiteStop(s))
+		r.problem(s.disagreement())
+		r.suites = r.suites[:len(r.suites)-1]
+		r.suite().include(s)
+	}
+}
+
+func (r *report) endCase(c *testCase) {
+	r.cases = r.cases[:len(r.cases)-1]
+	s, result := r.suite(), c.result()
+	if outer := r.current(); outer != nil && result.Outcome == flake.Failed {
+		outer.failed = true
+	}
+	if c.isStub(s) {
+		r.problem("the run was interrupted in a test that the report does not name; run the tests to their end")
+		return
+	}
+	r.problem(c.doubt(result))
+	r.problem(r.stops.see(c, s, &result))
+	s.count(c, result)
+	r.repeats.add(result, c.size)
+}
+
+// finish hands on what is still held. Where the report broke off, nothing that the rest could undo is a pass.
+func (r *report) finish() {
+	for _, c := range slices.Backward(r.cases) {
+		result := c.result()
+		r.repeats.withdraw(keyOf(c.Case))
+		if result.Outcome == flake.Failed {
+			r.repeats.add(result, c.size)
 		}
-		r.current = nil
-		r.cases++
-		if result.failedOnce() {
-			r.failures++
-		}
-		r.retries.add(result)
-	case r.current == nil && (name == "testsuite" || name == "testsuites"):
-		r.scopes = r.scopes[:len(r.scopes)-1]
-		r.retries.flush()
+	}
+	if r.suite().writer == pytest && len(r.cases) == 0 {
+		// The last case may be an attempt that failed, with its rerun cut off.
+		r.repeats.withdraw(r.repeats.last)
+	}
+	r.suite().cut = true
+	r.repeats.settle(r.suite())
+	if r.suites[0].listed.failures > 0 {
+		r.problem(r.stops.afterFailure)
 	}
 }
 
-func (r *report) problem(format string, args ...any) {
-	if len(r.problems) < maxProblems {
-		r.problems = append(r.problems, fmt.Sprintf(format, args...))
+// problem notes one, unless it is empty.
+func (r *report) problem(text string) {
+	if text != "" && len(r.problems) < maxProblems && !slices.Contains(r.problems, text) {
+		r.problems = append(r.problems, text)
 	}
-}
-
-func (r *report) scope() Case {
-	if len(r.scopes) == 0 {
-		return Case{}
-	}
-	return r.scopes[len(r.scopes)-1]
-}
-
-func (r *report) startSuite(element string, attrs attributes) {
-	scope := r.scope()
-	if element == "testsuites" {
-		scope.Root = attrs.get("name")
-	} else {
-		scope.Suites = append(slices.Clip(scope.Suites), attrs.get("name"))
-	}
-	scope.File = cmp.Or(attrs.get("file"), attrs.get("filepath"), scope.File)
-	scope.Properties = attrs.addTo(scope.Properties)
-	r.scopes = append(r.scopes, scope)
-	r.claimedCases = max(r.claimedCases, attrs.number("tests"))
-	r.claimedFailures = max(r.claimedFailures, attrs.number("failures"), attrs.number("errors"))
 }
 
 func (r *report) property(attrs attributes) {
-	var owner *Case
-	switch {
-	case r.current != nil:
-		owner = &r.current.Case
-	case len(r.scopes) > 0:
-		owner = &r.scopes[len(r.scopes)-1]
-	default:
-		return
+	owner, name, value := &r.suite().Case, attrs.get("name"), attrs.get("value")
+	if c := r.current(); c != nil {
+		owner = &c.Case
+		c.size += len(name) + len(value)
+	} else {
+		r.suite().writer = cmp.Or(r.suite().writer, writerOfProperty(name))
 	}
 	if len(owner.Properties) < maxProperties {
 		owner.Properties = with(owner.Properties)
-		owner.Properties[attrs.get("name")] = attrs.get("value")
+		owner.Properties[name] = value
 	}
-}
-
-// checkTotals trusts the cases over the totals, but never so that a red report turns green.
-func (r *report) checkTotals() {
-	switch {
-	case r.cases == 0 && r.claimedCases > 0 && len(r.problems) == 0:
-		r.problem("the report counts %d tests but lists none", r.claimedCases)
-	case r.failures == 0 && r.claimedFailures > 0:
-		r.problem("the report counts %d failures but lists none", r.claimedFailures)
-	}
-}
-
-type attributes []xml.Attr
-
-func (a attributes) get(name string) string {
-	for _, attr := range a {
-		if strings.EqualFold(attr.Name.Local, name) {
-			return strings.Trim(attr.Value, " \t\n")
-		}
-	}
-	return ""
-}
-
-func (a attributes) number(name string) int {
-	n, _ := strconv.Atoi(a.get(name)) // Absent or malformed is 0.
-	return n
-}
-
-// addTo returns properties and the attributes that have no field of their own.
-func (a attributes) addTo(properties map[string]string) map[string]string {
-	copied := false
-	for _, attr := range a[:min(len(a), maxProperties)] {
-		if name := attr.Name.Local; name != "name" && name != "classname" && name != "time" {
-			if !copied {
-				properties, copied = with(properties), true
-			}
-			properties["@"+name] = attr.Value
-		}
-	}
-	return properties
-}
-
-// with returns a copy to add to, since cases share their suite's map.
-func with(properties map[string]string) map[string]string {
-	if properties == nil {
-		return map[string]string{}
-	}
-	return maps.Clone(properties)
 }

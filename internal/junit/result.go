@@ -2,8 +2,7 @@ package junit
 
 import (
 	"cmp"
-	"math"
-	"strconv"
+	"fmt"
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
@@ -13,39 +12,50 @@ import (
 type Result struct {
 	Case
 	Outcome flake.Outcome
-	// Flaky marks a pass after a failed attempt.
+	// Flaky marks a case that ended without failing, after a failed attempt.
 	Flaky   bool
 	Seconds float64
 	// Failure is the text of the failed attempt, and Output what the test printed.
 	Failure, Output string
-	// Reason says why it was skipped.
+	// Reason says why it was skipped or did not run.
 	Reason string
 }
 
-func (r Result) failedOnce() bool { return r.Outcome == flake.Failed || r.Flaky }
+func (r Result) failedOnce() bool { return flake.Run{Outcome: r.Outcome, Flaky: r.Flaky}.Failed() }
+
+func (r Result) clean() bool { return flake.Run{Outcome: r.Outcome, Flaky: r.Flaky}.Passed() }
 
 // testCase is a <testcase> being read.
 type testCase struct {
 	Case
-	depth   int
-	seconds float64
-	status  string
+	writer writer
+	depth  int
+	// size is about how many bytes its names and properties take.
+	size         int
+	time, status string
+	// failures counts the children that tell of a failure, and retries those of them that are other attempts.
+	failures, retries int
 	// These say which children it has.
 	failed, reran, retried, skipped bool
-	message, reason                 string
-	failure, output                 flake.Excerpt
+	// crashed is true when its failure shows that the process died.
+	crashed         bool
+	message, reason string
+	failure, output flake.Excerpt
 }
 
-func newTestCase(scope Case, attrs attributes, depth int) *testCase {
-	c := &testCase{Case: scope, depth: depth, seconds: seconds(attrs.get("time"))}
+// newTestCase starts a case of s, which may be inside an outer one.
+func newTestCase(s *suite, outer *testCase, attrs attributes, depth int) *testCase {
+	const perProperty = 64
+	c := &testCase{Case: s.Case, writer: s.writer, depth: depth, time: attrs.get("time")}
 	c.Name, c.ClassName = attrs.get("name"), cmp.Or(attrs.get("classname"), attrs.get("class"))
-	c.File = cmp.Or(attrs.get("file"), scope.File)
-	c.Line = max(0, attrs.number("line"), attrs.number("lineno"))
-	c.Properties = attrs.addTo(scope.Properties)
-	c.status = strings.ToLower(attrs.get("status"))
-	if result := strings.ToLower(attrs.get("result")); outcomeOf(result) != flake.Passed {
-		c.status = result
+	c.File = cmp.Or(attrs.get("file"), s.File)
+	if outer != nil {
+		c.ClassName = cmp.Or(c.ClassName, outer.ClassName)
 	}
+	c.Line = max(attrs.number("line"), attrs.number("lineno"))
+	c.Properties = attrs.addTo(s.Properties)
+	c.size = attrs.size() + perProperty*len(c.Properties)
+	c.status = worse(strings.ToLower(attrs.get("status")), strings.ToLower(attrs.get("result")))
 	return c
 }
 
@@ -55,72 +65,111 @@ func (c *testCase) child(name string, attrs attributes) {
 		c.failed = true
 	case "rerunfailure", "rerunerror":
 		c.reran = true
+		c.retries++
 	case "flakyfailure", "flakyerror":
 		c.retried = true
+		c.retries++
 	case "skipped":
 		c.skipped, c.reason = true, attrs.get("message")
 		return
 	default:
 		return
 	}
+	c.failures++
 	c.message = cmp.Or(c.message, attrs.get("message"), attrs.get("type"))
 }
 
-func (c *testCase) text(child string, text []byte) {
+func isOutput(part string) bool { return part == "system-out" || part == "system-err" }
+
+func isFailure(part string) bool {
+	return strings.HasSuffix(part, "failure") || strings.HasSuffix(part, "error")
+}
+
+func holdsText(part string) bool { return isOutput(part) || isFailure(part) || part == "skipped" }
+
+func (c *testCase) text(part string, text []byte) {
 	switch {
-	case child == "system-out" || child == "system-err":
+	case isOutput(part):
 		c.output.Add(string(text))
-	case child == "skipped":
+		c.retried = c.retried || c.writer.showsRetry(text)
+	case part == "skipped":
 		c.reason = cmp.Or(c.reason, strings.TrimSpace(string(text)))
-	case strings.HasSuffix(child, "failure") || strings.HasSuffix(child, "error"):
+	case isFailure(part):
 		c.failure.Add(string(text))
+		c.crashed = c.crashed || c.writer.showsCrash(text)
 	}
 }
 
 func (c *testCase) result() Result {
-	r := Result{Case: c.Case, Outcome: outcomeOf(c.status), Seconds: c.seconds}
+	r := Result{Case: c.Case, Outcome: outcomeOf(c.status), Seconds: seconds(c.time)}
 	switch {
 	case c.failed:
 		r.Outcome = flake.Failed
 	case c.skipped && r.Outcome != flake.Failed:
 		r.Outcome = flake.Skipped
 	}
-	r.Flaky = r.Outcome == flake.Passed && (c.retried || c.status == "flaky")
-	if r.Outcome == flake.Skipped {
+	r.Flaky = r.Outcome != flake.Failed && (c.retried || c.reran || c.status == "flaky")
+	if r.Outcome == flake.Skipped || r.Outcome == flake.NotRun {
 		reason, _, _ := strings.Cut(cmp.Or(c.reason, c.status), "\n")
-		r.Reason = strings.ToValidUTF8(reason[:min(len(reason), maxQuoted)], "")
+		r.Reason = strings.Clone(strings.ToValidUTF8(reason[:min(len(reason), maxQuoted)], ""))
 	}
 	if r.failedOnce() {
-		r.Failure, r.Output = strings.TrimSpace(c.failure.String()), c.output.String()
-		// Some runners put the reason only in the attribute, and the stack in the text.
-		if first, _, _ := strings.Cut(c.message, "\n"); !strings.Contains(r.Failure, first) &&
-			(!flake.Describe(first).Generic || flake.Describe(r.Failure).Message == "") {
-			r.Failure = strings.TrimSpace(r.Failure + "\n" + c.message)
-		}
+		r.Failure, r.Output = c.failureText(), c.output.String()
 	}
 	return r
 }
 
-// outcomeOf reads a status attribute, which is all that some runners give.
-func outcomeOf(status string) flake.Outcome {
-	switch status {
-	case "fail", "failed", "failure", "error", "errored", "panicked", "timedout", "timeout", "crashed", "aborted":
-		return flake.Failed
-	case "skip", "skipped", "disabled", "notrun", "not_run", "suppressed", "pending", "ignored", "todo", "interrupted", "cancelled", "notexecuted":
-		return flake.Skipped
+// failureText adds the message where a runner puts the reason only there, and the stack in the text.
+func (c *testCase) failureText() string {
+	text := strings.TrimSpace(c.failure.String())
+	first, _, _ := strings.Cut(c.message, "\n")
+	if !strings.Contains(text, first) && (!flake.Describe(first).Generic || flake.Describe(text).Message == "") {
+		return strings.TrimSpace(text + "\n" + c.message)
 	}
-	return flake.Passed
+	return text
 }
 
-// seconds reads "1.5", "1,5", "2,503.1" and "1.7e-05". Anything else, or less than nothing, is 0.
-func seconds(text string) float64 {
-	comma := "."
-	if strings.Contains(text, ".") {
-		comma = ""
+// isStub is true of the blank case that is left of a test which was running when the run was stopped.
+func (c *testCase) isStub(s *suite) bool {
+	blank := c.Name == "" && c.ClassName == "" && c.failures == 0 && !c.skipped && c.status == ""
+	return blank && (s.named || s.writer == pytest)
+}
+
+// doubt says why the case cannot be taken at its word, if so.
+func (c *testCase) doubt(r Result) string {
+	switch {
+	case interrupted(c.status):
+		return fmt.Sprintf("the run was %s at %.*q; run the tests to their end", c.status, maxQuoted, c.Name)
+	case r.Outcome == flake.NotRun:
+		return fmt.Sprintf("%.*q has the unknown status %.40q, which is not taken for a pass", maxQuoted, c.Name, c.status)
+	case c.reran && !c.retried && r.Outcome == flake.Passed:
+		return fmt.Sprintf("%.*q is given as a pass, but has reruns that failed", maxQuoted, c.Name)
 	}
-	n, err := strconv.ParseFloat(strings.ReplaceAll(strings.TrimSuffix(text, "s"), ",", comma), 64)
-	if err != nil || n < 0 || math.IsNaN(n) || math.IsInf(n, 0) {
-		return 0
+	return ""
+}
+
+// outcomeOf reads a status attribute, which is all that some runners give. Only a known word is a pass.
+func outcomeOf(status string) flake.Outcome {
+	switch status {
+	case "", "run", "pass", "passed", "ok", "success", "successful", "succeeded", "complete", "completed", "flaky":
+		return flake.Passed
+	case "fail", "failed", "failure", "error", "errored", "broken", "panicked", "timedout", "timeout", "crashed", "aborted":
+		return flake.Failed
+	case "skip", "skipped", "disabled", "notrun", "not_run", "notexecuted", "untested", "suppressed", "filtered",
+		"excluded", "pending", "ignored", "todo", "xfail", "xfailed", "inconclusive":
+		return flake.Skipped
 	}
-	return n
+	return flake.NotRun
+}
+
+func interrupted(status string) bool {
+	return status == "interrupted" || status == "cancelled" || status == "canceled"
+}
+
+// worse picks, of a case's status and result, the one that is further from a pass.
+func worse(status, result string) string {
+	if outcomeOf(status) == flake.Failed || outcomeOf(result) == flake.Passed && result != "flaky" {
+		return status
+	}
+	return result
 }

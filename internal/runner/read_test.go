@@ -38,12 +38,14 @@ func TestSharedReportsCountAsTheirIndex(t *testing.T) {
 	}
 	// The index counts each attempt, and gives up on what a strict parser would.
 	differ := map[string]string{
-		"gotestsum-rerun.xml": "3 1 0 1 1", "repeated-cases.xml": "3 2 0 0 1",
+		"gotestsum-rerun.xml": "3 1 0 1 1", "surefire-all-retry-kinds.xml": "7 2 2 1 2",
 		"derived-control-characters.xml": "6 1 4 1 0", "false-utf16-declaration.xml": "3 1 2 0 0", "truncated.xml": "1 1 0 0 0",
 	}
 	troubled := []string{
 		"truncated.xml", "not-junit.xml", "nested-suites.xml", "suite-error-no-cases.xml", "totals-without-cases.xml",
 		"go-junit-report-build-failed.xml", "surefire-all-retry-kinds.xml",
+		// These count a failure or tests that they do not list, or could not start a test.
+		"gotestsum.xml", "repeated-cases.xml", "bom.xml", "generated-ctest.xml",
 	}
 	reports := logtest.Samples(t, filepath.Join(testenv.Shared(t, "junit"), "*.xml"))
 	for _, row := range strings.Split(strings.TrimSpace(string(index)), "\n")[1:] {

@@ -1,0 +1,1 @@
+<?xml version="1.0" encoding="utf-8"?><testsuites name="pytest tests"><testsuite name="pytest" errors="1" failures="0" skipped="0" tests="1" time="0.379" timestamp="2026-12-29T23:36:48.375963+00:00" hostname="ci"><testcase classname="" name="c.test_b" time="0.000"><error message="collection failure"></error></testcase></testsuite></testsuites>

@@ -1,0 +1,1 @@
+<?xml version="1.0" encoding="utf-8"?><testsuites name="pytest tests"><testsuite name="pytest" errors="0" failures="0" skipped="0" tests="1" time="0.759" timestamp="2026-12-29T23:36:21.836262+00:00" hostname="ci"><testcase classname="test_a" name="test_ok" time="0.005" /><testcase time="0.000" /></testsuite></testsuites>
