@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
@@ -207,14 +206,15 @@ func (s *Store) appendRuns(ctx context.Context, runs *[]policy.Run, repo, id int
 	var failure string
 	fields := []any{
 		asTime{&r.At}, (*string)(&r.Outcome), asInt{&count}, &r.Commit, (*string)(&r.Platform), &r.Seed.Value, &r.Seed.By,
-		(*string)(&r.Scope), (*string)(&r.Source), asInt{&millis}, &failure, &r.Reason, &r.Build, &r.URL, asInt{&flags},
+		(*string)(&r.Scope), (*string)(&r.Source), asInt{&millis}, &failure,
+		asRedacted{&r.Reason}, asRedacted{&r.Build}, asRedacted{&r.URL}, asInt{&flags},
 	}
 	for rows.Next() {
 		if err := rows.Scan(fields...); err != nil {
 			return err
 		}
 		if r.Failure = nil; failure != "" {
-			if err := json.Unmarshal([]byte(failure), &r.Failure); err != nil {
+			if err := (asJSON{&r.Failure}).Scan(failure); err != nil {
 				return err
 			}
 		}
