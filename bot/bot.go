@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/flaketender/flaketender/config"
 	"github.com/flaketender/flaketender/internal/clock"
@@ -49,6 +50,7 @@ type Bot struct {
 	acted  *prometheus.CounterVec
 	// refusedWebhook is set from a failure to store one until a catch-up is enqueued.
 	refusedWebhook atomic.Bool
+	largeTurn      *semaphore.Weighted
 }
 
 // New returns a Bot that takes deliveries at once, and works on them after Start.
@@ -58,7 +60,7 @@ func New(o Options) *Bot {
 		store: o.Store, app: o.App, server: o.Server, now: o.Clock,
 		log:    cmp.Or(o.Log, slog.New(slog.DiscardHandler)),
 		fetch:  fetch.New(fetch.Options{Hosts: o.Server.LogHosts, WebURL: webURL}),
-		caches: newCaches(),
+		caches: newCaches(), largeTurn: semaphore.NewWeighted(1),
 		acted: prometheus.NewCounterVec(prometheus.CounterOpts{
 			Name: "flaketender_actions_total", Help: "Actions on GitHub, by kind and by how they ended.",
 		}, []string{"kind", "state"}),

@@ -25,8 +25,8 @@ const (
 
 // Bot is what the routes need of *bot.Bot.
 type Bot interface {
-	// Receive stores a delivery durably. It must not keep payload.
-	Receive(ctx context.Context, guid, event string, payload []byte) error
+	// Receive stores a delivery durably, or fails in time for GitHub to hear.
+	Receive(ctx context.Context, guid, event string, body *io.SectionReader) error
 	TakeResults(ctx context.Context, token string, build bot.Build, body io.Reader) (bot.Receipt, error)
 	PlanSweep(ctx context.Context, token, platform string) (sweep.Plan, error)
 }

@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"net/http"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -12,8 +13,12 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 )
 
-// readyTimeout is how long the database may take to answer /readyz.
-const readyTimeout = 3 * time.Second
+const (
+	// readyTimeout is how long the database may take to answer /readyz.
+	readyTimeout = 3 * time.Second
+	// readyFor is how long an answer is used again. Anyone may ask, and each check is a write.
+	readyFor = time.Second
+)
 
 // Monitor holds what the routes for probes and Prometheus need.
 type Monitor struct {
@@ -29,7 +34,7 @@ type Monitor struct {
 func (m Monitor) Around(routes http.Handler) http.Handler {
 	probes := map[string]http.HandlerFunc{
 		"/healthz": func(w http.ResponseWriter, _ *http.Request) { w.Write([]byte("ok\n")) },
-		"/readyz":  m.ready,
+		"/readyz":  (&readiness{Monitor: m}).ServeHTTP,
 		"/metrics": m.guard(promhttp.HandlerFor(m.Metrics, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError})),
 	}
 	requests := promauto.With(m.Metrics).NewCounterVec(prometheus.CounterOpts{
@@ -52,11 +57,32 @@ func (m Monitor) Around(routes http.Handler) http.Handler {
 	})
 }
 
-func (m Monitor) ready(w http.ResponseWriter, r *http.Request) {
-	ctx, cancel := context.WithTimeout(r.Context(), readyTimeout)
+// readiness shares one check among the requests that come together.
+type readiness struct {
+	Monitor
+	mu        sync.Mutex
+	checkedAt time.Time
+	ready     bool
+}
+
+func (s *readiness) check(ctx context.Context) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if time.Since(s.checkedAt) < readyFor {
+		return s.ready
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), readyTimeout)
 	defer cancel()
-	if err := m.Ready(ctx); err != nil {
-		m.Log.WarnContext(ctx, "not ready", "error", err)
+	err := s.Ready(ctx)
+	if err != nil {
+		s.Log.WarnContext(ctx, "not ready", "error", err)
+	}
+	s.checkedAt, s.ready = time.Now(), err == nil
+	return s.ready
+}
+
+func (s *readiness) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if !s.check(r.Context()) {
 		http.Error(w, "not ready; see the server's log", http.StatusServiceUnavailable)
 		return
 	}

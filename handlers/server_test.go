@@ -6,10 +6,12 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/url"
 	"os"
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/flaketender/flaketender/internal/sandbox"
 	"github.com/flaketender/flaketender/internal/sandbox/sandboxtest"
@@ -17,6 +19,7 @@ import (
 	"github.com/flaketender/flaketender/internal/server/servertest"
 	"github.com/flaketender/flaketender/internal/store"
 	"github.com/flaketender/flaketender/internal/store/storetest"
+	"github.com/flaketender/flaketender/internal/testenv/database"
 )
 
 // send takes a request made by httptest to a real server.
@@ -50,9 +53,67 @@ func TestLostDatabaseGives503(t *testing.T) {
 		t.Errorf("GitHub saw %+v", all)
 	}
 	send(t, s, upload("/api/sweeps/plan", nil), http.StatusServiceUnavailable)
-	send(t, s, get("/readyz"), http.StatusServiceUnavailable)
+	awaitReadiness(t, s, http.StatusServiceUnavailable)
 	send(t, s, get("/healthz"), http.StatusOK)
 	send(t, s, get("/metrics"), http.StatusOK)
+}
+
+// awaitReadiness asks until /readyz gives a status.
+func awaitReadiness(t *testing.T, s *server.Server, status int) {
+	t.Helper()
+	for ; ; time.Sleep(50 * time.Millisecond) {
+		r, err := http.NewRequestWithContext(t.Context(), http.MethodGet, s.URL()+"/readyz", nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		reply, err := http.DefaultClient.Do(r)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if reply.Body.Close(); reply.StatusCode == status {
+			return
+		}
+	}
+}
+
+func TestLockedDatabaseGives503AndTheWebhookIsAskedForAgain(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.clock.Advance(time.Minute)
+	w.settle()
+	unlock := database.Lock(t, w.settings.DatabaseURL)
+	issue := w.shop.OpenIssue(admin, "TestCheckout is flaky", "It passes on a re-run.")
+	send(t, w.srv, get("/readyz"), http.StatusServiceUnavailable)
+	sandboxtest.Settle(t, w.sb)
+	// Like GitHub, the sandbox logs no status for an answer that comes too late.
+	if all := w.sb.Deliveries(); all[len(all)-1].Status != http.StatusServiceUnavailable {
+		t.Errorf("GitHub saw %+v", all[len(all)-1])
+	}
+	unlock()
+	awaitReadiness(t, w.srv, http.StatusOK)
+	w.clock.Advance(time.Minute)
+	w.settle()
+	if len(issue.AppComments()) != 1 {
+		t.Errorf("a minute later:\n%s", issue.Transcript())
+	}
+}
+
+func TestWebhookOfAnySizeOrFormIsWorkedOn(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	for name, encode := range map[string]func(string) string{
+		"form":  func(payload string) string { return url.Values{"payload": {payload}}.Encode() },
+		"large": func(payload string) string { return payload + strings.Repeat(" ", 1<<20) },
+	} {
+		var issue *sandbox.Issue
+		sent := w.sb.Capture(func() { issue = w.shop.OpenIssue(admin, "test_"+name+" is flaky", "50% a+b & é") })[0]
+		r := webhook(w.settings.WebhookSecret, encode(string(sent.Body)))
+		r.Header.Set("X-GitHub-Delivery", name)
+		send(t, w.srv, r, http.StatusAccepted)
+		if w.settle(); len(issue.AppComments()) != 1 {
+			t.Errorf("%s:\n%s", name, issue.Transcript())
+		}
+	}
 }
 
 func TestMetricsAreGuardedAndDocumented(t *testing.T) {

@@ -1,20 +1,15 @@
 package handlers
 
 import (
-	"bytes"
 	"context"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"hash"
 	"io"
 	"log/slog"
 	"net/http"
-	"net/url"
 	"strings"
-	"sync"
-	"time"
 
 	"github.com/flaketender/flaketender/bot"
 )
@@ -22,37 +17,18 @@ import (
 const (
 	// maxWebhookBytes is GitHub's own cap on a payload.
 	maxWebhookBytes = 25 << 20
-	// smallWebhookBytes covers nearly every payload. Only maxLargeWebhooks
-	// bigger ones are read at once, as a body must be held before it can be
-	// verified.
-	smallWebhookBytes = 256 << 10
-	maxLargeWebhooks  = 4
-	// storeTimeout leaves time to answer within GitHub's 10 s.
-	storeTimeout = 9 * time.Second
-	maxLabelSize = 128
+	maxLabelSize    = 128
 )
 
 type webhooks struct {
 	Options
-	scratch sync.Pool
-	large   chan struct{}
+	room *room
 }
 
-// scratch is the memory that one request uses.
-type scratch struct {
-	body bytes.Buffer
-	mac  hash.Hash
-}
-
-func newWebhooks(o Options) *webhooks {
-	h := &webhooks{Options: o, large: make(chan struct{}, maxLargeWebhooks)}
-	h.scratch.New = func() any { return &scratch{mac: hmac.New(sha256.New, []byte(o.Settings.WebhookSecret))} }
-	return h
-}
+func newWebhooks(o Options) *webhooks { return &webhooks{o, newRoom(webhookMemory, webhookDisk)} }
 
 func (h *webhooks) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	// Spelt as Go stores them, which saves an allocation each.
-	guid, event := r.Header.Get("X-Github-Delivery"), r.Header.Get("X-Github-Event")
+	guid, event := r.Header.Get("X-GitHub-Delivery"), r.Header.Get("X-GitHub-Event")
 	refused := h.accept(r, guid, event)
 	delivery, kind := slog.String("delivery", guid[:min(len(guid), maxLabelSize)]), slog.String("event", event[:min(len(event), maxLabelSize)])
 	if refused != nil {
@@ -76,25 +52,19 @@ func (h *webhooks) accept(r *http.Request, guid, event string) *refusal {
 	case !prefixed || err != nil || len(signature) != sha256.Size:
 		return &refusal{http.StatusUnauthorized, "X-Hub-Signature-256 is missing or malformed; set a webhook secret in the App's settings"}
 	}
-	ctx, cancel := context.WithTimeout(r.Context(), storeTimeout)
-	defer cancel()
-	if r.ContentLength < 0 || r.ContentLength > smallWebhookBytes {
-		select {
-		case h.large <- struct{}{}:
-			defer func() { <-h.large }()
-		case <-ctx.Done():
-			return &refusal{http.StatusServiceUnavailable, "too many large webhooks are arriving at once"}
-		}
-	}
-	s, _ := h.scratch.Get().(*scratch)
-	defer h.recycle(s)
-	if refused := s.readSigned(r, signature); refused != nil {
+	body := h.room.hold(r.ContentLength)
+	defer body.release()
+	if refused := h.readSigned(r, body, signature); refused != nil {
 		return refused
 	}
 	if !isLabel(guid) || !isLabel(event) {
 		return &refusal{http.StatusBadRequest, "X-GitHub-Delivery or X-GitHub-Event is missing or malformed"}
 	}
-	switch err := h.Bot.Receive(ctx, guid, event, payloadOf(s.body.Bytes())); {
+	return h.store(r.Context(), guid, event, body.reader())
+}
+
+func (h *webhooks) store(ctx context.Context, guid, event string, body *io.SectionReader) *refusal {
+	switch err := h.Bot.Receive(ctx, guid, event, body); {
 	case errors.Is(err, bot.ErrBadInput):
 		return &refusal{http.StatusBadRequest, err.Error()}
 	case err != nil:
@@ -108,38 +78,22 @@ func webhookTooLarge() *refusal {
 	return &refusal{http.StatusRequestEntityTooLarge, "the payload is over 25 MB"}
 }
 
-func (h *webhooks) recycle(s *scratch) {
-	if s.body.Cap() <= smallWebhookBytes {
-		s.body.Reset()
-		s.mac.Reset()
-		h.scratch.Put(s)
-	}
-}
-
-func (s *scratch) readSigned(r *http.Request, signature []byte) *refusal {
-	s.body.Grow(int(min(max(r.ContentLength, 0), smallWebhookBytes)) + bytes.MinRead)
-	switch size, err := s.body.ReadFrom(io.LimitReader(r.Body, maxWebhookBytes+1)); {
+func (h *webhooks) readSigned(r *http.Request, body *heldBody, signature []byte) *refusal {
+	mac := hmac.New(sha256.New, []byte(h.Settings.WebhookSecret))
+	// The buffer is small, as each slow sender keeps one.
+	size, err := io.CopyBuffer(io.MultiWriter(body, mac), io.LimitReader(r.Body, maxWebhookBytes+1), make([]byte, 8<<10))
+	switch {
 	case size > maxWebhookBytes:
 		return webhookTooLarge()
+	case errors.Is(err, errNoRoom):
+		h.Log.ErrorContext(r.Context(), "could not hold a webhook", "error", err)
+		return &refusal{http.StatusServiceUnavailable, errNoRoom.Error()}
 	case err != nil:
 		return &refusal{http.StatusBadRequest, "the body was cut off"}
-	}
-	s.mac.Write(s.body.Bytes())
-	if !hmac.Equal(s.mac.Sum(nil), signature) {
+	case !hmac.Equal(mac.Sum(nil), signature):
 		return &refusal{http.StatusUnauthorized, "the signature is wrong; WEBHOOK_SECRET must match the App's webhook secret"}
 	}
 	return nil
-}
-
-// payloadOf unwraps the JSON from a body that was sent as a form. It goes by
-// the body, which is signed, and not by Content-Type, which is not.
-func payloadOf(body []byte) []byte {
-	if bytes.HasPrefix(body, []byte("payload=")) {
-		if form, err := url.ParseQuery(string(body)); err == nil {
-			return []byte(form.Get("payload"))
-		}
-	}
-	return body
 }
 
 // isLabel accepts a short run of printable ASCII.

@@ -11,8 +11,9 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
-	"net/url"
+	"os"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/flaketender/flaketender/bot"
@@ -29,9 +30,10 @@ type recorder struct {
 	err   error
 }
 
-func (b *recorder) Receive(_ context.Context, guid, event string, payload []byte) error {
+func (b *recorder) Receive(_ context.Context, guid, event string, body *io.SectionReader) error {
+	payload, err := io.ReadAll(body)
 	b.calls = append(b.calls, fmt.Sprintf("%s %s %s", guid, event, payload))
-	return b.err
+	return errors.Join(err, b.err)
 }
 
 func (b *recorder) TakeResults(_ context.Context, token string, build bot.Build, body io.Reader) (bot.Receipt, error) {
@@ -75,19 +77,45 @@ type endless struct{}
 
 func (endless) Read(p []byte) (int, error) { return len(p), nil }
 
-func TestWebhookReachesTheBotAsJSON(t *testing.T) {
-	const payload = `{"title":"50% a+b & é"}`
-	large := `{"body":"` + strings.Repeat("x", 1<<20) + `"}`
+func TestWebhookReachesTheBotWholeAndLeavesNoFile(t *testing.T) {
+	spool := t.TempDir()
+	t.Setenv("TMPDIR", spool)
 	b := new(recorder)
 	h := routes(b, secret, io.Discard)
-	// One handler takes them all, so each also reuses the memory of the last.
-	for _, c := range []struct{ body, want string }{
-		{large, large}, {payload, payload}, {url.Values{"payload": {payload}}.Encode(), payload}, {"{}", "{}"},
-	} {
-		b.calls = nil
-		answer(h, webhook("another secret", c.body))
-		if w := answer(h, webhook(secret, c.body)); w.Code != http.StatusAccepted || len(b.calls) != 1 || b.calls[0] != "guid-1 issues "+c.want {
-			t.Errorf("%.40s: status %d, the bot got %.80q", c.body, w.Code, b.calls)
+	for _, body := range []string{"", "{}", strings.Repeat("0123456789é", 100_000)} {
+		for _, length := range []int{len(body), -1} {
+			b.calls = nil
+			answer(h, webhook("another secret", body))
+			r := webhook(secret, body)
+			r.ContentLength = int64(length)
+			if w := answer(h, r); w.Code != http.StatusAccepted || len(b.calls) != 1 || b.calls[0] != "guid-1 issues "+body {
+				t.Errorf("%.40s: status %d, the bot got %.80q", body, w.Code, b.calls)
+			}
+		}
+	}
+	if left, err := os.ReadDir(spool); len(left) > 0 || err != nil {
+		t.Errorf("left %v, %v", left, err)
+	}
+}
+
+func TestSlowSendersKeepNoWebhookWaiting(t *testing.T) {
+	h := routes(forgetful{}, secret, io.Discard)
+	var senders sync.WaitGroup
+	t.Cleanup(senders.Wait)
+	// Between them they announce more than all the memory and all the disk that webhooks may use.
+	for n := range 200 {
+		body, sender := io.Pipe()
+		defer sender.Close()
+		r := webhook("another secret", "")
+		r.Body, r.ContentLength = body, []int64{256 << 10, 25 << 20}[n%2]
+		senders.Go(func() { answer(h, r) })
+		if _, err := sender.Write([]byte("{")); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, size := range []int{12 << 10, 1 << 20} {
+		if w := answer(h, webhook(secret, strings.Repeat("x", size))); w.Code != http.StatusAccepted {
+			t.Errorf("%d bytes: %d %s", size, w.Code, w.Body)
 		}
 	}
 }
@@ -140,7 +168,7 @@ func TestWebhookIsAcknowledgedOnlyOnceStored(t *testing.T) {
 
 type forgetful struct{ handlers.Bot }
 
-func (forgetful) Receive(context.Context, string, string, []byte) error { return nil }
+func (forgetful) Receive(context.Context, string, string, *io.SectionReader) error { return nil }
 
 func BenchmarkWebhook(b *testing.B) {
 	body := strings.Repeat("x", 12<<10)

@@ -1,11 +1,13 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"database/sql"
 	"errors"
 	"fmt"
+	"io"
 	"log"
 	"log/slog"
 	"os"
@@ -85,7 +87,8 @@ func (w *world) fill(ctx context.Context) error {
 	for n := range w.issues {
 		title, body := rig.Report(n)
 		for _, webhook := range w.sb.Capture(func() { w.repo.OpenIssue(rig.Maintainer, title, body) }) {
-			if err := w.server.Bot().Receive(ctx, webhook.GUID, webhook.Event, webhook.Body); err != nil {
+			body := io.NewSectionReader(bytes.NewReader(webhook.Body), 0, int64(len(webhook.Body)))
+			if err := w.server.Bot().Receive(ctx, webhook.GUID, webhook.Event, body); err != nil {
 				return err
 			}
 		}

@@ -77,7 +77,7 @@ func Start(ctx context.Context, o Options) (_ *Server, err error) {
 	if err != nil {
 		return nil, errors.Join(err, s.Store.Close(), o.Listener.Close())
 	}
-	monitor := handlers.Monitor{Ready: s.Store.Ping, Metrics: s.metrics.registry, MetricsToken: o.Settings.MetricsToken, Log: o.Log}
+	monitor := handlers.Monitor{Ready: s.Store.Writable, Metrics: s.metrics.registry, MetricsToken: o.Settings.MetricsToken, Log: o.Log}
 	s.http = serveHTTP(o.Listener, o.Log, monitor.Around(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		(*s.routes.Load()).ServeHTTP(w, r)
 	})))

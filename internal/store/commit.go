@@ -22,6 +22,9 @@ var errClosed = errors.New("the database is closed")
 // commit runs fn in a transaction, adds the jobs that it enqueued, and wakes
 // their workers once they can be seen.
 func (s *Store) commit(ctx context.Context, fn func(*sql.Tx) error) error {
+	if err := s.engine.present(); err != nil {
+		return err
+	}
 	tx, err := s.writer.BeginTx(ctx, nil)
 	if err != nil {
 		return err
@@ -54,9 +57,33 @@ type batcher struct {
 }
 
 type request struct {
+	// mu is held while fn runs. A caller that stops waiting takes it and clears fn.
+	mu   sync.Mutex
 	fn   func(*sql.Tx) error
 	err  error
 	done chan struct{}
+}
+
+func (r *request) run(tx *sql.Tx) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.fn == nil {
+		return nil
+	}
+	return recovering(func() error { return r.fn(tx) })
+}
+
+// wait returns when ctx ends, though the commit may be stuck behind another process's lock.
+func (r *request) wait(ctx context.Context) error {
+	select {
+	case <-r.done:
+		return r.err
+	case <-ctx.Done():
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.fn = nil
+		return ctx.Err()
+	}
 }
 
 func newBatcher(s *Store) *batcher {
@@ -77,8 +104,7 @@ func (b *batcher) transact(ctx context.Context, fn func(*sql.Tx) error) error {
 	r := &request{fn: fn, done: make(chan struct{})}
 	select {
 	case b.requests <- r:
-		<-r.done
-		return r.err
+		return r.wait(ctx)
 	case <-ctx.Done():
 		return ctx.Err()
 	case <-b.closing:
@@ -132,7 +158,7 @@ func (b *batcher) apply(tx *sql.Tx, r *request) error {
 	if _, err := tx.ExecContext(ctx, `SAVEPOINT one`); err != nil {
 		return err
 	}
-	if r.err = recovering(func() error { return r.fn(tx) }); r.err != nil {
+	if r.err = r.run(tx); r.err != nil {
 		out.tasks = out.tasks[:enqueued]
 		if _, err := tx.ExecContext(ctx, `ROLLBACK TO one`); err != nil {
 			// Not wrapped: the others must not take this error for their own.

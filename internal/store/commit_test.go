@@ -10,8 +10,6 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
-
-	"github.com/flaketender/flaketender/internal/testenv/database"
 )
 
 func TestOneWritesFailureLeavesTheOthers(t *testing.T) {
@@ -123,25 +121,6 @@ func TestPruneKeepsWhatIsStillNeeded(t *testing.T) {
 			}
 		}
 	}
-}
-
-func TestFullDiskRefusesADeliveryAndRecovers(t *testing.T) {
-	r := rigAt(t, database.SQLite(t), newClock())
-	limit := func(pages int) {
-		_, err := r.writer.ExecContext(t.Context(), fmt.Sprintf(`PRAGMA max_page_count = %d`, pages))
-		r.ok(err)
-	}
-	big := Delivery{GUID: "big", Payload: make([]byte, 1<<20)}
-	limit(1)
-	if _, err := r.SaveDelivery(t.Context(), big, Job{Kind: "event"}); err == nil {
-		t.Fatal("saved with no room")
-	}
-	r.wantDepth(Depth{})
-	limit(1 << 20)
-	if fresh, err := r.SaveDelivery(t.Context(), big, Job{Kind: "event"}); !fresh || err != nil {
-		t.Fatalf("with room again: %t, %v", fresh, err)
-	}
-	r.wantDepth(Depth{Ready: 1})
 }
 
 func BenchmarkEnqueue10000(b *testing.B) {

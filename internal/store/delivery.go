@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"crypto/rand"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -18,6 +19,9 @@ type Delivery struct {
 	Payload []byte
 }
 
+const insertDelivery = `INSERT INTO deliveries (guid, event, installation, received_at, payload)
+	VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING`
+
 // SaveDelivery stores a delivery and its job in one commit. For a GUID that it
 // already has, it stores nothing and fresh is false. It does not keep Payload
 // after it returns.
@@ -25,8 +29,7 @@ func (s *Store) SaveDelivery(ctx context.Context, d Delivery, job Job) (fresh bo
 	defer s.rush.join()()
 	job.Delivery, d.Payload = d.GUID, redact.JSON(d.Payload)
 	err = s.write(ctx, func(tx *sql.Tx) (err error) {
-		fresh, err = changed(tx.ExecContext(ctx, `INSERT INTO deliveries (guid, event, installation, received_at, payload)
-			VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING`, d.GUID, d.Event, d.Installation, s.now().UnixMilli(), d.Payload))
+		fresh, err = changed(tx.ExecContext(ctx, insertDelivery, d.GUID, d.Event, d.Installation, s.now().UnixMilli(), d.Payload))
 		if !fresh {
 			return err
 		}
@@ -36,6 +39,21 @@ func (s *Store) SaveDelivery(ctx context.Context, d Delivery, job Job) (fresh bo
 		return false, fmt.Errorf("store delivery %s: %w", d.GUID, err)
 	}
 	return fresh, nil
+}
+
+// Writable says why a webhook could not be stored now. Only a write shows a
+// lock, a full disk or a database that is read-only, so it makes one and takes it back.
+func (s *Store) Writable(ctx context.Context) error {
+	const usualPayload = 16 << 10
+	guid, payload := rand.Text(), make([]byte, usualPayload)
+	_, _ = rand.Read(payload) // Postgres would compress zeros. It never fails.
+	return s.write(ctx, func(tx *sql.Tx) error {
+		if _, err := tx.ExecContext(ctx, insertDelivery, guid, "", 0, 0, payload); err != nil {
+			return err
+		}
+		_, err := tx.ExecContext(ctx, `DELETE FROM deliveries WHERE guid = $1`, guid)
+		return err
+	})
 }
 
 // Delivery returns a stored delivery. One that is finished, or so old that it

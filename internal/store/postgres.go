@@ -18,6 +18,8 @@ const (
 	postgresReaders = 6
 	postgresWriters = 10
 	connectTimeout  = 5 * time.Second
+	// connectionLifetime moves the pools off a server that a failover has left read-only.
+	connectionLifetime = 5 * time.Minute
 	// sessionTimeout bounds one query on the connection that holds the locks.
 	sessionTimeout = 10 * time.Second
 	// advisoryKey is per schema, as two servers may share a database.
@@ -50,6 +52,7 @@ func (s *Store) openPostgres(url string) error {
 		db := stdlib.OpenDB(*config)
 		db.SetMaxOpenConns(size)
 		db.SetMaxIdleConns(size)
+		db.SetConnMaxLifetime(connectionLifetime)
 		return db
 	}
 	s.read, s.writer = pool(postgresReaders), pool(postgresWriters)
@@ -83,6 +86,8 @@ func (e *postgresEngine) migrate(ctx context.Context, done func() bool, apply fu
 	}
 	return apply()
 }
+
+func (*postgresEngine) present() error { return nil }
 
 func (*postgresEngine) join(context.Context) error { return nil }
 

@@ -39,6 +39,7 @@ var ErrInUse = errors.New("another flaketender server is using the database")
 type sqliteEngine struct {
 	*batcher
 	path string
+	file os.FileInfo
 	// owner is held by the one process that may migrate or work the queue.
 	owner *flock.Flock
 }
@@ -67,6 +68,10 @@ func (s *Store) openSQLite(location string) error {
 	if path, err = filepath.EvalSymlinks(path); err != nil {
 		return err
 	}
+	file, err := os.Stat(path)
+	if err != nil {
+		return err
+	}
 	s.writer = sql.OpenDB(sqliteConnector{writer: true, dsn: sqliteDSN(path, url.Values{
 		"_txlock": {"immediate"},
 		"_pragma": {sqliteBusy, writerCache, "synchronous(FULL)", "foreign_keys(ON)", "temp_store(MEMORY)", "journal_size_limit(67108864)"},
@@ -76,7 +81,7 @@ func (s *Store) openSQLite(location string) error {
 	readers := max(minSQLiteReaders, runtime.GOMAXPROCS(0))
 	s.read.SetMaxOpenConns(readers)
 	s.read.SetMaxIdleConns(readers)
-	s.engine = &sqliteEngine{batcher: newBatcher(s), path: path, owner: flock.New(path + ".lock")}
+	s.engine = &sqliteEngine{batcher: newBatcher(s), path: path, file: file, owner: flock.New(path + ".lock")}
 	return nil
 }
 
@@ -96,6 +101,15 @@ func sqliteDSN(path string, options url.Values) string {
 }
 
 func (e *sqliteEngine) river() riverdriver.Driver[*sql.Tx] { return riversqlite.New(e.store.writer) }
+
+// present is needed because SQLite goes on writing to a file that was deleted.
+func (e *sqliteEngine) present() error {
+	now, err := os.Stat(e.path)
+	if err == nil && !os.SameFile(now, e.file) {
+		return fmt.Errorf("%s was replaced while in use; restart the server", e.path)
+	}
+	return err
+}
 
 func (e *sqliteEngine) migrate(ctx context.Context, done func() bool, apply func() error) error {
 	if owned, err := e.own(ctx, migrationWait, done); !owned {

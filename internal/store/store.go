@@ -35,6 +35,8 @@ type engine interface {
 	river() riverdriver.Driver[*sql.Tx]
 	// transact commits fn's writes, and then nothing of them can be lost.
 	transact(ctx context.Context, fn func(*sql.Tx) error) error
+	// present fails if what is written would not be found again.
+	present() error
 	// migrate calls apply while no other process can, unless done says that
 	// there is no need.
 	migrate(ctx context.Context, done func() bool, apply func() error) error
@@ -115,12 +117,6 @@ func (s *Store) prepare(ctx context.Context) (err error) {
 	}
 	s.inserter, err = river.NewClient(s.riverDriver(), &river.Config{Logger: s.riverLog()})
 	return err
-}
-
-// Ping reports whether the database answers.
-func (s *Store) Ping(ctx context.Context) error {
-	var schedules int
-	return s.read.QueryRowContext(ctx, `SELECT count(*) FROM schedules`).Scan(&schedules)
 }
 
 // Close interrupts any jobs that Stop has not drained, and disconnects.
