@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/redact"
 )
 
 // Result is one case, with its retries folded in.
@@ -110,7 +111,7 @@ func (c *testCase) result() Result {
 	}
 	r.Flaky = r.Outcome != flake.Failed && (c.retried || c.reran || c.status == "flaky")
 	if r.Outcome == flake.Skipped || r.Outcome == flake.NotRun {
-		reason, _, _ := strings.Cut(cmp.Or(c.reason, c.status), "\n")
+		reason, _, _ := strings.Cut(redact.Text(cmp.Or(c.reason, c.status)), "\n")
 		r.Reason = strings.Clone(strings.ToValidUTF8(reason[:min(len(reason), maxQuoted)], ""))
 	}
 	if r.failedOnce() {
