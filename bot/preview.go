@@ -100,6 +100,11 @@ func previewRecord(thread triage.Thread, report triage.Report, project kit.Proje
 		l.conclude(policy.Fix{At: l.saidAt, PR: l.pull}, t)
 	}
 	rec.Subjects = carryOver(subjectsOf(rec, wishes{}, nil), nil)
+	tests := make([]flake.Test, len(rec.Subjects))
+	for n, s := range rec.Subjects {
+		tests[n] = s.Test
+	}
+	project = runner.Expect(project, tests...)
 	for n := range rec.Subjects {
 		s := &rec.Subjects[n]
 		var err error

@@ -54,8 +54,9 @@ func searchOrder(p kit.Project, t flake.Test) []searcher {
 	order := make([]searcher, len(runners))
 	var firsts []string
 	for i, r := range runners {
-		order[i].runner = r
-		_, _ = locate(kit.Project{Tree: firstRead{p.Tree, &order[i].first}, For: p.For}, r, t)
+		if order[i].runner = r; !kit.ReadsAreFree(p.Tree) {
+			_, _ = locate(kit.Project{Tree: firstRead{p.Tree, &order[i].first}, For: p.For}, r, t)
+		}
 		firsts = append(firsts, order[i].first)
 	}
 	t.File = ""

@@ -39,7 +39,10 @@ func useDepth(p kit.Project, t flake.Test) (depth int) {
 	if r.Detect == nil {
 		return 0
 	}
-	dirs, _ := r.Detect(p)
+	dirs := kit.Remember(p, "folders of "+r.Name, func() []string {
+		dirs, _ := r.Detect(p) // What was seen before a failure still helps.
+		return dirs
+	})
 	for _, dir := range dirs {
 		if dir == "." || strings.HasPrefix(t.File, dir+"/") {
 			depth = max(depth, len(dir))

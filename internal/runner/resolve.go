@@ -36,6 +36,10 @@ func Find(p kit.Project, name, runnerName string) (flake.Test, error) {
 	if _, ok := Named(runnerName); !ok && runnerName != "" {
 		return flake.Test{}, unknownRunner(runnerName)
 	}
+	return find(p.Ahead(func(p kit.Project) { _, _ = find(p, name, runnerName) }), name, runnerName)
+}
+
+func find(p kit.Project, name, runnerName string) (flake.Test, error) {
 	whole := flake.Test{ID: name, Runner: runnerName, Name: name}
 	for _, t := range append(readings(name, runnerName), plainReading(name, runnerName), whole) {
 		found, err := resolve(p, t)
@@ -88,10 +92,22 @@ func pushedDown(p kit.Project, t flake.Test, from int) bool {
 	return t.Line-from <= mostAdded && slices.ContainsFunc(marks, func(m kit.Mark) bool { return m.Ours && m.Path == t.File })
 }
 
+// Expect returns a project in which these tests can be resolved with one reading of its files for all of them.
+func Expect(p kit.Project, tests ...flake.Test) kit.Project {
+	return p.Ahead(func(p kit.Project) {
+		for _, t := range tests {
+			_, _ = Resolve(p, t) // This only shows what will be searched for.
+		}
+	})
+}
+
 // Resolve finds a test's one definition in the repository, and its runner if
 // that is unknown. It fails with ErrNotFound, an *Ambiguous or kit.ErrLookup,
 // and then returns the test as it came.
 func Resolve(p kit.Project, t flake.Test) (flake.Test, error) {
+	if t.Runner == "" {
+		p = Expect(p, t)
+	}
 	found, err := resolve(p, t)
 	if errors.Is(err, ErrNotFound) && !t.Resolved && t.File == "" && t.Runner != "" && t.ID != "" {
 		// Notations such as A.b belong to several runners, so the one that parsed it may be wrong.

@@ -76,7 +76,7 @@ func casesNamed(src *kit.Source, t flake.Test) (found []definition) {
 func locateCatch(p kit.Project, t flake.Test) ([]flake.Test, error) {
 	needle, _, _ := strings.Cut(strings.TrimPrefix(t.Name, "Scenario: "), " ")
 	needle, _, _ = strings.Cut(strings.ReplaceAll(needle, `\`, `"`), `"`)
-	return p.Find(t, kit.Search{Match: mayHoldTests(p, t), Needle: needle, In: func(src *kit.Source) []flake.Test {
+	return p.Find(t, kit.Search{Among: sources, Match: mayHoldTests(p, t), Needle: needle, In: func(src *kit.Source) []flake.Test {
 		return testsOf(casesNamed(src, t))
 	}})
 }

@@ -69,16 +69,21 @@ func entriesIn(src *kit.Source) (tests []flake.Test, calls []call) {
 	return tests, calls
 }
 
+var cmakeFiles = &kit.FileSet{Holds: func(file string) bool { return path.Base(file) == cmakeLists }}
+
 func locateEntry(p kit.Project, t flake.Test) ([]flake.Test, error) {
 	if len(t.Suite) > 0 {
 		return nil, nil
 	}
 	// The folder of a source file with the test's name is the likeliest to add it.
 	hint := t
-	if sources, _ := p.Files(func(file string) bool { return isSource(file) && strings.HasPrefix(path.Base(file), t.Name+".") }); len(sources) > 0 {
-		hint.Package = path.Dir(sources[0])
+	for _, file := range p.In(sources) {
+		if strings.HasPrefix(path.Base(file), t.Name+".") {
+			hint.Package = path.Dir(file)
+			break
+		}
 	}
-	return p.Find(hint, kit.Search{Match: kit.Named(cmakeLists), Needle: t.Name, In: func(src *kit.Source) []flake.Test {
+	return p.Find(hint, kit.Search{Among: cmakeFiles, Needle: t.Name, In: func(src *kit.Source) []flake.Test {
 		tests, _ := entriesIn(src)
 		return slices.DeleteFunc(tests, func(other flake.Test) bool { return other.Name != t.Name })
 	}})

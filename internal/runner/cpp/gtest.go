@@ -59,7 +59,7 @@ func gtestsNamed(src *kit.Source, t flake.Test) (found []definition) {
 
 func locateGtest(p kit.Project, t flake.Test) ([]flake.Test, error) {
 	needle := t.Name[strings.LastIndexByte(t.Name, '_')+1:]
-	return p.Find(t, kit.Search{Match: mayHoldTests(p, t), Needle: needle, In: func(src *kit.Source) []flake.Test {
+	return p.Find(t, kit.Search{Among: sources, Match: mayHoldTests(p, t), Needle: needle, In: func(src *kit.Source) []flake.Test {
 		return testsOf(gtestsNamed(src, t))
 	}})
 }

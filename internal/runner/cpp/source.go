@@ -13,6 +13,8 @@ func isSource(file string) bool {
 	return slices.Contains([]string{".cc", ".cpp", ".cxx", ".c++", ".cu", ".mm"}, path.Ext(file))
 }
 
+var sources = &kit.FileSet{Holds: isSource}
+
 // mayHoldTests keeps a search from reading a project's whole source.
 func mayHoldTests(p kit.Project, t flake.Test) func(string) bool {
 	free := p.Tree != nil && kit.ReadsAreFree(p.Tree)

@@ -109,12 +109,17 @@ func matching(src *kit.Source, t flake.Test) []method {
 }
 
 func isTestFile(file string) bool {
-	lower := strings.ToLower(file)
-	return path.Ext(file) == ".cs" && (strings.Contains(lower, "test") || strings.Contains(lower, "spec") || testClass().MatchString(strings.TrimSuffix(path.Base(file), ".cs")))
+	if path.Ext(file) != ".cs" {
+		return false
+	}
+	lower, class := strings.ToLower(file), strings.TrimSuffix(path.Base(file), ".cs")
+	return strings.Contains(lower, "test") || strings.Contains(lower, "spec") || testClass().MatchString(class)
 }
 
+var testFiles = &kit.FileSet{Holds: isTestFile}
+
 func locate(p kit.Project, t flake.Test) ([]flake.Test, error) {
-	return p.Find(t, kit.Search{Match: isTestFile, Needle: t.Name, In: func(src *kit.Source) (hits []flake.Test) {
+	return p.Find(t, kit.Search{Among: testFiles, Needle: t.Name, In: func(src *kit.Source) (hits []flake.Test) {
 		for _, m := range matching(src, t) {
 			hits = append(hits, m.test)
 		}

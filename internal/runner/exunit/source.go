@@ -42,7 +42,9 @@ type file struct {
 	tests []definition
 }
 
-func outline(src *kit.Source) file {
+func outline(src *kit.Source) file { return kit.Once(src, readOutline) }
+
+func readOutline(src *kit.Source) file {
 	f := file{Source: src}
 	blocks := script.NewBlocks(src, func(word string, _ int) bool { return word == "do" || word == "fn" })
 	var open []scope
@@ -149,13 +151,15 @@ func (f file) matching(t flake.Test) []definition {
 
 func isTestFile(file string) bool { return strings.HasSuffix(file, "_test.exs") }
 
+var testFiles = &kit.FileSet{Holds: script.Own(isTestFile)}
+
 func detect(p kit.Project) ([]string, error) {
 	dirs, _, err := script.Folders(p, isTestFile, "mix.exs")
 	return dirs, err
 }
 
 func locate(p kit.Project, t flake.Test) ([]flake.Test, error) {
-	return script.Find(p, t, kit.Search{Match: isTestFile, In: func(src *kit.Source) []flake.Test {
+	return p.Find(t, kit.Search{Among: testFiles, FileIsSure: true, In: func(src *kit.Source) []flake.Test {
 		f := outline(src)
 		var found []flake.Test
 		for _, d := range f.matching(t) {

@@ -98,14 +98,17 @@ func (s spec) endings() (endings []string) {
 	return endings
 }
 
+// specFiles holds end-to-end suites too, which often keep specs outside _test.go files.
+var specFiles = &kit.FileSet{Holds: func(name string) bool {
+	return isTestFile(name) || strings.Contains(name, "e2e") && isGoFile(name)
+}}
+
 func locateSpec(p kit.Project, t flake.Test) ([]flake.Test, error) {
-	// End-to-end suites often keep specs outside _test.go files.
-	match := func(name string) bool { return isTestFile(name) || isGoFile(name) && strings.Contains(name, "e2e") }
 	words := strings.FieldsFunc(withoutLabels(t.Name), func(r rune) bool { return strings.ContainsRune(" \"\\", r) })
 	if len(words) == 0 {
 		return nil, nil
 	}
-	return p.Find(t, kit.Search{Match: match, Needle: words[len(words)-1], In: func(src *kit.Source) (found []flake.Test) {
+	return p.Find(t, kit.Search{Among: specFiles, Needle: words[len(words)-1], In: func(src *kit.Source) (found []flake.Test) {
 		for _, s := range parseFile(src).specs() {
 			if test, ok := s.means(t); ok {
 				found = append(found, test)

@@ -159,7 +159,7 @@ func locateGo(p kit.Project, t flake.Test) ([]flake.Test, error) {
 	if !isTestName(needle) {
 		needle, _, _ = strings.Cut(needle, "_")
 	}
-	return p.Find(t, kit.Search{Match: inPackage(p, t, isTestFile), Needle: needle, In: func(src *kit.Source) (found []flake.Test) {
+	return p.Find(t, kit.Search{Among: testFiles, Match: inPackage(p, t), Needle: needle, In: func(src *kit.Source) (found []flake.Test) {
 		f, names := parseFile(src), []string{name}
 		if _, ok := f.define(name); !ok && !t.Resolved {
 			names = f.fullNames(f.topLevel(), "", name)

@@ -21,7 +21,9 @@ type file struct {
 	syntax *ast.File
 }
 
-func parseFile(src *kit.Source) file {
+func parseFile(src *kit.Source) file { return kit.Once(src, readFile) }
+
+func readFile(src *kit.Source) file {
 	// A file with errors still gives the declarations before them.
 	syntax, _ := parser.ParseFile(token.NewFileSet(), "", src.Text, parser.SkipObjectResolution)
 	return file{src, syntax}
@@ -96,6 +98,8 @@ func isTestFile(name string) bool {
 	return strings.HasSuffix(name, "_test.go") && isGoFile(name)
 }
 
+var testFiles = &kit.FileSet{Holds: isTestFile}
+
 func isGoFile(name string) bool {
 	return strings.HasSuffix(name, ".go") && !slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool {
 		return part == "testdata" || part == "vendor" || strings.HasPrefix(part, "_") || strings.HasPrefix(part, ".")
@@ -115,32 +119,29 @@ func importPath(p kit.Project, name string) string {
 	return path.Join(module, kit.Rel(path.Dir(goMod), path.Dir(name)))
 }
 
-// inPackage narrows a search to the folders that a test's package could be.
-func inPackage(p kit.Project, t flake.Test, match func(string) bool) func(string) bool {
+// inPackage narrows a search to the folders that a test's package could be, if it can.
+func inPackage(p kit.Project, t flake.Test) func(string) bool {
 	if t.Package == "" {
-		return match
+		return nil
 	}
-	files, _ := p.Files(match) // The search itself reports a failure.
 	longest := ""
-	for _, name := range files {
+	for _, name := range p.In(testFiles) {
 		dir := path.Dir(name)
 		if !strings.HasSuffix("/"+t.Package, "/"+dir) {
 			continue
 		}
 		if importPath(p, name) == t.Package {
-			return func(name string) bool { return path.Dir(name) == dir && match(name) }
+			return func(name string) bool { return path.Dir(name) == dir }
 		}
 		if len(dir) > len(longest) {
 			longest = dir
 		}
 	}
 	if longest == "" {
-		return match
+		return nil
 	}
 	// A module's root package may have the name of one of its folders.
-	return func(name string) bool {
-		return match(name) && (path.Dir(name) == longest || p.Has(path.Join(path.Dir(name), "go.mod")))
-	}
+	return func(name string) bool { return path.Dir(name) == longest || p.Has(path.Join(path.Dir(name), "go.mod")) }
 }
 
 // packageFiles parses the test files beside one.

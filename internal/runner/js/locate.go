@@ -1,6 +1,7 @@
 package js
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,7 +15,13 @@ const shortestNeedle = 3
 
 var plainWords = kit.Lazy(`[A-Za-z]+`)
 
+var testFiles = &kit.FileSet{Holds: isTestFile}
+
 func isTestFile(file string) bool {
+	// Most files can be turned away without a regular expression.
+	if ext := path.Ext(file); !strings.Contains(ext, "js") && !strings.Contains(ext, "ts") {
+		return false
+	}
 	return (testPath().MatchString(file) || testFolder().MatchString(file)) && !strings.HasSuffix(file, ".d.ts") &&
 		!slices.ContainsFunc(strings.Split(file, "/"), kit.Installed)
 }
@@ -37,12 +44,10 @@ func search(p kit.Project, t flake.Test) ([]flake.Test, error) {
 	if t.File == "" && len(words) > 0 {
 		needles = slices.Compact([]string{words[len(words)-1], words[0]})
 	}
-	logged := kit.CleanPath(t.File)
+	among := filesFor(p, kit.CleanPath(t.File))
 	for _, needle := range needles {
 		found, err := p.Find(t, kit.Search{
-			Match: func(file string) bool {
-				return isTestFile(file) || logged != "" && scriptPath().MatchString(file) && strings.HasSuffix("/"+logged, "/"+file)
-			},
+			Among:  among,
 			Needle: needle,
 			In: func(src *kit.Source) []flake.Test {
 				var hits []flake.Test
@@ -66,6 +71,20 @@ func search(p kit.Project, t flake.Test) ([]flake.Test, error) {
 		}
 	}
 	return nil, nil
+}
+
+// filesFor is the test files, and any script that a log names although it is not called as they are.
+func filesFor(p kit.Project, logged string) *kit.FileSet {
+	isLogged := func(file string) bool {
+		return strings.HasSuffix("/"+logged, "/"+file) && scriptPath().MatchString(file)
+	}
+	if logged == "" {
+		return testFiles
+	}
+	if scripts, _ := p.FilesCalled(logged, isLogged); len(scripts) == 0 { // The search itself reports a failure.
+		return testFiles
+	}
+	return &kit.FileSet{Holds: func(file string) bool { return isLogged(file) || isTestFile(file) }}
 }
 
 // match is a definition that a name fits, and the test as it would then be called.

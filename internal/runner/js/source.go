@@ -61,7 +61,9 @@ func (c *call) chain() []*call {
 }
 
 // tests returns a file's tests in order.
-func tests(src *kit.Source) []*call {
+func tests(src *kit.Source) []*call { return kit.Once(src, readTests) }
+
+func readTests(src *kit.Source) []*call {
 	var found []*call
 	var parent *call
 	for _, at := range declarer().FindAllStringIndex(src.Code, -1) {

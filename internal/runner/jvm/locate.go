@@ -31,8 +31,10 @@ func isTestFile(file string) bool {
 	return isSource(file) && (testClass().MatchString(stem(file)) || strings.Contains(strings.ToLower(path.Dir(file)), "test"))
 }
 
+var testFiles = &kit.FileSet{Holds: isTestFile}
+
 func locate(p kit.Project, t flake.Test) ([]flake.Test, error) {
-	search := kit.Search{Match: isTestFile, Needle: t.Name}
+	search := kit.Search{Among: testFiles, Needle: t.Name}
 	search.In = func(src *kit.Source) (hits []flake.Test) {
 		for _, m := range matching(src, t) {
 			hit := describe(p, src, m, t)
@@ -52,7 +54,7 @@ func locate(p kit.Project, t flake.Test) ([]flake.Test, error) {
 	if files, _ := p.Files(own); len(files) == 0 {
 		return p.Find(t, search)
 	}
-	search.Match = own
+	search.Among, search.Match = nil, own
 	if found, err := p.Find(t, search); len(found) > 0 || err != nil {
 		return found, err
 	}

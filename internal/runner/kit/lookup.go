@@ -27,6 +27,14 @@ func (p Project) Files(match func(path string) bool) ([]string, error) {
 	return kept, nil
 }
 
+// In lists the files of a set. It is for hints: a tree that cannot answer gives none.
+func (p Project) In(set *FileSet) []string {
+	return Remember(p, set, func() []string {
+		files, _ := p.Files(set.Holds)
+		return files
+	})
+}
+
 // Named matches the files whose base name fits one of the patterns, such as "*_test.go".
 func Named(patterns ...string) func(path string) bool {
 	return func(file string) bool {

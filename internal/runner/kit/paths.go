@@ -107,6 +107,16 @@ func longestSuffix(files []string, name string, equal func(a, b string) bool) []
 	return best
 }
 
+// FilesCalled is MatchPaths among the files that match, which may be nil.
+func (p Project) FilesCalled(logged string, match func(path string) bool) ([]string, error) {
+	name := "/" + path.Base(CleanPath(logged))
+	files, err := p.Files(func(file string) bool {
+		called := len(file) >= len(name) && strings.EqualFold(file[len(file)-len(name):], name) || strings.EqualFold(file, name[1:])
+		return called && (match == nil || match(file))
+	})
+	return MatchPaths(files, logged), err
+}
+
 // RepoPath turns a logged path into the repository's: the one file that it can mean, or else a guess.
 func (p Project) RepoPath(logged string) string {
 	// A tree that cannot answer leaves the guess.

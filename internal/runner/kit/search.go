@@ -22,10 +22,17 @@ const (
 	scoreWord    = 10
 )
 
+// FileSet is the files that may define a runner's tests. Declare it once, so that searches can share it.
+type FileSet struct{ Holds func(path string) bool }
+
 // Search is how to look for a test's definition.
 type Search struct {
-	// Match picks the files that may define tests.
+	// Among and Match pick the files that may define the test. One may be nil.
+	Among *FileSet
 	Match func(path string) bool
+	// FileIsSure is for runners whose logs give a test's file for sure: if no
+	// file has that name, the test is gone, whatever namesakes there are.
+	FileIsSure bool
 	// Needle, if set, is text that such a file must hold; the others are not scanned.
 	Needle string
 	// In returns the definitions in one file that the test could mean.
@@ -36,7 +43,7 @@ type Search struct {
 // and Resolved set. If the tree stops answering before any is found, the error
 // wraps ErrLookup: the test may well exist.
 func (p Project) Find(t flake.Test, search Search) ([]flake.Test, error) {
-	files, err := p.Files(search.Match)
+	files, err := p.candidates(t, search)
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +67,7 @@ func (p Project) Find(t flake.Test, search Search) ([]flake.Test, error) {
 			return found, nil
 		case err != nil:
 			return nil, err
-		case encodingOf(content).order == nil && !bytes.Contains(content, []byte(search.Needle)):
+		case !mayHold(content, search.Needle):
 			continue
 		}
 		for _, hit := range search.In(NewSource(c.path, content)) {
@@ -69,6 +76,31 @@ func (p Project) Find(t flake.Test, search Search) ([]flake.Test, error) {
 		}
 	}
 	return found, nil
+}
+
+func (s Search) picks(file string) bool {
+	return (s.Among == nil || s.Among.Holds(file)) && (s.Match == nil || s.Match(file))
+}
+
+// candidates returns the files that the test's path can mean, or else all that may define it.
+func (p Project) candidates(t flake.Test, search Search) ([]string, error) {
+	if t.File != "" {
+		files, err := p.FilesCalled(t.File, search.picks)
+		if len(files) > 0 || err != nil || search.FileIsSure {
+			return files, err
+		}
+	}
+	if s, ok := p.Tree.(*survey); ok {
+		if files, known := s.files(t, search); known {
+			return files, nil
+		}
+	}
+	return p.Files(search.picks)
+}
+
+// mayHold is true of a file with the needle in it, and of any that must be decoded to tell.
+func mayHold(content []byte, needle string) bool {
+	return encodingOf(content).order != nil || bytes.Contains(content, []byte(needle))
 }
 
 // Rank orders files by how likely each is to define the test. If the test's

@@ -29,6 +29,20 @@ type Source struct {
 	lines []int
 	// missing is true for a file that does not exist yet.
 	missing bool
+	// outlines holds what Once has worked out, one of each type.
+	outlines []any
+}
+
+// Once outlines a file only the first time, since many searches may ask. Nobody may change the result.
+func Once[T any](s *Source, outline func(*Source) T) T {
+	for _, known := range s.outlines {
+		if value, ok := known.(T); ok {
+			return value
+		}
+	}
+	value := outline(s)
+	s.outlines = append(s.outlines, value)
+	return value
 }
 
 // NewSource scans a file in the language that its name shows.
@@ -44,6 +58,8 @@ func NewSource(path string, content []byte) *Source {
 	}
 	return s
 }
+
+var unescape = strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\'`, `'`, "\\`", "`")
 
 // Whole spans the file.
 func (s *Source) Whole() Span { return Span{0, len(s.Text)} }
@@ -183,7 +199,6 @@ func (s *Source) StringAt(at int) (value string, end int, ok bool) {
 	if !ok || l.comment || l.From != at {
 		return "", at, false
 	}
-	unescape := strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\'`, `'`, "\\`", "`")
 	return unescape.Replace(s.Text[l.inner.From:l.inner.To]), l.To, true
 }
 

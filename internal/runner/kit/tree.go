@@ -150,11 +150,14 @@ func (o overlay) Read(path string) ([]byte, error) {
 
 // ReadsAreFree is true of the trees that cost no API call.
 func ReadsAreFree(tree Tree) bool {
-	switch tree := tree.(type) {
-	case dirTree, MapTree:
-		return true
-	case overlay:
-		return ReadsAreFree(tree.base)
-	}
-	return false
+	free, ok := tree.(interface{ readsAreFree() bool })
+	return ok && free.readsAreFree()
 }
+
+func (MapTree) readsAreFree() bool { return true }
+
+func (dirTree) readsAreFree() bool { return true }
+
+func (*survey) readsAreFree() bool { return true }
+
+func (o overlay) readsAreFree() bool { return ReadsAreFree(o.base) }

@@ -43,7 +43,9 @@ type file struct {
 	classes []class
 }
 
-func outline(src *kit.Source) file {
+func outline(src *kit.Source) file { return kit.Once(src, readOutline) }
+
+func readOutline(src *kit.Source) file {
 	f := file{Source: src}
 	namespaces := namespaceLine().FindAllStringSubmatchIndex(src.Code, -1)
 	for _, m := range classStart().FindAllStringSubmatchIndex(src.Code, -1) {
@@ -151,6 +153,8 @@ func isTestFile(file string) bool {
 	return strings.HasSuffix(file, "Test.php") || strings.HasSuffix(file, ".php") && strings.HasPrefix(strings.ToLower(path.Base(file)), "test") && !strings.HasSuffix(file, "Case.php")
 }
 
+var testFiles = &kit.FileSet{Holds: script.Own(isTestFile)}
+
 func (f file) test(c class, name string, at int) flake.Test {
 	t := named(c.namespace+`\`+c.name, name, nil)
 	t.Line = f.Line(at)
@@ -159,7 +163,7 @@ func (f file) test(c class, name string, at int) flake.Test {
 
 func locate(p kit.Project, t flake.Test) ([]flake.Test, error) {
 	var failed error
-	found, err := script.Find(p, t, kit.Search{Match: isTestFile, In: func(src *kit.Source) []flake.Test {
+	found, err := p.Find(t, kit.Search{Among: testFiles, FileIsSure: true, In: func(src *kit.Source) []flake.Test {
 		f := outline(src)
 		var found []flake.Test
 		for _, c := range f.classes {

@@ -22,30 +22,23 @@ func qualified(t flake.Test) flake.Test {
 }
 
 func mayHoldTests(file string) bool {
-	return isTestFile(file) || strings.HasSuffix(file, ".py") && (strings.Contains("/"+file, "/test/") || strings.Contains("/"+file, "/tests/"))
+	inTests := func() bool { return strings.Contains("/"+file, "/test/") || strings.Contains("/"+file, "/tests/") }
+	return strings.EqualFold(path.Ext(file), ".py") && (isTestFile(file) || inTests())
 }
+
+var testFiles = &kit.FileSet{Holds: script.Own(mayHoldTests)}
 
 func locate(p kit.Project, t flake.Test) ([]flake.Test, error) {
 	t = qualified(t)
 	if !identifier().MatchString(t.Name) || strings.ContainsAny(t.Name, " /") {
 		return nil, nil
 	}
-	files, err := p.Files(script.Own(kit.Named("*.py")))
+	if t.File == "" && t.Package == "" && !t.Resolved {
+		return search(p, t)
+	}
+	files, err := homes(p, t)
 	if err != nil {
 		return nil, err
-	}
-	// The module that ran the test comes first, since the definition may be one that it imports.
-	switch byModule := moduleFiles(p, t.Package); {
-	case t.Resolved:
-		files = kit.MatchPaths(files, cmp.Or(t.Target, t.File))
-	case t.Package != "" && len(byModule) > 0:
-		if files = kit.MatchPaths(byModule, cmp.Or(t.Target, t.File)); len(files) == 0 {
-			files = byModule
-		}
-	case t.File != "" || t.Package != "":
-		files = kit.MatchPaths(files, cmp.Or(t.File, moduleFile(t.Package)))
-	default:
-		return search(p, t)
 	}
 	var found []flake.Test
 	for _, file := range files {
@@ -62,6 +55,24 @@ func locate(p kit.Project, t flake.Test) ([]flake.Test, error) {
 	return found, nil
 }
 
+// homes returns the files that a test's path or module could mean. The module
+// that ran the test comes first, since the definition may be one that it imports.
+func homes(p kit.Project, t flake.Test) ([]string, error) {
+	isModule := script.Own(kit.Named("*.py"))
+	if t.Resolved {
+		return p.FilesCalled(cmp.Or(t.Target, t.File), isModule)
+	}
+	if t.Package != "" {
+		byModule := moduleFiles(p, t.Package)
+		if files := kit.MatchPaths(byModule, cmp.Or(t.Target, t.File)); len(files) > 0 {
+			return files, nil
+		} else if len(byModule) > 0 {
+			return byModule, nil
+		}
+	}
+	return p.FilesCalled(cmp.Or(t.File, moduleFile(t.Package)), isModule)
+}
+
 // search looks for a test whose file is unknown.
 func search(p kit.Project, t flake.Test) ([]flake.Test, error) {
 	if !testMatch().MatchString(t.Name) {
@@ -71,7 +82,7 @@ func search(p kit.Project, t flake.Test) ([]flake.Test, error) {
 	if len(t.Suite) > 0 {
 		needle = "class " + t.Suite[len(t.Suite)-1][:min(len(t.Suite[len(t.Suite)-1]), len("TestX"))]
 	}
-	return p.Find(t, kit.Search{Match: script.Own(mayHoldTests), Needle: needle, In: func(src *kit.Source) []flake.Test {
+	return p.Find(t, kit.Search{Among: testFiles, Needle: needle, In: func(src *kit.Source) []flake.Test {
 		f := finder{p: p}
 		return f.offered(outline(src), t, false)
 	}})

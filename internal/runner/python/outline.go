@@ -38,7 +38,9 @@ type module struct {
 	imports []kit.Span
 }
 
-func outline(src *kit.Source) *module {
+func outline(src *kit.Source) *module { return kit.Once(src, readOutline) }
+
+func readOutline(src *kit.Source) *module {
 	m := &module{Source: src}
 	var open []*definition
 	var decorators []kit.Span

@@ -23,11 +23,16 @@ type method struct {
 	name  string
 	// title is the text given to test or it, which people use for its name.
 	title string
+	// plain is name without a spec's counter.
+	plain string
 	// many is true for a test made in a loop, or in a module that classes include.
 	many bool
 }
 
-func (f file) methods() []method {
+func (f file) methods() []method { return kit.Once(f.Source, readMethods) }
+
+func readMethods(src *kit.Source) []method {
+	f := outline(src)
 	var all []method
 	counts := map[*node]int{}
 	for _, n := range f.nodes {
@@ -46,7 +51,7 @@ func (f file) methods() []method {
 		if !strings.HasPrefix(m.name, "test_") || n.parent == nil {
 			continue
 		}
-		m.suite = f.className(n.parent)
+		m.suite, m.plain = f.className(n.parent), unnumbered(m.name)
 		m.many = n.parent.keyword == "module" || slices.ContainsFunc(n.lineage(), func(a *node) bool { return a.looped })
 		all = append(all, m)
 	}
@@ -73,6 +78,7 @@ func unnumbered(name string) string { return specNumber().ReplaceAllString(name,
 // matchingMethods returns the methods that a test could mean, those of the class that it names if there are any.
 func (f file) matchingMethods(t flake.Test) []method {
 	var named, inClass []method
+	plain := unnumbered(t.Name)
 	for _, m := range f.methods() {
 		switch {
 		case t.Name == "":
@@ -80,7 +86,7 @@ func (f file) matchingMethods(t flake.Test) []method {
 				inClass = append(inClass, m)
 			}
 		case strings.Trim(m.title, script.Wild) == "" && m.keyword != "it":
-		case !script.Fits(unnumbered(m.name), unnumbered(t.Name)) && m.title != t.Name:
+		case !script.Fits(m.plain, plain) && m.title != t.Name:
 		case endsAlike(m.suite, t.Suite):
 			inClass = append(inClass, m)
 		case m.parent.keyword == "module" || f.inherits(t.Suite[len(t.Suite)-1], m.parent):
@@ -132,8 +138,10 @@ func (f file) methodTest(m method, t flake.Test) flake.Test {
 
 func mayHoldMinitest(file string) bool { return isTestFile(file) || isSpecFile(file) }
 
+var minitestFiles = &kit.FileSet{Holds: script.Own(mayHoldMinitest)}
+
 func locateMethod(p kit.Project, t flake.Test) ([]flake.Test, error) {
-	return script.Find(p, t, kit.Search{Match: mayHoldMinitest, In: func(src *kit.Source) []flake.Test {
+	return p.Find(t, kit.Search{Among: minitestFiles, FileIsSure: true, In: func(src *kit.Source) []flake.Test {
 		f := outline(src)
 		var found []flake.Test
 		for _, m := range f.matchingMethods(t) {

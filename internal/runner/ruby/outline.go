@@ -37,7 +37,9 @@ type file struct {
 	nodes []*node
 }
 
-func outline(src *kit.Source) file {
+func outline(src *kit.Source) file { return kit.Once(src, readOutline) }
+
+func readOutline(src *kit.Source) file {
 	f := file{Source: src}
 	blocks := script.NewBlocks(src, func(word string, at int) bool { return opens(src, word, at) })
 	byOpen := map[int]*node{}

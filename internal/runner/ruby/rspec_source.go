@@ -32,7 +32,10 @@ type example struct {
 // fixed reports whether the description can be read from the source.
 func (e example) fixed() bool { return !strings.Contains(strings.Join(e.parts, ""), script.Wild) }
 
-func (f file) examples() []example {
+func (f file) examples() []example { return kit.Once(f.Source, readExamples) }
+
+func readExamples(src *kit.Source) []example {
+	f := outline(src)
 	var all []example
 	positions, counts, uncounted := map[*node]string{}, map[*node]int{}, map[*node]bool{}
 	for _, n := range f.nodes {
@@ -139,7 +142,15 @@ func (f file) matching(t flake.Test) []example {
 	if placed {
 		rules = []func(example) bool{atPlace, within}
 	}
+	// Whatever the rule, a name ends as the example's own description does.
 	all := f.examples()
+	mayEnd := func(e example) bool {
+		own := e.parts[len(e.parts)-1]
+		return strings.HasSuffix(name, own[strings.LastIndex(own, script.Wild)+1:])
+	}
+	if !placed && !slices.ContainsFunc(all, mayEnd) {
+		return nil
+	}
 	for _, rule := range rules {
 		found := slices.DeleteFunc(slices.Clone(all), func(e example) bool { return !rule(e) })
 		if len(found) > 1 && (!slices.ContainsFunc(found, titled) || placed && found[0].many) {
@@ -174,8 +185,10 @@ func (f file) test(e example, t flake.Test) flake.Test {
 	return hit
 }
 
+var specFiles = &kit.FileSet{Holds: script.Own(isSpecFile)}
+
 func locateExample(p kit.Project, t flake.Test) ([]flake.Test, error) {
-	return script.Find(p, t, kit.Search{Match: isSpecFile, In: func(src *kit.Source) []flake.Test {
+	return p.Find(t, kit.Search{Among: specFiles, FileIsSure: true, In: func(src *kit.Source) []flake.Test {
 		f := outline(src)
 		var found []flake.Test
 		for _, e := range f.matching(t) {

@@ -122,11 +122,13 @@ func named(p kit.Project, src *kit.Source, t flake.Test) []definition {
 
 func isSource(file string) bool { return strings.HasSuffix(file, ".rs") }
 
+var sources = &kit.FileSet{Holds: isSource}
+
 func locate(p kit.Project, t flake.Test) ([]flake.Test, error) {
 	// A module's path is its file's, so the ranking takes it as a package.
 	hint := t
 	hint.Package = strings.Join(append([]string{t.Package}, slices.DeleteFunc(slices.Clone(t.Suite), func(name string) bool { return name == "tests" })...), "::")
-	return p.Find(hint, kit.Search{Match: isSource, Needle: t.Name, In: func(src *kit.Source) (found []flake.Test) {
+	return p.Find(hint, kit.Search{Among: sources, Needle: t.Name, In: func(src *kit.Source) (found []flake.Test) {
 		for _, d := range named(p, src, t) {
 			found = append(found, d.test)
 		}

@@ -131,10 +131,13 @@ func Title(src *kit.Source, at int) (title string, end int, ok bool) {
 
 // Fits reports whether a title, in which Wild stands for any text, could be name.
 func Fits(title, name string) bool {
+	if !strings.Contains(title, Wild) {
+		return title == name
+	}
 	parts := strings.Split(title, Wild)
 	rest, ok := strings.CutPrefix(name, parts[0])
-	if !ok || len(parts) == 1 {
-		return ok && rest == ""
+	if !ok {
+		return false
 	}
 	for _, part := range parts[1 : len(parts)-1] {
 		if _, rest, ok = strings.Cut(rest, part); !ok {

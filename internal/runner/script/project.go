@@ -36,17 +36,6 @@ func Folders(p kit.Project, match func(string) bool, names ...string) (dirs []st
 	return dirs, files, err
 }
 
-// Find is Project.Find for runners whose logs give a test's file for sure: if
-// no file has that name, the test is gone, whatever namesakes there are.
-func Find(p kit.Project, t flake.Test, search kit.Search) ([]flake.Test, error) {
-	search.Match = Own(search.Match)
-	files, err := p.Files(search.Match)
-	if err != nil || t.File != "" && len(kit.MatchPaths(files, t.File)) == 0 {
-		return nil, err
-	}
-	return p.Find(t, search)
-}
-
 // List returns the tests in a test's file. Bisect learns of the others from a run of the whole suite.
 func List(p kit.Project, t flake.Test, in func(*kit.Source) []flake.Test) ([]flake.Test, error) {
 	tests, err := p.ListIn(func(file string) bool { return file == t.File }, in)
