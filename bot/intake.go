@@ -5,10 +5,13 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"time"
 
+	"github.com/flaketender/flaketender/internal/archive"
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/policy"
 	"github.com/flaketender/flaketender/internal/runner"
@@ -54,16 +57,6 @@ func safeSeed(seed flake.Seed) flake.Seed {
 	return seed
 }
 
-// watched is a test whose runs are kept: one that an issue tracks, or that failed lately.
-type watched struct {
-	test flake.Test
-	// issue is 0 for a test that no issue tracks.
-	issue int
-	open  bool
-	// listed is set once this build shows it.
-	listed bool
-}
-
 // intake reads the reports and logs of one build. It streams, and keeps only the runs that can matter.
 type intake struct {
 	*repository
@@ -73,23 +66,29 @@ type intake struct {
 	receipt Receipt
 	// failures are the tests that failed in their own right, up to keptUntracked.
 	failures []flake.Run
-	// failedTests counts them all.
+	// failedTests counts them all, and unlisted is set if failures lacks one.
 	failedTests int
-	presence    presence
-	names       *namesakes
+	unlisted    bool
+	room        room
+	// woken holds the issues that the runs concern.
+	woken map[int]bool
+	// unusable is the first fault of a file that listed no test.
+	unusable error
+	presence presence
+	names    *namesakes
 }
 
 // intakeFile is what is kept of one report or log.
 type intakeFile struct {
-	digest  string
-	reading runner.Reading
-	tests   []store.TestRuns
-	issues  []int
+	digest string
+	tests  []store.TestRuns
+	// failuresOnly is true when its passes are not collected, so that its failures say nothing of a rate.
+	failuresOnly bool
 }
 
 func (r *repository) newIntake(ctx context.Context, b build) (*intake, error) {
 	in := &intake{repository: r, build: b, watched: map[string][]*watched{}, presence: newPresence(), receipt: Receipt{Problems: []string{}}}
-	in.names = r.namesakes(ctx)
+	in.names, in.woken = r.namesakes(ctx), map[int]bool{}
 	watches, err := r.store.Watches(ctx, r.ID, store.WatchTest)
 	if err != nil {
 		return nil, err
@@ -112,37 +111,58 @@ func (r *repository) newIntake(ctx context.Context, b build) (*intake, error) {
 	return in, err
 }
 
-// read takes in one report or log. With sifting, a file that holds no test is taken to be something else, and ignored.
+// read takes in one report or log. With sifting, a file of another kind is expected, and is no problem.
+// Of one that is incomplete, or fails to be read to its end, only the failures count.
 func (in *intake) read(name string, content io.Reader, platform flake.Platform, sifting bool) error {
-	b, file, digest := in.build, &intakeFile{}, sha256.New()
+	b, digest := in.build, sha256.New()
 	b.platform = platform
-	seen := newPresence()
+	var kept keptRuns
 	var recent []string
 	from, earlierFailures := runner.Origin{Labels: append([]string{name}, b.labels...)}, len(in.failures)
 	reading, err := runner.Read(io.TeeReader(content, digest), "", func(run flake.Run) {
 		key := flake.Key(run.Test)
-		if run.Failed() && !run.Inherited {
-			if in.failedTests++; run.Outcome == flake.Failed && len(in.failures) < keptUntracked {
-				in.failures = append(in.failures, run)
-			}
-		}
-		in.keep(file, b, run, key, recent)
-		seen.add(run, key)
+		in.noteFailure(run)
+		in.keep(&kept, b, run, key, recent)
+		in.presence.add(run, key)
 		from.Saw(run.Test)
-		if run.Passed() {
+		if run.Passed() && len(key) <= maxNeighbourBytes {
 			recent = append(recent[max(0, len(recent)-keptNeighbours+1):], key)
 		}
 	})
-	if err != nil || sifting && reading.Cases == 0 {
-		return err
+	if in.unusable == nil && reading.Cases == 0 {
+		in.unusable = fmt.Errorf("%s%w", prefixOf(name), reading.Err())
 	}
-	in.place(file.tests, in.failures[earlierFailures:], from)
-	// The same bytes from two machines are two reports.
-	file.digest, file.reading = hex.EncodeToString(digest.Sum(nil))+string(platform), reading
-	in.files = append(in.files, file)
-	in.presence.merge(seen, reading)
+	if err == nil && reading.Stray(name) && (sifting || !archive.MayBeLog(name)) {
+		return nil
+	}
+	incomplete := err != nil || len(reading.Problems) > 0 || reading.Cases == 0 && !reading.Stray(name)
+	if incomplete {
+		kept.tests, in.presence.broken = onlyFailures(kept.tests), true
+		in.receipt.Uncounted += reading.Passed
+	}
+	in.place(kept.tests, in.failures[earlierFailures:], from)
+	in.files = append(in.files, &intakeFile{
+		// The same bytes from two machines are two reports.
+		digest: hex.EncodeToString(digest.Sum(nil)) + string(platform), tests: kept.tests,
+		failuresOnly: incomplete || reading.Format == "log" && reading.Passed == 0,
+	})
 	addReading(&in.receipt, name, reading)
-	return nil
+	return err
+}
+
+func (in *intake) noteFailure(run flake.Run) {
+	if !run.Failed() || run.Inherited {
+		return
+	}
+	switch in.failedTests++; {
+	case run.Outcome != flake.Failed:
+	case len(in.failures) >= keptUntracked, nameBytes(run.Test) > maxNameBytes:
+		in.unlisted = true
+	default:
+		in.failures = append(in.failures, flake.Run{
+			Test: detachedTest(run.Test), Outcome: run.Outcome, Failure: detachedFailure(run.Failure),
+		})
+	}
 }
 
 // place gives tests their files where only the report's origin tells them from namesakes.
@@ -169,25 +189,27 @@ func (in *intake) place(tests []store.TestRuns, failures []flake.Run, from runne
 	}
 }
 
-func (in *intake) keep(file *intakeFile, b build, run flake.Run, key string, neighbours []string) {
-	wanted, open := run.Failed() && !run.Inherited && in.failedTests <= keptUntracked, false
+func (in *intake) keep(kept *keptRuns, b build, run flake.Run, key string, neighbours []string) {
+	var watchers []*watched
+	open := false
 	for _, w := range in.watched[key] {
 		if flake.Same(w.test, run.Test) {
-			wanted, open, w.listed = true, open || w.open, true
+			watchers, open, w.listed = append(watchers, w), open || w.open, true
 			if w.open || w.issue != 0 && run.Failed() {
-				file.issues = append(file.issues, w.issue)
+				in.woken[w.issue] = true
 			}
 		}
 	}
-	if !wanted || run.Test.Name == "" {
+	newFailure := run.Failed() && !run.Inherited && in.failedTests <= keptUntracked
+	if len(watchers) == 0 && !newFailure {
 		return
 	}
-	kept := b.run(run)
-	kept.Scope, kept.Opener = cmp.Or(kept.Scope, flake.Suite), !open
-	if kept.Platform == unplaced && run.Failed() {
-		kept.Platform = ""
+	row := b.run(run)
+	row.Scope, row.Opener = cmp.Or(row.Scope, flake.Suite), !open
+	if row.Platform == unplaced && run.Failed() {
+		row.Platform = ""
 	}
-	file.tests = append(file.tests, store.TestRuns{Test: run.Test, Runs: []policy.Run{kept}, Neighbours: filter(neighbours, func(k string) bool { return k != key })})
+	kept.add(&in.room, watchers, run.Test, row, neighbours)
 }
 
 // finish stores what was kept, each file once, and wakes the issues that it concerns.
@@ -200,20 +222,19 @@ func (in *intake) finish(ctx context.Context) error {
 		total = 0
 	}
 	outage := policy.IsOutage(in.failedTests, total, in.build.failedJobs, in.cfg)
-	var issues []int
 	flaked := false
 	for _, file := range in.files {
 		stored, err := in.storeFile(ctx, file, outage)
 		if err != nil {
 			return err
 		}
-		issues, flaked = append(issues, file.issues...), flaked || stored
+		flaked = flaked || stored
 	}
 	missing, err := in.storeAbsences(ctx)
 	if err != nil {
 		return err
 	}
-	jobs := in.jobs(jobReview, slices.Concat(issues, missing))
+	jobs := in.jobs(jobReview, slices.Concat(slices.Sorted(maps.Keys(in.woken)), missing))
 	if flaked && !outage && in.cfg.Automatic.FileIssues {
 		jobs = append(jobs, in.job(jobFile, 0))
 	}
@@ -229,13 +250,18 @@ func (in *intake) storeFile(ctx context.Context, file *intakeFile, outage bool) 
 	if err != nil || again {
 		return again, err
 	}
-	// A report that a build cache served again shows no new pass.
-	tests := filter(file.tests, func(t store.TestRuns) bool { return !cached || t.Runs[0].Failed() })
+	tests := file.tests
+	// A report that a build cache served again shows no new pass, and no pass may stand where a failure was lost.
+	if cached || in.room.lostFailures {
+		tests = onlyFailures(tests)
+	}
 	for _, t := range tests {
-		run := &t.Runs[0]
-		// A cache holds only green builds, so a retry in one may be the same retry again, and must not raise the rate.
-		repeated := cached && run.CanPass()
-		run.Outage, run.FailuresOnly = outage, repeated || file.reading.Format == "log" && file.reading.Passed == 0
+		for n := range t.Runs {
+			run := &t.Runs[n]
+			// A cache holds only green builds, so a retry in one may be the same retry again, and must not raise the rate.
+			repeated := cached && run.CanPass()
+			run.Outage, run.FailuresOnly = outage, repeated || file.failuresOnly || in.room.lostRuns && run.Failed()
+		}
 	}
 	_, err = in.store.AddReport(ctx, in.ID, store.Report{Digest: file.digest, Build: origin, Tests: tests})
 	return len(tests) > 0, err

@@ -2,6 +2,7 @@ package bot
 
 import (
 	"context"
+	"hash/maphash"
 	"maps"
 	"path"
 	"slices"
@@ -10,46 +11,56 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/policy"
-	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/store"
 )
 
-// keptNeighbours is how many of the passes before a test are remembered with it.
-const keptNeighbours = 3
+const (
+	// keptNeighbours is how many of the passes before a test are remembered with it.
+	keptNeighbours    = 3
+	maxNeighbourBytes = 1 << 10
+)
 
 // presence is who a build's reports list, so that a test's absence can be told from a report that would not hold it.
 type presence struct {
-	// passed holds the keys and the groups of the tests that passed in complete reports.
-	passed map[string]bool
-	// targets holds the CTest entries of any report.
-	targets map[string]bool
-	// broken is true when some report was cut off, so that the test may have been in it.
+	// keys and groups are those of the tests that passed. targets holds the CTest entries.
+	keys, groups, targets nameSet
+	// broken is true when some report was incomplete or unread, so that the test may have been in it.
 	broken bool
 }
 
-func newPresence() presence { return presence{passed: map[string]bool{}, targets: map[string]bool{}} }
+func newPresence() presence { return presence{keys: nameSet{}, groups: nameSet{}, targets: nameSet{}} }
 
 func (p *presence) add(run flake.Run, key string) {
 	if run.Test.Runner == "ctest" {
-		p.targets[run.Test.Name] = true
+		p.targets.add(run.Test.Name)
 	}
 	if run.Passed() {
-		p.passed[key] = true
+		p.keys.add(key)
 		for _, group := range groupsOf(run.Test) {
-			p.passed[group] = true
+			p.groups.add(group)
 		}
 	}
 }
 
-func (p *presence) merge(file presence, reading runner.Reading) {
-	maps.Copy(p.targets, file.targets)
-	if reading.Complete {
-		maps.Copy(p.passed, file.passed)
+// nameSet holds the hashes of up to maxNames names. One that is left out can only withhold a conclusion.
+type nameSet map[uint64]struct{}
+
+const maxNames = 200_000
+
+var nameSeed = maphash.MakeSeed()
+
+func (s nameSet) add(name string) {
+	if len(s) < maxNames {
+		s[maphash.String(nameSeed, name)] = struct{}{}
 	}
-	p.broken = p.broken || len(reading.Problems) > 0
 }
 
-// groupsOf names what a test shares with its neighbours. The names cannot be mistaken for keys, which hold no colon.
+func (s nameSet) has(name string) bool {
+	_, found := s[maphash.String(nameSeed, name)]
+	return found
+}
+
+// groupsOf names what a test shares with its neighbours.
 func groupsOf(t flake.Test) []string {
 	var groups []string
 	if t.File != "" {
@@ -69,7 +80,7 @@ func groupsOf(t flake.Test) []string {
 
 // storeAbsences notes, once a day, the tracked tests that the default branch's reports leave out. It returns their issues.
 func (in *intake) storeAbsences(ctx context.Context) ([]int, error) {
-	if !in.build.onDefault || in.presence.broken || len(in.presence.passed) == 0 {
+	if !in.build.onDefault || in.presence.broken || len(in.presence.keys) == 0 {
 		return nil, nil
 	}
 	var notes []store.TestRuns
@@ -97,15 +108,14 @@ func (in *intake) storeAbsences(ctx context.Context) ([]int, error) {
 
 // absence says what it means that the build does not list a test: nothing, if it lists none of its neighbours.
 func (in *intake) absence(ctx context.Context, test flake.Test) (flake.Outcome, error) {
-	if test.Target != "" && in.presence.targets[test.Target] {
+	if test.Target != "" && in.presence.targets.has(test.Target) {
 		return store.Listed, nil
 	}
-	passed := func(name string) bool { return in.presence.passed[name] }
-	if slices.ContainsFunc(groupsOf(test), passed) {
+	if slices.ContainsFunc(groupsOf(test), in.presence.groups.has) {
 		return store.Missing, nil
 	}
 	neighbours, err := in.store.Neighbours(ctx, in.ID, test)
-	if slices.ContainsFunc(neighbours, passed) {
+	if slices.ContainsFunc(neighbours, in.presence.keys.has) {
 		return store.Missing, err
 	}
 	return "", err

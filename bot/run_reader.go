@@ -86,7 +86,11 @@ func (r *runReader) readArtifacts(ctx context.Context) (bool, error) {
 		})
 		// Artifacts name no attempt, so an earlier or later one's are told by their time.
 		otherAttempt := r.run.Attempt > 1 && a.CreatedAt.Before(r.run.StartedAt) || a.CreatedAt.After(r.run.UpdatedAt.Add(time.Second))
-		if !wanted || a.Expired || a.Size > r.budget.left || otherAttempt {
+		if !wanted || otherAttempt {
+			continue
+		}
+		if a.Expired || a.Size > r.budget.left {
+			r.presence.broken = true
 			continue
 		}
 		if seen, _, err := r.store.ReportSeen(ctx, r.ID, mark, ""); err != nil {
@@ -110,7 +114,11 @@ func (r *runReader) download(ctx context.Context, name string, needed bool, open
 		r.build.labels = slices.Insert(r.build.labels, 1, r.jobs[0].Name)
 	}
 	name = r.run.Workflow + "/" + name
-	if _, barren := r.barren[name]; barren && !needed && !failed(r.run.Conclusion) || r.downloads >= maxDownloads {
+	if _, barren := r.barren[name]; barren && !needed && !failed(r.run.Conclusion) {
+		return nil
+	}
+	if r.downloads >= maxDownloads {
+		r.presence.broken = true
 		return nil
 	}
 	r.downloads++
@@ -131,7 +139,7 @@ func (r *runReader) download(ctx context.Context, name string, needed bool, open
 		return err
 	case r.receipt.Failed > before.Failed && len(r.receipt.Problems) == hadProblems:
 		r.explained++
-	case r.receipt.Cases == before.Cases && !failed(r.run.Conclusion):
+	case r.receipt.Cases == before.Cases && len(r.receipt.Problems) == hadProblems && !failed(r.run.Conclusion):
 		r.barren[name] = r.now()
 	}
 	return nil

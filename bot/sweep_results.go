@@ -56,8 +56,7 @@ func (r *repository) readSweepRun(ctx context.Context, sw store.Sweep, run githu
 		return r.loseSweep(ctx, sw, "its run ended as "+run.Conclusion+" and left no report")
 	}
 	var report sweep.Report
-	budget := budget{left: maxSweepReport}
-	err = budget.read(ctx, func(ctx context.Context) (io.ReadCloser, error) { return r.gh.Download(ctx, artifacts[n].ID) }, func(body io.Reader) error {
+	err = budgetOf(maxSweepReport).read(ctx, func(ctx context.Context) (io.ReadCloser, error) { return r.gh.Download(ctx, artifacts[n].ID) }, func(body io.Reader) error {
 		return eachFile(body, func(name string, file io.Reader) (err error) {
 			if name == "" || path.Base(name) == sweep.ReportFile {
 				report, err = decodeSweepReport(file)
@@ -78,7 +77,7 @@ func (r *repository) readSweepRun(ctx context.Context, sw store.Sweep, run githu
 
 func decodeSweepReport(from io.Reader) (sweep.Report, error) {
 	var report sweep.Report
-	limited := &budget{left: maxSweepReport}
+	limited := budgetOf(maxSweepReport)
 	if err := json.NewDecoder(textfile.NewReader(limited.reader(from))).Decode(&report); err != nil {
 		if _, syntax := errors.AsType[*json.SyntaxError](err); !syntax && !errors.Is(err, io.ErrUnexpectedEOF) && !errors.Is(err, io.EOF) {
 			if _, wrongType := errors.AsType[*json.UnmarshalTypeError](err); !wrongType {

@@ -2,18 +2,23 @@ package bot
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/store"
+	"github.com/flaketender/flaketender/internal/sweep"
+	"github.com/flaketender/flaketender/internal/textfile"
 	"github.com/flaketender/flaketender/internal/upload"
 )
 
@@ -31,9 +36,12 @@ func addReading(r *Receipt, name string, reading runner.Reading) {
 	r.Cases, r.Passed, r.Failed = r.Cases+reading.Cases, r.Passed+reading.Passed, r.Failed+reading.Failed
 	r.Skipped, r.Flaky = r.Skipped+reading.Skipped, r.Flaky+reading.Flaky
 	for _, problem := range reading.Problems {
-		r.Problems = first(append(r.Problems, strings.TrimPrefix(name+": "+problem, ": ")), maxProblems)
+		r.Problems = first(append(r.Problems, prefixOf(name)+problem), maxProblems)
 	}
 }
+
+// prefixOf goes before what is said of a file. One that is in no archive has no name.
+func prefixOf(name string) string { return strings.TrimPrefix(fmt.Sprintf("%.200s: ", name), ": ") }
 
 var (
 	commitPattern   = regexp.MustCompile(`^[0-9a-f]{7,64}$`)
@@ -42,7 +50,14 @@ var (
 	sweepReportStart = regexp.MustCompile(`^\s*\{[^{]*"plan"\s*:`)
 )
 
-const maxBuildField = 1000
+const (
+	maxBuildField = 1000
+	// uploadsAtOnce is how many uploads are read at one time. The rest wait on disk.
+	uploadsAtOnce = 2
+)
+
+// uploadTurns belongs to the process, as the memory that it bounds does.
+var uploadTurns = semaphore.NewWeighted(uploadsAtOnce)
 
 // withToken runs work in the repository that an upload token belongs to.
 func (b *Bot) withToken(ctx context.Context, token string, work func(*repository) error) error {
@@ -58,24 +73,38 @@ func (b *Bot) withToken(ctx context.Context, token string, work func(*repository
 	return b.inRepository(ctx, repo, store.Job{}, work)
 }
 
-// TakeResults takes an upload from any CI: a report, a log, a zip of them, or a sweep's report.
+// TakeResults takes an upload from any CI: a report, a log, an archive of them, or a sweep's report.
 func (b *Bot) TakeResults(ctx context.Context, token string, from Build, body io.Reader) (receipt Receipt, err error) {
 	err = b.withToken(ctx, token, func(r *repository) error {
 		build, err := r.uploadedBuild(from)
 		if err != nil {
 			return err
 		}
-		const sniffed = 512
-		buffered := bufio.NewReader(body)
-		start, _ := buffered.Peek(sniffed) // A failure to read comes back with the next read.
-		if sweepReportStart.Match(bytes.TrimPrefix(start, []byte("\ufeff"))) {
-			receipt, err = r.takeUploadedSweep(ctx, build, buffered)
-		} else {
-			receipt, err = r.takeUpload(ctx, from, build, buffered)
-		}
-		return err
+		return inTurn(ctx, body, func(body io.Reader) error {
+			receipt, err = r.takeUpload(ctx, from, build, body)
+			return err
+		})
 	})
 	return receipt, err
+}
+
+// inTurn saves an upload to disk before it waits for its turn, so that a slow sender holds up nobody.
+func inTurn(ctx context.Context, body io.Reader, read func(io.Reader) error) error {
+	spool, err := os.CreateTemp("", "flaketender-upload-")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(spool.Name())
+	defer spool.Close()
+	size, err := io.Copy(spool, body)
+	if err != nil {
+		return err
+	}
+	if err := uploadTurns.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer uploadTurns.Release(1)
+	return read(io.NewSectionReader(spool, 0, size))
 }
 
 func (r *repository) uploadedBuild(from Build) (build, error) {
@@ -111,21 +140,45 @@ func (r *repository) takeUpload(ctx context.Context, from Build, b build, body i
 	if err != nil {
 		return Receipt{}, err
 	}
-	if err := eachFile(body, func(name string, file io.Reader) error {
-		return in.read(name, file, b.platform, false)
-	}); err != nil {
+	var report *sweep.Report
+	err = eachFile(body, func(name string, file io.Reader) error {
+		const sniffed = 512
+		buffered := bufio.NewReader(file)
+		start, _ := buffered.Peek(sniffed) // A failure to read comes back with the next read.
+		if name != "" || !sweepReportStart.MatchString(textfile.Decode(start)) {
+			return in.read(name, buffered, b.platform, false)
+		}
+		decoded, err := decodeSweepReport(buffered)
+		report = &decoded
+		return err
+	})
+	switch {
+	case err != nil:
 		return Receipt{}, err
+	case report != nil:
+		return r.takeUploadedSweep(ctx, b, *report)
+	case in.receipt.Cases == 0:
+		cause := cmp.Or(in.unusable, errors.New("the archive is empty; pack the test reports"))
+		return Receipt{}, fmt.Errorf("%w: the upload has no test results: %w", ErrBadInput, cause)
 	}
+	return in.finishUpload(ctx, from)
+}
+
+func (in *intake) finishUpload(ctx context.Context, from Build) (_ Receipt, err error) {
+	r, b := in.repository, in.build
+	unexplained := len(in.receipt.Problems) > 0 || in.unlisted
+	in.sayWhatIsLeftOut()
 	var digests []string
 	for _, file := range in.files {
 		digests = append(digests, file.digest)
 	}
+	slices.Sort(digests)
 	whole := store.Report{Digest: "upload-" + fingerprint(digests), Build: b.key + "@" + b.commit}
 	if _, in.receipt.Duplicate, err = r.store.ReportSeen(ctx, r.ID, whole.Digest, whole.Build); err != nil || in.receipt.Duplicate {
 		return in.receipt, err
 	}
 	if from.PR != 0 && r.cfg.Automatic.PRComment {
-		result := pullResult{At: b.at, Unexplained: len(in.receipt.Problems) > 0}
+		result := pullResult{At: b.at, Unexplained: unexplained}
 		if result.Failed, err = r.judgeFailures(ctx, in.failures, b.commit); err != nil {
 			return Receipt{}, err
 		}
@@ -140,16 +193,28 @@ func (r *repository) takeUpload(ctx context.Context, from Build, b build, body i
 	return in.receipt, err
 }
 
-func (r *repository) takeUploadedSweep(ctx context.Context, b build, body io.Reader) (Receipt, error) {
-	report, err := decodeSweepReport(body)
-	if err != nil {
-		return Receipt{}, err
+func (in *intake) sayWhatIsLeftOut() {
+	say := func(format string, args ...any) {
+		in.receipt.Problems = append(in.receipt.Problems, fmt.Sprintf(format, args...))
 	}
+	if in.presence.broken {
+		say("the results are incomplete: failures count, but %d of the passes are no evidence, "+
+			"and no test is taken to be absent", in.receipt.Uncounted)
+	}
+	switch {
+	case in.room.lostFailures:
+		say("a tracked test failed under too many names to keep, so no pass is evidence")
+	case in.room.lostRuns:
+		say("a tracked test ran under too many names or in too many reports to keep, so some passes are no evidence")
+	}
+}
+
+func (r *repository) takeUploadedSweep(ctx context.Context, b build, report sweep.Report) (Receipt, error) {
 	receipt := Receipt{Problems: []string{}}
 	for _, result := range report.Results {
 		addReading(&receipt, "", runner.Reading{Cases: result.Runs, Passed: result.Passed, Failed: result.Failed, Skipped: result.NotRun})
 	}
-	err = r.locked(ctx, sweepsLock, func(ctx context.Context) error {
+	err := r.locked(ctx, sweepsLock, func(ctx context.Context) error {
 		sweeps, err := r.store.Sweeps(ctx, r.ID)
 		n := slices.IndexFunc(sweeps, func(sw store.Sweep) bool { return sw.Plan.ID == report.Plan && sw.RunsOn == "" })
 		if receipt.Duplicate = n < 0; err != nil || n < 0 {

@@ -1,15 +1,17 @@
 package bot_test
 
 import (
-	"archive/zip"
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/flaketender/flaketender/bot"
+	"github.com/flaketender/flaketender/internal/archive/archivetest"
+	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/sandbox"
 	"github.com/flaketender/flaketender/internal/store"
 	"github.com/flaketender/flaketender/internal/sweep"
@@ -74,30 +76,11 @@ func TestTheSameUploadCountsOnce(t *testing.T) {
 	}
 }
 
-func zipOf(t *testing.T, entries int, content string) string {
-	t.Helper()
-	var out bytes.Buffer
-	archive := zip.NewWriter(&out)
-	for n := range entries {
-		file, err := archive.CreateHeader(&zip.FileHeader{Name: fmt.Sprintf("../report-%d.xml", n)})
-		if err == nil {
-			_, err = file.Write([]byte(content))
-		}
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
-	if err := archive.Close(); err != nil {
-		t.Fatal(err)
-	}
-	return out.String()
-}
-
 func TestBadUploads(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, scene{})
 	token, good := w.token(), bot.Build{Commit: w.repo.Head(""), Branch: "main"}
-	whole := zipOf(t, 1, w.cartReport(nil))
+	whole := archivetest.Zip("../report.xml", w.cartReport(nil))
 	for name, c := range map[string]struct {
 		token string
 		build bot.Build
@@ -107,7 +90,7 @@ func TestBadUploads(t *testing.T) {
 		"an unknown token":     {"flkt_nothing", good, whole, bot.ErrBadToken},
 		"no commit":            {token, bot.Build{Branch: "main"}, whole, bot.ErrBadInput},
 		"a cut-off archive":    {token, good, whole[:len(whole)/2], bot.ErrBadInput},
-		"too many entries":     {token, good, zipOf(t, 20001, ""), bot.ErrTooLarge},
+		"too many entries":     {token, good, archivetest.Zip(slices.Repeat([]string{"a.xml", ""}, 20001)...), bot.ErrTooLarge},
 		"a newer sweep report": {token, good, `{"format": 99, "plan": "x"}`, bot.ErrBadInput},
 		"a whole archive":      {token, good, whole, nil},
 	} {
@@ -118,6 +101,121 @@ func TestBadUploads(t *testing.T) {
 	report := w.cartReport(nil)
 	if receipt := w.upload(token, good, report[:len(report)-40]); len(receipt.Problems) == 0 {
 		t.Errorf("a cut-off report gave %+v", receipt)
+	}
+}
+
+func TestAnUploadWithNoTestIsRefused(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, scene{})
+	token, build := w.token(), bot.Build{Commit: w.repo.Head(""), Branch: "main"}
+	const (
+		trx  = `<?xml version="1.0"?><TestRun><Results><UnitTestResult outcome="Failed"/></Results></TestRun>`
+		page = "<html><body><h1>502 Bad Gateway</h1><hr></body></html>"
+		npm  = "npm error Missing script: \"test\"\n"
+	)
+	for body, want := range map[string]string{
+		trx: "have the runner write JUnit XML", page: "not a JUnit report", npm: "names no test", "": "it is empty",
+		"<testsuites/>": "names no test", "<testsuite><testca": "cut off", "F\x00A\x00I\x00L\x00": "save it as UTF-8",
+		archivetest.Zip(): "the archive is empty", archivetest.Zip("a.trx", trx, "npm.log", npm): "a.trx: this is not",
+	} {
+		_, err := w.srv.Bot().TakeResults(t.Context(), token, build, strings.NewReader(body))
+		if !errors.Is(err, bot.ErrBadInput) || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.40q: want %q, got %v", body, want, err)
+		}
+	}
+	issue := w.reportDiscount()
+	mixed := archivetest.Tar("npm.log", npm, "shot.png", "\x89PNG\x00\x00\x00", "a.xml.gz", archivetest.Gzip(w.cartReport(nil)))
+	if receipt := w.upload(token, build, mixed); receipt.Passed != 3 || len(receipt.Problems) > 0 || w.passes(issue) != 1 {
+		t.Errorf("a report among other files gave %+v", receipt)
+	}
+}
+
+// history gives the counts of test_discount's runs in order, and "missing" if it is taken to be absent.
+func (w *world) history() string {
+	w.t.Helper()
+	history, err := w.srv.Store.History(w.t.Context(), w.repo.ID, runner.Parse(discountID, ""))
+	if err != nil {
+		w.t.Fatal(err)
+	}
+	var rows []string
+	for _, run := range history.Runs {
+		rows = append(rows, fmt.Sprint(run.Count, " ", run.Outcome))
+	}
+	if !history.MissingSince.IsZero() {
+		rows = append(rows, "missing")
+	}
+	return strings.Join(rows, ", ")
+}
+
+func TestAnIncompleteReportGivesOnlyItsFailures(t *testing.T) {
+	t.Parallel()
+	for name, send := range map[string]func(w *world, files ...string){
+		"upload": func(w *world, files ...string) {
+			receipt := w.upload(w.token(), bot.Build{Commit: w.repo.Head(""), Branch: "main"}, archivetest.Zip(files...))
+			if whole := len(files) == 2 && strings.HasSuffix(files[1], "</testsuites>"); !whole {
+				w.contains(strings.Join(receipt.Problems, "\n"), fmt.Sprintf("but %d of the passes are no evidence", receipt.Uncounted))
+			}
+		},
+		"artifact": func(w *world, files ...string) {
+			w.repo.CompleteRun(sandbox.RunOptions{}, sandbox.Result{
+				Jobs: []sandbox.Job{{Name: "test"}}, Artifacts: []sandbox.Artifact{{Name: "junit", Raw: []byte(archivetest.Zip(files...))}},
+			})
+			w.step()
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t, scene{})
+			w.reportDiscount()
+			expect := func(want string, files ...string) {
+				t.Helper()
+				w.clock.Advance(time.Minute)
+				if send(w, files...); w.history() != want {
+					t.Fatalf("the history is %q, want %q", w.history(), want)
+				}
+			}
+			cut := func(discount string) string {
+				report, _, _ := strings.Cut(w.cartReport(map[string]string{"test_discount": discount, "test_shipping": "lost"}), "lost")
+				return report
+			}
+			without := func() string { return w.cartReport(map[string]string{"test_discount": absent}) }
+			expect("", "a.xml", cut(passes))
+			expect("", "a.xml", cut(skips))
+			expect("", "a.xml", without(), "b.xml", "<testsuite><testca")
+			expect("", "a.xml", without(), "b.xml", "")
+			expect("1 failed", "a.xml", cut(discountError))
+			expect("1 failed, 1 passed", "a.xml", w.cartReport(nil), "b.xml", cut(passes))
+			expect("1 failed, 1 passed, missing", "a.xml", without())
+		})
+	}
+}
+
+func TestAJobLogThatIsCutGivesOnlyItsFailures(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, scene{config: "ci:\n  megabytes_per_run: 1\n"})
+	w.reportDiscount()
+	const start, passed, failed = "=== test session starts ===\n", discountID + " PASSED [ 50%]\n", discountID + " FAILED [ 50%]\n"
+	pastTheBudget := "=== 1 failed in 0.1s ===\n" + strings.Repeat("uploading\n", 110_000)
+	for _, log := range []string{start + passed, start + failed + pastTheBudget} {
+		w.repo.CompleteRun(sandbox.RunOptions{}, sandbox.Result{Jobs: []sandbox.Job{{Name: "test", Conclusion: "failure", Log: log}}})
+		w.step()
+	}
+	if got := w.history(); got != "1 failed" {
+		t.Errorf("the history is %q", got)
+	}
+}
+
+func TestRepeatedRunsAreStoredAsCounts(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, scene{})
+	w.reportDiscount()
+	const pass = `<testcase classname="tests.test_cart" name="test_discount"/>`
+	failure := strings.Replace(pass, "/>", "><failure>E   "+discountError+"</failure></testcase>", 1)
+	suite := func(cases string) string { return `<testsuite name="pytest">` + cases + "</testsuite>" }
+	report := "<testsuites>" + suite(strings.Repeat(pass, 2000)) + suite(failure) + suite(strings.Repeat(pass, 3)) + "</testsuites>"
+	w.upload(w.token(), bot.Build{Commit: w.repo.Head(""), Branch: "main"}, report)
+	if got := w.history(); got != "2000 passed, 1 failed, 3 passed" {
+		t.Errorf("the history is %.200q", got)
 	}
 }
 

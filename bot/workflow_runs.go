@@ -99,7 +99,7 @@ func (r *repository) readRun(ctx context.Context, run github.Run, b build) (pull
 	if err := reader.readAll(ctx); err != nil {
 		return pullResult{}, err
 	}
-	result := pullResult{At: b.at, CanRerun: true, Unexplained: failed(run.Conclusion) && (reader.explained < max(b.failedJobs, 1) || in.failedTests > keptUntracked)}
+	result := pullResult{At: b.at, CanRerun: true, Unexplained: failed(run.Conclusion) && (reader.explained < max(b.failedJobs, 1) || in.unlisted)}
 	if run.Event == "pull_request" || len(run.Pulls) > 0 {
 		if result.Failed, err = r.judgeFailures(ctx, in.failures, b.commit); err != nil {
 			return pullResult{}, err

@@ -81,6 +81,13 @@ func (w workingTree) fromHere(name string) string {
 
 func addRepoFlag(cmd *cobra.Command, dir *string) {
 	cmd.Flags().StringVar(dir, "repo", "", "the checkout (default: the one around the working folder)")
+	cmd.PreRun = func(cmd *cobra.Command, _ []string) {
+		root := *dir
+		if root == "" {
+			root, _ = enclosingRepository()
+		}
+		sayFlawsIn(cmd, root, configFiles, gateFiles)
+	}
 }
 
 // testFlags pick one test in a checkout.

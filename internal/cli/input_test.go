@@ -101,6 +101,8 @@ func TestCommandsSayThatACheckoutsFileIsNotUTF8(t *testing.T) {
 	}{
 		{config, []string{"config", "check", dir}},
 		{config, []string{"triage", "--repo", dir, "-"}},
+		{config, []string{"quarantine", "--repo", dir, "--test", "a"}},
+		{gate, []string{"gate", "--repo", dir, "-"}},
 		{"plan.json", []string{"sweep", "--repo", dir, "--plan-file", filepath.Join(dir, "plan.json")}},
 		{workflow, []string{"init", dir}},
 	} {

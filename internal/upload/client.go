@@ -52,6 +52,8 @@ type Receipt struct {
 	Failed  int `json:"failed"`
 	Skipped int `json:"skipped"`
 	Flaky   int `json:"flaky"`
+	// Uncounted is how many of the passes are no evidence, as their report is incomplete.
+	Uncounted int `json:"uncounted"`
 	// Duplicate is true when the server already had this upload, and counted nothing.
 	Duplicate bool     `json:"duplicate"`
 	Problems  []string `json:"problems"`

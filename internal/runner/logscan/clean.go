@@ -120,8 +120,9 @@ func Uncolour(text string) string {
 	return strings.TrimSuffix(plain.String(), "\n")
 }
 
-// CleanOutput takes the colours out of a test's own output, which has no prefixes.
+// CleanOutput takes the colours and no-break spaces out of a test's own output, which has no prefixes.
 func CleanOutput(text string) string {
+	text = strings.ReplaceAll(text, "\u00A0", " ")
 	if !strings.Contains(text, "[") {
 		return text
 	}
