@@ -230,7 +230,11 @@ func explained(result outcome, err error) (outcome, error) {
 }
 
 func (r *repository) acknowledge(ctx context.Context, o order, reply store.Action, reaction string, answers message.Several) error {
-	if reaction != "" && !r.dryRun() {
+	may, err := r.mayWrite()
+	if err != nil {
+		return err
+	}
+	if reaction != "" && may {
 		if err := unlessAbsent(r.gh.React(ctx, o.Comment, reaction)); err != nil && !refused(err) {
 			return err
 		}

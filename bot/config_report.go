@@ -22,7 +22,8 @@ func (r *repository) reportConfig(ctx context.Context) error {
 			return err
 		}
 		problem := r.setup.Problem
-		if problem != nil && problem.Key == reported.Key {
+		// A dry run leaves a notice as it is, so a file that was never read well gets only one.
+		if problem != nil && problem.Key == reported.Key || reported.Number != 0 && r.dryRun() {
 			return nil
 		}
 		if reported.Number != 0 {
@@ -36,9 +37,14 @@ func (r *repository) reportConfig(ctx context.Context) error {
 		if problem == nil {
 			return r.store.DeleteValue(ctx, r.ID, name)
 		}
-		report := message.ConfigProblem{Path: problem.Path, Line: problem.Line, Problem: problem.Problem, Mend: problem.Mend, HasLastGood: len(r.setup.Config) > 0}
+		report := message.ConfigProblem{
+			Path: problem.Path, Line: problem.Line, Problem: problem.Problem, Mend: problem.Mend, DryRun: r.dryRun(),
+		}
+		// The notice is the one write that a bad file allows. A dry run that a good file asked for allows none.
+		notifier := *r
+		notifier.setup.Held, notifier.setup.Problem = false, nil
 		action := store.Action{Key: problem.Key, Kind: "report_config", Reason: problem.Path + ": " + problem.Error.Error()}
-		return r.openIssue(ctx, action, report, func(number int) error {
+		return notifier.openIssue(ctx, action, report, func(number int) error {
 			reported.Key, reported.Number = problem.Key, number
 			return r.store.SetValue(ctx, r.ID, name, reported)
 		})

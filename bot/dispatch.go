@@ -57,6 +57,10 @@ func (r *repository) askIssues(ctx context.Context, wantingSweep bool, v visit) 
 
 // dispatch sends the queued tasks to Actions: one run for each runner and commit.
 func (r *repository) dispatch(ctx context.Context) error {
+	// Tasks that were queued before a dry run began wait for its end.
+	if may, err := r.mayWrite(); !may {
+		return err
+	}
 	return r.locked(ctx, sweepsLock, func(ctx context.Context) error {
 		queued, err := r.store.TasksIn(ctx, r.ID, store.TaskQueued)
 		if err != nil {

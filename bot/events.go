@@ -108,23 +108,38 @@ func (r *repository) onPush(ctx context.Context, push github.Push) error {
 		return err
 	}
 	var mentioned []int
-	touchesSetup := push.Forced || len(push.Commits) == 0
 	for _, commit := range push.Commits {
 		if err := r.noteReverts(ctx, policy.Fix{At: commit.At, Commit: commit.SHA}, commit.Message); err != nil {
 			return err
 		}
 		mentioned = append(mentioned, referencedNumbers(commit.Message)...)
-		touchesSetup = touchesSetup || slices.Contains(commit.Paths, config.Path) || slices.Contains(commit.Paths, r.workflowPath())
 	}
-	if touchesSetup {
-		if err := r.setupChanged(ctx); err != nil {
-			return err
-		}
+	if err := r.followSetup(ctx, push); err != nil {
+		return err
 	}
 	if err := r.lookAgain(ctx, mentioned); err != nil {
 		return err
 	}
 	return r.followSource(ctx)
+}
+
+func (r *repository) followSetup(ctx context.Context, push github.Push) error {
+	switch {
+	case push.Forced, len(push.Commits) == 0, touches(push, config.Paths()...):
+		return r.configPushed(ctx)
+	case touches(push, r.workflowPath()):
+		return r.needSetup(ctx, 0)
+	}
+	return nil
+}
+
+func touches(push github.Push, paths ...string) bool {
+	for _, commit := range push.Commits {
+		if slices.ContainsFunc(commit.Paths, func(path string) bool { return slices.Contains(paths, path) }) {
+			return true
+		}
+	}
+	return false
 }
 
 // lookAgain enqueues a reading of those issues that have a record.

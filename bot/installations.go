@@ -60,7 +60,7 @@ func (b *Bot) onInstallation(ctx context.Context, event github.Event) error {
 	repos, err := b.store.InstallationRepos(ctx, event.InstallationID)
 	for _, repo := range repos {
 		err = errors.Join(err, b.inRepository(ctx, repo, store.Job{}, func(r *repository) error {
-			return errors.Join(r.setupChanged(ctx), r.enqueueOpenIssues(ctx, jobReview))
+			return errors.Join(r.needSetup(ctx, 0), r.enqueueOpenIssues(ctx, jobReview))
 		}))
 	}
 	return err

@@ -20,18 +20,19 @@ const (
 	jobUpkeep        = "upkeep"
 
 	// jobIssue reads an issue from GitHub; jobReview starts from what is stored.
-	jobIssue        = "issue"
-	jobReview       = "review"
-	jobBacklog      = "backlog"
-	jobScan         = "scan"
-	jobSweepRound   = "sweep-round"
-	jobDispatch     = "dispatch"
-	jobSetup        = "setup"
-	jobSetupChanged = "setup-changed"
-	jobConfigReport = "config-report"
-	jobFile         = "file"
-	jobPullComment  = "pull-comment"
-	jobTidy         = "tidy"
+	jobIssue         = "issue"
+	jobReview        = "review"
+	jobBacklog       = "backlog"
+	jobScan          = "scan"
+	jobSweepRound    = "sweep-round"
+	jobDispatch      = "dispatch"
+	jobSetup         = "setup"
+	jobSetupChanged  = "setup-changed"
+	jobConfigChanged = "config-changed"
+	jobConfigReport  = "config-report"
+	jobFile          = "file"
+	jobPullComment   = "pull-comment"
+	jobTidy          = "tidy"
 )
 
 func (b *Bot) handle(ctx context.Context, job store.Job) error {
@@ -87,7 +88,11 @@ func (r *repository) route(ctx context.Context, job store.Job) error {
 	case jobSetup:
 		return r.needSetup(ctx, 0)
 	case jobSetupChanged:
-		return r.withSavedSetup(ctx, func(ctx context.Context) error { return r.enqueueOpenIssues(ctx, jobReview) })
+		return r.withSavedSetup(ctx, func(ctx context.Context) error {
+			return errors.Join(r.enqueueOpenIssues(ctx, jobReview), r.store.Enqueue(ctx, r.job(jobDispatch, 0)))
+		})
+	case jobConfigChanged:
+		return r.configChanged(ctx)
 	case jobConfigReport:
 		return r.reportConfig(ctx)
 	case jobFile:

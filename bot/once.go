@@ -26,6 +26,9 @@ func (r *repository) once(ctx context.Context, action store.Action, write func(t
 	case r.dryRun():
 		return r.record(ctx, action)
 	}
+	if _, err := r.mayWrite(); err != nil {
+		return err
+	}
 	var tried time.Time
 	if found && earlier.State != store.DryRun {
 		tried = earlier.At
@@ -75,6 +78,9 @@ func (r *repository) postComment(ctx context.Context, action store.Action, body 
 func (r *repository) repeatable(ctx context.Context, action store.Action, write func() error) error {
 	if r.dryRun() {
 		return r.record(ctx, action)
+	}
+	if _, err := r.mayWrite(); err != nil {
+		return err
 	}
 	return r.conclude(ctx, action, write())
 }

@@ -65,7 +65,18 @@ func (r *repository) locked(ctx context.Context, name string, work func(context.
 	return r.store.Lock(ctx, strconv.FormatInt(r.ID, 10)+"/"+name, work)
 }
 
-func (r *repository) dryRun() bool { return r.cfg.DryRun || r.surveying }
+func (r *repository) dryRun() bool { return r.cfg.DryRun || r.surveying || r.setup.dryRunForced() }
+
+// mayWrite is asked before every write. With a config that is not known, the job fails, and so is tried again.
+func (r *repository) mayWrite() (bool, error) {
+	switch {
+	case r.dryRun():
+		return false, nil
+	case !r.setup.known():
+		return false, errSetupUnknown
+	}
+	return true, nil
+}
 
 func (r *repository) issueURL(number int) string { return r.URL + "/issues/" + strconv.Itoa(number) }
 

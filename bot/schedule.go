@@ -70,10 +70,8 @@ func (r *repository) scan(ctx context.Context) error {
 		if err := r.needSetup(ctx, setupMaxAge); err != nil {
 			return err
 		}
-		if err := r.scanIssues(ctx, since); err != nil {
-			return err
-		}
-		if err := r.scanSource(ctx); err != nil {
+		// The source comes first, so that the issues are looked at under its config.
+		if err := errors.Join(r.scanSource(ctx), r.scanIssues(ctx, since)); err != nil {
 			return err
 		}
 		if r.polling() && !since.IsZero() {
@@ -145,7 +143,13 @@ func (r *repository) scanSource(ctx context.Context) error {
 	if err != nil || head == scanned {
 		return err
 	}
-	if err := errors.Join(r.needSetup(ctx, 0), r.followSource(ctx)); err != nil {
+	if r.polling() {
+		// No delivery says which files the push changed.
+		err = r.configChanged(ctx)
+	} else {
+		err = r.needSetup(ctx, 0)
+	}
+	if err := errors.Join(err, r.followSource(ctx)); err != nil {
 		return err
 	}
 	return r.store.SetValue(ctx, r.ID, name, head)

@@ -18,6 +18,8 @@ const (
 	// setupMaxAge bounds how long a change is missed if its push was.
 	setupMaxAge = day
 	orgRepoName = ".github"
+	// ownRepo is the home of a repository's own config, whatever the repository is called.
+	ownRepo = "."
 )
 
 // setup is what the default branch says about how to treat a repository.
@@ -26,6 +28,12 @@ type setup struct {
 	// Config is the last good file, and Problem what is wrong with a newer one.
 	Config  []byte         `json:"config,omitempty"`
 	Problem *configProblem `json:"problem,omitempty"`
+	// Home is the repository that holds the last good file, if that is known.
+	Home string `json:"home,omitempty"`
+	// Held forces a dry run, since a file that is not in force may ask for one.
+	Held bool `json:"held,omitempty"`
+	// Outdated is true from when the config is known to have changed until it has been read.
+	Outdated bool `json:"outdated,omitempty"`
 	// HasWorkflow is true when the sweep workflow is there.
 	HasWorkflow bool `json:"has_workflow,omitempty"`
 	// FlakyLabel is the repository's own name for the label, if it has one.
@@ -39,6 +47,32 @@ type configProblem struct {
 	Path string `json:"path"`
 	// Key is the same for the same bad file.
 	Key string `json:"key"`
+}
+
+// known is true when the bot has seen the config as it stands. Until then it writes nothing.
+func (s setup) known() bool { return !s.ReadAt.IsZero() && !s.Outdated }
+
+// dryRunForced is also true of a bad file with no good version before it.
+func (s setup) dryRunForced() bool { return s.Held || s.Problem != nil && !s.hasGood() }
+
+func (s setup) hasGood() bool { return len(s.Config) > 0 || s.Home != "" }
+
+// withConfig is the setup once file has been found in home, which is ownRepo or the organisation's.
+func (s setup) withConfig(file config.File, home string) setup {
+	s.Problem, s.Held = nil, file.ForcesDryRun
+	_, err := file.Parse()
+	bad, isBad := errors.AsType[*config.Error](err)
+	if !isBad {
+		s.Config, s.Home = file.Text, home
+		return s
+	}
+	s.Problem = &configProblem{Error: *bad, Path: file.Path, Key: "config-" + fingerprint(file.Text)}
+	if home != ownRepo {
+		s.Problem.Path = home + "/" + file.Path
+	}
+	// Another repository's good file is no earlier version of this one.
+	s.Held = s.Held || config.MayAskForDryRun(file.Text) || s.Home != "" && s.Home != home
+	return s
 }
 
 func (r *repository) workflowPath() string { return ".github/workflows/" + r.cfg.Sweep.Workflow }
@@ -59,10 +93,10 @@ func (r *repository) useConfig(text []byte) (err error) {
 	return err
 }
 
-// needSetup reads the setup if it never was read, or is older than maxAge.
+// needSetup reads the setup if it is not known, or is older than maxAge.
 // Without one nothing may be written, since the config may ask for a dry run.
 func (r *repository) needSetup(ctx context.Context, maxAge time.Duration) error {
-	fresh := func() bool { return !r.setup.ReadAt.IsZero() && r.now().Sub(r.setup.ReadAt) < maxAge }
+	fresh := func() bool { return r.setup.known() && r.now().Sub(r.setup.ReadAt) < maxAge }
 	if fresh() {
 		return nil
 	}
@@ -72,45 +106,62 @@ func (r *repository) needSetup(ctx context.Context, maxAge time.Duration) error 
 		}
 		return r.readSetup(ctx)
 	})
-	if err != nil && maxAge > 0 && !r.setup.ReadAt.IsZero() {
+	if err != nil && maxAge > 0 && r.setup.known() {
 		r.log.WarnContext(ctx, "going on with what is known of the repository's setup", "error", err)
 		return errors.Join(r.store.Enqueue(ctx, r.job(jobSetup, 0)), r.loadSetup(ctx))
 	}
 	return err
 }
 
-// setupChanged reads the setup again. A change to an organisation's .github repository concerns all of its others.
-func (r *repository) setupChanged(ctx context.Context) error {
-	if err := r.needSetup(ctx, 0); err != nil || path.Base(r.FullName) != orgRepoName {
-		return err
+var errSetupUnknown = errors.New("the config has not been read as it stands, and may ask for a dry run")
+
+// configChanged stops all writes until the config has been read again.
+func (r *repository) configChanged(ctx context.Context) error {
+	return r.withSavedSetup(ctx, func(ctx context.Context) error {
+		r.setup.Outdated = true
+		if err := r.store.SetValue(ctx, r.ID, setupValue, r.setup); err != nil {
+			return err
+		}
+		return r.readSetup(ctx)
+	})
+}
+
+// configPushed follows a push that may have changed the config.
+// That of an organisation's .github repository concerns all of its others.
+func (r *repository) configPushed(ctx context.Context) error {
+	if path.Base(r.FullName) != orgRepoName {
+		return r.configChanged(ctx)
 	}
 	repos, err := r.store.InstallationRepos(ctx, r.Installation)
 	var jobs []store.Job
 	for _, repo := range repos {
 		if repo.ID != r.ID {
-			jobs = append(jobs, store.Job{Kind: jobSetup, Installation: repo.Installation, Repo: repo.ID})
+			jobs = append(jobs, store.Job{Kind: jobConfigChanged, Installation: repo.Installation, Repo: repo.ID})
 		}
 	}
-	return errors.Join(err, r.store.Enqueue(ctx, jobs...))
+	return errors.Join(err, r.store.Enqueue(ctx, jobs...), r.configChanged(ctx))
 }
 
 func (r *repository) readSetup(ctx context.Context) error {
 	next := r.setup
-	next.ReadAt, next.Problem = r.now(), nil
-	text, from, err := r.readConfig(ctx)
-	if err != nil {
+	file, home, err := r.readConfig(ctx)
+	switch missing, forbidden := errors.AsType[*github.MissingPermission](err); {
+	case err == nil:
+		next = next.withConfig(file, home)
+	case forbidden && !next.Outdated:
+		// The App may go without this permission. What was last read, if anything, stays in force.
+		if err := r.recordUnreadable(ctx, missing); err != nil {
+			return err
+		}
+	default:
 		return fmt.Errorf("read %s: %w", config.Path, err)
 	}
-	if _, err := config.Parse(text); err == nil {
-		next.Config = text
-	} else if bad, ok := errors.AsType[*config.Error](err); ok {
-		next.Problem = &configProblem{Error: *bad, Path: from, Key: "config-" + fingerprint(text)}
-	}
+	next.ReadAt, next.Outdated = r.now(), false
 	if err := r.useConfig(next.Config); err != nil {
 		return err
 	}
 	// Only the config is needed before a first answer, so these two may fail.
-	workflow, workflowErr := r.optionalFile(ctx, r.gh, r.workflowPath())
+	workflow, workflowErr := r.optionalFile(ctx, r.workflowPath())
 	if workflowErr == nil {
 		next.HasWorkflow = workflow != nil
 	}
@@ -132,9 +183,10 @@ func ownFlakyLabel(labels []string, configured string) string {
 // saveSetup stores the setup last, so that a crash repeats what follows from a change.
 func (r *repository) saveSetup(ctx context.Context, next setup) error {
 	old := r.setup
-	changed := string(old.Config) != string(next.Config) || old.HasWorkflow != next.HasWorkflow || old.Partial && !next.Partial
+	changed := string(old.Config) != string(next.Config) || old.HasWorkflow != next.HasWorkflow || old.Partial && !next.Partial ||
+		old.dryRunForced() != next.dryRunForced()
 	var jobs []store.Job
-	if next.Problem != nil || old.Problem != nil {
+	if next.Problem != nil || old.Problem != nil || changed {
 		jobs = append(jobs, r.job(jobConfigReport, 0))
 	}
 	if changed || old.ReadAt.IsZero() {
@@ -142,7 +194,7 @@ func (r *repository) saveSetup(ctx context.Context, next setup) error {
 			return err
 		}
 	}
-	if changed && !old.ReadAt.IsZero() {
+	if (changed || old.Outdated) && !old.ReadAt.IsZero() {
 		jobs = append(jobs, r.job(jobSetupChanged, 0))
 	}
 	if err := r.store.Enqueue(ctx, jobs...); err != nil {
@@ -163,20 +215,49 @@ func (r *repository) withSavedSetup(ctx context.Context, work func(context.Conte
 }
 
 // readConfig returns the repository's file, else its organisation's, else nothing.
-func (r *repository) readConfig(ctx context.Context) (text []byte, from string, err error) {
-	if text, err = r.optionalFile(ctx, r.gh, config.Path); err != nil || text != nil {
-		return text, config.Path, err
+func (r *repository) readConfig(ctx context.Context) (file config.File, home string, err error) {
+	if file, err = config.Find(r.gh.Files(ctx)); err != nil || file.Path != "" {
+		return file, ownRepo, err
+	}
+	if r.setup.Outdated || r.setup.Home == ownRepo {
+		if err := r.confirmNoConfig(ctx); err != nil {
+			return file, "", err
+		}
 	}
 	org := path.Dir(r.FullName) + "/" + orgRepoName
-	text, err = r.optionalFile(ctx, r.gh.Sibling(org), config.Path)
-	return text, org + "/" + config.Path, err
+	if file, err = config.Find(r.gh.Sibling(org).Files(ctx)); file.Path == "" {
+		org = ""
+	}
+	return file, org, err
+}
+
+// confirmNoConfig asks in a second way, since GitHub can answer 404 for a file that is there.
+func (r *repository) confirmNoConfig(ctx context.Context) error {
+	head, err := r.gh.Head(ctx, r.DefaultBranch)
+	if err != nil {
+		return unlessAbsent(err)
+	}
+	l, err := r.listing(ctx, head)
+	if err != nil {
+		return err
+	}
+	for _, name := range config.Paths() {
+		if _, listed := l.files[name]; listed {
+			return fmt.Errorf("GitHub lists %s, but does not serve it", name)
+		}
+	}
+	return nil
+}
+
+func (r *repository) recordUnreadable(ctx context.Context, missing *github.MissingPermission) error {
+	return r.record(ctx, store.Action{Key: "read-setup", Kind: "read", State: store.Blocked, Reason: missing.Error()})
 }
 
 // optionalFile returns nil for a file that is not there, or that the App has no permission to read.
-func (r *repository) optionalFile(ctx context.Context, from *github.Repo, name string) ([]byte, error) {
-	text, err := from.File(ctx, name, "")
+func (r *repository) optionalFile(ctx context.Context, name string) ([]byte, error) {
+	text, err := r.gh.File(ctx, name, "")
 	if missing, ok := errors.AsType[*github.MissingPermission](err); ok {
-		return nil, r.record(ctx, store.Action{Key: "read-setup", Kind: "read", State: store.Blocked, Reason: missing.Error()})
+		return nil, r.recordUnreadable(ctx, missing)
 	}
 	if errors.Is(err, github.ErrNotFound) {
 		return nil, nil

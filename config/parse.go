@@ -3,10 +3,6 @@ package config
 import (
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"reflect"
 	"strings"
 
@@ -69,33 +65,6 @@ func Parse(data []byte) (Repo, error) {
 	}
 	if bad := repo.check(); bad != nil {
 		return Repo{}, &Error{Line: d.lines[bad.key], Problem: bad.key + ": " + bad.problem, Mend: bad.mend}
-	}
-	return repo, nil
-}
-
-// Load reads the config of the checkout at dir, or gives the defaults if it has none.
-func Load(dir string) (Repo, error) {
-	repo, err := LoadFile(filepath.Join(dir, filepath.FromSlash(Path)))
-	if errors.Is(err, fs.ErrNotExist) {
-		return Default(), nil
-	}
-	return repo, err
-}
-
-// LoadFile reads one config file.
-func LoadFile(name string) (Repo, error) {
-	file, err := os.Open(name)
-	if err != nil {
-		return Repo{}, err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
-	if err != nil {
-		return Repo{}, err
-	}
-	repo, err := Parse(data)
-	if err != nil {
-		return Repo{}, fmt.Errorf("%s: %w", name, err)
 	}
 	return repo, nil
 }

@@ -3,9 +3,6 @@ package config
 
 import _ "embed" // For Schema.
 
-// Path is where a repository, or its organisation's .github repository, keeps its config.
-const Path = ".github/flaketender.yml"
-
 // Schema is the JSON Schema of that file, for editors.
 //
 //go:embed flaketender.schema.json

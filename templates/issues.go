@@ -40,13 +40,14 @@ func refiledIssue(m message.RefiledIssue) string {
 }
 
 func configProblem(m message.ConfigProblem) string {
-	inForce := "The defaults apply"
-	if m.HasLastGood {
-		inForce = "The last good version stays in force"
+	inForce := "The last good version stays in force until then, and this issue closes once the file reads."
+	if m.DryRun {
+		inForce = "The file may ask for a dry run, so nothing else is written until then. " +
+			"This issue closes once the file reads and asks for none."
 	}
 	return paragraphs(
 		code(m.Path)+when(m.Line > 0, fmt.Sprintf(", line %d", m.Line))+": "+code(m.Problem),
 		when(m.Mend != "", "To mend it: "+code(m.Mend)),
-		inForce+" until then, and this issue closes once the file reads. `flaketender config check` checks it before a push.",
+		inForce+" `flaketender config check` checks it before a push.",
 	)
 }

@@ -4,9 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -42,20 +40,29 @@ func (a *app) configCommand() *cobra.Command {
 // checkConfig takes a folder to mean its checkout's config, which need not exist.
 func (a *app) checkConfig(cmd *cobra.Command, file string) error {
 	root, err := checkoutRoot(file)
-	isFolder := err == nil
-	if isFolder {
-		file = filepath.Join(root, filepath.FromSlash(config.Path))
+	if err != nil {
+		cfg, err := config.LoadFile(file)
+		return a.printConfig(cmd, file, cfg, err)
 	}
-	sayFlawOf(cmd, file)
-	cfg, err := config.LoadFile(file)
-	var bad *config.Error
-	switch {
-	case errors.Is(err, fs.ErrNotExist) && isFolder:
-		if other := strings.TrimSuffix(file, "yml") + "yaml"; isFile(other) {
-			return fmt.Errorf("%s is not read; rename it to %s", other, filepath.Base(file))
-		}
+	found, err := config.FindIn(root)
+	if err != nil {
+		return err
+	}
+	if found.Path == "" {
 		text := fmt.Sprintf("There is no %s, so the organisation's config or the defaults apply. `flaketender init` writes one.\n", config.Path)
 		return a.print(cmd, configVerdict{Valid: true, Config: new(config.Default())}, text)
+	}
+	if found.Ignored != "" {
+		cmd.PrintErrf("flaketender: %s is not read, since %s exists; keep one of the two\n", found.Ignored, found.Path)
+	}
+	cfg, err := config.Load(root)
+	return a.printConfig(cmd, filepath.Join(root, filepath.FromSlash(found.Path)), cfg, err)
+}
+
+func (a *app) printConfig(cmd *cobra.Command, file string, cfg config.Repo, err error) error {
+	sayFlawOf(cmd, file)
+	var bad *config.Error
+	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return fmt.Errorf("%s does not exist; check the path, or write a config with `flaketender init`", file)
 	case errors.As(err, &bad):
@@ -64,9 +71,4 @@ func (a *app) checkConfig(cmd *cobra.Command, file string) error {
 		return err
 	}
 	return a.print(cmd, configVerdict{File: file, Valid: true, Config: &cfg}, file+" is valid.\n")
-}
-
-func isFile(name string) bool {
-	info, err := os.Stat(name)
-	return err == nil && !info.IsDir()
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/url"
@@ -86,9 +87,10 @@ func initCheckout(root string, options templates.WorkflowOptions) (*initResult, 
 	}
 	options.MinutesPerDay, result.Runners = cfg.Sweep.MinutesPerDay, append([]runner.Use{}, options.Runners...)
 	workflow := path.Join(testjob.Dir, cfg.Sweep.Workflow)
+	found, _ := config.FindIn(root) // Load has told of any error.
 	var changes []kit.Change
 	for _, file := range []kit.Change{
-		{Path: config.Path, Content: []byte(templates.StarterConfig(options.Runners))},
+		{Path: cmp.Or(found.Path, config.Path), Content: []byte(templates.StarterConfig(options.Runners))},
 		{Path: workflow, Content: []byte(templates.Workflow(options))},
 	} {
 		if _, err := os.Lstat(filepath.Join(root, filepath.FromSlash(file.Path))); err == nil {

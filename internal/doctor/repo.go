@@ -63,31 +63,29 @@ func (r *Report) checkRepos(ctx context.Context, app *github.App, installations 
 }
 
 func (r *Report) checkRemote(ctx context.Context, app *github.App, installation int64, name string) {
-	in := func(repo string) files {
-		return func(path string) ([]byte, error) { return app.Repo(installation, repo).File(ctx, path, "") }
-	}
+	in := func(repo string) files { return app.Repo(installation, repo).Files(ctx) }
 	home := name
-	data, err := in(home)(config.Path)
-	if isAbsent(err) {
+	found, err := config.Find(in(home))
+	if err == nil && found.Path == "" {
 		home = path.Dir(name) + "/.github"
-		data, err = in(home)(config.Path)
+		found, err = config.Find(in(home))
 	}
-	r.checkWorkflow(name, in(name), r.checkConfig(name, config.Path+" in "+home, data, err))
+	r.checkWorkflow(name, in(name), r.checkConfig(name, found.Path+" in "+home, found, err))
 }
 
 func (r *Report) checkCheckout(dir string) {
 	const subject = "this checkout"
 	read := func(path string) ([]byte, error) { return os.ReadFile(filepath.Join(dir, filepath.FromSlash(path))) }
-	data, err := read(config.Path)
-	r.checkWorkflow(subject, read, r.checkConfig(subject, config.Path, data, err))
+	found, err := config.FindIn(dir)
+	r.checkWorkflow(subject, read, r.checkConfig(subject, found.Path, found, err))
 }
 
-// checkConfig judges the result of reading a config file, and returns the
+// checkConfig judges the result of looking for a config file, and returns the
 // config to go on with.
-func (r *Report) checkConfig(subject, file string, data []byte, err error) config.Repo {
+func (r *Report) checkConfig(subject, file string, found config.File, err error) config.Repo {
 	check, cfg := r.on("config", subject), config.Default()
 	if err == nil {
-		cfg, err = config.Parse(data)
+		cfg, err = found.Parse()
 	}
 	switch bad, isBad := errors.AsType[*config.Error](err); {
 	case isBad:
@@ -96,10 +94,12 @@ func (r *Report) checkConfig(subject, file string, data []byte, err error) confi
 		}
 		check.fail(file+": "+bad.Problem, bad.Mend)
 		return config.Default()
-	case isAbsent(err):
-		check.ok("no file, so the defaults apply")
 	case err != nil:
 		check.unknown(err)
+	case found.Path == "":
+		check.ok("no file, so the defaults apply")
+	case found.Ignored != "":
+		check.warn(found.Ignored+" is not read, since there is "+file, "Keep one of the two.")
 	case cfg.DryRun:
 		check.warn(file+" asks for a dry run, so the bot writes nothing", "Remove dry_run when you are ready.")
 	default:

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"errors"
+	"io/fs"
 	"net/url"
 	"strings"
 	"time"
@@ -83,6 +84,17 @@ func (r *Repo) File(ctx context.Context, path, ref string) ([]byte, error) {
 	}
 	text, err := file.GetContent()
 	return []byte(text), err
+}
+
+// Files reads from the default branch as os.ReadFile does from a folder: a missing file gives fs.ErrNotExist.
+func (r *Repo) Files(ctx context.Context) func(path string) ([]byte, error) {
+	return func(path string) ([]byte, error) {
+		text, err := r.File(ctx, path, "")
+		if errors.Is(err, ErrNotFound) {
+			err = fs.ErrNotExist
+		}
+		return text, err
+	}
 }
 
 // fileOrFolder stays empty for a folder, which GitHub sends as an array.

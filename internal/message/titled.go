@@ -54,7 +54,8 @@ type ConfigProblem struct {
 	Path          string
 	Line          int
 	Problem, Mend string
-	HasLastGood   bool
+	// DryRun is true when the bot writes nothing more until the file is mended.
+	DryRun bool
 }
 
 func (FiledIssue) message()    {}

@@ -18,6 +18,9 @@ const (
 	ServerError    Fault = "server-error"    // 502, and nothing is done
 	LostReply      Fault = "lost-reply"      // the work is done, then 502
 	Timeout        Fault = "timeout"         // the work is done, then the connection stalls and drops
+	LateWrite      Fault = "late-write"      // 502, and the work is left for LandLateWrites, 50 s later
+	Forbidden      Fault = "forbidden"       // 403, and nothing is done
+	NotFound       Fault = "not-found"       // 404, and nothing is done
 	SecondaryLimit Fault = "secondary-limit" // 403 with Retry-After: 1
 	UntimedLimit   Fault = "untimed-limit"   // a secondary limit with no Retry-After
 	PrimaryLimit   Fault = "primary-limit"   // 403 with the hourly limit spent, until 2 s from now
@@ -25,6 +28,7 @@ const (
 
 const (
 	defaultStall     = 50 * time.Millisecond
+	lateBy           = 50 * time.Second
 	primaryFaultSpan = 2 * time.Second
 )
 
@@ -44,6 +48,14 @@ type faults struct {
 	Faults
 	dice    *rand.Rand
 	planned []planned
+	// lasting strike every call, and late holds the calls whose work is still to be done.
+	lasting []planned
+	late    []lateCall
+}
+
+type lateCall struct {
+	*call
+	due time.Time
 }
 
 // SetFaults applies to calls from now on, drawing from the sandbox's seed.
@@ -59,10 +71,37 @@ func (s *Sandbox) SetFaults(f Faults) {
 // ends in suffix, such as "/comments". Call it again for more.
 func (s *Sandbox) FailNext(fault Fault, method, suffix string) {
 	defer s.lock()()
-	if !slices.ContainsFunc(routes(), planned{fault, method, suffix}.strikes) {
+	s.faults.planned = append(s.faults.planned, plan(fault, method, suffix))
+}
+
+// FailAll is FailNext for every such call, until Recover.
+func (s *Sandbox) FailAll(fault Fault, method, suffix string) {
+	defer s.lock()()
+	s.faults.lasting = append(s.faults.lasting, plan(fault, method, suffix))
+}
+
+// Recover ends what FailAll began.
+func (s *Sandbox) Recover() {
+	defer s.lock()()
+	s.faults.lasting = nil
+}
+
+func plan(fault Fault, method, suffix string) planned {
+	p := planned{fault, method, suffix}
+	if !slices.ContainsFunc(routes(), p.strikes) {
 		misuse("no %s route ends in %q", method, suffix)
 	}
-	s.faults.planned = append(s.faults.planned, planned{fault, method, suffix})
+	return p
+}
+
+// LandLateWrites does the work of each LateWrite whose time has come.
+func (s *Sandbox) LandLateWrites() {
+	defer s.lock()()
+	for len(s.faults.late) > 0 && !s.now().Before(s.faults.late[0].due) {
+		c := s.faults.late[0]
+		s.faults.late = s.faults.late[1:]
+		c.route.serve(c.call)
+	}
 }
 
 func (p planned) strikes(rt route) bool {
@@ -73,6 +112,11 @@ func (f *faults) pick(rt route) Fault {
 	for at, p := range f.planned {
 		if p.strikes(rt) {
 			f.planned = slices.Delete(f.planned, at, at+1)
+			return p.fault
+		}
+	}
+	for _, p := range f.lasting {
+		if p.strikes(rt) {
 			return p.fault
 		}
 	}
@@ -88,6 +132,10 @@ func (f Fault) refusal(now time.Time) reply {
 	switch f {
 	case ServerError:
 		return refuse(http.StatusBadGateway, "Server Error")
+	case Forbidden:
+		return refuse(http.StatusForbidden, "Forbidden")
+	case NotFound:
+		return notFound()
 	case SecondaryLimit:
 		limited.header = http.Header{"Retry-After": {"1"}}
 	case PrimaryLimit:

@@ -100,6 +100,10 @@ func (c *call) answer() (reply, Fault) {
 			return refused, fault
 		}
 	}
+	if fault == LateWrite {
+		c.faults.late = append(c.faults.late, lateCall{c, c.now().Add(lateBy)})
+		return ServerError.refusal(c.now()), fault
+	}
 	return c.route.serve(c), fault
 }
 
