@@ -44,7 +44,7 @@ func openWorkingTree(dir string) (workingTree, error) {
 // enclosingRepository finds the root from a folder inside. A folder with a
 // config of its own, or one that git knows nothing of, is its own root.
 func enclosingRepository() (root, here string) {
-	if _, err := os.Stat(filepath.FromSlash(config.Path)); err == nil {
+	if own, err := config.FindIn("."); err == nil && own.Path != "" {
 		return ".", ""
 	}
 	ctx := context.Background()
