@@ -47,7 +47,9 @@ type Bot struct {
 	log    *slog.Logger
 	fetch  *fetch.Client
 	caches caches
-	acted  *prometheus.CounterVec
+	// uploads bounds how many are in memory.
+	uploads *semaphore.Weighted
+	acted   *prometheus.CounterVec
 	// refusedWebhook is set from a failure to store one until a catch-up is enqueued.
 	refusedWebhook atomic.Bool
 	largeTurn      *semaphore.Weighted
@@ -60,7 +62,7 @@ func New(o Options) *Bot {
 		store: o.Store, app: o.App, server: o.Server, now: o.Clock,
 		log:    cmp.Or(o.Log, slog.New(slog.DiscardHandler)),
 		fetch:  fetch.New(fetch.Options{Hosts: o.Server.LogHosts, WebURL: webURL}),
-		caches: newCaches(), largeTurn: semaphore.NewWeighted(1),
+		caches: newCaches(), uploads: semaphore.NewWeighted(uploadsAtOnce), largeTurn: semaphore.NewWeighted(1),
 		acted: prometheus.NewCounterVec(prometheus.CounterOpts{
 			Name: "flaketender_actions_total", Help: "Actions on GitHub, by kind and by how they ended.",
 		}, []string{"kind", "state"}),

@@ -12,8 +12,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/semaphore"
-
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/store"
@@ -56,9 +54,6 @@ const (
 	uploadsAtOnce = 2
 )
 
-// uploadTurns belongs to the process, as the memory that it bounds does.
-var uploadTurns = semaphore.NewWeighted(uploadsAtOnce)
-
 // withToken runs work in the repository that an upload token belongs to.
 func (b *Bot) withToken(ctx context.Context, token string, work func(*repository) error) error {
 	repo, found, err := b.store.UseToken(ctx, token)
@@ -80,7 +75,7 @@ func (b *Bot) TakeResults(ctx context.Context, token string, from Build, body io
 		if err != nil {
 			return err
 		}
-		return inTurn(ctx, body, func(body io.Reader) error {
+		return b.spooled(ctx, body, func(body io.Reader) error {
 			receipt, err = r.takeUpload(ctx, from, build, body)
 			return err
 		})
@@ -88,8 +83,8 @@ func (b *Bot) TakeResults(ctx context.Context, token string, from Build, body io
 	return receipt, err
 }
 
-// inTurn saves an upload to disk before it waits for its turn, so that a slow sender holds up nobody.
-func inTurn(ctx context.Context, body io.Reader, read func(io.Reader) error) error {
+// spooled saves an upload to disk before it waits for its turn, so that a slow sender holds up nobody.
+func (b *Bot) spooled(ctx context.Context, body io.Reader, read func(io.Reader) error) error {
 	spool, err := os.CreateTemp("", "flaketender-upload-")
 	if err != nil {
 		return err
@@ -100,10 +95,10 @@ func inTurn(ctx context.Context, body io.Reader, read func(io.Reader) error) err
 	if err != nil {
 		return err
 	}
-	if err := uploadTurns.Acquire(ctx, 1); err != nil {
+	if err := b.uploads.Acquire(ctx, 1); err != nil {
 		return err
 	}
-	defer uploadTurns.Release(1)
+	defer b.uploads.Release(1)
 	return read(io.NewSectionReader(spool, 0, size))
 }
 

@@ -15,9 +15,11 @@ import (
 
 	textunicode "golang.org/x/text/encoding/unicode"
 
+	"github.com/flaketender/flaketender/internal/archive"
 	"github.com/flaketender/flaketender/internal/archive/archivetest"
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner"
+	"github.com/flaketender/flaketender/internal/upload"
 )
 
 const passingReport = `<testsuite><testcase name="c"/></testsuite>`
@@ -52,6 +54,36 @@ func TestAFaultInAnArchiveFailsTheCommand(t *testing.T) {
 			if code, _, stderr := runWithInput(packed, command...); code != exitError || !strings.Contains(stderr, want) {
 				t.Errorf("%s: want %q, got exit %d: %s", command[0], want, code, stderr)
 			}
+		}
+	}
+}
+
+func TestUploadSendsTheTextOfEveryFile(t *testing.T) {
+	dir := t.TempDir()
+	for name, content := range map[string]string{
+		"a.xml": "\uFEFFone\r\n", "b.log.gz": archivetest.Gzip("two"), "c.zip": archivetest.Zip("d/e.xml", "three"),
+	} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	// The server answers with what it got.
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var receipt upload.Receipt
+		err := archive.Walk(r.Body, func(name string, file io.Reader) error {
+			text, err := io.ReadAll(file)
+			receipt.Problems = append(receipt.Problems, name+"="+string(text))
+			return err
+		})
+		if err = errors.Join(err, json.NewEncoder(w).Encode(receipt)); err != nil {
+			t.Error(err)
+		}
+	}))
+	defer server.Close()
+	for pattern, want := range map[string]string{"*": "\na.xml=one\n\nb.log=two\nc.zip/d/e.xml=three\n", "c.zip": "\nd/e.xml=three\n"} {
+		code, stdout, stderr := runWithInput("", "upload", "--server", server.URL, "--token", "t", "--commit", "abcdef0", filepath.Join(dir, pattern))
+		if code != 0 || !strings.HasSuffix(stdout, want) {
+			t.Errorf("%s: exit %d: %q %s", pattern, code, stdout, stderr)
 		}
 	}
 }

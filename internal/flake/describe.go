@@ -7,6 +7,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/flaketender/flaketender/internal/redact"
 )
 
@@ -73,7 +75,8 @@ func newFailure(kind Kind, message string, miss *Miss) Failure {
 	if len(message) > maxMessage {
 		message = cut(message, maxMessage) + "…"
 	}
-	signature, generic := sign(message)
+	// macOS writes an accent as a character of its own, and a browser may not.
+	signature, generic := sign(norm.NFC.String(message))
 	return Failure{Kind: kind, Message: message, Signature: signature, Generic: generic, Miss: miss}
 }
 

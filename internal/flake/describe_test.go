@@ -172,3 +172,10 @@ func TestNoCutLetsPartOfASecretThrough(t *testing.T) {
 		}
 	}
 }
+
+func TestAccentsSignAlikeHoweverTheyAreComposed(t *testing.T) {
+	whole, apart := Describe("no price for caf\u00e9"), Describe("no price for cafe\u0301")
+	if !SameFailure(&whole, &apart) {
+		t.Errorf("%+v and %+v", whole, apart)
+	}
+}

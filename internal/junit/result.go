@@ -71,13 +71,22 @@ func (c *testCase) child(name string, attrs attributes) {
 		c.retried = true
 		c.retries++
 	case "skipped":
-		c.skipped, c.reason = true, attrs.get("message")
+		c.skipped, c.reason = true, ends(attrs.get("message"))
 		return
 	default:
 		return
 	}
 	c.failures++
-	c.message = cmp.Or(c.message, attrs.get("message"), attrs.get("type"))
+	c.message = cmp.Or(c.message, ends(attrs.get("message")), attrs.get("type"))
+}
+
+// ends copies no more of a long text than a flake.Excerpt could want, since the text may have MaxToken bytes.
+func ends[T string | []byte](text T) string {
+	const each = 64 << 10
+	if len(text) <= 2*each {
+		return string(text)
+	}
+	return string(text[:each]) + "\n" + string(text[len(text)-each:])
 }
 
 func isOutput(part string) bool { return part == "system-out" || part == "system-err" }
@@ -91,12 +100,12 @@ func holdsText(part string) bool { return isOutput(part) || isFailure(part) || p
 func (c *testCase) text(part string, text []byte) {
 	switch {
 	case isOutput(part):
-		c.output.Add(string(text))
+		c.output.Add(ends(text))
 		c.retried = c.retried || c.writer.showsRetry(text)
 	case part == "skipped":
-		c.reason = cmp.Or(c.reason, strings.TrimSpace(string(text)))
+		c.reason = cmp.Or(c.reason, strings.TrimSpace(ends(text)))
 	case isFailure(part):
-		c.failure.Add(string(text))
+		c.failure.Add(ends(text))
 		c.crashed = c.crashed || c.writer.showsCrash(text)
 	}
 }
