@@ -24,4 +24,10 @@ func (e *Excerpt) Len() int { return len(e.text) }
 // Reset empties the excerpt, and keeps its memory.
 func (e *Excerpt) Reset() { e.text = e.text[:0] }
 
+// Take returns the text, and empties the excerpt.
+func (e *Excerpt) Take() string {
+	defer e.Reset()
+	return e.String()
+}
+
 func (e *Excerpt) String() string { return string(e.text) }

@@ -20,6 +20,7 @@ const (
 var (
 	isLabel     = kit.Lazy(`^` + label + `$`)
 	banner      = kit.Lazy(`^=+ Test output for (` + label + `)(?: \(.*\))?:$`)
+	totalsLine  = kit.Lazy(`^Executed \d+ out of \d+ tests?: `)
 	summaryLine = kit.Lazy(`^(` + label + `) +(\(cached\) )?(PASSED|FAILED TO BUILD|FAILED|FLAKY|TIMEOUT|NO STATUS|SKIPPED)\b`)
 )
 
@@ -42,13 +43,16 @@ func single(target string) bool {
 // Log reads Bazel's summary. Each run is a whole target, with no Runner.
 func Log() kit.LogFormat {
 	return kit.LogFormat{
-		Literals: []string{"PASSED in ", "FAILED in ", "FAILED TO BUILD", "FLAKY, ", "TIMEOUT in ", "NO STATUS", " Test output for "},
-		New:      func(sink kit.Sink) kit.LogReader { return &reader{sink: sink, shown: map[string]bool{}} },
+		Literals:    []string{"PASSED in ", "FAILED in ", "FAILED TO BUILD", "FLAKY, ", "TIMEOUT in ", "NO STATUS", " Test output for ", "Executed "},
+		FailedExits: []int{3},
+		New: func(sink kit.Sink) kit.LogReader {
+			return &reader{run: kit.NewInvocation(sink, Name), shown: map[string]bool{}}
+		},
 	}
 }
 
 type reader struct {
-	sink kit.Sink
+	run *kit.Invocation
 	// shown holds the targets whose own output is in the log, where the tests inside are named.
 	shown map[string]bool
 }
@@ -57,6 +61,11 @@ func (r *reader) Line(line string) bool {
 	line = strings.TrimSpace(line)
 	if target, ok := section(line); ok && len(r.shown) < mostTargets {
 		r.shown[target] = true
+		r.run.Start()
+	}
+	if strings.HasPrefix(line, "Executed ") && totalsLine().MatchString(line) {
+		r.run.Finish(kit.Counted(1, kit.Count(line, "fail")))
+		clear(r.shown)
 	}
 	if !strings.Contains(line, "//") {
 		return false
@@ -66,13 +75,16 @@ func (r *reader) Line(line string) bool {
 		return false
 	}
 	target := m[1]
-	run := flake.Run{Test: flake.Test{ID: target, Name: target, Wrapper: Name, Target: target}, Outcome: flake.Failed}
-	output := ""
-	switch m[3] {
-	case "FAILED TO BUILD":
-		r.sink.Problem(target + " failed to build")
+	if m[3] == "FAILED TO BUILD" {
+		r.run.Problem(target + " failed to build")
 		return false
-	case "NO STATUS", "SKIPPED":
+	}
+	run := r.run.Add(flake.Test{ID: target, Name: target, Wrapper: Name, Target: target}, flake.Failed)
+	switch m[3] {
+	case "NO STATUS":
+		r.run.Stop("some targets have no status", "run it with --keep_going and --test_keep_going")
+		fallthrough
+	case "SKIPPED":
 		run.Outcome, run.Reason = flake.NotRun, "bazel did not run it"
 	case "PASSED":
 		if run.Outcome = flake.Passed; m[2] != "" {
@@ -81,12 +93,11 @@ func (r *reader) Line(line string) bool {
 	case "FLAKY":
 		run.Outcome, run.Flaky, run.Inherited = flake.Passed, true, r.shown[target]
 	case "TIMEOUT":
-		output = "the target timed out"
+		run.Write("the target timed out")
 	default:
 		run.Inherited = r.shown[target]
 	}
-	r.sink.Run(run, output)
 	return false
 }
 
-func (r *reader) Close() {}
+func (r *reader) Close() { r.run.Close() }

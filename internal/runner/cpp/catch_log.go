@@ -1,7 +1,6 @@
 package cpp
 
 import (
-	"strconv"
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
@@ -13,12 +12,12 @@ const (
 	// catchRule starts the line of dashes above and below a test's name.
 	catchRule     = "----------------------------------------"
 	maxTitleLines = 12
-	maxFailedHeld = 500
 )
 
 var (
 	catchPlace    = kit.Lazy(`^(\S.*\.(?:cpp|cc|cxx|c\+\+|hpp|h|mm|cu))(?::\d+|\(\d+\))(?:: (FAILED|SKIPPED|PASSED|warning)(.*))?$`)
 	catchHost     = kit.Lazy(`^(\S+?)(?:\.exe)? is a Catch2? v[\d.]+\S* host application`)
+	expected      = kit.Lazy(`\d+ failed as expected`)
 	catchDuration = kit.Lazy(`^(\d+\.\d{3}) s: (.+)$`)
 )
 
@@ -27,10 +26,18 @@ var catchLog = kit.LogFormat{
 		catchRule, " host application", "Randomness seeded to: ", " s: ", "All tests passed (", "test cases: ", "No tests ran", "No test cases matched",
 	},
 	ReportSeed: func(c junit.Case) flake.Seed { return flake.Seed{Value: c.Properties["random-seed"]} },
+	// The program may have any name.
+	FailFast: []kit.FailFast{{On: kit.Lazy(`(?m)[ \t](?:--abortx[= ](\d+)|-x (\d+)|--abort|-a)(?:[ \t]|$)`)}},
+	// Version 2 counts the failed assertions, and version 3 says 42.
+	ExitCounts: true,
 	New:        newCatchReader,
 }
 
-func newCatchReader(sink kit.Sink) kit.LogReader { return &catchReader{sink: sink} }
+func newCatchReader(sink kit.Sink) kit.LogReader {
+	r := &catchReader{run: kit.NewInvocation(sink, catch2Name)}
+	r.run.KeepPasses, r.run.Settle = true, r.settle
+	return r
+}
 
 // catchPart is the part of a test's block that the reader is in.
 type catchPart int
@@ -42,24 +49,17 @@ const (
 	inBody
 )
 
-type catchCase struct {
-	run    flake.Run
-	output flake.Excerpt
-}
-
 // catchReader reads the console reporter. A case is printed once for each of
 // its sections, so all wait for the summary. Passes show only with `-d yes`.
 type catchReader struct {
-	sink     kit.Sink
-	seed     flake.Seed
+	run      *kit.Invocation
 	binary   string
 	part     catchPart
 	title    []string
-	current  *catchCase
-	cases    []*catchCase
-	byName   map[string]*catchCase
+	current  *kit.Entry
 	sections map[string]bool
-	blocks   int
+	// cutOff is true once the log is known to have no summary, which alone shows that a case passed.
+	cutOff bool
 }
 
 func (r *catchReader) Line(line string) bool {
@@ -87,26 +87,28 @@ func (r *catchReader) Line(line string) bool {
 func (r *catchReader) frame(line string) bool {
 	switch {
 	case strings.HasPrefix(line, "Randomness seeded to: "):
-		if len(r.cases) > 0 {
+		// Version 2 prints this only before its first failure, so cases may have passed by now.
+		if r.run.Seed.Value != "" {
 			r.Close()
 		}
-		r.seed = flake.Seed{Value: strings.TrimPrefix(line, "Randomness seeded to: ")}
+		r.run.Seed = flake.Seed{Value: strings.TrimPrefix(line, "Randomness seeded to: ")}
 	case strings.Contains(line, " host application"):
 		if m := catchHost().FindStringSubmatch(line); m != nil {
 			r.binary = m[1]
+			r.run.Start()
 		}
 	case strings.HasPrefix(line, "All tests passed ("), strings.HasPrefix(line, "test cases: "):
 		if strings.Contains(line, " failed as expected") && strings.Count(line, " failed") == 1 {
 			r.excuse()
 		}
-		r.end(true)
+		r.end(new(kit.Counted(1, kit.Count(expected().ReplaceAllString(line, ""), "failed"))))
 	case line == "No tests ran", strings.HasPrefix(line, "No test cases matched"):
-		r.sink.Problem(ranNoTests)
+		r.run.Problem(ranNoTests)
 	case strings.Contains(line, " s: ") && catchDuration().MatchString(line):
 		m := catchDuration().FindStringSubmatch(line)
 		// Sections are timed too. Only a failure's title, or the indentation of "Given:", tells them from cases.
 		if !strings.HasPrefix(m[2], " ") && !r.sections[m[2]] {
-			r.named(m[2]).run.Seconds, _ = strconv.ParseFloat(m[1], 64) // The pattern admits only numbers.
+			r.named(m[2]).Seconds = kit.Seconds(m[1])
 		}
 	default:
 		return false
@@ -117,28 +119,18 @@ func (r *catchReader) frame(line string) bool {
 
 // excuse is for a run whose only failures were in cases tagged [!mayfail] or [!shouldfail].
 func (r *catchReader) excuse() {
-	for _, c := range r.cases {
-		if c.run.Outcome == flake.Failed {
-			c.run.Outcome, c.run.Reason = flake.Skipped, "it failed, as its tags allow"
+	for _, c := range r.run.Entries() {
+		if c.Outcome == flake.Failed {
+			c.Outcome, c.Reason = flake.Skipped, "it failed, as its tags allow"
 		}
 	}
 }
 
-func (r *catchReader) named(name string) *catchCase {
-	c := r.byName[name]
-	if c == nil {
-		if len(r.cases) >= maxRemembered || r.blocks >= maxFailedHeld {
-			seed, binary := r.seed, r.binary
-			r.end(true)
-			r.seed, r.binary = seed, binary
-		}
-		if r.byName == nil {
-			r.byName = map[string]*catchCase{}
-		}
-		c = &catchCase{run: flake.Run{Test: flake.Test{Runner: catch2Name, Name: name}}}
-		r.byName[name], r.cases = c, append(r.cases, c)
+func (r *catchReader) named(name string) *kit.Entry {
+	if known := r.run.Named(name); len(known) > 0 {
+		return known[0]
 	}
-	return c
+	return r.run.Add(flake.Test{Name: name}, "")
 }
 
 // begin starts a block if a source location follows the title, which shows that this is Catch2.
@@ -153,6 +145,9 @@ func (r *catchReader) begin(line string) {
 	r.sections = map[string]bool{}
 	for _, more := range r.title[1:] {
 		r.sections[strings.TrimSpace(more)] = true
+		if timed := r.run.Find(strings.TrimSpace(more), func(e *kit.Entry) bool { return e.Outcome == "" }); timed != nil {
+			timed.Test.Name = "" // It was no case.
+		}
 	}
 	for _, more := range r.title[1:] {
 		wrapped := !strings.HasPrefix(more, " ") || strings.HasPrefix(name, "Scenario: ") && !strings.Contains(more, ": ")
@@ -165,8 +160,7 @@ func (r *catchReader) begin(line string) {
 		name += strings.TrimSpace(more)
 	}
 	r.current, r.part = r.named(name), inBody
-	r.current.run.Test.File = kit.CleanPath(m[1])
-	r.blocks++
+	r.current.Test.File = kit.CleanPath(m[1])
 	r.body(line)
 }
 
@@ -175,39 +169,36 @@ func (r *catchReader) body(line string) {
 	if m := catchPlace().FindStringSubmatch(line); m != nil {
 		switch {
 		case m[2] == "FAILED" && !strings.Contains(m[3], "but was ok"):
-			c.run.Outcome = flake.Failed
-		case m[2] == "SKIPPED" && c.run.Outcome == "":
-			c.run.Outcome = flake.Skipped
+			c.Outcome = flake.Failed
+		case m[2] == "SKIPPED" && c.Outcome == "":
+			c.Outcome = flake.Skipped
 		}
 	}
-	if c.run.Outcome == flake.Failed || strings.Contains(line, "SEED") {
-		c.output.Add(line)
+	if c.Outcome == flake.Failed || strings.Contains(line, "SEED") {
+		c.Write(line)
+	}
+	if strings.Contains(line, "due to a fatal error condition") {
+		r.run.Stop(c.Test.Name+" ended the program", kit.SkipInstead)
 	}
 }
 
-func (r *catchReader) Close() { r.end(false) }
-
-// end reports the cases. Only the summary shows that the others passed.
-func (r *catchReader) end(summarised bool) {
-	outcome := flake.NotRun
-	if summarised {
-		outcome = flake.Passed
-	}
-	for _, c := range r.cases {
+func (r *catchReader) settle(cases []*kit.Entry) {
+	for _, c := range cases {
+		c.Test.Target = r.binary
 		switch {
-		case c.run.Outcome == flake.Failed:
-			outcome = flake.Failed
-		case !summarised:
-			continue
-		case c.run.Outcome == "":
-			c.run.Outcome = flake.Passed
+		case c.Outcome == flake.Failed:
+		case r.cutOff:
+			c.Outcome = ""
+		case c.Outcome == "":
+			c.Outcome = flake.Passed
 		}
-		c.run.Seed, c.run.Test.Target = r.seed, r.binary
-		r.sink.Run(c.run, c.output.String())
 	}
-	if !summarised && outcome == flake.Failed {
-		r.sink.Problem("the output of a Catch2 program is cut off")
-	}
-	r.sink.Seed(catch2Name, r.seed, outcome)
-	*r = catchReader{sink: r.sink}
+}
+
+func (r *catchReader) Close() { r.end(nil) }
+
+func (r *catchReader) end(totals *kit.Totals) {
+	r.cutOff = totals == nil
+	r.run.End(totals)
+	*r = catchReader{run: r.run}
 }

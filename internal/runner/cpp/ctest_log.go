@@ -1,21 +1,16 @@
 package cpp
 
 import (
-	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
-// maxHeldText bounds the output of the runs that wait for CTest to name their program.
-const maxHeldText = 8 << 20
-
 var (
 	ctestStart  = kit.Lazy(`^\s*Start +\d+: (.+)$`)
-	ctestResult = kit.Lazy(`^\s*(\d+/\d+ )? *Test +#\d+: (.+?) \.*(?: +|(\*\*\*))?(Passed|Failed|Skipped|Not Run|Timeout|Exception|Subprocess|Child|SEGFAULT)(?s:.*?)(?: +([\d.]+) sec)?$`)
+	ctestResult = kit.Lazy(`^\s*(?:(\d+/\d+) )? *Test +#\d+: (.+?) \.*(?: +|(\*\*\*))?(Passed|Failed|Skipped|Not Run|Timeout|Exception|Subprocess|Child|SEGFAULT)(?s:.*?)(?: +([\d.]+) sec)?$`)
 	ctestListed = kit.Lazy(`^\s*\d+ - (.+?) \((Failed|SEGFAULT|Timeout|ILLEGAL|NUMERICAL|OTHER_FAULT|BAD_COMMAND|SIG\w+|Exit code[^)]*|(?:Child|Subprocess) \w+|Bus error)\s*\)`)
 )
 
@@ -24,17 +19,14 @@ var ctestLog = kit.LogFormat{
 		"Test #", "Test  #", "Test   #", "Test    #", "  Start ", "Test project ", "tests FAILED:", "% tests passed", "No tests were found",
 		"(SEGFAULT)", "(Failed)", "(Timeout)", " aborted)",
 	}),
-	Covers: []string{gtestName, catch2Name},
+	Covers:      []string{gtestName, catch2Name},
+	FailedExits: []int{8},
 	New: func(sink kit.Sink) kit.LogReader {
-		r := &ctestReader{Sink: sink}
+		r := &ctestReader{Sink: sink, run: kit.NewInvocation(sink, ctestName)}
+		r.inside = kit.Batch{Report: r.place, KeepPasses: true}
 		r.inner = []kit.LogReader{newGtestReader(r), newCatchReader(r)}
 		return r
 	},
-}
-
-type heldRun struct {
-	run    flake.Run
-	output string
 }
 
 // ctestReader reads CTest, and is the Sink of the readers of the programs that
@@ -48,13 +40,14 @@ type ctestReader struct {
 	pending *flake.Run
 	line    string
 	output  flake.Excerpt
-	held    []heldRun
-	bytes   int
-	empty   bool
-	// failures wait for the summary, since --repeat until-pass may yet pass them.
-	failures []heldRun
-	seen     map[string]bool
-	open     bool
+	// inside holds the tests of the program whose output this is, until CTest names it.
+	inside kit.Batch
+	empty  bool
+	// run holds CTest's own entries until the summary, since --repeat until-pass may yet pass a failure.
+	run *kit.Invocation
+	// counted is what the log has said so far, and summarised is true once its totals came.
+	counted          kit.Totals
+	open, summarised bool
 }
 
 func (r *ctestReader) Line(line string) bool {
@@ -79,17 +72,22 @@ func (r *ctestReader) own(line string) bool {
 			r.settle()
 		}
 		r.started, r.open = ctestStart().FindStringSubmatch(line)[1], true
+		r.run.Start()
 	case strings.Contains(line, "Test ") && ctestResult().MatchString(line):
 		r.result(line, ctestResult().FindStringSubmatch(line))
 	case strings.HasPrefix(line, "Test project "):
 		r.Close()
-	case strings.Contains(line, "% tests passed"), strings.HasSuffix(line, "tests FAILED:"):
+	case strings.Contains(line, "% tests passed"):
+		r.settle()
+		_, counts, _ := strings.Cut(line, "passed")
+		r.counted.Failed, r.open, r.summarised = kit.Count(counts, "tests"), false, true
+	case strings.HasSuffix(line, "tests FAILED:"):
 		r.settle()
 		r.open = false
 	case strings.HasPrefix(line, "No tests were found"):
 		r.Sink.Problem("CTest found no tests")
 	case strings.Contains(line, " - ") && ctestListed().MatchString(line):
-		if m := ctestListed().FindStringSubmatch(line); !r.seen[m[1]] {
+		if m := ctestListed().FindStringSubmatch(line); !r.known(m[1]) {
 			r.settle()
 			r.pending, r.line = &flake.Run{Test: flake.Test{Runner: ctestName, Name: m[1]}, Outcome: flake.Failed}, "("+m[2]+")"
 			r.settle()
@@ -105,7 +103,10 @@ func (r *ctestReader) result(line string, m []string) {
 		r.settle()
 	}
 	run := flake.Run{Test: flake.Test{Runner: ctestName, Name: m[2]}, Outcome: flake.Failed}
-	run.Seconds, _ = strconv.ParseFloat(m[5], 64) // A paste may lack it.
+	run.Seconds = kit.Seconds(m[5])
+	if done, all, ok := strings.Cut(m[1], "/"); ok {
+		r.counted.Ran, r.counted.Planned = kit.Number(done), kit.Number(all)
+	}
 	switch m[4] {
 	case "Passed":
 		run.Outcome = flake.Passed
@@ -134,7 +135,7 @@ func (r *ctestReader) settle() {
 		reader.Close()
 	}
 	if entry == nil {
-		r.release(r.started)
+		r.inside.Release()
 	} else {
 		r.report(*entry)
 	}
@@ -142,52 +143,59 @@ func (r *ctestReader) settle() {
 	r.output.Reset()
 }
 
+// known is true of a test that the closing list would repeat.
+func (r *ctestReader) known(name string) bool {
+	return r.run.Find(name, func(e *kit.Entry) bool { return e.Outcome != flake.Passed }) != nil
+}
+
 func (r *ctestReader) report(entry flake.Run) {
 	name, output := entry.Test.Name, r.output.String()
 	if !strings.HasPrefix(r.line, "***Failed") {
 		output += r.line
 	}
-	if entry.Outcome != flake.Passed && len(r.seen) < maxRemembered {
-		if r.seen == nil {
-			r.seen = map[string]bool{}
-		}
-		r.seen[name] = true
-	}
 	// With a CTest entry for each test, the two are one.
-	single := slices.ContainsFunc(r.held, func(h heldRun) bool { return gtestID(h.run.Test) == name })
-	if i := slices.IndexFunc(r.held, func(h heldRun) bool { return h.run.Outcome == flake.Failed }); i >= 0 {
-		entry.Inherited, output = entry.Outcome == flake.Failed, r.held[i].output
+	tests := r.inside.Entries()
+	single := slices.ContainsFunc(tests, func(e *kit.Entry) bool { return gtestID(e.Test) == name })
+	if i := slices.IndexFunc(tests, func(e *kit.Entry) bool { return e.Outcome == flake.Failed }); i >= 0 {
+		entry.Inherited, output = entry.Outcome == flake.Failed, tests[i].Text()
 	} else if entry.Outcome == flake.Failed {
 		single = false
 	}
-	r.release(name)
+	r.started = name
+	r.inside.Release()
+	if entry.Outcome == flake.Failed {
+		r.counted.Named++
+	}
 	switch {
+	case single && entry.Outcome == flake.Passed:
 	case single:
-	case entry.Outcome == flake.Failed && len(r.failures) < maxFailedHeld:
-		r.failures = append(r.failures, heldRun{entry, output})
+		r.run.Add(entry.Test, "") // It is only remembered.
 	case entry.Outcome == flake.Passed && r.empty:
-		entry.Outcome, entry.Reason = flake.NotRun, ranNoTests
-		r.Sink.Run(entry, "")
-	case entry.Outcome == flake.Passed:
-		r.failures = slices.DeleteFunc(r.failures, func(h heldRun) bool {
-			if h.run.Test.Name == name {
-				entry.Flaky, entry.Inherited, output = true, h.run.Inherited, h.output
-			}
-			return h.run.Test.Name == name
-		})
-		fallthrough
+		r.run.Add(entry.Test, flake.NotRun).Reason = ranNoTests
+	case entry.Outcome == flake.Passed && r.recover(name):
+	case entry.Outcome == flake.Failed:
+		r.run.Keep(entry, output)
 	default:
-		r.Sink.Run(entry, output)
+		r.run.Keep(entry, "")
 	}
 }
 
-// Run holds a test of the program whose output this is.
-func (r *ctestReader) Run(run flake.Run, output string) {
-	r.held = append(r.held, heldRun{run, output})
-	if r.bytes += len(output); r.bytes > maxHeldText || len(r.held) >= maxRemembered {
-		r.release(r.started)
+// recover folds a test's failures into the pass that --repeat until-pass gave it. It is false if there are none.
+func (r *ctestReader) recover(name string) bool {
+	var last *kit.Entry
+	for _, e := range r.run.Named(name) {
+		if e.Outcome == flake.Failed {
+			e.Outcome, last = "", e
+		}
 	}
+	if last != nil {
+		last.Recover()
+	}
+	return last != nil
 }
+
+// Run holds a test of the program whose output this is.
+func (r *ctestReader) Run(run flake.Run, output string) { r.inside.Keep(run, output) }
 
 // Problem notes a program that ran no tests, which CTest calls a pass.
 func (r *ctestReader) Problem(text string) {
@@ -195,24 +203,22 @@ func (r *ctestReader) Problem(text string) {
 	r.Sink.Problem(text)
 }
 
-func (r *ctestReader) release(target string) {
-	for _, h := range r.held {
-		if target != "" {
-			h.run.Test.Wrapper = ctestName
-		}
-		h.run.Test.Target = cmp.Or(target, h.run.Test.Target)
-		r.Sink.Run(h.run, h.output)
+// place reports a test under the CTest entry that ran it, if there is one.
+func (r *ctestReader) place(run flake.Run, output string) {
+	if r.started != "" {
+		run.Test.Wrapper, run.Test.Target = ctestName, r.started
 	}
-	r.held, r.bytes = r.held[:0], 0
+	r.Sink.Run(run, output)
 }
 
 func (r *ctestReader) Close() {
 	r.settle()
-	for _, h := range r.failures {
-		r.Sink.Run(h.run, h.output)
+	if r.summarised && !r.open {
+		r.counted.Outcome = kit.Counted(1, r.counted.Failed).Outcome
+		r.counted.Mend = "run it without --stop-on-failure"
+		r.run.Finish(r.counted)
+	} else {
+		r.run.Close()
 	}
-	if r.open {
-		r.Sink.Problem("the output of CTest is cut off")
-	}
-	r.failures, r.seen, r.open = nil, nil, false
+	r.counted, r.open, r.summarised = kit.Totals{}, false, false
 }

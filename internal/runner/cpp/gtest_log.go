@@ -1,7 +1,6 @@
 package cpp
 
 import (
-	"strconv"
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
@@ -10,8 +9,6 @@ import (
 )
 
 const (
-	// maxRemembered bounds the names kept so that a closing list does not repeat them.
-	maxRemembered = 10_000
 	// maxLooseLines is how long a failure that names no test waits for a name.
 	maxLooseLines = 200
 	ranNoTests    = "the test program ran no tests"
@@ -29,22 +26,29 @@ var gtestLog = kit.LogFormat{
 		": Failure", "*** SIG", "*** Aborted", "Sanitizer: ", "terminate called", "received signal SIG",
 	},
 	ReportSeed: func(c junit.Case) flake.Seed { return flake.Seed{Value: c.Properties["@random_seed"]} },
-	New:        newGtestReader,
+	FailFast: []kit.FailFast{{
+		On:  kit.Lazy(`--gtest_fail_fast\b|(?:GTEST|TEST_RUNNER)_FAIL_FAST=[^0\s]`),
+		Off: kit.Lazy(`--gtest_fail_fast=[0fF]`),
+	}},
+	New: newGtestReader,
 }
 
-func newGtestReader(sink kit.Sink) kit.LogReader { return &gtestReader{sink: sink} }
+func newGtestReader(sink kit.Sink) kit.LogReader {
+	return &gtestReader{run: kit.NewInvocation(sink, gtestName)}
+}
 
 type gtestReader struct {
-	sink kit.Sink
-	seed flake.Seed
+	run *kit.Invocation
 	// running is the test in progress, or the one on the stack of a crash.
 	running string
 	output  flake.Excerpt
 	// loose counts down the lines kept after a failure outside any known test.
 	loose int
-	// reported holds this iteration's failures and skips.
-	reported               map[string]bool
-	open, failed, finished bool
+	// open is true between the banners, and totals is set by the second.
+	open   bool
+	totals *kit.Totals
+	// afterFailure is true while every test since a failure was skipped with no reason. passedOver is true if any was.
+	afterFailure, passedOver bool
 }
 
 func (r *gtestReader) Line(line string) bool {
@@ -58,13 +62,17 @@ func (r *gtestReader) Line(line string) bool {
 	case strings.Contains(line, "with a seed of "):
 		if m := gtestSeed().FindStringSubmatch(line); m != nil {
 			r.Close()
-			r.seed = flake.Seed{Value: m[1]}
+			r.run.Seed = flake.Seed{Value: m[1]}
 		}
 	case strings.Contains(line, "[==========] "):
 		r.banner(line)
 	case r.running == "" && !r.open && strings.HasPrefix(line, "[  PASSED  ] "):
 		// A pasted log may have no banners.
-		r.finished = true
+		r.totals = new(kit.Counted(1, 0))
+	case r.totals != nil && strings.HasPrefix(line, "[  FAILED  ] ") && strings.HasSuffix(line, "listed below:"):
+		r.totals.Outcome, r.totals.Failed = flake.Failed, kit.Count(line, "test")
+	case r.totals != nil && strings.HasPrefix(line, "[  FAILED  ] ") && strings.Contains(line, "SetUpTestSuite or"):
+		r.run.Problem("a GoogleTest suite failed outside its tests: " + strings.TrimPrefix(line, "[  FAILED  ] "))
 	default:
 		r.text(line)
 	}
@@ -73,15 +81,16 @@ func (r *gtestReader) Line(line string) bool {
 
 func (r *gtestReader) banner(line string) {
 	if !strings.Contains(line, "] Running ") {
-		r.open, r.finished = false, true
+		r.open, r.totals = false, new(kit.Counted(1, 0))
 		return
 	}
-	if r.open || r.finished {
+	if r.open || r.totals != nil {
 		r.Close()
 	}
 	r.open = true
+	r.run.Start()
 	if strings.Contains(line, "] Running 0 tests") {
-		r.sink.Problem(ranNoTests)
+		r.run.Problem(ranNoTests)
 	}
 }
 
@@ -96,7 +105,7 @@ func (r *gtestReader) text(line string) {
 	r.loose = max(0, r.loose-1)
 	r.output.Add(line)
 	if r.running == "" && strings.Contains(line, "::TestBody") {
-		if m := gtestBody().FindStringSubmatch(line); m != nil && !r.reported[m[1]+"."+m[2]] {
+		if m := gtestBody().FindStringSubmatch(line); m != nil && !r.reported(m[1]+"."+m[2]) {
 			r.running = m[1] + "." + m[2]
 		}
 	}
@@ -113,66 +122,52 @@ func (r *gtestReader) mark(word, name, milliseconds string) {
 		return
 	}
 	// The closing list gives no times.
-	if milliseconds == "" && r.running == "" && r.reported[name] {
+	if milliseconds == "" && r.running == "" && r.reported(name) {
 		return
 	}
-	run := flake.Run{Test: newGtest(name), Outcome: flake.Passed}
-	if ms, err := strconv.Atoi(milliseconds); err == nil {
-		run.Seconds = float64(ms) / 1000
-	}
-	switch word {
-	case "FAILED":
-		run.Outcome = flake.Failed
-	case "SKIPPED":
-		run.Outcome = flake.Skipped
-	}
-	r.report(name, run)
+	outcome := map[string]flake.Outcome{"OK": flake.Passed, "FAILED": flake.Failed, "SKIPPED": flake.Skipped}[word]
+	// This is all that --gtest_fail_fast shows of itself.
+	r.passedOver = r.afterFailure && outcome == flake.Skipped && strings.HasSuffix(strings.TrimSpace(r.output.String()), ": Skipped")
+	r.afterFailure = outcome == flake.Failed || r.passedOver
+	r.report(name, outcome).Seconds = float64(kit.Number(milliseconds)) / 1000
 }
 
-func (r *gtestReader) report(name string, run flake.Run) {
-	run.Seed = r.seed
-	output := ""
-	if run.Outcome == flake.Failed {
-		r.failed, output = true, r.output.String()
+// reported is true of a failure or skip that the closing list would repeat.
+func (r *gtestReader) reported(name string) bool {
+	named := func(e *kit.Entry) bool { return e.Outcome != flake.Passed && gtestID(e.Test) == name }
+	return r.run.Find(newGtest(name).Name, named) != nil
+}
+
+func (r *gtestReader) report(name string, outcome flake.Outcome) *kit.Entry {
+	e := r.run.Add(newGtest(name), outcome)
+	if text := r.output.Take(); outcome == flake.Failed {
+		e.Explain(text)
 	}
-	if run.Outcome != flake.Passed && len(r.reported) < maxRemembered {
-		if r.reported == nil {
-			r.reported = map[string]bool{}
-		}
-		r.reported[name] = true
-	}
-	r.sink.Run(run, output)
 	r.running, r.loose = "", 0
-	r.output.Reset()
+	return e
 }
 
 // abandon reports a test that has no result line. It failed only if its output shows so.
 func (r *gtestReader) abandon() {
-	run := flake.Run{Test: newGtest(r.running), Outcome: flake.Failed}
 	text := r.output.String()
 	if kind := flake.Describe(text).Kind; kind != flake.Crash && kind != flake.Race &&
 		!containsAny(text, ": Failure", "): error: ", "::TestBody", "***Timeout", "***Failed", "Test timed out at") {
-		run.Outcome, run.Reason = flake.NotRun, flake.Unfinished
+		r.report(r.running, "").Interrupt()
+		return
 	}
-	r.report(r.running, run)
+	r.run.Stop(r.running+" ended the program", kit.SkipInstead)
+	r.report(r.running, flake.Failed)
 }
 
 func (r *gtestReader) Close() {
 	if r.running != "" {
 		r.abandon()
 	}
-	outcome := flake.NotRun
-	switch {
-	case r.failed:
-		outcome = flake.Failed
-	case r.finished:
-		outcome = flake.Passed
+	if r.passedOver {
+		r.run.Stop("it skipped every test after a failure", "run it without --gtest_fail_fast")
 	}
-	if r.open {
-		r.sink.Problem("a GoogleTest program ended before its last test")
-	}
-	r.sink.Seed(gtestName, r.seed, outcome)
-	*r = gtestReader{sink: r.sink}
+	r.run.End(r.totals)
+	*r = gtestReader{run: r.run}
 }
 
 func containsAny(text string, parts ...string) bool {

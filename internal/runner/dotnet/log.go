@@ -13,6 +13,7 @@ const (
 	patience = 200
 	// mostTraces bounds the stack traces kept from a text that has nothing else.
 	mostTraces = 32
+	aborted    = "the dotnet test run was aborted"
 	elapsed    = `(?:< ?)?\d[\d.]* ?(?:ms|s|m|h)(?: \d+ ?(?:ms|s|m))*`
 )
 
@@ -23,7 +24,9 @@ var (
 	platformLine = kit.Lazy(`^(passed|failed|skipped) (\p{Lu}[\pL\pN_.+]*(?: ?\(.*\))?) \(` + elapsed + `\)$`)
 	// Older versions of VSTest, NUnit's console, and Visual Studio's test details.
 	bareLine = kit.Lazy(`^(?:Failed +|\d+\) (?:Failed|Error) : |Test FullName:\s+)(` + identifier + `[\w.+]*(?: ?\(.*\))?)$`)
-	totals   = kit.Lazy(`^(?:(?:Passed|Failed)! +- Failed:|Test Run (?:Successful|Failed|Aborted)|Test [rR]un [sS]ummary|Total tests: \d)`)
+	// Each assembly ends in a verdict, with its counts on that line or the next few.
+	verdict     = kit.Lazy(`^(?:(?:Passed|Failed|Skipped)! +- Failed:|Test Run (?:Successful|Failed|Aborted)|Test [rR]un [sS]ummary)`)
+	failedCount = kit.Lazy(`^(?:\w+! +- |Total tests: .*|Test Count: .*)?[Ff]ailed: +(\d+)(?:[,.]|$)`)
 	// A method, or the state machine or lambda that the compiler made from one.
 	frame     = kit.Lazy(`(?:^|\s)at ((?:` + identifier + `[.+])*` + identifier + `)[.+](?:<>c\w*[.+])?(?:<+(` + identifier + `)>[\w>|]*(?:\.MoveNext)?|(` + identifier + `))(?:\[\w+\])?\(`)
 	framePath = kit.Lazy(` in (.+\.(?:cs|fs|vb)):line \d+|^(.+\.cs)\(\d+,\d+\): at `)
@@ -37,13 +40,14 @@ func logFormat() kit.LogFormat {
 		Literals: []string{
 			"[FAIL]", "Failed ", "Passed ", "Skipped ", "ms]", "failed ", "passed ", ") Error : ", "Test FullName:", "ed! ", "Test Run ",
 			"No test matches", "No test is available", "test run was aborted", "): error CS", ".cs:line ", "Exception", "Assert.",
+			"Test run ", "ailed: ", "Total tests: ",
 		},
-		New: func(sink kit.Sink) kit.LogReader { return &reader{Ledger: kit.Ledger{Sink: sink, Runner: name}} },
+		New: func(sink kit.Sink) kit.LogReader { return &reader{Invocation: kit.NewInvocation(sink, name)} },
 	}
 }
 
 type reader struct {
-	kit.Ledger
+	*kit.Invocation
 	open   *kit.Entry
 	budget int
 	// title may be a failure's: the line after it decides.
@@ -52,6 +56,10 @@ type reader struct {
 	introduced bool
 	current    *trace
 	traces     []*trace
+	// A solution's assemblies run side by side, so their totals are added up: each that starts owes a verdict.
+	started, ended, failed int
+	// owed is true from a result until the next verdict.
+	owed bool
 }
 
 type trace struct {
@@ -65,7 +73,9 @@ func (r *reader) Line(line string) bool {
 		text = xunitPrefix().ReplaceAllString(text, "")
 	}
 	switch {
-	case text == "", r.result(text), r.summary(text):
+	case text == "", r.summary(text):
+	case r.result(text):
+		r.owed = true
 	case r.title != "":
 		title := r.title
 		r.title = ""
@@ -125,19 +135,36 @@ func (r *reader) result(text string) bool {
 
 func (r *reader) summary(text string) bool {
 	switch {
-	case totals().MatchString(text):
-		r.open, r.budget, r.introduced = nil, 0, true
-		r.Flush(flake.NotRun)
+	case strings.HasPrefix(text, "Test run for "):
+		r.started++
+		r.Start()
+	case verdict().MatchString(text), strings.HasPrefix(text, "Total tests: "), r.ended > 0 && !r.owed && failedCount().MatchString(text):
+		r.totals(text)
 	case strings.HasPrefix(text, "No test matches the given"), strings.HasPrefix(text, "No test is available"):
-		r.Sink.Problem("dotnet test found no tests")
+		r.Problem("dotnet test found no tests")
 	case strings.HasPrefix(text, "The active test run was aborted"):
-		r.Sink.Problem("the dotnet test run was aborted")
+		r.Problem(aborted)
 	case strings.Contains(text, "): error CS"):
-		r.Sink.Problem("the C# build failed")
+		r.Problem("the C# build failed")
 	default:
 		return false
 	}
 	return true
+}
+
+func (r *reader) totals(text string) {
+	if verdict().MatchString(text) {
+		r.ended++
+		r.owed = false
+	}
+	if m := failedCount().FindStringSubmatch(text); m != nil {
+		r.failed += kit.Number(m[1])
+	}
+	if strings.HasPrefix(text, "Test Run Aborted") {
+		r.Problem(aborted)
+	}
+	r.open, r.budget, r.introduced = nil, 0, true
+	r.Release()
 }
 
 // failureLine adds a line to the open failure. NUnit and MSTest print only the
@@ -205,5 +232,9 @@ func (r *reader) Close() {
 			}
 		}
 	}
-	r.Flush(flake.NotRun)
+	if r.owed || r.ended < max(r.started, 1) {
+		r.Invocation.Close()
+		return
+	}
+	r.Finish(kit.Counted(r.ended, r.failed))
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/junit"
 	"github.com/flaketender/flaketender/internal/runner/kit"
-	"github.com/flaketender/flaketender/internal/runner/script"
 )
 
 const (
@@ -60,7 +59,7 @@ func id(t flake.Test) string {
 
 func parse(text string) (flake.Test, bool) {
 	if m := placed().FindStringSubmatch(text); m != nil {
-		return flake.Test{Runner: name, File: kit.GuessPath(m[1]), Line: script.Number(m[2])}, true
+		return flake.Test{Runner: name, File: kit.GuessPath(m[1]), Line: kit.Number(m[2])}, true
 	}
 	if m := titled().FindStringSubmatch(text); m != nil {
 		return named(m[1], m[2]), strings.HasSuffix(m[2], "Test") || strings.Contains(m[2], ".")
@@ -73,7 +72,7 @@ func fromCase(c junit.Case) (flake.Test, bool) {
 	t := named(c.Name, module)
 	t.File, t.Line = kit.GuessPath(c.File), c.Line
 	if m := placed().FindStringSubmatch(c.File); m != nil {
-		t.File, t.Line = kit.GuessPath(m[1]), script.Number(m[2])
+		t.File, t.Line = kit.GuessPath(m[1]), kit.Number(m[2])
 	}
 	return t, signed
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/kit"
-	"github.com/flaketender/flaketender/internal/runner/script"
 )
 
 const millisecondsPerSecond = 1000
@@ -23,26 +22,27 @@ func logFormat() kit.LogFormat {
 	return kit.LogFormat{
 		Literals: []string{
 			"Randomized with seed", "Running ExUnit", ") test ", ") doctest ", ") property ", ") feature ", ".exs]", "[L#",
-			" failure", "== Compilation error", "no test was executed", "There are no tests to run",
+			" failure", "== Compilation error", "no test was executed", "There are no tests to run", "borting test suite",
 		},
+		FailedExits: []int{2},
 		New: func(sink kit.Sink) kit.LogReader {
-			return &reader{session: script.Session{Sink: sink, Runner: name}}
+			return &reader{run: kit.NewInvocation(sink, name)}
 		},
 	}
 }
 
 // reader reads ExUnit's console output. The seed comes last until Elixir 1.16, and first since.
 type reader struct {
-	session script.Session
+	run *kit.Invocation
 	state
 }
 
 type state struct {
-	// totals is the invocation's outcome, once its counts were read.
-	totals flake.Outcome
+	// totals waits for the seed, which may follow it.
+	totals *kit.Totals
 	// module and file head the tests that --trace lists.
 	module, file string
-	failure      *script.Entry
+	failure      *kit.Entry
 	text         flake.Excerpt
 }
 
@@ -53,7 +53,12 @@ func (r *reader) Line(raw string) bool {
 	case strings.HasPrefix(line, "== Compilation error"), strings.HasSuffix(line, "no test was executed"),
 		line == "There are no tests to run", strings.Contains(line, "setup_all") && setupLine().MatchString(line):
 		r.endFailure()
-		r.session.Sink.Problem("mix test: " + line)
+		r.run.Problem("mix test: " + line)
+	case strings.HasSuffix(line, "--max-failures reached, aborting test suite"):
+		r.endFailure()
+		r.run.Stop("it reached its limit on failures", "run it without --max-failures")
+	case strings.HasPrefix(line, "Aborting test suite"):
+		r.run.Problem("mix test was interrupted")
 	case r.failure == nil:
 	case strings.HasPrefix(line, "Finished in "), line != "" && strings.Trim(line, ".*") == "" && raw == line:
 		r.endFailure()
@@ -74,9 +79,9 @@ func (r *reader) bounds(line string) bool {
 			return false
 		case strings.HasPrefix(line, "Running"):
 			r.Close()
-			r.session.Seed.Value = m[1]
-		case r.totals != "" || len(r.session.Entries()) > 0: // RSpec and Jasmine print this line too.
-			r.session.Seed.Value = m[1]
+			r.run.Seed.Value = m[1]
+		case r.totals != nil || len(r.run.Entries()) > 0: // RSpec and Jasmine print this line too.
+			r.run.Seed.Value = m[1]
 			r.Close()
 		}
 		return true
@@ -87,17 +92,17 @@ func (r *reader) bounds(line string) bool {
 	r.startAfresh()
 	r.endFailure()
 	r.module = ""
-	r.session.Total = script.Count(line, "test", "doctest", "propert", "feature")
+	r.run.Size = kit.Count(line, "test", "doctest", "propert", "feature")
 	if !strings.HasSuffix(line, ")") {
-		r.session.Total -= script.Count(line, "excluded")
+		r.run.Size -= kit.Count(line, "excluded")
 	}
-	r.totals = script.Verdict(r.session.Total-script.Count(line, "skipped"), script.Count(line, "failure", "invalid"))
+	r.totals = new(kit.Counted(r.run.Size-kit.Count(line, "skipped"), kit.Count(line, "failure", "invalid")))
 	return true
 }
 
 // startAfresh ends an invocation whose totals no seed followed.
 func (r *reader) startAfresh() {
-	if r.totals != "" {
+	if r.totals != nil {
 		r.Close()
 	}
 }
@@ -114,11 +119,11 @@ func (r *reader) title(line string) bool {
 	r.endFailure()
 	t := named(m[1], m[2])
 	// --trace lists a failed test like a passed one, just before its failure.
-	r.failure = r.session.Find(t.Name, func(e *script.Entry) bool {
+	r.failure = r.run.Find(t.Name, func(e *kit.Entry) bool {
 		return e.Outcome == flake.Passed && (e.Test.Package == t.Package || e.Test.Package == "")
 	})
 	if r.failure == nil {
-		r.failure = r.session.Add(t, flake.Failed)
+		r.failure = r.run.Add(t, flake.Failed)
 	}
 	r.failure.Outcome, r.failure.Test.Package = flake.Failed, t.Package
 	return true
@@ -142,31 +147,31 @@ func (r *reader) trace(line string) bool {
 	}
 	r.endFailure()
 	t := named(m[1], r.module)
-	t.File, t.Line = r.file, script.Number(m[4])
+	t.File, t.Line = r.file, kit.Number(m[4])
 	switch m[3] {
 	case "":
-		r.session.Add(t, flake.Passed).Seconds = script.Seconds(m[2]) / millisecondsPerSecond
+		r.run.Add(t, flake.Passed).Seconds = kit.Seconds(m[2]) / millisecondsPerSecond
 	case "skipped":
-		r.session.Add(t, flake.Skipped)
+		r.run.Add(t, flake.Skipped)
 	}
 	return true
 }
 
 func (r *reader) endFailure() {
-	if text := script.Take(&r.text); r.failure != nil {
-		r.session.Explain(r.failure, text)
+	if text := r.text.Take(); r.failure != nil {
+		r.failure.Explain(text)
 	}
 	r.failure = nil
 }
 
 func (r *reader) Close() {
 	r.endFailure()
-	if r.totals == "" {
+	if r.totals == nil {
 		// In a log that was cut off, the last test listed may have been about to show its failure.
-		if entries := r.session.Entries(); len(entries) > 0 && entries[len(entries)-1].Outcome == flake.Passed {
+		if entries := r.run.Entries(); len(entries) > 0 && entries[len(entries)-1].Outcome == flake.Passed {
 			entries[len(entries)-1].Outcome = ""
 		}
 	}
-	r.session.End(r.totals)
+	r.run.End(r.totals)
 	r.state = state{}
 }

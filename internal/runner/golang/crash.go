@@ -13,8 +13,8 @@ const maxBlamed = 200
 
 var (
 	// testFrame is a test function, or a closure in one, in a stack trace.
-	testFrame   = kit.Lazy(`^(?:created by )?(\S+?)(?:_test)?\.((?:Test|Fuzz|Example)\w*)(?:\.func[\d.]+|\.gowrap\d+)?(?:\(| in goroutine|$)`)
-	runningTest = kit.Lazy(`^((?:Test|Fuzz|Example)\S*) \([\dhms.]+\)$`)
+	testFrame  = kit.Lazy(`^(?:created by )?(\S+?)(?:_test)?\.((?:Test|Fuzz|Example)\w*)(?:\.func[\d.]+|\.gowrap\d+)?(?:\(| in goroutine|$)`)
+	listedTest = kit.Lazy(`^((?:Test|Fuzz|Example)\S*) \([\dhms.]+\)$`)
 )
 
 // crash is a report that names no test in the usual way: a panic, a time-out,
@@ -27,8 +27,24 @@ type crash struct {
 	frame, framePkg string
 }
 
+const endedProcess = "a test ended the process"
+
+// stopIn reads a failure in a JUnit report. One with no result line, or with a crash, kept the package's other tests from running.
+func stopIn(failure string) string {
+	unfinished := strings.Contains(failure, "=== RUN") && !strings.Contains(failure, "--- FAIL") ||
+		strings.Contains(failure, "No test result found")
+	if unfinished || slices.ContainsFunc(strings.Split(failure, "\n"), endsProcess) {
+		return endedProcess
+	}
+	return ""
+}
+
 func startsCrash(line string) bool {
-	for _, start := range []string{"panic: ", "fatal error: ", "SIGQUIT: ", "SIGSEGV: ", "SIGABRT: ", "WARNING: DATA RACE"} {
+	return endsProcess(line) || strings.HasPrefix(line, "WARNING: DATA RACE")
+}
+
+func endsProcess(line string) bool {
+	for _, start := range []string{"panic: ", "fatal error: ", "SIGQUIT: ", "SIGSEGV: ", "SIGABRT: "} {
 		if strings.HasPrefix(line, start) {
 			return true
 		}
@@ -48,7 +64,7 @@ func (c *crash) add(line string) {
 		return
 	}
 	line = trimIndent(line)
-	for _, listing := range [][]string{runningTest().FindStringSubmatch(line), testifyName().FindStringSubmatch(line)} {
+	for _, listing := range [][]string{listedTest().FindStringSubmatch(line), testifyName().FindStringSubmatch(line)} {
 		if listing != nil && len(c.named) < maxBlamed && !slices.Contains(c.named, listing[1]) {
 			c.named = append(c.named, listing[1])
 		}
@@ -68,9 +84,9 @@ func (c *crash) reason() string {
 }
 
 // survive gives a report that did not end the process to the test that printed it.
-func (in *invocation) survive(e *entry) {
+func (in *invocation) survive(e *kit.Entry) {
 	if in.crash != nil && e != nil {
-		in.keep(e, in.crash.text.String())
+		e.Write(in.crash.text.String())
 	}
 	in.crash = nil
 }
@@ -80,11 +96,11 @@ func (in *invocation) blame(how ending) {
 	c := in.crash
 	if c == nil {
 		if how == failed && in.current != nil {
-			in.fail([]string{in.current.name}, "") // It called os.Exit, or was killed.
+			in.fail([]string{in.current.Test.Name}, "") // It called os.Exit, or was killed.
 		}
 		return
 	}
-	if in.pkg == "" && strings.Contains(c.framePkg, "/") && len(in.done) == 0 {
+	if in.pkg == "" && strings.Contains(c.framePkg, "/") && len(in.Entries()) == 0 {
 		in.pkg = c.framePkg
 	}
 	in.crash = nil
@@ -92,13 +108,13 @@ func (in *invocation) blame(how ending) {
 	switch {
 	case len(c.named) > 0:
 		in.fail(c.named, text)
-	case in.last != nil && in.last.outcome == flake.Failed && (strings.Contains(c.first, "[recovered") ||
-		c.frame == topLevel(in.last.name) || c.frame == "" && len(in.running) == 0):
-		in.keep(in.last, text)
-	case in.current != nil && (c.frame == "" || c.frame == topLevel(in.current.name)):
-		in.fail([]string{in.current.name}, text)
-	case latest != nil:
-		in.fail([]string{latest.name}, text)
+	case in.last != nil && in.last.Outcome == flake.Failed && (strings.Contains(c.first, "[recovered") ||
+		c.frame == topLevel(in.last.Test.Name) || c.frame == "" && len(in.running) == 0):
+		in.last.Write(text)
+	case in.current != nil && (c.frame == "" || c.frame == topLevel(in.current.Test.Name)):
+		in.fail([]string{in.current.Test.Name}, text)
+	case latest != "":
+		in.fail([]string{latest}, text)
 	case c.frame != "":
 		in.fail([]string{c.frame}, text)
 	}
@@ -106,10 +122,10 @@ func (in *invocation) blame(how ending) {
 }
 
 // latest returns the running test that started last, under a top-level test if one is given.
-func (in *invocation) latest(top string) (latest *entry) {
-	for _, e := range in.running {
-		if (top == "" || topLevel(e.name) == top) && (latest == nil || e.started > latest.started) {
-			latest = e
+func (in *invocation) latest(top string) (latest string) {
+	for name, test := range in.running {
+		if (top == "" || topLevel(name) == top) && test.order > in.running[latest].order {
+			latest = name
 		}
 	}
 	return latest
@@ -119,11 +135,11 @@ func (in *invocation) latest(top string) (latest *entry) {
 func (in *invocation) fail(names []string, text string) {
 	for _, name := range names {
 		in.finish(name, flake.Failed, 0)
-		in.keep(in.last, text)
+		in.last.Write(text)
 	}
 	for _, name := range names {
 		for strings.Contains(name, "/") {
-			if name = name[:strings.LastIndexByte(name, '/')]; in.running[name] != nil {
+			if name = name[:strings.LastIndexByte(name, '/')]; in.running[name].Entry != nil {
 				in.finish(name, flake.Failed, 0)
 			}
 		}

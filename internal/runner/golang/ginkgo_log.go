@@ -14,7 +14,6 @@ const (
 	ginkgoName = "ginkgo"
 	// randomizeAll is the Seed.By of a run that shuffled every spec, and not just the top-level containers.
 	randomizeAll = "randomize-all"
-	maxFailures  = 500
 	specRule     = "------------------------------"
 )
 
@@ -34,7 +33,13 @@ var ginkgoLog = kit.LogFormat{
 	ReportSeed: func(c junit.Case) flake.Seed {
 		return ginkgoSeed(c.Properties["RandomSeed"], c.Properties["RandomizeAllSpecs"] == "true")
 	},
-	New: func(sink kit.Sink) kit.LogReader { return &specReader{sink: sink} },
+	// Its command starts no suite after one that failed.
+	FailFast: []kit.FailFast{{
+		On:   kit.Lazy(`\bginkgo` + kit.Args + `(?:-r\b|\S*/\.\.\.|--?fail-fast)|-ginkgo\.fail-fast`),
+		Off:  kit.Lazy(`--?keep-?[gG]oing`),
+		Mend: "run it with --keep-going, and without --fail-fast",
+	}},
+	New: func(sink kit.Sink) kit.LogReader { return &specReader{run: kit.NewInvocation(sink, ginkgoName)} },
 }
 
 // specBlock is what Ginkgo prints between two rules.
@@ -47,33 +52,40 @@ type specBlock struct {
 
 // specReader reads Ginkgo 2, and the failures of Ginkgo 1. Passes show only with -v.
 type specReader struct {
-	sink kit.Sink
+	run *kit.Invocation
 	suiteState
 }
 
 type suiteState struct {
-	seed     flake.Seed
-	block    *specBlock
-	failures []*specBlock
-	previous string
+	seed  flake.Seed
+	block *specBlock
+	// planned and ran count the specs.
+	planned, ran int
+	// failedLast is true until a spec passes after a failure, and skippedLast if one was skipped in that time.
+	failedLast, skippedLast bool
+	previous                string
 	// inSuite is true once something showed that this is Ginkgo: PHPUnit prints "Random Seed" too.
-	inSuite, announced, v1, recapping bool
+	inSuite, v1, recapping bool
 }
 
 func (r *specReader) Line(line string) bool {
 	line = trimIndent(line)
 	switch {
 	case strings.HasPrefix(line, "Running Suite: "):
-		r.end(flake.NotRun)
-		r.inSuite, r.announced = true, true
+		r.end(nil)
+		r.inSuite = true
+		r.run.Start()
 	case strings.HasPrefix(line, "Random Seed: "):
 		if m := suiteSeed().FindStringSubmatch(line); m != nil {
 			r.seed = ginkgoSeed(m[1], m[2] != "" || strings.Contains(line, "Will randomize all"))
 		}
-	case strings.HasPrefix(line, "SUCCESS! --"):
-		r.end(flake.Passed)
-	case strings.HasPrefix(line, "FAIL! -"):
-		r.end(flake.Failed)
+	case strings.HasPrefix(line, "Will run "):
+		r.planned = kit.Count(line, "of")
+	case strings.HasPrefix(line, "Ran ") && strings.Contains(line, " Spec"):
+		r.endBlock()
+		r.ran = kit.Count(line, "of")
+	case strings.HasPrefix(line, "SUCCESS! --"), strings.HasPrefix(line, "FAIL! -"):
+		r.finish(line)
 	case line == specRule || strings.HasPrefix(line, "Summarizing "):
 		r.endBlock()
 	case strings.HasPrefix(line, "[") && r.summary(line):
@@ -84,7 +96,7 @@ func (r *specReader) Line(line string) bool {
 	return r.inSuite || r.block != nil
 }
 
-func (r *specReader) Close() { r.end(flake.NotRun) }
+func (r *specReader) Close() { r.end(nil) }
 
 func (r *specReader) inBlock(line string) {
 	var result []string
@@ -97,6 +109,9 @@ func (r *specReader) inBlock(line string) {
 	}
 	if r.block == nil {
 		r.block = &specBlock{}
+	}
+	if line != "" && strings.Trim(line, "•SP") == "" {
+		r.mark(line)
 	}
 	run := &r.block.run
 	switch {
@@ -163,12 +178,26 @@ func specOutcome(word string) flake.Outcome {
 func (r *specReader) endBlock() {
 	b := r.block
 	r.block = nil
+	if b == nil || b.run.Outcome == "" {
+		return
+	}
+	b.run.Test.Name = withoutLabels(b.run.Test.Name)
+	if !b.run.Failed() {
+		b.output.Reset()
+	}
+	r.run.Keep(b.run, b.output.String())
+	r.mark(map[flake.Outcome]string{flake.Failed: "F", flake.Passed: "•", flake.Skipped: "S"}[b.run.Outcome])
+}
+
+// mark follows Ginkgo's marks of progress, to see whether it only skipped after a failure.
+func (r *specReader) mark(marks string) {
 	switch {
-	case b == nil || b.run.Outcome == "":
-	case b.run.Outcome == flake.Failed && len(r.failures) < maxFailures:
-		r.failures = append(r.failures, b)
-	default:
-		r.report(b)
+	case marks == "F":
+		r.failedLast, r.skippedLast = true, false
+	case strings.Contains(marks, "•"):
+		r.failedLast, r.skippedLast = false, false
+	case strings.Contains(marks, "S"):
+		r.skippedLast = r.failedLast
 	}
 }
 
@@ -181,39 +210,47 @@ func (r *specReader) summary(line string) bool {
 	r.endBlock()
 	r.inSuite, r.recapping = true, true
 	if !specNode().MatchString(m[1] + " ") {
-		r.sink.Problem("a Ginkgo suite failed outside its specs, in " + m[1])
+		r.run.Problem("a Ginkgo suite failed outside its specs, in " + m[1])
 		return true
 	}
 	test := newSpec(m[1])
-	if slices.ContainsFunc(r.failures, func(b *specBlock) bool { return withoutLabels(specID(b.run.Test)) == specID(test) }) {
+	failure := func(named string) int {
+		return slices.IndexFunc(r.run.Entries(), func(e *kit.Entry) bool {
+			return e.Outcome == flake.Failed && withoutLabels(specID(e.Test)) == named
+		})
+	}
+	if failure(specID(test)) >= 0 {
 		return true
 	}
-	if i := slices.IndexFunc(r.failures, func(b *specBlock) bool { return b.run.Test.Name == "" }); i >= 0 {
-		r.failures[i].run.Test = test
-	} else if len(r.failures) < maxFailures {
-		b := &specBlock{run: flake.Run{Test: test, Outcome: flake.Failed}}
-		b.output.Add(map[string]string{"[PAN": "panic: ", "[Pan": "panic: ", "[TIM": "timed out", "[Tim": "timed out"}[line[:len("[PAN")]])
-		r.failures = append(r.failures, b)
+	if i := failure(""); i >= 0 {
+		r.run.Entries()[i].Test = test
+		return true
 	}
+	cause := map[string]string{"[PAN": "panic: ", "[TIM": "timed out"}[strings.ToUpper(line[:len("[PAN")])]
+	r.run.Add(test, flake.Failed).Write(cause)
 	return true
 }
 
-func (r *specReader) report(b *specBlock) {
-	b.run.Seed, b.run.Test.Name = r.seed, withoutLabels(b.run.Test.Name)
-	r.sink.Run(b.run, b.output.String())
+// finish reads the verdict, as in "FAIL! - Interrupted by User -- 2 Passed | 1 Failed".
+func (r *specReader) finish(line string) {
+	r.endBlock()
+	totals := kit.Counted(1, kit.Count(line, "Failed"))
+	if why, _, _ := strings.Cut(strings.TrimPrefix(line, "FAIL! - "), " -- "); strings.HasPrefix(line, "FAIL! - ") {
+		r.run.Problem("a Ginkgo suite ended early: " + why)
+	}
+	// A spec that skips itself is also counted as not run, but others go on after it.
+	if r.skippedLast {
+		totals.Planned, totals.Ran = r.planned, r.ran
+		totals.Mend = "run it without --fail-fast; a spec in an Ordered container needs mode skip"
+	}
+	r.end(&totals)
 }
 
-func (r *specReader) end(outcome flake.Outcome) {
+func (r *specReader) end(totals *kit.Totals) {
 	r.endBlock()
-	if outcome == flake.NotRun && r.announced {
-		r.sink.Problem("the output of a Ginkgo suite is cut off")
-	}
-	for _, b := range r.failures {
-		r.report(b)
-		outcome = flake.Failed
-	}
-	if r.inSuite {
-		r.sink.Seed(ginkgoName, r.seed, outcome)
+	if r.inSuite || r.run.Started() {
+		r.run.Seed = r.seed
+		r.run.End(totals)
 	}
 	r.suiteState = suiteState{}
 }

@@ -11,9 +11,10 @@ import (
 )
 
 const (
-	// Results wait for the line that names their package, up to these limits.
-	maxWaiting     = 100_000
-	maxWaitingText = 8 << 20
+	// maxRunning bounds the tests that have started and not ended.
+	maxRunning = 50_000
+	// maxPartial bounds a line that JSON events give in parts.
+	maxPartial = 8 << 10
 )
 
 // ending is how a package's output ended.
@@ -25,42 +26,25 @@ const (
 	failed
 )
 
-// entry is a test that is running, or whose result waits.
-type entry struct {
-	name, pkg string
-	outcome   flake.Outcome
-	seconds   float64
-	started   int
-	inherited bool
-	output    flake.Excerpt
-}
-
-// forget drops an entry's output, and keeps the memory of a short one for the next test.
-func (e *entry) forget() {
-	const short = 256
-	if e.output.Len() > short {
-		e.output = flake.Excerpt{}
-	}
-	e.output.Reset()
-}
-
-// invocation is one run of one package's tests.
+// invocation is one run of one package's tests. Until they are settled, its
+// entries have their whole name in Name, and a Package only if gotestsum gave one.
 type invocation struct {
-	sink   kit.Sink
+	*kit.Invocation
 	reruns *reruns
-	// running, done and spare keep their memory from one invocation to the next.
-	running map[string]*entry
-	done    []*entry
-	spare   []*entry
 	progress
 }
 
+type runningTest struct {
+	*kit.Entry
+	order int
+}
+
 type progress struct {
-	pkg  string
-	seed flake.Seed
+	pkg     string
+	running map[string]runningTest
 	// current is the running test that output belongs to, and last the failure just printed.
-	current, last *entry
-	started, held int
+	current, last *kit.Entry
+	started       int
 	crash         *crash
 	// partial is a line that JSON events have given only part of.
 	partial string
@@ -68,24 +52,19 @@ type progress struct {
 	closing string
 
 	active, flat, recapping, anyFailed bool
-	cached, noTests, broken, specs     bool
+	// noted is true once the go command has spoken of the package.
+	noted, cached, noTests, broken, specs bool
 }
 
 func newInvocation(reruns *reruns, pkg string) *invocation {
-	return &invocation{sink: reruns.sink, reruns: reruns, running: map[string]*entry{}, progress: progress{pkg: pkg}}
+	in := &invocation{Invocation: kit.NewInvocation(reruns, goName), reruns: reruns, progress: progress{pkg: pkg}}
+	in.KeepPasses, in.Settle = true, in.settle
+	return in
 }
 
-func (in *invocation) newEntry(name string) *entry {
+func (in *invocation) newEntry(name string) *kit.Entry {
 	in.started++
-	in.held += len(name)
-	if len(in.spare) == 0 {
-		return &entry{name: name, started: in.started}
-	}
-	e := in.spare[len(in.spare)-1]
-	in.spare = in.spare[:len(in.spare)-1]
-	e.forget()
-	*e = entry{name: name, started: in.started, output: e.output}
-	return e
+	return in.New(flake.Test{Name: name})
 }
 
 func (in *invocation) start(name string) {
@@ -93,63 +72,66 @@ func (in *invocation) start(name string) {
 		return
 	}
 	in.survive(in.current)
-	in.active, in.last = true, nil
-	if len(in.running) >= maxWaiting || in.held > 2*maxWaitingText {
+	if len(in.running) >= maxRunning {
 		in.end(cutOff)
 	}
-	in.current = in.newEntry(name)
-	in.running[name] = in.current
+	if in.running == nil {
+		in.running = map[string]runningTest{}
+	}
+	in.active, in.last, in.current = true, nil, in.newEntry(name)
+	in.running[name] = runningTest{in.current, in.started}
 }
 
 func (in *invocation) resume(name string) {
-	if name != "" && in.running[name] == nil && in.started == len(in.running) {
+	if name != "" && in.running[name].Entry == nil && in.started == len(in.running) {
 		in.start(name) // A paste that starts in the middle.
 	}
-	in.current, in.last = in.running[name], nil
+	in.current, in.last = in.running[name].Entry, nil
 }
 
-func (in *invocation) finish(name string, outcome flake.Outcome, seconds float64) {
-	if len(in.done) >= maxWaiting || in.held > maxWaitingText && len(in.done) > 0 {
-		in.release()
-	}
-	e := in.running[name]
+func (in *invocation) finish(name string, outcome flake.Outcome, seconds float64) *kit.Entry {
+	e := in.running[name].Entry
 	if e == nil {
 		e = in.newEntry(name)
 	}
 	delete(in.running, name)
 	in.survive(cmp.Or(in.current, e))
-	e.outcome, e.seconds = outcome, seconds
-	in.done = append(in.done, e)
-	in.active, in.current, in.last, in.flat = true, nil, nil, false
-	if outcome == flake.Passed {
-		in.held -= e.output.Len()
-		e.forget()
-		return
+	e.Outcome, e.Seconds = outcome, seconds
+	in.active, in.current, in.last, in.flat = true, nil, e, false
+	switch outcome {
+	case flake.Passed:
+		e.Clear()
+		in.last = nil
+	case flake.Failed:
+		e.Inherited, in.specs, in.anyFailed = in.specs, false, true
 	}
-	in.last = e
-	if outcome == flake.Failed {
-		e.inherited, in.specs, in.anyFailed = in.specs, false, true
-	}
+	in.Hold(e)
+	return e
 }
 
 // place takes gotestsum's line for a test, which follows that test's own output if it failed.
 func (in *invocation) place(pkg, name string, outcome flake.Outcome, seconds float64) {
-	if n := len(in.done); n == 0 || in.done[n-1].name != name || in.done[n-1].pkg != "" {
-		in.finish(name, outcome, seconds)
+	done := in.Entries()
+	if n := len(done); n > 0 && done[n-1].Test.Name == name && done[n-1].Test.Package == "" {
+		done[n-1].Test.Package = pkg
+	} else {
+		in.finish(name, outcome, seconds).Test.Package = pkg
 	}
-	in.done[len(in.done)-1].pkg, in.last, in.closing = pkg, nil, "PASS"
+	in.last, in.closing = nil, "PASS"
 }
 
 // streamed takes the output of a JSON event. Results come as events of their own.
 func (in *invocation) streamed(test, text string) {
-	in.current, in.last = in.running[test], nil
+	in.current, in.last = in.running[test].Entry, nil
 	text, in.partial = in.partial+text, ""
 	for line := range strings.Lines(text) {
 		line, whole := strings.CutSuffix(line, "\n")
 		switch trimmed := trimIndent(line); {
-		case !whole && len(line) < maxWaitingText>>10:
+		case !whole && len(line) < maxPartial:
 			in.partial = line
 		case strings.HasPrefix(trimmed, "=== ") || strings.HasPrefix(trimmed, "--- ") && strings.HasSuffix(line, "s)"):
+		case test == "" && (line == "PASS" || line == "FAIL"):
+			in.closing = line
 		case test == "" && packageLine().MatchString(line):
 			in.note(line)
 		default:
@@ -160,91 +142,94 @@ func (in *invocation) streamed(test, text string) {
 
 // note reads what the go command says of a package.
 func (in *invocation) note(line string) {
-	in.cached = strings.Contains(line, "(cached)")
+	in.noted, in.cached = true, strings.Contains(line, "(cached)")
 	in.noTests = in.noTests || strings.Contains(line, "no tests to run")
 	in.broken = strings.Contains(line, " failed]")
 }
 
 // end reports the invocation, and makes ready for the next.
 func (in *invocation) end(how ending) {
-	sawEnd := how != cutOff || in.closing != ""
-	if how == cutOff && in.closing == "FAIL" {
-		how = failed
+	if how == cutOff && in.closing != "" {
+		how = map[string]ending{"PASS": passed, "FAIL": failed}[in.closing]
 	}
-	if how != passed {
+	if how != passed || in.crashed() && !in.noted {
 		in.blame(how)
 	}
-	where := cmp.Or(in.pkg, "a Go package")
+	in.Part = in.pkg
+	in.explainEnd(how)
+	for _, test := range slices.SortedFunc(maps.Values(in.running), func(a, b runningTest) int { return a.order - b.order }) {
+		test.Interrupt()
+		in.Hold(test.Entry)
+	}
 	switch {
-	case in.broken:
-		in.sink.Problem(where + " did not build")
-	case how == failed && !in.anyFailed:
-		in.sink.Problem(where + " failed outside its tests" + in.crash.reason())
-	case !sawEnd && !in.recapping && in.started > 0:
-		in.sink.Problem("the output of " + where + " is cut off")
-	}
-	for _, e := range slices.SortedFunc(maps.Values(in.running), func(a, b *entry) int { return a.started - b.started }) {
-		e.outcome = flake.NotRun
-		in.done = append(in.done, e)
-	}
-	in.release()
-	if in.seed.Value != "" {
-		outcome := flake.NotRun
-		if in.anyFailed || how == failed {
-			outcome = flake.Failed
-		} else if sawEnd {
-			outcome = flake.Passed
-		}
-		in.sink.Seed(goName, in.seed, outcome)
-	}
-	if len(in.running) > 0 {
-		in.running = map[string]*entry{}
+	case how == failed:
+		in.Finish(kit.Totals{Outcome: flake.Failed})
+	case how == passed, in.recapping:
+		in.Finish(kit.Totals{Outcome: flake.Passed})
+	default:
+		in.Close()
 	}
 	in.progress = progress{}
 }
 
-// release reports the results that wait.
-func (in *invocation) release() {
+func (in *invocation) crashed() bool { return in.crash != nil && endsProcess(in.crash.first) }
+
+func (in *invocation) explainEnd(how ending) {
+	where := cmp.Or(in.pkg, "a Go package")
+	// A binary that runs all of its tests says FAIL itself, before the go command does.
+	died := in.closing != "FAIL" && (in.crashed() || how == failed && in.noted)
+	switch {
+	case in.broken:
+		in.Problem(where + " did not build")
+	case how == failed && !in.anyFailed:
+		in.Problem(where + " failed outside its tests" + in.crash.reason())
+	case died && in.anyFailed:
+		in.Stop(endedProcess, kit.SkipInstead)
+	}
+}
+
+// settle names the results that waited for their package, and tells a parent's failure from its subtest's.
+func (in *invocation) settle(done []*kit.Entry) {
 	failedInside := map[string]bool{}
-	for _, e := range in.done {
-		for name := e.name; e.outcome == flake.Failed && strings.Contains(name, "/"); {
+	again := true
+	for _, e := range done {
+		again = again && (e.Test.Package != "" || in.reruns.failedBefore(in.pkg, e.Test.Name))
+		for name := e.Test.Name; e.Outcome == flake.Failed && strings.Contains(name, "/"); {
 			name = name[:strings.LastIndexByte(name, '/')]
 			failedInside[name] = true
 		}
 	}
-	again := in.reruns.allFailedBefore(in.pkg, in.done)
-	for i, e := range in.done {
-		run := in.runOf(e)
-		if e.outcome == flake.Failed {
-			run.Inherited = e.inherited || failedInside[e.name]
+	in.reruns.again = again
+	outputs := map[*kit.Entry]string{}
+	for i, e := range done {
+		if e.Outcome == flake.Failed {
+			e.Inherited = e.Inherited || failedInside[e.Test.Name]
+			outputs[e] = outputOf(done, i)
 		}
-		output := in.outputOf(i, run.Inherited)
-		if strings.Contains(output, "WARNING: DATA RACE") || strings.Contains(output, "race detected during") {
-			run.Test.Target = raceBuild
-		}
-		in.reruns.add(run, e.name, output, again || e.pkg != "")
 	}
-	in.spare, in.done = append(in.spare, in.done...), in.done[:0]
-	in.held, in.last = 0, nil
+	for _, e := range done {
+		in.complete(e, outputs[e])
+	}
 }
 
-func (in *invocation) runOf(e *entry) flake.Run {
-	pkg := cmp.Or(e.pkg, in.pkg)
+func (in *invocation) complete(e *kit.Entry, output string) {
+	name, pkg := e.Test.Name, cmp.Or(e.Test.Package, in.pkg)
 	if pkg == "command-line-arguments" {
 		pkg = ""
 	}
-	run := flake.Run{Test: newTest(pkg, e.name), Outcome: e.outcome, Seconds: e.seconds, Seed: in.seed}
-	run.Test.ID = qualify(pkg, e.name)
+	e.Test = newTest(pkg, name)
+	e.Test.ID = qualify(pkg, name)
 	switch {
-	case e.outcome == flake.NotRun:
-		run.Reason = flake.Unfinished
-	case e.outcome == flake.Skipped:
-		text := strings.TrimSpace(e.output.String())
-		_, run.Reason, _ = strings.Cut(text[strings.LastIndexByte(text, '\n')+1:], ": ")
-	case e.outcome == flake.Passed && in.cached:
-		run.Outcome, run.Reason = flake.NotRun, "go test showed a cached result; use -count=1"
-	case e.outcome == flake.Passed && in.noTests:
-		run.Outcome, run.Reason = flake.NotRun, "none of its subtests matched the filter"
+	case strings.Contains(output, "WARNING: DATA RACE"), strings.Contains(output, "race detected during"):
+		e.Test.Target = raceBuild
+	case e.Outcome == flake.Skipped:
+		text := strings.TrimSpace(e.Text())
+		_, e.Reason, _ = strings.Cut(text[strings.LastIndexByte(text, '\n')+1:], ": ")
+	case e.Outcome == flake.Passed && in.cached:
+		e.Outcome, e.Reason = flake.NotRun, "go test showed a cached result; use -count=1"
+	case e.Outcome == flake.Passed && in.noTests:
+		e.Outcome, e.Reason = flake.NotRun, "none of its subtests matched the filter"
 	}
-	return run
+	e.Clear()
+	e.Explain(output)
 }

@@ -1,6 +1,7 @@
 package golang
 
 import (
+	"cmp"
 	"encoding/json"
 	"strconv"
 	"strings"
@@ -17,10 +18,17 @@ var goLog = kit.LogFormat{
 		"=== RUN", "=== CONT", "=== NAME", "=== FAIL: ", "=== SKIP: ", "--- FAIL: ", "--- PASS: ", "--- SKIP: ", `"Action":`,
 		"-test.shuffle ", "panic: ", "fatal error: ", "SIGQUIT: ", "SIGSEGV: ", "SIGABRT: ", "WARNING: DATA RACE", "Error Trace:",
 		"FAIL\t", "FAIL ", "PASS ", "SKIP ", "ok  ", "ok\t", "[FAIL] ", "[Fail] ", "[PANICKED!] ", "[TIMEDOUT] ", "no tests to run",
+		"DONE ",
 	},
-	Owns: surelyGo,
+	FailFast: []kit.FailFast{{
+		On:   kit.Lazy(`(?:\b(?:go test|gotestsum)` + kit.Args + `|GOFLAGS[=:][^\n]*?)(?:--?failfast\b|--max-fails[= ](\d+))|-test\.failfast\b`),
+		Off:  kit.Lazy(`failfast=(?:false|0)`),
+		Echo: []string{"failfast", "--max-fails"},
+	}},
+	ReportStop: stopIn,
+	Owns:       surelyGo,
 	New: func(sink kit.Sink) kit.LogReader {
-		r := &logReader{reruns: &reruns{sink: sink}, streams: map[string]*invocation{}}
+		r := &logReader{reruns: newReruns(sink), command: kit.NewInvocation(sink, goName), streams: map[string]*invocation{}}
 		r.plain = newInvocation(r.reruns, "")
 		return r
 	},
@@ -43,19 +51,28 @@ type logReader struct {
 	plain   *invocation
 	streams map[string]*invocation
 	order   []*invocation
+	// command stands for all the packages together, whose last line is gotestsum's DONE or the go command's FAIL.
+	command *kit.Invocation
+	// packages counts them. awaitsFail is true after one failed, unless it was run alone in its folder.
+	packages          int
+	awaitsFail, alone bool
 }
 
 func (r *logReader) Line(line string) bool {
 	if !strings.HasPrefix(line, `{"`) || !r.event(line) {
 		r.text(line)
 	}
-	return r.plain.active
+	return r.plain.active || r.awaitsFail
 }
 
 func (r *logReader) Close() {
 	r.plain.end(cutOff)
 	r.closeStreams()
-	r.reruns.flush()
+	r.reruns.held.Release()
+	if r.awaitsFail && r.packages > 1 {
+		r.command.Start()
+	}
+	r.command.Close()
 }
 
 func (r *logReader) text(line string) {
@@ -63,10 +80,15 @@ func (r *logReader) text(line string) {
 	switch {
 	case strings.HasPrefix(trimmed, "=== ") && r.announcement(trimmed[len("=== "):]):
 	case r.result(trimmed):
-	case trimmed == line && (line == "PASS" || line == "FAIL"):
+	case line == "FAIL" && !in.active:
+		r.packages, r.awaitsFail = 0, false
+	case line == "PASS", line == "FAIL":
 		in.closing = line
+	case strings.HasPrefix(line, "DONE ") && doneLine().MatchString(line):
+		r.done(line)
 	case r.summary(trimmed):
 	default:
+		r.alone = in.closing != "" && strings.HasPrefix(line, "exit status ")
 		in.output(line)
 	}
 }
@@ -110,7 +132,7 @@ func (r *logReader) result(line string) bool {
 	outcome := outcomeOf(rest[:len("FAIL")])
 	name, took, _ := strings.Cut(trimIndent(rest[len("FAIL:"):]), " ")
 	// Anything else before it is a test quoting the output of another.
-	quoted := len(line) > len(rest)+len("--- ") && r.plain.running[name] == nil && strings.Contains(line, ".go:")
+	quoted := len(line) > len(rest)+len("--- ") && r.plain.running[name].Entry == nil && strings.Contains(line, ".go:")
 	if outcome == "" || name == "" || quoted {
 		return false
 	}
@@ -145,9 +167,10 @@ func seconds(text string) float64 {
 
 var (
 	packageLine = kit.Lazy(`^(ok|FAIL)\s+(\S+)\s+(\d+\.\d+s|\(cached\)|\[(?:build|setup) failed\])(?:\s|$)`)
-	// These two are gotestsum's: a line per test, and the recap at its end.
+	// These are gotestsum's: a line per test, the recap at its end, and its totals.
 	testLine  = kit.Lazy(`^(PASS|FAIL|SKIP) (\S*?)\.((?:Test|Example|Fuzz)\S*) (?:\(re-run \d+\) )?(\(\d+\.\d+s\))$`)
 	recapLine = kit.Lazy(`^(\S+) (\S*) ?(?:\(re-run \d+\) )?(\(\S+\))$`)
+	doneLine  = kit.Lazy(`^DONE (?:\d+ runs?, )?\d+ tests?\b.* in [\d.]+m?s$`)
 )
 
 // summary reads a line that gives the package of what came before it.
@@ -156,6 +179,7 @@ func (r *logReader) summary(line string) bool {
 		return false
 	}
 	if m := testLine().FindStringSubmatch(line); m != nil {
+		r.command.Start()
 		r.plain.place(m[2], m[3], outcomeOf(m[1]), seconds(m[4]))
 		return true
 	}
@@ -163,6 +187,8 @@ func (r *logReader) summary(line string) bool {
 	if m == nil {
 		return false
 	}
+	r.packages++
+	r.awaitsFail, r.alone = r.awaitsFail || m[1] == "FAIL" && !r.alone, false
 	r.plain.pkg = m[2]
 	r.plain.note(line)
 	r.plain.end(map[string]ending{"ok": passed, "FAIL": failed}[m[1]])
@@ -181,11 +207,27 @@ func (r *logReader) recap(outcome flake.Outcome, text string) bool {
 	}
 	pkg, name := strings.Trim(m[1], "."), m[2]
 	in.recapping, in.active, in.last = true, true, nil
+	r.command.Start()
+	switch {
+	case name == "" && outcome == flake.Failed:
+		in.Problem(cmp.Or(pkg, "a Go package") + " failed outside its tests")
+	case m[3] == "(unknown)":
+		in.Stop(endedProcess, kit.SkipInstead)
+	}
 	if name != "" && !r.reruns.saw(name) {
-		in.finish(name, outcome, seconds(m[3]))
-		in.done[len(in.done)-1].pkg = pkg
+		in.finish(name, outcome, seconds(m[3])).Test.Package = pkg
 	}
 	return true
+}
+
+// done reads gotestsum's totals, in which an error is a line on the go command's standard error, such as the compiler's.
+func (r *logReader) done(line string) {
+	r.plain.end(cutOff)
+	if kit.Count(line, "error") > 0 {
+		r.command.Problem("gotestsum counts errors outside its tests")
+	}
+	r.command.Finish(kit.Totals{})
+	r.packages, r.awaitsFail = 0, false
 }
 
 // event is a line of `go test -json`.
@@ -249,7 +291,8 @@ func (r *logReader) dropEnded() {
 func (r *logReader) closeStreams() {
 	for _, in := range r.order {
 		if in.active {
-			in.sink.Problem("the output of " + in.pkg + " is cut off")
+			in.closing = ""
+			in.Start()
 			in.end(cutOff)
 		}
 	}

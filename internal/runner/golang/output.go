@@ -33,11 +33,11 @@ func (in *invocation) output(line string) {
 	}
 	switch {
 	case in.current != nil:
-		in.keep(in.current, line)
+		in.current.Write(line)
 	case in.last != nil:
 		// What is not indented is the next test's, unless pasting lost the indentation.
 		if in.flat = in.flat || trimmed == line && (in.recapping || loggedLine().MatchString(line)); in.flat || trimmed != line {
-			in.keep(in.last, line)
+			in.last.Write(line)
 		}
 	case in.started == 0 && (strings.HasPrefix(trimmed, "Error Trace:") || startsCrash(trimmed)):
 		in.active, in.crash = true, newCrash(trimmed)
@@ -52,7 +52,7 @@ func (in *invocation) control(line string) bool {
 			in.end(cutOff)
 			in.pkg = pkg
 		}
-		in.seed = flake.Seed{Value: seed, By: shuffle}
+		in.Seed = flake.Seed{Value: seed, By: shuffle}
 	case line == "testing: warning: no tests to run":
 		in.noTests = true
 	case startsCrash(line):
@@ -64,34 +64,22 @@ func (in *invocation) control(line string) bool {
 	return true
 }
 
-func (in *invocation) keep(e *entry, text string) {
-	if in.held <= 2*maxWaitingText {
-		before := e.output.Len()
-		e.output.Add(text)
-		in.held += e.output.Len() - before
-	}
-}
-
 // outputOf returns a failure's output. A parent's is that of its failed
 // subtest, and a subtest takes from its parents the seed that they logged.
-func (in *invocation) outputOf(at int, inherited bool) string {
-	e := in.done[at]
-	if e.outcome != flake.Failed {
-		return ""
-	}
-	text := e.output.String()
-	if !inherited && !strings.Contains(e.name, "/") {
+func outputOf(done []*kit.Entry, at int) string {
+	name, inherited, text := done[at].Test.Name, done[at].Inherited, done[at].Text()
+	if !inherited && !strings.Contains(name, "/") {
 		return text
 	}
-	for _, other := range in.done[max(0, at-maxRelatives):min(len(in.done), at+maxRelatives)] {
+	for _, other := range done[max(0, at-maxRelatives):min(len(done), at+maxRelatives)] {
 		switch {
-		case other.outcome != flake.Failed:
-		case inherited && strings.HasPrefix(other.name, e.name+"/") && other.output.Len() > 0:
-			return other.output.String() + text
-		case strings.HasPrefix(e.name, other.name+"/") && text == "":
-			text = other.output.String()
-		case strings.HasPrefix(e.name, other.name+"/"):
-			text = seedLines(other.output.String()) + text
+		case other.Outcome != flake.Failed:
+		case inherited && strings.HasPrefix(other.Test.Name, name+"/") && other.Text() != "":
+			return other.Text() + text
+		case strings.HasPrefix(name, other.Test.Name+"/") && text == "":
+			text = other.Text()
+		case strings.HasPrefix(name, other.Test.Name+"/"):
+			text = seedLines(other.Text()) + text
 		}
 	}
 	return text

@@ -3,7 +3,6 @@ package js
 import (
 	"strings"
 
-	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -17,8 +16,16 @@ var (
 // jasmineLog reads Jasmine's own reporters, and Karma's.
 func jasmineLog() kit.LogFormat {
 	return kit.LogFormat{
-		Literals: numberedLiterals("Randomized with seed", " spec", "FAILED", "Suite error", "Executed ", "✗ ", ") ERROR"),
-		New:      func(sink kit.Sink) kit.LogReader { return &jasmineReader{reading: newReading(sink, jasmine)} },
+		Literals: numberedLiterals("Randomized with seed", " spec", "FAILED", "Suite error", "Executed ", "✗ ", ") ERROR", "Incomplete: "),
+		FailFast: []kit.FailFast{{
+			On:      kit.Lazy(`\b(?:jasmine|karma)` + kit.Args + `--(?:fail-fast|client\.jasmine\.(?:stopOnSpecFailure|failFast))\b`),
+			Off:     kit.Lazy(`(?:fail-fast|stopOnSpecFailure|failFast)=false`),
+			Echo:    []string{"--fail-fast", "--client.jasmine."},
+			Config:  []string{"karma.conf.*", "support/jasmine.*", "spec/support/jasmine.*"},
+			Setting: kit.Lazy(`(?m)^[^/\n]*\b(?:stopOnSpecFailure|failFast)["']?: *true`),
+		}},
+		FailedExits: []int{3},
+		New:         func(sink kit.Sink) kit.LogReader { return &jasmineReader{reading: newReading(sink, jasmine)} },
 	}
 }
 
@@ -31,8 +38,8 @@ type jasmineReader struct {
 	ticked []tick
 	// announced is a seed in words that RSpec and ExUnit use too.
 	announced string
-	// outcome is from totals that may yet be followed by the seed.
-	outcome flake.Outcome
+	// counted holds totals that may yet be followed by the seed.
+	counted *kit.Totals
 }
 
 type tick struct{ title, message string }
@@ -51,8 +58,8 @@ func (r *jasmineReader) Line(line string) bool {
 	case title != "" && r.confirm(title, text):
 	case strings.HasPrefix(text, "✗ "), text[0] >= '0' && text[0] <= '9' && numbered().MatchString(text):
 		r.title, r.open, r.budget = text, nil, max(r.budget, 2)
-	case strings.HasPrefix(text, "Suite error"):
-		r.Sink.Problem("jasmine: " + text)
+	case strings.HasPrefix(text, "Suite error"), r.counted != nil && strings.HasPrefix(text, "Incomplete: "):
+		r.Problem("jasmine: " + text)
 		r.follow(nil)
 	case text == "Pending:", strings.HasPrefix(text, "Finished in "):
 		r.open = nil
@@ -93,7 +100,7 @@ func (r *jasmineReader) seedLine(text string) {
 		return
 	}
 	seed, signed := m[1], m[2] != ""
-	if r.outcome != "" && (r.announced == "" || r.announced == seed) {
+	if r.counted != nil && (r.announced == "" || r.announced == seed) {
 		r.announced = seed
 		r.settle()
 		return
@@ -116,16 +123,15 @@ func (r *jasmineReader) totals(text string) bool {
 		return false
 	}
 	if m[1]+m[3] == "0" {
-		r.Sink.Problem("jasmine ran no specs")
+		r.Problem("jasmine ran no specs")
 	}
-	failures := m[2] + m[4]
-	r.outcome, r.open = verdict(failures != "" && failures != "0"), nil
+	r.counted, r.open = new(kit.Counted(kit.Number(m[1]+m[3]), kit.Number(m[2]+m[4]))), nil
 	return true
 }
 
 // settle ends an invocation whose totals were seen.
 func (r *jasmineReader) settle() {
-	if r.outcome != "" {
+	if r.counted != nil {
 		r.Close()
 	}
 }
@@ -134,13 +140,9 @@ func (r *jasmineReader) Close() {
 	for _, failure := range r.ticked {
 		r.Mention(joined(jasmine, failure.title)).Write(failure.message)
 	}
-	outcome := r.outcome
-	if outcome != "" || len(r.Entries()) > 0 {
+	if r.counted != nil || len(r.Entries()) > 0 {
 		r.seed(r.announced)
 	}
-	if outcome == "" {
-		outcome = flake.NotRun
-	}
-	r.ticked, r.announced, r.outcome = nil, "", ""
-	r.end(outcome)
+	r.end(r.counted)
+	r.ticked, r.announced, r.counted = nil, "", nil
 }

@@ -12,12 +12,14 @@ var (
 	jestHeader = kit.Lazy(`^(?:PASS|FAIL) +(?:\S.*? +)??(` + scriptFile + `)(?: \([^()]*\))*$`)
 	jestSeed   = kit.Lazy(`^Seed: +(-?\d+)$`)
 	jestTotals = kit.Lazy(`^Tests: +(?:\d+ \w+, )*\d+ total$`)
+	jestFiles  = kit.Lazy(`(\d+) total$`)
 	jestNotice = kit.Lazy(`^(?:Console$|Validation (?:Error|Warning)|Deprecation Warning|Multiple configs|process\.exit called|Cannot log after|Invalid )`)
 )
 
 func jestLog() kit.LogFormat {
 	return kit.LogFormat{
-		Literals: []string{"FAIL ", "PASS ", "● ", "✕ ", "Seed: ", "Tests: ", "No tests found, exiting"},
+		Literals: []string{"FAIL ", "PASS ", "● ", "✕ ", "Seed: ", "Tests: ", "No tests found, exiting", "Test Suites: ", "Jest: "},
+		FailFast: []kit.FailFast{bail("jest", "--bail|-b", "jest.config.*")},
 		New:      func(sink kit.Sink) kit.LogReader { return &jestReader{reading: newReading(sink, jest)} },
 	}
 }
@@ -32,6 +34,8 @@ type jestReader struct {
 	bullet string
 	// announced is a seed line, which is Jest's only if its totals follow.
 	announced string
+	// files is the line that counts test files, which shows whether all ran.
+	files string
 }
 
 func (r *jestReader) Line(line string) bool {
@@ -64,6 +68,7 @@ func (r *jestReader) header(text string) bool {
 	r.file, r.listing, r.suites, r.open = "", false, nil, nil
 	if m := jestHeader().FindStringSubmatch(text); m != nil && !strings.Contains(text, angle) {
 		r.file, r.listing = m[1], true
+		r.Start()
 		r.follow(nil)
 	}
 	return true
@@ -79,18 +84,29 @@ func (r *jestReader) summary(text string) bool {
 		r.announced = m[1]
 		r.follow(nil)
 	case strings.HasPrefix(text, "Test Suites:"), text == "Summary of all failing tests":
-		r.listing = false
+		r.listing, r.files = false, text
 		r.follow(nil)
 	case strings.HasPrefix(text, "Tests:") && jestTotals().MatchString(text):
-		r.seed(r.announced)
-		r.file, r.listing, r.announced = "", false, ""
-		r.end(verdict(strings.Contains(text, "failed")))
+		r.finish(text)
+	case strings.HasPrefix(text, "Jest: ") && strings.Contains(text, " threshold "):
+		r.Problem(text)
 	case strings.HasPrefix(text, "No tests found, exiting"):
-		r.Sink.Problem("jest found no tests")
+		r.Problem("jest found no tests")
 	default:
 		return false
 	}
 	return true
+}
+
+func (r *jestReader) finish(tests string) {
+	totals := kit.Counted(kit.Count(tests, "passed"), kit.Count(tests, "failed"))
+	if m := jestFiles().FindStringSubmatch(r.files); m != nil {
+		totals.Planned, totals.Ran = kit.Number(m[1]), kit.Count(r.files, "passed", "failed", "skipped")
+		totals.Mend = withoutBail
+	}
+	r.seed(r.announced)
+	r.file, r.listing, r.announced, r.files = "", false, "", ""
+	r.end(&totals)
 }
 
 func (r *jestReader) failure(title string) {
@@ -98,7 +114,7 @@ func (r *jestReader) failure(title string) {
 	r.follow(nil)
 	switch {
 	case strings.HasPrefix(title, "Test suite failed to run"):
-		r.Sink.Problem(strings.TrimSpace("jest could not run the suite " + r.file))
+		r.Problem(strings.TrimSpace("jest could not run the suite " + r.file))
 	case title[0] == ' ' || jestNotice().MatchString(title):
 	case r.file != "" || strings.Contains(title, chevron):
 		r.follow(r.Detail(titled(jest, r.file, strings.Split(title, chevron))))

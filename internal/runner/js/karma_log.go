@@ -51,7 +51,7 @@ func (r *jasmineReader) karma(indent int, text string) bool {
 	case strings.Contains(text, "FAILED") && r.karmaFailed(text):
 	case strings.Contains(text, ": Executed ") && r.karmaCount(text):
 	case strings.HasSuffix(text, ") ERROR") && karmaBroken().MatchString(text):
-		r.Sink.Problem("karma: an error outside any spec stopped " + strings.TrimSuffix(text, " ERROR"))
+		r.Problem("karma: an error outside any spec stopped " + strings.TrimSuffix(text, " ERROR"))
 		r.follow(nil)
 	case r.recap && r.budget > 0:
 		return r.karmaRecap(indent, text)
@@ -88,10 +88,11 @@ func (r *jasmineReader) karmaCount(text string) bool {
 	}
 	r.open = nil
 	if strings.Contains(m[3], "DISCONNECTED") {
-		r.Sink.Problem("karma: the browser disconnected")
+		r.Problem("karma: the browser disconnected")
 	}
+	r.Start()
 	if m[1] == m[2] || karmaSkipped().MatchString(m[3]) && !strings.Contains(m[3], "(0 secs /") {
-		r.outcome = verdict(!strings.Contains(m[3], "SUCCESS"))
+		r.counted = new(kit.Counted(kit.Number(m[1]), kit.Count(strings.ReplaceAll(m[3], "(", " "), "FAILED")))
 	}
 	return true
 }

@@ -18,6 +18,19 @@ var (
 	scriptFrame = kit.Lazy(`^at .*(?:\.[cm]?[jt]sx?|node:[\w/]+):\d+`)
 )
 
+const withoutBail = "run it without --bail"
+
+// bail is the fail-fast option of Jest, Vitest and Mocha, given the patterns of its flags and its config files' names.
+func bail(program, flags string, config ...string) kit.FailFast {
+	return kit.FailFast{
+		On:      kit.Lazy(`\b` + program + kit.Args + `(?:` + flags + `)(?:[= ](\d+))?\b`),
+		Off:     kit.Lazy(`--no-bail|--bail[= ](?:0|false)\b`),
+		Config:  config,
+		Setting: kit.Lazy(`(?m)^[^#/\n]*\bbail["']?: *(?:true|(\d+))\b`),
+		Mend:    withoutBail,
+	}
+}
+
 // numberedLiterals wake a reader on "1) title", however far down a paste starts.
 func numberedLiterals(more ...string) []string {
 	return append(more, "0) ", "1) ", "2) ", "3) ", "4) ", "5) ", "6) ", "7) ", "8) ", "9) ")
@@ -25,7 +38,7 @@ func numberedLiterals(more ...string) []string {
 
 // reading is the state that every reader here shares.
 type reading struct {
-	kit.Ledger
+	*kit.Invocation
 	// open takes the lines of the failure being read.
 	open *kit.Entry
 	// budget counts down the lines still to follow.
@@ -33,7 +46,7 @@ type reading struct {
 }
 
 func newReading(sink kit.Sink, runner string) reading {
-	return reading{Ledger: kit.Ledger{Sink: sink, Runner: runner}}
+	return reading{Invocation: kit.NewInvocation(sink, runner)}
 }
 
 // follow sends the next lines to e, which may be nil.
@@ -58,28 +71,18 @@ func (r *reading) trace(line string) {
 	}
 }
 
-func (r *reading) end(outcome flake.Outcome) {
+// end ends the invocation, at its totals if there are any.
+func (r *reading) end(totals *kit.Totals) {
 	r.open, r.budget = nil, 0
-	r.Flush(outcome)
+	r.End(totals)
 }
 
-func (r *reading) Close() { r.end(flake.NotRun) }
+func (r *reading) Close() { r.end(nil) }
 
 func (r *reading) seed(value string) {
-	if !flake.ValidSeed(value) {
-		return
+	if flake.ValidSeed(value) {
+		r.Reseed(flake.Seed{Value: value})
 	}
-	if r.Seed.Value != "" && r.Seed.Value != value {
-		r.end(flake.NotRun)
-	}
-	r.Seed = flake.Seed{Value: value}
-}
-
-func verdict(failed bool) flake.Outcome {
-	if failed {
-		return flake.Failed
-	}
-	return flake.Passed
 }
 
 func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }

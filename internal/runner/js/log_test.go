@@ -117,7 +117,8 @@ var pastes = []struct{ name, log, want string }{
 	{"playwright progress", "[3/9] [ff] › a.spec.ts:3:5 › pays\n[ff] › a.spec.ts:3:5 › pays", ""},
 	{"mocha block alone", "7) api\n  GET /\n    answers:\n Error: read ECONNRESET", "mocha failed api GET / answers kind=network"},
 	{"mocha 3", "1) api answers:\n Error: Timeout of 2000ms exceeded.", "mocha failed api answers kind=timeout"},
-	{"mocha 3 hook", "1 failing\n\n1) api \"before each\" hook for \"answers\":\n Error: boom", "mocha failed api answers kind=assertion"},
+	{"mocha 3 hook", "1 failing\n\n1) api \"before each\" hook for \"answers\":\n Error: boom", "mocha failed api answers kind=assertion\n" +
+		"problem: mocha stopped before its last test: a hook failed for api answers, so the rest of its suite did not run; " + kit.SkipInstead},
 	{"jasmine-spec-reporter", "  Api\n    ✗ answers\n      - Expected 1 to be 2.\n\n1) Api answers\n  - Expected 1 to be 2.\n\nExecuted 3 of 3 specs (1 FAILED) in 2 secs.\nRandomized with seed 007.",
 		"jasmine failed Api answers kind=assertion seed=007\nseed: jasmine 007 failed"},
 	{"jasmine green then red", "Randomized with seed 1\n2 specs, 0 failures\nRandomized with seed 1 (jasmine --random=true --seed=1)\nRandomized with seed 2\nFailures:\n1) a b\n  Message:\n    boom",
@@ -135,7 +136,7 @@ var pastes = []struct{ name, log, want string }{
 
 func TestPastes(t *testing.T) {
 	for _, c := range pastes {
-		if got := strings.Join(described(logtest.Read(c.log, all()...)), "\n"); got != c.want {
+		if got := strings.Join(described(logtest.ReadPaste(c.log, all()...)), "\n"); got != c.want {
 			t.Errorf("%s:\n got %s\nwant %s", c.name, got, c.want)
 		}
 	}

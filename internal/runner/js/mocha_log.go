@@ -1,6 +1,7 @@
 package js
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
@@ -17,9 +18,13 @@ var (
 )
 
 func mochaLog() kit.LogFormat {
+	failFast := bail("_?mocha", "--bail|-b", ".mocharc.*", "package.json")
+	failFast.Echo = []string{"mocha "}
 	return kit.LogFormat{
-		Literals: numberedLiterals(" passing (", " failing", "mocha", "✔ ", "✓ "),
-		New:      func(sink kit.Sink) kit.LogReader { return &mochaReader{reading: newReading(sink, mocha)} },
+		FailFast:   []kit.FailFast{failFast},
+		ExitCounts: true,
+		Literals:   numberedLiterals(" passing (", " failing", "mocha", "✔ ", "✓ "),
+		New:        func(sink kit.Sink) kit.LogReader { return &mochaReader{reading: newReading(sink, mocha)} },
 	}
 }
 
@@ -28,8 +33,14 @@ type mochaReader struct {
 	suites outline
 	// listed holds passes, which are Mocha's only if its totals follow.
 	listed []flake.Test
-	// totals is true once "N passing" or "N failing" was seen.
+	// crossed is the number of the listing's last failure, and ticked is true if it has Mocha's own mark of a pass.
+	crossed int
+	ticked  bool
+	// totals is true from "N passing" or "N failing" until the next listing.
 	totals bool
+	// counted waits for the accounts of the failures, which follow it. ran is true once any invocation had it.
+	counted *kit.Totals
+	ran     bool
 	// title holds the lines of what may be a failure's title, and body what
 	// follows the colon that ends it.
 	title, body []string
@@ -44,7 +55,7 @@ func (r *mochaReader) Line(line string) bool {
 		if !r.closed {
 			r.title = nil
 		}
-	case text[0] >= '0' && text[0] <= '9' && (r.count(text) || r.start(text)):
+	case text[0] >= '0' && text[0] <= '9' && (r.count(text) || r.start(indentOf(line), text)):
 	case r.open != nil:
 		r.trace(text)
 	case r.closed:
@@ -71,23 +82,44 @@ func (r *mochaReader) count(text string) bool {
 		return false
 	}
 	if m[2] != "" {
-		r.end(flake.NotRun)
+		r.finish()
+		// Until "N failing" follows, the listing says how many failed.
+		r.counted, r.ran = new(kit.Counted(kit.Number(m[1]), r.crossed)), true
 		for _, t := range r.listed {
 			r.Add(t, flake.Passed)
 		}
 		if m[1] == "0" {
-			r.Sink.Problem("mocha passed no tests")
+			r.Problem("mocha passed no tests")
 		}
+	} else if r.counted != nil || !r.Started() {
+		r.counted = new(kit.Counted(0, kit.Number(m[1])))
 	}
+	r.crossed, r.ticked = 0, false
 	r.listed, r.suites, r.title, r.closed, r.totals = nil, nil, nil, false, true
 	r.follow(nil)
 	return true
 }
 
-func (r *mochaReader) start(text string) bool {
+func (r *mochaReader) finish() {
+	r.end(r.counted)
+	r.counted = nil
+}
+
+func (r *mochaReader) Close() {
+	r.finish()
+	if r.ran && r.ticked {
+		r.Start() // Another listing began.
+		r.finish()
+	}
+}
+
+func (r *mochaReader) start(indent int, text string) bool {
 	m := numbered().FindStringSubmatch(text)
 	if m == nil {
 		return false
+	}
+	if !r.totals && indent >= 2 && strings.HasPrefix(text, strconv.Itoa(r.crossed+1)+")") {
+		r.crossed++
 	}
 	r.title, r.body, r.closed, r.open = nil, nil, false, nil
 	r.budget = max(r.budget, deepestTitle)
@@ -126,11 +158,14 @@ func (r *mochaReader) confirm(text string) {
 			name = suite + " " + name
 		}
 	}
+	if ok && name != r.title[last] {
+		r.Stop("a hook failed for "+name+", so the rest of its suite did not run", kit.SkipInstead)
+	}
 	if ok {
 		r.title[last] = name
 		r.follow(r.Detail(titled(mocha, "", r.title)))
 	} else {
-		r.Sink.Problem("a mocha hook failed: " + strings.Join(r.title, " "))
+		r.Problem("a mocha hook failed: " + strings.Join(r.title, " "))
 	}
 	for _, line := range r.body {
 		r.trace(line)
@@ -144,6 +179,7 @@ func (r *mochaReader) pass(indent int, text string) bool {
 		return false
 	}
 	r.title, r.totals = nil, false
+	r.ticked = r.ticked || indent >= 2 && strings.HasPrefix(text, "✔")
 	// Without its suites, a pass could be credited to a namesake.
 	if chain, whole := r.suites.around(indent, untimed(title)); whole && len(r.listed) < 100*patience {
 		r.listed = append(r.listed, titled(mocha, "", chain))

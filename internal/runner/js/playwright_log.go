@@ -11,13 +11,13 @@ import (
 var (
 	playwrightLine    = kit.Lazy(`^(?:(\d+\))|([✘✗x✓-]|ok)(?: +\d+)?)? *((?:\[[^\]]*\] › )?` + scriptFile + `:\d+:\d+ › .+)$`)
 	playwrightRemarks = kit.Lazy(`(?: \(retry #\d+\)| \(repeat:\d+\)| \(\d+(?:\.\d+)?(?:ms|s|m|h)\)| *─+| =+)+$`)
-	playwrightSection = kit.Lazy(`^\d+ (failed|flaky|interrupted|skipped|did not run|passed)(?: \([\d.]+m?[smh]\))?$`)
-	playwrightStart   = kit.Lazy(`^Running \d+ tests? using \d+ workers?(?:.*shuffle seed (\d+))?`)
+	playwrightSection = kit.Lazy(`^(\d+) (failed|flaky|interrupted|skipped|did not run|passed)(?: \([\d.]+m?[smh]\))?$`)
+	playwrightStart   = kit.Lazy(`^Running (\d+) tests? using \d+ workers?(?:.*shuffle seed (\d+))?`)
 )
 
 func playwrightLog() kit.LogFormat {
 	return kit.LogFormat{
-		Literals: []string{chevron, " using ", " failed", " flaky", " passed ("},
+		Literals: []string{chevron, " using ", " failed", " flaky", " passed (", " skipped", " did not run", " not a part of any test"},
 		New: func(sink kit.Sink) kit.LogReader {
 			return &playwrightReader{reading: newReading(sink, playwright), failures: map[string]*kit.Entry{}}
 		},
@@ -28,6 +28,9 @@ type playwrightReader struct {
 	reading
 	// section is the heading in the closing summary.
 	section string
+	// planned is how many tests were announced, and counted what the summary has said so far.
+	planned int
+	counted *kit.Totals
 	// failures is keyed by project, file and line.
 	failures map[string]*kit.Entry
 }
@@ -37,20 +40,43 @@ func (r *playwrightReader) Line(line string) bool {
 	switch {
 	case strings.Contains(text, chevron) && r.test(text):
 	case strings.HasPrefix(text, "Running ") && playwrightStart().MatchString(text):
-		r.finish(flake.NotRun)
-		r.seed(playwrightStart().FindStringSubmatch(text)[1])
+		m := playwrightStart().FindStringSubmatch(text)
+		r.Close()
+		r.Start()
+		r.seed(m[2])
+		r.planned = kit.Number(m[1])
 	case text != "" && text[0] >= '0' && text[0] <= '9' && playwrightSection().MatchString(text):
-		r.section = playwrightSection().FindStringSubmatch(text)[1]
-		r.follow(nil)
-		if r.section == "passed" {
-			r.finish(verdict(len(r.failures) > 0))
-		}
+		m := playwrightSection().FindStringSubmatch(text)
+		r.count(kit.Number(m[1]), m[2])
+	case strings.Contains(text, " not a part of any test"):
+		r.Problem("playwright: " + text)
 	case strings.HasPrefix(text, "Retry #"), strings.HasPrefix(text, "attachment #"):
 		r.open = nil
 	default:
 		r.open.Write(text)
 	}
 	return r.busy()
+}
+
+// count starts a section of the summary. The passes come last.
+func (r *playwrightReader) count(n int, section string) {
+	r.section = section
+	r.follow(nil)
+	if r.counted == nil {
+		r.counted = &kit.Totals{
+			Outcome: flake.Passed, Planned: r.planned,
+			Mend: "run it without -x and --max-failures; a test in a serial group needs mode skip",
+		}
+	}
+	if section != "interrupted" && section != "did not run" {
+		r.counted.Ran += n
+	}
+	switch section {
+	case "failed":
+		r.counted.Outcome, r.counted.Failed = flake.Failed, n
+	case "passed":
+		r.Close()
+	}
 }
 
 func (r *playwrightReader) test(text string) bool {
@@ -66,16 +92,19 @@ func (r *playwrightReader) test(text string) bool {
 		r.follow(r.failure(t, true))
 	case m[2] == "✓" || m[2] == "ok":
 		if strings.Contains(text, "(retry #") {
-			recovered(r.failure(t, false))
+			r.failure(t, false).Recover()
 		} else {
 			r.Add(t, flake.Passed)
 		}
 	case m[2] == "-":
 		r.Add(t, flake.Skipped)
-	case m[2] != "", r.section == "failed":
+	case m[2] != "":
 		r.failure(t, false)
+	case r.section == "failed":
+		r.failure(t, false)
+		r.counted.Named++
 	case r.section == "flaky":
-		recovered(r.failure(t, false))
+		r.failure(t, false).Recover()
 	case r.section == "interrupted":
 		r.failure(t, false).Outcome = flake.NotRun
 	}
@@ -103,10 +132,11 @@ func (r *playwrightReader) failure(t flake.Test, heading bool) *kit.Entry {
 	return r.failures[key]
 }
 
-func recovered(e *kit.Entry) { e.Outcome, e.Flaky = flake.Passed, true }
-
-func (r *playwrightReader) finish(outcome flake.Outcome) {
+func (r *playwrightReader) Close() {
+	// Other tools' lines read like a summary too.
+	if r.Started() {
+		r.end(r.counted)
+	}
 	clear(r.failures)
-	r.section = ""
-	r.end(outcome)
+	r.section, r.planned, r.counted = "", 0, nil
 }

@@ -15,12 +15,15 @@ var (
 	vitestFile    = kit.Lazy(`^(FAIL|[✓↓❯]) +` + vitestProject + `(` + scriptFile + `) +(?:\[ .* \]|\(\d+(?: tests?\b.*)?\).*)$`)
 	vitestSeed    = kit.Lazy(`^Running tests with seed "?(-?\d+)"?`)
 	vitestTotals  = kit.Lazy(`^Tests +(?:no tests|\d+ \w+.*\(\d+\))$`)
+	vitestStart   = kit.Lazy(`^RUN +v\d+\.\d+`)
+	vitestCount   = kit.Lazy(`(\()?(\d+)`)
 	vitestRemarks = kit.Lazy(`(?: \d+(?:\.\d+)?m?s| \((?:retry|repeat) x\d+\)| \d+ MB heap used)+$`)
 )
 
 func vitestLog() kit.LogFormat {
 	return kit.LogFormat{
-		Literals: []string{"FAIL ", "✓ ", "× ", "↓ ", "❯ ", "⎯⎯", "Running tests with seed", "Tests  ", "No test files found"},
+		Literals: []string{"FAIL ", "✓ ", "× ", "↓ ", "❯ ", "⎯⎯", "Running tests with seed", "Tests  ", "No test files found", "RUN  v", "Test Files ", "ERROR: Coverage for "},
+		FailFast: []kit.FailFast{bail("vitest", "--bail", "vitest.config.*", "vite.config.*")},
 		New:      func(sink kit.Sink) kit.LogReader { return &vitestReader{reading: newReading(sink, vitest)} },
 	}
 }
@@ -36,6 +39,8 @@ type vitestReader struct {
 	// sharing holds the failures printed in a row above one error.
 	sharing []*kit.Entry
 	written bool
+	// files is the line that counts test files.
+	files string
 }
 
 func (r *vitestReader) Line(line string) bool {
@@ -67,7 +72,7 @@ func (r *vitestReader) rule(text string) {
 	case strings.Contains(text, "Failed Tests"):
 		r.suites, r.listed = false, nil
 	case strings.Contains(text, "Unhandled Errors"):
-		r.Sink.Problem("vitest caught errors outside any test")
+		r.Problem("vitest caught errors outside any test")
 	}
 }
 
@@ -78,15 +83,40 @@ func (r *vitestReader) summary(text string) bool {
 			r.seed(m[1])
 		}
 	case strings.HasPrefix(text, "No test files found"):
-		r.Sink.Problem("vitest found no tests")
+		r.Problem("vitest found no tests")
 	case strings.HasPrefix(text, "Test Files "):
-		r.sharing = nil
+		r.sharing, r.files = nil, text
 	case strings.HasPrefix(text, "Tests ") && vitestTotals().MatchString(text):
-		r.finish(verdict(strings.Contains(text, "failed")))
+		r.finish(new(r.totals(text)))
+	case strings.HasPrefix(text, "RUN ") && vitestStart().MatchString(text):
+		r.Close()
+		r.Start()
+	case strings.HasPrefix(text, "ERROR: Coverage for "):
+		r.Problem("vitest: " + text)
 	default:
 		return false
 	}
 	return true
+}
+
+// totals reads "1 failed | 2 passed (5)". What did not run is only in the last number, of tests or of files.
+func (r *vitestReader) totals(tests string) kit.Totals {
+	totals := kit.Counted(kit.Count(tests, "passed"), kit.Count(tests, "failed"))
+	totals.Mend = withoutBail
+	for _, line := range []string{tests, r.files} {
+		if totals.Ran < totals.Planned {
+			break
+		}
+		totals.Planned, totals.Ran = 0, 0
+		for _, m := range vitestCount().FindAllStringSubmatch(line, -1) {
+			if m[1] == "" {
+				totals.Ran += kit.Number(m[2])
+			} else {
+				totals.Planned = kit.Number(m[2])
+			}
+		}
+	}
+	return totals
 }
 
 func (r *vitestReader) test(text string) bool {
@@ -110,7 +140,7 @@ func (r *vitestReader) test(text string) bool {
 	switch mark {
 	case "FAIL":
 		if r.suites {
-			r.Sink.Problem("vitest could not run the suite " + chainID(t, angle))
+			r.Problem("vitest could not run the suite " + chainID(t, angle))
 		} else {
 			r.sharing, r.listed = append(r.sharing, r.Detail(t)), nil
 		}
@@ -136,7 +166,7 @@ func (r *vitestReader) fileLine(text string) bool {
 	switch m[1] {
 	case "FAIL":
 		if strings.HasSuffix(text, "]") {
-			r.Sink.Problem("vitest could not run the suite " + m[2])
+			r.Problem("vitest could not run the suite " + m[2])
 		}
 	case "❯":
 		r.file = m[2]
@@ -145,12 +175,12 @@ func (r *vitestReader) fileLine(text string) bool {
 	return true
 }
 
-func (r *vitestReader) finish(outcome flake.Outcome) {
+func (r *vitestReader) finish(totals *kit.Totals) {
 	for _, t := range r.listed {
 		r.Mention(t)
 	}
-	r.listed, r.sharing, r.file, r.suites = nil, nil, "", false
-	r.end(outcome)
+	r.listed, r.sharing, r.file, r.files, r.suites = nil, nil, "", "", false
+	r.end(totals)
 }
 
-func (r *vitestReader) Close() { r.finish(flake.NotRun) }
+func (r *vitestReader) Close() { r.finish(nil) }

@@ -13,6 +13,8 @@ var (
 	methodSource = kit.Lazy(`^MethodSource \[className = '([^']+)', methodName = '([^']+)'`)
 	classSource  = kit.Lazy(`^ClassSource \[className = '([^']+)'`)
 	caseInPath   = kit.Lazy(`:(?:\[(\d+)\]|repetition (\d+) of)`)
+	// The launcher's last count, and the two endings of JUnit 4's runner.
+	consoleTotals = kit.Lazy(`^(?:\[ *(\d+) tests failed +\]|Tests run: \d+,  Failures: (\d+)|OK \(\d+ tests?\))$`)
 	// JUnit 4's own runner, which Bazel uses, and Ant's.
 	numberedFailure = kit.Lazy(`^(?:\d+\)|Testcase:) (.*\S)\((` + className + `)\)(?::\s+(?:FAILED|Caused an ERROR))?$`)
 )
@@ -56,10 +58,9 @@ func (r *reader) consoleLine(line, text string) bool {
 		r.fail(named(console, classSource().FindStringSubmatch(text)[1], ""))
 	case strings.HasPrefix(text, "Test run finished after"):
 		r.follow(console, nil)
-	case strings.HasSuffix(text, "]") && strings.Contains(text, " 0 tests failed  "):
-		r.finish(flake.Passed)
-	case strings.HasSuffix(text, "]") && strings.Contains(text, " tests failed  "):
-		r.finish(flake.Failed)
+	case consoleTotals().MatchString(text):
+		m := consoleTotals().FindStringSubmatch(text)
+		r.end(new(kit.Counted(1, kit.Number(m[1]+m[2]))))
 	case text == "FAILURES!!!":
 		r.open = nil
 	case text == "There was 1 failure:", strings.HasPrefix(text, "There were "):

@@ -11,9 +11,10 @@ import (
 const taskPath = `(?::[\w.-]+)+`
 
 var (
-	gradleTask = kit.Lazy(`^(?:(?:> )?Task (` + taskPath + `)( .*)?|Execution failed for task '(` + taskPath + `)'.*)$`)
-	testTask   = kit.Lazy(`(?i):\w*test\w*$`)
-	buildTask  = kit.Lazy(`(?i):(?:compile|process|generate|checkstyle|spot|kapt|ksp|jacoco|pmd|forbidden)\w*$|classes$|jar$`)
+	gradleTask   = kit.Lazy(`^(?:(?:> )?Task (` + taskPath + `)( .*)?|Execution failed for task '(` + taskPath + `)'.*)$`)
+	gradleTotals = kit.Lazy(`^\d+ tests? completed, \d+ failed`)
+	testTask     = kit.Lazy(`(?i):\w*test\w*$`)
+	buildTask    = kit.Lazy(`(?i):(?:compile|process|generate|checkstyle|spot|kapt|ksp|jacoco|pmd|forbidden)\w*$|classes$|jar$`)
 	// The levels above a test's class.
 	gradleLevel = kit.Lazy(`^(?:Gradle (?:Test Run\b|Test Executor \d+$|suite$|test$)|Test Executor \d+$)`)
 )
@@ -27,12 +28,17 @@ func (r *reader) gradleLine(text string) bool {
 	case strings.HasPrefix(text, "BUILD SUCCESSFUL"):
 		r.tool = gradle
 		r.finish(flake.Passed)
-	case strings.HasPrefix(text, "BUILD FAILED in"):
+	case strings.HasPrefix(text, "BUILD FAILED"):
 		r.finish(flake.Failed)
 	case strings.Contains(text, "No tests found for given includes"):
-		r.Sink.Problem("gradle found no tests for the filter")
-	case strings.HasPrefix(text, "FAILURE: Build"), strings.Contains(text, " completed, ") && strings.Contains(text, " failed"):
+		r.Problem("gradle found no tests for the filter")
+	case strings.HasPrefix(text, "FAILURE: Build"):
 		r.open = nil
+	case strings.Contains(text, " completed, ") && strings.Contains(text, " failed"):
+		r.open = nil
+		if gradleTotals().MatchString(text) {
+			r.counted.Failed += kit.Count(text, "failed")
+		}
 	default:
 		return strings.Contains(text, " > ") && r.gradleResult(text)
 	}
@@ -48,11 +54,12 @@ func (r *reader) taskLine(text string) {
 	r.open, r.task = nil, ""
 	if !testTask().MatchString(task) || buildTask().MatchString(task) {
 		if failed && m[1] != "" {
-			r.Sink.Problem("the gradle task " + task + " failed")
+			r.Problem("the gradle task " + task + " failed")
 		}
 		return
 	}
 	r.task, r.tool = task, gradle
+	r.Start()
 	if !failed {
 		return
 	}
@@ -84,13 +91,14 @@ func (r *reader) gradleResult(text string) bool {
 	r.tool, r.open = gradle, nil
 	switch word {
 	case "FAILED":
+		r.counted.Named++ // The totals count each attempt.
 		r.fail(t)
 	case "SKIPPED":
 		r.Add(t, flake.Skipped)
 	case "PASSED":
 		// The test-retry plugin runs a failed test again.
 		if e := r.Failure(t); e != nil && e.Test.Params == t.Params && e.Test.Target == t.Target && !e.Flaky {
-			e.Outcome, e.Flaky = flake.Passed, true
+			e.Recover()
 		} else {
 			r.Add(t, flake.Passed)
 		}

@@ -1,6 +1,7 @@
 package jvm
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
@@ -22,6 +23,20 @@ var (
 	orderSeed = kit.Lazy(`(?:-Dsurefire\.runOrder\.random\.seed=|Orderer\.Random default seed: |Using custom seed for configuration parameter \S+ with value \[)(-?\d+)`)
 )
 
+var failFast = []kit.FailFast{
+	{
+		// Gradle starts no task after one that failed.
+		On:   kit.Lazy(`\bgradlew?(?:\.bat)?` + kit.Args + `\S*(?:[tT]est|check|build)\b`),
+		Off:  kit.Lazy(`--continue\b`),
+		Mend: "run it with --continue",
+	},
+	{
+		On:      kit.Lazy(`--fail-fast\b|skipAfterFailureCount=(\d+)`),
+		Config:  []string{"build.gradle", "build.gradle.kts", "pom.xml"},
+		Setting: kit.Lazy(`(?m)^[^/\n]*\bfailFast *=? *true|<skipAfterFailureCount>(\d+)<`),
+	},
+}
+
 // logFormat reads the output of all three tools, since a stack trace belongs to
 // whichever printed it.
 func logFormat(covers ...string) kit.LogFormat {
@@ -31,15 +46,16 @@ func logFormat(covers ...string) kit.LogFormat {
 			"Time elapsed: ", "Tests run:", "Failures:", "Errors:", flakes, "Failed tests:", "Tests in error:", "Flaked tests:", "Failed to execute goal",
 			"Test.", "Tests.", "IT.", " » ", "random.seed", "default seed",
 			"JUnit ", "MethodSource", "─ ", " [X] ", "Test)", "Tests)", "IT)", "There was 1 failure", " failures:", "Testcase: ",
-			"Exception", "java.lang.", "org.opentest4j.", "junit.", ".java:", ".kt:", ".groovy:",
+			"Exception", "java.lang.", "org.opentest4j.", "junit.", ".java:", ".kt:", ".groovy:", " completed, ", "OK (", " tests failed  ",
 		},
-		Covers: covers,
-		New:    func(sink kit.Sink) kit.LogReader { return &reader{Ledger: kit.Ledger{Sink: sink, Runner: console}} },
+		Covers:   covers,
+		FailFast: failFast,
+		New:      func(sink kit.Sink) kit.LogReader { return &reader{Invocation: kit.NewInvocation(sink, console)} },
 	}
 }
 
 type reader struct {
-	kit.Ledger
+	*kit.Invocation
 	mavenState
 	consoleState
 	traceState
@@ -47,6 +63,8 @@ type reader struct {
 	task string
 	// tool is the runner whose own lines were seen last.
 	tool string
+	// counted adds up the totals of each module or task.
+	counted kit.Totals
 	// open takes the lines of the failure being read.
 	open   *kit.Entry
 	budget int
@@ -83,7 +101,7 @@ func (r *reader) follow(tool string, e *kit.Entry) {
 // fail starts the account of a failure.
 func (r *reader) fail(t flake.Test) {
 	if notAMethod(t.Name) {
-		r.Sink.Problem("the class " + binaryName(t) + " failed outside any test")
+		r.Problem("the class " + binaryName(t) + " failed outside any test")
 		r.follow(t.Runner, nil)
 		return
 	}
@@ -102,26 +120,27 @@ func (r *reader) orderSeed(text string) bool {
 	if strings.Contains(m[0], bySurefire) {
 		seed.By, r.tool = bySurefire, maven
 	}
-	if r.Seed.Value != "" && r.Seed != seed {
-		r.finish(flake.NotRun)
-	}
-	r.Seed = seed
+	r.Runner = cmp.Or(r.tool, r.Runner)
+	r.Reseed(seed)
 	return true
 }
 
-// finish ends one invocation.
+// finish ends an invocation at the tool's last word on it.
 func (r *reader) finish(outcome flake.Outcome) {
+	r.counted.Outcome = outcome
+	r.end(&r.counted)
+}
+
+func (r *reader) end(totals *kit.Totals) {
 	r.endTree()
-	if r.tool != "" {
-		r.Runner = r.tool
-	}
-	r.Flush(outcome)
-	r.open, r.budget, r.section, r.failedModules = nil, 0, "", 0
+	r.Runner = cmp.Or(r.tool, r.Runner)
+	r.End(totals)
+	r.open, r.budget, r.section, r.failedModules, r.counted = nil, 0, "", 0, kit.Totals{}
 }
 
 func (r *reader) Close() {
 	r.endTrace()
 	r.endTree()
 	r.adoptTraces()
-	r.finish(flake.NotRun)
+	r.end(nil)
 }

@@ -14,7 +14,7 @@ import (
 func all() []kit.Runner { return []kit.Runner{jvm.Gradle(), jvm.Maven(), jvm.JUnit()} }
 
 func described(log string) string {
-	result := logtest.Read(log, all()...)
+	result := logtest.ReadPaste(log, all()...)
 	lines := result.Lines()
 	for i, run := range result.Runs {
 		lines[i] = strings.TrimSpace(run.Test.Runner + " " + strings.TrimSuffix(strings.Replace(lines[i], " kind=assertion", "", 1), " ") + " " + run.Test.Target)

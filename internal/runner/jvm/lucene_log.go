@@ -52,12 +52,12 @@ func (r *reader) reproduce(text string) bool {
 	}
 	found := flake.Seed{Value: seed, By: byRandomized}
 	if notAMethod(t.Name) {
-		r.Sink.Seed(runner, found, flake.Failed)
+		r.FailedUnder(runner, found)
 		return true
 	}
 	// Another seed is another failure.
 	if e := r.Failure(t); e != nil && e.Value != "" && e.Seed != found {
-		r.finish(flake.NotRun)
+		r.Release()
 	}
 	e := r.Mention(t)
 	e.Seed, r.tool = found, runner

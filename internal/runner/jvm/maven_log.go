@@ -14,6 +14,7 @@ var (
 	surefireRecap = kit.Lazy(`^(` + className + `)(?:>` + className + `)*[.#](` + identifier + `(?:\([^()]*\)|\{[^{}]*\})?(?:\[[^\]]*\])?)(:\d+(?:->\S+)?)?(?: +(.*))?$`)
 	surefireOld   = kit.Lazy(`^(` + identifier + `(?:\[.*?\])?)\((` + className + `)\)(?::? (.*))?$`)
 	surefireRun   = kit.Lazy(`^Run \d+: (.*)$`)
+	skippedModule = kit.Lazy(`^\S.* \.{2,} SKIPPED$`)
 	failedGoal    = kit.Lazy(`^Failed to execute goal \S*?([\w-]+)-plugin\S* .*?on project ([\w.-]+)`)
 	// "CartTest.php:12" is a place in a file, not a method.
 	extension = kit.Lazy(`^(?:java|kts?|scala|groovy|[cm]?[jt]sx?|php|py|rb|cs|fs|cc?|[ch]pp|cxx|h|mm?|swift|go|rs|dart|exs?)$`)
@@ -32,7 +33,10 @@ type mavenState struct {
 
 func (r *reader) mavenLine(text string) bool {
 	switch {
-	case strings.HasPrefix(text, "Tests run:"):
+	case strings.HasSuffix(text, ". SKIPPED") && skippedModule().MatchString(text):
+		r.Runner = maven
+		r.Stop("it skipped modules after one that failed", "run it with -Dmaven.test.failure.ignore=true")
+	case strings.HasPrefix(text, "Tests run:") && !consoleTotals().MatchString(text):
 		r.mavenTotals(text)
 	case strings.Contains(text, "Time elapsed: "):
 		return r.mavenResult(text)
@@ -58,8 +62,10 @@ func (r *reader) mavenTotals(text string) {
 		return
 	}
 	r.tool, r.class = maven, m[3]
+	r.Start()
 	if !strings.Contains(text, "Time elapsed") && m[1]+m[2] != "00" {
 		r.failedModules++
+		r.counted.Failed += kit.Number(m[1]) + kit.Number(m[2])
 	}
 }
 
@@ -122,13 +128,13 @@ func (r *reader) mavenRecap(text string) bool {
 	known := r.Failure(t) != nil
 	// The summary names the set-up method that threw, not the test that it ran for.
 	if !known && (fixture().MatchString(t.Name) || notAMethod(t.Name)) {
-		r.Sink.Problem("set-up failed in " + id(t, "."))
+		r.Problem("set-up failed in " + id(t, "."))
 		r.follow(maven, nil)
 		return true
 	}
 	e := r.Mention(t)
 	if r.section == flakes {
-		e.Outcome, e.Flaky = flake.Passed, true
+		e.Recover()
 	}
 	r.follow(maven, e)
 	if r.framed, r.paused = known, known; !known {
@@ -167,7 +173,7 @@ func (r *reader) mavenRerun(text string) bool {
 	case r.open == nil:
 		return r.mavenRecap(text)
 	case text == "PASS":
-		r.open.Outcome, r.open.Flaky = flake.Passed, true
+		r.open.Recover()
 	case !r.framed:
 		if m := surefireRecap().FindStringSubmatch(text); m != nil {
 			text = strings.TrimPrefix(m[4], "» ")
@@ -181,9 +187,9 @@ func (r *reader) mavenGoal(text string) {
 	m := failedGoal().FindStringSubmatch(text)
 	switch {
 	case m == nil:
-		r.Sink.Problem("a maven goal failed")
+		r.Problem("a maven goal failed")
 	case len(r.Entries()) == 0 || m[1] != "maven-surefire" && m[1] != "maven-failsafe":
-		r.Sink.Problem(m[1] + " failed in " + m[2])
+		r.Problem(m[1] + " failed in " + m[2])
 	case r.failedModules <= 1:
 		for _, e := range r.Entries() {
 			if e.Outcome == flake.Failed {

@@ -18,6 +18,14 @@ type LogFormat struct {
 	Covers []string
 	// ReportSeed, if set, returns the seed that the runner's JUnit report records for a case.
 	ReportSeed func(junit.Case) flake.Seed
+	// ReportStop, if set, says why a failure in a JUnit report kept later tests from running, or returns "".
+	ReportStop func(failure string) string
+	// FailFast lists the runner's options for stopping at a failure, where a log or a report may not show their effect.
+	FailFast []FailFast
+	// FailedExits lists the exit codes, besides 1, by which the runner says only that tests failed.
+	// ExitCounts is true if the code is the number of failures.
+	FailedExits []int
+	ExitCounts  bool
 	// New starts reading one log.
 	New func(Sink) LogReader
 }
@@ -32,7 +40,7 @@ type LogReader interface {
 	Close()
 }
 
-// Sink takes what a reader finds.
+// Sink takes what a reader finds, which reaches it through an Invocation.
 type Sink interface {
 	// Run reports one execution, once, however often the log mentions it. It
 	// needs Test (with Runner), Outcome, and any Seed and Seconds. For a
@@ -46,4 +54,10 @@ type Sink interface {
 	// Problem reports what keeps a log from being all green, apart from a
 	// failed test: a broken build, a collection error, no tests found.
 	Problem(text string)
+	// Stop reports the problem that a failed test kept others from running.
+	Stop(text string)
+	// FailFast reports that the log repeats a command under which a runner stops at a failure.
+	FailFast(runner string, option Option)
+	// Finished reports that a runner printed its totals.
+	Finished()
 }

@@ -14,7 +14,7 @@ import (
 // MaxLine is how many bytes of a line are read. The rest of it is passed over.
 const MaxLine = 64 << 10
 
-// Scanner reads logs for a set of at most 64 runners. It is safe for concurrent use.
+// Scanner reads logs for a set of at most 63 runners. It is safe for concurrent use.
 type Scanner struct {
 	formats  []kit.LogFormat
 	literals *literals
@@ -31,6 +31,8 @@ func New(runners ...kit.Runner) *Scanner {
 			groups = append(groups, r.Log.Literals)
 		}
 	}
+	echo := echoes(runners)
+	s.formats, groups = append(s.formats, echo), append(groups, echo.Literals)
 	s.literals = newLiterals(groups)
 	return s
 }

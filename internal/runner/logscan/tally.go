@@ -33,6 +33,10 @@ type Reading struct {
 	Damage string `json:"damage,omitempty"`
 	// Complete is true when it lists passes too, and nothing was cut off or broken.
 	Complete bool `json:"complete"`
+	// Finished is true when a runner printed its totals, which it may do without naming a test.
+	Finished bool `json:"-"`
+	// Unexplained is true when a problem is more than a failed test that kept others from running.
+	Unexplained bool `json:"-"`
 }
 
 // SeenSeed is a seed that a runner announced, and how that invocation ended.
@@ -47,11 +51,13 @@ type Tally struct {
 	runners []kit.Runner
 	emit    func(flake.Run)
 	reading Reading
+	// failFast holds the options that the log showed, by runner.
+	failFast map[string]kit.Option
 }
 
 // NewTally returns a Tally that writes IDs in the notation of these runners.
 func NewTally(runners []kit.Runner, emit func(flake.Run)) *Tally {
-	return &Tally{runners: runners, emit: emit}
+	return &Tally{runners: runners, emit: emit, failFast: map[string]kit.Option{}}
 }
 
 // Reading returns the totals so far.
@@ -90,6 +96,9 @@ func (t *Tally) Run(run flake.Run, output string) {
 	switch {
 	case run.Outcome == flake.Failed:
 		t.reading.Failed++
+		if option, ok := t.failFast[run.Test.Runner]; ok && t.reading.Failed >= option.Limit {
+			t.Stop(option.Stopped(run.Test.Runner))
+		}
 	case run.Flaky:
 		t.reading.Flaky++
 	case run.Outcome == flake.Passed:
@@ -118,8 +127,20 @@ func (t *Tally) Seed(runner string, seed flake.Seed, outcome flake.Outcome) {
 	}
 }
 
+// Finished implements kit.Sink.
+func (t *Tally) Finished() { t.reading.Finished = true }
+
+// FailFast implements kit.Sink.
+func (t *Tally) FailFast(runner string, option kit.Option) { t.failFast[runner] = option }
+
 // Problem implements kit.Sink.
 func (t *Tally) Problem(text string) {
+	t.reading.Unexplained = true
+	t.Stop(text)
+}
+
+// Stop implements kit.Sink.
+func (t *Tally) Stop(text string) {
 	switch problems := &t.reading.Problems; {
 	case len(*problems) > maxProblems || slices.Contains(*problems, text):
 	case len(*problems) == maxProblems:

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -27,6 +28,13 @@ func Read(log string, runners ...kit.Runner) Result {
 	tally := logscan.NewTally(runners, func(run flake.Run) { result.Runs = append(result.Runs, run) })
 	_ = logscan.New(runners...).Scan(textfile.NewReader(strings.NewReader(log)), tally) // A string cannot fail to read.
 	result.Reading = tally.Reading("log")
+	return result
+}
+
+// ReadPaste is Read for a part of a log, so that being cut off is no problem.
+func ReadPaste(log string, runners ...kit.Runner) Result {
+	result := Read(log, runners...)
+	result.Problems = slices.DeleteFunc(result.Problems, func(p string) bool { return strings.Contains(p, "is cut off") })
 	return result
 }
 

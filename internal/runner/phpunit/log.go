@@ -6,16 +6,17 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/kit"
-	"github.com/flaketender/flaketender/internal/runner/script"
 )
 
 var (
-	banner    = kit.Lazy(`^(?:PHPUnit \d\S* (?:#\w|by Sebastian Bergmann)|ParaTest v\S+ upon PHPUnit)`)
-	seedLine  = kit.Lazy(`^Random (?:Order )?[Ss]eed:( +)(\d{1,64})$`)
-	listTitle = kit.Lazy(`^There (?:was|were) \d+ (.+?)s?:$|^\d+ tests? triggered `)
-	numbered  = kit.Lazy(`^\d+\) (.+)$`)
-	totals    = kit.Lazy(`^(?:OK \((\d+) tests?, \d+ assertions?\)|Tests: (\d+), Assertions: \d+(.*))`)
-	frame     = kit.Lazy(`((?:[A-Za-z]:)?[^\s:│]+\.php):\d+$`)
+	banner      = kit.Lazy(`^(?:PHPUnit \d\S* (?:#\w|by Sebastian Bergmann)|ParaTest v\S+ upon PHPUnit)`)
+	seedLine    = kit.Lazy(`^Random (?:Order )?[Ss]eed:( +)(\d{1,64})$`)
+	listTitle   = kit.Lazy(`^There (?:was|were) \d+ (.+?)s?:$|^\d+ tests? triggered `)
+	progress    = kit.Lazy(`^[.FEWRISDN]+$|\d+ / \d+ \( *(\d+)%\)$`)
+	numbered    = kit.Lazy(`^\d+\) (.+)$`)
+	totals      = kit.Lazy(`^(?:OK \((\d+) tests?, \d+ assertions?\)|Tests: (\d+), Assertions: \d+(.*))`)
+	failedCount = kit.Lazy(`, (?:Failures|Errors): (\d+)`)
+	frame       = kit.Lazy(`((?:[A-Za-z]:)?[^\s:│]+\.php):\d+$`)
 	// testdoxClass and testdoxFailure read --testdox, and artisanFailure Laravel's "artisan test".
 	// Both print a method's name as a sentence.
 	testdoxClass   = kit.Lazy(`^[A-Z][\w ]* \(((?:\w+\\)+\w+)\)$`)
@@ -29,15 +30,21 @@ func logFormat() kit.LogFormat {
 			"PHPUnit ", "Random Seed:", "Random seed:", "Random Order Seed:", "There was ", "There were ", "Test::", "::test",
 			" with data set ", "No tests executed!", `Tests\`,
 		},
+		FailFast: []kit.FailFast{{
+			On:      kit.Lazy(`--stop-on-(?:failure|error|defect)(?:=(\d+))?`),
+			Config:  []string{"phpunit.xml", "phpunit.xml.dist", "phpunit.dist.xml"},
+			Setting: kit.Lazy(`stopOn(?:Failure|Error|Defect) *= *["']true["']`),
+		}},
+		FailedExits: []int{2},
 		New: func(sink kit.Sink) kit.LogReader {
-			return &reader{session: script.Session{Sink: sink, Runner: name}}
+			return &reader{run: kit.NewInvocation(sink, name)}
 		},
 	}
 }
 
 // reader reads PHPUnit's console output, which names only the tests that did not pass.
 type reader struct {
-	session script.Session
+	run *kit.Invocation
 	state
 }
 
@@ -48,9 +55,11 @@ type state struct {
 	seed string
 	// list is what the numbered tests are: "failure", "skipped test" and so on.
 	list string
+	// unfinished is true while the line of progress has not reached 100%.
+	unfinished bool
 	// class heads the tests that --testdox lists.
 	class string
-	entry *script.Entry
+	entry *kit.Entry
 	text  flake.Excerpt
 }
 
@@ -59,6 +68,7 @@ func (r *reader) Line(raw string) bool {
 	switch {
 	case r.bounds(line), r.listed(line), r.prettified(line):
 	case r.entry == nil:
+		r.readProgress(line)
 	case line == "--", line == "FAILURES!", line == "ERRORS!", strings.HasPrefix(line, "✔ "), strings.HasPrefix(line, "Time: "):
 		r.endEntry()
 	default:
@@ -77,6 +87,7 @@ func (r *reader) bounds(line string) bool {
 	case strings.Contains(line, "PHPUnit ") && banner().MatchString(line):
 		r.Close()
 		r.open = true
+		r.run.Start()
 	case strings.HasPrefix(line, "Random "):
 		if m := seedLine().FindStringSubmatch(line); m != nil {
 			if r.seed != "" {
@@ -86,21 +97,42 @@ func (r *reader) bounds(line string) bool {
 			r.seed, r.open = m[2], r.open || len(m[1]) > 1
 		}
 	case line == "No tests executed!":
-		r.session.Sink.Problem("phpunit ran no tests")
-		r.end(flake.NotRun)
+		r.run.Problem("phpunit ran no tests")
+		r.end(new(kit.Counted(0, 0)))
 	case r.open && strings.HasPrefix(line, "PHP Fatal error:"):
-		r.session.Sink.Problem(line)
+		r.run.Problem(line)
 	case strings.HasPrefix(line, "OK (") || strings.HasPrefix(line, "Tests: "):
 		m := totals().FindStringSubmatch(line)
 		if m == nil {
 			return false
 		}
-		r.open, r.session.Total = true, script.Number(m[1]+m[2])
-		r.end(script.Verdict(r.session.Total, strings.Count(m[3], " Failures:")+strings.Count(m[3], " Errors:")))
+		r.open, r.run.Size = true, kit.Number(m[1]+m[2])
+		r.finish(m[3])
 	default:
 		return false
 	}
 	return true
+}
+
+func (r *reader) readProgress(line string) {
+	if !r.open || r.list != "" {
+		return
+	}
+	if m := progress().FindStringSubmatch(line); m != nil {
+		r.unfinished = m[1] != "100"
+	}
+}
+
+// finish reads the counts that follow the number of assertions, as in ", Errors: 1, Failures: 2.".
+func (r *reader) finish(counts string) {
+	failed := 0
+	for _, m := range failedCount().FindAllStringSubmatch(counts, -1) {
+		failed += kit.Number(m[1])
+	}
+	if r.unfinished && failed > 0 {
+		r.run.Stop("its progress ends before 100%", "run it without --stop-on-failure and the like")
+	}
+	r.end(new(kit.Counted(r.run.Size, failed)))
 }
 
 // listed reads the numbered lists. A risky or deprecated test is listed too, but did not fail.
@@ -130,7 +162,7 @@ func (r *reader) listed(line string) bool {
 	case "", "failure", "error":
 		r.fail(t)
 	case "skipped test", "incomplete test":
-		r.entry = r.session.Add(t, flake.Skipped)
+		r.entry = r.run.Add(t, flake.Skipped)
 	}
 	return true
 }
@@ -167,35 +199,36 @@ func (r *reader) fail(t flake.Test) {
 	r.endEntry()
 	r.open = true
 	if r.class != "" {
-		for _, e := range r.session.Entries() {
+		for _, e := range r.run.Entries() {
 			if e.Test.Params == t.Params && className(e.Test) == className(t) && squashed(e.Test.Name) == squashed(t.Name) {
-				e.Test.Name, e.Output, r.entry = t.Name, "", e
+				e.Clear()
+				e.Test.Name, r.entry = t.Name, e
 				return
 			}
 		}
 	}
-	r.entry = r.session.Add(t, flake.Failed)
+	r.entry = r.run.Add(t, flake.Failed)
 }
 
 func (r *reader) endEntry() {
-	e, text := r.entry, script.Take(&r.text)
+	e, text := r.entry, r.text.Take()
 	r.entry = nil
 	switch {
 	case e == nil:
 	case e.Outcome == flake.Skipped:
 		e.Reason, _, _ = strings.Cut(strings.TrimSpace(text), "\n")
 	default:
-		r.session.Explain(e, text)
+		e.Explain(text)
 	}
 }
 
-func (r *reader) end(outcome flake.Outcome) {
+func (r *reader) end(totals *kit.Totals) {
 	r.endEntry()
 	if r.open {
-		r.session.Seed.Value = r.seed
+		r.run.Seed.Value = r.seed
 	}
-	r.session.End(outcome)
+	r.run.End(totals)
 	r.state = state{}
 }
 
-func (r *reader) Close() { r.end("") }
+func (r *reader) Close() { r.end(nil) }

@@ -29,7 +29,7 @@ func editable(p kit.Project, t flake.Test) (site, error) {
 // dataName is the PHP value that TestCase::dataName returns for a data set.
 func dataName(params string) string {
 	if number, ok := strings.CutPrefix(params, "#"); ok {
-		return strconv.Itoa(script.Number(number))
+		return strconv.Itoa(kit.Number(number))
 	}
 	name := strings.TrimSuffix(strings.TrimPrefix(params, `"`), `"`)
 	return "'" + strings.NewReplacer(`\`, `\\`, "'", `\'`).Replace(name) + "'"

@@ -176,7 +176,7 @@ FAILED test_inner.py::test_inner
 		Name: "ends inside a test", Text: "=== test session starts ===\nt/test_a.py::test_a PASSED\nt/test_a.py::test_b",
 		Want: []string{"passed t/test_a.py::test_a", "not_run t/test_a.py::test_b"}, Problem: "cut off",
 	},
-	{Name: "failures without names", Text: "=== test session starts ===\n=== 2 failed in 0.1s ===", Problem: "names no test"},
+	{Name: "failures without names", Text: "=== test session starts ===\n=== 2 failed in 0.1s ===", Problem: "counts more failures than its output names (2 against 0)"},
 	{Name: "a plugin's item", Text: "=== short test summary info ===\nFAILED docs/a.rst::a.rst", Problem: "docs/a.rst"},
 	{Name: "collection error", Text: "=== ERRORS ===\n_____ ERROR collecting tests/test_a.py _____\nE   ImportError\nERROR tests/test_a.py", Problem: "collecting"},
 	{Name: "nothing selected", Text: "============ no tests ran in 0.01s ============", Problem: "no tests"},

@@ -5,7 +5,6 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/kit"
-	"github.com/flaketender/flaketender/internal/runner/script"
 )
 
 // headlessPatience is how many lines of source may pass before a block without a title shows an error.
@@ -55,7 +54,7 @@ func (r *pytestReader) blockHeader(line string) bool {
 		}
 		r.endBlock()
 		if title := other[1] + other[2]; strings.HasPrefix(title, "ERROR collecting") {
-			r.session.Sink.Problem("pytest: " + title)
+			r.run.Problem("pytest: " + title)
 			r.block = &failureBlock{}
 		} else if listing {
 			r.block = &failureBlock{} // A doctest, or a worker that crashed.
@@ -202,24 +201,25 @@ func (r *pytestReader) endBlock() {
 	if t.File == "" {
 		t.File = b.file()
 	}
-	e := r.findByTitle(t, func(e *script.Entry) bool { return !e.Explained && (e.Outcome == flake.Failed || e.Flaky) })
+	e := r.findByTitle(t, func(e *kit.Entry) bool { return !e.Detailed && (e.Outcome == flake.Failed || e.Flaky) })
 	if e == nil {
 		// Subtests and teardown add blocks to a run, and pytest may have shown it as passed.
-		e = r.session.Find(t.Name, func(e *script.Entry) bool {
+		e = r.run.Find(t.Name, func(e *kit.Entry) bool {
 			return sameNode(e.Test, t) || b.subtest && e.Test.Params == t.Params && join(".", "", e.Test) == join(".", "", t)
 		})
 	}
 	if e == nil {
-		e = r.session.Add(t, flake.Failed)
+		e = r.run.Add(t, flake.Failed)
 	}
 	if !e.Flaky {
 		e.Outcome = flake.Failed
+		r.blocks++
 	}
 	if r.dump != nil && b.crashed && r.dumpShows(t) {
-		r.session.Explain(e, script.Take(&r.dump.text))
+		e.Explain(r.dump.text.Take())
 	}
-	e.Explained = true
-	r.session.Explain(e, script.Take(&b.text))
+	e.Detailed = true
+	e.Explain(b.text.Take())
 	if b.seed.Value != "" {
 		e.Seed = b.seed
 	}

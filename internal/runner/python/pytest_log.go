@@ -6,7 +6,6 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/kit"
-	"github.com/flaketender/flaketender/internal/runner/script"
 )
 
 // The mechanisms that seed a pytest run, as Seed.By names them.
@@ -16,7 +15,14 @@ const (
 	byHypothesis  = "hypothesis"
 )
 
+const (
+	exitFirst    = `(?:-[vqsl]*x[vqsl]*\b|--exitfirst|--maxfail[= ](\d+))`
+	runEveryTest = "run it without -x and --maxfail"
+)
+
 var (
+	banner     = kit.Lazy(`^!{3,} (.+) !{3,}$`)
+	ownBanner  = kit.Lazy(`Interrupt|Exit\b|timeout`)
 	seedOption = kit.Lazy(`--(randomly|random-order|hypothesis)-seed[= ](-?\d{1,64})\b`)
 	invocation = kit.Lazy(`^(?:\S*[$>+#%] |Run )?(?:\w+=\S* )*(?:\S+ run |\S*python[\d.]* -m )?\S*py\.?test(?:-3)? `)
 	section    = kit.Lazy(`^=+ (.+?) =+$`)
@@ -31,16 +37,27 @@ func pytestLog() kit.LogFormat {
 			".py::", "test session starts", "= FAILURES =", "= ERRORS =", "-seed", "no tests ran", "ERROR: not found: ",
 			"__ ", "_ test", "_ Test", "_ ERROR ", "def test", ": in test", "self = <", "short test summary",
 			"Fatal Python error", "Windows fatal exception", "+ Timeout +", "while loading conftest",
+			"passed in ", "failed in ", "skipped in ", "deselected in ", "warning in ", "warnings in ", "error in ", "errors in ",
 		},
+		// Its log shows the stop, but its report does not.
+		FailFast: []kit.FailFast{{
+			On:      kit.Lazy(`(?:\bpy\.?test(?:-3)?` + kit.Args + `|PYTEST_ADDOPTS=(?:[^\n]*? )?)` + exitFirst),
+			Off:     kit.Lazy(`--maxfail[= ]0\b`),
+			Config:  []string{"pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg"},
+			Setting: kit.Lazy(`(?m)^addopts *=(?:[^#\n]*(?:#.*)?\n[ \t])*?(?:[^#\n]*?[ \t"'])?` + exitFirst),
+			Mend:    runEveryTest,
+		}},
 		New: func(sink kit.Sink) kit.LogReader {
-			return &pytestReader{session: script.Session{Sink: sink, Runner: pytestName, Accept: settle}}
+			r := &pytestReader{run: kit.NewInvocation(sink, pytestName)}
+			r.run.Settle = settle
+			return r
 		},
 	}
 }
 
 // pytestReader reads pytest's console output.
 type pytestReader struct {
-	session script.Session
+	run *kit.Invocation
 	// commanded is a seed from a command line, for the session that follows it.
 	commanded flake.Seed
 	pytestState
@@ -57,6 +74,8 @@ type pytestState struct {
 	// running is the test whose id was printed without an outcome yet.
 	running *flake.Test
 	dump    *crashDump
+	// These count the failures in each place that names them. A subtest or a teardown adds one to a run.
+	shown, blocks, listed int
 	// redFiles holds the first files whose progress shows a failure.
 	redFiles []string
 }
@@ -75,7 +94,7 @@ func (r *pytestReader) Line(raw string) bool {
 	case r.nested:
 		r.block.text.Add(raw)
 		r.nested = !totalsLine().MatchString(line)
-	case r.structure(line), r.blockHeader(line):
+	case r.structure(line), r.ended(line), r.blockHeader(line):
 	case r.block != nil && !r.endsBlock(line):
 		if !r.block.read(raw, line) {
 			r.endBlock()
@@ -105,10 +124,11 @@ func (r *pytestReader) structure(line string) bool {
 			r.nested = true
 			return true
 		}
-		if r.sawHeader || len(r.session.Entries()) > 0 || r.block != nil {
+		if r.sawHeader || len(r.run.Entries()) > 0 || r.block != nil {
 			r.Close()
 		}
 		r.open, r.sawHeader = true, true
+		r.run.Start()
 	case m[1] == "FAILURES" || m[1] == "ERRORS" || strings.HasSuffix(m[1], "test summary info"):
 		r.endBlock()
 		r.open, r.section = true, m[1]
@@ -118,6 +138,30 @@ func (r *pytestReader) structure(line string) bool {
 	default:
 		return false
 	}
+	return true
+}
+
+// ended reads the lines by which pytest and its plugins say that all was not well, just before the totals.
+func (r *pytestReader) ended(line string) bool {
+	if strings.HasPrefix(line, "FAIL Required test coverage") {
+		r.run.Problem("pytest: " + line)
+		return true
+	}
+	if !r.open || !strings.HasPrefix(line, "!!!") {
+		return false
+	}
+	m := banner().FindStringSubmatch(line)
+	switch {
+	case m == nil:
+		return false
+	case strings.Contains(m[1], "stopping after"), strings.Contains(m[1], "continuing from this test"):
+		r.run.Stop(m[1], runEveryTest)
+	case r.block != nil && !ownBanner().MatchString(m[1]):
+		return false // A test printed it.
+	default:
+		r.run.Problem("pytest stopped early: " + m[1])
+	}
+	r.endBlock()
 	return true
 }
 
@@ -136,28 +180,29 @@ func (r *pytestReader) header(line string) bool {
 		}
 		seed := flake.Seed{Value: m[2], By: m[1]}
 		if strings.HasPrefix(line, "Using --") {
-			if r.session.Seed.Value != "" && r.session.Seed.By == seed.By || len(r.session.Entries()) > 0 {
+			if r.run.Seed.Value != "" && r.run.Seed.By == seed.By || len(r.run.Entries()) > 0 {
 				r.Close()
 			}
-			r.open, r.session.Seed = true, seed
+			r.open, r.run.Seed = true, seed
 		} else if invocation().MatchString(line) {
 			r.commanded = flake.Seed{}
 			r.Close()
 			r.open, r.commanded = true, seed
 		}
 	case strings.HasPrefix(line, "ERROR: not found: "), strings.Contains(line, "while loading conftest"):
-		r.session.Sink.Problem("pytest: " + line)
+		r.run.Problem("pytest: " + line)
 	case !r.open:
 		return false
 	case strings.HasSuffix(r.section, "summary info") && (strings.HasPrefix(line, "FAILED ") || strings.HasPrefix(line, "ERROR ")):
-		r.session.Sink.Problem("pytest: " + line) // A plugin's item, or a file that could not be collected.
-	case strings.HasPrefix(line, "INTERNALERROR> Traceback"), strings.Contains(line, "!!! KeyboardInterrupt"):
-		r.session.Sink.Problem("pytest stopped early: " + strings.Trim(line, "! "))
+		r.listed++
+		r.run.Problem("pytest: " + line) // A plugin's item, or a file that could not be collected.
+	case strings.HasPrefix(line, "INTERNALERROR> Traceback"):
+		r.run.Problem("pytest stopped early: " + line)
 	case strings.Contains(line, " item"):
 		if m := collected().FindStringSubmatch(line); m != nil {
-			r.session.Total = script.Number(m[1] + m[3])
+			r.run.Size = kit.Number(m[1] + m[3])
 			if m[2] != "" {
-				r.session.Total = script.Number(m[2])
+				r.run.Size = kit.Number(m[2])
 			}
 		}
 	case strings.Contains(line, ".py ") && len(r.redFiles) < maxFrames:
@@ -191,16 +236,20 @@ func (r *pytestReader) crash(raw, line string) bool {
 
 // finish ends a session that printed its totals, so no dump in it was fatal.
 func (r *pytestReader) finish(totals string) {
-	failed := script.Count(totals, "failed", "error")
-	ran := failed + script.Count(totals, "passed", "xpassed", "xfailed", "skipped")
+	failed := kit.Count(totals, "failed", "error")
+	ran := failed + kit.Count(totals, "passed", "xpassed", "xfailed", "skipped")
 	if totals == "no tests ran" || r.open && ran == 0 && strings.Contains(totals, "deselected") {
-		r.session.Sink.Problem("pytest ran no tests")
+		r.run.Problem("pytest ran no tests")
 	}
-	if r.session.Total == 0 && !strings.Contains(totals, "error") {
-		r.session.Total = ran
+	if r.run.Size == 0 && !strings.Contains(totals, "error") {
+		r.run.Size = ran
 	}
 	r.dump = nil
-	r.end(script.Verdict(script.Count(totals, "passed"), failed))
+	r.settleSession()
+	counted := kit.Counted(kit.Count(totals, "passed"), failed)
+	counted.Named = max(r.shown, r.blocks, r.listed)
+	r.run.Finish(counted)
+	r.pytestState = pytestState{}
 }
 
 func (r *pytestReader) Close() {
@@ -209,24 +258,25 @@ func (r *pytestReader) Close() {
 			d.during = &flake.Test{File: kit.GuessPath(f.file), Name: f.function}
 		}
 		if d.during != nil {
-			r.session.Explain(r.session.Add(*d.during, flake.Failed), script.Take(&d.text))
+			r.run.Add(*d.during, flake.Failed).Explain(d.text.Take())
 		}
 	} else if r.running != nil && r.sawHeader {
-		r.session.Add(*r.running, "").Interrupt()
+		r.run.Add(*r.running, "").Interrupt()
 	}
-	r.end("")
+	r.settleSession()
+	r.run.Close()
+	r.pytestState = pytestState{}
 }
 
-func (r *pytestReader) end(outcome flake.Outcome) {
+// settleSession gives the runs what the session showed elsewhere.
+func (r *pytestReader) settleSession() {
 	r.endBlock()
 	if r.commanded.Value != "" {
-		r.session.Seed, r.commanded = r.commanded, flake.Seed{}
+		r.run.Seed, r.commanded = r.commanded, flake.Seed{}
 	}
-	for _, e := range r.session.Entries() {
+	for _, e := range r.run.Entries() {
 		if e.Test.File == "" && len(r.redFiles) == 1 {
 			e.Test.File = r.redFiles[0]
 		}
 	}
-	r.session.End(outcome)
-	r.pytestState = pytestState{}
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/kit"
-	"github.com/flaketender/flaketender/internal/runner/script"
 )
 
 const statusWord = `(PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS|RERUN|SUBFAIL(?:ED)?|xfail|FAIL)`
@@ -127,15 +126,18 @@ func sameNode(a, b flake.Test) bool {
 func (r *pytestReader) progress(t flake.Test, status, reason string) {
 	r.open, r.verbose, r.running = true, true, nil
 	outcome := outcomeOf(status)
-	e := r.session.Find(t.Name, func(e *script.Entry) bool {
+	e := r.run.Find(t.Name, func(e *kit.Entry) bool {
 		return (e.Reason == unfinished || status == "ERROR") && sameNode(e.Test, t)
 	})
 	switch {
 	case e == nil:
-		e = r.session.Add(t, outcome)
+		e = r.run.Add(t, outcome)
 		e.Listed = true
 	case outcome == flake.Passed && e.Flaky, outcome == flake.Failed:
 		e.Outcome = outcome
+	}
+	if outcome == flake.Failed && status != "RERUN" {
+		r.shown++
 	}
 	e.Reason = ""
 	switch {
@@ -147,7 +149,7 @@ func (r *pytestReader) progress(t flake.Test, status, reason string) {
 		e.Reason = reason
 	}
 	if r.dump != nil && outcome == flake.Failed && (r.dump.during == nil || r.dump.during.Name == t.Name || len(r.dump.stack) == 0 || r.dumpShows(t)) {
-		r.session.Explain(e, script.Take(&r.dump.text))
+		e.Explain(r.dump.text.Take())
 		r.dump = nil
 	} else if r.dump != nil && r.dumpShows(t) {
 		r.dump = nil // The test was only slow.
@@ -163,12 +165,13 @@ func (r *pytestReader) dumpShows(t flake.Test) bool {
 const unfinished = "\x00"
 
 // settle clears what only mattered while reading.
-func settle(e *script.Entry) bool {
-	if e.Reason == unfinished {
-		e.Reason = ""
+func settle(entries []*kit.Entry) {
+	for _, e := range entries {
+		if e.Reason == unfinished {
+			e.Reason = ""
+		}
+		e.Flaky = e.Flaky && e.Outcome == flake.Passed
 	}
-	e.Flaky = e.Flaky && e.Outcome == flake.Passed
-	return true
 }
 
 // summary records a line of the short summary, which may repeat progress or name a block.
@@ -179,40 +182,40 @@ func (r *pytestReader) summary(t flake.Test, status, message string) {
 	if r.verbose && outcome != flake.Failed {
 		return
 	}
-	e := r.session.Find(t.Name, func(e *script.Entry) bool { return e.Listed && sameNode(e.Test, t) })
+	e := r.run.Find(t.Name, func(e *kit.Entry) bool { return e.Listed && sameNode(e.Test, t) })
 	if e == nil && outcome == flake.Failed {
-		e = r.findByTitle(t, func(e *script.Entry) bool { return !e.Listed })
+		e = r.findByTitle(t, func(e *kit.Entry) bool { return !e.Listed })
 	}
 	if e == nil {
-		e = r.session.Add(t, outcome)
+		e = r.run.Add(t, outcome)
 		// A retried test that is not listed as failed passed in the end.
 		if status == "RERUN" {
-			e.Outcome, e.Flaky = flake.Passed, true
+			e.Recover()
 		}
 	}
 	e.Test, e.Listed = t, true
 	if outcome == flake.Failed && status != "RERUN" {
 		e.Outcome = flake.Failed
-		if e.Output == "" {
-			r.session.Explain(e, message)
+		if r.listed++; e.Text() == "" {
+			e.Explain(message)
 		}
 	}
 }
 
 // findByTitle finds the entry that a block's title could mean, preferring one in the same file.
-func (r *pytestReader) findByTitle(t flake.Test, fits func(*script.Entry) bool) *script.Entry {
-	titled := func(e *script.Entry) bool {
+func (r *pytestReader) findByTitle(t flake.Test, fits func(*kit.Entry) bool) *kit.Entry {
+	titled := func(e *kit.Entry) bool {
 		return fits(e) && (e.Test.Params == t.Params || e.Test.Params == "" || t.Params == "") &&
 			(slices.Equal(e.Test.Suite, t.Suite) || len(e.Test.Suite) == 0 || len(t.Suite) == 0)
 	}
-	for _, rule := range []func(*script.Entry) bool{
-		func(e *script.Entry) bool { return fits(e) && sameNode(e.Test, t) },
-		func(e *script.Entry) bool {
+	for _, rule := range []func(*kit.Entry) bool{
+		func(e *kit.Entry) bool { return fits(e) && sameNode(e.Test, t) },
+		func(e *kit.Entry) bool {
 			return fits(e) && e.Test.Params == t.Params && slices.Equal(e.Test.Suite, t.Suite)
 		},
 		titled,
 	} {
-		if e := r.session.Find(t.Name, rule); e != nil {
+		if e := r.run.Find(t.Name, rule); e != nil {
 			return e
 		}
 	}

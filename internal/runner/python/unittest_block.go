@@ -6,7 +6,6 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/kit"
-	"github.com/flaketender/flaketender/internal/runner/script"
 )
 
 // barePatience is how many lines after its last frame a traceback without a title may run.
@@ -117,19 +116,20 @@ func (r *textReader) endBlock() {
 		r.nose = r.nose || b != r.bare
 	}
 	r.structured = true
+	r.named++
 	e := r.find(b.test)
 	if e == nil {
-		e = r.session.Add(b.test, flake.Failed)
+		e = r.run.Add(b.test, flake.Failed)
 	}
-	if !e.Explained {
+	if !e.Detailed {
 		// The block comes first: what the test printed is only context.
-		printed := e.Output
-		e.Output = ""
-		defer r.session.Explain(e, printed)
+		printed := e.Text()
+		e.Clear()
+		defer e.Explain(printed)
 	}
-	e.Outcome, e.Explained = flake.Failed, true
+	e.Outcome, e.Detailed = flake.Failed, true
 	e.Test.File, e.Test.Target = b.files()
-	r.session.Explain(e, script.Take(&b.text))
+	e.Explain(b.text.Take())
 }
 
 // files returns the file that defines the test and, if another one imported and ran it, that one.

@@ -6,7 +6,6 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/kit"
-	"github.com/flaketender/flaketender/internal/runner/script"
 )
 
 var (
@@ -17,6 +16,19 @@ var (
 	noseInvocation = kit.Lazy(`(?:^|[\s/])nosetests[\d.-]*(?:\.exe)? |-m "?nose"? `)
 )
 
+var textFailFast = map[string]kit.FailFast{
+	unittestName: {
+		On:   kit.Lazy(`\bunittest` + kit.Args + `-[vqbc]*f[vqbc]*\b|(?:\bunittest|\btest|\.py)` + kit.Args + `--failfast\b`),
+		Echo: []string{"-m unittest", "--failfast"},
+	},
+	noseName: {
+		On:      kit.Lazy(`\b(?:nose|nosetests[\d.-]*)` + kit.Args + `(?:-[vsd]*x[vsd]*|--stop)\b|NOSE_STOP=\S`),
+		Echo:    []string{"nosetests", "-m nose"},
+		Config:  []string{"setup.cfg", "nose.cfg", ".noserc"},
+		Setting: kit.Lazy(`(?mi)^stop *[=:] *(?:1|true|yes|on)\b`),
+	},
+}
+
 // textLog reads the output of unittest's text runner, which nose also uses.
 // Each of the two runners reads it, and keeps only what the evidence says is its own.
 func textLog(runner string) kit.LogFormat {
@@ -25,9 +37,10 @@ func textLog(runner string) kit.LogFormat {
 			" ...", "FAIL: ", "ERROR: ", "FAIL [", "ERROR [", "==========", "Ran ", "nosetests", "-m nose",
 			"(test", ".test", ".Test", "Test)", "Tests)", "TestCase)", "(__main__.", "Traceback (most", "test session starts",
 		},
+		FailFast: []kit.FailFast{textFailFast[runner]},
 		New: func(sink kit.Sink) kit.LogReader {
-			r := &textReader{session: script.Session{Sink: sink, Runner: runner}}
-			r.session.Accept = r.accept
+			r := &textReader{run: kit.NewInvocation(sink, runner)}
+			r.run.Settle = r.claim
 			return r
 		},
 	}
@@ -35,7 +48,7 @@ func textLog(runner string) kit.LogFormat {
 
 // textReader reads one log for unittest or for nose.
 type textReader struct {
-	session script.Session
+	run *kit.Invocation
 	// structured is true once the log showed more than a bare traceback.
 	structured bool
 	// bare is a traceback that no title introduced.
@@ -50,10 +63,12 @@ type textState struct {
 	afterRule, ended bool
 	block            *caseBlock
 	// running is the test whose outcome is still to come, and output what it printed.
-	running         *script.Entry
+	running         *kit.Entry
 	output          flake.Excerpt
 	crashed         bool
 	blocks, skipped int
+	// named counts the blocks that name a test. Each subtest has its own.
+	named int
 }
 
 func (r *textReader) Line(raw string) bool {
@@ -82,7 +97,7 @@ func (r *textReader) ran(line string) bool {
 	m := ranLine().FindStringSubmatch(line)
 	if m != nil {
 		r.endBlock()
-		r.session.Total, r.ended, r.structured = script.Number(m[1]), true, true
+		r.run.Size, r.ended, r.structured = kit.Number(m[1]), true, true
 	}
 	return m != nil
 }
@@ -94,34 +109,39 @@ func (r *textReader) verdict(line string) bool {
 	}
 	m := verdictLine().FindStringSubmatch(line)
 	if m == nil {
-		r.end()
+		r.end(nil)
 		return false
 	}
 	counts := map[string]int{}
 	for _, part := range verdictPart().FindAllStringSubmatch(m[2], -1) {
-		counts[strings.TrimSpace(part[1])] = script.Number(part[2])
+		counts[strings.TrimSpace(part[1])] = kit.Number(part[2])
 	}
 	r.nose = r.nose || counts["SKIP"] > 0
 	// A test's own output can hide its "ok". It passed if every other outcome is accounted for.
 	if counts["failures"]+counts["errors"] == r.blocks && counts["unexpected successes"] == 0 &&
 		counts["skipped"]+counts["SKIP"]+counts["expected failures"] == r.skipped && !r.crashed {
-		for _, e := range r.session.Entries() {
+		for _, e := range r.run.Entries() {
 			if e.Outcome == "" && e.Listed {
 				e.Outcome = flake.Passed
 			}
 		}
 	}
-	if r.session.Total == 0 {
+	if r.run.Size == 0 {
 		r.problem("no tests ran")
 	}
 	r.running = nil
-	r.end()
+	totals := kit.Counted(r.run.Size, counts["failures"]+counts["errors"]+counts["unexpected successes"])
+	totals.Named = r.named
+	r.end(&totals)
 	return true
 }
 
+// mine reports whether the lines are those of the runner that this reader reads for.
+func (r *textReader) mine() bool { return r.nose == (r.run.Runner == noseName) }
+
 func (r *textReader) problem(text string) {
-	if r.nose == (r.session.Runner == noseName) {
-		r.session.Sink.Problem(r.session.Runner + ": " + text)
+	if r.mine() {
+		r.run.Problem(r.run.Runner + ": " + text)
 	}
 }
 
@@ -178,11 +198,11 @@ func (r *textReader) start(t flake.Test, subtest bool) {
 		}
 	}
 	r.stop()
-	r.running = r.session.Add(t, "")
+	r.running = r.run.Add(t, "")
 }
 
-func (r *textReader) find(t flake.Test) *script.Entry {
-	return r.session.Find(t.Name, func(e *script.Entry) bool {
+func (r *textReader) find(t flake.Test) *kit.Entry {
+	return r.run.Find(t.Name, func(e *kit.Entry) bool {
 		return e.Test.Package == t.Package && e.Test.Params == t.Params && slices.Equal(e.Test.Suite, t.Suite)
 	})
 }
@@ -213,34 +233,39 @@ func (r *textReader) status(raw, text string) {
 
 // stop leaves the running test, which failed if the interpreter died in it.
 func (r *textReader) stop() {
-	e, output := r.running, script.Take(&r.output)
+	e, output := r.running, r.output.Take()
 	if e != nil && r.crashed {
 		e.Outcome = flake.Failed
 	}
 	if e != nil && e.Outcome == flake.Failed {
-		r.session.Explain(e, output)
+		e.Explain(output)
 	}
 	r.running, r.crashed = nil, false
 }
 
-func (r *textReader) accept(e *script.Entry) bool {
-	if !r.nose {
-		e.Test.Target = ""
+func (r *textReader) claim(entries []*kit.Entry) {
+	for _, e := range entries {
+		if !r.nose {
+			e.Test.Target = ""
+		}
+		if !r.mine() {
+			e.Outcome = ""
+		}
 	}
-	return r.nose == (r.session.Runner == noseName)
 }
 
-func (r *textReader) end() {
+// end ends the invocation, at its totals if there are any.
+func (r *textReader) end(totals *kit.Totals) {
 	r.endBlock()
 	last := r.running
 	r.stop()
-	if r.ended {
-		r.session.End(flake.NotRun) // Neither runner has a seed for the outcome to matter to.
+	if last != nil && last.Listed && !r.ended {
+		last.Interrupt()
+	}
+	if r.mine() {
+		r.run.End(totals)
 	} else {
-		if last != nil && last.Listed {
-			last.Interrupt()
-		}
-		r.session.End("")
+		r.run.Discard()
 	}
 	r.textState = textState{}
 }
@@ -251,5 +276,5 @@ func (r *textReader) Close() {
 		b.bare = false
 		r.block = b
 	}
-	r.end()
+	r.end(nil)
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/kit"
-	"github.com/flaketender/flaketender/internal/runner/script"
 )
 
 var (
@@ -28,25 +27,27 @@ func minitestLog() kit.LogFormat {
 	return kit.LogFormat{
 		Literals: []string{"un options", "#test_", "#test: ", "Failure:", "Error:", "Skipped:", " assertions, ", `["test_`, "FAIL (", "ERROR ("},
 		New: func(sink kit.Sink) kit.LogReader {
-			return &minitestReader{session: script.Session{Sink: sink, Runner: minitestName}}
+			return &minitestReader{run: kit.NewInvocation(sink, minitestName)}
 		},
 	}
 }
 
 // minitestReader reads the output of minitest, of Rails and of minitest-reporters.
 type minitestReader struct {
-	session script.Session
+	run *kit.Invocation
 	minitestState
 }
 
 type minitestState struct {
 	open bool
+	// titles counts the headings of failures, as a test that ran twice has two.
+	titles int
 	// kind is the "Failure", "Error" or "Skipped" of the line before.
 	kind string
 	// class is the last line that could head a group in the spec reporter.
 	class string
 	// running is the test whose outcome is still to come, and explained the one whose text is being read.
-	running, explained *script.Entry
+	running, explained *kit.Entry
 	text               flake.Excerpt
 }
 
@@ -75,18 +76,23 @@ func (r *minitestReader) bounds(line string) bool {
 		if m == nil {
 			return false
 		}
-		if r.session.Seed.Value != m[1] || len(r.session.Entries()) > 0 {
+		if r.run.Seed.Value != m[1] || len(r.run.Entries()) > 0 {
 			r.Close()
 		}
-		r.open, r.session.Seed.Value = true, m[1]
+		r.open, r.run.Seed.Value = true, m[1]
 	case strings.Contains(line, " assertions, ") && minitestTotals().MatchString(line):
 		r.endText()
-		r.session.Total = script.Count(line, "runs", "tests")
-		if r.session.Total == 0 {
-			r.session.Sink.Problem("minitest ran no tests")
+		r.run.Size = kit.Count(line, "runs", "tests")
+		if r.run.Size == 0 {
+			r.run.Problem("minitest ran no tests")
 		}
-		r.session.End(script.Verdict(r.session.Total-script.Count(line, "skips"), script.Count(line, "failures", "errors")))
+		totals := kit.Counted(r.run.Size-kit.Count(line, "skips"), kit.Count(line, "failures", "errors"))
+		totals.Named = r.titles
+		r.run.Finish(totals)
 		r.minitestState = minitestState{}
+	case r.open && strings.HasSuffix(line, "Interrupted. Exiting..."):
+		// Rails and minitest's plugins stop at a failure in the same way as at Ctrl-C.
+		r.run.Stop("it was interrupted", "run it without -f and --fail-fast")
 	case strings.HasPrefix(line, "Finished ") && strings.Contains(line, " in "):
 		r.endText()
 	default:
@@ -142,6 +148,9 @@ func (r *minitestReader) title(line, kind string) bool {
 	if file := kit.GuessPath(m[2]); isTestFile(file) || isSpecFile(file) {
 		t.File = file
 	}
+	if kind != "Skipped" {
+		r.titles++
+	}
 	r.begin(t, outcomeOf(kind))
 	return true
 }
@@ -149,9 +158,9 @@ func (r *minitestReader) title(line, kind string) bool {
 // begin starts on the text of a failure, which some reporters print twice.
 func (r *minitestReader) begin(t flake.Test, outcome flake.Outcome) {
 	r.endText()
-	e := r.session.Find(t.Name, func(e *script.Entry) bool { return e.Outcome != flake.Passed && slices.Equal(e.Test.Suite, t.Suite) })
+	e := r.run.Find(t.Name, func(e *kit.Entry) bool { return e.Outcome != flake.Passed && slices.Equal(e.Test.Suite, t.Suite) })
 	if e == nil {
-		e = r.session.Add(t, outcome)
+		e = r.run.Add(t, outcome)
 	}
 	if t.File != "" && !e.Listed {
 		e.Test.File = t.File
@@ -163,7 +172,7 @@ func (r *minitestReader) progress(line string) bool {
 	if strings.HasPrefix(line, "test_") {
 		if m := reporterResult().FindStringSubmatch(line); m != nil {
 			r.begin(minitestTest(r.class, m[1]), outcomeOf(m[2]))
-			if r.explained.Seconds = script.Seconds(m[3]); m[2] == "PASS" {
+			if r.explained.Seconds = kit.Seconds(m[3]); m[2] == "PASS" {
 				r.explained = nil
 			}
 			return true
@@ -176,14 +185,14 @@ func (r *minitestReader) progress(line string) bool {
 		}
 		if t, ok := parseMinitest(name); ok && t.Name != "" {
 			r.endText()
-			r.running, started = r.session.Add(t, ""), true
+			r.running, started = r.run.Add(t, ""), true
 		}
 	}
 	if r.running == nil {
 		return false
 	}
 	if m := minitestTimed().FindStringSubmatch(line); m != nil {
-		r.running.Outcome, r.running.Seconds = outcomeOf(m[2]), script.Seconds(m[1])
+		r.running.Outcome, r.running.Seconds = outcomeOf(m[2]), kit.Seconds(m[1])
 		r.running = nil
 		return true
 	}
@@ -197,7 +206,7 @@ func (r *minitestReader) explain(raw, line string) {
 		return
 	}
 	if m := railsRerun().FindStringSubmatch(line); m != nil {
-		e.Test.File, e.Test.Line, e.Listed = kit.GuessPath(m[1]), script.Number(m[2]), true
+		e.Test.File, e.Test.Line, e.Listed = kit.GuessPath(m[1]), kit.Number(m[2]), true
 		r.endText()
 		return
 	}
@@ -210,20 +219,20 @@ func (r *minitestReader) explain(raw, line string) {
 }
 
 func (r *minitestReader) endText() {
-	e, text := r.explained, script.Take(&r.text)
+	e, text := r.explained, r.text.Take()
 	r.explained = nil
 	switch {
-	case e == nil || e.Output != "":
+	case e == nil || e.Text() != "":
 	case e.Outcome == flake.Skipped:
 		e.Reason, _, _ = strings.Cut(strings.TrimSpace(text), "\n")
 	default:
-		r.session.Explain(e, text)
+		e.Explain(text)
 	}
 }
 
 func (r *minitestReader) Close() {
 	r.endText()
 	r.running.Interrupt()
-	r.session.End("")
+	r.run.Close()
 	r.minitestState = minitestState{}
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/junit"
 	"github.com/flaketender/flaketender/internal/runner/kit"
-	"github.com/flaketender/flaketender/internal/runner/script"
 )
 
 const (
@@ -74,7 +73,7 @@ func parseRSpec(name string) (flake.Test, bool) {
 	if m == nil || m[3]+m[4]+m[5] == "" {
 		return flake.Test{}, false
 	}
-	t := flake.Test{Runner: rspecName, File: kit.GuessPath(m[2]), Line: script.Number(m[3]), Name: strings.TrimSpace(m[5])}
+	t := flake.Test{Runner: rspecName, File: kit.GuessPath(m[2]), Line: kit.Number(m[3]), Name: strings.TrimSpace(m[5])}
 	if m[4] != "" {
 		t.Params = m[4] + "]"
 		t.Name = cmp.Or(t.Name, byPlace+t.File+t.Params)
@@ -109,7 +108,7 @@ func minitestTest(class, name string) flake.Test {
 
 func parseMinitest(name string) (flake.Test, bool) {
 	if m := minitestPlace().FindStringSubmatch(name); m != nil {
-		t := flake.Test{Runner: minitestName, File: kit.GuessPath(m[1]), Line: script.Number(m[2])}
+		t := flake.Test{Runner: minitestName, File: kit.GuessPath(m[1]), Line: kit.Number(m[2])}
 		return t, isTestFile(t.File)
 	}
 	m := minitestMethod().FindStringSubmatch(name)

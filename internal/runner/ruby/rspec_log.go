@@ -5,7 +5,6 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/kit"
-	"github.com/flaketender/flaketender/internal/runner/script"
 )
 
 // maxTitleLines is how far "Failure/Error:" may be from the numbered title above it.
@@ -23,25 +22,33 @@ func rspecLog() kit.LogFormat {
 	return kit.LogFormat{
 		Literals: []string{
 			"Randomized with seed", "Failures:", "Pending:", "rspec ", " example, ", " examples, ", "An error occurred ",
-			"0) ", "1) ", "2) ", "3) ", "4) ", "5) ", "6) ", "7) ", "8) ", "9) ",
+			"0) ", "1) ", "2) ", "3) ", "4) ", "5) ", "6) ", "7) ", "8) ", "9) ", "RSpec is shutting down",
 		},
+		FailFast: []kit.FailFast{{
+			On:      kit.Lazy(`(?:\brspec` + kit.Args + `|SPEC_OPTS=[^\n]*?)(?:--fail-fast(?:[= ](\d+))?|--next-failure|-n\b)`),
+			Off:     kit.Lazy(`--no-fail-fast`),
+			Echo:    []string{"--fail-fast", "--next-failure"},
+			Config:  []string{".rspec", ".rspec-local", "spec_helper.rb", "rails_helper.rb"},
+			Setting: kit.Lazy(`(?m)^[^#\n]*(?:--fail-fast(?:[= ](\d+))?|\.fail_fast *= *(?:true|(\d+)) *$)`),
+			Mend:    "run it with --no-fail-fast",
+		}},
 		New: func(sink kit.Sink) kit.LogReader {
-			return &rspecReader{session: script.Session{Sink: sink, Runner: rspecName}}
+			return &rspecReader{run: kit.NewInvocation(sink, rspecName)}
 		},
 	}
 }
 
 // rspecReader reads RSpec's console output. RSpec names only failed and pending examples for sure.
 type rspecReader struct {
-	session script.Session
+	run *kit.Invocation
 	rspecState
 }
 
 type rspecState struct {
 	// seed is held back until the log shows RSpec, since Jasmine and ExUnit print the same line.
 	seed string
-	// totals is the invocation's outcome, once its counts were read.
-	totals  flake.Outcome
+	// totals waits for the list of failures and the seed, which follow it.
+	totals  *kit.Totals
 	pending bool
 	block   *rspecBlock
 }
@@ -60,7 +67,7 @@ func (r *rspecReader) Line(raw string) bool {
 	case strings.HasPrefix(line, "Randomized with seed"):
 		r.readSeed(line)
 	case line == "Failures:", strings.HasPrefix(line, "Pending:"):
-		if r.totals != "" {
+		if r.totals != nil {
 			r.Close()
 		}
 		r.endBlock()
@@ -69,7 +76,9 @@ func (r *rspecReader) Line(raw string) bool {
 		r.endBlock()
 	case strings.HasPrefix(line, "An error occurred while loading"), strings.HasPrefix(line, "An error occurred in a"):
 		r.endBlock()
-		r.session.Sink.Problem("rspec: " + line)
+		r.run.Problem("rspec: " + line)
+	case strings.HasPrefix(line, "RSpec is shutting down"):
+		r.run.Problem("rspec was interrupted")
 	case r.readTotals(line), r.readRerun(line), r.readTitle(line):
 	case r.block != nil && !r.block.read(raw, line, r.pending):
 		r.block = nil
@@ -88,7 +97,7 @@ func (r *rspecReader) readSeed(line string) {
 		r.Close()
 	}
 	r.seed = m[1]
-	if r.totals != "" || len(r.session.Entries()) > 0 {
+	if r.totals != nil || len(r.run.Entries()) > 0 {
 		r.Close()
 	}
 }
@@ -97,15 +106,15 @@ func (r *rspecReader) readTotals(line string) bool {
 	if !strings.Contains(line, " example") || !rspecTotals().MatchString(line) {
 		return false
 	}
-	if r.totals != "" {
+	if r.totals != nil {
 		r.Close()
 	}
 	r.endBlock()
 	r.pending = false
-	r.session.Total = script.Count(line, "example")
-	r.totals = script.Verdict(r.session.Total-script.Count(line, "pending"), script.Count(line, "failure", "error"))
-	if r.session.Total == 0 && r.totals != flake.Failed {
-		r.session.Sink.Problem("rspec ran no examples")
+	r.run.Size = kit.Count(line, "example")
+	r.totals = new(kit.Counted(r.run.Size-kit.Count(line, "pending"), kit.Count(line, "failure", "error")))
+	if r.run.Size == 0 && r.totals.Failed == 0 {
+		r.run.Problem("rspec ran no examples")
 	}
 	return true
 }
@@ -123,11 +132,11 @@ func (r *rspecReader) readRerun(line string) bool {
 	if !isDescribedByMatcher(t.Name) {
 		t.Params = "" // A position shifts with every example added above it.
 	}
-	e := r.session.Find(t.Name, func(e *script.Entry) bool {
+	e := r.run.Find(t.Name, func(e *kit.Entry) bool {
 		return e.Outcome == flake.Failed && (!e.Listed || e.Test.File == t.File && e.Test.Line == t.Line && e.Test.Params == t.Params)
 	})
 	if e == nil {
-		e = r.session.Add(t, flake.Failed)
+		e = r.run.Add(t, flake.Failed)
 	}
 	e.Test, e.Listed = t, true
 	return true
@@ -172,23 +181,23 @@ func (r *rspecReader) endBlock() {
 	if b == nil || !b.sure {
 		return
 	}
-	if r.totals != "" {
+	if r.totals != nil {
 		r.Close()
 	}
 	t := flake.Test{File: b.file, Name: strings.TrimSpace(b.title)}
 	if r.pending {
-		reason, _, _ := strings.Cut(strings.TrimSpace(script.Take(&b.text)), "\n")
-		r.session.Add(t, flake.Skipped).Reason = strings.TrimPrefix(reason, "# ")
+		reason, _, _ := strings.Cut(strings.TrimSpace(b.text.Take()), "\n")
+		r.run.Add(t, flake.Skipped).Reason = strings.TrimPrefix(reason, "# ")
 		return
 	}
-	r.session.Explain(r.session.Add(t, flake.Failed), script.Take(&b.text))
+	r.run.Add(t, flake.Failed).Explain(b.text.Take())
 }
 
 func (r *rspecReader) Close() {
 	r.endBlock()
-	if r.totals != "" || len(r.session.Entries()) > 0 {
-		r.session.Seed.Value = r.seed
+	if r.totals != nil || len(r.run.Entries()) > 0 {
+		r.run.Seed.Value = r.seed
 	}
-	r.session.End(r.totals)
+	r.run.End(r.totals)
 	r.rspecState = rspecState{}
 }

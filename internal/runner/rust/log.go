@@ -7,12 +7,12 @@ import (
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
-// maxFailures bounds the failures that wait for their output.
-const maxFailures = 500
+const runEveryTest = "run it with --no-fail-fast"
 
 var (
 	binaryLine  = kit.Lazy(`^Running (?:.* \()?\S*deps[/\\](\w+)-[0-9a-f]+(?:\.exe)?\)?$`)
-	runningLine = kit.Lazy(`^running \d+ tests?(?: \(shuffle seed: (\d+)\))?$`)
+	runningLine = kit.Lazy(`^running (\d+) tests?(?: \(shuffle seed: (\d+)\))?$`)
+	lastLine    = kit.Lazy(`^error: \d+ targets? failed:$`)
 	threadLine  = kit.Lazy(`^thread '([\w:]+)' (?:\(\d+\) )?(?:panicked at|has overflowed)`)
 )
 
@@ -20,28 +20,28 @@ var logFormat = kit.LogFormat{
 	Literals: []string{
 		"/deps/", `\deps\`, "Doc-tests ", "running ", " ... ok", " ... FAILED", " ... ignored", " stdout ----", "thread '", "test result: ",
 		"error: could not compile", "PASS [", "FAIL [", "LEAK [", "SKIP [", "TIMEOUT [", "ABORT [", "SEGV [", "ABRT [", "KILL [",
-		"  TRY ", "FLAKY ", "Nextest run ID",
+		"  TRY ", "FLAKY ", "Nextest run ID", "target failed:", "targets failed:", "Summary [", "process didn't exit",
 	},
-	New: func(sink kit.Sink) kit.LogReader { return &reader{sink: sink} },
-}
-
-type failure struct {
-	run    flake.Run
-	output flake.Excerpt
+	// These are nextest's and cargo's.
+	FailedExits: []int{100, 101},
+	New:         func(sink kit.Sink) kit.LogReader { return &reader{run: kit.NewInvocation(sink, cargoName)} },
 }
 
 // reader reads one test binary after another. Failures wait, since their output comes later.
 type reader struct {
-	sink kit.Sink
+	run *kit.Invocation
+	// halted is true from a binary that failed until cargo says that it ran the others too.
+	halted bool
 	binaryState
 }
 
 type binaryState struct {
-	binary string
-	seed   flake.Seed
-	failed []*failure
+	binary  string
+	planned int
+	// summary holds nextest's totals, which come before its list of failures.
+	summary *kit.Totals
 	// current takes the output: a failure, or a test whose result will follow its uncaptured output.
-	current *failure
+	current *kit.Entry
 	// Under nextest, the lines of cargo test are only a test's output.
 	open, listing, nextest, recapping bool
 }
@@ -49,7 +49,7 @@ type binaryState struct {
 func (r *reader) Line(line string) bool {
 	trimmed := strings.TrimSpace(line)
 	if !r.nextestStatus(trimmed) && (r.nextest || !r.frame(trimmed) && !r.test(trimmed)) && r.current != nil {
-		r.current.output.Add(line)
+		r.current.Write(line)
 	}
 	return r.open || r.current != nil || r.listing
 }
@@ -58,25 +58,26 @@ func (r *reader) Line(line string) bool {
 func (r *reader) frame(line string) bool {
 	switch {
 	case strings.HasPrefix(line, "Running ") && binaryLine().MatchString(line):
-		r.Close()
+		r.end(nil)
 		r.binary = binaryLine().FindStringSubmatch(line)[1]
 	case strings.HasPrefix(line, "Doc-tests "):
-		r.Close()
+		r.end(nil)
 	case strings.HasPrefix(line, "running ") && runningLine().MatchString(line):
-		if r.open {
-			r.Close()
-		}
-		r.open, r.seed = true, flake.Seed{}
-		if value := runningLine().FindStringSubmatch(line)[1]; value != "" {
-			r.seed = flake.Seed{Value: value, By: shuffle}
-		}
+		r.start(runningLine().FindStringSubmatch(line))
 	case strings.HasPrefix(line, "test result: "):
-		r.open = false
-		r.end(flake.Passed)
+		totals := kit.Counted(1, kit.Count(line, "failed"))
+		totals.Planned, totals.Ran = r.planned, kit.Count(line, "passed", "failed", "ignored", "measured")
+		totals.Mend = "run it without --fail-fast"
+		r.halted = r.halted || totals.Failed > 0
+		r.end(&totals)
+	case strings.HasPrefix(line, "error: ") && lastLine().MatchString(line):
+		r.halted = false
 	case strings.HasPrefix(line, "error: could not compile"):
-		r.sink.Problem(strings.TrimPrefix(line, "error: "))
+		r.run.Problem(strings.TrimPrefix(line, "error: "))
 	case strings.HasPrefix(line, "process didn't exit successfully") && r.open:
 		r.died(line)
+	case strings.HasPrefix(line, "process didn't exit successfully") && r.binary != "":
+		r.run.Problem("the test binary " + r.binary + " failed, and named no test")
 	case line == "failures:":
 		r.current, r.listing = nil, true
 	default:
@@ -85,15 +86,26 @@ func (r *reader) frame(line string) bool {
 	return true
 }
 
+func (r *reader) start(m []string) {
+	if r.open {
+		r.end(nil)
+	}
+	r.open, r.planned = true, kit.Number(m[1])
+	r.run.Start()
+	if m[2] != "" {
+		r.run.Seed = flake.Seed{Value: m[2], By: shuffle}
+	}
+}
+
 // test reads the lines that name a test.
 func (r *reader) test(line string) bool {
 	if rest, ok := strings.CutPrefix(line, "test "); ok {
 		name, verdict, found := strings.Cut(rest+" ", " ... ")
 		name = strings.TrimSuffix(strings.TrimSuffix(name, " - should panic"), " - compile fail")
 		if found && (!strings.Contains(name, " ") || isDocTest(name)) {
-			r.current = &failure{run: flake.Run{Test: newTest(r.binary, name)}}
+			r.current = r.run.New(newTest(r.binary, name))
 			if verdict = strings.TrimSpace(verdict); !r.verdict(verdict) {
-				r.current.output.Add(verdict)
+				r.current.Write(verdict)
 			}
 			return true
 		}
@@ -101,7 +113,7 @@ func (r *reader) test(line string) bool {
 	switch name, block := strings.CutSuffix(line, " stdout ----"); {
 	case block && strings.HasPrefix(name, "---- "):
 		r.current, r.listing = r.failure(newTest(r.binary, name[len("---- "):])), false
-	case r.current != nil && r.current.run.Outcome == "":
+	case r.current != nil && r.current.Outcome == "":
 		return r.verdict(line)
 	case r.listing && strings.Contains(line, "::") && typedName().MatchString(line) && !strings.Contains(line, " "):
 		r.failure(newTest(r.binary, line))
@@ -124,80 +136,64 @@ func (r *reader) test(line string) bool {
 // verdict ends the current test, if the text is its result.
 func (r *reader) verdict(text string) bool {
 	word, detail, _ := strings.Cut(text, " ")
-	run := r.current.run
+	run := r.current
 	switch {
 	case word == "ok" && (detail == "" || detail[0] == '<'):
 		run.Outcome = flake.Passed
 	case word == "ignored" || word == "ignored,":
 		run.Outcome, run.Reason = flake.Skipped, detail
 	case word == "FAILED":
-		r.failure(run.Test).output.Add(r.current.output.String())
+		r.failure(run.Test).Write(run.Text())
 		r.current = nil
 		return true
 	default:
 		return false
 	}
-	run.Seed, r.current = r.seed, nil
-	r.sink.Run(run, "")
+	run.Clear()
+	r.run.Hold(run)
+	r.current = nil
 	return true
 }
 
 // died blames the test that had started when its binary was killed. Only a run on one thread shows which.
 func (r *reader) died(line string) {
 	if r.current == nil {
-		r.sink.Problem("a Rust test binary died: " + line[strings.LastIndexByte(line, '(')+1:len(strings.TrimSuffix(line, ")"))])
+		r.run.Problem("a Rust test binary died: " + line[strings.LastIndexByte(line, '(')+1:len(strings.TrimSuffix(line, ")"))])
 		return
 	}
-	text := r.current.output.String()
-	if r.current.run.Outcome == "" {
-		r.current = r.failure(r.current.run.Test)
-		r.current.output.Add(text)
+	text := r.current.Text()
+	if r.current.Outcome == "" {
+		r.current = r.failure(r.current.Test)
+		r.current.Write(text)
 	}
-	r.current.output.Add(line)
+	r.current.Write(line)
+	r.run.Stop("a test ended its binary", kit.SkipInstead)
 }
 
-func (r *reader) find(test flake.Test) *failure {
-	for _, f := range r.failed {
-		if f.run.Outcome == flake.Failed && f.run.Test.Name == test.Name && id(f.run.Test) == id(test) {
-			return f
-		}
-	}
-	return nil
+func (r *reader) find(test flake.Test) *kit.Entry {
+	return r.run.Find(test.Name, func(e *kit.Entry) bool { return e.Outcome == flake.Failed && id(e.Test) == id(test) })
 }
 
-func (r *reader) failure(test flake.Test) *failure {
-	f := r.find(test)
-	if f == nil {
-		if len(r.failed) == maxFailures {
-			r.release()
-		}
-		f = &failure{run: flake.Run{Test: test, Outcome: flake.Failed}}
-		r.failed = append(r.failed, f)
+func (r *reader) failure(test flake.Test) *kit.Entry {
+	if e := r.find(test); e != nil {
+		return e
 	}
-	return f
+	return r.run.Add(test, flake.Failed)
 }
 
-func (r *reader) release() {
-	for _, f := range r.failed {
-		f.run.Seed = r.seed
-		r.sink.Run(f.run, f.output.String())
+func (r *reader) Close() {
+	r.end(r.summary)
+	if r.halted {
+		r.run.Stop("it starts no test binary after one that failed", runEveryTest+", and keep its standard error")
 	}
-	r.failed = nil
 }
 
-func (r *reader) Close() { r.end(flake.NotRun) }
-
-func (r *reader) end(outcome flake.Outcome) {
-	if r.current != nil && r.current.run.Outcome == "" {
-		r.sink.Run(flake.Run{Test: r.current.run.Test, Seed: r.seed, Outcome: flake.NotRun, Reason: flake.Unfinished}, "")
+// end ends a binary, or a run of nextest, at its totals if there are any.
+func (r *reader) end(totals *kit.Totals) {
+	if r.current != nil && r.current.Outcome == "" {
+		r.current.Interrupt()
+		r.run.Hold(r.current)
 	}
-	if len(r.failed) > 0 {
-		outcome = flake.Failed
-	}
-	if r.open {
-		r.sink.Problem("the output of a Rust test binary is cut off")
-	}
-	r.release()
-	r.sink.Seed(cargoName, r.seed, outcome)
+	r.run.End(totals)
 	r.binaryState = binaryState{}
 }

@@ -2,7 +2,6 @@ package rust
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
@@ -11,15 +10,22 @@ import (
 
 var nextestLine = kit.Lazy(`^(?:TRY (\d+) )?([A-Z][A-Z+-]+|FLAKY \d+/\d+) \[ *(?:([\d.]+)s)?\] (?:[(\[][ \d/─-]*[)\]] )*(\S+) +(\S+)$`)
 
+var partlyRun = kit.Lazy(`\] +(\d+)/(\d+) tests? run`)
+
 // nextestStatus reads "FAIL [ 0.1s] binary path". The summary repeats the failures.
 func (r *reader) nextestStatus(line string) bool {
 	if r.nextest && strings.HasPrefix(line, "Summary [") {
 		r.current, r.recapping, r.open = nil, true, false
+		r.summary = new(kit.Counted(1, kit.Count(line, "failed", "timed", "exec")))
+		if m := partlyRun().FindStringSubmatch(line); m != nil {
+			r.summary.Ran, r.summary.Planned, r.summary.Mend = kit.Number(m[1]), kit.Number(m[2]), runEveryTest
+		}
 		return true
 	}
 	if strings.HasPrefix(line, "Nextest run ID") {
-		r.Close()
+		r.end(r.summary)
 		r.nextest, r.open = true, true
+		r.run.Start()
 		return true
 	}
 	if !strings.Contains(line, " [") || !nextestLine().MatchString(line) {
@@ -29,27 +35,24 @@ func (r *reader) nextestStatus(line string) bool {
 	if slices.Contains([]string{"START", "SLOW", "DELAY", "RETRY", "SETUP"}, m[2]) || !r.nextest && !strings.Contains(line, "s] ") {
 		return r.nextest
 	}
-	run := flake.Run{Test: newTest(m[4], m[5]), Outcome: flake.Passed}
-	run.Seconds, _ = strconv.ParseFloat(m[3], 64) // A skip has none.
+	test, took := newTest(m[4], m[5]), kit.Seconds(m[3])
 	r.nextest, r.current, r.open = true, nil, !r.recapping
 	switch status := m[2]; {
 	case strings.HasPrefix(status, "FLAKY") && r.recapping:
 	case strings.HasPrefix(status, "FLAKY"):
-		run.Flaky = true
-		r.sink.Run(run, "")
+		r.run.Add(test, flake.Passed).Flaky = true
 	case status == "SKIP":
-		run.Outcome = flake.Skipped
-		r.sink.Run(run, "")
+		r.run.Add(test, flake.Skipped)
 	case status == "PASS" || status == "LEAK":
-		if earlier := r.find(run.Test); earlier != nil && m[1] != "" {
-			earlier.run.Outcome, earlier.run.Flaky = flake.Passed, true
+		if earlier := r.find(test); earlier != nil && m[1] != "" {
+			earlier.Recover()
 		} else {
-			r.sink.Run(run, "")
+			r.run.Add(test, flake.Passed).Seconds = took
 		}
 	default:
-		r.current = r.failure(run.Test)
-		r.current.run.Seconds = run.Seconds
-		r.current.output.Add(meaning(status))
+		r.current = r.failure(test)
+		r.current.Seconds = took
+		r.current.Write(meaning(status))
 	}
 	return true
 }
