@@ -10,7 +10,7 @@ import (
 	"github.com/flaketender/flaketender/internal/flake"
 )
 
-const failingGoLog = "--- FAIL: TestA (0.00s)\n    a_test.go:3: <lost> with A_SEED=7\n--- PASS: TestB (0.00s)\nFAIL\texample.org/a\t0.1s\n"
+const failingGoLog = "--- FAIL: TestA (0.00s)\n    a_test.go:3: <lost> with A_SEED=7\n--- PASS: TestB (0.00s)\nFAIL\nFAIL\texample.org/a\t0.1s\n"
 
 func runResults(stdin string, args ...string) (code int, stdout, stderr string) {
 	var out, problems strings.Builder

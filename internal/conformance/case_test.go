@@ -14,6 +14,7 @@ import (
 	"github.com/goccy/go-yaml"
 
 	"github.com/flaketender/flaketender/internal/cli"
+	"github.com/flaketender/flaketender/internal/runner/kit"
 	"github.com/flaketender/flaketender/internal/testenv"
 )
 
@@ -61,6 +62,8 @@ type description struct {
 	Scope string `json:"scope"`
 	// NoPin is true where `pin` must refuse.
 	NoPin bool `json:"no_pin"`
+
+	Gate gateCase `json:"gate"`
 }
 
 func descriptions(t *testing.T) map[string]description {
@@ -104,9 +107,11 @@ type project struct {
 	env         []string
 	// otherID is the other test's id in the last build.
 	otherID string
+	// tree is listed once for the many logs that are judged against it.
+	tree kit.Tree
 }
 
-func newProject(t *testing.T, name string, d description) *project {
+func newProject(t *testing.T, name string, d description, overlays ...string) *project {
 	t.Helper()
 	testenv.Program(t, "sh")
 	if !d.OnlyGo {
@@ -114,6 +119,9 @@ func newProject(t *testing.T, name string, d description) *project {
 	}
 	p := &project{description: d, t: t, source: filepath.Join("testdata", name, "project"), dir: filepath.Join(t.TempDir(), name)}
 	p.must(os.CopyFS(p.dir, os.DirFS(p.source)))
+	for _, folder := range overlays {
+		p.overlay(filepath.Join("testdata", name, folder))
+	}
 	p.env = append(os.Environ(), "PATH="+os.ExpandEnv(strings.Join(append(d.Path, "$PATH"), string(os.PathListSeparator))))
 	for name, value := range d.Env {
 		p.env = append(p.env, name+"="+os.ExpandEnv(value))
@@ -167,7 +175,7 @@ func (p *project) flaketender(want int, stdin string, result any, args ...string
 	self, err := os.Executable()
 	p.must(err)
 	var out, problems bytes.Buffer
-	cmd := exec.CommandContext(p.t.Context(), self, append(args, "--json")...)
+	cmd := exec.CommandContext(p.t.Context(), self, append([]string{"--json"}, args...)...)
 	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = []string{asCLI + "=1"}, strings.NewReader(stdin), &out, &problems
 	if code := p.run(cmd); code != want {
 		p.t.Fatalf("flaketender %q gave %d, want %d:\n%s%s%s", args, code, want, &problems, &out, stdin)

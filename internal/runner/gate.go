@@ -4,22 +4,31 @@ import (
 	"cmp"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
-// Gate judges a build's reports against the tests quarantined in mode gate.
+// Gate judges a build against the tests quarantined in mode gate.
 type Gate struct {
+	project kit.Project
 	listed  []gated
 	matcher *Matcher
-	verdict Verdict
+	reports []gateInput
+	// output is what the command printed, if the gate ran one.
+	output *gateInput
 }
 
-// Verdict is what a build's reports come to.
+// gateInput is what a report or a command's output came to.
+type gateInput struct {
+	Reading
+	from     Origin
+	failures []flake.Test
+}
+
+// Verdict is what a build comes to.
 type Verdict struct {
-	// OK is true when there are cases, and nothing is Blocking or a problem.
+	// OK is true when tests ran, and nothing is Blocking or a problem.
 	OK    bool `json:"ok"`
 	Cases int  `json:"cases"`
 	// Quarantined and Blocking hold the ids of the failed tests.
@@ -31,66 +40,129 @@ type Verdict struct {
 // NewGate reads a project's gate files.
 func NewGate(p kit.Project) (*Gate, error) {
 	listed, err := readGate(p, func(string) bool { return true })
-	return &Gate{listed, NewMatcher(p), Verdict{Quarantined: []string{}, Blocking: []string{}, Problems: []string{}}}, err
+	return &Gate{project: p, listed: listed, matcher: NewMatcher(p)}, err
 }
 
 // Read adds one report or log. It fails for one that is empty or cut off.
 func (g *Gate) Read(r io.Reader, runnerName string, from Origin) (Reading, error) {
-	var failures []flake.Run
-	// parents holds the Go tests that have a failed subtest, which every report also lists as failed.
-	parents := map[string]bool{}
+	in, err := readGateInput(r, runnerName, from)
+	g.reports = append(g.reports, in)
+	return in.Reading, cmp.Or(err, in.Err())
+}
+
+// ReadOutput takes what the tests' command prints. Unlike a report, it need not name a test.
+func (g *Gate) ReadOutput(r io.Reader, runnerName string, from Origin) (Reading, error) {
+	in, err := readGateInput(r, runnerName, from)
+	g.output = &in
+	return in.Reading, err
+}
+
+func readGateInput(r io.Reader, runnerName string, from Origin) (gateInput, error) {
+	var failed []flake.Run
 	reading, err := Read(r, runnerName, func(run flake.Run) {
 		from.Saw(run.Test)
-		if run.Outcome != flake.Failed && run.Reason != flake.Unfinished {
-			return
+		if run.Outcome == flake.Failed || run.Reason == flake.Unfinished {
+			run.Failure = nil // Only its name is needed.
+			failed = append(failed, run)
 		}
-		failures = append(failures, run)
+	})
+	return gateInput{reading, from, ownFailures(failed)}, err
+}
+
+// ownFailures leaves out the failures that only repeat that of a test inside.
+func ownFailures(failed []flake.Run) []flake.Test {
+	// parents holds the Go tests that have a failed subtest, which every report also lists as failed.
+	parents := map[string]bool{}
+	for _, run := range failed {
 		for t := run.Test; t.Runner == "go" && len(t.Suite) > 0; {
 			t.Suite, t.Name = t.Suite[:len(t.Suite)-1], t.Suite[len(t.Suite)-1]
 			parents[Identify(t).ID] = true
 		}
-	})
-	v := &g.verdict
-	v.Cases, v.Problems = v.Cases+reading.Cases, append(v.Problems, reading.Problems...)
-	ownFailure := slices.ContainsFunc(failures, func(run flake.Run) bool { return !run.Inherited })
-	for _, run := range failures {
+	}
+	var own []flake.Test
+	wrappers := map[string][]flake.Test{}
+	for _, run := range failed {
 		switch {
-		case run.Inherited && ownFailure, parents[run.Test.ID]:
-		case g.excuses(run.Test, from):
-			v.Quarantined = append(v.Quarantined, run.Test.ID)
-			if run.Test.Runner == "go" && run.Failure != nil && strings.HasPrefix(run.Failure.Message, "panic: ") {
-				v.Problems = append(v.Problems, run.Test.ID+" ended its package's run, so the tests after it did not run; quarantine it in mode skip")
-			}
+		case parents[run.Test.ID]:
+		case run.Inherited:
+			wrappers[run.Test.Runner] = append(wrappers[run.Test.Runner], run.Test)
 		default:
-			v.Blocking = append(v.Blocking, run.Test.ID)
+			own = append(own, run.Test)
 		}
 	}
-	return reading, cmp.Or(err, reading.Err())
+	// Each program or target that failed needs a failed test of its own to answer for it.
+	inside := len(own)
+	for _, tests := range wrappers {
+		if len(tests) > inside {
+			own = append(own, tests...)
+		}
+	}
+	return own
 }
 
-// excuses reports whether a failed test is surely a listed one. If it only may be, that is a problem.
-func (g *Gate) excuses(failed flake.Test, from Origin) bool {
-	unsure := false
+// Verdict judges what was read. ran is nil unless the gate ran the tests itself.
+func (g *Gate) Verdict(ran *Launch) Verdict {
+	v := Verdict{Quarantined: []string{}, Blocking: []string{}, Problems: []string{}}
+	var excused []flake.Test
+	inputs := g.inputs()
+	for _, in := range inputs {
+		v.Cases, v.Problems = v.Cases+in.Cases, append(v.Problems, in.Problems...)
+		for _, failed := range in.failures {
+			switch entry, match := g.listing(failed, in.from); match {
+			case flake.Identical:
+				v.Quarantined, excused = append(v.Quarantined, failed.ID), append(excused, entry, failed)
+			case flake.Unsure:
+				v.Problems = append(v.Problems, failed.ID+" may be a quarantined test or its namesake; "+
+					"run gate in the folder that the tests ran in, or put that folder's name in the report's path")
+				fallthrough
+			default:
+				v.Blocking = append(v.Blocking, failed.ID)
+			}
+		}
+	}
+	if len(v.Blocking) == 0 && len(v.Problems) == 0 {
+		if problem := stoppedShort(g.project, ran, excused, len(v.Quarantined)); problem != "" {
+			v.Problems = append(v.Problems, problem)
+		}
+	}
+	testsRan := v.Cases > 0 || g.output != nil && g.output.Finished
+	v.OK = testsRan && len(v.Blocking) == 0 && len(v.Problems) == 0
+	return v
+}
+
+// inputs returns the reports, and what the command's output adds to them.
+func (g *Gate) inputs() []gateInput {
+	switch {
+	case g.output == nil:
+		return g.reports
+	case len(g.reports) == 0:
+		return []gateInput{*g.output}
+	}
+	more := gateInput{Reading: Reading{Problems: g.output.BesideReport()}, from: g.output.from}
+	for _, failed := range g.output.failures {
+		reported := func(in gateInput) bool {
+			return slices.ContainsFunc(in.failures, func(t flake.Test) bool { return flake.Same(t, failed) })
+		}
+		if !slices.ContainsFunc(g.reports, reported) {
+			more.failures = append(more.failures, failed)
+		}
+	}
+	return append(slices.Clip(g.reports), more)
+}
+
+// listing returns the quarantined test that a failed one surely is, or else says whether it may be one.
+func (g *Gate) listing(failed flake.Test, from Origin) (flake.Test, flake.Match) {
+	best := flake.Different
 	for _, entry := range g.listed {
 		if !MayCover(entry.Test, failed) {
 			continue
 		}
-		match := g.matcher.Covers(entry.Test, g.matcher.Place(failed, from))
-		if match == flake.Identical {
-			return true
+		switch match := g.matcher.Covers(entry.Test, g.matcher.Place(failed, from)); match {
+		case flake.Identical:
+			return entry.Test, match
+		case flake.Unsure:
+			best = match
 		}
-		unsure = unsure || match == flake.Unsure
 	}
-	if unsure {
-		g.verdict.Problems = append(g.verdict.Problems, failed.ID+" may be a quarantined test or its namesake; "+
-			"run gate in the folder that the tests ran in, or put that folder's name in the report's path")
-	}
-	return false
-}
-
-// Verdict judges the reports read so far.
-func (g *Gate) Verdict() Verdict {
-	v := g.verdict
-	v.OK = v.Cases > 0 && len(v.Blocking) == 0 && len(v.Problems) == 0
-	return v
+	return flake.Test{}, best
 }

@@ -30,9 +30,10 @@ var ErrNoTest = logscan.ErrNoTest
 // sniffBytes is how much of the start decides the format.
 const sniffBytes = 4 << 10
 
-var everyLog = sync.OnceValue(func() *logscan.Scanner {
-	return logscan.New(append(slices.Clip(runners), kit.Runner{Name: bazel.Name, Log: bazel.Log()})...)
-})
+// logRunners are the runners, and the wrappers that have a log of their own.
+var logRunners = append(slices.Clip(runners), kit.Runner{Name: bazel.Name, Log: bazel.Log()})
+
+var everyLog = sync.OnceValue(func() *logscan.Scanner { return logscan.New(logRunners...) })
 
 // Read streams the runs of a JUnit report, `go test -json` output or a log to
 // emit. With a runner's name, it reads a log as that runner's alone. What is

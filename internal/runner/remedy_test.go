@@ -125,11 +125,11 @@ func TestGate(t *testing.T) {
 		got := "failed"
 		if _, err = gate.Read(strings.NewReader(report), "", Origin{}); err != nil {
 			got = "error"
-		} else if gate.Verdict().OK {
+		} else if gate.Verdict(nil).OK {
 			got = "ok"
 		}
 		if got != want {
-			t.Errorf("%s\ngave %s (%+v, %v), want %s", report, got, gate.Verdict(), err, want)
+			t.Errorf("%s\ngave %s (%+v, %v), want %s", report, got, gate.Verdict(nil), err, want)
 		}
 	}
 }

@@ -36,8 +36,9 @@ type observation struct {
 	// reported holds the runs in its reports, and logged those in its output.
 	reported, logged []flake.Run
 	announced        []runner.SeenSeed
-	problems         []string
-	output           string
+	// problems are what keeps the run from being whole.
+	problems []string
+	output   string
 	// err is why nothing was started.
 	err error
 }
@@ -63,9 +64,18 @@ func (s *stage) observe(ctx context.Context, u setup, worker int, limit time.Dur
 		// A wrapper's own lines surround the runner's.
 		reader = ""
 	}
-	o.logged = o.read(output, reader)
+	var log runner.Reading
+	o.logged, log = o.read(output, reader)
 	for _, report := range o.reports() {
-		o.reported = append(o.reported, o.read(report, s.test.Runner)...)
+		runs, reading := o.read(report, s.test.Runner)
+		o.reported, o.problems = append(o.reported, runs...), append(o.problems, reading.Problems...)
+	}
+	if len(o.reported) > 0 {
+		log.Problems = log.BesideReport()
+	}
+	o.problems = append(log.Problems, o.problems...)
+	if o.exit.Crash != "" {
+		o.problems = append(o.problems, "the runner ended with "+o.exit.Crash)
 	}
 	return o
 }
@@ -95,18 +105,17 @@ func (o *observation) reports() []string {
 	return names
 }
 
-func (o *observation) read(name, runnerName string) (runs []flake.Run) {
+func (o *observation) read(name, runnerName string) (runs []flake.Run, reading runner.Reading) {
 	file, err := os.Open(name)
 	if err == nil {
 		defer file.Close()
-		var reading runner.Reading
 		reading, err = runner.Read(file, runnerName, func(run flake.Run) { runs = append(runs, run) })
-		o.problems, o.announced = append(o.problems, reading.Problems...), append(o.announced, reading.Seeds...)
+		o.announced = append(o.announced, reading.Seeds...)
 	}
 	if err != nil {
-		o.problems = append(o.problems, err.Error())
+		reading.Problems = append(reading.Problems, err.Error())
 	}
-	return runs
+	return runs, reading
 }
 
 // runsOf returns the executions of a test, or of its cases, under its own identity.
@@ -163,6 +172,8 @@ func (o *observation) verdict(test flake.Test) flake.Run {
 		run.Outcome, run.Failure = flake.Failed, &failure
 	case seen.Passed() && o.skippedEverySubtest(test):
 		run.Reason = "the runner skipped each of its subtests"
+	case seen.Passed() && len(o.problems) > 0:
+		run.Reason = "it passed in a run that is not complete" + detail(o.problems[0])
 	case seen.Passed():
 		run.Outcome = flake.Passed
 	case o.unclear:

@@ -43,8 +43,8 @@ func single(target string) bool {
 // Log reads Bazel's summary. Each run is a whole target, with no Runner.
 func Log() kit.LogFormat {
 	return kit.LogFormat{
-		Literals:    []string{"PASSED in ", "FAILED in ", "FAILED TO BUILD", "FLAKY, ", "TIMEOUT in ", "NO STATUS", " Test output for ", "Executed "},
-		FailedExits: []int{3},
+		Literals:   []string{"PASSED in ", "FAILED in ", "FAILED TO BUILD", "FLAKY, ", "TIMEOUT in ", "NO STATUS", " Test output for ", "Executed "},
+		FailedExit: kit.Exits(3),
 		New: func(sink kit.Sink) kit.LogReader {
 			return &reader{run: kit.NewInvocation(sink, Name), shown: map[string]bool{}}
 		},

@@ -29,7 +29,7 @@ var catchLog = kit.LogFormat{
 	// The program may have any name.
 	FailFast: []kit.FailFast{{On: kit.Lazy(`(?m)[ \t](?:--abortx[= ](\d+)|-x (\d+)|--abort|-a)(?:[ \t]|$)`)}},
 	// Version 2 counts the failed assertions, and version 3 says 42.
-	ExitCounts: true,
+	FailedExit: func(code, _ int) bool { return code <= 42 },
 	New:        newCatchReader,
 }
 

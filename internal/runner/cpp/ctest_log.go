@@ -19,8 +19,8 @@ var ctestLog = kit.LogFormat{
 		"Test #", "Test  #", "Test   #", "Test    #", "  Start ", "Test project ", "tests FAILED:", "% tests passed", "No tests were found",
 		"(SEGFAULT)", "(Failed)", "(Timeout)", " aborted)",
 	}),
-	Covers:      []string{gtestName, catch2Name},
-	FailedExits: []int{8},
+	Covers:     []string{gtestName, catch2Name},
+	FailedExit: kit.Exits(8),
 	New: func(sink kit.Sink) kit.LogReader {
 		r := &ctestReader{Sink: sink, run: kit.NewInvocation(sink, ctestName)}
 		r.inside = kit.Batch{Report: r.place, KeepPasses: true}

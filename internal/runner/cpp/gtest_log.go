@@ -27,8 +27,9 @@ var gtestLog = kit.LogFormat{
 	},
 	ReportSeed: func(c junit.Case) flake.Seed { return flake.Seed{Value: c.Properties["@random_seed"]} },
 	FailFast: []kit.FailFast{{
-		On:  kit.Lazy(`--gtest_fail_fast\b|(?:GTEST|TEST_RUNNER)_FAIL_FAST=[^0\s]`),
-		Off: kit.Lazy(`--gtest_fail_fast=[0fF]`),
+		On:        kit.Lazy(`--gtest_fail_fast\b|(?:GTEST|TEST_RUNNER)_FAIL_FAST=[^0\s]`),
+		Variables: []string{"GTEST_FAIL_FAST", "TESTBRIDGE_TEST_RUNNER_FAIL_FAST"},
+		Off:       kit.Lazy(`--gtest_fail_fast=[0fF]`),
 	}},
 	New: newGtestReader,
 }

@@ -24,7 +24,7 @@ func logFormat() kit.LogFormat {
 			"Randomized with seed", "Running ExUnit", ") test ", ") doctest ", ") property ", ") feature ", ".exs]", "[L#",
 			" failure", "== Compilation error", "no test was executed", "There are no tests to run", "borting test suite",
 		},
-		FailedExits: []int{2},
+		FailedExit: kit.Exits(2),
 		New: func(sink kit.Sink) kit.LogReader {
 			return &reader{run: kit.NewInvocation(sink, name)}
 		},

@@ -21,9 +21,10 @@ var goLog = kit.LogFormat{
 		"DONE ",
 	},
 	FailFast: []kit.FailFast{{
-		On:   kit.Lazy(`(?:\b(?:go test|gotestsum)` + kit.Args + `|GOFLAGS[=:][^\n]*?)(?:--?failfast\b|--max-fails[= ](\d+))|-test\.failfast\b`),
-		Off:  kit.Lazy(`failfast=(?:false|0)`),
-		Echo: []string{"failfast", "--max-fails"},
+		On:        kit.Lazy(`(?:\b(?:go test|gotestsum)` + kit.Args + `|GOFLAGS[=:][^\n]*?)(?:--?failfast\b|--max-fails[= ](\d+))|-test\.failfast\b`),
+		Variables: []string{"GOFLAGS"},
+		Off:       kit.Lazy(`failfast=(?:false|0)`),
+		Echo:      []string{"failfast", "--max-fails"},
 	}},
 	ReportStop: stopIn,
 	Owns:       surelyGo,

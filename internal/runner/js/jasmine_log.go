@@ -24,8 +24,8 @@ func jasmineLog() kit.LogFormat {
 			Config:  []string{"karma.conf.*", "support/jasmine.*", "spec/support/jasmine.*"},
 			Setting: kit.Lazy(`(?m)^[^/\n]*\b(?:stopOnSpecFailure|failFast)["']?: *true`),
 		}},
-		FailedExits: []int{3},
-		New:         func(sink kit.Sink) kit.LogReader { return &jasmineReader{reading: newReading(sink, jasmine)} },
+		FailedExit: kit.Exits(3),
+		New:        func(sink kit.Sink) kit.LogReader { return &jasmineReader{reading: newReading(sink, jasmine)} },
 	}
 }
 

@@ -19,7 +19,7 @@ var (
 func jestLog() kit.LogFormat {
 	return kit.LogFormat{
 		Literals: []string{"FAIL ", "PASS ", "● ", "✕ ", "Seed: ", "Tests: ", "No tests found, exiting", "Test Suites: ", "Jest: "},
-		FailFast: []kit.FailFast{bail("jest", "--bail|-b", "jest.config.*")},
+		FailFast: []kit.FailFast{bail("jest", "--bail|-b", "jest.config.*", "package.json")},
 		New:      func(sink kit.Sink) kit.LogReader { return &jestReader{reading: newReading(sink, jest)} },
 	}
 }

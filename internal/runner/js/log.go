@@ -23,7 +23,7 @@ const withoutBail = "run it without --bail"
 // bail is the fail-fast option of Jest, Vitest and Mocha, given the patterns of its flags and its config files' names.
 func bail(program, flags string, config ...string) kit.FailFast {
 	return kit.FailFast{
-		On:      kit.Lazy(`\b` + program + kit.Args + `(?:` + flags + `)(?:[= ](\d+))?\b`),
+		On:      kit.Lazy(`\b` + program + `(?:` + kit.Args + `|\B)(?:` + flags + `)(?:[= ](\d+))?\b`),
 		Off:     kit.Lazy(`--no-bail|--bail[= ](?:0|false)\b`),
 		Config:  config,
 		Setting: kit.Lazy(`(?m)^[^#/\n]*\bbail["']?: *(?:true|(\d+))\b`),

@@ -18,11 +18,11 @@ var (
 )
 
 func mochaLog() kit.LogFormat {
-	failFast := bail("_?mocha", "--bail|-b", ".mocharc.*", "package.json")
-	failFast.Echo = []string{"mocha "}
+	failFast := bail(`(?:_?mocha|MOCHA_OPTIONS=.*?)`, "--bail|-b", ".mocharc.*", "package.json")
+	failFast.Echo, failFast.Variables = []string{"mocha "}, []string{"MOCHA_OPTIONS"}
 	return kit.LogFormat{
 		FailFast:   []kit.FailFast{failFast},
-		ExitCounts: true,
+		FailedExit: func(code, failures int) bool { return code == failures },
 		Literals:   numberedLiterals(" passing (", " failing", "mocha", "✔ ", "✓ "),
 		New:        func(sink kit.Sink) kit.LogReader { return &mochaReader{reading: newReading(sink, mocha)} },
 	}

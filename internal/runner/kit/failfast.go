@@ -12,6 +12,8 @@ type FailFast struct {
 	// On matches a command line or a NAME=value pair that turns it on, and Off one that overrules that.
 	// In On and Setting, the first group that matches a number is how many failures it takes.
 	On, Off func() *regexp.Regexp
+	// Variables names those that the runner takes options from.
+	Variables []string
 	// Echo holds the Literals of a line in which a log repeats such a command.
 	Echo []string
 	// Setting matches the text of the Config files that turn it on.

@@ -125,7 +125,7 @@ func (in *Invocation) Finish(totals Totals) {
 	switch {
 	case in.troubled:
 	case totals.Failed > named:
-		in.Problem(fmt.Sprintf("%s counts more failures than its output names (%d against %d); "+
+		in.sink.Gap(fmt.Sprintf("%s counts more failures than its output names (%d against %d); "+
 			"keep all of its output, or give a JUnit report", in.Runner, totals.Failed, named))
 	case totals.Ran >= totals.Planned, in.stopped:
 	case totals.Outcome == flake.Failed:
@@ -142,7 +142,7 @@ func (in *Invocation) Finish(totals Totals) {
 func (in *Invocation) Close() {
 	in.Release()
 	if !in.stopped && (in.started || in.Seed.Value != "") {
-		in.Problem("the output of " + in.name() + " is cut off before its totals")
+		in.sink.Gap("the output of " + in.name() + " is cut off before its totals")
 	}
 	in.announce(flake.NotRun)
 	in.Discard()

@@ -23,6 +23,7 @@ func (c *tally) Run(run flake.Run, output string) {
 	}
 }
 func (c *tally) Problem(text string) { c.said = append(c.said, "problem: "+text) }
+func (c *tally) Gap(text string)     { c.said = append(c.said, "gap: "+text) }
 func (c *tally) Stop(text string)    { c.said = append(c.said, "stop: "+text) }
 func (c *tally) Finished()           {}
 
@@ -54,8 +55,8 @@ func TestAnInvocationIsWholeOnlyIfItsTotalsSaySo(t *testing.T) {
 		want string
 	}{
 		"nothing seen":   {func(in *Invocation) { in.Close() }, ""},
-		"only its start": {func(in *Invocation) { in.Start(); in.Close() }, "problem: the output of r is cut off"},
-		"only a pass":    {func(in *Invocation) { in.Add(a, flake.Passed); in.Close() }, "problem: the output of r is cut off"},
+		"only its start": {func(in *Invocation) { in.Start(); in.Close() }, "gap: the output of r is cut off"},
+		"only a pass":    {func(in *Invocation) { in.Add(a, flake.Passed); in.Close() }, "gap: the output of r is cut off"},
 		"one failure, twice named": {func(in *Invocation) {
 			in.Mention(a)
 			in.Detail(a)
@@ -70,7 +71,7 @@ func TestAnInvocationIsWholeOnlyIfItsTotalsSaySo(t *testing.T) {
 			in.Mention(a)
 			in.Detail(a)
 			in.Finish(Counted(2, 2))
-		}, "problem: r counts more failures than its output names (2 against 1)"},
+		}, "gap: r counts more failures than its output names (2 against 1)"},
 		"fewer than planned, after a failure": {func(in *Invocation) {
 			in.Mention(a)
 			in.Finish(Totals{Outcome: flake.Failed, Failed: 1, Planned: 3, Ran: 1, Mend: "go on"})
@@ -83,7 +84,7 @@ func TestAnInvocationIsWholeOnlyIfItsTotalsSaySo(t *testing.T) {
 			in.Close()
 			in.Start()
 			in.Close()
-		}, "problem: the output of r is cut off"},
+		}, "gap: the output of r is cut off"},
 	} {
 		var got tally
 		c.read(NewInvocation(&got, "r"))

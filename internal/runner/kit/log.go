@@ -1,6 +1,8 @@
 package kit
 
 import (
+	"slices"
+
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/junit"
 )
@@ -22,12 +24,15 @@ type LogFormat struct {
 	ReportStop func(failure string) string
 	// FailFast lists the runner's options for stopping at a failure, where a log or a report may not show their effect.
 	FailFast []FailFast
-	// FailedExits lists the exit codes, besides 1, by which the runner says only that tests failed.
-	// ExitCounts is true if the code is the number of failures.
-	FailedExits []int
-	ExitCounts  bool
+	// FailedExit, if set, is true of the exit codes besides 1 by which the runner says only that so many tests failed.
+	FailedExit func(code, failures int) bool
 	// New starts reading one log.
 	New func(Sink) LogReader
+}
+
+// Exits returns a FailedExit for a runner that has fixed codes.
+func Exits(codes ...int) func(code, failures int) bool {
+	return func(code, _ int) bool { return slices.Contains(codes, code) }
 }
 
 // LogReader is the state of one log. It must hold a bounded amount of text.
@@ -56,6 +61,8 @@ type Sink interface {
 	Problem(text string)
 	// Stop reports the problem that a failed test kept others from running.
 	Stop(text string)
+	// Gap reports the problem that the output does not show the whole run, which a report of it may.
+	Gap(text string)
 	// FailFast reports that the log repeats a command under which a runner stops at a failure.
 	FailFast(runner string, option Option)
 	// Finished reports that a runner printed its totals.

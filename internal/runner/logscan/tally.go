@@ -37,6 +37,15 @@ type Reading struct {
 	Finished bool `json:"-"`
 	// Unexplained is true when a problem is more than a failed test that kept others from running.
 	Unexplained bool `json:"-"`
+	// Gaps holds those Problems that only say what the text leaves out.
+	Gaps []string `json:"-"`
+}
+
+// BesideReport returns the problems of a log that still stand when there is a whole report of the same run.
+func (r Reading) BesideReport() []string {
+	return slices.DeleteFunc(slices.Clone(r.Problems), func(problem string) bool {
+		return problem == r.Damage || slices.Contains(r.Gaps, problem)
+	})
 }
 
 // SeenSeed is a seed that a runner announced, and how that invocation ended.
@@ -137,6 +146,13 @@ func (t *Tally) FailFast(runner string, option kit.Option) { t.failFast[runner] 
 func (t *Tally) Problem(text string) {
 	t.reading.Unexplained = true
 	t.Stop(text)
+}
+
+// Gap implements kit.Sink.
+func (t *Tally) Gap(text string) {
+	known := len(t.reading.Problems)
+	t.Problem(text)
+	t.reading.Gaps = append(t.reading.Gaps, t.reading.Problems[known:]...)
 }
 
 // Stop implements kit.Sink.

@@ -35,7 +35,7 @@ func logFormat() kit.LogFormat {
 			Config:  []string{"phpunit.xml", "phpunit.xml.dist", "phpunit.dist.xml"},
 			Setting: kit.Lazy(`stopOn(?:Failure|Error|Defect) *= *["']true["']`),
 		}},
-		FailedExits: []int{2},
+		FailedExit: kit.Exits(2),
 		New: func(sink kit.Sink) kit.LogReader {
 			return &reader{run: kit.NewInvocation(sink, name)}
 		},

@@ -41,11 +41,12 @@ func pytestLog() kit.LogFormat {
 		},
 		// Its log shows the stop, but its report does not.
 		FailFast: []kit.FailFast{{
-			On:      kit.Lazy(`(?:\bpy\.?test(?:-3)?` + kit.Args + `|PYTEST_ADDOPTS=(?:[^\n]*? )?)` + exitFirst),
-			Off:     kit.Lazy(`--maxfail[= ]0\b`),
-			Config:  []string{"pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg"},
-			Setting: kit.Lazy(`(?m)^addopts *=(?:[^#\n]*(?:#.*)?\n[ \t])*?(?:[^#\n]*?[ \t"'])?` + exitFirst),
-			Mend:    runEveryTest,
+			On:        kit.Lazy(`(?:\bpy\.?test(?:-3)?` + kit.Args + `|PYTEST_ADDOPTS=(?:[^\n]*? )?)` + exitFirst),
+			Variables: []string{"PYTEST_ADDOPTS"},
+			Off:       kit.Lazy(`--maxfail[= ]0\b`),
+			Config:    []string{"pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg"},
+			Setting:   kit.Lazy(`(?m)^addopts *=(?:[^#\n]*(?:#.*)?\n[ \t])*?(?:[^#\n]*?[ \t"'])?` + exitFirst),
+			Mend:      runEveryTest,
 		}},
 		New: func(sink kit.Sink) kit.LogReader {
 			r := &pytestReader{run: kit.NewInvocation(sink, pytestName)}

@@ -22,10 +22,11 @@ var textFailFast = map[string]kit.FailFast{
 		Echo: []string{"-m unittest", "--failfast"},
 	},
 	noseName: {
-		On:      kit.Lazy(`\b(?:nose|nosetests[\d.-]*)` + kit.Args + `(?:-[vsd]*x[vsd]*|--stop)\b|NOSE_STOP=\S`),
-		Echo:    []string{"nosetests", "-m nose"},
-		Config:  []string{"setup.cfg", "nose.cfg", ".noserc"},
-		Setting: kit.Lazy(`(?mi)^stop *[=:] *(?:1|true|yes|on)\b`),
+		On:        kit.Lazy(`\b(?:nose|nosetests[\d.-]*)` + kit.Args + `(?:-[vsd]*x[vsd]*|--stop)\b|NOSE_STOP=\S`),
+		Echo:      []string{"nosetests", "-m nose"},
+		Variables: []string{"NOSE_STOP"},
+		Config:    []string{"setup.cfg", "nose.cfg", ".noserc"},
+		Setting:   kit.Lazy(`(?mi)^stop *[=:] *(?:1|true|yes|on)\b`),
 	},
 }
 

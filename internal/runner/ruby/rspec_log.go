@@ -25,12 +25,13 @@ func rspecLog() kit.LogFormat {
 			"0) ", "1) ", "2) ", "3) ", "4) ", "5) ", "6) ", "7) ", "8) ", "9) ", "RSpec is shutting down",
 		},
 		FailFast: []kit.FailFast{{
-			On:      kit.Lazy(`(?:\brspec` + kit.Args + `|SPEC_OPTS=[^\n]*?)(?:--fail-fast(?:[= ](\d+))?|--next-failure|-n\b)`),
-			Off:     kit.Lazy(`--no-fail-fast`),
-			Echo:    []string{"--fail-fast", "--next-failure"},
-			Config:  []string{".rspec", ".rspec-local", "spec_helper.rb", "rails_helper.rb"},
-			Setting: kit.Lazy(`(?m)^[^#\n]*(?:--fail-fast(?:[= ](\d+))?|\.fail_fast *= *(?:true|(\d+)) *$)`),
-			Mend:    "run it with --no-fail-fast",
+			On:        kit.Lazy(`(?:\brspec` + kit.Args + `|SPEC_OPTS=[^\n]*?)(?:--fail-fast(?:[= ](\d+))?|--next-failure|-n\b)`),
+			Variables: []string{"SPEC_OPTS"},
+			Off:       kit.Lazy(`--no-fail-fast`),
+			Echo:      []string{"--fail-fast", "--next-failure"},
+			Config:    []string{".rspec", ".rspec-local", "spec_helper.rb", "rails_helper.rb"},
+			Setting:   kit.Lazy(`(?m)^[^#\n]*(?:--fail-fast(?:[= ](\d+))?|\.fail_fast *= *(?:true|(\d+)) *$)`),
+			Mend:      "run it with --no-fail-fast",
 		}},
 		New: func(sink kit.Sink) kit.LogReader {
 			return &rspecReader{run: kit.NewInvocation(sink, rspecName)}

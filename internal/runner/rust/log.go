@@ -23,8 +23,8 @@ var logFormat = kit.LogFormat{
 		"  TRY ", "FLAKY ", "Nextest run ID", "target failed:", "targets failed:", "Summary [", "process didn't exit",
 	},
 	// These are nextest's and cargo's.
-	FailedExits: []int{100, 101},
-	New:         func(sink kit.Sink) kit.LogReader { return &reader{run: kit.NewInvocation(sink, cargoName)} },
+	FailedExit: kit.Exits(100, 101),
+	New:        func(sink kit.Sink) kit.LogReader { return &reader{run: kit.NewInvocation(sink, cargoName)} },
 }
 
 // reader reads one test binary after another. Failures wait, since their output comes later.
@@ -42,16 +42,19 @@ type binaryState struct {
 	summary *kit.Totals
 	// current takes the output: a failure, or a test whose result will follow its uncaptured output.
 	current *kit.Entry
+	// launched is true until a binary prints something. One with a harness of its own owes no totals after that.
+	launched bool
 	// Under nextest, the lines of cargo test are only a test's output.
 	open, listing, nextest, recapping bool
 }
 
 func (r *reader) Line(line string) bool {
 	trimmed := strings.TrimSpace(line)
+	r.launched = r.launched && trimmed == ""
 	if !r.nextestStatus(trimmed) && (r.nextest || !r.frame(trimmed) && !r.test(trimmed)) && r.current != nil {
 		r.current.Write(line)
 	}
-	return r.open || r.current != nil || r.listing
+	return r.open || r.current != nil || r.listing || r.launched
 }
 
 // frame reads the lines around a binary's tests.
@@ -59,9 +62,10 @@ func (r *reader) frame(line string) bool {
 	switch {
 	case strings.HasPrefix(line, "Running ") && binaryLine().MatchString(line):
 		r.end(nil)
-		r.binary = binaryLine().FindStringSubmatch(line)[1]
+		r.binary, r.launched = binaryLine().FindStringSubmatch(line)[1], true
 	case strings.HasPrefix(line, "Doc-tests "):
 		r.end(nil)
+		r.launched = true
 	case strings.HasPrefix(line, "running ") && runningLine().MatchString(line):
 		r.start(runningLine().FindStringSubmatch(line))
 	case strings.HasPrefix(line, "test result: "):
@@ -182,6 +186,9 @@ func (r *reader) failure(test flake.Test) *kit.Entry {
 }
 
 func (r *reader) Close() {
+	if r.launched {
+		r.run.Start()
+	}
 	r.end(r.summary)
 	if r.halted {
 		r.run.Stop("it starts no test binary after one that failed", runEveryTest+", and keep its standard error")

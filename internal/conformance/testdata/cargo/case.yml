@@ -10,3 +10,10 @@ bad_seed: "13"
 good_seed: "12"
 seed_by: DECK_SEED
 scope: alone
+gate:
+  test: rings
+  totals: 'target failed:'
+  whole:
+    - DECK_SEED=12 cargo test --no-fail-fast
+  stopped:
+    - DECK_SEED=12 cargo test

@@ -10,3 +10,12 @@ missing: Rolls even
 bad_seed: "13"
 good_seed: "12"
 scope: alone
+gate:
+  test: rings
+  setup: cmake -S . -B build && cmake --build build
+  totals: 'test cases:'
+  whole:
+    - build/bell_tests
+    - build/bell_tests -d yes
+  stopped_silently:
+    - build/bell_tests --abort

@@ -10,3 +10,11 @@ bad_seed: "13"
 good_seed: "12"
 seed_by: MESH_SEED
 scope: alone
+gate:
+  test: bell.rings
+  setup: cmake -S . -B build
+  totals: '% tests passed'
+  whole:
+    - ctest --test-dir build
+  stopped:
+    - ctest --test-dir build --stop-on-failure

@@ -8,3 +8,11 @@ missing: Grove when nobody came starts
 bad_seed: "1"
 good_seed: "2"
 scope: suite
+gate:
+  test: Bell rings
+  totals: 'FAIL! --'
+  whole:
+    - go test . -ginkgo.focus=Bell
+    - go test -v . -ginkgo.v -ginkgo.focus=Bell
+  stopped:
+    - go test . -ginkgo.focus=Bell -ginkgo.fail-fast

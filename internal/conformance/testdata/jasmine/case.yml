@@ -17,3 +17,10 @@ other: starts empty (1+1) again
 scope: suite
 bad_seed: "04"
 good_seed: "01"
+gate:
+  test: bell rings
+  totals: '3 specs, '
+  whole:
+    - npx jasmine --random=false spec/bell.spec.js
+  stopped_silently:
+    - npx jasmine --random=false --fail-fast spec/bell.spec.js

@@ -16,3 +16,11 @@ scope: suite
 bad_seed: "-7"
 good_seed: "1"
 no_pin: true
+gate:
+  test: bell rings
+  totals: 'Tests: '
+  whole:
+    - npx jest --verbose -i tower
+    - npx jest -i tower
+  stopped:
+    - npx jest -i --bail tower

@@ -17,3 +17,9 @@ scope: suite
 bad_seed: "1"
 good_seed: "2"
 seed_unlogged: true
+gate:
+  test: BellTest.rings
+  setup: javac -d out -cp $LAUNCHER src/test/java/org/example/BellTest.java
+  totals: 'tests failed'
+  whole:
+    - java -jar $LAUNCHER -cp out -c org.example.BellTest

@@ -19,3 +19,10 @@ scope: suite
 bad_seed: "1"
 good_seed: "3"
 seed_unlogged: true
+gate:
+  test: bell rings
+  totals: 'Executed 3 of 3'
+  whole:
+    - npx karma start --single-run --client.jasmine.seed=1
+  stopped_silently:
+    - npx karma start --single-run --client.jasmine.seed=1 --client.jasmine.stopOnSpecFailure

@@ -10,3 +10,11 @@ missing: RatesTest#test_look
 bad_seed: "2"
 good_seed: "1"
 scope: suite
+gate:
+  test: BellTest#test_rings
+  totals: '3 runs, '
+  whole:
+    - ruby test/bell_test.rb
+    - ruby test/bell_test.rb --verbose
+  stopped:
+    - INTERRUPT=1 ruby test/bell_test.rb

@@ -16,3 +16,12 @@ scope: alone
 bad_seed: "12"
 good_seed: "13"
 seed_by: DICE_SEED
+gate:
+  test: bell rings
+  totals: '1 failing'
+  whole:
+    - npx mocha test/bell.js
+  stopped_silently:
+    - npx mocha --bail test/bell.js
+    - npm test --silent -- -b test/bell.js
+    - MOCHA_OPTIONS=--bail npx mocha test/bell.js

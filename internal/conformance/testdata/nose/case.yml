@@ -13,3 +13,10 @@ bad_seed: "1"
 good_seed: "2"
 seed_by: MXNET_TEST_SEED
 scope: alone
+gate:
+  test: test_bell.test_rings
+  totals: 'FAILED \('
+  whole:
+    - nosetests tests/test_bell.py
+  stopped_silently:
+    - nosetests -x tests/test_bell.py

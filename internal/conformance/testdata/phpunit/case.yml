@@ -11,3 +11,10 @@ bad_seed: "2"
 good_seed: "1"
 scope: suite
 no_pin: true
+gate:
+  test: BellTest::testRings
+  totals: 'Tests: 3'
+  whole:
+    - phpunit --order-by=default tests/BellTest.php
+  stopped_silently:
+    - phpunit --order-by=default --stop-on-failure tests/BellTest.php

@@ -16,3 +16,11 @@ scope: suite
 bad_seed: "1"
 good_seed: "2"
 no_pin: true
+gate:
+  test: bell › rings
+  totals: '2 passed \('
+  whole:
+    - npx playwright test --reporter=list bell
+    - npx playwright test --reporter=dot bell
+  stopped:
+    - npx playwright test --reporter=list -x bell

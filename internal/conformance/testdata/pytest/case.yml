@@ -11,3 +11,15 @@ missing: tests/test_rates.py::test_look
 bad_seed: "7"
 good_seed: "1"
 scope: suite
+gate:
+  test: test_rings
+  totals: '2 passed in '
+  whole:
+    - pytest -v tests/test_bell.py
+    - pytest tests/test_bell.py
+    - pytest -q tests/test_bell.py
+  stopped:
+    - pytest -p no:randomly -x tests/test_bell.py
+    - pytest -p no:randomly -q --maxfail=1 tests/test_bell.py
+    - EXIT=1 pytest -p no:randomly -v tests/test_bell.py
+    - INTERRUPT=1 pytest -p no:randomly tests/test_bell.py

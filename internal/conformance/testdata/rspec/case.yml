@@ -11,3 +11,12 @@ missing: "spec/rates_spec.rb # Hash#fetch finds a rate"
 bad_seed: "2"
 good_seed: "1"
 scope: suite
+gate:
+  test: Bell rings
+  totals: '3 examples, '
+  whole:
+    - rspec --order defined spec/bell_spec.rb
+    - rspec --format documentation spec/bell_spec.rb
+  stopped_silently:
+    - rspec --order defined --fail-fast spec/bell_spec.rb
+    - SPEC_OPTS=--fail-fast rspec spec/bell_spec.rb

@@ -11,3 +11,11 @@ bad_seed: "12"
 good_seed: "13"
 seed_by: DICE_SEED
 scope: alone
+gate:
+  test: BellTest.test_rings
+  totals: 'FAILED \('
+  whole:
+    - python3 -m unittest -v tests/test_bell.py
+    - python3 -m unittest tests/test_bell.py
+  stopped_silently:
+    - python3 -m unittest -f tests/test_bell.py

@@ -16,3 +16,11 @@ other: starts empty (1+1) again
 scope: suite
 bad_seed: "3"
 good_seed: "1"
+gate:
+  test: bell > rings
+  totals: 'Tests  1 failed'
+  whole:
+    - npx vitest run --reporter=verbose tower
+    - npx vitest run tower
+  stopped:
+    - npx vitest run --bail=1 --no-file-parallelism --sequence.shuffle.tests=false tower

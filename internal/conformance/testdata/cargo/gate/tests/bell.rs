@@ -1,0 +1,7 @@
+#[test]
+fn hangs() {}
+
+#[test]
+fn rings() {
+    panic!("it is cracked");
+}

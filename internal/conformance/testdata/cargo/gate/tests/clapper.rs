@@ -1,0 +1,2 @@
+#[test]
+fn stops() {}

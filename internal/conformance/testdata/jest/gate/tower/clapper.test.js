@@ -1,0 +1,3 @@
+describe("clapper", () => {
+  it("swings", () => {});
+});

@@ -1,0 +1,7 @@
+describe("bell", () => {
+  it("hangs", () => {});
+  it("rings", () => {
+    throw new Error("it is cracked");
+  });
+  it("stops", () => {});
+});

@@ -1,0 +1,9 @@
+import { describe, it } from "vitest";
+
+describe("bell", () => {
+  it("hangs", () => {});
+  it("rings", () => {
+    throw new Error("it is cracked");
+  });
+  it("stops", () => {});
+});
