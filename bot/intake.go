@@ -120,6 +120,7 @@ func (in *intake) read(name string, content io.Reader, platform flake.Platform, 
 	var recent []string
 	from, earlierFailures := runner.Origin{Labels: append([]string{name}, b.labels...)}, len(in.failures)
 	reading, err := runner.Read(io.TeeReader(content, digest), "", func(run flake.Run) {
+		run.Test = run.Test.Redacted()
 		key := flake.Key(run.Test)
 		in.noteFailure(run)
 		in.keep(&kept, b, run, key, recent)

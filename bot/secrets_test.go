@@ -119,3 +119,17 @@ func TestSecretsReachNeitherGitHubNorTheDatabase(t *testing.T) {
 		}
 	}
 }
+
+func TestACaseWithASecretInItsNameIsToldFromItsSiblings(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, scene{})
+	name := func(route string) string { return "test_discount[" + tokenVia(route) + "]" }
+	issue := w.open(triager, discountTitle, strings.ReplaceAll(discountReport, "test_discount", name("Ours")))
+	for _, route := range []string{"Ours", "Other", "Ours"} {
+		report := strings.ReplaceAll(w.cartReport(nil), "test_discount", name(route))
+		w.upload(w.token(), bot.Build{Commit: w.repo.Head(""), Branch: "main"}, report)
+	}
+	if got := w.passes(issue); got != 2 {
+		t.Errorf("%d passes, want 2:\n%s", got, issue.Transcript())
+	}
+}

@@ -27,7 +27,8 @@ func Ask(ctx context.Context, dir string, args ...string) (string, error) {
 func Run(ctx context.Context, dir string, env []string, args ...string) (string, error) {
 	var stdout, stderr strings.Builder
 	exit, err := process.Command{
-		Args: slices.Concat([]string{"git"}, args), Dir: dir, Env: env, Unset: Variables, Stdout: &stdout, Stderr: &stderr,
+		Args: slices.Concat([]string{"git"}, args), Dir: dir, Env: env, Unset: Variables,
+		Stdout: &stdout, Stderr: &stderr,
 	}.Run(ctx)
 	switch {
 	case err != nil:

@@ -105,6 +105,8 @@ func valueAt(text string, from int, k kind, stated bool) span {
 	switch {
 	case standsIn(value), isPath(value), strings.HasPrefix(value, "--"):
 		return span{}
+	case len(value) >= longestValue-1:
+		return span{s.start, inWord.end(text, s.end)}
 	case generated(value, least), len(value) >= 2*longWord && !strings.ContainsAny(value, " ._("):
 		return s
 	case (stated || quoted) && (k != credential || len(value) >= least):

@@ -91,7 +91,8 @@ const (
 
 // generated is true of a value that is no word and no number.
 func generated(value string, least int) bool {
-	return len(value) >= least && strings.ContainsAny(value, letters) && strings.ContainsAny(value, digits+"!#$%&*+=@^~")
+	const signs = "!#$%&*+=@^~"
+	return len(value) >= least && strings.ContainsAny(value, letters) && strings.ContainsAny(value, digits+signs)
 }
 
 // standsIn is true of what takes the place of a value: a mask, a variable, a format's verb or a word for nothing.

@@ -17,14 +17,16 @@ type span struct{ start, end int }
 
 // Text masks everything that looks like a secret.
 func Text(text string) string {
-	for {
-		// One mask can change where the value around it ends.
+	// One mask can change where the value around it ends. The bound keeps the time linear.
+	const rounds = 4
+	for range rounds {
 		masked := replace(text, anySecret, func(string) string { return mask })
 		if masked == text {
-			return text
+			break
 		}
 		text = masked
 	}
+	return text
 }
 
 // Name is for text that names a test, or may. It masks only what is surely a secret, since a test of "password=abc"

@@ -51,7 +51,7 @@ var masked = []string{
 	"sent Bearer «a1b2c3d4e5».", "X-Api-Key: «a1b2c3d4e5»", "Cookie: «session=a1b2c3d4»", `env["DB_PASSWORD"] = "«abc»"`,
 	"assert '«" + gitHub[:12] + "..." + gitHub[27:] + "»' == 'x'", "stored: «" + gitHub[:9] + "»…",
 	"E   «" + strings.ReplaceAll(pem, "\n", "\nE   ") + "»\nafter", `"«` + strings.ReplaceAll(pem, "\n", `\n`) + `»\n"`,
-	"«" + pem[:70] + "»…",
+	"«" + pem[:70] + "»…", "token=«" + strings.Repeat(random, 70) + "» sent",
 }
 
 func unmark(marked string) (text, want string) {

@@ -18,7 +18,7 @@ const (
 type Values []string
 
 // commonValues are what throw-away services are given. To mask them would only garble messages.
-var commonValues = strings.Fields("admin dummy example guest mysql pass password postgres redis root secret test testing")
+var commonValues = strings.Fields("admin dummy example guest mysql pass password postgres redis root secret test")
 
 // FromEnvironment takes NAME=value pairs. It keeps the values of the variables that are named like secrets or are
 // among declared, and the secrets that other values hold.
@@ -42,9 +42,14 @@ func FromEnvironment(environ, declared []string) (values Values) {
 
 func secretName(name string) bool {
 	words := strings.Split(strings.ToLower(name), "_")
-	locates := slices.Contains(strings.Fields("file path dir sock user username name"), words[len(words)-1])
-	return !locates && !hasAnySuffix(name, "SEED", "OLDPWD") && name != "PWD" && slices.ContainsFunc(words, func(word string) bool {
-		return kindOf(word, "") != harmless || slices.Contains(strings.Fields("key pass pat auth dsn webhook secrets"), word)
+	// These say where a secret is or whose it is, or are none.
+	ends := strings.Fields("file path dir sock user username name seed")
+	if name == "PWD" || name == "OLDPWD" || slices.Contains(ends, words[len(words)-1]) {
+		return false
+	}
+	telling := strings.Fields("key pass pat auth dsn webhook secrets")
+	return slices.ContainsFunc(words, func(word string) bool {
+		return kindOf(word, "") != harmless || slices.Contains(telling, word)
 	})
 }
 

@@ -61,7 +61,8 @@ func newScratchGit(ctx context.Context, checkout, temp string) (*scratchGit, err
 	if g.dir, err = os.MkdirTemp(temp, "git"); err != nil {
 		return nil, err
 	}
-	if _, err := git.Run(ctx, g.dir, []string{"GIT_DEFAULT_HASH=" + hash}, "init", "--bare", "--template="); err != nil {
+	sameHash := []string{"GIT_DEFAULT_HASH=" + hash}
+	if _, err := git.Run(ctx, g.dir, sameHash, "init", "--bare", "--template="); err != nil {
 		return nil, err
 	}
 	g.emptyTree, err = g.run(ctx, g.dir, nil, "hash-object", "-t", "tree", "--stdin")

@@ -183,13 +183,13 @@ func TestTheCopyHoldsWhatEachCommitHeld(t *testing.T) {
 		if _, err := h.at(t.Context(), commit); err != nil {
 			t.Fatal(err)
 		}
-		var got string
+		var held []string
 		for _, name := range []string{"old", "new", "unused"} {
 			if content, err := os.ReadFile(filepath.Join(h.root, name, "file")); err == nil {
-				got += name + " " + string(content)
+				held = append(held, name, string(content))
 			}
 		}
-		if got != want[commit] {
+		if got := strings.Join(held, " "); got != want[commit] {
 			t.Errorf("got %q, want %q", got, want[commit])
 		}
 	}

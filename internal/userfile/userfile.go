@@ -81,7 +81,7 @@ func Resolve(name string) (string, error) {
 	}
 	for range maxLinks {
 		actual, err := filepath.EvalSymlinks(name)
-		dir, base := filepath.Split(strings.TrimRight(name, "/"+string(filepath.Separator)))
+		dir, base := filepath.Split(strings.TrimRight(filepath.FromSlash(name), string(filepath.Separator)))
 		if !errors.Is(err, fs.ErrNotExist) || dir == "" {
 			return actual, err
 		}
