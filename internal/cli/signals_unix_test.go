@@ -129,6 +129,16 @@ func TestASignalEndsTheTrialsAndTheirCopy(t *testing.T) {
 	}
 }
 
+func TestASignalEndsTheCommandOfAGate(t *testing.T) {
+	t.Parallel()
+	c := newChild(t, "gate", "--", testenv.Program(t, "sh"), "-c", `exec 3>"$ALIVE"; sleep 3600 & echo >&3; wait`)
+	alive := c.startTrial()
+	c.must(c.Process.Signal(syscall.SIGHUP))
+	c.wantEnd(2, "interrupted")
+	_, err := io.ReadAll(alive)
+	c.must(err)
+}
+
 func TestUnderNohupAHangupChangesNothing(t *testing.T) {
 	t.Parallel()
 	c := newChild(t, "sweep", "--test", "TestWaits", "--runs", "1")

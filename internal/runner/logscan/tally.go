@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/redact"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -84,6 +85,7 @@ func (t *Tally) Run(run flake.Run, output string) {
 	if run.Test.ID == "" {
 		run.Test.ID = t.id(run.Test)
 	}
+	run.Reason = redact.Text(run.Reason)
 	if run.Value != "" && !flake.ValidSeed(run.Value) {
 		run.Seed = flake.Seed{}
 	}
@@ -157,6 +159,7 @@ func (t *Tally) Gap(text string) {
 
 // Stop implements kit.Sink.
 func (t *Tally) Stop(text string) {
+	text = redact.Text(text)
 	switch problems := &t.reading.Problems; {
 	case len(*problems) > maxProblems || slices.Contains(*problems, text):
 	case len(*problems) == maxProblems:
