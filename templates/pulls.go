@@ -57,7 +57,7 @@ func remedyLine(pr message.RemedyPR, t message.RemedyTest) string {
 		wide := when(t.SuiteWide, "The pin is in the runner's config, so it affects every test, and adding tests can change the order.")
 		return sentences(name+" gets seed "+code(t.Seed)+"."+failed, proof, bad, wide)
 	case pr.Gate:
-		return name + " keeps running, and `flaketender gate` ignores its failures." + failed
+		return name + " keeps running, and a build that runs its tests through `flaketender gate -- COMMAND` ignores its failures." + failed
 	default:
 		return name + " is skipped." + failed
 	}

@@ -81,7 +81,7 @@ func (c *testCase) endsOthers() bool {
 	default:
 		// Mocha gives up on the rest of a suite when a hook fails.
 		has := func(hook string) bool { return strings.Contains(c.Name, hook) }
-		return has(`"before all" hook`) || has(`"before each" hook`) || has(`"after each" hook`)
+		return c.crashed || has(`"before all" hook`) || has(`"before each" hook`) || has(`"after each" hook`)
 	}
 }
 

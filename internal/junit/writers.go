@@ -90,7 +90,7 @@ func (w writer) showsRetry(output []byte) bool {
 
 // showsCrash is true of a failure that took the process with it.
 func (w writer) showsCrash(failure []byte) bool {
-	if w != goTest {
+	if w != goTest && w != unknown {
 		return false
 	}
 	has := func(text string) bool { return bytes.Contains(failure, []byte(text)) }

@@ -107,7 +107,7 @@ func TestWhatKeepsALogFromBeingComplete(t *testing.T) {
 		{"= short test summary info =\nFAILED t.py::test_a - no\nERROR t.py::test_a - no\n1 failed, 1 error in 0.1s\n", ""},
 		{"= short test summary info =\nFAILED t.py::test_a - no\n2 failed in 0.1s\n", unnamed},
 		{`<testsuite name="example.com/a"><testcase classname="example.com/a" name="TestA"><failure>=== RUN   TestA
-2026/01/02 03:04:05 no rope</failure></testcase></testsuite>`, "ended the process"},
+2026/01/02 03:04:05 no rope</failure></testcase></testsuite>`, "kept the tests after it"},
 	} {
 		_, reading := readAll(t, c.log)
 		found := slices.ContainsFunc(reading.Problems, func(problem string) bool { return strings.Contains(problem, c.want) })

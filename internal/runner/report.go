@@ -27,11 +27,6 @@ func readReport(r io.Reader, runnerName string, tally *logscan.Tally) (Reading, 
 		if failure != "" && (output == "" || strings.Contains(failure, "\n") || !flake.Describe(failure).Generic) {
 			run.Failure = new(flake.Describe(failure))
 		}
-		if stopIn := namer.author.Log.ReportStop; stopIn != nil && run.Outcome == flake.Failed {
-			if why := stopIn(output + "\n" + failure); why != "" {
-				tally.Stop(kit.Stopped(namer.author.Name, why, kit.SkipInstead))
-			}
-		}
 		tally.Run(run, strings.TrimSpace(output+"\n"+failure))
 	})
 	for _, problem := range problems {

@@ -124,6 +124,20 @@ func TestATestThatDoesNotRunNeverPasses(t *testing.T) {
 	}
 }
 
+func TestAPassInARunThatStopsIsNoPass(t *testing.T) {
+	dir := t.TempDir()
+	write(t, dir, map[string]string{"go.mod": "module m\n", "b_test.go": `package m
+import ("syscall"; "testing")
+func TestB(t *testing.T) {}
+func TestC(t *testing.T) { t.Parallel(); syscall.Exit(0) }
+`})
+	task := goTask("TestB", 1)
+	task.Scope = flake.Suite
+	if r := sweeperIn(dir).Test(t.Context(), task); r.NotRun != 1 || !strings.Contains(r.Trials[0].Reason, "not complete") {
+		t.Error(brief(r))
+	}
+}
+
 func TestAnExitInsideTheTestIsAFailure(t *testing.T) {
 	t.Setenv("FLAKY_HARM", "1")
 	if r := execute(t, flaky(t), goTask("TestExits", 1))[0]; r.Failed != 1 || r.Trials[0].Failure.Kind != flake.Crash {

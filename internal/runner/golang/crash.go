@@ -29,16 +29,6 @@ type crash struct {
 
 const endedProcess = "a test ended the process"
 
-// stopIn reads a failure in a JUnit report. One with no result line, or with a crash, kept the package's other tests from running.
-func stopIn(failure string) string {
-	unfinished := strings.Contains(failure, "=== RUN") && !strings.Contains(failure, "--- FAIL") ||
-		strings.Contains(failure, "No test result found")
-	if unfinished || slices.ContainsFunc(strings.Split(failure, "\n"), endsProcess) {
-		return endedProcess
-	}
-	return ""
-}
-
 func startsCrash(line string) bool {
 	return endsProcess(line) || strings.HasPrefix(line, "WARNING: DATA RACE")
 }

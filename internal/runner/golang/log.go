@@ -26,8 +26,7 @@ var goLog = kit.LogFormat{
 		Off:       kit.Lazy(`failfast=(?:false|0)`),
 		Echo:      []string{"failfast", "--max-fails"},
 	}},
-	ReportStop: stopIn,
-	Owns:       surelyGo,
+	Owns: surelyGo,
 	New: func(sink kit.Sink) kit.LogReader {
 		r := &logReader{reruns: newReruns(sink), command: kit.NewInvocation(sink, goName), streams: map[string]*invocation{}}
 		r.plain = newInvocation(r.reruns, "")

@@ -96,12 +96,7 @@ const SkipInstead = "fix the test, or quarantine it in mode skip"
 // Stop reports that a failed test kept others from running.
 func (in *Invocation) Stop(why, mend string) {
 	in.stopped = true
-	in.sink.Stop(Stopped(in.name(), why, mend))
-}
-
-// Stopped words that problem.
-func Stopped(runner, why, mend string) string {
-	return runner + " stopped before its last test: " + why + "; " + mend
+	in.sink.Stop(in.name() + " stopped before its last test: " + why + "; " + mend)
 }
 
 // Reseed reports the runs so far under their seed, and goes on under another.

@@ -20,8 +20,6 @@ type LogFormat struct {
 	Covers []string
 	// ReportSeed, if set, returns the seed that the runner's JUnit report records for a case.
 	ReportSeed func(junit.Case) flake.Seed
-	// ReportStop, if set, says why a failure in a JUnit report kept later tests from running, or returns "".
-	ReportStop func(failure string) string
 	// FailFast lists the runner's options for stopping at a failure, where a log or a report may not show their effect.
 	FailFast []FailFast
 	// FailedExit, if set, is true of the exit codes besides 1 by which the runner says only that so many tests failed.
