@@ -211,7 +211,9 @@ func TestRepeatedRunsAreStoredAsCounts(t *testing.T) {
 	w.reportDiscount()
 	const pass = `<testcase classname="tests.test_cart" name="test_discount"/>`
 	failure := strings.Replace(pass, "/>", "><failure>E   "+discountError+"</failure></testcase>", 1)
-	suite := func(cases string) string { return `<testsuite name="pytest">` + cases + "</testsuite>" }
+	suite := func(cases string) string {
+		return fmt.Sprintf(`<testsuite name="pytest" tests="%d">%s</testsuite>`, strings.Count(cases, "<testcase"), cases)
+	}
 	report := "<testsuites>" + suite(strings.Repeat(pass, 2000)) + suite(failure) + suite(strings.Repeat(pass, 3)) + "</testsuites>"
 	w.upload(w.token(), bot.Build{Commit: w.repo.Head(""), Branch: "main"}, report)
 	if got := w.history(); got != "2000 passed, 1 failed, 3 passed" {

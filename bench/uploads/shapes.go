@@ -82,15 +82,15 @@ func (s shape) write(w io.Writer, size int) (cases int, err error) {
 
 // report leaves write errors to the bufio.Writer under w, which keeps the first for Flush.
 func (s shape) report(w io.Writer, size, serial int) (cases int) {
-	start, end, _ := strings.Cut(rig.JUnit("\x00"), "\x00")
-	start += fmt.Sprintf("<!--%d-->", serial)
-	_, _ = io.WriteString(w, start)
-	for left := size - len(start) - len(end); ; cases++ {
-		next := s.nth(cases)
-		if left -= len(next); left < 0 {
-			break
-		}
-		_, _ = io.WriteString(w, next)
+	// Without its total, a report's repeated cases would be taken for retries.
+	const start, end = `<testsuites><testsuite name="pytest" tests="%-9d" hostname="%-9d">`, "</testsuite></testsuites>"
+	left := size - len(fmt.Sprintf(start, 0, 0)) - len(end)
+	for left -= len(s.nth(0)); left >= 0; left -= len(s.nth(cases)) {
+		cases++
+	}
+	_, _ = fmt.Fprintf(w, start, cases, serial)
+	for n := range cases {
+		_, _ = io.WriteString(w, s.nth(n))
 	}
 	_, _ = io.WriteString(w, end)
 	return cases
