@@ -127,7 +127,7 @@ func (i *issue) close(ctx context.Context, action store.Action, c closing) error
 			return err
 		}
 		t := &i.rec.Thread
-		t.Open, t.Closed, t.Turns = false, policy.Closure{At: i.now(), Ending: c.ending}, t.Turns+1
+		t.Open, t.Closed, t.Turns = false, policy.Closure{At: i.onGitHub(i.now()), Ending: c.ending}, t.Turns+1
 		return nil
 	})
 }

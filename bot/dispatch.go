@@ -170,7 +170,7 @@ func (r *repository) findRun(ctx context.Context, sw store.Sweep) (github.Run, b
 		run, err := r.gh.Run(ctx, sw.Run)
 		return run, err == nil, unlessAbsent(err)
 	}
-	runs, err := r.gh.Runs(ctx, github.RunFilter{Workflow: r.cfg.Sweep.Workflow, Event: "workflow_dispatch", Since: sw.At.Add(-clockSlack)})
+	runs, err := r.gh.Runs(ctx, github.RunFilter{Workflow: r.cfg.Sweep.Workflow, Event: "workflow_dispatch", Since: r.onGitHub(sw.At).Add(-clockSlack)})
 	for _, run := range runs {
 		if ours, err := r.isRunOf(ctx, sw, run); ours || err != nil {
 			return run, ours, err

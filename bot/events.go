@@ -16,8 +16,10 @@ import (
 
 // onIssue judges an unknown issue from the payload alone, so that an unrelated one costs no API call.
 func (r *repository) onIssue(ctx context.Context, event github.Event) error {
-	if own, err := r.isSelf(ctx, event.Sender); own || err != nil {
+	if own, err := r.isSelf(ctx, event.Sender); err != nil {
 		return err
+	} else if own {
+		return r.onOwnEvent(ctx, event)
 	}
 	issue := *event.Issue
 	commanded := false

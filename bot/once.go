@@ -31,7 +31,7 @@ func (r *repository) once(ctx context.Context, action store.Action, write func(t
 	}
 	var tried time.Time
 	if found && earlier.State != store.DryRun {
-		tried = earlier.At
+		tried = r.onGitHub(earlier.At)
 	}
 	action.State = store.Intended
 	if err := r.store.SaveAction(ctx, r.ID, action); err != nil {

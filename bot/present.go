@@ -16,8 +16,8 @@ const statusKey = "status"
 
 // present brings the labels and the status comment up to date.
 func (i *issue) present(ctx context.Context) error {
-	if err := i.putUpWith(i.addLabels(ctx)); err != nil {
-		return err
+	if i.setback == nil {
+		i.goOnAfter(i.addLabels(ctx))
 	}
 	if !i.commentMissing() {
 		if err := i.updateComment(ctx); !errors.Is(err, errMustRead) {

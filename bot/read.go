@@ -18,6 +18,8 @@ import (
 const (
 	// trustMaxAge is how long a looked-up role serves for weighing reports.
 	trustMaxAge = time.Hour
+	// maxRoleLookUps is how many people are asked about one by one. For more, a list of the triagers costs less.
+	maxRoleLookUps = 20
 	// newIssueAge is how long an untouched issue is taken to have an empty timeline.
 	newIssueAge = 10 * time.Minute
 )
@@ -141,16 +143,35 @@ func (i *issue) weighPosts(ctx context.Context, thread triage.Thread, authors []
 			trusted[post.Author] = post.Trusted
 		}
 	}
-	report, posts := i.rec.Thread.Report, map[int]store.Post{}
-	for _, n := range weightyPosts(report) {
-		author := authors[n]
-		if _, known := trusted[author.Login]; !known && !author.Bot {
-			role, err := i.role(ctx, author.Login, trustMaxAge)
-			trusted[author.Login] = i.note(err) && role >= github.RoleTriage
+	weighty := weightyPosts(i.rec.Thread.Report)
+	var unknown []string
+	for _, n := range weighty {
+		if _, known := trusted[authors[n].Login]; !known && !authors[n].Bot {
+			unknown = append(unknown, authors[n].Login)
 		}
-		posts[n] = store.Post{Author: author.Login, At: thread.Posts[n].Time, Trusted: trusted[author.Login]}
+	}
+	for _, login := range i.triagersAmong(ctx, distinct(unknown)) {
+		trusted[login] = true
+	}
+	posts := map[int]store.Post{}
+	for _, n := range weighty {
+		posts[n] = store.Post{Author: authors[n].Login, At: thread.Posts[n].Time, Trusted: trusted[authors[n].Login]}
 	}
 	i.rec.Thread.Posts = posts
+}
+
+func (i *issue) triagersAmong(ctx context.Context, logins []string) []string {
+	if len(logins) > maxRoleLookUps {
+		// Where the list is refused, GitHub may still tell of each person.
+		if all, err := i.gh.Triagers(ctx); !refused(err) && !absent(err) {
+			i.note(err)
+			return filter(logins, func(login string) bool { return containsFold(all, login) })
+		}
+	}
+	return filter(logins, func(login string) bool {
+		role, err := i.role(ctx, login, trustMaxAge)
+		return i.note(err) && role >= github.RoleTriage
+	})
 }
 
 func weightyPosts(report triage.Report) []int {

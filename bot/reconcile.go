@@ -47,6 +47,8 @@ type issue struct {
 	trouble error
 	// sourceUnread is true when that look-up was for a test's source.
 	sourceUnread bool
+	// setback is a write that failed, and on which nothing waits. The job is tried again for it.
+	setback error
 	// comeBack is when to look again, apart from what the policy asks.
 	comeBack time.Time
 
@@ -98,12 +100,13 @@ func (i *issue) run(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
+	i.deleteDoubles(ctx)
 	if !i.rec.Tracked() {
-		return i.leave(ctx)
+		return errors.Join(i.leave(ctx), i.setback)
 	}
 	err := i.tend(ctx)
 	if err == nil {
-		err = i.trouble
+		err = errors.Join(i.trouble, i.setback)
 	}
 	if err != nil {
 		i.lookAgainAt(i.now().Add(retryAfter))
@@ -214,10 +217,13 @@ func (i *issue) putUpWith(err error) error {
 	return err
 }
 
+// goOnAfter lets work go on after any failure of a write that nothing depends on.
+func (i *issue) goOnAfter(err error) { i.setback = errors.Join(i.setback, i.putUpWith(err)) }
+
 func (i *issue) save(ctx context.Context) error {
 	i.rec.DueAt, i.rec.WantsSweep = i.comeBack, false
 	if i.live != nil {
-		i.rec.Thread.Partial = i.trouble != nil
+		i.rec.Thread.Partial = i.trouble != nil || i.setback != nil
 	}
 	var watches []store.Watch
 	if i.rec.Tracked() {

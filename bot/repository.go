@@ -16,7 +16,7 @@ import (
 
 const (
 	day = 24 * time.Hour
-	// clockSlack allows for GitHub's clock differing from ours.
+	// clockSlack allows for what GitHub lists late, and for a difference of clocks that is not yet known.
 	clockSlack = 5 * time.Minute
 )
 
@@ -58,6 +58,14 @@ func (b *Bot) inRepository(ctx context.Context, repo store.Repo, cause store.Job
 	default:
 		return nil
 	}
+}
+
+// onGitHub turns a time by our clock into one that can be compared with GitHub's.
+func (b *Bot) onGitHub(ours time.Time) time.Time {
+	if b.app == nil {
+		return ours
+	}
+	return b.app.TheirTime(ours)
 }
 
 // locked runs work as the only holder of a name in this repository, across replicas.

@@ -87,7 +87,7 @@ func (r *repository) scan(ctx context.Context) error {
 }
 
 func (r *repository) finishScan(ctx context.Context, started time.Time) error {
-	if err := r.store.SetValue(ctx, r.ID, scanValue, started); err != nil {
+	if err := r.store.SetValue(ctx, r.ID, scanValue, r.onGitHub(started)); err != nil {
 		return err
 	}
 	tracking, _, err := r.store.Tracking(ctx, r.ID)
@@ -117,7 +117,7 @@ func (r *repository) scanIssues(ctx context.Context, since time.Time) error {
 			return err
 		}
 		// With no webhooks, only reading a thread shows a command or a report in a comment.
-		unheard := r.polling() && issue.Comments > 0 && issue.UpdatedAt.After(r.SeenAt)
+		unheard := r.polling() && issue.Comments > 0 && issue.UpdatedAt.After(r.onGitHub(r.SeenAt))
 		if known && issue.UpdatedAt.After(readAt) || !known && (unheard || issue.State == github.Open && r.mentions(issue, issue.Body)) {
 			changed = append(changed, issue.Number)
 		}
@@ -167,7 +167,7 @@ func (r *repository) scanPulls(ctx context.Context, since time.Time) error {
 // addUnheardCommands takes commands from a listing, when polling. An edited comment gives none, as with webhooks.
 func (r *repository) addUnheardCommands(ctx context.Context, number int, comments []github.Comment) error {
 	for _, comment := range comments {
-		if r.polling() && !comment.CreatedAt.Before(r.SeenAt.Truncate(time.Second)) && !comment.UpdatedAt.After(comment.CreatedAt) {
+		if r.polling() && !comment.CreatedAt.Before(r.onGitHub(r.SeenAt).Truncate(time.Second)) && !comment.UpdatedAt.After(comment.CreatedAt) {
 			if _, err := r.addCommands(ctx, number, comment); err != nil {
 				return err
 			}

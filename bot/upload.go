@@ -113,7 +113,7 @@ func (r *repository) uploadedBuild(from Build) (build, error) {
 	platform, err := r.platformNamed(from.Platform, from.Job)
 	branch := strings.TrimPrefix(strings.TrimPrefix(from.Branch, "refs/heads/"), "origin/")
 	return build{
-		key: cmp.Or(from.URL, commit), url: from.URL, commit: commit, at: r.now(), platform: platform, source: flake.FromUpload,
+		key: cmp.Or(from.URL, commit), url: from.URL, commit: commit, at: r.onGitHub(r.now()), platform: platform, source: flake.FromUpload,
 		onDefault: branch == r.DefaultBranch && from.PR == 0 && !from.Fork, untrusted: from.Fork, labels: []string{from.Job},
 	}, err
 }

@@ -65,12 +65,14 @@ type scene struct {
 	sandbox  sandbox.Options
 	settings func(*config.Server)
 	log      *slog.Logger
+	// ahead is how far the server's clock is ahead of GitHub's.
+	ahead time.Duration
 }
 
 func newWorld(t *testing.T, s scene) *world {
 	t.Helper()
 	w := &world{t: t, clock: clock.NewManual(time.Date(2026, time.March, 2, 9, 0, 0, 0, time.UTC))}
-	s.sandbox.Clock = w.clock.Now
+	s.sandbox.Clock = func() time.Time { return w.clock.Now().Add(-s.ahead) }
 	w.sb = sandboxtest.New(t, s.sandbox)
 	w.sb.OnDispatch(w.scriptedSweep)
 	settings := servertest.Settings(t, w.sb)

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	gh "github.com/google/go-github/v93/github"
@@ -69,6 +70,8 @@ type server struct {
 	root  *url.URL
 	plain http.RoundTripper // adds no credential
 	cache *cache
+	// skew is the time.Duration by which GitHub's clock was last seen to be ahead of ours.
+	skew atomic.Int64
 }
 
 func newServer(o Options) (*server, error) {
@@ -111,10 +114,7 @@ func (s *server) session(installation int64, c credential) *session {
 		ss.budget.gap = s.WriteGap
 	}
 	// The session follows redirects itself: net/http would turn a write into a read.
-	client := &http.Client{
-		Transport:     ss,
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}
+	client := &http.Client{Transport: ss, CheckRedirect: followNoRedirect}
 	api, err := gh.NewClient(gh.WithHTTPClient(client), gh.WithURLs(new(s.APIURL+"/"), nil),
 		gh.WithUserAgent("flaketender"), gh.WithDisableRateLimitCheck())
 	if err != nil {
@@ -123,6 +123,8 @@ func (s *server) session(installation int64, c credential) *session {
 	ss.api = api
 	return ss
 }
+
+func followNoRedirect(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 
 // get reads a path for which go-github has no fitting method or type.
 func (s *session) get(ctx context.Context, path string, reply any) (*gh.Response, error) {

@@ -175,3 +175,9 @@ func (r *Repo) React(ctx context.Context, commentID int64, content string) error
 	_, _, err := r.s.api.Reactions.CreateIssueCommentReaction(ctx, r.owner, r.name, commentID, content)
 	return err
 }
+
+// DeleteComment deletes a comment. One that is already gone gives ErrNotFound.
+func (r *Repo) DeleteComment(ctx context.Context, id int64) error {
+	_, err := r.s.api.Issues.DeleteComment(ctx, r.owner, r.name, id)
+	return err
+}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"net/url"
+	"slices"
 	"strings"
 
 	gh "github.com/google/go-github/v93/github"
@@ -120,4 +121,16 @@ func (r *Repo) Role(ctx context.Context, login string) (Role, error) {
 		role = max(role, RoleTriage)
 	}
 	return role, nil
+}
+
+// Triagers lists the logins of all who have at least RoleTriage, through a team or the organisation too.
+func (r *Repo) Triagers(ctx context.Context) ([]string, error) {
+	options := &gh.ListCollaboratorsOptions{ListOptions: *fullPages()}
+	logins, err := collect(r.s.api.Repositories.ListCollaboratorsIter(ctx, r.owner, r.name, options), func(u *gh.User) string {
+		if rights := u.GetPermissions(); rights.GetTriage() || rights.GetPush() {
+			return u.GetLogin()
+		}
+		return ""
+	})
+	return slices.DeleteFunc(logins, func(login string) bool { return login == "" }), err
 }

@@ -138,11 +138,13 @@ func (s *session) exchange(req *http.Request) (*reply, error) {
 		call.Duration = time.Since(start)
 		s.Observe(call)
 	}()
+	sent := s.Clock()
 	resp, err := s.credential.RoundTrip(req)
 	if err != nil {
 		return nil, brokenError{err}
 	}
 	defer resp.Body.Close()
+	s.noteDate(resp, sent)
 	body, err := io.ReadAll(io.LimitReader(resp.Body, maxReplyBytes+1))
 	if err != nil {
 		return nil, brokenError{err}

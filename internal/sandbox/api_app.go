@@ -3,6 +3,7 @@ package sandbox
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 	"strconv"
@@ -114,16 +115,28 @@ func (c *call) getPermission() reply {
 	if user.Type == "Bot" {
 		role = ""
 	}
-	rights := rightsOf(role)
 	return ok200(struct {
 		Permission string          `json:"permission"`
 		Role       string          `json:"role_name"`
 		User       json.RawMessage `json:"user"`
-	}{rights.permission(), role, withLinks(struct {
+	}{rightsOf(role).permission(), role, wireCollaborator(user, role)})
+}
+
+func (c *call) listCollaborators() reply {
+	if c.who.installation == nil && !c.who.may(c.repo, "contents", write) {
+		return refuse(http.StatusForbidden, "Must have push access to view repository collaborators.")
+	}
+	return list(c, slices.Sorted(maps.Keys(c.repo.roles)), func(login string) json.RawMessage {
+		return wireCollaborator(c.account(login).user, c.repo.role(login))
+	})
+}
+
+func wireCollaborator(user wireUser, role string) json.RawMessage {
+	return withLinks(struct {
 		wireUser
 		Role   string      `json:"role_name"`
 		Rights *wireRights `json:"permissions"`
-	}{user, role, rights}, user.URL, userLinks)})
+	}{user, role, rightsOf(role)}, user.URL, userLinks)
 }
 
 func (c *call) getUser() reply {

@@ -145,6 +145,11 @@ func (c *call) updateComment() reply {
 	return ok200(c.comment.wire())
 }
 
+func (c *call) deleteComment() reply {
+	c.comment.remove(c.who.login)
+	return reply{status: http.StatusNoContent}
+}
+
 func (c *call) react() reply {
 	var request struct{ Content string }
 	if !c.decode(&request) || !slices.Contains(strings.Fields("+1 -1 laugh confused heart hooray rocket eyes"), request.Content) {

@@ -62,8 +62,12 @@ func (c *Comment) edit(by, body string) {
 
 // Delete deletes the comment.
 func (c *Comment) Delete(by string) {
+	defer c.issue.s.lock()()
+	c.remove(by)
+}
+
+func (c *Comment) remove(by string) {
 	i := c.issue
-	defer i.s.lock()()
 	i.comments = slices.DeleteFunc(i.comments, func(other *Comment) bool { return other == c })
 	i.timeline = slices.DeleteFunc(i.timeline, func(e event) bool { return e.comment == c })
 	i.updated = i.s.now()

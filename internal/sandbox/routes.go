@@ -35,6 +35,7 @@ func routes() []route {
 		{get, "/user/installations/{installation_id}/repositories", asSignedUser, (*call).listUserRepos},
 
 		{get, repoPath, "metadata", (*call).getRepo},
+		{get, repoPath + "/collaborators", "metadata", (*call).listCollaborators},
 		{get, repoPath + "/collaborators/{username}/permission", "metadata", (*call).getPermission},
 
 		{get, repoPath + "/labels", "issues", (*call).listLabels},
@@ -48,6 +49,7 @@ func routes() []route {
 		{get, issue + "/comments", "issues", (*call).listComments},
 		{post, issue + "/comments", "issues", (*call).createComment},
 		{patch, comment, "issues", (*call).updateComment},
+		{http.MethodDelete, comment, "issues", (*call).deleteComment},
 		{post, comment + "/reactions", "issues", (*call).react},
 
 		{get, repoPath + "/contents/{path}", "contents", (*call).getContents},

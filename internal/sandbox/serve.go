@@ -90,6 +90,7 @@ func (s *Sandbox) serve(rt route, w http.ResponseWriter, req *http.Request) {
 // memory that can change, so it is encoded outside.
 func (c *call) answer() (reply, Fault) {
 	defer c.lock()()
+	c.header.Set("Date", c.now().Format(http.TimeFormat))
 	fault := c.faults.pick(c.route)
 	if refused := fault.refusal(c.now()); refused.failed() {
 		c.who, _ = c.authenticate(c.Header.Get("Authorization"))
