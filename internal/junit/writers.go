@@ -71,7 +71,9 @@ func (s *suite) countsMoreThanCases() bool {
 // from a test that was collected twice. Subtests, which it does count, can hide the gap.
 func pytestReran(s *suite, g *group, all survey) bool {
 	switch {
-	case s.cut || !s.countsTests || s.claimed.tests < s.listed.tests:
+	case !s.countsTests:
+		return false // pytest itself always gives totals.
+	case s.cut || s.claimed.tests < s.listed.tests:
 		return true
 	case s.claimed.tests == s.listed.tests:
 		return all.anyLone && g.adjacent
