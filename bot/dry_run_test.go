@@ -39,7 +39,8 @@ func TestABadConfigThatMayAskForADryRunAllowsOneNotice(t *testing.T) {
 			t.Parallel()
 			w := newWorld(t, scene{sweeps: true, config: c.first})
 			if c.organisations != "" {
-				w.configure(w.install.CreateRepo(".github", sandbox.RepoOptions{Files: map[string]string{"a": "a"}}), c.organisations)
+				org := w.install.CreateRepo(".github", sandbox.RepoOptions{Files: map[string]string{"a": "a"}})
+				w.configure(org, c.organisations)
 			}
 			if c.later != "" {
 				w.configure(w.repo, c.later)

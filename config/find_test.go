@@ -17,9 +17,13 @@ func TestTheConfigHasTwoNames(t *testing.T) {
 	}{
 		"none":  {label: "flaky"},
 		".yaml": {files: map[string]string{yaml: "labels: {flaky: b}"}, path: yaml, label: "b"},
-		"both":  {files: map[string]string{yml: "labels: {flaky: a}", yaml: "labels: {flaky: b}"}, path: yml, label: "a", both: true},
+		"both": {
+			files: map[string]string{yml: "labels: {flaky: a}", yaml: "labels: {flaky: b}"},
+			path:  yml, label: "a", both: true,
+		},
 		"a dry run in the second": {
-			files: map[string]string{yml: "", yaml: "dry_run: true"}, path: yml, label: "flaky", both: true, dryRun: true,
+			files: map[string]string{yml: "", yaml: "dry_run: true"},
+			path:  yml, label: "flaky", both: true, dryRun: true,
 		},
 	} {
 		tree := fstest.MapFS{}
@@ -31,7 +35,8 @@ func TestTheConfigHasTwoNames(t *testing.T) {
 		if err != nil || parseErr != nil {
 			t.Fatal(name, err, parseErr)
 		}
-		if file.Path != c.path || (file.Ignored != "") != c.both || cfg.Labels.Flaky != c.label || cfg.DryRun != c.dryRun {
+		if file.Path != c.path || (file.Ignored != "") != c.both ||
+			cfg.Labels.Flaky != c.label || cfg.DryRun != c.dryRun {
 			t.Errorf("%s: found %+v, with %+v", name, file, cfg)
 		}
 	}

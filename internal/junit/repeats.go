@@ -185,16 +185,16 @@ func (s *suite) countsNames(all survey) bool {
 
 // forgivesAttempts is true when the total of failures leaves out those that a pass followed.
 func (s *suite) forgivesAttempts(all survey) bool {
-	return s.countsFailures && s.claimed.failures == all.failing && (s.countsNames(all) || s.claimed.tests == s.listed.tests)
+	addsUp := s.countsNames(all) || s.claimed.tests == s.listed.tests
+	return addsUp && s.countsFailures && s.claimed.failures == all.failing
 }
 
 // foldHidden drops the attempts that are written as passes although they failed.
 func (g *group) foldHidden() {
-	final := g.final()
-	earlier := g.cases[:len(g.cases)-1]
-	shown := slices.DeleteFunc(earlier, Result.clean)
-	final.Flaky = final.Flaky || len(shown) < len(earlier) && !red(final)
-	g.cases = append(shown, final)
+	final, earlier := g.final(), len(g.cases)-1
+	g.cases = slices.DeleteFunc(g.cases[:earlier], Result.clean)
+	final.Flaky = final.Flaky || len(g.cases) < earlier && !red(final)
+	g.cases = append(g.cases, final)
 }
 
 // foldFailures turns failed attempts into the pass that follows them, unless the test failed again.

@@ -110,8 +110,10 @@ func TestTotals(t *testing.T) {
 		"a Go namesake": {
 			suiteOf(`tests="3" failures="1"`, goVersion, failA, passA, passB), reading{"2 1 0 0", ""},
 		},
-		"a missing case":  {suiteOf(`tests="2"`, passA), reading{"1 0 0 0", "counts 2 tests but lists 1"}},
-		"a missing suite": {root(`tests="2"`, suiteOf(`tests="1"`, passA)), reading{"1 0 0 0", "the report counts 2 tests"}},
+		"a missing case": {suiteOf(`tests="2"`, passA), reading{"1 0 0 0", "counts 2 tests but lists 1"}},
+		"a missing suite": {
+			root(`tests="2"`, suiteOf(`tests="1"`, passA)), reading{"1 0 0 0", "the report counts 2 tests"},
+		},
 		"errors beside a failure": {
 			root("", suiteOf(`failures="1"`, failA)+suiteOf(`name="S" tests="4" errors="4"`)),
 			reading{"0 1 0 0", `"S" counts 4 failures`},
@@ -121,21 +123,29 @@ func TestTotals(t *testing.T) {
 		},
 		"a failure in a comment": {root("", passA+"<!-- fail 1 -->"), reading{"1 0 0 0", "counts 1 failures"}},
 		"skips left out":         {root(`tests="3"`, suiteOf(`tests="3" skipped="2"`, passA)), reading{"1 0 0 0", ""}},
-		"assertions":             {root(`tests="9"`, suiteOf(`tests="9" hostname="tbd"`, passA)), reading{"1 0 0 0", ""}},
+		"assertions": {
+			root(`tests="9"`, suiteOf(`tests="9" hostname="tbd"`, passA)), reading{"1 0 0 0", ""},
+		},
 		"attempts": {
 			suiteOf(`tests="3" failures="2"`, `<testcase name="a"><flakyFailure/><flakyError/></testcase>`),
 			reading{"0 0 1 0", ""},
 		},
 		"a case in a case": {suiteOf("", `<testcase name="t">`+failA+passB+`</testcase>`), reading{"1 2 0 0", ""}},
-		"printed markup":   {suiteOf("", `<testcase name="t"><system-out>`+failA+`</system-out></testcase>`), reading{"1 0 0 0", ""}},
+		"printed markup": {
+			suiteOf("", `<testcase name="t"><system-out>`+failA+`</system-out></testcase>`), reading{"1 0 0 0", ""},
+		},
 		"odd statuses": {
 			suiteOf("", `<testcase name="a" status="broken"/><testcase name="b" status="run" result="Error"/>`),
 			reading{"0 2 0 0", ""},
 		},
-		"an unknown status": {suiteOf("", `<testcase name="a" status="wobbly"/>`), reading{"0 0 0 1", "unknown status"}},
-		"cancelled":         {suiteOf("", `<testcase name="a" result="cancelled"/>`), reading{"0 0 0 1", "was cancelled"}},
-		"cut in a failure":  {`<testsuite>` + passA + passB + `<testcase name="a"><failure>no`, reading{"1 1 0 1", ""}},
-		"cut in a case":     {`<testsuite>` + passA + passB + `<testcase name="a"><fail`, reading{"1 0 0 1", ""}},
+		"an unknown status": {
+			suiteOf("", `<testcase name="a" status="wobbly"/>`), reading{"0 0 0 1", "unknown status"},
+		},
+		"cancelled": {
+			suiteOf("", `<testcase name="a" result="cancelled"/>`), reading{"0 0 0 1", "was cancelled"},
+		},
+		"cut in a failure": {`<testsuite>` + passA + passB + `<testcase name="a"><failure>no`, reading{"1 1 0 1", ""}},
+		"cut in a case":    {`<testsuite>` + passA + passB + `<testcase name="a"><fail`, reading{"1 0 0 1", ""}},
 	} {
 		c.want.check(t, name, c.report)
 	}
@@ -156,7 +166,8 @@ func TestAFailureThatTheTotalsCountIsNeverARetry(t *testing.T) {
 		cases := rapid.SliceOf(rapid.SampledFrom([]string{passA, failA, passB})).Draw(t, "cases")
 		failures := strings.Count(strings.Join(cases, ""), "<failure")
 		name := rapid.SampledFrom([]string{"", "rspec", "pytest"}).Draw(t, "name")
-		counts, problems := tallied(suiteOf(fmt.Sprintf(`name=%q tests="%d" failures="%d"`, name, len(cases), failures), cases...))
+		totals := fmt.Sprintf(`name=%q tests="%d" failures="%d"`, name, len(cases), failures)
+		counts, problems := tallied(suiteOf(totals, cases...))
 		if strings.Fields(counts)[1] != fmt.Sprint(failures) || problems != "" {
 			t.Fatalf("got %s and %q, want %d failed", counts, problems, failures)
 		}

@@ -151,7 +151,7 @@ func (c *testCase) doubt(r Result) string {
 	case interrupted(c.status):
 		return fmt.Sprintf("the run was %s at %.*q; run the tests to their end", c.status, maxQuoted, c.Name)
 	case r.Outcome == flake.NotRun:
-		return fmt.Sprintf("%.*q has the unknown status %.40q, which is not taken for a pass", maxQuoted, c.Name, c.status)
+		return fmt.Sprintf("%.*q has the unknown status %.40q, which is no pass", maxQuoted, c.Name, c.status)
 	case c.reran && !c.retried && r.Outcome == flake.Passed:
 		return fmt.Sprintf("%.*q is given as a pass, but has reruns that failed", maxQuoted, c.Name)
 	}
@@ -163,7 +163,8 @@ func outcomeOf(status string) flake.Outcome {
 	switch status {
 	case "", "run", "pass", "passed", "ok", "success", "successful", "succeeded", "complete", "completed", "flaky":
 		return flake.Passed
-	case "fail", "failed", "failure", "error", "errored", "broken", "panicked", "timedout", "timeout", "crashed", "aborted":
+	case "fail", "failed", "failure", "error", "errored", "broken",
+		"panicked", "timedout", "timeout", "crashed", "aborted":
 		return flake.Failed
 	case "skip", "skipped", "disabled", "notrun", "not_run", "notexecuted", "untested", "suppressed", "filtered",
 		"excluded", "pending", "ignored", "todo", "xfail", "xfailed", "inconclusive":

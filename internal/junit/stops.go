@@ -66,7 +66,8 @@ func neverStarted(timestamp string) bool {
 
 // ctestCouldNotRun knows the tests that CTest fails a run for, but writes as skipped.
 func ctestCouldNotRun(reason string) bool {
-	return reason == "Unable to find executable" || reason == "Required Files Missing" || reason == "Fixture dependency failed"
+	return reason == "Unable to find executable" || reason == "Required Files Missing" ||
+		reason == "Fixture dependency failed"
 }
 
 // endsOthers is true of a failure after which the runner leaves out other tests.

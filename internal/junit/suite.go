@@ -125,7 +125,8 @@ func (s *suite) lacksTests() bool {
 // hidesAttempts is true when pytest reran tests so far apart that their attempts were not joined.
 // It also lists a test twice, and counts it once, when both the test and its teardown fail.
 func (s *suite) hidesAttempts() bool {
-	return s.writer == pytest && s.countsTests && !s.nested && s.listed.tests-s.folded > s.claimed.tests+s.listed.failures
+	uncounted := s.listed.tests - s.folded - s.claimed.tests
+	return s.writer == pytest && s.countsTests && !s.nested && uncounted > s.listed.failures
 }
 
 func mismatch(claimed int, what string, listed int) string {
