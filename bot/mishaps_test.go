@@ -116,3 +116,38 @@ func TestACrowdCostsNoLookUpEach(t *testing.T) {
 		t.Errorf("trusted = %v", trusted)
 	}
 }
+
+func TestADifferenceOfClocksLosesNothingThatWasMissed(t *testing.T) {
+	t.Parallel()
+	withEachSkew(t, scene{}, func(w *world) {
+		issue := w.reportDiscount()
+		w.wait(2 * time.Hour)
+		w.sb.SetDisorder(sandbox.Disorder{Drop: 1})
+		issue.Comment(triager, "/flaky help")
+		w.settle()
+		w.sb.SetDisorder(sandbox.Disorder{})
+		var unheard *sandbox.Issue
+		w.sb.Capture(func() { unheard = w.repo.OpenIssue(triager, "test_total is flaky", "It passes on a re-run.") })
+		w.wait(2 * time.Hour)
+		if n := len(issue.AppComments()); n != 2 {
+			w.t.Errorf("the missed command was not answered:\n%s", issue.Transcript())
+		}
+		w.contains(w.status(unheard), "test_total")
+	})
+}
+
+func TestARetryInACachedReportIsStillAFailure(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, scene{})
+	issue, token := w.reportDiscount(), w.token()
+	const attempt = `<testcase classname="tests.test_cart" name="test_discount"/>`
+	report := `<testsuite name="pytest" tests="1" failures="0">` + attempt + attempt + `</testsuite>`
+	for range 2 {
+		w.upload(token, bot.Build{Commit: w.repo.Head(""), Branch: "main"}, report)
+		w.build(sandbox.RunOptions{}, passes)
+		w.commit()
+	}
+	if got := w.passes(issue); got != 1 {
+		t.Errorf("%d passes in a row, want only the one since the last retry", got)
+	}
+}

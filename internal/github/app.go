@@ -147,8 +147,8 @@ type Delivery struct {
 	At    time.Time
 }
 
-// MissedDeliveries lists the webhooks tried since a time that never got a
-// success, oldest first. GitHub keeps 3 days of them.
+// MissedDeliveries lists the webhooks tried since a time by our clock that
+// never got a success, oldest first. GitHub keeps 3 days of them.
 func (a *App) MissedDeliveries(ctx context.Context, since time.Time) ([]Delivery, error) {
 	var missed []Delivery
 	listed, arrived := map[string]bool{}, map[string]bool{}
@@ -156,7 +156,8 @@ func (a *App) MissedDeliveries(ctx context.Context, since time.Time) ([]Delivery
 		if err != nil {
 			return nil, err
 		}
-		if d.GetDeliveredAt().Before(since) {
+		// Only now, after a reply, is the difference of the clocks sure to be known.
+		if d.GetDeliveredAt().Before(a.TheirTime(since)) {
 			break
 		}
 		guid := d.GetGUID()
