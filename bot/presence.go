@@ -31,7 +31,7 @@ type presence struct {
 func newPresence() presence { return presence{keys: nameSet{}, groups: nameSet{}, targets: nameSet{}} }
 
 func (p *presence) add(run flake.Run, key string) {
-	if run.Test.Runner == "ctest" {
+	if flake.NamingOf(run.Test.Runner).Entries {
 		p.targets.add(run.Test.Name)
 	}
 	if run.Passed() {
@@ -72,8 +72,10 @@ func groupsOf(t flake.Test) []string {
 	if len(t.Suite) > 0 {
 		groups = append(groups, "suite:"+t.Suite[0])
 	}
-	if t.Runner == "ctest" || t.Wrapper == "ctest" {
-		groups = append(groups, "runner:ctest")
+	for _, starter := range []string{t.Runner, t.Wrapper} {
+		if flake.NamingOf(starter).Entries {
+			groups = append(groups, "runner:"+starter)
+		}
 	}
 	return groups
 }

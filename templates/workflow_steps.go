@@ -9,46 +9,37 @@ import (
 	"github.com/goccy/go-yaml"
 
 	"github.com/flaketender/flaketender/internal/runner"
+	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
-// workflowSetup is the usual set-up of a family of runners: an action for its tools, and a script for a project's dependencies.
+// workflowSetup is a step of the usual set-up, and the runners that need it.
 type workflowSetup struct {
+	kit.Setup
 	runners []string
-	action  string
-	with    yaml.MapSlice
-	script  string
 }
 
-func workflowSetups() []workflowSetup {
-	with := func(pairs ...string) (m yaml.MapSlice) {
-		for pair := range slices.Chunk(pairs, 2) {
-			m = append(m, yaml.MapItem{Key: pair[0], Value: pair[1]})
+func workflowSetups() (setups []workflowSetup) {
+	for r := range runner.All() {
+		for _, setup := range r.Setup {
+			i := slices.IndexFunc(setups, func(s workflowSetup) bool { return s.Action == setup.Action && s.Script == setup.Script })
+			if i < 0 {
+				i, setups = len(setups), append(setups, workflowSetup{Setup: setup})
+			}
+			setups[i].runners = append(setups[i].runners, r.Name)
 		}
-		return m
 	}
-	return []workflowSetup{
-		{runners: []string{"go", "ginkgo"}, action: "actions/setup-go@v6", with: with("go-version", "stable"), script: "go mod download"},
-		{runners: []string{"pytest", "unittest", "nose"}, action: "actions/setup-python@v6", with: with("python-version", "3.x"), script: `if [ -f uv.lock ]; then pip install uv && uv sync; exit; fi
-if [ -f poetry.lock ]; then pip install poetry && poetry install; exit; fi
-for file in requirements*.txt; do if [ -f "$file" ]; then pip install -r "$file"; fi; done
-if [ -f setup.py ] || grep -qs '^\[project\]' pyproject.toml; then pip install -e '.[test,dev]'; fi
-pip install pytest
-`},
-		{runners: []string{"jest", "vitest", "mocha", "jasmine", "playwright"}, action: "actions/setup-node@v6", with: with("node-version", "lts/*"), script: `if [ -f pnpm-lock.yaml ]; then npm install -g pnpm && pnpm install
-elif [ -f yarn.lock ]; then npm install -g --force corepack && corepack yarn install
-elif [ -f package-lock.json ]; then npm ci
-else npm install
-fi
-`},
-		{runners: []string{"playwright"}, script: "npx playwright install --with-deps"},
-		{runners: []string{"gradle", "maven", "junit"}, action: "actions/setup-java@v5", with: with("distribution", "temurin", "java-version", "21")},
-		{runners: []string{"dotnet"}, action: "actions/setup-dotnet@v5", with: with("dotnet-version", "10.x")},
-		{runners: []string{"rspec", "minitest"}, action: "ruby/setup-ruby@v1", with: with("ruby-version", "ruby"), script: "if [ -f Gemfile ]; then bundle install; fi"},
-		{runners: []string{"exunit"}, action: "erlef/setup-beam@v1", with: with("otp-version", "27", "elixir-version", "1.18"), script: "mix deps.get"},
-		{runners: []string{"phpunit"}, action: "shivammathur/setup-php@v2", script: "if [ -f composer.json ]; then composer install; fi"},
-		{runners: []string{"cargo"}, script: "cargo test --no-run"},
-		{runners: []string{"gtest", "ctest", "catch2"}, script: "if [ -f CMakeLists.txt ]; then cmake -B build && cmake --build build --parallel; fi"},
+	return setups
+}
+
+func (s workflowSetup) actionStep() yaml.MapSlice {
+	step, with := yaml.MapSlice{{Key: "uses", Value: s.Action}}, yaml.MapSlice{}
+	for pair := range slices.Chunk(s.With, 2) {
+		with = append(with, yaml.MapItem{Key: pair[0], Value: pair[1]})
 	}
+	if len(with) > 0 {
+		step = append(step, yaml.MapItem{Key: "with", Value: with})
+	}
+	return step
 }
 
 // workflowSteps guesses the set-up of a repository whose own test job is not at hand.
@@ -60,19 +51,15 @@ func workflowSteps(uses []runner.Use) (steps []yaml.MapSlice) {
 				dirs = append(dirs, dir)
 			}
 		}
-		if len(dirs) > 0 && setup.action != "" {
-			step := yaml.MapSlice{{Key: "uses", Value: setup.action}}
-			if setup.with != nil {
-				step = append(step, yaml.MapItem{Key: "with", Value: setup.with})
-			}
-			steps = append(steps, step)
+		if len(dirs) > 0 && setup.Action != "" {
+			steps = append(steps, setup.actionStep())
 		}
 		for _, dir := range dirs {
-			step := yaml.MapSlice{{Key: "run", Value: setup.script}, {Key: "shell", Value: "bash"}}
+			step := yaml.MapSlice{{Key: "run", Value: setup.Script}, {Key: "shell", Value: "bash"}}
 			if dir != "." {
 				step = append(step, yaml.MapItem{Key: "working-directory", Value: dir})
 			}
-			if setup.script != "" {
+			if setup.Script != "" {
 				steps = append(steps, step)
 			}
 		}
@@ -100,7 +87,7 @@ dry_run: false
 # paths:
 `)
 	if len(uses) == 0 {
-		uses = []runner.Use{{Runner: "pytest", Dir: "tests"}}
+		uses = []runner.Use{{Runner: runner.Example, Dir: "tests"}}
 	}
 	for _, use := range uses {
 		fmt.Fprintf(&text, "#   - path: %q\n#     runner: %s\n", use.Dir, use.Runner)

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/junit"
 	"github.com/flaketender/flaketender/internal/runner"
 )
 
@@ -115,7 +116,7 @@ func readResults(in input, runnerName string, printer resultPrinter) (runner.Rea
 	})
 	err = cmp.Or(err, reading.Err())
 	// A report of no tests, or the log of a broken build, is a result too.
-	if errors.Is(err, runner.ErrNoTest) && (reading.Format == "junit" || len(reading.Problems) > 0) {
+	if errors.Is(err, runner.ErrNoTest) && (reading.Format == junit.Format || len(reading.Problems) > 0) {
 		return reading, nil
 	}
 	if err != nil && !in.isStray(reading) && !slices.Contains(reading.Problems, err.Error()) {

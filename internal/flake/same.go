@@ -14,7 +14,7 @@ import (
 // as theirs do. Whatever excuses a failure or counts a pass asks runner.Matcher.
 func Same(a, b Test) bool {
 	return Key(a) == Key(b) && a.Name != "" && b.Name != "" &&
-		agree(family(a.Runner), family(b.Runner)) && agree(a.Params, b.Params) &&
+		agree(NamingOf(a.Runner).Family, NamingOf(b.Runner).Family) && agree(a.Params, b.Params) &&
 		sameFile(a, b) && samePackage(a, b) && sameTitle(a, b)
 }
 
@@ -47,7 +47,7 @@ func Merge(a, b Test) Test {
 	}
 	m.Package = cmp.Or(m.Package, b.Package)
 	m.Runner = cmp.Or(a.Runner, b.Runner)
-	if a.Runner == "ctest" && !a.Resolved {
+	if NamingOf(a.Runner).Entries && !a.Resolved {
 		m.Runner = cmp.Or(b.Runner, a.Runner)
 	}
 	m.Line = cmp.Or(a.Line, b.Line)
@@ -64,10 +64,10 @@ func Merge(a, b Test) Test {
 	return m
 }
 
-// withoutModule takes other's Python module out of t's Suite. A name that comes
+// withoutModule takes other's module out of t's Suite. A name that comes
 // with no file, as "test_io.test_read" does, cannot tell a module from a class.
 func withoutModule(t, other Test) Test {
-	if t.File != "" || t.Package != "" || family(other.Runner) != "pytest" && path.Ext(other.File) != ".py" {
+	if t.File != "" || t.Package != "" || !isModule(other, path.Ext(other.File)) {
 		return t
 	}
 	for n := len(t.Suite); n > 0; n-- {
@@ -90,21 +90,6 @@ func fullerTitle(a, b Test) bool {
 }
 
 func agree(a, b string) bool { return a == "" || b == "" || a == b }
-
-// family groups the runners that can run the same source.
-func family(runner string) string {
-	switch runner {
-	case "unittest", "nose":
-		return "pytest"
-	case "gradle", "maven":
-		return "junit"
-	case "vitest", "mocha", "jasmine", "playwright":
-		return "jest"
-	case "gtest", "catch2":
-		return "ctest"
-	}
-	return runner
-}
 
 func isAbsolute(file string) bool {
 	return strings.HasPrefix(file, "/") || len(file) > 2 && file[1] == ':'
@@ -162,11 +147,16 @@ func sameTitle(a, b Test) bool {
 	if bareName(a) == bareName(b) {
 		return sameSuite(a, b)
 	}
-	// Vitest's separator may also stand inside a title, as in "count > 0".
-	if a.Runner == "vitest" && b.Runner == "vitest" && strings.ReplaceAll(title(a), " > ", " ") == strings.ReplaceAll(title(b), " > ", " ") && len(a.Suite) != len(b.Suite) {
-		return true
+	return title(a) == title(b) || partedOtherwise(a, b) || joins(a, b) || joins(b, a)
+}
+
+// partedOtherwise reports whether one name was split at a separator that stands inside a title, as in "count > 0".
+func partedOtherwise(a, b Test) bool {
+	separator := NamingOf(a.Runner).Separator
+	if separator == "" || a.Runner != b.Runner || len(a.Suite) == len(b.Suite) {
+		return false
 	}
-	return title(a) == title(b) || joins(a, b) || joins(b, a)
+	return strings.ReplaceAll(title(a), separator, " ") == strings.ReplaceAll(title(b), separator, " ")
 }
 
 func sameSuite(a, b Test) bool {
@@ -186,8 +176,7 @@ func sameSuite(a, b Test) bool {
 // topLevel reports whether t's empty Suite means "none" and not "unknown".
 // Some runners never write a test's file without its classes or groups.
 func topLevel(t, other Test) bool {
-	return t.Resolved || other.Resolved && t.File != "" &&
-		slices.Contains([]string{"pytest", "jest", "vitest", "playwright"}, t.Runner)
+	return t.Resolved || other.Resolved && t.File != "" && NamingOf(t.Runner).WritesSuite
 }
 
 // namesModule reports whether what t took for a class is other's module, as in "test_io.test_read".
@@ -198,10 +187,10 @@ func namesModule(t, other Test) bool {
 
 // joins reports whether long's name holds short's along with the titles around it.
 func joins(long, short Test) bool {
-	if long.Runner == "ctest" && len(short.Suite) > 0 {
+	if NamingOf(long.Runner).Entries && len(short.Suite) > 0 {
 		return long.Name == strings.Join(short.Suite, "/")+"."+short.Name
 	}
-	if short.Resolved || !joinsTitles(long.Runner) || !joinsTitles(short.Runner) {
+	if short.Resolved || NamingOf(long.Runner).Titles == Whole || NamingOf(short.Runner).Titles == Whole {
 		return false
 	}
 	before, ok := strings.CutSuffix(title(long), " "+title(short))
@@ -214,9 +203,5 @@ func joins(long, short Test) bool {
 			return true
 		}
 	}
-	return len(long.Suite) == 0 || long.Runner == "exunit" || long.Runner == "ginkgo"
-}
-
-func joinsTitles(runner string) bool {
-	return slices.Contains([]string{"", "jest", "rspec", "ginkgo", "exunit", "minitest"}, family(runner))
+	return len(long.Suite) == 0 || NamingOf(long.Runner).Titles == LooselyJoined
 }

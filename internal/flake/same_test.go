@@ -1,11 +1,16 @@
-package flake
+package flake_test
 
 import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	_ "github.com/flaketender/flaketender/internal/runner" // The runners declare their namings.
 )
+
+type Test = flake.Test
 
 func in(suite ...string) []string { return suite }
 
@@ -42,7 +47,7 @@ func TestSame(t *testing.T) {
 		"free text":          {Test{Runner: "catch2", Name: "never adds"}, Test{Name: "adds"}, false},
 		"CTest's entry":      {Test{Runner: "ctest", Name: "Kiln.Fires"}, Test{Runner: "gtest", Suite: in("Kiln"), Name: "Fires"}, true},
 	} {
-		if Same(c.a, c.b) != c.want || Same(c.b, c.a) != c.want {
+		if flake.Same(c.a, c.b) != c.want || flake.Same(c.b, c.a) != c.want {
 			t.Errorf("%s: want %v both ways", name, c.want)
 		}
 	}
@@ -59,10 +64,10 @@ func TestSameIsSymmetricAndSurvivesMerge(t *testing.T) {
 	})
 	rapid.Check(t, func(t *rapid.T) {
 		a, b := tests.Draw(t, "a"), tests.Draw(t, "b")
-		if !Same(a, a) || Same(a, b) != Same(b, a) {
+		if !flake.Same(a, a) || flake.Same(a, b) != flake.Same(b, a) {
 			t.Fatal("not reflexive or not symmetric")
 		}
-		if m := Merge(a, b); Same(a, b) && (!Same(m, a) && !Same(m, b) || Key(m) != Key(a) || m.Resolved != (a.Resolved || b.Resolved)) {
+		if m := flake.Merge(a, b); flake.Same(a, b) && (!flake.Same(m, a) && !flake.Same(m, b) || flake.Key(m) != flake.Key(a) || m.Resolved != (a.Resolved || b.Resolved)) {
 			t.Fatalf("merged to %+v", m)
 		}
 	})
@@ -73,7 +78,7 @@ func TestMergeKeepsTheFullerOfEach(t *testing.T) {
 	reported := Test{ID: "src/a.js > cart > adds", Runner: "jasmine", File: "src/a.js", Line: 4, Suite: in("cart"), Name: "adds"}
 	want := reported
 	want.Params, want.Wrapper = "1", "karma"
-	for _, got := range []Test{Merge(logged, reported), Merge(reported, logged)} {
+	for _, got := range []Test{flake.Merge(logged, reported), flake.Merge(reported, logged)} {
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Error(diff)
 		}
@@ -95,7 +100,7 @@ func TestMergeTakesNoModuleForAClass(t *testing.T) {
 	} {
 		typed := Test{Suite: c.typed, Name: "test_read"}
 		c.known.Name = typed.Name
-		for _, got := range []Test{Merge(typed, c.known), Merge(c.known, typed)} {
+		for _, got := range []Test{flake.Merge(typed, c.known), flake.Merge(c.known, typed)} {
 			if !cmp.Equal(got.Suite, c.want) {
 				t.Errorf("%s: got %q", name, got.Suite)
 			}
@@ -105,7 +110,7 @@ func TestMergeTakesNoModuleForAClass(t *testing.T) {
 
 func TestDetectPlatform(t *testing.T) {
 	tags := map[string][]string{"gpu": {"cuda"}, "arm": {"aarch64"}}
-	for text, want := range map[string]Platform{
+	for text, want := range map[string]flake.Platform{
 		"test (ubuntu-22.04, 3.12)":                 "linux",
 		"http://ci/blue/nightly%2Fwindows-gpu/7":    "windows+gpu",
 		"build macos14 aarch64":                     "macos+arm",
@@ -117,7 +122,7 @@ func TestDetectPlatform(t *testing.T) {
 		"seen on Linux and Windows":                 "",
 		"a winning machine":                         "",
 	} {
-		if got := DetectPlatform(text, tags); got != want {
+		if got := flake.DetectPlatform(text, tags); got != want {
 			t.Errorf("%q: got %q, want %q", text, got, want)
 		}
 	}

@@ -26,7 +26,7 @@ type Test struct {
 	Name string `json:"name"`
 	// Params picks one case of a parametrised test, as the runner writes it.
 	Params string `json:"params,omitempty"`
-	// Wrapper is "ctest", "karma" or "bazel" when one of them starts the runner.
+	// Wrapper is the program that starts the runner, if one does, as CTest, Karma and Bazel can.
 	Wrapper string `json:"wrapper,omitempty"`
 	// Target is what to build or start: a CTest name, Bazel label, Gradle
 	// project, test binary, or the file that ran a test defined elsewhere.

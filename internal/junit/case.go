@@ -15,3 +15,6 @@ type Case struct {
 	// their other attributes under "@name".
 	Properties map[string]string
 }
+
+// Format is what a reading calls this kind of report.
+const Format = "junit"

@@ -133,11 +133,7 @@ func SeedingInUse(p kit.Project, t flake.Test, by string) kit.Seeding {
 // SharesProcess reports whether tests in other files or packages run in the
 // same process as this one, and so can change its outcome.
 func SharesProcess(t flake.Test) bool {
-	switch t.Runner {
-	case "go", "ginkgo", "jest", "vitest", "playwright", "gtest", "ctest", "catch2", "cargo":
-		return false
-	}
-	return t.Wrapper != bazel.Name
+	return FactsOf(t.Runner).Isolation != kit.PerUnit && t.Wrapper != bazel.Name
 }
 
 // List returns the tests of the suite around a resolved test.

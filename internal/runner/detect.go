@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -52,54 +51,31 @@ func useDepth(p kit.Project, t flake.Test) (depth int) {
 }
 
 // runnerOfFile is the commonest runner for a file's language.
-func runnerOfFile(file string) string {
-	switch path.Ext(file) {
-	case ".go":
-		return "go"
-	case ".py":
-		return "pytest"
-	case ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts":
-		return "jest"
-	case ".java", ".kt", ".groovy", ".scala":
-		return "gradle"
-	case ".rb":
-		if strings.HasSuffix(file, "_spec.rb") {
-			return "rspec"
+func runnerOfFile(file string) (name string) {
+	longest := 0
+	for _, r := range runners {
+		for _, ending := range r.Sources {
+			if len(ending) > longest && strings.HasSuffix(file, ending) {
+				name, longest = r.Name, len(ending)
+			}
 		}
-		return "minitest"
-	case ".cc", ".cpp", ".cxx", ".cu":
-		return "gtest"
-	case ".rs":
-		return "cargo"
-	case ".exs":
-		return "exunit"
-	case ".php":
-		return "phpunit"
-	case ".cs":
-		return "dotnet"
 	}
-	return ""
+	return name
 }
 
-// kin reports whether two runners run the same sort of source.
-func kin(a, b string) bool {
-	return a != "" && b != "" && flake.Same(flake.Test{Name: "test", Runner: a}, flake.Test{Name: "test", Runner: b})
-}
-
-var goTestName = kit.Lazy(`^Test[A-Z_]\w*$`)
+// Kin reports whether two runners run the same sort of source.
+func Kin(a, b string) bool { return a != "" && flake.NamingOf(a).Family == flake.NamingOf(b).Family }
 
 // guessRunner names the likeliest runner for a test that came without one, or "".
 func guessRunner(p kit.Project, t flake.Test) string {
 	guess := runnerOfFile(t.File)
-	switch {
-	case guess != "":
-	case strings.HasPrefix(t.Name, "test_"):
-		guess = "pytest"
-	case len(t.Suite) == 0 && goTestName().MatchString(t.Name):
-		guess = "go"
+	for _, r := range runners {
+		if guess == "" && r.Typical != nil && r.Typical(t) {
+			guess = r.Name
+		}
 	}
 	uses, _ := Detect(p) // What was seen before a failure still helps.
-	switch alike := slices.IndexFunc(uses, func(u Use) bool { return kin(u.Runner, guess) }); {
+	switch alike := slices.IndexFunc(uses, func(u Use) bool { return Kin(u.Runner, guess) }); {
 	case alike >= 0:
 		return uses[alike].Runner
 	case len(uses) > 0 && t.File == "" && !slices.ContainsFunc(uses, func(u Use) bool { return u.Runner != uses[0].Runner }):

@@ -74,7 +74,7 @@ func ownFailures(failed []flake.Run) []flake.Test {
 	// parents holds the Go tests that have a failed subtest, which every report also lists as failed.
 	parents := map[string]bool{}
 	for _, run := range failed {
-		for t := run.Test; t.Runner == "go" && len(t.Suite) > 0; {
+		for t := run.Test; flake.NamingOf(t.Runner).Subtests && len(t.Suite) > 0; {
 			t.Suite, t.Name = t.Suite[:len(t.Suite)-1], t.Suite[len(t.Suite)-1]
 			parents[Identify(t).ID] = true
 		}

@@ -1,20 +1,16 @@
 package runner
 
 import (
-	"slices"
-
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
 // generatorOption returns what gives a generator its seed from outside the test, if anything does.
 func generatorOption(t flake.Test, seed flake.Seed) (args, env []string) {
-	switch {
-	case t.Wrapper == "bazel":
-	case seed.By == flake.ByRapid && t.Runner == "go":
-		return []string{"-rapid.seed=" + seed.Value}, nil
-	case seed.By == flake.ByNonDex && t.Runner == "maven":
-		return []string{"edu.illinois:nondex-maven-plugin:nondex", "-DnondexSeed=" + seed.Value, "-DnondexRuns=1"}, nil
+	switch option := FactsOf(t.Runner).Seeds.Generators[seed.By]; {
+	case WrapsAny(t.Wrapper):
+	case option != nil:
+		return option(seed.Value), nil
 	case seed.By == flake.ByRapidCheck:
 		return nil, []string{"RC_PARAMS=seed=" + seed.Value}
 	}
@@ -58,5 +54,5 @@ func noWayToSeed(g flake.Generator) kit.Refusal {
 
 // pinsInSource is true where a runner's pin seeds the generator that the test makes itself.
 func pinsInSource(t flake.Test, g flake.Generator) bool {
-	return g.By == flake.ByTest && slices.Contains([]string{"go", "cargo", "pytest", "unittest", "nose"}, t.Runner)
+	return g.By == flake.ByTest && FactsOf(t.Runner).Seeds.PinsValues
 }

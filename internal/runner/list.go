@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/flaketender/flaketender/internal/runner/bazel"
 	"github.com/flaketender/flaketender/internal/runner/cpp"
 	"github.com/flaketender/flaketender/internal/runner/dotnet"
 	"github.com/flaketender/flaketender/internal/runner/exunit"
@@ -55,6 +56,12 @@ var runners = []kit.Runner{
 	cpp.Catch2(),
 	cpp.CTest(),
 }
+
+// buildSystem can start the tests of any runner.
+var buildSystem = bazel.Wrapper()
+
+// Example is the runner to show where a project's own is not known.
+const Example = "pytest"
 
 // Names lists the runners.
 func Names() []string {

@@ -72,7 +72,7 @@ func MayCover(outer, inner flake.Test) bool {
 func enclosing(outer, inner flake.Test) (flake.Test, bool) {
 	for !flake.Same(outer, inner) {
 		last := len(inner.Suite) - 1
-		if inner.Runner != "go" || last < 0 {
+		if !flake.NamingOf(inner.Runner).Subtests || last < 0 {
 			return inner, false
 		}
 		inner.Suite, inner.Name = inner.Suite[:last], inner.Suite[last]
@@ -128,8 +128,8 @@ func (m *Matcher) Definitions(t flake.Test) []flake.Test {
 func (m *Matcher) byDefinition(meant, found []flake.Test, reported flake.Test) flake.Match {
 	isMeant := func(d flake.Test) bool {
 		return slices.ContainsFunc(meant, func(k flake.Test) bool {
-			// A CTest entry is defined apart from the test that it starts.
-			entry := (k.Runner == "ctest") != (d.Runner == "ctest")
+			// An entry is defined apart from the test that it starts.
+			entry := flake.NamingOf(k.Runner).Entries != flake.NamingOf(d.Runner).Entries
 			return oneTest(k, d) || len(found) == 1 && (k.File == d.File || entry)
 		})
 	}

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/junit"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -135,7 +136,7 @@ func (o Origin) labelled(files []string) []string {
 
 // commonFolders are in the names of jobs and reports whatever they test.
 var commonFolders = []string{
-	"test", "tests", "spec", "specs", "src", "lib", "main", "build", "ci", "target", "junit", "reports", "results",
+	"test", "tests", "spec", "specs", "src", "lib", "main", "build", "ci", "target", junit.Format, "reports", "results",
 }
 
 // namedFolder returns the phrase of a folder that the label names and that no other file is in, or "".

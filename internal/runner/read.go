@@ -9,8 +9,7 @@ import (
 	"sync"
 
 	"github.com/flaketender/flaketender/internal/flake"
-	"github.com/flaketender/flaketender/internal/runner/bazel"
-	"github.com/flaketender/flaketender/internal/runner/kit"
+	"github.com/flaketender/flaketender/internal/junit"
 	"github.com/flaketender/flaketender/internal/runner/logscan"
 	"github.com/flaketender/flaketender/internal/textfile"
 )
@@ -31,7 +30,7 @@ var ErrNoTest = logscan.ErrNoTest
 const sniffBytes = 4 << 10
 
 // logRunners are the runners, and the wrappers that have a log of their own.
-var logRunners = append(slices.Clip(runners), kit.Runner{Name: bazel.Name, Log: bazel.Log()})
+var logRunners = append(slices.Clip(runners), buildSystem)
 
 var everyLog = sync.OnceValue(func() *logscan.Scanner { return logscan.New(logRunners...) })
 
@@ -58,7 +57,7 @@ func Read(r io.Reader, runnerName string, emit func(flake.Run)) (Reading, error)
 	}
 	tally := logscan.NewTally(runners, emit)
 	format := sniff(head)
-	if format == "junit" {
+	if format == junit.Format {
 		return readReport(text, runnerName, tally)
 	}
 	err = scanner().Scan(text, tally)
@@ -114,7 +113,7 @@ func sniff(head []byte) string {
 	head = bytes.ToLower(bytes.TrimSpace(head))
 	for _, start := range []string{"<?xml", "<testsuite", "<testcase", "<testrun", "<!--", "<!doctype", "<html"} {
 		if bytes.HasPrefix(head, []byte(start)) {
-			return "junit"
+			return junit.Format
 		}
 	}
 	if bytes.HasPrefix(head, []byte("{")) && bytes.Contains(head, []byte(`"action":`)) {

@@ -72,7 +72,7 @@ func atLine(p kit.Project, name, runnerName string) (flake.Test, bool) {
 	place := flake.Test{File: p.RepoPath(m[1])}
 	place.Line, _ = strconv.Atoi(m[2]) // No test is on a line too large to count.
 	for _, r := range runners {
-		if place.Runner = r.Name; !kin(r.Name, runnerOfFile(place.File)) {
+		if place.Runner = r.Name; !Kin(r.Name, runnerOfFile(place.File)) {
 			continue
 		}
 		tests, _ := List(p, place) // What cannot be listed is not found.

@@ -17,14 +17,10 @@ func SafeInBatch(t flake.Test) bool {
 
 // WindowsProgram returns the Windows form of a launcher.
 func WindowsProgram(program string) string {
-	switch path.Base(program) {
-	case "gradlew":
-		program += ".bat"
-	case "mvnw":
-		program += ".cmd"
-	case "python3":
+	if path.Base(program) == "python3" {
 		program = strings.TrimSuffix(program, "3")
 	}
+	program += ProgramCalled(path.Base(program)).WindowsSuffix
 	return strings.ReplaceAll(program, "/", `\`)
 }
 

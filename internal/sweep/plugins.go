@@ -13,14 +13,15 @@ import (
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
-// askLimit is how long pytest may take to list its plugins.
+// askLimit is how long a runner may take to list its plugins.
 const askLimit = time.Minute
 
 // InstalledSeeder returns the Seed.By of a plugin that seeds a test though no
 // file of the project names it, or "". A sweep learns that from its first
-// trial; this runs no test. Only pytest-randomly acts just by being installed.
+// trial; this runs no test.
 func InstalledSeeder(ctx context.Context, checkout string, p kit.Project, t flake.Test) string {
-	if t.Runner != "pytest" || t.Wrapper != "" || runner.Seeding(p, t, "").Supported {
+	plugin := runner.FactsOf(t.Runner).Seeds.Plugin
+	if plugin == nil || t.Wrapper != "" || runner.Seeding(p, t, "").Supported {
 		return ""
 	}
 	c, err := runner.Command(p, kit.Spec{Test: t, Scope: flake.Suite, Whole: true})
@@ -36,11 +37,11 @@ func InstalledSeeder(ctx context.Context, checkout string, p kit.Project, t flak
 	defer cancel()
 	output := filepath.Join(temp, outputFile)
 	dir := filepath.Join(checkout, filepath.FromSlash(c.Dir))
-	ask := process.Command{Args: append(c.Args, "-VV"), Dir: dir, Env: []string{"PYTHONDONTWRITEBYTECODE=1"}}
+	ask := process.Command{Args: append(c.Args, plugin.Args...), Dir: dir, Env: plugin.Env}
 	// Without an answer, the project's files decide.
 	_, _ = runProcess(ctx, ask, output)
-	if strings.Contains(tail(output), "pytest_randomly") {
-		return "randomly"
+	if strings.Contains(tail(output), plugin.Sign) {
+		return plugin.By
 	}
 	return ""
 }

@@ -2,6 +2,7 @@ package sweep
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -49,7 +50,7 @@ func runProcess(ctx context.Context, c process.Command, output string) (process.
 
 // installedName falls back on the other name that systems give a missing program.
 func installedName(program string) string {
-	other := map[string]string{"nosetests": "nosetests3", "pytest": "pytest-3", "python": "python3", "python3": "python"}[program]
+	other := cmp.Or(runner.ProgramCalled(program).AlsoCalled, map[string]string{"python": "python3", "python3": "python"}[program])
 	if other == "" {
 		return program
 	}

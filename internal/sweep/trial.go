@@ -122,7 +122,8 @@ func (o *observation) read(name, runnerName string) (runs []flake.Run, reading r
 func runsOf(test flake.Test, runs []flake.Run) []flake.Run {
 	return slices.DeleteFunc(slices.Clone(runs), func(run flake.Run) bool {
 		// CTest says "Passed" of a binary that ran nothing.
-		hollow := run.Test.Runner == "ctest" && test.Runner != "ctest" && run.Outcome == flake.Passed
+		entry := flake.NamingOf(run.Test.Runner).Entries && run.Test.Runner != test.Runner
+		hollow := entry && run.Outcome == flake.Passed
 		return hollow || !flake.Same(test, run.Test)
 	})
 }

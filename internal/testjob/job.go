@@ -5,12 +5,15 @@ package testjob
 import (
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/goccy/go-yaml"
 
 	"github.com/flaketender/flaketender/internal/redact"
+	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 	"github.com/flaketender/flaketender/internal/textfile"
 )
@@ -133,14 +136,30 @@ func (c candidate) score() (score int) {
 
 const (
 	launchers = `(?:\w+=\S*\s+|(?:sudo|time|env|npx|bunx|uvx|xvfb-run|python[\d.]*|php|coverage run|bundle exec|(?:uv|poetry|pipenv|pdm|hatch|pixi) run|(?:pnpm|yarn)(?: exec)?)(?:\s+-\S+)*?\s+)*`
-	runners   = `pytest|py\.test|unittest|nosetests|nose2?|tox|nox|ginkgo|gotestsum|jest|vitest|mocha|jasmine|karma|rspec|ctest|phpunit|pest`
-	tools     = `go|cargo|mix|dotnet|bazel|bazelisk|npm|yarn|pnpm|bun|ng|playwright|make|just|task|rake|rails|composer|meson|hatch|manage\.py|artisan|gradlew?|mvnw?`
-	verbs     = `(?:[\w:-]*[:-])?(?:tests?|spec)(?:[:_-][\w:-]+)?|nextest`
+	// tools run a project's own tasks, whatever its runner.
+	tools = `npm|yarn|pnpm|bun|ng|make|just|task|rake|composer|meson|hatch|manage\.py|artisan`
+	verbs = `(?:[\w:-]*[:-])?(?:tests?|spec)(?:[:_-][\w:-]+)?|nextest`
+	tasks = `make(?:\s+\S+)*?\s+(?:\w+tests?|cover(?:age)?|check|verify)|rake\s*$|\S*tests?\.sh`
 )
 
 // testCommand matches the start of a command that runs tests, after any variables and launchers.
-var testCommand = kit.Lazy(`^` + launchers + `(?:\S*/)?(?:(?:` + runners + `)|(?:` + tools + `)(?:\.bat|\.cmd)?(?:\s+\S+)*?\s+(?:` + verbs + `)` +
-	`|make(?:\s+\S+)*?\s+(?:\w+tests?|cover(?:age)?)|(?:gradlew?|mvnw?|make)(?:\s+\S+)*?\s+(?:check|verify)|gradlew?(?:\s+\S+)*?\s+build|mvnw?(?:\s+\S+)*?\s+package|rake\s*$|\S*tests?\.sh)(?:\s|$)`)
+var testCommand = sync.OnceValue(func() *regexp.Regexp {
+	commands, withVerb := []string{tasks}, []string{tools}
+	for p := range runner.Programs() {
+		if len(p.Verbs) == 0 {
+			commands = append(commands, regexp.QuoteMeta(p.Name))
+		} else {
+			withVerb = append(withVerb, regexp.QuoteMeta(p.Name))
+		}
+	}
+	for r := range runner.All() {
+		if r.Steps != "" {
+			commands = append(commands, r.Steps)
+		}
+	}
+	commands = append(commands, `(?:`+strings.Join(withVerb, "|")+`)(?:\.bat|\.cmd)?(?:\s+\S+)*?\s+(?:`+verbs+`)`)
+	return regexp.MustCompile(`^` + launchers + `(?:\S*/)?(?:` + strings.Join(commands, "|") + `)(?:\s|$)`)
+})
 
 // cutAtTests splits a script before its first command that runs tests.
 func cutAtTests(script string) (before, command string, found bool) {

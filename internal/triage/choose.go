@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner"
 )
 
 // maxTests is how many tests one issue can be about.
@@ -97,16 +98,16 @@ func chooseTests(posts []*post) roster {
 
 // dropTargets takes out whole Bazel targets where the tests inside them are known.
 func (r *roster) dropTargets() {
-	whole := func(c candidate) bool { return c.test.Runner == "" && c.test.Wrapper == "bazel" }
+	whole := func(c candidate) bool { return c.test.Runner == "" && runner.WrapsAny(c.test.Wrapper) }
 	first := slices.IndexFunc(*r, whole)
 	if first < 0 || !slices.ContainsFunc(*r, func(c candidate) bool { return !whole(c) }) {
 		return
 	}
-	target := (*r)[first].test.Target
+	wrapper, target := (*r)[first].test.Wrapper, (*r)[first].test.Target
 	*r = slices.DeleteFunc(*r, whole)
 	for i := range *r {
 		t := &(*r)[i].test
-		t.Wrapper, t.Target = "bazel", cmp.Or(t.Target, target)
+		t.Wrapper, t.Target = wrapper, cmp.Or(t.Target, target)
 	}
 }
 

@@ -31,32 +31,6 @@ type shellCommand struct {
 	lead *sentence
 }
 
-// program is what a command's name says.
-type program struct {
-	runner, wrapper string
-	// verb must be in some argument, where the program does more than test.
-	verb string
-	// selectors are the options whose value names a test.
-	selectors string
-}
-
-var programs = map[string]program{
-	"pytest": {runner: "pytest", selectors: "-k"}, "py.test": {runner: "pytest", selectors: "-k"},
-	"nosetests": {runner: "nose"}, "nose": {runner: "nose"}, "unittest": {runner: "unittest", selectors: "-k"},
-	"go": {runner: "go", verb: "test", selectors: "-run --run -test.run"}, "gotestsum": {runner: "go", selectors: "-run"},
-	"ginkgo": {runner: "ginkgo", selectors: "-focus --focus"},
-	"jest":   {runner: "jest", selectors: "-t --testNamePattern"}, "vitest": {runner: "vitest", selectors: "-t --testNamePattern"},
-	"mocha": {runner: "mocha", selectors: "-g --grep -f --fgrep"}, "jasmine": {runner: "jasmine", selectors: "--filter"},
-	"karma":      {runner: "jasmine", wrapper: "karma", verb: "start", selectors: "--grep"},
-	"playwright": {runner: "playwright", verb: "test", selectors: "-g --grep"},
-	"gradle":     {runner: "gradle", verb: "test", selectors: "--tests"}, "gradlew": {runner: "gradle", verb: "test", selectors: "--tests"},
-	"mvn": {runner: "maven", verb: "test verify nondex", selectors: "-Dtest -Dit.test"}, "mvnw": {runner: "maven", verb: "test verify", selectors: "-Dtest -Dit.test"},
-	"rspec": {runner: "rspec", selectors: "-e --example"}, "rails": {runner: "minitest", verb: "test", selectors: "-n --name"},
-	"ctest": {runner: "ctest", wrapper: "ctest"}, "cargo": {runner: "cargo", verb: "test"}, "mix": {runner: "exunit", verb: "test"},
-	"phpunit": {runner: "phpunit", selectors: "--filter"}, "dotnet": {runner: "dotnet", verb: "test", selectors: "--filter"},
-	"bazel": {wrapper: "bazel", verb: "test", selectors: "--test_filter"}, "bazelisk": {wrapper: "bazel", verb: "test", selectors: "--test_filter"},
-}
-
 // launchers start the program that matters, or a project's own script.
 const launchers = "python py npx npm yarn pnpm bunx bundle poetry uv pipenv tox env time stress make rake ruby php node bash sh xvfb-run for while until cd"
 
@@ -131,7 +105,7 @@ func (c *shellCommand) readCall(call *syntax.CallExpr) bool {
 			return false
 		}
 	}
-	c.runner, c.wrapper = cmp.Or(c.runner, p.runner), cmp.Or(c.wrapper, p.wrapper)
+	c.runner, c.wrapper = cmp.Or(c.runner, p.runner), cmp.Or(c.wrapper, p.Wrapper)
 	facts := len(c.names) + len(c.seeds)
 	for i, arg := range args {
 		key, value, joined := strings.Cut(arg, "=")
@@ -142,7 +116,7 @@ func (c *shellCommand) readCall(call *syntax.CallExpr) bool {
 		if joined || i+2 >= len(args) || !digits(args[i+2]) {
 			c.readOption(p, key, value)
 		}
-		if i > at && !joined && (i == 0 || !oneOf(args[i-1], p.selectors+" -R --test -p --package")) {
+		if i > at && !joined && (i == 0 || !p.takesValue(args[i-1])) {
 			c.readOperand(p, arg)
 		}
 	}
@@ -151,13 +125,18 @@ func (c *shellCommand) readCall(call *syntax.CallExpr) bool {
 	return at >= 0 || len(c.names)+len(c.seeds) > facts && len(call.Args) > 0 || script && !wordy(c.text) && !strings.Contains(c.text, " fail")
 }
 
+// takesValue reports whether the word after an option is its value, and no operand.
+func (p program) takesValue(option string) bool {
+	return slices.Contains(p.Selectors, option) || oneOf(option, "-R --test -p --package")
+}
+
 func findProgram(args []string) (program, int) {
 	for i, arg := range args {
 		p, known := programs[programName(arg)]
 		hasVerb := func(arg string) bool {
-			return slices.ContainsFunc(strings.Fields(p.verb), func(verb string) bool { return strings.Contains(strings.ToLower(arg), verb) })
+			return slices.ContainsFunc(p.Verbs, func(verb string) bool { return strings.Contains(strings.ToLower(arg), verb) })
 		}
-		if known && (p.verb == "" || slices.ContainsFunc(args[i+1:], hasVerb)) && !slices.Contains(args[:i], "install") && !slices.Contains(args[:i], "add") {
+		if known && (len(p.Verbs) == 0 || slices.ContainsFunc(args[i+1:], hasVerb)) && !slices.Contains(args[:i], "install") && !slices.Contains(args[:i], "add") {
 			return p, i
 		}
 	}
@@ -167,19 +146,16 @@ func findProgram(args []string) (program, int) {
 func (c *shellCommand) readOption(p program, key, value string) {
 	by, setsSeed := seedKey(key)
 	// A project's own script for repeating a test takes its seed as -s.
-	short := key == "-s" && p == program{} && strings.Contains(c.text, "flak")
+	short := key == "-s" && p.Name == "" && strings.Contains(c.text, "flak")
 	switch seed, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(value, "random:"), "rand:"), ":"); {
 	case (setsSeed && key != "seed" || short || key == "--order") && flake.ValidSeed(seed) && strings.ContainsAny(seed, "0123456789"):
 		c.seeds = append(c.seeds, flake.Seed{Value: seed, By: by})
-	case key == "--gtest_filter":
-		c.runner = "gtest"
+	case runnerOptions[key] != "":
+		c.runner = runnerOptions[key]
 		c.addName(value)
-	case oneOf(key, "-ginkgo.focus --ginkgo.focus"):
-		c.runner = "ginkgo"
-		c.addName(value)
-	case oneOf(key, p.selectors):
+	case slices.Contains(p.Selectors, key):
 		c.addName(value[strings.LastIndexAny(value, "~=")+1:])
-	case key == "-R" && p.wrapper == "ctest":
+	case key != "" && key == p.TargetOption:
 		c.target = strings.Trim(value, "^$")
 	}
 }
@@ -187,9 +163,9 @@ func (c *shellCommand) readOption(p program, key, value string) {
 func (c *shellCommand) readOperand(p program, arg string) {
 	switch shape := shapeOf(arg); {
 	case strings.HasPrefix(arg, "-"):
-	case strings.HasPrefix(arg, "//") && p.wrapper == "bazel":
+	case p.TargetPrefix != "" && strings.HasPrefix(arg, p.TargetPrefix):
 		c.target = arg
-	case shape == wordTest, shape == wordSuite && sourceFile(arg), shape == wordName && p.runner == "cargo":
+	case shape == wordTest, shape == wordSuite && sourceFile(arg), shape == wordName && p.BareNames:
 		c.addName(arg)
 	}
 }

@@ -43,10 +43,10 @@ func (r *roster) complete(posts []*post, named []candidate, hint string) {
 		if t.Runner == "" {
 			t.Runner = cmp.Or(sourceRunners[path.Ext(t.File)], hint, runner.Parse(t.Name, "").Runner)
 		}
-		if t.Runner == "junit" && oneOf(hint, "gradle maven") {
+		if runner.FactsOf(t.Runner).Provisional && runner.Kin(t.Runner, hint) {
 			t.Runner = hint
 		}
-		if wrapper == "bazel" || wrapper != "" && wrapper != t.Runner && oneOf(t.Wrapper, wrapper) || t.Wrapper == "" && wrapper == "ctest" && oneOf(t.Runner, "gtest catch2") {
+		if starts(wrapper, *t) {
 			t.Wrapper, t.Target = wrapper, cmp.Or(target, t.Target)
 		}
 		if t.ID = ""; t.Name == "" {
@@ -55,4 +55,12 @@ func (r *roster) complete(posts []*post, named []candidate, hint string) {
 			*t = runner.Identify(*t)
 		}
 	}
+}
+
+// starts reports whether the wrapper in a posted command is the one that starts a test.
+func starts(wrapper string, t flake.Test) bool {
+	if wrapper == "" || wrapper == t.Runner {
+		return false
+	}
+	return runner.WrapsAny(wrapper) || t.Wrapper == wrapper || t.Wrapper == "" && runner.Kin(wrapper, t.Runner)
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 	"github.com/flaketender/flaketender/internal/textfile"
 )
@@ -171,13 +172,15 @@ func parseText(text string) Thread {
 
 // opensLog reports whether a file's first line is output, or the command that made it, and so no title.
 func opensLog(line string) bool {
-	return looksPrinted(line) || isCommand(line) || slices.ContainsFunc([]string{
-		"{", "```", "<?xml", "<testsuite", "> ", "-test.shuffle", "?  ", "[INFO]", "[ERROR]", "[WARNING]", "[====", "##[", "::group::", "Running ExUnit", "Running Suite: ", "Running main()", "Running tests with",
-		"Random Seed: ", "Note: ", "Test project ", "Test run for ", "Randomness seeded", "Failures:", "RUN  v", "Compiling ", "Starting a Gradle", "PHPUnit ",
-	}, func(start string) bool {
-		return strings.HasPrefix(line, start) && (start != "PHPUnit " || strings.Contains(line, "Bergmann"))
-	}) || countsTests().MatchString(line)
+	for r := range runner.All() {
+		if r.Thread.Opens != nil && r.Thread.Opens(line) {
+			return true
+		}
+	}
+	return looksPrinted(line) || isCommand(line) || opensOutput(line) || countsTests().MatchString(line)
 }
+
+var opensOutput = kit.StartsWith("{", "```", "<?xml", "<testsuite", "> ", "##[", "::group::", "Running tests with")
 
 var countsTests = kit.Lazy(`^[Rr]unning \d+ tests?\b|^[.FEsx*]{3,}$`)
 

@@ -5,10 +5,8 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner"
 )
-
-// shuffleOnly are the runners whose seed does nothing but shuffle tests, and only when asked to.
-const shuffleOnly = "go cargo junit gradle maven vitest playwright gtest"
 
 // attributeSeeds says which seeds are for a generator inside the test, where nothing beside the seed says what takes it.
 func attributeSeeds(posts []*post, chosen roster) {
@@ -25,7 +23,7 @@ func attributeSeeds(posts []*post, chosen roster) {
 				firm = append(firm, seed.Seed)
 			} else if !seed.typed && len(chosen) > 0 {
 				// The runner would have announced a seed of its own. One that a person only mentions may still be that.
-				printed = printed || len(p.failed) > 0 || oneOf(chosen[0].test.Runner, shuffleOnly)
+				printed = printed || len(p.failed) > 0 || runner.FactsOf(chosen[0].test.Runner).Seeds.OnlyShuffles
 			}
 		}
 	}

@@ -4,15 +4,10 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-)
 
-// runnerWords are the words that name a runner and nothing else.
-var runnerWords = map[string]string{
-	"pytest": "pytest", "nosetests": "nose", "ginkgo": "ginkgo", "jest": "jest", "vitest": "vitest", "mocha": "mocha", "jasmine": "jasmine", "karma": "jasmine",
-	"playwright": "playwright", "gradle": "gradle", "maven": "maven", "surefire": "maven", "junit": "junit", "rspec": "rspec", "minitest": "minitest",
-	"gtest": "gtest", "googletest": "gtest", "ctest": "ctest", "catch2": "catch2", "cargo": "cargo", "nextest": "cargo", "exunit": "exunit", "phpunit": "phpunit",
-	"xunit": "dotnet", "nunit": "dotnet", "mstest": "dotnet", "dotnet": "dotnet",
-}
+	"github.com/flaketender/flaketender/internal/runner"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
 
 // runnerHint is the runner that commands name, or else the prose, or else a trace.
 func runnerHint(posts []*post) string {
@@ -34,15 +29,19 @@ func runnerHint(posts []*post) string {
 
 // traceRunner is the runner that the files in a stack trace point to.
 func traceRunner(posts []*post) string {
-	for _, sign := range [][2]string{
-		{"_test.go", "go"}, {"_spec.rb", "rspec"}, {"_test.rb", "minitest"}, {"_test.exs", "exunit"}, {"Test.php", "phpunit"},
-		{"\nE   ", "pytest"}, {"/nose/", "nose"}, {"nosetests", "nose"}, {".cs:", "dotnet"}, {".cs ", "dotnet"}, {".java:", "junit"}, {".kt:", "junit"}, {".rs:", "cargo"},
-		{".vb:", "dotnet"}, {"Assert.Equal() Failure", "dotnet"}, {"jest-circus", "jest"}, {"jest-jasmine2", "jest"}, {"node_modules/mocha", "mocha"}, {"@vitest/", "vitest"},
-		{"_pytest/", "pytest"}, {"rspec-core", "rspec"}, {"--rng-seed", "catch2"}, {"::TestBody", "gtest"},
+	shown := func(sign string) bool {
+		return slices.ContainsFunc(posts, func(p *post) bool {
+			return slices.ContainsFunc(p.stretches, func(s stretch) bool { return strings.Contains(s.text, sign) })
+		})
+	}
+	for _, signs := range []func(kit.Thread) []string{
+		func(t kit.Thread) []string { return t.TestFiles },
+		func(t kit.Thread) []string { return t.LanguageSigns },
+		func(t kit.Thread) []string { return t.FrameworkSigns },
 	} {
-		for _, p := range posts {
-			if slices.ContainsFunc(p.stretches, func(s stretch) bool { return strings.Contains(s.text, sign[0]) }) {
-				return sign[1]
+		for r := range runner.All() {
+			if slices.ContainsFunc(signs(r.Thread), shown) {
+				return r.Name
 			}
 		}
 	}
@@ -52,10 +51,9 @@ func traceRunner(posts []*post) string {
 // showsTestOutput reports whether the start of a post's output has a test framework's words or frames.
 func (p *post) showsTestOutput() bool {
 	const enough = 40
-	signs := []string{"org.junit.", "org.testng.", "_pytest", "unittest/case.py", "rspec-core", "Xunit.", "NUnit.", "jest-circus", "testing.tRunner", "Tests with unexpected", "TEST-UNEXPECTED"}
 	return slices.ContainsFunc(p.stretches, func(s stretch) bool {
 		return slices.ContainsFunc(s.printed[:min(len(s.printed), enough)], func(line string) bool {
-			return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(line[:min(len(line), headBytes)], sign) })
+			return slices.ContainsFunc(outputSigns, func(sign string) bool { return strings.Contains(line[:min(len(line), headBytes)], sign) })
 		})
 	})
 }

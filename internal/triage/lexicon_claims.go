@@ -25,7 +25,8 @@ var subjectRules = []phrase.Rule[cue]{
 		unstable library|language|compiler|cargo feature|features; tracking issue for the? unstable; test runner|runners|button|buttons|lens ~2 @fail|not; test run does not start
 		build|builds|job ~2 goes|went|marked|becomes as? unstable; practice|placement|driving|typing|aptitude test|tests
 		spurious warning|warnings|output|whitespace|diff|newline; error message|messages|handling|code|codes|margin|page; in order to; out of order`},
-	{Cue: aboutTest, Patterns: `@test; pytest|rspec|ctest|gtest|phpunit|minitest|junit|quickcheck|proptest|<command>; cypress|cucumber|playwright|jest|karma|selenium run|runs|scenario|scenarios|job|step`},
+	{Cue: aboutTest, Patterns: `@test; ` + anyOf(testWords) + `|quickcheck|proptest|<command>; ` +
+		anyOf(toolWords) + `|cypress|cucumber|selenium run|runs|scenario|scenarios|job|step`},
 	{Cue: aboutCI, Patterns: `@ci; github|gh actions; merge queue; master|main|trunk @be|goes|went|turns red; continuous integration`},
 	{Cue: inCI, Patterns: `in|on|under|during|with the|our? @ci; in|on github|gh actions`},
 	{Cue: aboutJob, Patterns: `job|jobs|build|builds|pipeline|pipelines|workflow|check|checks|lane`},

@@ -58,13 +58,16 @@ func readStretch(text string, emit func(flake.Run)) runner.Reading {
 	return runner.ReadText(text, emit)
 }
 
-// dropSuiteStarters takes out the Go test that only starts Ginkgo, where a cut log did not show it as such.
+// dropSuiteStarters takes out a test that only starts another runner's suite, where a cut log did not show it as such.
 func (p *post) dropSuiteStarters() {
-	if slices.ContainsFunc(p.failed, func(r loggedRun) bool { return r.Test.Runner == "ginkgo" }) {
-		p.failed = slices.DeleteFunc(p.failed, func(r loggedRun) bool {
-			return r.Test.Runner == "go" && (r.Failure == nil || r.Failure.Message == "")
-		})
+	starters := map[string]bool{}
+	for _, r := range p.failed {
+		starters[runner.FactsOf(r.Test.Runner).StartedBy] = true
 	}
+	delete(starters, "")
+	p.failed = slices.DeleteFunc(p.failed, func(r loggedRun) bool {
+		return starters[r.Test.Runner] && (r.Failure == nil || r.Failure.Message == "")
+	})
 }
 
 func (p *post) addRun(run loggedRun) {

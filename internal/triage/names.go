@@ -46,9 +46,17 @@ func (m mention) parse(runnerHint string) flake.Test {
 		return flake.Test{File: strings.TrimPrefix(strings.ReplaceAll(file, `\`, "/"), "./"), Line: number}
 	}
 	// A word elsewhere in the thread does not overrule the name's own notation.
-	if before, title, found := strings.Cut(m.text, "[It] "); found && strings.HasSuffix(before, ".") {
-		// Ginkgo's JUnit report puts the suite's own name first.
-		return runner.Parse(title, "ginkgo")
+	lookalike := ""
+	for r := range runner.All() {
+		if r.Thread.TakesLookalikes {
+			lookalike = r.Name
+		}
+		if r.Thread.Title == nil {
+			continue
+		}
+		if title, own := r.Thread.Title(m.text); own {
+			return runner.Parse(title, r.Name)
+		}
 	}
 	test := runner.Parse(m.text, m.runner)
 	if class := slices.IndexFunc(test.Suite, func(part string) bool { return part != strings.ToLower(part) }); class > 0 && test.Package == "" &&
@@ -56,9 +64,8 @@ func (m mention) parse(runnerHint string) flake.Test {
 		// In "org.shop.Cart.adds", what comes before the first class is the package.
 		test.Package, test.Suite = strings.Join(test.Suite[:class], "."), test.Suite[class:]
 	}
-	if test.Runner == "go" && m.runner == "" && (test.Package != strings.ToLower(test.Package) || !oneOf(runnerHint, "go ginkgo") && runnerHint != "") {
-		// Not Go's pkg.TestA after all.
-		test = runner.Parse(m.text, cmp.Or(runnerHint, "gtest"))
+	if doubt := runner.FactsOf(test.Runner).Thread.Doubt; m.runner == "" && doubt != nil && doubt(test, runnerHint) {
+		test = runner.Parse(m.text, cmp.Or(runnerHint, lookalike))
 		test.Runner = ""
 	}
 	switch {

@@ -1,10 +1,10 @@
 package triage
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -38,35 +38,38 @@ func printedMentions(lines []string) []mention {
 	return found
 }
 
-// frames find a test in a line of a stack trace or of pasted source. The pattern sees only lines
-// that hold the sign, and one of its groups is the name.
-var frames = []struct {
-	sign, runner string
-	pattern      func() *regexp.Regexp
-}{
-	{" in test", "", kit.Lazy(`^(?:File "[^"]+", line \d+,|\S+\.py:\d+:) in (test\w+)`)},
-	{"def test", "", kit.Lazy(`^def (test\w+)\(`)},
-	{"func Test", "go", kit.Lazy(`^func (Test\w+)\(`)},
-	{"it(", "", kit.Lazy(`^it\(['"]([^'"]+ [^'"]+)['"],`)},
-	{"test(", "", kit.Lazy(`^test\(['"]([^'"]+ [^'"]+)['"],`)},
-	{"it ", "rspec", kit.Lazy(`^it ['"]([^'"]+ [^'"]+)['"].* do$`)},
-	{"test \"", "", kit.Lazy(`^test "([^"]+ [^"]+)".* do$`)},
-	{"[doctest] ", "pytest", kit.Lazy(`^_+ \[doctest\] ([\w.]+) _+$`)},
-	{"at ", "", kit.Lazy(`^at (?:\S+//?)?([\w.]*\w(?:Tests?|IT|Spec|Suite|TestCase)\.[A-Za-z]\w+|[\w.]*\.Test\w+\.test\w+)\(`)},
-	{"Test:", "go", kit.Lazy(`^Test:\s+(Test\S+)`)},
-	{".Test", "go", kit.Lazy(`^\S+\.(Test[A-Z_]\w*)(?:\.func[\d.]+)?\(`)},
-	{".rb:", "minitest", kit.Lazy("(?:_test|test_\\w+)\\.rb:\\d+:in [`'](?:\\w+#)?(test_\\w+)'|_test\\.rb:\\d+:in [`']block in (test_\\w+)'")},
-	{"crashed while running", "pytest", kit.Lazy(`^worker '\w+' crashed while running '([^']+::[^']+)'`)},
-	{" has been running", "cargo", kit.Lazy(`^test (\S+) has been running for over`)},
-	{"thread '", "cargo", kit.Lazy(`^thread '([\w:]+)' (?:\(\d+\) )?panicked at .*test|^thread '([\w:]*test[\w:]*)'`)},
+// frame is a kit.Frame, and its runner if it shows one.
+type frame struct {
+	kit.Frame
+	runner string
 }
+
+// frames find a test in a line of a stack trace or of pasted source. Those here are common to several runners.
+var frames = func() (all []frame) {
+	for _, f := range [][2]string{
+		{" in test", `^(?:File "[^"]+", line \d+,|\S+\.py:\d+:) in (test\w+)`},
+		{"def test", `^def (test\w+)\(`},
+		{"it(", `^it\(['"]([^'"]+ [^'"]+)['"],`},
+		{"test(", `^test\(['"]([^'"]+ [^'"]+)['"],`},
+		{`test "`, `^test "([^"]+ [^"]+)".* do$`},
+		{"at ", `^at (?:\S+//?)?([\w.]*\w(?:Tests?|IT|Spec|Suite|TestCase)\.[A-Za-z]\w+|[\w.]*\.Test\w+\.test\w+)\(`},
+	} {
+		all = append(all, frame{Frame: kit.Frame{Sign: f[0], Pattern: kit.Lazy(f[1])}})
+	}
+	for r := range runner.All() {
+		for _, f := range r.Thread.Frames {
+			all = append(all, frame{f, r.Name})
+		}
+	}
+	return all
+}()
 
 func frameMention(line string) (mention, bool) {
 	for _, frame := range frames {
-		if !strings.Contains(line, frame.sign) {
+		if !strings.Contains(line, frame.Sign) {
 			continue
 		}
-		if groups := frame.pattern().FindStringSubmatch(line); groups != nil {
+		if groups := frame.Pattern().FindStringSubmatch(line); groups != nil {
 			name := strings.Join(groups[1:], "")
 			framework := strings.Contains(name, "junit.") || strings.HasPrefix(name, "org.testng") || oneOf(strings.ToLower(name), notTests+"main")
 			return mention{text: name, runner: frame.runner, weight: listed}, !framework
@@ -110,5 +113,5 @@ func markedDefinition(line string, marked bool) (mention, bool) {
 	if m == nil {
 		return mention{}, false
 	}
-	return mention{text: m[2], weight: listed, runner: map[string]string{"fn": "cargo", "Task": "dotnet"}[m[1]]}, true
+	return mention{text: m[2], weight: listed, runner: runnerKeywords[m[1]]}, true
 }

@@ -8,19 +8,13 @@ import (
 )
 
 // notTests are products and helpers whose names look like a test's, in lower case.
-const notTests = "testng testflight testcafe testcontainers testcontainer testkit testmain testcase testcases testrail testbed testclient testgrid testpypi " +
+var notTests = runnerNames() +
+	"testng testflight testcafe testcontainers testcontainer testkit testmain testcase testcases testrail testbed testclient testgrid testpypi " +
 	"testsuite testsuites testrunner testutil testutils testhelper testhelpers testserver testcontext testresult testresults testdata testid testnet testbody " +
 	"testcluster testenv testscheduler teststack testmethod testclass testfixture testhost testinstance testwatcher testtimeout testmatch testenvironment " +
 	"test_util test_utils test_helper test_helpers test_data test_common test_case test_main test_dir test_path test_name test_size test_id test_new spec_helper " +
-	"pytest unittest doctest ctest gtest googletest vitest minitest nextest rspec xctest vstest mstest scalatest kotest unittests unit_test unit_tests " +
+	"doctest xctest vstest scalatest kotest unittests unit_test unit_tests " +
 	"go_test py_test cc_test integration_test integration_tests e2e_test e2e_tests run_tests run_test integrationtest parameterizedtest flakytest flaky_test springboottest "
-
-// sourceRunners maps the extensions of source files to the runner, where the language has only one.
-var sourceRunners = map[string]string{
-	".go": "go", ".rs": "cargo", ".exs": "exunit", ".ex": "exunit", ".php": "phpunit", ".cs": "dotnet", ".fs": "dotnet", ".java": "junit", ".kt": "junit",
-	".py": "", ".rb": "", ".js": "", ".jsx": "", ".mjs": "", ".cjs": "", ".ts": "", ".tsx": "", ".cc": "", ".cpp": "", ".cxx": "", ".c": "",
-	".scala": "", ".groovy": "", ".swift": "", ".dart": "", ".sh": "",
-}
 
 // identifier reports whether text is written as code is, and not as a word.
 func identifier(text string) bool {

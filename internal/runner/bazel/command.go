@@ -14,47 +14,44 @@ import (
 // Command runs a test of any runner through its Bazel target. For a whole target, r is empty.
 func Command(p kit.Project, r kit.Runner, spec kit.Spec) (kit.Command, error) {
 	t := spec.Test
-	// These two are programs that take their usual flags, which they hand to Start themselves.
-	if r.Name == "gtest" || r.Name == "catch2" {
+	if r.Bazel.OwnCommand {
 		return r.Command(p, spec)
 	}
 	var options []string
-	if chosen := spec.Chosen(); t.Name != t.Target && len(chosen) > 0 {
-		options = selecting(r.Name, chosen)
+	if chosen := spec.Chosen(); t.Name != t.Target && len(chosen) > 0 && r.Bazel.Select != nil {
+		options = r.Bazel.Select(chosen)
 	}
-	if spec.Seed.Value != "" && spec.Seed.Variable() == "" {
-		options = append(options, seeding(r.Name, spec.Seed)...)
+	if spec.Seed.Value != "" && spec.Seed.Variable() == "" && r.Bazel.Seed != nil {
+		options = append(options, handOn(r.Bazel.Seed(spec.Seed))...)
 	}
 	c, target, err := start(p, spec, options)
 	if err != nil || spec.Scratch == "" {
 		return c, err
 	}
-	switch r.Name {
-	case "go":
-		c.Add("--test_arg=-test.v")
-	case "pytest", "unittest":
-		c.Add("--test_arg=-v")
-	case "junit", "gradle", "maven", "jasmine", "jest":
-		// These print no passes, but write test.xml.
-		if folder, ok := strings.CutPrefix(target, "//"); ok && single(target) {
-			if !strings.Contains(folder, ":") {
-				folder += ":" + path.Base(folder)
-			}
-			c.Add("--symlink_prefix=" + spec.Scratch + "/bazel-")
-			c.Reports = path.Join("bazel-testlogs", strings.ReplaceAll(folder, ":", "/"), "test.xml")
+	c.Add(handOn(strings.Fields(r.Bazel.Verbose))...)
+	if folder, ok := strings.CutPrefix(target, "//"); ok && single(target) && r.Bazel.Report {
+		if !strings.Contains(folder, ":") {
+			folder += ":" + path.Base(folder)
 		}
+		c.Add("--symlink_prefix=" + spec.Scratch + "/bazel-")
+		c.Reports = path.Join("bazel-testlogs", strings.ReplaceAll(folder, ":", "/"), "test.xml")
 	}
 	return c, nil
 }
 
 // Start runs a test's target with arguments for the test program.
 func Start(p kit.Project, spec kit.Spec, arguments []string) (kit.Command, error) {
+	c, _, err := start(p, spec, handOn(arguments))
+	return c, err
+}
+
+// handOn returns the options that give arguments to the test program.
+func handOn(arguments []string) []string {
 	options := make([]string, len(arguments))
 	for i, argument := range arguments {
 		options[i] = "--test_arg=" + argument
 	}
-	c, _, err := start(p, spec, options)
-	return c, err
+	return options
 }
 
 func start(p kit.Project, spec kit.Spec, options []string) (c kit.Command, target string, err error) {
@@ -83,73 +80,22 @@ func start(p kit.Project, spec kit.Spec, options []string) (c kit.Command, targe
 	return c, target, nil
 }
 
-// selecting returns the options that pick tests. Bazel only hands --test_filter
-// on, so its syntax is each framework's own.
-func selecting(runner string, tests []flake.Test) []string {
-	each := func(separator string, write func(t flake.Test, titles []string) string) string {
+// Filter selects tests with --test_filter, given how a runner writes each and what goes between them.
+func Filter(separator string, write func(flake.Test) string) func([]flake.Test) []string {
+	return func(tests []flake.Test) []string {
 		parts := make([]string, len(tests))
 		for i, t := range tests {
-			parts[i] = write(t, append(slices.Clone(t.Suite), t.Name))
+			parts[i] = write(t)
 		}
-		return strings.Join(parts, separator)
+		return []string{"--test_filter=" + strings.Join(parts, separator)}
 	}
-	var filter string
-	switch runner {
-	case "go":
-		filter = each("|", func(_ flake.Test, titles []string) string { return "^" + strings.Join(quoted(titles), "$/^") + "$" })
-	case "junit", "gradle", "maven":
-		filter = each("|", func(t flake.Test, _ []string) string {
-			return regexp.QuoteMeta(strings.TrimPrefix(t.Package+"."+strings.Join(t.Suite, "$"), ".")+"#"+t.Name) + `(\[|$)`
-		})
-	case "pytest", "unittest", "nose":
-		filter = each(" ", func(_ flake.Test, titles []string) string { return strings.Join(titles, ".") })
-	case "jasmine", "jest", "mocha", "vitest":
-		filter = each("|", func(t flake.Test, titles []string) string {
-			// The part of a title that Params stands for is generated.
-			if t.Params != "" {
-				return strings.Join(quoted(titles), " .*") + "$"
-			}
-			return strings.Join(quoted(titles), " ") + "$"
-		})
-	case "cargo":
-		return strings.Split(each("\n", func(_ flake.Test, titles []string) string {
-			return "--test_arg=" + strings.TrimLeft(strings.Join(titles, "::"), "-")
-		}), "\n")
-	default:
-		return nil
-	}
-	return []string{"--test_filter=" + filter}
 }
 
-func quoted(titles []string) []string {
+// Quoted returns a test's titles as regular expressions.
+func Quoted(t flake.Test) []string {
+	titles := append(slices.Clone(t.Suite), t.Name)
 	for i, title := range titles {
 		titles[i] = regexp.QuoteMeta(title)
 	}
 	return titles
-}
-
-// seeding returns the options that give a runner its own seed, or none if Bazel has no way to.
-func seeding(runner string, seed flake.Seed) []string {
-	switch runner {
-	case "go":
-		return []string{"--test_arg=-test.shuffle=" + seed.Value}
-	case "ginkgo":
-		return []string{"--test_arg=-ginkgo.seed=" + seed.Value}
-	case "pytest":
-		if seed.By == "hypothesis" || seed.By == "random-order" {
-			return []string{"--test_arg=--" + seed.By + "-seed=" + seed.Value}
-		}
-		return []string{"--test_arg=--randomly-seed=" + seed.Value}
-	case "jasmine":
-		return []string{"--test_arg=--random=true", "--test_arg=--seed=" + seed.Value}
-	case "jest":
-		return []string{"--test_arg=--randomize", "--test_arg=--seed=" + seed.Value}
-	case "junit", "gradle", "maven":
-		property := "junit.jupiter.execution.order.random.seed"
-		if seed.By == "randomizedtesting" {
-			property = "tests.seed"
-		}
-		return []string{"--test_arg=--jvm_flag=-D" + property + "=" + seed.Value}
-	}
-	return nil
 }

@@ -27,6 +27,7 @@ var (
 func Runner() kit.Runner {
 	return kit.Runner{
 		Name:       name,
+		Facts:      facts,
 		ID:         func(t flake.Test) string { return qualified(t) + t.Params },
 		Parse:      parse,
 		FromCase:   fromCase,

@@ -5,7 +5,7 @@ import "github.com/flaketender/flaketender/internal/runner/kit"
 // Go is `go test`.
 func Go() kit.Runner {
 	return kit.Runner{
-		Name: goName, ID: goID, Parse: parseGo, FromCase: goFromCase, Log: goLog,
+		Name: goName, Facts: goFacts, ID: goID, Parse: parseGo, FromCase: goFromCase, Log: goLog,
 		Detect: detectGo, Locate: locateGo, List: listGo, Seeding: goSeeding, Provoke: withRaceDetector, Command: goCommand,
 		Quarantine: quarantineGo, Pin: pinGo, Marks: goMarks,
 	}
@@ -14,7 +14,7 @@ func Go() kit.Runner {
 // Ginkgo is Ginkgo, run through `go test`.
 func Ginkgo() kit.Runner {
 	return kit.Runner{
-		Name: ginkgoName, ID: specID, Parse: parseSpec, FromCase: specFromCase, Log: ginkgoLog,
+		Name: ginkgoName, Facts: ginkgoFacts, ID: specID, Parse: parseSpec, FromCase: specFromCase, Log: ginkgoLog,
 		Detect: detectGinkgo, Locate: locateSpec, List: listSpecs, Seeding: ginkgoSeeding, Provoke: withRaceDetector, Command: ginkgoCommand,
 		Quarantine: quarantineSpec, Pin: pinSpec, Marks: specMarks,
 	}

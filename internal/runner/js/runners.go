@@ -20,6 +20,7 @@ const (
 func Jest() kit.Runner {
 	return acting(kit.Runner{
 		Name:     jest,
+		Facts:    jestFacts,
 		ID:       func(t flake.Test) string { return chainID(t, chevron) },
 		Parse:    parseJest,
 		FromCase: jestCase,
@@ -31,6 +32,7 @@ func Jest() kit.Runner {
 func Vitest() kit.Runner {
 	return acting(kit.Runner{
 		Name:     vitest,
+		Facts:    vitestFacts,
 		ID:       func(t flake.Test) string { return chainID(t, angle) },
 		Parse:    parseVitest,
 		FromCase: vitestCase,
@@ -42,6 +44,7 @@ func Vitest() kit.Runner {
 func Playwright() kit.Runner {
 	return acting(kit.Runner{
 		Name:     playwright,
+		Facts:    playwrightFacts,
 		ID:       playwrightID,
 		Parse:    parsePlaywright,
 		FromCase: playwrightCase,
@@ -53,6 +56,7 @@ func Playwright() kit.Runner {
 func Mocha() kit.Runner {
 	return acting(kit.Runner{
 		Name:     mocha,
+		Facts:    mochaFacts,
 		ID:       fullTitle,
 		Parse:    func(name string) (flake.Test, bool) { return parseJoined(mocha, name) },
 		FromCase: mochaCase,
@@ -64,6 +68,7 @@ func Mocha() kit.Runner {
 func Jasmine() kit.Runner {
 	return acting(kit.Runner{
 		Name:     jasmine,
+		Facts:    jasmineFacts,
 		ID:       fullTitle,
 		Parse:    func(name string) (flake.Test, bool) { return parseJoined(jasmine, name) },
 		FromCase: jasmineCase,

@@ -155,8 +155,13 @@ func reportWriter(c junit.Case, t flake.Test) string {
 		return ""
 	case len(c.Suites) == 1 && c.Root == "" && c.Properties["@hostname"] != "" && c.Properties["@timestamp"] != "" && strings.HasSuffix(c.ClassName, suite):
 		return gradle
-	case suite == c.ClassName, strings.HasSuffix(c.Name, "()"), strings.Contains(t.Package, ".") && looksLikeTest(t) && suite != "pytest":
+	case suite == c.ClassName, strings.HasSuffix(c.Name, "()"), strings.Contains(t.Package, ".") && looksLikeTest(t) && !isRunner(suite):
 		return console
 	}
 	return ""
+}
+
+// isRunner reports whether a suite is named for a runner of another family, which signs its reports so.
+func isRunner(suite string) bool {
+	return flake.IsRunner(suite) && flake.NamingOf(suite).Family != flake.NamingOf(console).Family
 }

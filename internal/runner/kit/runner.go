@@ -14,6 +14,7 @@ import (
 // runner cannot do that.
 type Runner struct {
 	Name string
+	Facts
 
 	// ID writes a test in the runner's own notation, and Parse reads that
 	// back. Parse is false for a name that is not recognisably this runner's.

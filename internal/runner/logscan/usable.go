@@ -39,5 +39,5 @@ func (r Reading) Stray(name string) bool {
 		return !strings.EqualFold(path.Ext(name), ".xml")
 	}
 	otherKind := r.Damage == string(junit.ErrOtherXML) || r.Damage == textfile.ErrNotText.Error()
-	return r.Cases == 0 && (otherKind || r.Format != "junit" && len(r.Problems) == 0)
+	return r.Cases == 0 && (otherKind || r.Format != junit.Format && len(r.Problems) == 0)
 }

@@ -23,7 +23,7 @@ var (
 // Runner returns the PHPUnit runner.
 func Runner() kit.Runner {
 	return kit.Runner{
-		Name: name, ID: id, Parse: parse, FromCase: fromCase, Log: logFormat(),
+		Name: name, Facts: facts, ID: id, Parse: parse, FromCase: fromCase, Log: logFormat(),
 		Detect: detect, Locate: locate, List: list, Seeding: seeding, Command: command,
 		Quarantine: quarantine, Pin: pin, Marks: marks,
 	}

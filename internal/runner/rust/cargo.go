@@ -15,7 +15,7 @@ const cargoName = "cargo"
 // Cargo is `cargo test`. It reads the output and reports of nextest too.
 func Cargo() kit.Runner {
 	return kit.Runner{
-		Name: cargoName, ID: id, Parse: parse, FromCase: fromCase, Log: logFormat,
+		Name: cargoName, Facts: facts, ID: id, Parse: parse, FromCase: fromCase, Log: logFormat,
 		Detect: detect, Locate: locate, List: list, Seeding: seeding, Command: command,
 		Quarantine: quarantine, Pin: pin, Marks: marks,
 	}

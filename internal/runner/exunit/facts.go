@@ -1,0 +1,20 @@
+package exunit
+
+import (
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
+
+var facts = kit.Declare(name, kit.Facts{
+	Naming:    flake.Naming{Family: name, Titles: flake.LooselyJoined},
+	Isolation: kit.OneProcess,
+	Sources:   []string{".exs"},
+	Programs:  []kit.Program{{Name: "mix", Verbs: []string{"test"}}},
+	Setup: []kit.Setup{{
+		Action: "erlef/setup-beam@v1", With: []string{"otp-version", "27", "elixir-version", "1.18"}, Script: "mix deps.get",
+	}},
+	Thread: kit.Thread{
+		Words: []string{"exunit"}, Extensions: []string{".exs", ".ex"}, TestFiles: []string{"_test.exs"},
+		Opens: kit.StartsWith("Running ExUnit"),
+	},
+})

@@ -1,0 +1,35 @@
+package rust
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
+
+var facts = kit.Declare(cargoName, kit.Facts{
+	Naming:    flake.Naming{Family: cargoName, Titles: flake.Whole},
+	Isolation: kit.PerUnit,
+	Sources:   []string{".rs"},
+	Programs:  []kit.Program{{Name: "cargo", Verbs: []string{"test"}, BareNames: true}},
+	Setup:     []kit.Setup{{Script: "cargo test --no-run"}},
+	Seeds:     kit.Seeds{OnlyShuffles: true, PinsValues: true},
+	Bazel:     kit.UnderBazel{Select: bazelArguments},
+	Thread: kit.Thread{
+		Words: []string{"cargo", "nextest"}, Extensions: []string{".rs"}, LanguageSigns: []string{".rs:"}, Keyword: "fn",
+		Opens: kit.StartsWith("Compiling "),
+		Frames: []kit.Frame{
+			{Sign: " has been running", Pattern: kit.Lazy(`^test (\S+) has been running for over`)},
+			{Sign: "thread '", Pattern: kit.Lazy(`^thread '([\w:]+)' (?:\(\d+\) )?panicked at .*test|^thread '([\w:]*test[\w:]*)'`)},
+		},
+	},
+})
+
+func bazelArguments(tests []flake.Test) (options []string) {
+	for _, t := range tests {
+		path := strings.Join(append(slices.Clip(t.Suite), t.Name), "::")
+		options = append(options, "--test_arg="+strings.TrimLeft(path, "-"))
+	}
+	return options
+}
