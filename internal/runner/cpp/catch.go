@@ -48,25 +48,32 @@ func casesIn(src *kit.Source) (found []definition) {
 		if !ok {
 			continue
 		}
-		if d.test.Name, _ = d.nameEnd(); d.test.Name == "" {
+		if d.Test.Name, _ = d.nameEnd(); d.Test.Name == "" {
 			continue
 		}
 		if strings.Contains(d.macro, "SCENARIO") {
-			d.test.Name = "Scenario: " + d.test.Name
+			d.Test.Name = "Scenario: " + d.Test.Name
 		}
-		d.test.Runner = catch2Name
+		d.Test.Runner = catch2Name
 		found = append(found, d)
 	}
 	return found
 }
 
-func casesNamed(src *kit.Source, t flake.Test) (found []definition) {
+var cases = kit.Outline[definition]{All: shownCases, Meant: casesNamed}
+
+// shownCases leaves out the hidden ones, since naming one would run it.
+func shownCases(_ kit.Project, src *kit.Source) []definition {
+	return slices.DeleteFunc(casesIn(src), func(d definition) bool { return strings.Contains(d.Text[d.args.From:d.args.To], "[.") })
+}
+
+func casesNamed(_ kit.Project, src *kit.Source, t flake.Test) (found []definition) {
 	for _, d := range casesIn(src) {
 		// A template's cases are "name - type".
-		if strings.Contains(d.macro, "TEMPLATE") && strings.HasPrefix(t.Name, d.test.Name+" - ") {
-			d.test.Name = t.Name
+		if strings.Contains(d.macro, "TEMPLATE") && strings.HasPrefix(t.Name, d.Test.Name+" - ") {
+			d.Test.Name = t.Name
 		}
-		if len(t.Suite) == 0 && (d.test.Name == t.Name || d.test.Name == "Scenario: "+t.Name) {
+		if len(t.Suite) == 0 && (d.Test.Name == t.Name || d.Test.Name == "Scenario: "+t.Name) {
 			found = append(found, d)
 		}
 	}
@@ -76,17 +83,10 @@ func casesNamed(src *kit.Source, t flake.Test) (found []definition) {
 func locateCatch(p kit.Project, t flake.Test) ([]flake.Test, error) {
 	needle, _, _ := strings.Cut(strings.TrimPrefix(t.Name, "Scenario: "), " ")
 	needle, _, _ = strings.Cut(strings.ReplaceAll(needle, `\`, `"`), `"`)
-	return p.Find(t, kit.Search{Among: sources, Match: mayHoldTests(p, t), Needle: needle, In: func(src *kit.Source) []flake.Test {
-		return testsOf(casesNamed(src, t))
-	}})
+	return cases.Locate(p, t, kit.Search{Among: sources, Match: mayHoldTests(p, t), Needle: needle})
 }
 
-func listCatch(p kit.Project, t flake.Test) ([]flake.Test, error) {
-	// Naming a hidden case would run it.
-	return listBeside(p, t, func(src *kit.Source) []definition {
-		return slices.DeleteFunc(casesIn(src), func(d definition) bool { return strings.Contains(d.Text[d.args.From:d.args.To], "[.") })
-	})
-}
+func listCatch(p kit.Project, t flake.Test) ([]flake.Test, error) { return listBeside(p, t, cases) }
 
 func catchSeeding(p kit.Project, t flake.Test, by string) kit.Seeding {
 	if seeding, ok := p.SourceSeeding(t, by, listCatch); ok {
@@ -137,7 +137,7 @@ func catchCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 
 // quarantineCatch hides the case, which every version of Catch2 can do.
 func quarantineCatch(p kit.Project, t flake.Test, note kit.Note) ([]kit.Change, error) {
-	d, err := openDefinition(p, t, casesNamed)
+	d, err := cases.Editable(p, t)
 	if err != nil {
 		return nil, err
 	}
@@ -155,7 +155,7 @@ func quarantineCatch(p kit.Project, t flake.Test, note kit.Note) ([]kit.Change, 
 }
 
 func pinCatch(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
-	d, err := openDefinition(p, t, casesNamed)
+	d, err := cases.Editable(p, t)
 	if err != nil {
 		return nil, err
 	}
@@ -178,11 +178,11 @@ func pinCatch(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]ki
 }
 
 func catchMarks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
-	d, err := openDefinition(p, t, casesNamed)
+	d, err := cases.Open(p, t)
 	if err != nil {
 		return nil, err
 	}
-	marks := d.Marks(kit.Span{From: d.args.From, To: d.body.To})
+	marks := d.Marks(d.Span)
 	if tags, ok := d.tags(); ok {
 		if m := hidingTag().FindStringIndex(d.Text[tags.From:tags.To]); m != nil {
 			undo := kit.Splice{Span: kit.Span{From: tags.From + m[0], To: tags.From + m[1]}}

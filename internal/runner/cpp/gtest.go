@@ -24,14 +24,16 @@ var (
 	gtestFilter = kit.Lazy(`^[\w/.*]+$`)
 )
 
-func gtestsIn(src *kit.Source) (found []definition) {
+var gtests = kit.Outline[definition]{All: gtestsIn, Meant: gtestsNamed}
+
+func gtestsIn(_ kit.Project, src *kit.Source) (found []definition) {
 	for _, m := range gtestMacro().FindAllStringSubmatchIndex(src.Code, -1) {
 		d, ok := macroAt(src, m)
 		if !ok {
 			continue
 		}
 		if names := gtestArgs().FindStringSubmatch(src.Code[d.args.From:d.args.To]); names != nil {
-			d.test.Runner, d.test.Suite, d.test.Name = gtestName, []string{strings.TrimPrefix(names[1], disabled)}, strings.TrimPrefix(names[2], disabled)
+			d.Test.Runner, d.Test.Suite, d.Test.Name = gtestName, []string{strings.TrimPrefix(names[1], disabled)}, strings.TrimPrefix(names[2], disabled)
 			found = append(found, d)
 		}
 	}
@@ -39,16 +41,16 @@ func gtestsIn(src *kit.Source) (found []definition) {
 }
 
 // gtestsNamed keeps the name's prefix, which the definition does not show.
-func gtestsNamed(src *kit.Source, t flake.Test) (found []definition) {
-	for _, d := range gtestsIn(src) {
-		suite := d.test.Suite[0]
+func gtestsNamed(p kit.Project, src *kit.Source, t flake.Test) (found []definition) {
+	for _, d := range gtestsIn(p, src) {
+		suite := d.Test.Suite[0]
 		switch {
-		case len(t.Suite) == 0 && d.test.Name == t.Name:
+		case len(t.Suite) == 0 && d.Test.Name == t.Name:
 		case len(t.Suite) == 0:
 			continue
 		// A stack frame does not show which underscore parts the suite from the name.
-		case t.Suite[len(t.Suite)-1]+"_"+t.Name == suite+"_"+d.test.Name:
-			d.test.Suite = append(slices.Clone(t.Suite[:len(t.Suite)-1]), suite)
+		case t.Suite[len(t.Suite)-1]+"_"+t.Name == suite+"_"+d.Test.Name:
+			d.Test.Suite = append(slices.Clone(t.Suite[:len(t.Suite)-1]), suite)
 		default:
 			continue
 		}
@@ -59,12 +61,10 @@ func gtestsNamed(src *kit.Source, t flake.Test) (found []definition) {
 
 func locateGtest(p kit.Project, t flake.Test) ([]flake.Test, error) {
 	needle := t.Name[strings.LastIndexByte(t.Name, '_')+1:]
-	return p.Find(t, kit.Search{Among: sources, Match: mayHoldTests(p, t), Needle: needle, In: func(src *kit.Source) []flake.Test {
-		return testsOf(gtestsNamed(src, t))
-	}})
+	return gtests.Locate(p, t, kit.Search{Among: sources, Match: mayHoldTests(p, t), Needle: needle})
 }
 
-func listGtest(p kit.Project, t flake.Test) ([]flake.Test, error) { return listBeside(p, t, gtestsIn) }
+func listGtest(p kit.Project, t flake.Test) ([]flake.Test, error) { return listBeside(p, t, gtests) }
 
 func gtestSeeding(p kit.Project, t flake.Test, by string) kit.Seeding {
 	if seeding, ok := p.SourceSeeding(t, by, listGtest); ok {
@@ -83,7 +83,7 @@ func filterFor(p kit.Project, t flake.Test) (string, error) {
 		return "", kit.Refusal(strconv.Quote(id) + " is not the name of a GoogleTest")
 	}
 	macro := "TEST"
-	if d, err := openDefinition(p, t, gtestsNamed); err == nil {
+	if d, err := gtests.Open(p, t); err == nil {
 		macro = d.macro
 	}
 	suite := strings.Join(t.Suite, "/")
@@ -170,7 +170,7 @@ func instanceGuard(t flake.Test) string {
 
 // quarantineGtest prefers GTEST_SKIP to DISABLED_, since it keeps the name and shows the reason.
 func quarantineGtest(p kit.Project, t flake.Test, note kit.Note) ([]kit.Change, error) {
-	d, err := openDefinition(p, t, gtestsNamed)
+	d, err := gtests.Editable(p, t)
 	if err != nil {
 		return nil, err
 	}
@@ -181,11 +181,11 @@ func quarantineGtest(p kit.Project, t flake.Test, note kit.Note) ([]kit.Change, 
 	if guard := instanceGuard(t); guard != "" {
 		skip = guard + "{ " + skip + " }"
 	}
-	return d.Quarantine(note).Body(d.body.From, skip).Changes()
+	return d.Quarantine(note).Body(d.Body, skip).Changes()
 }
 
 func pinGtest(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
-	d, err := openDefinition(p, t, gtestsNamed)
+	d, err := gtests.Editable(p, t)
 	if err != nil {
 		return nil, err
 	}
@@ -200,11 +200,11 @@ func pinGtest(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]ki
 }
 
 func gtestMarks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
-	d, err := openDefinition(p, t, gtestsNamed)
+	d, err := gtests.Open(p, t)
 	if err != nil {
 		return nil, err
 	}
-	marks := slices.DeleteFunc(d.Marks(d.body), func(m kit.Mark) bool {
+	marks := slices.DeleteFunc(d.Marks(d.Block()), func(m kit.Mark) bool {
 		line := d.Text[d.Offset(m.Line):d.Offset(m.Line+1)]
 		return strings.Contains(line, currentName) && (instanceGuard(t) == "" || !strings.Contains(line, instanceGuard(t)))
 	})

@@ -25,11 +25,10 @@ func mayHoldTests(p kit.Project, t flake.Test) func(string) bool {
 
 // definition is a test macro and the body after it.
 type definition struct {
-	*kit.Source
-	test flake.Test
-	// macro is its name, args what is between its brackets, and body spans its braces.
-	macro      string
-	args, body kit.Span
+	kit.Decl
+	// macro is its name, and args what is between its brackets.
+	macro string
+	args  kit.Span
 }
 
 // macroAt reads the test whose macro matched at m: its name and then "(".
@@ -40,33 +39,14 @@ func macroAt(src *kit.Source, m []int) (definition, bool) {
 	}
 	open := src.SkipSpace(end + 1)
 	closed := src.Close(open)
-	d := definition{Source: src, macro: src.Code[m[2]:m[3]], args: kit.Span{From: m[1], To: end}, body: kit.Span{From: open, To: closed + 1}}
-	d.test = flake.Test{File: src.Path, Line: src.Line(m[2]), Resolved: true}
+	d := definition{macro: src.Code[m[2]:m[3]], args: kit.Span{From: m[1], To: end}}
+	d.Decl = kit.Decl{Source: src, Span: kit.Span{From: m[1], To: closed + 1}, Body: open}
+	d.Test = flake.Test{File: src.Path, Line: src.Line(m[2]), Resolved: true}
 	return d, closed >= 0 && src.Code[open] == '{' && !strings.HasSuffix(strings.TrimSpace(src.Code[src.LineStart(open):src.LineEnd(open)]), `\`)
 }
 
-func testsOf(definitions []definition) (tests []flake.Test) {
-	for _, d := range definitions {
-		tests = append(tests, d.test)
-	}
-	return tests
-}
-
-// openDefinition finds a resolved test among those of its file.
-func openDefinition(p kit.Project, t flake.Test, in func(*kit.Source, flake.Test) []definition) (definition, error) {
-	src, err := p.Open(t.File)
-	if err != nil {
-		return definition{}, err
-	}
-	found := in(src, t)
-	if len(found) == 0 {
-		return definition{}, kit.Refusal(t.File + " does not define " + t.Name)
-	}
-	return found[0], nil
-}
-
 // listBeside returns the tests of a test's file, and of the other sources of its program.
-func listBeside(p kit.Project, t flake.Test, in func(*kit.Source) []definition) ([]flake.Test, error) {
+func listBeside(p kit.Project, t flake.Test, outline kit.Outline[definition]) ([]flake.Test, error) {
 	built, known := programOf(p, t)
 	inProgram := func(file string) bool {
 		if file == t.File || !known || !isSource(file) || !strings.HasPrefix("./"+file, strings.TrimSuffix("./"+built.lists, cmakeLists)) {
@@ -75,25 +55,25 @@ func listBeside(p kit.Project, t flake.Test, in func(*kit.Source) []definition) 
 		other, _ := programOf(p, flake.Test{File: file, Target: t.Target})
 		return other == built
 	}
-	return p.ListIn(inProgram, func(src *kit.Source) []flake.Test { return testsOf(in(src)) })
+	return outline.List(p, inProgram)
 }
 
 // pinValue puts the config's pattern, or a seed variable, at the top of a test. It is false for any other seed.
 func pinValue(p kit.Project, d definition, seed flake.Seed, note kit.Note) ([]kit.Change, bool, error) {
-	line, ok := p.PinLine(d.test, seed)
+	line, ok := p.PinLine(d.Test, seed)
 	switch {
 	case ok:
-		changes, err := d.Pin(seed, note).Body(d.body.From, line).Changes()
+		changes, err := d.Pin(seed, note).Body(d.Body, line).Changes()
 		return changes, true, err
 	case seed.Variable() == "":
 		return nil, false, nil
 	case d.readsWhileRunning(seed.Variable()):
 		// Of the calls that set a variable, only putenv is on both POSIX and Windows.
-		changes, err := d.Pin(seed, note).Body(d.body.From, `putenv(const_cast<char*>("`+seed.Variable()+"="+seed.Value+`"));`).Changes()
+		changes, err := d.Pin(seed, note).Body(d.Body, `putenv(const_cast<char*>("`+seed.Variable()+"="+seed.Value+`"));`).Changes()
 		return changes, true, err
 	}
 	// It may be read before the test starts, so CTest sets it for the program.
-	e, ok := entryOf(p, d.test)
+	e, ok := entryOf(p, d.Test)
 	if !ok {
 		return nil, true, kit.Refusal("no add_test was found that could set " + seed.Variable() + "; give a pin pattern in the config")
 	}
@@ -103,7 +83,7 @@ func pinValue(p kit.Project, d definition, seed flake.Seed, note kit.Note) ([]ki
 
 // readsWhileRunning reports whether a test reads a variable in its own body, or in a function of its file that it calls.
 func (d definition) readsWhileRunning(variable string) bool {
-	body, lookup := d.Bare[d.body.From:d.body.To], `getenv("`+variable+`")`
+	body, lookup := d.Bare[d.Body:d.To], `getenv("`+variable+`")`
 	at := strings.Index(d.Bare, lookup)
 	if at < 0 || strings.Contains(body, lookup) {
 		return at >= 0
@@ -125,8 +105,8 @@ var functionHead = kit.Lazy(`(\w+)\([^()]*\)\s*$`)
 
 // theirSkip finds a person's skip as the first statement of a body.
 func (d definition) theirSkip(macro string) []kit.Mark {
-	first := d.SkipSpace(d.body.From + 1)
-	end := strings.IndexByte(d.Code[first:d.body.To], ';')
+	first := d.SkipSpace(d.Body + 1)
+	end := strings.IndexByte(d.Code[first:d.To], ';')
 	span := kit.Span{From: first, To: first + end + 1}
 	if !strings.HasPrefix(d.Code[first:], macro+"(") || end < 0 || d.Ours(span) {
 		return nil

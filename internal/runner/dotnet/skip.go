@@ -22,13 +22,13 @@ func isXunit(name string) bool {
 }
 
 func quarantine(p kit.Project, t flake.Test, note kit.Note) ([]kit.Change, error) {
-	src, m, err := single(p, t)
+	m, err := outline.Editable(p, t)
 	if err != nil {
 		return nil, err
 	}
-	edit := src.Quarantine(note)
+	edit := m.Quarantine(note)
 	if t.Params != "" {
-		row, ok := m.row(src, t.Params)
+		row, ok := m.row(t.Params)
 		if !ok {
 			return nil, kit.Refusal("the test is one case of " + t.Name + " that has no row of its own to skip; name the method alone to skip them all")
 		}
@@ -40,8 +40,8 @@ func quarantine(p kit.Project, t flake.Test, note kit.Note) ([]kit.Change, error
 	}
 	first, _ := m.attribute(testAttribute().MatchString)
 	// A file that writes its test attribute in full may have no using for it.
-	prefix, _, _ := strings.Cut(src.Code[first.From:first.To], first.name)
-	if m.From != src.LineStart(m.From)+len(src.Indent(m.From)) {
+	prefix, _, _ := strings.Cut(m.Code[first.From:first.To], first.name)
+	if m.From != m.LineStart(m.From)+len(m.Indent(m.From)) {
 		return edit.Replace(kit.Span{From: m.From, To: m.From}, "["+prefix+`Ignore("Flaky")] `).Changes()
 	}
 	return edit.Above(m.From, "["+prefix+"Ignore("+note.Quoted()+")]").Changes()
@@ -59,28 +59,19 @@ func addArgument(edit *kit.Edit, a attribute, key string) ([]kit.Change, error) 
 	return edit.Replace(kit.Span{From: at, To: at}, text).Changes()
 }
 
-// single returns a test's definition if an edit to it would touch no other class's test.
-func single(p kit.Project, t flake.Test) (*kit.Source, method, error) {
-	src, m, err := definition(p, t)
-	if err == nil && strings.Contains(modifiersOf(src, m.classes[len(m.classes)-1]), "abstract") {
-		err = kit.Refusal("the test is in an abstract class, so an edit would touch every class that inherits it")
-	}
-	return src, m, err
-}
-
 func modifiersOf(src *kit.Source, class kit.Block) string {
 	const longest = 80
 	return classPrefix().FindString(src.Code[max(0, class.Head.From-longest):class.Head.From])
 }
 
 // row returns the one attribute that holds a case's arguments.
-func (m method) row(src *kit.Source, params string) (attribute, bool) {
+func (m method) row(params string) (attribute, bool) {
 	plain := func(text string) string { return strings.ToLower(caseNoise().ReplaceAllString(text, "")) }
 	rows := slices.DeleteFunc(slices.Clone(m.attributes), func(a attribute) bool {
 		var values []string
 		for _, argument := range a.arguments {
-			if !skipArgument().MatchString(src.Code[argument.From:argument.To]) {
-				values = append(values, src.Bare[argument.From:argument.To])
+			if !skipArgument().MatchString(m.Code[argument.From:argument.To]) {
+				values = append(values, m.Bare[argument.From:argument.To])
 			}
 		}
 		return a.name != "InlineData" && a.name != "TestCase" || plain(strings.Join(values, ",")) != plain(params)
@@ -98,26 +89,27 @@ func pin(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Cha
 	} else if !patterned {
 		return nil, kit.Refusal("dotnet test has no seed to pin; name a seed variable or pin pattern in the config, or quarantine the test")
 	}
-	src, m, err := single(p, t)
+	m, err := outline.Editable(p, t)
 	switch {
 	case err != nil:
 		return nil, err
-	case m.body < 0:
+	case m.Body == 0:
 		return nil, kit.Refusal("the test has no block of its own to set a seed in")
 	}
-	return src.Pin(seed, note).Body(m.body, line).Changes()
+	return m.Pin(seed, note).Body(m.Body, line).Changes()
 }
 
 func marks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
-	src, m, err := definition(p, t)
+	m, err := outline.Open(p, t)
 	if err != nil {
 		return nil, err
 	}
+	src := m.Source
 	var found []kit.Mark
-	if m.body >= 0 {
-		found = src.Marks(kit.Span{From: m.body, To: m.To})
+	if m.Body > 0 {
+		found = src.Marks(m.Block())
 	}
-	row, _ := m.row(src, t.Params)
+	row, _ := m.row(t.Params)
 	for _, a := range m.attributes {
 		// Another row's skip is another test's.
 		if (a.name == "InlineData" || a.name == "TestCase") && a.Span != row.Span {

@@ -31,13 +31,9 @@ type attribute struct {
 }
 
 type method struct {
-	// Span runs from the first attribute to the end of the block.
-	kit.Span
+	kit.Decl
 	attributes []attribute
 	classes    []kit.Block
-	test       flake.Test
-	// body is the offset of the "{", or -1.
-	body int
 }
 
 // attributesBefore reads the attribute lists that end at an offset, in the order written.
@@ -74,7 +70,7 @@ func (m method) attribute(match func(name string) bool) (attribute, bool) {
 }
 
 // tests returns a file's test methods.
-func tests(src *kit.Source) []method {
+func tests(_ kit.Project, src *kit.Source) []method {
 	classes, namespaces := src.Blocks(classHead()), src.Blocks(namespaceHead())
 	var outer []string
 	if m := fileNamespace().FindStringSubmatch(src.Code); m != nil {
@@ -82,17 +78,21 @@ func tests(src *kit.Source) []method {
 	}
 	var found []method
 	for _, at := range methodHead().FindAllStringSubmatchIndex(src.Code, -1) {
-		m := method{body: -1, test: flake.Test{Runner: name, File: src.Path, Line: src.Line(at[4]), Name: src.Code[at[4]:at[5]]}}
+		m := method{Decl: kit.Decl{Source: src}}
+		m.Test = flake.Test{Runner: name, Line: src.Line(at[4]), Name: src.Code[at[4]:at[5]]}
 		m.attributes, m.From = attributesBefore(src, at[2])
-		m.classes, m.test.Suite = kit.Around(classes, at[2])
+		m.classes, m.Test.Suite = kit.Around(classes, at[2])
 		_, inner := kit.Around(namespaces, at[2])
-		m.test.Package = strings.Join(slices.Concat(outer, inner), ".")
+		m.Test.Package = strings.Join(slices.Concat(outer, inner), ".")
 		m.To = src.Close(at[1]-1) + 1
 		if _, ok := m.attribute(testAttribute().MatchString); !ok || len(m.classes) == 0 || m.To == 0 {
 			continue
 		}
 		if next := src.SkipSpace(m.To); src.Code[next:min(next+1, len(src.Code))] == "{" {
-			m.body, m.To = next, max(next, src.Close(next))+1
+			m.Body, m.To = next, max(next, src.Close(next))+1
+		}
+		if strings.Contains(modifiersOf(src, m.classes[len(m.classes)-1]), "abstract") {
+			m.Shared = "the test is in an abstract class, so an edit would touch every class that inherits it"
 		}
 		found = append(found, m)
 	}
@@ -101,10 +101,10 @@ func tests(src *kit.Source) []method {
 
 // matching returns the tests in a file that a name could mean. A stack frame
 // writes a nested class with a dot, so the two are compared alike.
-func matching(src *kit.Source, t flake.Test) []method {
+func matching(p kit.Project, src *kit.Source, t flake.Test) []method {
 	dotted := func(t flake.Test) string { return "." + strings.ReplaceAll(qualified(t), "+", ".") }
-	return slices.DeleteFunc(tests(src), func(m method) bool {
-		return !strings.HasSuffix(dotted(m.test), dotted(t)) || t.Resolved && dotted(m.test) != dotted(t)
+	return slices.DeleteFunc(tests(p, src), func(m method) bool {
+		return !strings.HasSuffix(dotted(m.Test), dotted(t)) || t.Resolved && dotted(m.Test) != dotted(t)
 	})
 }
 
@@ -116,39 +116,18 @@ func isTestFile(file string) bool {
 	return strings.Contains(lower, "test") || strings.Contains(lower, "spec") || testClass().MatchString(class)
 }
 
-var testFiles = &kit.FileSet{Holds: isTestFile}
+var (
+	testFiles = &kit.FileSet{Holds: isTestFile}
+	outline   = kit.Outline[method]{All: tests, Meant: matching}
+)
 
 func locate(p kit.Project, t flake.Test) ([]flake.Test, error) {
-	return p.Find(t, kit.Search{Among: testFiles, Needle: t.Name, In: func(src *kit.Source) (hits []flake.Test) {
-		for _, m := range matching(src, t) {
-			hits = append(hits, m.test)
-		}
-		return hits
-	}})
-}
-
-func definition(p kit.Project, t flake.Test) (*kit.Source, method, error) {
-	src, err := p.Open(t.File)
-	if err != nil {
-		return nil, method{}, err
-	}
-	switch found := matching(src, t); len(found) {
-	case 0:
-		return nil, method{}, kit.Refusal("the test is no longer in " + t.File)
-	case 1:
-		return src, found[0], nil
-	}
-	return nil, method{}, kit.Refusal("several tests in " + t.File + " are called " + t.Name)
+	return outline.Locate(p, t, kit.Search{Among: testFiles, Needle: t.Name})
 }
 
 // list returns the tests of t's project, which share a process.
 func list(p kit.Project, t flake.Test) ([]flake.Test, error) {
 	dir := p.NearestDir(t.File, projectFiles...)
 	inProject := func(file string) bool { return isTestFile(file) && (dir == "." || strings.HasPrefix(file, dir+"/")) }
-	return p.ListIn(inProject, func(src *kit.Source) (all []flake.Test) {
-		for _, m := range tests(src) {
-			all = append(all, m.test)
-		}
-		return all
-	})
+	return outline.List(p, inProject)
 }

@@ -61,6 +61,6 @@ func byLine(p kit.Project, t flake.Test) bool {
 	if !t.Resolved {
 		return t.Name == ""
 	}
-	_, d, err := definitionOf(p, t)
-	return err == nil && !d.many
+	_, err := outline.Editable(p, t)
+	return err == nil
 }

@@ -16,20 +16,12 @@ var (
 	seedCall    = kit.Lazy(`:rand\.seed\(:\w+,\s*\{?(\d+)[\d, }]*\)`)
 )
 
-func editable(p kit.Project, t flake.Test) (file, definition, error) {
-	f, d, err := definitionOf(p, t)
-	if err == nil && d.many {
-		err = kit.Refusal(fmt.Sprintf("the test is generated: %s line %d makes other tests too", f.Path, f.Line(d.at)))
-	}
-	return f, d, err
-}
-
 func quarantine(p kit.Project, t flake.Test, note kit.Note) ([]kit.Change, error) {
-	f, d, err := editable(p, t)
+	d, err := outline.Editable(p, t)
 	if err != nil {
 		return nil, err
 	}
-	return f.Quarantine(note).Above(d.at, "@tag skip: "+note.Quoted()).Changes()
+	return d.Quarantine(note).Above(d.at, "@tag skip: "+note.Quoted()).Changes()
 }
 
 func pin(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
@@ -39,8 +31,8 @@ func pin(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Cha
 	}
 	line, configured := p.PinLine(t, seed)
 	variable := seeding(p, t, seed.By).By
-	f, d, err := editable(p, t)
-	if !configured && variable == "" && err == nil && d.body > 0 && drawsValues().MatchString(f.Code[d.body:d.span.To]) {
+	d, err := outline.Editable(p, t)
+	if !configured && variable == "" && err == nil && d.Body > 0 && drawsValues().MatchString(d.Code[d.Body:d.To]) {
 		// This is how ExUnit itself seeds a test's process. Its algorithm varies with the version.
 		line = ":rand.seed(elem(:rand.export_seed(), 0), {:erlang.phash2(__MODULE__), :erlang.phash2(elem(__ENV__.function, 0)), " + number + "})"
 	}
@@ -50,11 +42,11 @@ func pin(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Cha
 	case err != nil:
 		return nil, err
 	case strings.HasPrefix(line, "@"):
-		return f.Pin(seed, note).Above(d.at, line).Changes()
-	case d.body == 0:
+		return d.Pin(seed, note).Above(d.at, line).Changes()
+	case d.Body == 0:
 		return nil, kit.Refusal("the test has no block to put a statement in")
 	}
-	return script.FirstStatement(f.Source, f.Pin(seed, note), d.body, line).Changes()
+	return script.FirstStatement(d.Source, d.Pin(seed, note), d.Body, line).Changes()
 }
 
 // pinHelper fixes the seed for the whole suite. Mix applies its own options again after the helper, so --seed still wins.
@@ -74,11 +66,11 @@ func pinHelper(p kit.Project, t flake.Test, variable string, seed flake.Seed, no
 }
 
 func marks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
-	f, d, err := definitionOf(p, t)
+	d, err := outline.Open(p, t)
 	if err != nil {
 		return nil, err
 	}
-	found := append(f.Marks(d.span), f.theirMarks(d)...)
+	found := append(d.Marks(d.Span), d.theirMarks()...)
 	helper, ok := p.Nearest(t.File, "test_helper.exs")
 	if !ok {
 		return found, nil
@@ -97,27 +89,27 @@ func marks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
 }
 
 // theirMarks gives no Undo for a tag on a module or a describe block, which holds other tests too.
-func (f file) theirMarks(d definition) []kit.Mark {
+func (d definition) theirMarks() []kit.Mark {
 	var found []kit.Mark
-	for _, m := range skipTag().FindAllStringSubmatchIndex(f.Code, -1) {
-		span, tag := kit.Span{From: m[0], To: m[1]}, f.Code[m[0]:m[1]]
+	for _, m := range skipTag().FindAllStringSubmatchIndex(d.Code, -1) {
+		span, tag := kit.Span{From: m[0], To: m[1]}, d.Code[m[0]:m[1]]
 		inner := d.scopes[len(d.scopes)-1]
 		switch {
-		case m[2] < 0 && d.span.Holds(span.From) && strings.TrimSpace(f.Code[span.To:f.LineEnd(span.To)]) == "" && !d.many:
-			found = append(found, script.TheirSkip(f.Source, span, f.Cut(span))...)
-		case m[2] < 0 && d.span.Holds(span.From),
+		case m[2] < 0 && d.Holds(span.From) && strings.TrimSpace(d.Code[span.To:d.LineEnd(span.To)]) == "" && d.Shared == "":
+			found = append(found, script.TheirSkip(d.Source, span, d.Cut(span))...)
+		case m[2] < 0 && d.Holds(span.From),
 			strings.HasPrefix(tag, "@module") && d.scopes[0].span.Holds(span.From),
 			strings.HasPrefix(tag, "@describe") && inner.title != "" && inner.span.Holds(span.From):
-			found = append(found, script.TheirSkip(f.Source, span)...)
+			found = append(found, script.TheirSkip(d.Source, span)...)
 		}
 	}
-	if m := seedCall().FindStringSubmatchIndex(f.Code[d.at:d.span.To]); m != nil {
+	if m := seedCall().FindStringSubmatchIndex(d.Code[d.at:d.To]); m != nil {
 		span := kit.Span{From: d.at + m[0], To: d.at + m[1]}
 		var undo []kit.Splice
-		if cut := f.Cut(span); cut.Span != span {
+		if cut := d.Cut(span); cut.Span != span {
 			undo = append(undo, cut)
 		}
-		found = append(found, script.TheirPin(f.Source, span, f.Code[d.at+m[2]:d.at+m[3]], false, undo...)...)
+		found = append(found, script.TheirPin(d.Source, span, d.Code[d.at+m[2]:d.at+m[3]], false, undo...)...)
 	}
 	return found
 }

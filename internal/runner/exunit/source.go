@@ -27,25 +27,15 @@ type scope struct {
 
 // definition is a test, or a doctest line that stands for many.
 type definition struct {
-	// span runs from its first tag to its end, and at is the offset of its keyword.
-	span        kit.Span
+	// Decl's Body is the offset after its "do", or 0 for the keyword form.
+	kit.Decl
+	// at is the offset of its keyword.
 	at          int
 	kind, title string
-	// body is the offset after its "do", or 0 for the keyword form.
-	body   int
-	scopes []scope
-	many   bool
+	scopes      []scope
 }
 
-type file struct {
-	*kit.Source
-	tests []definition
-}
-
-func outline(src *kit.Source) file { return kit.Once(src, readOutline) }
-
-func readOutline(src *kit.Source) file {
-	f := file{Source: src}
+func definitions(src *kit.Source) (found []definition) {
 	blocks := script.NewBlocks(src, func(word string, _ int) bool { return word == "do" || word == "fn" })
 	var open []scope
 	for _, m := range declaration().FindAllStringSubmatchIndex(src.Code, -1) {
@@ -77,18 +67,21 @@ func readOutline(src *kit.Source) file {
 		case ok && strings.TrimSpace(title) == "":
 			// No name could find it again after an edit.
 		case ok || kind == "doctest" || s.looped:
-			d := definition{span: s.span, at: at, kind: kind, title: title, scopes: slices.Clone(open), many: s.looped || kind == "doctest"}
-			if d.span.From = f.firstTag(at); opener >= 0 {
-				d.body = opener + len("do")
+			d := definition{Decl: kit.Decl{Source: src, Span: s.span}, at: at, kind: kind, title: title, scopes: slices.Clone(open)}
+			if d.From, d.Test = firstTag(src, at), d.test(); opener >= 0 {
+				d.Body = opener + len("do")
 			}
-			f.tests = append(f.tests, d)
+			if s.looped || kind == "doctest" {
+				d.Shared = d.Generated()
+			}
+			found = append(found, d)
 		}
 	}
-	return f
+	return found
 }
 
 // firstTag returns where the module attributes just above a test start.
-func (f file) firstTag(at int) int {
+func firstTag(f *kit.Source, at int) int {
 	for {
 		end := len(strings.TrimRight(f.Code[:at], " \t\r\n"))
 		if end == 0 {
@@ -106,9 +99,9 @@ func (f file) firstTag(at int) int {
 }
 
 // test names a definition. Its titles may have Wild in them.
-func (f file) test(d definition) flake.Test {
+func (d definition) test() flake.Test {
 	s := d.scopes[len(d.scopes)-1]
-	t := flake.Test{Runner: name, Line: f.Line(d.at), Package: s.module, Name: d.title}
+	t := flake.Test{Runner: name, Line: d.Line(d.at), Package: s.module, Name: d.title}
 	switch {
 	case d.kind != "test":
 		t.Name = strings.Join(strings.Fields(d.kind+" "+s.title), " ") + " " + d.title
@@ -118,8 +111,18 @@ func (f file) test(d definition) flake.Test {
 	return t
 }
 
+// generated reports whether a definition's tests get their names at run time.
+func (d definition) generated() bool {
+	return d.Shared != "" || strings.Contains(function(d.Test), script.Wild)
+}
+
+// listed returns the definitions whose names are known.
+func listed(_ kit.Project, src *kit.Source) []definition {
+	return slices.DeleteFunc(definitions(src), definition.generated)
+}
+
 // matching returns the definitions that a test could mean, by the surest rule that gives any.
-func (f file) matching(t flake.Test) []definition {
+func matching(_ kit.Project, f *kit.Source, t flake.Test) []definition {
 	wanted := function(t)
 	rules := []func(definition, string) bool{
 		func(_ definition, own string) bool { return own == wanted },
@@ -133,15 +136,20 @@ func (f file) matching(t flake.Test) []definition {
 		func(d definition, own string) bool { return !t.Resolved && (d.title == t.Name || own == t.Name) },
 	}
 	if t.Name == "" {
-		rules = []func(definition, string) bool{func(d definition, own string) bool {
-			return d.span.From < f.Offset(t.Line+1) && f.Offset(t.Line) < d.span.To && !d.many && !strings.Contains(own, script.Wild)
+		rules = []func(definition, string) bool{func(d definition, _ string) bool {
+			return d.From < f.Offset(t.Line+1) && f.Offset(t.Line) < d.To && !d.generated()
 		}}
 	}
 	for _, rule := range rules {
-		found := slices.DeleteFunc(slices.Clone(f.tests), func(d definition) bool {
-			own := f.test(d)
+		found := slices.DeleteFunc(slices.Clone(kit.Once(f, definitions)), func(d definition) bool {
+			own := d.Test
 			return !rule(d, function(own)) || t.Package != "" && own.Package != t.Package && (t.Resolved || !strings.HasSuffix(own.Package, "."+t.Package))
 		})
+		for i := range found {
+			if found[i].generated() {
+				found[i].Test.Suite, found[i].Test.Name = t.Suite, t.Name
+			}
+		}
 		if len(found) > 0 {
 			return found
 		}
@@ -151,7 +159,10 @@ func (f file) matching(t flake.Test) []definition {
 
 func isTestFile(file string) bool { return strings.HasSuffix(file, "_test.exs") }
 
-var testFiles = &kit.FileSet{Holds: script.Own(isTestFile)}
+var (
+	testFiles = &kit.FileSet{Holds: script.Own(isTestFile)}
+	outline   = kit.Outline[definition]{All: listed, Meant: matching}
+)
 
 func detect(p kit.Project) ([]string, error) {
 	dirs, _, err := script.Folders(p, isTestFile, "mix.exs")
@@ -159,44 +170,7 @@ func detect(p kit.Project) ([]string, error) {
 }
 
 func locate(p kit.Project, t flake.Test) ([]flake.Test, error) {
-	return p.Find(t, kit.Search{Among: testFiles, FileIsSure: true, In: func(src *kit.Source) []flake.Test {
-		f := outline(src)
-		var found []flake.Test
-		for _, d := range f.matching(t) {
-			hit := f.test(d)
-			if d.many || strings.Contains(function(hit), script.Wild) {
-				hit.Suite, hit.Name = t.Suite, t.Name
-			}
-			found = append(found, hit)
-		}
-		return found
-	}})
+	return outline.Locate(p, t, kit.Search{Among: testFiles, FileIsSure: true})
 }
 
-func list(p kit.Project, t flake.Test) ([]flake.Test, error) {
-	return script.List(p, t, func(src *kit.Source) []flake.Test {
-		f := outline(src)
-		var tests []flake.Test
-		for _, d := range f.tests {
-			if test := f.test(d); !d.many && !strings.Contains(function(test), script.Wild) {
-				tests = append(tests, test)
-			}
-		}
-		return tests
-	})
-}
-
-// definitionOf finds a resolved test again, by its name.
-func definitionOf(p kit.Project, t flake.Test) (file, definition, error) {
-	src, err := p.Open(t.File)
-	if err != nil {
-		return file{}, definition{}, err
-	}
-	f := outline(src)
-	found := f.matching(t)
-	if len(found) == 0 {
-		return f, definition{}, kit.Refusal(t.File + " does not define " + function(t))
-	}
-	found[0].many = found[0].many || len(found) > 1
-	return f, found[0], nil
-}
+func list(p kit.Project, t flake.Test) ([]flake.Test, error) { return outline.List(p, kit.Is(t.File)) }

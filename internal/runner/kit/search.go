@@ -2,6 +2,7 @@ package kit
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io/fs"
 	"path"
@@ -35,6 +36,8 @@ type Search struct {
 	FileIsSure bool
 	// Needle, if set, is text that such a file must hold; the others are not scanned.
 	Needle string
+	// Near, if set, stands in for the test's package when files are ranked.
+	Near string
 	// In returns the definitions in one file that the test could mean.
 	In func(*Source) []flake.Test
 }
@@ -47,6 +50,7 @@ func (p Project) Find(t flake.Test, search Search) ([]flake.Test, error) {
 	if err != nil {
 		return nil, err
 	}
+	t.Package = cmp.Or(search.Near, t.Package)
 	var found []flake.Test
 	foundScore, readsSince := 0, 0
 	for _, c := range rank(files, t) {

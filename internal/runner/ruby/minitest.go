@@ -91,12 +91,11 @@ func minitestCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 
 // beginMethod puts a statement first in a test, unless that would change other tests too.
 func beginMethod(p kit.Project, t flake.Test, start func(file) *kit.Edit, statement string) ([]kit.Change, error) {
-	f, m, shared, err := methodOf(p, t)
+	m, err := minitests.Editable(p, t)
 	if err != nil {
 		return nil, err
-	} else if shared != "" {
-		return nil, shared
 	}
+	f := outline(m.Source)
 	return f.begin(m.node, start(f), statement)
 }
 
@@ -118,13 +117,14 @@ func pinMethod(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]k
 }
 
 func methodMarks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
-	f, m, shared, err := methodOf(p, t)
+	m, err := minitests.Open(p, t)
 	if err != nil {
 		return nil, err
 	}
-	marks := f.bodyMarks(m.node)
+	_, shared := minitests.Editable(p, t)
+	marks := outline(m.Source).bodyMarks(m.node)
 	for i := range marks {
-		if shared != "" && !marks[i].Ours {
+		if shared != nil && !marks[i].Ours {
 			marks[i].Undo = nil
 		}
 	}

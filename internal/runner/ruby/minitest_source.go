@@ -140,47 +140,39 @@ func mayHoldMinitest(file string) bool { return isTestFile(file) || isSpecFile(f
 
 var minitestFiles = &kit.FileSet{Holds: script.Own(mayHoldMinitest)}
 
-func locateMethod(p kit.Project, t flake.Test) ([]flake.Test, error) {
-	return p.Find(t, kit.Search{Among: minitestFiles, FileIsSure: true, In: func(src *kit.Source) []flake.Test {
-		f := outline(src)
-		var found []flake.Test
-		for _, m := range f.matchingMethods(t) {
-			if hit := f.methodTest(m, t); hit.Name != "" && (m.keyword == "def" || isMinitestSpec(p, src.Path, src.Bare)) {
-				found = append(found, hit)
-			}
+// methodDecl is a method as a test.
+type methodDecl struct {
+	kit.Decl
+	node *node
+}
+
+var minitests = kit.Outline[methodDecl]{
+	All: func(_ kit.Project, src *kit.Source) []methodDecl {
+		return outline(src).declare(outline(src).methods(), flake.Test{})
+	},
+	Meant: func(p kit.Project, src *kit.Source, t flake.Test) []methodDecl {
+		found := slices.DeleteFunc(outline(src).matchingMethods(t), func(m method) bool {
+			return m.keyword != "def" && !isMinitestSpec(p, src.Path, src.Bare)
+		})
+		return outline(src).declare(found, t)
+	},
+}
+
+func (f file) declare(methods []method, t flake.Test) []methodDecl {
+	decls := make([]methodDecl, len(methods))
+	for i, m := range methods {
+		decls[i] = methodDecl{kit.Decl{Source: f.Source, Span: m.span, Test: f.methodTest(m, t), Body: m.body}, m.node}
+		if m.many || f.inherits("", m.parent) {
+			decls[i].Shared = decls[i].Generated()
 		}
-		return found
-	}})
+	}
+	return decls
+}
+
+func locateMethod(p kit.Project, t flake.Test) ([]flake.Test, error) {
+	return minitests.Locate(p, t, kit.Search{Among: minitestFiles, FileIsSure: true})
 }
 
 func listMethods(p kit.Project, t flake.Test) ([]flake.Test, error) {
-	return script.List(p, t, func(src *kit.Source) []flake.Test {
-		f := outline(src)
-		var tests []flake.Test
-		for _, m := range f.methods() {
-			if hit := f.methodTest(m, flake.Test{}); hit.Name != "" {
-				tests = append(tests, hit)
-			}
-		}
-		return tests
-	})
-}
-
-// methodOf finds a resolved test again. If changing the method would change other tests, shared says so.
-func methodOf(p kit.Project, t flake.Test) (f file, m method, shared kit.Refusal, err error) {
-	src, err := p.Open(t.File)
-	if err != nil {
-		return f, m, "", err
-	}
-	f = outline(src)
-	found := f.matchingMethods(t)
-	switch {
-	case len(found) == 0:
-		return f, m, "", kit.Refusal(t.File + " does not define " + t.Name)
-	case len(found) > 1:
-		shared = kit.Refusal(t.File + " defines " + t.Name + " more than once")
-	case found[0].many || f.inherits("", found[0].parent):
-		shared = kit.Refusal(fmt.Sprintf("the test is generated or shared: %s line %d makes other tests too", f.Path, f.Line(found[0].span.From)))
-	}
-	return f, found[len(found)-1], shared, nil
+	return minitests.List(p, kit.Is(t.File))
 }

@@ -14,20 +14,8 @@ var (
 	seedBinding     = kit.Lazy(`\blet\s+(\w*seed)\s*(:\s*\w+\s*)?=`)
 )
 
-func open(p kit.Project, t flake.Test) (definition, error) {
-	src, err := p.Open(t.File)
-	if err != nil {
-		return definition{}, err
-	}
-	found := named(p, src, t)
-	if len(found) == 0 {
-		return definition{}, kit.Refusal(t.File + " does not define " + testPath(t))
-	}
-	return found[0], nil
-}
-
 func quarantine(p kit.Project, t flake.Test, note kit.Note) ([]kit.Change, error) {
-	d, err := open(p, t)
+	d, err := outline.Editable(p, t)
 	if err != nil {
 		return nil, err
 	}
@@ -40,7 +28,7 @@ func quarantine(p kit.Project, t flake.Test, note kit.Note) ([]kit.Change, error
 
 // pin cannot set a variable: tests share one process, so that would reach the others.
 func pin(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
-	d, err := open(p, t)
+	d, err := outline.Editable(p, t)
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +36,7 @@ func pin(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Cha
 		return nil, kit.Refusal("cargo has no config for an order seed; use --shuffle-seed " + seed.Value + " where CI runs the tests")
 	}
 	if line, ok := p.PinLine(t, seed); ok {
-		return d.Pin(seed, note).Body(d.body.From, line).Changes()
+		return d.Pin(seed, note).Body(d.Body, line).Changes()
 	}
 	value, ok := d.seedExpression()
 	if _, err := strconv.ParseUint(seed.Value, 0, 64); err != nil || !ok {
@@ -59,10 +47,10 @@ func pin(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Cha
 
 // seedExpression finds what the test binds its seed to, or else hands to a generator.
 func (d definition) seedExpression() (kit.Span, bool) {
-	body := d.Code[d.body.From:d.body.To]
+	body := d.Code[d.Body:d.To]
 	if m := seedBinding().FindStringIndex(body); m != nil {
-		from := d.SkipSpace(d.body.From + m[1])
-		for at := from; at < d.body.To; at++ {
+		from := d.SkipSpace(d.Body + m[1])
+		for at := from; at < d.To; at++ {
 			if d.Code[at] == ';' {
 				return kit.Span{From: from, To: at}, at > from
 			}
@@ -70,18 +58,18 @@ func (d definition) seedExpression() (kit.Span, bool) {
 		}
 	}
 	if m := seedCall().FindStringIndex(body); m != nil {
-		span := kit.Span{From: d.body.From + m[1], To: d.Close(d.body.From + m[1] - 1)}
+		span := kit.Span{From: d.Body + m[1], To: d.Close(d.Body + m[1] - 1)}
 		return span, span.To > span.From
 	}
 	return kit.Span{}, false
 }
 
 func marks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
-	d, err := open(p, t)
+	d, err := outline.Open(p, t)
 	if err != nil {
 		return nil, err
 	}
-	found := d.Marks(kit.Span{From: d.attributes[len(d.attributes)-1].From, To: d.body.To})
+	found := d.Marks(d.Span)
 	for _, attribute := range d.attributes {
 		switch m := ignoreAttribute().FindStringSubmatch(d.Code[attribute.From:attribute.To]); {
 		case m == nil || d.Ours(attribute):

@@ -63,29 +63,30 @@ func targetOf(p kit.Project, file string) target {
 
 // definition is a test function.
 type definition struct {
-	*kit.Source
-	test       flake.Test
+	kit.Decl
 	attributes []kit.Span
-	// start is where the function starts, after its attributes, and body spans its braces.
+	// start is where the function starts, after its attributes.
 	start int
-	body  kit.Span
 }
+
+var outline = kit.Outline[definition]{All: definitions, Meant: named}
 
 func definitions(p kit.Project, src *kit.Source) (found []definition) {
 	of := targetOf(p, src.Path)
 	for _, m := range function().FindAllStringSubmatchIndex(src.Code, -1) {
-		d := definition{Source: src, start: m[0], attributes: attributesBefore(src, m[0])}
+		d := definition{Decl: kit.Decl{Source: src}, start: m[0], attributes: attributesBefore(src, m[0])}
 		if !slices.ContainsFunc(d.attributes, func(a kit.Span) bool { return testAttribute().MatchString(src.Code[a.From:a.To]) }) {
 			continue
 		}
 		after := max(src.Close(m[1]-1), m[1])
 		open := after + strings.IndexByte(src.Code[after:], '{')
-		if d.body = (kit.Span{From: open, To: src.Close(open) + 1}); open < after || d.body.To == 0 {
+		d.From, d.Body, d.To = d.attributes[len(d.attributes)-1].From, open, src.Close(open)+1
+		if open < after || d.To == 0 {
 			continue
 		}
 		names := slices.Concat(of.modules, modulesAround(src, m[0]), []string{src.Code[m[2]:m[3]]})
-		d.test = newTest(of.binary, strings.Join(names, "::"))
-		d.test.File, d.test.Line, d.test.Resolved = src.Path, src.Line(m[2]), true
+		d.Test = newTest(of.binary, strings.Join(names, "::"))
+		d.Test.File, d.Test.Line, d.Test.Resolved = src.Path, src.Line(m[2]), true
 		found = append(found, d)
 	}
 	return found
@@ -116,7 +117,7 @@ func modulesAround(src *kit.Source, at int) (names []string) {
 
 func named(p kit.Project, src *kit.Source, t flake.Test) []definition {
 	return slices.DeleteFunc(definitions(p, src), func(d definition) bool {
-		return !flake.Same(d.test, flake.Test{Package: t.Package, Suite: t.Suite, Name: t.Name, Resolved: t.Resolved})
+		return !flake.Same(d.Test, flake.Test{Package: t.Package, Suite: t.Suite, Name: t.Name, Resolved: t.Resolved})
 	})
 }
 
@@ -126,14 +127,9 @@ var sources = &kit.FileSet{Holds: isSource}
 
 func locate(p kit.Project, t flake.Test) ([]flake.Test, error) {
 	// A module's path is its file's, so the ranking takes it as a package.
-	hint := t
-	hint.Package = strings.Join(append([]string{t.Package}, slices.DeleteFunc(slices.Clone(t.Suite), func(name string) bool { return name == "tests" })...), "::")
-	return p.Find(hint, kit.Search{Among: sources, Needle: t.Name, In: func(src *kit.Source) (found []flake.Test) {
-		for _, d := range named(p, src, t) {
-			found = append(found, d.test)
-		}
-		return found
-	}})
+	modules := slices.DeleteFunc(slices.Clone(t.Suite), func(name string) bool { return name == "tests" })
+	near := strings.Join(append([]string{t.Package}, modules...), "::")
+	return outline.Locate(p, t, kit.Search{Among: sources, Needle: t.Name, Near: near})
 }
 
 // list returns the tests of the same binary.
@@ -142,12 +138,7 @@ func list(p kit.Project, t flake.Test) ([]flake.Test, error) {
 	inBinary := func(file string) bool {
 		return isSource(file) && p.NearestDir(file, manifest) == own.dir && slices.Equal(targetOf(p, file).flags, own.flags)
 	}
-	return p.ListIn(inBinary, func(src *kit.Source) (tests []flake.Test) {
-		for _, d := range definitions(p, src) {
-			tests = append(tests, d.test)
-		}
-		return tests
-	})
+	return outline.List(p, inBinary)
 }
 
 // detect returns each crate or workspace that is not inside another.
