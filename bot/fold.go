@@ -58,7 +58,8 @@ func joined(a, b policy.Run) policy.Run {
 func sameVerdict(a, b policy.Run) bool { return a.Outcome == b.Outcome && a.Failed() == b.Failed() }
 
 func sameResult(a, b policy.Run) bool {
-	return sameVerdict(a, b) && a.Reason == b.Reason && (a.Failure == b.Failure || flake.SameFailure(a.Failure, b.Failure))
+	return sameVerdict(a, b) && a.Reason == b.Reason &&
+		(a.Failure == b.Failure || flake.SameFailure(a.Failure, b.Failure))
 }
 
 func sameSeedAndResult(a, b policy.Run) bool { return a.Seed == b.Seed && sameResult(a, b) }

@@ -77,7 +77,8 @@ func Walk(from io.Reader, use func(name string, file io.Reader) error) error {
 
 // MayBeLog reports whether an entry's name suits a log or a report, and not a source or a picture.
 func MayBeLog(name string) bool {
-	return slices.Contains([]string{"", ".log", ".txt", ".out", ".xml", ".json", ".jsonl"}, strings.ToLower(path.Ext(name)))
+	endings := []string{"", ".log", ".txt", ".out", ".xml", ".json", ".jsonl"}
+	return slices.Contains(endings, strings.ToLower(path.Ext(name)))
 }
 
 func peek(r io.Reader) (io.Reader, []byte, error) {

@@ -45,7 +45,8 @@ func decoderFor(head []byte) (transform.Transformer, int) {
 	label := strings.ToLower(string(m[1]))
 	encoding, err := htmlindex.Get(label)
 	// A declaration that reads as ASCII is not in UTF-16, whatever it says: the file was saved again.
-	if name, _ := htmlindex.Name(encoding); err != nil || strings.HasPrefix(name, "utf-") || strings.Contains(label, "ascii") {
+	name, _ := htmlindex.Name(encoding)
+	if err != nil || strings.HasPrefix(name, "utf-") || strings.Contains(label, "ascii") {
 		return transform.Nop, 0
 	}
 	return encoding.NewDecoder(), len(m[0])
