@@ -5,11 +5,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/flaketender/flaketender/internal/runner/logtest"
+	"github.com/flaketender/flaketender/internal/runner/runnertest"
 )
 
 func TestALogThatStopsEarlyIsNotComplete(t *testing.T) {
-	for file, log := range logtest.Samples(t, "testdata/stopped/*.log") {
+	for file, log := range runnertest.Samples(t, "testdata/stopped/*.log") {
 		if _, reading := readAll(t, log); reading.Complete || len(reading.Problems) == 0 {
 			t.Errorf("%s: got %+v", file, reading)
 		}

@@ -97,7 +97,7 @@ func TestOnlyItsFolderAndTheListNameARunner(t *testing.T) {
 		}
 	}
 	// The demo and the benchmarks have projects of their own, and JUnit is also a format.
-	free := []string{"bench", "internal/demo", "internal/junit", "internal/runner/list.go", "internal/runner/report.go", "internal/runner/runnertest"}
+	free := []string{"bench", "internal/demo", "internal/junit", "internal/runner/list.go", "internal/runner/runnertest"}
 	t.Chdir(testenv.Root())
 	err := filepath.WalkDir(".", func(name string, entry fs.DirEntry, err error) error {
 		name = filepath.ToSlash(name)

@@ -14,7 +14,7 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner"
-	"github.com/flaketender/flaketender/internal/runner/logtest"
+	"github.com/flaketender/flaketender/internal/runner/runnertest"
 	"github.com/flaketender/flaketender/internal/testenv"
 )
 
@@ -47,7 +47,7 @@ func TestSharedReportsCountAsTheirIndex(t *testing.T) {
 		// These count a failure or tests that they do not list, or could not start a test.
 		"gotestsum.xml", "repeated-cases.xml", "bom.xml", "generated-ctest.xml",
 	}
-	reports := logtest.Samples(t, filepath.Join(testenv.Shared(t, "junit"), "*.xml"))
+	reports := runnertest.Samples(t, filepath.Join(testenv.Shared(t, "junit"), "*.xml"))
 	for _, row := range strings.Split(strings.TrimSpace(string(index)), "\n")[1:] {
 		fields := strings.Split(row, "\t")
 		want, ok := differ[fields[0]]
@@ -68,7 +68,7 @@ func TestSharedLogs(t *testing.T) {
 		"go-json-missing-fail-event.log": "1 0 1 0 0 [crash]", "go-parallel.log": "3 0 3 0 0 [assertion]", "go-race.log": "1 0 1 0 0 [race]",
 		"go-subtests.log": "11 6 4 1 0 [assertion]",
 	}
-	for file, log := range logtest.Samples(t, filepath.Join(testenv.Shared(t, "logs"), "*.log")) {
+	for file, log := range runnertest.Samples(t, filepath.Join(testenv.Shared(t, "logs"), "*.log")) {
 		runs, reading := readAll(t, log)
 		var kinds []flake.Kind
 		for _, run := range runs {
@@ -85,7 +85,7 @@ func TestSharedLogs(t *testing.T) {
 // With every runner awake, none may claim another's lines.
 func TestNoOtherRunnerReadsNativeLogs(t *testing.T) {
 	for folder, names := range map[string][]string{"golang": {"go", "ginkgo"}, "cpp": {"gtest", "catch2", "ctest"}, "rust": {"cargo"}} {
-		for file, log := range logtest.Samples(t, folder+"/testdata/*.log") {
+		for file, log := range runnertest.Samples(t, folder+"/testdata/*.log") {
 			runs, _ := readAll(t, log)
 			if len(runs) == 0 || slices.ContainsFunc(runs, func(run flake.Run) bool { return !slices.Contains(names, run.Test.Runner) }) {
 				t.Errorf("%s: got %+v", file, runs)
@@ -154,7 +154,7 @@ func TestLongPackageLosesNoResult(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	for _, log := range logtest.Samples(f, "*/testdata/*.log") {
+	for _, log := range runnertest.Samples(f, "*/testdata/*.log") {
 		f.Add(log)
 	}
 	f.Add(`<testsuites name="AllTests"><testsuite name="a.test.js"><testcase classname="a.B" name="c[1]" file="a.py"><failure>no</failure></testcase></testsuite></testsuites>`)
@@ -188,7 +188,7 @@ func TestBazelsSummary(t *testing.T) {
 //kiln:slow_test               TIMEOUT in 60.0s
 //kiln:bad_test         FAILED TO BUILD
 `)
-	got := logtest.Result{Runs: runs}.Lines()
+	got := runnertest.Result{Runs: runs}.Lines()
 	slices.Sort(got)
 	want := []string{
 		"failed //kiln:fire_test inherited kind=assertion", "failed //kiln:slow_test kind=timeout", "failed Kiln.Fires kind=assertion",

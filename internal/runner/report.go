@@ -37,7 +37,7 @@ func readReport(r io.Reader, runnerName string, tally *logscan.Tally) (Reading, 
 		tally.Problem(string(damage))
 		err = nil
 	}
-	reading := tally.Reading("junit")
+	reading := tally.Reading(junit.Format)
 	reading.Damage = string(damage)
 	return reading, err
 }

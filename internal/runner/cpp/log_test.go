@@ -1,9 +1,12 @@
-package cpp
+package cpp_test
 
 import (
 	"testing"
 
-	"github.com/flaketender/flaketender/internal/runner/logtest"
+	"github.com/flaketender/flaketender/internal/runner/cpp"
+	"github.com/flaketender/flaketender/internal/runner/runnertest"
 )
 
-func TestLogs(t *testing.T) { logtest.Golden(t, "testdata/*.log", GoogleTest(), Catch2(), CTest()) }
+func TestLogs(t *testing.T) {
+	runnertest.Golden(t, "testdata/*.log", cpp.GoogleTest(), cpp.Catch2(), cpp.CTest())
+}

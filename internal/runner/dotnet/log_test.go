@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/flaketender/flaketender/internal/runner/dotnet"
-	"github.com/flaketender/flaketender/internal/runner/logtest"
+	"github.com/flaketender/flaketender/internal/runner/runnertest"
 )
 
 var pastes = []struct{ name, log, want string }{
@@ -28,7 +28,7 @@ Failed!  - Failed:     1, Passed:   2`, "failed Shop.Tests.CartTests.Adds(n: 1.5
 
 func TestPastes(t *testing.T) {
 	for _, c := range pastes {
-		result := logtest.Read(c.log, dotnet.Runner())
+		result := runnertest.Read(c.log, dotnet.Runner())
 		lines := result.Lines()
 		for i, run := range result.Runs {
 			lines[i] = strings.TrimSpace(lines[i] + " " + run.Test.File)
@@ -40,7 +40,7 @@ func TestPastes(t *testing.T) {
 }
 
 func TestNoMatchIsAProblem(t *testing.T) {
-	result := logtest.Read("No test matches the given testcase filter `FullyQualifiedName=X` in a.dll", dotnet.Runner())
+	result := runnertest.Read("No test matches the given testcase filter `FullyQualifiedName=X` in a.dll", dotnet.Runner())
 	if len(result.Problems) != 1 || result.Cases != 0 {
 		t.Errorf("got %+v", result)
 	}
@@ -50,5 +50,5 @@ func FuzzLog(f *testing.F) {
 	for _, c := range pastes {
 		f.Add(c.log)
 	}
-	logtest.Fuzz(f, dotnet.Runner())
+	runnertest.Fuzz(f, dotnet.Runner())
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/kit"
-	"github.com/flaketender/flaketender/internal/runner/script"
 )
 
 // formatter is loaded into ExUnit by sweeps.
@@ -29,7 +28,7 @@ func seeding(p kit.Project, t flake.Test, by string) kit.Seeding {
 func command(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	t := spec.Test
 	c := p.Launch(t.File, p.NearestDir(t.File, "mix.exs"), "mix", "test")
-	chosen, files := script.Chosen(spec), script.Files(spec, c.Dir)
+	chosen, files := spec.InOrder(), spec.Files(c.Dir)
 	if len(chosen) == 1 && t.Line > 0 && byLine(p, t) {
 		c.Add(files[0] + ":" + strconv.Itoa(t.Line))
 	} else {

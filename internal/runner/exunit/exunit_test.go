@@ -6,7 +6,7 @@ import (
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/exunit"
 	"github.com/flaketender/flaketender/internal/runner/kit"
-	"github.com/flaketender/flaketender/internal/runner/script/scripttest"
+	"github.com/flaketender/flaketender/internal/runner/runnertest"
 )
 
 const failure = `
@@ -17,7 +17,7 @@ const failure = `
        test/support/help.exs:7: (test)
 `
 
-var logs = []scripttest.Log{
+var logs = []runnertest.Log{
 	{
 		Name: "seed last", Text: "2 tests, 0 failures\n\nRandomized with seed 1\n" + failure + "\n.\n2 tests, 1 failure\n\nRandomized with seed 2",
 		Want: []string{"failed test total adds (1) (Shop.CartTest) kind=assertion seed=2"},
@@ -41,9 +41,9 @@ Shop.CartTest [test/cart_test.exs]
 	{Name: "nothing selected", Text: `The --only option was given to "mix test" but no test was executed`, Problem: "no test"},
 }
 
-func TestLogs(t *testing.T) { scripttest.Logs(t, logs) }
+func TestLogs(t *testing.T) { runnertest.Logs(t, logs) }
 
-func FuzzLogs(f *testing.F) { scripttest.FuzzLogs(f, logs, exunit.Runner()) }
+func FuzzLogs(f *testing.F) { runnertest.FuzzLogs(f, logs, exunit.Runner()) }
 
 const source = `defmodule Shop.CartTest do
     use ExUnit.Case
@@ -74,7 +74,7 @@ var project = kit.MapTree{"shop/mix.exs": "", "shop/test/cart_test.exs": source,
 func TestEdits(t *testing.T) {
 	const tag = `@tag skip: "Flaky: https://example.org/1"`
 	seven := flake.Seed{Value: "7"}
-	scripttest.Edits(t, "exunit", project, []scripttest.Edit{
+	runnertest.Edits(t, "exunit", project, []runnertest.Edit{
 		{Name: "keyword form", Test: "adds", Want: tag + "\n    test \"adds\", do:"},
 		{Name: "in a describe block", Test: "test total adds (1) (Shop.CartTest)", Want: "@tag :slow\n        " + tag + "\n        test"},
 		{Name: "by line", Test: "test/cart_test.exs:13", Want: ":slow\n        " + tag},
@@ -89,7 +89,7 @@ func TestPeoplesMarks(t *testing.T) {
 	in := func(body string) kit.MapTree {
 		return kit.MapTree{"test/a_test.exs": "defmodule ATest do\n" + body + "\ntest \"a\" do\nend\nend"}
 	}
-	scripttest.Marks(t, "exunit", []scripttest.Theirs{
+	runnertest.Marks(t, "exunit", []runnertest.Theirs{
 		{Name: "tag", Test: "a", Files: in("@tag :skip\n@tag timeout: 1"), Want: []string{"quarantine"}, Undone: "do\n@tag timeout"},
 		{Name: "neighbour", Test: "a", Files: in("@tag :skip\ntest \"ab\", do: :ok")},
 		{Name: "module", Test: "a", Files: in("@moduletag skip: \"x\""), Want: []string{"quarantine stays"}},
@@ -101,7 +101,7 @@ func TestPeoplesMarks(t *testing.T) {
 }
 
 func TestCommands(t *testing.T) {
-	scripttest.Commands(t, "exunit", []scripttest.Command{
+	runnertest.Commands(t, "exunit", []runnertest.Command{
 		{Name: "a logged line may be stale", Log: failure, Want: "mix test test/cart_test.exs --only 'test:test total adds (1)'"},
 		{Name: "the present line", Log: failure + "Randomized with seed 2", Files: project, Want: "(cd shop && mix test test/cart_test.exs:13 --seed 2)"},
 		{Name: "one of a loop", Test: "takes 2", Files: project, Want: "(cd shop && mix test test/cart_test.exs --only 'test:test takes 2')"},
@@ -109,5 +109,5 @@ func TestCommands(t *testing.T) {
 }
 
 func FuzzQuarantine(f *testing.F) {
-	scripttest.FuzzEdits(f, exunit.Runner(), "test/cart_test.exs", source)
+	runnertest.FuzzEdits(f, exunit.Runner(), "test/cart_test.exs", source)
 }

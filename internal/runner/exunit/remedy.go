@@ -6,7 +6,6 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/kit"
-	"github.com/flaketender/flaketender/internal/runner/script"
 )
 
 var (
@@ -25,7 +24,7 @@ func quarantine(p kit.Project, t flake.Test, note kit.Note) ([]kit.Change, error
 }
 
 func pin(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
-	number, err := script.Integer(seed)
+	number, err := kit.Integer(seed)
 	if err != nil {
 		return nil, err
 	}
@@ -46,7 +45,7 @@ func pin(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Cha
 	case d.Body == 0:
 		return nil, kit.Refusal("the test has no block to put a statement in")
 	}
-	return script.FirstStatement(d.Source, d.Pin(seed, note), d.Body, line).Changes()
+	return d.Pin(seed, note).FirstStatement(d.Body, line).Changes()
 }
 
 // pinHelper fixes the seed for the whole suite. Mix applies its own options again after the helper, so --seed still wins.
@@ -79,11 +78,11 @@ func marks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
 	if err != nil {
 		return nil, err
 	}
-	found = append(found, script.SuiteWide(src, src.Whole())...)
+	found = append(found, src.SuitePins(src.Whole())...)
 	for _, m := range seedSetting().FindAllStringSubmatchIndex(src.Code, -1) {
 		// Without its only option, a call to configure is not valid.
 		span, undo := kit.Span{From: m[2], To: m[3]}, "seed: :rand.uniform(999_999)"
-		found = append(found, script.TheirPin(src, span, src.Code[m[4]:m[5]], true, kit.Splice{Span: span, Text: undo})...)
+		found = append(found, src.TheirPin(span, src.Code[m[4]:m[5]], true, kit.Splice{Span: span, Text: undo})...)
 	}
 	return found, nil
 }
@@ -96,11 +95,11 @@ func (d definition) theirMarks() []kit.Mark {
 		inner := d.scopes[len(d.scopes)-1]
 		switch {
 		case m[2] < 0 && d.Holds(span.From) && strings.TrimSpace(d.Code[span.To:d.LineEnd(span.To)]) == "" && d.Shared == "":
-			found = append(found, script.TheirSkip(d.Source, span, d.Cut(span))...)
+			found = append(found, d.TheirSkip(span, d.Cut(span))...)
 		case m[2] < 0 && d.Holds(span.From),
 			strings.HasPrefix(tag, "@module") && d.scopes[0].span.Holds(span.From),
 			strings.HasPrefix(tag, "@describe") && inner.title != "" && inner.span.Holds(span.From):
-			found = append(found, script.TheirSkip(d.Source, span)...)
+			found = append(found, d.TheirSkip(span)...)
 		}
 	}
 	if m := seedCall().FindStringSubmatchIndex(d.Code[d.at:d.To]); m != nil {
@@ -109,7 +108,7 @@ func (d definition) theirMarks() []kit.Mark {
 		if cut := d.Cut(span); cut.Span != span {
 			undo = append(undo, cut)
 		}
-		found = append(found, script.TheirPin(d.Source, span, d.Code[d.at+m[2]:d.at+m[3]], false, undo...)...)
+		found = append(found, d.TheirPin(span, d.Code[d.at+m[2]:d.at+m[3]], false, undo...)...)
 	}
 	return found
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/kit"
-	"github.com/flaketender/flaketender/internal/runner/script"
 )
 
 var (
@@ -36,15 +35,15 @@ type definition struct {
 }
 
 func definitions(src *kit.Source) (found []definition) {
-	blocks := script.NewBlocks(src, func(word string, _ int) bool { return word == "do" || word == "fn" })
+	blocks := src.EndBlocks(func(word string, _ int) bool { return word == "do" || word == "fn" })
 	var open []scope
 	for _, m := range declaration().FindAllStringSubmatchIndex(src.Code, -1) {
 		at, kind := m[2], src.Code[m[2]:m[3]]
 		open = slices.DeleteFunc(open, func(s scope) bool { return !s.span.Holds(at) })
-		args, opener := script.Call(src, m[3])
-		title, _, ok := script.Title(src, args.From)
+		args, opener := src.Call(m[3])
+		title, _, ok := src.Title(args.From)
 		if !ok {
-			title = cmp.Or(moduleName().FindString(src.Code[args.From:]), script.Wild)
+			title = cmp.Or(moduleName().FindString(src.Code[args.From:]), kit.Wild)
 		}
 		s := scope{span: kit.Span{From: at, To: args.To}, open: opener}
 		if block, ok := blocks.At(opener); ok {
@@ -113,7 +112,7 @@ func (d definition) test() flake.Test {
 
 // generated reports whether a definition's tests get their names at run time.
 func (d definition) generated() bool {
-	return d.Shared != "" || strings.Contains(function(d.Test), script.Wild)
+	return d.Shared != "" || strings.Contains(function(d.Test), kit.Wild)
 }
 
 // listed returns the definitions whose names are known.
@@ -127,7 +126,7 @@ func matching(_ kit.Project, f *kit.Source, t flake.Test) []definition {
 	rules := []func(definition, string) bool{
 		func(_ definition, own string) bool { return own == wanted },
 		func(d definition, own string) bool {
-			return d.kind != "doctest" && (d.title != script.Wild || t.Package != "") && script.Fits(own, wanted)
+			return d.kind != "doctest" && (d.title != kit.Wild || t.Package != "") && kit.Fits(own, wanted)
 		},
 		func(d definition, _ string) bool {
 			m := doctestName().FindStringSubmatch(wanted)
@@ -160,12 +159,12 @@ func matching(_ kit.Project, f *kit.Source, t flake.Test) []definition {
 func isTestFile(file string) bool { return strings.HasSuffix(file, "_test.exs") }
 
 var (
-	testFiles = &kit.FileSet{Holds: script.Own(isTestFile)}
+	testFiles = &kit.FileSet{Holds: kit.Own(isTestFile)}
 	outline   = kit.Outline[definition]{All: listed, Meant: matching}
 )
 
 func detect(p kit.Project) ([]string, error) {
-	dirs, _, err := script.Folders(p, isTestFile, "mix.exs")
+	dirs, _, err := p.Folders(isTestFile, "mix.exs")
 	return dirs, err
 }
 

@@ -1,9 +1,10 @@
-package golang
+package golang_test
 
 import (
 	"testing"
 
-	"github.com/flaketender/flaketender/internal/runner/logtest"
+	"github.com/flaketender/flaketender/internal/runner/golang"
+	"github.com/flaketender/flaketender/internal/runner/runnertest"
 )
 
-func TestLogs(t *testing.T) { logtest.Golden(t, "testdata/*.log", Go(), Ginkgo()) }
+func TestLogs(t *testing.T) { runnertest.Golden(t, "testdata/*.log", golang.Go(), golang.Ginkgo()) }

@@ -12,7 +12,7 @@ import (
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/js"
 	"github.com/flaketender/flaketender/internal/runner/kit"
-	"github.com/flaketender/flaketender/internal/runner/logtest"
+	"github.com/flaketender/flaketender/internal/runner/runnertest"
 	"github.com/flaketender/flaketender/internal/testenv"
 )
 
@@ -21,7 +21,7 @@ func all() []kit.Runner {
 }
 
 // described gives each run with its runner, and with its file where the ID has none.
-func described(result logtest.Result) []string {
+func described(result runnertest.Result) []string {
 	lines := result.Lines()
 	for i, run := range result.Runs {
 		lines[i] = strings.TrimSuffix(run.Test.Runner+"/"+run.Test.Wrapper, "/") + " " + lines[i]
@@ -54,12 +54,12 @@ func realLogs(t testing.TB) map[string]string {
 
 func TestRealLogs(t *testing.T) {
 	for name, log := range realLogs(t) {
-		testenv.Golden(t, name+".golden", strings.Join(described(logtest.Read(log, all()...)), "\n")+"\n")
+		testenv.Golden(t, name+".golden", strings.Join(described(runnertest.Read(log, all()...)), "\n")+"\n")
 	}
 }
 
 func failures(log string) (ids []string) {
-	for _, run := range logtest.Read(log, all()...).Runs {
+	for _, run := range runnertest.Read(log, all()...).Runs {
 		if run.Outcome == flake.Failed {
 			ids = append(ids, run.Test.Runner+" "+run.Test.Name)
 		}
@@ -82,9 +82,9 @@ func TestFailuresSurviveLostIndentation(t *testing.T) {
 
 func TestNoFragmentInventsAFailure(t *testing.T) {
 	for name, log := range realLogs(t) {
-		whole, lines := logtest.Read(log, all()...).Runs, strings.Split(log, "\n")
+		whole, lines := runnertest.Read(log, all()...).Runs, strings.Split(log, "\n")
 		for cut := range lines {
-			for _, run := range logtest.Read(strings.Join(lines[:cut], "\n"), all()...).Runs {
+			for _, run := range runnertest.Read(strings.Join(lines[:cut], "\n"), all()...).Runs {
 				if !slices.ContainsFunc(whole, func(known flake.Run) bool {
 					return flake.Same(known.Test, run.Test) && (known.Outcome == run.Outcome || known.Flaky)
 				}) {
@@ -136,7 +136,7 @@ var pastes = []struct{ name, log, want string }{
 
 func TestPastes(t *testing.T) {
 	for _, c := range pastes {
-		if got := strings.Join(described(logtest.ReadPaste(c.log, all()...)), "\n"); got != c.want {
+		if got := strings.Join(described(runnertest.ReadPaste(c.log, all()...)), "\n"); got != c.want {
 			t.Errorf("%s:\n got %s\nwant %s", c.name, got, c.want)
 		}
 	}
@@ -146,5 +146,5 @@ func FuzzLog(f *testing.F) {
 	for _, c := range pastes {
 		f.Add(c.log)
 	}
-	logtest.Fuzz(f, all()...)
+	runnertest.Fuzz(f, all()...)
 }

@@ -7,14 +7,14 @@ import (
 
 	"github.com/flaketender/flaketender/internal/runner/jvm"
 	"github.com/flaketender/flaketender/internal/runner/kit"
-	"github.com/flaketender/flaketender/internal/runner/logtest"
+	"github.com/flaketender/flaketender/internal/runner/runnertest"
 	"github.com/flaketender/flaketender/internal/testenv"
 )
 
 func all() []kit.Runner { return []kit.Runner{jvm.Gradle(), jvm.Maven(), jvm.JUnit()} }
 
 func described(log string) string {
-	result := logtest.ReadPaste(log, all()...)
+	result := runnertest.ReadPaste(log, all()...)
 	lines := result.Lines()
 	for i, run := range result.Runs {
 		lines[i] = strings.TrimSpace(run.Test.Runner + " " + strings.TrimSuffix(strings.Replace(lines[i], " kind=assertion", "", 1), " ") + " " + run.Test.Target)
@@ -91,5 +91,5 @@ func FuzzLog(f *testing.F) {
 	for _, c := range pastes {
 		f.Add(c.log)
 	}
-	logtest.Fuzz(f, all()...)
+	runnertest.Fuzz(f, all()...)
 }

@@ -152,3 +152,29 @@ func (p Project) OpenOrNew(file string) (*Source, error) {
 	}
 	return source, err
 }
+
+var vendored = Lazy(`(?:^|/)(?:vendor|deps|_build|node_modules|site-packages|\.?venv|\.tox)/`)
+
+// Own narrows a match to the project's own files, leaving out installed packages.
+func Own(match func(string) bool) func(string) bool {
+	return func(file string) bool { return match(file) && !vendored().MatchString(file) }
+}
+
+// Folders groups the test files by the nearest folder with one of the names in it.
+func (p Project) Folders(match func(string) bool, names ...string) (dirs []string, files map[string][]string, err error) {
+	all, err := p.Files(Own(match))
+	files = map[string][]string{}
+	nearest := map[string]string{}
+	for _, file := range all {
+		dir, known := nearest[path.Dir(file)]
+		if !known {
+			dir = p.NearestDir(file, names...)
+			nearest[path.Dir(file)] = dir
+		}
+		if files[dir] = append(files[dir], file); len(files[dir]) == 1 {
+			dirs = append(dirs, dir)
+		}
+	}
+	slices.Sort(dirs)
+	return dirs, files, err
+}

@@ -194,3 +194,12 @@ func (p Project) ListIn(match func(path string) bool, in func(*Source) []flake.T
 	}
 	return tests, err
 }
+
+// ListBeside returns the tests in a test's file. Bisect learns of the others from a run of the whole suite.
+func (p Project) ListBeside(t flake.Test, in func(*Source) []flake.Test) ([]flake.Test, error) {
+	tests, err := p.ListIn(Is(t.File), in)
+	for i := range tests {
+		tests[i].Runner = t.Runner
+	}
+	return tests, err
+}

@@ -102,3 +102,11 @@ func SeedEnv(seed flake.Seed) []string {
 	}
 	return []string{seed.Variable() + "=" + seed.Value}
 }
+
+// Integer writes a seed as a decimal literal, or refuses one that is not a whole number from 0 up.
+func Integer(seed flake.Seed) (string, error) {
+	if strings.Trim(seed.Value, "0123456789") != "" {
+		return "", Refusal("the seed " + seed.Value + " is not a decimal number from 0 up, which is all that this runner takes")
+	}
+	return cmp.Or(strings.TrimLeft(seed.Value, "0"), "0"), nil
+}

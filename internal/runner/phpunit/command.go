@@ -8,7 +8,6 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/kit"
-	"github.com/flaketender/flaketender/internal/runner/script"
 )
 
 var (
@@ -23,7 +22,7 @@ func projectMarkers() []string { return append(configNames(), "composer.json") }
 func projectDir(p kit.Project, file string) string { return p.NearestDir(file, projectMarkers()...) }
 
 func detect(p kit.Project) ([]string, error) {
-	dirs, _, err := script.Folders(p, isTestFile, projectMarkers()...)
+	dirs, _, err := p.Folders(isTestFile, projectMarkers()...)
 	return dirs, err
 }
 
@@ -72,7 +71,7 @@ func command(p kit.Project, spec kit.Spec) (kit.Command, error) {
 		program = "phpunit"
 	}
 	c := p.Launch(t.File, dir, program)
-	if chosen := script.Chosen(spec); len(chosen) > 0 {
+	if chosen := spec.InOrder(); len(chosen) > 0 {
 		c.Add("--filter=" + filter(chosen))
 	}
 	if c.Env = kit.SeedEnv(spec.Seed); c.Env == nil && spec.Seed.Value != "" {
@@ -85,7 +84,7 @@ func command(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	}
 	// PHPUnit 9 takes one path, and the order depends on all that it loads.
 	_, configured := p.Nearest(t.File, configNames()...)
-	switch files := script.Files(spec, c.Dir); {
+	switch files := spec.Files(c.Dir); {
 	case len(files) == 1 && !spec.Whole:
 		c.Add(files[0])
 	case !configured && t.Resolved:

@@ -191,7 +191,7 @@ func (r *reader) prettified(line string) bool {
 
 // squashed is a method's name without what prettifying changes.
 func squashed(method string) string {
-	return strings.TrimPrefix(strings.NewReplacer(" ", "", "_", "").Replace(strings.ToLower(method)), "test")
+	return strings.TrimPrefix(wordGaps.Replace(strings.ToLower(method)), "test")
 }
 
 // fail starts on a failure. With --testdox it may be printed twice, the second time under its real name.
@@ -232,3 +232,5 @@ func (r *reader) end(totals *kit.Totals) {
 }
 
 func (r *reader) Close() { r.end(nil) }
+
+var wordGaps = strings.NewReplacer(" ", "", "_", "")

@@ -6,7 +6,7 @@ import (
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 	"github.com/flaketender/flaketender/internal/runner/phpunit"
-	"github.com/flaketender/flaketender/internal/runner/script/scripttest"
+	"github.com/flaketender/flaketender/internal/runner/runnertest"
 )
 
 const failure = `1) App\Tests\CartTest::testAdds with data set "a/b" (3, 'x')
@@ -15,7 +15,7 @@ Failed asserting that 3 is identical to 1.
 C:\projects\shop\tests\CartTest.php:10
 `
 
-var logs = []scripttest.Log{
+var logs = []runnertest.Log{
 	{Name: "PHPUnit 9", Text: `PHPUnit 9.6.7 by Sebastian Bergmann and contributors.
 
 Random Seed:   17
@@ -56,9 +56,9 @@ Tests: 7, Assertions: 4, Failures: 1, Skipped: 1, Risky: 1.`, Want: []string{
 	{Name: "nothing selected", Text: "No tests executed!", Problem: "no tests"},
 }
 
-func TestLogs(t *testing.T) { scripttest.Logs(t, logs) }
+func TestLogs(t *testing.T) { runnertest.Logs(t, logs) }
 
-func FuzzLogs(f *testing.F) { scripttest.FuzzLogs(f, logs, phpunit.Runner()) }
+func FuzzLogs(f *testing.F) { runnertest.FuzzLogs(f, logs, phpunit.Runner()) }
 
 const source = `<?php
 namespace App\Tests;
@@ -90,7 +90,7 @@ var project = kit.MapTree{
 func TestEdits(t *testing.T) {
 	const skip = "$this->markTestSkipped('Flaky: https://example.org/1');"
 	seven := flake.Seed{Value: "7"}
-	scripttest.Edits(t, "phpunit", project, []scripttest.Edit{
+	runnertest.Edits(t, "phpunit", project, []runnertest.Edit{
 		{Name: "long signature", Test: "CartTest::testAdds", Want: "): void {\n        " + skip + "\n        $x"},
 		{Name: "one line", Test: "testAddsMore", Want: "{ " + skip + " $this->assertTrue"},
 		{Name: "annotated, by its sentence", Test: "it is empty", Want: "    {\n        " + skip + "\n    }"},
@@ -107,7 +107,7 @@ func TestPeoplesMarks(t *testing.T) {
 	in := func(body string) kit.MapTree {
 		return kit.MapTree{"ATest.php": "<?php class ATest {\nfunction testA() {\n" + body + "\n}}"}
 	}
-	scripttest.Marks(t, "phpunit", []scripttest.Theirs{
+	runnertest.Marks(t, "phpunit", []runnertest.Theirs{
 		{Name: "skip", Test: "testA", Files: in("self::markTestSkipped(\n'x;');\ngo();"), Want: []string{"quarantine"}, Undone: "{\ngo();"},
 		{Name: "conditional", Test: "testA", Files: in("if (win()) {\n$this->markTestSkipped();\n}")},
 		{Name: "seed", Test: "testA", Files: in("mt_srand(4);"), Want: []string{"pin 4"}},
@@ -115,7 +115,7 @@ func TestPeoplesMarks(t *testing.T) {
 }
 
 func TestCommands(t *testing.T) {
-	scripttest.Commands(t, "phpunit", []scripttest.Command{
+	runnertest.Commands(t, "phpunit", []runnertest.Command{
 		{Name: "data set", Log: failure, Want: `vendor/bin/phpunit --filter='/^App.Tests.CartTest::testAdds with data set "a\/b"$/' tests/CartTest.php`},
 		{
 			Name: "the seed needs shuffling on", Test: "testAdds", Files: project, Spec: kit.Spec{Scope: flake.Suite, Whole: true, Seed: flake.Seed{Value: "3"}},
@@ -125,5 +125,5 @@ func TestCommands(t *testing.T) {
 }
 
 func FuzzQuarantine(f *testing.F) {
-	scripttest.FuzzEdits(f, phpunit.Runner(), "tests/CartTest.php", source)
+	runnertest.FuzzEdits(f, phpunit.Runner(), "tests/CartTest.php", source)
 }

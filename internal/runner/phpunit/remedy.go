@@ -8,7 +8,6 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/kit"
-	"github.com/flaketender/flaketender/internal/runner/script"
 )
 
 var (
@@ -54,7 +53,7 @@ func pin(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Cha
 	}
 	line, configured := p.PinLine(t, seed)
 	by := seeding(p, t, seed.By)
-	switch number, err := script.Integer(seed); {
+	switch number, err := kit.Integer(seed); {
 	case configured:
 	case by.By != "" && strings.Contains(s.Bare, by.By):
 		line = "putenv('" + by.By + "=" + seed.Value + "');"
@@ -86,9 +85,9 @@ func marks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
 			undo = append(undo, s.Cut(span))
 		}
 		if text := s.Code[span.From:span.To]; skipCall().MatchString(text) {
-			found = append(found, script.TheirSkip(s.Source, span, undo...)...)
+			found = append(found, s.TheirSkip(span, undo...)...)
 		} else if m := seedCall().FindStringSubmatch(text); m != nil && strings.Count(s.Code[body.From:body.To], "srand(") == 1 {
-			found = append(found, script.TheirPin(s.Source, span, m[1], false, undo...)...)
+			found = append(found, s.TheirPin(span, m[1], false, undo...)...)
 		}
 	}
 	return found, nil

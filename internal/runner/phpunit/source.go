@@ -9,7 +9,6 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/kit"
-	"github.com/flaketender/flaketender/internal/runner/script"
 )
 
 var (
@@ -129,7 +128,7 @@ func (f file) find(p kit.Project, c class, name string, budget *int) (site, bool
 		}
 		in := f
 		if !slices.ContainsFunc(f.classes, func(c class) bool { return c.name == parent }) {
-			files, _ := p.Files(script.Own(kit.Named(parent + ".php")))
+			files, _ := p.Files(kit.Own(kit.Named(parent + ".php")))
 			if len(files) == 0 {
 				continue
 			}
@@ -153,7 +152,7 @@ func isTestFile(file string) bool {
 	return strings.HasSuffix(file, "Test.php") || strings.HasSuffix(file, ".php") && strings.HasPrefix(strings.ToLower(path.Base(file)), "test") && !strings.HasSuffix(file, "Case.php")
 }
 
-var testFiles = &kit.FileSet{Holds: script.Own(isTestFile)}
+var testFiles = &kit.FileSet{Holds: kit.Own(isTestFile)}
 
 func (f file) test(c class, name string, at int) flake.Test {
 	t := named(c.namespace+`\`+c.name, name, nil)
@@ -184,7 +183,7 @@ func locate(p kit.Project, t flake.Test) ([]flake.Test, error) {
 }
 
 func list(p kit.Project, t flake.Test) ([]flake.Test, error) {
-	return script.List(p, t, func(src *kit.Source) []flake.Test {
+	return p.ListBeside(t, func(src *kit.Source) []flake.Test {
 		f := outline(src)
 		var tests []flake.Test
 		for _, c := range f.classes {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/kit"
-	"github.com/flaketender/flaketender/internal/runner/script"
 )
 
 // runFile is the file to hand to a runner, or "" if neither it nor its module is known.
@@ -26,11 +25,11 @@ func runFile(p kit.Project, t flake.Test) string {
 // operands names what a run covers, for the runners that take files.
 func operands(p kit.Project, spec kit.Spec, dir string, name func(file string, t flake.Test) string) []string {
 	var words []string
-	for _, t := range script.Chosen(spec) {
-		words = append(words, name(script.Operand(dir, runFile(p, t)), t))
+	for _, t := range spec.InOrder() {
+		words = append(words, name(kit.OperandFrom(dir, runFile(p, t)), t))
 	}
 	if len(words) == 0 && !spec.Whole {
-		return []string{script.Operand(dir, runFile(p, spec.Test))}
+		return []string{kit.OperandFrom(dir, runFile(p, spec.Test))}
 	}
 	return words
 }
@@ -96,7 +95,7 @@ func unittestCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	if django = django && p.Has(path.Join(c.Dir, "manage.py")); django {
 		c, verbose = launch(p, t.File, "python3", "manage.py", "test"), "--verbosity=2"
 	}
-	chosen := script.Chosen(spec)
+	chosen := spec.InOrder()
 	slices.SortStableFunc(chosen, func(a, b flake.Test) int {
 		return cmp.Or(strings.Compare(a.File, b.File), strings.Compare(join(".", "", a), join(".", "", b)))
 	})
@@ -138,8 +137,8 @@ func discover(p kit.Project, c *kit.Command, spec kit.Spec, chosen []flake.Test)
 	if oneFile {
 		start = path.Dir(file)
 	}
-	if c.Add("-s", script.Operand(c.Dir, start)); start != root {
-		c.Add("-t", script.Operand(c.Dir, root))
+	if c.Add("-s", kit.OperandFrom(c.Dir, start)); start != root {
+		c.Add("-t", kit.OperandFrom(c.Dir, root))
 	}
 	if oneFile {
 		c.Add("--pattern=" + path.Base(file))

@@ -6,7 +6,6 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/kit"
-	"github.com/flaketender/flaketender/internal/runner/script"
 )
 
 var (
@@ -36,7 +35,7 @@ func configOf(p kit.Project, t flake.Test) (*kit.Source, error) {
 
 // pinConfig adds a plugin's seed to addopts, where one on the command line still overrules it.
 func pinConfig(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
-	number, err := script.Integer(seed)
+	number, err := kit.Integer(seed)
 	if err != nil {
 		return nil, err
 	}
@@ -87,14 +86,14 @@ func configMarks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
 	if err != nil {
 		return nil, err
 	}
-	marks := script.SuiteWide(src, src.Whole())
+	marks := src.SuitePins(src.Whole())
 	for _, at := range fixedOption().FindAllStringIndex(src.Bare, -1) {
 		span, m := kit.Span{From: at[0], To: at[1]}, fixedOption().FindStringSubmatch(src.Bare[at[0]:at[1]])
 		cut := kit.Splice{Span: span}
 		if m[1] != "" && !strings.HasSuffix(strings.TrimSpace(m[0]), ",") && src.Enclosing(span.From) < 0 {
 			cut.Text = `""` // The option was the whole of a string.
 		}
-		marks = append(marks, script.TheirPin(src, span, m[1]+m[2], true, cut)...)
+		marks = append(marks, src.TheirPin(span, m[1]+m[2], true, cut)...)
 	}
 	return marks, nil
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/kit"
-	"github.com/flaketender/flaketender/internal/runner/script"
 )
 
 // maxHops is how many imports and base classes are followed to a definition.
@@ -98,7 +97,7 @@ func (f *finder) imported(m *module, name string, try func(other *module, as str
 // moduleFiles returns the files that a dotted module could be.
 func moduleFiles(p kit.Project, name string) []string {
 	suffix := "/" + moduleFile(strings.Trim(name, "."))
-	files, _ := p.Files(script.Own(func(file string) bool { return strings.HasSuffix(file, suffix) || file == suffix[1:] }))
+	files, _ := p.Files(kit.Own(func(file string) bool { return strings.HasSuffix(file, suffix) || file == suffix[1:] }))
 	return files
 }
 

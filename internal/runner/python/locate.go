@@ -10,7 +10,6 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/kit"
-	"github.com/flaketender/flaketender/internal/runner/script"
 )
 
 // qualified moves a module that was taken for a class, as in "test_io.test_read", to where it belongs.
@@ -26,7 +25,7 @@ func mayHoldTests(file string) bool {
 	return strings.EqualFold(path.Ext(file), ".py") && (isTestFile(file) || inTests())
 }
 
-var testFiles = &kit.FileSet{Holds: script.Own(mayHoldTests)}
+var testFiles = &kit.FileSet{Holds: kit.Own(mayHoldTests)}
 
 func locate(p kit.Project, t flake.Test) ([]flake.Test, error) {
 	t = qualified(t)
@@ -58,7 +57,7 @@ func locate(p kit.Project, t flake.Test) ([]flake.Test, error) {
 // homes returns the files that a test's path or module could mean. The module
 // that ran the test comes first, since the definition may be one that it imports.
 func homes(p kit.Project, t flake.Test) ([]string, error) {
-	isModule := script.Own(kit.Named("*.py"))
+	isModule := kit.Own(kit.Named("*.py"))
 	if t.Resolved {
 		return p.FilesCalled(cmp.Or(t.Target, t.File), isModule)
 	}
@@ -143,7 +142,7 @@ func located(p kit.Project, m *module, s site, classes []string, t flake.Test) f
 
 // list leaves out the tests whose names are made at run time.
 func list(p kit.Project, t flake.Test) ([]flake.Test, error) {
-	return script.List(p, t, func(src *kit.Source) []flake.Test {
+	return p.ListBeside(t, func(src *kit.Source) []flake.Test {
 		var tests []flake.Test
 		m := outline(src)
 		for _, d := range m.definitions {

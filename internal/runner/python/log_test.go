@@ -8,10 +8,10 @@ import (
 	"github.com/flaketender/flaketender/internal/junit"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 	"github.com/flaketender/flaketender/internal/runner/python"
-	"github.com/flaketender/flaketender/internal/runner/script/scripttest"
+	"github.com/flaketender/flaketender/internal/runner/runnertest"
 )
 
-var pytestLogs = []scripttest.Log{
+var pytestLogs = []runnertest.Log{
 	{Name: "verbose with retry, teardown error and subtest", Text: `
 ============================= test session starts ==============================
 Using --randomly-seed=7
@@ -194,7 +194,7 @@ AssertionError: 1 != 2
 -------------------- >> begin captured logging << --------------------
 common: INFO: Setting test np/mx/python random seeds, use MXNET_TEST_SEED=16 to reproduce.`
 
-var textLogs = []scripttest.Log{
+var textLogs = []runnertest.Log{
 	{Name: "unittest, verbose", Text: `
 test_doc (tests.test_u.U.test_doc)
 Does a thing. ... FAIL
@@ -257,12 +257,12 @@ AssertionError: 1 != 2`, Want: []string{"failed tests/test_u.py:test_doc kind=as
 	{Name: "other tools", Text: rule + "FAIL: check.test\nERROR: setup.py failed\nERROR: install (exit.code)\nFAIL: test-suite.sh"},
 }
 
-func TestPytestLogs(t *testing.T) { scripttest.Logs(t, pytestLogs) }
+func TestPytestLogs(t *testing.T) { runnertest.Logs(t, pytestLogs) }
 
-func TestUnittestAndNoseLogs(t *testing.T) { scripttest.Logs(t, textLogs) }
+func TestUnittestAndNoseLogs(t *testing.T) { runnertest.Logs(t, textLogs) }
 
 func FuzzLogs(f *testing.F) {
-	scripttest.FuzzLogs(f, slices.Concat(pytestLogs, textLogs), python.Pytest(), python.Unittest(), python.Nose())
+	runnertest.FuzzLogs(f, slices.Concat(pytestLogs, textLogs), python.Pytest(), python.Unittest(), python.Nose())
 }
 
 func TestAReportNamesATestAsItsLogDoes(t *testing.T) {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/kit"
-	"github.com/flaketender/flaketender/internal/runner/script"
 )
 
 var (
@@ -34,7 +33,7 @@ func marks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
 		if err != nil {
 			return nil, err
 		}
-		found = append(found, script.SuiteWide(src, src.Whole())...)
+		found = append(found, src.SuitePins(src.Whole())...)
 	}
 	inConfig, err := configMarks(p, t)
 	return append(found, inConfig...), err
@@ -52,7 +51,7 @@ func (s site) ourMarks(t flake.Test) []kit.Mark {
 
 // settings returns our pins that are set as the file loads.
 func (s site) settings() []kit.Mark {
-	return slices.DeleteFunc(script.SuiteWide(s.Source, s.Whole()), func(m kit.Mark) bool {
+	return slices.DeleteFunc(s.SuitePins(s.Whole()), func(m kit.Mark) bool {
 		return !strings.Contains(s.Code[s.Offset(m.Line):s.Offset(m.Line+1)], ".environ.setdefault(")
 	})
 }
@@ -62,12 +61,12 @@ func (s site) theirDecorators() []kit.Mark {
 	for _, span := range s.def.decorators {
 		text := s.Bare[span.From:span.To]
 		if skipMark().MatchString(text) {
-			found = append(found, script.TheirSkip(s.Source, span, s.Cut(span))...)
+			found = append(found, s.TheirSkip(span, s.Cut(span))...)
 		} else if m := seedMark().FindStringSubmatch(text); m != nil {
-			found = append(found, script.TheirPin(s.Source, span, m[1], false, s.Cut(span))...)
+			found = append(found, s.TheirPin(span, m[1], false, s.Cut(span))...)
 		} else if m := withSeedMark().FindStringSubmatch(text); m != nil && flake.ValidSeed(m[1]) {
 			arguments := kit.Span{From: span.From + strings.IndexByte(text, '('), To: span.From + len(m[0])}
-			found = append(found, script.TheirPin(s.Source, span, m[1], false, kit.Splice{Span: arguments, Text: "()"})...)
+			found = append(found, s.TheirPin(span, m[1], false, kit.Splice{Span: arguments, Text: "()"})...)
 		}
 	}
 	return found
@@ -85,9 +84,9 @@ func (s site) theirStatements() []kit.Mark {
 		}
 		text := s.Code[span.From:span.To]
 		if skipCall().MatchString(text) {
-			found = append(found, script.TheirSkip(s.Source, span, undo...)...)
+			found = append(found, s.TheirSkip(span, undo...)...)
 		} else if m := seedCall().FindStringSubmatch(text); m != nil && strings.Count(s.Code[s.def.body:s.def.span.To], " "+text[:strings.IndexByte(text, '(')+1]) < 2 {
-			found = append(found, script.TheirPin(s.Source, span, m[1], false, undo...)...)
+			found = append(found, s.TheirPin(span, m[1], false, undo...)...)
 		}
 	}
 	return found
@@ -98,11 +97,11 @@ func (s site) enclosingSkips() []kit.Mark {
 	var found []kit.Mark
 	for class := s.def.owner; class != nil; class = class.owner {
 		if span, m := s.decorator(class, skipMark().FindStringSubmatch); m != nil {
-			found = append(found, script.TheirSkip(s.Source, span)...)
+			found = append(found, s.TheirSkip(span)...)
 		}
 	}
 	if at := moduleSkip().FindStringIndex(s.Code); at != nil {
-		found = append(found, script.TheirSkip(s.Source, kit.Span{From: at[0], To: at[1]})...)
+		found = append(found, s.TheirSkip(kit.Span{From: at[0], To: at[1]})...)
 	}
 	return found
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/kit"
-	"github.com/flaketender/flaketender/internal/runner/script"
 )
 
 var (
@@ -42,7 +41,7 @@ func pin(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Cha
 	case seed.By == "PYTHONHASHSEED" || seed.By == mxnetModuleSeed:
 		return nil, kit.Refusal(seed.By + " is read before the test's file is, so it can be set only where the tests are started")
 	}
-	number, err := script.Integer(seed)
+	number, err := kit.Integer(seed)
 	if err != nil {
 		return nil, err
 	}

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/runner/kit"
-	"github.com/flaketender/flaketender/internal/runner/script"
 )
 
 // maxManifests bounds the files read to learn what a project depends on.
@@ -73,7 +72,7 @@ func runnerIn(p kit.Project, dir string, tests []string) string {
 
 func detector(runner string) func(kit.Project) ([]string, error) {
 	return func(p kit.Project) ([]string, error) {
-		dirs, tests, err := script.Folders(p, isTestFile, projectMarkers()...)
+		dirs, tests, err := p.Folders(isTestFile, projectMarkers()...)
 		return slices.DeleteFunc(dirs, func(dir string) bool { return runnerIn(p, dir, tests[dir]) != runner }), err
 	}
 }

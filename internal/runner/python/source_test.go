@@ -8,7 +8,7 @@ import (
 	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 	"github.com/flaketender/flaketender/internal/runner/python"
-	"github.com/flaketender/flaketender/internal/runner/script/scripttest"
+	"github.com/flaketender/flaketender/internal/runner/runnertest"
 )
 
 const cart = `"""Mentions def test_total(): in a docstring."""
@@ -64,7 +64,7 @@ func with(tree kit.MapTree, name, text string) kit.MapTree {
 
 func TestQuarantine(t *testing.T) {
 	const in = "tests/test_cart.py::"
-	scripttest.Edits(t, "pytest", file(cart), []scripttest.Edit{
+	runnertest.Edits(t, "pytest", file(cart), []runnertest.Edit{
 		{Name: "decorated function", Test: in + "test_total", Want: "pass\n\n" + skip + "\n@patch(\n"},
 		{Name: "import", Test: in + "test_total", Want: "import random\nimport pytest\n"},
 		{Name: "method", Test: "TestA.test_total", Want: "class TestA:\n    " + skip + "\n    def test_total"},
@@ -79,7 +79,7 @@ func TestQuarantine(t *testing.T) {
 		{Name: "with heirs", Test: "TestA.test_a", Files: file("class TestA:\n  def test_a(s): pass\nclass TestB(TestA): pass"), Refused: "TestB inherits"},
 		{Name: "its file is gone", Test: "tests/test_old.py::test_case", Refused: "no such test"},
 	})
-	scripttest.Edits(t, "unittest", file("from unittest import TestCase\nclass A(TestCase):\n    def test_a(self): pass\n"), []scripttest.Edit{
+	runnertest.Edits(t, "unittest", file("from unittest import TestCase\nclass A(TestCase):\n    def test_a(self): pass\n"), []runnertest.Edit{
 		{Name: "unittest", Test: "test_cart.A.test_a", Want: "import unittest\nclass A(TestCase):\n    @unittest.skip(\"Flaky"},
 	})
 }
@@ -88,7 +88,7 @@ func TestPin(t *testing.T) {
 	seed := func(by string) flake.Seed { return flake.Seed{Value: "7", By: by} }
 	const draws = "import random\ndef test_a():\n    assert random.random()\n"
 	config := func(name, text string) kit.MapTree { return kit.MapTree{name: text} }
-	scripttest.Edits(t, "pytest", file("def test_a():\n    pass\n"), []scripttest.Edit{
+	runnertest.Edits(t, "pytest", file("def test_a():\n    pass\n"), []runnertest.Edit{
 		{Name: "below the docstring", Test: "tests/test_cart.py::test_total", Files: file(cart), Seed: flake.Seed{Value: "007"}, Want: "up.\"\"\"\n    random.seed(7)\n"},
 		{
 			Name: "NumPy and Torch", Test: "test_a", Seed: flake.Seed{Value: "4294967297"},
@@ -141,10 +141,10 @@ func TestPin(t *testing.T) {
 }
 
 func TestPeoplesMarks(t *testing.T) {
-	one := func(name, source, undone string, want ...string) scripttest.Theirs {
-		return scripttest.Theirs{Name: name, Test: "test_a", Files: file(source), Undone: undone, Want: want}
+	one := func(name, source, undone string, want ...string) runnertest.Theirs {
+		return runnertest.Theirs{Name: name, Test: "test_a", Files: file(source), Undone: undone, Want: want}
 	}
-	scripttest.Marks(t, "pytest", []scripttest.Theirs{
+	runnertest.Marks(t, "pytest", []runnertest.Theirs{
 		one("skip", "@a\n@unittest.skip(\n  'x')\ndef test_a(): pass", "@a\ndef", "quarantine"),
 		one("xfail", "@pytest.mark.xfail(strict=False)\ndef test_a(): pass", "", "quarantine"),
 		one("skip on a platform", "@pytest.mark.skipif(WIN, reason='no fork')\ndef test_a(): pass", ""),
@@ -167,7 +167,7 @@ func TestPeoplesMarks(t *testing.T) {
 func TestCommands(t *testing.T) {
 	const plain, class = "def test_a(): pass", "class A(TestCase):\n  def test_a(s): pass"
 	suite := kit.Spec{Scope: flake.Suite}
-	scripttest.Commands(t, "pytest", []scripttest.Command{
+	runnertest.Commands(t, "pytest", []runnertest.Command{
 		{Name: "no tree", Test: `D:\a\lib\lib\tests\test_a.py::T::test_p[a b]`, Want: `pytest 'tests/test_a.py::T::test_p[a b]'`},
 		{Name: "no file", Test: "TestA.test_a", Want: `pytest -k 'TestA and test_a'`},
 		{Name: "a module for a class", Test: "tests.test_io.test_a", Want: `pytest tests/test_io.py::test_a`},
@@ -181,7 +181,7 @@ func TestCommands(t *testing.T) {
 			Settings: kit.Settings{Command: []string{"tox", "--"}, SeedVariable: "MY_SEED"}, Want: "MY_SEED=3 tox -- tests/test_cart.py::test_a",
 		},
 	})
-	scripttest.Commands(t, "nose", []scripttest.Command{
+	runnertest.Commands(t, "nose", []runnertest.Command{
 		{Name: "what nose logs does not select", Test: "test_io.test_a", Want: "nosetests test_io.py:test_a"},
 		{Name: "imported, no tree", Log: importedByGPU, Want: "MXNET_TEST_SEED=16 nosetests tests/gpu/test_operator_gpu.py:test_resize"},
 		{
@@ -189,7 +189,7 @@ func TestCommands(t *testing.T) {
 			Files: kit.MapTree{"py/gpu/test_operator_gpu.py": "from test_operator import *", "py/unittest/test_operator.py": "def test_resize(): pass"},
 		},
 	})
-	scripttest.Commands(t, "unittest", []scripttest.Command{
+	runnertest.Commands(t, "unittest", []runnertest.Command{
 		{Name: "no tree", Test: "test_a (tests.test_u.A.test_a)", Want: "python3 -m unittest tests.test_u.A.test_a"},
 		{Name: "module", Test: "test_a", Files: file(class), Spec: suite, Want: "python3 -m unittest tests.test_cart"},
 		{
@@ -201,7 +201,7 @@ func TestCommands(t *testing.T) {
 }
 
 func TestDetect(t *testing.T) {
-	p := scripttest.Project(kit.Settings{}, kit.MapTree{
+	p := runnertest.Project(kit.Settings{}, kit.MapTree{
 		"a/setup.py": "", "a/conftest.py": "", "a/test_x.py": "class A(TestCase): pass",
 		"b/setup.cfg": "[nosetests]", "b/test_x.py": "",
 		"c/pyproject.toml": "", "c/tests/test_x.py": "class A(TestCase): pass",
@@ -214,5 +214,5 @@ func TestDetect(t *testing.T) {
 }
 
 func FuzzQuarantine(f *testing.F) {
-	scripttest.FuzzEdits(f, python.Pytest(), "tests/test_cart.py", cart)
+	runnertest.FuzzEdits(f, python.Pytest(), "tests/test_cart.py", cart)
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/kit"
-	"github.com/flaketender/flaketender/internal/runner/script"
 )
 
 // maxMinitestSeed is the largest seed that the SEED variable passes on unchanged.
@@ -49,7 +48,7 @@ func filter(tests []flake.Test) string {
 func minitestCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	t := spec.Test
 	dir := projectDir(p, t.File)
-	files := script.Files(spec, dir)
+	files := spec.Files(dir)
 	// The order of classes depends on which are loaded, so tests from several files need them all.
 	if len(files) > 1 || spec.Whole {
 		files = nil
@@ -73,7 +72,7 @@ func minitestCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	default:
 		c = launch(p, t.File, "ruby", "-Ilib", "-I"+folder, "-e", `Dir["./`+path.Join(folder, "**", pattern)+`"].sort.each { |file| require file }`, "--")
 	}
-	if chosen := script.Chosen(spec); len(chosen) > 0 && t.Name == "" {
+	if chosen := spec.InOrder(); len(chosen) > 0 && t.Name == "" {
 		return c, kit.Refusal("minitest selects a test by its name, not its line")
 	} else if len(chosen) > 0 {
 		c.Add("-n", filter(chosen))

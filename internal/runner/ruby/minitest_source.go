@@ -8,7 +8,6 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/kit"
-	"github.com/flaketender/flaketender/internal/runner/script"
 )
 
 var (
@@ -85,8 +84,8 @@ func (f file) matchingMethods(t flake.Test) []method {
 			if m.span.From < f.Offset(t.Line+1) && f.Offset(t.Line) < m.span.To && !m.many {
 				inClass = append(inClass, m)
 			}
-		case strings.Trim(m.title, script.Wild) == "" && m.keyword != "it":
-		case !script.Fits(m.plain, plain) && m.title != t.Name:
+		case strings.Trim(m.title, kit.Wild) == "" && m.keyword != "it":
+		case !kit.Fits(m.plain, plain) && m.title != t.Name:
 		case endsAlike(m.suite, t.Suite):
 			inClass = append(inClass, m)
 		case m.parent.keyword == "module" || f.inherits(t.Suite[len(t.Suite)-1], m.parent):
@@ -99,7 +98,7 @@ func (f file) matchingMethods(t flake.Test) []method {
 	}
 	for _, surer := range []func(method) bool{
 		func(m method) bool { return slices.Equal(m.suite, t.Suite) },
-		func(m method) bool { return !strings.Contains(m.name, script.Wild) },
+		func(m method) bool { return !strings.Contains(m.name, kit.Wild) },
 		func(m method) bool { return m.name == t.Name },
 	} {
 		if kept := slices.DeleteFunc(slices.Clone(inClass), func(m method) bool { return !surer(m) }); len(kept) > 0 {
@@ -112,7 +111,7 @@ func (f file) matchingMethods(t flake.Test) []method {
 // endsAlike reports whether the shorter list is the end of the longer, where titles may have Wild in them.
 func endsAlike(titles, names []string) bool {
 	n := min(len(titles), len(names))
-	return slices.EqualFunc(titles[len(titles)-n:], names[len(names)-n:], script.Fits)
+	return slices.EqualFunc(titles[len(titles)-n:], names[len(names)-n:], kit.Fits)
 }
 
 // inherits reports whether a class of the file, or with "" any, derives from base.
@@ -127,10 +126,10 @@ func (f file) inherits(class string, base *node) bool {
 // methodTest names a method, keeping what a log said where the source cannot.
 func (f file) methodTest(m method, t flake.Test) flake.Test {
 	hit := flake.Test{Runner: minitestName, Line: f.Line(m.span.From), Suite: m.suite, Name: m.name}
-	if m.many || strings.Contains(m.name, script.Wild) {
+	if m.many || strings.Contains(m.name, kit.Wild) {
 		hit.Name = t.Name
 	}
-	if m.many || len(t.Suite) > len(m.suite) || strings.Contains(strings.Join(m.suite, ""), script.Wild) {
+	if m.many || len(t.Suite) > len(m.suite) || strings.Contains(strings.Join(m.suite, ""), kit.Wild) {
 		hit.Suite = t.Suite
 	}
 	return hit
@@ -138,7 +137,7 @@ func (f file) methodTest(m method, t flake.Test) flake.Test {
 
 func mayHoldMinitest(file string) bool { return isTestFile(file) || isSpecFile(file) }
 
-var minitestFiles = &kit.FileSet{Holds: script.Own(mayHoldMinitest)}
+var minitestFiles = &kit.FileSet{Holds: kit.Own(mayHoldMinitest)}
 
 // methodDecl is a method as a test.
 type methodDecl struct {

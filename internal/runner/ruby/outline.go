@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/runner/kit"
-	"github.com/flaketender/flaketender/internal/runner/script"
 )
 
 var (
@@ -41,7 +40,7 @@ func outline(src *kit.Source) file { return kit.Once(src, readOutline) }
 
 func readOutline(src *kit.Source) file {
 	f := file{Source: src}
-	blocks := script.NewBlocks(src, func(word string, at int) bool { return opens(src, word, at) })
+	blocks := src.EndBlocks(func(word string, at int) bool { return opens(src, word, at) })
 	byOpen := map[int]*node{}
 	for at := 0; ; {
 		m := declaration().FindStringSubmatchIndex(src.Code[at:])
@@ -80,7 +79,7 @@ func declare(src *kit.Source, keyword kit.Span) *node {
 			n.body = 0
 		}
 	default:
-		n.args, n.open = script.Call(src, keyword.To)
+		n.args, n.open = src.Call(keyword.To)
 		if n.span.To = max(n.args.To, keyword.To); n.open >= 0 {
 			n.body = n.open + len(blockStart().FindString(src.Code[n.open:]))
 		}
@@ -142,7 +141,7 @@ func (f file) title(n *node, at int) (title string, isConstant bool, end int) {
 	if rest == "" || metadataKey().MatchString(rest) {
 		return "", false, at
 	}
-	title, end, ok := script.Title(f.Source, at)
+	title, end, ok := f.Title(at)
 	if m := constant().FindStringSubmatch(rest); m != nil {
 		title, end, ok, isConstant = m[1], at+len(m[0]), true, true
 	} else if name := methodName().FindString(rest[1:]); rest[0] == ':' && name != "" {
@@ -151,14 +150,14 @@ func (f file) title(n *node, at int) (title string, isConstant bool, end int) {
 	// Adjacent strings are one.
 	for ok && !isConstant && end < n.args.To {
 		next := end + len(f.Code[end:]) - len(strings.TrimLeft(f.Code[end:], " \t\r\n\\+"))
-		more, after, joined := script.Title(f.Source, next)
+		more, after, joined := f.Title(next)
 		if !joined || next >= n.args.To {
 			break
 		}
 		title, end = title+more, after
 	}
 	if !ok || end > n.args.To || end < n.args.To && f.Code[f.SkipSpace(end)] != ',' {
-		return title + script.Wild, false, n.args.To
+		return title + kit.Wild, false, n.args.To
 	}
 	return title, isConstant, end
 }

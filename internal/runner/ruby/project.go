@@ -7,7 +7,6 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/kit"
-	"github.com/flaketender/flaketender/internal/runner/script"
 )
 
 func projectMarkers() []string {
@@ -60,7 +59,7 @@ func isMinitestSpec(p kit.Project, file, text string) bool {
 
 func detector(runner string) func(kit.Project) ([]string, error) {
 	return func(p kit.Project) ([]string, error) {
-		dirs, files, err := script.Folders(p, func(file string) bool { return isSpecFile(file) || isTestFile(file) }, projectMarkers()...)
+		dirs, files, err := p.Folders(func(file string) bool { return isSpecFile(file) || isTestFile(file) }, projectMarkers()...)
 		return slices.DeleteFunc(dirs, func(dir string) bool {
 			if runner == minitestName && slices.ContainsFunc(files[dir], isTestFile) {
 				return false
@@ -98,8 +97,8 @@ func setUpMarks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
 	for _, m := range seedSetting().FindAllStringSubmatchIndex(src.Bare, -1) {
 		if span := (kit.Span{From: m[0], To: m[1]}); !src.InLiteral(span.From) && (src.Path != t.File || src.Indent(span.From) == "") {
 			groups := seedSetting().FindStringSubmatch(src.Bare[span.From:span.To])
-			marks = append(marks, script.SuiteWide(src, span)...)
-			marks = append(marks, script.TheirPin(src, span, groups[1]+groups[2], true, src.Cut(span))...)
+			marks = append(marks, src.SuitePins(span)...)
+			marks = append(marks, src.TheirPin(span, groups[1]+groups[2], true, src.Cut(span))...)
 		}
 	}
 	return marks, nil
@@ -123,9 +122,9 @@ func (f file) bodyMarks(n *node) []kit.Mark {
 			undo = []kit.Splice{f.Cut(span)}
 		}
 		if skipCall().MatchString(text) {
-			marks = append(marks, script.TheirSkip(f.Source, span, undo...)...)
+			marks = append(marks, f.TheirSkip(span, undo...)...)
 		} else if m := seedCall().FindStringSubmatch(text); m != nil {
-			marks = append(marks, script.TheirPin(f.Source, span, m[1], false, undo...)...)
+			marks = append(marks, f.TheirPin(span, m[1], false, undo...)...)
 		}
 	}
 	return marks
@@ -136,5 +135,5 @@ func (f file) begin(n *node, edit *kit.Edit, statement string) ([]kit.Change, er
 	if n.body == 0 {
 		return nil, kit.Refusal("the test has no block to put a statement in")
 	}
-	return script.FirstStatement(f.Source, edit, n.body, statement).Changes()
+	return edit.FirstStatement(n.body, statement).Changes()
 }

@@ -11,7 +11,6 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/kit"
-	"github.com/flaketender/flaketender/internal/runner/script"
 )
 
 // formatter is loaded into RSpec by sweeps.
@@ -52,9 +51,9 @@ func rspecSeeding(p kit.Project, t flake.Test, by string) kit.Seeding {
 func rspecCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	t := spec.Test
 	c := launch(p, t.File, "rspec")
-	switch chosen := script.Chosen(spec); {
+	switch chosen := spec.InOrder(); {
 	case len(chosen) == 0:
-		c.Add(script.Files(spec, c.Dir)...)
+		c.Add(spec.Files(c.Dir)...)
 	case t.File == "":
 		// A typed name may be only the end of the description.
 		c.Add(`--example-matches=(?:\A| )` + regexp.QuoteMeta(description(t)) + `\z`)
@@ -63,10 +62,10 @@ func rspecCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 		if !t.Resolved && t.Line == 0 && len(t.Suite) == 0 {
 			start = `(?:\A| )`
 		}
-		c.Add(script.Operand(c.Dir, t.File), `--example-matches=`+start+regexp.QuoteMeta(description(t))+`\z`)
+		c.Add(kit.OperandFrom(c.Dir, t.File), `--example-matches=`+start+regexp.QuoteMeta(description(t))+`\z`)
 	default:
 		for _, t := range chosen {
-			c.Add(rspecAddress(script.Operand(c.Dir, t.File), t))
+			c.Add(rspecAddress(kit.OperandFrom(c.Dir, t.File), t))
 		}
 	}
 	if c.Env = kit.SeedEnv(spec.Seed); c.Env == nil && spec.Seed.Value != "" {
@@ -106,7 +105,7 @@ func editableExample(p kit.Project, t flake.Test) (file, example, error) {
 		err = kit.Refusal(fmt.Sprintf("the example is generated or shared: %s line %d makes other examples too", f.Path, f.Line(e.span.From)))
 	case namesakes:
 		err = kit.Refusal(f.Path + " has several examples with this description")
-	case e.parts[len(e.parts)-1] == script.Wild || strings.HasPrefix(t.Name, byPlace):
+	case e.parts[len(e.parts)-1] == kit.Wild || strings.HasPrefix(t.Name, byPlace):
 		err = kit.Refusal("the example's description is made at run time, so it could not be found again once skipped")
 	}
 	return f, e, err
@@ -140,7 +139,7 @@ func pinExample(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]
 	if s := rspecSeeding(p, t, seed.By); s.By != "" {
 		return pinVariable(p, t, s.By, seed, note)
 	}
-	number, err := script.Integer(seed)
+	number, err := kit.Integer(seed)
 	if err != nil {
 		return nil, err
 	}
@@ -167,12 +166,12 @@ func exampleMarks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
 			return []kit.Splice{undo}
 		}
 		if x := (kit.Span{From: n.span.From, To: n.span.From + 1}); n.keyword[0] == 'x' {
-			marks = append(marks, script.TheirSkip(f.Source, x, own(kit.Splice{Span: x})...)...)
+			marks = append(marks, f.TheirSkip(x, own(kit.Splice{Span: x})...)...)
 		}
 		if at := skipMetadata().FindStringIndex(f.Code[n.args.From:n.args.To]); at != nil {
 			span := kit.Span{From: n.args.From + at[0], To: n.args.From + at[1]}
 			if span.To == n.args.To || f.Code[f.SkipSpace(span.To)] == ',' {
-				marks = append(marks, script.TheirSkip(f.Source, span, own(kit.Splice{Span: span})...)...)
+				marks = append(marks, f.TheirSkip(span, own(kit.Splice{Span: span})...)...)
 			}
 		}
 	}
@@ -180,10 +179,10 @@ func exampleMarks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
 	if err != nil {
 		return nil, err
 	}
-	marks = append(marks, script.SuiteWide(options, options.Whole())...)
+	marks = append(marks, options.SuitePins(options.Whole())...)
 	for _, m := range seedOption().FindAllStringSubmatchIndex(options.Bare, -1) {
 		span := kit.Span{From: m[0], To: m[1]}
-		marks = append(marks, script.TheirPin(options, span, options.Bare[m[4]:m[5]], true, kit.Splice{Span: span, Text: "--order rand"})...)
+		marks = append(marks, options.TheirPin(span, options.Bare[m[4]:m[5]], true, kit.Splice{Span: span, Text: "--order rand"})...)
 	}
 	setUp, err := setUpMarks(p, t)
 	return append(marks, setUp...), err

@@ -8,7 +8,6 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/kit"
-	"github.com/flaketender/flaketender/internal/runner/script"
 )
 
 // byPlace starts the name of an example whose description is not known until it runs.
@@ -30,7 +29,7 @@ type example struct {
 }
 
 // fixed reports whether the description can be read from the source.
-func (e example) fixed() bool { return !strings.Contains(strings.Join(e.parts, ""), script.Wild) }
+func (e example) fixed() bool { return !strings.Contains(strings.Join(e.parts, ""), kit.Wild) }
 
 func (f file) examples() []example { return kit.Once(f.Source, readExamples) }
 
@@ -56,7 +55,7 @@ func readExamples(src *kit.Source) []example {
 		}
 		e := f.describe(n)
 		if shares {
-			e.parts[len(e.parts)-1], e.many = script.Wild, true
+			e.parts[len(e.parts)-1], e.many = kit.Wild, true
 		}
 		if positions[n] != "" {
 			e.position = "[" + positions[n][1:] + "]"
@@ -76,7 +75,7 @@ func (f file) describe(n *node) example {
 	afterConstant := false
 	add := func(title string, isConstant bool) {
 		if isConstant && e.modules != "" {
-			title = script.Wild + title
+			title = kit.Wild + title
 		}
 		if last := len(e.parts) - 1; afterConstant && (strings.HasPrefix(title, "#") || strings.HasPrefix(title, ".") || strings.HasPrefix(title, "::")) {
 			e.parts[last] += title
@@ -90,13 +89,13 @@ func (f file) describe(n *node) example {
 		title, isConstant, end := f.title(a, a.args.From)
 		switch {
 		case a == n && (title == "" || n.keyword == "its" || f.Code[a.args.From] == ':'):
-			e.parts = append(e.parts, script.Wild)
+			e.parts = append(e.parts, kit.Wild)
 		case a == n:
 			e.parts = append(e.parts, title)
 		case a.keyword == "module":
 			e.modules += title + "::"
 		case !a.isGroup():
-			e.parts, e.many = append(e.parts, script.Wild), true
+			e.parts, e.many = append(e.parts, kit.Wild), true
 		default:
 			add(title, isConstant)
 			if second := f.SkipSpace(min(f.SkipSpace(end)+1, a.args.To)); second < a.args.To && f.Code[second] != ':' {
@@ -116,23 +115,23 @@ func (f file) matching(t flake.Test) []example {
 	// Part of a description is enough, but only a logged test may be one whose description is all made up.
 	ends := func(e example) bool {
 		for i := range e.parts {
-			if title := strings.Join(e.parts[i:], " "); strings.Trim(title, script.Wild+" ") != "" && script.Fits(title, name) {
+			if title := strings.Join(e.parts[i:], " "); strings.Trim(title, kit.Wild+" ") != "" && kit.Fits(title, name) {
 				return true
 			}
 		}
 		return false
 	}
-	whole := func(e example) bool { return script.Fits(strings.Join(e.parts, " "), name) }
+	whole := func(e example) bool { return kit.Fits(strings.Join(e.parts, " "), name) }
 	atPlace := func(e example) bool {
 		return t.Params != "" && t.Params == e.position || t.Params == "" && t.Line > 0 && e.span.From < f.Offset(t.Line+1) && f.Offset(t.Line) < e.span.To
 	}
 	// A position inside a shared group is longer, and one in a loop cannot be counted.
 	within := func(e example) bool { return e.many && strings.HasPrefix(t.Params, e.under) }
-	titled := func(e example) bool { return e.parts[len(e.parts)-1] != script.Wild }
+	titled := func(e example) bool { return e.parts[len(e.parts)-1] != kit.Wild }
 	rules := []func(example) bool{
 		func(e example) bool { return e.fixed() && whole(e) },
 		func(e example) bool {
-			return titled(e) && whole(e) && strings.Trim(strings.Join(e.parts, ""), script.Wild) != ""
+			return titled(e) && whole(e) && strings.Trim(strings.Join(e.parts, ""), kit.Wild) != ""
 		},
 		func(e example) bool {
 			return t.File != "" && whole(e) && (isDescribedByMatcher(name) || e.many) && (atPlace(e) || t.Line == 0 && e.many)
@@ -146,7 +145,7 @@ func (f file) matching(t flake.Test) []example {
 	all := f.examples()
 	mayEnd := func(e example) bool {
 		own := e.parts[len(e.parts)-1]
-		return strings.HasSuffix(name, own[strings.LastIndex(own, script.Wild)+1:])
+		return strings.HasSuffix(name, own[strings.LastIndex(own, kit.Wild)+1:])
 	}
 	if !placed && !slices.ContainsFunc(all, mayEnd) {
 		return nil
@@ -165,8 +164,8 @@ func (f file) matching(t flake.Test) []example {
 // test names an example, keeping what a log said where the source cannot.
 func (f file) test(e example, t flake.Test) flake.Test {
 	hit := flake.Test{Runner: rspecName, Line: f.Line(e.span.From), Suite: t.Suite, Name: t.Name, Params: t.Params}
-	known := t.Name != "" && script.Fits(strings.Join(e.parts, " "), description(t))
-	if class, ok := strings.CutPrefix(e.parts[0], script.Wild); ok && !known && e.modules != "" && constant().MatchString(class) {
+	known := t.Name != "" && kit.Fits(strings.Join(e.parts, " "), description(t))
+	if class, ok := strings.CutPrefix(e.parts[0], kit.Wild); ok && !known && e.modules != "" && constant().MatchString(class) {
 		e.parts = append([]string{e.modules + class}, e.parts[1:]...)
 	}
 	switch last := len(e.parts) - 1; {
@@ -175,7 +174,7 @@ func (f file) test(e example, t flake.Test) flake.Test {
 	case !known && e.many && t.Name != "":
 		// Only the end of a generated description was given.
 		for i := last; i > 0; i-- {
-			if groups := strings.Join(e.parts[:i], " "); !strings.Contains(groups, script.Wild) && script.Fits(strings.Join(e.parts[i:], " "), description(t)) {
+			if groups := strings.Join(e.parts[:i], " "); !strings.Contains(groups, kit.Wild) && kit.Fits(strings.Join(e.parts[i:], " "), description(t)) {
 				hit.Suite, hit.Name = e.parts[:i], description(t)
 			}
 		}
@@ -185,7 +184,7 @@ func (f file) test(e example, t flake.Test) flake.Test {
 	return hit
 }
 
-var specFiles = &kit.FileSet{Holds: script.Own(isSpecFile)}
+var specFiles = &kit.FileSet{Holds: kit.Own(isSpecFile)}
 
 func locateExample(p kit.Project, t flake.Test) ([]flake.Test, error) {
 	return p.Find(t, kit.Search{Among: specFiles, FileIsSure: true, In: func(src *kit.Source) []flake.Test {
@@ -202,7 +201,7 @@ func locateExample(p kit.Project, t flake.Test) ([]flake.Test, error) {
 }
 
 func listExamples(p kit.Project, t flake.Test) ([]flake.Test, error) {
-	return script.List(p, t, func(src *kit.Source) []flake.Test {
+	return p.ListBeside(t, func(src *kit.Source) []flake.Test {
 		f := outline(src)
 		var tests []flake.Test
 		for _, e := range f.examples() {

@@ -8,10 +8,10 @@ import (
 	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 	"github.com/flaketender/flaketender/internal/runner/ruby"
-	"github.com/flaketender/flaketender/internal/runner/script/scripttest"
+	"github.com/flaketender/flaketender/internal/runner/runnertest"
 )
 
-var logs = []scripttest.Log{
+var logs = []runnertest.Log{
 	{Name: "RSpec", Text: `
 Randomized with seed 3
 .FF*
@@ -112,9 +112,9 @@ Expected: 8
 
 bin/rails test test/models/user_test.rb:2`
 
-func TestLogs(t *testing.T) { scripttest.Logs(t, logs) }
+func TestLogs(t *testing.T) { runnertest.Logs(t, logs) }
 
-func FuzzLogs(f *testing.F) { scripttest.FuzzLogs(f, logs, ruby.RSpec(), ruby.Minitest()) }
+func FuzzLogs(f *testing.F) { runnertest.FuzzLogs(f, logs, ruby.RSpec(), ruby.Minitest()) }
 
 const spec = `RSpec.describe Cart, type: :model do
     let(:text) { <<~TEXT }
@@ -168,7 +168,7 @@ const why = `"Flaky: https://example.org/1"`
 
 func TestRSpecEdits(t *testing.T) {
 	seven := flake.Seed{Value: "7"}
-	scripttest.Edits(t, "rspec", kit.MapTree{"spec/cart_spec.rb": spec}, []scripttest.Edit{
+	runnertest.Edits(t, "rspec", kit.MapTree{"spec/cart_spec.rb": spec}, []runnertest.Edit{
 		{Name: "over two lines", Test: "Cart#total adds", Want: ":slow, skip: " + why + " do"},
 		{Name: "by line", Test: "spec/cart_spec.rb:18", Want: "empty\" do\n        it \"adds\", skip: " + why + " do"},
 		{Name: "by position", Test: "spec/cart_spec.rb[1:1:3]", Want: `it("is (1+1)", skip: ` + why + ") { 2 }"},
@@ -188,7 +188,7 @@ func TestRSpecEdits(t *testing.T) {
 }
 
 func TestMinitestEdits(t *testing.T) {
-	scripttest.Edits(t, "minitest", kit.MapTree{"test/cart_test.rb": tests, "test/test_helper.rb": "# frozen_string_literal: true\nrequire 'x'\n"}, []scripttest.Edit{
+	runnertest.Edits(t, "minitest", kit.MapTree{"test/cart_test.rb": tests, "test/test_helper.rb": "# frozen_string_literal: true\nrequire 'x'\n"}, []runnertest.Edit{
 		{Name: "def", Test: "CartTest#test_adds", Want: "def test_adds\n        skip " + why + "\n"},
 		{Name: "one line", Test: "test_adds_more", Want: "def test_adds_more; skip " + why + "; end"},
 		{Name: "one line with brackets", Test: "OtherTest#test_adds", Want: "def test_adds(); skip " + why + "; assert"},
@@ -206,7 +206,7 @@ func TestPeoplesMarks(t *testing.T) {
 	group := func(body string) kit.MapTree {
 		return kit.MapTree{"spec/a_spec.rb": "describe 'A' do\n" + body + "\nend"}
 	}
-	scripttest.Marks(t, "rspec", []scripttest.Theirs{
+	runnertest.Marks(t, "rspec", []runnertest.Theirs{
 		{Name: "xit", Test: "A b", Files: group("xit 'b' do\nend"), Want: []string{"quarantine"}, Undone: "\nit 'b'"},
 		{Name: "metadata", Test: "A b", Files: group("it 'b', skip: 'x', a: 1 do\nend"), Want: []string{"quarantine"}, Undone: "'b', a: 1"},
 		{Name: "conditional", Test: "A b", Files: group("it 'b', skip: win? do\n  skip 'x' if mac?\nend")},
@@ -216,7 +216,7 @@ func TestPeoplesMarks(t *testing.T) {
 			Files: kit.MapTree{"spec/a_spec.rb": "describe('A') { it('b') {} }", ".rspec": "--order rand:5\n"},
 		},
 	})
-	scripttest.Marks(t, "minitest", []scripttest.Theirs{{
+	runnertest.Marks(t, "minitest", []runnertest.Theirs{{
 		Name: "skip and seed", Test: "test_a", Want: []string{"quarantine", "pin 4"}, Undone: "test_a\n  srand",
 		Files: kit.MapTree{"test/a_test.rb": "class A\n def test_a\n  skip 'x'\n  srand 4\n  skipped = 1\n end\nend"},
 	}})
@@ -224,7 +224,7 @@ func TestPeoplesMarks(t *testing.T) {
 
 func TestCommands(t *testing.T) {
 	specs, seeded := kit.MapTree{"gem/spec/cart_spec.rb": spec, "gem/Gemfile": ""}, kit.Spec{Scope: flake.Suite, Seed: flake.Seed{Value: "3"}}
-	scripttest.Commands(t, "rspec", []scripttest.Command{
+	runnertest.Commands(t, "rspec", []runnertest.Command{
 		{Name: "a logged line may be stale", Test: "./spec/a_spec.rb:4 # A (1+1)", Want: `bundle exec rspec spec/a_spec.rb --example-matches='\AA \(1\+1\)\z'`},
 		{Name: "a typed name may lack its groups", Test: "spec/a_spec.rb # adds one", Want: `bundle exec rspec spec/a_spec.rb --example-matches='(?:\A| )adds one\z'`},
 		{Name: "the present line", Test: "spec/cart_spec.rb:2 # Cart#total adds", Files: specs, Want: "(cd gem && bundle exec rspec spec/cart_spec.rb:11)"},
@@ -232,14 +232,14 @@ func TestCommands(t *testing.T) {
 		{Name: "suite", Test: "adds more", Files: specs, Spec: seeded, Want: "(cd gem && bundle exec rspec spec/cart_spec.rb --seed=3)"},
 	})
 	rails := kit.MapTree{"bin/rails": "", "test/models/user_test.rb": "class UserTest < T\n  test 'is valid (really)' do\n  end\nend"}
-	scripttest.Commands(t, "minitest", []scripttest.Command{
+	runnertest.Commands(t, "minitest", []runnertest.Command{
 		{Name: "Rails", Log: railsLog, Files: rails, Want: `bin/rails test test/models/user_test.rb -n '/^UserTest#test_is_valid_\(really\)$/' --seed=44`},
 		{Name: "suite", Test: "rolls", Files: kit.MapTree{"test/cart_test.rb": tests}, Spec: seeded, Want: "ruby -Ilib -Itest test/cart_test.rb --seed=3"},
 	})
 }
 
 func TestSpecsBelongToOneRunner(t *testing.T) {
-	p := scripttest.Project(kit.Settings{}, kit.MapTree{
+	p := runnertest.Project(kit.Settings{}, kit.MapTree{
 		"a/Gemfile": "", "a/spec/a_spec.rb": "describe('A') { it('b') {} }", "a/spec/spec_helper.rb": "require 'minitest/autorun'",
 		"b/Gemfile": "", "b/spec/a_spec.rb": "describe('A') { it('c') {} }",
 	})
@@ -250,9 +250,9 @@ func TestSpecsBelongToOneRunner(t *testing.T) {
 }
 
 func FuzzRSpecQuarantine(f *testing.F) {
-	scripttest.FuzzEdits(f, ruby.RSpec(), "spec/cart_spec.rb", spec)
+	runnertest.FuzzEdits(f, ruby.RSpec(), "spec/cart_spec.rb", spec)
 }
 
 func FuzzMinitestQuarantine(f *testing.F) {
-	scripttest.FuzzEdits(f, ruby.Minitest(), "test/cart_test.rb", tests)
+	runnertest.FuzzEdits(f, ruby.Minitest(), "test/cart_test.rb", tests)
 }

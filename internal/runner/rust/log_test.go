@@ -1,9 +1,10 @@
-package rust
+package rust_test
 
 import (
 	"testing"
 
-	"github.com/flaketender/flaketender/internal/runner/logtest"
+	"github.com/flaketender/flaketender/internal/runner/runnertest"
+	"github.com/flaketender/flaketender/internal/runner/rust"
 )
 
-func TestLogs(t *testing.T) { logtest.Golden(t, "testdata/*.log", Cargo()) }
+func TestLogs(t *testing.T) { runnertest.Golden(t, "testdata/*.log", rust.Cargo()) }

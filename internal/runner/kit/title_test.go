@@ -1,4 +1,4 @@
-package script
+package kit
 
 import (
 	"strings"

@@ -1,5 +1,5 @@
-// Package logtest lets a runner's tests read logs through the real engine.
-package logtest
+// Package runnertest is what runners are tested with: logs through the real engine, and tables of edits and commands.
+package runnertest
 
 import (
 	"fmt"

@@ -1,5 +1,4 @@
-// Package scripttest runs the tables that the scripting languages' runners are tested with.
-package scripttest
+package runnertest
 
 import (
 	"errors"
@@ -12,10 +11,9 @@ import (
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/runner/kit"
-	"github.com/flaketender/flaketender/internal/runner/logtest"
 )
 
-// Log is console output, and the runs that it gives as logtest.Result.Lines writes them.
+// Log is console output, and the runs that it gives as Result.Lines writes them.
 type Log struct {
 	Name, Text string
 	Want       []string
@@ -40,7 +38,7 @@ func Logs(t *testing.T, logs []Log) {
 				for line := range strings.SplitSeq(log.Text, "\n") {
 					text.WriteString(dress(line) + "\n")
 				}
-				var got logtest.Result
+				var got Result
 				got.Reading = runner.ReadText(text.String(), func(run flake.Run) { got.Runs = append(got.Runs, run) })
 				if !slices.Equal(got.Lines(), log.Want) {
 					t.Errorf("got\n%s\nwant\n%s", strings.Join(got.Lines(), "\n"), strings.Join(log.Want, "\n"))
@@ -59,7 +57,7 @@ func FuzzLogs(f *testing.F, logs []Log, runners ...kit.Runner) {
 	for _, log := range logs {
 		f.Add(log.Text)
 	}
-	logtest.Fuzz(f, runners...)
+	Fuzz(f, runners...)
 }
 
 // Edit is a remedy for one test of a project.
