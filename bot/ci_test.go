@@ -158,3 +158,18 @@ func TestOneCommentOnAPullRequestThatHitsKnownFlakes(t *testing.T) {
 		})
 	}
 }
+
+func TestAKnownFlakeThatStopsTheRunStillExplainsIt(t *testing.T) {
+	t.Parallel()
+	for banner, explained := range map[string]bool{"stopping after 1 failures": true, "KeyboardInterrupt": false} {
+		w := newWorld(t, scene{})
+		w.reportDiscount()
+		pull := w.repo.OpenPull(sandbox.PullOptions{By: stranger, Title: "Gifts", Branch: "gifts", Files: map[string]string{"a": "a"}})
+		log := "= short test summary info =\nFAILED " + discountID + " - " + discountError + "\n!!!!! " + banner + " !!!!!\n1 failed in 0.1s\n"
+		w.repo.CompleteRun(sandbox.RunOptions{Pull: pull}, sandbox.Result{Jobs: []sandbox.Job{{Name: "test", Conclusion: "failure", Log: log}}})
+		w.step()
+		if got := len(pull.AppComments()) == 1; got != explained {
+			t.Errorf("after %q:\n%s", banner, w.repo.Transcript())
+		}
+	}
+}

@@ -69,6 +69,8 @@ type intake struct {
 	// failedTests counts them all, and unlisted is set if failures lacks one.
 	failedTests int
 	unlisted    bool
+	// unexplained counts the files with a problem that no failed test accounts for.
+	unexplained int
 	room        room
 	// woken holds the issues that the runs concern.
 	woken map[int]bool
@@ -140,6 +142,9 @@ func (in *intake) read(name string, content io.Reader, platform flake.Platform, 
 	if incomplete {
 		kept.tests, in.presence.broken = onlyFailures(kept.tests), true
 		in.receipt.Uncounted += reading.Passed
+	}
+	if reading.Unexplained || reading.Damage != "" {
+		in.unexplained++
 	}
 	in.place(kept.tests, in.failures[earlierFailures:], from)
 	in.files = append(in.files, &intakeFile{

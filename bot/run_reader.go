@@ -122,7 +122,7 @@ func (r *runReader) download(ctx context.Context, name string, needed bool, open
 		return nil
 	}
 	r.downloads++
-	before, hadProblems := r.receipt, len(r.receipt.Problems)
+	before, unexplained := r.receipt, r.unexplained
 	err := r.budget.read(ctx, open, func(body io.Reader) error {
 		return eachFile(body, func(entry string, file io.Reader) error {
 			if ext := strings.ToLower(path.Ext(entry)); entry != "" && ext != ".xml" && ext != ".json" && ext != ".jsonl" {
@@ -137,9 +137,9 @@ func (r *runReader) download(ctx context.Context, name string, needed bool, open
 		r.presence.broken = true
 	case err != nil:
 		return err
-	case r.receipt.Failed > before.Failed && len(r.receipt.Problems) == hadProblems:
+	case r.receipt.Failed > before.Failed && r.unexplained == unexplained:
 		r.explained++
-	case r.receipt.Cases == before.Cases && len(r.receipt.Problems) == hadProblems && !failed(r.run.Conclusion):
+	case r.receipt.Cases == before.Cases && r.unexplained == unexplained && !failed(r.run.Conclusion):
 		r.barren[name] = r.now()
 	}
 	return nil

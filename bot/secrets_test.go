@@ -99,15 +99,15 @@ func TestSecretsReachNeitherGitHubNorTheDatabase(t *testing.T) {
 
 	tap.Lock()
 	defer tap.Unlock()
-	stored := ""
+	var stored strings.Builder
 	names, _ := filepath.Glob(file + "*")
 	for _, name := range names {
 		data, _ := os.ReadFile(name)
-		stored += string(data)
+		stored.Write(data)
 	}
 	for place, c := range map[string]struct{ text, holds string }{
 		"sent":   {tap.sent.String(), "filed password=***|it needs password=***|swept password=***"},
-		"stored": {stored, "test_shipping[***|https://ci:***@ci.example|Use password=***|with password=***"},
+		"stored": {stored.String(), "test_shipping[***|https://ci:***@ci.example|Use password=***|with password=***"},
 	} {
 		for part := range strings.SplitSeq(c.holds, "|") {
 			if !strings.Contains(c.text, part) {

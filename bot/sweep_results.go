@@ -3,7 +3,6 @@ package bot
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -15,7 +14,6 @@ import (
 	"github.com/flaketender/flaketender/internal/policy"
 	"github.com/flaketender/flaketender/internal/store"
 	"github.com/flaketender/flaketender/internal/sweep"
-	"github.com/flaketender/flaketender/internal/textfile"
 )
 
 // maxSweepReport is room for some 100,000 trials.
@@ -76,20 +74,11 @@ func (r *repository) readSweepRun(ctx context.Context, sw store.Sweep, run githu
 }
 
 func decodeSweepReport(from io.Reader) (sweep.Report, error) {
-	var report sweep.Report
-	limited := budgetOf(maxSweepReport)
-	if err := json.NewDecoder(textfile.NewReader(limited.reader(from))).Decode(&report); err != nil {
-		if _, syntax := errors.AsType[*json.SyntaxError](err); !syntax && !errors.Is(err, io.ErrUnexpectedEOF) && !errors.Is(err, io.EOF) {
-			if _, wrongType := errors.AsType[*json.UnmarshalTypeError](err); !wrongType {
-				return report, err
-			}
-		}
-		return report, fmt.Errorf("%w: the sweep report is not whole JSON (%w); run the sweep again", ErrBadInput, err)
+	report, err := sweep.ReadReport(budgetOf(maxSweepReport).reader(from))
+	if errors.Is(err, sweep.ErrBadReport) {
+		err = fmt.Errorf("%w: %w", ErrBadInput, err)
 	}
-	if report.Format != sweep.Format {
-		return report, fmt.Errorf("%w: the sweep report has format %d and the server reads %d; run the same release on both", ErrBadInput, report.Format, sweep.Format)
-	}
-	return report, nil
+	return report, err
 }
 
 // takeSweepReport ends a sweep. Only what its plan asked for is taken, under the plan's own names.

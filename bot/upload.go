@@ -161,7 +161,7 @@ func (r *repository) takeUpload(ctx context.Context, from Build, b build, body i
 
 func (in *intake) finishUpload(ctx context.Context, from Build) (_ Receipt, err error) {
 	r, b := in.repository, in.build
-	unexplained := len(in.receipt.Problems) > 0 || in.unlisted
+	unexplained := in.unexplained > 0 || in.unlisted
 	in.sayWhatIsLeftOut()
 	var digests []string
 	for _, file := range in.files {

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"golang.org/x/term"
 
 	"github.com/flaketender/flaketender/internal/process"
 	"github.com/flaketender/flaketender/internal/runner"
@@ -55,11 +54,7 @@ func (g *gating) watch(command []string, shown io.Writer) (process.Exit, runner.
 		_, _ = io.Copy(io.Discard, printed) // The tests go on, even where their output cannot be read.
 	}()
 	both := io.MultiWriter(shown, pipe)
-	tests := process.Command{Args: command, Stdout: both, Stderr: both}
-	// A program in a group of its own is stopped if it touches the terminal.
-	if file, ok := g.cmd.InOrStdin().(*os.File); ok && !term.IsTerminal(int(file.Fd())) {
-		tests.Stdin = file
-	}
+	tests := process.Command{Args: command, Stdin: g.cmd.InOrStdin(), Stdout: both, Stderr: both}
 	exit, err := tests.Run(g.cmd.Context())
 	pipe.Close()
 	<-done

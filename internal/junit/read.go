@@ -25,9 +25,16 @@ func (e DamageError) Error() string { return string(e) }
 const ErrOtherXML = DamageError("this is not a JUnit report: it has no <testsuite> or <testcase>; " +
 	"have the runner write JUnit XML")
 
+// Problem is what keeps a report from being that of a complete run.
+type Problem struct {
+	Text string
+	// Stop is true if it is only that a failed test kept others from running.
+	Stop bool
+}
+
 // Read streams a report, as textfile gives it, to emit. The problems are what
 // it holds besides its cases, such as an error on a suite.
-func Read(r io.Reader, emit func(Result)) (problems []string, err error) {
+func Read(r io.Reader, emit func(Result)) (problems []Problem, err error) {
 	input := &metered{Reader: bufio.NewReader(sanitize(r))}
 	decoder := xml.NewDecoder(input)
 	decoder.Strict = false // Reports hold bare ampersands.

@@ -19,7 +19,14 @@ func summarise(r io.Reader) (lines []string, err error) {
 		}
 		lines = append(lines, strings.TrimSpace(line))
 	})
-	return append(lines, problems...), err
+	return append(lines, texts(problems)...), err
+}
+
+func texts(problems []Problem) (all []string) {
+	for _, p := range problems {
+		all = append(all, p.Text)
+	}
+	return all
 }
 
 var reports = map[string][]string{

@@ -27,7 +27,7 @@ func tallied(report string) (counts, problems string) {
 			other++
 		}
 	})
-	return fmt.Sprint(passed, failed, flaky, other), strings.Join(found, "\n")
+	return fmt.Sprint(passed, failed, flaky, other), strings.Join(texts(found), "\n")
 }
 
 type reading struct{ counts, problem string }

@@ -27,7 +27,7 @@ type report struct {
 	stops   stops
 
 	recognised bool
-	problems   []string
+	problems   []Problem
 }
 
 func newReport(emit func(Result)) *report {
@@ -112,7 +112,7 @@ func (r *report) end(name string) {
 	case c == nil && isSuite(name):
 		s := r.suite()
 		s.folded = r.repeats.settle(s)
-		r.problem(suiteStop(s))
+		r.note(suiteStop(s))
 		r.problem(s.disagreement())
 		r.suites = r.suites[:len(r.suites)-1]
 		r.suite().include(s)
@@ -130,7 +130,7 @@ func (r *report) endCase(c *testCase) {
 		return
 	}
 	r.problem(c.doubt(result))
-	r.problem(r.stops.see(c, s, &result))
+	r.note(r.stops.see(c, s, &result))
 	s.count(c, result)
 	r.repeats.add(result, c.size)
 }
@@ -151,14 +151,16 @@ func (r *report) finish() {
 	r.suite().cut = true
 	r.repeats.settle(r.suite())
 	if r.suites[0].listed.failures > 0 {
-		r.problem(r.stops.afterFailure)
+		r.note(r.stops.afterFailure)
 	}
 }
 
-// problem notes one, unless it is empty.
-func (r *report) problem(text string) {
-	if text != "" && len(r.problems) < maxProblems && !slices.Contains(r.problems, text) {
-		r.problems = append(r.problems, text)
+func (r *report) problem(text string) { r.note(Problem{Text: text}) }
+
+// note keeps a problem, unless it is empty.
+func (r *report) note(p Problem) {
+	if p.Text != "" && len(r.problems) < maxProblems && !slices.Contains(r.problems, p) {
+		r.problems = append(r.problems, p)
 	}
 }
 

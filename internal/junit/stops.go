@@ -10,33 +10,34 @@ import (
 // stops looks for the traces that a run leaves in its report when it stops early.
 type stops struct {
 	// afterFailure is a problem if the report has a failure. Without one, its cause is an ordinary skip.
-	afterFailure string
+	afterFailure Problem
 	// lastFailed is true when the last test that GoogleTest started failed.
 	lastFailed bool
 }
 
-func failedFast(option string) string {
-	return "the run stopped at a failure, so some tests did not run; run them without " + option
+func failedFast(option string) Problem {
+	return Problem{"the run stopped at a failure, so some tests did not run; run them without " + option, true}
 }
 
 // see takes back the result of a case that never ran, and returns the problem that the case shows, if any.
-func (st *stops) see(c *testCase, s *suite, r *Result) string {
+func (st *stops) see(c *testCase, s *suite, r *Result) Problem {
 	switch {
 	case c.writer == ginkgo && r.clean() && c.Properties["DryRun"] == "true":
 		r.Outcome, r.Reason = flake.NotRun, "it was a dry run"
-		return "the report is of a dry run, in which no test ran"
+		return Problem{Text: "the report is of a dry run, in which no test ran"}
 	case c.writer == vitest && r.clean() && s.finelyTimed && c.time == "0":
 		// Vitest writes a test that it never reached as a pass that took no time.
 		r.Outcome, r.Reason = flake.NotRun, "the run stopped before it"
 		return failedFast("--bail")
 	case r.Outcome == flake.Skipped && ctestCouldNotRun(r.Reason):
 		r.Outcome = flake.NotRun
-		return fmt.Sprintf("%.*q could not be run: %s", maxQuoted, c.Name, r.Reason)
+		return Problem{Text: fmt.Sprintf("%.*q could not be run: %s", maxQuoted, c.Name, r.Reason)}
 	case r.Outcome == flake.Failed && c.endsOthers():
-		return fmt.Sprintf("the failure of %.*q kept the tests after it from running", maxQuoted, c.Name)
+		text := fmt.Sprintf("the failure of %.*q kept the tests after it from running", maxQuoted, c.Name)
+		return Problem{text, c.writer != pytest} // What stops pytest is no test's failure.
 	}
 	st.seeSkip(c, r.Outcome)
-	return ""
+	return Problem{}
 }
 
 // seeSkip finds a case that is written as skipped because the runner never reached it.
@@ -48,7 +49,7 @@ func (st *stops) seeSkip(c *testCase, outcome flake.Outcome) {
 			st.afterFailure = failedFast("--gtest_fail_fast")
 		}
 	case c.writer == gtest && c.status != "suppressed":
-		st.afterFailure, st.lastFailed = "", outcome == flake.Failed
+		st.afterFailure, st.lastFailed = Problem{}, outcome == flake.Failed
 	case c.writer == playwright && outcome == flake.Skipped && !c.hasProperty("skip") && !c.hasProperty("fixme"):
 		st.afterFailure = failedFast("-x, --max-failures or serial mode")
 	}
@@ -87,13 +88,13 @@ func (c *testCase) endsOthers() bool {
 }
 
 // suiteStop reads what Ginkgo says of a suite as a whole.
-func suiteStop(s *suite) string {
+func suiteStop(s *suite) Problem {
 	switch reason := s.Properties["SpecialSuiteFailureReason"]; {
 	case s.writer != ginkgo || s.Properties["SuiteSucceeded"] != "false":
 	case reason != "":
-		return fmt.Sprintf("%s failed outside its tests: %.*s", s.title(), maxQuoted, reason)
+		return Problem{Text: fmt.Sprintf("%s failed outside its tests: %.*s", s.title(), maxQuoted, reason)}
 	case s.Properties["FailFast"] == "true":
 		return failedFast("--fail-fast")
 	}
-	return ""
+	return Problem{}
 }

@@ -94,6 +94,9 @@ func TestWhatKeepsALogFromBeingComplete(t *testing.T) {
 		{changed("gotestsum", "bell TestRings (0.00s)", "bell TestRings (unknown)"), "ended the process"},
 		{"ok  \texample.com/0\t0.1s\n" + goFailure, "cut off"},
 		{"ok  \texample.com/0\t0.1s\n" + goFailure + "FAIL\n", ""},
+		{`{"Action":"start","Package":"a"}
+{"Action":"fail","Package":"a","Test":"TestA",warning: low on disk
+{"Action":"pass","Package":"a"}`, "not whole JSON"},
 		{"go test -race -failfast ./...\n" + goFailure, "stops at a failure under `go test -race -failfast`"},
 		{"go test -failfast=false ./...\n" + goFailure, ""},
 		{"go test -failfast ./...\nok  \texample.com/a\t0.1s\n", ""},

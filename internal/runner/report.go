@@ -30,7 +30,11 @@ func readReport(r io.Reader, runnerName string, tally *logscan.Tally) (Reading, 
 		tally.Run(run, strings.TrimSpace(output+"\n"+failure))
 	})
 	for _, problem := range problems {
-		tally.Problem(problem)
+		if problem.Stop {
+			tally.Stop(problem.Text)
+		} else {
+			tally.Problem(problem.Text)
+		}
 	}
 	damage, damaged := errors.AsType[junit.DamageError](err)
 	if damaged {

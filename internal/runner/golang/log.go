@@ -59,7 +59,11 @@ type logReader struct {
 }
 
 func (r *logReader) Line(line string) bool {
-	if !strings.HasPrefix(line, `{"`) || !r.event(line) {
+	switch isJSON := strings.HasPrefix(line, `{"`); {
+	case isJSON && r.event(line):
+	case isJSON && len(r.streams) > 0 && strings.Contains(line, `"Action":`):
+		r.command.Problem("an event of go test -json is not whole JSON; keep other output out of its file")
+	default:
 		r.text(line)
 	}
 	return r.plain.active || r.awaitsFail
