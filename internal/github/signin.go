@@ -3,18 +3,14 @@ package github
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/base64"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
-	"strings"
 	"time"
 
 	gh "github.com/google/go-github/v93/github"
+	"golang.org/x/oauth2"
 )
 
 // OAuth signs people in through the App.
@@ -25,14 +21,25 @@ type OAuth struct {
 	RedirectURL  string // exactly one of the App's callback URLs
 }
 
+func (o OAuth) config() *oauth2.Config {
+	root := WebURL(o.APIURL) + "/login/oauth"
+	return &oauth2.Config{
+		ClientID: o.ClientID, ClientSecret: o.ClientSecret, RedirectURL: o.RedirectURL,
+		Endpoint: oauth2.Endpoint{
+			AuthURL: root + "/authorize", TokenURL: root + "/access_token", AuthStyle: oauth2.AuthStyleInParams,
+		},
+	}
+}
+
+// secretBearer returns a client for calls that hold the App's secret, which no redirect may carry on.
+func secretBearer(transport http.RoundTripper) *http.Client {
+	return &http.Client{Transport: transport, Timeout: defaultTimeout, CheckRedirect: followNoRedirect}
+}
+
 // AuthorizeURL returns where to send the browser. The verifier is a fresh
 // secret of 43 to 128 letters and digits, which Exchange needs again.
 func (o OAuth) AuthorizeURL(state, verifier string) string {
-	challenge := sha256.Sum256([]byte(verifier))
-	return WebURL(o.APIURL) + "/login/oauth/authorize?" + url.Values{
-		"client_id": {o.ClientID}, "redirect_uri": {o.RedirectURL}, "state": {state},
-		"code_challenge": {base64.RawURLEncoding.EncodeToString(challenge[:])}, "code_challenge_method": {"S256"},
-	}.Encode()
+	return o.config().AuthCodeURL(state, oauth2.S256ChallengeOption(verifier))
 }
 
 // UserToken lets NewClient act as a person.
@@ -43,33 +50,21 @@ type UserToken struct {
 
 // Exchange trades the callback's code for the person's token.
 func (o OAuth) Exchange(ctx context.Context, code, verifier string) (UserToken, error) {
-	ctx, cancel := context.WithTimeout(ctx, defaultTimeout)
-	defer cancel()
-	form := url.Values{
-		"client_id": {o.ClientID}, "client_secret": {o.ClientSecret}, "redirect_uri": {o.RedirectURL},
-		"code": {code}, "code_verifier": {verifier},
+	ctx = context.WithValue(ctx, oauth2.HTTPClient, secretBearer(http.DefaultTransport))
+	token, err := o.config().Exchange(ctx, code, oauth2.VerifierOption(verifier))
+	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
+		// Its own text may quote the whole reply.
+		reason := cmp.Or(refusal.ErrorDescription, refusal.ErrorCode, refusal.Response.Status)
+		return UserToken{}, fmt.Errorf("GitHub refused the sign-in: %s", reason)
 	}
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, WebURL(o.APIURL)+"/login/oauth/access_token", strings.NewReader(form.Encode()))
-	if err != nil {
-		return UserToken{}, err
-	}
-	req.Header.Set("Content-Type", "application/x-www-form-urlencoded")
-	req.Header.Set("Accept", "application/json")
-	resp, err := http.DefaultTransport.RoundTrip(req) // no redirect may carry the secret on
 	if err != nil {
 		return UserToken{}, fmt.Errorf("sign in: %w", err)
 	}
-	defer resp.Body.Close()
-	var answer struct {
-		Token     string `json:"access_token"`
-		ExpiresIn int    `json:"expires_in"`
-		Problem   string `json:"error_description"`
+	user := UserToken{Token: token.AccessToken}
+	if !token.Expiry.IsZero() {
+		user.ExpiresIn = time.Until(token.Expiry).Round(time.Second)
 	}
-	// A refusal comes with status 200.
-	if err := json.NewDecoder(io.LimitReader(resp.Body, maxReplyBytes)).Decode(&answer); err != nil || answer.Token == "" {
-		return UserToken{}, fmt.Errorf("GitHub refused the sign-in: %s", cmp.Or(answer.Problem, resp.Status))
-	}
-	return UserToken{answer.Token, time.Duration(answer.ExpiresIn) * time.Second}, nil
+	return user, nil
 }
 
 // Revoke ends a person's token. One that has already ended is no error.
@@ -79,11 +74,7 @@ func (o OAuth) Revoke(ctx context.Context, token string) error {
 		return err
 	}
 	basic := &gh.BasicAuthTransport{Username: o.ClientID, Password: o.ClientSecret, AllowedOrigins: []*url.URL{root}}
-	client := &http.Client{
-		Transport: basic, Timeout: defaultTimeout,
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}
-	api, err := gh.NewClient(gh.WithHTTPClient(client), gh.WithURLs(new(root.String()), nil), gh.WithUserAgent("flaketender"))
+	api, err := gh.NewClient(gh.WithHTTPClient(secretBearer(basic)), gh.WithURLs(new(root.String()), nil), gh.WithUserAgent("flaketender"))
 	if err != nil {
 		return err
 	}
