@@ -72,7 +72,7 @@ func (b *Bot) receive(ctx context.Context, guid, name string, body *io.SectionRe
 	if err != nil {
 		return err
 	}
-	event, err := github.ParseEvent(name, payload)
+	event, err := github.PeekEvent(name, payload)
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrBadInput, err)
 	}

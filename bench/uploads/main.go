@@ -1,5 +1,6 @@
 // Command uploads measures the real server's peak memory while it takes the
-// largest uploads of several shapes, and fails if any is over the limit. It needs Linux.
+// largest uploads and webhooks of several shapes, and fails if any is over the
+// limit. It needs Linux.
 package main
 
 import (
@@ -36,6 +37,23 @@ func main() {
 	rig.Main(func(ctx context.Context, dir string) error { return run(ctx, dir, o) })
 }
 
+// A load is a row of the table.
+type load struct {
+	name     string
+	requests int
+	measure  func(context.Context, string, options) (figures, error)
+}
+
+func loads() (all []load) {
+	for _, s := range shapes {
+		all = append(all, load{s.name, s.uploads, s.measure})
+	}
+	for _, b := range bursts {
+		all = append(all, load{b.name, b.webhooks, b.measure})
+	}
+	return all
+}
+
 func run(ctx context.Context, dir string, o options) (err error) {
 	if o.program == "" {
 		if o.program, err = rig.Build(ctx, dir); err != nil {
@@ -43,15 +61,15 @@ func run(ctx context.Context, dir string, o options) (err error) {
 		}
 	}
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "shape\tuploads\tMiB each\tcases\tCPU s\tpeak MB")
+	fmt.Fprintln(table, "shape\trequests\tMiB each\tcases\tCPU s\tpeak MB")
 	var faults []error
 	measured := 0
-	for _, s := range shapes {
+	for _, s := range loads() {
 		if !strings.Contains(s.name, o.only) {
 			continue
 		}
 		measured++
-		f, err := measure(ctx, dir, o, s)
+		f, err := s.measure(ctx, dir, o)
 		log.Printf("%s: %d MB", s.name, f.peak/1e6)
 		if err == nil && f.peak > limitBytes {
 			err = fmt.Errorf("the server took over %d MB", int(limitBytes/1e6))
@@ -59,7 +77,7 @@ func run(ctx context.Context, dir string, o options) (err error) {
 		if err != nil {
 			faults = append(faults, fmt.Errorf("%s: %w", s.name, err))
 		}
-		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%.1f\t%d\n", s.name, s.uploads, (f.bytes+1<<19)>>20, f.cases, f.cpu.Seconds(), f.peak/1e6)
+		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%.1f\t%d\n", s.name, s.requests, (f.bytes+1<<19)>>20, f.cases, f.cpu.Seconds(), f.peak/1e6)
 	}
 	if measured == 0 {
 		return fmt.Errorf("no shape's name holds %q", o.only)

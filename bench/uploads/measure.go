@@ -29,7 +29,7 @@ type figures struct {
 }
 
 // measure gives a shape a server of its own, and counts the reviews that the uploads cause too.
-func measure(ctx context.Context, dir string, o options, s shape) (f figures, err error) {
+func (s shape) measure(ctx context.Context, dir string, o options) (f figures, err error) {
 	body, err := os.CreateTemp(dir, "upload-")
 	if err != nil {
 		return f, err
@@ -43,10 +43,16 @@ func measure(ctx context.Context, dir string, o options, s shape) (f figures, er
 	if f.cases, err = s.write(body, f.bytes); err != nil {
 		return f, err
 	}
+	err = f.watch(ctx, dir, o, func(ctx context.Context, w *world) error { return w.send(ctx, body, s.uploads, f.cases) })
+	return f, err
+}
+
+// watch starts a server, and notes what it has used once it has worked off a load.
+func (f *figures) watch(ctx context.Context, dir string, o options, load func(context.Context, *world) error) (err error) {
 	w := &world{}
 	defer w.close()
 	if err := w.start(ctx, dir, o); err != nil {
-		return f, err
+		return err
 	}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
@@ -59,7 +65,7 @@ func measure(ctx context.Context, dir string, o options, s shape) (f figures, er
 			return false, err
 		}))
 	}()
-	if err = w.send(ctx, body, s.uploads, f.cases); err == nil {
+	if err = load(ctx, w); err == nil {
 		err = w.idle(ctx)
 	}
 	if ctx.Err() != nil {
@@ -68,11 +74,12 @@ func measure(ctx context.Context, dir string, o options, s shape) (f figures, er
 	peak, peakErr := w.server.PeakBytes()
 	w.server.Kill()
 	f.peak, f.cpu = peak, w.server.CPU()
-	return f, errors.Join(err, peakErr)
+	return errors.Join(err, peakErr)
 }
 
 // world is a server that tracks some flaky tests of one repository.
 type world struct {
+	sb       *sandbox.Sandbox
 	server   *rig.Process
 	repo     *sandbox.Repo
 	db       *store.Store
@@ -96,7 +103,7 @@ func (w *world) start(ctx context.Context, dir string, o options) error {
 	if err != nil {
 		return err
 	}
-	w.cleanups = append(w.cleanups, sb.Close)
+	w.sb, w.cleanups = sb, append(w.cleanups, sb.Close)
 	if w.server, err = rig.Start(ctx, dir, append(rig.Env(sb), "DATABASE_URL="+database), o.program, "serve"); err != nil {
 		return err
 	}

@@ -94,7 +94,21 @@ type payload struct {
 // ParseEvent reads a webhook's JSON. An event that the bot has no use for is no error.
 func ParseEvent(name string, body []byte) (Event, error) {
 	var p payload
-	if err := json.Unmarshal(body, &p); err != nil {
+	return p.parse(name, body, &p)
+}
+
+// PeekEvent is ParseEvent without a push's commits, which can take several times the payload's size.
+func PeekEvent(name string, body []byte) (Event, error) {
+	var p payload
+	return p.parse(name, body, &struct {
+		*payload
+		Commits []struct{} `json:"commits"`
+	}{payload: &p})
+}
+
+// parse decodes body into target, which is p or holds it.
+func (p *payload) parse(name string, body []byte, target any) (Event, error) {
+	if err := json.Unmarshal(body, target); err != nil {
 		return Event{}, fmt.Errorf("read the %s event: %w", name, err)
 	}
 	owner, _, _ := strings.Cut(p.Repository.FullName, "/")
