@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/flaketender/flaketender/internal/flake"
@@ -120,9 +119,6 @@ func (s *Store) Neighbours(ctx context.Context, repo int64, test flake.Test) ([]
 	return keys, err
 }
 
-// runBuffers spares growing a slice for each history, which cost more than deciding on it.
-var runBuffers = sync.Pool{New: func() any { return new([]policy.Run) }}
-
 // History returns a test's runs, under whichever of its names they were stored. It goes by the names alone.
 func (s *Store) History(ctx context.Context, repo int64, test flake.Test) (History, error) {
 	return s.HistoryBy(ctx, repo, test, byName)
@@ -136,29 +132,24 @@ func (s *Store) HistoryBy(ctx context.Context, repo int64, test flake.Test, matc
 		return History{}, err
 	}
 	history := History{Named: test}
-	all, _ := runBuffers.Get().(*[]policy.Run)
-	defer func() {
-		clear(*all)
-		*all = (*all)[:0]
-		runBuffers.Put(all)
-	}()
+	var all []policy.Run
 	for _, v := range variants {
-		before := len(*all)
-		if err := s.appendRuns(ctx, all, repo, v.id); err != nil {
+		before := len(all)
+		if err := s.appendRuns(ctx, &all, repo, v.id); err != nil {
 			return History{}, err
 		}
 		if v.unsure {
-			*all = append((*all)[:before], unsureFailures((*all)[before:])...)
+			all = append(all[:before], unsureFailures(all[before:])...)
 		}
-		if len(*all) > before && flake.Same(history.Named, v.test) {
+		if len(all) > before && flake.Same(history.Named, v.test) {
 			history.Named = flake.Merge(history.Named, v.test)
 		}
 	}
 	history.Named.Params = test.Params
 	if len(variants) > 1 {
-		slices.SortStableFunc(*all, func(a, b policy.Run) int { return a.At.Compare(b.At) })
+		slices.SortStableFunc(all, func(a, b policy.Run) int { return a.At.Compare(b.At) })
 	}
-	history.take(*all)
+	history.take(all)
 	return history, nil
 }
 
