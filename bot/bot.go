@@ -81,7 +81,8 @@ func (b *Bot) Start(ctx context.Context) error {
 	if err := b.store.Start(ctx, store.Work{Handle: b.handle, Periodic: b.schedules()}); err != nil {
 		return err
 	}
-	return b.store.Enqueue(ctx, b.catchUpAfterOutage(), store.Job{Kind: jobInstallations})
+	// The upkeep makes up for a night that was missed, and checks which repositories there are.
+	return errors.Join(b.catchUpAfterOutage(ctx), b.store.Enqueue(ctx, store.Job{Kind: jobUpkeep}))
 }
 
 // Stop lets running jobs finish, until ctx ends.

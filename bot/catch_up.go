@@ -13,41 +13,34 @@ import (
 // deliveryEnds is how long after it began a delivery is in GitHub's log. GitHub waits 10 s for an answer.
 const deliveryEnds = 15 * time.Second
 
-// catchUpAfterOutage is the job for when the server can take webhooks again.
-// Some that failed are not in the log yet, so its key says when to look once more.
-func (b *Bot) catchUpAfterOutage() store.Job {
-	return store.Job{Kind: jobCatchUp, Key: b.now().Add(deliveryEnds).UTC().Format(time.RFC3339)}
+// catchUpAfterOutage is for when the server can take webhooks again. Some that
+// failed are not in the log yet, so it looks twice.
+func (b *Bot) catchUpAfterOutage(ctx context.Context) error {
+	job := store.Job{Kind: jobCatchUp}
+	if err := b.store.Enqueue(ctx, job); err != nil || b.polling() {
+		return err
+	}
+	return b.store.EnqueueAfter(ctx, deliveryEnds, job)
 }
 
 // catchUpIfRefused spares the webhooks that could not be stored the wait for the schedule.
 func (b *Bot) catchUpIfRefused(ctx context.Context) {
-	if b.refusedWebhook.Swap(false) && b.store.Enqueue(ctx, b.catchUpAfterOutage()) != nil {
+	if b.refusedWebhook.Swap(false) && b.catchUpAfterOutage(ctx) != nil {
 		b.refusedWebhook.Store(true)
 	}
 }
 
-func (b *Bot) catchUp(ctx context.Context, job store.Job) error {
-	if b.polling() {
-		return b.poll(ctx)
-	}
-	began := b.now()
-	if err := b.askForMissed(ctx); err != nil {
-		return err
-	}
-	if again, err := time.Parse(time.RFC3339, job.Key); err == nil && began.Before(again) {
-		return store.Snooze(max(0, again.Sub(b.now())))
-	}
-	return nil
-}
-
-// askForMissed asks GitHub again for the deliveries that never got a success,
+// catchUp asks GitHub again for the deliveries that never got a success,
 // however often they were tried: a server that keeps restarting fails many tries.
-func (b *Bot) askForMissed(ctx context.Context) error {
+func (b *Bot) catchUp(ctx context.Context) error {
 	const (
 		// logSpan is how long GitHub keeps deliveries.
 		logSpan = 3 * day
 		name    = "caught-up"
 	)
+	if b.polling() {
+		return b.poll(ctx)
+	}
 	now := b.now()
 	since := now.Add(-logSpan)
 	if err := b.store.Value(ctx, noRepo, name, &since); err != nil {

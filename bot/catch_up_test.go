@@ -59,3 +59,20 @@ func TestADeliveryThatFailsJustAfterAStartIsAskedForSoon(t *testing.T) {
 	w.wait(5 * time.Second)
 	w.expectAnswer(command)
 }
+
+func TestPollsDoNotPileUpThroughAnOutage(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, scene{settings: func(s *config.Server) { s.PollInterval, s.WebhookSecret = time.Minute, "" }})
+	w.step()
+	w.sb.SetFaults(sandbox.Faults{Rate: 1, Kinds: []sandbox.Fault{sandbox.ServerError}})
+	issue := w.repo.OpenIssue(triager, discountTitle, discountReport)
+	for range 5 {
+		w.step()
+	}
+	if depth, err := w.srv.Store.QueueDepth(t.Context()); depth.Waiting > 0 || err != nil {
+		t.Errorf("after five polls that failed: %+v, %v", depth, err)
+	}
+	w.sb.SetFaults(sandbox.Faults{})
+	w.step()
+	w.contains(w.status(issue), discountID)
+}

@@ -35,12 +35,19 @@ const (
 	jobTidy          = "tidy"
 )
 
+// pollKey marks a job that is not tried again. Through an outage or a rate limit, each poll would add more.
+const pollKey = "poll"
+
 func (b *Bot) handle(ctx context.Context, job store.Job) error {
 	b.catchUpIfRefused(ctx)
 	if job.Urgent {
 		ctx = github.Urgent(ctx)
 	}
 	err := b.route(ctx, job)
+	if err != nil && job.Key == pollKey {
+		b.log.WarnContext(ctx, "a poll failed; the next one takes its place", "job", job.String(), "error", err)
+		return nil
+	}
 	if wait, ok := errors.AsType[*github.Wait](err); ok {
 		return fmt.Errorf("%w: %w", wait, store.Snooze(wait.For))
 	}
@@ -54,7 +61,7 @@ func (b *Bot) route(ctx context.Context, job store.Job) error {
 	case jobTick:
 		return b.tick(ctx)
 	case jobCatchUp:
-		return b.catchUp(ctx, job)
+		return b.catchUp(ctx)
 	case jobRedeliver:
 		return b.redeliver(ctx, job)
 	case jobInstallations:

@@ -37,24 +37,24 @@ func (b *Bot) tick(ctx context.Context) error {
 }
 
 func (b *Bot) upkeep(ctx context.Context) error {
-	if err := b.store.Purge(ctx); err != nil {
+	if err := errors.Join(b.store.PruneDeliveries(ctx), b.store.Purge(ctx)); err != nil {
 		return err
 	}
-	return b.inEveryRepo(ctx, jobTidy)
+	return b.inEveryRepo(ctx, jobTidy, "")
 }
 
 // poll stands in for webhooks on a machine that GitHub cannot reach.
-func (b *Bot) poll(ctx context.Context) error { return b.inEveryRepo(ctx, jobScan) }
+func (b *Bot) poll(ctx context.Context) error { return b.inEveryRepo(ctx, jobScan, pollKey) }
 
 // inEveryRepo enqueues a job in each repository, and a check of which repositories there are.
-func (b *Bot) inEveryRepo(ctx context.Context, kind string) error {
+func (b *Bot) inEveryRepo(ctx context.Context, kind, key string) error {
 	repos, err := b.store.Repos(ctx)
 	if err != nil {
 		return err
 	}
-	jobs := []store.Job{{Kind: jobInstallations}}
+	jobs := []store.Job{{Kind: jobInstallations, Key: key}}
 	for _, repo := range repos {
-		jobs = append(jobs, store.Job{Kind: kind, Installation: repo.Installation, Repo: repo.ID})
+		jobs = append(jobs, store.Job{Kind: kind, Installation: repo.Installation, Repo: repo.ID, Key: key})
 	}
 	return b.store.Enqueue(ctx, jobs...)
 }

@@ -127,10 +127,8 @@ func (a *app) dbRetryCommand() *cobra.Command {
 					ids = append(ids, f.ID)
 				}
 			}
-			for _, id := range ids {
-				if err := s.RetryJob(cmd.Context(), id); err != nil {
-					return fmt.Errorf("%w; see `flaketender db jobs`", err)
-				}
+			if err := s.RetryJobs(cmd.Context(), ids...); err != nil {
+				return fmt.Errorf("%w; see `flaketender db jobs`", err)
 			}
 			return a.print(cmd, map[string]int{"retried": len(ids)}, fmt.Sprintf("Jobs put back in the queue: %d.\n", len(ids)))
 		}),

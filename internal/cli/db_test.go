@@ -84,7 +84,7 @@ func TestDBCopy(t *testing.T) {
 	target := database.Postgres(t)
 	databaseWithFailedJobs(t)
 	operate(t, 2, "postgres:// URL", "db", "copy", "other.db")
-	operate(t, 0, `"failed_jobs": 2`, "db", "copy", target, "--json")
+	operate(t, 0, `"jobs": 2`, "db", "copy", target, "--json")
 	operate(t, 2, "empty database", "db", "copy", target)
 
 	t.Setenv("DATABASE_URL", target)

@@ -30,8 +30,9 @@ type Options struct {
 	Manifest []byte
 	// Listener takes the place of Settings' host and port. The server closes it.
 	Listener net.Listener
-	Clock    clock.Clock
-	Log      *slog.Logger
+	// Clock is a simulated clock, or nil for the real one. See store.Options.
+	Clock clock.Clock
+	Log   *slog.Logger
 	// RetryDelay is github.Options.RetryDelay.
 	RetryDelay time.Duration
 }
@@ -54,17 +55,18 @@ type Server struct {
 // Start opens the database, starts the bot, or setup if there is no App yet,
 // and serves until Stop.
 func Start(ctx context.Context, o Options) (_ *Server, err error) {
+	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
+	storing := store.Options{Clock: o.Clock, Log: o.Log, Workers: o.Settings.Workers}
 	if o.Clock == nil {
 		o.Clock = time.Now
 	}
-	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
 	if o.Listener == nil {
 		if o.Listener, err = new(net.ListenConfig).Listen(ctx, "tcp", o.Settings.Address()); err != nil {
 			return nil, fmt.Errorf("%w; set HOST or PORT to listen elsewhere", err)
 		}
 	}
 	s := &Server{options: o}
-	s.Store, err = store.Open(ctx, o.Settings.DatabaseURL, store.Options{Clock: o.Clock, Log: o.Log, Workers: o.Settings.Workers})
+	s.Store, err = store.Open(ctx, o.Settings.DatabaseURL, storing)
 	if err != nil {
 		return nil, errors.Join(err, o.Listener.Close())
 	}

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"net/url"
@@ -49,7 +48,10 @@ func Backup(ctx context.Context, location, target string) error {
 	}
 	defer os.Remove(draft.Name())
 
-	db := sql.OpenDB(sqliteConnector{dsn: sqliteDSN(source, url.Values{"_pragma": {sqliteBusy}})})
+	db, err := connectSQLite(source, url.Values{"_pragma": {sqliteBusy}})
+	if err != nil {
+		return errors.Join(err, draft.Close())
+	}
 	_, err = db.ExecContext(ctx, `VACUUM INTO $1`, draft.Name())
 	if err := errors.Join(err, db.Close(), draft.Sync(), draft.Close()); err != nil {
 		return fmt.Errorf("back up %s: %w", source, err)

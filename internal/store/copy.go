@@ -3,21 +3,25 @@ package store
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgtype"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/riverqueue/river/rivertype"
 )
+
+var errNotEmpty = errors.New("the target already holds rows; copy into an empty database")
 
 // Copied is what CopyTo moved.
 type Copied struct {
 	// Rows counts by table.
 	Rows map[string]int64 `json:"rows"`
-	// Jobs were ready or running.
+	// Jobs are unfinished or set aside.
 	Jobs int `json:"jobs"`
 	// Live means that a server has the source, and its later writes are not in the copy.
 	Live bool `json:"live"`
@@ -27,7 +31,7 @@ type Copied struct {
 // an empty Postgres one. It copies all or nothing.
 func (s *Store) CopyTo(ctx context.Context, target *Store) (Copied, error) {
 	from, fromSQLite := s.engine.(*sqliteEngine)
-	to, toPostgres := target.engine.(*postgresEngine)
+	_, toPostgres := target.engine.(*postgresEngine)
 	if !fromSQLite || !toPostgres {
 		return Copied{}, errors.New("a copy goes from a SQLite file to a postgres:// URL")
 	}
@@ -43,28 +47,34 @@ func (s *Store) CopyTo(ctx context.Context, target *Store) (Copied, error) {
 	if err != nil {
 		return Copied{}, err
 	}
-	conn, err := pgx.ConnectConfig(ctx, to.config)
+	conn, err := target.writer.Conn(ctx)
 	if err != nil {
 		return Copied{}, err
 	}
-	defer conn.Close(ctx)
-	err = pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error {
-		// A server that only started and stopped leaves these.
-		if _, err := tx.Exec(ctx, `DELETE FROM schedules`); err != nil {
+	defer conn.Close()
+	tx, err := conn.BeginTx(ctx, nil)
+	if err != nil {
+		return Copied{}, err
+	}
+	defer tx.Rollback()
+	for _, table := range tables {
+		// COPY needs pgx's own connection, which is in the same transaction.
+		err := conn.Raw(func(raw any) (err error) {
+			wrapped, _ := raw.(*stdlib.Conn)
+			copied.Rows[table], err = copyTable(ctx, snapshot, wrapped.Conn(), table)
 			return err
+		})
+		if err != nil {
+			return Copied{}, fmt.Errorf("copy table %s: %w", table, err)
 		}
-		for _, table := range tables {
-			if copied.Rows[table], err = copyTable(ctx, snapshot, tx, table); err != nil {
-				return fmt.Errorf("copy table %s: %w", table, err)
-			}
-		}
-		copied.Jobs, err = copyJobs(ctx, snapshot, tx)
-		return err
-	})
-	return copied, err
+	}
+	if copied.Jobs, err = s.copyJobs(ctx, snapshot, target, tx); err != nil {
+		return Copied{}, fmt.Errorf("copy the jobs: %w", err)
+	}
+	return copied, tx.Commit()
 }
 
-func copyTable(ctx context.Context, from *sql.Tx, to pgx.Tx, table string) (int64, error) {
+func copyTable(ctx context.Context, from *sql.Tx, to *pgx.Conn, table string) (int64, error) {
 	name := pgx.Identifier{table}
 	fields, err := emptyTableFields(ctx, to, name)
 	if err != nil {
@@ -93,15 +103,15 @@ func copyTable(ctx context.Context, from *sql.Tx, to pgx.Tx, table string) (int6
 	}))
 }
 
-func emptyTableFields(ctx context.Context, tx pgx.Tx, table pgx.Identifier) ([]pgconn.FieldDescription, error) {
-	rows, err := tx.Query(ctx, `SELECT * FROM `+table.Sanitize()+` LIMIT 1`)
+func emptyTableFields(ctx context.Context, conn *pgx.Conn, table pgx.Identifier) ([]pgconn.FieldDescription, error) {
+	rows, err := conn.Query(ctx, `SELECT * FROM `+table.Sanitize()+` LIMIT 1`)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
 	fields := append([]pgconn.FieldDescription(nil), rows.FieldDescriptions()...)
 	if rows.Next() {
-		return nil, errors.New("the target already holds rows; copy into an empty database")
+		return nil, errNotEmpty
 	}
 	return fields, rows.Err()
 }
@@ -126,20 +136,20 @@ func strictValue(value any, oid uint32) any {
 	return value
 }
 
-// copyJobs makes River's jobs, whose table differs between the databases, into
-// waiting ones that are already due.
-func copyJobs(ctx context.Context, from *sql.Tx, to pgx.Tx) (int, error) {
-	texts, err := selectAll(ctx, from, itself[[]byte], `SELECT json(args) FROM river_job ORDER BY id`)
-	if err != nil {
+// copyJobs goes through River, whose table differs between the databases.
+func (s *Store) copyJobs(ctx context.Context, from *sql.Tx, target *Store, to *sql.Tx) (copied int, err error) {
+	unfinished := slices.DeleteFunc(rivertype.JobStates(), func(state rivertype.JobState) bool {
+		return state == rivertype.JobStateCompleted
+	})
+	if err := target.eachJob(ctx, to, unfinished, func(Job, *rivertype.JobRow) error { return errNotEmpty }); err != nil {
 		return 0, err
 	}
-	var batch pgx.Batch
-	for order, text := range texts {
-		var t task
-		if err := json.Unmarshal(text, &t); err != nil {
-			return 0, err
+	err = s.eachJob(ctx, from, unfinished, func(job Job, row *rivertype.JobRow) error {
+		if row.State == rivertype.JobStateRunning {
+			row.State = rivertype.JobStateAvailable
 		}
-		batch.Queue(insertWaiting, t.Job.id(), jobColumn{&t.Job}, t.Failures, order)
-	}
-	return len(texts), to.SendBatch(ctx, &batch).Close()
+		copied++
+		return target.restoreJob(ctx, to, job, row)
+	})
+	return copied, err
 }

@@ -70,7 +70,7 @@ func TestCopyToPostgresKeepsRowsAndJobs(t *testing.T) {
 
 	copied, err := from.another().CopyTo(ctx, to.Store)
 	to.ok(err)
-	if copied.Jobs != 1 || copied.Rows["deliveries"] != 1 || !copied.Live {
+	if copied.Jobs != 2 || copied.Rows["deliveries"] != 1 || !copied.Live {
 		t.Errorf("copied = %+v", copied)
 	}
 	rows, err := selectAll(ctx, to.read, func(row *[6]any) []any {

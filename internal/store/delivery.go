@@ -6,8 +6,22 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
+	"time"
 
 	"github.com/flaketender/flaketender/internal/redact"
+)
+
+const (
+	// maxArrivals bounds the deliveries that share a commit.
+	maxArrivals = 256
+	// sharedTimeout bounds that commit. GitHub has stopped waiting by then.
+	sharedTimeout = 15 * time.Second
+	// keepGUIDs matches the longest time for which GitHub can redeliver.
+	keepGUIDs = 7 * day
+	// keepPayloads outlasts any job that could still need one.
+	keepPayloads = keepFailed + keepGUIDs
 )
 
 // Delivery is one webhook, as GitHub sent it but for secrets in its text.
@@ -22,23 +36,91 @@ type Delivery struct {
 const insertDelivery = `INSERT INTO deliveries (guid, event, installation, received_at, payload)
 	VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING`
 
-// SaveDelivery stores a delivery and its job in one commit. For a GUID that it
-// already has, it stores nothing and fresh is false. It does not keep Payload
-// after it returns.
-func (s *Store) SaveDelivery(ctx context.Context, d Delivery, job Job) (fresh bool, err error) {
-	defer s.rush.join()()
-	job.Delivery, d.Payload = d.GUID, redact.JSON(d.Payload)
-	err = s.write(ctx, func(tx *sql.Tx) (err error) {
-		fresh, err = changed(tx.ExecContext(ctx, insertDelivery, d.GUID, d.Event, d.Installation, s.now().UnixMilli(), d.Payload))
-		if !fresh {
-			return err
+// arrival is a delivery on its way into the database.
+type arrival struct {
+	Delivery
+	job   Job
+	fresh bool
+	// stored gets the outcome of the commit.
+	stored chan error
+}
+
+// arrivals lets the deliveries that wait together share a commit. Each would
+// otherwise queue for SQLite's one writer, among the jobs, and then for the disk.
+type arrivals struct {
+	// storing is held by the one that stores itself and those that are waiting.
+	storing chan struct{}
+	waiting chan *arrival
+}
+
+func newArrivals() arrivals { return arrivals{make(chan struct{}, 1), make(chan *arrival)} }
+
+// gather adds those that are waiting now.
+func (a arrivals) gather(batch []*arrival) []*arrival {
+	for len(batch) < maxArrivals {
+		select {
+		case next := <-a.waiting:
+			batch = append(batch, next)
+		default:
+			return batch
 		}
-		return s.enqueueTx(ctx, tx, job)
-	})
+	}
+	return batch
+}
+
+// SaveDelivery stores a delivery and its job in one commit. For a GUID that it
+// already has, it stores nothing and fresh is false.
+func (s *Store) SaveDelivery(ctx context.Context, d Delivery, job Job) (fresh bool, err error) {
+	job.Delivery, d.Payload = d.GUID, redact.JSON(d.Payload)
+	a := &arrival{Delivery: d, job: job, stored: make(chan error, 1)}
+	select {
+	case s.arrivals.storing <- struct{}{}:
+		go s.storeArrivals(ctx, a)
+	case s.arrivals.waiting <- a:
+	case <-ctx.Done():
+	}
+	select {
+	case err = <-a.stored:
+	case <-ctx.Done():
+		err = ctx.Err()
+	}
 	if err != nil {
 		return false, fmt.Errorf("store delivery %s: %w", d.GUID, err)
 	}
-	return fresh, nil
+	return a.fresh, nil
+}
+
+func (s *Store) storeArrivals(ctx context.Context, first *arrival) {
+	defer func() { <-s.arrivals.storing }()
+	// The first one's hanging up must not fail the others, so only until they join it does it end the work.
+	shared, cancel := context.WithTimeout(context.WithoutCancel(ctx), sharedTimeout)
+	defer cancel()
+	detach := context.AfterFunc(ctx, cancel)
+	batch := []*arrival{first}
+	err := s.write(shared, func(tx *sql.Tx) (err error) {
+		if !detach() {
+			return ctx.Err()
+		}
+		batch = s.arrivals.gather(batch)
+		// Replicas that insert in one order cannot deadlock.
+		sorted := slices.SortedFunc(slices.Values(batch), func(a, b *arrival) int { return strings.Compare(a.GUID, b.GUID) })
+		for _, a := range sorted {
+			a.fresh, err = changed(tx.ExecContext(shared, insertDelivery, a.GUID, a.Event, a.Installation, stamp(s.now()), a.Payload))
+			if err != nil {
+				return err
+			}
+		}
+		var jobs []Job
+		for _, a := range batch {
+			if a.fresh {
+				jobs = append(jobs, a.job)
+			}
+		}
+		return s.enqueueTx(shared, tx, jobs...)
+	})
+	for _, a := range batch {
+		a.stored <- err
+	}
 }
 
 // Writable says why a webhook could not be stored now. Only a write shows a
@@ -78,4 +160,10 @@ func (s *Store) FinishDelivery(ctx context.Context, guid string) error {
 func (s *Store) HasDelivery(ctx context.Context, guid string) (has bool, err error) {
 	err = s.read.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM deliveries WHERE guid = $1)`, guid).Scan(&has)
 	return has, err
+}
+
+// PruneDeliveries forgets those that neither GitHub nor a job can come back to.
+func (s *Store) PruneDeliveries(ctx context.Context) error {
+	return s.exec(ctx, `DELETE FROM deliveries WHERE received_at < $1 AND (payload IS NULL OR received_at < $2)`,
+		stamp(s.now().Add(-keepGUIDs)), stamp(s.now().Add(-keepPayloads)))
 }

@@ -5,7 +5,10 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
+
+	"github.com/riverqueue/river/rivertype"
 )
 
 // ErrNoJob means that no job with that id is set aside.
@@ -17,27 +20,60 @@ type FailedJob struct {
 	Job      Job       `json:"job"`
 	Error    string    `json:"error"`
 	FailedAt time.Time `json:"failed_at"`
+	// rows holds River's id for each time that an equal job was set aside.
+	rows []int64
 }
 
-// FailedJobs lists the jobs that are set aside, newest first.
+// FailedJobs lists the jobs that are set aside, newest first. Equal ones count as one.
 func (s *Store) FailedJobs(ctx context.Context) ([]FailedJob, error) {
-	return selectAll(ctx, s.read, func(f *FailedJob) []any {
-		return []any{&f.ID, jobColumn{&f.Job}, &f.Error, asTime{&f.FailedAt}}
-	}, `SELECT id, job, error, failed_at FROM failed_jobs ORDER BY failed_at DESC, id`)
+	snapshot, err := s.read.BeginTx(ctx, nil)
+	if err != nil {
+		return nil, err
+	}
+	defer snapshot.Rollback()
+	return s.failedJobs(ctx, snapshot)
 }
 
-// RetryJob gives a job that was set aside a fresh start.
-func (s *Store) RetryJob(ctx context.Context, id string) error {
-	return s.write(ctx, func(tx *sql.Tx) error {
-		var job Job
-		err := tx.QueryRowContext(ctx, `DELETE FROM failed_jobs WHERE id = $1 RETURNING job`, id).Scan(jobColumn{&job})
-		if errors.Is(err, sql.ErrNoRows) {
-			return fmt.Errorf("%w: %s", ErrNoJob, id)
+func (s *Store) failedJobs(ctx context.Context, tx *sql.Tx) ([]FailedJob, error) {
+	var failed []FailedJob
+	places := map[Job]int{}
+	err := s.eachJob(ctx, tx, []rivertype.JobState{rivertype.JobStateDiscarded}, func(job Job, row *rivertype.JobRow) error {
+		if _, listed := places[job]; !listed {
+			places[job], failed = len(failed), append(failed, FailedJob{ID: job.id(), Job: job})
 		}
+		f := &failed[places[job]]
+		f.rows = append(f.rows, row.ID)
+		if len(row.Errors) > 0 && !row.FinalizedAt.Before(f.FailedAt) {
+			f.FailedAt, f.Error = row.FinalizedAt.UTC(), row.Errors[len(row.Errors)-1].Error
+		}
+		return nil
+	})
+	slices.SortStableFunc(failed, func(a, b FailedJob) int { return b.FailedAt.Compare(a.FailedAt) })
+	return failed, err
+}
+
+// RetryJobs gives jobs that were set aside a fresh start: all of them, or none.
+// River's own retry would allow each only one more try.
+func (s *Store) RetryJobs(ctx context.Context, ids ...string) error {
+	return s.write(ctx, func(tx *sql.Tx) error {
+		failed, err := s.failedJobs(ctx, tx)
 		if err != nil {
 			return err
 		}
-		return s.enqueueTx(ctx, tx, job)
+		var jobs []Job
+		for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
+			at := slices.IndexFunc(failed, func(f FailedJob) bool { return f.ID == id })
+			if at < 0 {
+				return fmt.Errorf("%w: %s", ErrNoJob, id)
+			}
+			for _, row := range failed[at].rows {
+				if _, err := s.jobs.JobDeleteTx(ctx, tx, row); err != nil {
+					return err
+				}
+			}
+			jobs = append(jobs, failed[at].Job)
+		}
+		return s.enqueueTx(ctx, tx, jobs...)
 	})
 }
 
@@ -50,12 +86,16 @@ type Depth struct {
 	Failed  int `json:"failed"`
 }
 
+// jobReady takes the time as $1. River makes a job available a few seconds before it is due.
+const jobReady = `(state = 'available' AND scheduled_at <= $1)`
+
 // QueueDepth counts the jobs of all replicas.
 func (s *Store) QueueDepth(ctx context.Context) (d Depth, err error) {
 	err = s.read.QueryRowContext(ctx, `SELECT
-		(SELECT count(*) FROM river_job WHERE state = 'available'),
+		(SELECT count(*) FROM river_job WHERE `+jobReady+`),
 		(SELECT count(*) FROM river_job WHERE state = 'running'),
-		(SELECT count(*) FROM waiting_jobs),
-		(SELECT count(*) FROM failed_jobs)`).Scan(&d.Ready, &d.Running, &d.Waiting, &d.Failed)
+		(SELECT count(*) FROM river_job WHERE state IN ('available', 'scheduled', 'retryable') AND NOT `+jobReady+`),
+		(SELECT count(DISTINCT args ->> 'job') FROM river_job WHERE state = 'discarded')`,
+		s.engine.riverTime(s.now())).Scan(&d.Ready, &d.Running, &d.Waiting, &d.Failed)
 	return d, err
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"database/sql"
-	"database/sql/driver"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
@@ -13,6 +12,8 @@ import (
 	"time"
 
 	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver"
+	"github.com/riverqueue/river/rivertype"
 )
 
 const (
@@ -23,6 +24,13 @@ const (
 	fairShare = 20
 )
 
+// River's two queues. Urgent jobs have workers of their own, so that slow
+// background work cannot delay them.
+const (
+	urgentQueue   = "urgent"
+	ordinaryQueue = "default"
+)
+
 // River's priorities, first to last.
 const (
 	priorityDelivery = iota + 1
@@ -30,8 +38,7 @@ const (
 	priorityBulk
 )
 
-// Job names something to look at. It runs at least once, and equal jobs that
-// are both snoozed become one.
+// Job names something to look at. It runs at least once.
 type Job struct {
 	Kind string `json:"kind"`
 	// The ids are JSON strings, as River's Postgres driver rounds numbers.
@@ -65,39 +72,12 @@ func (j Job) id() string {
 	return hex.EncodeToString(sum[:10])
 }
 
-// jobColumn stores a Job as JSON text.
-type jobColumn struct{ job *Job }
-
-func (c jobColumn) Value() (driver.Value, error) {
-	text, err := json.Marshal(c.job)
-	return string(text), err
+// jobArgs is what River stores.
+type jobArgs struct {
+	Job Job `json:"job"`
 }
 
-func (c jobColumn) Scan(value any) error {
-	text, ok := value.(string)
-	if !ok {
-		return fmt.Errorf("a stored job is %T, not text", value)
-	}
-	return json.Unmarshal([]byte(text), c.job)
-}
-
-// task is what River carries: a job, and how often it has failed.
-type task struct {
-	Job      Job `json:"job"`
-	Failures int `json:"failures,omitempty"`
-}
-
-func (task) Kind() string { return "flaketender" }
-
-// outbox holds a transaction's jobs, so that one statement inserts them all.
-type outbox struct{ tasks []task }
-
-// outbox returns that of a transaction begun by write.
-func (s *Store) outbox(tx *sql.Tx) *outbox {
-	stored, _ := s.outboxes.Load(tx)
-	out, _ := stored.(*outbox)
-	return out
-}
+func (jobArgs) Kind() string { return "flaketender" }
 
 // Enqueue adds jobs to the queue: all of them, or none.
 func (s *Store) Enqueue(ctx context.Context, jobs ...Job) error {
@@ -107,40 +87,81 @@ func (s *Store) Enqueue(ctx context.Context, jobs ...Job) error {
 	return s.write(ctx, func(tx *sql.Tx) error { return s.enqueueTx(ctx, tx, jobs...) })
 }
 
-// enqueueTx adds jobs to the queue if the write that owns tx commits.
+// EnqueueAfter adds a job that waits for the store's clock to move on by d.
+func (s *Store) EnqueueAfter(ctx context.Context, d time.Duration, job Job) error {
+	opts := placement(job, 1)
+	opts.ScheduledAt = s.now().Add(d)
+	return s.write(ctx, func(tx *sql.Tx) error {
+		_, err := s.jobs.InsertTx(ctx, tx, jobArgs{job}, opts)
+		return err
+	})
+}
+
+// enqueueTx adds jobs to the queue if tx commits.
 func (s *Store) enqueueTx(ctx context.Context, tx *sql.Tx, jobs ...Job) error {
-	for _, job := range jobs {
-		if job.Kind == "" {
-			return errors.New("enqueue: the job has no kind")
-		}
-		s.requeueTx(tx, task{Job: job})
-	}
-	return ctx.Err()
-}
-
-func (s *Store) requeueTx(tx *sql.Tx, tasks ...task) {
-	out := s.outbox(tx)
-	out.tasks = append(out.tasks, tasks...)
-}
-
-func (s *Store) insertJobs(ctx context.Context, tx *sql.Tx, tasks []task) error {
 	perInstallation := map[int64]int{}
-	for chunk := range slices.Chunk(tasks, insertChunk) {
+	for chunk := range slices.Chunk(jobs, insertChunk) {
 		params := make([]river.InsertManyParams, len(chunk))
-		for i, t := range chunk {
-			perInstallation[t.Job.Installation]++
-			params[i] = river.InsertManyParams{Args: t, InsertOpts: placement(t.Job, perInstallation[t.Job.Installation])}
+		for i, job := range chunk {
+			if job.Kind == "" {
+				return errors.New("enqueue: the job has no kind")
+			}
+			perInstallation[job.Installation]++
+			params[i] = river.InsertManyParams{Args: jobArgs{job}, InsertOpts: placement(job, perInstallation[job.Installation])}
 		}
-		if _, err := s.inserter.InsertManyFastTx(ctx, tx, params); err != nil {
+		if _, err := s.jobs.InsertManyFastTx(ctx, tx, params); err != nil {
 			return fmt.Errorf("enqueue: %w", err)
 		}
 	}
 	return nil
 }
 
-// placement says where the nth job of an installation in one commit goes.
+// eachJob visits the jobs that are in some states, in the order of their insertion.
+func (s *Store) eachJob(ctx context.Context, tx *sql.Tx, states []rivertype.JobState, visit func(Job, *rivertype.JobRow) error) error {
+	for params := river.NewJobListParams().States(states...).First(insertChunk); ; {
+		page, err := s.jobs.JobListTx(ctx, tx, params)
+		if err != nil || len(page.Jobs) == 0 {
+			return err
+		}
+		for _, row := range page.Jobs {
+			var args jobArgs
+			if err := json.Unmarshal(row.EncodedArgs, &args); err != nil {
+				return err
+			}
+			if err := visit(args.Job, row); err != nil {
+				return err
+			}
+		}
+		params = params.After(page.LastCursor)
+	}
+}
+
+// restoreJob inserts a job with the state, times, attempts and errors that it had elsewhere.
+func (s *Store) restoreJob(ctx context.Context, tx *sql.Tx, job Job, was *rivertype.JobRow) error {
+	args, err := json.Marshal(jobArgs{job})
+	if err != nil {
+		return err
+	}
+	opts := placement(job, 1)
+	params := &riverdriver.JobInsertFullParams{
+		Kind: jobArgs{}.Kind(), EncodedArgs: args, Metadata: []byte("{}"), Tags: []string{},
+		Queue: opts.Queue, Priority: opts.Priority, MaxAttempts: opts.MaxAttempts,
+		State: was.State, Attempt: was.Attempt, ScheduledAt: &was.ScheduledAt, FinalizedAt: was.FinalizedAt,
+	}
+	for _, cause := range was.Errors {
+		text, err := json.Marshal(cause)
+		if err != nil {
+			return err
+		}
+		params.Errors = append(params.Errors, text)
+	}
+	_, err = s.engine.river().UnwrapExecutor(tx).JobInsertFull(ctx, params)
+	return err
+}
+
+// placement says where the nth job of an installation in one call goes.
 func placement(job Job, nth int) *river.InsertOpts {
-	opts := &river.InsertOpts{Queue: ordinaryQueue, Priority: priorityOrdinary}
+	opts := &river.InsertOpts{Queue: ordinaryQueue, Priority: priorityOrdinary, MaxAttempts: maxAttempts}
 	if job.Urgent {
 		opts.Queue = urgentQueue
 	}

@@ -65,3 +65,12 @@ func (l *keyedLocks) lock(ctx context.Context, key string) (unlock func(), err e
 		}
 	}
 }
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

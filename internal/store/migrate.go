@@ -32,7 +32,8 @@ func (s *Store) migrate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	own, err := goose.NewProvider(dialect, s.writer, files, goose.WithDisableGlobalRegistry(true))
+	own, err := goose.NewProvider(dialect, s.writer, files,
+		goose.WithDisableGlobalRegistry(true), goose.WithGoMigrations(s.jobsMigration()))
 	if err != nil {
 		return err
 	}

@@ -26,7 +26,7 @@ func TestProcessesThatStartTogetherAllMigrate(t *testing.T) {
 		})
 	}
 	wg.Wait()
-	rigAt(t, url, newClock()).wantDepth(Depth{Ready: 5})
+	rigAt(t, url, nil).wantDepth(Depth{Ready: 5})
 }
 
 func TestNewerDatabaseIsRefused(t *testing.T) {

@@ -35,11 +35,15 @@ func newRig(t testing.TB) *rig {
 	return rigAt(t, database.URL(t), newClock())
 }
 
+// rigAt with no clock is on the real one, where River has a leader.
 func rigAt(t testing.TB, url string, c *clock.Manual) *rig {
 	t.Helper()
-	r := &rig{t: t, url: url, clock: c}
+	r, o := &rig{t: t, url: url, clock: c}, Options{Workers: 4}
+	if c != nil {
+		o.Clock = c.Now
+	}
 	var err error
-	r.Store, err = Open(t.Context(), url, Options{Clock: c.Now, Workers: 4})
+	r.Store, err = Open(t.Context(), url, o)
 	r.ok(err)
 	t.Cleanup(func() { r.ok(r.Close()) })
 	return r
@@ -71,7 +75,9 @@ func (r *rig) start(handle func(context.Context, Job) error, periodic ...Periodi
 // since the last call.
 func (r *rig) after(d time.Duration) []Job {
 	r.t.Helper()
-	r.clock.Advance(d)
+	if d > 0 {
+		r.clock.Advance(d)
+	}
 	r.ok(r.WaitIdle(r.t.Context()))
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -102,16 +108,14 @@ func (r *rig) count(table string) (n int) {
 	return n
 }
 
-func TestJobRunsOnceAndLeavesNoRow(t *testing.T) {
+func TestJobRunsOnce(t *testing.T) {
 	r := newRig(t)
 	r.start(succeed)
 	job := Job{Kind: "issue", Installation: 1 << 40, Repo: 1<<53 + 1, Number: 7, Key: `é "x"`, Delivery: "d", Urgent: true}
 	r.ok(r.Enqueue(t.Context(), job))
 	r.wantRuns(0, job)
 	r.wantRuns(time.Hour)
-	if n := r.count("river_job"); n != 0 {
-		t.Errorf("%d rows are left", n)
-	}
+	r.wantDepth(Depth{})
 }
 
 func TestWaitIdleFollowsAChainOfJobs(t *testing.T) {
@@ -129,12 +133,12 @@ func TestWaitIdleFollowsAChainOfJobs(t *testing.T) {
 }
 
 func TestSnoozeWaitsForTheClockAndIsNoFailure(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	r.start(func(context.Context, Job) error { return fmt.Errorf("rate limit: %w", Snooze(time.Hour)) })
 	job := Job{Kind: "issue"}
-	r.ok(r.Enqueue(t.Context(), job, job))
-	r.wantRuns(0, job, job)
-	for range 20 {
+	r.ok(r.EnqueueAfter(t.Context(), time.Hour, job))
+	for range maxAttempts + 1 {
 		r.wantDepth(Depth{Waiting: 1})
 		r.wantRuns(59 * time.Minute)
 		r.wantRuns(time.Minute, job)
@@ -142,6 +146,7 @@ func TestSnoozeWaitsForTheClockAndIsNoFailure(t *testing.T) {
 }
 
 func TestFailingJobIsSetAsideAndCanBeRetried(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	var mended atomic.Bool
 	r.start(func(context.Context, Job) error {
@@ -151,25 +156,27 @@ func TestFailingJobIsSetAsideAndCanBeRetried(t *testing.T) {
 		return nil
 	})
 	job := Job{Kind: "issue", Number: 1}
-	r.ok(r.Enqueue(t.Context(), job))
-	r.wantRuns(0, job, job)
-	r.wantRuns(time.Second, job)
+	// Equal jobs are listed, and retried, as one.
+	r.ok(r.Enqueue(t.Context(), job, job))
+	r.wantRuns(0, job, job, job, job)
+	r.wantDepth(Depth{Waiting: 2})
+	r.wantRuns(time.Second, job, job)
 	for range 11 {
-		r.wantRuns(6*time.Hour, job)
+		r.wantRuns(6*time.Hour, job, job)
 	}
 	r.wantRuns(24 * time.Hour)
 	r.wantDepth(Depth{Failed: 1})
 
 	failed, err := r.FailedJobs(t.Context())
 	r.ok(err)
-	if failed[0].Job != job || !strings.HasPrefix(failed[0].Error, "panic: bad  input") {
+	if len(failed) != 1 || failed[0].Job != job || !strings.HasPrefix(failed[0].Error, "panic: bad  input") {
 		t.Fatalf("failed = %+v", failed)
 	}
 	mended.Store(true)
-	r.ok(r.RetryJob(t.Context(), failed[0].ID))
+	r.ok(r.RetryJobs(t.Context(), failed[0].ID))
 	r.wantRuns(0, job)
 	r.wantDepth(Depth{})
-	if err := r.RetryJob(t.Context(), failed[0].ID); !errors.Is(err, ErrNoJob) {
+	if err := r.RetryJobs(t.Context(), failed[0].ID); !errors.Is(err, ErrNoJob) {
 		t.Errorf("second retry: %v", err)
 	}
 }
@@ -204,19 +211,51 @@ func TestOneInstallationsBacklogGoesLast(t *testing.T) {
 	}
 }
 
-func TestMissedTicksAreMadeUpOnce(t *testing.T) {
+func TestScheduleFollowsASimulatedClock(t *testing.T) {
 	r := newRig(t)
 	hourly := Periodic{Spec: "0 * * * *", Job: Job{Kind: "pass"}}
 	r.start(succeed, hourly)
 	r.wantRuns(29 * time.Minute)
 	r.wantRuns(time.Minute, hourly.Job)
-	r.ok(r.Close())
-
-	r.clock.Advance(10 * time.Hour)
-	r = r.another()
-	r.start(succeed, hourly)
-	r.wantRuns(0, hourly.Job)
+	r.wantRuns(10*time.Hour, hourly.Job)
 	r.wantRuns(59 * time.Minute)
+}
+
+func TestSchedulesAreInUTC(t *testing.T) {
+	schedules, err := parseSchedules([]Periodic{{Spec: "41 2 * * *"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	next := schedules[0].Next(releasedAt.In(time.FixedZone("east", 5*60*60)))
+	if got := next.UTC().Format(time.DateTime); got != "2026-03-03 02:41:00" {
+		t.Errorf("the next tick is at %s", got)
+	}
+}
+
+func TestOnTheRealClockJobsAreRetriedWokenAndScheduled(t *testing.T) {
+	t.Parallel()
+	r := rigAt(t, database.URL(t), nil)
+	var tries atomic.Int32
+	var waiting sync.WaitGroup
+	done := map[string]func(){}
+	for _, kind := range []string{"retried", "delayed", "periodic"} {
+		waiting.Add(1)
+		done[kind] = sync.OnceFunc(waiting.Done)
+	}
+	r.ok(r.Enqueue(t.Context(), Job{Kind: "retried"}))
+	r.ok(r.EnqueueAfter(t.Context(), time.Millisecond, Job{Kind: "delayed"}))
+	r.start(func(_ context.Context, job Job) error {
+		if job.Kind == "retried" && tries.Add(1) == 1 {
+			return errors.New("not yet")
+		}
+		done[job.Kind]()
+		return nil
+	}, Periodic{Spec: "@every 1s", Job: Job{Kind: "periodic"}})
+	waiting.Wait()
+	r.ok(r.Stop(t.Context()))
+	if tries.Load() != 2 {
+		t.Errorf("%d tries, want 2", tries.Load())
+	}
 }
 
 func TestStopDrains(t *testing.T) {

@@ -94,6 +94,13 @@ func TestReleasedDatabaseOpensWhole(t *testing.T) {
 			t.Errorf("(-want +found):\n%s", diff)
 		}
 		r.wantDepth(Depth{Ready: 2, Running: 2, Waiting: 2, Failed: 1})
+		// The retry is due in a second, and the snoozed job in an hour.
+		for wait, due := range map[time.Duration]int{0: 0, time.Second: 1, time.Hour: 2} {
+			const query = `SELECT id FROM river_job WHERE state = 'scheduled' AND scheduled_at <= $1`
+			if ids := must(selectAll(ctx, r.read, itself[int], query, r.engine.riverTime(releasedAt.Add(wait)))); len(ids) != due {
+				t.Errorf("%d waiting jobs are due after %s, want %d", len(ids), wait, due)
+			}
+		}
 	})
 }
 
@@ -114,7 +121,7 @@ func TestReleasedJobsEachRunOnce(t *testing.T) {
 		}
 		s, ran := must(Open(t.Context(), url, Options{})), make(chan Job, 2*len(want))
 		r := &rig{Store: s, t: t}
-		r.ok(s.RetryJob(t.Context(), "999e7668c2276f4c425f"))
+		r.ok(s.RetryJobs(t.Context(), "999e7668c2276f4c425f"))
 		r.ok(s.Start(t.Context(), Work{Handle: func(_ context.Context, job Job) error { ran <- job; return nil }}))
 		var got []Job
 		for range want {

@@ -13,18 +13,22 @@ import (
 	"testing"
 	"time"
 
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/rivertype"
+
 	"github.com/flaketender/flaketender/internal/testenv/database"
 )
 
 const victimVariable = "FLAKETENDER_TEST_VICTIM"
 
-var realWait = flag.Bool("real-wait", false, "wait out a killed replica's silence, in place of faking it")
+var realWait = flag.Bool("real-wait", false, "wait out a killed leader's term, in place of ending it")
 
 // TestKilledProcessLosesItsJobAndLock runs itself again as the victim.
 func TestKilledProcessLosesItsJobAndLock(t *testing.T) {
+	t.Parallel()
 	job := Job{Kind: "issue", Number: 1}
 	if url := os.Getenv(victimVariable); url != "" {
-		r := rigAt(t, url, newClock())
+		r := rigAt(t, url, nil)
 		r.start(func(ctx context.Context, _ Job) error {
 			return r.Lock(ctx, "issue 1", func(ctx context.Context) error {
 				fmt.Println("holding")
@@ -36,7 +40,7 @@ func TestKilledProcessLosesItsJobAndLock(t *testing.T) {
 		return
 	}
 
-	r := newRig(t)
+	r := rigAt(t, database.URL(t), nil)
 	victim := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
 	victim.Env = append(os.Environ(), victimVariable+"="+r.url)
 	out, err := victim.StdoutPipe()
@@ -50,7 +54,7 @@ func TestKilledProcessLosesItsJobAndLock(t *testing.T) {
 
 	killed := time.Now()
 	if IsPostgres(r.url) && !*realWait {
-		r.silenceRunningJobs()
+		r.ok(r.exec(t.Context(), `DELETE FROM river_leader`))
 	}
 	var done atomic.Int32
 	r.start(func(ctx context.Context, _ Job) error {
@@ -63,35 +67,48 @@ func TestKilledProcessLosesItsJobAndLock(t *testing.T) {
 	}
 }
 
-// silenceRunningJobs stands for deadAfter passing with no heartbeat.
-func (r *rig) silenceRunningJobs() {
-	r.ok(r.exec(r.t.Context(), `UPDATE river_job SET attempted_at = `+r.engine.ago(deadAfter+time.Second)))
-}
-
-func TestLongJobIsNotTakenForDead(t *testing.T) {
-	r := newRig(t)
-	started, finish := make(chan struct{}, 2), make(chan struct{})
-	r.start(func(context.Context, Job) error {
-		started <- struct{}{}
-		<-finish
-		return nil
-	})
-	r.runner.stopChores()
-	r.ok(r.Enqueue(t.Context(), Job{Kind: "slow"}))
-	<-started
-	r.silenceRunningJobs()
-	r.ok(r.runner.heartbeat(t.Context()))
-	close(finish)
-	r.wantRuns(0, Job{Kind: "slow"})
+func TestOnlyADeadReplicasJobsAreRescued(t *testing.T) {
+	leader := rigAt(t, database.Postgres(t), newClock())
+	other := leader.another()
+	engine, _ := other.engine.(*postgresEngine)
+	other.ok(engine.join(t.Context(), "other"))
+	wait := func(holders ...string) time.Duration {
+		w := &worker{store: leader.Store, process: "leader"}
+		return w.Timeout(&river.Job[jobArgs]{JobRow: &rivertype.JobRow{AttemptedBy: holders}})
+	}
+	endSession := func() {
+		engine.mu.Lock()
+		defer engine.mu.Unlock()
+		leader.ok(leader.exec(t.Context(), `SELECT pg_terminate_backend($1, 60000)`, engine.session.PgConn().PID()))
+	}
+	if wait("dead", "leader") != jobTimeout || wait("dead", "other") != jobTimeout || wait("other", "dead") != atOnce {
+		t.Error("the wait should be long only if the last to take the job is alive")
+	}
+	endSession()
+	// The first notices the loss, and the second connects again.
+	engine.heartbeat(t.Context())
+	engine.heartbeat(t.Context())
+	if wait("other") != jobTimeout {
+		t.Error("a replica that connected again is taken for dead")
+	}
+	engine.stopHeartbeat()
+	endSession()
+	if wait("other") != atOnce {
+		t.Error("a replica with no session is taken for alive")
+	}
 }
 
 func TestJobThatKeepsKillingTheServerIsSetAside(t *testing.T) {
-	r := newRig(t)
+	t.Parallel()
+	r := rigAt(t, database.URL(t), nil)
 	r.ok(r.Enqueue(t.Context(), Job{Kind: "poison"}))
-	r.ok(r.exec(t.Context(), `UPDATE river_job SET attempt = $1`, maxCrashes))
+	r.ok(r.exec(t.Context(), `UPDATE river_job SET state = 'running', attempt = max_attempts, attempted_at = $1`,
+		r.engine.riverTime(releasedAt)))
 	r.start(succeed)
 	r.wantRuns(0)
-	r.wantDepth(Depth{Failed: 1})
+	if failed := must(r.FailedJobs(t.Context())); len(failed) != 1 || failed[0].Error == "" {
+		t.Errorf("set aside: %+v", failed)
+	}
 }
 
 // replicas gives three stores on Postgres, or the only one on SQLite.
@@ -103,15 +120,11 @@ func replicas(t *testing.T) []*rig {
 	return []*rig{first, first.another(), first.another()}
 }
 
-func TestReplicasShareJobsLocksAndSchedules(t *testing.T) {
+func TestReplicasShareJobsAndLocks(t *testing.T) {
 	all := replicas(t)
-	var holders, locked, ticks atomic.Int32
+	var holders, locked atomic.Int32
 	for _, r := range all {
-		r.start(func(ctx context.Context, job Job) error {
-			if job.Kind == "pass" {
-				ticks.Add(1)
-				return nil
-			}
+		r.start(func(ctx context.Context, _ Job) error {
 			return r.Lock(ctx, "one issue", func(ctx context.Context) error {
 				if holders.Add(1) != 1 {
 					t.Error("two hold the lock")
@@ -120,14 +133,13 @@ func TestReplicasShareJobsLocksAndSchedules(t *testing.T) {
 				locked.Add(1)
 				return sleep(ctx, time.Millisecond)
 			})
-		}, Periodic{Spec: "@hourly", Job: Job{Kind: "pass"}})
+		})
 	}
 	const jobs = 60
 	for n := range jobs {
 		r := all[n%len(all)]
 		r.ok(r.Enqueue(t.Context(), Job{Kind: "issue", Number: n}))
 	}
-	all[0].clock.Advance(time.Hour)
 	var wg sync.WaitGroup
 	for _, r := range all {
 		wg.Go(func() {
@@ -137,8 +149,33 @@ func TestReplicasShareJobsLocksAndSchedules(t *testing.T) {
 		})
 	}
 	wg.Wait()
-	if locked.Load() != jobs || ticks.Load() != 1 {
-		t.Errorf("%d jobs and %d ticks, want %d and 1", locked.Load(), ticks.Load(), jobs)
+	if locked.Load() != jobs {
+		t.Errorf("%d jobs, want %d", locked.Load(), jobs)
+	}
+}
+
+func TestReplicasHaveOneLeaderAndAnotherTakesOver(t *testing.T) {
+	t.Parallel()
+	first := rigAt(t, database.Postgres(t), nil)
+	second, ticks := first.another(), make(chan string, 1000)
+	// Each enqueues under its own name, so a job says which of them led.
+	start := func(r *rig, name string) {
+		r.start(func(_ context.Context, job Job) error { ticks <- job.Kind; return nil },
+			Periodic{Spec: "@every 1s", Job: Job{Kind: name}})
+	}
+	start(first, "first")
+	<-ticks
+	start(second, "second")
+	for range 3 {
+		if leader := <-ticks; leader != "first" {
+			t.Fatalf("the %s replica enqueued too", leader)
+		}
+	}
+	first.ok(first.Stop(t.Context()))
+	for leader := range ticks {
+		if leader == "second" {
+			break
+		}
 	}
 }
 
@@ -172,9 +209,9 @@ func TestLostConnectionEndsTheHoldersContext(t *testing.T) {
 
 func TestQueueCarriesOnAfterLosingEveryConnection(t *testing.T) {
 	r := rigAt(t, database.Postgres(t), newClock())
-	ran := newSignal()
+	ran := make(chan bool, postgresWriters)
 	r.start(func(ctx context.Context, _ Job) error {
-		return r.Lock(ctx, "a", func(context.Context) error { ran.raise(); return nil })
+		return r.Lock(ctx, "a", func(context.Context) error { ran <- true; return nil })
 	})
 	r.ok(r.Enqueue(t.Context(), Job{Kind: "before"}))
 	<-ran

@@ -67,7 +67,7 @@ func (s *Store) ReportSeen(ctx context.Context, repo int64, digest, build string
 // AddReport stores a report's runs and enqueues the jobs that follow, unless it is already stored.
 func (s *Store) AddReport(ctx context.Context, repo int64, report Report, then ...Job) (fresh bool, err error) {
 	batch := hashID(report.Digest, report.Build)
-	err = s.writeRows(ctx, len(report.Tests), func(tx *sql.Tx) error {
+	err = s.write(ctx, func(tx *sql.Tx) error {
 		fresh, err = changed(tx.ExecContext(ctx, `INSERT INTO reports (repo_id, digest, batch, at) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
 			repo, report.Digest, batch, stamp(s.now())))
 		if !fresh {

@@ -15,6 +15,7 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/riverqueue/river/riverdriver"
 	"github.com/riverqueue/river/riverdriver/riversqlite"
+	_ "modernc.org/sqlite" // the driver "sqlite"
 )
 
 const (
@@ -37,9 +38,9 @@ var ErrInUse = errors.New("another flaketender server is using the database")
 
 // sqliteEngine has one write connection: more only give busy errors.
 type sqliteEngine struct {
-	*batcher
-	path string
-	file os.FileInfo
+	store *Store
+	path  string
+	file  os.FileInfo
 	// owner is held by the one process that may migrate or work the queue.
 	owner *flock.Flock
 }
@@ -72,16 +73,25 @@ func (s *Store) openSQLite(location string) error {
 	if err != nil {
 		return err
 	}
-	s.writer = sql.OpenDB(sqliteConnector{writer: true, dsn: sqliteDSN(path, url.Values{
+	flush := "synchronous(FULL)"
+	if s.simulation != nil {
+		// Nothing simulated needs to outlast a power cut.
+		flush = "synchronous(OFF)"
+	}
+	if s.writer, err = connectSQLite(path, url.Values{
 		"_txlock": {"immediate"},
-		"_pragma": {sqliteBusy, writerCache, "synchronous(FULL)", "foreign_keys(ON)", "temp_store(MEMORY)", "journal_size_limit(67108864)"},
-	})})
+		"_pragma": {sqliteBusy, writerCache, flush, "foreign_keys(ON)", "temp_store(MEMORY)", "journal_size_limit(67108864)"},
+	}); err != nil {
+		return err
+	}
 	s.writer.SetMaxOpenConns(1)
-	s.read = sql.OpenDB(sqliteConnector{dsn: sqliteDSN(path, url.Values{"_pragma": {sqliteBusy, readerCache, "query_only(ON)"}})})
+	if s.read, err = connectSQLite(path, url.Values{"_pragma": {sqliteBusy, readerCache, "query_only(ON)"}}); err != nil {
+		return errors.Join(err, s.writer.Close())
+	}
 	readers := max(minSQLiteReaders, runtime.GOMAXPROCS(0))
 	s.read.SetMaxOpenConns(readers)
 	s.read.SetMaxIdleConns(readers)
-	s.engine = &sqliteEngine{batcher: newBatcher(s), path: path, file: file, owner: flock.New(path + ".lock")}
+	s.engine = &sqliteEngine{store: s, path: path, file: file, owner: flock.New(path + ".lock")}
 	return nil
 }
 
@@ -95,9 +105,9 @@ func createPrivate(path string) error {
 	return file.Close()
 }
 
-func sqliteDSN(path string, options url.Values) string {
+func connectSQLite(path string, options url.Values) (*sql.DB, error) {
 	rooted := "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")
-	return (&url.URL{Scheme: "file", Path: rooted, RawQuery: options.Encode()}).String()
+	return sql.Open("sqlite", (&url.URL{Scheme: "file", Path: rooted, RawQuery: options.Encode()}).String())
 }
 
 func (e *sqliteEngine) river() riverdriver.Driver[*sql.Tx] { return riversqlite.New(e.store.writer) }
@@ -129,16 +139,19 @@ func (e *sqliteEngine) useWAL(ctx context.Context) error {
 	return err
 }
 
-// join also frees every job marked as running: their process must be dead.
-func (e *sqliteEngine) join(ctx context.Context) error {
+// join also ends the term of a leader that was killed, which River would wait out.
+func (e *sqliteEngine) join(ctx context.Context, _ string) error {
 	if _, err := e.own(ctx, fileLockWait, func() bool { return false }); err != nil {
 		return err
 	}
 	if err := e.useWAL(ctx); err != nil {
 		return err
 	}
-	return e.store.exec(ctx, `UPDATE river_job SET state = 'available' WHERE state = 'running'`)
+	return e.store.exec(ctx, `DELETE FROM river_leader`)
 }
+
+// alive is false, as this process holds the file.
+func (*sqliteEngine) alive(string) bool { return false }
 
 // own takes the file lock, unless it becomes needless first.
 func (e *sqliteEngine) own(ctx context.Context, wait time.Duration, needless func() bool) (bool, error) {
@@ -169,16 +182,11 @@ func (*sqliteEngine) tryLock(context.Context, string, context.CancelCauseFunc) (
 	return func() {}, nil
 }
 
-func (*sqliteEngine) heartbeat(context.Context) {}
-
-func (*sqliteEngine) ago(d time.Duration) string {
-	return fmt.Sprintf(`datetime('now', 'subsec', '-%.3f seconds')`, d.Seconds())
+func (*sqliteEngine) riverTime(t time.Time) any {
+	return t.UTC().Round(time.Millisecond).Format("2006-01-02 15:04:05.000")
 }
 
 // placeholder has no number, as SQLite searches a list for each one that has.
 func (*sqliteEngine) placeholder(int) string { return "?" }
 
-func (e *sqliteEngine) close() error {
-	e.stop()
-	return e.owner.Close()
-}
+func (e *sqliteEngine) close() error { return e.owner.Close() }

@@ -22,7 +22,8 @@ const defaultWorkers = 16
 
 // Options tune a Store. The zero value is ready to use.
 type Options struct {
-	// Clock dates rows, and says when snoozes, retries and schedules are due.
+	// Clock is a simulated clock, or nil for the real one. On a simulated one,
+	// schedules and waiting jobs come due only in WaitIdle.
 	Clock clock.Clock
 	Log   *slog.Logger
 	// Workers is how many ordinary jobs run at once; as many urgent ones run
@@ -33,21 +34,19 @@ type Options struct {
 // engine is all that differs between the two databases.
 type engine interface {
 	river() riverdriver.Driver[*sql.Tx]
-	// transact commits fn's writes, and then nothing of them can be lost.
-	transact(ctx context.Context, fn func(*sql.Tx) error) error
+	// riverTime gives a time as River's table holds it.
+	riverTime(time.Time) any
 	// present fails if what is written would not be found again.
 	present() error
 	// migrate calls apply while no other process can, unless done says that
 	// there is no need.
 	migrate(ctx context.Context, done func() bool, apply func() error) error
-	// join makes this process one of those that work the queue.
-	join(ctx context.Context) error
+	// join makes this process one of those that work the queue, under a name of its own.
+	join(ctx context.Context, process string) error
+	// alive reports whether another process that joined may still be at work.
+	alive(process string) bool
 	// tryLock takes key against other processes. release is nil if one holds it.
 	tryLock(ctx context.Context, key string, lost context.CancelCauseFunc) (release func(), err error)
-	// heartbeat shows the database that this process still holds its locks.
-	heartbeat(ctx context.Context)
-	// ago is SQL for a time on the database's own clock, as River stores it.
-	ago(d time.Duration) string
 	// placeholder stands for the nth argument, in a statement that takes each once and in order.
 	placeholder(n int) string
 	close() error
@@ -64,14 +63,16 @@ type Store struct {
 	log     *slog.Logger
 	workers int
 
-	inserter *river.Client[*sql.Tx]
-	doorbell *doorbell
-	outboxes sync.Map // *sql.Tx -> *outbox
+	// jobs inserts and lists. It is not the client that works the queue, which most commands never start.
+	jobs       *river.Client[*sql.Tx]
+	simulation *simulation // nil on the wall clock
+	// finished tells WaitIdle that a simulated job has.
+	finished chan struct{}
+	arrivals arrivals
 	locks    keyedLocks
-	rush     rush
 
-	mu     sync.Mutex
-	runner *runner
+	mu      sync.Mutex
+	working *river.Client[*sql.Tx]
 }
 
 // IsPostgres tells a Postgres URL from the path of a SQLite file.
@@ -83,9 +84,11 @@ func IsPostgres(url string) bool {
 // Open connects to a SQLite file or a postgres:// URL, and brings its tables
 // up to date.
 func Open(ctx context.Context, url string, o Options) (*Store, error) {
-	s := &Store{now: o.Clock, log: o.Log, workers: o.Workers, doorbell: newDoorbell()}
+	s := &Store{now: o.Clock, log: o.Log, workers: o.Workers, arrivals: newArrivals(), finished: make(chan struct{}, 1)}
 	if s.now == nil {
 		s.now = time.Now
+	} else {
+		s.simulation = &simulation{store: s, ready: make(chan string, 2)}
 	}
 	if s.log == nil {
 		s.log = slog.New(slog.DiscardHandler)
@@ -115,7 +118,7 @@ func (s *Store) prepare(ctx context.Context) (err error) {
 	if err := s.migrate(ctx); err != nil {
 		return err
 	}
-	s.inserter, err = river.NewClient(s.riverDriver(), &river.Config{Logger: s.riverLog()})
+	s.jobs, err = river.NewClient(s.engine.river(), s.riverConfig())
 	return err
 }
 
@@ -129,18 +132,18 @@ func (s *Store) Close() error {
 // write commits fn's writes durably, or none of them. fn must use only tx, and
 // must not call write. On Postgres, other writes run beside it.
 func (s *Store) write(ctx context.Context, fn func(tx *sql.Tx) error) error {
-	return s.engine.transact(ctx, fn)
-}
-
-// writeRows is write for so many rows. Very many get a commit of their own: in
-// a shared one, SQLite keeps each page that they touch in a list in memory, and
-// walks that list after every statement.
-func (s *Store) writeRows(ctx context.Context, rows int, fn func(tx *sql.Tx) error) error {
-	const many = 200
-	if rows < many {
-		return s.write(ctx, fn)
+	if err := s.engine.present(); err != nil {
+		return err
 	}
-	return s.commit(ctx, fn)
+	tx, err := s.writer.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer tx.Rollback()
+	if err := fn(tx); err != nil {
+		return err
+	}
+	return tx.Commit()
 }
 
 // exec is write for one statement.

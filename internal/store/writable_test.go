@@ -70,7 +70,6 @@ func TestDatabaseThatTakesNoWriteSaysSoAndRecovers(t *testing.T) {
 			}
 			mend()
 			r.ok(r.Writable(t.Context()))
-			r.wantDepth(Depth{})
 			r.ok(save(t.Context()))
 			r.wantDepth(Depth{Ready: 1})
 			if n := r.count("deliveries"); n != 1 {

@@ -10,59 +10,56 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/flaketender/flaketender/internal/testenv/database"
 )
 
-func TestOneWritesFailureLeavesTheOthers(t *testing.T) {
+func TestFailedWriteEnqueuesNothing(t *testing.T) {
 	r := newRig(t)
-	r.ok(r.exec(t.Context(), `CREATE TABLE numbers (n BIGINT PRIMARY KEY)`))
-	const writes, kinds = 200, 5
+	refusal := errors.New("changed its mind")
+	err := r.write(t.Context(), func(tx *sql.Tx) error {
+		return errors.Join(r.enqueueTx(t.Context(), tx, Job{Kind: "issue"}), refusal)
+	})
+	if !errors.Is(err, refusal) {
+		t.Errorf("the write gave %v", err)
+	}
+	r.wantDepth(Depth{})
+}
+
+func TestEveryAcknowledgedDeliveryIsStoredWithOneJob(t *testing.T) {
+	all := replicas(t)
+	const senders, guids = 300, 100
+	var acknowledged sync.Map
 	var wg sync.WaitGroup
-	for n := range writes {
+	for n := range senders {
 		wg.Go(func() {
-			ctx, cancel := context.WithCancel(t.Context())
-			defer cancel()
-			err := r.write(ctx, func(tx *sql.Tx) error {
-				_, err := tx.ExecContext(ctx, `INSERT INTO numbers VALUES ($1)`, n)
-				if err := errors.Join(err, r.enqueueTx(ctx, tx, Job{Kind: "number", Number: n})); err != nil {
-					return err
-				}
-				switch n % kinds {
-				case 1:
-					err = errors.New("changed its mind")
-				case 2:
-					_, err = tx.ExecContext(ctx, `INSERT INTO numbers VALUES ($1)`, n)
-				case 3:
-					panic("bug")
-				case 4:
-					// Cancelled while a slow statement runs.
-					time.AfterFunc(time.Millisecond, cancel)
-					_, err = tx.ExecContext(ctx, `INSERT INTO numbers WITH RECURSIVE c(i) AS
-						(SELECT 1 UNION ALL SELECT i + 1 FROM c WHERE i < 5000) SELECT i FROM c WHERE i < 0`)
-					<-ctx.Done()
-					err = errors.Join(err, ctx.Err())
-				}
-				return err
-			})
-			if (err == nil) != (n%kinds == 0) {
-				t.Errorf("write %d: %v", n, err)
+			ctx, giveUp := context.WithCancel(t.Context())
+			defer giveUp()
+			// Some senders hang up, perhaps while they store the others.
+			if n%7 == 0 {
+				time.AfterFunc(time.Duration(n)*10*time.Microsecond, giveUp)
+			}
+			guid := fmt.Sprint(n % guids)
+			if _, err := all[n%len(all)].SaveDelivery(ctx, Delivery{GUID: guid}, Job{Kind: "event"}); err == nil {
+				acknowledged.Store(guid, nil)
+			} else if n%7 != 0 {
+				t.Errorf("sender %d, who waited, got %v", n, err)
 			}
 		})
 	}
 	wg.Wait()
-
-	var want, enqueued []int
-	for n := 0; n < writes; n += kinds {
-		want = append(want, n)
-	}
-	stored, err := selectAll(t.Context(), r.read, itself[int], `SELECT n FROM numbers ORDER BY n`)
-	r.ok(err)
+	r, jobs := all[0], map[any]int{}
 	r.start(succeed)
 	for _, job := range r.after(0) {
-		enqueued = append(enqueued, job.Number)
+		jobs[job.Delivery]++
 	}
-	slices.Sort(enqueued)
-	if !slices.Equal(stored, want) || !slices.Equal(enqueued, want) {
-		t.Errorf("stored %v\nenqueued %v\nwant %v", stored, enqueued, want)
+	for guid := range acknowledged.Range {
+		if jobs[guid] != 1 {
+			t.Errorf("delivery %s has %d jobs", guid, jobs[guid])
+		}
+	}
+	if stored := r.count("deliveries"); stored != guids || len(jobs) != guids {
+		t.Errorf("%d deliveries are stored and %d have jobs, want %d", stored, len(jobs), guids)
 	}
 }
 
@@ -114,7 +111,7 @@ func TestPruneKeepsWhatIsStillNeeded(t *testing.T) {
 		finished, unfinished bool
 	}{{7 * day, true, true}, {time.Hour, false, true}, {30 * day, false, false}} {
 		r.clock.Advance(step.after)
-		r.ok((&runner{Store: r.Store}).prune(ctx))
+		r.ok(r.PruneDeliveries(ctx))
 		for guid, want := range map[string]bool{"finished": step.finished, "unfinished": step.unfinished} {
 			if has, err := r.HasDelivery(ctx, guid); has != want || err != nil {
 				t.Errorf("%s later, has %s = %t, %v", step.after, guid, has, err)
@@ -124,7 +121,7 @@ func TestPruneKeepsWhatIsStillNeeded(t *testing.T) {
 }
 
 func BenchmarkEnqueue10000(b *testing.B) {
-	r := newRig(b)
+	r := rigAt(b, database.URL(b), nil)
 	jobs := slices.Repeat([]Job{{Kind: "issue", Installation: 1, Repo: 2, Number: 3}}, 10_000)
 	for b.Loop() {
 		r.ok(r.Enqueue(b.Context(), jobs...))
@@ -133,7 +130,7 @@ func BenchmarkEnqueue10000(b *testing.B) {
 
 // BenchmarkDelivery takes 12 KB deliveries from 32 senders to their finish.
 func BenchmarkDelivery(b *testing.B) {
-	r := newRig(b)
+	r := rigAt(b, database.URL(b), nil)
 	r.workers = defaultWorkers
 	r.start(func(ctx context.Context, job Job) error { return r.FinishDelivery(ctx, job.Delivery) })
 	payload := make([]byte, 12<<10)
