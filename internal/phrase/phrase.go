@@ -8,7 +8,8 @@
 //	~3           up to three words of any kind
 //	^ and $      the start and the end of the sentence
 //
-// A pattern starts, after any ^, with words that are not optional.
+// A pattern starts, after any ^, with words that are not optional. A line that
+// ends in | goes on in the next.
 package phrase
 
 import (
@@ -76,7 +77,8 @@ func possible(parts []part, sentence *sketch) bool {
 func Compile[Cue any](classes map[string]string, rules []Rule[Cue]) *Set[Cue] {
 	s := &Set[Cue]{ids: map[string]int{}, byFirst: map[int][]*pattern[Cue]{}}
 	for _, rule := range rules {
-		for text := range strings.FieldsFuncSeq(rule.Patterns, func(r rune) bool { return r == ';' || r == '\n' }) {
+		patterns := strings.ReplaceAll(strings.ReplaceAll(rule.Patterns, "\t", ""), "|\n", "|")
+		for text := range strings.FieldsFuncSeq(patterns, func(r rune) bool { return r == ';' || r == '\n' }) {
 			text, anchored := strings.CutPrefix(strings.TrimSpace(text), "^")
 			var parts []part
 			for field := range strings.FieldsSeq(text) {

@@ -14,6 +14,7 @@ func TestFind(t *testing.T) {
 		{"a ~2 c", "a c a x y c a x y z c", "a c,a x y c"},
 		{"^a; b $", "a a b b", "a,b"},
 		{"@pet runs\n walks", "dog runs fish runs walks", "dog runs,walks"},
+		{"a|\n\tb c", "a c b c a", "a c,b c"},
 		{"a ~3 b", "a", ""},
 	} {
 		words := strings.Fields(c.sentence)

@@ -16,8 +16,9 @@ import (
 func BenchmarkRead(b *testing.B) {
 	const size = 64 << 10
 	shapes := map[string]string{
-		"prose":         "The refund test fails now and then on CI, and a re-run of job N passes. We don't know why.\n\n",
-		"log":           "2025-01-02T03:04:05.0000000Z --- FAIL: TestRefundN (0.01s)\n2025-01-02T03:04:05.0000000Z     a_test.go:9: got N, want 2\n",
+		"prose": "The refund test fails now and then on CI, and a re-run of job N passes. We don't know why.\n\n",
+		"log": "2025-01-02T03:04:05.0000000Z --- FAIL: TestRefundN (0.01s)\n" +
+			"2025-01-02T03:04:05.0000000Z     a_test.go:9: got N, want 2\n",
 		"unknown log":   "    [worker N] Error: seed: N in test_refund FAIL\n",
 		"one line":      "test_aN fails with seed N or `bN`, sometimes ",
 		"one word":      "aB",

@@ -41,7 +41,8 @@ func (r roster) find(t flake.Test) int {
 func (r *roster) add(c candidate) {
 	if i := r.find(c.test); i >= 0 {
 		known := &(*r)[i]
-		known.manyCases = known.manyCases || known.test.Params != "" && c.test.Params != "" && known.test.Params != c.test.Params
+		otherCase := known.test.Params != "" && c.test.Params != "" && known.test.Params != c.test.Params
+		known.manyCases = known.manyCases || otherCase
 		known.test, known.post = flake.Merge(known.test, c.test), min(known.post, c.post)
 		if known.manyCases {
 			known.test.Params = ""
@@ -56,14 +57,7 @@ func (r *roster) add(c candidate) {
 // the title knows which one is meant, and other prose fills in where both are silent.
 func chooseTests(posts []*post) roster {
 	hint := runnerHint(posts)
-	var named []candidate
-	for _, p := range posts {
-		for _, m := range p.mentions[:min(len(p.mentions), 2*maxTests)] {
-			if len(named) < maxNames {
-				named = append(named, candidate{test: m.parse(hint), mention: m, post: p.index})
-			}
-		}
-	}
+	named := namedInProse(posts, hint)
 	var chosen roster
 	for _, p := range posts {
 		for _, run := range p.meant(named) {
@@ -73,7 +67,8 @@ func chooseTests(posts []*post) roster {
 	chosen.dropTargets()
 	logged := len(chosen) > 0
 	for _, c := range named {
-		if c.weight == titled && !c.whole && !c.guessed && !chosen.explains(c) && (!logged || !chosen.containerLike(c, named)) {
+		inTitle := c.weight == titled && c.certain()
+		if inTitle && !chosen.explains(c) && (!logged || !chosen.containerLike(c, named)) {
 			chosen.add(c)
 		}
 	}
@@ -81,19 +76,34 @@ func chooseTests(posts []*post) roster {
 		chosen = bestOf(named)
 	}
 	for _, c := range named {
-		switch i := chosen.find(c.test); {
-		case i >= 0:
-			chosen.add(c)
-		case len(chosen) == 1 && !logged && within(c.test, chosen[0]) && !c.whole && c.weight > mentioned:
-			// The title named the class or the parent test.
-			chosen[0].test, chosen[0].key = c.test, flake.Key(c.test)
-		case c.extra && !c.whole && !c.guessed && !chosen.explains(c):
-			chosen.add(c)
-		}
+		chosen.refine(c, logged)
 	}
 	slices.SortStableFunc(chosen, func(a, b candidate) int { return a.post - b.post })
 	chosen.complete(posts, named, hint)
 	return chosen
+}
+
+func namedInProse(posts []*post, hint string) (named []candidate) {
+	for _, p := range posts {
+		for _, m := range firstN(p.mentions, min(2*maxTests, maxNames-len(named))) {
+			named = append(named, candidate{test: m.parse(hint), mention: m, post: p.index})
+		}
+	}
+	return named
+}
+
+// refine lets a name add detail to a chosen test, narrow the only one, or join as a further one.
+func (r *roster) refine(c candidate, logged bool) {
+	onlyFromProse := len(*r) == 1 && !logged
+	switch {
+	case r.find(c.test) >= 0:
+		r.add(c)
+	case onlyFromProse && within(c.test, (*r)[0]) && !c.whole && c.weight > mentioned:
+		// The title named the class or the parent test.
+		(*r)[0].test, (*r)[0].key = c.test, flake.Key(c.test)
+	case c.extra && c.certain() && !r.explains(c):
+		r.add(c)
+	}
 }
 
 // dropTargets takes out whole Bazel targets where the tests inside them are known.
@@ -132,7 +142,8 @@ func (p *post) meant(named []candidate) []loggedRun {
 // explains reports whether a name is one of the tests, or holds one, or is a shortened form.
 func (r roster) explains(c candidate) bool {
 	return r.find(c.test) >= 0 || slices.ContainsFunc(r, func(known candidate) bool {
-		return within(known.test, c) || c.test.Name != "" && strings.EqualFold(known.test.Name, c.test.Name) && len(c.test.Suite) == 0
+		return within(known.test, c) ||
+			c.test.Name != "" && strings.EqualFold(known.test.Name, c.test.Name) && len(c.test.Suite) == 0
 	})
 }
 
@@ -143,30 +154,33 @@ func within(t flake.Test, c candidate) bool {
 		return c.test.File != "" && path.Base(c.test.File) == path.Base(t.File)
 	}
 	around := slices.Concat(t.Suite, []string{t.Package, t.File, t.Target})
-	return slices.Contains(strings.FieldsFunc(strings.Join(around, "/"), func(r rune) bool { return strings.ContainsRune(`./\:$`, r) }), name)
+	return slices.Contains(fieldsBy(strings.Join(around, "/"), `./\:$`), name)
 }
 
 // containerLike is true for a name such as TestParser that nothing but the title uses:
 // beside a log's tests it is their class, module or job.
 func (r roster) containerLike(c candidate, named []candidate) bool {
 	const style = len("test")
-	if first := r[0]; first.post > 0 && len(first.test.Name) > style && strings.HasPrefix(c.test.Name, first.test.Name[:style]) {
+	first := r[0]
+	if first.post > 0 && len(first.test.Name) > style && strings.HasPrefix(c.test.Name, first.test.Name[:style]) {
 		// A comment adds a test that is named as the title's is.
 		return false
 	}
-	return len(c.test.Suite) == 0 && !slices.ContainsFunc(named, func(other candidate) bool { return other.weight == titled && !other.whole && other.text != c.text })
+	return len(c.test.Suite) == 0 && !slices.ContainsFunc(named, func(other candidate) bool {
+		return other.weight == titled && !other.whole && other.text != c.text
+	})
 }
 
 // bestOf picks from prose alone: the surest class of name that the thread has.
 func bestOf(named []candidate) roster {
 	classes := []func(candidate) bool{
 		func(c candidate) bool { return c.weight == titled && !c.whole && !identifierOnly(c) },
-		func(c candidate) bool { return c.weight >= listed && !c.whole && !c.guessed },
+		func(c candidate) bool { return c.weight >= listed && c.certain() },
 		func(c candidate) bool { return c.weight >= listed && !c.whole },
 		func(c candidate) bool { return c.weight == titled && c.test.Name != "" },
-		func(c candidate) bool { return !c.whole && !c.guessed && c.post == 0 },
+		func(c candidate) bool { return c.certain() && c.post == 0 },
 		func(c candidate) bool { return c.weight >= listed },
-		func(c candidate) bool { return !c.whole && !c.guessed },
+		candidate.certain,
 	}
 	for _, class := range classes {
 		var chosen roster

@@ -1,6 +1,7 @@
 package triage
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
@@ -12,8 +13,9 @@ const (
 	maxCommitDigits = 40
 )
 
-var oftenMisspelt = strings.Fields(`intermittently intermittent occasionally occasional sporadically sporadic flakiness randomly sometimes spuriously
-	spurious failures failure unstable unreliable nondeterministic deterministic inconsistently`)
+var oftenMisspelt = strings.Fields(`intermittently intermittent occasionally occasional sporadically sporadic
+	flakiness randomly sometimes spuriously spurious failures failure unstable unreliable nondeterministic
+	deterministic inconsistently`)
 
 // chunk adds the tokens of one run of characters without spaces.
 func (l *lexer) chunk(text string) {
@@ -35,20 +37,27 @@ func (l *lexer) chunk(text string) {
 	case l.seedSetting(text) || l.glued(text):
 	case hexNumber(text):
 		l.add(wordHex, text)
-	case text[0] == '-' && (strings.Contains(text, "shuffle") || strings.Contains(text, "random")):
-		l.add("shuffle", text)
-	case strings.HasPrefix(text, "-count=") || strings.HasPrefix(text, "--count="):
-		l.add("count", text)
-	case text[0] == '-' && strings.Contains(text, "="), strings.HasPrefix(text, "--") && strings.Count(text, "-") > len("--"):
-		l.add(wordName, "")
 	default:
-		if shape := shapeOf(text); shape != "" {
-			l.add(shape, text)
-		} else if l.follows("test spec") && strings.Count(text, "-") > 1 && !oneOf(text, "end-to-end out-of-order") {
-			l.add(wordName, text)
-		} else {
-			l.compound(text)
-		}
+		l.optionOrName(text)
+	}
+}
+
+// optionOrName reads a chunk that is no plain word and no number.
+func (l *lexer) optionOrName(text string) {
+	option := text[0] == '-'
+	switch shape := shapeOf(text); {
+	case option && containsAny(text, "shuffle", "random"):
+		l.add("shuffle", text)
+	case startsWithAny(text, "-count=", "--count="):
+		l.add("count", text)
+	case option && strings.Contains(text, "="), strings.HasPrefix(text, "--") && strings.Count(text, "-") > len("--"):
+		l.add(wordName, "")
+	case shape != "":
+		l.add(shape, text)
+	case l.follows("test spec") && strings.Count(text, "-") > 1 && !oneOf(text, "end-to-end out-of-order"):
+		l.add(wordName, text)
+	default:
+		l.compound(text)
 	}
 }
 
@@ -87,12 +96,14 @@ func (l *lexer) compound(text string) {
 		return
 	}
 	if a, b, _ := strings.Cut(lower, "/"); digits(a) && digits(b) {
-		l.tokens = append(l.tokens, token{word: wordNumber, text: a}, token{word: "/"}, token{word: wordNumber, text: b})
+		l.add(wordNumber, a)
+		l.add("/", "")
+		l.add(wordNumber, b)
 		return
 	}
 	if rest := strings.TrimLeft(lower, "0123456789"); rest != lower {
 		switch {
-		case rest == "st" || rest == "nd" || rest == "rd" || rest == "th":
+		case slices.Contains([]string{"st", "nd", "rd", "th"}, rest):
 			l.add(wordOrdinal, text)
 			return
 		case rest == "x":
@@ -177,5 +188,6 @@ func digits(text string) bool {
 }
 
 func hexNumber(text string) bool {
-	return (len(text) >= minCommitDigits || strings.HasPrefix(text, "0x")) && strings.ContainsAny(text, "0123456789") && flake.ValidSeed(text)
+	return (len(text) >= minCommitDigits || strings.HasPrefix(text, "0x")) && strings.ContainsAny(text, "0123456789") &&
+		flake.ValidSeed(text)
 }

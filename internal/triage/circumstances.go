@@ -13,17 +13,17 @@ func (p *post) platform(tags map[string][]string) flake.Platform {
 	var words []string
 	for _, s := range p.sentences {
 		field := s.hasWord("os platform platforms") || s.lead.hasWord("os platform platforms system")
-		if s.question || s.place == inUnticked || s.place == inHeading || !field && s.place != inTitle && !s.has(fails|claims|again) {
+		relevant := field || s.place == inTitle || s.has(fails|claims|again)
+		if s.question || s.ofForm() || !relevant {
 			continue
 		}
 		// A form's example is not its answer.
 		start := 0
-		if colon := slices.IndexFunc(s.tokens, func(t token) bool { return t.word == ":" }); field && colon >= 0 {
+		if colon := indexWord(s.tokens, ":"); field && colon >= 0 {
 			start = colon
 		}
 		for i := start; i < len(s.tokens); i++ {
-			named := oneOf(s.word(i-1), "on in under with") && (s.afterNot(i-1) || s.has(passes) && s.outcome(i, func(token) bool { return false }) == passes)
-			if !named && !strings.HasPrefix(s.word(i), "<") {
+			if !s.excludesPlatform(i) && !strings.HasPrefix(s.word(i), "<") {
 				words = append(words, s.word(i))
 			}
 		}
@@ -31,14 +31,21 @@ func (p *post) platform(tags map[string][]string) flake.Platform {
 	return flake.DetectPlatform(strings.Join(words, " "), tags)
 }
 
+// excludesPlatform is true for the Linux of "not on Linux" and "passes on Linux".
+func (s *sentence) excludesPlatform(i int) bool {
+	return oneOf(s.word(i-1), "on in under with") &&
+		(s.afterNot(i-1) || s.has(passes) && s.outcome(i, func(token) bool { return false }) == passes)
+}
+
 // scope is what a post says must run along with the test.
 func (p *post) scope() flake.Scope {
 	var scope flake.Scope
 	for i, s := range p.sentences {
 		next := p.sentences[min(i+1, len(p.sentences)-1)]
+		onlyFails := !s.has(passes) && (s.has(fails) || next.has(fails) && !next.has(passes))
 		switch {
 		case s.question:
-		case s.has(failsAlone), s.has(runsAlone) && !s.has(passes) && (s.has(fails) || next.has(fails) && !next.has(passes)):
+		case s.has(failsAlone), s.has(runsAlone) && onlyFails:
 			return flake.Alone
 		case s.has(byOrder):
 			scope = flake.Suite
@@ -49,9 +56,10 @@ func (p *post) scope() flake.Scope {
 
 // saysAgain reports whether a comment says that the failure was seen once more.
 func (p *post) saysAgain() bool {
-	return slices.ContainsFunc(p.sentences, func(s *sentence) bool {
+	return p.anySentence(func(s *sentence) bool {
 		seen := s.has(fails|flakyWord) || s.hasWord("happened happens happening seen saw hit occurred same")
-		return s.has(again) && seen && !s.question && !s.has(supposed|passes|fixedBy|fixMerged) && !s.hasWord("not no never if will should when")
+		doubtful := s.question || s.hasWord("not no never if will should when")
+		return s.has(again) && seen && !doubtful && !s.has(supposed|passes|fixedBy|fixMerged)
 	})
 }
 

@@ -24,8 +24,9 @@ func (s *sentence) claim() (match, bool) {
 	for _, m := range s.matches {
 		switch {
 		case m.Cue&claims == 0 || m.Start >= limit:
-		case m.Cue == sometimes && !s.near(m, fails, claimReach) && !s.terseAnswer() && (!s.covers(m.Start, passes) || !s.hasWord("%")):
-		case m.Cue == flakyWord && slices.ContainsFunc(s.tokens[:m.Start], func(t token) bool { return oneOf(t.word, "thought assumed mistook took hoped") }) && s.has(believed):
+		case m.Cue == sometimes && !s.near(m, fails, claimReach) && !s.terseAnswer() &&
+			(!s.covers(m.Start, passes) || !s.hasWord("%")):
+		case m.Cue == flakyWord && anyWord(s.tokens[:m.Start], "thought assumed mistook took hoped") && s.has(believed):
 			// What somebody once took it for is not what it is.
 		case s.word(m.Start) == "unstable" && s.describesOther(m):
 		case m.Cue == bySeed && !s.has(fails) && !s.has(aboutTest):
@@ -39,14 +40,16 @@ func (s *sentence) claim() (match, bool) {
 // describesOther is true for "use of an unstable option", where the word belongs to a noun that is no test.
 func (s *sentence) describesOther(m match) bool {
 	const reach = 5
-	return oneOf(s.word(m.Start-1), "of for an use uses using") && m.End < len(s.tokens) && !slices.ContainsFunc(s.matches, func(other match) bool {
-		return other.Cue&(aboutTest|aboutCI|aboutJob|fails) != 0 && other.Start >= m.End && other.Start-m.End <= reach
-	}) && !s.hasWord("<name> <quoted> result results")
+	return oneOf(s.word(m.Start-1), "of for an use uses using") && m.End < len(s.tokens) &&
+		!slices.ContainsFunc(s.matches, func(other match) bool {
+			return other.Cue&(aboutTest|aboutCI|aboutJob|fails) != 0 && other.Start >= m.End && other.Start-m.End <= reach
+		}) && !s.hasWord("<name> <quoted> result results")
 }
 
 // terseAnswer is true for "About one run in four:", where the failure goes without saying.
 func (s *sentence) terseAnswer() bool {
-	return s.place != inTitle && (len(s.tokens) <= terseWords || s.word(0) == "not" || s.word(len(s.tokens)-1) == ":" || s.hasWord("happens happen happened occurs occur see seen"))
+	return s.place != inTitle && (len(s.tokens) <= terseWords || s.word(0) == "not" || s.word(len(s.tokens)-1) == ":" ||
+		s.hasWord("happens happen happened occurs occur see seen"))
 }
 
 // saysOfTest is true for "the tests are flaky" and "the specs depend on the seed", unlike "flaky tests are a pain".
@@ -58,7 +61,8 @@ func (s *sentence) saysOfTest(m match) bool {
 // denies reports whether a sentence says that the failure is not flaky.
 func (s *sentence) denies() bool {
 	ownChange := s.has(ownFault) && !s.has(claims|hedged|believed|supposed|passes|unrelatedChange)
-	return (ownChange || s.has(denial) && (!s.has(qualified) || s.hasPair("after", "all")) && !s.tellsRate()) && !s.question && s.place != inUnticked && s.place != inHeading
+	return (ownChange || s.has(denial) && (!s.has(qualified) || s.hasPair("after", "all")) && !s.tellsRate()) &&
+		!s.question && !s.ofForm()
 }
 
 // tellsRate is true for "not flaky, but a real race that the test hits 5% of the time", which still passes and fails.
@@ -67,5 +71,6 @@ func (s *sentence) tellsRate() bool {
 }
 
 func (s *sentence) saysAlways() bool {
-	return s.has(always) && !s.has(qualified|supposed) && (!s.has(claims) || s.has(believed)) && (!s.has(passes) || s.has(corrected)) && !s.question && s.place != inUnticked && s.place != inHeading
+	return s.has(always) && !s.has(qualified|supposed) && (!s.has(claims) || s.has(believed)) &&
+		(!s.has(passes) || s.has(corrected)) && !s.question && !s.ofForm()
 }

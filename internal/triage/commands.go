@@ -32,7 +32,8 @@ type shellCommand struct {
 }
 
 // launchers start the program that matters, or a project's own script.
-const launchers = "python py npx npm yarn pnpm bunx bundle poetry uv pipenv tox env time stress make rake ruby php node bash sh xvfb-run for while until cd"
+const launchers = "python py npx npm yarn pnpm bunx bundle poetry uv pipenv tox env time stress make rake ruby php " +
+	"node bash sh xvfb-run for while until cd"
 
 func programName(word string) string {
 	name := strings.TrimSuffix(strings.TrimSuffix(path.Base(strings.ReplaceAll(word, `\`, "/")), ".bat"), ".exe")
@@ -42,7 +43,9 @@ func programName(word string) string {
 // withoutPrompt returns a line from where its command would start.
 func withoutPrompt(line string) string {
 	line = strings.TrimSpace(line)
-	for _, prompt := range [...]string{"$ ", "% ", "❯ ", "+ ", "REPRODUCE WITH: ", "NOTE: reproduce with: ", "Reproduce with: "} {
+	for _, prompt := range [...]string{
+		"$ ", "% ", "❯ ", "+ ", "REPRODUCE WITH: ", "NOTE: reproduce with: ", "Reproduce with: ",
+	} {
 		line = strings.TrimPrefix(line, prompt)
 	}
 	return line
@@ -83,13 +86,40 @@ func startsCommand(line string) bool {
 	name := programName(word)
 	variable, _, assigns := strings.Cut(word, "=")
 	_, known := programs[name]
-	return known || oneOf(name, launchers) || strings.HasPrefix(word, "./") && !strings.Contains(word, ":") ||
-		assigns && variable != "" && strings.Trim(variable, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789") == ""
+	script := strings.HasPrefix(word, "./") && !strings.Contains(word, ":")
+	setsVariable := assigns && variable != "" && strings.Trim(variable, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789") == ""
+	return known || oneOf(name, launchers) || script || setsVariable
 }
 
 // readCall takes the facts of one simple command, and reports whether it runs tests.
 func (c *shellCommand) readCall(call *syntax.CallExpr) bool {
-	var args []string
+	args := wordsOfCall(call)
+	p, at := findProgram(args)
+	if readsAsSentence(args[max(at, 0):]) {
+		return false
+	}
+	c.runner, c.wrapper = cmp.Or(c.runner, p.runner), cmp.Or(c.wrapper, p.Wrapper)
+	facts := len(c.names) + len(c.seeds)
+	for i, arg := range args {
+		key, value, joined := strings.Cut(arg, "=")
+		if joined {
+			c.readOption(p, key, value)
+			continue
+		}
+		// Of several seeds after one option, any may have passed.
+		if !digits(argAt(args, i+2)) {
+			c.readOption(p, key, argAt(args, i+1))
+		}
+		if i > at && (i == 0 || !p.takesValue(args[i-1])) {
+			c.readOperand(p, arg)
+		}
+	}
+	gaveFacts := len(c.names)+len(c.seeds) > facts && len(call.Args) > 0
+	return at >= 0 || gaveFacts || c.runsTestScript(args)
+}
+
+// wordsOfCall returns a call's assignments and then its arguments.
+func wordsOfCall(call *syntax.CallExpr) (args []string) {
 	for _, assign := range call.Assigns {
 		if assign.Name != nil && assign.Value != nil {
 			args = append(args, assign.Name.Value+"="+literal(assign.Value.Parts))
@@ -98,31 +128,35 @@ func (c *shellCommand) readCall(call *syntax.CallExpr) bool {
 	for _, word := range call.Args {
 		args = append(args, literal(word.Parts))
 	}
-	p, at := findProgram(args)
-	// "pytest fails on main" is a sentence.
-	for i := max(at, 0) + 1; i < len(args); i++ {
-		if args[i-1] != "-p" && oneOf(strings.TrimRight(args[i], ",.:"), "gives makes breaks shows reproduces triggers works fails fail failed failing is are was has hangs sometimes randomly intermittently occasionally passes depend and with on in the") {
-			return false
+	return args
+}
+
+func argAt(args []string, i int) string {
+	if i < len(args) {
+		return args[i]
+	}
+	return ""
+}
+
+// readsAsSentence is true for "pytest fails on main".
+func readsAsSentence(args []string) bool {
+	const prose = "gives makes breaks shows reproduces triggers works fails fail failed failing is are was has hangs " +
+		"sometimes randomly intermittently occasionally passes depend and with on in the"
+	for i := 1; i < len(args); i++ {
+		if args[i-1] != "-p" && oneOf(strings.TrimRight(args[i], ",.:"), prose) {
+			return true
 		}
 	}
-	c.runner, c.wrapper = cmp.Or(c.runner, p.runner), cmp.Or(c.wrapper, p.Wrapper)
-	facts := len(c.names) + len(c.seeds)
-	for i, arg := range args {
-		key, value, joined := strings.Cut(arg, "=")
-		if !joined && i+1 < len(args) {
-			value = args[i+1]
-		}
-		// Of several seeds after one option, any may have passed.
-		if joined || i+2 >= len(args) || !digits(args[i+2]) {
-			c.readOption(p, key, value)
-		}
-		if i > at && !joined && (i == 0 || !p.takesValue(args[i-1])) {
-			c.readOperand(p, arg)
-		}
+	return false
+}
+
+// runsTestScript is true for "npm test" and "make test-unit".
+func (c *shellCommand) runsTestScript(args []string) bool {
+	if len(args) < 2 || !oneOf(programName(args[0]), "npm yarn pnpm make rake") {
+		return false
 	}
-	script := len(args) > 1 && oneOf(programName(args[0]), "npm yarn pnpm make rake") &&
-		slices.ContainsFunc(args[1:min(len(args), 3)], func(arg string) bool { return strings.HasPrefix(arg, "test") || arg == "spec" })
-	return at >= 0 || len(c.names)+len(c.seeds) > facts && len(call.Args) > 0 || script && !wordy(c.text) && !strings.Contains(c.text, " fail")
+	ofTests := func(arg string) bool { return strings.HasPrefix(arg, "test") || arg == "spec" }
+	return slices.ContainsFunc(firstN(args[1:], 2), ofTests) && !wordy(c.text) && !strings.Contains(c.text, " fail")
 }
 
 // takesValue reports whether the word after an option is its value, and no operand.
@@ -133,10 +167,9 @@ func (p program) takesValue(option string) bool {
 func findProgram(args []string) (program, int) {
 	for i, arg := range args {
 		p, known := programs[programName(arg)]
-		hasVerb := func(arg string) bool {
-			return slices.ContainsFunc(p.Verbs, func(verb string) bool { return strings.Contains(strings.ToLower(arg), verb) })
-		}
-		if known && (len(p.Verbs) == 0 || slices.ContainsFunc(args[i+1:], hasVerb)) && !slices.Contains(args[:i], "install") && !slices.Contains(args[:i], "add") {
+		hasVerb := func(arg string) bool { return containsAny(strings.ToLower(arg), p.Verbs...) }
+		runsTests := known && (len(p.Verbs) == 0 || slices.ContainsFunc(args[i+1:], hasVerb))
+		if runsTests && !slices.Contains(args[:i], "install") && !slices.Contains(args[:i], "add") {
 			return p, i
 		}
 	}
@@ -147,8 +180,9 @@ func (c *shellCommand) readOption(p program, key, value string) {
 	by, setsSeed := seedKey(key)
 	// A project's own script for repeating a test takes its seed as -s.
 	short := key == "-s" && p.Name == "" && strings.Contains(c.text, "flak")
+	takesSeed := setsSeed && key != "seed" || short || key == "--order"
 	switch seed, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(value, "random:"), "rand:"), ":"); {
-	case (setsSeed && key != "seed" || short || key == "--order") && flake.ValidSeed(seed) && strings.ContainsAny(seed, "0123456789"):
+	case takesSeed && flake.ValidSeed(seed) && strings.ContainsAny(seed, "0123456789"):
 		c.seeds = append(c.seeds, flake.Seed{Value: seed, By: by})
 	case runnerOptions[key] != "":
 		c.runner = runnerOptions[key]
@@ -173,7 +207,8 @@ func (c *shellCommand) readOperand(p program, arg string) {
 // addName keeps a selector that is one name, and not a pattern for many.
 func (c *shellCommand) addName(selector string) {
 	name := strings.NewReplacer("^", "", "$", "", `\`, "").Replace(strings.Trim(selector, "*"))
-	if name = strings.Trim(name, "/."); name != "" && !strings.ContainsAny(name, "|*,") && !strings.Contains(name, " or ") {
+	name = strings.Trim(name, "/.")
+	if name != "" && !strings.ContainsAny(name, "|*,") && !strings.Contains(name, " or ") {
 		c.names = append(c.names, name)
 	}
 }

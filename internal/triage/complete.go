@@ -12,16 +12,6 @@ import (
 
 // complete adds what commands, file names and source links say of the chosen tests.
 func (r *roster) complete(posts []*post, named []candidate, hint string) {
-	var files []flake.Test
-	var wrapper, target string
-	for _, p := range posts {
-		files = append(files, p.sources...)
-		for _, c := range p.commands {
-			if c.wrapper != "" && (wrapper == "" || target == "" && c.wrapper == wrapper) {
-				wrapper, target = c.wrapper, c.target
-			}
-		}
-	}
 	if len(*r) == 0 {
 		for _, file := range posts[0].sources {
 			if file.Line > 0 {
@@ -29,16 +19,11 @@ func (r *roster) complete(posts []*post, named []candidate, hint string) {
 			}
 		}
 	}
-	for _, c := range named {
-		if c.test.Name == "" && c.test.File != "" {
-			files = append(files, c.test)
-		}
-	}
-	oneFile := len(files) > 0 && !slices.ContainsFunc(files, func(f flake.Test) bool { return path.Base(f.File) != path.Base(files[0].File) })
+	wrapper, target := postedWrapper(posts)
 	for i := range *r {
 		t := &(*r)[i].test
-		if t.File == "" && oneFile && len(*r) == 1 {
-			t.File = files[0].File
+		if t.File == "" && len(*r) == 1 {
+			t.File = onlyFile(posts, named)
 		}
 		if t.Runner == "" {
 			t.Runner = cmp.Or(sourceRunners[path.Ext(t.File)], hint, runner.Parse(t.Name, "").Runner)
@@ -55,6 +40,36 @@ func (r *roster) complete(posts []*post, named []candidate, hint string) {
 			*t = runner.Identify(*t)
 		}
 	}
+}
+
+// postedWrapper returns the first wrapper in a posted command, and the first target given to it.
+func postedWrapper(posts []*post) (wrapper, target string) {
+	for _, p := range posts {
+		for _, c := range p.commands {
+			if c.wrapper != "" && (wrapper == "" || target == "" && c.wrapper == wrapper) {
+				wrapper, target = c.wrapper, c.target
+			}
+		}
+	}
+	return wrapper, target
+}
+
+// onlyFile returns the test file that a thread links to or names, or "" unless there is just one.
+func onlyFile(posts []*post, named []candidate) string {
+	var files []flake.Test
+	for _, p := range posts {
+		files = append(files, p.sources...)
+	}
+	for _, c := range named {
+		if c.test.Name == "" && c.test.File != "" {
+			files = append(files, c.test)
+		}
+	}
+	other := func(f flake.Test) bool { return path.Base(f.File) != path.Base(files[0].File) }
+	if len(files) == 0 || slices.ContainsFunc(files, other) {
+		return ""
+	}
+	return files[0].File
 }
 
 // starts reports whether the wrapper in a posted command is the one that starts a test.

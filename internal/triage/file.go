@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -24,7 +23,8 @@ const exportHint = "`gh issue view N --json title,body,comments` writes a thread
 // the title first and [login] lines between posts, or from a bare log.
 func ParseFile(data []byte) (Thread, error) {
 	if len(data) > MaxFileBytes {
-		return Thread{}, fmt.Errorf("a thread may have at most %d MiB; `flaketender results` reads a log of any size", MaxFileBytes>>20)
+		return Thread{}, fmt.Errorf("a thread may have at most %d MiB; `flaketender results` reads a log of any size",
+			MaxFileBytes>>20)
 	}
 	text := textfile.Decode(data)
 	trimmed := strings.TrimSpace(text)
@@ -37,7 +37,8 @@ func ParseFile(data []byte) (Thread, error) {
 		return Thread{}, errors.New("it is empty; " + exportHint)
 	case strings.Contains(first, "\x00"):
 		return Thread{}, errors.New("it is not text; " + exportHint)
-	case strings.HasPrefix(trimmed, "[") && strings.HasPrefix(strings.TrimSpace(trimmed[1:]), "{") && json.Valid([]byte(trimmed)):
+	case strings.HasPrefix(trimmed, "[") && strings.HasPrefix(strings.TrimSpace(trimmed[1:]), "{") &&
+		json.Valid([]byte(trimmed)):
 		return Thread{}, errors.New("it is a list, not one issue; " + exportHint)
 	case strings.HasPrefix(trimmed, "{") && !strings.Contains(first, `"Action":`):
 		return parseJSON(trimmed)
@@ -47,27 +48,28 @@ func ParseFile(data []byte) (Thread, error) {
 
 // wrapsExport is true for gh's JSON under a fence, a comment or the command that printed it.
 func wrapsExport(first, rest string) bool {
-	wrapper := slices.ContainsFunc([]string{"```", "//", "#", "$ ", "gh "}, func(start string) bool { return strings.HasPrefix(first, start) })
-	return wrapper && strings.HasPrefix(rest, "{") && strings.Contains(rest, `"title"`) && strings.Contains(rest, `"body"`) && strings.HasSuffix(rest, "}")
+	object := strings.HasPrefix(rest, "{") && strings.HasSuffix(rest, "}")
+	export := object && strings.Contains(rest, `"title"`) && strings.Contains(rest, `"body"`)
+	return export && startsWithAny(first, "```", "//", "#", "$ ", "gh ")
 }
 
-// named is a user or a label, as an object or as its name alone.
-type named struct{ Login, Name string }
+// nameField is a user or a label, as an object or as its name alone.
+type nameField struct{ Login, Name string }
 
-func (n *named) UnmarshalJSON(data []byte) error {
+func (n *nameField) UnmarshalJSON(data []byte) error {
 	if data[0] == '"' {
 		return json.Unmarshal(data, &n.Login)
 	}
-	type object named
+	type object nameField
 	return json.Unmarshal(data, (*object)(n))
 }
 
-func (n named) String() string { return cmp.Or(n.Login, n.Name) }
+func (n nameField) String() string { return cmp.Or(n.Login, n.Name) }
 
 // jsonPost has the fields of gh's export, and the REST API's names for them.
 type jsonPost struct {
 	Body         *string
-	Author, User named
+	Author, User nameField
 	CreatedAt    string
 	Created      string `json:"created_at"`
 }
@@ -87,7 +89,7 @@ func parseJSON(text string) (Thread, error) {
 		Title   *string
 		URL     string
 		HTMLURL string `json:"html_url"`
-		Labels  []named
+		Labels  []nameField
 		// Comments is a count in the REST API.
 		Comments json.RawMessage
 	}
@@ -97,9 +99,11 @@ func parseJSON(text string) (Thread, error) {
 		err = json.Unmarshal(issue.Comments, &comments)
 	}
 	if syntaxErr, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return Thread{}, fmt.Errorf("line %d is not valid JSON (%w); %s", 1+strings.Count(text[:min(int(syntaxErr.Offset), len(text))], "\n"), err, exportHint)
+		line := 1 + strings.Count(head(text, int(syntaxErr.Offset)), "\n")
+		return Thread{}, fmt.Errorf("line %d is not valid JSON (%w); %s", line, err, exportHint)
 	} else if typeErr, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return Thread{}, fmt.Errorf("%s cannot be a JSON %s; %s", cmp.Or(typeErr.Field, "comments"), typeErr.Value, exportHint)
+		return Thread{}, fmt.Errorf("%s cannot be a JSON %s; %s",
+			cmp.Or(typeErr.Field, "comments"), typeErr.Value, exportHint)
 	} else if err != nil || issue.Title == nil && issue.Body == nil {
 		return Thread{}, errors.New("the JSON has no title and no body; " + exportHint)
 	}
@@ -148,7 +152,8 @@ func parseText(text string) Thread {
 		trimmed := strings.TrimSpace(line)
 		fenced = fenced != (strings.HasPrefix(trimmed, "```") && strings.Count(trimmed, "```") == 1)
 		if author := loginOf(trimmed); author != "" && !fenced {
-			if current.Body = strings.Trim(rest[start:at], "\n"); current.Author != "" || strings.TrimSpace(current.Body) != "" {
+			current.Body = strings.Trim(rest[start:at], "\n")
+			if current.Author != "" || strings.TrimSpace(current.Body) != "" {
 				thread.Posts = append(thread.Posts, current)
 			}
 			current, start = Post{Author: author}, at+len(line)
@@ -190,7 +195,9 @@ func loginOf(line string) string {
 		return ""
 	}
 	m := loginLine().FindStringSubmatch(line)
-	if m == nil || digits(m[1]) || oneOf(strings.ToLower(m[1]), "info warn warning error debug trace fatal fail failed pass ok test it pipeline stdout stderr exec junit x snip truncated") {
+	const logTags = "info warn warning error debug trace fatal fail failed pass ok test it pipeline stdout stderr exec " +
+		"junit x snip truncated"
+	if m == nil || digits(m[1]) || oneOf(strings.ToLower(m[1]), logTags) {
 		return ""
 	}
 	return m[1]

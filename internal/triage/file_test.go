@@ -15,7 +15,8 @@ var files = map[string]Thread{
 		Title: "T é", Repo: "o/n", Labels: []string{"bug"},
 		Posts: []Post{{Body: "b"}, {Author: "ann", Body: "c", Time: time.Date(2025, 1, 2, 3, 4, 5, 0, time.UTC)}},
 	},
-	`{"title":"T","body":null,"user":{"login":"ann"},"labels":["bug"],"comments":2}`: {Title: "T", Labels: []string{"bug"}, Posts: []Post{{Author: "ann"}}},
+	`{"title":"T","body":null,"user":{"login":"ann"},"labels":["bug"],"comments":2}`: {Title: "T", Labels: []string{"bug"},
+		Posts: []Post{{Author: "ann"}}},
 	"# T\n\n[ann]\n\nb\n[INFO]\n```\n[section]\n```\n\n[ci[bot]]\n\nc\n": {
 		Title: "T", Posts: []Post{{Author: "ann", Body: "b\n[INFO]\n```\n[section]\n```"}, {Author: "ci[bot]", Body: "c"}},
 	},
@@ -67,7 +68,8 @@ func TestParseFileNamesWhatIsWrong(t *testing.T) {
 		`[{"title": "T"}]`:                           "a list",
 		strings.Repeat("a", MaxFileBytes+1):          "at most 16 MiB",
 	} {
-		if _, err := ParseFile([]byte(text)); err == nil || !strings.Contains(strings.ToLower(err.Error()), strings.ToLower(want)) {
+		_, err := ParseFile([]byte(text))
+		if err == nil || !strings.Contains(strings.ToLower(err.Error()), strings.ToLower(want)) {
 			t.Errorf("%.40q: got %v, want %q", text, err, want)
 		}
 	}

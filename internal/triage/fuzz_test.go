@@ -20,7 +20,8 @@ func FuzzRead(f *testing.F) {
 			f.Add(text)
 		}
 	}
-	f.Add("Flaky `a::tests::b` // Seeds 1, 2 fail:¶- 0x1F¶| seed |¶|-|¶| 3 |¶´A_SEED=4 pytest a.py::test_b[c]´ isn't fixed by #5 // " + buildLink)
+	f.Add("Flaky `a::tests::b` // Seeds 1, 2 fail:¶- 0x1F¶| seed |¶|-|¶| 3 |¶" +
+		"´A_SEED=4 pytest a.py::test_b[c]´ isn't fixed by #5 // " + buildLink)
 	f.Add("n't")
 	f.Fuzz(checkReading)
 }
@@ -38,7 +39,8 @@ func TestAnyOrderOfKnownWordsIsRead(t *testing.T) {
 		for range 1 + random.IntN(8) {
 			at := random.IntN(len(words) - 4)
 			piece := strings.Join(words[at:at+1+random.IntN(4)], " ")
-			text.WriteString(piece[random.IntN(2)*random.IntN(len(piece)):] + []string{" ", " ", " ", "", "¶", " // ", "´", "? "}[random.IntN(8)])
+			text.WriteString(piece[random.IntN(2)*random.IntN(len(piece)):] +
+				[]string{" ", " ", " ", "", "¶", " // ", "´", "? "}[random.IntN(8)])
 		}
 		checkReading(t, text.String())
 	}

@@ -8,45 +8,59 @@ import (
 	"github.com/flaketender/flaketender/internal/runner"
 )
 
-// attributeSeeds says which seeds are for a generator inside the test, where nothing beside the seed says what takes it.
+// attributeSeeds says which seeds are for a generator inside the test,
+// where nothing beside the seed says what takes it.
 func attributeSeeds(posts []*post, chosen roster) {
-	var firm []flake.Seed
-	loose, printed := false, false
+	attributed, loose := attributedSeeds(posts)
+	if !loose {
+		return
+	}
+	by := generatorNamed(posts, attributed)
+	if by == "" && attributed == nil && printedByTest(posts, chosen) {
+		by = flake.ByTest
+	}
+	for _, p := range posts {
+		for i, seed := range p.seeds {
+			switch known := seedIndex(attributed, seed.Seed); {
+			case !seed.loose:
+			case known >= 0:
+				p.seeds[i].By = attributed[known].By
+			case by != "":
+				p.seeds[i].By = by
+			}
+		}
+	}
+}
+
+// attributedSeeds returns the seeds that say what takes them, and whether there are others.
+func attributedSeeds(posts []*post) (attributed []flake.Seed, loose bool) {
 	for _, p := range posts {
 		for _, run := range p.failed {
 			if run.Value != "" {
-				firm = append(firm, run.Seed)
+				attributed = append(attributed, run.Seed)
 			}
 		}
 		for _, seed := range p.seeds {
 			if loose = loose || seed.loose; !seed.loose {
-				firm = append(firm, seed.Seed)
-			} else if !seed.typed && len(chosen) > 0 {
-				// The runner would have announced a seed of its own. One that a person only mentions may still be that.
-				printed = printed || len(p.failed) > 0 || runner.FactsOf(chosen[0].test.Runner).Seeds.OnlyShuffles
+				attributed = append(attributed, seed.Seed)
 			}
 		}
 	}
-	if !loose {
-		return
+	return attributed, loose
+}
+
+// printedByTest reports whether a log has a seed that the test itself must have printed, as the runner would
+// have announced its own. A seed that a person only mentions may still be the runner's.
+func printedByTest(posts []*post, chosen roster) bool {
+	ofOrder := func(s *sentence) bool { return s.has(byOrder|kindOrder) || s.hasWord("order orders ordering") }
+	if len(chosen) == 0 || slices.ContainsFunc(posts, func(p *post) bool { return p.anySentence(ofOrder) }) {
+		return false
 	}
-	library := generatorNamed(posts, firm)
-	shuffled := slices.ContainsFunc(posts, func(p *post) bool {
-		return slices.ContainsFunc(p.sentences, func(s *sentence) bool { return s.has(byOrder|kindOrder) || s.hasWord("order orders ordering") })
+	onlyShuffles := runner.FactsOf(chosen[0].test.Runner).Seeds.OnlyShuffles
+	return slices.ContainsFunc(posts, func(p *post) bool {
+		printed := slices.ContainsFunc(p.seeds, func(seed saidSeed) bool { return seed.loose && !seed.typed })
+		return printed && (len(p.failed) > 0 || onlyShuffles)
 	})
-	for _, p := range posts {
-		for i, seed := range p.seeds {
-			switch known := seedIndex(firm, seed.Seed); {
-			case !seed.loose:
-			case known >= 0:
-				p.seeds[i].By = firm[known].By
-			case library != "":
-				p.seeds[i].By = library
-			case firm == nil && !shuffled && printed:
-				p.seeds[i].By = flake.ByTest
-			}
-		}
-	}
 }
 
 // generatorNamed returns the Seed.By of a generator that a seed or the prose names.

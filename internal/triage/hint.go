@@ -52,8 +52,8 @@ func traceRunner(posts []*post) string {
 func (p *post) showsTestOutput() bool {
 	const enough = 40
 	return slices.ContainsFunc(p.stretches, func(s stretch) bool {
-		return slices.ContainsFunc(s.printed[:min(len(s.printed), enough)], func(line string) bool {
-			return slices.ContainsFunc(outputSigns, func(sign string) bool { return strings.Contains(line[:min(len(line), headBytes)], sign) })
+		return slices.ContainsFunc(firstN(s.printed, enough), func(line string) bool {
+			return containsAny(head(line, headBytes), outputSigns...)
 		})
 	})
 }

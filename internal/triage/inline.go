@@ -22,15 +22,19 @@ func cutInlineCommand(text string) (before, command, after string) {
 		return text, "", ""
 	}
 	end := start + 1
-	for ; end < len(words) && !strings.HasSuffix(words[end-1], ".") && !strings.HasSuffix(words[end-1], ","); end++ {
-		word := words[end]
-		if !strings.ContainsAny(word, "-/=:_") && !oneOf(word, "test run") && (!strings.HasPrefix(words[end-1], "-") || !digits(word) && !identifier(word)) {
-			break
-		}
+	for end < len(words) && continuesCommand(words[end-1], words[end]) {
+		end++
 	}
 	whole := strings.Join(words[start:end], " ")
 	if command = strings.TrimRight(whole, ".,"); !strings.ContainsAny(command, "-/") || !isCommand(command) {
 		return text, "", ""
 	}
 	return strings.Join(words[:start], " "), command, whole[len(command):] + " " + strings.Join(words[end:], " ")
+}
+
+// continuesCommand tells an argument from the next word of the sentence.
+func continuesCommand(previous, word string) bool {
+	optionValue := strings.HasPrefix(previous, "-") && (digits(word) || identifier(word))
+	argument := optionValue || strings.ContainsAny(word, "-/=:_") || oneOf(word, "test run")
+	return argument && !endsWithAny(previous, ".", ",")
 }

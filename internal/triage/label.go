@@ -17,11 +17,13 @@ func FlakyLabel(name string) bool {
 	case has("flaky flakey flake flakiness flakytest flakytests"):
 		return true
 	}
-	return has("flakes intermittent intermittency sporadic spurious unstable flapping flappy random nondeterministic") && has("test tests ci testing spec specs")
+	return has("flakes intermittent intermittency sporadic spurious unstable flapping flappy random nondeterministic") &&
+		has("test tests ci testing spec specs")
 }
 
 func labelled(labels []string, options Options) bool {
 	return slices.ContainsFunc(labels, func(label string) bool {
-		return FlakyLabel(label) || slices.ContainsFunc(options.FlakyLabels, func(own string) bool { return strings.EqualFold(own, label) })
+		return FlakyLabel(label) ||
+			slices.ContainsFunc(options.FlakyLabels, func(own string) bool { return strings.EqualFold(own, label) })
 	})
 }

@@ -51,6 +51,9 @@ type layouter struct {
 	indented, inLog bool
 	// underPrinted is true until a blank line follows a printed one.
 	underPrinted bool
+	// seen holds the lines of earlier posts. inReply is true under the "On ..., X wrote:" of an e-mail.
+	seen                    map[string]bool
+	inReply, inReleaseNotes bool
 	// running is true while lines may be the output of the last command.
 	running bool
 	// tries counts the lines given to the shell's parser.
@@ -60,12 +63,10 @@ type layouter struct {
 
 // layOut reads a body. seen holds the lines of earlier posts, and unless nil gains this one's.
 func layOut(body, repo string, seen map[string]bool) layout {
-	l := layouter{lexer: lexer{repo: repo, budget: maxProseSteps}}
+	l := layouter{lexer: lexer{repo: repo, budget: maxProseSteps}, seen: seen}
 	lines := markdown.Lines(body)
 	// ended is a block whose author closed it at the end of a line, where Markdown does not.
-	block, ended, replying := 0, 0, false
-	// borrowed is true inside another project's release notes.
-	borrowed := false
+	block, ended := 0, 0
 	for i, line := range lines {
 		if line.Block == ended {
 			line.Block = 0
@@ -75,34 +76,49 @@ func layOut(body, repo string, seen map[string]bool) layout {
 		if line.Block != block && len(l.stretches) < maxStretches {
 			l.endStretch()
 		}
-		block = line.Block
-		trimmed := strings.TrimSpace(line.Text)
-		switch {
-		case borrowed || block == 0 && opensReleaseNotes(trimmed):
-			borrowed = !strings.Contains(trimmed, "</details>")
-		case block == 0 && !line.Quoted && strings.HasPrefix(trimmed, "On ") && strings.HasSuffix(trimmed, "wrote:"):
-			replying = true
-		case line.Quoted && (replying || trimmed != "" && seen[trimmed]), block == 0 && command.Starts(line.Text):
-		case block != 0 && line.Escaped:
-			l.printed(html.UnescapeString(line.Text))
-		case block != 0:
-			l.printed(line.Text)
-		default:
+		switch block = line.Block; {
+		case l.skips(line):
+		case block == 0:
 			l.unfenced(line, lines[i+1:])
+		case line.Escaped:
+			l.printed(html.UnescapeString(line.Text))
+		default:
+			l.printed(line.Text)
 		}
 	}
 	l.endStretch()
-	for i, s := range l.sentences {
-		s.afterSeeds = i > 0 && (l.sentences[i-1].hasWord("seeds") || l.sentences[i-1].afterSeeds && l.sentences[i-1].word(1) == ":")
-		// A question that is answered with yes is a statement.
-		s.question = s.question && (i+1 == len(l.sentences) || !oneOf(l.sentences[i+1].word(0), "yes yep yeah"))
-	}
+	relateNeighbours(l.sentences)
 	if seen != nil {
 		for _, line := range lines {
 			seen[strings.TrimSpace(line.Text)] = true
 		}
 	}
 	return l.layout
+}
+
+// skips reports whether a line is a slash command, or not the author's own: release notes, or a quoted post.
+func (l *layouter) skips(line markdown.Line) bool {
+	trimmed, outside := strings.TrimSpace(line.Text), line.Block == 0
+	switch {
+	case l.inReleaseNotes || outside && opensReleaseNotes(trimmed):
+		l.inReleaseNotes = !strings.Contains(trimmed, "</details>")
+	case outside && !line.Quoted && strings.HasPrefix(trimmed, "On ") && strings.HasSuffix(trimmed, "wrote:"):
+		l.inReply = true
+	default:
+		repeated := line.Quoted && (l.inReply || trimmed != "" && l.seen[trimmed])
+		return repeated || outside && command.Starts(line.Text)
+	}
+	return true
+}
+
+// relateNeighbours sets what a sentence takes from the one before it and the one after it.
+func relateNeighbours(sentences []*sentence) {
+	for i := 1; i < len(sentences); i++ {
+		before, s := sentences[i-1], sentences[i]
+		s.afterSeeds = before.hasWord("seeds") || before.afterSeeds && before.word(1) == ":"
+		// A question that is answered with yes is a statement.
+		before.question = before.question && !oneOf(s.word(0), "yes yep yeah")
+	}
 }
 
 func (l *layouter) write(text string) {
@@ -118,7 +134,8 @@ func (l *layouter) printed(text string) {
 		l.open.lead = l.sentences[len(l.sentences)-1]
 	}
 	// A command may go on over several lines.
-	if last := len(l.open.printed) - 1; last >= 0 && strings.HasSuffix(l.open.printed[last], ` \`) && len(l.open.printed[last]) < maxSpanBytes {
+	last := len(l.open.printed) - 1
+	if last >= 0 && strings.HasSuffix(l.open.printed[last], ` \`) && len(l.open.printed[last]) < maxSpanBytes {
 		text = strings.TrimSuffix(l.open.printed[last], `\`) + strings.TrimSpace(text)
 		l.open.printed = l.open.printed[:last]
 	}
@@ -153,28 +170,24 @@ func (l *layouter) command(text string, lead *sentence) {
 	}
 }
 
+// unfenced reads a line outside a fence as output or as prose.
 func (l *layouter) unfenced(line markdown.Line, next []markdown.Line) {
 	text := line.Text
 	if l.lexer.budget <= 0 {
 		l.write(text)
 		return
 	}
-	// Four spaces make a code block of lines that do not go on from a log.
-	if rest, indented := strings.CutPrefix(text, "    "); indented && (l.indented || !l.inLog) && !wordy(rest) && !listItem(rest) {
+	if code, ok := l.indentedCode(text); ok {
 		l.indented = true
-		l.printed(rest)
+		l.printed(code)
 		return
 	}
 	if strings.TrimSpace(text) != "" {
 		l.indented, l.inLog = false, !wordy(text) && !strings.HasSuffix(text, ":")
 	}
-	if strings.Contains(text, "&") {
-		text = html.UnescapeString(text)
-	}
-	if inner := strings.Trim(text, "` "); strings.HasPrefix(text, "`") && !strings.Contains(inner, "`") && looksPrinted(inner) {
-		text = inner
-	}
-	if looksPrinted(text) || line.Quoted && text != "" || startsCommand(text) && !wordy(text) && l.isCommand(text) {
+	text = withoutBackticks(html.UnescapeString(text))
+	output := looksPrinted(text) || line.Quoted && text != ""
+	if output || startsCommand(text) && !wordy(text) && l.isCommand(text) {
 		l.printed(text)
 		return
 	}
@@ -182,23 +195,43 @@ func (l *layouter) unfenced(line markdown.Line, next []markdown.Line) {
 	if l.underPrinted = l.underPrinted && strings.TrimSpace(text) != "" && !wordy(text); l.underPrinted {
 		l.open.printed = append(l.open.printed, text)
 	}
+	l.prose(text, next)
+}
+
+// indentedCode returns a line that four spaces make code. They do not if it goes on from a log.
+func (l *layouter) indentedCode(text string) (string, bool) {
+	rest, indented := strings.CutPrefix(text, "    ")
+	mayBeCode := l.indented || !l.inLog
+	return rest, indented && mayBeCode && !wordy(rest) && !listItem(rest)
+}
+
+// withoutBackticks unwraps a line of output that was written as a code span.
+func withoutBackticks(text string) string {
+	inner := strings.Trim(text, "` ")
+	if strings.HasPrefix(text, "`") && !strings.Contains(inner, "`") && looksPrinted(inner) {
+		return inner
+	}
+	return text
+}
+
+func (l *layouter) prose(text string, next []markdown.Line) {
 	l.write(text)
 	l.lexer.budget -= stepsPerLine
 	at, content := placeOf(strings.TrimSpace(text))
-	wrapped := at == inParagraph && l.at != inHeading && content != "" && lowerCase(content[:1]) && !identifier(content[:chunkEnd(content)])
-	if !wrapped {
+	midSentence := content != "" && lowerCase(content[:1]) && !identifier(content[:chunkEnd(content)])
+	if wrapped := midSentence && at == inParagraph && l.at != inHeading; !wrapped {
 		l.endParagraph()
 		l.at = at
-	}
-	if at == inHeading && !specTitle(content) {
-		l.lead = nil
-		if unanswered(next) {
-			return
-		}
 	}
 	if specTitle(content) {
 		l.lexer.tokens = append(l.lexer.tokens, token{word: wordQuoted, text: strings.Trim(content, "* "), code: true})
 		return
+	}
+	if at == inHeading {
+		l.lead = nil
+		if unanswered(next) {
+			return
+		}
 	}
 	before, inline, after := cutInlineCommand(content)
 	l.lexer.scan(before)

@@ -13,44 +13,49 @@ const headBytes = 200
 
 var (
 	printedStarts = []string{
-		"File \"", "Traceback (", "E  ", "--- ", "=== ", "====", "____", "[ ", "goroutine ", "panic: ", "Caused by: ", "thread '", "FAIL ", "FAIL:", "FAIL\t", "FAILED ", "ERROR: ",
-		"PASS ", "ok  ", "ok \t", "●", "✓", "✕", "✔", "plugins: ", "platform ", "def ", "self.", "assert ", "raise ", "# ./", "Run options: ", "Randomized with seed", "Using --", "npm ERR", "$ ",
+		"File \"", "Traceback (", "E  ", "--- ", "=== ", "====", "____", "[ ", "goroutine ", "panic: ", "Caused by: ",
+		"thread '", "FAIL ", "FAIL:", "FAIL\t", "FAILED ", "ERROR: ",
+		"PASS ", "ok  ", "ok \t", "●", "✓", "✕", "✔", "plugins: ", "platform ", "def ", "self.", "assert ", "raise ", "# ./",
+		"Run options: ", "Randomized with seed", "Using --", "npm ERR", "$ ",
 	}
-	printedParts = []string{" ... ", " PASSED", " SKIPPED", "<<< ", " STARTED", "Error: ", "Exception: ", "[INFO]", "[DEBUG]", " INFO ", " DEBUG ", " WARN "}
+	printedParts = []string{" ... ", " PASSED", " SKIPPED", "<<< ", " STARTED", "Error: ", "Exception: ", "[INFO]",
+		"[DEBUG]", " INFO ", " DEBUG ", " WARN "}
 )
 
 // looksPrinted reports whether a line outside any code block came from a program.
 func looksPrinted(line string) bool {
-	head := line[:min(len(line), headBytes)]
-	text := strings.TrimSpace(head)
+	line = head(line, headBytes)
+	text := strings.TrimSpace(line)
 	switch at, _ := placeOf(text); {
 	case text == "" || at != inParagraph && at != inTable:
 		return false
-	case strings.HasPrefix(head, "    ") || head[0] == '\t':
+	case startsWithAny(line, "    ", "\t"):
 		return !wordy(text)
-	case strings.HasPrefix(text, "at ") && strings.ContainsAny(text, "(:<"), strings.HasSuffix(text, " FAILED"), startsWithException(text):
+	case strings.HasPrefix(text, "at ") && strings.ContainsAny(text, "(:<"), strings.HasSuffix(text, " FAILED"),
+		startsWithException(text):
 		return true
-	case slices.ContainsFunc(printedStarts, func(start string) bool { return strings.HasPrefix(text, start) }):
+	case startsWithAny(text, printedStarts...):
 		return !strings.HasPrefix(text, "[ ]")
 	case at == inParagraph && len(runner.CleanLine(text)) < len(text)-1 && !strings.Contains(text, "\u00a0"):
 		return true
 	}
-	return slices.ContainsFunc(printedParts, func(part string) bool { return strings.Contains(text, part) }) && !wordy(text) && !strings.Contains(text, "`")
+	return containsAny(text, printedParts...) && !wordy(text) && !strings.Contains(text, "`")
 }
 
 // startsWithException is true for "java.io.IOException: ..." and a bare "AssertionError:".
 func startsWithException(text string) bool {
 	name, _, found := strings.Cut(text, ":")
-	return found && !strings.Contains(name, " ") && identifier(name) && (strings.HasSuffix(name, "Error") || strings.HasSuffix(name, "Exception"))
+	return found && !strings.Contains(name, " ") && identifier(name) && endsWithAny(name, "Error", "Exception")
 }
 
 // wordy reports whether a line has the small words of a sentence.
 func wordy(line string) bool {
 	const enough = 2
 	n := 0
-	for word := range strings.FieldsSeq(line[:min(len(line), headBytes)]) {
+	for word := range strings.FieldsSeq(head(line, headBytes)) {
 		switch word {
-		case "I", "we", "We", "it", "It", "the", "The", "this", "This", "is", "are", "was", "and", "but", "that", "sometimes", "fails", "when":
+		case "I", "we", "We", "it", "It", "the", "The", "this", "This", "is", "are", "was", "and", "but", "that",
+			"sometimes", "fails", "when":
 			n++
 		}
 	}
@@ -62,7 +67,8 @@ func placeOf(text string) (place, string) {
 	if rest := strings.TrimLeft(text, "#"); rest != text && strings.HasPrefix(rest, " ") {
 		return inHeading, rest
 	}
-	if bold := strings.TrimSuffix(text, ":"); strings.HasPrefix(bold, "**") && strings.HasSuffix(bold, "**") && strings.Count(bold, "**") == 2 {
+	bold := strings.TrimSuffix(text, ":")
+	if strings.HasPrefix(bold, "**") && strings.HasSuffix(bold, "**") && strings.Count(bold, "**") == 2 {
 		return inHeading, text
 	}
 	if strings.HasPrefix(text, "|") {
@@ -81,13 +87,13 @@ func placeOf(text string) (place, string) {
 
 // resultOf says whether a line of output shows a run failing or passing.
 func resultOf(line string) cue {
-	line = " " + strings.ToLower(line[:min(len(line), headBytes)])
+	line = " " + strings.ToLower(head(line, headBytes))
 	switch {
 	case strings.Contains(line, " 0 fail"):
 		return passes
-	case strings.Contains(line, "fail") || strings.Contains(line, "error") || strings.Contains(line, "panic"):
+	case containsAny(line, "fail", "error", "panic"):
 		return fails
-	case strings.Contains(line, " pass") || strings.HasPrefix(line, " ok") || strings.HasSuffix(line, " ok") || strings.Contains(line, "success"):
+	case containsAny(line, " pass", "success") || strings.HasPrefix(line, " ok") || strings.HasSuffix(line, " ok"):
 		return passes
 	}
 	return 0
@@ -95,8 +101,11 @@ func resultOf(line string) cue {
 
 // specTitle reports whether a line is nothing but a spec's titles, as in "Cart > adds an item".
 func specTitle(line string) bool {
-	return len(line) <= maxNameBytes && !strings.ContainsAny(line, "`\"|") && !strings.Contains(strings.ToLower(line), "flak") &&
-		(strings.Contains(line, " › ") || strings.Contains(line, " > should ") || strings.Contains(line, "[It] ") || strings.HasPrefix(line, "**should ") && strings.HasSuffix(line, "**"))
+	if len(line) > maxNameBytes || strings.ContainsAny(line, "`\"|") || strings.Contains(strings.ToLower(line), "flak") {
+		return false
+	}
+	bold := strings.HasPrefix(line, "**should ") && strings.HasSuffix(line, "**")
+	return bold || containsAny(line, " › ", " > should ", "[It] ")
 }
 
 func listItem(line string) bool {
@@ -116,21 +125,22 @@ func singleSpaced(text string) string {
 // unanswered reports whether what follows a form's heading is nothing, or no.
 func unanswered(next []markdown.Line) bool {
 	const lookAhead = 8
-	for _, line := range next[:min(len(next), lookAhead)] {
-		at, text := placeOf(strings.TrimSpace(line.Text[:min(len(line.Text), headBytes)]))
+	for _, line := range firstN(next, lookAhead) {
+		at, text := placeOf(strings.TrimSpace(head(line.Text, headBytes)))
 		if text == "" || at == inUnticked {
 			continue
 		}
 		answer := strings.ToLower(strings.Trim(text, "_*.- "))
 		first, _, _ := strings.Cut(strings.ReplaceAll(answer, ",", " "), " ")
-		return line.Block == 0 && (at == inHeading && strings.HasPrefix(line.Text, "#") || answer == "" || oneOf(first, "no n/a na none nope false never"))
+		nextHeading := at == inHeading && strings.HasPrefix(line.Text, "#")
+		return line.Block == 0 && (nextHeading || answer == "" || oneOf(first, "no n/a na none nope false never"))
 	}
 	return true
 }
 
 // opensReleaseNotes is true for the fold in which a dependency's update lists that project's changes.
 func opensReleaseNotes(line string) bool {
-	_, rest, found := strings.Cut(line[:min(len(line), headBytes)], "<summary>")
+	_, rest, found := strings.Cut(head(line, headBytes), "<summary>")
 	summary, _, _ := strings.Cut(rest, "</summary>")
 	return found && slices.Contains([]string{"commits", "changelog", "release notes"}, strings.ToLower(summary))
 }

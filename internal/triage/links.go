@@ -20,7 +20,9 @@ const (
 
 // cutURL returns the address that starts text, without the punctuation around it.
 func cutURL(text string) string {
-	end := strings.IndexFunc(text, func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune("<>\"'`|)]\\", r) })
+	end := strings.IndexFunc(text, func(r rune) bool {
+		return r <= ' ' || r > '~' || strings.ContainsRune("<>\"'`|)]\\", r)
+	})
 	if end >= 0 {
 		text = text[:end]
 	}
@@ -49,53 +51,63 @@ var (
 	// The groups are the root, the job with its folders, the branch and the build.
 	blueOceanPath = kit.Lazy(`^(.*)/blue/organizations/[^/]+/([^/]+)/detail/([^/]+)/(\d+)`)
 	classicPath   = kit.Lazy(`^(.*/job/[^/]+(?:/[^/]*=[^/]*)?/\d+)(?:/|$)`)
-	buildPath     = kit.Lazy(`/(?:builds?|jobs?|pipelines?|runs?|tasks?|workflows?|invocations?|_build|viewLog\.html|buildConfiguration|view/g[cs]+)(?:/|$)`)
+	buildPath     = kit.Lazy(`/(?:builds?|jobs?|pipelines?|runs?|tasks?|workflows?|invocations?|_build|` +
+		`viewLog\.html|buildConfiguration|view/g[cs]+)(?:/|$)`)
 )
 
 // classify says what build or log an address points to, if any.
 func classify(address string) (Link, bool) {
 	u, err := url.Parse(address)
-	if err != nil || u.Host == "" || u.User != nil || u.Scheme != "http" && u.Scheme != "https" {
+	if err != nil || !plainWebURL(u) {
 		return Link{}, false
 	}
 	// Only LogURL, which is fetched and never shown, keeps a signature or token.
 	link := Link{URL: redact.Text(address)}
 	host, at := strings.ToLower(u.Hostname()), u.EscapedPath()
-	origin, ext := u.Scheme+"://"+u.Host, strings.ToLower(path.Ext(at))
 	onGitHub := strings.Contains(host, "github")
-	if m := actionsPath().FindStringSubmatch(at); m != nil && m[2] != "" {
+	switch m, log := actionsPath().FindStringSubmatch(at), jenkinsLog(at); {
+	case m != nil && (m[2] != "" || onGitHub):
 		link.Kind, link.Repo = ActionsLink, m[1]
 		link.Run, _ = strconv.ParseInt(m[2], 10, 64)
 		link.Attempt, _ = strconv.Atoi(m[3])
-		link.Job, _ = strconv.ParseInt(m[4], 10, 64)
-		return link, true
-	} else if m != nil && onGitHub {
 		// The old form names only the job.
-		link.Kind, link.Repo = ActionsLink, m[1]
-		link.Job, _ = strconv.ParseInt(m[5], 10, 64)
-		return link, true
-	}
-	switch log := jenkinsLog(at); {
-	case (onGitHub || strings.HasPrefix(at, "/user-attachments/")) && strings.Contains(at, "/files/") && oneOf(ext, ".txt .log .zip .gz .tgz .xml .json .out"):
+		link.Job, _ = strconv.ParseInt(cmp.Or(m[4], m[5]), 10, 64)
+	case (onGitHub || strings.HasPrefix(at, "/user-attachments/")) && attachedLog(at):
 		link.Kind, link.LogURL = AttachmentLink, address
 	case host == "github.com":
-		return link, false
 	case log != "":
-		link.Kind, link.LogURL = JenkinsLink, origin+log
-	case ext == ".log" || ext == ".txt" && strings.Contains(strings.ToLower(at), "log") || strings.HasPrefix(host, "gist.") && strings.Contains(at, "/raw") || oneOf(path.Base(at), "raw log"):
+		link.Kind, link.LogURL = JenkinsLink, u.Scheme+"://"+u.Host+log
+	case rawLog(host, at):
 		link.Kind, link.LogURL = RawLogLink, address
-	case strings.Count(at, "/") > 1 && !strings.Contains(host+at, "docs") && (ciHost(host) || buildPath().MatchString(at) && strings.ContainsAny(at+u.RawQuery, "0123456789")):
+	case buildPage(host, at, u.RawQuery):
 		link.Kind = OtherCILink
-	default:
-		return link, false
 	}
-	return link, true
+	return link, link.Kind != ""
 }
 
-func ciHost(host string) bool {
-	return slices.ContainsFunc(strings.FieldsFunc(host, func(r rune) bool { return r == '.' || r == '-' }), func(label string) bool {
-		return oneOf(label, "ci travis circleci appveyor buildkite teamcity jenkins prow buildbot cirrus testgrid drone semaphoreci")
+func plainWebURL(u *url.URL) bool {
+	return u.Host != "" && u.User == nil && (u.Scheme == "http" || u.Scheme == "https")
+}
+
+func attachedLog(at string) bool {
+	return strings.Contains(at, "/files/") &&
+		endsWithAny(strings.ToLower(at), ".txt", ".log", ".zip", ".gz", ".tgz", ".xml", ".json", ".out")
+}
+
+func rawLog(host, at string) bool {
+	lower := strings.ToLower(at)
+	logFile := path.Ext(lower) == ".log" || path.Ext(lower) == ".txt" && strings.Contains(lower, "log")
+	gist := strings.HasPrefix(host, "gist.") && strings.Contains(at, "/raw")
+	return logFile || gist || oneOf(path.Base(at), "raw log")
+}
+
+func buildPage(host, at, query string) bool {
+	ciHost := slices.ContainsFunc(fieldsBy(host, ".-"), func(label string) bool {
+		return oneOf(label,
+			"ci travis circleci appveyor buildkite teamcity jenkins prow buildbot cirrus testgrid drone semaphoreci")
 	})
+	numberedBuild := buildPath().MatchString(at) && strings.ContainsAny(at+query, "0123456789")
+	return strings.Count(at, "/") > 1 && !strings.Contains(host+at, "docs") && (ciHost || numberedBuild)
 }
 
 // jenkinsLog returns the path of the plain-text log of a Jenkins page, or "".
@@ -154,6 +166,7 @@ func sourceLink(address, repo string) (flake.Test, bool) {
 	_, file, _ := strings.Cut(rest, "/")
 	anchor, _, _ = strings.Cut(anchor, "-")
 	line, _ := strconv.Atoi(anchor)
-	inTests := testFile(file) || strings.Contains("/"+file, "/tests/") || strings.Contains("/"+file, "/test/")
-	return flake.Test{File: file, Line: max(line, 0)}, ok && section == "blob" && sourceFile(file) && inTests && !strings.Contains(file, "..")
+	inTests := testFile(file) || containsAny("/"+file, "/tests/", "/test/")
+	testSource := inTests && sourceFile(file) && !strings.Contains(file, "..")
+	return flake.Test{File: file, Line: max(line, 0)}, ok && section == "blob" && testSource
 }

@@ -9,40 +9,51 @@ import (
 	"github.com/flaketender/flaketender/internal/runner"
 )
 
-func (p *post) readLogs() {
-	for _, s := range p.stretches {
-		failures := len(p.failed)
-		var unfinished flake.Test
-		reading := readStretch(s.text, func(run flake.Run) {
-			if p.addRun(loggedRun{Run: run, log: s.text}); run.Reason == flake.Unfinished {
-				unfinished = run.Test
-			}
-		})
-		// A log that was cut off, or killed, ends in the test that matters.
-		if len(p.failed) == failures && unfinished.Name != "" {
-			p.mentions = append(p.mentions, mention{text: unfinished.ID, runner: unfinished.Runner, weight: listed})
+func (p *post) readLog(s stretch) {
+	earlier := len(p.failed)
+	var unfinished flake.Test
+	reading := readStretch(s.text, func(run flake.Run) {
+		if p.addRun(loggedRun{Run: run, log: s.text}); run.Reason == flake.Unfinished {
+			unfinished = run.Test
 		}
-		for _, seen := range reading.Seeds {
-			outcome := map[flake.Outcome]cue{flake.Failed: fails, flake.Passed: passes}[seen.Outcome]
-			if outcome == 0 && !slices.ContainsFunc(p.commands, func(c shellCommand) bool { return seedIndex(c.seeds, seen.Seed) >= 0 }) {
-				outcome = s.lead.lastOutcome()
-			}
-			p.seeds = append(p.seeds, saidSeed{Seed: seen.Seed, outcome: outcome})
+	})
+	logged := p.failed[earlier:]
+	// A log that was cut off, or killed, ends in the test that matters.
+	if len(logged) == 0 && unfinished.Name != "" {
+		p.mentions = append(p.mentions, mention{text: unfinished.ID, runner: unfinished.Runner, weight: listed})
+	}
+	for _, seen := range reading.Seeds {
+		p.addRunnerSeed(seen.Seed, seen.Outcome, s.lead)
+	}
+	if len(reading.Seeds) == 0 && !slices.ContainsFunc(logged, func(r loggedRun) bool { return r.Value != "" }) {
+		p.addPrintedSeeds(s, len(logged) == 0 && reading.Passed > 0 && unfinished.Name == "")
+	}
+	if len(logged) == 0 || len(logged) == 1 && !logged[0].hasMessage() {
+		p.readUnknownLog(s, len(logged) == 0)
+	}
+}
+
+func (r loggedRun) hasMessage() bool { return r.Failure != nil && r.Failure.Message != "" }
+
+// addRunnerSeed adds a seed that a runner announced. The prose gives its outcome if no log or command does.
+func (p *post) addRunnerSeed(seed flake.Seed, logged flake.Outcome, lead *sentence) {
+	outcome := map[flake.Outcome]cue{flake.Failed: fails, flake.Passed: passes}[logged]
+	sets := func(c shellCommand) bool { return seedIndex(c.seeds, seed) >= 0 }
+	if outcome == 0 && !slices.ContainsFunc(p.commands, sets) {
+		outcome = lead.lastOutcome()
+	}
+	p.seeds = append(p.seeds, saidSeed{Seed: seed, outcome: outcome})
+}
+
+// addPrintedSeeds adds the seeds of a log in which no runner announced one.
+func (p *post) addPrintedSeeds(s stretch, allPassed bool) {
+	for _, seed := range s.printedSeeds() {
+		outcome := s.lead.lastOutcome()
+		if allPassed && !statesFailure(s.text) {
+			outcome = passes
 		}
-		logged := p.failed[failures:]
-		if len(reading.Seeds) == 0 && !slices.ContainsFunc(logged, func(r loggedRun) bool { return r.Value != "" }) {
-			for _, seed := range s.printedSeeds() {
-				outcome := s.lead.lastOutcome()
-				if len(logged) == 0 && reading.Passed > 0 && unfinished.Name == "" && !statesFailure(s.text) {
-					outcome = passes
-				}
-				seed.outcome = cmp.Or(seed.outcome, outcome)
-				p.seeds = append(p.seeds, seed)
-			}
-		}
-		if !slices.ContainsFunc(logged, func(r loggedRun) bool { return r.Failure != nil && r.Failure.Message != "" }) && len(logged) <= 1 {
-			p.readUnknownLog(s, len(logged) == 0)
-		}
+		seed.outcome = cmp.Or(seed.outcome, outcome)
+		p.seeds = append(p.seeds, seed)
 	}
 }
 
@@ -65,9 +76,7 @@ func (p *post) dropSuiteStarters() {
 		starters[runner.FactsOf(r.Test.Runner).StartedBy] = true
 	}
 	delete(starters, "")
-	p.failed = slices.DeleteFunc(p.failed, func(r loggedRun) bool {
-		return starters[r.Test.Runner] && (r.Failure == nil || r.Failure.Message == "")
-	})
+	p.failed = slices.DeleteFunc(p.failed, func(r loggedRun) bool { return starters[r.Test.Runner] && !r.hasMessage() })
 }
 
 func (p *post) addRun(run loggedRun) {
@@ -83,9 +92,9 @@ func (p *post) readUnknownLog(s stretch, unnamed bool) {
 		return
 	}
 	var lines []string
-	for _, line := range s.printed[:min(len(s.printed), maxLines)] {
+	for _, line := range firstN(s.printed, maxLines) {
 		if !startsCommand(line) {
-			lines = append(lines, runner.CleanLine(line[:min(len(line), maxSpanBytes)]))
+			lines = append(lines, runner.CleanLine(head(line, maxSpanBytes)))
 		}
 	}
 	var found []mention

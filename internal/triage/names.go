@@ -38,6 +38,9 @@ type mention struct {
 	extra bool
 }
 
+// certain reports whether the name is one test's by its own shape.
+func (m mention) certain() bool { return !m.whole && !m.guessed }
+
 // parse reads the name as a test. A file has no Name.
 func (m mention) parse(runnerHint string) flake.Test {
 	if file, line, _ := strings.Cut(m.text, ":"); m.whole && sourceFile(file) {
@@ -58,12 +61,7 @@ func (m mention) parse(runnerHint string) flake.Test {
 			return runner.Parse(title, r.Name)
 		}
 	}
-	test := runner.Parse(m.text, m.runner)
-	if class := slices.IndexFunc(test.Suite, func(part string) bool { return part != strings.ToLower(part) }); class > 0 && test.Package == "" &&
-		test.File == "" && strings.HasPrefix(m.text, strings.Join(test.Suite[:class+1], ".")) {
-		// In "org.shop.Cart.adds", what comes before the first class is the package.
-		test.Package, test.Suite = strings.Join(test.Suite[:class], "."), test.Suite[class:]
-	}
+	test := withJavaPackage(runner.Parse(m.text, m.runner), m.text)
 	if doubt := runner.FactsOf(test.Runner).Thread.Doubt; m.runner == "" && doubt != nil && doubt(test, runnerHint) {
 		test = runner.Parse(m.text, cmp.Or(runnerHint, lookalike))
 		test.Runner = ""
@@ -76,10 +74,26 @@ func (m mention) parse(runnerHint string) flake.Test {
 	}
 	// Many runners have tests called TestA, so the rest of the thread decides.
 	test.Runner = ""
-	if strings.HasPrefix(test.Name, "test_") && test.Package == "" && !strings.ContainsAny(m.text, ":# ") {
-		// In Python's "pkg.module.Class.test_a", what is in lower case is the module.
-		modules := slices.IndexFunc(append(slices.Clone(test.Suite), "Class"), func(part string) bool { return part != strings.ToLower(part) })
-		test.Package, test.Suite = strings.Join(test.Suite[:modules], "."), append([]string(nil), test.Suite[modules:]...)
+	return withPythonModule(test, m.text)
+}
+
+func hasCapital(part string) bool { return part != strings.ToLower(part) }
+
+// withJavaPackage takes what comes before the first class in "org.shop.Cart.adds" as the package.
+func withJavaPackage(test flake.Test, text string) flake.Test {
+	class := slices.IndexFunc(test.Suite, hasCapital)
+	if class > 0 && test.Package == "" && test.File == "" &&
+		strings.HasPrefix(text, strings.Join(test.Suite[:class+1], ".")) {
+		test.Package, test.Suite = strings.Join(test.Suite[:class], "."), test.Suite[class:]
+	}
+	return test
+}
+
+// withPythonModule takes what is in lower case in "pkg.module.Class.test_a" as the module.
+func withPythonModule(test flake.Test, text string) flake.Test {
+	if strings.HasPrefix(test.Name, "test_") && test.Package == "" && !strings.ContainsAny(text, ":# ") {
+		class := slices.IndexFunc(append(slices.Clone(test.Suite), "Class"), hasCapital)
+		test.Package, test.Suite = strings.Join(test.Suite[:class], "."), append([]string(nil), test.Suite[class:]...)
 	}
 	return test
 }
@@ -89,30 +103,51 @@ func (s *sentence) mentions() []mention {
 	var found []mention
 	for i := 0; i < len(s.tokens); i++ {
 		t := s.tokens[i]
-		m := mention{text: t.text, weight: s.weight(), whole: t.word == wordSuite, extra: s.has(flakyWord|fails) && s.has(again)}
+		m := mention{text: t.text, weight: s.weight(), extra: s.has(flakyWord|fails) && s.has(again)}
 		switch {
-		case t.text == "" || s.standsBy(i) && !s.followsClaim(i):
+		case t.text == "" || s.isBystander(i) && !s.followsClaim(i), s.unittestClass(i):
 			continue
-		case t.word == wordSuite && !sourceFile(t.text) && s.method(i+1) != "":
-			m.text, m.whole = t.text+"."+s.method(i+1), false
-			i++
-		case t.word == wordSuite && s.word(i+1) == wordQuoted && plausibleTitle(s.tokens[i+1].text):
-			m.text, m.whole = s.tokens[i+1].text, false
-			i++
-		case t.word == wordTest && s.word(i-1) == wordTest && strings.HasPrefix(s.tokens[i-1].text, "test") && strings.Contains(t.text, ".Test"):
-			// unittest writes "test_a (module.TestB)".
-			continue
-		case t.word == wordTest || t.word == wordSuite:
+		case t.word == wordSuite:
+			if member := s.memberOfSuite(i); member != "" {
+				m.text = member
+				i++
+			} else {
+				m.whole = true
+			}
+		case t.word == wordTest:
 		case s.calledTest(i):
 			m.guessed = true
 		default:
 			continue
 		}
-		if s.has(claims|strongSigns) || s.place == inTitle && (s.has(fails) || s.hasWord("not")) || s.outcome(i, func(t token) bool { return t.word == wordTest }) != passes {
+		if !s.saidToPass(i) {
 			found = append(found, m)
 		}
 	}
 	return found
+}
+
+// memberOfSuite returns the test that the suite at i and the token after it name together, or "".
+func (s *sentence) memberOfSuite(i int) string {
+	switch suite := s.tokens[i].text; {
+	case !sourceFile(suite) && s.method(i+1) != "":
+		return suite + "." + s.method(i+1)
+	case s.word(i+1) == wordQuoted && plausibleTitle(s.tokens[i+1].text):
+		return s.tokens[i+1].text
+	}
+	return ""
+}
+
+// unittestClass is true for the second name in "test_a (module.TestB)".
+func (s *sentence) unittestClass(i int) bool {
+	return s.word(i) == wordTest && s.word(i-1) == wordTest &&
+		strings.HasPrefix(s.tokens[i-1].text, "test") && strings.Contains(s.tokens[i].text, ".Test")
+}
+
+// saidToPass reports whether all that the sentence says of the test at i is that it passes.
+func (s *sentence) saidToPass(i int) bool {
+	complains := s.has(claims|strongSigns) || s.place == inTitle && (s.has(fails) || s.hasWord("not"))
+	return !complains && s.outcome(i, func(t token) bool { return t.word == wordTest }) == passes
 }
 
 func (s *sentence) weight() weight {
@@ -121,17 +156,18 @@ func (s *sentence) weight() weight {
 		return titled
 	case s.has(fails | claims):
 		return accused
-	case s.lead.has(aboutTest|fails|claims) && s.place != inHeading, s.place == inList || s.place == inUnticked || len(s.tokens) == 1:
+	case s.lead.has(aboutTest|fails|claims) && s.place != inHeading,
+		s.place == inList || s.place == inUnticked || len(s.tokens) == 1:
 		return listed
 	}
 	return mentioned
 }
 
-// standsBy reports whether the name at i is only a helper, a polluter or a comparison.
+// isBystander reports whether the name at i is only a helper, a polluter or a comparison.
 // Of two names in one phrase, such as "a passes if b runs first", the nearer is meant.
-func (s *sentence) standsBy(i int) bool {
+func (s *sentence) isBystander(i int) bool {
 	return !s.runsSecond(i) && slices.ContainsFunc(s.matches, func(m match) bool {
-		return m.Cue == bystander && m.Start <= i && i < m.End && !slices.ContainsFunc(s.tokens[i+1:m.End], func(t token) bool { return t.word == wordTest })
+		return m.Cue == bystander && m.Start <= i && i < m.End && !anyWord(s.tokens[i+1:m.End], wordTest)
 	})
 }
 
@@ -140,13 +176,14 @@ func (s *sentence) runsSecond(i int) bool {
 	if s.word(i-1) != "before" && (s.word(i-1) != "the" || s.word(i-2) != "before") {
 		return false
 	}
-	clause := slices.IndexFunc(s.tokens[:i], func(t token) bool { return oneOf(t.word, "if when whenever") })
-	return clause >= 0 && slices.ContainsFunc(s.tokens[clause:i], func(t token) bool { return oneOf(t.word, "<test> <suite> <name>") })
+	clause := indexWord(s.tokens[:i], "if when whenever")
+	return clause >= 0 && anyWord(s.tokens[clause:i], "<test> <suite> <name>")
 }
 
 // followsClaim is true for the test in "flaky failures from TestA", which is no bystander.
 func (s *sentence) followsClaim(i int) bool {
-	return oneOf(s.word(i-1), "from like see") && (s.place == inTitle || s.near(match{Start: i, End: i}, flakyWord|fails, 2))
+	return oneOf(s.word(i-1), "from like see") &&
+		(s.place == inTitle || s.near(match{Start: i, End: i}, flakyWord|fails, 2))
 }
 
 // method returns the name at i if it can be a method of the class before it.
@@ -154,7 +191,8 @@ func (s *sentence) method(i int) string {
 	if !oneOf(s.word(i), "<test> <name>") {
 		return ""
 	}
-	if text := s.tokens[i].text; text != "" && !strings.ContainsAny(text, "./:") && (s.word(i) == wordTest || lowerCase(text[:1])) {
+	text := s.tokens[i].text
+	if text != "" && !strings.ContainsAny(text, "./:") && (s.word(i) == wordTest || lowerCase(text[:1])) {
 		return text
 	}
 	return ""
@@ -162,47 +200,83 @@ func (s *sentence) method(i int) string {
 
 // calledTest reports whether the words around an identifier or a quotation say that it is a test.
 func (s *sentence) calledTest(i int) bool {
-	t := s.tokens[i]
-	switch {
-	case t.word == wordQuoted:
-		if !plausibleTitle(t.text) {
-			return false
-		}
-		if s.word(i+1) == "in" && s.word(i+2) == wordSuite && s.has(fails|claims) && !statesFailure(t.text) && s.word(i-1) != "with" {
-			return true
-		}
-		if s.place == inTitle && s.has(claims) && (s.word(i-1) == "e2e" || s.word(i+1) == "e2e") && !statesFailure(t.text) {
-			return true
-		}
-		if (s.has(fails|claims) || len(s.tokens) == 1) && (strings.Contains(" "+t.text, " should ") || strings.Contains(t.text, " › ") || strings.Contains(t.text, " > ") || strings.Contains(t.text, "[It] ")) {
-			return true
-		}
-	case t.word != wordName || sourceFile(t.text) || t.text[0] == '-' || strings.ToUpper(t.text) == t.text || statesFailure(t.text) && !strings.Contains(t.text, "_"):
+	switch t := s.tokens[i]; {
+	case !mayNameTest(t):
 		return false
+	case t.word == wordQuoted && s.quotesSpec(i), s.afterTestWord(i):
+		return true
+	case oneOf(s.word(i+1), testNouns):
+		return s.spelledOut(i)
+	case oneOf(s.word(i-1), "and ,") && s.word(i-2) == t.word && s.tokens[i-2].text != "":
+		return s.calledTest(i - 2)
 	}
+	return s.opensReport(i)
+}
+
+const testNouns = "test spec testcase example scenario unittest"
+
+// mayNameTest rules out files, options, constants and error messages.
+func mayNameTest(t token) bool {
+	if t.word != wordName {
+		return t.word == wordQuoted && plausibleTitle(t.text)
+	}
+	message := statesFailure(t.text) && !strings.Contains(t.text, "_")
+	return !message && !sourceFile(t.text) && t.text[0] != '-' && strings.ToUpper(t.text) != t.text
+}
+
+// quotesSpec reports whether the quotation at i is a test's title, by its wording or by what stands beside it.
+func (s *sentence) quotesSpec(i int) bool {
+	text := s.tokens[i].text
+	inSuite := s.word(i+1) == "in" && s.word(i+2) == wordSuite && s.has(fails|claims) && s.word(i-1) != "with"
+	endToEnd := s.place == inTitle && s.has(claims) && (s.word(i-1) == "e2e" || s.word(i+1) == "e2e")
+	worded := strings.HasPrefix(text, "should ") || containsAny(text, " should ", " › ", " > ", "[It] ")
+	placed := (inSuite || endToEnd) && !statesFailure(text)
+	return placed || worded && s.failingOrBare()
+}
+
+// failingOrBare reports whether a sentence tells of a failure, or is nothing but a name.
+func (s *sentence) failingOrBare() bool { return s.has(fails|claims) || len(s.tokens) == 1 }
+
+// afterTestWord is true for the x of "the test named x", "tests: x" and a title's "flaky x".
+func (s *sentence) afterTestWord(i int) bool {
 	before := i - 1
-	for oneOf(s.word(before), ": , named called case") && s.word(before) != "" {
+	for oneOf(s.word(before), ": , named called case") {
 		before--
 	}
-	const singular = "test spec testcase example scenario unittest"
-	// "The FooBar test" is more often about FooBar than named so.
-	spelledOut := t.word == wordQuoted || strings.Contains(t.text, "_") || t.code || humps(t.text) >= testHumps || i == 0 && s.place == inTitle && s.word(1) == "test" && s.covers(2, fails)
+	introduced := oneOf(s.word(before), testNouns) || s.word(before) == "tests" && s.word(i-1) == ":"
+	return introduced || s.place == inTitle && s.covers(before, flakyWord) && s.spelledOut(i)
+}
+
+// spelledOut reports whether the token at i is written as a test's own name. "The FooBar test" is more often
+// about FooBar than named so.
+func (s *sentence) spelledOut(i int) bool {
+	t := s.tokens[i]
+	opensTitle := i == 0 && s.place == inTitle && s.word(1) == "test" && s.covers(2, fails)
+	marked := t.word == wordQuoted || t.code
+	return opensTitle || marked || strings.Contains(t.text, "_") || humps(t.text) >= testHumps
+}
+
+// opensReport reports whether the token at i starts a line or a clause that reports it as a failing test.
+func (s *sentence) opensReport(i int) bool {
+	t := s.tokens[i]
+	modulePath := t.word == wordName && strings.Contains(t.text, "::") && !hasCapital(t.text)
+	// "- name - failed 5 times".
+	tally := s.place == inList && s.word(1) == "," && s.covers(2, fails) && s.hasWord("times")
 	switch {
-	case oneOf(s.word(before), singular), s.word(before) == "tests" && s.word(i-1) == ":", s.covers(before, flakyWord) && s.place == inTitle && spelledOut:
-		return true
-	case oneOf(s.word(i+1), singular):
-		return spelledOut
-	case oneOf(s.word(i-1), "and ,") && oneOf(s.word(i-2), "<quoted> <name>") && s.word(i-2) == t.word && s.tokens[i-2].text != "":
-		return s.calledTest(i - 2)
-	case t.word == wordName && strings.Contains(t.text, "::") && t.text == strings.ToLower(t.text) && i == 0:
-		return s.has(fails|claims) || len(s.tokens) == 1
-	case i == 0 && s.place == inList && s.covers(2, fails) && s.word(1) == "," && s.hasWord("times"):
-		// "- name - failed 5 times".
+	case i == 0 && modulePath:
+		return s.failingOrBare()
+	case i == 0 && tally:
 		return true
 	case len(s.tokens) == 1:
 		return s.lead.has(aboutTest) && !s.lead.hasWord("error message output log")
 	}
-	// "`x` is flaky", "x fails now and then".
-	verb := s.near(match{Start: i, End: i + 1}, flakyWord|unstable|fails, 1) && !s.covers(i-1, flakyWord|unstable|fails) && !s.covers(i-2, fails)
-	return verb && s.has(claims) && (i == 0 || s.word(i-1) == ":") && (spelledOut || s.place == inTitle && s.has(flakyWord))
+	return (i == 0 || s.word(i-1) == ":") && s.subjectOfClaim(i)
+}
+
+// subjectOfClaim is true for the x of "`x` is flaky" and "x fails now and then".
+func (s *sentence) subjectOfClaim(i int) bool {
+	const verbs = flakyWord | unstable | fails
+	verbFollows := s.near(match{Start: i, End: i + 1}, verbs, 1) && !s.covers(i-1, verbs) && !s.covers(i-2, fails)
+	named := s.spelledOut(i) || s.place == inTitle && s.has(flakyWord)
+	return verbFollows && named && s.has(claims)
 }

@@ -19,12 +19,10 @@ const (
 	maxTagBytes = 40
 )
 
-// post is the facts of one post, before they are tied to tests.
+// post is the facts of one post, before they are linked to tests.
 type post struct {
 	layout
 	index int
-	// robot is true for another bot's comment, of which only logs count, and two outcomes on one commit.
-	robot bool
 	// failed holds the runs that failed, or passed only on a retry.
 	failed []loggedRun
 	// unread holds failures in logs that name no test.
@@ -53,20 +51,24 @@ func readPosts(thread Thread, options Options) []*post {
 	}
 	var posts []*post
 	for i, source := range sources {
-		p := &post{index: i, layout: layOut(runner.Uncolour(source.Body), thread.Repo, seen), robot: i > 0 && isRobot(source.Author)}
+		p := &post{index: i, layout: layOut(runner.Uncolour(source.Body), thread.Repo, seen)}
 		if i == 0 {
 			p.addTitle(runner.Uncolour(thread.Title), thread.Repo)
 		} else if strings.HasPrefix(strings.TrimSpace(source.Body), Marker) {
 			continue
 		}
-		p.readLogs()
+		for _, s := range p.stretches {
+			p.readLog(s)
+		}
 		p.dropSuiteStarters()
 		p.readLinks(thread.Repo, options.Linked)
-		if p.robot {
-			if len(p.failed) == 0 && !slices.ContainsFunc(p.sentences, func(s *sentence) bool { return s.has(fails) }) {
+		// Of another bot's comment only logs count, and two outcomes on one commit.
+		if i > 0 && isRobot(source.Author) {
+			if len(p.failed) == 0 && !p.has(fails) {
 				continue
 			}
-			p.sentences, p.commands = slices.DeleteFunc(p.sentences, func(s *sentence) bool { return !s.has(comesAndGoes) || !s.hasWord("commit") }), nil
+			other := func(s *sentence) bool { return !s.has(comesAndGoes) || !s.hasWord("commit") }
+			p.sentences, p.commands = slices.DeleteFunc(p.sentences, other), nil
 		}
 		p.readProse()
 		posts = append(posts, p)
@@ -75,18 +77,27 @@ func readPosts(thread Thread, options Options) []*post {
 	return posts
 }
 
+// anySentence reports whether one of the post's sentences passes a test.
+func (p *post) anySentence(is func(*sentence) bool) bool { return slices.ContainsFunc(p.sentences, is) }
+
+// has reports whether one of the post's sentences has any of the cues.
+func (p *post) has(cues cue) bool {
+	return p.anySentence(func(s *sentence) bool { return s.has(cues) })
+}
+
 func isRobot(login string) bool {
 	login = strings.ToLower(login)
-	return slices.ContainsFunc([]string{"[bot]", "-bot", "_bot", "robot", "-butler", "-commenter"}, func(end string) bool { return strings.HasSuffix(login, end) }) ||
-		strings.HasPrefix(login, "app/") || oneOf(login, "github-actions stale dependabot codecov renovate dosubot coderabbitai gopherbot rustbot")
+	return endsWithAny(login, "[bot]", "-bot", "_bot", "robot", "-butler", "-commenter") ||
+		strings.HasPrefix(login, "app/") ||
+		oneOf(login, "github-actions stale dependabot codecov renovate dosubot coderabbitai gopherbot rustbot")
 }
 
 func (p *post) addTitle(title, repo string) {
-	title = strings.ToValidUTF8(title[:min(len(title), maxTitleBytes)], "")
+	title = strings.ToValidUTF8(head(title, maxTitleBytes), "")
 	l := layouter{lexer: lexer{repo: repo, budget: maxProseSteps}, at: inTitle}
 	l.lexer.scan(title)
 	l.endParagraph()
-	if end := strings.LastIndex(title[:min(len(title), maxTagBytes)], "] "); end > 0 && title[0] == '[' && len(l.sentences) > 0 {
+	if end := strings.LastIndex(head(title, maxTagBytes), "] "); end > 0 && title[0] == '[' && len(l.sentences) > 0 {
 		tags := lexer{budget: maxTagBytes}
 		tags.scan(title[:end])
 		l.sentences[0].tags = min(len(tags.tokens), len(l.sentences[0].tokens))
@@ -104,7 +115,7 @@ func (p *post) readLinks(repo string, linked map[string][]flake.Run) {
 				p.sources = append(p.sources, test)
 			}
 			link, ok := classify(address)
-			if !ok || len(p.links) == maxLinksPerPost || slices.ContainsFunc(p.links, func(known Link) bool { return known.URL == link.URL }) {
+			if !ok || len(p.links) == maxLinksPerPost || slices.ContainsFunc(p.links, link.same) {
 				continue
 			}
 			link.Post = p.index
@@ -131,7 +142,8 @@ func (p *post) readProse() {
 			continue
 		}
 		for _, name := range c.names {
-			p.mentions = append(p.mentions, mention{text: name, weight: listed, whole: shapeOf(name) == wordSuite, runner: c.runner})
+			whole := shapeOf(name) == wordSuite
+			p.mentions = append(p.mentions, mention{text: name, weight: listed, whole: whole, runner: c.runner})
 		}
 		for _, seed := range c.seeds {
 			p.seeds = append(p.seeds, saidSeed{Seed: seed, outcome: c.outcome(), names: c.names, typed: true})
@@ -152,7 +164,8 @@ func (c shellCommand) outcome() cue {
 		}
 	}
 	if c.lead != nil {
-		if i := slices.IndexFunc(c.lead.tokens, func(t token) bool { return t.word == wordCommand && withoutPrompt(t.text) == c.text }); i >= 0 {
+		isThis := func(t token) bool { return t.word == wordCommand && withoutPrompt(t.text) == c.text }
+		if i := slices.IndexFunc(c.lead.tokens, isThis); i >= 0 {
 			return c.lead.outcomeOf(i)
 		}
 	}

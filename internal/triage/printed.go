@@ -16,12 +16,12 @@ func printedMentions(lines []string) []mention {
 	outermostFirst := slices.ContainsFunc(lines, func(line string) bool { return strings.Contains(line, `File "`) })
 	marked := false
 	for _, line := range lines {
-		line = strings.TrimSpace(line[:min(len(line), 2*headBytes)])
+		line = strings.TrimSpace(head(line, 2*headBytes))
 		if m, ok := markedDefinition(line, marked); ok && frame.text == "" {
 			frame = m
 		}
-		marked = testMark(line) || marked && (strings.HasPrefix(line, "@") || strings.HasPrefix(line, "#[") || strings.HasPrefix(line, "["))
-		if !strings.Contains(line, "est") && !strings.Contains(line, "IT") && !strings.Contains(line, "Spec") && !strings.HasPrefix(line, "it") {
+		marked = testMark(line) || marked && startsWithAny(line, "@", "#[", "[")
+		if !containsAny(line, "est", "IT", "Spec") && !strings.HasPrefix(line, "it") {
 			continue
 		}
 		if m, ok := frameMention(line); ok {
@@ -71,7 +71,8 @@ func frameMention(line string) (mention, bool) {
 		}
 		if groups := frame.Pattern().FindStringSubmatch(line); groups != nil {
 			name := strings.Join(groups[1:], "")
-			framework := strings.Contains(name, "junit.") || strings.HasPrefix(name, "org.testng") || oneOf(strings.ToLower(name), notTests+"main")
+			framework := strings.Contains(name, "junit.") || strings.HasPrefix(name, "org.testng") ||
+				oneOf(strings.ToLower(name), notTests+"main")
 			return mention{text: name, runner: frame.runner, weight: listed}, !framework
 		}
 	}
@@ -80,9 +81,10 @@ func frameMention(line string) (mention, bool) {
 
 // failedLine finds a test on a line that is only its name, or its name and a word of failure.
 func failedLine(line string) (mention, bool) {
-	fields := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t,'\"()", r) })
+	fields := fieldsBy(line, " \t,'\"()")
 	failing := slices.ContainsFunc(fields, func(field string) bool {
-		return oneOf(strings.ToLower(strings.Trim(field, ":[]*.!")), "fail failed failure failing flaky timeout killed aborted ✗ ✘ ×")
+		word := strings.ToLower(strings.Trim(field, ":[]*.!"))
+		return oneOf(word, "fail failed failure failing flaky timeout killed aborted ✗ ✘ ×")
 	})
 	if !failing && len(fields) != 1 && !strings.HasPrefix(line, "not ok ") {
 		return mention{}, false
@@ -98,8 +100,10 @@ func failedLine(line string) (mention, bool) {
 
 // testMark is true for the attribute or annotation that makes the next function a test.
 func testMark(line string) bool {
-	return strings.HasPrefix(line, "#[") && strings.Contains(line, "test") && !strings.Contains(line, "cfg") ||
-		line != "" && (line[0] == '@' || line[0] == '[') && oneOf(line, "@Test @ParameterizedTest [Fact] [Theory] [Test] [TestMethod]")
+	if strings.HasPrefix(line, "#[") {
+		return strings.Contains(line, "test") && !strings.Contains(line, "cfg")
+	}
+	return startsWithAny(line, "@", "[") && oneOf(line, "@Test @ParameterizedTest [Fact] [Theory] [Test] [TestMethod]")
 }
 
 var definition = kit.Lazy(`^(?:\w+ )*?(fn|fun|void|Task) (\w+)\(`)

@@ -8,7 +8,8 @@ import (
 )
 
 // printedSeed is a seed in a log that no runner's reader knows. Source code, as in seed(0) or seed = 0, is left out.
-var printedSeed = kit.Lazy(`(?:^|[^\w.(-])(-{0,2}[\w.-]*(?:seed|Seed|SEED)\w*|-test\.shuffle)(?:=|:? +(?:is |was |used: |value: )?|\(\[)["']?(-?\d+|(?:0x)?[0-9a-fA-F]{7,})(?:$|[^\w.)]|\)$|\.(?:\D|$))`)
+var printedSeed = kit.Lazy(`(?:^|[^\w.(-])(-{0,2}[\w.-]*(?:seed|Seed|SEED)\w*|-test\.shuffle)` +
+	`(?:=|:? +(?:is |was |used: |value: )?|\(\[)["']?(-?\d+|(?:0x)?[0-9a-fA-F]{7,})(?:$|[^\w.)]|\)$|\.(?:\D|$))`)
 
 // printedSeeds returns the seeds in output that no reader understood, or in a bare list of them.
 // Each has the outcome that its own line gives, if any.
@@ -17,32 +18,42 @@ func (s stretch) printedSeeds() []saidSeed {
 	tried := 0
 	list := s.lead.hasWord("seed seeds")
 	for _, line := range s.printed {
-		if list && len(found) < maxSeedsPerPost && strings.Trim(line, "0123456789, ") == "" {
-			for _, value := range strings.FieldsFunc(line[:min(len(line), headBytes)], func(r rune) bool { return r == ',' || r == ' ' }) {
+		if list = list && len(found) < maxSeedsPerPost && strings.Trim(line, "0123456789, ") == ""; list {
+			for _, value := range fieldsBy(head(line, headBytes), ", ") {
 				if flake.ValidSeed(value) {
 					found = append(found, saidSeed{Seed: flake.Seed{Value: value}, loose: true, typed: true})
 				}
 			}
 			continue
 		}
-		list = false
-		i := max(strings.Index(line, "eed"), strings.Index(line, "SEED"), strings.Index(line, "test.shuffle"))
-		if i < 0 || startsCommand(line) || strings.Contains(line, "def ") || strings.Contains(line, "seed=") && strings.Contains(line, " = ") {
+		at := max(strings.Index(line, "eed"), strings.Index(line, "SEED"), strings.Index(line, "test.shuffle"))
+		if at < 0 || startsCommand(line) || seedsInSource(line) {
 			continue
 		}
 		if tried++; tried > maxSeedsPerPost {
 			break
 		}
-		if seed, ok := flake.GeneratorSeed(line); ok {
-			found = append(found, saidSeed{Seed: seed, outcome: resultOf(line)})
-			continue
-		}
-		const keyBytes, valueBytes = 60, 90
-		if m := printedSeed().FindStringSubmatch(line[max(0, i-keyBytes):min(len(line), i+valueBytes)]); m != nil && flake.ValidSeed(m[2]) {
-			if by, ok := seedKey(m[1]); ok {
-				found = append(found, saidSeed{Seed: flake.Seed{Value: m[2], By: by}, outcome: resultOf(line), loose: bareSeedKey(m[1])})
-			}
+		if seed, ok := seedInLine(line, at); ok {
+			found = append(found, seed)
 		}
 	}
 	return found
+}
+
+func seedsInSource(line string) bool {
+	return strings.Contains(line, "def ") || strings.Contains(line, "seed=") && strings.Contains(line, " = ")
+}
+
+// seedInLine reads the seed whose key is around an index.
+func seedInLine(line string, at int) (saidSeed, bool) {
+	if seed, ok := flake.GeneratorSeed(line); ok {
+		return saidSeed{Seed: seed, outcome: resultOf(line)}, true
+	}
+	const keyBytes, valueBytes = 60, 90
+	m := printedSeed().FindStringSubmatch(line[max(0, at-keyBytes):min(len(line), at+valueBytes)])
+	if m == nil || !flake.ValidSeed(m[2]) {
+		return saidSeed{}, false
+	}
+	by, ok := seedKey(m[1])
+	return saidSeed{Seed: flake.Seed{Value: m[2], By: by}, outcome: resultOf(line), loose: bareSeedKey(m[1])}, ok
 }

@@ -17,7 +17,7 @@ func Read(thread Thread, options Options) Report {
 		// No issue is without a title, and whoever hands over a log alone wants to know about its failures.
 		r.Flaky, r.Reason = true, "It is a log alone, so its failed tests are taken as reported."
 	}
-	r.Tests, r.Unplaced = tie(posts, chooseTests(posts), options)
+	r.Tests, r.Unplaced = linkFacts(posts, chooseTests(posts), options)
 	for _, p := range posts {
 		r.addFacts(p)
 	}
@@ -26,20 +26,23 @@ func Read(thread Thread, options Options) Report {
 
 func (r *Report) addFacts(p *post) {
 	for _, link := range p.links {
-		if !slices.ContainsFunc(r.Links, func(known Link) bool { return known.URL == link.URL }) {
+		if !slices.ContainsFunc(r.Links, link.same) {
 			r.Links = append(r.Links, link)
 		}
 	}
 	for _, c := range p.commands {
-		specific := len(c.names)+len(c.seeds) > 0 || c.target != "" || c.lead.hasWord("reproduce reproduces repro reproduction") || strings.HasSuffix(c.text, "done")
-		if specific && c.outcome() != passes && !slices.ContainsFunc(r.Posted, func(known Posted) bool { return known.Command == c.text }) {
+		specific := len(c.names)+len(c.seeds) > 0 || c.target != "" || strings.HasSuffix(c.text, "done")
+		offered := specific || c.lead.hasWord("reproduce reproduces repro reproduction")
+		known := slices.ContainsFunc(r.Posted, func(p Posted) bool { return p.Command == c.text })
+		if offered && !known && c.outcome() != passes {
 			r.Posted = append(r.Posted, Posted{Post: p.index, Command: c.text})
 		}
 	}
 	first := len(r.Statements)
 	for _, s := range p.sentences {
 		for _, statement := range s.statements() {
-			if statement.Post = p.index; len(r.Statements)-first < maxLinksPerPost && !slices.Contains(r.Statements[first:], statement) {
+			statement.Post = p.index
+			if len(r.Statements)-first < maxLinksPerPost && !slices.Contains(r.Statements[first:], statement) {
 				r.Statements = append(r.Statements, statement)
 			}
 		}
@@ -56,7 +59,7 @@ func Mentions(title, body string, labels []string, options Options) bool {
 		return false
 	}
 	p := readPosts(Thread{Title: title, Posts: []Post{{Body: body}}}, Options{})[0]
-	return len(p.failed) > 0 || p.signs()&(strongSigns|weakSigns|bySeed) != 0 || slices.ContainsFunc(p.sentences, func(s *sentence) bool {
+	return len(p.failed) > 0 || p.signs()&(strongSigns|weakSigns|bySeed) != 0 || p.anySentence(func(s *sentence) bool {
 		_, claimed := s.claim()
 		return claimed
 	})

@@ -74,7 +74,8 @@ Flaky ledger tests // Run ´go test ./ledger -run '^TestRefund$' -count=100´. =
 Flaky ledger tests // ´´´¶$ mvn test -Dtest=LedgerTest#refundsTwice¶´´´ => refundsTwice
 Flaky ledger tests // ´´´¶npx jest cart.test.ts -t "refunds the order"¶´´´ => refunds the order
 Flaky ledger tests // ´´´¶./ledger_test --gtest_filter=Ledger.Refunds --gtest_repeat=100¶´´´ => Refunds
-Flaky ledger tests // ´´´¶  File "t/test_pay.py", line 3, in test_refund¶  File "t/test_pay.py", line 9, in test_inner¶KeyError: 1¶´´´ => test_refund
+Flaky ledger tests // ´´´¶  File "t/test_pay.py", line 3, in test_refund¶
+	  File "t/test_pay.py", line 9, in test_inner¶KeyError: 1¶´´´ => test_refund
 Flaky ledger tests // ´´´¶=== RUN   TestRefund¶signal: killed¶´´´ => TestRefund
 Flaky ledger tests // ´´´¶not ok 7 ledger/test-refund-twice¶´´´ => ledger/test-refund-twice
 Flaky ledger tests // ´´´¶Test Case '-[ShopTests.LedgerTests testRefund]' failed (0.2 seconds).¶´´´ => testRefund
@@ -109,14 +110,17 @@ Flaky test "refunds an order" // It is in ´cart.spec.ts´, which vitest runs. =
 
 func TestProseDoesNotRespellALoggedTest(t *testing.T) {
 	eachCase(t, `
-test_pay.test_refund is flaky // FAIL: test_pay.test_refund¶Traceback (most recent call last):¶  File "/lib/nose/case.py", line 1, in runTest¶  File "t/test_pay.py", line 9, in test_refund¶KeyError: 1 => t/test_pay.py:test_refund
+test_pay.test_refund is flaky // FAIL: test_pay.test_refund¶Traceback (most recent call last):¶
+	  File "/lib/nose/case.py", line 1, in runTest¶  File "t/test_pay.py", line 9, in test_refund¶KeyError: 1
+	 => t/test_pay.py:test_refund
 `, eachTest(func(n Named) string { return n.Test.ID }))
 }
 
 func TestAPackageIsNoClass(t *testing.T) {
 	eachCase(t, `
 Flaky // ´./gradlew test --tests org.shop.TestCart.testAdd´ => org.shop.TestCart.testAdd
-Flaky // ´´´¶org.shop.TestCart > testAdd FAILED¶´´´¶´./gradlew test --tests org.shop.TestCart.testAdd´ => org.shop.TestCart.testAdd
+Flaky // ´´´¶org.shop.TestCart > testAdd FAILED¶´´´¶´./gradlew test --tests org.shop.TestCart.testAdd´
+	 => org.shop.TestCart.testAdd
 `, eachTest(func(n Named) string { return n.Test.ID }))
 }
 
@@ -143,8 +147,10 @@ Flaky test_a // The test calls ´np.random.seed(0)´ first. => /
 Flaky test_a // These seeds pass:¶- 101¶- 102¶¶These seeds fail:¶- 103 => 103 / 101 102
 Flaky test_a // Failing seeds:¶´´´¶101¶102¶´´´ => 101 102 /
 Flaky test_a // | run | seed | result |¶|--|--|--|¶| 900 | 101 | fail |¶| 901 | 102 | pass | => 101 / 102
-Flaky test_a // This fails:¶´´´¶SHOP_SEED=101 pytest¶´´´¶This passes:¶´´´¶SHOP_SEED=102 pytest¶´´´ => SHOP_SEED=101 / SHOP_SEED=102
-Flaky test_a // ´´´¶pytest -p randomly --randomly-seed=101  # fails¶pytest -p randomly --randomly-seed=102  # passes¶´´´ => randomly=101 / randomly=102
+Flaky test_a // This fails:¶´´´¶SHOP_SEED=101 pytest¶´´´¶This passes:¶´´´¶SHOP_SEED=102 pytest¶´´´
+	 => SHOP_SEED=101 / SHOP_SEED=102
+Flaky test_a // ´´´¶pytest -p randomly --randomly-seed=101  # fails¶pytest -p randomly --randomly-seed=102  # passes¶
+	´´´ => randomly=101 / randomly=102
 Flaky test_a // ´´´¶$ mix test --seed 101¶3 tests, 1 failure¶$ mix test --seed 102¶3 tests, 0 failures¶´´´ => 101 / 102
 Flaky test_a // SHOP_SEED=101 fails, SHOP_SEED=102 passes. => SHOP_SEED=101 / SHOP_SEED=102
 Flaky test_a // ´´´¶KeyError: 1´´´¶It needs seed 101. => 101 /
@@ -195,7 +201,8 @@ Flaky test_a_cuda // It fails on macOS but passes on Linux. => 0 macos+gpu
 Flaky test_a // OS (e.g. Linux, Ubuntu): Windows 11 => 0 windows
 Flaky test_a // It fails only when run alone. => 0 alone
 Flaky test_a // It depends on the test order. => 0 suite
-Flaky test_a // LINK // Thanks. // Again: https://ci.example.org/job/linux-gpu/5/ // See LINK => 0 link; 2 linux+gpu link
+Flaky test_a // LINK // Thanks. // Again: https://ci.example.org/job/linux-gpu/5/ // See LINK
+	 => 0 link; 2 linux+gpu link
 Flaky test_a // It failed in LINK and passed in https://ci.example.org/job/a/5/ => 0 link
 Flaky test_a // LINK // Happened again today. // It has not happened again. => 0 link; 1
 Flaky TestRefund // LOG LINK // LOG // > --- FAIL: TestRefund (0.01s)¶¶Looking. => 0 failure link
@@ -254,7 +261,8 @@ T // > Fixed by #5 =>
 
 func TestPostedCommands(t *testing.T) {
 	eachCase(t, `
-T // ´´´¶$ cd shop¶$ pip install pytest¶$ pytest t/test_a.py::test_a \¶   --count 50¶´´´ => pytest t/test_a.py::test_a --count 50
+T // ´´´¶$ cd shop¶$ pip install pytest¶$ pytest t/test_a.py::test_a \¶   --count 50¶´´´
+	 => pytest t/test_a.py::test_a --count 50
 T // Try while go test -run TestA .; do :; done or so => while go test -run TestA .; do :; done
 T // I ran ctest -R ledger_test. It failed. => ctest -R ledger_test
 T // pytest fails on test_a =>
@@ -270,18 +278,25 @@ T // ´rspec --seed 1´ passes and ´rspec --seed 2´ fails. => rspec --seed 2
 func TestLinks(t *testing.T) {
 	const jenkins = "https://ci.example.org/j"
 	for address, want := range map[string]Link{
-		"https://github.com/a/b/actions/runs/1/attempts/2":                   {Kind: ActionsLink, Repo: "a/b", Run: 1, Attempt: 2},
-		"https://github.com/a/b/actions/runs/1/job/3?pr=4#step:5:6":          {Kind: ActionsLink, Repo: "a/b", Run: 1, Job: 3},
-		"https://github.com/a/b/runs/3":                                      {Kind: ActionsLink, Repo: "a/b", Job: 3},
-		"https://github.com/user-attachments/files/1/out.txt":                {Kind: AttachmentLink, LogURL: "https://github.com/user-attachments/files/1/out.txt"},
-		"https://logs.example.org/1/build.log":                               {Kind: RawLogLink, LogURL: "https://logs.example.org/1/build.log"},
-		"https://app.circleci.com/pipelines/github/a/b/1":                    {Kind: OtherCILink},
-		"https://github.com/a/b/issues/1":                                    {},
-		"https://docs.example.org/jobs/v1/intro":                             {},
-		"https://user:secret@ci.example.org/job/a/1/":                        {},
-		jenkins + "/job/a/job/b/7/testReport/x/":                             {Kind: JenkinsLink, LogURL: jenkins + "/job/a/job/b/7/consoleText"},
-		jenkins + "/blue/organizations/jenkins/a%2Fb/detail/PR-1/7/pipeline": {Kind: JenkinsLink, LogURL: jenkins + "/job/a/job/b/job/PR-1/7/consoleText"},
-		jenkins + "/blue/organizations/jenkins/a/detail/a/7/tests":           {Kind: JenkinsLink, LogURL: jenkins + "/job/a/7/consoleText"},
+		"https://github.com/a/b/actions/runs/1/attempts/2": {Kind: ActionsLink, Repo: "a/b",
+			Run: 1, Attempt: 2},
+		"https://github.com/a/b/actions/runs/1/job/3?pr=4#step:5:6": {Kind: ActionsLink,
+			Repo: "a/b", Run: 1, Job: 3},
+		"https://github.com/a/b/runs/3": {Kind: ActionsLink, Repo: "a/b", Job: 3},
+		"https://github.com/user-attachments/files/1/out.txt": {Kind: AttachmentLink,
+			LogURL: "https://github.com/user-attachments/files/1/out.txt"},
+		"https://logs.example.org/1/build.log": {Kind: RawLogLink,
+			LogURL: "https://logs.example.org/1/build.log"},
+		"https://app.circleci.com/pipelines/github/a/b/1": {Kind: OtherCILink},
+		"https://github.com/a/b/issues/1":                 {},
+		"https://docs.example.org/jobs/v1/intro":          {},
+		"https://user:secret@ci.example.org/job/a/1/":     {},
+		jenkins + "/job/a/job/b/7/testReport/x/": {Kind: JenkinsLink,
+			LogURL: jenkins + "/job/a/job/b/7/consoleText"},
+		jenkins + "/blue/organizations/jenkins/a%2Fb/detail/PR-1/7/pipeline": {Kind: JenkinsLink,
+			LogURL: jenkins + "/job/a/job/b/job/PR-1/7/consoleText"},
+		jenkins + "/blue/organizations/jenkins/a/detail/a/7/tests": {Kind: JenkinsLink,
+			LogURL: jenkins + "/job/a/7/consoleText"},
 		jenkins + "/blue/rest/organizations/jenkins/pipelines/logs/runs/7/nodes/2/log/": {
 			Kind: JenkinsLink, LogURL: jenkins + "/blue/rest/organizations/jenkins/pipelines/logs/runs/7/nodes/2/log/?start=0",
 		},
@@ -290,7 +305,8 @@ func TestLinks(t *testing.T) {
 		if want.URL = address; want.Kind != "" {
 			wanted = []Link{want}
 		}
-		if diff := cmp.Diff(wanted, Read(threadOf("T // See [this]("+address+") and "+address+"."), Options{}).Links); diff != "" {
+		diff := cmp.Diff(wanted, Read(threadOf("T // See [this]("+address+") and "+address+"."), Options{}).Links)
+		if diff != "" {
 			t.Errorf("%s (-want +got):\n%s", address, diff)
 		}
 	}
@@ -299,7 +315,9 @@ func TestLinks(t *testing.T) {
 func TestLinkedLogsNameTheTest(t *testing.T) {
 	failure := flake.Describe("read: connection reset by peer")
 	failed := func(name string) flake.Run {
-		return flake.Run{Test: flake.Test{Runner: "go", Name: name}, Outcome: flake.Failed, Failure: &failure, Seed: flake.Seed{Value: "7"}}
+		return flake.Run{
+			Test: flake.Test{Runner: "go", Name: name}, Outcome: flake.Failed, Failure: &failure, Seed: flake.Seed{Value: "7"},
+		}
 	}
 	options := Options{Linked: map[string][]flake.Run{buildLink: {failed("TestRefund"), failed("TestOther")}}}
 	if r := Read(threadOf("Flaky test // "+buildLink), options); len(r.Tests) != 2 {
@@ -313,7 +331,8 @@ func TestLinkedLogsNameTheTest(t *testing.T) {
 }
 
 func TestOtherBotsAddOnlyLogs(t *testing.T) {
-	thread := threadOf("Refunds // They fail. // This flaky test was fixed in #5.¶https://ci.example.org/docs/1 // " + goLog)
+	thread := threadOf("Refunds // They fail. // This flaky test was fixed in #5.¶https://ci.example.org/docs/1 // " +
+		goLog)
 	thread.Posts[1].Author, thread.Posts[2].Author = "labeller[bot]", "github-actions"
 	if r := Read(thread, Options{}); r.Flaky || r.Statements != nil || len(r.Tests) != 1 {
 		t.Errorf("got %+v", r)

@@ -99,6 +99,8 @@ type Link struct {
 	Job     int64  `json:"job,omitempty"`
 }
 
+func (l Link) same(other Link) bool { return l.URL == other.URL }
+
 // Posted is a command that somebody says reproduces the failure. It is shown, never run.
 type Posted struct {
 	Post    int    `json:"post"`

@@ -27,14 +27,12 @@ type saidSeed struct {
 	typed bool
 	// loose is true where nothing beside the seed says what takes it.
 	loose bool
-	// tied is true once one of them is known to be a test of the thread.
-	tied bool
 }
 
 // seedKey reports whether a word, option or variable sets a seed, and gives its Seed.By.
 func seedKey(key string) (by string, ok bool) {
 	if flake.ValidSeedVariable(key) {
-		if key == "SEED" || !strings.Contains(key, "SEEDS") && !strings.Contains(key, "SEEDED") {
+		if key == "SEED" || !containsAny(key, "SEEDS", "SEEDED") {
 			return key, true
 		}
 	}
@@ -59,7 +57,7 @@ func seedKey(key string) (by string, ok bool) {
 
 // setsSeed reports whether a code span is about a seed, as "--seed 5" is.
 func setsSeed(text string) bool {
-	return strings.ContainsAny(text, "0123456789") && slices.ContainsFunc(strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || r == '=' || r == ':' }), func(word string) bool {
+	return strings.ContainsAny(text, "0123456789") && slices.ContainsFunc(fieldsBy(text, " =:"), func(word string) bool {
 		_, ok := seedKey(word)
 		return ok
 	})
@@ -67,13 +65,14 @@ func setsSeed(text string) bool {
 
 // seeds returns the seeds that a sentence gives.
 func (s *sentence) seeds() []saidSeed {
-	if s.question && !s.has(fails) || s.has(pinned) && !s.has(fails) {
+	if (s.question || s.has(pinned)) && !s.has(fails) {
 		return nil
 	}
 	var found []saidSeed
 	for _, i := range s.seedPositions() {
-		if s.word(i+1) == "," && s.word(i+2) == "not" && isValue(s.word(i+3)) && i+4 == len(s.tokens) && !s.has(fails|passes) {
-			// "The seed is 2, not 1" takes one back.
+		// "The seed is 2, not 1" takes one back.
+		corrects := s.word(i+1) == "," && s.word(i+2) == "not" && isValue(s.word(i+3)) && i+4 == len(s.tokens)
+		if corrects && !s.has(fails|passes) {
 			found = append(found, saidSeed{Seed: flake.Seed{Value: s.tokens[i+3].text}, withdrawn: true})
 		}
 		seed := saidSeed{Seed: flake.Seed{Value: s.tokens[i].text}, outcome: s.outcomeOf(i), typed: true, loose: true}
@@ -120,7 +119,7 @@ func (s *sentence) nearestName(i int) []string {
 			continue
 		}
 		if names == nil {
-			seedFirst = slices.ContainsFunc(s.tokens[:j], func(t token) bool { return t.word == "seed" })
+			seedFirst = anyWord(s.tokens[:j], "seed")
 		}
 		if j > i && names != nil && !seedFirst {
 			break
@@ -132,34 +131,56 @@ func (s *sentence) nearestName(i int) []string {
 	return names
 }
 
+// seedPositions returns the indexes of the numbers that are seeds.
 func (s *sentence) seedPositions() []int {
 	var at []int
 	// listing is true while only filler stands between the word "seed" and here.
-	listing := s.lead.hasWord("seed seeds") && (s.place == inList || s.place == inParagraph && isValue(s.word(0)))
+	listing := s.underSeedsLead()
 	column := s.seedColumn()
 	for i, t := range s.tokens {
 		switch {
 		case t.word == "|":
 			column--
 			listing = column == 0
-		case s.afterSeeds && oneOf(t.word, ": for with on") && (s.covers(i-1, fails|passes) || s.covers(i-2, fails|passes) && s.word(i-1) == "only"):
+		case s.opensSeedList(i):
 			listing = true
-		case t.word == "seed" || t.word == "seeds" || t.word == "seeded":
+		case oneOf(t.word, "seed seeds seeded"):
 			listing = !oneOf(s.word(i-1), "db database per")
-		case isValue(t.word):
-			echo := len(at) > 0 && len(t.text) >= minBareSeedDigits && (oneOf(s.word(i-1), "with for but while whereas and") || s.word(i-1) == ",")
-			if (listing || echo) && flake.ValidSeed(t.text) && !s.counts(i) {
-				at = append(at, i)
-			} else {
-				listing = false
-			}
-		case t.word == "," && len(at) > 0 && !isValue(s.word(i+1)) && s.word(i+1) != "and":
-			listing = false
-		case listing && !oneOf(t.word, seedFiller) && (len(at) > 0 || !s.leadsToSeed(i)):
+		case !isValue(t.word):
+			listing = listing && s.keepsListing(i, len(at) > 0)
+		case (listing || len(at) > 0 && s.anotherSeed(i)) && s.mayBeSeed(i):
+			at = append(at, i)
+		default:
 			listing = false
 		}
 	}
 	return at
+}
+
+// underSeedsLead is true for an item, or a bare number, under "Failing seeds:".
+func (s *sentence) underSeedsLead() bool {
+	return s.lead.hasWord("seed seeds") && (s.place == inList || s.place == inParagraph && isValue(s.word(0)))
+}
+
+// opensSeedList is true for the "for" of "fails for 17", after a sentence about seeds.
+func (s *sentence) opensSeedList(i int) bool {
+	if !s.afterSeeds || !oneOf(s.word(i), ": for with on") {
+		return false
+	}
+	return s.covers(i-1, fails|passes) || s.covers(i-2, fails|passes) && s.word(i-1) == "only"
+}
+
+// keepsListing reports whether seeds may still follow the word at i. begun is true once one was found.
+func (s *sentence) keepsListing(i int, begun bool) bool {
+	if begun && s.word(i) == "," {
+		return isValue(s.word(i+1)) || s.word(i+1) == "and"
+	}
+	return oneOf(s.word(i), seedFiller) || !begun && s.leadsToSeed(i)
+}
+
+// anotherSeed is true for the 456 of "fails with seed 123 but passes with 456".
+func (s *sentence) anotherSeed(i int) bool {
+	return len(s.tokens[i].text) >= minBareSeedDigits && oneOf(s.word(i-1), "with for but while whereas and ,")
 }
 
 const seedFiller = ": , and or is was are were of value number used like eg such as include including to with"
@@ -175,11 +196,13 @@ func (s *sentence) leadsToSeed(i int) bool {
 	return false
 }
 
-// counts reports whether the number at i is an amount or the end of a range.
-func (s *sentence) counts(i int) bool {
-	next := s.word(i + 1)
-	return oneOf(next, "/ other more times runs % seeds iterations tests specs failures examples seconds minutes ms out different random attempts through workers") ||
-		s.word(i-1) == "/" || next == "to" && isValue(s.word(i+2)) || oneOf(s.word(i-1), "to through") && isValue(s.word(i-2))
+// mayBeSeed rules out an amount and the end of a range.
+func (s *sentence) mayBeSeed(i int) bool {
+	const units = "/ other more times runs % seeds iterations tests specs failures examples seconds minutes ms out " +
+		"different random attempts through workers"
+	amount := oneOf(s.word(i+1), units) || s.word(i-1) == "/"
+	inRange := s.word(i+1) == "to" && isValue(s.word(i+2)) || oneOf(s.word(i-1), "to through") && isValue(s.word(i-2))
+	return !amount && !inRange && flake.ValidSeed(s.tokens[i].text)
 }
 
 // seedColumn is the number of the table's column of seeds, from 1, or 0.
@@ -220,6 +243,8 @@ func dropWithdrawnSeeds(posts []*post) {
 		for _, seed := range p.seeds {
 			withdrawn[seed.Value] = withdrawn[seed.Value] || seed.withdrawn
 		}
-		p.seeds = slices.DeleteFunc(p.seeds, func(seed saidSeed) bool { return seed.withdrawn || seed.typed && withdrawn[seed.Value] })
+		p.seeds = slices.DeleteFunc(p.seeds, func(seed saidSeed) bool {
+			return seed.withdrawn || seed.typed && withdrawn[seed.Value]
+		})
 	}
 }

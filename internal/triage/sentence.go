@@ -9,7 +9,8 @@ import (
 const maxSentenceWords = 100
 
 // asking holds the words that open a question.
-const asking = "is are was were do does did can could should would will has have what why how when where which who if any anyone"
+const asking = "is are was were do does did can could should would will has have what why how when where " +
+	"which who if any anyone"
 
 // place is where in a post a sentence stands.
 type place int
@@ -49,9 +50,9 @@ func split(tokens []token, at place) []*sentence {
 		}
 		s := &sentence{place: at, question: end < len(tokens) && tokens[end].word == wordAsk}
 		s.tokens = slices.DeleteFunc(tokens[:end:end], func(t token) bool { return t.word == wordStop || t.word == wordAsk })
-		if s.question && at != inTitle && s.hasWord(",") && !oneOf(s.word(0), asking) {
+		if comma := indexWord(s.tokens, ","); comma >= 0 && s.question && at != inTitle && !oneOf(s.word(0), asking) {
 			// "It fails at random, perhaps a race?" asks only about its last part.
-			s.question = !slices.ContainsFunc(s.tokens[:slices.IndexFunc(s.tokens, func(t token) bool { return t.word == "," })], func(t token) bool { return oneOf(t.word, "fails failed failing") })
+			s.question = !anyWord(s.tokens[:comma], "fails failed failing")
 		}
 		if len(s.tokens) > 0 {
 			s.findCues()
@@ -89,9 +90,12 @@ func (s *sentence) findCues() {
 	if hidden {
 		s.matches = lexicon().Find(words)
 	}
-	s.settleRates()
 	for i, m := range s.matches {
-		if m.Cue == always && s.hasWord("% all every each") && (s.afterNot(m.Start) || oneOf(s.word(m.Start-1), "happen occur fail reproduce") && s.afterNot(m.Start-1)) {
+		if m.Cue == rate {
+			m.Cue = s.rateCue(m)
+			s.matches[i] = m
+		}
+		if m.Cue == always && s.notEveryTime(m) {
 			// What does not happen every time happens some of the time.
 			s.matches[i] = match{Cue: howOften, Start: m.End - 1, End: m.End}
 		}
@@ -105,10 +109,17 @@ func (s *sentence) findCues() {
 	}
 }
 
+// notEveryTime is true for "not every time" and "does not fail every time".
+func (s *sentence) notEveryTime(m match) bool {
+	afterNotFail := oneOf(s.word(m.Start-1), "happen occur fail reproduce") && s.afterNot(m.Start-1)
+	return s.hasWord("% all every each") && (s.afterNot(m.Start) || afterNotFail)
+}
+
 // describesTest is true for the "flaky network" of "flaky network test".
 func (s *sentence) describesTest(m match) bool {
 	const tests = "test tests spec specs <test> <suite>"
-	return oneOf(s.word(m.Start), "flaky flakey unstable unreliable intermittent flapping") && (oneOf(s.word(m.End), tests) || oneOf(s.word(m.End+1), tests))
+	return oneOf(s.word(m.Start), "flaky flakey unstable unreliable intermittent flapping") &&
+		(oneOf(s.word(m.End), tests) || oneOf(s.word(m.End+1), tests))
 }
 
 const (
@@ -116,29 +127,30 @@ const (
 	allKinds = kindOrder | kindTolerance | kindTimeout | kindCrash | kindRace | kindNetwork | kindResource
 )
 
-// settleRates tells "3 of 10 runs" from "10 of 10 runs" and "3 of 10 tests".
-func (s *sentence) settleRates() {
-	for i, m := range s.matches {
-		if m.Cue != rate {
-			continue
-		}
-		var numbers []string
-		for _, t := range s.tokens[m.Start:m.End] {
-			if t.word == wordNumber || oneOf(t.word, "two three four five ten twenty hundred") {
-				numbers = append(numbers, strings.ToLower(t.text))
-			}
-		}
-		const ofTests = "tests specs examples cases files suites matrix platforms versions configurations"
-		switch {
-		case oneOf(s.word(m.Start+1), "test "+ofTests) && !oneOf(s.word(m.Start+2), "run runs") && isValue(s.word(m.Start)), oneOf(s.word(m.End), ofTests) || oneOf(s.word(m.End+1), ofTests) && !oneOf(s.word(m.End), "of , the") || s.word(m.End-2) == "matrix" || slices.Contains(numbers, "0"),
-			oneOf(s.word(m.Start), wordClasses["pass"]) && slices.Equal(numbers, []string{"100"}):
-			s.matches[i].Cue = 0
-		case len(numbers) == 2 && numbers[0] == numbers[1] && numbers[0] != "", len(numbers) == 1 && numbers[0] == "100" && s.hasWord("%"):
-			s.matches[i].Cue = always
-		default:
-			s.matches[i].Cue = sometimes
+// rateCue tells "3 of 10 runs" from "10 of 10 runs" and "3 of 10 tests".
+func (s *sentence) rateCue(m match) cue {
+	var numbers []string
+	for _, t := range s.tokens[m.Start:m.End] {
+		if t.word == wordNumber || oneOf(t.word, "two three four five ten twenty hundred") {
+			numbers = append(numbers, strings.ToLower(t.text))
 		}
 	}
+	hundred := slices.Equal(numbers, []string{"100"})
+	switch {
+	case s.countsTests(m), slices.Contains(numbers, "0"), hundred && oneOf(s.word(m.Start), wordClasses["pass"]):
+		return 0
+	case len(numbers) == 2 && numbers[0] == numbers[1] && numbers[0] != "", hundred && s.hasWord("%"):
+		return always
+	}
+	return sometimes
+}
+
+// countsTests reports whether a rate is of tests or platforms, and not of runs.
+func (s *sentence) countsTests(m match) bool {
+	const nouns = "tests specs examples cases files suites matrix platforms versions configurations"
+	inside := isValue(s.word(m.Start)) && oneOf(s.word(m.Start+1), "test "+nouns) && !oneOf(s.word(m.Start+2), "run runs")
+	after := oneOf(s.word(m.End), nouns) || oneOf(s.word(m.End+1), nouns) && !oneOf(s.word(m.End), "of , the")
+	return inside || after || s.word(m.End-2) == "matrix"
 }
 
 // negated reports whether a "not" before or inside a match undoes it.
@@ -150,7 +162,8 @@ func (s *sentence) negated(m match) bool {
 		return true
 	}
 	if m.Cue == passesOnRerun {
-		return s.afterNot(m.Start) || slices.ContainsFunc(s.matches, func(other match) bool { return other.Cue == changed }) || slices.ContainsFunc(s.tokens[m.Start:m.End], func(t token) bool { return oneOf(t.word, "still should until") })
+		return s.afterNot(m.Start) || anyWord(s.tokens[m.Start:m.End], "still should until") ||
+			slices.ContainsFunc(s.matches, func(other match) bool { return other.Cue == changed })
 	}
 	return s.afterNot(m.Start)
 }
@@ -173,9 +186,10 @@ func (s *sentence) afterNot(at int) bool {
 // has reports whether the sentence has any of the cues. A nil sentence has none.
 func (s *sentence) has(cues cue) bool { return s != nil && s.cues&cues != 0 }
 
-func (s *sentence) hasWord(words string) bool {
-	return s != nil && slices.ContainsFunc(s.tokens, func(t token) bool { return oneOf(t.word, words) })
-}
+func (s *sentence) hasWord(words string) bool { return s != nil && anyWord(s.tokens, words) }
+
+// ofForm reports whether the words may be an issue form's, and so not the author's.
+func (s *sentence) ofForm() bool { return s.place == inHeading || s.place == inUnticked }
 
 // word returns the word at i, or "" outside the sentence.
 func (s *sentence) word(i int) string {

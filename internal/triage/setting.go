@@ -39,24 +39,30 @@ func settingOf(posts []*post) setting {
 		if s.ownsTests() {
 			said |= elsewhere
 		}
-		c.testsFail = c.testsFail || s.has(aboutTest) && s.has(fails) && !s.has(supposed) && s.place != inUnticked && s.place != inHeading
+		c.testsFail = c.testsFail || s.has(aboutTest) && s.has(fails) && !s.has(supposed) && !s.ofForm()
 		c.otherFlakes = c.otherFlakes || s.hasWord("nix nixos nixpkgs derivation devshell flake8 pyflakes")
 	}
 	c.logged = slices.ContainsFunc(posts, func(p *post) bool { return len(p.failed) > 0 })
-	c.named = slices.ContainsFunc(opening.mentions, func(m mention) bool { return !m.guessed && m.weight > mentioned }) || len(opening.sources) > 0
-	c.linked = slices.ContainsFunc(opening.links, func(l Link) bool { return l.Kind != AttachmentLink && l.Kind != RawLogLink })
+	c.named = slices.ContainsFunc(opening.mentions, func(m mention) bool { return !m.guessed && m.weight > mentioned }) ||
+		len(opening.sources) > 0
+	c.linked = slices.ContainsFunc(opening.links, func(l Link) bool {
+		return l.Kind != AttachmentLink && l.Kind != RawLogLink
+	})
 	c.failure = c.logged || slices.ContainsFunc(posts, func(p *post) bool {
-		return len(p.unread) > 0 || slices.ContainsFunc(p.sentences, func(s *sentence) bool { return s.has(fails | allKinds | passesOnRerun) })
+		return len(p.unread) > 0 || p.has(fails|allKinds|passesOnRerun)
 	})
 	specific := c.title.hasWord("<test> <suite>") || slices.ContainsFunc(opening.failed, func(run loggedRun) bool {
-		return c.title != nil && slices.ContainsFunc(c.title.tokens, func(t token) bool { return t.word == wordName && t.text == run.Test.Name })
+		return c.title != nil &&
+			slices.ContainsFunc(c.title.tokens, func(t token) bool { return t.word == wordName && t.text == run.Test.Name })
 	})
 	specific = specific || c.title.headsReport() || len(opening.failed) > 0 && c.title.opensWithSubject()
 	concrete := c.logged || c.named || c.linked
 	c.request = !specific && !c.title.reportsFailure() &&
-		(c.title.has(toolTalk) || c.title.asks() || said&requestForm != 0 && (c.title.has(tooling) || !c.testsFail || !c.title.covers(0, flakyWord)) || !concrete && (c.title.speaksOfTools() || c.title.hasTopic()))
+		(c.title.has(toolTalk) || c.title.asks() || said&requestForm != 0 && (c.title.has(tooling) || !c.testsFail ||
+			!c.title.covers(0, flakyWord)) || !concrete && (c.title.speaksOfTools() || c.title.hasTopic()))
 	c.wishful = !specific && said&wish != 0 && !c.title.has(fails) && !c.linked
-	c.foreign = !specific && (said&elsewhere != 0 && !c.linked || c.title.has(productFault) && !c.title.has(testActs) || c.title.has(productFault) && !c.title.reportsFailure() && !c.logged)
+	c.foreign = !specific && (said&elsewhere != 0 && !c.linked || c.title.has(productFault) && !c.title.has(testActs) ||
+		c.title.has(productFault) && !c.title.reportsFailure() && !c.logged)
 	c.cutShort = slices.ContainsFunc(opening.unread, func(run loggedRun) bool { return run.Test.Name != "" })
 	c.allPass = slices.ContainsFunc(opening.sentences, (*sentence).onlyPasses)
 	c.traced = opening.showsTestOutput()
@@ -68,30 +74,37 @@ func settingOf(posts []*post) setting {
 
 // ownsTests is true for "my tests" and "my Playwright tests": a project's own people say "the tests".
 func (s *sentence) ownsTests() bool {
-	i := slices.IndexFunc(s.tokens, func(t token) bool { return t.word == "my" })
-	tool := runnerWords[s.word(i+1)] != "" || oneOf(s.word(i+1), "cypress selenium cucumber espresso detox testcafe e2e ui")
-	return i >= 0 && (oneOf(s.word(i+1), "tests specs") || tool && oneOf(s.word(i+2), "test tests spec specs suite")) && !s.hasWord("in during from")
+	i := indexWord(s.tokens, "my")
+	tool := runnerWords[s.word(i+1)] != "" ||
+		oneOf(s.word(i+1), "cypress selenium cucumber espresso detox testcafe e2e ui")
+	return i >= 0 && (oneOf(s.word(i+1), "tests specs") || tool && oneOf(s.word(i+2), "test tests spec specs suite")) &&
+		!s.hasWord("in during from")
 }
 
 // headsReport is true for a title that opens as reports do, with "Flaky login test", whatever follows.
 func (s *sentence) headsReport() bool {
 	const singular = "test spec"
-	return s != nil && s.covers(0, flakyWord) && !s.has(toolTalk) && !s.covers(3, tooling) && !oneOf(s.word(1), singular) && oneOf(s.word(2), singular)
+	return s != nil && s.covers(0, flakyWord) && !s.has(toolTalk) && !s.covers(3, tooling) &&
+		!oneOf(s.word(1), singular) && oneOf(s.word(2), singular)
 }
 
 // opensWithSubject is true for "Store tests share a table", whose first word could also ask for something.
 func (s *sentence) opensWithSubject() bool {
-	return s != nil && oneOf(s.word(0), "store record export log display alert document support") && oneOf(s.word(1), "test tests spec specs")
+	return s != nil && oneOf(s.word(0), "store record export log display alert document support") &&
+		oneOf(s.word(1), "test tests spec specs")
 }
 
 // hasTopic is true for a title in which flaky tests are what something else is for or about.
 func (s *sentence) hasTopic() bool {
-	if s == nil || s.hasWord("fix fixing fixes tracking tracker umbrella list meta investigate investigation issue epic due lots lot number couple rid") {
+	if s == nil || s.hasWord("fix fixing fixes tracking tracker umbrella list meta investigate investigation issue epic "+
+		"due lots lot number couple rid") {
 		return false
 	}
 	m, ok := s.first(flakyWord)
-	general := oneOf(s.word(m.End), "tests specs") || s.word(m.End) == "test" && oneOf(s.word(m.End+1), "issues reports results")
-	object := oneOf(s.word(m.Start-1), "for about against regarding") || !s.has(fails) && (oneOf(s.word(m.Start-1), "of on with") || s.word(m.Start-2) == "to")
+	general := oneOf(s.word(m.End), "tests specs") ||
+		s.word(m.End) == "test" && oneOf(s.word(m.End+1), "issues reports results")
+	object := oneOf(s.word(m.Start-1), "for about against regarding") ||
+		!s.has(fails) && (oneOf(s.word(m.Start-1), "of on with") || s.word(m.Start-2) == "to")
 	return ok && general && (object || oneOf(s.word(0), "should can could shall do does what"))
 }
 
@@ -101,7 +114,8 @@ func (s *sentence) reportsFailure() bool {
 		return false
 	}
 	m, ok := s.claim()
-	return ok && s.has(testActs) && (oneOf(s.word(m.Start-1), "is are") || m.Cue == sometimes && s.hasWord("fail fails failing failed hang hangs crashes out") && !s.hasWord("that which when"))
+	return ok && s.has(testActs) && (oneOf(s.word(m.Start-1), "is are") ||
+		m.Cue == sometimes && s.hasWord("fail fails failing failed hang hangs crashes out") && !s.hasWord("that which when"))
 }
 
 // speaksOfTools is true for "retries for flaky tests", but not for "flaky retry tests".
@@ -111,7 +125,8 @@ func (s *sentence) speaksOfTools() bool {
 	}
 	claim, claimed := s.claim()
 	return slices.ContainsFunc(s.matches, func(m match) bool {
-		described := claimed && claim.Start < m.Start && (claim.Cue != passesOnRerun || s.has(fails)) || s.covers(m.End, aboutTest) && !oneOf(s.word(m.Start), "retry rerun")
+		described := claimed && claim.Start < m.Start && (claim.Cue != passesOnRerun || s.has(fails)) ||
+			s.covers(m.End, aboutTest) && !oneOf(s.word(m.Start), "retry rerun")
 		subject, acts := s.first(testActs)
 		described = described || acts && !claimed && s.has(fails) && subject.End < m.Start && !s.hasWord("should be")
 		described = described || s.word(m.End) == "test" && s.covers(m.End+1, claims|fails)
@@ -129,7 +144,7 @@ func (s *sentence) asks() bool {
 		return false
 	}
 	const labelWords = 3
-	colon := slices.IndexFunc(s.tokens, func(t token) bool { return t.word == ":" })
+	colon := indexWord(s.tokens, ":")
 	if colon < 0 && oneOf(s.word(0), "ci test tests testing infra") {
 		colon = 0
 	}
@@ -151,6 +166,8 @@ func (s *sentence) asks() bool {
 
 // aboutFailingTest is true where "it" in a sentence would be a failing test.
 func (c setting) aboutFailingTest() bool {
-	return c.logged || c.cutShort || c.title.hasWord("<test> <suite> <command>") || c.title.has(testActs) || c.title.has(aboutTest) && c.title.has(kindRace|kindTimeout) ||
-		c.named && (c.title.has(aboutTest|aboutCI|fails) || c.title.hasWord("testing")) || c.testsFail && !c.chore && (c.title.has(aboutTest) || c.title.has(aboutCI) && c.title.has(fails) && !c.title.has(inCI))
+	return c.logged || c.cutShort || c.title.hasWord("<test> <suite> <command>") || c.title.has(testActs) ||
+		c.title.has(aboutTest) && c.title.has(kindRace|kindTimeout) ||
+		c.named && (c.title.has(aboutTest|aboutCI|fails) || c.title.hasWord("testing")) || c.testsFail && !c.chore &&
+		(c.title.has(aboutTest) || c.title.has(aboutCI) && c.title.has(fails) && !c.title.has(inCI))
 }

@@ -9,16 +9,18 @@ import (
 
 // notTests are products and helpers whose names look like a test's, in lower case.
 var notTests = runnerNames() +
-	"testng testflight testcafe testcontainers testcontainer testkit testmain testcase testcases testrail testbed testclient testgrid testpypi " +
-	"testsuite testsuites testrunner testutil testutils testhelper testhelpers testserver testcontext testresult testresults testdata testid testnet testbody " +
-	"testcluster testenv testscheduler teststack testmethod testclass testfixture testhost testinstance testwatcher testtimeout testmatch testenvironment " +
-	"test_util test_utils test_helper test_helpers test_data test_common test_case test_main test_dir test_path test_name test_size test_id test_new spec_helper " +
-	"doctest xctest vstest scalatest kotest unittests unit_test unit_tests " +
-	"go_test py_test cc_test integration_test integration_tests e2e_test e2e_tests run_tests run_test integrationtest parameterizedtest flakytest flaky_test springboottest "
+	"testng testflight testcafe testcontainers testcontainer testkit testmain testcase testcases testrail testbed " +
+	"testclient testgrid testpypi testsuite testsuites testrunner testutil testutils testhelper testhelpers testserver " +
+	"testcontext testresult testresults testdata testid testnet testbody testcluster testenv testscheduler teststack " +
+	"testmethod testclass testfixture testhost testinstance testwatcher testtimeout testmatch testenvironment " +
+	"test_util test_utils test_helper test_helpers test_data test_common test_case test_main test_dir test_path " +
+	"test_name test_size test_id test_new spec_helper doctest xctest vstest scalatest kotest unittests unit_test " +
+	"unit_tests go_test py_test cc_test integration_test integration_tests e2e_test e2e_tests run_tests run_test " +
+	"integrationtest parameterizedtest flakytest flaky_test springboottest "
 
 // identifier reports whether text is written as code is, and not as a word.
 func identifier(text string) bool {
-	if strings.Contains(text, "_") || strings.Contains(text, "::") || sourceFile(text) {
+	if containsAny(text, "_", "::") || sourceFile(text) {
 		return true
 	}
 	lowerSeen := false
@@ -28,12 +30,14 @@ func identifier(text string) bool {
 		}
 		lowerSeen = unicode.IsLower(r) || r == '.' || lowerSeen && unicode.IsDigit(r)
 	}
-	return len(text) > len("IOTest") && unicode.IsUpper(rune(text[1])) && strings.HasSuffix(strings.TrimSuffix(text, "s"), "Test")
+	return len(text) > len("IOTest") && unicode.IsUpper(rune(text[1])) &&
+		strings.HasSuffix(strings.TrimSuffix(text, "s"), "Test")
 }
 
 func brand(text string) bool {
 	first, _, _ := strings.Cut(strings.ToLower(text), "-")
-	return oneOf(first, "macos ios github gitlab circleci appveyor teamcity buildkite travisci javascript typescript nodejs postgresql mysql mongodb "+
+	return oneOf(first, "macos ios github gitlab circleci appveyor teamcity buildkite travisci javascript typescript "+
+		"nodejs postgresql mysql mongodb "+
 		"webkit freebsd openbsd pytorch tensorflow numpy grpc graphql websocket wifi nixos vscode devops mingw")
 }
 
@@ -59,7 +63,12 @@ func shapeOf(text string) string {
 		}
 		return wordName
 	}
-	parts := strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune(`./:#\$`, r) })
+	return qualifiedShape(name)
+}
+
+// qualifiedShape is the shape of an identifier that may have several parts, as "pkg.CartTest.adds" has.
+func qualifiedShape(name string) string {
+	parts := fieldsBy(name, `./:#\$`)
 	if len(parts) == 0 || strings.Contains(name, "=") && !testName(parts[0]) {
 		return wordName
 	}
@@ -67,11 +76,8 @@ func shapeOf(text string) string {
 	switch {
 	case suiteName(last) && !testName(last) && !slices.ContainsFunc(outer, suiteName):
 		return wordSuite
-	case testName(last), slices.ContainsFunc(outer, suiteName):
-		return wordTest
-	case slices.ContainsFunc(outer, testName) && (strings.Contains(name, "::") || strings.Contains(name, "Test")):
-		return wordTest
-	case strings.Contains(name, "tests::") || strings.Contains(name, "test::"):
+	case testName(last), slices.ContainsFunc(outer, suiteName), containsAny(name, "tests::", "test::"),
+		slices.ContainsFunc(outer, testName) && containsAny(name, "::", "Test"):
 		return wordTest
 	}
 	return wordName
@@ -82,37 +88,27 @@ func hyphenatedTest(name string) bool {
 	base := name[strings.LastIndex(name, "/")+1:]
 	rest, ok := strings.CutPrefix(base, "test-")
 	first, _, _ := strings.Cut(rest, "-")
-	return ok && !sourceFile(base) && (strings.Contains(rest, "-") || base != name) && !oneOf(first, "driven related only suite case infra order by time")
-}
-
-// oneOf reports whether word is in a list of words separated by spaces.
-func oneOf(word, list string) bool {
-	for word != "" {
-		i := strings.Index(list, word)
-		if i < 0 {
-			break
-		}
-		end := i + len(word)
-		if (i == 0 || list[i-1] == ' ') && (end == len(list) || list[end] == ' ') {
-			return true
-		}
-		_, list, _ = strings.Cut(list[i:], " ")
-	}
-	return false
+	specific := strings.Contains(rest, "-") || base != name
+	return ok && specific && !sourceFile(base) && !oneOf(first, "driven related only suite case infra order by time")
 }
 
 func testName(name string) bool {
 	for _, prefix := range [...]string{"test", "Test", "should", "Should", "itShould"} {
 		rest, ok := strings.CutPrefix(name, prefix)
-		if ok && len(rest) > 1 && (rest[0] == '_' || unicode.IsUpper(rune(rest[0])) || digits(rest[:1])) {
+		if !ok || len(rest) <= 1 {
+			continue
+		}
+		if rest[0] == '_' || unicode.IsUpper(rune(rest[0])) || digits(rest[:1]) {
 			return !oneOf(strings.ToLower(name), notTests)
 		}
 	}
 	return false
 }
 
+var suiteEndings = strings.Fields("Test Tests TestCase IT ITCase Spec Specs Suite _test _tests _spec _unittest _SUITE")
+
 func suiteName(name string) bool {
-	for _, suffix := range [...]string{"Test", "Tests", "TestCase", "IT", "ITCase", "Spec", "Specs", "Suite", "_test", "_tests", "_spec", "_unittest", "_SUITE"} {
+	for _, suffix := range suiteEndings {
 		stem, ok := strings.CutSuffix(name, suffix)
 		if ok && len(stem) > 1 && (suffix != "IT" || strings.ToUpper(stem) != stem) {
 			return !oneOf(strings.ToLower(name), notTests)
@@ -125,7 +121,8 @@ func testFile(name string) bool {
 	file, _, _ := strings.Cut(name, ":")
 	base := path.Base(strings.ReplaceAll(file, `\`, "/"))
 	stem := strings.TrimSuffix(base, path.Ext(base))
-	return testName(stem) || suiteName(stem) || strings.HasPrefix(stem, "test-") || slices.Contains([]string{".test", ".spec", ".cy", ".e2e"}, path.Ext(stem))
+	return testName(stem) || suiteName(stem) || strings.HasPrefix(stem, "test-") ||
+		endsWithAny(stem, ".test", ".spec", ".cy", ".e2e")
 }
 
 // testHumps is how many humps make a name more likely a test's than a class's.

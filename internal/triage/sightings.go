@@ -11,58 +11,64 @@ import (
 // maxPlatformBytes is how much of a log is searched for its operating system.
 const maxPlatformBytes = 4 << 10
 
-// tier ties each post's facts to the chosen tests.
-type tier struct {
+// linker links each post's facts to the chosen tests.
+type linker struct {
 	chosen roster
 	tags   map[string][]string
 	// tests has an entry for each chosen test, or a single one if there is none.
 	tests []Named
-	// told holds the logs and links that each test's sightings already come from.
-	told map[told]bool
+	// used holds the logs and links that each test's sightings already come from.
+	used map[source]bool
+	// systems remembers the operating system that each log shows.
+	systems map[string]flake.Platform
 	// failing holds the seeds that a log or a person says fail.
 	failing []flake.Seed
 }
 
-type told struct {
+// source is a log or a link, as used for one test.
+type source struct {
 	test int
 	text string
 }
 
-func tie(posts []*post, chosen roster, options Options) (tests []Named, unplaced []Sighting) {
-	t := tier{chosen: chosen, tags: options.PlatformTags, tests: make([]Named, max(1, len(chosen))), told: map[told]bool{}}
+func linkFacts(posts []*post, chosen roster, options Options) (tests []Named, unplaced []Sighting) {
+	l := linker{
+		chosen: chosen, tags: options.PlatformTags, tests: make([]Named, max(1, len(chosen))),
+		used: map[source]bool{}, systems: map[string]flake.Platform{},
+	}
 	for i, c := range chosen {
-		t.tests[i].Test = c.test
+		l.tests[i].Test = c.test
 	}
 	attributeSeeds(posts, chosen)
-	good := t.sortSeeds(posts)
+	good := l.sortSeeds(posts)
 	for _, p := range posts {
-		t.addPost(p, good)
+		l.addPost(p, good)
 	}
 	spoken := spokenKinds(posts)
-	for i := range t.tests {
-		t.tests[i].finish(spoken)
+	for i := range l.tests {
+		l.tests[i].finish(spoken)
 	}
 	if len(chosen) == 0 {
-		return nil, t.tests[0].Sightings
+		return nil, l.tests[0].Sightings
 	}
-	return t.tests, nil
+	return l.tests, nil
 }
 
 // sortSeeds notes the failing seeds and returns the passing ones. A seed said to do both fails.
-func (t *tier) sortSeeds(posts []*post) (good []flake.Seed) {
+func (l *linker) sortSeeds(posts []*post) (good []flake.Seed) {
 	for _, p := range posts {
 		for _, run := range p.failed {
-			t.failing = addSeed(t.failing, run.Seed)
+			l.failing = addSeed(l.failing, run.Seed)
 		}
 		for _, seed := range p.seeds {
 			if seed.outcome == fails {
-				t.failing = addSeed(t.failing, seed.Seed)
+				l.failing = addSeed(l.failing, seed.Seed)
 			}
 		}
 	}
 	for _, p := range posts {
 		for _, seed := range p.seeds {
-			if seed.outcome == passes && seedIndex(t.failing, seed.Seed) < 0 {
+			if seed.outcome == passes && seedIndex(l.failing, seed.Seed) < 0 {
 				good = addSeed(good, seed.Seed)
 			}
 		}
@@ -71,15 +77,16 @@ func (t *tier) sortSeeds(posts []*post) (good []flake.Seed) {
 }
 
 // subjects returns the tests that a post speaks of: those it names, or else all that came before it.
-func (t *tier) subjects(p *post, runs map[int][]loggedRun) []int {
+func (l *linker) subjects(p *post, runs map[int][]loggedRun) []int {
 	var found []int
-	for i, c := range t.chosen {
-		if runs[i] != nil || len(p.failed) == 0 && slices.ContainsFunc(p.mentions, func(m mention) bool { return c.calledBy(m.text) }) || c.post == p.index {
+	for i, c := range l.chosen {
+		names := func(m mention) bool { return c.calledBy(m.text) }
+		if runs[i] != nil || len(p.failed) == 0 && slices.ContainsFunc(p.mentions, names) || c.post == p.index {
 			found = append(found, i)
 		}
 	}
-	if found == nil && (len(p.failed) == 0 || len(t.chosen) == 0) {
-		for i := range t.tests {
+	if found == nil && (len(p.failed) == 0 || len(l.chosen) == 0) {
+		for i := range l.tests {
 			found = append(found, i)
 		}
 	}
@@ -88,40 +95,27 @@ func (t *tier) subjects(p *post, runs map[int][]loggedRun) []int {
 
 func (c candidate) calledBy(name string) bool {
 	name, _, _ = strings.Cut(name, "[")
-	return c.test.Name != "" && (strings.HasSuffix(name, c.test.Name) || strings.Contains(name, " ") && strings.HasSuffix(c.test.Name, name))
+	endOfTitle := strings.Contains(name, " ") && strings.HasSuffix(c.test.Name, name)
+	return c.test.Name != "" && (strings.HasSuffix(name, c.test.Name) || endOfTitle)
 }
 
-func (t *tier) addPost(p *post, good []flake.Seed) {
-	spoken, scope := p.platform(t.tags), p.scope()
+func (l *linker) addPost(p *post, good []flake.Seed) {
+	spoken, scope := p.platform(l.tags), p.scope()
 	recalled, unsaid := p.index > 0 && p.looksBack(), p.index > 0 && !p.saysFailing()
-	systems := map[string]flake.Platform{}
-	runs := t.runsByTest(p)
-	for i, seed := range p.seeds {
-		p.seeds[i].tied = slices.ContainsFunc(t.chosen, func(c candidate) bool { return slices.ContainsFunc(seed.names, c.calledBy) })
-	}
-	for _, i := range t.subjects(p, runs) {
-		n := &t.tests[i]
-		var own []Sighting
-		for _, run := range slices.Concat(runs[i], runs[anyTest]) {
-			if run.log != "" && t.told[told{i, run.log}] {
-				continue
-			}
-			if _, known := systems[run.log]; !known {
-				systems[run.log] = flake.DetectPlatform(run.log[:min(len(run.log), maxPlatformBytes)], nil)
-			}
-			own = addRun(own, run, systems[run.log])
-		}
-		for _, run := range slices.Concat(runs[i], runs[anyTest]) {
-			t.told[told{i, run.log}] = true
-		}
-		own = t.addLinks(own, i, p)
-		own = t.addSeeds(own, i, p, good)
-		if own == nil && (n.Sightings == nil && (len(t.chosen) == 0 || t.chosen[i].post == p.index) || p.saysAgain()) {
+	runs := l.runsByTest(p)
+	for _, i := range l.subjects(p, runs) {
+		n := &l.tests[i]
+		own := l.fromLogs(i, slices.Concat(runs[i], runs[anyTest]))
+		own = l.addLinks(own, i, p)
+		own = l.addSeeds(own, i, p, good)
+		firstNamed := n.Sightings == nil && (len(l.chosen) == 0 || l.chosen[i].post == p.index)
+		if own == nil && (firstNamed || p.saysAgain()) {
 			own = []Sighting{{}}
 		}
 		for _, s := range own {
 			s.Post, s.Scope, s.Recalled, s.Unsaid = p.index, scope, recalled, unsaid
-			s.Platform = combine(s.Platform, spoken, flake.NewPlatform("", flake.DetectPlatform(n.Test.Name, t.tags).Tags()...))
+			inName := flake.NewPlatform("", flake.DetectPlatform(n.Test.Name, l.tags).Tags()...)
+			s.Platform = combine(s.Platform, spoken, inName)
 			if !slices.ContainsFunc(n.Sightings, s.repeats) {
 				n.Sightings = append(n.Sightings, s)
 			}
@@ -129,13 +123,30 @@ func (t *tier) addPost(p *post, good []flake.Seed) {
 	}
 }
 
+// fromLogs returns a test's sightings in the logs that no earlier post has shown.
+func (l *linker) fromLogs(i int, runs []loggedRun) (own []Sighting) {
+	for _, run := range runs {
+		if run.log != "" && l.used[source{i, run.log}] {
+			continue
+		}
+		if _, known := l.systems[run.log]; !known {
+			l.systems[run.log] = flake.DetectPlatform(head(run.log, maxPlatformBytes), nil)
+		}
+		own = addRun(own, run, l.systems[run.log])
+	}
+	for _, run := range runs {
+		l.used[source{i, run.log}] = true
+	}
+	return own
+}
+
 // anyTest is the owner of a log that names no test.
 const anyTest = -1
 
-func (t *tier) runsByTest(p *post) map[int][]loggedRun {
+func (l *linker) runsByTest(p *post) map[int][]loggedRun {
 	runs := map[int][]loggedRun{}
 	for _, run := range slices.Concat(p.failed, p.unread) {
-		if i := t.chosen.find(run.Test); i != anyTest || run.Outcome == "" {
+		if i := l.chosen.find(run.Test); i != anyTest || run.Outcome == "" {
 			runs[i] = append(runs[i], run)
 		}
 	}
@@ -156,23 +167,28 @@ func addRun(own []Sighting, run loggedRun, system flake.Platform) []Sighting {
 	}
 	for i := range own {
 		known := &own[i]
-		if (known.Failure == nil || s.Failure == nil || flake.SameFailure(known.Failure, s.Failure) || run.Outcome == "" && s.Failure.Kind == flake.Assertion) &&
-			(known.Seeds == nil || s.Seeds == nil || slices.Equal(known.Seeds, s.Seeds)) && (known.Links == nil || s.Links == nil || slices.Equal(known.Links, s.Links)) {
+		same := known.Failure == nil || s.Failure == nil || flake.SameFailure(known.Failure, s.Failure)
+		vague := run.Outcome == "" && s.Failure != nil && s.Failure.Kind == flake.Assertion
+		if (same || vague) && agree(known.Seeds, s.Seeds) && agree(known.Links, s.Links) {
 			known.Failure = cmp.Or(known.Failure, s.Failure)
-			known.Seeds, known.Links = slices.Compact(append(known.Seeds, s.Seeds...)), slices.Compact(append(known.Links, s.Links...))
+			known.Seeds = slices.Compact(append(known.Seeds, s.Seeds...))
+			known.Links = slices.Compact(append(known.Links, s.Links...))
 			return own
 		}
 	}
 	return append(own, s)
 }
 
+// agree reports whether two lists are equal, or one is unknown.
+func agree[T comparable](a, b []T) bool { return a == nil || b == nil || slices.Equal(a, b) }
+
 // addLinks gives each new link to a failure that has none, or else a sighting of its own.
-func (t *tier) addLinks(own []Sighting, i int, p *post) []Sighting {
+func (l *linker) addLinks(own []Sighting, i int, p *post) []Sighting {
 	for _, link := range p.links {
-		if t.told[told{i, link.URL}] || p.showsPass(link) {
+		if l.used[source{i, link.URL}] || p.showsPass(link) {
 			continue
 		}
-		t.told[told{i, link.URL}] = true
+		l.used[source{i, link.URL}] = true
 		at := slices.IndexFunc(own, func(s Sighting) bool { return slices.Contains(s.Links, link.URL) })
 		if at < 0 {
 			if at = slices.IndexFunc(own, func(s Sighting) bool { return s.Links == nil }); at < 0 {
@@ -180,19 +196,19 @@ func (t *tier) addLinks(own []Sighting, i int, p *post) []Sighting {
 			}
 			own[at].Links = []string{link.URL}
 		}
-		own[at].Platform = combine(own[at].Platform, flake.DetectPlatform(link.URL, t.tags))
+		own[at].Platform = combine(own[at].Platform, flake.DetectPlatform(link.URL, l.tags))
 	}
 	return own
 }
 
-func (t *tier) addSeeds(own []Sighting, i int, p *post, good []flake.Seed) []Sighting {
-	n := &t.tests[i]
+func (l *linker) addSeeds(own []Sighting, i int, p *post, good []flake.Seed) []Sighting {
+	n := &l.tests[i]
 	for _, seed := range p.seeds {
 		inLog := slices.ContainsFunc(p.failed, func(run loggedRun) bool { return run.Value == seed.Value })
 		names := func(c candidate) bool { return slices.ContainsFunc(seed.names, c.calledBy) }
 		has := func(s Sighting) bool { return seedIndex(s.Seeds, seed.Seed) >= 0 }
 		switch {
-		case inLog, seed.tied && !names(t.chosen[i]):
+		case inLog, slices.ContainsFunc(l.chosen, names) && !names(l.chosen[i]):
 		case seedIndex(good, seed.Seed) >= 0:
 			n.GoodSeeds = addSeed(n.GoodSeeds, seed.Seed)
 		case seed.outcome == passes || slices.ContainsFunc(n.Sightings, has):
@@ -208,7 +224,8 @@ func (t *tier) addSeeds(own []Sighting, i int, p *post, good []flake.Seed) []Sig
 
 // repeats reports whether s is an earlier sighting told again: the same seed, and no other build.
 func (s Sighting) repeats(earlier Sighting) bool {
-	return s.Seeds != nil && s.Links == nil && slices.Equal(s.Seeds, earlier.Seeds) && flake.SameFailure(s.Failure, earlier.Failure) && s.Platform == earlier.Platform
+	sameSeeds := s.Seeds != nil && slices.Equal(s.Seeds, earlier.Seeds)
+	return sameSeeds && s.Links == nil && flake.SameFailure(s.Failure, earlier.Failure) && s.Platform == earlier.Platform
 }
 
 // finish adds what holds for the whole thread.

@@ -10,18 +10,21 @@ import (
 )
 
 const (
-	// strongSigns each suggest flakiness alone. It takes enoughSigns of the weak ones, and twice as many against a stated cause.
+	// strongSigns each suggest flakiness alone. It takes enoughSigns of the weak ones,
+	// and twice as many against a stated cause.
 	strongSigns = passedLater | howOften
 	weakSigns   = unrelatedChange | hardToRepeat | timing | recurs | passes
 	enoughSigns = 2
 
 	// enoughWords of chance and of frequency, in whatever order, suggest it beside a log.
 	enoughWords = 2
-	frequency   = "usually often whenever happen occasionally sometimes rarely mostly typically normally moment window tight external"
+	frequency   = "usually often whenever happen occasionally sometimes rarely mostly typically normally moment " +
+		"window tight external"
 
 	anotherTime = "again next afterwards attempt attempts rerun reran retry retried restart restarted tomorrow morning"
 	// chance is what differs from one run of the same code to the next.
-	chance = "rng random randomly unlucky collide collides collision timing scheduler scheduling minute midnight millisecond clock rolls busy pressure contention overloaded starved"
+	chance = "rng random randomly unlucky collide collides collision timing scheduler scheduling minute midnight " +
+		"millisecond clock rolls busy pressure contention overloaded starved"
 )
 
 // suggested gives the reason if a thread about a failing test implies, without a set phrase, that it also passes.
@@ -61,13 +64,14 @@ func suggested(title *sentence, posts []*post) string {
 
 // says reports whether a plain statement of the post has one of the cues.
 func (p *post) says(cues cue) bool {
-	return slices.ContainsFunc(p.sentences, func(s *sentence) bool { return s.has(cues) && s.signs() != 0 })
+	return p.anySentence(func(s *sentence) bool { return s.has(cues) && s.signs() != 0 })
 }
 
 func (p *post) blamesRace() bool {
-	return !slices.ContainsFunc(p.sentences, func(s *sentence) bool { return s.has(always) }) &&
-		slices.ContainsFunc(p.sentences, func(s *sentence) bool {
-			return s.has(kindRace) && s.signs() != 0 && (s.hasPair("race", "condition between") || s.hasPair("races", "with against"))
+	return !p.has(always) &&
+		p.anySentence(func(s *sentence) bool {
+			return s.has(kindRace) && s.signs() != 0 &&
+				(s.hasPair("race", "condition between") || s.hasPair("races", "with against"))
 		})
 }
 
@@ -75,7 +79,7 @@ func (p *post) wordsOfChance() int {
 	seen := map[string]bool{}
 	for _, s := range p.sentences {
 		for _, t := range s.tokens {
-			if s.place != inUnticked && s.place != inHeading && !s.question && !t.code && (oneOf(t.word, chance) || oneOf(t.word, frequency)) {
+			if !s.ofForm() && !s.question && !t.code && (oneOf(t.word, chance) || oneOf(t.word, frequency)) {
 				seen[t.word] = true
 			}
 		}
@@ -111,10 +115,11 @@ func (p *post) signs() cue {
 }
 
 func (s *sentence) signs() cue {
-	if s.question || s.place == inUnticked || s.place == inHeading {
+	if s.question || s.ofForm() {
 		return 0
 	}
-	if s.has(supposed|always) || s.hasWord("should expect expected please until") || s.hasWord("will") && !s.has(fails) || s.lead.hasWord("expected expect") {
+	if s.has(supposed|always) || s.hasWord("should expect expected please until") || s.hasWord("will") && !s.has(fails) ||
+		s.lead.hasWord("expected expect") {
 		return s.cues & explained
 	}
 	signs := s.cues & (strongSigns | weakSigns | explained)
@@ -125,7 +130,8 @@ func (s *sentence) signs() cue {
 		}
 	}
 	// Word order is too free for phrases here, so the words need only share a sentence.
-	if s.has(passes) && (s.hasWord(anotherTime) || s.has(fails) && s.hasPair("first second third other", "run time try go")) && !s.hasWord("now before used") {
+	if s.has(passes) && (s.hasWord(anotherTime) ||
+		s.has(fails) && s.hasPair("first second third other", "run time try go")) && !s.hasWord("now before used") {
 		signs |= passedLater
 	}
 	if s.has(fails) && s.hasWord(chance) && s.hasWord("if when whenever unless depending depends mercy") {
@@ -133,7 +139,8 @@ func (s *sentence) signs() cue {
 	}
 	// A pass somewhere else, or with something else, is no second outcome of the same thing.
 	if s.hasWord("<ref>") && !s.hasWord("attempt run") && !s.has(unrelatedChange) ||
-		s.hasWord("version versions release upgrade upgraded bump branch revert patch fix python node go java platforms tests workaround delete remove change set add") && !s.has(unrelatedChange) ||
+		s.hasWord("version versions release upgrade upgraded bump branch revert patch fix python node go java platforms "+
+			"tests workaround delete remove change set add") && !s.has(unrelatedChange) ||
 		s.hasWord("with once if") && !s.hasWord("seed seeds same identical nothing no") || s.has(changed) {
 		signs &^= passedLater | passes
 	}
@@ -155,8 +162,12 @@ func (p *post) showsFlakiness() string {
 		return "A log shows a test that fails in only some of many runs."
 	}
 	good := slices.IndexFunc(p.seeds, func(s saidSeed) bool { return s.outcome == passes })
-	if good >= 0 && (len(p.failed) > 0 || slices.ContainsFunc(p.commands, func(c shellCommand) bool { return c.runner != "" })) && slices.ContainsFunc(p.seeds, func(s saidSeed) bool { return s.outcome == fails && s.Value != p.seeds[good].Value }) &&
-		!slices.ContainsFunc(p.sentences, func(s *sentence) bool { return s.hasWord("upgrade upgrading version bump before") }) {
+	if good >= 0 &&
+		(len(p.failed) > 0 || slices.ContainsFunc(p.commands, func(c shellCommand) bool { return c.runner != "" })) &&
+		slices.ContainsFunc(p.seeds, func(s saidSeed) bool {
+			return s.outcome == fails && s.Value != p.seeds[good].Value
+		}) &&
+		!p.anySentence(func(s *sentence) bool { return s.hasWord("upgrade upgrading version bump before") }) {
 		return "The tests pass with one seed and fail with another."
 	}
 	return ""

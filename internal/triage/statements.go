@@ -10,10 +10,27 @@ import (
 
 // statements returns what a sentence says of fixes, causes and stopgaps.
 func (s *sentence) statements() []Statement {
-	if s.place == inHeading || s.place == inUnticked {
+	if s.ofForm() {
 		return nil
 	}
-	var found []Statement
+	found := s.statementsOnRefs()
+	if s.has(keepEnabled) {
+		found = append(found, Statement{Claim: KeepEnabled})
+	}
+	switch {
+	case s.question || s.has(supposed):
+	case s.has(wontFix) && !s.hasWord(wordRef):
+		found = append(found, Statement{Claim: WontFix})
+	case s.has(gone) && !s.hasWord("if unless should can could"):
+		found = append(found, Statement{Claim: Gone})
+	case s.has(fixMerged) && !s.has(unfixed|stopgap|pinned|disabled) && len(found) == 0 && !s.hasWord("when after will"):
+		found = append(found, Statement{Claim: Fix})
+	}
+	return found
+}
+
+// statementsOnRefs returns what a sentence says of the pull requests and commits that it names.
+func (s *sentence) statementsOnRefs() (found []Statement) {
 	for i, t := range s.tokens {
 		if t.word != wordRef {
 			continue
@@ -31,20 +48,6 @@ func (s *sentence) statements() []Statement {
 			found = append(found, statement)
 		}
 	}
-	if s.has(keepEnabled) {
-		found = append(found, Statement{Claim: KeepEnabled})
-	}
-	if s.question || s.has(supposed) {
-		return found
-	}
-	switch {
-	case s.has(wontFix) && !s.hasWord(wordRef):
-		found = append(found, Statement{Claim: WontFix})
-	case s.has(gone) && !s.hasWord("if unless should can could"):
-		found = append(found, Statement{Claim: Gone})
-	case s.has(fixMerged) && !s.has(unfixed|stopgap|pinned|disabled) && len(found) == 0 && !s.hasWord("when after will"):
-		found = append(found, Statement{Claim: Fix})
-	}
 	return found
 }
 
@@ -56,7 +59,8 @@ func (s *sentence) claimOn(i int) Claim {
 		return Suspect
 	case s.question || s.has(keepEnabled):
 		return ""
-	case s.has(stopgap|pinned|disabled) && !s.hasWord("reenables reenabled reenable unskips unskipped unpins removes removed"):
+	case s.has(stopgap|pinned|disabled) &&
+		!s.hasWord("reenables reenabled reenable unskips unskipped unpins removes removed"):
 		return Mitigation
 	case (s.covers(i, fixedBy) || s.word(i-1) == "and" && s.covers(i-2, fixedBy)) && !s.has(unfixed):
 		return Fix
@@ -76,7 +80,7 @@ func (s *sentence) remedy() flake.Remedy {
 
 // kind returns the kind of failure that a sentence names.
 func (s *sentence) kind() flake.Kind {
-	if (s.question || s.has(supposed)) && s.place != inTitle || s.place == inUnticked || s.place == inHeading {
+	if (s.question || s.has(supposed)) && s.place != inTitle || s.ofForm() {
 		return ""
 	}
 	// Causes come before symptoms.
@@ -84,7 +88,8 @@ func (s *sentence) kind() flake.Kind {
 		cue  cue
 		kind flake.Kind
 	}{
-		{byOrder | kindOrder, flake.Order}, {kindResource, flake.Resource}, {kindNetwork, flake.Network}, {kindCrash, flake.Crash},
+		{byOrder | kindOrder, flake.Order}, {kindResource, flake.Resource}, {kindNetwork, flake.Network},
+		{kindCrash, flake.Crash},
 		{kindRace, flake.Race}, {kindTimeout, flake.Timeout}, {kindTolerance, flake.Tolerance},
 	} {
 		// A test that passes alone and fails on a busy machine has no polluter.
@@ -92,8 +97,10 @@ func (s *sentence) kind() flake.Kind {
 			return k.kind
 		}
 	}
-	if i := slices.IndexFunc(s.tokens, func(t token) bool { return (t.word == wordQuoted || t.word == wordName) && statesFailure(t.text) }); i >= 0 {
-		if kind := flake.Describe(s.tokens[i].text).Kind; kind != flake.Assertion || strings.Contains(s.tokens[i].text, "ssert") {
+	isMessage := func(t token) bool { return (t.word == wordQuoted || t.word == wordName) && statesFailure(t.text) }
+	if i := slices.IndexFunc(s.tokens, isMessage); i >= 0 {
+		message := s.tokens[i].text
+		if kind := flake.Describe(message).Kind; kind != flake.Assertion || strings.Contains(message, "ssert") {
 			return kind
 		}
 	}
@@ -102,7 +109,6 @@ func (s *sentence) kind() flake.Kind {
 
 // statesFailure reports whether printed text holds a failure's message.
 func statesFailure(text string) bool {
-	return slices.ContainsFunc([]string{
-		"Error", "Exception", "error:", "xpected", "ssert", "panic", "imeout", "imed out", "SIG", "fault", "DATA RACE", "Sanitizer", "refused", "ECONN", "deadline", "in use", "Failure", "running for over",
-	}, func(sign string) bool { return strings.Contains(text, sign) })
+	return containsAny(text, "Error", "Exception", "error:", "xpected", "ssert", "panic", "imeout", "imed out", "SIG",
+		"fault", "DATA RACE", "Sanitizer", "refused", "ECONN", "deadline", "in use", "Failure", "running for over")
 }

@@ -23,7 +23,8 @@ func TestAFailureIsRecalledOnlyWhenThePostLooksBack(t *testing.T) {
 		"The fix was reverted, and now it fails again:": false,
 		"Same as the original failure, seen again:":     false,
 	} {
-		report := triage.Read(triage.Thread{Title: "test_discount is flaky", Posts: []triage.Post{{}, {Body: text + log}}}, triage.Options{})
+		report := triage.Read(triage.Thread{Title: "test_discount is flaky", Posts: []triage.Post{{}, {Body: text + log}}},
+			triage.Options{})
 		sightings := report.Tests[0].Sightings
 		if last := sightings[len(sightings)-1]; last.Post != 1 || last.Recalled != want {
 			t.Errorf("%q gives %+v, want recalled: %t", text, last, want)

@@ -65,7 +65,7 @@ func (l *lexer) step(text string) string {
 	r, size := utf8.DecodeRuneInString(text)
 	rest := text[size:]
 	switch {
-	case strings.HasPrefix(text, "https://") || strings.HasPrefix(text, "http://"):
+	case startsWithAny(text, "https://", "http://"):
 		address := cutURL(text)
 		l.address(address)
 		return text[max(len(address), len("http://")):]
@@ -82,7 +82,7 @@ func (l *lexer) step(text string) string {
 		return after
 	case closerOf(r) != "":
 		return l.span(r, rest)
-	case wordCharacter(r) || strings.ContainsRune("#@-./", r) && startsWord(strings.TrimLeft(rest[:min(len(rest), 2)], "-/")):
+	case wordCharacter(r) || strings.ContainsRune("#@-./", r) && startsWord(strings.TrimLeft(head(rest, 2), "-/")):
 		end := chunkEnd(text)
 		if strings.HasPrefix(text[end:], "(") && strings.HasSuffix(text[:end], "seed") && text[:end] != "seed" {
 			// A call in source code, such as random.seed(0).
@@ -133,7 +133,7 @@ func closerOf(r rune) string {
 
 // enclosed splits text at a closer that is near enough. Without one, after is all of text.
 func enclosed(text, closer string) (inner, after string) {
-	if end := strings.Index(text[:min(len(text), maxSpanBytes)], closer); end >= 0 {
+	if end := strings.Index(head(text, maxSpanBytes), closer); end >= 0 {
 		return text[:end], text[end+len(closer):]
 	}
 	return "", text
@@ -150,14 +150,26 @@ func (l *lexer) span(opener rune, text string) string {
 	} else if startsWord(after) && opener == '\'' {
 		return text
 	}
-	inner = strings.TrimSpace(inner)
 	first := len(l.tokens)
+	l.spanContent(opener, strings.TrimSpace(inner))
+	kept := l.tokens[:first]
+	for _, t := range l.tokens[first:] {
+		if t.code = true; t.word != wordStop && t.word != wordAsk {
+			kept = append(kept, t)
+		}
+	}
+	l.tokens = kept
+	return after
+}
+
+func (l *lexer) spanContent(opener rune, inner string) {
 	_, second, _ := strings.Cut(inner, " ")
+	oneWord := !strings.Contains(inner, " ") && !strings.ContainsFunc(inner, unspaced)
 	switch {
 	case inner == "":
 	case isCommand(inner):
 		l.add(wordCommand, inner)
-	case !strings.Contains(inner, " ") && !strings.ContainsFunc(inner, unspaced) || chunkEnd(inner) == len(inner) || setsSeed(inner):
+	case oneWord || chunkEnd(inner) == len(inner) || setsSeed(inner):
 		l.scan(strings.ReplaceAll(inner, "`", ""))
 	case opener == '`' && definedTitle(inner) != "":
 		l.addWords("test")
@@ -168,14 +180,6 @@ func (l *lexer) span(opener rune, text string) string {
 	default:
 		l.add(wordQuoted, inner)
 	}
-	kept := l.tokens[:first]
-	for _, t := range l.tokens[first:] {
-		if t.code = true; t.word != wordStop && t.word != wordAsk {
-			kept = append(kept, t)
-		}
-	}
-	l.tokens = kept
-	return after
 }
 
 func (l *lexer) address(address string) {
@@ -188,13 +192,15 @@ func (l *lexer) address(address string) {
 
 func htmlTag(text string) bool {
 	text = strings.TrimPrefix(text, "/")
-	end := strings.IndexAny(text[:min(len(text), len("blockquote>"))], " />")
-	return end > 0 && oneOf(text[:end], "a b i p br em h1 h2 h3 h4 li ul ol td th tr div img sub sup code span table tbody thead strong details summary blockquote")
+	end := strings.IndexAny(head(text, len("blockquote>")), " />")
+	return end > 0 && oneOf(text[:end], "a b i p br em h1 h2 h3 h4 li ul ol td th tr div img sub sup code span table "+
+		"tbody thead strong details summary blockquote")
 }
 
 func wordCharacter(r rune) bool {
 	if r < utf8.RuneSelf {
-		return r == '_' || 'a' <= r|0x20 && r|0x20 <= 'z' || '0' <= r && r <= '9'
+		letter := 'a' <= r|0x20 && r|0x20 <= 'z'
+		return letter || r == '_' || '0' <= r && r <= '9'
 	}
 	return !unspaced(r) && (unicode.IsLetter(r) || unicode.IsDigit(r))
 }

@@ -19,15 +19,17 @@ func judge(posts []*post) (flaky bool, reason string) {
 		if why := p.showsFlakiness(); why != "" && !flaky && !c.wishful && !c.foreign {
 			flaky, reason = true, why
 		}
-		mended = mended || p.index > 0 && slices.ContainsFunc(p.sentences, func(s *sentence) bool { return s.has(fixedBy | fixMerged | changed) })
+		mended = mended || p.index > 0 && p.has(fixedBy|fixMerged|changed)
 		for _, s := range p.sentences {
 			m, claimed := s.claim()
 			switch {
-			case claimed && m.Cue == bySeed && s.has(passes) && len(s.seeds()) == 1 && !s.hasWord("other others another most default different seeds"):
+			case claimed && m.Cue == bySeed && s.has(passes) && len(s.seeds()) == 1 &&
+				!s.hasWord("other others another most default different seeds"):
 				// One seed that passes and fails shows a difference elsewhere.
 			case claimed && m.Cue == bySeed && c.everySeed:
 			case mended && (m.Cue == passesOnRerun || s.has(denial) && !s.has(corrected) && firm):
-			case s.denies(), s.saysAlways() && (!firm || s.has(corrected) || said != nil && said.place != inTitle && slices.Contains(p.sentences, said) && !s.hasWord("with after once under")):
+			case s.denies(), s.saysAlways() && (!firm || s.has(corrected) ||
+				said != nil && said.place != inTitle && slices.Contains(p.sentences, said) && !s.hasWord("with after once under")):
 				flaky, firm, denied = false, false, true
 				reason = p.where(s) + " says that the failure is not flaky."
 			case !claimed || denied && (p.index == 0 && m.Cue != flakyWord || s.has(hedged)):

@@ -20,7 +20,10 @@ const (
 	buildLink = "https://github.com/acme/shop/actions/runs/41/job/7"
 )
 
-func lines(text string) []string { return strings.Split(strings.TrimSpace(text), "\n") }
+// lines splits a list of samples. A line that starts with a tab continues the one before.
+func lines(text string) []string {
+	return strings.Split(strings.ReplaceAll(strings.TrimSpace(text), "\n\t", ""), "\n")
+}
 
 var reports = lines(strings.NewReplacer("LOG", goLog, "LINK", buildLink).Replace(`
 Flakey spec in checkout
@@ -275,10 +278,13 @@ func TestMentionsSeesEveryPostThatMakesAThreadFlaky(t *testing.T) {
 
 func TestLabels(t *testing.T) {
 	for name, want := range map[string]bool{
-		"flaky": true, "Flaky-Test": true, "kind/flake": true, "T: Flaky Tests": true, "ci_flake": true, "sporadic test failure": true, "own label": true,
-		"flake8": false, "nix flake": false, "flakes": false, "not-flaky": false, "unstable": false, "intermittent": false, "test": false,
+		"flaky": true, "Flaky-Test": true, "kind/flake": true, "T: Flaky Tests": true, "ci_flake": true,
+		"sporadic test failure": true, "own label": true,
+		"flake8": false, "nix flake": false, "flakes": false, "not-flaky": false, "unstable": false,
+		"intermittent": false, "test": false,
 	} {
-		if got := Read(Thread{Title: "Refunds", Labels: []string{name}}, Options{FlakyLabels: []string{"Own Label"}}).Flaky; got != want {
+		got := Read(Thread{Title: "Refunds", Labels: []string{name}}, Options{FlakyLabels: []string{"Own Label"}}).Flaky
+		if got != want {
 			t.Errorf("%q: got %v", name, got)
 		}
 	}
