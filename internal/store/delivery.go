@@ -90,37 +90,38 @@ func (s *Store) SaveDelivery(ctx context.Context, d Delivery, job Job) (fresh bo
 	return a.fresh, nil
 }
 
+// storeArrivals commits first and those that wait with it. It outlives first's sender, as the others depend on it.
 func (s *Store) storeArrivals(ctx context.Context, first *arrival) {
 	defer func() { <-s.arrivals.storing }()
-	// The first one's hanging up must not fail the others, so only until they join it does it end the work.
-	shared, cancel := context.WithTimeout(context.WithoutCancel(ctx), sharedTimeout)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), sharedTimeout)
 	defer cancel()
-	detach := context.AfterFunc(ctx, cancel)
 	batch := []*arrival{first}
-	err := s.write(shared, func(tx *sql.Tx) (err error) {
-		if !detach() {
-			return ctx.Err()
-		}
+	err := s.write(ctx, func(tx *sql.Tx) error {
 		batch = s.arrivals.gather(batch)
-		// Replicas that insert in one order cannot deadlock.
-		sorted := slices.SortedFunc(slices.Values(batch), func(a, b *arrival) int { return strings.Compare(a.GUID, b.GUID) })
-		for _, a := range sorted {
-			a.fresh, err = changed(tx.ExecContext(shared, insertDelivery, a.GUID, a.Event, a.Installation, stamp(s.now()), a.Payload))
-			if err != nil {
-				return err
-			}
-		}
-		var jobs []Job
-		for _, a := range batch {
-			if a.fresh {
-				jobs = append(jobs, a.job)
-			}
-		}
-		return s.enqueueTx(shared, tx, jobs...)
+		return s.insertArrivals(ctx, tx, batch)
 	})
 	for _, a := range batch {
 		a.stored <- err
 	}
+}
+
+func (s *Store) insertArrivals(ctx context.Context, tx *sql.Tx, batch []*arrival) (err error) {
+	// Replicas that insert in one order cannot deadlock.
+	byGUID := func(a, b *arrival) int { return strings.Compare(a.GUID, b.GUID) }
+	now := stamp(s.now())
+	for _, a := range slices.SortedFunc(slices.Values(batch), byGUID) {
+		a.fresh, err = changed(tx.ExecContext(ctx, insertDelivery, a.GUID, a.Event, a.Installation, now, a.Payload))
+		if err != nil {
+			return err
+		}
+	}
+	var jobs []Job
+	for _, a := range batch {
+		if a.fresh {
+			jobs = append(jobs, a.job)
+		}
+	}
+	return s.enqueueTx(ctx, tx, jobs...)
 }
 
 // Writable says why a webhook could not be stored now. Only a write shows a

@@ -37,7 +37,8 @@ func (s *Store) FailedJobs(ctx context.Context) ([]FailedJob, error) {
 func (s *Store) failedJobs(ctx context.Context, tx *sql.Tx) ([]FailedJob, error) {
 	var failed []FailedJob
 	places := map[Job]int{}
-	err := s.eachJob(ctx, tx, []rivertype.JobState{rivertype.JobStateDiscarded}, func(job Job, row *rivertype.JobRow) error {
+	discarded := []rivertype.JobState{rivertype.JobStateDiscarded}
+	err := s.eachJob(ctx, tx, discarded, func(job Job, row *rivertype.JobRow) error {
 		if _, listed := places[job]; !listed {
 			places[job], failed = len(failed), append(failed, FailedJob{ID: job.id(), Job: job})
 		}
@@ -75,27 +76,4 @@ func (s *Store) RetryJobs(ctx context.Context, ids ...string) error {
 		}
 		return s.enqueueTx(ctx, tx, jobs...)
 	})
-}
-
-// Depth counts the jobs in each state.
-type Depth struct {
-	Ready   int `json:"ready"`
-	Running int `json:"running"`
-	// Waiting jobs are snoozed, or between retries.
-	Waiting int `json:"waiting"`
-	Failed  int `json:"failed"`
-}
-
-// jobReady takes the time as $1. River makes a job available a few seconds before it is due.
-const jobReady = `(state = 'available' AND scheduled_at <= $1)`
-
-// QueueDepth counts the jobs of all replicas.
-func (s *Store) QueueDepth(ctx context.Context) (d Depth, err error) {
-	err = s.read.QueryRowContext(ctx, `SELECT
-		(SELECT count(*) FROM river_job WHERE `+jobReady+`),
-		(SELECT count(*) FROM river_job WHERE state = 'running'),
-		(SELECT count(*) FROM river_job WHERE state IN ('available', 'scheduled', 'retryable') AND NOT `+jobReady+`),
-		(SELECT count(DISTINCT args ->> 'job') FROM river_job WHERE state = 'discarded')`,
-		s.engine.riverTime(s.now())).Scan(&d.Ready, &d.Running, &d.Waiting, &d.Failed)
-	return d, err
 }

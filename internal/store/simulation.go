@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"sync"
 	"time"
 
@@ -12,9 +11,6 @@ import (
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
 )
 
-// idlePoll is how often WaitIdle looks at the queue when no job has finished.
-const idlePoll = 25 * time.Millisecond
-
 // simulation runs the queue on a clock that tests and the demo move. River can
 // read such a clock, but its leader waits on real timers. So there is no
 // leader, and WaitIdle does its work at a moment that the caller knows.
@@ -22,10 +18,16 @@ type simulation struct {
 	store *Store
 	// ready names a queue that has jobs. River would take up to 50 ms to hear of them on SQLite.
 	ready chan string
+	// finished tells WaitIdle that a job has.
+	finished chan struct{}
 
 	mu        sync.Mutex
 	schedules []schedule
 	next      []time.Time
+}
+
+func newSimulation(s *Store) *simulation {
+	return &simulation{store: s, ready: make(chan string, 2), finished: make(chan struct{}, 1)}
 }
 
 func (m *simulation) Now() time.Time       { return m.store.now() }
@@ -67,18 +69,37 @@ func (l simulatedListener) WaitForNotification(ctx context.Context) (*riverdrive
 	}
 }
 
-// complete spares WaitIdle the 250 ms for which River gathers finished jobs. With no simulation it does nothing.
+// complete spares WaitIdle the 250 ms for which River gathers finished jobs.
 func (m *simulation) complete(ctx context.Context, row *river.Job[jobArgs]) error {
-	if m == nil {
-		return nil
-	}
-	defer offer(m.store.finished, struct{}{})
+	defer offer(m.finished, struct{}{})
 	ctx = context.WithoutCancel(ctx)
 	return m.store.write(ctx, func(tx *sql.Tx) error {
 		// The driver's type only says that tx is a *sql.Tx.
 		_, err := river.JobCompleteTx[*riverdatabasesql.Driver](ctx, tx, row)
 		return err
 	})
+}
+
+// runDue returns once the schedules and jobs whose time has come have run.
+func (m *simulation) runDue(ctx context.Context) error {
+	if err := m.tick(ctx); err != nil {
+		return err
+	}
+	for {
+		b, err := m.store.backlog(ctx)
+		if err != nil || b == (backlog{}) {
+			return err
+		}
+		if err := m.wake(ctx, b); err != nil {
+			return err
+		}
+		select {
+		case <-m.finished:
+		case <-time.After(idlePoll):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
 }
 
 // tick enqueues one job for each schedule whose time has come.
@@ -117,48 +138,5 @@ func offer[T any](to chan<- T, value T) {
 	select {
 	case to <- value:
 	default:
-	}
-}
-
-// backlog says which sorts of job there are: running, ready in each queue, and done waiting.
-type backlog struct{ running, urgent, ordinary, due bool }
-
-func (s *Store) backlog(ctx context.Context) (b backlog, err error) {
-	err = s.read.QueryRowContext(ctx, `SELECT
-		EXISTS (SELECT 1 FROM river_job WHERE state = 'running'),
-		EXISTS (SELECT 1 FROM river_job WHERE `+jobReady+` AND queue = $2),
-		EXISTS (SELECT 1 FROM river_job WHERE `+jobReady+` AND queue = $3),
-		EXISTS (SELECT 1 FROM river_job WHERE state IN ('scheduled', 'retryable') AND scheduled_at <= $1)`,
-		s.engine.riverTime(s.now()), urgentQueue, ordinaryQueue).Scan(&b.running, &b.urgent, &b.ordinary, &b.due)
-	return b, err
-}
-
-// WaitIdle returns once no job is running or due, by the store's clock, on any replica.
-func (s *Store) WaitIdle(ctx context.Context) error {
-	s.mu.Lock()
-	started := s.working != nil
-	s.mu.Unlock()
-	if !started {
-		return errors.New("the queue is not started")
-	}
-	if s.simulation != nil {
-		if err := s.simulation.tick(ctx); err != nil {
-			return err
-		}
-	}
-	for {
-		b, err := s.backlog(ctx)
-		if err == nil && s.simulation != nil {
-			err = s.simulation.wake(ctx, b)
-		}
-		if err != nil || b == (backlog{}) {
-			return err
-		}
-		select {
-		case <-s.finished:
-		case <-time.After(idlePoll):
-		case <-ctx.Done():
-			return ctx.Err()
-		}
 	}
 }

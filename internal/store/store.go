@@ -66,10 +66,8 @@ type Store struct {
 	// jobs inserts and lists. It is not the client that works the queue, which most commands never start.
 	jobs       *river.Client[*sql.Tx]
 	simulation *simulation // nil on the wall clock
-	// finished tells WaitIdle that a simulated job has.
-	finished chan struct{}
-	arrivals arrivals
-	locks    keyedLocks
+	arrivals   arrivals
+	locks      keyedLocks
 
 	mu      sync.Mutex
 	working *river.Client[*sql.Tx]
@@ -84,11 +82,11 @@ func IsPostgres(url string) bool {
 // Open connects to a SQLite file or a postgres:// URL, and brings its tables
 // up to date.
 func Open(ctx context.Context, url string, o Options) (*Store, error) {
-	s := &Store{now: o.Clock, log: o.Log, workers: o.Workers, arrivals: newArrivals(), finished: make(chan struct{}, 1)}
+	s := &Store{now: o.Clock, log: o.Log, workers: o.Workers, arrivals: newArrivals()}
 	if s.now == nil {
 		s.now = time.Now
 	} else {
-		s.simulation = &simulation{store: s, ready: make(chan string, 2)}
+		s.simulation = newSimulation(s)
 	}
 	if s.log == nil {
 		s.log = slog.New(slog.DiscardHandler)

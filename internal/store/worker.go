@@ -39,7 +39,10 @@ func (w *worker) Work(ctx context.Context, row *river.Job[jobArgs]) error {
 	job := row.Args.Job
 	err := w.run(ctx, job)
 	if err == nil {
-		return w.store.simulation.complete(ctx, row)
+		if w.store.simulation != nil {
+			return w.store.simulation.complete(ctx, row)
+		}
+		return nil
 	}
 	if snooze, ok := errors.AsType[*SnoozeError](err); ok {
 		return river.JobSnooze(max(0, snooze.For))
