@@ -106,8 +106,9 @@ func measure(ctx context.Context, dir string, c contender, o options) (f figures
 	defer server.Kill()
 
 	s := &scene{Sandbox: sb}
+	project := rig.Project(warmUpRounds + o.deliveries/o.installations + 1)
 	for n := range o.installations {
-		s.repos = append(s.repos, sb.Install(fmt.Sprint("org", n)).CreateRepo("shop", rig.Project(warmUpRounds+o.deliveries/o.installations+1)))
+		s.repos = append(s.repos, sb.Install(fmt.Sprint("org", n)).CreateRepo("shop", project))
 	}
 	warmUp := s.report(1)
 	s.padTo(payloadBytes, warmUp[0])

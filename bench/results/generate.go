@@ -65,7 +65,8 @@ func goTest(w io.Writer, random *rand.Rand, name string) (cases int, failed bool
 	say := func(format string, args ...any) { _, _ = fmt.Fprintf(w, format+"\n", args...) }
 	say("=== RUN   %s", name)
 	for range random.IntN(maxLogLines + 1) {
-		say("    handler_test.go:%d: sent request %d to 127.0.0.1:%d and read the reply", random.IntN(900), random.Uint32(), random.IntN(1<<16))
+		say("    handler_test.go:%d: sent request %d to 127.0.0.1:%d and read the reply",
+			random.IntN(900), random.Uint32(), random.IntN(1<<16))
 	}
 	result, rows := "PASS", 0
 	switch {
@@ -96,7 +97,8 @@ func junitReport(w *counter) int {
 		if i%failOneIn == 0 {
 			failure = `<failure message="expected 3 replies">AssertionError: expected 3 replies, but got 2</failure>`
 		}
-		_, _ = fmt.Fprintf(w, `<testcase classname="Handler%d" name="handles request %d" time="0.012">%s</testcase>`+"\n", i/testsPerPackage, i, failure)
+		_, _ = fmt.Fprintf(w, `<testcase classname="Handler%d" name="handles request %d" time="0.012">%s</testcase>`+"\n",
+			i/testsPerPackage, i, failure)
 	}
 	_, _ = fmt.Fprintln(w, "</testsuite></testsuites>")
 	return reportCases

@@ -87,10 +87,12 @@ func run(ctx context.Context, size, rounds int) error {
 		slices.SortFunc(samples, func(a, b sample) int { return cmp.Compare(a.cpu, b.cpu) })
 		s := samples[rounds/2]
 		medians = append(medians, s)
-		fmt.Printf("| %s | %s | %d | %.2f | %.2f | %.0f |\n", row.label, row.in.name, row.in.cases, s.wall.Seconds(), s.cpu.Seconds(), s.peakMB)
+		fmt.Printf("| %s | %s | %d | %.2f | %.2f | %.0f |\n",
+			row.label, row.in.name, row.in.cases, s.wall.Seconds(), s.cpu.Seconds(), s.peakMB)
 	}
 	ratio := func(what string, a, b sample) {
-		fmt.Printf("%s: %.1f by CPU time, %.1f by the clock\n", what, a.cpu.Seconds()/b.cpu.Seconds(), a.wall.Seconds()/b.wall.Seconds())
+		fmt.Printf("%s: %.1f by CPU time, %.1f by the clock\n",
+			what, a.cpu.Seconds()/b.cpu.Seconds(), a.wall.Seconds()/b.wall.Seconds())
 	}
 	ratio("\ngo-junit-report / results", medians[0], medians[1])
 	ratio("go-junit-report / results --json", medians[0], medians[2])

@@ -45,7 +45,8 @@ func (w *world) passWithAllDue(ctx context.Context, after time.Duration) (enqueu
 	w.clock.Advance(after)
 	go func() { idle <- w.server.Store.WaitIdle(ctx) }()
 	if err := rig.Await(ctx, 10*time.Millisecond, func() (claimed bool, err error) {
-		err = w.db.QueryRowContext(ctx, `SELECT NOT EXISTS (SELECT 1 FROM issues WHERE due_at > 0 AND due_at <= 1)`).Scan(&claimed)
+		const noneDue = `SELECT NOT EXISTS (SELECT 1 FROM issues WHERE due_at > 0 AND due_at <= 1)`
+		err = w.db.QueryRowContext(ctx, noneDue).Scan(&claimed)
 		return claimed, err
 	}); err != nil {
 		return 0, 0, err
@@ -69,7 +70,8 @@ func (w *world) checkDecided(ctx context.Context) error {
 	}
 	decided := 0
 	for _, issue := range issues {
-		if tests := issue.Status.Tests; issue.Thread.Open && len(tests) == 1 && tests[0].Evidence.Failures >= w.runsEach/failEvery {
+		tests := issue.Status.Tests
+		if issue.Thread.Open && len(tests) == 1 && tests[0].Evidence.Failures >= w.runsEach/failEvery {
 			decided++
 		}
 	}

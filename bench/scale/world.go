@@ -135,10 +135,12 @@ func (w *world) storeRuns(ctx context.Context) error {
 					runs[n].Outcome, runs[n].Failure = flake.Failed, &failures[test]
 				}
 			}
-			if tests = append(tests, store.TestRuns{Test: rig.Test(test), Runs: runs}); len(tests)*together < runsPerWrite && test < w.issues-1 {
+			tests = append(tests, store.TestRuns{Test: rig.Test(test), Runs: runs})
+			if len(tests)*together < runsPerWrite && test < w.issues-1 {
 				continue
 			}
-			if _, err := w.server.Store.AddReport(ctx, w.repo.ID, store.Report{Digest: fmt.Sprint(build, "-", test), Tests: tests}); err != nil {
+			report := store.Report{Digest: fmt.Sprint(build, "-", test), Tests: tests}
+			if _, err := w.server.Store.AddReport(ctx, w.repo.ID, report); err != nil {
 				return err
 			}
 			tests = nil

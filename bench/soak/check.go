@@ -91,7 +91,9 @@ func (r *result) checkIssues(s *story, app string) {
 	for n, issue := range slices.Concat(s.reports, opened[:min(1, len(opened))]) {
 		where, comments := fmt.Sprint(s.repo.FullName(), "#", issue.Number), issue.AppComments()
 		marked := func(prefix string) int {
-			return count(comments, func(c sandbox.CommentState) bool { return strings.HasPrefix(templates.MarkerKey(c.Body), prefix) })
+			return count(comments, func(c sandbox.CommentState) bool {
+				return strings.HasPrefix(templates.MarkerKey(c.Body), prefix)
+			})
 		}
 		r.expect("status comments", where, marked("status"), 1)
 		r.expect("command replies", where, marked("reply"), one(n != filed))
@@ -112,8 +114,10 @@ func (r *result) checkCommands(s *story) {
 	}
 	r.expect("pull requests", where, len(s.repo.Pulls()), 1)
 	r.expect("branches", where, len(s.repo.Branches())-1, 1)
-	r.expect("dispatches", where, count(s.repo.Runs(), func(run *sandbox.Run) bool { return run.Event == "workflow_dispatch" }), 1)
-	r.expect("re-runs", where, r.writes[fmt.Sprint("POST /repos/", where, "/actions/runs/", s.failedRun.ID, "/rerun-failed-jobs")], 1)
+	dispatched := func(run *sandbox.Run) bool { return run.Event == "workflow_dispatch" }
+	r.expect("dispatches", where, count(s.repo.Runs(), dispatched), 1)
+	rerunCall := fmt.Sprint("POST /repos/", where, "/actions/runs/", s.failedRun.ID, "/rerun-failed-jobs")
+	r.expect("re-runs", where, r.writes[rerunCall], 1)
 }
 
 func count[T any](items []T, counts func(T) bool) (n int) {
@@ -133,8 +137,10 @@ func one(yes bool) int {
 func (r *result) String() string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "%d webhooks in %d attempts, of which %d failed\n", r.webhooks, r.attempts, r.failed)
-	fmt.Fprintf(&out, "%d API calls, of which %d had a fault; %d writes were applied and lost their reply\n", r.calls, r.faults, r.lostWrites)
-	fmt.Fprintf(&out, "%d kills, of which %d came between a write and its reply; %s in all\n\n", r.kills, r.aimedKills, r.took.Round(time.Second))
+	fmt.Fprintf(&out, "%d API calls, of which %d had a fault; %d writes were applied and lost their reply\n",
+		r.calls, r.faults, r.lostWrites)
+	fmt.Fprintf(&out, "%d kills, of which %d came between a write and its reply; %s in all\n\n",
+		r.kills, r.aimedKills, r.took.Round(time.Second))
 	table, total := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0), tally{}
 	fmt.Fprintln(table, "\twanted\tlost\tdoubled")
 	for _, kind := range slices.Sorted(maps.Keys(r.tallies)) {

@@ -61,7 +61,8 @@ func startFleet(ctx context.Context, sb *sandbox.Sandbox, o options) (*fleet, er
 	}))
 	for range o.replicas {
 		r := &replica{}
-		r.github = httptest.NewServer(proxy(o.toGitHub, func(reply *http.Response) error { return f.spring(r, reply) }, sb.APIURL))
+		spring := func(reply *http.Response) error { return f.spring(r, reply) }
+		r.github = httptest.NewServer(proxy(o.toGitHub, spring, sb.APIURL))
 		r.env = slices.Concat(rig.Env(sb), o.env, []string{"DATABASE_URL=" + o.database, "GITHUB_API_URL=" + r.github.URL})
 		f.replicas = append(f.replicas, r)
 		if err := f.start(ctx, r); err != nil {

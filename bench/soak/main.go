@@ -14,11 +14,13 @@ import (
 
 func main() {
 	o := options{replicas: 1}
-	flag.IntVar(&o.deliveries, "deliveries", 2000, "webhooks that people and CI cause; repeats and the App's own come on top")
+	flag.IntVar(&o.deliveries, "deliveries", 2000,
+		"webhooks that people and CI cause; repeats and the App's own come on top")
 	flag.IntVar(&o.kills, "kills", 20, "times that a server gets kill -9")
 	flag.Float64Var(&o.faults.Rate, "faults", 0.1, "share of GitHub's API calls that fail")
 	flag.Uint64Var(&o.seed, "seed", 1, "seed of the faults, the disorder and the kills")
-	flag.DurationVar(&o.patience, "patience", 30*time.Minute, "how long the servers may take to finish after the last kill")
+	flag.DurationVar(&o.patience, "patience", 30*time.Minute,
+		"how long the servers may take to finish after the last kill")
 	flag.StringVar(&o.program, "program", "", "flaketender binary; by default one is built")
 	postgres := flag.String("postgres", "", "URL of a Postgres server, to use in place of SQLite")
 	replicas := flag.Int("replicas", 3, "servers that share the Postgres database")

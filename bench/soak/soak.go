@@ -58,9 +58,11 @@ func soak(ctx context.Context, o options) (*result, error) {
 
 	r, dice := &result{tallies: map[string]*tally{}}, rand.New(rand.NewPCG(o.seed, 0))
 	var stories []*story
-	for stretch := range max(1, o.kills) {
+	stretches := max(1, o.kills)
+	for stretch := range stretches {
 		trap := f.aim(stretch, o.kills)
-		for first := true; first || len(stories)*deliveriesPerStory*max(1, o.kills) < o.deliveries*(stretch+1); first = false {
+		stories = append(stories, play(sb, len(stories)))
+		for len(stories)*deliveriesPerStory*stretches < o.deliveries*(stretch+1) {
 			stories = append(stories, play(sb, len(stories)))
 		}
 		if o.kills > 0 {

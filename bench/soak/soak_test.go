@@ -39,7 +39,8 @@ func smallSoak(t *testing.T, o options) *result {
 	if err != nil {
 		t.Fatal(err)
 	}
-	o.dir, o.program, o.env, o.database = t.TempDir(), program, []string{childVariable + "=" + testenv.Root()}, database.URL(t)
+	o.dir, o.database = t.TempDir(), database.URL(t)
+	o.program, o.env = program, []string{childVariable + "=" + testenv.Root()}
 	o.replicas, o.patience = 1, 5*time.Minute
 	if store.IsPostgres(o.database) {
 		o.replicas = 3
@@ -53,7 +54,8 @@ func smallSoak(t *testing.T, o options) *result {
 
 func TestNothingIsLostOrDoubled(t *testing.T) {
 	// A dispatch that GitHub never applied is looked for for 30 s, so only replies are lost here.
-	r := smallSoak(t, options{kills: 3, faults: sandbox.Faults{Rate: 0.05, Kinds: []sandbox.Fault{sandbox.LostReply, sandbox.Timeout}}})
+	faults := sandbox.Faults{Rate: 0.05, Kinds: []sandbox.Fault{sandbox.LostReply, sandbox.Timeout}}
+	r := smallSoak(t, options{kills: 3, faults: faults})
 	if len(r.problems) > 0 || r.aimedKills == 0 || r.faults == 0 {
 		t.Errorf("\n%s", r)
 	}
@@ -84,7 +86,10 @@ func TestTheCheckerSeesWritesThatAreMadeTwice(t *testing.T) {
 		return first, err
 	})})
 	// GitHub itself refuses a second reaction, branch or pull request that is just like the first.
-	for _, kind := range []string{"status comments", "command replies", "closing comments", "labellings", "closes", "filed issues", "dispatches", "re-runs"} {
+	for _, kind := range []string{
+		"status comments", "command replies", "closing comments", "labellings", "closes", "filed issues",
+		"dispatches", "re-runs",
+	} {
 		if r.tallies[kind].doubled == 0 {
 			t.Errorf("no doubled %s were seen:\n%s", kind, r)
 		}
@@ -97,7 +102,10 @@ func TestTheCheckerSeesWebhooksThatAreAcknowledgedAndDropped(t *testing.T) {
 		return &http.Response{StatusCode: http.StatusAccepted, Body: http.NoBody, Request: req}, err
 	})})
 	// The scan at the start may find the issues by itself, but not their commands or the runs.
-	for _, kind := range []string{"command replies", "closing comments", "reactions", "closes", "filed issues", "pull requests", "branches", "dispatches", "re-runs", "stored runs"} {
+	for _, kind := range []string{
+		"command replies", "closing comments", "reactions", "closes", "filed issues", "pull requests", "branches",
+		"dispatches", "re-runs", "stored runs",
+	} {
 		if tally := r.tallies[kind]; tally.lost != tally.wanted {
 			t.Errorf("not all %s were seen to be lost:\n%s", kind, r)
 		}

@@ -52,12 +52,14 @@ func play(sb *sandbox.Sandbox, n int) *story {
 	s.failedRun = s.repo.CompleteRun(sandbox.RunOptions{Workflow: "lint.yml"}, sandbox.Result{Conclusion: "failure"})
 	s.unrelated = s.repo.OpenIssue("reporter", "Add a dark theme", "The pages are too bright.")
 	for test, command := range []string{
-		quarantined: "quarantine", swept: fmt.Sprint("sweep ", sweepRuns), closed: "close wontfix", rerun: "rerun " + s.failedRun.State().URL,
+		quarantined: "quarantine", swept: fmt.Sprint("sweep ", sweepRuns), closed: "close wontfix",
+		rerun: "rerun " + s.failedRun.State().URL,
 	} {
 		title, body := rig.Report(test)
 		issue := s.repo.OpenIssue("reporter", title, body)
 		s.reports = append(s.reports, issue)
-		s.commands = append(s.commands, issue.Comment("reporter", "/flaky help"), issue.Comment(rig.Maintainer, "/flaky "+command))
+		s.commands = append(s.commands,
+			issue.Comment("reporter", "/flaky help"), issue.Comment(rig.Maintainer, "/flaky "+command))
 	}
 	return s
 }
@@ -79,5 +81,6 @@ func passEverySweep(d sandbox.Dispatch) sandbox.Result {
 	if err != nil {
 		return sandbox.Result{Conclusion: "failure"}
 	}
-	return sandbox.Result{Artifacts: []sandbox.Artifact{{Name: sweep.ArtifactName, Files: map[string]string{sweep.ReportFile: string(text)}}}}
+	files := map[string]string{sweep.ReportFile: string(text)}
+	return sandbox.Result{Artifacts: []sandbox.Artifact{{Name: sweep.ArtifactName, Files: files}}}
 }

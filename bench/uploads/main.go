@@ -77,7 +77,8 @@ func run(ctx context.Context, dir string, o options) (err error) {
 		if err != nil {
 			faults = append(faults, fmt.Errorf("%s: %w", s.name, err))
 		}
-		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%.1f\t%d\n", s.name, s.requests, (f.bytes+1<<19)>>20, f.cases, f.cpu.Seconds(), f.peak/1e6)
+		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%.1f\t%d\n",
+			s.name, s.requests, (f.bytes+1<<19)>>20, f.cases, f.cpu.Seconds(), f.peak/1e6)
 	}
 	if measured == 0 {
 		return fmt.Errorf("no shape's name holds %q", o.only)

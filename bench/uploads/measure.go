@@ -48,7 +48,7 @@ func (s shape) measure(ctx context.Context, dir string, o options) (f figures, e
 }
 
 // watch starts a server, and notes what it has used once it has worked off a load.
-func (f *figures) watch(ctx context.Context, dir string, o options, load func(context.Context, *world) error) (err error) {
+func (f *figures) watch(ctx context.Context, dir string, o options, load func(context.Context, *world) error) error {
 	w := &world{}
 	defer w.close()
 	if err := w.start(ctx, dir, o); err != nil {
@@ -65,7 +65,8 @@ func (f *figures) watch(ctx context.Context, dir string, o options, load func(co
 			return false, err
 		}))
 	}()
-	if err = load(ctx, w); err == nil {
+	err := load(ctx, w)
+	if err == nil {
 		err = w.idle(ctx)
 	}
 	if ctx.Err() != nil {

@@ -57,7 +57,8 @@ type commit struct {
 func withCommits(push []byte, count int, each commit) []byte {
 	text, _ := json.Marshal(each) // Strings always encode.
 	commits := bytes.Repeat(append(text, ','), count)
-	return fmt.Appendf(nil, `%s,"commits":[%s]}`, bytes.TrimSuffix(bytes.TrimSpace(push), []byte("}")), commits[:len(commits)-1])
+	fields := bytes.TrimSuffix(bytes.TrimSpace(push), []byte("}"))
+	return fmt.Appendf(nil, `%s,"commits":[%s]}`, fields, commits[:len(commits)-1])
 }
 
 func manyFiles(size int) func([]byte) []byte {

@@ -72,7 +72,8 @@ func (a *app) dbCopyCommand() *cobra.Command {
 			for _, n := range copied.Rows {
 				rows += n
 			}
-			return a.print(cmd, copied, fmt.Sprintf("Copied. Tables: %d, rows: %d, queued jobs: %d.\nNow set DATABASE_URL to the Postgres URL.\n", len(copied.Rows), rows, copied.Jobs))
+			counts := fmt.Sprintf("Copied. Tables: %d, rows: %d, queued jobs: %d.\n", len(copied.Rows), rows, copied.Jobs)
+			return a.print(cmd, copied, counts+"Now set DATABASE_URL to the Postgres URL.\n")
 		}),
 	}
 }
@@ -92,7 +93,8 @@ func (a *app) dbJobsCommand() *cobra.Command {
 				return err
 			}
 			var text strings.Builder
-			fmt.Fprintf(&text, "%d ready, %d running, %d waiting, %d set aside\n", depth.Ready, depth.Running, depth.Waiting, depth.Failed)
+			fmt.Fprintf(&text, "%d ready, %d running, %d waiting, %d set aside\n",
+				depth.Ready, depth.Running, depth.Waiting, depth.Failed)
 			for _, f := range failed {
 				cause, _, _ := strings.Cut(f.Error, "\n")
 				fmt.Fprintf(&text, "\n%s  %s  %s\n    %s\n", f.ID, f.FailedAt.Format(time.RFC3339), f.Job, cause)

@@ -32,7 +32,8 @@ func appManifest(t *testing.T) []byte {
 func operate(t *testing.T, code int, says string, args ...string) string {
 	t.Helper()
 	var stdout, stderr strings.Builder
-	if got := cli.Main(appManifest(t), args, nil, &stdout, &stderr); got != code || !strings.Contains(stdout.String()+stderr.String(), says) {
+	got := cli.Main(appManifest(t), args, nil, &stdout, &stderr)
+	if got != code || !strings.Contains(stdout.String()+stderr.String(), says) {
 		t.Fatalf("%v: exit %d, want %d and %q:\n%s%s", args, got, code, says, &stdout, &stderr)
 	}
 	return stdout.String()

@@ -17,7 +17,8 @@ func TestEventsAgreeWithTheAPI(t *testing.T) {
 	}
 	issue := w.widgets.OpenIssue("reporter", "Flaky", "", "bug")
 	e := last()
-	equal(t, []string{e.Name, e.Action, e.Label, e.Account, e.Sender.Login}, []string{"issues", "labeled", "bug", "acme", "reporter"})
+	equal(t, []string{e.Name, e.Action, e.Label, e.Account, e.Sender.Login},
+		[]string{"issues", "labeled", "bug", "acme", "reporter"})
 	equal(t, e.InstallationID, w.install.ID)
 	equal(t, e.Repo, must(w.repo.Info(ctx)))
 	equal(t, *e.Issue, must(w.repo.Issue(ctx, 1)))
@@ -33,10 +34,17 @@ func TestEventsAgreeWithTheAPI(t *testing.T) {
 	equal(t, *last().Run, must(w.repo.Run(ctx, run.ID)))
 
 	before := w.widgets.Head("")
-	after := w.widgets.Push(sandbox.Push{By: "contributor", Message: "Tidy", Files: map[string]string{"new": "", "README.md": ""}, Delete: []string{"pkg/a/a_test.go"}})
-	equal(t, last().Push, &github.Push{Ref: "refs/heads/main", Branch: "main", Before: before, After: after, Commits: []github.PushedCommit{
-		{SHA: after, Message: "Tidy", Author: "contributor", At: start, Paths: []string{"new", "README.md", "pkg/a/a_test.go"}},
-	}})
+	after := w.widgets.Push(sandbox.Push{
+		By: "contributor", Message: "Tidy",
+		Files: map[string]string{"new": "", "README.md": ""}, Delete: []string{"pkg/a/a_test.go"},
+	})
+	equal(t, last().Push, &github.Push{
+		Ref: "refs/heads/main", Branch: "main", Before: before, After: after,
+		Commits: []github.PushedCommit{{
+			SHA: after, Message: "Tidy", Author: "contributor", At: start,
+			Paths: []string{"new", "README.md", "pkg/a/a_test.go"},
+		}},
+	})
 
 	tools := w.install.CreateRepo("tools", sandbox.RepoOptions{Private: true})
 	equal(t, last().Added, []github.Repository{{ID: tools.ID, FullName: "acme/tools", Private: true}})

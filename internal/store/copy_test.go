@@ -35,7 +35,8 @@ func TestBackupOfALiveDatabaseIsOneMoment(t *testing.T) {
 	r.ok(err)
 
 	restored := rigAt(t, target, r.clock)
-	if deliveries, jobs := restored.count("deliveries"), restored.count("river_job"); deliveries == 0 || deliveries != jobs {
+	deliveries, jobs := restored.count("deliveries"), restored.count("river_job")
+	if deliveries == 0 || deliveries != jobs {
 		t.Errorf("%d deliveries and %d jobs", deliveries, jobs)
 	}
 	restored.start(succeed)
@@ -57,9 +58,11 @@ func TestCopyToPostgresKeepsRowsAndJobs(t *testing.T) {
 	to := rigAt(t, database.Postgres(t), newClock())
 	from := rigAt(t, database.SQLite(t), to.clock)
 	for _, r := range []*rig{from, to} {
-		r.ok(r.exec(ctx, `CREATE TABLE kinds (n BIGINT, yes BOOLEAN, x DOUBLE PRECISION, words TEXT, bytes BYTEA, absent TEXT)`))
+		r.ok(r.exec(ctx, `CREATE TABLE kinds
+			(n BIGINT, yes BOOLEAN, x DOUBLE PRECISION, words TEXT, bytes BYTEA, absent TEXT)`))
 	}
-	from.ok(from.exec(ctx, `INSERT INTO kinds VALUES ($1, $2, $3, $4, $5, NULL)`, int64(1)<<62+1, true, 2, []byte("é\x00"), []byte{0, 255}))
+	from.ok(from.exec(ctx, `INSERT INTO kinds VALUES ($1, $2, $3, $4, $5, NULL)`,
+		int64(1)<<62+1, true, 2, []byte("é\x00"), []byte{0, 255}))
 	snoozed, ready := Job{Kind: "snoozed"}, Job{Kind: "event", Delivery: "g"}
 	from.start(func(context.Context, Job) error { return Snooze(time.Hour) })
 	from.ok(from.Enqueue(ctx, snoozed))

@@ -140,7 +140,8 @@ func BenchmarkDelivery(b *testing.B) {
 	for range 32 {
 		wg.Go(func() {
 			for n := sent.Add(1); n <= int64(b.N); n = sent.Add(1) {
-				if _, err := r.SaveDelivery(b.Context(), Delivery{GUID: fmt.Sprint(n), Payload: payload}, Job{Kind: "event"}); err != nil {
+				delivery := Delivery{GUID: fmt.Sprint(n), Payload: payload}
+				if _, err := r.SaveDelivery(b.Context(), delivery, Job{Kind: "event"}); err != nil {
 					b.Error(err)
 				}
 			}

@@ -68,7 +68,8 @@ func (j Job) String() string {
 
 // id is the same for equal jobs, and short enough to type.
 func (j Job) id() string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %d %d %d %q %q %t", j.Kind, j.Installation, j.Repo, j.Number, j.Key, j.Delivery, j.Urgent))
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %d %d %d %q %q %t",
+		j.Kind, j.Installation, j.Repo, j.Number, j.Key, j.Delivery, j.Urgent))
 	return hex.EncodeToString(sum[:10])
 }
 
@@ -117,7 +118,9 @@ func (s *Store) enqueueTx(ctx context.Context, tx *sql.Tx, jobs ...Job) error {
 }
 
 // eachJob visits the jobs that are in some states, in the order of their insertion.
-func (s *Store) eachJob(ctx context.Context, tx *sql.Tx, states []rivertype.JobState, visit func(Job, *rivertype.JobRow) error) error {
+func (s *Store) eachJob(
+	ctx context.Context, tx *sql.Tx, states []rivertype.JobState, visit func(Job, *rivertype.JobRow) error,
+) error {
 	for params := river.NewJobListParams().States(states...).First(insertChunk); ; {
 		page, err := s.jobs.JobListTx(ctx, tx, params)
 		if err != nil || len(page.Jobs) == 0 {

@@ -33,7 +33,9 @@ func selectAll[T any](ctx context.Context, db querier, into func(*T) []any, quer
 	return all, rows.Err()
 }
 
-func selectOne[T any](ctx context.Context, db querier, into func(*T) []any, query string, args ...any) (item T, found bool, err error) {
+func selectOne[T any](
+	ctx context.Context, db querier, into func(*T) []any, query string, args ...any,
+) (item T, found bool, err error) {
 	all, err := selectAll(ctx, db, into, query, args...)
 	if err != nil || len(all) == 0 {
 		return item, false, err

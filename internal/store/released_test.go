@@ -97,7 +97,8 @@ func TestReleasedDatabaseOpensWhole(t *testing.T) {
 		// The retry is due in a second, and the snoozed job in an hour.
 		for wait, due := range map[time.Duration]int{0: 0, time.Second: 1, time.Hour: 2} {
 			const query = `SELECT id FROM river_job WHERE state = 'scheduled' AND scheduled_at <= $1`
-			if ids := must(selectAll(ctx, r.read, itself[int], query, r.engine.riverTime(releasedAt.Add(wait)))); len(ids) != due {
+			ids := must(selectAll(ctx, r.read, itself[int], query, r.engine.riverTime(releasedAt.Add(wait))))
+			if len(ids) != due {
 				t.Errorf("%d waiting jobs are due after %s, want %d", len(ids), wait, due)
 			}
 		}

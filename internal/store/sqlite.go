@@ -51,7 +51,8 @@ func sqlitePath(location string) (string, error) {
 	for _, prefix := range []string{"sqlite://", "sqlite:", "file://", "file:"} {
 		location = strings.TrimPrefix(location, prefix)
 	}
-	if location == "" || location == ":memory:" || strings.Contains(location, "://") || strings.Contains(location, "password=") {
+	namesAServer := strings.Contains(location, "://") || strings.Contains(location, "password=")
+	if location == "" || location == ":memory:" || namesAServer {
 		return "", errors.New("the location is neither a SQLite file's path nor a postgres:// URL")
 	}
 	return filepath.Abs(location)

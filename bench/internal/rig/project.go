@@ -28,7 +28,8 @@ func Project(tests int) sandbox.RepoOptions {
 	return sandbox.RepoOptions{Files: files, Roles: map[string]string{Maintainer: "write"}}
 }
 
-// Failure is how the nth test fails. Its number is spelt in letters, since failures that differ only in digits are alike.
+// Failure is how the nth test fails. Its number is spelt in letters,
+// since failures that differ only in digits are alike.
 func Failure(n int) string {
 	return "AssertionError: no price for " + strings.Map(func(digit rune) rune { return digit - '0' + 'k' }, fmt.Sprint(n))
 }
@@ -53,5 +54,6 @@ func Case(n int, inside string) string {
 
 // JUnit is pytest's report of some cases.
 func JUnit(cases ...string) string {
-	return `<?xml version="1.0" encoding="utf-8"?><testsuites><testsuite name="pytest">` + strings.Join(cases, "") + `</testsuite></testsuites>`
+	return `<?xml version="1.0" encoding="utf-8"?><testsuites><testsuite name="pytest">` +
+		strings.Join(cases, "") + `</testsuite></testsuites>`
 }
