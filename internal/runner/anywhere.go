@@ -61,6 +61,7 @@ func searchOrder(p kit.Project, t flake.Test) []searcher {
 	}
 	t.File = ""
 	firsts = kit.Rank(firsts, t)
-	slices.SortStableFunc(order, func(a, b searcher) int { return slices.Index(firsts, a.first) - slices.Index(firsts, b.first) })
+	rank := func(s searcher) int { return slices.Index(firsts, s.first) }
+	slices.SortStableFunc(order, func(a, b searcher) int { return rank(a) - rank(b) })
 	return order
 }

@@ -84,7 +84,8 @@ func confined(p kit.Project, t flake.Test) flake.Test {
 
 func checkWords(c kit.Command, t flake.Test) error {
 	words := slices.Concat(append(slices.Clone(c.Before), c.Args)...)
-	if len(c.Args) == 0 || slices.ContainsFunc(slices.Concat(words, c.Env), func(word string) bool { return strings.ContainsFunc(word, unicode.IsControl) }) {
+	hasControl := strings.ContainsFunc(strings.Join(slices.Concat(words, c.Env), " "), unicode.IsControl)
+	if len(c.Args) == 0 || hasControl {
 		return kit.Refusal("the test's name cannot be written on a command line")
 	}
 	for _, value := range untrusted(t) {
@@ -117,7 +118,7 @@ func Seeding(p kit.Project, t flake.Test, by string) kit.Seeding {
 	if seeding, ok := p.SourceSeeding(t, by, r.List); ok {
 		return seeding
 	}
-	return kit.Seeding{HowToLog: "If the test draws random values, take its seed from a variable such as `TEST_SEED`, and print `TEST_SEED=` and the value when it fails."}
+	return kit.Seeding{HowToLog: kit.UseSeedVariable}
 }
 
 // SeedingInUse is Seeding for a test that has failed under a seed. That shows

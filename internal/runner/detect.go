@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
@@ -75,11 +74,11 @@ func guessRunner(p kit.Project, t flake.Test) string {
 		}
 	}
 	uses, _ := Detect(p) // What was seen before a failure still helps.
-	switch alike := slices.IndexFunc(uses, func(u Use) bool { return Kin(u.Runner, guess) }); {
-	case alike >= 0:
-		return uses[alike].Runner
-	case len(uses) > 0 && t.File == "" && !slices.ContainsFunc(uses, func(u Use) bool { return u.Runner != uses[0].Runner }):
-		return uses[0].Runner
+	if alike, ok := kit.First(uses, func(u Use) bool { return Kin(u.Runner, guess) }); ok {
+		return alike.Runner
+	}
+	if used := kit.Distinct(kit.Map(uses, func(u Use) string { return u.Runner })); len(used) == 1 && t.File == "" {
+		return used[0]
 	}
 	return guess
 }

@@ -75,7 +75,7 @@ func ownFailures(failed []flake.Run) []flake.Test {
 	parents := map[string]bool{}
 	for _, run := range failed {
 		for t := run.Test; flake.NamingOf(t.Runner).Subtests && len(t.Suite) > 0; {
-			t.Suite, t.Name = t.Suite[:len(t.Suite)-1], t.Suite[len(t.Suite)-1]
+			t.Suite, t.Name = t.Suite[:len(t.Suite)-1], kit.Last(t.Suite)
 			parents[Identify(t).ID] = true
 		}
 	}

@@ -65,8 +65,10 @@ func parseGated(content []byte) (gated, error) {
 	return g, nil
 }
 
+var slugWord = kit.Lazy(`[a-z0-9_]+`)
+
 func slug(text string) string {
-	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return r != '_' && (r < 'a' || r > 'z') && (r < '0' || r > '9') })
+	words := slugWord().FindAllString(strings.ToLower(text), -1)
 	joined := strings.Join(words, "-")
 	return joined[max(0, len(joined)-maxSlug):]
 }

@@ -20,19 +20,21 @@ func generatorOption(t flake.Test, seed flake.Seed) (args, env []string) {
 // generatorSeeding says how a generator inside a test gets its seed: by its own option,
 // or by whatever the project seeds values with. A seed that shuffles tests is never that.
 func generatorSeeding(p kit.Project, t flake.Test, g flake.Generator) kit.Seeding {
-	own := kit.Seeding{By: g.By, Values: true, Alone: true, HowToLog: "Include the lines of the failure that give the seed."}
+	const howToLog = "Include the lines of the failure that give the seed."
+	own := kit.Seeding{By: g.By, Values: true, Alone: true, HowToLog: howToLog}
 	if args, env := generatorOption(t, flake.Seed{By: g.By}); args != nil || env != nil {
 		own.Supported = true
 		return own
 	}
 	usual := Seeding(p, t, "")
-	if flake.ValidSeedVariable(usual.By) || g.By == flake.ByTest && usual.Supported && usual.Values && !usual.Order {
+	onlyValues := usual.Supported && usual.Values && !usual.Order
+	if flake.ValidSeedVariable(usual.By) || g.By == flake.ByTest && onlyValues {
 		return usual
 	}
 	return own
 }
 
-// seedGenerator takes a generator's seed out of a spec, so that the runner's option does not get it, and returns what sets it.
+// seedGenerator takes a generator's seed out of a spec, away from the runner's option, and returns what sets it.
 func seedGenerator(p kit.Project, spec *kit.Spec) (args, env []string) {
 	g, ok := flake.GeneratorOf(spec.Seed.By)
 	if !ok {
@@ -49,7 +51,8 @@ func seedGenerator(p kit.Project, spec *kit.Spec) (args, env []string) {
 }
 
 func noWayToSeed(g flake.Generator) kit.Refusal {
-	return kit.Refusal("the seed is for " + g.Name + " and not for the runner, so put it in " + g.Where + ", or have the test read a variable and set seed_variable in the config")
+	return kit.Refusal("the seed is for " + g.Name + " and not for the runner, " +
+		"so put it in " + g.Where + ", or have the test read a variable and set seed_variable in the config")
 }
 
 // pinsInSource is true where a runner's pin seeds the generator that the test makes itself.

@@ -2,7 +2,6 @@ package runner
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/flaketender/flaketender/internal/flake"
@@ -27,7 +26,8 @@ func Lift(p kit.Project, t flake.Test, remedy flake.Remedy) ([]kit.Change, error
 	case err != nil:
 		return nil, err
 	case len(left) > 0:
-		return nil, kit.Refusal(fmt.Sprintf("the %s in %s line %d cannot be taken out safely; remove it by hand", remedy, left[0].Path, left[0].Line))
+		return nil, kit.Refusef("the %s in %s line %d cannot be taken out safely; remove it by hand",
+			remedy, left[0].Path, left[0].Line)
 	case len(changes) == 0:
 		return nil, kit.Refusal("the test has no " + string(remedy) + " to lift")
 	}
@@ -41,9 +41,11 @@ func Unmark(p kit.Project, t flake.Test) (changes []kit.Change, left []kit.Mark,
 }
 
 var (
-	statesNeed = kit.Lazy(`(?i)\b(?:needs?|requires?|only (?:on|in|with|for)|manual(?:ly)?|by hand|destructive|dangerous|un(?:supported|available|implemented)|` +
-		`not (?:yet )?(?:on|for|supported|available|implemented|installed)|no (?:gpu|cuda|network|database|device|hardware|credentials))\b`)
-	saysFlaky = kit.Lazy(`(?i)flak|intermittent|sporadic|random|unstable|sometimes|occasional|\bfix|investigat|/issues/\d|#\d`)
+	statesNeed = kit.Lazy(`(?i)\b(?:needs?|requires?|only (?:on|in|with|for)|manual(?:ly)?|by hand|destructive|` +
+		`dangerous|un(?:supported|available|implemented)|no (?:gpu|cuda|network|database|device|hardware|credentials)|` +
+		`not (?:yet )?(?:on|for|supported|available|implemented|installed))\b`)
+	saysFlaky = kit.Lazy(`(?i)flak|intermittent|sporadic|random|unstable|sometimes|occasional|\bfix|investigat|` +
+		`/issues/\d|#\d`)
 )
 
 // guards reports whether a person's skip says that the test cannot or must not
@@ -60,8 +62,11 @@ func guards(p kit.Project, m kit.Mark) bool {
 	return statesNeed().MatchString(skip) && !saysFlaky().MatchString(skip)
 }
 
+// markFilter picks marks, in the project as it is after the changes so far.
+type markFilter func(kit.Project, kit.Mark) bool
+
 // undo takes out one mark at a time, since each Undo is written against the file as it then is.
-func undo(p kit.Project, t flake.Test, wanted func(kit.Project, kit.Mark) bool) (changes []kit.Change, left []kit.Mark, err error) {
+func undo(p kit.Project, t flake.Test, wanted markFilter) (changes []kit.Change, left []kit.Mark, err error) {
 	for range maxMarks {
 		now := changed(p, changes)
 		left, err = Marks(now, t)

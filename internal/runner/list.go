@@ -64,22 +64,11 @@ var buildSystem = bazel.Wrapper()
 const Example = "pytest"
 
 // Names lists the runners.
-func Names() []string {
-	names := make([]string, len(runners))
-	for i, r := range runners {
-		names[i] = r.Name
-	}
-	return names
-}
+func Names() []string { return kit.Map(runners, func(r kit.Runner) string { return r.Name }) }
 
 // Named returns the runner of that name.
 func Named(name string) (kit.Runner, bool) {
-	for _, r := range runners {
-		if r.Name == name {
-			return r, true
-		}
-	}
-	return kit.Runner{}, false
+	return kit.First(runners, func(r kit.Runner) bool { return r.Name == name })
 }
 
 func unknownRunner(name string) error {

@@ -35,7 +35,11 @@ func (m *Matcher) Match(known, reported flake.Test) flake.Match {
 		return flake.Identical
 	}
 	// A package may say which of several files a path means.
-	reported = m.Place(reported, Origin{})
+	return m.byRepository(known, m.Place(reported, Origin{}))
+}
+
+// byRepository compares two names that could be one test, by their files and definitions.
+func (m *Matcher) byRepository(known, reported flake.Test) flake.Match {
 	own := m.files(known, nil)
 	theirs := m.files(reported, own)
 	isOwn := func(file string) bool { return slices.Contains(own, file) }

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -28,9 +29,7 @@ func readings(name, runnerName string) []flake.Test {
 			continue
 		}
 		if t, ok := r.Parse(name); ok {
-			if t.Runner == "" {
-				t.Runner = r.Name
-			}
+			t.Runner = cmp.Or(t.Runner, r.Name)
 			all = append(all, Identify(t))
 		}
 	}
@@ -42,7 +41,8 @@ func plainReading(name, runnerName string) flake.Test {
 	t := flake.Test{ID: name, Runner: runnerName, Name: name}
 	var parts []string
 	title := strings.ReplaceAll(name, " › ", " > ")
-	if file, rest, found := strings.Cut(title, "::"); found && runnerOfFile(file) != "" && strings.Contains(rest, " ") && !strings.Contains(rest, "[") {
+	file, rest, _ := strings.Cut(title, "::")
+	if runnerOfFile(file) != "" && strings.Contains(rest, " ") && !strings.Contains(rest, "[") {
 		title = strings.ReplaceAll(title, "::", " > ")
 	}
 	if strings.Contains(title, " > ") {
@@ -59,7 +59,7 @@ func plainReading(name, runnerName string) flake.Test {
 	if len(parts) > 1 && runnerOfFile(parts[0]) != "" {
 		t.File, parts = kit.CleanPath(parts[0]), parts[1:]
 	}
-	if t.Name = parts[len(parts)-1]; len(parts) > 1 {
+	if t.Name = kit.Last(parts); len(parts) > 1 {
 		t.Suite = parts[:len(parts)-1]
 	}
 	return t
@@ -74,7 +74,7 @@ func Identify(t flake.Test) flake.Test {
 		if strings.Contains(t.Name, " ") {
 			separator = " > "
 		}
-		t.ID = strings.TrimPrefix(strings.Join(slices.Concat([]string{t.Package}, t.Suite, []string{t.Name}), separator), separator)
+		t.ID = strings.TrimPrefix(t.Package+separator+strings.Join(kit.Titles(t), separator), separator)
 	}
 	return t
 }

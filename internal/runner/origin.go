@@ -47,7 +47,7 @@ func (m *Matcher) Place(t flake.Test, from Origin) flake.Test {
 		files = m.likeliestPaths(files, t, from)
 	case len(files) > 1:
 		inDir := func(file string) bool { return strings.HasPrefix(file, path.Clean(from.Dir)+"/") }
-		files = prefer(from.labelled(files), inDir)
+		files = kit.Prefer(from.labelled(files), inDir)
 	}
 	if len(files) == 1 && files[0] != t.File {
 		t.File = files[0]
@@ -93,7 +93,7 @@ func (m *Matcher) likeliestPaths(files []string, t flake.Test, from Origin) []st
 		}
 		most = max(most, held[file])
 	}
-	files = prefer(files, func(file string) bool { return held[file] == most })
+	files = kit.Prefer(files, func(file string) bool { return held[file] == most })
 	if named := from.labelled(files); len(named) == 1 {
 		// A path that is right from the root gives way only to a project of its own.
 		if t.File = named[0]; !slices.Contains(files, logged) || useDepth(m.project, t) > len(".") {
@@ -103,15 +103,7 @@ func (m *Matcher) likeliestPaths(files []string, t flake.Test, from Origin) []st
 	if from.Dir == "" {
 		return files
 	}
-	return prefer(files, func(file string) bool { return file == path.Join(from.Dir, logged) })
-}
-
-// prefer keeps the items that fit, unless none does.
-func prefer[T any](items []T, fits func(T) bool) []T {
-	if kept := slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !fits(item) }); len(kept) > 0 {
-		return kept
-	}
-	return items
+	return kit.Prefer(files, func(file string) bool { return file == path.Join(from.Dir, logged) })
 }
 
 // labelled keeps the files whose own folder is named by the first label that names any.
@@ -157,6 +149,6 @@ func namedFolder(label, file string, files []string) string {
 
 // phrase writes a name's words in lower case, with a space on each side of each.
 func phrase(name string) string {
-	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	return " " + strings.Join(words, " ") + " "
+	isSeparator := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	return " " + strings.Join(strings.FieldsFunc(strings.ToLower(name), isSeparator), " ") + " "
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/junit"
+	"github.com/flaketender/flaketender/internal/runner/kit"
 	"github.com/flaketender/flaketender/internal/runner/logscan"
 	"github.com/flaketender/flaketender/internal/textfile"
 )
@@ -111,10 +112,8 @@ func sniff(head []byte) string {
 		return Empty
 	}
 	head = bytes.ToLower(bytes.TrimSpace(head))
-	for _, start := range []string{"<?xml", "<testsuite", "<testcase", "<testrun", "<!--", "<!doctype", "<html"} {
-		if bytes.HasPrefix(head, []byte(start)) {
-			return junit.Format
-		}
+	if kit.HasPrefix(string(head), "<?xml", "<testsuite", "<testcase", "<testrun", "<!--", "<!doctype", "<html") {
+		return junit.Format
 	}
 	if bytes.HasPrefix(head, []byte("{")) && bytes.Contains(head, []byte(`"action":`)) {
 		return "go-json"

@@ -28,7 +28,7 @@ func Quarantine(p kit.Project, t flake.Test, mode string, note kit.Note) ([]kit.
 	default:
 		return nil, kit.Refusal(fmt.Sprintf("there is no quarantine mode %q; use skip or gate", mode))
 	}
-	changes, err := mark(p, t, flake.Quarantine, func(r kit.Runner, t flake.Test) ([]kit.Change, error) {
+	changes, err := addRemedy(p, t, flake.Quarantine, func(r kit.Runner, t flake.Test) ([]kit.Change, error) {
 		if r.Quarantine == nil {
 			return nil, kit.Refusal(r.Name + " has no skip mark that flaketender can add")
 		}
@@ -49,7 +49,7 @@ func Pin(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Cha
 	if err := CheckSeed(seed); err != nil {
 		return nil, err
 	}
-	return mark(p, t, flake.Pin, func(r kit.Runner, t flake.Test) ([]kit.Change, error) {
+	return addRemedy(p, t, flake.Pin, func(r kit.Runner, t flake.Test) ([]kit.Change, error) {
 		if r.Pin == nil {
 			return nil, kit.Refusal(r.Name + " has no place to pin a seed; quarantine the test instead")
 		}
@@ -83,11 +83,15 @@ func alreadyMarked(m kit.Mark) error {
 	if m.Remedy == flake.Quarantine {
 		state = "quarantined"
 	}
-	return refusal{kit.Refusal(fmt.Sprintf("the test is already %s, in %s line %d", state, m.Path, max(m.Line, 1))), ErrMarked}
+	why := fmt.Sprintf("the test is already %s, in %s line %d", state, m.Path, max(m.Line, 1))
+	return refusal{kit.Refusal(why), ErrMarked}
 }
 
-// mark makes an edit, and checks that it can be found again and so lifted.
-func mark(p kit.Project, t flake.Test, remedy flake.Remedy, edit func(kit.Runner, flake.Test) ([]kit.Change, error)) ([]kit.Change, error) {
+// editor writes a remedy for a resolved test.
+type editor func(kit.Runner, flake.Test) ([]kit.Change, error)
+
+// addRemedy makes an edit, and checks that it can be found again and so lifted.
+func addRemedy(p kit.Project, t flake.Test, remedy flake.Remedy, edit editor) ([]kit.Change, error) {
 	t, err := Resolve(p, t)
 	if errors.Is(err, kit.ErrLookup) {
 		return nil, err
@@ -100,8 +104,9 @@ func mark(p kit.Project, t flake.Test, remedy flake.Remedy, edit func(kit.Runner
 	}
 	// A person's skip that cannot be undone is often conditional, and a pin in
 	// the config is often for order alone: neither stands in the way.
-	if i := slices.IndexFunc(marks, func(m kit.Mark) bool { return m.Remedy == remedy && (m.Ours || m.Undo != nil && !m.SuiteWide) }); i >= 0 {
-		return nil, alreadyMarked(marks[i])
+	inTheWay := func(m kit.Mark) bool { return m.Remedy == remedy && (m.Ours || m.Undo != nil && !m.SuiteWide) }
+	if m, ok := kit.First(marks, inTheWay); ok {
+		return nil, alreadyMarked(m)
 	}
 	r, _ := Named(t.Runner)
 	changes, err := edit(r, t)

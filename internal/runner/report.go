@@ -56,15 +56,15 @@ type caseNamer struct {
 }
 
 // Asking every runner costs ten times the parsing. So once none has known
-// patience cases in a row, they are asked only about failures and a sample.
+// maxUnclaimed cases in a row, they are asked only about failures and a sample.
 const (
-	patience    = 1000
-	sampleOneIn = 100
+	maxUnclaimed = 1000
+	sampleOneIn  = 100
 )
 
 func (n *caseNamer) name(c junit.Case, failed bool) (flake.Test, flake.Seed) {
 	test, ok := n.byAuthor(c)
-	ask := !n.told && (failed || n.unclaimed < patience || n.unclaimed%sampleOneIn == 0)
+	ask := !n.told && (failed || n.unclaimed < maxUnclaimed || n.unclaimed%sampleOneIn == 0)
 	for i := 0; i < len(runners) && !ok && ask; i++ {
 		if runners[i].FromCase != nil {
 			if test, ok = runners[i].FromCase(c); ok {
@@ -94,7 +94,8 @@ func (n *caseNamer) byAuthor(c junit.Case) (flake.Test, bool) {
 
 // plainTest names a case of an unknown runner, so that it is still the Same as in that runner's log.
 func plainTest(c junit.Case) flake.Test {
-	test := flake.Test{Name: cmp.Or(c.Name, c.ClassName, "(unnamed)"), File: strings.ReplaceAll(c.File, `\`, "/"), Line: c.Line}
+	name := cmp.Or(c.Name, c.ClassName, "(unnamed)")
+	test := flake.Test{Name: name, File: strings.ReplaceAll(c.File, `\`, "/"), Line: c.Line}
 	if c.ClassName != "" && c.ClassName != test.Name {
 		test.Suite = []string{c.ClassName}
 	}

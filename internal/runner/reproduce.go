@@ -48,7 +48,8 @@ func Reproduce(p kit.Project, t flake.Test, o Failing) Repro {
 		repro.HowToLog = Seeding(p, t, "").HowToLog
 	}
 	if commandOf(t) == nil || t.Name == "" {
-		repro.Caveat = "Nothing shows yet how this test is run. A log of the failure, or the test's full id, would give a command."
+		repro.Caveat = "Nothing shows yet how this test is run. A log of the failure, or the test's full id, " +
+			"would give a command."
 		return repro
 	}
 	if p.Tree != nil && !t.Resolved {
@@ -88,7 +89,7 @@ func reach(t flake.Test, seeding kit.Seeding, o Failing) []kit.Spec {
 	case o.Scope == flake.Alone, !seeding.Supported, seeding.Alone && !seeding.Order:
 		return []kit.Spec{alone}
 	case seeding.Alone && seeding.Values:
-		return []kit.Spec{alone, suites[len(suites)-1]}
+		return []kit.Spec{alone, kit.Last(suites)}
 	}
 	return suites
 }
@@ -126,7 +127,8 @@ func replay(p kit.Project, t flake.Test, seed flake.Seed, o Failing) (script, er
 func TakesSeed(p kit.Project, spec kit.Spec, c kit.Command) bool {
 	spec.Seed = flake.Seed{}
 	plain, err := Command(p, spec)
-	return err != nil || !slices.Equal(plain.Args, c.Args) || !slices.Equal(plain.Env, c.Env) || !maps.Equal(plain.Files, c.Files)
+	same := slices.Equal(plain.Args, c.Args) && slices.Equal(plain.Env, c.Env) && maps.Equal(plain.Files, c.Files)
+	return err != nil || !same
 }
 
 func repeat(p kit.Project, t flake.Test, o Failing) (script, error) {

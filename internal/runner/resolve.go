@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
@@ -22,11 +21,9 @@ var ErrNotFound = errors.New("no such test was found in the repository")
 type Ambiguous struct{ Tests []flake.Test } //nolint:errname // an answer that callers act on, more than a failure
 
 func (a *Ambiguous) Error() string {
-	var names []string
-	for _, t := range a.Tests[:min(len(a.Tests), maxNamed)] {
-		names = append(names, fmt.Sprintf("%s (%s:%d)", t.ID, t.File, t.Line))
-	}
-	return fmt.Sprintf("the name fits %d tests, so give the id, or the file and line, of one: %s", len(a.Tests), strings.Join(names, ", "))
+	place := func(t flake.Test) string { return fmt.Sprintf("%s (%s:%d)", t.ID, t.File, t.Line) }
+	names := strings.Join(kit.Map(a.Tests[:min(len(a.Tests), maxNamed)], place), ", ")
+	return fmt.Sprintf("the name fits %d tests, so give the id, or the file and line, of one: %s", len(a.Tests), names)
 }
 
 // Find resolves what a person typed, under every reading of it. If it fails,
@@ -70,7 +67,7 @@ func atLine(p kit.Project, name, runnerName string) (flake.Test, bool) {
 		return flake.Test{}, false
 	}
 	place := flake.Test{File: p.RepoPath(m[1])}
-	place.Line, _ = strconv.Atoi(m[2]) // No test is on a line too large to count.
+	place.Line = kit.Number(m[2])
 	for _, r := range runners {
 		if place.Runner = r.Name; !Kin(r.Name, runnerOfFile(place.File)) {
 			continue
@@ -87,9 +84,10 @@ func atLine(p kit.Project, name, runnerName string) (flake.Test, bool) {
 
 // pushedDown reports whether our own marks have moved a test from a line.
 func pushedDown(p kit.Project, t flake.Test, from int) bool {
-	const mostAdded = 3           // A marker, its mark and an import.
+	const maxAdded = 3            // A mark, its code and an import.
 	marks, _ := sourceMarks(p, t) // Without them, the line must be exact.
-	return t.Line-from <= mostAdded && slices.ContainsFunc(marks, func(m kit.Mark) bool { return m.Ours && m.Path == t.File })
+	inFile := func(m kit.Mark) bool { return m.Ours && m.Path == t.File }
+	return t.Line-from <= maxAdded && slices.ContainsFunc(marks, inFile)
 }
 
 // Expect returns a project in which these tests can be resolved with one reading of its files for all of them.
@@ -109,7 +107,8 @@ func Resolve(p kit.Project, t flake.Test) (flake.Test, error) {
 		p = Expect(p, t)
 	}
 	found, err := resolve(p, t)
-	if errors.Is(err, ErrNotFound) && !t.Resolved && t.File == "" && t.Runner != "" && t.ID != "" {
+	onlyParsed := !t.Resolved && t.File == "" && t.Runner != "" && t.ID != ""
+	if errors.Is(err, ErrNotFound) && onlyParsed {
 		// Notations such as A.b belong to several runners, so the one that parsed it may be wrong.
 		if other, otherErr := Find(p, t.ID, ""); otherErr == nil && flake.Key(other) == flake.Key(t) {
 			return other, nil
@@ -157,7 +156,8 @@ func locate(p kit.Project, r kit.Runner, t flake.Test) ([]flake.Test, error) {
 		if hit.File != t.File && (t.Resolved || path.Base(hit.File) == path.Base(t.File) && p.Has(t.File)) {
 			continue
 		}
-		if hit = Identify(flake.Merge(hit, t)); !slices.ContainsFunc(hits, func(h flake.Test) bool { return samePlace(h, hit) }) {
+		hit = Identify(flake.Merge(hit, t))
+		if !slices.ContainsFunc(hits, func(h flake.Test) bool { return samePlace(h, hit) }) {
 			hits = append(hits, hit)
 		}
 	}
@@ -173,17 +173,18 @@ func configured(p kit.Project, t flake.Test) flake.Test {
 		return t
 	}
 	hits, _ := locate(p, r, t) // Without an answer, the first finding stands.
-	if i := slices.IndexFunc(hits, func(h flake.Test) bool { return samePlace(h, t) }); i >= 0 {
-		hits[i].Runner = r.Name
-		return Identify(hits[i])
+	if hit, ok := kit.First(hits, func(h flake.Test) bool { return samePlace(h, t) }); ok {
+		hit.Runner = r.Name
+		return Identify(hit)
 	}
 	return t
 }
 
 // closest narrows namesakes by what the name said exactly.
 func closest(hits []flake.Test, t flake.Test) []flake.Test {
-	hits = prefer(hits, func(h flake.Test) bool { return h.File == t.File })
-	hits = prefer(hits, func(h flake.Test) bool { return t.Package != "" && h.Package == t.Package })
-	hits = prefer(hits, func(h flake.Test) bool { return len(t.Suite) > 0 && h.Name == t.Name && slices.Equal(h.Suite, t.Suite) })
-	return prefer(hits, func(h flake.Test) bool { return t.File != "" && h.Line == t.Line })
+	hits = kit.Prefer(hits, func(h flake.Test) bool { return h.File == t.File })
+	hits = kit.Prefer(hits, func(h flake.Test) bool { return t.Package != "" && h.Package == t.Package })
+	sameTitles := func(h flake.Test) bool { return len(t.Suite) > 0 && slices.Equal(kit.Titles(h), kit.Titles(t)) }
+	hits = kit.Prefer(hits, sameTitles)
+	return kit.Prefer(hits, func(h flake.Test) bool { return t.File != "" && h.Line == t.Line })
 }

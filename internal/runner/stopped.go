@@ -19,7 +19,8 @@ func stoppedShort(p kit.Project, ran *Launch, excused []flake.Test, failures int
 			return fmt.Sprintf("the command ended with %s, but names no test that failed; "+
 				"see its output, or name its JUnit reports before --", ran.Exit)
 		}
-		return fmt.Sprintf("the command ended with %s, which is not how its runner says that tests failed; see its output", ran.Exit)
+		return fmt.Sprintf("the command ended with %s, which is not how its runner says that tests failed; "+
+			"see its output", ran.Exit)
 	}
 	for _, r := range involved {
 		for _, failFast := range r.Log.FailFast {
@@ -33,8 +34,8 @@ func stoppedShort(p kit.Project, ran *Launch, excused []flake.Test, failures int
 
 // runnersOf returns the runners and wrappers of some tests.
 func runnersOf(tests []flake.Test) []kit.Runner {
-	return slices.DeleteFunc(slices.Clone(logRunners), func(r kit.Runner) bool {
-		return !slices.ContainsFunc(tests, func(t flake.Test) bool { return t.Runner == r.Name || t.Wrapper == r.Name })
+	return kit.Filter(logRunners, func(r kit.Runner) bool {
+		return slices.ContainsFunc(tests, func(t flake.Test) bool { return t.Runner == r.Name || t.Wrapper == r.Name })
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
 // SafeInBatch reports whether a test's name may pass through cmd.exe, which
@@ -43,10 +44,7 @@ func (s script) powerShell() string {
 	if s.loop {
 		run = fmt.Sprintf("foreach ($seed in 1..%d) { %s; if ($LASTEXITCODE) { break } }", repeatRounds, run)
 	}
-	var parts []string
-	for _, words := range s.before() {
-		parts = append(parts, s.powerShellWords(words))
-	}
+	parts := kit.Map(s.before(), s.powerShellWords)
 	line := whilePassing(append(parts, run))
 	if dir := s.steps[0].Dir; dir != "." {
 		line = "Push-Location -LiteralPath " + s.powerShellString(dir) + "; " + line + "; Pop-Location"
@@ -70,7 +68,8 @@ func (s script) powerShellWords(words []string) string {
 		}
 		// PowerShell splits a bare -a.b or -a:b, and swallows a bare --.
 		special := word == "--" || word == "" || word[0] == '-' && strings.ContainsAny(word, ".:")
-		if quoted[i] = word; special || strings.Trim(word, plainCharacters+`\`) != "" || s.fresh && strings.Contains(word, roundSeed) {
+		seeded := s.fresh && strings.Contains(word, roundSeed)
+		if quoted[i] = word; special || seeded || strings.Trim(word, plainCharacters+`\`) != "" {
 			quoted[i] = s.powerShellString(word)
 		}
 	}

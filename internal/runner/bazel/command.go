@@ -3,7 +3,6 @@ package bazel
 import (
 	"path"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -21,7 +20,7 @@ func Command(p kit.Project, r kit.Runner, spec kit.Spec) (kit.Command, error) {
 	if chosen := spec.Chosen(); t.Name != t.Target && len(chosen) > 0 && r.Bazel.Select != nil {
 		options = r.Bazel.Select(chosen)
 	}
-	if spec.Seed.Value != "" && spec.Seed.Variable() == "" && r.Bazel.Seed != nil {
+	if spec.OwnSeed() != "" && r.Bazel.Seed != nil {
 		options = append(options, handOn(r.Bazel.Seed(spec.Seed))...)
 	}
 	c, target, err := start(p, spec, options)
@@ -47,11 +46,7 @@ func Start(p kit.Project, spec kit.Spec, arguments []string) (kit.Command, error
 
 // handOn returns the options that give arguments to the test program.
 func handOn(arguments []string) []string {
-	options := make([]string, len(arguments))
-	for i, argument := range arguments {
-		options[i] = "--test_arg=" + argument
-	}
-	return options
+	return kit.Map(arguments, func(argument string) string { return "--test_arg=" + argument })
 }
 
 func start(p kit.Project, spec kit.Spec, options []string) (c kit.Command, target string, err error) {
@@ -62,7 +57,7 @@ func start(p kit.Project, spec kit.Spec, options []string) (c kit.Command, targe
 	c = p.Launch(t.File, p.NearestDir(t.File, workspaceFiles...), Name, "test")
 	if target == "" {
 		// Every test below the nearest package is slow, but holds the right one.
-		target = "//" + strings.TrimPrefix(kit.Rel(c.Dir, p.NearestDir(t.File, buildFiles...))+"/", "./") + "..."
+		target = "//" + strings.TrimPrefix(kit.Rel(c.Dir, p.NearestDir(t.File, BuildFiles...))+"/", "./") + "..."
 	}
 	c.Add(target, "--nocache_test_results")
 	c.Add(options...)
@@ -83,19 +78,9 @@ func start(p kit.Project, spec kit.Spec, options []string) (c kit.Command, targe
 // Filter selects tests with --test_filter, given how a runner writes each and what goes between them.
 func Filter(separator string, write func(flake.Test) string) func([]flake.Test) []string {
 	return func(tests []flake.Test) []string {
-		parts := make([]string, len(tests))
-		for i, t := range tests {
-			parts[i] = write(t)
-		}
-		return []string{"--test_filter=" + strings.Join(parts, separator)}
+		return []string{"--test_filter=" + strings.Join(kit.Map(tests, write), separator)}
 	}
 }
 
 // Quoted returns a test's titles as regular expressions.
-func Quoted(t flake.Test) []string {
-	titles := append(slices.Clone(t.Suite), t.Name)
-	for i, title := range titles {
-		titles[i] = regexp.QuoteMeta(title)
-	}
-	return titles
-}
+func Quoted(t flake.Test) []string { return kit.Map(kit.Titles(t), regexp.QuoteMeta) }

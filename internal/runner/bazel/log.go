@@ -13,15 +13,16 @@ const Name = "bazel"
 
 const (
 	label = `(?:@@?[\w.+~-]*)?//[\w./+-]*(?::[\w./+=,@~-]*\w)?`
-	// mostTargets bounds the targets remembered from one log.
-	mostTargets = 1000
+	// maxTargets bounds the targets remembered from one log.
+	maxTargets = 1000
 )
 
 var (
 	isLabel     = kit.Lazy(`^` + label + `$`)
 	banner      = kit.Lazy(`^=+ Test output for (` + label + `)(?: \(.*\))?:$`)
 	totalsLine  = kit.Lazy(`^Executed \d+ out of \d+ tests?: `)
-	summaryLine = kit.Lazy(`^(` + label + `) +(\(cached\) )?(PASSED|FAILED TO BUILD|FAILED|FLAKY|TIMEOUT|NO STATUS|SKIPPED)\b`)
+	summaryLine = kit.Lazy(`^(` + label + `) +(\(cached\) )?(PASSED|FAILED TO BUILD|FAILED|FLAKY|TIMEOUT|` +
+		`NO STATUS|SKIPPED)\b`)
 )
 
 // section returns the target whose output starts at a line.
@@ -29,21 +30,22 @@ func section(line string) (target string, ok bool) {
 	if !strings.HasPrefix(line, "==") || !strings.Contains(line, " Test output for ") {
 		return "", false
 	}
-	if m := banner().FindStringSubmatch(line); m != nil {
-		return m[1], true
-	}
-	return "", false
+	target = kit.Group(banner(), line)
+	return target, target != ""
 }
 
 // single reports whether a label is safe in a command and names one target.
 func single(target string) bool {
-	return isLabel().MatchString(target) && !strings.Contains(target, "...") && !strings.HasSuffix(target, ":all") && !strings.HasSuffix(target, "//")
+	return isLabel().MatchString(target) && !strings.Contains(target, "...") && !kit.HasSuffix(target, ":all", "//")
 }
 
 // Log reads Bazel's summary. Each run is a whole target, with no Runner.
 func Log() kit.LogFormat {
 	return kit.LogFormat{
-		Literals:   []string{"PASSED in ", "FAILED in ", "FAILED TO BUILD", "FLAKY, ", "TIMEOUT in ", "NO STATUS", " Test output for ", "Executed "},
+		Literals: []string{
+			"PASSED in ", "FAILED in ", "FAILED TO BUILD", "FLAKY, ", "TIMEOUT in ", "NO STATUS", " Test output for ",
+			"Executed ",
+		},
 		FailedExit: kit.Exits(3),
 		New: func(sink kit.Sink) kit.LogReader {
 			return &reader{run: kit.NewInvocation(sink, Name), shown: map[string]bool{}}
@@ -59,7 +61,7 @@ type reader struct {
 
 func (r *reader) Line(line string) bool {
 	line = strings.TrimSpace(line)
-	if target, ok := section(line); ok && len(r.shown) < mostTargets {
+	if target, ok := section(line); ok && len(r.shown) < maxTargets {
 		r.shown[target] = true
 		r.run.Start()
 	}

@@ -12,7 +12,8 @@ import (
 )
 
 var (
-	buildFiles     = []string{"BUILD.bazel", "BUILD"}
+	// BuildFiles are the names of the file that makes a folder a package.
+	BuildFiles     = []string{"BUILD.bazel", "BUILD"}
 	workspaceFiles = []string{"MODULE.bazel", "WORKSPACE.bazel", "WORKSPACE"}
 
 	ruleHead = kit.Lazy(`(?m)^([\w.]+)\(`)
@@ -31,8 +32,7 @@ func (r rule) isTest() bool { return strings.HasSuffix(r.kind, "_test") }
 
 // Builds reports whether a file is in a Bazel package, and the config gives no other command for it.
 func Builds(p kit.Project, file string) bool {
-	_, rules := p.Nearest(file, buildFiles...)
-	return rules && len(p.Settings(file).Command) == 0
+	return p.HasNear(file, BuildFiles...) && !p.HasCommand(file)
 }
 
 // Target returns the label of the test rule that runs a test, or "" if the BUILD
@@ -48,7 +48,7 @@ func Target(p kit.Project, t flake.Test) (string, error) {
 	file := kit.Rel(root, t.File)
 	var reached []string
 	for from := t.File; ; {
-		build, ok := p.Nearest(from, buildFiles...)
+		build, ok := p.Nearest(from, BuildFiles...)
 		if !ok || strings.HasPrefix(kit.Rel(root, build), "../") {
 			return "", nil
 		}
@@ -58,14 +58,15 @@ func Target(p kit.Project, t flake.Test) (string, error) {
 		}
 		rules := parse(src, strings.TrimPrefix(kit.Rel(root, path.Dir(build))+"/", "./"))
 		for range rules {
-			i := slices.IndexFunc(rules, func(r rule) bool { return r.isTest() && r.takes(file, reached) })
-			if i >= 0 {
-				return rules[i].label, nil
+			takers := kit.Filter(rules, func(r rule) bool { return r.takes(file, reached) })
+			if test, ok := kit.First(takers, rule.isTest); ok {
+				return test.label, nil
 			}
-			if i = slices.IndexFunc(rules, func(r rule) bool { return !slices.Contains(reached, r.label) && r.takes(file, reached) }); i < 0 {
+			library, ok := kit.First(takers, func(r rule) bool { return !slices.Contains(reached, r.label) })
+			if !ok {
 				break
 			}
-			reached = append(reached, rules[i].label)
+			reached = append(reached, library.label)
 		}
 		if from = path.Dir(build); from == "." {
 			return "", nil
@@ -97,11 +98,7 @@ func parse(src *kit.Source, pkg string) []rule {
 }
 
 func literals(text string) []string {
-	all := quote().FindAllString(text, -1)
-	for i, literal := range all {
-		all[i] = literal[1 : len(literal)-1]
-	}
-	return all
+	return kit.Map(quote().FindAllString(text, -1), func(literal string) string { return literal[1 : len(literal)-1] })
 }
 
 // absolute writes a label in full.
@@ -118,7 +115,8 @@ func (r rule) absolute(label string) string {
 // takes reports whether a rule has a file, or one of the labels, among its inputs.
 func (r rule) takes(file string, labels []string) bool {
 	names := func(input string) bool {
-		ok, _ := doublestar.Match(strings.TrimPrefix(input, ":"), strings.TrimPrefix(file, r.pkg)) // A bad glob matches nothing.
+		// A bad glob matches nothing.
+		ok, _ := doublestar.Match(strings.TrimPrefix(input, ":"), strings.TrimPrefix(file, r.pkg))
 		return ok
 	}
 	return slices.ContainsFunc(r.inputs, names) && !slices.ContainsFunc(r.excluded, names) ||

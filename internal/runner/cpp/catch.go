@@ -64,7 +64,8 @@ var cases = kit.Outline[definition]{All: shownCases, Meant: casesNamed}
 
 // shownCases leaves out the hidden ones, since naming one would run it.
 func shownCases(_ kit.Project, src *kit.Source) []definition {
-	return slices.DeleteFunc(casesIn(src), func(d definition) bool { return strings.Contains(d.Text[d.args.From:d.args.To], "[.") })
+	hidden := func(d definition) bool { return strings.Contains(d.Text[d.args.From:d.args.To], "[.") }
+	return slices.DeleteFunc(casesIn(src), hidden)
 }
 
 func casesNamed(_ kit.Project, src *kit.Source, t flake.Test) (found []definition) {
@@ -99,14 +100,11 @@ func catchSeeding(p kit.Project, t flake.Test, by string) kit.Seeding {
 }
 
 func catchCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
-	var flags, names []string
-	for _, t := range spec.Chosen() {
-		names = append(names, specEscapes.Replace(t.Name))
-	}
-	if names != nil {
+	var flags []string
+	if names := kit.Map(spec.Chosen(), func(t flake.Test) string { return specEscapes.Replace(t.Name) }); names != nil {
 		flags = append(flags, strings.Join(names, ","))
 	}
-	if spec.Seed.Value != "" && spec.Seed.Variable() == "" {
+	if spec.OwnSeed() != "" {
 		if _, err := strconv.ParseUint(spec.Seed.Value, 10, 32); err != nil {
 			return kit.Command{}, kit.Refusal("Catch2 takes a decimal seed of at most 32 bits")
 		}
@@ -151,7 +149,7 @@ func quarantineCatch(p kit.Project, t flake.Test, note kit.Note) ([]kit.Change, 
 	case d.SkipSpace(end) != d.args.To:
 		return nil, kit.Refusal("the case's tags are not a plain string")
 	}
-	return d.Quarantine(note).Replace(kit.Span{From: end, To: end}, `, "[.]"`).Changes()
+	return d.Quarantine(note).Inline(end, `, "[.]"`).Changes()
 }
 
 func pinCatch(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
@@ -164,7 +162,8 @@ func pinCatch(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]ki
 	}
 	e, ok := entryOf(p, t)
 	if !ok {
-		return nil, kit.Refusal("no add_test was found that could set the seed; use " + seedFlag + " " + seed.Value + " where CI runs the program")
+		return nil, kit.Refusal("no add_test was found that could set the seed; use " + seedFlag + " " + seed.Value +
+			" where CI runs the program")
 	}
 	if i := slices.Index(e.args, seedFlag); i >= 0 && i+1 < len(e.args) {
 		return e.Pin(seed, note).Replace(e.spans[i+1], seed.Value).Changes()
@@ -174,7 +173,7 @@ func pinCatch(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]ki
 		program = min(slices.Index(e.args, "COMMAND")+1, len(e.args)-1)
 	}
 	after := e.spans[program].To
-	return e.Pin(seed, note).Replace(kit.Span{From: after, To: after}, " "+seedFlag+" "+seed.Value).Changes()
+	return e.Pin(seed, note).Inline(after, " "+seedFlag+" "+seed.Value).Changes()
 }
 
 func catchMarks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
@@ -189,9 +188,7 @@ func catchMarks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
 			if d.Text[undo.From:undo.To] == "[." {
 				undo.Text = "["
 			}
-			if !d.Ours(undo.Span) {
-				marks = append(marks, d.Theirs(flake.Quarantine, undo.From, undo))
-			}
+			marks = append(marks, d.TheirSkip(undo.Span, undo)...)
 		}
 	}
 	return slices.Concat(marks, d.theirSkip("SKIP"), programMarks(p, t)), nil

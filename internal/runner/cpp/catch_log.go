@@ -15,7 +15,8 @@ const (
 )
 
 var (
-	catchPlace    = kit.Lazy(`^(\S.*\.(?:cpp|cc|cxx|c\+\+|hpp|h|mm|cu))(?::\d+|\(\d+\))(?:: (FAILED|SKIPPED|PASSED|warning)(.*))?$`)
+	catchPlace = kit.Lazy(`^(\S.*\.(?:cpp|cc|cxx|c\+\+|hpp|h|mm|cu))(?::\d+|\(\d+\))` +
+		`(?:: (FAILED|SKIPPED|PASSED|warning)(.*))?$`)
 	catchHost     = kit.Lazy(`^(\S+?)(?:\.exe)? is a Catch2? v[\d.]+\S* host application`)
 	expected      = kit.Lazy(`\d+ failed as expected`)
 	catchDuration = kit.Lazy(`^(\d+\.\d{3}) s: (.+)$`)
@@ -23,7 +24,8 @@ var (
 
 var catchLog = kit.LogFormat{
 	Literals: []string{
-		catchRule, " host application", "Randomness seeded to: ", " s: ", "All tests passed (", "test cases: ", "No tests ran", "No test cases matched",
+		catchRule, " host application", "Randomness seeded to: ", " s: ", "All tests passed (", "test cases: ",
+		"No tests ran", "No test cases matched",
 	},
 	ReportSeed: func(c junit.Case) flake.Seed { return flake.Seed{Value: c.Properties["random-seed"]} },
 	// The program may have any name.
@@ -97,7 +99,7 @@ func (r *catchReader) frame(line string) bool {
 			r.binary = m[1]
 			r.run.Start()
 		}
-	case strings.HasPrefix(line, "All tests passed ("), strings.HasPrefix(line, "test cases: "):
+	case kit.HasPrefix(line, "All tests passed (", "test cases: "):
 		if strings.Contains(line, " failed as expected") && strings.Count(line, " failed") == 1 {
 			r.excuse()
 		}
@@ -127,10 +129,7 @@ func (r *catchReader) excuse() {
 }
 
 func (r *catchReader) named(name string) *kit.Entry {
-	if known := r.run.Named(name); len(known) > 0 {
-		return known[0]
-	}
-	return r.run.Add(flake.Test{Name: name}, "")
+	return r.run.FindOrAdd(flake.Test{Name: name}, "", func(*kit.Entry) bool { return true })
 }
 
 // begin starts a block if a source location follows the title, which shows that this is Catch2.

@@ -20,7 +20,8 @@ var (
 	cmakeCall   = kit.Lazy(`(?m)^[ \t]*(\w+)[ \t]*\(`)
 	cmakeWord   = kit.Lazy(`"[^"]*"|[^\s"]+`)
 	plainTarget = kit.Lazy(`^\w[\w.+-]*$`)
-	outputDir   = kit.Lazy(`(?:RUNTIME_OUTPUT_DIRECTORY|EXECUTABLE_OUTPUT_PATH)\s+"?\$\{(?:CMAKE|PROJECT)_BINARY_DIR\}([\w/.-]*)`)
+	outputDir   = kit.Lazy(`(?:RUNTIME_OUTPUT_DIRECTORY|EXECUTABLE_OUTPUT_PATH)\s+"?\$\{(?:CMAKE|PROJECT)` +
+		`_BINARY_DIR\}([\w/.-]*)`)
 )
 
 // call is one command of a CMake file.
@@ -155,11 +156,13 @@ func detectWith(words ...string) func(kit.Project) ([]string, error) {
 	return func(p kit.Project) (dirs []string, err error) {
 		files, err := p.Files(func(file string) bool {
 			dir := path.Dir(file)
-			return path.Base(file) == cmakeLists && !strings.Contains(dir, "third") && (!strings.Contains(dir, "/") || strings.Contains(path.Base(dir), "test"))
+			topOrTests := !strings.Contains(dir, "/") || strings.Contains(path.Base(dir), "test")
+			return path.Base(file) == cmakeLists && !strings.Contains(dir, "third") && topOrTests
 		})
 		slices.SortStableFunc(files, func(a, b string) int { return len(a) - len(b) })
 		for _, file := range files[:min(len(files), maxRead)] {
-			if root := p.OutermostDir(file, cmakeLists); !slices.Contains(dirs, root) && containsAny(strings.ToLower(p.Text(file)), words...) {
+			root := p.OutermostDir(file, cmakeLists)
+			if !slices.Contains(dirs, root) && kit.Contains(strings.ToLower(p.Text(file)), words...) {
 				dirs = append(dirs, root)
 			}
 		}

@@ -19,12 +19,8 @@ func viaCTest(p kit.Project, spec kit.Spec, names ...string) kit.Command {
 		c, folder = build(p, spec, "")
 		c.Add(ctestName, "--test-dir", folder)
 	}
-	if len(names) > 0 {
-		for i, name := range names {
-			names[i] = "^" + regexp.QuoteMeta(name) + "$"
-		}
-		c.Add("-R", strings.Join(names, "|"))
-	}
+	exactly := func(name string) string { return "^" + regexp.QuoteMeta(name) + "$" }
+	c.Flag("-R", strings.Join(kit.Map(names, exactly), "|"))
 	// Only a program's own output shows that it ran any test.
 	verbosity := "--output-on-failure"
 	if spec.Scratch != "" {
@@ -39,18 +35,17 @@ func viaCTest(p kit.Project, spec kit.Spec, names ...string) kit.Command {
 }
 
 func ctestCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
-	var names []string
-	for _, t := range spec.Chosen() {
-		names = append(names, t.Name)
-	}
-	return viaCTest(p, spec, names...), nil
+	return viaCTest(p, spec, kit.Map(spec.Chosen(), plainID)...), nil
 }
 
 func ctestSeeding(p kit.Project, t flake.Test, by string) kit.Seeding {
 	if seeding, ok := p.VariableSeeding(t, by); ok {
 		return seeding
 	}
-	return kit.Seeding{HowToLog: "Have the program read its seed from a variable and print it, as in `TEST_SEED=123`, and run `ctest --output-on-failure`."}
+	return kit.Seeding{
+		HowToLog: "Have the program read its seed from a variable and print it, as in `TEST_SEED=123`, " +
+			"and run `ctest --output-on-failure`.",
+	}
 }
 
 // entriesIn returns the tests that a file adds, and the calls that add them.
@@ -62,7 +57,7 @@ func entriesIn(src *kit.Source) (tests []flake.Test, calls []call) {
 			name = c.args[0]
 		}
 		if name != "" && !strings.Contains(name, "${") {
-			tests = append(tests, flake.Test{Runner: ctestName, Name: name, File: src.Path, Line: src.Line(c.From), Resolved: true})
+			tests = append(tests, flake.Test{Runner: ctestName, Name: name, Line: src.Line(c.From)})
 			calls = append(calls, c)
 		}
 	}
@@ -77,11 +72,9 @@ func locateEntry(p kit.Project, t flake.Test) ([]flake.Test, error) {
 	}
 	// The folder of a source file with the test's name is the likeliest to add it.
 	hint := t
-	for _, file := range p.In(sources) {
-		if strings.HasPrefix(path.Base(file), t.Name+".") {
-			hint.Package = path.Dir(file)
-			break
-		}
+	named := func(file string) bool { return strings.HasPrefix(path.Base(file), t.Name+".") }
+	if file, ok := kit.First(p.In(sources), named); ok {
+		hint.Package = path.Dir(file)
 	}
 	return p.Find(hint, kit.Search{Among: cmakeFiles, Needle: t.Name, In: func(src *kit.Source) []flake.Test {
 		tests, _ := entriesIn(src)
@@ -90,12 +83,10 @@ func locateEntry(p kit.Project, t flake.Test) ([]flake.Test, error) {
 }
 
 func listEntries(p kit.Project, t flake.Test) ([]flake.Test, error) {
-	src, err := p.Open(t.File)
-	if err != nil {
-		return nil, err
-	}
-	tests, _ := entriesIn(src)
-	return tests, nil
+	return p.ListIn(kit.Is(t.File), func(src *kit.Source) []flake.Test {
+		tests, _ := entriesIn(src)
+		return tests
+	})
 }
 
 // entry is a CTest test in its file.
@@ -197,11 +188,10 @@ func (e entry) marks() []kit.Mark {
 		if e.Ours(c.Span) {
 			marks = append(marks, e.Marks(c.Span)...)
 		} else if m := disabledProperty().FindStringSubmatchIndex(text); m != nil {
-			marks = append(marks, e.Theirs(flake.Quarantine, c.From, kit.Splice{Span: kit.Span{From: c.From + m[2], To: c.From + m[3]}, Text: "FALSE"}))
+			enable := kit.Splice{Span: kit.Span{From: c.From + m[2], To: c.From + m[3]}, Text: "FALSE"}
+			marks = append(marks, e.TheirSkip(c.Span, enable)...)
 		} else if m := seedProperty().FindStringSubmatch(text); m != nil {
-			mark := e.Theirs(flake.Pin, c.From)
-			mark.Seed = m[1]
-			marks = append(marks, mark)
+			marks = append(marks, e.TheirPin(c.Span, m[1], false)...)
 		}
 	}
 	return marks

@@ -10,14 +10,16 @@ import (
 
 var (
 	ctestStart  = kit.Lazy(`^\s*Start +\d+: (.+)$`)
-	ctestResult = kit.Lazy(`^\s*(?:(\d+/\d+) )? *Test +#\d+: (.+?) \.*(?: +|(\*\*\*))?(Passed|Failed|Skipped|Not Run|Timeout|Exception|Subprocess|Child|SEGFAULT)(?s:.*?)(?: +([\d.]+) sec)?$`)
-	ctestListed = kit.Lazy(`^\s*\d+ - (.+?) \((Failed|SEGFAULT|Timeout|ILLEGAL|NUMERICAL|OTHER_FAULT|BAD_COMMAND|SIG\w+|Exit code[^)]*|(?:Child|Subprocess) \w+|Bus error)\s*\)`)
+	ctestResult = kit.Lazy(`^\s*(?:(\d+/\d+) )? *Test +#\d+: (.+?) \.*(?: +|(\*\*\*))?(Passed|Failed|Skipped|Not Run|` +
+		`Timeout|Exception|Subprocess|Child|SEGFAULT)(?s:.*?)(?: +([\d.]+) sec)?$`)
+	ctestListed = kit.Lazy(`^\s*\d+ - (.+?) \((Failed|SEGFAULT|Timeout|ILLEGAL|NUMERICAL|OTHER_FAULT|BAD_COMMAND|SIG\w+|` +
+		`Exit code[^)]*|(?:Child|Subprocess) \w+|Bus error)\s*\)`)
 )
 
 var ctestLog = kit.LogFormat{
 	Literals: slices.Concat(gtestLog.Literals, catchLog.Literals, []string{
-		"Test #", "Test  #", "Test   #", "Test    #", "  Start ", "Test project ", "tests FAILED:", "% tests passed", "No tests were found",
-		"(SEGFAULT)", "(Failed)", "(Timeout)", " aborted)",
+		"Test #", "Test  #", "Test   #", "Test    #", "  Start ", "Test project ", "tests FAILED:", "% tests passed",
+		"No tests were found", "(SEGFAULT)", "(Failed)", "(Timeout)", " aborted)",
 	}),
 	Covers:     []string{gtestName, catch2Name},
 	FailedExit: kit.Exits(8),
@@ -89,7 +91,8 @@ func (r *ctestReader) own(line string) bool {
 	case strings.Contains(line, " - ") && ctestListed().MatchString(line):
 		if m := ctestListed().FindStringSubmatch(line); !r.known(m[1]) {
 			r.settle()
-			r.pending, r.line = &flake.Run{Test: flake.Test{Runner: ctestName, Name: m[1]}, Outcome: flake.Failed}, "("+m[2]+")"
+			r.pending = &flake.Run{Test: flake.Test{Runner: ctestName, Name: m[1]}, Outcome: flake.Failed}
+			r.line = "(" + m[2] + ")"
 			r.settle()
 		}
 	default:
@@ -156,8 +159,8 @@ func (r *ctestReader) report(entry flake.Run) {
 	// With a CTest entry for each test, the two are one.
 	tests := r.inside.Entries()
 	single := slices.ContainsFunc(tests, func(e *kit.Entry) bool { return gtestID(e.Test) == name })
-	if i := slices.IndexFunc(tests, func(e *kit.Entry) bool { return e.Outcome == flake.Failed }); i >= 0 {
-		entry.Inherited, output = entry.Outcome == flake.Failed, tests[i].Text()
+	if failed, ok := kit.First(tests, func(e *kit.Entry) bool { return e.Outcome == flake.Failed }); ok {
+		entry.Inherited, output = entry.Outcome == flake.Failed, failed.Text()
 	} else if entry.Outcome == flake.Failed {
 		single = false
 	}

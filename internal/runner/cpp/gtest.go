@@ -33,7 +33,8 @@ func gtestsIn(_ kit.Project, src *kit.Source) (found []definition) {
 			continue
 		}
 		if names := gtestArgs().FindStringSubmatch(src.Code[d.args.From:d.args.To]); names != nil {
-			d.Test.Runner, d.Test.Suite, d.Test.Name = gtestName, []string{strings.TrimPrefix(names[1], disabled)}, strings.TrimPrefix(names[2], disabled)
+			d.Test.Runner, d.Test.Name = gtestName, strings.TrimPrefix(names[2], disabled)
+			d.Test.Suite = []string{strings.TrimPrefix(names[1], disabled)}
 			found = append(found, d)
 		}
 	}
@@ -46,15 +47,12 @@ func gtestsNamed(p kit.Project, src *kit.Source, t flake.Test) (found []definiti
 		suite := d.Test.Suite[0]
 		switch {
 		case len(t.Suite) == 0 && d.Test.Name == t.Name:
-		case len(t.Suite) == 0:
-			continue
+			found = append(found, d)
 		// A stack frame does not show which underscore parts the suite from the name.
-		case t.Suite[len(t.Suite)-1]+"_"+t.Name == suite+"_"+d.Test.Name:
+		case len(t.Suite) > 0 && kit.Last(t.Suite)+"_"+t.Name == suite+"_"+d.Test.Name:
 			d.Test.Suite = append(slices.Clone(t.Suite[:len(t.Suite)-1]), suite)
-		default:
-			continue
+			found = append(found, d)
 		}
-		found = append(found, d)
 	}
 	return found
 }
@@ -72,7 +70,8 @@ func gtestSeeding(p kit.Project, t flake.Test, by string) kit.Seeding {
 	}
 	return kit.Seeding{
 		Supported: true, Order: true, Values: p.Contains(t.File, "random_seed()"), Alone: true, Max: maxGtestSeed,
-		HowToLog: "`--gtest_shuffle` prints its seed; for random values, seed them from `testing::UnitTest::GetInstance()->random_seed()`.",
+		HowToLog: "`--gtest_shuffle` prints its seed; " +
+			"for random values, seed them from `testing::UnitTest::GetInstance()->random_seed()`.",
 	}
 }
 
@@ -115,7 +114,7 @@ func gtestSettings(p kit.Project, spec kit.Spec) (settings [][2]string, err erro
 	if filters != nil {
 		settings = append(settings, [2]string{"filter", strings.Join(filters, ":")})
 	}
-	if spec.Seed.Value != "" && spec.Seed.Variable() == "" {
+	if spec.OwnSeed() != "" {
 		if _, err := strconv.ParseInt(spec.Seed.Value, 10, 32); err != nil {
 			return nil, kit.Refusal("GoogleTest takes a decimal seed from 1 to 99999")
 		}
@@ -129,10 +128,7 @@ func gtestCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	if err != nil {
 		return kit.Command{}, err
 	}
-	var flags []string
-	for _, s := range settings {
-		flags = append(flags, strings.TrimSuffix("--gtest_"+s[0]+"="+s[1], "="))
-	}
+	flags := kit.Map(settings, func(s [2]string) string { return strings.TrimSuffix("--gtest_"+s[0]+"="+s[1], "=") })
 	t := spec.Test
 	if usesBazel(p, spec.Test) {
 		return bazel.Start(p, spec, flags)
@@ -156,8 +152,7 @@ func gtestCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 
 // usesBazel is true for a test whose log said so, or whose project has only Bazel to build it.
 func usesBazel(p kit.Project, t flake.Test) bool {
-	_, cmake := p.Nearest(t.File, cmakeLists)
-	return t.Wrapper == bazel.Name || !cmake && bazel.Builds(p, t.File)
+	return t.Wrapper == bazel.Name || !p.HasNear(t.File, cmakeLists) && bazel.Builds(p, t.File)
 }
 
 // instanceGuard limits a statement to one value of a parametrised test.
@@ -194,7 +189,8 @@ func pinGtest(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]ki
 	}
 	e, ok := entryOf(p, t)
 	if !ok || strings.Contains(e.Bare[e.From:e.To], "random_seed") {
-		return nil, kit.Refusal("no add_test was found that could set the seed; use --gtest_random_seed=" + seed.Value + " where CI runs the program")
+		return nil, kit.Refusal("no add_test was found that could set the seed; " +
+			"use --gtest_random_seed=" + seed.Value + " where CI runs the program")
 	}
 	return e.setVariable("GTEST_RANDOM_SEED", seed, note)
 }
@@ -205,7 +201,7 @@ func gtestMarks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
 		return nil, err
 	}
 	marks := slices.DeleteFunc(d.Marks(d.Block()), func(m kit.Mark) bool {
-		line := d.Text[d.Offset(m.Line):d.Offset(m.Line+1)]
+		line := d.LineText(m.Line)
 		return strings.Contains(line, currentName) && (instanceGuard(t) == "" || !strings.Contains(line, instanceGuard(t)))
 	})
 	if at := strings.LastIndex(d.Code[d.args.From:d.args.To], disabled); at >= 0 {

@@ -15,16 +15,20 @@ const (
 )
 
 var (
-	gtestMark = kit.Lazy(`\[ +(RUN|OK|FAILED|SKIPPED) +\] +([\w/]+\.[\w/]+)(?:, where .*?)?(?: \((\d+) ms\))?$`)
-	gtestSeed = kit.Lazy(`Randomizing tests' orders with a seed of (\d+)`)
-	gtestBody = kit.Lazy(`([A-Za-z0-9]+)_(\w+)_Test(?:<.*>)?::TestBody\b`)
+	gtestStatus = kit.Lazy(`\[ +(RUN|OK|FAILED|SKIPPED) +\] +([\w/]+\.[\w/]+)(?:, where .*?)?(?: \((\d+) ms\))?$`)
+	gtestSeed   = kit.Lazy(`Randomizing tests' orders with a seed of (\d+)`)
+	gtestBody   = kit.Lazy(`([A-Za-z0-9]+)_(\w+)_Test(?:<.*>)?::TestBody\b`)
 )
 
+// failureSigns start the text of a failure outside any known test.
+var failureSigns = []string{
+	": Failure", "*** SIG", "*** Aborted", "Sanitizer: ", "terminate called", "received signal SIG", "::TestBody",
+}
+
 var gtestLog = kit.LogFormat{
-	Literals: []string{
-		"[ RUN ", " OK ] ", "FAILED  ] ", "FAILED ] ", "SKIPPED ] ", "PASSED  ] ", "[==========] ", "with a seed of ", "::TestBody",
-		": Failure", "*** SIG", "*** Aborted", "Sanitizer: ", "terminate called", "received signal SIG",
-	},
+	Literals: append([]string{
+		"[ RUN ", " OK ] ", "FAILED  ] ", "FAILED ] ", "SKIPPED ] ", "PASSED  ] ", "[==========] ", "with a seed of ",
+	}, failureSigns...),
 	ReportSeed: func(c junit.Case) flake.Seed { return flake.Seed{Value: c.Properties["@random_seed"]} },
 	FailFast: []kit.FailFast{{
 		On:        kit.Lazy(`--gtest_fail_fast\b|(?:GTEST|TEST_RUNNER)_FAIL_FAST=[^0\s]`),
@@ -53,13 +57,8 @@ type gtestReader struct {
 }
 
 func (r *gtestReader) Line(line string) bool {
-	var mark []string
-	if strings.Contains(line, "] ") && strings.Contains(line, "[ ") {
-		mark = gtestMark().FindStringSubmatch(line)
-	}
-	switch {
-	case mark != nil:
-		r.mark(mark[1], mark[2], mark[3])
+	switch failed, isFailed := strings.CutPrefix(line, "[  FAILED  ] "); {
+	case r.statusLine(line):
 	case strings.Contains(line, "with a seed of "):
 		if m := gtestSeed().FindStringSubmatch(line); m != nil {
 			r.Close()
@@ -70,10 +69,10 @@ func (r *gtestReader) Line(line string) bool {
 	case r.running == "" && !r.open && strings.HasPrefix(line, "[  PASSED  ] "):
 		// A pasted log may have no banners.
 		r.totals = new(kit.Counted(1, 0))
-	case r.totals != nil && strings.HasPrefix(line, "[  FAILED  ] ") && strings.HasSuffix(line, "listed below:"):
+	case isFailed && r.totals != nil && strings.HasSuffix(line, "listed below:"):
 		r.totals.Outcome, r.totals.Failed = flake.Failed, kit.Count(line, "test")
-	case r.totals != nil && strings.HasPrefix(line, "[  FAILED  ] ") && strings.Contains(line, "SetUpTestSuite or"):
-		r.run.Problem("a GoogleTest suite failed outside its tests: " + strings.TrimPrefix(line, "[  FAILED  ] "))
+	case isFailed && r.totals != nil && strings.Contains(line, "SetUpTestSuite or"):
+		r.run.Problem("a GoogleTest suite failed outside its tests: " + failed)
 	default:
 		r.text(line)
 	}
@@ -97,7 +96,7 @@ func (r *gtestReader) banner(line string) {
 
 func (r *gtestReader) text(line string) {
 	if r.running == "" && r.loose == 0 {
-		if !containsAny(line, ": Failure", "*** SIG", "*** Aborted", "Sanitizer: ", "terminate called", "received signal SIG", "::TestBody") {
+		if !kit.Contains(line, failureSigns...) {
 			return
 		}
 		r.loose = maxLooseLines
@@ -112,7 +111,19 @@ func (r *gtestReader) text(line string) {
 	}
 }
 
-func (r *gtestReader) mark(word, name, milliseconds string) {
+// statusLine reads a line such as "[ RUN      ] Suite.Test".
+func (r *gtestReader) statusLine(line string) bool {
+	if !strings.Contains(line, "] ") || !strings.Contains(line, "[ ") {
+		return false
+	}
+	m := gtestStatus().FindStringSubmatch(line)
+	if m != nil {
+		r.status(m[1], m[2], m[3])
+	}
+	return m != nil
+}
+
+func (r *gtestReader) status(word, name, milliseconds string) {
 	// A name from a stack frame lacks any prefix and parameter.
 	if r.running != "" && (word == "RUN" || newGtest(r.running).Name != newGtest(name).Name && r.loose == 0) {
 		r.abandon()
@@ -128,7 +139,8 @@ func (r *gtestReader) mark(word, name, milliseconds string) {
 	}
 	outcome := map[string]flake.Outcome{"OK": flake.Passed, "FAILED": flake.Failed, "SKIPPED": flake.Skipped}[word]
 	// This is all that --gtest_fail_fast shows of itself.
-	r.passedOver = r.afterFailure && outcome == flake.Skipped && strings.HasSuffix(strings.TrimSpace(r.output.String()), ": Skipped")
+	output := strings.TrimSpace(r.output.String())
+	r.passedOver = r.afterFailure && outcome == flake.Skipped && strings.HasSuffix(output, ": Skipped")
 	r.afterFailure = outcome == flake.Failed || r.passedOver
 	r.report(name, outcome).Seconds = float64(kit.Number(milliseconds)) / 1000
 }
@@ -152,7 +164,7 @@ func (r *gtestReader) report(name string, outcome flake.Outcome) *kit.Entry {
 func (r *gtestReader) abandon() {
 	text := r.output.String()
 	if kind := flake.Describe(text).Kind; kind != flake.Crash && kind != flake.Race &&
-		!containsAny(text, ": Failure", "): error: ", "::TestBody", "***Timeout", "***Failed", "Test timed out at") {
+		!kit.Contains(text, ": Failure", "): error: ", "::TestBody", "***Timeout", "***Failed", "Test timed out at") {
 		r.report(r.running, "").Interrupt()
 		return
 	}
@@ -169,13 +181,4 @@ func (r *gtestReader) Close() {
 	}
 	r.run.End(r.totals)
 	*r = gtestReader{run: r.run}
-}
-
-func containsAny(text string, parts ...string) bool {
-	for _, part := range parts {
-		if strings.Contains(text, part) {
-			return true
-		}
-	}
-	return false
 }

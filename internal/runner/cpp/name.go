@@ -14,7 +14,8 @@ const disabled = "DISABLED_"
 var (
 	gtestNotation = kit.Lazy(`^(?:\w+/){0,2}\w+\.\w+(?:/\w+)?$`)
 	// surelyGtest leaves out "Class.method", which could be in any language, unless it has a parameter.
-	surelyGtest = kit.Lazy(`^(?:[A-Z]\w*/[A-Z]\w*\.\w+/\w+|(?:[A-Z]\w*/)?[A-Z]\w*/\d+\.\w+|[A-Z]\w*\.[A-Z]\w*/\d+)$|\bDISABLED_`)
+	surelyGtest = kit.Lazy(`^(?:[A-Z]\w*/[A-Z]\w*\.\w+/\w+|(?:[A-Z]\w*/)?[A-Z]\w*/\d+\.\w+|[A-Z]\w*\.[A-Z]\w*/\d+)$|` +
+		`\bDISABLED_`)
 )
 
 // newGtest reads "Prefix/Suite.Test/param". A typed test, "Suite/type.Test",
@@ -73,11 +74,8 @@ func parseAs(runner string) func(string) (flake.Test, bool) {
 
 // catchFromCase reads "Test case/Section" in the class "binary.global" or "binary.Fixture".
 func catchFromCase(c junit.Case) (flake.Test, bool) {
-	test := flake.Test{Runner: catch2Name}
+	test := flake.Test{Runner: catch2Name, Target: kit.Last(c.Suites)}
 	test.Name, test.Params, _ = strings.Cut(c.Name, "/")
-	if len(c.Suites) > 0 {
-		test.Target = c.Suites[len(c.Suites)-1]
-	}
 	return test, c.Properties["@hostname"] == "tbd"
 }
 

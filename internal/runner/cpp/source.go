@@ -17,9 +17,9 @@ var sources = &kit.FileSet{Holds: isSource}
 
 // mayHoldTests keeps a search from reading a project's whole source.
 func mayHoldTests(p kit.Project, t flake.Test) func(string) bool {
-	free := p.Tree != nil && kit.ReadsAreFree(p.Tree)
 	return func(file string) bool {
-		return isSource(file) && (free || path.Base(file) == path.Base(t.File) || containsAny(strings.ToLower(file), "test", "spec"))
+		likely := path.Base(file) == path.Base(t.File) || kit.Contains(strings.ToLower(file), "test", "spec")
+		return isSource(file) && (likely || kit.ReadsAreFree(p.Tree))
 	}
 }
 
@@ -42,46 +42,48 @@ func macroAt(src *kit.Source, m []int) (definition, bool) {
 	d := definition{macro: src.Code[m[2]:m[3]], args: kit.Span{From: m[1], To: end}}
 	d.Decl = kit.Decl{Source: src, Span: kit.Span{From: m[1], To: closed + 1}, Body: open}
 	d.Test = flake.Test{File: src.Path, Line: src.Line(m[2]), Resolved: true}
-	return d, closed >= 0 && src.Code[open] == '{' && !strings.HasSuffix(strings.TrimSpace(src.Code[src.LineStart(open):src.LineEnd(open)]), `\`)
+	inMacro := strings.HasSuffix(strings.TrimSpace(src.Code[src.LineStart(open):src.LineEnd(open)]), `\`)
+	return d, closed >= 0 && src.Code[open] == '{' && !inMacro
 }
 
 // listBeside returns the tests of a test's file, and of the other sources of its program.
 func listBeside(p kit.Project, t flake.Test, outline kit.Outline[definition]) ([]flake.Test, error) {
 	built, known := programOf(p, t)
-	inProgram := func(file string) bool {
-		if file == t.File || !known || !isSource(file) || !strings.HasPrefix("./"+file, strings.TrimSuffix("./"+built.lists, cmakeLists)) {
+	folder := strings.TrimSuffix(built.lists, cmakeLists)
+	return outline.List(p, func(file string) bool {
+		if file == t.File || !known || !isSource(file) || !strings.HasPrefix(file, folder) {
 			return file == t.File
 		}
 		other, _ := programOf(p, flake.Test{File: file, Target: t.Target})
 		return other == built
-	}
-	return outline.List(p, inProgram)
+	})
 }
 
 // pinValue puts the config's pattern, or a seed variable, at the top of a test. It is false for any other seed.
 func pinValue(p kit.Project, d definition, seed flake.Seed, note kit.Note) ([]kit.Change, bool, error) {
 	line, ok := p.PinLine(d.Test, seed)
-	switch {
-	case ok:
-		changes, err := d.Pin(seed, note).Body(d.Body, line).Changes()
-		return changes, true, err
-	case seed.Variable() == "":
+	if !ok && seed.Variable() == "" {
 		return nil, false, nil
-	case d.readsWhileRunning(seed.Variable()):
+	}
+	if !ok && d.readsWhileRunning(seed.Variable()) {
 		// Of the calls that set a variable, only putenv is on both POSIX and Windows.
-		changes, err := d.Pin(seed, note).Body(d.Body, `putenv(const_cast<char*>("`+seed.Variable()+"="+seed.Value+`"));`).Changes()
+		line, ok = `putenv(const_cast<char*>("`+seed.Variable()+"="+seed.Value+`"));`, true
+	}
+	if ok {
+		changes, err := d.Pin(seed, note).Body(d.Body, line).Changes()
 		return changes, true, err
 	}
 	// It may be read before the test starts, so CTest sets it for the program.
 	e, ok := entryOf(p, d.Test)
 	if !ok {
-		return nil, true, kit.Refusal("no add_test was found that could set " + seed.Variable() + "; give a pin pattern in the config")
+		return nil, true, kit.Refusal("no add_test was found that could set " + seed.Variable() +
+			"; give a pin pattern in the config")
 	}
 	changes, err := e.setVariable(seed.Variable(), seed, note)
 	return changes, true, err
 }
 
-// readsWhileRunning reports whether a test reads a variable in its own body, or in a function of its file that it calls.
+// readsWhileRunning reports whether a test reads a variable in its body, or in a function of its file that it calls.
 func (d definition) readsWhileRunning(variable string) bool {
 	body, lookup := d.Bare[d.Body:d.To], `getenv("`+variable+`")`
 	at := strings.Index(d.Bare, lookup)
@@ -92,8 +94,9 @@ func (d definition) readsWhileRunning(variable string) bool {
 		return false
 	}
 	for open := d.Enclosing(at); open >= 0; open = d.Enclosing(open) {
-		if m := functionHead().FindStringSubmatch(d.Code[max(0, open-longestHead):open]); m != nil && d.Code[open] == '{' && m[1] != "if" {
-			return strings.Contains(body, m[1]+"(")
+		name := kit.Group(functionHead(), d.Code[max(0, open-longestHead):open])
+		if name != "" && name != "if" && d.Code[open] == '{' {
+			return strings.Contains(body, name+"(")
 		}
 	}
 	return false
@@ -108,8 +111,8 @@ func (d definition) theirSkip(macro string) []kit.Mark {
 	first := d.SkipSpace(d.Body + 1)
 	end := strings.IndexByte(d.Code[first:d.To], ';')
 	span := kit.Span{From: first, To: first + end + 1}
-	if !strings.HasPrefix(d.Code[first:], macro+"(") || end < 0 || d.Ours(span) {
+	if !strings.HasPrefix(d.Code[first:], macro+"(") || end < 0 {
 		return nil
 	}
-	return []kit.Mark{d.Theirs(flake.Quarantine, first, d.Cut(span))}
+	return d.TheirSkip(span, d.Cut(span))
 }

@@ -1,8 +1,8 @@
 package dotnet
 
 import (
+	"cmp"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/runner/kit"
@@ -18,17 +18,12 @@ func detect(p kit.Project) ([]string, error) {
 	projects, err := p.Files(kit.Named(projectFiles...))
 	var dirs []string
 	for _, project := range projects {
-		if lower := strings.ToLower(project); !strings.Contains(lower, "test") && !strings.Contains(lower, "spec") {
-			continue
-		}
-		if solution, ok := p.Nearest(project, "*.sln", "*.slnx"); ok {
-			project = solution
-		}
-		if dir := path.Dir(project); !slices.Contains(dirs, dir) {
-			dirs = append(dirs, dir)
+		if kit.Contains(strings.ToLower(project), "test", "spec") {
+			solution, _ := p.Nearest(project, "*.sln", "*.slnx")
+			dirs = append(dirs, path.Dir(cmp.Or(solution, project)))
 		}
 	}
-	return dirs, err
+	return kit.Distinct(dirs), err
 }
 
 func command(p kit.Project, spec kit.Spec) (kit.Command, error) {
@@ -36,13 +31,11 @@ func command(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	c := p.Launch(t.File, ".", "dotnet", "test")
 	c.Env = kit.SeedEnv(spec.Seed)
 	project, found := p.Nearest(t.File, projectFiles...)
-	if found = found && t.File != "" && len(p.Settings(t.File).Command) == 0; found {
-		project = kit.Operand(kit.Rel(c.Dir, project))
+	if found = found && t.File != "" && !p.HasCommand(t.File); found {
+		project = kit.OperandFrom(c.Dir, project)
 		c.Add(project)
 	}
-	if terms := filter(spec); len(terms) > 0 {
-		c.Add("--filter", strings.Join(terms, "|"))
-	}
+	c.Flag("--filter", strings.Join(filter(spec), "|"))
 	if spec.Scratch != "" {
 		c.Add("--logger", "console;verbosity=normal")
 		// The log is read in English.

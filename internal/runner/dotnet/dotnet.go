@@ -18,7 +18,8 @@ const (
 
 var (
 	// Namespace and classes, which may have a fixture's arguments; the method; its type arguments; its arguments.
-	fullName  = kit.Lazy(`^(?:((?:` + identifier + `[.+])*` + identifier + `)(?:\([^()]*\))?\.)?(` + identifier + `)(?:<[^()]*>)? ?(\(.*)?$`)
+	fullName = kit.Lazy(`^(?:((?:` + identifier + `[.+])*` + identifier + `)(?:\([^()]*\))?\.)?(` + identifier +
+		`)(?:<[^()]*>)? ?(\(.*)?$`)
 	testClass = kit.Lazy(`(?:Tests?|Facts|Fixture|Specs?|Should)(?:_\w+)?$|^Test\p{Lu}|^When_?\p{Lu}`)
 	pascal    = kit.Lazy(`^(?:\p{Lu}[\pL\pN_]*[.+]){2,}\p{Lu}`)
 )
@@ -26,21 +27,12 @@ var (
 // Runner is `dotnet test`.
 func Runner() kit.Runner {
 	return kit.Runner{
-		Name:       name,
-		Facts:      facts,
-		ID:         func(t flake.Test) string { return qualified(t) + t.Params },
-		Parse:      parse,
-		FromCase:   fromCase,
-		Log:        logFormat(),
-		Detect:     detect,
-		Locate:     locate,
-		List:       list,
-		Command:    command,
-		Quarantine: quarantine,
-		Pin:        pin,
-		Marks:      marks,
+		Name: name, Facts: facts, ID: id, Parse: parse, FromCase: fromCase, Log: logFormat,
+		Detect: detect, Locate: locate, List: list, Command: command, Quarantine: quarantine, Pin: pin, Marks: marks,
 	}
 }
+
+func id(t flake.Test) string { return qualified(t) + t.Params }
 
 // named reads a test's name, which is one piece of text if it is a display name.
 func named(text string) flake.Test {
@@ -59,18 +51,13 @@ func named(text string) flake.Test {
 
 // class is the test's class as filters name it: "Shop.Tests.Outer+Inner".
 func class(t flake.Test) string {
-	if t.Package == "" || len(t.Suite) == 0 {
-		return strings.Join(t.Suite, "+")
+	if len(t.Suite) == 0 {
+		return ""
 	}
-	return t.Package + "." + strings.Join(t.Suite, "+")
+	return kit.Qualify(t.Package, ".", strings.Join(t.Suite, "+"))
 }
 
-func qualified(t flake.Test) string {
-	if len(t.Suite) == 0 {
-		return t.Name
-	}
-	return class(t) + "." + t.Name
-}
+func qualified(t flake.Test) string { return kit.Qualify(class(t), ".", t.Name) }
 
 func parse(text string) (flake.Test, bool) {
 	t := named(text)
@@ -88,5 +75,6 @@ func fromCase(c junit.Case) (flake.Test, bool) {
 		t.Name = c.Name
 	}
 	assembly := slices.ContainsFunc(c.Suites, func(suite string) bool { return strings.HasSuffix(suite, ".dll") })
-	return t, assembly || strings.HasSuffix(c.File, ".cs") || c.File == "" && pascal().MatchString(text) && strings.Contains(text, "Test")
+	namedAlike := c.File == "" && pascal().MatchString(text) && strings.Contains(text, "Test")
+	return t, assembly || strings.HasSuffix(c.File, ".cs") || namedAlike
 }

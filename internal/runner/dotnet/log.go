@@ -9,12 +9,12 @@ import (
 )
 
 const (
-	// patience is how many lines of one failure are followed.
-	patience = 200
-	// mostTraces bounds the stack traces kept from a text that has nothing else.
-	mostTraces = 32
-	aborted    = "the dotnet test run was aborted"
-	elapsed    = `(?:< ?)?\d[\d.]* ?(?:ms|s|m|h)(?: \d+ ?(?:ms|s|m))*`
+	// maxFollowed is how many lines of one failure are followed.
+	maxFollowed = 200
+	// maxTraces bounds the stack traces kept from a text that has nothing else.
+	maxTraces = 32
+	aborted   = "the dotnet test run was aborted"
+	elapsed   = `(?:< ?)?\d[\d.]* ?(?:ms|s|m|h)(?: \d+ ?(?:ms|s|m))*`
 )
 
 var (
@@ -23,27 +23,28 @@ var (
 	// Microsoft.Testing.Platform.
 	platformLine = kit.Lazy(`^(passed|failed|skipped) (\p{Lu}[\pL\pN_.+]*(?: ?\(.*\))?) \(` + elapsed + `\)$`)
 	// Older versions of VSTest, NUnit's console, and Visual Studio's test details.
-	bareLine = kit.Lazy(`^(?:Failed +|\d+\) (?:Failed|Error) : |Test FullName:\s+)(` + identifier + `[\w.+]*(?: ?\(.*\))?)$`)
+	bareLine = kit.Lazy(`^(?:Failed +|\d+\) (?:Failed|Error) : |` +
+		`Test FullName:\s+)(` + identifier + `[\w.+]*(?: ?\(.*\))?)$`)
 	// Each assembly ends in a verdict, with its counts on that line or the next few.
-	verdict     = kit.Lazy(`^(?:(?:Passed|Failed|Skipped)! +- Failed:|Test Run (?:Successful|Failed|Aborted)|Test [rR]un [sS]ummary)`)
+	verdict = kit.Lazy(`^(?:(?:Passed|Failed|Skipped)! +- Failed:|Test Run (?:Successful|Failed|Aborted)|` +
+		`Test [rR]un [sS]ummary)`)
 	failedCount = kit.Lazy(`^(?:\w+! +- |Total tests: .*|Test Count: .*)?[Ff]ailed: +(\d+)(?:[,.]|$)`)
 	// A method, or the state machine or lambda that the compiler made from one.
-	frame     = kit.Lazy(`(?:^|\s)at ((?:` + identifier + `[.+])*` + identifier + `)[.+](?:<>c\w*[.+])?(?:<+(` + identifier + `)>[\w>|]*(?:\.MoveNext)?|(` + identifier + `))(?:\[\w+\])?\(`)
+	frame = kit.Lazy(`(?:^|\s)at ((?:` + identifier + `[.+])*` + identifier + `)[.+](?:<>c\w*[.+])?` +
+		`(?:<+(` + identifier + `)>[\w>|]*(?:\.MoveNext)?|(` + identifier + `))(?:\[\w+\])?\(`)
 	framePath = kit.Lazy(` in (.+\.(?:cs|fs|vb)):line \d+|^(.+\.cs)\(\d+,\d+\): at `)
 	library   = kit.Lazy(`^(?:System|Xunit|NUnit|FluentAssertions|Shouldly|Moq|Microsoft\.VisualStudio\.TestTools)\.`)
 	thrown    = kit.Lazy(`^(?:\p{Lu}\w*\.)+\w*Exception ?:|^Assert\.\w+(?:\(\) Failure| failed)`)
 	notATest  = kit.Lazy(`^(?:Dispose|Initialize|SetUp|Setup|TearDown|Cleanup|Assert|Verify|Wait)`)
 )
 
-func logFormat() kit.LogFormat {
-	return kit.LogFormat{
-		Literals: []string{
-			"[FAIL]", "Failed ", "Passed ", "Skipped ", "ms]", "failed ", "passed ", ") Error : ", "Test FullName:", "ed! ", "Test Run ",
-			"No test matches", "No test is available", "test run was aborted", "): error CS", ".cs:line ", "Exception", "Assert.",
-			"Test run ", "ailed: ", "Total tests: ",
-		},
-		New: func(sink kit.Sink) kit.LogReader { return &reader{Invocation: kit.NewInvocation(sink, name)} },
-	}
+var logFormat = kit.LogFormat{
+	Literals: []string{
+		"[FAIL]", "Failed ", "Passed ", "Skipped ", "ms]", "failed ", "passed ", ") Error : ", "Test FullName:", "ed! ",
+		"Test Run ", "No test matches", "No test is available", "test run was aborted", "): error CS", ".cs:line ",
+		"Exception", "Assert.", "Test run ", "ailed: ", "Total tests: ",
+	},
+	New: func(sink kit.Sink) kit.LogReader { return &reader{Invocation: kit.NewInvocation(sink, name)} },
 }
 
 type reader struct {
@@ -97,7 +98,7 @@ func (r *reader) Line(line string) bool {
 }
 
 func (r *reader) follow(e *kit.Entry) {
-	r.open, r.budget, r.introduced, r.title = e, patience, true, ""
+	r.open, r.budget, r.introduced, r.title = e, maxFollowed, true, ""
 }
 
 func (r *reader) result(text string) bool {
@@ -138,9 +139,10 @@ func (r *reader) summary(text string) bool {
 	case strings.HasPrefix(text, "Test run for "):
 		r.started++
 		r.Start()
-	case verdict().MatchString(text), strings.HasPrefix(text, "Total tests: "), r.ended > 0 && !r.owed && failedCount().MatchString(text):
+	case verdict().MatchString(text), strings.HasPrefix(text, "Total tests: "),
+		r.ended > 0 && !r.owed && failedCount().MatchString(text):
 		r.totals(text)
-	case strings.HasPrefix(text, "No test matches the given"), strings.HasPrefix(text, "No test is available"):
+	case kit.HasPrefix(text, "No test matches the given", "No test is available"):
 		r.Problem("dotnet test found no tests")
 	case strings.HasPrefix(text, "The active test run was aborted"):
 		r.Problem(aborted)
@@ -208,10 +210,10 @@ func (r *reader) traceLine(text string) {
 		r.current = nil
 	}
 	if r.current == nil {
-		if len(r.traces) == mostTraces || in.File == "" && !thrown().MatchString(text) {
+		if len(r.traces) == maxTraces || in.File == "" && !thrown().MatchString(text) {
 			return
 		}
-		r.current, r.budget = &trace{}, patience
+		r.current, r.budget = &trace{}, maxFollowed
 		r.traces = append(r.traces, r.current)
 	}
 	r.current.lines = append(r.current.lines, text)

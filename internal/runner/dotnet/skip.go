@@ -18,7 +18,7 @@ var (
 )
 
 func isXunit(name string) bool {
-	return strings.HasSuffix(name, "Fact") || strings.HasSuffix(name, "Theory")
+	return kit.HasSuffix(name, "Fact", "Theory")
 }
 
 func quarantine(p kit.Project, t flake.Test, note kit.Note) ([]kit.Change, error) {
@@ -30,7 +30,8 @@ func quarantine(p kit.Project, t flake.Test, note kit.Note) ([]kit.Change, error
 	if t.Params != "" {
 		row, ok := m.row(t.Params)
 		if !ok {
-			return nil, kit.Refusal("the test is one case of " + t.Name + " that has no row of its own to skip; name the method alone to skip them all")
+			return nil, kit.Refusal("the test is one case of " + t.Name + " that has no row of its own to skip; " +
+				"name the method alone to skip them all")
 		}
 		argument := map[string]string{"InlineData": "Skip", "TestCase": "Ignore"}[row.name]
 		return addArgument(edit, row, argument)
@@ -42,7 +43,7 @@ func quarantine(p kit.Project, t flake.Test, note kit.Note) ([]kit.Change, error
 	// A file that writes its test attribute in full may have no using for it.
 	prefix, _, _ := strings.Cut(m.Code[first.From:first.To], first.name)
 	if m.From != m.LineStart(m.From)+len(m.Indent(m.From)) {
-		return edit.Replace(kit.Span{From: m.From, To: m.From}, "["+prefix+`Ignore("Flaky")] `).Changes()
+		return edit.Inline(m.From, "["+prefix+`Ignore("Flaky")] `).Changes()
 	}
 	return edit.Above(m.From, "["+prefix+"Ignore("+note.Quoted()+")]").Changes()
 }
@@ -56,7 +57,7 @@ func addArgument(edit *kit.Edit, a attribute, key string) ([]kit.Change, error) 
 	case len(a.arguments) > 0:
 		text, at = ", "+text, a.arguments[len(a.arguments)-1].To
 	}
-	return edit.Replace(kit.Span{From: at, To: at}, text).Changes()
+	return edit.Inline(at, text).Changes()
 }
 
 func modifiersOf(src *kit.Source, class kit.Block) string {
@@ -74,7 +75,7 @@ func (m method) row(params string) (attribute, bool) {
 				values = append(values, m.Bare[argument.From:argument.To])
 			}
 		}
-		return a.name != "InlineData" && a.name != "TestCase" || plain(strings.Join(values, ",")) != plain(params)
+		return !a.isRow() || plain(strings.Join(values, ",")) != plain(params)
 	})
 	if len(rows) != 1 {
 		return attribute{}, false
@@ -87,7 +88,8 @@ func pin(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Cha
 	if seeding, ok := p.VariableSeeding(t, seed.By); ok && !patterned {
 		line = `System.Environment.SetEnvironmentVariable("` + seeding.By + `", "` + seed.Value + `");`
 	} else if !patterned {
-		return nil, kit.Refusal("dotnet test has no seed to pin; name a seed variable or pin pattern in the config, or quarantine the test")
+		return nil, kit.Refusal("dotnet test has no seed to pin; name a seed variable or pin pattern in the config, " +
+			"or quarantine the test")
 	}
 	m, err := outline.Editable(p, t)
 	switch {
@@ -112,7 +114,7 @@ func marks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
 	row, _ := m.row(t.Params)
 	for _, a := range m.attributes {
 		// Another row's skip is another test's.
-		if (a.name == "InlineData" || a.name == "TestCase") && a.Span != row.Span {
+		if a.isRow() && a.Span != row.Span {
 			continue
 		}
 		found = append(found, src.Marks(a.Span)...)
@@ -142,7 +144,7 @@ func skipOf(src *kit.Source, a attribute) (kit.Splice, bool) {
 		return cutItem(siblings, slices.Index(siblings, a.Span)), true
 	}
 	is := func(match func(string) bool) int {
-		return slices.IndexFunc(a.arguments, func(argument kit.Span) bool { return match(src.Code[argument.From:argument.To]) })
+		return slices.IndexFunc(a.arguments, func(s kit.Span) bool { return match(src.Code[s.From:s.To]) })
 	}
 	switch i := is(skipArgument().MatchString); {
 	case i < 0 || is(ifArgument().MatchString) >= 0:

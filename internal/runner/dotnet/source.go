@@ -30,6 +30,9 @@ type attribute struct {
 	closer int
 }
 
+// isRow is true of an attribute that holds the arguments of one case.
+func (a attribute) isRow() bool { return a.name == "InlineData" || a.name == "TestCase" }
+
 type method struct {
 	kit.Decl
 	attributes []attribute
@@ -50,7 +53,8 @@ func attributesBefore(src *kit.Source, at int) (all []attribute, from int) {
 			if m == nil {
 				continue
 			}
-			a := attribute{Span: span, name: src.Code[span.From+m[2] : span.From+m[3]], list: kit.Span{From: open, To: end}, closer: -1}
+			a := attribute{Span: span, list: kit.Span{From: open, To: end}, closer: -1}
+			a.name = src.Code[span.From+m[2] : span.From+m[3]]
 			if m[5] > m[4] {
 				a.closer = src.Close(span.From + m[4])
 				a.arguments = src.Split(kit.Span{From: span.From + m[5], To: a.closer}, ',')
@@ -63,19 +67,13 @@ func attributesBefore(src *kit.Source, at int) (all []attribute, from int) {
 }
 
 func (m method) attribute(match func(name string) bool) (attribute, bool) {
-	if i := slices.IndexFunc(m.attributes, func(a attribute) bool { return match(a.name) }); i >= 0 {
-		return m.attributes[i], true
-	}
-	return attribute{}, false
+	return kit.First(m.attributes, func(a attribute) bool { return match(a.name) })
 }
 
 // tests returns a file's test methods.
 func tests(_ kit.Project, src *kit.Source) []method {
 	classes, namespaces := src.Blocks(classHead()), src.Blocks(namespaceHead())
-	var outer []string
-	if m := fileNamespace().FindStringSubmatch(src.Code); m != nil {
-		outer = m[1:]
-	}
+	outer := kit.Group(fileNamespace(), src.Code)
 	var found []method
 	for _, at := range methodHead().FindAllStringSubmatchIndex(src.Code, -1) {
 		m := method{Decl: kit.Decl{Source: src}}
@@ -83,15 +81,15 @@ func tests(_ kit.Project, src *kit.Source) []method {
 		m.attributes, m.From = attributesBefore(src, at[2])
 		m.classes, m.Test.Suite = kit.Around(classes, at[2])
 		_, inner := kit.Around(namespaces, at[2])
-		m.Test.Package = strings.Join(slices.Concat(outer, inner), ".")
+		m.Test.Package = strings.TrimSuffix(kit.Qualify(outer, ".", strings.Join(inner, ".")), ".")
 		m.To = src.Close(at[1]-1) + 1
 		if _, ok := m.attribute(testAttribute().MatchString); !ok || len(m.classes) == 0 || m.To == 0 {
 			continue
 		}
-		if next := src.SkipSpace(m.To); src.Code[next:min(next+1, len(src.Code))] == "{" {
+		if next := src.SkipSpace(m.To); strings.HasPrefix(src.Code[next:], "{") {
 			m.Body, m.To = next, max(next, src.Close(next))+1
 		}
-		if strings.Contains(modifiersOf(src, m.classes[len(m.classes)-1]), "abstract") {
+		if strings.Contains(modifiersOf(src, kit.Last(m.classes)), "abstract") {
 			m.Shared = "the test is in an abstract class, so an edit would touch every class that inherits it"
 		}
 		found = append(found, m)
@@ -109,11 +107,8 @@ func matching(p kit.Project, src *kit.Source, t flake.Test) []method {
 }
 
 func isTestFile(file string) bool {
-	if path.Ext(file) != ".cs" {
-		return false
-	}
-	lower, class := strings.ToLower(file), strings.TrimSuffix(path.Base(file), ".cs")
-	return strings.Contains(lower, "test") || strings.Contains(lower, "spec") || testClass().MatchString(class)
+	inTests := kit.Contains(strings.ToLower(file), "test", "spec")
+	return path.Ext(file) == ".cs" && (inTests || testClass().MatchString(kit.Stem(file)))
 }
 
 var (

@@ -37,9 +37,8 @@ func command(p kit.Project, spec kit.Spec) (kit.Command, error) {
 			c.Add("--only", "test:"+function(t))
 		}
 	}
-	if c.Env = kit.SeedEnv(spec.Seed); c.Env == nil && spec.Seed.Value != "" {
-		c.Add("--seed", spec.Seed.Value)
-	}
+	c.Env = kit.SeedEnv(spec.Seed)
+	c.Flag("--seed", spec.OwnSeed())
 	switch {
 	case spec.Scratch == "":
 	case c.Args[0] == "mix":

@@ -2,7 +2,6 @@
 package exunit
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -27,7 +26,7 @@ var (
 // Runner returns the ExUnit runner.
 func Runner() kit.Runner {
 	return kit.Runner{
-		Name: name, Facts: facts, ID: id, Parse: parse, FromCase: fromCase, Log: logFormat(),
+		Name: name, Facts: facts, ID: id, Parse: parse, FromCase: fromCase, Log: logFormat,
 		Detect: detect, Locate: locate, List: list, Seeding: seeding, Command: command,
 		Quarantine: quarantine, Pin: pin, Marks: marks,
 	}
@@ -40,7 +39,7 @@ func named(function, module string) flake.Test {
 
 // function is the name that ExUnit gives a test: its kind, its describe block and its title.
 func function(t flake.Test) string {
-	title := strings.Join(append(slices.Clone(t.Suite), t.Name), " ")
+	title := strings.Join(kit.Titles(t), " ")
 	if kinded().MatchString(title) {
 		return title
 	}

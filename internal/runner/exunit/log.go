@@ -10,25 +10,22 @@ import (
 const millisecondsPerSecond = 1000
 
 var (
-	seedLine    = kit.Lazy(`^(?:Randomized with seed|Running ExUnit with seed:) (\d{1,64})(?:,|$)`)
-	totalsLine  = kit.Lazy(`^(?:\d+ (?:doctests?|propert(?:y|ies)|features?|tests?), )+\d+ failures?(?:, \d+ (?:excluded|invalid|skipped))*(?: \(\d+ excluded\))?$`)
+	seedLine   = kit.Lazy(`^(?:Randomized with seed|Running ExUnit with seed:) (\d{1,64})(?:,|$)`)
+	totalsLine = kit.Lazy(`^(?:\d+ (?:doctests?|propert(?:y|ies)|features?|tests?), )+\d+ failures?` +
+		`(?:, \d+ (?:excluded|invalid|skipped))*(?: \(\d+ excluded\))?$`)
 	failureLine = kit.Lazy(`^[.*]*\s*\d+\) (` + kinds + ` .+) \((` + module + `)\)$`)
 	setupLine   = kit.Lazy(`^\d+\) ` + module + `: failure on setup_all`)
 	moduleLine  = kit.Lazy(`^(` + module + `) \[(\S+\.exs)\]$`)
 	traceLine   = kit.Lazy(`^.*\* (` + kinds + ` .+) \((?:([\d.]+)ms|(skipped|excluded))\)(?: \[L#(\d+)\])?$`)
 )
 
-func logFormat() kit.LogFormat {
-	return kit.LogFormat{
-		Literals: []string{
-			"Randomized with seed", "Running ExUnit", ") test ", ") doctest ", ") property ", ") feature ", ".exs]", "[L#",
-			" failure", "== Compilation error", "no test was executed", "There are no tests to run", "borting test suite",
-		},
-		FailedExit: kit.Exits(2),
-		New: func(sink kit.Sink) kit.LogReader {
-			return &reader{run: kit.NewInvocation(sink, name)}
-		},
-	}
+var logFormat = kit.LogFormat{
+	Literals: []string{
+		"Randomized with seed", "Running ExUnit", ") test ", ") doctest ", ") property ", ") feature ", ".exs]", "[L#",
+		" failure", "== Compilation error", "no test was executed", "There are no tests to run", "borting test suite",
+	},
+	FailedExit: kit.Exits(2),
+	New:        func(sink kit.Sink) kit.LogReader { return &reader{run: kit.NewInvocation(sink, name)} },
 }
 
 // reader reads ExUnit's console output. The seed comes last until Elixir 1.16, and first since.
@@ -119,12 +116,9 @@ func (r *reader) title(line string) bool {
 	r.endFailure()
 	t := named(m[1], m[2])
 	// --trace lists a failed test like a passed one, just before its failure.
-	r.failure = r.run.Find(t.Name, func(e *kit.Entry) bool {
+	r.failure = r.run.FindOrAdd(t, flake.Failed, func(e *kit.Entry) bool {
 		return e.Outcome == flake.Passed && (e.Test.Package == t.Package || e.Test.Package == "")
 	})
-	if r.failure == nil {
-		r.failure = r.run.Add(t, flake.Failed)
-	}
 	r.failure.Outcome, r.failure.Test.Package = flake.Failed, t.Package
 	return true
 }
@@ -158,19 +152,15 @@ func (r *reader) trace(line string) bool {
 }
 
 func (r *reader) endFailure() {
-	if text := r.text.Take(); r.failure != nil {
-		r.failure.Explain(text)
-	}
+	r.failure.Explain(r.text.Take())
 	r.failure = nil
 }
 
 func (r *reader) Close() {
 	r.endFailure()
-	if r.totals == nil {
-		// In a log that was cut off, the last test listed may have been about to show its failure.
-		if entries := r.run.Entries(); len(entries) > 0 && entries[len(entries)-1].Outcome == flake.Passed {
-			entries[len(entries)-1].Outcome = ""
-		}
+	// In a log that was cut off, the last test listed may have been about to show its failure.
+	if last := kit.Last(r.run.Entries()); r.totals == nil && last != nil && last.Outcome == flake.Passed {
+		last.Outcome = ""
 	}
 	r.run.End(r.totals)
 	r.state = state{}

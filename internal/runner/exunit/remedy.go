@@ -31,9 +31,11 @@ func pin(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Cha
 	line, configured := p.PinLine(t, seed)
 	variable := seeding(p, t, seed.By).By
 	d, err := outline.Editable(p, t)
-	if !configured && variable == "" && err == nil && d.Body > 0 && drawsValues().MatchString(d.Code[d.Body:d.To]) {
+	draws := err == nil && d.Body > 0 && drawsValues().MatchString(d.Code[d.Body:d.To])
+	if draws && !configured && variable == "" {
 		// This is how ExUnit itself seeds a test's process. Its algorithm varies with the version.
-		line = ":rand.seed(elem(:rand.export_seed(), 0), {:erlang.phash2(__MODULE__), :erlang.phash2(elem(__ENV__.function, 0)), " + number + "})"
+		line = ":rand.seed(elem(:rand.export_seed(), 0), {:erlang.phash2(__MODULE__), " +
+			":erlang.phash2(elem(__ENV__.function, 0)), " + number + "})"
 	}
 	switch {
 	case line == "":
@@ -48,7 +50,7 @@ func pin(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Cha
 	return d.Pin(seed, note).FirstStatement(d.Body, line).Changes()
 }
 
-// pinHelper fixes the seed for the whole suite. Mix applies its own options again after the helper, so --seed still wins.
+// pinHelper fixes the seed for the whole suite. Mix applies its options again after the helper, so --seed still wins.
 func pinHelper(p kit.Project, t flake.Test, variable string, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
 	helper, ok := p.Nearest(t.File, "test_helper.exs")
 	if !ok {
@@ -59,7 +61,8 @@ func pinHelper(p kit.Project, t flake.Test, variable string, seed flake.Seed, no
 		return nil, err
 	}
 	if variable != "" {
-		return src.Pin(seed, note).Insert(0, "", fmt.Sprintf("System.put_env(%q, System.get_env(%[1]q, %q))", variable, seed.Value)).Changes()
+		setting := fmt.Sprintf("System.put_env(%q, System.get_env(%[1]q, %q))", variable, seed.Value)
+		return src.Pin(seed, note).Insert(0, "", setting).Changes()
 	}
 	return src.Pin(seed, note).Insert(len(src.Text), "", "ExUnit.configure(seed: "+seed.Value+")").Changes()
 }
@@ -92,7 +95,7 @@ func (d definition) theirMarks() []kit.Mark {
 	var found []kit.Mark
 	for _, m := range skipTag().FindAllStringSubmatchIndex(d.Code, -1) {
 		span, tag := kit.Span{From: m[0], To: m[1]}, d.Code[m[0]:m[1]]
-		inner := d.scopes[len(d.scopes)-1]
+		inner := kit.Last(d.scopes)
 		switch {
 		case m[2] < 0 && d.Holds(span.From) && strings.TrimSpace(d.Code[span.To:d.LineEnd(span.To)]) == "" && d.Shared == "":
 			found = append(found, d.TheirSkip(span, d.Cut(span))...)

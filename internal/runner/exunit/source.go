@@ -45,16 +45,7 @@ func definitions(src *kit.Source) (found []definition) {
 		if !ok {
 			title = cmp.Or(moduleName().FindString(src.Code[args.From:]), kit.Wild)
 		}
-		s := scope{span: kit.Span{From: at, To: args.To}, open: opener}
-		if block, ok := blocks.At(opener); ok {
-			s.span.To = block.End
-		}
-		if len(open) > 0 {
-			outer := open[len(open)-1]
-			around := blocks.Around(at)
-			s.module, s.title = outer.module, outer.title
-			s.looped = outer.looped || around != outer.open && !strings.HasPrefix(strings.TrimSpace(src.Code[src.LineStart(around):]), "if ")
-		}
+		s := kit.Last(open).inner(src, blocks, kit.Span{From: at, To: args.To}, opener)
 		switch {
 		case kind == "defmodule":
 			s.module, s.title = strings.TrimPrefix(s.module+"."+title, "."), ""
@@ -66,23 +57,40 @@ func definitions(src *kit.Source) (found []definition) {
 		case ok && strings.TrimSpace(title) == "":
 			// No name could find it again after an edit.
 		case ok || kind == "doctest" || s.looped:
-			d := definition{Decl: kit.Decl{Source: src, Span: s.span}, at: at, kind: kind, title: title, scopes: slices.Clone(open)}
-			if d.From, d.Test = firstTag(src, at), d.test(); opener >= 0 {
-				d.Body = opener + len("do")
-			}
-			if s.looped || kind == "doctest" {
-				d.Shared = d.Generated()
-			}
-			found = append(found, d)
+			found = append(found, define(src, s, slices.Clone(open), kind, title))
 		}
 	}
 	return found
 }
 
+// inner returns the scope of a call inside outer, given the call's "do". Around a module, outer is empty.
+func (outer scope) inner(src *kit.Source, blocks kit.EndBlocks, call kit.Span, opener int) scope {
+	s := scope{span: call, open: opener, module: outer.module, title: outer.title, looped: outer.looped}
+	if block, ok := blocks.At(opener); ok {
+		s.span.To = block.End
+	}
+	if around := blocks.Around(call.From); outer.span.To > 0 && around != outer.open {
+		s.looped = s.looped || !strings.HasPrefix(strings.TrimSpace(src.Code[src.LineStart(around):]), "if ")
+	}
+	return s
+}
+
+func define(src *kit.Source, own scope, around []scope, kind, title string) definition {
+	at := own.span.From
+	d := definition{Decl: kit.Decl{Source: src, Span: own.span}, at: at, kind: kind, title: title, scopes: around}
+	if d.From, d.Test = firstTag(src, at), d.test(); own.open >= 0 {
+		d.Body = own.open + len("do")
+	}
+	if own.looped || kind == "doctest" {
+		d.Shared = d.Generated()
+	}
+	return d
+}
+
 // firstTag returns where the module attributes just above a test start.
 func firstTag(f *kit.Source, at int) int {
 	for {
-		end := len(strings.TrimRight(f.Code[:at], " \t\r\n"))
+		end := len(f.Before(at))
 		if end == 0 {
 			return at
 		}
@@ -99,7 +107,7 @@ func firstTag(f *kit.Source, at int) int {
 
 // test names a definition. Its titles may have Wild in them.
 func (d definition) test() flake.Test {
-	s := d.scopes[len(d.scopes)-1]
+	s := kit.Last(d.scopes)
 	t := flake.Test{Runner: name, Line: d.Line(d.at), Package: s.module, Name: d.title}
 	switch {
 	case d.kind != "test":
@@ -120,40 +128,38 @@ func listed(_ kit.Project, src *kit.Source) []definition {
 	return slices.DeleteFunc(definitions(src), definition.generated)
 }
 
-// matching returns the definitions that a test could mean, by the surest rule that gives any.
-func matching(_ kit.Project, f *kit.Source, t flake.Test) []definition {
-	wanted := function(t)
-	rules := []func(definition, string) bool{
-		func(_ definition, own string) bool { return own == wanted },
-		func(d definition, own string) bool {
-			return d.kind != "doctest" && (d.title != kit.Wild || t.Package != "") && kit.Fits(own, wanted)
-		},
-		func(d definition, _ string) bool {
-			m := doctestName().FindStringSubmatch(wanted)
-			return d.kind == "doctest" && m != nil && strings.HasSuffix("."+m[1], "."+d.title)
-		},
-		func(d definition, own string) bool { return !t.Resolved && (d.title == t.Name || own == t.Name) },
-	}
+// nameRules lists the ways in which a test may mean a definition, the surest first.
+func nameRules(t flake.Test) []func(definition) bool {
 	if t.Name == "" {
-		rules = []func(definition, string) bool{func(d definition, _ string) bool {
-			return d.From < f.Offset(t.Line+1) && f.Offset(t.Line) < d.To && !d.generated()
-		}}
+		return []func(definition) bool{func(d definition) bool { return d.OnLine(d.Span, t.Line) && !d.generated() }}
 	}
-	for _, rule := range rules {
-		found := slices.DeleteFunc(slices.Clone(kit.Once(f, definitions)), func(d definition) bool {
-			own := d.Test
-			return !rule(d, function(own)) || t.Package != "" && own.Package != t.Package && (t.Resolved || !strings.HasSuffix(own.Package, "."+t.Package))
-		})
-		for i := range found {
-			if found[i].generated() {
-				found[i].Test.Suite, found[i].Test.Name = t.Suite, t.Name
-			}
-		}
-		if len(found) > 0 {
-			return found
+	wanted := function(t)
+	documented := kit.Group(doctestName(), wanted)
+	return []func(definition) bool{
+		func(d definition) bool { return function(d.Test) == wanted },
+		func(d definition) bool {
+			return d.kind != "doctest" && (d.title != kit.Wild || t.Package != "") && kit.Fits(function(d.Test), wanted)
+		},
+		func(d definition) bool {
+			return d.kind == "doctest" && documented != "" && strings.HasSuffix("."+documented, "."+d.title)
+		},
+		func(d definition) bool { return !t.Resolved && (d.title == t.Name || function(d.Test) == t.Name) },
+	}
+}
+
+// matching returns the definitions that a test could mean.
+func matching(_ kit.Project, src *kit.Source, t flake.Test) []definition {
+	inModule := kit.Filter(kit.Once(src, definitions), func(d definition) bool {
+		own := d.Test.Package
+		return t.Package == "" || own == t.Package || !t.Resolved && strings.HasSuffix(own, "."+t.Package)
+	})
+	found := kit.Surest(inModule, nameRules(t)...)
+	for i := range found {
+		if found[i].generated() {
+			found[i].Test.Suite, found[i].Test.Name = t.Suite, t.Name
 		}
 	}
-	return nil
+	return found
 }
 
 func isTestFile(file string) bool { return strings.HasSuffix(file, "_test.exs") }

@@ -25,7 +25,9 @@ const (
 var (
 	plainPackage = kit.Lazy(`^\w[\w.~/-]*$`)
 	// builtinTag is set by the toolchain, and never with -tags.
-	builtinTag = kit.Lazy(`^(?:go1\.\d+|goexperiment\..*|cgo|gc|gccgo|race|msan|asan|unix|aix|android|darwin|dragonfly|\w+bsd|illumos|ios|js|linux|plan9|solaris|wasip1|windows|386|amd64|arm|arm64|loong64|mips\w*|ppc64\w*|riscv64|s390x|wasm)$`)
+	builtinTag = kit.Lazy(`^(?:go1\.\d+|goexperiment\..*|cgo|gc|gccgo|race|msan|asan|unix|aix|android|darwin|dragonfly|` +
+		`\w+bsd|illumos|ios|js|linux|plan9|solaris|wasip1|windows|386|amd64|` +
+		`arm|arm64|loong64|mips\w*|ppc64\w*|riscv64|s390x|wasm)$`)
 )
 
 func goSeeding(p kit.Project, t flake.Test, by string) kit.Seeding {
@@ -34,7 +36,8 @@ func goSeeding(p kit.Project, t flake.Test, by string) kit.Seeding {
 	}
 	return kit.Seeding{
 		By: by, Supported: true, Order: true,
-		HowToLog: "`go test -shuffle=on` prints its order seed; for random values, read the seed from a variable and log it, as in `t.Logf(\"TEST_SEED=%d\", seed)`.",
+		HowToLog: "`go test -shuffle=on` prints its order seed; " +
+			"for random values, read the seed from a variable and log it, as in `t.Logf(\"TEST_SEED=%d\", seed)`.",
 	}
 }
 
@@ -45,15 +48,12 @@ func goCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	var flags []testFlag
 	switch {
 	case len(spec.With) > 0:
-		var names []string
-		for _, t := range spec.Chosen() {
-			names = append(names, regexp.QuoteMeta(topLevel(fullName(t))))
-		}
-		flags = append(flags, testFlag{"run", "^(" + strings.Join(names, "|") + ")$"})
+		quoted := func(t flake.Test) string { return regexp.QuoteMeta(topLevel(fullName(t))) }
+		flags = append(flags, testFlag{"run", "^(" + strings.Join(kit.Map(spec.Chosen(), quoted), "|") + ")$"})
 	case spec.Scope != flake.Suite:
 		flags = append(flags, testFlag{"run", runPattern(spec.Test)})
 	}
-	if spec.Seed.Value != "" && spec.Seed.Variable() == "" {
+	if spec.OwnSeed() != "" {
 		if _, err := strconv.ParseInt(spec.Seed.Value, 10, 64); err != nil {
 			return kit.Command{}, kit.Refusal("-shuffle takes a decimal seed of at most 64 bits")
 		}
@@ -75,10 +75,7 @@ func goCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 // runPattern anchors each level. A subtest whose parent is unknown is sought under every test.
 func runPattern(t flake.Test) string {
 	name := fullName(t)
-	parts := strings.Split(name, "/")
-	for i, part := range parts {
-		parts[i] = "^" + regexp.QuoteMeta(part) + "$"
-	}
+	parts := kit.Map(strings.Split(name, "/"), func(part string) string { return "^" + regexp.QuoteMeta(part) + "$" })
 	if !isTestName(topLevel(name)) {
 		parts = slices.Insert(parts, 0, "")
 	}
@@ -91,7 +88,7 @@ func launch(p kit.Project, spec kit.Spec, flags []testFlag) kit.Command {
 	c := p.Launch(t.File, moduleDir(p, t), "go", "test")
 	c.Env = kit.SeedEnv(spec.Seed)
 	prefix := "-"
-	if spec.Scratch != "" && t.Resolved && !spec.Whole && len(p.Settings(t.File).Command) == 0 {
+	if spec.Scratch != "" && t.Resolved && !spec.Whole && !p.HasCommand(t.File) {
 		c.Dir, prefix = path.Dir(t.File), "-test."
 		build := buildFlags(p, t)
 		// Windows starts only what ends in .exe, and other systems do not mind.
@@ -151,7 +148,7 @@ func relative(dir string) string {
 }
 
 func withRaceDetector(t flake.Test, f flake.Failure) flake.Test {
-	detected := strings.Contains(f.Message, "DATA RACE") || strings.Contains(f.Message, "race detected during")
+	detected := kit.Contains(f.Message, "DATA RACE", "race detected during")
 	if detected && t.Wrapper == "" {
 		t.Target = raceBuild
 	}

@@ -13,7 +13,8 @@ const maxBlamed = 200
 
 var (
 	// testFrame is a test function, or a closure in one, in a stack trace.
-	testFrame  = kit.Lazy(`^(?:created by )?(\S+?)(?:_test)?\.((?:Test|Fuzz|Example)\w*)(?:\.func[\d.]+|\.gowrap\d+)?(?:\(| in goroutine|$)`)
+	testFrame = kit.Lazy(`^(?:created by )?(\S+?)(?:_test)?\.((?:Test|Fuzz|Example)\w*)(?:\.func[\d.]+|\.gowrap\d+)?` +
+		`(?:\(| in goroutine|$)`)
 	listedTest = kit.Lazy(`^((?:Test|Fuzz|Example)\S*) \([\dhms.]+\)$`)
 )
 
@@ -34,12 +35,7 @@ func startsCrash(line string) bool {
 }
 
 func endsProcess(line string) bool {
-	for _, start := range []string{"panic: ", "fatal error: ", "SIGQUIT: ", "SIGSEGV: ", "SIGABRT: "} {
-		if strings.HasPrefix(line, start) {
-			return true
-		}
-	}
-	return false
+	return kit.HasPrefix(line, "panic: ", "fatal error: ", "SIGQUIT: ", "SIGSEGV: ", "SIGABRT: ")
 }
 
 func newCrash(first string) *crash {
@@ -50,7 +46,7 @@ func newCrash(first string) *crash {
 
 func (c *crash) add(line string) {
 	c.text.Add(line)
-	if !strings.Contains(line, "Test") && !strings.Contains(line, "Fuzz") && !strings.Contains(line, "Example") {
+	if !kit.Contains(line, "Test", "Fuzz", "Example") {
 		return
 	}
 	line = trimIndent(line)
@@ -98,8 +94,7 @@ func (in *invocation) blame(how ending) {
 	switch {
 	case len(c.named) > 0:
 		in.fail(c.named, text)
-	case in.last != nil && in.last.Outcome == flake.Failed && (strings.Contains(c.first, "[recovered") ||
-		c.frame == topLevel(in.last.Test.Name) || c.frame == "" && len(in.running) == 0):
+	case in.lastFailureCaused(c):
 		in.last.Write(text)
 	case in.current != nil && (c.frame == "" || c.frame == topLevel(in.current.Test.Name)):
 		in.fail([]string{in.current.Test.Name}, text)
@@ -109,6 +104,15 @@ func (in *invocation) blame(how ending) {
 		in.fail([]string{c.frame}, text)
 	}
 	in.crash = c
+}
+
+// lastFailureCaused reports whether a crash is that of the test whose failure was just printed.
+func (in *invocation) lastFailureCaused(c *crash) bool {
+	if in.last == nil || in.last.Outcome != flake.Failed {
+		return false
+	}
+	noOther := c.frame == "" && len(in.running) == 0
+	return strings.Contains(c.first, "[recovered") || c.frame == topLevel(in.last.Test.Name) || noOther
 }
 
 // latest returns the running test that started last, under a top-level test if one is given.

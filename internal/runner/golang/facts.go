@@ -9,7 +9,9 @@ import (
 )
 
 var (
-	setup       = []kit.Setup{{Action: "actions/setup-go@v6", With: []string{"go-version", "stable"}, Script: "go mod download"}}
+	setup = []kit.Setup{{
+		Action: "actions/setup-go@v6", With: []string{"go-version", "stable"}, Script: "go mod download",
+	}}
 	typicalName = kit.Lazy(`^Test[A-Z_]\w*$`)
 )
 

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
@@ -34,7 +33,8 @@ func ginkgoCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	c, prefix := p.Launch(t.File, moduleDir(p, t), "ginkgo", "-r"), "--"
 	c.Env = kit.SeedEnv(spec.Seed)
 	own := slices.ContainsFunc(c.Args, func(word string) bool { return path.Base(word) == "ginkgo" })
-	if configured := len(p.Settings(t.File).Command) > 0; configured && !own || !configured && t.Resolved && !spec.Whole {
+	configured, inOnePackage := p.HasCommand(t.File), t.Resolved && !spec.Whole
+	if configured && !own || !configured && inOnePackage {
 		c, prefix = launch(p, spec, []testFlag{{"count", "1"}}), "-ginkgo."
 	}
 	major, minor := versionOfGinkgo(p, t)
@@ -44,9 +44,7 @@ func ginkgoCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 			c.Add(prefix + "fail-on-empty")
 		}
 	}
-	if spec.Seed.Value != "" && spec.Seed.Variable() == "" {
-		c.Add(prefix + "seed=" + spec.Seed.Value)
-	}
+	c.Option(prefix+"seed", spec.OwnSeed())
 	all, report := "randomize-all", "junit-report="
 	if major == 1 {
 		all, report = "randomizeAllSpecs", "reportFile="
@@ -63,20 +61,15 @@ func ginkgoCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 
 func versionOfGinkgo(p kit.Project, t flake.Test) (major, minor int) {
 	for _, m := range ginkgoVersion().FindAllStringSubmatch(p.Text(path.Join(moduleDir(p, t), "go.mod")), -1) {
-		major, _ = strconv.Atoi(m[1]) // The pattern admits only numbers.
-		minor, _ = strconv.Atoi(m[2])
+		major, minor = kit.Number(m[1]), kit.Number(m[2])
 	}
 	return major, minor
 }
 
 // focus cannot anchor the start, since Ginkgo puts the suite's name before each spec's text.
 func focus(tests []flake.Test) string {
-	var texts []string
-	for _, t := range tests {
-		texts = append(texts, regexp.QuoteMeta(specID(t)))
-	}
-	text := strings.Join(texts, "|")
-	if len(texts) > 1 {
+	text := strings.Join(kit.Map(tests, func(t flake.Test) string { return regexp.QuoteMeta(specID(t)) }), "|")
+	if len(tests) > 1 {
 		text = "(" + text + ")"
 	}
 	return " " + text + `( ?\[.*\])?$`
@@ -137,7 +130,8 @@ func pinSuite(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]ki
 		return nil, err
 	}
 	if run == nil || strings.Contains(f.Code, "GinkgoConfiguration(") {
-		return nil, kit.Refusal("the suite's RunSpecs was not found, or has a configuration of its own; use --seed=" + seed.Value + " where CI runs it")
+		return nil, kit.Refusal("the suite's RunSpecs was not found, or has a configuration of its own; " +
+			"use --seed=" + seed.Value + " where CI runs it")
 	}
 	edit := f.Pin(seed, note).Above(f.at(run.Pos()), `_ = flag.Set("ginkgo.seed", "`+seed.Value+`")`)
 	if !slices.ContainsFunc(f.syntax.Imports, func(i *ast.ImportSpec) bool { return i.Path.Value == `"flag"` }) {
@@ -198,11 +192,11 @@ func (s spec) pendingMarks(call *ast.CallExpr) []kit.Mark {
 		return s.Marks(name)
 	}
 	if prefix := nodeCall().FindStringSubmatch(callName(call))[1]; prefix == "P" || prefix == "X" {
-		return []kit.Mark{s.Theirs(flake.Quarantine, name.From, kit.Splice{Span: kit.Span{From: name.From, To: name.From + 1}})}
+		return s.TheirSkip(name, kit.Splice{Span: kit.Span{From: name.From, To: name.From + 1}})
 	}
 	for i, arg := range call.Args[1:] {
 		if s.text(arg) == s.qualifier()+"Pending" {
-			return []kit.Mark{s.Theirs(flake.Quarantine, name.From, kit.Splice{Span: kit.Span{From: s.at(call.Args[i].End()), To: s.at(arg.End())}})}
+			return s.TheirSkip(name, kit.Splice{Span: kit.Span{From: s.at(call.Args[i].End()), To: s.at(arg.End())}})
 		}
 	}
 	return nil

@@ -18,17 +18,20 @@ const (
 )
 
 var (
-	specSummary = kit.Lazy(`^\[(?:FAIL|Fail|PANICKED!|Panic!|TIMEDOUT|Timeout\.\.\.|INTERRUPTED|ABORTED)\] (.*\[(?:It|(?:Just)?(?:Before|After)(?:Each|All)|DeferCleanup[^\]]*|\w*Suite)\].*)$`)
-	specResult  = kit.Lazy(`^(•!?|↺|S|P|\+) (?:\[(FAILED|PANICKED|TIMEDOUT|INTERRUPTED|ABORTED|SKIPPED|PENDING|FLAKEY)[^\]]*\] ?|(Failure|Panic)[^\[]*)?(?:\[([\d.]+) seconds\])?$`)
-	specNode    = kit.Lazy(`(?:^| )\[(?:It|(?:Just)?(?:Before|After)(?:Each|All)|DeferCleanup[^\]]*)\] `)
-	specPlace   = kit.Lazy(`^(?:\[It\] )?(\S+\.go):\d+$`)
-	specLabels  = kit.Lazy(`(?: ?\[[^\[\]]*\])+$`)
-	suiteSeed   = kit.Lazy(`^Random Seed: (\d+)( - will randomize all specs)?`)
+	specSummary = kit.Lazy(`^\[(?:FAIL|Fail|PANICKED!|Panic!|TIMEDOUT|Timeout\.\.\.|INTERRUPTED|ABORTED)` +
+		`\] (.*\[(?:It|(?:Just)?(?:Before|After)(?:Each|All)|DeferCleanup[^\]]*|\w*Suite)\].*)$`)
+	specResult = kit.Lazy(`^(•!?|↺|S|P|\+) (?:\[(FAILED|PANICKED|TIMEDOUT|INTERRUPTED|ABORTED|SKIPPED|PENDING|FLAKEY)` +
+		`[^\]]*\] ?|(Failure|Panic)[^\[]*)?(?:\[([\d.]+) seconds\])?$`)
+	specNode   = kit.Lazy(`(?:^| )\[(?:It|(?:Just)?(?:Before|After)(?:Each|All)|DeferCleanup[^\]]*)\] `)
+	specPlace  = kit.Lazy(`^(?:\[It\] )?(\S+\.go):\d+$`)
+	specLabels = kit.Lazy(`(?: ?\[[^\[\]]*\])+$`)
+	suiteSeed  = kit.Lazy(`^Random Seed: (\d+)( - will randomize all specs)?`)
 )
 
 var ginkgoLog = kit.LogFormat{
 	Literals: []string{
-		"Running Suite: ", "Random Seed: ", " seconds]", "• Failure", "[FAILED] ", "[PANICKED", "[TIMEDOUT] ", "[FAIL] ", "[Fail] ", "[Panic!] ", "[It] ",
+		"Running Suite: ", "Random Seed: ", " seconds]", "• Failure", "[FAILED] ", "[PANICKED", "[TIMEDOUT] ", "[FAIL] ",
+		"[Fail] ", "[Panic!] ", "[It] ",
 	},
 	ReportSeed: func(c junit.Case) flake.Seed {
 		return ginkgoSeed(c.Properties["RandomSeed"], c.Properties["RandomizeAllSpecs"] == "true")
@@ -84,7 +87,7 @@ func (r *specReader) Line(line string) bool {
 	case strings.HasPrefix(line, "Ran ") && strings.Contains(line, " Spec"):
 		r.endBlock()
 		r.ran = kit.Count(line, "of")
-	case strings.HasPrefix(line, "SUCCESS! --"), strings.HasPrefix(line, "FAIL! -"):
+	case kit.HasPrefix(line, "SUCCESS! --", "FAIL! -"):
 		r.finish(line)
 	case line == specRule || strings.HasPrefix(line, "Summarizing "):
 		r.endBlock()
@@ -103,18 +106,18 @@ func (r *specReader) inBlock(line string) {
 	if strings.HasSuffix(line, "]") {
 		result = specResult().FindStringSubmatch(line)
 	}
-	failure := strings.HasPrefix(line, "[FAILED] ") || strings.HasPrefix(line, "[PANICKED] ") || strings.HasPrefix(line, "[TIMEDOUT] ")
-	if r.recapping || !r.inSuite && r.block == nil && result == nil && !failure && !strings.Contains(line, "[It] ") {
+	failure := kit.HasPrefix(line, "[FAILED] ", "[PANICKED] ", "[TIMEDOUT] ")
+	surelyGinkgo := result != nil || failure || strings.Contains(line, "[It] ")
+	if r.recapping || !r.inSuite && r.block == nil && !surelyGinkgo {
 		return
 	}
 	if r.block == nil {
 		r.block = &specBlock{}
 	}
-	if line != "" && strings.Trim(line, "•SP") == "" {
-		r.mark(line)
+	if strings.Trim(line, "•SP") == "" {
+		r.progress(line)
 	}
-	run := &r.block.run
-	switch {
+	switch run := &r.block.run; {
 	case result != nil:
 		r.inSuite, r.v1 = true, r.v1 || result[3] != ""
 		run.Outcome, run.Flaky = specOutcome(result[2]+result[3]), result[2] == "FLAKEY"
@@ -122,35 +125,40 @@ func (r *specReader) inBlock(line string) {
 	case strings.Contains(line, ".go:") && specPlace().MatchString(line):
 		r.heading(line)
 	default:
-		r.block.titled = r.block.titled || line == "" && run.Test.Name != ""
-		// The timeline's "[FAILED] in [It]" is also printed for an attempt that is retried.
-		if failure && !strings.Contains(line, "] in [") {
-			run.Outcome = cmp.Or(run.Outcome, flake.Failed)
-		}
-		r.block.output.Add(line)
+		r.block.add(line, failure)
 	}
+}
+
+// add takes a line of output, which may report a failure.
+func (b *specBlock) add(line string, failure bool) {
+	b.titled = b.titled || line == "" && b.run.Test.Name != ""
+	// The timeline's "[FAILED] in [It]" is also printed for an attempt that is retried.
+	if failure && !strings.Contains(line, "] in [") {
+		b.run.Outcome = cmp.Or(b.run.Outcome, flake.Failed)
+	}
+	b.output.Add(line)
 }
 
 // heading names a block from the line before a source location.
 func (r *specReader) heading(place string) {
 	test := &r.block.run.Test
-	marked := specNode().MatchString(r.previous)
+	isNode := specNode().MatchString(r.previous)
 	if r.v1 {
 		r.nestedHeading()
 		return
 	}
-	if r.previous == "" || specPlace().MatchString(r.previous) || test.Name != "" && (!marked || len(test.Suite) > 0) ||
-		strings.Contains(r.previous, "Suite]") {
+	named := test.Name != "" && (!isNode || len(test.Suite) > 0)
+	if named || r.previous == "" || specPlace().MatchString(r.previous) || strings.Contains(r.previous, "Suite]") {
 		return
 	}
-	if marked && !strings.HasPrefix(r.previous, "[It] ") || r.block.output.Len() <= len(r.previous)+1 {
+	if isNode && !strings.HasPrefix(r.previous, "[It] ") || r.block.output.Len() <= len(r.previous)+1 {
 		*test = newSpec(r.previous)
 		test.File = specPlace().FindStringSubmatch(place)[1]
 		r.block.output.Reset()
 	}
 }
 
-// nestedHeading reads Ginkgo 1, which gives each container a line, and puts the node's mark last.
+// nestedHeading reads Ginkgo 1, which gives each container a line, and puts the node's kind last.
 func (r *specReader) nestedHeading() {
 	b, test := r.block, &r.block.run.Test
 	if b.titled || r.previous == "" || strings.Contains(r.previous, "Suite]") {
@@ -186,17 +194,17 @@ func (r *specReader) endBlock() {
 		b.output.Reset()
 	}
 	r.run.Keep(b.run, b.output.String())
-	r.mark(map[flake.Outcome]string{flake.Failed: "F", flake.Passed: "•", flake.Skipped: "S"}[b.run.Outcome])
+	r.progress(map[flake.Outcome]string{flake.Failed: "F", flake.Passed: "•", flake.Skipped: "S"}[b.run.Outcome])
 }
 
-// mark follows Ginkgo's marks of progress, to see whether it only skipped after a failure.
-func (r *specReader) mark(marks string) {
+// progress follows Ginkgo's symbols, to see whether it only skipped after a failure.
+func (r *specReader) progress(symbols string) {
 	switch {
-	case marks == "F":
+	case symbols == "F":
 		r.failedLast, r.skippedLast = true, false
-	case strings.Contains(marks, "•"):
+	case strings.Contains(symbols, "•"):
 		r.failedLast, r.skippedLast = false, false
-	case strings.Contains(marks, "S"):
+	case strings.Contains(symbols, "S"):
 		r.skippedLast = r.failedLast
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/junit"
+	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
 func ginkgoSeed(value string, all bool) flake.Seed {
@@ -39,7 +40,7 @@ func withoutLabels(text string) string {
 	return cmp.Or(specLabels().ReplaceAllString(text, ""), text)
 }
 
-func specID(t flake.Test) string { return strings.Join(levels(t), " ") }
+func specID(t flake.Test) string { return strings.Join(kit.Titles(t), " ") }
 
 func parseSpec(name string) (flake.Test, bool) {
 	return newSpec(name), strings.Contains(name, "[It] ")

@@ -10,7 +10,8 @@ import (
 )
 
 // nodeCall is a container or a spec, with any prefix that focuses it or makes it pending.
-var nodeCall = kit.Lazy(`^([FPX]?)(?:(Describe|Context|When|DescribeTable|DescribeTableSubtree|[A-Z]\w*Describe)|(It|Specify|Entry|ConformanceIt))$`)
+var nodeCall = kit.Lazy(`^([FPX]?)(?:(Describe|Context|When|DescribeTable|DescribeTableSubtree|[A-Z]\w*Describe)|` +
+	`(It|Specify|Entry|ConformanceIt))$`)
 
 // spec is an It or Entry in the source.
 type spec struct {
@@ -23,7 +24,7 @@ type spec struct {
 	rooted bool
 }
 
-func (s spec) call() *ast.CallExpr { return s.nodes[len(s.nodes)-1] }
+func (s spec) call() *ast.CallExpr { return kit.Last(s.nodes) }
 
 func (s spec) body() *ast.BlockStmt {
 	for _, arg := range s.call().Args {
@@ -36,7 +37,8 @@ func (s spec) body() *ast.BlockStmt {
 
 func (s spec) test() flake.Test {
 	last := len(s.titles) - 1
-	return flake.Test{Runner: ginkgoName, Suite: s.titles[:last:last], Name: withoutLabels(s.titles[last]), Line: s.Line(s.at(s.call().Pos()))}
+	line := s.Line(s.at(s.call().Pos()))
+	return flake.Test{Runner: ginkgoName, Suite: s.titles[:last:last], Name: withoutLabels(s.titles[last]), Line: line}
 }
 
 func (f file) specs() (specs []spec) {
@@ -87,7 +89,7 @@ func (s spec) means(t flake.Test) (flake.Test, bool) {
 		own.Suite = append([]string{strings.TrimSuffix(want, " "+have)}, own.Suite...)
 		return own, true
 	}
-	return own, !t.Resolved && slices.ContainsFunc(s.endings(), func(ending string) bool { return ending == want })
+	return own, !t.Resolved && slices.Contains(s.endings(), want)
 }
 
 // endings lists the spec's text with its outer containers left off, one by one.
@@ -108,27 +110,22 @@ func locateSpec(p kit.Project, t flake.Test) ([]flake.Test, error) {
 	if len(words) == 0 {
 		return nil, nil
 	}
-	return p.Find(t, kit.Search{Among: specFiles, Needle: words[len(words)-1], In: func(src *kit.Source) (found []flake.Test) {
+	search := kit.Search{Among: specFiles, Needle: kit.Last(words)}
+	search.In = func(src *kit.Source) (found []flake.Test) {
 		for _, s := range parseFile(src).specs() {
 			if test, ok := s.means(t); ok {
 				found = append(found, test)
 			}
 		}
 		return found
-	}})
+	}
+	return p.Find(t, search)
 }
 
 func listSpecs(p kit.Project, t flake.Test) ([]flake.Test, error) {
-	files, err := packageFiles(p, t.File)
-	var tests []flake.Test
-	for _, f := range files {
-		for _, s := range f.specs() {
-			test := s.test()
-			test.File, test.Resolved = f.Path, true
-			tests = append(tests, test)
-		}
-	}
-	return tests, err
+	return p.ListIn(samePackage(t), func(src *kit.Source) []flake.Test {
+		return kit.Map(parseFile(src).specs(), spec.test)
+	})
 }
 
 func openSpec(p kit.Project, t flake.Test) (spec, error) {

@@ -157,7 +157,8 @@ func (in *invocation) end(how ending) {
 	}
 	in.Part = in.pkg
 	in.explainEnd(how)
-	for _, test := range slices.SortedFunc(maps.Values(in.running), func(a, b runningTest) int { return a.order - b.order }) {
+	byOrder := func(a, b runningTest) int { return a.order - b.order }
+	for _, test := range slices.SortedFunc(maps.Values(in.running), byOrder) {
 		test.Interrupt()
 		in.Hold(test.Entry)
 	}
@@ -218,9 +219,9 @@ func (in *invocation) complete(e *kit.Entry, output string) {
 		pkg = ""
 	}
 	e.Test = newTest(pkg, name)
-	e.Test.ID = qualify(pkg, name)
+	e.Test.ID = kit.Qualify(pkg, ".", name)
 	switch {
-	case strings.Contains(output, "WARNING: DATA RACE"), strings.Contains(output, "race detected during"):
+	case kit.Contains(output, "WARNING: DATA RACE", "race detected during"):
 		e.Test.Target = raceBuild
 	case e.Outcome == flake.Skipped:
 		text := strings.TrimSpace(e.Text())

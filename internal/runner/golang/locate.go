@@ -29,7 +29,7 @@ type definition struct {
 	whole bool
 }
 
-func (d definition) innermost() site { return d.sites[len(d.sites)-1] }
+func (d definition) innermost() site { return kit.Last(d.sites) }
 
 // shared reports whether the innermost function also runs other tests, as in a table.
 func (d definition) shared() bool {
@@ -77,14 +77,12 @@ func (f file) subtests(parent site) (sites []site, hidden bool) {
 }
 
 // methods returns the tests of the testify suites whose types are named in code.
-func (f file) methods(code string) (sites []site) {
+func (f file) methods(code string) []site {
 	words := strings.FieldsFunc(code, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	for _, fn := range f.funcs() {
-		if fn.Recv.NumFields() == 1 && isTestName(fn.Name.Name) && slices.Contains(words, strings.TrimPrefix(f.text(fn.Recv.List[0].Type), "*")) {
-			sites = append(sites, funcSite(fn))
-		}
-	}
-	return sites
+	return kit.Map(kit.Filter(f.funcs(), func(fn *ast.FuncDecl) bool {
+		isTest := fn.Recv.NumFields() == 1 && isTestName(fn.Name.Name)
+		return isTest && slices.Contains(words, strings.TrimPrefix(f.text(fn.Recv.List[0].Type), "*"))
+	}), funcSite)
 }
 
 // printedName is a subtest's name as `go test` prints it.
@@ -117,7 +115,8 @@ func (f file) define(name string) (definition, bool) {
 			tables := slices.DeleteFunc(sites, func(s site) bool { return s.name != "" })
 			if len(tables) != 1 || hidden {
 				// A row's own name may hold a slash, and a repeated name gets a number.
-				return d, len(d.sites) > 0 && (hidden || len(tables) > 0 || d.shared() || strings.Contains(name, "#"))
+				namedAtRunTime := hidden || len(tables) > 0 || d.shared() || strings.Contains(name, "#")
+				return d, len(d.sites) > 0 && namedAtRunTime
 			}
 			d.sites = append(d.sites, tables[0])
 			if _, name, _ = strings.Cut(name, "/"); !f.startsSubtests(tables[0]) {
@@ -151,7 +150,7 @@ func (f file) fullNames(sites []site, prefix, name string) (names []string) {
 	return names
 }
 
-func fullName(t flake.Test) string { return printedName(strings.Join(levels(t), "/")) }
+func fullName(t flake.Test) string { return printedName(strings.Join(kit.Titles(t), "/")) }
 
 func locateGo(p kit.Project, t flake.Test) ([]flake.Test, error) {
 	name := fullName(t)
@@ -159,7 +158,8 @@ func locateGo(p kit.Project, t flake.Test) ([]flake.Test, error) {
 	if !isTestName(needle) {
 		needle, _, _ = strings.Cut(needle, "_")
 	}
-	return p.Find(t, kit.Search{Among: testFiles, Match: inPackage(p, t), Needle: needle, In: func(src *kit.Source) (found []flake.Test) {
+	search := kit.Search{Among: testFiles, Match: inPackage(p, t), Needle: needle}
+	search.In = func(src *kit.Source) (found []flake.Test) {
 		f, names := parseFile(src), []string{name}
 		if _, ok := f.define(name); !ok && !t.Resolved {
 			names = f.fullNames(f.topLevel(), "", name)
@@ -168,7 +168,7 @@ func locateGo(p kit.Project, t flake.Test) ([]flake.Test, error) {
 			if d, ok := f.define(name); ok {
 				hit := newTest(importPath(p, src.Path), name)
 				hit.Line = f.Line(f.at(d.innermost().node.Pos()))
-				if onlyBazelBuilds(p, src.Path) {
+				if !p.HasNear(src.Path, "go.mod") && bazel.Builds(p, src.Path) {
 					hit.Wrapper = bazel.Name
 				}
 				if flake.Same(hit, flake.Test{Package: t.Package, Name: hit.Name}) {
@@ -177,25 +177,19 @@ func locateGo(p kit.Project, t flake.Test) ([]flake.Test, error) {
 			}
 		}
 		return found
-	}})
-}
-
-func onlyBazelBuilds(p kit.Project, file string) bool {
-	_, module := p.Nearest(file, "go.mod")
-	return !module && bazel.Builds(p, file)
+	}
+	return p.Find(t, search)
 }
 
 func listGo(p kit.Project, t flake.Test) ([]flake.Test, error) {
-	files, err := packageFiles(p, t.File)
-	var tests []flake.Test
-	for _, f := range files {
-		for _, s := range f.topLevel() {
+	return p.ListIn(samePackage(t), func(src *kit.Source) []flake.Test {
+		f := parseFile(src)
+		return kit.Map(f.topLevel(), func(s site) flake.Test {
 			test := newTest(t.Package, s.name)
-			test.File, test.Line, test.Resolved = f.Path, f.Line(f.at(s.node.Pos())), true
-			tests = append(tests, test)
-		}
-	}
-	return tests, err
+			test.Line = f.Line(f.at(s.node.Pos()))
+			return test
+		})
+	})
 }
 
 func openTest(p kit.Project, t flake.Test) (definition, error) {

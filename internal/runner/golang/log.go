@@ -3,7 +3,6 @@ package golang
 import (
 	"cmp"
 	"encoding/json"
-	"strconv"
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
@@ -16,20 +15,21 @@ const maxOpenPackages = 1000
 var goLog = kit.LogFormat{
 	Literals: []string{
 		"=== RUN", "=== CONT", "=== NAME", "=== FAIL: ", "=== SKIP: ", "--- FAIL: ", "--- PASS: ", "--- SKIP: ", `"Action":`,
-		"-test.shuffle ", "panic: ", "fatal error: ", "SIGQUIT: ", "SIGSEGV: ", "SIGABRT: ", "WARNING: DATA RACE", "Error Trace:",
-		"FAIL\t", "FAIL ", "PASS ", "SKIP ", "ok  ", "ok\t", "[FAIL] ", "[Fail] ", "[PANICKED!] ", "[TIMEDOUT] ", "no tests to run",
-		"DONE ",
+		"-test.shuffle ", "panic: ", "fatal error: ", "SIGQUIT: ", "SIGSEGV: ", "SIGABRT: ", "WARNING: DATA RACE",
+		"Error Trace:", "FAIL\t", "FAIL ", "PASS ", "SKIP ", "ok  ", "ok\t", "[FAIL] ", "[Fail] ", "[PANICKED!] ",
+		"[TIMEDOUT] ", "no tests to run", "DONE ",
 	},
 	FailFast: []kit.FailFast{{
-		On:        kit.Lazy(`(?:\b(?:go test|gotestsum)` + kit.Args + `|GOFLAGS[=:][^\n]*?)(?:--?failfast\b|--max-fails[= ](\d+))|-test\.failfast\b`),
+		On: kit.Lazy(`(?:\b(?:go test|gotestsum)` + kit.Args + `|GOFLAGS[=:][^\n]*?)(?:--?failfast\b|` +
+			`--max-fails[= ](\d+))|-test\.failfast\b`),
 		Variables: []string{"GOFLAGS"},
 		Off:       kit.Lazy(`failfast=(?:false|0)`),
 		Echo:      []string{"failfast", "--max-fails"},
 	}},
 	Owns: surelyGo,
 	New: func(sink kit.Sink) kit.LogReader {
-		r := &logReader{reruns: newReruns(sink), command: kit.NewInvocation(sink, goName), streams: map[string]*invocation{}}
-		r.plain = newInvocation(r.reruns, "")
+		r := &logReader{reruns: newReruns(sink), command: kit.NewInvocation(sink, goName)}
+		r.plain, r.streams = newInvocation(r.reruns, ""), map[string]*invocation{}
 		return r
 	},
 }
@@ -159,14 +159,10 @@ func outcomeOf(word string) flake.Outcome {
 // seconds reads "(0.01s)" and "(0.01 seconds)".
 func seconds(text string) float64 {
 	number, _, _ := strings.Cut(strings.TrimPrefix(text, "("), "s")
-	if number == "0.00" || number == "" || number[0] < '0' || number[0] > '9' {
+	if number == "0.00" || !kit.StartsWithDigit(number) {
 		return 0
 	}
-	n, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
-	if err != nil {
-		return 0
-	}
-	return n
+	return kit.Seconds(strings.TrimSpace(number))
 }
 
 var (
@@ -224,7 +220,7 @@ func (r *logReader) recap(outcome flake.Outcome, text string) bool {
 	return true
 }
 
-// done reads gotestsum's totals, in which an error is a line on the go command's standard error, such as the compiler's.
+// done reads gotestsum's totals. An error is a line on the go command's standard error, such as the compiler's.
 func (r *logReader) done(line string) {
 	r.plain.end(cutOff)
 	if kit.Count(line, "error") > 0 {

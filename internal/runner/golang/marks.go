@@ -26,11 +26,8 @@ func goMarks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
 	}
 	wide := src.Marks(src.Whole())
 	for _, m := range shuffleFlag().FindAllStringSubmatchIndex(src.Bare, -1) {
-		span, value := kit.Span{From: m[2], To: m[3]}, src.Bare[m[2]:m[3]]
-		if value != "on" && !src.Ours(span) {
-			theirs := src.Theirs(flake.Pin, span.From, kit.Splice{Span: span, Text: "on"})
-			theirs.Seed = value
-			wide = append(wide, theirs)
+		if span, value := (kit.Span{From: m[2], To: m[3]}), src.Bare[m[2]:m[3]]; value != "on" {
+			wide = append(wide, src.TheirPin(span, value, true, kit.Splice{Span: span, Text: "on"})...)
 		}
 	}
 	return append(marks, kit.SuiteWide(wide)...), nil
@@ -61,7 +58,8 @@ func (f file) theirMark(stmt ast.Stmt) (kit.Mark, bool) {
 	}
 	// A skip under a condition is a quarantine only if it says so.
 	_, conditional := stmt.(*ast.IfStmt)
-	return f.Theirs(flake.Quarantine, span.From), conditional && strings.Contains(text, "skip") && strings.Contains(text, "flak")
+	saysSo := strings.Contains(text, "skip") && strings.Contains(text, "flak")
+	return f.Theirs(flake.Quarantine, span.From), conditional && saysSo
 }
 
 func (f file) theirCall(call *ast.CallExpr, span kit.Span) (kit.Mark, bool) {

@@ -2,7 +2,6 @@
 package golang
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
@@ -13,7 +12,8 @@ import (
 const goName = "go"
 
 // typedName is a test with its subtests, after any file or package.
-var typedName = kit.Lazy(`^(?:(\S+_test\.go)(?:::|[:# ])|([\w.~/-]+?)(?:\.|:? |::?))??((?:Test|Example|Fuzz)[\pL\pN_]*(?:/.+)?)$`)
+var typedName = kit.Lazy(`^(?:(\S+_test\.go)(?:::|[:# ])|([\w.~/-]+?)(?:\.|:? |::?))??` +
+	`((?:Test|Example|Fuzz)[\pL\pN_]*(?:/.+)?)$`)
 
 // newTest splits "TestParent/sub" as `go test` prints it.
 func newTest(pkg, name string) flake.Test {
@@ -24,16 +24,7 @@ func newTest(pkg, name string) flake.Test {
 	return test
 }
 
-func levels(t flake.Test) []string { return append(slices.Clip(t.Suite), t.Name) }
-
-func goID(t flake.Test) string { return qualify(t.Package, strings.Join(levels(t), "/")) }
-
-func qualify(pkg, name string) string {
-	if pkg == "" {
-		return name
-	}
-	return pkg + "." + name
-}
+func goID(t flake.Test) string { return kit.Qualify(t.Package, ".", strings.Join(kit.Titles(t), "/")) }
 
 func parseGo(name string) (flake.Test, bool) {
 	m := typedName().FindStringSubmatch(name)
@@ -67,8 +58,8 @@ func isTestName(name string) bool {
 func goFromCase(c junit.Case) (flake.Test, bool) {
 	pkg := c.ClassName
 	// Older converters give only the last part of the path as the class.
-	if len(c.Suites) > 0 && strings.HasSuffix(c.Suites[len(c.Suites)-1], pkg) {
-		pkg = c.Suites[len(c.Suites)-1]
+	if suite := kit.Last(c.Suites); strings.HasSuffix(suite, pkg) {
+		pkg = suite
 	}
 	_, signed := c.Properties["go.version"]
 	return newTest(pkg, c.Name), signed || strings.Contains(pkg, "/") && isTestName(topLevel(c.Name)) && c.File == ""

@@ -35,12 +35,18 @@ func (in *invocation) output(line string) {
 	case in.current != nil:
 		in.current.Write(line)
 	case in.last != nil:
-		// What is not indented is the next test's, unless pasting lost the indentation.
-		if in.flat = in.flat || trimmed == line && (in.recapping || loggedLine().MatchString(line)); in.flat || trimmed != line {
-			in.last.Write(line)
-		}
+		in.continueLast(line, trimmed != line)
 	case in.started == 0 && (strings.HasPrefix(trimmed, "Error Trace:") || startsCrash(trimmed)):
 		in.active, in.crash = true, newCrash(trimmed)
+	}
+}
+
+// continueLast adds a line to the failure just printed. What is not indented is
+// the next test's, unless pasting lost the indentation.
+func (in *invocation) continueLast(line string, indented bool) {
+	in.flat = in.flat || !indented && (in.recapping || loggedLine().MatchString(line))
+	if in.flat || indented {
+		in.last.Write(line)
 	}
 }
 

@@ -28,7 +28,8 @@ func pinGo(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.C
 		}
 	}
 	if seed.By == shuffle {
-		return nil, kit.Refusal("go test has no config for an order seed, and no Makefile passes -shuffle=on; use -shuffle=" + seed.Value + " where CI runs the tests")
+		return nil, kit.Refusal("go test has no config for an order seed, and no Makefile passes -shuffle=on; " +
+			"use -shuffle=" + seed.Value + " where CI runs the tests")
 	}
 	if line, ok := p.PinLine(t, seed); ok {
 		return d.prepend(d.Pin(seed, note), t, line)
@@ -41,7 +42,8 @@ func pinGo(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.C
 			return changes, err
 		}
 	}
-	return nil, kit.Refusal("the test has no seed variable that t.Setenv could set, and makes no rand source of its own; give a pin pattern in the config")
+	return nil, kit.Refusal("the test has no seed variable that t.Setenv could set, " +
+		"and makes no rand source of its own; give a pin pattern in the config")
 }
 
 func setenv(seed flake.Seed) string {
@@ -92,12 +94,13 @@ func (f file) reseed(body *ast.BlockStmt, seed flake.Seed, note kit.Note) ([]kit
 			continue
 		}
 		whole, arg := f.span(assign.Rhs[0]), f.span(source.Args[0])
-		line := f.text(assign.Lhs[0]) + " = " + f.Text[whole.From:arg.From] + value + f.Text[arg.To:whole.To]
+		head := f.text(assign.Lhs[0]) + " = " + f.Text[whole.From:arg.From] + value
+		line := head + f.Text[arg.To:whole.To]
 		// Setting the seed's own variable keeps what the test logs true.
 		if earlier := declared[f.text(source.Args[0])]; earlier != nil {
 			stmt, line = earlier, f.text(source.Args[0])+" = "+value
 		} else if len(source.Args) > 1 {
-			line = f.text(assign.Lhs[0]) + " = " + f.Text[whole.From:arg.From] + value + ", " + value + f.Text[f.at(source.Rparen):whole.To]
+			line = head + ", " + value + f.Text[f.at(source.Rparen):whole.To]
 		}
 		next := f.NextLine(f.at(stmt.End()))
 		if next > f.at(body.Rbrace) {
@@ -111,7 +114,8 @@ func (f file) reseed(body *ast.BlockStmt, seed flake.Seed, note kit.Note) ([]kit
 
 func randSource(assign *ast.AssignStmt) (source *ast.CallExpr) {
 	eachCall(assign.Rhs[0], func(call *ast.CallExpr, name string) bool {
-		if (name == "NewSource" || name == "NewPCG") && len(call.Args) > 0 && call.Rparen.IsValid() && source == nil {
+		makesSource := name == "NewSource" || name == "NewPCG"
+		if makesSource && len(call.Args) > 0 && call.Rparen.IsValid() && source == nil {
 			source = call
 		}
 		return true

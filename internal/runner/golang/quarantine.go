@@ -23,7 +23,8 @@ func (d definition) prepend(edit *kit.Edit, t flake.Test, statement string) ([]k
 	s, lines := d.innermost(), []string{statement}
 	switch {
 	case !d.whole || d.shared() && !d.spells(t):
-		return nil, kit.Refusal("the name " + fullName(t) + " is generated, or its function is elsewhere, so no edit touches only that test")
+		return nil, kit.Refusal("the name " + fullName(t) + " is generated, or its function is elsewhere, " +
+			"so no edit touches only that test")
 	case s.t == "":
 		return nil, kit.Refusal(fullName(t) + " has no *testing.T with a name to call")
 	case d.shared():
@@ -45,5 +46,6 @@ func (d definition) spells(t flake.Test) bool {
 	for _, s := range d.sites {
 		spelt = append(spelt, strings.Split(s.name, "/")...)
 	}
-	return !slices.ContainsFunc(strings.Split(fullName(t), "/"), func(part string) bool { return !slices.Contains(spelt, part) })
+	unspelt := func(part string) bool { return !slices.Contains(spelt, part) }
+	return !slices.ContainsFunc(strings.Split(fullName(t), "/"), unspelt)
 }

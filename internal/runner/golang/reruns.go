@@ -29,7 +29,8 @@ func (r *reruns) saw(name string) bool {
 // failedBefore reports whether a test, or the top-level test around it, has failed.
 func (r *reruns) failedBefore(pkg, name string) bool {
 	top := topLevel(name)
-	return r.held.Find(top, func(e *kit.Entry) bool { return e.Outcome == flake.Failed && e.Test.ID == qualify(pkg, top) }) != nil
+	id := kit.Qualify(pkg, ".", top)
+	return r.held.Find(top, func(e *kit.Entry) bool { return e.Outcome == flake.Failed && e.Test.ID == id }) != nil
 }
 
 func (r *reruns) Run(run flake.Run, output string) {

@@ -6,8 +6,8 @@ import "github.com/flaketender/flaketender/internal/runner/kit"
 func Go() kit.Runner {
 	return kit.Runner{
 		Name: goName, Facts: goFacts, ID: goID, Parse: parseGo, FromCase: goFromCase, Log: goLog,
-		Detect: detectGo, Locate: locateGo, List: listGo, Seeding: goSeeding, Provoke: withRaceDetector, Command: goCommand,
-		Quarantine: quarantineGo, Pin: pinGo, Marks: goMarks,
+		Detect: detectGo, Locate: locateGo, List: listGo, Seeding: goSeeding, Command: goCommand,
+		Provoke: withRaceDetector, Quarantine: quarantineGo, Pin: pinGo, Marks: goMarks,
 	}
 }
 
@@ -15,7 +15,7 @@ func Go() kit.Runner {
 func Ginkgo() kit.Runner {
 	return kit.Runner{
 		Name: ginkgoName, Facts: ginkgoFacts, ID: specID, Parse: parseSpec, FromCase: specFromCase, Log: ginkgoLog,
-		Detect: detectGinkgo, Locate: locateSpec, List: listSpecs, Seeding: ginkgoSeeding, Provoke: withRaceDetector, Command: ginkgoCommand,
-		Quarantine: quarantineSpec, Pin: pinSpec, Marks: specMarks,
+		Detect: detectGinkgo, Locate: locateSpec, List: listSpecs, Seeding: ginkgoSeeding, Command: ginkgoCommand,
+		Provoke: withRaceDetector, Quarantine: quarantineSpec, Pin: pinSpec, Marks: specMarks,
 	}
 }

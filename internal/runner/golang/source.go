@@ -102,7 +102,7 @@ var testFiles = &kit.FileSet{Holds: isTestFile}
 
 func isGoFile(name string) bool {
 	return strings.HasSuffix(name, ".go") && !slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool {
-		return part == "testdata" || part == "vendor" || strings.HasPrefix(part, "_") || strings.HasPrefix(part, ".")
+		return part == "testdata" || part == "vendor" || kit.HasPrefix(part, "_", ".")
 	})
 }
 
@@ -144,36 +144,20 @@ func inPackage(p kit.Project, t flake.Test) func(string) bool {
 	return func(name string) bool { return path.Dir(name) == longest || p.Has(path.Join(path.Dir(name), "go.mod")) }
 }
 
-// packageFiles parses the test files beside one.
-func packageFiles(p kit.Project, beside string) ([]file, error) {
-	names, err := p.Files(func(name string) bool { return isTestFile(name) && path.Dir(name) == path.Dir(beside) })
-	if err != nil {
-		return nil, err
-	}
-	files := make([]file, len(names))
-	for i, name := range names {
-		if files[i], err = openFile(p, name); err != nil {
-			return nil, err
-		}
-	}
-	return files, nil
+// samePackage matches the test files beside a test's.
+func samePackage(t flake.Test) func(string) bool {
+	return func(name string) bool { return isTestFile(name) && path.Dir(name) == path.Dir(t.File) }
 }
 
 // detectGo returns the modules that have tests.
 func detectGo(p kit.Project) ([]string, error) {
 	files, err := p.Files(isTestFile)
-	var dirs []string
-	for _, name := range files {
-		if dir := p.NearestDir(name, "go.mod"); !slices.Contains(dirs, dir) {
-			dirs = append(dirs, dir)
-		}
-	}
-	return dirs, err
+	return kit.Distinct(kit.Map(files, func(name string) string { return p.NearestDir(name, "go.mod") })), err
 }
 
 func detectGinkgo(p kit.Project) ([]string, error) {
 	dirs, err := detectGo(p)
-	return slices.DeleteFunc(dirs, func(dir string) bool { return !requiresGinkgo(p.Text(path.Join(dir, "go.mod"))) }), err
+	return kit.Filter(dirs, func(dir string) bool { return requiresGinkgo(p.Text(path.Join(dir, "go.mod"))) }), err
 }
 
 func requiresGinkgo(goMod string) bool {

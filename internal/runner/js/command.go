@@ -46,14 +46,6 @@ func command(p kit.Project, spec kit.Spec) (c kit.Command, err error) {
 	return c, err
 }
 
-// shuffleSeed is the seed to give the runner itself, or "".
-func shuffleSeed(spec kit.Spec) string {
-	if spec.Seed.Variable() != "" {
-		return ""
-	}
-	return spec.Seed.Value
-}
-
 // files returns the files to load, as seen from dir, or none for the whole project.
 func files(spec kit.Spec, dir string) []string {
 	if spec.Whole && len(spec.Chosen()) == 0 {
@@ -64,7 +56,7 @@ func files(spec kit.Spec, dir string) []string {
 		if t.File == "" {
 			return nil
 		}
-		all = append(all, kit.Operand(kit.Rel(dir, t.File)))
+		all = append(all, kit.OperandFrom(dir, t.File))
 	}
 	slices.Sort(all)
 	return slices.Compact(all)
@@ -72,11 +64,7 @@ func files(spec kit.Spec, dir string) []string {
 
 // filter is the pattern for the chosen tests' full titles, or "".
 func filter(spec kit.Spec) string {
-	var patterns []string
-	for _, t := range spec.Chosen() {
-		patterns = append(patterns, titlePattern(t))
-	}
-	return strings.Join(patterns, "|")
+	return strings.Join(kit.Map(spec.Chosen(), titlePattern), "|")
 }
 
 func titlePattern(t flake.Test) string {
@@ -109,13 +97,6 @@ func titlePattern(t flake.Test) string {
 // wild escapes a title, but for the parts that are generated.
 func wild(title string) string { return strings.ReplaceAll(regexp.QuoteMeta(title), anyVariant, ".*") }
 
-// option adds "name=value" if there is a value.
-func option(c *kit.Command, name, value string) {
-	if value != "" {
-		c.Add(name + "=" + value)
-	}
-}
-
 // reporter has the sweep write one of our reporters, and returns its path.
 func reporter(c *kit.Command, spec kit.Spec, tool string) string {
 	if spec.Scratch == "" {
@@ -131,10 +112,7 @@ func reporter(c *kit.Command, spec kit.Spec, tool string) string {
 
 // asPatterns escapes paths for a runner that reads them as patterns. A dot matches itself, so it is left readable.
 func asPatterns(files []string) []string {
-	for i, file := range files {
-		files[i] = strings.ReplaceAll(regexp.QuoteMeta(file), `\.`, ".")
-	}
-	return files
+	return kit.Map(files, func(file string) string { return strings.ReplaceAll(regexp.QuoteMeta(file), `\.`, ".") })
 }
 
 func jestCommand(p kit.Project, spec kit.Spec) kit.Command {
@@ -150,10 +128,8 @@ func jestCommand(p kit.Project, spec kit.Spec) kit.Command {
 	} else {
 		c.Add(asPatterns(paths)...)
 	}
-	if pattern := filter(spec); pattern != "" {
-		c.Add("-t", pattern)
-	}
-	if seed := shuffleSeed(spec); seed != "" {
+	c.Flag("-t", filter(spec))
+	if seed := spec.OwnSeed(); seed != "" {
 		c.Add("--randomize", "--seed="+seed)
 	}
 	if file := reporter(&c, spec, jest); file != "" {
@@ -167,14 +143,13 @@ func vitestCommand(p kit.Project, spec kit.Spec) kit.Command {
 	c, s := launch(p, spec.Test, vitest, "run")
 	c.Add(s.options...)
 	c.Add(files(spec, c.Dir)...)
-	if pattern := filter(spec); pattern != "" {
-		c.Add("-t", pattern)
-	}
-	if seed := shuffleSeed(spec); seed != "" {
+	c.Flag("-t", filter(spec))
+	if seed := spec.OwnSeed(); seed != "" {
 		c.Add("--sequence.shuffle.tests", "--sequence.seed="+seed)
 	}
 	if spec.Scratch != "" {
-		c.Add("--retry=0", "--coverage.enabled=false", "--reporter=junit", "--outputFile.junit="+path.Join(spec.Scratch, reportName))
+		c.Add("--retry=0", "--coverage.enabled=false", "--reporter=junit")
+		c.Option("--outputFile.junit", path.Join(spec.Scratch, reportName))
 	}
 	return c
 }
@@ -187,10 +162,8 @@ func mochaCommand(p kit.Project, spec kit.Spec) kit.Command {
 		paths = s.operands
 	}
 	c.Add(paths...)
-	if pattern := filter(spec); pattern != "" {
-		c.Add("-g", pattern)
-	}
-	option(&c, "--reporter", reporter(&c, spec, mocha))
+	c.Flag("-g", filter(spec))
+	c.Option("--reporter", reporter(&c, spec, mocha))
 	return c
 }
 
@@ -199,34 +172,33 @@ func jasmineCommand(p kit.Project, spec kit.Spec) kit.Command {
 	// Jasmine takes an option's value only after "=", so the script has them so already.
 	c.Add(s.options...)
 	_, configured := configOf(p, spec.Test)
-	seed, paths := shuffleSeed(spec), files(spec, c.Dir)
+	seed, paths := spec.OwnSeed(), files(spec, c.Dir)
 	// A seed's order depends on every spec that is loaded, and a test may be compiled before it runs.
 	whole := seed != "" || !spec.Test.Resolved || filter(spec) != "" && !strings.HasSuffix(spec.Test.File, "js")
-	if len(paths) == 0 || whole && (configured || p.Tree == nil || len(s.operands) > 0) {
+	findsSpecs := configured || p.Tree == nil || len(s.operands) > 0
+	if len(paths) == 0 || whole && findsSpecs {
 		paths = s.operands
 	}
 	c.Add(paths...)
-	option(&c, "--filter", filter(spec))
+	c.Option("--filter", filter(spec))
 	if seed != "" {
 		c.Add("--random=true", "--seed="+seed)
 	}
-	option(&c, "--reporter", reporter(&c, spec, jasmine))
+	c.Option("--reporter", reporter(&c, spec, jasmine))
 	return c
 }
 
 func playwrightCommand(p kit.Project, spec kit.Spec) kit.Command {
 	c, s := launch(p, spec.Test, playwright, "test")
 	c.Add(s.options...)
-	seed := shuffleSeed(spec)
+	seed := spec.OwnSeed()
 	// Its seed orders the files.
 	if seed == "" || len(spec.Chosen()) > 0 {
 		c.Add(asPatterns(files(spec, c.Dir))...)
 	}
-	if pattern := filter(spec); pattern != "" {
-		c.Add("-g", pattern)
-	}
-	option(&c, "--project", spec.Test.Params)
-	option(&c, "--shuffle", seed)
+	c.Flag("-g", filter(spec))
+	c.Option("--project", spec.Test.Params)
+	c.Option("--shuffle", seed)
 	c.Add("--retries=0")
 	if c.Repeats = spec.Repeat > 1; c.Repeats {
 		c.Add("--repeat-each="+strconv.Itoa(spec.Repeat), "--max-failures=1")

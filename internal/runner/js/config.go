@@ -2,21 +2,22 @@ package js
 
 import (
 	"path"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/bazel"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
 var (
 	// Where a config script opens its settings.
-	settingsObject = kit.Lazy(`(?:\.set\(|\bdefine(?:Config|Project)\((?:\s*(?:async\s*)?\([^()]*\)\s*=>\s*\()?|\bexport\s+default|\bmodule\.exports\s*=)\s*\{`)
-	memberKey      = kit.Lazy(`^["']?([\w$]+)["']?\s*(:)?`)
-	seedFlag       = kit.Lazy(` --(?:sequence\.)?seed[= ](-?\d+)\b`)
-	seedAttribute  = kit.Lazy(`\bseed *= *"?(\d+)"?,?`)
-	decimal        = kit.Lazy(`^(?:0|-?[1-9]\d{0,14})$`)
+	settingsObject = kit.Lazy(`(?:\.set\(|\bdefine(?:Config|Project)\((?:\s*(?:async\s*)?\([^()]*\)\s*=>\s*\()?|` +
+		`\bexport\s+default|\bmodule\.exports\s*=)\s*\{`)
+	memberKey     = kit.Lazy(`^["']?([\w$]+)["']?\s*(:)?`)
+	seedFlag      = kit.Lazy(` --(?:sequence\.)?seed[= ](-?\d+)\b`)
+	seedAttribute = kit.Lazy(`\bseed *= *"?(\d+)"?,?`)
+	decimal       = kit.Lazy(`^(?:0|-?[1-9]\d{0,14})$`)
 )
 
 // seedKeys is the path to the seed in a runner's config, or nil if it has no place for one.
@@ -37,9 +38,11 @@ func pinOrder(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]ki
 	file, ok := configOf(p, t)
 	switch {
 	case t.Runner == mocha:
-		return nil, kit.Refusal("mocha has no seed to pin; name a seed variable or pin pattern in the config, or quarantine the test")
+		return nil, kit.Refusal("mocha has no seed to pin; name a seed variable or pin pattern in the config, " +
+			"or quarantine the test")
 	case keys == nil:
-		return nil, kit.Refusal(t.Runner + " takes its seed only as an option, so there is no place to pin it; quarantine the test instead")
+		return nil, kit.Refusal(t.Runner + " takes its seed only as an option, so there is no place to pin it; " +
+			"quarantine the test instead")
 	case t.Runner == vitest && !decimal().MatchString(seed.Value):
 		return nil, kit.Refusal("vitest's seed must be a decimal number")
 	case t.Runner == vitest && !ok && shuffles(p, t):
@@ -71,7 +74,8 @@ func setInScript(src *kit.Source, edit *kit.Edit, keys []string, value string) (
 	open, depth, held := descend(src, keys)
 	switch {
 	case open < 0 || depth < len(keys) && held.To > 0:
-		return nil, kit.Refusal(src.Path + " builds its settings in a way that cannot be edited safely; set " + strings.Join(keys, ".") + " by hand")
+		return nil, kit.Refusal(src.Path + " builds its settings in a way that cannot be edited safely; set " +
+			strings.Join(keys, ".") + " by hand")
 	case depth == len(keys):
 		return edit.Replace(held, value).Changes()
 	}
@@ -141,7 +145,7 @@ func orderPins(p kit.Project, t flake.Test) ([]kit.Mark, error) {
 	if s, _ := manifestIn(p, rootOf(p, t)).script(toolOf(t)); seedFlag().MatchString(" " + s.text) {
 		places = append(places, path.Join(rootOf(p, t), manifestName))
 	}
-	if file, ok := p.Nearest(t.File, "BUILD.bazel", "BUILD"); ok && t.Runner == jasmine {
+	if file, ok := p.Nearest(t.File, bazel.BuildFiles...); ok && t.Runner == jasmine {
 		places = append(places, file)
 	}
 	var found []kit.Mark
@@ -150,8 +154,8 @@ func orderPins(p kit.Project, t flake.Test) ([]kit.Mark, error) {
 		if err != nil {
 			return nil, err
 		}
-		found = append(found, slices.DeleteFunc(src.Marks(src.Whole()), func(m kit.Mark) bool { return m.Remedy != flake.Pin })...)
-		if seed, cut := theirSeed(src, seedKeys(t)); flake.ValidSeed(seed) && strings.ContainsAny(seed, "0123456789") && !src.Ours(cut.Span) {
+		found = append(found, src.SuitePins(src.Whole())...)
+		if seed, cut := theirSeed(src, seedKeys(t)); isNumericSeed(seed) && !src.Ours(cut.Span) {
 			mark := src.Theirs(flake.Pin, src.SkipSpace(cut.From), cut)
 			mark.Seed = seed
 			found = append(found, mark)

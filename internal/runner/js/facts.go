@@ -41,7 +41,8 @@ var jestFacts = declare(jest, kit.Facts{
 		return []string{"--randomize", "--seed=" + seed.Value}
 	}},
 	Thread: kit.Thread{
-		ToolWords: []string{jest}, FrameworkSigns: []string{"jest-circus", "jest-jasmine2"}, OutputSigns: []string{"jest-circus"},
+		ToolWords: []string{jest}, FrameworkSigns: []string{"jest-circus", "jest-jasmine2"},
+		OutputSigns: []string{"jest-circus"},
 	},
 })
 

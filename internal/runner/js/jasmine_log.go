@@ -14,19 +14,20 @@ var (
 )
 
 // jasmineLog reads Jasmine's own reporters, and Karma's.
-func jasmineLog() kit.LogFormat {
-	return kit.LogFormat{
-		Literals: numberedLiterals("Randomized with seed", " spec", "FAILED", "Suite error", "Executed ", "✗ ", ") ERROR", "Incomplete: "),
-		FailFast: []kit.FailFast{{
-			On:      kit.Lazy(`\b(?:jasmine|karma)` + kit.Args + `--(?:fail-fast|client\.jasmine\.(?:stopOnSpecFailure|failFast))\b`),
-			Off:     kit.Lazy(`(?:fail-fast|stopOnSpecFailure|failFast)=false`),
-			Echo:    []string{"--fail-fast", "--client.jasmine."},
-			Config:  []string{"karma.conf.*", "support/jasmine.*", "spec/support/jasmine.*"},
-			Setting: kit.Lazy(`(?m)^[^/\n]*\b(?:stopOnSpecFailure|failFast)["']?: *true`),
-		}},
-		FailedExit: kit.Exits(3),
-		New:        func(sink kit.Sink) kit.LogReader { return &jasmineReader{reading: newReading(sink, jasmine)} },
-	}
+var jasmineLog = kit.LogFormat{
+	Literals: kit.NumberedLiterals(
+		"Randomized with seed", " spec", "FAILED", "Suite error", "Executed ", "✗ ", ") ERROR", "Incomplete: ",
+	),
+	FailFast: []kit.FailFast{{
+		On: kit.Lazy(`\b(?:jasmine|karma)` + kit.Args +
+			`--(?:fail-fast|client\.jasmine\.(?:stopOnSpecFailure|failFast))\b`),
+		Off:     kit.Lazy(`(?:fail-fast|stopOnSpecFailure|failFast)=false`),
+		Echo:    []string{"--fail-fast", "--client.jasmine."},
+		Config:  []string{"karma.conf.*", "support/jasmine.*", "spec/support/jasmine.*"},
+		Setting: kit.Lazy(`(?m)^[^/\n]*\b(?:stopOnSpecFailure|failFast)["']?: *true`),
+	}},
+	FailedExit: kit.Exits(3),
+	New:        func(sink kit.Sink) kit.LogReader { return &jasmineReader{reading: newReading(sink, jasmine)} },
 }
 
 type jasmineReader struct {
@@ -56,7 +57,7 @@ func (r *jasmineReader) Line(line string) bool {
 		r.seedLine(text)
 	case r.totals(text), r.karma(indentOf(line), text):
 	case title != "" && r.confirm(title, text):
-	case strings.HasPrefix(text, "✗ "), text[0] >= '0' && text[0] <= '9' && numbered().MatchString(text):
+	case strings.HasPrefix(text, "✗ "), kit.StartsWithDigit(text) && numbered().MatchString(text):
 		r.title, r.open, r.budget = text, nil, max(r.budget, 2)
 	case strings.HasPrefix(text, "Suite error"), r.counted != nil && strings.HasPrefix(text, "Incomplete: "):
 		r.Problem("jasmine: " + text)
@@ -75,7 +76,7 @@ func (r *jasmineReader) confirm(heading, text string) bool {
 	title = strings.TrimSpace(title)
 	dashed := jasmineDashed().MatchString(text)
 	if strings.HasPrefix(heading, "✗") {
-		if (dashed || strings.HasPrefix(text, "Expected ")) && len(r.ticked) < patience {
+		if (dashed || strings.HasPrefix(text, "Expected ")) && len(r.ticked) < maxFollowed {
 			r.ticked = append(r.ticked, tick{untimed(title), strings.TrimPrefix(text, "- ")})
 		}
 		return dashed

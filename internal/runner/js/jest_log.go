@@ -13,15 +13,16 @@ var (
 	jestSeed   = kit.Lazy(`^Seed: +(-?\d+)$`)
 	jestTotals = kit.Lazy(`^Tests: +(?:\d+ \w+, )*\d+ total$`)
 	jestFiles  = kit.Lazy(`(\d+) total$`)
-	jestNotice = kit.Lazy(`^(?:Console$|Validation (?:Error|Warning)|Deprecation Warning|Multiple configs|process\.exit called|Cannot log after|Invalid )`)
+	jestNotice = kit.Lazy(`^(?:Console$|Validation (?:Error|Warning)|Deprecation Warning|Multiple configs|` +
+		`process\.exit called|Cannot log after|Invalid )`)
 )
 
-func jestLog() kit.LogFormat {
-	return kit.LogFormat{
-		Literals: []string{"FAIL ", "PASS ", "● ", "✕ ", "Seed: ", "Tests: ", "No tests found, exiting", "Test Suites: ", "Jest: "},
-		FailFast: []kit.FailFast{bail("jest", "--bail|-b", "jest.config.*", "package.json")},
-		New:      func(sink kit.Sink) kit.LogReader { return &jestReader{reading: newReading(sink, jest)} },
-	}
+var jestLog = kit.LogFormat{
+	Literals: []string{
+		"FAIL ", "PASS ", "● ", "✕ ", "Seed: ", "Tests: ", "No tests found, exiting", "Test Suites: ", "Jest: ",
+	},
+	FailFast: []kit.FailFast{bail("jest", "--bail|-b", "jest.config.*", "package.json")},
+	New:      func(sink kit.Sink) kit.LogReader { return &jestReader{reading: newReading(sink, jest)} },
 }
 
 type jestReader struct {
@@ -62,7 +63,7 @@ func (r *jestReader) Line(line string) bool {
 }
 
 func (r *jestReader) header(text string) bool {
-	if !strings.HasPrefix(text, "PASS ") && !strings.HasPrefix(text, "FAIL ") {
+	if !kit.HasPrefix(text, "PASS ", "FAIL ") {
 		return false
 	}
 	r.file, r.listing, r.suites, r.open = "", false, nil, nil
@@ -123,23 +124,23 @@ func (r *jestReader) failure(title string) {
 	}
 }
 
-// result reads a line of the verbose listing. Windows has marks of its own.
+// result reads a line of the verbose listing. Windows has symbols of its own.
 func (r *jestReader) result(indent int, text string) bool {
-	failedMarks := []string{"✕ "}
+	crosses := []string{"✕ "}
 	if r.listing {
-		failedMarks = append(failedMarks, "× ")
+		crosses = append(crosses, "× ")
 	}
-	if title, ok := cutMark(text, failedMarks...); ok && r.open == nil {
+	if title, ok := cutSymbol(text, crosses...); ok && r.open == nil {
 		chain, _ := r.suites.around(indent, untimed(title))
 		r.Mention(titled(jest, r.file, chain))
 		r.follow(nil)
 		return true
 	}
 	outcome := flake.Passed
-	title, ok := cutMark(text, "✓ ", "√ ")
+	title, ok := cutSymbol(text, "✓ ", "√ ")
 	if !ok {
 		outcome = flake.Skipped
-		title, ok = cutMark(text, "○ skipped ", "✎ todo ")
+		title, ok = cutSymbol(text, "○ skipped ", "✎ todo ")
 	}
 	if !ok || !r.listing {
 		return false

@@ -26,7 +26,7 @@ type karmaSweep struct {
 // browser only if the project's config forwards it.
 func karmaCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	t := spec.Test
-	_, angular := p.Nearest(t.File, "angular.json")
+	angular := p.HasNear(t.File, "angular.json")
 	words := []string{karma, "start"}
 	if angular {
 		words = []string{"ng", "test"}
@@ -34,21 +34,8 @@ func karmaCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	c, s := launch(p, t, words...)
 	config, configured := configOf(p, t)
 	config = kit.Rel(c.Dir, config)
-
-	var sweep karmaSweep
-	if pattern := filter(spec); pattern != "" {
-		// karma-jasmine wants slashes around a pattern, and karma-mocha none.
-		if t.Runner == jasmine {
-			pattern = "/" + pattern + "/"
-		}
-		sweep.Client.Args = []string{"--grep", pattern}
-	}
-	seed := ""
-	if t.Runner == jasmine {
-		seed = shuffleSeed(spec)
-	}
-	sweep.Client.Jasmine.Random, sweep.Client.Jasmine.Seed = seed != "", seed
-
+	sweep := clientOptions(spec)
+	seed := sweep.Client.Jasmine.Seed
 	if spec.Scratch != "" {
 		if !configured {
 			return c, kit.Refusal("a sweep under Karma needs the project's karma.conf.js, and there is none")
@@ -63,7 +50,7 @@ func karmaCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	if angular {
 		return angularCommand(c, spec, config, seed)
 	}
-	if configured && config != "karma.conf.js" && (spec.Scratch != "" || len(p.Settings(t.File).Command) == 0) {
+	if configured && config != "karma.conf.js" && (spec.Scratch != "" || !p.HasCommand(t.File)) {
 		c.Add(kit.Operand(config))
 	}
 	c.Add(s.options...)
@@ -77,6 +64,19 @@ func karmaCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 		}
 	}
 	return c, nil
+}
+
+// clientOptions returns what picks the tests in the browser, and their order.
+func clientOptions(spec kit.Spec) (sweep karmaSweep) {
+	pattern, slash := filter(spec), ""
+	if spec.Test.Runner == jasmine {
+		slash = "/" // karma-jasmine wants them around a pattern, and karma-mocha does not.
+		sweep.Client.Jasmine.Random, sweep.Client.Jasmine.Seed = spec.OwnSeed() != "", spec.OwnSeed()
+	}
+	if pattern != "" {
+		sweep.Client.Args = []string{"--grep", slash + pattern + slash}
+	}
+	return sweep
 }
 
 // angularCommand can narrow a run only to a file: `ng test` passes none of Karma's options on.

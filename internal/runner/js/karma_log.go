@@ -37,12 +37,7 @@ func underKarma(t flake.Test) flake.Test {
 
 // karma reads a line of Karma's, and reports whether it was one.
 func (r *jasmineReader) karma(indent int, text string) bool {
-	if title := r.debugged; title != "" {
-		r.debugged = ""
-		if debugLine().MatchString(text) || strings.HasPrefix(text, "Expected ") && strings.Contains(text, " to ") {
-			r.follow(r.Detail(underKarma(joined(jasmine, title))))
-		}
-	}
+	r.confirmDebugged(text)
 	switch {
 	case r.open != nil && debugLine().MatchString(text) && !strings.Contains(text, "FAILED "):
 		if _, message, _ := strings.Cut(text, " "); !strings.HasPrefix(message, "Skipped ") {
@@ -59,6 +54,16 @@ func (r *jasmineReader) karma(indent int, text string) bool {
 		return false
 	}
 	return true
+}
+
+// confirmDebugged starts on the debug page's failure, if the line after its title is one's.
+func (r *jasmineReader) confirmDebugged(text string) {
+	title := r.debugged
+	r.debugged = ""
+	expected := strings.HasPrefix(text, "Expected ") && strings.Contains(text, " to ")
+	if title != "" && (expected || debugLine().MatchString(text)) {
+		r.follow(r.Detail(underKarma(joined(jasmine, title))))
+	}
 }
 
 func (r *jasmineReader) karmaFailed(text string) bool {
@@ -98,12 +103,12 @@ func (r *jasmineReader) karmaCount(text string) bool {
 }
 
 func (r *jasmineReader) karmaRecap(indent int, text string) bool {
-	if title, ok := cutMark(text, "✖ ", "× ", "✗ "); ok {
+	if title, ok := cutSymbol(text, "✖ ", "× ", "✗ "); ok {
 		chain, _ := r.headings.around(indent, title)
 		r.follow(r.Detail(underKarma(titled(jasmine, "", chain))))
 		return true
 	}
-	if !scriptError().MatchString(text) && !karmaAlone().MatchString(text) && !strings.HasPrefix(text, "at ") && !strings.HasPrefix(text, "Expected ") {
+	if !scriptError().MatchString(text) && !karmaAlone().MatchString(text) && !kit.HasPrefix(text, "at ", "Expected ") {
 		r.headings.heading(indent, text)
 	}
 	return karmaAlone().MatchString(text)

@@ -15,7 +15,8 @@ var (
 	scriptWord = kit.Lazy(`(?:"[^"]*"|'[^']*'|[^\s"';&|])+|[;&|]+`)
 	assignment = kit.Lazy(`^[A-Z_][A-Z0-9_]*=`)
 	// Options that a suite cannot load without. The rest choose tests or output, which we do ourselves.
-	setUpOptions  = []string{"--config", "-c", "--require", "-r", "--helper", "--file", "--import", "--loader", "--node-option", "--ui", "--timeout", "--extension", "--env", "--environment", "--browsers"}
+	setUpOptions = strings.Fields("--config -c --require -r --helper --file --import --loader --node-option --ui " +
+		"--timeout --extension --env --environment --browsers")
 	setUpSwitches = []string{"--exit", "--globals", "--runInBand", "--forceExit"}
 )
 
@@ -31,7 +32,8 @@ type script struct {
 // script finds the script that starts a tool: "test", or else the first like it.
 func (m manifest) script(tool string) (script, bool) {
 	for _, name := range slices.Sorted(maps.Keys(m.Scripts)) {
-		if !strings.HasPrefix(name, "test") && name != tool || strings.Contains(name, "watch") || strings.Contains(name, "debug") {
+		runsOnce := (strings.HasPrefix(name, "test") || name == tool) && !kit.Contains(name, "watch", "debug")
+		if !runsOnce {
 			continue
 		}
 		if s, ok := parseScript(m.Scripts[name], tool); ok {
@@ -42,10 +44,7 @@ func (m manifest) script(tool string) (script, bool) {
 }
 
 func parseScript(line, tool string) (s script, ok bool) {
-	words := scriptWord().FindAllString(line, -1)
-	for i := range words {
-		words[i] = strings.NewReplacer(`"`, "", `'`, "").Replace(words[i])
-	}
+	words := kit.Map(scriptWord().FindAllString(line, -1), strings.NewReplacer(`"`, "", `'`, "").Replace)
 	ends := func(word string) bool { return strings.ContainsAny(word, ";&|") }
 	start := slices.IndexFunc(words, func(word string) bool {
 		return strings.TrimSuffix(strings.TrimPrefix(path.Base(word), "_"), ".js") == tool
@@ -67,6 +66,12 @@ func parseScript(line, tool string) (s script, ok bool) {
 	if end := slices.IndexFunc(words, ends); end >= 0 {
 		words = words[:end]
 	}
+	s.readArguments(words, tool)
+	return s, true
+}
+
+// readArguments takes from the words after a tool's name those that any run needs.
+func (s *script) readArguments(words []string, tool string) {
 	s.text = strings.Join(words, " ")
 	for i := 0; i < len(words); i++ {
 		option, _, joined := strings.Cut(words[i], "=")
@@ -78,11 +83,15 @@ func parseScript(line, tool string) (s script, ok bool) {
 		case needed && i+1 < len(words):
 			s.options = append(s.options, words[i], words[i+1])
 			i++
-		case option == "--recursive", !strings.HasPrefix(option, "-") && (strings.ContainsAny(option, "/*") || scriptPath().MatchString(option) || option == "test"):
+		case option == "--recursive", isOperand(option):
 			s.operands = append(s.operands, words[i])
 		}
 	}
-	return s, true
+}
+
+func isOperand(word string) bool {
+	isPath := strings.ContainsAny(word, "/*") || scriptPath().MatchString(word) || word == "test"
+	return isPath && !strings.HasPrefix(word, "-")
 }
 
 // config returns the file that the script names as the tool's config, or "".
@@ -100,7 +109,8 @@ func (s script) config() string {
 
 // executor returns the words with which the project's package manager runs an installed program.
 func executor(p kit.Project, dir string) []string {
-	lock, _ := p.Nearest(path.Join(dir, manifestName), "pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb", "package-lock.json")
+	locks := []string{"pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb", "package-lock.json"}
+	lock, _ := p.Nearest(path.Join(dir, manifestName), locks...)
 	manager := path.Base(lock)
 	if lock == "" {
 		manager = cmp.Or(manifestIn(p, dir).PackageManager, manifestIn(p, ".").PackageManager)
@@ -116,11 +126,11 @@ func executor(p kit.Project, dir string) []string {
 	return []string{"npx"}
 }
 
-// launch starts a tool as the project does. It returns the project's script, which is empty if the config gives a command.
+// launch starts a tool as the project does. It returns the project's script, unless the config gives a command.
 func launch(p kit.Project, t flake.Test, words ...string) (kit.Command, script) {
 	dir := rootOf(p, t)
 	c := p.Launch(t.File, dir, append(executor(p, dir), words...)...)
-	if len(p.Settings(t.File).Command) > 0 {
+	if p.HasCommand(t.File) {
 		// npm keeps a script's options for itself unless they follow "--".
 		if len(c.Args) > 1 && c.Args[0] == "npm" && c.Args[1] != "exec" && !slices.Contains(c.Args, "--") {
 			c.Add("--")
@@ -137,8 +147,8 @@ func configOf(p kit.Project, t flake.Test) (string, bool) {
 	dir := rootOf(p, t)
 	s, _ := manifestIn(p, dir).script(toolOf(t))
 	named := s.config()
-	if i := slices.IndexFunc(s.operands, scriptPath().MatchString); t.Wrapper == karma && i >= 0 {
-		named = s.operands[i]
+	if file, ok := kit.First(s.operands, scriptPath().MatchString); ok && t.Wrapper == karma {
+		named = file
 	}
 	if named != "" && p.Has(path.Join(dir, named)) {
 		return path.Join(dir, named), true

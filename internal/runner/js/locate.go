@@ -19,7 +19,7 @@ var testFiles = &kit.FileSet{Holds: isTestFile}
 
 func isTestFile(file string) bool {
 	// Most files can be turned away without a regular expression.
-	if ext := path.Ext(file); !strings.Contains(ext, "js") && !strings.Contains(ext, "ts") {
+	if ext := path.Ext(file); !kit.Contains(ext, "js", "ts") {
 		return false
 	}
 	return (testPath().MatchString(file) || testFolder().MatchString(file)) && !strings.HasSuffix(file, ".d.ts") &&
@@ -29,7 +29,8 @@ func isTestFile(file string) bool {
 func locate(p kit.Project, t flake.Test) ([]flake.Test, error) {
 	found, err := search(p, t)
 	// Mocha's and Jasmine's logs give a file only in a frame, which may be a helper's.
-	if len(found) == 0 && err == nil && t.File != "" && !t.Resolved && (t.Runner == mocha || t.Runner == jasmine) {
+	fromFrame := t.File != "" && !t.Resolved && sharesProcess(t.Runner)
+	if len(found) == 0 && err == nil && fromFrame {
 		t.File = ""
 		found, err = search(p, t)
 	}
@@ -39,34 +40,30 @@ func locate(p kit.Project, t flake.Test) ([]flake.Test, error) {
 // search looks in the files that hold the title's last word, and if that was
 // generated, in those that hold its first.
 func search(p kit.Project, t flake.Test) ([]flake.Test, error) {
-	words := slices.DeleteFunc(plainWords().FindAllString(fullTitle(t), -1), func(w string) bool { return len(w) < shortestNeedle })
+	long := func(word string) bool { return len(word) >= shortestNeedle }
+	words := kit.Filter(plainWords().FindAllString(fullTitle(t), -1), long)
 	needles := []string{""}
 	if t.File == "" && len(words) > 0 {
-		needles = slices.Compact([]string{words[len(words)-1], words[0]})
+		needles = slices.Compact([]string{kit.Last(words), words[0]})
 	}
-	among := filesFor(p, kit.CleanPath(t.File))
-	for _, needle := range needles {
-		found, err := p.Find(t, kit.Search{
-			Among:  among,
-			Needle: needle,
-			In: func(src *kit.Source) []flake.Test {
-				var hits []flake.Test
-				for _, m := range matches(src, t) {
-					hit, ok := owned(p, src, m.test)
-					// How a title reads depends on the runner, which is only now known.
-					asked := t
-					asked.Runner, asked.Wrapper = hit.Runner, hit.Wrapper
-					if again, fits := fit(src, m.call, asked); fits {
-						hit = again.test
-					}
-					if ok {
-						hits = append(hits, hit)
-					}
-				}
-				return hits
-			},
-		})
-		if len(found) > 0 || err != nil {
+	search := kit.Search{Among: filesFor(p, kit.CleanPath(t.File))}
+	search.In = func(src *kit.Source) (hits []flake.Test) {
+		for _, m := range matches(src, t) {
+			hit, ok := owned(p, src, m.test)
+			// How a title reads depends on the runner, which is only now known.
+			asked := t
+			asked.Runner, asked.Wrapper = hit.Runner, hit.Wrapper
+			if again, fits := fit(src, m.call, asked); fits {
+				hit = again.test
+			}
+			if ok {
+				hits = append(hits, hit)
+			}
+		}
+		return hits
+	}
+	for _, search.Needle = range needles {
+		if found, err := p.Find(t, search); len(found) > 0 || err != nil {
 			return found, err
 		}
 	}
@@ -127,7 +124,7 @@ func fit(src *kit.Source, c *call, t flake.Test) (match, bool) {
 }
 
 func fitJoined(src *kit.Source, c *call, t flake.Test, separator string) (match, bool) {
-	want := strings.Join(titles(t), separator)
+	want := strings.Join(kit.Titles(t), separator)
 	if !strings.HasSuffix(want, c.pieces(t.Runner)[len(c.title)-1]) {
 		return match{}, false
 	}
@@ -158,7 +155,7 @@ func fitJoined(src *kit.Source, c *call, t flake.Test, separator string) (match,
 
 // matched names a definition from the titles that were said, and the source's for the groups outside them.
 func matched(src *kit.Source, chain []*call, first int, said []string, t flake.Test) match {
-	m := match{call: chain[len(chain)-1]}
+	m := match{call: kit.Last(chain)}
 	var all []string
 	if said[0] != "" {
 		all = append(all, said[0])
@@ -191,14 +188,11 @@ func (c *call) pieces(runner string) []string {
 
 // pattern captures a call's title.
 func (c *call) pattern(runner string) string {
-	var quoted []string
-	for _, piece := range c.pieces(runner) {
-		quoted = append(quoted, regexp.QuoteMeta(piece))
-	}
+	pattern := strings.Join(kit.Map(c.pieces(runner), regexp.QuoteMeta), ".*")
 	if c.wrapped() {
-		return "(" + strings.Join(quoted, ".*") + "(?: .*?)??)"
+		pattern += "(?: .*?)??"
 	}
-	return "(" + strings.Join(quoted, ".*") + ")"
+	return "(" + pattern + ")"
 }
 
 // definition finds a resolved test in its file again.
@@ -221,7 +215,7 @@ func definition(p kit.Project, t flake.Test) (*kit.Source, *call, error) {
 func list(p kit.Project, t flake.Test) ([]flake.Test, error) {
 	root := rootOf(p, t)
 	alongside := func(file string) bool {
-		return file == t.File || (t.Runner == mocha || t.Runner == jasmine) && isTestFile(file) &&
+		return file == t.File || sharesProcess(t.Runner) && isTestFile(file) &&
 			rootOf(p, flake.Test{Runner: t.Runner, Wrapper: t.Wrapper, File: file}) == root
 	}
 	return p.ListIn(alongside, func(src *kit.Source) (all []flake.Test) {

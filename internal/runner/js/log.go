@@ -7,14 +7,15 @@ import (
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
-// patience is how many lines a reader follows without seeing one of its own.
-const patience = 200
+// maxFollowed is how many lines a reader follows without seeing one of its own.
+const maxFollowed = 200
 
 var (
 	numbered = kit.Lazy(`^\d{1,4}\) (\S.*)$`)
 	duration = kit.Lazy(` \(?\d+(?:\.\d+)? ?(?:ms|s|m|secs?)\)?$`)
 	// What follows the title of a JavaScript test that failed.
-	scriptError = kit.Lazy(`^(?:Uncaught |thrown: |expect\(|Timeout\b|(?:\w+\.)*\w*(?:Error|Exception)(?: \[\w+\])?(?::|$))`)
+	scriptError = kit.Lazy(`^(?:Uncaught |thrown: |expect\(|Timeout\b|(?:\w+\.)*\w*(?:Error|Exception)` +
+		`(?: \[\w+\])?(?::|$))`)
 	scriptFrame = kit.Lazy(`^at .*(?:\.[cm]?[jt]sx?|node:[\w/]+):\d+`)
 )
 
@@ -31,11 +32,6 @@ func bail(program, flags string, config ...string) kit.FailFast {
 	}
 }
 
-// numberedLiterals wake a reader on "1) title", however far down a paste starts.
-func numberedLiterals(more ...string) []string {
-	return append(more, "0) ", "1) ", "2) ", "3) ", "4) ", "5) ", "6) ", "7) ", "8) ", "9) ")
-}
-
 // reading is the state that every reader here shares.
 type reading struct {
 	*kit.Invocation
@@ -50,7 +46,7 @@ func newReading(sink kit.Sink, runner string) reading {
 }
 
 // follow sends the next lines to e, which may be nil.
-func (r *reading) follow(e *kit.Entry) { r.open, r.budget = e, patience }
+func (r *reading) follow(e *kit.Entry) { r.open, r.budget = e, maxFollowed }
 
 // busy spends a line of the budget.
 func (r *reading) busy() bool {
@@ -89,10 +85,10 @@ func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, "
 
 func untimed(title string) string { return duration().ReplaceAllString(title, "") }
 
-// cutMark splits off the first of marks that starts text.
-func cutMark(text string, marks ...string) (rest string, ok bool) {
-	for _, mark := range marks {
-		if rest, ok = strings.CutPrefix(text, mark); ok && strings.TrimSpace(rest) != "" {
+// cutSymbol splits off the first of symbols that starts text.
+func cutSymbol(text string, symbols ...string) (rest string, ok bool) {
+	for _, symbol := range symbols {
+		if rest, ok = strings.CutPrefix(text, symbol); ok && strings.TrimSpace(rest) != "" {
 			return strings.TrimSpace(rest), true
 		}
 	}

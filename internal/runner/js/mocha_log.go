@@ -8,8 +8,8 @@ import (
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
-// deepestTitle bounds the lines of one failure's title.
-const deepestTitle = 16
+// maxTitleLines bounds the lines of one failure's title.
+const maxTitleLines = 16
 
 var (
 	mochaTotals = kit.Lazy(`^(\d+) (?:(passing) \(\d+\w+\)|(failing))$`)
@@ -23,7 +23,7 @@ func mochaLog() kit.LogFormat {
 	return kit.LogFormat{
 		FailFast:   []kit.FailFast{failFast},
 		FailedExit: func(code, failures int) bool { return code == failures },
-		Literals:   numberedLiterals(" passing (", " failing", "mocha", "✔ ", "✓ "),
+		Literals:   kit.NumberedLiterals(" passing (", " failing", "mocha", "✔ ", "✓ "),
 		New:        func(sink kit.Sink) kit.LogReader { return &mochaReader{reading: newReading(sink, mocha)} },
 	}
 }
@@ -33,7 +33,7 @@ type mochaReader struct {
 	suites outline
 	// listed holds passes, which are Mocha's only if its totals follow.
 	listed []flake.Test
-	// crossed is the number of the listing's last failure, and ticked is true if it has Mocha's own mark of a pass.
+	// crossed is the number of the listing's last failure, and ticked is true if it has Mocha's own symbol for a pass.
 	crossed int
 	ticked  bool
 	// totals is true from "N passing" or "N failing" until the next listing.
@@ -55,7 +55,7 @@ func (r *mochaReader) Line(line string) bool {
 		if !r.closed {
 			r.title = nil
 		}
-	case text[0] >= '0' && text[0] <= '9' && (r.count(text) || r.start(indentOf(line), text)):
+	case kit.StartsWithDigit(text) && (r.count(text) || r.start(indentOf(line), text)):
 	case r.open != nil:
 		r.trace(text)
 	case r.closed:
@@ -122,7 +122,7 @@ func (r *mochaReader) start(indent int, text string) bool {
 		r.crossed++
 	}
 	r.title, r.body, r.closed, r.open = nil, nil, false, nil
-	r.budget = max(r.budget, deepestTitle)
+	r.budget = max(r.budget, maxTitleLines)
 	if !strings.Contains(text, chevron) {
 		r.extend(m[1])
 	}
@@ -133,7 +133,9 @@ func (r *mochaReader) extend(text string) {
 	text, r.closed = strings.CutSuffix(text, ":")
 	r.title = append(r.title, text)
 	// These end the titles of Jasmine, RSpec and others that number their failures.
-	if len(r.title) > deepestTitle || text == "" || text == "Message" || strings.HasPrefix(text, "Failure/Error") || len(r.title) > 1 && scriptError().MatchString(text) && !r.totals {
+	foreign := text == "" || text == "Message" || strings.HasPrefix(text, "Failure/Error")
+	erred := len(r.title) > 1 && !r.totals && scriptError().MatchString(text)
+	if foreign || erred || len(r.title) > maxTitleLines {
 		r.title, r.closed = nil, false
 	}
 }
@@ -142,9 +144,9 @@ func (r *mochaReader) extend(text string) {
 // it, or in a fragment by the error and frames below it.
 func (r *mochaReader) confirm(text string) {
 	r.body = append(r.body, text)
-	erred := scriptError().MatchString(r.body[0])
-	if !r.totals && !mochaSigns().MatchString(text) && (!erred || len(r.title) == 1 && !scriptFrame().MatchString(text)) {
-		if len(r.body) > deepestTitle {
+	erred := scriptError().MatchString(r.body[0]) && (len(r.title) > 1 || scriptFrame().MatchString(text))
+	if !r.totals && !erred && !mochaSigns().MatchString(text) {
+		if len(r.body) > maxTitleLines {
 			r.title, r.closed = nil, false
 		}
 		return
@@ -174,14 +176,14 @@ func (r *mochaReader) confirm(text string) {
 }
 
 func (r *mochaReader) pass(indent int, text string) bool {
-	title, ok := cutMark(text, "✔ ", "✓ ", "√ ")
+	title, ok := cutSymbol(text, "✔ ", "✓ ", "√ ")
 	if !ok {
 		return false
 	}
 	r.title, r.totals = nil, false
 	r.ticked = r.ticked || indent >= 2 && strings.HasPrefix(text, "✔")
 	// Without its suites, a pass could be credited to a namesake.
-	if chain, whole := r.suites.around(indent, untimed(title)); whole && len(r.listed) < 100*patience {
+	if chain, whole := r.suites.around(indent, untimed(title)); whole && len(r.listed) < 100*maxFollowed {
 		r.listed = append(r.listed, titled(mocha, "", chain))
 	}
 	r.follow(nil)

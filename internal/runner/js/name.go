@@ -21,7 +21,8 @@ const (
 
 var (
 	scriptPath = kit.Lazy(`^` + scriptFile + `$`)
-	testPath   = kit.Lazy(`(?:(?:^|[./_-])(?:spec|test|e2e|cy)s?|[a-z](?:Spec|Test)s?)\.[cm]?[jt]sx?$|(?:^|/)__tests__/.*\.[cm]?[jt]sx?$`)
+	testPath   = kit.Lazy(`(?:(?:^|[./_-])(?:spec|test|e2e|cy)s?|[a-z](?:Spec|Test)s?)\.[cm]?[jt]sx?$|` +
+		`(?:^|/)__tests__/.*\.[cm]?[jt]sx?$`)
 	testFolder = kit.Lazy(`(?:^|/)(?:tests?|specs?|e2e)/.*\.[cm]?[jt]sx?$`)
 	// A backend and its flags as JSON: one describe call, declared once per environment.
 	variant  = kit.Lazy(`^(.+?) (?:[\w-]+ \{(?:"[^{}]*)?\}|` + anyVariant + `) (.+)$`)
@@ -33,7 +34,7 @@ var (
 
 // titled builds a test from its chain of titles, outermost first.
 func titled(runner, file string, titles []string) flake.Test {
-	t := flake.Test{Runner: runner, File: slashed(file), Name: titles[len(titles)-1]}
+	t := flake.Test{Runner: runner, File: slashed(file), Name: kit.Last(titles)}
 	if len(titles) > 1 {
 		t.Suite = slices.Clone(titles[:len(titles)-1])
 	}
@@ -50,21 +51,16 @@ func joined(runner, title string) flake.Test {
 	return flake.Test{Runner: runner, Name: title}
 }
 
-func titles(t flake.Test) []string { return append(slices.Clone(t.Suite), t.Name) }
-
 // fullTitle is the name that Jasmine and Mocha print, and that every filter matches.
 func fullTitle(t flake.Test) string {
 	if t.Params == anyVariant {
 		return strings.Join(append(slices.Clone(t.Suite), anyVariant, t.Name), " ")
 	}
-	return strings.Join(titles(t), " ")
+	return strings.Join(kit.Titles(t), " ")
 }
 
 func chainID(t flake.Test, separator string) string {
-	if t.File == "" {
-		return strings.Join(titles(t), separator)
-	}
-	return t.File + separator + strings.Join(titles(t), separator)
+	return kit.Qualify(t.File, separator, strings.Join(kit.Titles(t), separator))
 }
 
 // parseChain reads what chainID wrote.

@@ -9,19 +9,20 @@ import (
 )
 
 var (
-	playwrightLine    = kit.Lazy(`^(?:(\d+\))|([✘✗x✓-]|ok)(?: +\d+)?)? *((?:\[[^\]]*\] › )?` + scriptFile + `:\d+:\d+ › .+)$`)
+	playwrightLine = kit.Lazy(`^(?:(\d+\))|([✘✗x✓-]|ok)(?: +\d+)?)? *` +
+		`((?:\[[^\]]*\] › )?` + scriptFile + `:\d+:\d+ › .+)$`)
 	playwrightRemarks = kit.Lazy(`(?: \(retry #\d+\)| \(repeat:\d+\)| \(\d+(?:\.\d+)?(?:ms|s|m|h)\)| *─+| =+)+$`)
 	playwrightSection = kit.Lazy(`^(\d+) (failed|flaky|interrupted|skipped|did not run|passed)(?: \([\d.]+m?[smh]\))?$`)
 	playwrightStart   = kit.Lazy(`^Running (\d+) tests? using \d+ workers?(?:.*shuffle seed (\d+))?`)
 )
 
-func playwrightLog() kit.LogFormat {
-	return kit.LogFormat{
-		Literals: []string{chevron, " using ", " failed", " flaky", " passed (", " skipped", " did not run", " not a part of any test"},
-		New: func(sink kit.Sink) kit.LogReader {
-			return &playwrightReader{reading: newReading(sink, playwright), failures: map[string]*kit.Entry{}}
-		},
-	}
+var playwrightLog = kit.LogFormat{
+	Literals: []string{
+		chevron, " using ", " failed", " flaky", " passed (", " skipped", " did not run", " not a part of any test",
+	},
+	New: func(sink kit.Sink) kit.LogReader {
+		return &playwrightReader{reading: newReading(sink, playwright), failures: map[string]*kit.Entry{}}
+	},
 }
 
 type playwrightReader struct {
@@ -45,12 +46,12 @@ func (r *playwrightReader) Line(line string) bool {
 		r.Start()
 		r.seed(m[2])
 		r.planned = kit.Number(m[1])
-	case text != "" && text[0] >= '0' && text[0] <= '9' && playwrightSection().MatchString(text):
+	case kit.StartsWithDigit(text) && playwrightSection().MatchString(text):
 		m := playwrightSection().FindStringSubmatch(text)
 		r.count(kit.Number(m[1]), m[2])
 	case strings.Contains(text, " not a part of any test"):
 		r.Problem("playwright: " + text)
-	case strings.HasPrefix(text, "Retry #"), strings.HasPrefix(text, "attachment #"):
+	case kit.HasPrefix(text, "Retry #", "attachment #"):
 		r.open = nil
 	default:
 		r.open.Write(text)
@@ -125,7 +126,7 @@ func (r *playwrightReader) failure(t flake.Test, heading bool) *kit.Entry {
 			return e
 		}
 	}
-	if len(r.failures) >= 10*patience {
+	if len(r.failures) >= 10*maxFollowed {
 		clear(r.failures)
 	}
 	r.failures[key] = r.Mention(t)

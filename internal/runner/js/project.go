@@ -12,13 +12,14 @@ import (
 
 const (
 	manifestName = "package.json"
-	// mostManifests bounds the reads that Detect spends on a monorepo.
-	mostManifests = 40
+	// maxManifests bounds the reads that Detect spends on a monorepo.
+	maxManifests = 40
 	// other stands for runners that use the same words, such as node:test.
 	other = "other"
 )
 
-var importLine = kit.Lazy(`(?:from|require\(|import)\s*['"](@playwright/(?:test|experimental-ct-\w+)|vitest|@jest/globals|node:test|bun:test|ava|tape?)['"]`)
+var importLine = kit.Lazy(`(?:from|require\(|import)\s*['"](@playwright/(?:test|experimental-ct-\w+)|vitest|` +
+	`@jest/globals|node:test|bun:test|ava|tape?)['"]`)
 
 // configNames lists a tool's config files, the usual one first.
 func configNames(tool string) []string {
@@ -26,15 +27,17 @@ func configNames(tool string) []string {
 	case jest, vitest, playwright:
 		return scripts(tool + ".config")
 	case mocha:
-		return []string{".mocharc.js", ".mocharc.cjs", ".mocharc.json", ".mocharc.jsonc", ".mocharc.yml", ".mocharc.yaml", "test/mocha.opts"}
+		return append(withExtensions(".mocharc", "js cjs json jsonc yml yaml"), "test/mocha.opts")
 	case jasmine:
-		return []string{"spec/support/jasmine.mjs", "spec/support/jasmine.json", "spec/support/jasmine.js", "jasmine.json"}
+		return append(withExtensions("spec/support/jasmine", "mjs json js"), "jasmine.json")
 	}
 	return slices.Concat(scripts("karma.conf"), scripts(".config/karma.conf"), scripts("karma.config"))
 }
 
-func scripts(stem string) []string {
-	return []string{stem + ".js", stem + ".ts", stem + ".mjs", stem + ".mts", stem + ".cjs", stem + ".cts", stem + ".json"}
+func scripts(stem string) []string { return withExtensions(stem, "js ts mjs mts cjs cts json") }
+
+func withExtensions(stem, extensions string) []string {
+	return kit.Map(strings.Fields(extensions), func(extension string) string { return stem + "." + extension })
 }
 
 // packageNames lists the dependencies that bring a tool in.
@@ -90,6 +93,9 @@ func nearestUse(p kit.Project, file, tool string) (dir string, ok bool) {
 	}
 }
 
+// sharesProcess is true of the runners that load all files together, and that Karma can start.
+func sharesProcess(runner string) bool { return runner == mocha || runner == jasmine }
+
 // toolOf is what starts a test.
 func toolOf(t flake.Test) string {
 	if t.Wrapper == karma {
@@ -134,39 +140,43 @@ func imported(src *kit.Source) string {
 // alike: its imports, then the runner asked for if the project has it, then
 // the one used nearest.
 func owned(p kit.Project, src *kit.Source, t flake.Test) (flake.Test, bool) {
-	depth := func(tool string) int {
-		if dir, ok := nearestUse(p, src.Path, tool); ok {
-			return len(strings.TrimPrefix(dir+"/", "./")) + 1
-		}
-		return 0
-	}
-	browsers := depth(karma)
-	fits := func(runner string) int {
-		switch {
-		case runner == playwright && !strings.Contains(src.Code, "test("), runner == playwright && strings.Contains(src.Code, " it("):
-			return 0
-		case runner == jasmine && depth(mocha) < browsers:
-			return max(depth(jasmine), browsers)
-		}
-		return depth(runner)
-	}
 	switch by := imported(src); {
 	case by == other:
 		return t, false
 	case by != "":
 		t.Runner = by
-	case t.Wrapper != "" || p.Settings(src.Path).Runner == t.Runner || fits(t.Runner) > 0:
+	case t.Wrapper != "" || p.Settings(src.Path).Runner == t.Runner || fitness(p, src, t.Runner) > 0:
 	default:
 		for _, runner := range []string{jest, vitest, mocha, jasmine, playwright} {
-			if fits(runner) > fits(t.Runner) {
+			if fitness(p, src, runner) > fitness(p, src, t.Runner) {
 				t.Runner = runner
 			}
 		}
 	}
-	if t.Wrapper == "" && (t.Runner == jasmine || t.Runner == mocha) && browsers > 0 && !startsAlone(p, t) {
+	if t.Wrapper == "" && sharesProcess(t.Runner) && useDepth(p, src.Path, karma) > 0 && !startsAlone(p, t) {
 		t.Wrapper = karma
 	}
 	return t, true
+}
+
+// useDepth grows with how closely around a file the project uses a tool. It is 0 if it does not.
+func useDepth(p kit.Project, file, tool string) int {
+	if dir, ok := nearestUse(p, file, tool); ok {
+		return len(strings.TrimPrefix(dir+"/", "./")) + 1
+	}
+	return 0
+}
+
+// fitness is useDepth, given how the file declares its tests, and that Karma runs Jasmine unless Mocha is as near.
+func fitness(p kit.Project, src *kit.Source, runner string) int {
+	depth := func(tool string) int { return useDepth(p, src.Path, tool) }
+	switch {
+	case runner == playwright && (!strings.Contains(src.Code, "test(") || strings.Contains(src.Code, " it(")):
+		return 0
+	case runner == jasmine && depth(mocha) < depth(karma):
+		return max(depth(jasmine), depth(karma))
+	}
+	return depth(runner)
 }
 
 // startsAlone reports whether a project with Karma also has config or a script for the runner itself.
@@ -183,8 +193,9 @@ func detect(p kit.Project, runner string) ([]string, error) {
 	})
 	slices.SortStableFunc(manifests, func(a, b string) int { return strings.Count(a, "/") - strings.Count(b, "/") })
 	var dirs []string
-	for _, file := range manifests[:min(len(manifests), mostManifests)] {
-		if dir := path.Dir(file); usedIn(p, dir, runner) || runner == jasmine && manifestIn(p, dir).needs("karma-jasmine") {
+	for _, file := range manifests[:min(len(manifests), maxManifests)] {
+		dir := path.Dir(file)
+		if usedIn(p, dir, runner) || runner == jasmine && manifestIn(p, dir).needs("karma-jasmine") {
 			dirs = append(dirs, dir)
 		}
 	}

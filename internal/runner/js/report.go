@@ -1,7 +1,7 @@
 package js
 
 import (
-	"strconv"
+	"slices"
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
@@ -34,7 +34,7 @@ func parsePlaywright(name string) (flake.Test, bool) {
 	}
 	t := titled(playwright, m[2], untagged(strings.Split(m[4], chevron)))
 	t.Params = m[1]
-	t.Line, _ = strconv.Atoi(m[3]) // absent is 0
+	t.Line = kit.Number(m[3])
 	return t, t.Params != "" || t.Line != 0
 }
 
@@ -70,12 +70,11 @@ func parseJoined(runner, name string) (flake.Test, bool) {
 
 // caseFile returns the first of a case's attributes that holds a script's path.
 func caseFile(c junit.Case) string {
-	for _, file := range append([]string{c.File, c.ClassName}, c.Suites...) {
-		if file = slashed(file); scriptPath().MatchString(file) && (file == slashed(c.File) || strings.Contains(file, "/") || testPath().MatchString(file)) {
-			return file
-		}
-	}
-	return ""
+	file, _ := kit.First(kit.Map(append([]string{c.File, c.ClassName}, c.Suites...), slashed), func(file string) bool {
+		surelyPath := file == slashed(c.File) || strings.Contains(file, "/") || testPath().MatchString(file)
+		return surelyPath && scriptPath().MatchString(file)
+	})
+	return file
 }
 
 // classAndName reads a case whose class is its suites' titles. Reporters differ
@@ -116,7 +115,8 @@ func playwrightCase(c junit.Case) (flake.Test, bool) {
 	if t.Params != "" {
 		t.Name = strings.TrimPrefix(t.Name, "["+t.Params+"] ")
 	}
-	return t, c.Root == "" && len(c.Suites) == 1 && c.Suites[0] == c.ClassName && scriptPath().MatchString(c.ClassName) && !strings.Contains(c.Name, angle)
+	suiteIsFile := slices.Equal(c.Suites, []string{c.ClassName}) && scriptPath().MatchString(c.ClassName)
+	return t, c.Root == "" && suiteIsFile && !strings.Contains(c.Name, angle)
 }
 
 func mochaCase(c junit.Case) (flake.Test, bool) {

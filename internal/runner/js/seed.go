@@ -30,10 +30,11 @@ func seeding(p kit.Project, t flake.Test, by string) kit.Seeding {
 	case jasmine:
 		s.HowToLog = "Jasmine logs `Randomized with seed` above and below its results, so include that line."
 	case karma:
-		s.HowToLog = "Karma does not log Jasmine's seed. Add a Jasmine reporter that logs `order.seed` in `jasmineStarted`, or `karma-jasmine-order-reporter`."
+		s.HowToLog = "Karma does not log Jasmine's seed. " +
+			"Add a Jasmine reporter that logs `order.seed` in `jasmineStarted`, or `karma-jasmine-order-reporter`."
 	}
 	if t.Runner == mocha {
-		return kit.Seeding{HowToLog: "Mocha has no seed. If the test draws random values, take its seed from a variable such as `TEST_SEED`, and print `TEST_SEED=` and the value when it fails."}
+		return kit.Seeding{HowToLog: "Mocha has no seed. " + kit.UseSeedVariable}
 	}
 	return s
 }
@@ -104,11 +105,14 @@ func valuePins(p kit.Project, t flake.Test, src *kit.Source, c *call) []kit.Mark
 	inBare := func(string, int) [][]int { return re.FindAllStringIndex(src.Bare[c.body:c.To], -1) }
 	for _, span := range c.statements(src, inBare) {
 		seed := strings.Join(re.FindStringSubmatch(src.Bare[span.From:span.To])[1:], "")
-		if flake.ValidSeed(seed) && strings.ContainsAny(seed, "0123456789") && !src.Ours(span) && !src.InLiteral(span.From) {
-			mark := src.Theirs(flake.Pin, span.From, src.Cut(span))
-			mark.Seed = seed
-			found = append(found, mark)
+		if isNumericSeed(seed) && !src.InLiteral(span.From) {
+			found = append(found, src.TheirPin(span, seed, false, src.Cut(span))...)
 		}
 	}
 	return found
+}
+
+// isNumericSeed leaves out a variable's name, such as "face", that would pass for a hex number.
+func isNumericSeed(seed string) bool {
+	return flake.ValidSeed(seed) && strings.ContainsAny(seed, "0123456789")
 }

@@ -154,7 +154,8 @@ func (c *call) readArguments(src *kit.Source) bool {
 
 func isFunction(src *kit.Source, argument kit.Span) bool {
 	code := src.Code[argument.From:argument.To]
-	return !strings.HasPrefix(code, "{") && (strings.Contains(code, "function") || strings.Contains(code, "=>") && !strings.ContainsAny(code[:1], "'\"`"))
+	arrow := strings.Contains(code, "=>") && !kit.HasPrefix(code, "'", `"`, "`")
+	return !strings.HasPrefix(code, "{") && (arrow || strings.Contains(code, "function"))
 }
 
 // titlePieces reads a title made of strings, templates and "+".
@@ -196,7 +197,7 @@ func (c *call) surroundings(src *kit.Source) (looped, shared bool) {
 			keyword := before(max(0, src.Enclosing(len(head)-1)))
 			looped = looped || repeater().MatchString(keyword)
 			callback = callback || !repeater().MatchString(keyword) && !condition().MatchString(keyword)
-		case !strings.HasSuffix(head, "else") && !strings.HasSuffix(head, "try"):
+		case !kit.HasSuffix(head, "else", "try"):
 			callback = true
 		}
 	}

@@ -11,8 +11,9 @@ import (
 const vitestProject = `(?:\|[^|]+\| +|[\w@/.:-]+(?: \(\w+\))? +)??`
 
 var (
-	vitestTest    = kit.Lazy(`^(FAIL|[✓√×✗↓❯]) +` + vitestProject + `(` + scriptFile + `)(?::\d+:\d+)? > (.+)$`)
-	vitestFile    = kit.Lazy(`^(FAIL|[✓↓❯]) +` + vitestProject + `(` + scriptFile + `) +(?:\[ .* \]|\(\d+(?: tests?\b.*)?\).*)$`)
+	vitestTest = kit.Lazy(`^(FAIL|[✓√×✗↓❯]) +` + vitestProject + `(` + scriptFile + `)(?::\d+:\d+)? > (.+)$`)
+	vitestFile = kit.Lazy(`^(FAIL|[✓↓❯]) +` + vitestProject + `(` + scriptFile + `) +(?:\[ .* \]|` +
+		`\(\d+(?: tests?\b.*)?\).*)$`)
 	vitestSeed    = kit.Lazy(`^Running tests with seed "?(-?\d+)"?`)
 	vitestTotals  = kit.Lazy(`^Tests +(?:no tests|\d+ \w+.*\(\d+\))$`)
 	vitestStart   = kit.Lazy(`^RUN +v\d+\.\d+`)
@@ -20,12 +21,13 @@ var (
 	vitestRemarks = kit.Lazy(`(?: \d+(?:\.\d+)?m?s| \((?:retry|repeat) x\d+\)| \d+ MB heap used)+$`)
 )
 
-func vitestLog() kit.LogFormat {
-	return kit.LogFormat{
-		Literals: []string{"FAIL ", "✓ ", "× ", "↓ ", "❯ ", "⎯⎯", "Running tests with seed", "Tests  ", "No test files found", "RUN  v", "Test Files ", "ERROR: Coverage for "},
-		FailFast: []kit.FailFast{bail("vitest", "--bail", "vitest.config.*", "vite.config.*")},
-		New:      func(sink kit.Sink) kit.LogReader { return &vitestReader{reading: newReading(sink, vitest)} },
-	}
+var vitestLog = kit.LogFormat{
+	Literals: []string{
+		"FAIL ", "✓ ", "× ", "↓ ", "❯ ", "⎯⎯", "Running tests with seed", "Tests  ", "No test files found", "RUN  v",
+		"Test Files ", "ERROR: Coverage for ",
+	},
+	FailFast: []kit.FailFast{bail("vitest", "--bail", "vitest.config.*", "vite.config.*")},
+	New:      func(sink kit.Sink) kit.LogReader { return &vitestReader{reading: newReading(sink, vitest)} },
 }
 
 type vitestReader struct {
@@ -50,7 +52,7 @@ func (r *vitestReader) Line(line string) bool {
 		r.rule(text)
 	case r.summary(text), r.test(text), r.fileLine(text):
 	case r.file != "" && strings.HasPrefix(text, "× "):
-		if len(r.listed) < patience {
+		if len(r.listed) < maxFollowed {
 			title := vitestRemarks().ReplaceAllString(strings.TrimPrefix(text, "× "), "")
 			r.listed = append(r.listed, titled(vitest, r.file, strings.Split(title, angle)))
 		}
@@ -79,9 +81,7 @@ func (r *vitestReader) rule(text string) {
 func (r *vitestReader) summary(text string) bool {
 	switch {
 	case strings.HasPrefix(text, "Running tests with seed"):
-		if m := vitestSeed().FindStringSubmatch(text); m != nil {
-			r.seed(m[1])
-		}
+		r.seed(kit.Group(vitestSeed(), text))
 	case strings.HasPrefix(text, "No test files found"):
 		r.Problem("vitest found no tests")
 	case strings.HasPrefix(text, "Test Files "):
@@ -127,17 +127,17 @@ func (r *vitestReader) test(text string) bool {
 	if m == nil {
 		return false
 	}
-	mark, title := m[1], m[3]
+	status, title := m[1], m[3]
 	// A heading has no time, so one there is the title's own unless a person set it apart.
-	if bare := vitestRemarks().ReplaceAllString(title, ""); mark != "FAIL" || strings.HasSuffix(bare, " ") {
+	if bare := vitestRemarks().ReplaceAllString(title, ""); status != "FAIL" || strings.HasSuffix(bare, " ") {
 		title = strings.TrimSpace(bare)
 	}
 	t := titled(vitest, m[2], strings.Split(title, angle))
-	if r.written || mark != "FAIL" || len(r.sharing) >= patience {
+	if r.written || status != "FAIL" || len(r.sharing) >= maxFollowed {
 		r.sharing, r.written = nil, false
 	}
 	r.follow(nil)
-	switch mark {
+	switch status {
 	case "FAIL":
 		if r.suites {
 			r.Problem("vitest could not run the suite " + chainID(t, angle))
@@ -155,7 +155,7 @@ func (r *vitestReader) test(text string) bool {
 }
 
 func (r *vitestReader) fileLine(text string) bool {
-	if _, marked := cutMark(text, "FAIL ", "✓ ", "↓ ", "❯ "); !marked {
+	if !kit.HasPrefix(text, "FAIL ", "✓ ", "↓ ", "❯ ") {
 		return false
 	}
 	m := vitestFile().FindStringSubmatch(text)

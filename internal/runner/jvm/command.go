@@ -52,11 +52,7 @@ func wrapper(p kit.Project, dir, script, plain string) string {
 }
 
 func defines(properties []string) []string {
-	flags := make([]string, len(properties))
-	for i, property := range properties {
-		flags[i] = "-D" + property
-	}
-	return flags
+	return kit.Map(properties, func(property string) string { return "-D" + property })
 }
 
 // classPattern matches a class whose package, or whose name, may be unknown.

@@ -22,7 +22,8 @@ var (
 	hasSubcommands = kit.Lazy(`-(?:1\.[1-9]\d|[2-9])\.\d`)
 	// A parameter's annotations, innermost type arguments and "final".
 	typeNoise  = kit.Lazy(`@[\w.]+(?:\([^()]*\))?|<[^<>]*>|\bfinal\b`)
-	inJavaLang = []string{"String", "Object", "Integer", "Long", "Short", "Byte", "Double", "Float", "Boolean", "Character", "Class", "Number", "CharSequence", "Runnable"}
+	inJavaLang = strings.Fields("String Object Integer Long Short Byte Double Float Boolean Character Class Number " +
+		"CharSequence Runnable")
 )
 
 // consoleCommand compiles and runs a project that has no build tool, unless the config says how.
@@ -71,10 +72,7 @@ func compile(p kit.Project, spec kit.Spec, c *kit.Command) (string, error) {
 		files, err := p.Files(func(file string) bool {
 			return kit.Named(pattern)(file) && !strings.HasPrefix(kit.Rel(c.Dir, file), "../")
 		})
-		for i, file := range files {
-			files[i] = kit.Operand(kit.Rel(c.Dir, file))
-		}
-		return files, err
+		return kit.Map(files, func(file string) string { return kit.OperandFrom(c.Dir, file) }), err
 	}
 	sources, err := within("*.java")
 	if err != nil {
@@ -92,7 +90,8 @@ func compile(p kit.Project, spec kit.Spec, c *kit.Command) (string, error) {
 		classes = path.Join(spec.Scratch, "classes")
 	}
 	if len(sources) > 0 {
-		c.Before = [][]string{append([]string{"javac", "-d", classes, "-cp", strings.Join(append([]string{launcher}, jars...), ":")}, sources...)}
+		classPath := strings.Join(append([]string{launcher}, jars...), ":")
+		c.Before = [][]string{append([]string{"javac", "-d", classes, "-cp", classPath}, sources...)}
 	}
 	c.Add("java", "-jar", launcher)
 	if hasSubcommands().MatchString(path.Base(launcher)) {
@@ -141,8 +140,8 @@ func signature(p kit.Project, t flake.Test) string {
 func fullType(src *kit.Source, name string) string {
 	classes := src.Blocks(classHead())
 	local := flake.Test{Package: packageOf(src), Suite: strings.Split(name, ".")}
-	if i := slices.IndexFunc(classes, func(class kit.Block) bool { return class.Name == name }); i >= 0 {
-		_, local.Suite = kit.Around(classes, classes[i].Body.From)
+	if class, ok := kit.First(classes, func(class kit.Block) bool { return class.Name == name }); ok {
+		_, local.Suite = kit.Around(classes, class.Body.From)
 		return binaryName(local)
 	}
 	switch imported := importOf(src, name); {

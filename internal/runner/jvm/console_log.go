@@ -29,8 +29,8 @@ type consoleState struct {
 }
 
 type node struct {
-	depth                int
-	label, mark, message string
+	depth                  int
+	label, symbol, message string
 }
 
 type crossed struct {
@@ -39,11 +39,11 @@ type crossed struct {
 }
 
 func (r *reader) consoleLine(line, text string) bool {
-	if (strings.Contains(text, "─ ") || strings.Contains(text, "-- ")) && r.treeLine(line) {
+	if (kit.Contains(text, "─ ", "-- ")) && r.treeLine(line) {
 		return true
 	}
 	switch {
-	case strings.HasPrefix(text, "JUnit Jupiter:"), strings.HasPrefix(text, "JUnit Vintage:"):
+	case kit.HasPrefix(text, "JUnit Jupiter:", "JUnit Vintage:"):
 		r.params = ""
 		if m := caseInPath().FindStringSubmatch(text); m != nil {
 			r.params = "[" + m[1] + m[2] + "]"
@@ -72,7 +72,7 @@ func (r *reader) consoleLine(line, text string) bool {
 }
 
 func (r *reader) numberedLine(text string) bool {
-	if text[0] != 'T' && (text[0] < '0' || text[0] > '9') {
+	if text[0] != 'T' && !kit.StartsWithDigit(text) {
 		return false
 	}
 	m := numberedFailure().FindStringSubmatch(text)
@@ -92,14 +92,14 @@ func (r *reader) treeLine(line string) bool {
 	if m == nil {
 		return false
 	}
-	next := node{depth: utf8.RuneCountInString(m[1]), label: m[2], mark: m[3], message: m[4]}
+	next := node{depth: utf8.RuneCountInString(m[1]), label: m[2], symbol: m[3], message: m[4]}
 	if n := len(r.branch); n > 0 && r.branch[n-1].depth >= next.depth {
 		r.leaf()
 	}
 	for len(r.branch) > 0 && r.branch[len(r.branch)-1].depth >= next.depth {
 		r.branch = r.branch[:len(r.branch)-1]
 	}
-	if len(r.branch) < patience {
+	if len(r.branch) < maxFollowed {
 		r.branch = append(r.branch, next)
 	}
 	r.follow(console, nil)
@@ -122,9 +122,9 @@ func (r *reader) leaf() {
 	t.Runner = console
 	// Other tools draw such trees too, but neither under an engine nor with signatures.
 	ours := len(levels) < len(r.branch) && len(levels) > 1
-	switch last.mark {
+	switch last.symbol {
 	case "✘", "[X]":
-		if (ours || strings.HasSuffix(last.label, "()")) && len(r.crossed) < patience {
+		if (ours || strings.HasSuffix(last.label, "()")) && len(r.crossed) < maxFollowed {
 			r.crossed = append(r.crossed, crossed{t, last.message})
 		}
 	case "✔", "[OK]":
@@ -136,7 +136,7 @@ func (r *reader) leaf() {
 			r.Add(t, flake.Skipped).Reason = last.message
 		}
 	}
-	last.mark = ""
+	last.symbol = ""
 }
 
 func (r *reader) endTree() {

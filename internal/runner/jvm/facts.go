@@ -13,7 +13,9 @@ import (
 func declare(name string, f kit.Facts) kit.Facts {
 	f.Naming = flake.Naming{Family: "jvm", Titles: flake.Whole}
 	f.Isolation, f.Seeds.OnlyShuffles = kit.OneProcess, true
-	f.Setup = []kit.Setup{{Action: "actions/setup-java@v5", With: []string{"distribution", "temurin", "java-version", "21"}}}
+	f.Setup = []kit.Setup{{
+		Action: "actions/setup-java@v5", With: []string{"distribution", "temurin", "java-version", "21"},
+	}}
 	f.Bazel = kit.UnderBazel{Select: bazel.Filter("|", bazelPattern), Seed: bazelSeed, Report: true}
 	f.Thread.Words = append(f.Thread.Words, name)
 	return kit.Declare(name, f)
@@ -25,9 +27,9 @@ func bazelPattern(t flake.Test) string {
 }
 
 func bazelSeed(seed flake.Seed) []string {
-	property := "junit.jupiter.execution.order.random.seed"
-	if seed.By == "randomizedtesting" {
-		property = "tests.seed"
+	property := jupiterSeed
+	if seed.By == byRandomized {
+		property = randomizedSeed
 	}
 	return []string{"--jvm_flag=-D" + property + "=" + seed.Value}
 }

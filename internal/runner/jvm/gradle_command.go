@@ -33,9 +33,7 @@ func gradleCommand(p kit.Project, spec kit.Spec) kit.Command {
 	// A config's command may name the task itself, as "./gradlew integrationTest" does.
 	if !slices.ContainsFunc(c.Args[1:], func(word string) bool { return testTask().MatchString(":" + word) }) {
 		project, task, folder := gradleTarget(p, t, c.Dir)
-		if folder != "" {
-			c.Add("--project-dir=" + folder)
-		}
+		c.Option("--project-dir", folder)
 		// Without the clean, Gradle takes an unchanged test to be up to date.
 		c.Add(project+"clean"+strings.ToUpper(task[:1])+task[1:], project+task)
 	}
@@ -63,7 +61,7 @@ func gradleCommand(p kit.Project, spec kit.Spec) kit.Command {
 }
 
 func gradleRoot(p kit.Project, file string) string {
-	if _, ok := p.Nearest(file, gradleSettings...); ok {
+	if p.HasNear(file, gradleSettings...) {
 		return p.NearestDir(file, gradleSettings...)
 	}
 	return p.OutermostDir(file, gradleBuilds...)
@@ -90,16 +88,21 @@ func gradleTarget(p kit.Project, t flake.Test, root string) (project, task, fold
 	}
 	module = kit.Rel(root, module)
 	name := strings.ReplaceAll(module, "/", ":")
-	settings, _ := p.Nearest(t.File, gradleSettings...)
 	switch {
 	case t.File == "" || strings.HasPrefix(module, ".."):
 		return "", task, ""
 	case module == ".":
 		return ":", task, ""
-	case isTask().MatchString(":"+name) && (p.Tree == nil || p.Contains(settings, name+`"`, name+`'`) && !p.Contains(settings, "projectDir", ".name = \"$")):
+	case isTask().MatchString(":"+name) && (p.Tree == nil || includesPlainly(p, t, name)):
 		return ":" + name + ":", task, ""
 	}
 	return "", task, module
+}
+
+// includesPlainly reports whether the settings include a project under the name of its folder.
+func includesPlainly(p kit.Project, t flake.Test, name string) bool {
+	settings, _ := p.Nearest(t.File, gradleSettings...)
+	return p.Contains(settings, name+`"`, name+`'`) && !p.Contains(settings, "projectDir", `.name = "$`)
 }
 
 func gradleFilter(t flake.Test) []string {

@@ -1,6 +1,7 @@
 package jvm
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -14,14 +15,16 @@ var (
 	gradleTask   = kit.Lazy(`^(?:(?:> )?Task (` + taskPath + `)( .*)?|Execution failed for task '(` + taskPath + `)'.*)$`)
 	gradleTotals = kit.Lazy(`^\d+ tests? completed, \d+ failed`)
 	testTask     = kit.Lazy(`(?i):\w*test\w*$`)
-	buildTask    = kit.Lazy(`(?i):(?:compile|process|generate|checkstyle|spot|kapt|ksp|jacoco|pmd|forbidden)\w*$|classes$|jar$`)
+	buildTask    = kit.Lazy(`(?i):(?:compile|process|generate|checkstyle|spot|kapt|ksp|jacoco|pmd|forbidden)` +
+		`\w*$|classes$|jar$`)
 	// The levels above a test's class.
-	gradleLevel = kit.Lazy(`^(?:Gradle (?:Test Run\b|Test Executor \d+$|suite$|test$)|Test Executor \d+$)`)
+	gradleLevel    = kit.Lazy(`^(?:Gradle (?:Test Run\b|Test Executor \d+$|suite$|test$)|Test Executor \d+$)`)
+	gradleStatuses = []string{"FAILED", "PASSED", "SKIPPED", "STARTED", "STANDARD_OUT", "STANDARD_ERROR"}
 )
 
 func (r *reader) gradleLine(text string) bool {
 	switch {
-	case strings.HasPrefix(text, "> Task :"), strings.HasPrefix(text, "Task :"), strings.HasPrefix(text, "Execution failed for task"):
+	case strings.HasPrefix(text, "> Task :"), kit.HasPrefix(text, "Task :", "Execution failed for task"):
 		r.taskLine(text)
 	case strings.Contains(text, "-Dtests.seed="):
 		return r.reproduce(text)
@@ -78,16 +81,14 @@ func (r *reader) gradleResult(text string) bool {
 	}
 	at := strings.LastIndexByte(text, ' ')
 	word := text[at+1:]
-	if at < 0 || !slices.Contains([]string{"FAILED", "PASSED", "SKIPPED", "STARTED", "STANDARD_OUT", "STANDARD_ERROR"}, word) {
+	if at < 0 || !slices.Contains(gradleStatuses, word) {
 		return false
 	}
 	t, ok := gradleTest(strings.Split(text[:at], " > "))
 	if !ok {
 		return false
 	}
-	if t.Target == "" {
-		t.Target = r.task
-	}
+	t.Target = cmp.Or(t.Target, r.task)
 	r.tool, r.open = gradle, nil
 	switch word {
 	case "FAILED":
@@ -116,14 +117,16 @@ func gradleTest(levels []string) (flake.Test, bool) {
 		levels = levels[1:]
 	}
 	var t flake.Test
-	if m := dotted().FindStringSubmatch(levels[len(levels)-1]); m != nil && methodName().MatchString(m[2]) && (len(levels) == 1 || strings.Contains(m[1], ".")) {
+	m := dotted().FindStringSubmatch(kit.Last(levels))
+	if m != nil && methodName().MatchString(m[2]) && (len(levels) == 1 || strings.Contains(m[1], ".")) {
 		t = named(gradle, m[1], m[2])
 	} else {
 		t = gradleLevels(levels)
 	}
 	t.Target = task
 	// Paths, brackets and browsers start the lines of other runners.
-	return t, len(t.Suite) > 0 && t.Name != "" && !strings.ContainsAny(levels[0], "/<|:") && (len(levels) == 1 || !strings.Contains(levels[0], ") "))
+	foreign := strings.ContainsAny(levels[0], "/<|:") || len(levels) > 1 && strings.Contains(levels[0], ") ")
+	return t, len(t.Suite) > 0 && t.Name != "" && !foreign
 }
 
 func gradleLevels(levels []string) flake.Test {
@@ -147,7 +150,8 @@ func gradleLevels(levels []string) flake.Test {
 	}
 	t := named(gradle, levels[0], levels[method])
 	// JUnit 4 puts a level for the parameters between the class and the method.
-	t.Suite = append(t.Suite, slices.DeleteFunc(slices.Clone(levels[1:method]), func(level string) bool { return strings.HasPrefix(level, "[") })...)
+	isClass := func(level string) bool { return !strings.HasPrefix(level, "[") }
+	t.Suite = append(t.Suite, kit.Filter(levels[1:method], isClass)...)
 	if method < last {
 		t.Params = index
 	}

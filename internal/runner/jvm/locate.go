@@ -1,6 +1,7 @@
 package jvm
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -11,24 +12,24 @@ import (
 )
 
 const (
-	// deepestBase is how many superclasses are searched for an inherited test.
-	deepestBase = 4
-	pomName     = "pom.xml"
+	// maxBases is how many superclasses are searched for an inherited test.
+	maxBases = 4
+	pomName  = "pom.xml"
 )
 
 var (
 	gradleSettings = []string{"settings.gradle", "settings.gradle.kts"}
 	gradleBuilds   = []string{"build.gradle", "build.gradle.kts"}
+	gradleFiles    = slices.Concat(gradleSettings, gradleBuilds)
 )
 
 func isSource(file string) bool {
 	return slices.Contains([]string{".java", ".kt", ".groovy"}, path.Ext(file))
 }
 
-func stem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
-
 func isTestFile(file string) bool {
-	return isSource(file) && (testClass().MatchString(stem(file)) || strings.Contains(strings.ToLower(path.Dir(file)), "test"))
+	inTests := strings.Contains(strings.ToLower(path.Dir(file)), "test")
+	return isSource(file) && (inTests || testClass().MatchString(kit.Stem(file)))
 }
 
 var testFiles = &kit.FileSet{Holds: isTestFile}
@@ -50,7 +51,7 @@ func locate(p kit.Project, t flake.Test) ([]flake.Test, error) {
 		return p.Find(t, search)
 	}
 	// A class is nearly always in the file of its name.
-	own := func(file string) bool { return isSource(file) && stem(file) == t.Suite[0] }
+	own := func(file string) bool { return isSource(file) && kit.Stem(file) == t.Suite[0] }
 	if files, _ := p.Files(own); len(files) == 0 {
 		return p.Find(t, search)
 	}
@@ -69,23 +70,20 @@ func locateInherited(p kit.Project, t flake.Test, own func(string) bool) ([]flak
 		if !ok {
 			return nil
 		}
-		ok, err := inherits(p, baseOf(src, class), t.Name, deepestBase)
-		if err != nil {
-			failure = err
-		}
-		if !ok {
+		ok, err := inherits(p, baseOf(src, class), t.Name, maxBases)
+		if failure = cmp.Or(err, failure); !ok {
 			return nil
 		}
 		return []flake.Test{describe(p, src, method{name: t.Name, at: class.Head.From + 1, suite: t.Suite}, t)}
 	}})
-	if len(found) == 0 && err == nil {
-		err = failure
+	if len(found) > 0 {
+		return found, err
 	}
-	return found, err
+	return nil, cmp.Or(err, failure)
 }
 
 func inherits(p kit.Project, base, name string, depth int) (bool, error) {
-	files, err := p.Files(func(file string) bool { return isSource(file) && stem(file) == base })
+	files, err := p.Files(func(file string) bool { return isSource(file) && kit.Stem(file) == base })
 	if len(files) == 0 || depth == 0 {
 		return false, err
 	}
@@ -106,12 +104,10 @@ func inherits(p kit.Project, base, name string, depth int) (bool, error) {
 
 func classOf(src *kit.Source, t flake.Test) (kit.Block, bool) {
 	classes := src.Blocks(classHead())
-	for _, class := range classes {
-		if _, names := kit.Around(classes, class.Body.From); slices.Equal(names, t.Suite) && inPackage(src, t) {
-			return class, true
-		}
-	}
-	return kit.Block{}, false
+	return kit.First(classes, func(class kit.Block) bool {
+		_, names := kit.Around(classes, class.Body.From)
+		return slices.Equal(names, t.Suite) && inPackage(src, t)
+	})
 }
 
 func inPackage(src *kit.Source, t flake.Test) bool {
@@ -129,7 +125,8 @@ func matching(src *kit.Source, t flake.Test) []method {
 		}
 		skipped := len(m.suite) - len(t.Suite)
 		for i, name := range t.Suite {
-			if class := m.classes[skipped+i]; name != class.Name && name != classDeclaration(src, class).displayName(src) {
+			class := m.classes[skipped+i]
+			if name != class.Name && name != classDeclaration(src, class).displayName(src) {
 				return true
 			}
 		}
@@ -139,7 +136,8 @@ func matching(src *kit.Source, t flake.Test) []method {
 
 // describe names a definition, under the tool that builds it.
 func describe(p kit.Project, src *kit.Source, m method, asked flake.Test) flake.Test {
-	t := flake.Test{Runner: asked.Runner, File: src.Path, Line: src.Line(m.at), Package: packageOf(src), Suite: m.suite, Name: m.name, Wrapper: asked.Wrapper}
+	t := flake.Test{Runner: asked.Runner, Wrapper: asked.Wrapper, File: src.Path, Line: src.Line(m.at)}
+	t.Package, t.Suite, t.Name = packageOf(src), m.suite, m.name
 	// A name in no runner's notation has lost the brackets around its case.
 	if asked.Params != "" && m.name == asked.Name && !strings.ContainsAny(asked.Params[:1], "[{") {
 		t.Params = "[" + asked.Params + "]"
@@ -147,15 +145,12 @@ func describe(p kit.Project, src *kit.Source, m method, asked flake.Test) flake.
 	if p.Settings(src.Path).Runner == asked.Runner || t.Wrapper != "" {
 		return t
 	}
-	_, byMaven := p.Nearest(src.Path, pomName)
-	_, byGradle := p.Nearest(src.Path, slices.Concat(gradleBuilds, gradleSettings)...)
-	_, byBazel := p.Nearest(src.Path, "BUILD.bazel", "BUILD")
-	switch {
-	case byMaven && (!byGradle || asked.Runner == maven):
+	switch byGradle := p.HasNear(src.Path, gradleFiles...); {
+	case p.HasNear(src.Path, pomName) && (!byGradle || asked.Runner == maven):
 		t.Runner = maven
 	case byGradle:
 		t.Runner = gradle
-	case byBazel:
+	case p.HasNear(src.Path, bazel.BuildFiles...):
 		t.Runner, t.Wrapper = console, bazel.Name
 	default:
 		t.Runner = console
@@ -182,7 +177,8 @@ func definition(p kit.Project, t flake.Test) (*kit.Source, method, bool, error) 
 func list(p kit.Project, t flake.Test) ([]flake.Test, error) {
 	root, _, _ := strings.Cut(t.File, "/java/")
 	inModule := func(file string) bool {
-		return isTestFile(file) && (root == t.File && moduleOf(p, file) == moduleOf(p, t.File) || strings.HasPrefix(file, root+"/"))
+		inFolder := strings.HasPrefix(file, root+"/")
+		return isTestFile(file) && (inFolder || root == t.File && moduleOf(p, file) == moduleOf(p, t.File))
 	}
 	t.Params = ""
 	return p.ListIn(inModule, func(src *kit.Source) (all []flake.Test) {
@@ -197,8 +193,9 @@ func list(p kit.Project, t flake.Test) ([]flake.Test, error) {
 
 // abstract reports whether only subclasses run a method.
 func (m method) abstract(src *kit.Source) bool {
-	class := m.classes[len(m.classes)-1]
-	return slices.Contains(classDeclaration(src, class).modifiers, "abstract") || strings.Contains(src.Code[class.Head.From:class.Head.To], "interface ")
+	class := kit.Last(m.classes)
+	isInterface := strings.Contains(src.Code[class.Head.From:class.Head.To], "interface ")
+	return isInterface || slices.Contains(classDeclaration(src, class).modifiers, "abstract")
 }
 
 func moduleOf(p kit.Project, file string) string {

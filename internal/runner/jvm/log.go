@@ -8,8 +8,8 @@ import (
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
-// patience is how many lines of one failure are followed.
-const patience = 300
+// maxFollowed is how many lines of one failure are followed.
+const maxFollowed = 300
 
 // The mechanisms that set a seed, as Seed.By names them. JUnit's own is the usual one.
 const (
@@ -20,7 +20,8 @@ const (
 var (
 	// What GitHub Actions makes of Maven's levels, once a paste has lost the second space.
 	logLevel  = kit.Lazy(`^(?:Error:|Warning:|\[junit4\])\s+`)
-	orderSeed = kit.Lazy(`(?:-Dsurefire\.runOrder\.random\.seed=|Orderer\.Random default seed: |Using custom seed for configuration parameter \S+ with value \[)(-?\d+)`)
+	orderSeed = kit.Lazy(`(?:-Dsurefire\.runOrder\.random\.seed=|Orderer\.Random default seed: |` +
+		`Using custom seed for configuration parameter \S+ with value \[)(-?\d+)`)
 )
 
 var failFast = []kit.FailFast{
@@ -42,15 +43,15 @@ var failFast = []kit.FailFast{
 func logFormat(covers ...string) kit.LogFormat {
 	return kit.LogFormat{
 		Literals: []string{
-			" FAILED", " PASSED", " SKIPPED", "> Task :", "Execution failed for task", "BUILD SUCCESS", "-Dtests.seed=", "No tests found for given",
-			"Time elapsed: ", "Tests run:", "Failures:", "Errors:", flakes, "Failed tests:", "Tests in error:", "Flaked tests:", "Failed to execute goal",
-			"Test.", "Tests.", "IT.", " » ", "random.seed", "default seed",
-			"JUnit ", "MethodSource", "─ ", " [X] ", "Test)", "Tests)", "IT)", "There was 1 failure", " failures:", "Testcase: ",
-			"Exception", "java.lang.", "org.opentest4j.", "junit.", ".java:", ".kt:", ".groovy:", " completed, ", "OK (", " tests failed  ",
+			" FAILED", " PASSED", " SKIPPED", "> Task :", "Execution failed for task", "BUILD SUCCESS", "-Dtests.seed=",
+			"No tests found for given", "Time elapsed: ", "Tests run:", "Failures:", "Errors:", flakes, "Failed tests:",
+			"Tests in error:", "Flaked tests:", "Failed to execute goal", "Test.", "Tests.", "IT.", " » ",
+			"random.seed", "default seed", "JUnit ", "MethodSource", "─ ", " [X] ", "Test)", "Tests)", "IT)",
+			"There was 1 failure", " failures:", "Testcase: ", "Exception", "java.lang.", "org.opentest4j.", "junit.",
+			".java:", ".kt:", ".groovy:", " completed, ", "OK (", " tests failed  ",
 		},
-		Covers:   covers,
-		FailFast: failFast,
-		New:      func(sink kit.Sink) kit.LogReader { return &reader{Invocation: kit.NewInvocation(sink, console)} },
+		Covers: covers, FailFast: failFast,
+		New: func(sink kit.Sink) kit.LogReader { return &reader{Invocation: kit.NewInvocation(sink, console)} },
 	}
 }
 
@@ -72,7 +73,7 @@ type reader struct {
 
 func (r *reader) Line(line string) bool {
 	text := strings.TrimSpace(line)
-	if strings.HasPrefix(text, "[junit4]") || strings.HasPrefix(text, "Error: ") || strings.HasPrefix(text, "Warning: ") {
+	if kit.HasPrefix(text, "[junit4]", "Error: ", "Warning: ") {
 		text = logLevel().ReplaceAllString(text, "")
 	}
 	switch {
@@ -94,7 +95,7 @@ func (r *reader) Line(line string) bool {
 
 // follow sends the next lines to e, which may be nil.
 func (r *reader) follow(tool string, e *kit.Entry) {
-	r.tool, r.open, r.budget = tool, e, patience
+	r.tool, r.open, r.budget = tool, e, maxFollowed
 	r.framed, r.paused = false, false
 }
 

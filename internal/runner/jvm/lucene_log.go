@@ -25,21 +25,7 @@ func (r *reader) reproduce(text string) bool {
 	if strings.Contains(launcher[1]+launcher[2], "mvn") {
 		runner = maven
 	}
-	var class, method, seed string
-	if m := reproduceTest().FindStringSubmatch(text); m != nil {
-		class = m[1] + m[2] + m[3]
-	}
-	for _, m := range reproduceProp().FindAllStringSubmatch(text, -1) {
-		switch value := m[2] + m[3]; m[1] {
-		case "tests.seed":
-			// The method's half follows from the master seed.
-			seed, _, _ = strings.Cut(strings.Trim(value, "`'"), ":")
-		case "tests.class", "testcase":
-			class = value
-		default:
-			method = value
-		}
-	}
+	class, method, seed := reproduced(text)
 	if !flake.ValidSeed(seed) {
 		return false
 	}
@@ -65,6 +51,25 @@ func (r *reader) reproduce(text string) bool {
 		r.follow(runner, e)
 	}
 	return true
+}
+
+// reproduced returns what the options of such a command name. The class may hold the method too.
+func reproduced(command string) (class, method, seed string) {
+	if m := reproduceTest().FindStringSubmatch(command); m != nil {
+		class = m[1] + m[2] + m[3]
+	}
+	for _, m := range reproduceProp().FindAllStringSubmatch(command, -1) {
+		switch value := m[2] + m[3]; m[1] {
+		case randomizedSeed:
+			// The method's half follows from the master seed.
+			seed, _, _ = strings.Cut(strings.Trim(value, "`'"), ":")
+		case "tests.class", "testcase":
+			class = value
+		default:
+			method = value
+		}
+	}
+	return class, method, seed
 }
 
 // seedIn reads the frame that randomizedtesting puts on top of a trace.

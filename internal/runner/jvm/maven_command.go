@@ -19,34 +19,28 @@ func mavenCommand(p kit.Project, spec kit.Spec) kit.Command {
 	t := spec.Test
 	root := mavenRoot(p, t.File)
 	c := p.Launch(t.File, root, wrapper(p, root, "mvnw", "mvn"))
-	pom, _ := p.Nearest(t.File, pomName)
-
 	goal, plugin, property := "test", "surefire", "test"
-	if len(t.Suite) > 0 && integration().MatchString(t.Suite[0]) && (p.Tree == nil || p.Contains(pom, "failsafe") || p.Contains(path.Join(root, pomName), "failsafe")) {
+	failsafe := runsUnderFailsafe(p, t, root)
+	if failsafe {
 		goal, plugin, property = "verify", "failsafe", "it.test"
 	}
 	if !slices.Contains(c.Args, "test") && !slices.Contains(c.Args, "verify") {
 		c.Add(goal)
 	}
-	module := ""
-	if dir := kit.Rel(c.Dir, path.Dir(pom)); pom != "" && dir != "." && !strings.HasPrefix(dir, "..") {
-		module = kit.Operand(dir)
-	} else if pom == "" && isArtifact().MatchString(t.Target) {
-		module = t.Target
-	}
+	module := mavenModule(p, t, c.Dir)
 	if module != "" {
 		c.Add("-pl", module, "-am")
 	}
 	if chosen := selection(p, spec); len(chosen) > 0 {
 		c.Add("-D" + property + "=" + mavenFilter(chosen))
-		if plugin == "failsafe" {
+		if failsafe {
 			c.Add("-Dtest=none")
 		}
 		// The modules that this one needs are built too, and do not have the test.
-		if module != "" || plugin == "failsafe" {
+		if module != "" || failsafe {
 			c.Add("-Dsurefire.failIfNoSpecifiedTests=false", "-DfailIfNoTests=false")
 		}
-		if module != "" && plugin == "failsafe" {
+		if module != "" && failsafe {
 			c.Add("-Dfailsafe.failIfNoSpecifiedTests=false", "-Dit.failIfNoSpecifiedTests=false")
 		}
 	}
@@ -54,9 +48,30 @@ func mavenCommand(p kit.Project, spec kit.Spec) kit.Command {
 	c.Add(defines(properties)...)
 	if spec.Scratch != "" {
 		// Its reports cannot be sent elsewhere, but the plain format lists passes.
-		c.Add("--batch-mode", "-D"+plugin+".reportFormat=plain", "-D"+plugin+".useFile=false", "-D"+plugin+".rerunFailingTestsCount=0")
+		c.Add("--batch-mode", "-D"+plugin+".reportFormat=plain", "-D"+plugin+".useFile=false")
+		c.Add("-D" + plugin + ".rerunFailingTestsCount=0")
 	}
 	return c
+}
+
+func runsUnderFailsafe(p kit.Project, t flake.Test, root string) bool {
+	if len(t.Suite) == 0 || !integration().MatchString(t.Suite[0]) {
+		return false
+	}
+	pom, _ := p.Nearest(t.File, pomName)
+	return p.Tree == nil || p.Contains(pom, "failsafe") || p.Contains(path.Join(root, pomName), "failsafe")
+}
+
+// mavenModule returns what -pl calls a test's module, or "" for the one in root.
+func mavenModule(p kit.Project, t flake.Test, root string) string {
+	pom, found := p.Nearest(t.File, pomName)
+	if !found {
+		return isArtifact().FindString(t.Target)
+	}
+	if dir := kit.Rel(root, path.Dir(pom)); dir != "." && !strings.HasPrefix(dir, "..") {
+		return kit.Operand(dir)
+	}
+	return ""
 }
 
 // mavenRoot is the highest folder around a file whose pom gathers modules.

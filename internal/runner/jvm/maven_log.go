@@ -11,13 +11,15 @@ var (
 	surefireTotals = kit.Lazy(`^Tests run: \d+, Failures: (\d+), Errors: (\d+)(?:.*-+ in (\S.*))?`)
 	surefireResult = kit.Lazy(`^(\S.*?)(?: --)? +Time elapsed: [\d.,]+ s(?:ec)?(?: +<<< (FAILURE|ERROR|SKIPPED)!|$)`)
 	// "Class.method:47", where the class may be "Sub>Base" and the method may have a case.
-	surefireRecap = kit.Lazy(`^(` + className + `)(?:>` + className + `)*[.#](` + identifier + `(?:\([^()]*\)|\{[^{}]*\})?(?:\[[^\]]*\])?)(:\d+(?:->\S+)?)?(?: +(.*))?$`)
+	surefireRecap = kit.Lazy(`^(` + className + `)(?:>` + className + `)*[.#](` + identifier + `(?:\([^()]*\)|` +
+		`\{[^{}]*\})?(?:\[[^\]]*\])?)(:\d+(?:->\S+)?)?(?: +(.*))?$`)
 	surefireOld   = kit.Lazy(`^(` + identifier + `(?:\[.*?\])?)\((` + className + `)\)(?::? (.*))?$`)
 	surefireRun   = kit.Lazy(`^Run \d+: (.*)$`)
 	skippedModule = kit.Lazy(`^\S.* \.{2,} SKIPPED$`)
 	failedGoal    = kit.Lazy(`^Failed to execute goal \S*?([\w-]+)-plugin\S* .*?on project ([\w.-]+)`)
 	// "CartTest.php:12" is a place in a file, not a method.
-	extension = kit.Lazy(`^(?:java|kts?|scala|groovy|[cm]?[jt]sx?|php|py|rb|cs|fs|cc?|[ch]pp|cxx|h|mm?|swift|go|rs|dart|exs?)$`)
+	extension = kit.Lazy(`^(?:java|kts?|scala|groovy|[cm]?[jt]sx?|php|py|rb|cs|fs|cc?|[ch]pp|cxx|h|mm?|swift|` +
+		`go|rs|dart|exs?)$`)
 )
 
 // flakes is the section of the summary for tests that passed on a rerun.
@@ -45,7 +47,8 @@ func (r *reader) mavenLine(text string) bool {
 		r.finish(flake.Passed)
 	case strings.HasPrefix(text, "Failed to execute goal"):
 		r.mavenGoal(text)
-	case text == "Results:", text == "Results :", strings.HasPrefix(text, "Running ") && isClass().MatchString(text[len("Running "):]):
+	case text == "Results:", text == "Results :",
+		strings.HasPrefix(text, "Running ") && isClass().MatchString(text[len("Running "):]):
 		r.open, r.section = nil, ""
 	case strings.HasPrefix(text, "at "):
 		return false
@@ -90,11 +93,11 @@ func (r *reader) mavenResult(text string) bool {
 
 // surefireTest reads a test's name in the forms of Surefire 2 and 3.
 func (r *reader) surefireTest(name string) flake.Test {
-	if m := junit4Name().FindStringSubmatch(name); m != nil && (m[1] == m[2] || !dotted().MatchString(m[1])) &&
-		(strings.Contains(m[2], ".") || m[2] == r.class || testClass().MatchString(m[2])) {
+	if m := junit4Name().FindStringSubmatch(name); m != nil && r.isJUnit4(m[1], m[2]) {
 		return named(maven, m[2], strings.TrimPrefix(m[1], m[2]))
 	}
-	if name == r.class || isClass().MatchString(name) && testClass().MatchString(name[strings.LastIndexByte(name, '.')+1:]) {
+	simple := name[strings.LastIndexByte(name, '.')+1:]
+	if name == r.class || isClass().MatchString(name) && testClass().MatchString(simple) {
 		return named(maven, name, "")
 	}
 	if m := dotted().FindStringSubmatch(name); m != nil {
@@ -103,10 +106,16 @@ func (r *reader) surefireTest(name string) flake.Test {
 	return named(maven, r.class, name)
 }
 
+// isJUnit4 tells "method(Class)" from "Class.method(ParameterType)".
+func (r *reader) isJUnit4(method, class string) bool {
+	likelyClass := strings.Contains(class, ".") || class == r.class || testClass().MatchString(class)
+	return likelyClass && (method == class || !dotted().MatchString(method))
+}
+
 func (r *reader) mavenHeading(text string) bool {
 	for _, heading := range []string{"Failed tests:", "Tests in error:", "Flaked tests:", flakes, "Failures:", "Errors:"} {
 		if rest, ok := strings.CutPrefix(text, heading); ok {
-			r.section, r.open, r.budget = strings.Replace(heading, "Flaked tests:", flakes, 1), nil, patience
+			r.section, r.open, r.budget = strings.Replace(heading, "Flaked tests:", flakes, 1), nil, maxFollowed
 			r.mavenRecap(strings.TrimSpace(rest))
 			return true
 		}
@@ -163,7 +172,8 @@ func (r *reader) recapped(text string) (t flake.Test, message string, ok bool) {
 	case m[3] != "" || thrown:
 		ok = r.section != "" || looksLikeTest(t) && message != ""
 	case r.section != "":
-		ok = r.Failure(t) != nil || looksLikeTest(t) && !capitalised(t.Name) && !strings.HasPrefix(t.Name, "test_") && (r.tool == maven || r.section == flakes)
+		inSurefire := r.tool == maven || r.section == flakes
+		ok = r.Failure(t) != nil || inSurefire && looksLikeTest(t) && isJavaLike(t.Name)
 	}
 	return t, message, ok
 }

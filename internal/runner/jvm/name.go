@@ -1,6 +1,8 @@
 package jvm
 
 import (
+	"cmp"
+	"path"
 	"slices"
 	"strings"
 	"unicode"
@@ -70,10 +72,10 @@ func capitalised(word string) bool {
 
 // binaryName is the class as the JVM names it: "org.example.Outer$Inner".
 func binaryName(t flake.Test) string {
-	if t.Package == "" || len(t.Suite) == 0 {
-		return strings.Join(t.Suite, "$")
+	if len(t.Suite) == 0 {
+		return ""
 	}
-	return t.Package + "." + strings.Join(t.Suite, "$")
+	return kit.Qualify(t.Package, ".", strings.Join(t.Suite, "$"))
 }
 
 func id(t flake.Test, separator string) string {
@@ -100,15 +102,24 @@ func parse(runner, name string) (flake.Test, bool) {
 			return t, runner == console
 		}
 	}
+	return parseDotted(runner, name)
+}
+
+func parseDotted(runner, name string) (flake.Test, bool) {
 	m := dotted().FindStringSubmatch(name)
 	if m == nil {
 		return named(runner, "", name), false
 	}
 	t := named(runner, m[1], m[2])
-	// Python and Ruby put underscores in their test names, and C# a capital first.
-	javaLike := !capitalised(t.Name) && !strings.HasPrefix(t.Name, "test_") && !strings.Contains(name, "::")
+	inJavaClass := isClass().MatchString(m[1]) && !strings.Contains(name, "::")
 	packaged := strings.Contains(t.Package, ".") && !strings.Contains(t.Package, "test_")
-	return t, runner == console && isClass().MatchString(m[1]) && javaLike && (packaged || strings.Contains(name, "#") && t.Package != "")
+	qualified := packaged || strings.Contains(name, "#") && t.Package != ""
+	return t, runner == console && inJavaClass && isJavaLike(t.Name) && qualified
+}
+
+// isJavaLike leaves out other languages' test names: Python and Ruby put underscores in them, and C# a capital first.
+func isJavaLike(method string) bool {
+	return !capitalised(method) && !strings.HasPrefix(method, "test_")
 }
 
 // looksLikeTest reports whether a class is named as test classes are.
@@ -122,43 +133,44 @@ func notAMethod(name string) bool {
 }
 
 func fromCase(runner string, c junit.Case) (flake.Test, bool) {
-	class := c.ClassName
-	if class == "" && len(c.Suites) > 0 {
-		class = c.Suites[len(c.Suites)-1]
-	}
+	class := cmp.Or(c.ClassName, kit.Last(c.Suites))
 	name := strings.TrimPrefix(c.Name, class+".")
 	if m := junit4Name().FindStringSubmatch(name); m != nil && m[2] == class {
 		name = m[1]
 	}
 	t := named(runner, class, name)
-	if t.Name == "" {
-		t.Name = "initializationError"
-	}
+	t.Name = cmp.Or(t.Name, "initializationError")
 	return t, reportWriter(c, t) == runner
 }
 
 // reportWriter tells the tools apart by what each adds to a report.
 func reportWriter(c junit.Case, t flake.Test) string {
-	suite := ""
-	if len(c.Suites) > 0 {
-		suite = c.Suites[len(c.Suites)-1]
-	}
+	suite := kit.Last(c.Suites)
 	switch {
 	case strings.Contains(c.Properties["@noNamespaceSchemaLocation"], "surefire"),
 		c.Properties["surefire.test.class.path"] != "", c.Properties["maven.home"] != "":
 		return maven
 	case suite == "JUnit Jupiter", suite == "JUnit Vintage", c.Properties["java.version"] != "":
 		return console
-	case !isClass().MatchString(c.ClassName) || strings.HasPrefix(t.Name, "test_") || strings.Contains(t.Package, "test_") || strings.HasSuffix(c.File, ".py"):
+	case !mayBeJava(c, t):
 		return ""
-	case t.Package == "" && !strings.HasSuffix(c.Name, "()"):
-		return ""
-	case len(c.Suites) == 1 && c.Root == "" && c.Properties["@hostname"] != "" && c.Properties["@timestamp"] != "" && strings.HasSuffix(c.ClassName, suite):
+	case isGradleSuite(c) && strings.HasSuffix(c.ClassName, suite):
 		return gradle
-	case suite == c.ClassName, strings.HasSuffix(c.Name, "()"), strings.Contains(t.Package, ".") && looksLikeTest(t) && !isRunner(suite):
+	case suite == c.ClassName, strings.HasSuffix(c.Name, "()"),
+		strings.Contains(t.Package, ".") && looksLikeTest(t) && !isRunner(suite):
 		return console
 	}
 	return ""
+}
+
+func mayBeJava(c junit.Case, t flake.Test) bool {
+	python := strings.HasPrefix(t.Name, "test_") || strings.Contains(t.Package, "test_") || path.Ext(c.File) == ".py"
+	return !python && isClass().MatchString(c.ClassName) && (t.Package != "" || strings.HasSuffix(c.Name, "()"))
+}
+
+// isGradleSuite is true of a case in a report's only suite, which gives its host and time.
+func isGradleSuite(c junit.Case) bool {
+	return len(c.Suites) == 1 && c.Root == "" && c.Properties["@hostname"] != "" && c.Properties["@timestamp"] != ""
 }
 
 // isRunner reports whether a suite is named for a runner of another family, which signs its reports so.

@@ -15,29 +15,28 @@ const (
 )
 
 // Gradle runs tests through Gradle. A test's Target is its task, such as ":core:test".
-func Gradle() kit.Runner { return family(gradle, gradleFacts, ".", logFormat(maven, console)) }
+func Gradle() kit.Runner {
+	return family(".", kit.Runner{
+		Name: gradle, Facts: gradleFacts, Log: logFormat(maven, console), Detect: detectBuild(gradleFiles...),
+	})
+}
 
 // Maven runs tests through Surefire or Failsafe. A test's Target is ":" and its artifact.
-func Maven() kit.Runner { return family(maven, mavenFacts, "#", logFormat(console)) }
+func Maven() kit.Runner {
+	return family("#", kit.Runner{Name: maven, Facts: mavenFacts, Log: logFormat(console), Detect: detectBuild(pomName)})
+}
 
 // JUnit is the console launcher, and the runner of a test whose build tool is not known yet.
-func JUnit() kit.Runner { return family(console, consoleFacts, "#", logFormat()) }
+func JUnit() kit.Runner {
+	return family("#", kit.Runner{Name: console, Facts: consoleFacts, Log: logFormat(), Detect: detectConsole})
+}
 
-func family(name string, facts kit.Facts, separator string, log kit.LogFormat) kit.Runner {
-	return kit.Runner{
-		Name:       name,
-		Facts:      facts,
-		ID:         func(t flake.Test) string { return id(t, separator) },
-		Parse:      func(text string) (flake.Test, bool) { return parse(name, text) },
-		FromCase:   func(c junit.Case) (flake.Test, bool) { return fromCase(name, c) },
-		Log:        log,
-		Detect:     func(p kit.Project) ([]string, error) { return detect(p, name) },
-		Locate:     locate,
-		List:       list,
-		Seeding:    seeding,
-		Command:    command,
-		Quarantine: quarantine,
-		Pin:        pin,
-		Marks:      marks,
-	}
+// family adds what the three have in common. The separator parts a class from a method.
+func family(separator string, r kit.Runner) kit.Runner {
+	r.ID = func(t flake.Test) string { return id(t, separator) }
+	r.Parse = func(text string) (flake.Test, bool) { return parse(r.Name, text) }
+	r.FromCase = func(c junit.Case) (flake.Test, bool) { return fromCase(r.Name, c) }
+	r.Locate, r.List, r.Seeding, r.Command = locate, list, seeding, command
+	r.Quarantine, r.Pin, r.Marks = quarantine, pin, marks
+	return r
 }

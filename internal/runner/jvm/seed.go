@@ -33,13 +33,16 @@ func seeding(p kit.Project, t flake.Test, by string) kit.Seeding {
 	}
 	switch mechanism(p, t, by) {
 	case byRandomized:
-		return kit.Seeding{By: byRandomized, Supported: true, Values: true, Alone: true, HowToLog: "Include the `reproduce with` line of the log, which holds `-Dtests.seed`."}
+		const howToLog = "Include the `reproduce with` line of the log, which holds `-Dtests.seed`."
+		return kit.Seeding{By: byRandomized, Supported: true, Values: true, Alone: true, HowToLog: howToLog}
 	case bySurefire:
-		return kit.Seeding{By: bySurefire, Supported: true, Order: true, HowToLog: "Include the line `To reproduce ordering use flag`, which Surefire logs from 3.0.0-M6."}
+		const howToLog = "Include the line `To reproduce ordering use flag`, which Surefire logs from 3.0.0-M6."
+		return kit.Seeding{By: bySurefire, Supported: true, Order: true, HowToLog: howToLog}
 	}
 	return kit.Seeding{
 		Supported: shuffles(p, t), Order: true,
-		HowToLog: "JUnit logs the seed of a random order only at `CONFIG` level. Set `" + jupiterSeed + "` to a fresh number in CI, and print it.",
+		HowToLog: "JUnit logs the seed of a random order only at `CONFIG` level. Set `" + jupiterSeed +
+			"` to a fresh number in CI, and print it.",
 	}
 }
 
@@ -65,7 +68,7 @@ func shuffles(p kit.Project, t flake.Test) bool {
 // seedProperties returns the system properties that set a run's seed.
 func seedProperties(p kit.Project, spec kit.Spec) (by string, properties []string) {
 	seed := spec.Seed
-	if seed.Value == "" || seed.Variable() != "" {
+	if spec.OwnSeed() == "" {
 		return "", nil
 	}
 	by = mechanism(p, spec.Test, seed.By)
@@ -115,7 +118,8 @@ func pin(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Cha
 	case by == bySurefire:
 		return pinPom(p, t, seed, note)
 	case !shuffles(p, t):
-		return nil, kit.Refusal("nothing shows that JUnit shuffles these tests, so a seed would change nothing; give a pin pattern in the config, or quarantine the test")
+		return nil, kit.Refusal("nothing shows that JUnit shuffles these tests, so a seed would change nothing; " +
+			"give a pin pattern in the config, or quarantine the test")
 	}
 	src, err := p.OpenOrNew(propertiesFile(p, t))
 	if err != nil {
@@ -139,7 +143,8 @@ func pinClass(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]ki
 	if _, pinned := d.annotation("Seed"); pinned {
 		return nil, kit.Refusal(class.Name + " already has a @Seed")
 	}
-	return annotate(src, src.Pin(seed, note), d.from, "com.carrotsearch.randomizedtesting.annotations.Seed", "("+strconv.Quote(seed.Value)+")")
+	const annotation = "com.carrotsearch.randomizedtesting.annotations.Seed"
+	return annotate(src, src.Pin(seed, note), d.from, annotation, "("+strconv.Quote(seed.Value)+")")
 }
 
 func pinPom(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
@@ -155,19 +160,16 @@ func pinPom(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.
 	if at == nil || seedElement().MatchString(src.Bare) {
 		return nil, kit.Refusal(pom + " has a seed already, or no <properties> of its own; set " + surefireSeed + " by hand")
 	}
-	return src.Pin(seed, note).Insert(src.NextLine(at[0]), strings.Repeat(src.Indent(at[0]), 2), "<"+surefireSeed+">"+seed.Value+"</"+surefireSeed+">").Changes()
+	element := "<" + surefireSeed + ">" + seed.Value + "</" + surefireSeed + ">"
+	return src.Pin(seed, note).Insert(src.NextLine(at[0]), strings.Repeat(src.Indent(at[0]), 2), element).Changes()
 }
 
 func theirSeeds(src *kit.Source, d declaration) []kit.Mark {
 	a, ok := d.annotation("Seed")
-	if !ok || src.Ours(a.Span) {
-		return nil
+	if seed, _, _ := src.StringAt(src.SkipSpace(a.arguments.From)); ok && flake.ValidSeed(seed) {
+		return src.TheirPin(a.Span, seed, false, src.Cut(a.Span))
 	}
-	mark := src.Theirs(flake.Pin, a.From, src.Cut(a.Span))
-	if mark.Seed, _, _ = src.StringAt(src.SkipSpace(a.arguments.From)); !flake.ValidSeed(mark.Seed) {
-		return nil
-	}
-	return []kit.Mark{mark}
+	return nil
 }
 
 // orderPins finds fixed shuffle seeds in JUnit's properties and in the pom.

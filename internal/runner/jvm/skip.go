@@ -1,6 +1,7 @@
 package jvm
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -10,8 +11,8 @@ import (
 )
 
 var (
-	skipMarks  = []string{"Disabled", "Ignore", "AwaitsFix", "BadApple"}
-	notEnabled = kit.Lazy(`\benabled\s*=\s*(false)`)
+	skipAnnotations = []string{"Disabled", "Ignore", "AwaitsFix", "BadApple"}
+	notEnabled      = kit.Lazy(`\benabled\s*=\s*(false)`)
 	// The base classes that bring in randomizedtesting, and with it Lucene's own skip mark.
 	randomizedBase = kit.Lazy(`\bextends\s+(?:ES|OpenSearch|Lucene|Solr)\w*TestCase\w*`)
 )
@@ -21,7 +22,7 @@ func quarantine(p kit.Project, t flake.Test, note kit.Note) ([]kit.Change, error
 	if err != nil {
 		return nil, err
 	}
-	class, arguments := skipMark(src, m), "("+note.Quoted()+")"
+	class, arguments := skipAnnotation(src, m), "("+note.Quoted()+")"
 	switch class {
 	case "":
 		return nil, kit.Refusal("the test has no @Test, so it is run in JUnit 3's way, which has no skip mark")
@@ -44,17 +45,19 @@ func single(p kit.Project, t flake.Test) (*kit.Source, method, error) {
 	case !ok || m.abstract(src):
 		return nil, m, kit.Refusal("the test is inherited, so an edit would touch every class that shares it")
 	case t.Params != "" && !repeated:
-		return nil, m, kit.Refusal("the test is one case of " + m.name + ", and an edit would touch them all; name the method alone for that")
+		return nil, m, kit.Refusal("the test is one case of " + m.name + ", and an edit would touch them all; " +
+			"name the method alone for that")
 	}
 	return src, m, nil
 }
 
-// skipMark returns the annotation that skips a method in its framework, or "".
-func skipMark(src *kit.Source, m method) string {
+// skipAnnotation returns the annotation that skips a method in its framework, or "".
+func skipAnnotation(src *kit.Source, m method) string {
 	from := importOf(src, "Test")
-	a, annotated := m.annotation(testMarks...)
-	if written := strings.Fields(src.Code[a.From:a.To] + " "); annotated && strings.Contains(strings.Split(written[0], "(")[0], ".") {
-		from = written[0][1:]
+	a, annotated := m.annotation(testAnnotations...)
+	written, _, _ := strings.Cut(cmp.Or(strings.Fields(src.Code[a.From:a.To])...), "(")
+	if annotated && strings.Contains(written, ".") {
+		from = written[1:]
 	}
 	uses := func(framework string) bool {
 		return strings.HasPrefix(from, framework) || from == "" && strings.Contains(src.Code, "import "+framework)
@@ -98,7 +101,7 @@ func annotate(src *kit.Source, edit *kit.Edit, at int, class, arguments string) 
 	if !strings.HasPrefix(arguments, `("Flaky`) {
 		name += arguments
 	}
-	return edit.Replace(kit.Span{From: at, To: at}, "@"+name+" ").Changes()
+	return edit.Inline(at, "@"+name+" ").Changes()
 }
 
 // importPlace returns where an import keeps the others in order.
@@ -154,7 +157,7 @@ func theirSkips(src *kit.Source, d declaration, undoable bool) []kit.Mark {
 		undo := []kit.Splice{src.Cut(a.Span)}
 		if m := notEnabled().FindStringSubmatchIndex(src.Code[a.From:a.To]); m != nil && a.name == "Test" {
 			undo[0] = kit.Splice{Span: kit.Span{From: a.From + m[2], To: a.From + m[3]}, Text: "true"}
-		} else if !slices.Contains(skipMarks, a.name) || src.Ours(a.Span) {
+		} else if !slices.Contains(skipAnnotations, a.name) || src.Ours(a.Span) {
 			continue
 		}
 		if !undoable {

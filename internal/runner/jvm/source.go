@@ -12,12 +12,14 @@ var (
 	importLine  = kit.Lazy(`(?m)^[ \t]*import\s+(static\s+)?([\w.]+\*?)`)
 	classHead   = kit.Lazy(`(?:^|[^.:\w])(?:class|interface|object|enum|record)\s+(\p{Lu}[\pL\pN_$]*)`)
 	// Kotlin may put a name in backticks, and Spock in quotes.
-	methodHead = kit.Lazy(`\b(?:void|fun|def|(?:\w+<[^(){};=]*Dynamic\w+>))\s+(` + identifier + "|`[^`\n]+`" + `|"[^"\n]+"|'[^'\n]+')\s*\(`)
+	methodHead = kit.Lazy(`\b(?:void|fun|def|(?:\w+<[^(){};=]*Dynamic\w+>))\s+(` + identifier + "|`[^`\n]+`" +
+		`|"[^"\n]+"|'[^'\n]+')\s*\(`)
 	superclass = kit.Lazy(`(?:\bextends|\bimplements|:)\s*(?:\w+\.)*(\p{Lu}\w*)`)
 	lastWord   = kit.Lazy(`@?[\w.]+$`)
-	modifiers  = []string{"public", "protected", "private", "internal", "static", "final", "abstract", "open", "override", "suspend", "default", "synchronized", "inner"}
-	testMarks  = []string{"Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate", "Property", "Theory"}
-	setUpMarks = kit.Lazy(`^(?:Before|After)|^(?:DataProvider|Parameters|Override)$`)
+	modifiers  = strings.Fields("public protected private internal static final abstract open override suspend " +
+		"default synchronized inner")
+	testAnnotations = strings.Fields("Test ParameterizedTest RepeatedTest TestFactory TestTemplate Property Theory")
+	setUpAnnotation = kit.Lazy(`^(?:Before|After)|^(?:DataProvider|Parameters|Override)$`)
 )
 
 // declaration is a class or method with what stands before it.
@@ -47,11 +49,7 @@ type method struct {
 }
 
 func (d declaration) annotation(names ...string) (annotation, bool) {
-	i := slices.IndexFunc(d.annotations, func(a annotation) bool { return slices.Contains(names, a.name) })
-	if i < 0 {
-		return annotation{}, false
-	}
-	return d.annotations[i], true
+	return kit.First(d.annotations, func(a annotation) bool { return slices.Contains(names, a.name) })
 }
 
 // declarationAt reads backwards from a keyword.
@@ -102,7 +100,7 @@ func methods(src *kit.Source) []method {
 		if next := strings.IndexAny(src.Code[end:], "{;=}"); next >= 0 && src.Code[end+next] == '{' {
 			body = end + next
 		}
-		if last := len(found) - 1; last >= 0 && len(found[last].classes) == len(around) && found[last].span(src).Holds(m[0]) {
+		if last := kit.Last(found); len(last.classes) == len(around) && last.span(src).Holds(m[0]) {
 			continue
 		}
 		found = append(found, method{
@@ -121,17 +119,18 @@ func (m method) span(src *kit.Source) kit.Span {
 // isTest also knows the tests that need no annotation: JUnit 3's and Lucene's by
 // their names, Spock's by their quotes, and TestNG's by their class's.
 func (m method) isTest(src *kit.Source) bool {
-	if _, ok := m.annotation(testMarks...); ok {
+	if _, ok := m.annotation(testAnnotations...); ok {
 		return true
 	}
-	if slices.ContainsFunc(m.annotations, func(a annotation) bool { return setUpMarks().MatchString(a.name) }) {
+	if slices.ContainsFunc(m.annotations, func(a annotation) bool { return setUpAnnotation().MatchString(a.name) }) {
 		return false
 	}
 	// A project's own annotation may be made from JUnit's.
-	if slices.ContainsFunc(m.annotations, func(a annotation) bool { return strings.HasSuffix(a.name, "Test") }) || strings.ContainsAny(src.Bare[m.at:m.at+1], `"'`) {
+	derived := slices.ContainsFunc(m.annotations, func(a annotation) bool { return strings.HasSuffix(a.name, "Test") })
+	if derived || strings.ContainsAny(src.Bare[m.at:m.at+1], `"'`) {
 		return true
 	}
-	_, whole := classDeclaration(src, m.classes[len(m.classes)-1]).annotation("Test")
+	_, whole := classDeclaration(src, kit.Last(m.classes)).annotation("Test")
 	return slices.Contains(m.modifiers, "public") && (whole || strings.HasPrefix(m.name, "test"))
 }
 
@@ -145,12 +144,7 @@ func (d declaration) displayName(src *kit.Source) string {
 	return name
 }
 
-func packageOf(src *kit.Source) string {
-	if m := packageLine().FindStringSubmatch(src.Code); m != nil {
-		return m[1]
-	}
-	return ""
-}
+func packageOf(src *kit.Source) string { return kit.Group(packageLine(), src.Code) }
 
 func baseOf(src *kit.Source, class kit.Block) string {
 	head := src.Code[class.Head.From:class.Head.To]
@@ -158,10 +152,7 @@ func baseOf(src *kit.Source, class kit.Block) string {
 	if open := strings.IndexByte(head, '('); open >= 0 && !strings.Contains(head[:open], ":") {
 		head = head[min(len(head), max(open, src.Close(class.Head.From+open)-class.Head.From)):]
 	}
-	if m := superclass().FindStringSubmatch(head); m != nil {
-		return m[1]
-	}
-	return ""
+	return kit.Group(superclass(), head)
 }
 
 // importOf returns the full name under which a file imports a class, or "".

@@ -10,19 +10,23 @@ import (
 )
 
 const (
-	// mostTraces bounds the stack traces kept from a text that has nothing else.
-	mostTraces = 32
+	// maxTraces bounds the stack traces kept from a text that has nothing else.
+	maxTraces = 32
 	// messageLines is how far frames may lie below their exception.
 	messageLines = 30
 )
 
 var (
 	// A frame may have a class loader or module before its class, and the launcher leaves out "at".
-	frame     = kit.Lazy(`^(?:at )?(?:[\w.@-]*/)*((?:` + identifier + `\.)*` + identifier + `)\.([^.()]+)\((?:\S+\.(?:java|kt|groovy|scala)(?::\d+)?|Native Method|Unknown Source)\)`)
+	frame = kit.Lazy(`^(?:at )?(?:[\w.@-]*/)*((?:` + identifier + `\.)*` + identifier + `)\.([^.()]+)` +
+		`\((?:\S+\.(?:java|kt|groovy|scala)(?::\d+)?|Native Method|Unknown Source)\)`)
 	exception = kit.Lazy(`(?:^|\s)(?:[a-z]\w*\.)+\p{Lu}[\w$]*(?:Exception|Error|Failure|Throwable)\b(?::|$| at )`)
 	lambda    = kit.Lazy(`^lambda\$(.+?)\$\d+$`)
-	library   = kit.Lazy(`^(?:java|javax|jdk|sun|kotlin|kotlinx|scala|groovy|junit|org\.(?:junit|testng|opentest4j|assertj|hamcrest|mockito|gradle|spockframework|awaitility|robolectric|springframework\.test|apache\.maven)|com\.carrotsearch|worker\.org)\.`)
-	fixture   = kit.Lazy(`^(?:<\w+>|\d+|(?i:set_?up|tear_?down|clean_?up)\w*|(?:before|after)(?:Each|All|Class|Method|Test)?|init|null|evaluate|run|call|invoke\w*|main)$`)
+	library   = kit.Lazy(`^(?:java|javax|jdk|sun|kotlin|kotlinx|scala|groovy|junit|` +
+		`org\.(?:junit|testng|opentest4j|assertj|hamcrest|mockito|gradle|spockframework|awaitility|robolectric|` +
+		`springframework\.test|apache\.maven)|com\.carrotsearch|worker\.org)\.`)
+	fixture = kit.Lazy(`^(?:<\w+>|\d+|(?i:set_?up|tear_?down|clean_?up)\w*|` +
+		`(?:before|after)(?:Each|All|Class|Method|Test)?|init|null|evaluate|run|call|invoke\w*|main)$`)
 	helper    = kit.Lazy(`^(?:(?:assert|verify|check|await|wait|expect|ensure)\p{Lu}|access$)`)
 	baseClass = kit.Lazy(`^(?:ES|OpenSearch|Lucene)\w*TestCase$|^TestRule|Utils?$|Helper$|Runner$`)
 )
@@ -51,19 +55,19 @@ type trace struct {
 
 func (r *reader) traceLine(text string) {
 	var m []string
-	if strings.HasSuffix(text, ")") || strings.HasSuffix(text, "]") {
+	if kit.HasSuffix(text, ")", "]") {
 		m = frame().FindStringSubmatch(text)
 	}
 	if r.open != nil {
 		r.failureLine(text, m)
 		return
 	}
-	thrown := m == nil && !strings.HasPrefix(text, "Caused by") && !strings.HasPrefix(text, "Suppressed") && exception().MatchString(text)
+	thrown := m == nil && startsTrace(text)
 	if thrown && r.current != nil && r.current.frames > 0 {
 		r.endTrace()
 	}
 	if r.current == nil {
-		if !thrown && m == nil || len(r.traces) == mostTraces {
+		if !thrown && m == nil || len(r.traces) == maxTraces {
 			return
 		}
 		r.current = &trace{}
@@ -72,6 +76,11 @@ func (r *reader) traceLine(text string) {
 		r.budget = max(r.budget, messageLines)
 	}
 	r.current.add(text, m)
+}
+
+// startsTrace is true of an exception that is not part of the one before.
+func startsTrace(text string) bool {
+	return !kit.HasPrefix(text, "Caused by", "Suppressed") && exception().MatchString(text)
 }
 
 // failureLine adds a line to a failure that a tool introduced.
@@ -112,7 +121,7 @@ func frameTest(m []string) flake.Test {
 }
 
 func (t *trace) add(text string, m []string) {
-	if len(t.lines) < patience {
+	if len(t.lines) < maxFollowed {
 		t.lines = append(t.lines, text)
 	}
 	t.seed = cmp.Or(t.seed, seedIn(text))
@@ -131,18 +140,23 @@ func (t *trace) add(text string, m []string) {
 			t.invoked = t.last
 		}
 	case library().MatchString(class):
-		if t.invoked.Name != "" && (strings.Contains(class, "junit") || strings.Contains(class, "testng") || strings.Contains(class, "randomizedtesting")) {
+		if t.invoked.Name != "" && (kit.Contains(class, "junit", "testng", "randomizedtesting")) {
 			t.test, t.sure = t.invoked, true
 		}
 		t.last = flake.Test{}
 	default:
 		t.last, t.invoked = frameTest(m), flake.Test{}
 		// The outermost frame in a test class is the test; those above it are its helpers.
-		if in := t.last; looksLikeTest(in) && !baseClass().MatchString(in.Suite[0]) && !helper().MatchString(in.Name) && !fixture().MatchString(in.Name) &&
-			(!strings.HasPrefix(t.test.Name, "test") || strings.HasPrefix(in.Name, "test")) {
+		if in := t.last; mayBeTest(in) && (!strings.HasPrefix(t.test.Name, "test") || strings.HasPrefix(in.Name, "test")) {
 			t.test = in
 		}
 	}
+}
+
+// mayBeTest is true of a method of a test class that is not named as helpers and fixtures are.
+func mayBeTest(t flake.Test) bool {
+	inTestClass := looksLikeTest(t) && !baseClass().MatchString(t.Suite[0])
+	return inTestClass && !helper().MatchString(t.Name) && !fixture().MatchString(t.Name)
 }
 
 func (r *reader) endTrace() {

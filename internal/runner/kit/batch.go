@@ -1,7 +1,6 @@
 package kit
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
@@ -48,6 +47,15 @@ func (e *Entry) Write(text string) {
 func (e *Entry) Explain(text string) {
 	if text != "" {
 		e.Write(text)
+	}
+}
+
+// Conclude gives a skip the first line of its text as the reason, and any other run all of it. A nil Entry is none.
+func (e *Entry) Conclude(text string) {
+	if e != nil && e.Outcome == flake.Skipped {
+		e.Reason, _, _ = strings.Cut(strings.TrimSpace(text), "\n")
+	} else {
+		e.Explain(text)
 	}
 }
 
@@ -138,11 +146,16 @@ func (b *Batch) Named(name string) []*Entry {
 
 // Find returns the first run of that name which fits, or nil.
 func (b *Batch) Find(name string, fits func(*Entry) bool) *Entry {
-	named := b.Named(name)
-	if i := slices.IndexFunc(named, fits); i >= 0 {
-		return named[i]
+	e, _ := First(b.Named(name), fits)
+	return e
+}
+
+// FindOrAdd is Find, but records a run if none fits.
+func (b *Batch) FindOrAdd(t flake.Test, outcome flake.Outcome, fits func(*Entry) bool) *Entry {
+	if e := b.Find(t.Name, fits); e != nil {
+		return e
 	}
-	return nil
+	return b.Add(t, outcome)
 }
 
 // Failure returns the run in which a test failed, or nil.
@@ -171,10 +184,7 @@ func (b *Batch) Detail(t flake.Test) *Entry {
 		b.repeats++
 		return nil
 	}
-	e := b.Find(t.Name, func(e *Entry) bool { return !e.Detailed && e.failureOf(t) })
-	if e == nil {
-		e = b.Add(t, flake.Failed)
-	}
+	e := b.FindOrAdd(t, flake.Failed, func(e *Entry) bool { return !e.Detailed && e.failureOf(t) })
 	e.Clear()
 	e.Test, e.Detailed = flake.Merge(e.Test, t), true
 	return e

@@ -51,7 +51,7 @@ func (s *Source) Split(span Span, separator byte) []Span {
 			at = min(max(at, s.Close(at)), span.To-1)
 			continue
 		}
-		if part := (Span{s.SkipSpace(from), from + len(strings.TrimRight(s.Code[from:at], " \t\r\n"))}); part.From < part.To {
+		if part := (Span{s.SkipSpace(from), max(from, len(s.Before(at)))}); part.From < part.To {
 			parts = append(parts, part)
 		}
 		from = at + 1

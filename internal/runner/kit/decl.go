@@ -50,24 +50,20 @@ func (o Outline[D]) List(p Project, match func(path string) bool) ([]flake.Test,
 	return p.ListIn(match, func(src *Source) []flake.Test { return testsOf(o.All(p, src)) })
 }
 
-func testsOf[D interface{ decl() Decl }](decls []D) (tests []flake.Test) {
-	for _, d := range decls {
-		if test := d.decl().Test; test.Name != "" {
-			tests = append(tests, test)
-		}
-	}
-	return tests
+func testsOf[D interface{ decl() Decl }](decls []D) []flake.Test {
+	tests := Map(decls, func(d D) flake.Test { return d.decl().Test })
+	return Filter(tests, func(t flake.Test) bool { return t.Name != "" })
 }
 
 // Open finds a resolved test again. Of namesakes in its file it takes the nearest, since marks shift lines.
 func (o Outline[D]) Open(p Project, t flake.Test) (D, error) {
-	d, _, err := o.open(p, t)
+	d, _, err := o.Nearest(p, t)
 	return d, err
 }
 
 // Editable is Open, but refuses if an edit would touch any other test.
 func (o Outline[D]) Editable(p Project, t flake.Test) (D, error) {
-	d, count, err := o.open(p, t)
+	d, count, err := o.Nearest(p, t)
 	switch {
 	case err != nil:
 	case count > 1:
@@ -78,7 +74,8 @@ func (o Outline[D]) Editable(p Project, t flake.Test) (D, error) {
 	return d, err
 }
 
-func (o Outline[D]) open(p Project, t flake.Test) (d D, count int, err error) {
+// Nearest is Open, and also counts the declarations that the name could mean.
+func (o Outline[D]) Nearest(p Project, t flake.Test) (d D, count int, err error) {
 	src, err := p.Open(t.File)
 	if err != nil {
 		return d, 0, err

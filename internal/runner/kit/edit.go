@@ -2,7 +2,6 @@ package kit
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -67,6 +66,9 @@ func (e *Edit) Body(open int, lines ...string) *Edit {
 	return e.Insert(s.NextLine(open), indent, lines...)
 }
 
+// Inline inserts text within a line, as Replace does.
+func (e *Edit) Inline(at int, text string) *Edit { return e.Replace(Span{at, at}, text) }
+
 // Replace changes a span, which may be empty, and puts the marker above its
 // line. The marker spells out both texts, so keep them short.
 func (e *Edit) Replace(span Span, text string) *Edit {
@@ -112,12 +114,8 @@ func (e *Edit) Changes() ([]Change, error) {
 
 func (s *Source) covers(marks []placed, wrote []string) bool {
 	squeeze := func(text string) string { return strings.Join(strings.Fields(text), "") }
-	for _, code := range wrote {
-		if !slices.ContainsFunc(marks, func(p placed) bool { return squeeze(s.Text[p.code.From:p.code.To]) == squeeze(code) }) {
-			return false
-		}
-	}
-	return true
+	found := Map(marks, func(p placed) string { return squeeze(s.Text[p.code.From:p.code.To]) })
+	return !slices.ContainsFunc(wrote, func(code string) bool { return !slices.Contains(found, squeeze(code)) })
 }
 
 func (e *Edit) comment(m marker) string {
@@ -129,7 +127,7 @@ func (e *Edit) sum(lines []string) string {
 }
 
 func (e *Edit) refuse(at int, why string) {
-	e.err = cmp.Or(e.err, error(Refusal(fmt.Sprintf("line %d of %s %s, so it cannot be marked", e.source.Line(at), e.source.Path, why))))
+	e.err = cmp.Or(e.err, Refusef("line %d of %s %s, so it cannot be marked", e.source.Line(at), e.source.Path, why))
 }
 
 func (e *Edit) lines(at int, indent string, lines []string) Splice {

@@ -22,12 +22,8 @@ var markedEncodings = []encoding{
 }
 
 func encodingOf(content []byte) encoding {
-	for _, e := range markedEncodings {
-		if bytes.HasPrefix(content, []byte(e.bom)) {
-			return e
-		}
-	}
-	return encoding{}
+	e, _ := First(markedEncodings, func(e encoding) bool { return bytes.HasPrefix(content, []byte(e.bom)) })
+	return e
 }
 
 func decode(content []byte) (string, encoding) {

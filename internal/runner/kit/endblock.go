@@ -25,7 +25,8 @@ func (s *Source) EndBlocks(opens func(word string, at int) bool) EndBlocks {
 		word := leadingName(code[at:])
 		next := at + max(len(word), 1)
 		// Not a method (x.end), a symbol (:end), a variable (@end) or a key (end:).
-		keyword := word != "" && (at == 0 || strings.IndexByte(".:@$", code[at-1]) < 0) && !strings.HasPrefix(code[next:], ":")
+		prefixed := at > 0 && strings.IndexByte(".:@$", code[at-1]) >= 0
+		keyword := word != "" && !prefixed && !strings.HasPrefix(code[next:], ":")
 		switch {
 		case code[at] == '{' || keyword && opens(word, at):
 			block := EndBlock{Open: at, End: len(code), Parent: -1}
@@ -43,13 +44,11 @@ func (s *Source) EndBlocks(opens func(word string, at int) bool) EndBlocks {
 
 // leadingName is leadingWord for languages whose names may hold "?" and "!".
 func leadingName(text string) string {
-	end := strings.IndexFunc(text, func(r rune) bool {
-		return r != '_' && r != '?' && r != '!' && r < 0x80 && (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z')
-	})
-	if end < 0 {
-		return text
+	n := 0
+	for n < len(text) && (isWordByte(text[n]) || text[n] == '?' || text[n] == '!') {
+		n++
 	}
-	return text[:end]
+	return text[:n]
 }
 
 // At returns the block that opens at an offset.
@@ -80,53 +79,53 @@ func (b EndBlocks) Around(at int) int {
 func (s *Source) Call(at int) (args Span, opener int) {
 	code := s.Code
 	if strings.HasPrefix(code[at:], "(") {
-		end := s.Close(at)
-		if end < 0 {
-			return Span{From: at, To: at}, -1
-		}
-		args = s.trimmed(Span{From: at + 1, To: end})
-		if next := len(code) - len(strings.TrimLeft(code[end+1:], " \t")); strings.HasPrefix(code[next:], "{") || leadingName(code[next:]) == "do" {
-			return args, next
-		}
-		return args, -1
+		return s.callInBrackets(at)
 	}
 	for i := at; i < len(code); i++ {
 		switch c := code[i]; {
-		case c == '{' && strings.TrimSpace(code[at:i]) == "", c == 'd' && strings.IndexByte(" \t\n\"'", code[i-1]) >= 0 &&
-			leadingName(code[i:]) == "do" && !strings.HasPrefix(code[i:], "do:"):
-			return s.trimmed(Span{From: at, To: i}), i
-		case c == '(' || c == '[' || c == '{':
+		case c == '{' && strings.TrimSpace(code[at:i]) == "", c == 'd' && s.isDo(i):
+			return s.Trim(at, i), i
+		case s.bracket(i) > 0:
 			if i = s.Close(i); i < 0 {
-				return Span{From: at, To: at}, -1
+				return Span{at, at}, -1
 			}
-		case c == '\n' && !s.InLiteral(i):
-			if before := strings.TrimSpace(code[at:i]); before == "" || strings.IndexByte(`,\+:`, before[len(before)-1]) < 0 {
-				return s.trimmed(Span{From: at, To: i}), -1
-			}
+		case c == '\n' && !s.InLiteral(i) && !HasSuffix(strings.TrimSpace(code[at:i]), ",", `\`, "+", ":"):
+			return s.Trim(at, i), -1
 		}
 	}
-	return s.trimmed(Span{From: at, To: len(code)}), -1
+	return s.Trim(at, len(code)), -1
 }
 
-func (s *Source) trimmed(span Span) Span {
-	span.From = min(s.SkipSpace(span.From), span.To)
-	span.To = span.From + len(strings.TrimRight(s.Bare[span.From:span.To], " \t\r\n"))
-	return span
+func (s *Source) callInBrackets(open int) (args Span, opener int) {
+	end := s.Close(open)
+	if end < 0 {
+		return Span{open, open}, -1
+	}
+	if rest := strings.TrimLeft(s.Code[end+1:], " \t"); strings.HasPrefix(rest, "{") || leadingName(rest) == "do" {
+		return s.Trim(open+1, end), len(s.Code) - len(rest)
+	}
+	return s.Trim(open+1, end), -1
 }
 
-// FirstStatement adds a statement at the start of the body that follows an offset, on that line if the body starts there.
+// isDo reports whether the keyword "do" is at an offset, and not a key or part of a name.
+func (s *Source) isDo(at int) bool {
+	apart := strings.IndexByte(" \t\n\"'", s.Code[at-1]) >= 0
+	return apart && leadingName(s.Code[at:]) == "do" && !strings.HasPrefix(s.Code[at:], "do:")
+}
+
+// FirstStatement adds a statement to the start of the body after an offset, on that line if the body starts there.
 func (e *Edit) FirstStatement(head int, statement string) *Edit {
 	s := e.source
 	first := s.SkipSpace(head)
 	if first < s.NextLine(head) || first == len(s.Code) {
 		separator := "; "
-		if strings.HasSuffix(s.Code[:head], "{") || strings.HasSuffix(s.Code[:head], "|") {
+		if HasSuffix(s.Code[:head], "{", "|") {
 			separator = " "
 		}
 		if s.Code[min(first, len(s.Code)-1)] != ';' {
 			statement += ";"
 		}
-		return e.Replace(Span{From: head, To: head}, separator+statement)
+		return e.Inline(head, separator+statement)
 	}
 	indent := s.Indent(first)
 	if leadingName(s.Code[first:]) == "end" || s.Code[first] == '}' {

@@ -2,8 +2,6 @@ package kit
 
 import (
 	"regexp"
-	"slices"
-	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
 )
@@ -139,7 +137,5 @@ type Frame struct {
 
 // StartsWith matches the lines that start in one of these ways.
 func StartsWith(starts ...string) func(line string) bool {
-	return func(line string) bool {
-		return slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(line, start) })
-	}
+	return func(line string) bool { return HasPrefix(line, starts...) }
 }

@@ -1,8 +1,8 @@
 package kit
 
 import (
+	"cmp"
 	"regexp"
-	"slices"
 	"strings"
 )
 
@@ -41,16 +41,12 @@ func (f FailFast) InCommand(text string) (Option, bool) {
 	if f.Overruled(text) {
 		return Option{}, false
 	}
-	mend := f.Mend
-	if mend == "" {
-		mend = "take that option out"
-	}
-	return findOption(f.On, text, mend)
+	return findOption(f.On, text, cmp.Or(f.Mend, "take that option out"))
 }
 
 // InEcho finds the option in a line of a log.
 func (f FailFast) InEcho(line string) (Option, bool) {
-	if !slices.ContainsFunc(f.Echo, func(literal string) bool { return strings.Contains(line, literal) }) {
+	if !Contains(line, f.Echo...) {
 		return Option{}, false
 	}
 	return f.InCommand(line)
@@ -75,11 +71,8 @@ func findOption(pattern func() *regexp.Regexp, text, mend string) (Option, bool)
 	const longest = 100
 	words := []rune(strings.Join(strings.Fields(m[0]), " "))
 	option := Option{Text: string(words[max(0, len(words)-longest):]), Limit: 1, Mend: mend}
-	for _, group := range m[1:] {
-		if group != "" {
-			option.Limit = Number(group)
-			break
-		}
+	if limit := cmp.Or(m[1:]...); limit != "" {
+		option.Limit = Number(limit)
 	}
 	return option, option.Limit > 0
 }

@@ -35,7 +35,7 @@ func (s *Source) member(open int, key string) (member, value Span, ok bool) {
 		for next < len(s.Code) && s.Code[next] != ',' && s.Code[next] != '}' {
 			next = max(next, s.Close(next)) + 1
 		}
-		value.To = max(value.From, len(strings.TrimRight(s.Code[:next], " \t\r\n")))
+		value.To = max(value.From, len(s.Before(next)))
 		if name == key {
 			return Span{at, value.To}, value, true
 		}
@@ -103,7 +103,7 @@ func (s *Source) CutJSON(member Span) Splice {
 	member.From = len(strings.TrimRight(s.Text[:member.From], " \t\r\n"))
 	if next := s.SkipSpace(member.To); strings.HasPrefix(s.Code[next:], ",") {
 		member.To = next + 1
-	} else if before := strings.TrimRight(s.Code[:member.From], " \t\r\n"); strings.HasSuffix(before, ",") {
+	} else if before := s.Before(member.From); strings.HasSuffix(before, ",") {
 		member.From = len(before) - 1
 	}
 	return Splice{Span: member}

@@ -2,6 +2,7 @@ package kit
 
 import (
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -44,50 +45,51 @@ func long(quote, hole string) form {
 func verbatim(quote string) form { return form{open: quote, close: quote, multiline: true, raw: true} }
 
 func slashed(nests bool, special func(*scanner, int) (literal, bool), forms ...form) language {
-	return language{open: "// ", special: special, forms: append(forms, lineComment("//"), blockComment("/*", "*/", nests))}
+	forms = append(forms, lineComment("//"), blockComment("/*", "*/", nests))
+	return language{open: "// ", special: special, forms: forms}
 }
 
 func hashed(special func(*scanner, int) (literal, bool), forms ...form) language {
 	return language{open: "# ", special: special, forms: append(forms, lineComment("#"))}
 }
 
+var (
+	double, single = quoted(`"`), quoted(`'`)
+	template       = form{open: `"`, close: `"`, hole: "${"}
+)
+
+// languages is keyed by file extensions.
+var languages = map[string]language{
+	".go":             slashed(false, nil, double, single, verbatim("`")),
+	".java":           slashed(false, nil, long(`"""`, ""), double, single),
+	".kt .kts .scala": slashed(true, nil, verbatim(`"""`), template, single, form{open: "`", close: "`", raw: true}),
+	".groovy .gradle": slashed(false, nil, long(`"""`, "${"), long(`'''`, ""), template, single),
+	".cs .fs":         slashed(false, sharpLiteral, verbatim(`"""`), double, single),
+	".rs":             slashed(true, rustLiteral, long(`"`, "")),
+	".php":            slashed(false, phpLiteral, long(`"`, ""), long(`'`, "")),
+	".ex .exs":        hashed(elixirLiteral, long(`"""`, "#{"), long(`'''`, "#{"), long(`"`, "#{"), long(`'`, "#{")),
+	".json .jsonc":    {json: true, forms: slashed(false, nil, double).forms},
+	".properties":     hashed(nil),
+	// RSpec reads this file through ERB, and only its later versions know "#" comments.
+	".rspec": {open: "<%# ", close: " %>", forms: []form{blockComment("<%#", "%>", false), lineComment("#")}},
+
+	".js .jsx .mjs .cjs .ts .tsx .mts .cts": slashed(false, scriptLiteral, double, single, long("`", "${")),
+	".py .pyi .bzl .bazel .toml":            hashed(nil, long(`"""`, ""), long(`'''`, ""), double, single),
+	".rb .rake .gemspec":                    hashed(rubyLiteral, long(`"`, "#{"), long(`'`, ""), long("`", "#{")),
+
+	".c .cc .cpp .cxx .c++ .h .hh .hpp .hxx .cu .cuh .mm .inc .ipp": slashed(false, cppLiteral, double),
+	".xml .dist .csproj .props .runsettings": {
+		open: "<!-- ", close: " -->", forms: []form{blockComment("<!--", "-->", false), double},
+	},
+}
+
 // languageOf goes by the file's name. What it does not know has "#" comments, as most config files do.
 func languageOf(file string) language {
-	double, single := quoted(`"`), quoted(`'`)
-	switch strings.ToLower(path.Ext(file)) {
-	case ".go":
-		return slashed(false, nil, double, single, verbatim("`"))
-	case ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts":
-		return slashed(false, scriptLiteral, double, single, long("`", "${"))
-	case ".json", ".jsonc":
-		return language{json: true, forms: slashed(false, nil, double).forms}
-	case ".java":
-		return slashed(false, nil, long(`"""`, ""), double, single)
-	case ".kt", ".kts", ".scala":
-		return slashed(true, nil, verbatim(`"""`), form{open: `"`, close: `"`, hole: "${"}, single, form{open: "`", close: "`", raw: true})
-	case ".groovy", ".gradle":
-		return slashed(false, nil, long(`"""`, "${"), long(`'''`, ""), form{open: `"`, close: `"`, hole: "${"}, single)
-	case ".cs", ".fs":
-		return slashed(false, sharpLiteral, verbatim(`"""`), double, single)
-	case ".c", ".cc", ".cpp", ".cxx", ".c++", ".h", ".hh", ".hpp", ".hxx", ".cu", ".cuh", ".mm", ".inc", ".ipp":
-		return slashed(false, cppLiteral, double)
-	case ".rs":
-		return slashed(true, rustLiteral, long(`"`, ""))
-	case ".php":
-		return slashed(false, phpLiteral, long(`"`, ""), long(`'`, ""))
-	case ".py", ".pyi", ".bzl", ".bazel", ".toml":
-		return hashed(nil, long(`"""`, ""), long(`'''`, ""), double, single)
-	case ".rb", ".rake", ".gemspec":
-		return hashed(rubyLiteral, long(`"`, "#{"), long(`'`, ""), long("`", "#{"))
-	case ".ex", ".exs":
-		return hashed(elixirLiteral, long(`"""`, "#{"), long(`'''`, "#{"), long(`"`, "#{"), long(`'`, "#{"))
-	case ".xml", ".dist", ".csproj", ".props", ".runsettings":
-		return language{open: "<!-- ", close: " -->", forms: []form{blockComment("<!--", "-->", false), double}}
-	case ".rspec":
-		// RSpec reads this file through ERB, and only its later versions know "#" comments.
-		return language{open: "<%# ", close: " %>", forms: []form{blockComment("<%#", "%>", false), lineComment("#")}}
-	case ".properties":
-		return hashed(nil)
+	ext := strings.ToLower(path.Ext(file))
+	for extensions, l := range languages {
+		if slices.Contains(strings.Fields(extensions), ext) {
+			return l
+		}
 	}
 	return hashed(nil, double, single)
 }

@@ -28,6 +28,11 @@ type LogFormat struct {
 	New func(Sink) LogReader
 }
 
+// NumberedLiterals adds those that wake a reader on "1) title", however far down a paste starts.
+func NumberedLiterals(more ...string) []string {
+	return append(more, "0) ", "1) ", "2) ", "3) ", "4) ", "5) ", "6) ", "7) ", "8) ", "9) ")
+}
+
 // Exits returns a FailedExit for a runner that has fixed codes.
 func Exits(codes ...int) func(code, failures int) bool {
 	return func(code, _ int) bool { return slices.Contains(codes, code) }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -18,13 +19,7 @@ func (p Project) Files(match func(path string) bool) ([]string, error) {
 	if err != nil || match == nil {
 		return files, err
 	}
-	var kept []string
-	for _, file := range files {
-		if match(file) {
-			kept = append(kept, file)
-		}
-	}
-	return kept, nil
+	return Filter(files, match), nil
 }
 
 // In lists the files of a set. It is for hints: a tree that cannot answer gives none.
@@ -75,8 +70,7 @@ func (p Project) Text(file string) string {
 
 // Contains reports whether a file is known to hold any of the texts.
 func (p Project) Contains(file string, texts ...string) bool {
-	content := p.Text(file)
-	return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(content, text) })
+	return Contains(p.Text(file), texts...)
 }
 
 // Nearest returns the path of the closest file with one of the names, looking
@@ -85,6 +79,12 @@ func (p Project) Contains(file string, texts ...string) bool {
 func (p Project) Nearest(file string, names ...string) (string, bool) {
 	_, found := p.nearest(file, names)
 	return found, found != ""
+}
+
+// HasNear reports whether Nearest finds a file.
+func (p Project) HasNear(file string, names ...string) bool {
+	_, found := p.Nearest(file, names...)
+	return found
 }
 
 // NearestDir is the folder in which Nearest succeeds, or else ".".
@@ -161,20 +161,16 @@ func Own(match func(string) bool) func(string) bool {
 }
 
 // Folders groups the test files by the nearest folder with one of the names in it.
-func (p Project) Folders(match func(string) bool, names ...string) (dirs []string, files map[string][]string, err error) {
+func (p Project) Folders(match func(string) bool, names ...string) ([]string, map[string][]string, error) {
 	all, err := p.Files(Own(match))
-	files = map[string][]string{}
-	nearest := map[string]string{}
+	files, nearest := map[string][]string{}, map[string]string{}
 	for _, file := range all {
 		dir, known := nearest[path.Dir(file)]
 		if !known {
 			dir = p.NearestDir(file, names...)
 			nearest[path.Dir(file)] = dir
 		}
-		if files[dir] = append(files[dir], file); len(files[dir]) == 1 {
-			dirs = append(dirs, dir)
-		}
+		files[dir] = append(files[dir], file)
 	}
-	slices.Sort(dirs)
-	return dirs, files, err
+	return slices.Sorted(maps.Keys(files)), files, err
 }

@@ -66,32 +66,22 @@ func parseMarker(comment string) (marker, bool) {
 		return marker{}, false
 	}
 	m := marker{kind: fields[0]}
+	texts := map[string]*string{"seed": &m.seed, "name": &m.name, "sum": &m.sum, "was": &m.was, "now": &m.now}
+	numbers := map[string]*int{"uses": &m.uses, "skip": &m.skip}
 	for _, field := range fields[1:] {
 		field, err := url.QueryUnescape(field)
 		if err != nil {
 			return marker{}, false
 		}
-		switch key, value, _ := strings.Cut(field, "="); key {
-		case "seed":
-			m.seed = value
-		case "name":
-			m.name = value
-		case "sum":
-			m.sum = value
-		case "was":
-			m.was = value
-		case "now":
-			m.now = value
-		case "uses":
-			m.uses, _ = strconv.Atoi(value)
-		case "skip":
-			m.skip, _ = strconv.Atoi(value)
-		case "created":
+		switch key, value, _ := strings.Cut(field, "="); {
+		case texts[key] != nil:
+			*texts[key] = value
+		case numbers[key] != nil:
+			*numbers[key], _ = strconv.Atoi(value)
+		case key == "created":
 			m.created = true
-		default:
-			if plainURL().MatchString(field) {
-				m.url = field
-			}
+		case plainURL().MatchString(field):
+			m.url = field
 		}
 	}
 	known := m.kind == importKind || m.remedy() == flake.Pin || m.remedy() == flake.Quarantine
@@ -105,7 +95,7 @@ func escape(value string) string {
 		switch c := value[i]; {
 		case c == ' ':
 			out.WriteByte('+')
-		case c < ' ' || c > '~' || strings.IndexByte(`%+"\*<>?`, c) >= 0 || c == '-' && i > 0 && value[i-1] == '-':
+		case c < ' ', c > '~', strings.IndexByte(`%+"\*<>?`, c) >= 0, strings.HasSuffix(value[:i+1], "--"):
 			fmt.Fprintf(&out, "%%%02X", c)
 		default:
 			out.WriteByte(c)
@@ -117,11 +107,5 @@ func escape(value string) string {
 // checksum covers only the words of masked code, so it outlasts a formatter's
 // spaces, quotes and commas, and a reworded message.
 func checksum(code string) string {
-	var letters []byte
-	for i := range len(code) {
-		if isWordByte(code[i]) {
-			letters = append(letters, code[i])
-		}
-	}
-	return fmt.Sprintf("%06x", crc32.ChecksumIEEE(letters)>>8)
+	return fmt.Sprintf("%06x", crc32.ChecksumIEEE(Filter([]byte(code), isWordByte))>>8)
 }

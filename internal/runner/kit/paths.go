@@ -111,7 +111,7 @@ func longestSuffix(files []string, name string, equal func(a, b string) bool) []
 func (p Project) FilesCalled(logged string, match func(path string) bool) ([]string, error) {
 	name := "/" + path.Base(CleanPath(logged))
 	files, err := p.Files(func(file string) bool {
-		called := len(file) >= len(name) && strings.EqualFold(file[len(file)-len(name):], name) || strings.EqualFold(file, name[1:])
+		called := strings.EqualFold(file[max(0, len(file)-len(name)):], name) || strings.EqualFold(file, name[1:])
 		return called && (match == nil || match(file))
 	})
 	return MatchPaths(files, logged), err
@@ -144,7 +144,7 @@ func Rel(dir, file string) string {
 
 // Operand keeps a path from being read as an option or a response file.
 func Operand(file string) string {
-	if strings.HasPrefix(file, "-") || strings.HasPrefix(file, "@") || strings.HasPrefix(file, "+") {
+	if HasPrefix(file, "-", "@", "+") {
 		return "./" + file
 	}
 	return file

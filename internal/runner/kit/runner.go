@@ -3,7 +3,7 @@ package kit
 
 import (
 	"errors"
-	"slices"
+	"fmt"
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/junit"
@@ -64,47 +64,6 @@ type Seeding struct {
 	HowToLog string
 }
 
-// Spec is what one run should do.
-type Spec struct {
-	Test  flake.Test
-	Seed  flake.Seed
-	Scope flake.Scope
-	// Whole widens a suite from the test's file or package to the whole project.
-	Whole bool
-	// With limits a suite to these tests and Test, for bisect.
-	With []flake.Test
-	// Repeat asks for up to this many runs that stop at a failure, where the runner can do so.
-	Repeat int
-	// Scratch is set by sweeps, which need each test's outcome from the output
-	// or a report. It is a folder for reports, generated config and binaries.
-	Scratch string
-}
-
-// Chosen returns the tests to pick out, Test last, or none for a whole suite.
-func (s Spec) Chosen() []flake.Test {
-	if s.Scope == flake.Suite && len(s.With) == 0 {
-		return nil
-	}
-	return append(slices.Clone(s.With), s.Test)
-}
-
-// Command is a process to start. Nothing in it has passed through a shell.
-type Command struct {
-	// Dir is relative to the repository root.
-	Dir string
-	// Env holds NAME=value pairs to add.
-	Env  []string
-	Args []string
-	// Before holds commands to run first in Dir, such as a build. A sweep runs them once.
-	Before [][]string
-	// Files are written before the run, by path within Spec.Scratch.
-	Files map[string]string
-	// Reports is a glob of the JUnit files that the run writes; if empty, its output is read.
-	Reports string
-	// Repeats is true when Args honours Spec.Repeat, so that no loop is needed.
-	Repeats bool
-}
-
 // Note is what a mark in the source says.
 type Note struct{ IssueURL, Reason string }
 
@@ -143,6 +102,9 @@ func SuiteWide(marks []Mark) []Mark {
 type Refusal string //nolint:errname // an answer that callers act on, more than a failure
 
 func (r Refusal) Error() string { return string(r) }
+
+// Refusef formats a Refusal.
+func Refusef(format string, args ...any) error { return Refusal(fmt.Sprintf(format, args...)) }
 
 // ErrLookup wraps a Tree's failure to answer, which never means "absent".
 var ErrLookup = errors.New("the repository could not be read")

@@ -1,6 +1,9 @@
 package kit
 
-import "strings"
+import (
+	"strings"
+	"unicode/utf8"
+)
 
 // maxHoleDepth bounds strings inside strings, so that no input exhausts the stack.
 const maxHoleDepth = 8
@@ -61,10 +64,8 @@ func (s *scanner) read(from int, f form) (literal, bool) {
 	}
 	for at := start; at < len(s.text); at++ {
 		switch rest := s.text[at:]; {
-		case !f.raw && strings.HasPrefix(rest, "\\\r\n"):
-			at += 2
 		case !f.raw && rest[0] == '\\':
-			at++
+			at += escapeWidth(rest)
 		case strings.HasPrefix(rest, f.close):
 			if depth--; depth == 0 {
 				return ending(at, at+len(f.close))
@@ -80,6 +81,14 @@ func (s *scanner) read(from int, f form) (literal, bool) {
 		}
 	}
 	return ending(len(s.text), len(s.text))
+}
+
+// escapeWidth is how many bytes the backslash that starts text escapes.
+func escapeWidth(text string) int {
+	if strings.HasPrefix(text, "\\\r\n") {
+		return 2
+	}
+	return 1
 }
 
 // nestWidth is how much of the opener's end opens an inner level: "/*" whole, but only the "(" of "%w(".
@@ -142,7 +151,8 @@ func nextLine(text string, at int) int {
 }
 
 func isWordByte(c byte) bool {
-	return c == '_' || c >= '0' && c <= '9' || c|0x20 >= 'a' && c|0x20 <= 'z' || c >= 0x80
+	letter := 'a' <= c|0x20 && c|0x20 <= 'z' || c >= utf8.RuneSelf
+	return letter || c == '_' || '0' <= c && c <= '9'
 }
 
 // leadingWord returns the identifier that text starts with.

@@ -15,6 +15,16 @@ const (
 
 func (s *scanner) afterWord(at int) bool { return at > 0 && isWordByte(s.text[at-1]) }
 
+// followedBy reports whether one of the bytes comes after the one at an offset.
+func (s *scanner) followedBy(at int, bytes string) bool {
+	return at+1 < len(s.text) && strings.IndexByte(bytes, s.text[at+1]) >= 0
+}
+
+// signed reads a literal of a sign and one of the bytes, such as ?".
+func (s *scanner) signed(at int, bytes string) (literal, bool) {
+	return literal{Span: Span{at, at + 2}, inner: Span{at + 1, at + 2}}, s.followedBy(at, bytes)
+}
+
 // wantsValue reports whether an operand comes next, so that "/" opens a pattern and does not divide.
 func (s *scanner) wantsValue(at int) bool {
 	before := strings.TrimRight(s.text[:at], " \t\r\n")
@@ -89,7 +99,7 @@ func (s *scanner) heredoc(from int, word string, closes func(line string) bool) 
 }
 
 func scriptLiteral(s *scanner, at int) (literal, bool) {
-	if rest := s.text[at:]; rest[0] != '/' || strings.HasPrefix(rest, "//") || strings.HasPrefix(rest, "/*") || !s.wantsValue(at) {
+	if s.text[at] != '/' || s.followedBy(at, "/*") || !s.wantsValue(at) {
 		return literal{}, false
 	}
 	return s.pattern(at)
@@ -97,7 +107,7 @@ func scriptLiteral(s *scanner, at int) (literal, bool) {
 
 func sharpLiteral(s *scanner, from int) (literal, bool) {
 	rest := s.text[from:]
-	if !strings.HasPrefix(rest, `@"`) && !strings.HasPrefix(rest, `@$"`) {
+	if !HasPrefix(rest, `@"`, `@$"`) {
 		return literal{}, false
 	}
 	l, _ := s.read(from, form{open: rest[:strings.IndexByte(rest, '"')+1], close: `"`, raw: true, multiline: true})
@@ -114,7 +124,8 @@ func cppLiteral(s *scanner, at int) (literal, bool) {
 	case rest[0] == '\'':
 		return s.character(at)
 	case strings.HasPrefix(rest, `R"`):
-		if n := strings.IndexByte(rest[:min(len(rest), maxRawDelimiter+len(`R"(`))], '('); n >= 0 && !strings.ContainsAny(rest[2:n], "\" \n") {
+		n := strings.IndexByte(rest[:min(len(rest), maxRawDelimiter+len(`R"(`))], '(')
+		if n >= 0 && !strings.ContainsAny(rest[2:n], "\" \n") {
 			return s.read(at, form{open: rest[:n+1], close: ")" + rest[2:n] + `"`, raw: true, multiline: true})
 		}
 	}
@@ -150,8 +161,8 @@ func phpLiteral(s *scanner, at int) (literal, bool) {
 
 func elixirLiteral(s *scanner, at int) (literal, bool) {
 	switch rest := s.text[at:]; {
-	case rest[0] == '?' && len(rest) > 1 && !s.afterWord(at) && strings.IndexByte(`"'#()[]{}`, rest[1]) >= 0:
-		return literal{Span: Span{at, at + 2}, inner: Span{at + 1, at + 2}}, true
+	case rest[0] == '?' && !s.afterWord(at):
+		return s.signed(at, `"'#()[]{}`)
 	case rest[0] == '~' && leadingWord(rest[1:]) != "":
 		// A sigil in quotes reads as an ordinary string.
 		return s.delimited(at, 1+len(leadingWord(rest[1:])), "/|", false)
@@ -160,10 +171,7 @@ func elixirLiteral(s *scanner, at int) (literal, bool) {
 }
 
 func rubyLiteral(s *scanner, at int) (literal, bool) {
-	rest := s.text[at:]
-	// A spaced sign that hugs what follows starts an argument: match /a/, not a / b.
-	argument := at > 0 && s.text[at-1] == ' ' && len(rest) > 1 && rest[1] != ' ' && rest[1] != '='
-	switch {
+	switch rest := s.text[at:]; {
 	case rest[0] == '\n' && len(s.heredocs) > 0:
 		word := s.heredocs[0]
 		s.heredocs = s.heredocs[1:]
@@ -173,19 +181,30 @@ func rubyLiteral(s *scanner, at int) (literal, bool) {
 	case strings.HasPrefix(rest, "=begin") && (at == 0 || s.text[at-1] == '\n'):
 		return s.read(at, blockComment("=begin", "\n=end", false))
 	case strings.HasPrefix(rest, "<<"):
-		name := strings.TrimLeft(rest[2:], `~-'"`)
-		if word := leadingWord(name); word != "" && word[0] > '9' && (len(name) < len(rest)-2 || word == strings.ToUpper(word)) {
-			s.heredocs = append(s.heredocs, word)
-		}
-	case len(rest) > 1 && (rest[0] == '$' || rest[0] == '?' && !s.afterWord(at)) && strings.IndexByte("\"'`", rest[1]) >= 0:
-		return literal{Span: Span{at, at + 2}, inner: Span{at + 1, at + 2}}, true
-	case rest[0] == '/' && (argument || s.wantsValue(at)):
+		s.noteHeredoc(rest[len("<<"):])
+	case rest[0] == '$', rest[0] == '?' && !s.afterWord(at):
+		return s.signed(at, "\"'`")
+	case rest[0] == '/' && s.startsOperand(at):
 		return s.pattern(at)
-	case rest[0] == '%' && len(rest) > 1 && (argument || s.wantsValue(at)):
-		if strings.IndexByte("qQwWiIrsx", rest[1]) >= 0 {
+	case rest[0] == '%' && s.startsOperand(at):
+		if s.followedBy(at, "qQwWiIrsx") {
 			return s.delimited(at, 2, `/|!"'`, true)
 		}
 		return s.delimited(at, 1, "/|!", true)
 	}
 	return literal{}, false
+}
+
+// noteHeredoc reads what follows "<<" in Ruby, where that is also an operator.
+func (s *scanner) noteHeredoc(text string) {
+	name := strings.TrimLeft(text, `~-'"`)
+	if word := leadingWord(name); word != "" && word[0] > '9' && (name != text || word == strings.ToUpper(word)) {
+		s.heredocs = append(s.heredocs, word)
+	}
+}
+
+// startsOperand is wantsValue for Ruby, where a sign that hugs what follows starts an argument: match /a/, not a / b.
+func (s *scanner) startsOperand(at int) bool {
+	hugs := at+1 < len(s.text) && !s.followedBy(at, " =")
+	return hugs && strings.HasSuffix(s.text[:at], " ") || s.wantsValue(at)
 }

@@ -110,11 +110,7 @@ func mayHold(content []byte, needle string) bool {
 // Rank orders files by how likely each is to define the test. If the test's
 // File matches some of them, only those are returned.
 func Rank(files []string, t flake.Test) []string {
-	var paths []string
-	for _, c := range rank(files, t) {
-		paths = append(paths, c.path)
-	}
-	return paths
+	return Map(rank(files, t), func(c candidate) string { return c.path })
 }
 
 type candidate struct {
@@ -128,15 +124,14 @@ func rank(files []string, t flake.Test) []candidate {
 			files = matches
 		}
 	}
-	segments := strings.FieldsFunc(strings.ToLower(t.Package), func(r rune) bool { return strings.ContainsRune("./:\\", r) })
-	var owners []string
-	for _, owner := range slices.Concat(t.Suite, segments[max(0, len(segments)-1):]) {
-		owners = append(owners, strings.Join(words(owner), ""))
-	}
-	hints := words(strings.Join(append([]string{stem(t.File), t.Target, t.Name}, t.Suite...), " "))
+	isSeparator := func(r rune) bool { return strings.ContainsRune(`./:\`, r) }
+	segments := strings.FieldsFunc(strings.ToLower(t.Package), isSeparator)
+	joined := func(owner string) string { return strings.Join(words(owner), "") }
+	owners := Map(slices.Concat(t.Suite, segments[max(0, len(segments)-1):]), joined)
+	hints := words(strings.Join(append([]string{Stem(t.File), t.Target, t.Name}, t.Suite...), " "))
 	ranked := make([]candidate, len(files))
 	for i, file := range files {
-		own := words(stem(file))
+		own := words(Stem(file))
 		score := scoreWord*2*shared(own, hints) - len(own) + scoreWord*shared(words(path.Dir(file)), hints)
 		score += scoreSegment * shared(strings.Split(strings.ToLower(path.Dir(file)), "/"), segments)
 		if len(own) > 0 && slices.Contains(owners, strings.Join(own, "")) {
@@ -157,7 +152,8 @@ func shared(have, want []string) (n int) {
 	return n
 }
 
-func stem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
+// Stem is a file's name without its folder and extension.
+func Stem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
 
 // words splits snake_case and camelCase, and drops the words that every test has.
 func words(name string) []string {
@@ -191,15 +187,6 @@ func (p Project) ListIn(match func(path string) bool, in func(*Source) []flake.T
 			test.File, test.Resolved = file, true
 			tests = append(tests, test)
 		}
-	}
-	return tests, err
-}
-
-// ListBeside returns the tests in a test's file. Bisect learns of the others from a run of the whole suite.
-func (p Project) ListBeside(t flake.Test, in func(*Source) []flake.Test) ([]flake.Test, error) {
-	tests, err := p.ListIn(Is(t.File), in)
-	for i := range tests {
-		tests[i].Runner = t.Runner
 	}
 	return tests, err
 }

@@ -9,18 +9,18 @@ import (
 )
 
 // seedLookup is how each language reads a variable, unless "=" follows and sets it.
-var seedLookup = Lazy(`(?:(?:environ|[gG]etenv|LookupEnv|ENV|get_env|fetch_env!?|GetEnvironmentVariable|\bvar(?:_os)?|\.env)(?:\.get|\.fetch)?[(\[]\s*["']|\.env\.)` +
-	`([A-Z0-9_]*SEED[A-Z0-9_]*)\b(["']?\]?\s*=[^=])?`)
+var seedLookup = Lazy(`(?:(?:environ|[gG]etenv|LookupEnv|ENV|get_env|fetch_env!?|GetEnvironmentVariable|` +
+	`\bvar(?:_os)?|\.env)(?:\.get|\.fetch)?[(\[]\s*["']|\.env\.)([A-Z0-9_]*SEED[A-Z0-9_]*)\b(["']?\]?\s*=[^=])?`)
 
-// Lister is a Runner's List.
-type Lister = func(Project, flake.Test) ([]flake.Test, error)
+// lister is a Runner's List.
+type lister = func(Project, flake.Test) ([]flake.Test, error)
 
 // SeedVariable returns the first seed variable that a file reads, or "".
 func (p Project) SeedVariable(file string) string { return p.VariableRead(flake.Test{File: file}, nil) }
 
 // VariableRead returns a seed variable that a test reads, itself or through
 // the helpers in its file, or "". One that only other tests read does not count.
-func (p Project) VariableRead(t flake.Test, list Lister) string {
+func (p Project) VariableRead(t flake.Test, list lister) string {
 	text := p.Text(t.File)
 	if !strings.Contains(text, "SEED") {
 		return ""
@@ -39,13 +39,14 @@ func (p Project) VariableRead(t flake.Test, list Lister) string {
 }
 
 // otherTests returns the definitions of the tests that share a file with t.
-func (p Project) otherTests(src *Source, t flake.Test, list Lister) (spans []Span) {
+func (p Project) otherTests(src *Source, t flake.Test, list lister) (spans []Span) {
 	if list == nil {
 		return nil
 	}
 	tests, _ := list(Project{Tree: MapTree{t.File: src.Text}, For: p.For}, t) // Without them, the whole file counts.
 	for _, other := range tests {
-		if start := src.Offset(other.Line); other.Line > 0 && other.Line != t.Line && other.Name != t.Name && !slices.Contains(t.Suite, other.Name) {
+		if other.Line > 0 && other.Line != t.Line && !slices.Contains(Titles(t), other.Name) {
+			start := src.Offset(other.Line)
 			spans = append(spans, Span{start, src.BlockEnd(start)})
 		}
 	}
@@ -73,6 +74,10 @@ func (s *Source) callsOfHelper(at int) (calls []int) {
 	return calls
 }
 
+// UseSeedVariable is the HowToLog of a test that nothing seeds.
+const UseSeedVariable = "If the test draws random values, take its seed from a variable such as `TEST_SEED`, " +
+	"and print `TEST_SEED=` and the value when it fails."
+
 // VariableSeeding is the Seeding of a test that takes its seed from a
 // project's own variable: the one that a log named (by), or else the config's.
 func (p Project) VariableSeeding(t flake.Test, by string) (Seeding, bool) {
@@ -87,7 +92,7 @@ func (p Project) VariableSeeding(t flake.Test, by string) (Seeding, bool) {
 }
 
 // SourceSeeding is VariableSeeding, but when nothing names a mechanism it takes the variable that the test reads.
-func (p Project) SourceSeeding(t flake.Test, by string, list Lister) (Seeding, bool) {
+func (p Project) SourceSeeding(t flake.Test, by string, list lister) (Seeding, bool) {
 	if by == "" && p.Settings(t.File).SeedVariable == "" {
 		by = p.VariableRead(t, list)
 	}
@@ -106,7 +111,8 @@ func SeedEnv(seed flake.Seed) []string {
 // Integer writes a seed as a decimal literal, or refuses one that is not a whole number from 0 up.
 func Integer(seed flake.Seed) (string, error) {
 	if strings.Trim(seed.Value, "0123456789") != "" {
-		return "", Refusal("the seed " + seed.Value + " is not a decimal number from 0 up, which is all that this runner takes")
+		return "", Refusal("the seed " + seed.Value + " is not a decimal number from 0 up, " +
+			"which is all that this runner takes")
 	}
 	return cmp.Or(strings.TrimLeft(seed.Value, "0"), "0"), nil
 }

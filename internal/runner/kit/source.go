@@ -108,6 +108,20 @@ func (s *Source) SkipSpace(at int) int {
 	return len(s.Bare) - len(strings.TrimLeft(s.Bare[at:], " \t\r\n"))
 }
 
+// Trim returns a span without the white space and comments at its ends.
+func (s *Source) Trim(from, to int) Span {
+	from = min(s.SkipSpace(from), to)
+	return Span{from, from + len(strings.TrimRight(s.Bare[from:to], " \t\r\n"))}
+}
+
+// OnLine reports whether a span covers any of a line.
+func (s *Source) OnLine(span Span, line int) bool {
+	return span.From < s.Offset(line+1) && s.Offset(line) < span.To
+}
+
+// LineText returns a line, with its break.
+func (s *Source) LineText(line int) string { return s.Text[s.Offset(line):s.Offset(line+1)] }
+
 // Close returns the offset of the bracket that closes the one at open, or -1.
 func (s *Source) Close(open int) int {
 	if open < 0 || open >= len(s.Code) || s.bracket(open) <= 0 {
@@ -158,7 +172,7 @@ func (s *Source) StatementEnd(at int) int {
 
 // continued reports whether the line that starts at an offset follows a backslash.
 func (s *Source) continued(at int) bool {
-	return strings.HasSuffix(s.Code[:at], "\\\n") || strings.HasSuffix(s.Code[:at], "\\\r\n")
+	return HasSuffix(s.Code[:at], "\\\n", "\\\r\n")
 }
 
 // BlockEnd returns the end of the statement on the line of at, and of the more

@@ -1,9 +1,17 @@
 package kit
 
-import "strings"
+import (
+	"slices"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+)
 
 // Wild stands for the part of a title that is worked out at run time.
 const Wild = "\x00"
+
+// Titles returns a test's suites, outermost first, and then its name.
+func Titles(t flake.Test) []string { return append(slices.Clone(t.Suite), t.Name) }
 
 var interpolation = Lazy(`#\{[^{}]*(?:\{[^{}]*\}[^{}]*)*\}`)
 

@@ -70,13 +70,11 @@ func (d dirTree) Read(path string) ([]byte, error) {
 }
 
 // Installed reports whether a folder of this name holds installed packages or caches.
-func Installed(name string) bool {
-	switch name {
-	case ".git", ".hg", "node_modules", "__pycache__", ".venv", "venv", ".tox", ".nox", "site-packages",
-		".pytest_cache", ".mypy_cache", ".hypothesis", ".gradle", "_build", "CMakeFiles":
-		return true
-	}
-	return false
+func Installed(name string) bool { return slices.Contains(installedFolders, name) }
+
+var installedFolders = []string{
+	".git", ".hg", "node_modules", "__pycache__", ".venv", "venv", ".tox", ".nox", "site-packages",
+	".pytest_cache", ".mypy_cache", ".hypothesis", ".gradle", "_build", "CMakeFiles",
 }
 
 func gitFiles(root string) []string {

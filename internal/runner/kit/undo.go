@@ -161,7 +161,8 @@ func loosely(text, want string, limit int) []Span {
 			}
 		}
 		if rest == "" {
-			found = append(found, Span{len(strings.TrimSuffix(text[:from], lead)), len(text) - len(strings.TrimPrefix(text[at:], trail))})
+			start, after := strings.TrimSuffix(text[:from], lead), strings.TrimPrefix(text[at:], trail)
+			found = append(found, Span{len(start), len(text) - len(after)})
 		}
 	}
 	return found
@@ -186,15 +187,15 @@ func (s *Source) undo(p placed) []Change {
 // that people have come to use, or have rewritten, becomes theirs with our last mark.
 func (s *Source) withoutSpareImports() *Source {
 	all := s.placed()
-	remedies := slices.DeleteFunc(slices.Clone(all), func(p placed) bool { return p.kind == importKind })
+	remedies := Filter(all, func(p placed) bool { return p.kind != importKind })
 	for _, p := range all {
 		if p.kind != importKind {
 			continue
 		}
 		line := s.Code[p.code.From:p.code.To]
-		needed := slices.ContainsFunc(remedies, func(r placed) bool { return uses(s.Code[r.code.From:r.code.To], p.name) > 0 })
+		needs := func(r placed) bool { return uses(s.Code[r.code.From:r.code.To], p.name) > 0 }
 		switch {
-		case needed:
+		case slices.ContainsFunc(remedies, needs):
 		case checksum(line) == p.sum && s.usesBeyondImports(p.name) <= p.uses:
 			return s.spliced([]Splice{{Span: s.withBreak(p.code)}}).withoutSpareImports()
 		case len(remedies) == 0:

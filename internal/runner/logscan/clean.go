@@ -1,11 +1,11 @@
 package logscan
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/charmbracelet/x/ansi"
+
+	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
 // maxPrefixes is how many layers of CI, container and quoting a line may have.
@@ -39,10 +39,7 @@ func (c *cleaner) clean(line string) string {
 		}
 		line = rest
 	}
-	for len(line) > 0 && (line[len(line)-1] == ' ' || line[len(line)-1] == '\t') {
-		line = line[:len(line)-1]
-	}
-	return line
+	return strings.TrimRight(line, " \t")
 }
 
 // isPlain reports whether a line is all printable ASCII and tabs.
@@ -56,9 +53,7 @@ func isPlain(line string) bool {
 }
 
 // brokenColour is a colour code whose escape byte was lost or made visible in pasting.
-var brokenColour = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:\x{FFFD}|␛|←|\^\[|\\e|\\033|\\x1[bB]|\\u001[bB])?\[(?:\d{1,3}(?:;\d{1,3})*m|[012]?K)`)
-})
+var brokenColour = kit.Lazy(`(?:\x{FFFD}|␛|←|\^\[|\\e|\\033|\\x1[bB]|\\u001[bB])?\[(?:\d{1,3}(?:;\d{1,3})*m|[012]?K)`)
 
 func withoutEscapes(line string) string {
 	// Buildkite ends its timestamps with a bell, where the standard wants another terminator.
@@ -136,6 +131,5 @@ func CleanOutput(text string) string {
 
 // lostEscape reports whether text holds a code that ends a colour, and so others that start one.
 func lostEscape(text string) bool {
-	return strings.Contains(text, "[") &&
-		(strings.Contains(text, "[0m") || strings.Contains(text, "[39m") || strings.Contains(text, "[22m"))
+	return strings.Contains(text, "[") && kit.Contains(text, "[0m", "[39m", "[22m")
 }

@@ -17,14 +17,14 @@ func cutPrefix(line string) string {
 		return line
 	}
 	switch c := line[0]; {
-	case c == ' ' || c == '\t' || c == '=' || c == '-' || c == '{':
+	case c == ' ', c == '\t', c == '=', c == '-', c == '{':
 		return line
 	case isDigit(c):
 		if rest, ok := cutTimestamp(line); ok {
 			return afterTimestamp(rest)
 		}
 		// CTest numbers the lines of each test.
-		if rest := skipDigits(line); len(line)-len(rest) <= len("99999") && (rest == ":" || strings.HasPrefix(rest, ": ")) {
+		if rest := skipDigits(line); len(line)-len(rest) <= len("99999") && (rest == ":" || hasShape(rest, ": ")) {
 			return skipSpace(rest[1:])
 		}
 	case c == '[':
@@ -49,7 +49,8 @@ var (
 	// hashed is an annotation of Actions or Azure, or BuildKit's step and clock.
 	hashed = kit.Lazy(`^(?:##\[(?:error|warning|group|debug|section)\]|#\d+ \d+\.\d+(?: |$))`)
 	// stream follows a timestamp: TeamCity's level, a container's stream, GitLab's, or a table's first cell.
-	stream = kit.Lazy(`^(?:[ WEiF]?:\t ?|\t \[Step \d+/\d+\] | std(?:out|err) [FP] | \d\d[OE][ +]| [\w ]{1,30}\](?: \|)?(?: |$)| \|(?: |$))`)
+	stream = kit.Lazy(`^(?:[ WEiF]?:\t ?|\t \[Step \d+/\d+\] | std(?:out|err) [FP] | \d\d[OE][ +]|` +
+		` [\w ]{1,30}\](?: \|)?(?: |$)| \|(?: |$))`)
 	// container is Docker Compose's.
 	container = kit.Lazy(`^[a-zA-Z][\w.-]*(?:[-_]\d+ +|  +)\|(?: |$)`)
 	// workspace is a package and script, as Turborepo and pnpm write them.
@@ -63,8 +64,7 @@ func cutMatch(re *regexp.Regexp, line string) string {
 func afterTimestamp(rest string) string {
 	const longestStream = 34
 	head := rest[:min(len(rest), longestStream)]
-	likely := strings.ContainsAny(head, "]|") || strings.Contains(head, ":\t") || strings.HasPrefix(head, " std") || strings.HasPrefix(head, " 0")
-	if likely {
+	if strings.ContainsAny(head, "]|") || strings.Contains(head, ":\t") || kit.HasPrefix(head, " std", " 0") {
 		if after := cutMatch(stream(), rest); len(after) < len(rest) {
 			return after
 		}

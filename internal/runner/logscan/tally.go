@@ -2,10 +2,8 @@ package logscan
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/redact"
@@ -90,18 +88,7 @@ func (t *Tally) Run(run flake.Run, output string) {
 		run.Seed = flake.Seed{}
 	}
 	if run.Outcome == flake.Failed || run.Flaky {
-		if run.Failure == nil {
-			failure := flake.Describe(output)
-			run.Failure = &failure
-		}
-		// A seed in the test's own output says more than one for the whole invocation.
-		if seed, ok := learnSeed(output); ok && run.Variable() == "" {
-			run.Seed = seed
-		}
-		// Where the two are equal, the generator takes the runner's.
-		if seed, ok := flake.GeneratorSeed(output); ok && run.Variable() == "" && seed.Value != run.Value {
-			run.Seed = seed
-		}
+		explain(&run, output)
 	}
 	t.reading.Cases++
 	switch {
@@ -120,14 +107,28 @@ func (t *Tally) Run(run flake.Run, output string) {
 	t.emit(run)
 }
 
+// explain gives a run that failed the Failure and the seed that its output shows.
+func explain(run *flake.Run, output string) {
+	if run.Failure == nil {
+		run.Failure = new(flake.Describe(output))
+	}
+	// A seed in the test's own output says more than one for the whole invocation.
+	if seed, ok := learnSeed(output); ok && run.Variable() == "" {
+		run.Seed = seed
+	}
+	// Where the two are equal, the generator takes the runner's.
+	if seed, ok := flake.GeneratorSeed(output); ok && run.Variable() == "" && seed.Value != run.Value {
+		run.Seed = seed
+	}
+}
+
 func (t *Tally) id(test flake.Test) string {
 	for i := range t.runners {
 		if r := &t.runners[i]; r.Name == test.Runner && r.ID != nil {
 			return r.ID(test)
 		}
 	}
-	parts := slices.Concat([]string{test.Package}, test.Suite, []string{test.Name})
-	return strings.TrimPrefix(strings.Join(parts, "."), ".")
+	return strings.TrimPrefix(test.Package+"."+strings.Join(kit.Titles(test), "."), ".")
 }
 
 // Seed implements kit.Sink.
@@ -170,9 +171,8 @@ func (t *Tally) Stop(text string) {
 }
 
 // seedSetting wants no space before "=", which would be a constant in quoted source.
-var seedSetting = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:^|[^\w.-])([A-Z0-9_]*SEED[A-Z0-9_]*)(=|: +)["']?(-?\d+|0[xX][0-9a-fA-F]+|[0-9a-fA-F]*\d[0-9a-fA-F]*)(?:$|[^\w.]|\.(?:\D|$))`)
-})
+var seedSetting = kit.Lazy(`(?:^|[^\w.-])([A-Z0-9_]*SEED[A-Z0-9_]*)(=|: +)["']?` +
+	`(-?\d+|0[xX][0-9a-fA-F]+|[0-9a-fA-F]*\d[0-9a-fA-F]*)(?:$|[^\w.]|\.(?:\D|$))`)
 
 // learnSeed finds a project's seed variable in a failed test's output. One for
 // the single test beats one for its module or process.
@@ -191,7 +191,7 @@ func learnSeed(output string) (seed flake.Seed, found bool) {
 			if label || !flake.ValidSeedVariable(name) || !flake.ValidSeed(value) {
 				continue
 			}
-			wide := strings.Contains(name, "MODULE") || strings.Contains(name, "HASH")
+			wide := kit.Contains(name, "MODULE", "HASH")
 			if !found || !wide {
 				seed, found = flake.Seed{Value: value, By: name}, true
 			}

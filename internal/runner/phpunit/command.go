@@ -15,14 +15,14 @@ var (
 	separators  = kit.Lazy(`[ _]+`)
 )
 
-func configNames() []string { return []string{"phpunit.xml", "phpunit.xml.dist", "phpunit.dist.xml"} }
-
-func projectMarkers() []string { return append(configNames(), "composer.json") }
-
-func projectDir(p kit.Project, file string) string { return p.NearestDir(file, projectMarkers()...) }
+var (
+	configNames = []string{"phpunit.xml", "phpunit.xml.dist", "phpunit.dist.xml"}
+	// rootFiles show the folder that a project's tests are run from.
+	rootFiles = append([]string{"composer.json"}, configNames...)
+)
 
 func detect(p kit.Project) ([]string, error) {
-	dirs, _, err := p.Folders(isTestFile, projectMarkers()...)
+	dirs, _, err := p.Folders(isTestFile, rootFiles...)
 	return dirs, err
 }
 
@@ -30,12 +30,13 @@ func seeding(p kit.Project, t flake.Test, by string) kit.Seeding {
 	if s, ok := p.SourceSeeding(t, by, list); ok {
 		return s
 	}
-	config, _ := p.Nearest(t.File, configNames()...)
+	config, _ := p.Nearest(t.File, configNames...)
 	composer, _ := p.Nearest(t.File, "composer.json")
 	if by == "" && !randomOrder().MatchString(p.Text(config)+p.Text(composer)) {
 		return kit.Seeding{HowToLog: "Run PHPUnit with `--order-by=random`, and keep the line `Random Seed:`."}
 	}
-	return kit.Seeding{Supported: true, Order: true, HowToLog: "Keep the line `Random Seed:` that PHPUnit prints before the tests."}
+	const howToLog = "Keep the line `Random Seed:` that PHPUnit prints before the tests."
+	return kit.Seeding{Supported: true, Order: true, HowToLog: howToLog}
 }
 
 // filter is a pattern that matches these tests and no others.
@@ -64,7 +65,7 @@ func filter(tests []flake.Test) string {
 
 func command(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	t := spec.Test
-	dir, program := projectDir(p, t.File), "vendor/bin/phpunit"
+	dir, program := p.NearestDir(t.File, rootFiles...), "vendor/bin/phpunit"
 	if composer, ok := p.Nearest(t.File, "composer.json"); ok && p.Contains(composer, "phpunit") {
 		program = path.Join(kit.Rel(dir, path.Dir(composer)), program)
 	} else if p.Tree != nil {
@@ -74,7 +75,7 @@ func command(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	if chosen := spec.InOrder(); len(chosen) > 0 {
 		c.Add("--filter=" + filter(chosen))
 	}
-	if c.Env = kit.SeedEnv(spec.Seed); c.Env == nil && spec.Seed.Value != "" {
+	if c.Env = kit.SeedEnv(spec.Seed); spec.OwnSeed() != "" {
 		// The seed alone does not turn shuffling on.
 		c.Add("--order-by=random", "--random-order-seed="+spec.Seed.Value)
 	}
@@ -83,11 +84,10 @@ func command(p kit.Project, spec kit.Spec) (kit.Command, error) {
 		c.Add("--log-junit="+c.Reports, "--do-not-cache-result")
 	}
 	// PHPUnit 9 takes one path, and the order depends on all that it loads.
-	_, configured := p.Nearest(t.File, configNames()...)
 	switch files := spec.Files(c.Dir); {
 	case len(files) == 1 && !spec.Whole:
 		c.Add(files[0])
-	case !configured && t.Resolved:
+	case t.Resolved && !p.HasNear(t.File, configNames...):
 		folder, _, _ := strings.Cut(kit.Rel(c.Dir, path.Dir(t.File)), "/")
 		c.Add(kit.Operand(folder))
 	}

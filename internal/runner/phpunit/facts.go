@@ -13,9 +13,12 @@ var facts = kit.Declare(name, kit.Facts{
 	Sources:   []string{".php"},
 	Programs:  []kit.Program{{Name: "phpunit", Selectors: []string{"--filter"}}},
 	Steps:     "pest",
-	Setup:     []kit.Setup{{Action: "shivammathur/setup-php@v2", Script: "if [ -f composer.json ]; then composer install; fi"}},
+	Setup: []kit.Setup{{
+		Action: "shivammathur/setup-php@v2", Script: "if [ -f composer.json ]; then composer install; fi",
+	}},
 	Thread: kit.Thread{
-		Words: []string{"phpunit"}, TestWords: []string{"phpunit"}, Extensions: []string{".php"}, TestFiles: []string{"Test.php"},
+		Words: []string{"phpunit"}, TestWords: []string{"phpunit"}, Extensions: []string{".php"},
+		TestFiles: []string{"Test.php"},
 		Opens: func(line string) bool {
 			return strings.HasPrefix(line, "PHPUnit ") && strings.Contains(line, "Bergmann")
 		},

@@ -1,6 +1,7 @@
 package phpunit
 
 import (
+	"cmp"
 	"path"
 	"strings"
 
@@ -24,22 +25,18 @@ var (
 	artisanFailure = kit.Lazy(`^(?:FAILED|•) +((?:\w+\\)+\w+) > (.+?)(?: with data set (#\d+|".*"))?(?:  +\w+)?$`)
 )
 
-func logFormat() kit.LogFormat {
-	return kit.LogFormat{
-		Literals: []string{
-			"PHPUnit ", "Random Seed:", "Random seed:", "Random Order Seed:", "There was ", "There were ", "Test::", "::test",
-			" with data set ", "No tests executed!", `Tests\`,
-		},
-		FailFast: []kit.FailFast{{
-			On:      kit.Lazy(`--stop-on-(?:failure|error|defect)(?:=(\d+))?`),
-			Config:  []string{"phpunit.xml", "phpunit.xml.dist", "phpunit.dist.xml"},
-			Setting: kit.Lazy(`stopOn(?:Failure|Error|Defect) *= *["']true["']`),
-		}},
-		FailedExit: kit.Exits(2),
-		New: func(sink kit.Sink) kit.LogReader {
-			return &reader{run: kit.NewInvocation(sink, name)}
-		},
-	}
+var logFormat = kit.LogFormat{
+	Literals: []string{
+		"PHPUnit ", "Random Seed:", "Random seed:", "Random Order Seed:", "There was ", "There were ", "Test::",
+		"::test", " with data set ", "No tests executed!", `Tests\`,
+	},
+	FailFast: []kit.FailFast{{
+		On:      kit.Lazy(`--stop-on-(?:failure|error|defect)(?:=(\d+))?`),
+		Config:  configNames,
+		Setting: kit.Lazy(`stopOn(?:Failure|Error|Defect) *= *["']true["']`),
+	}},
+	FailedExit: kit.Exits(2),
+	New:        func(sink kit.Sink) kit.LogReader { return &reader{run: kit.NewInvocation(sink, name)} },
 }
 
 // reader reads PHPUnit's console output, which names only the tests that did not pass.
@@ -69,7 +66,7 @@ func (r *reader) Line(raw string) bool {
 	case r.bounds(line), r.listed(line), r.prettified(line):
 	case r.entry == nil:
 		r.readProgress(line)
-	case line == "--", line == "FAILURES!", line == "ERRORS!", strings.HasPrefix(line, "✔ "), strings.HasPrefix(line, "Time: "):
+	case line == "--", line == "FAILURES!", line == "ERRORS!", kit.HasPrefix(line, "✔ ", "Time: "):
 		r.endEntry()
 	default:
 		r.text.Add(strings.TrimLeft(raw, " │├┐┴"))
@@ -101,7 +98,7 @@ func (r *reader) bounds(line string) bool {
 		r.end(new(kit.Counted(0, 0)))
 	case r.open && strings.HasPrefix(line, "PHP Fatal error:"):
 		r.run.Problem(line)
-	case strings.HasPrefix(line, "OK (") || strings.HasPrefix(line, "Tests: "):
+	case kit.HasPrefix(line, "OK (", "Tests: "):
 		m := totals().FindStringSubmatch(line)
 		if m == nil {
 			return false
@@ -140,9 +137,7 @@ func (r *reader) listed(line string) bool {
 	if strings.HasPrefix(line, "There w") || strings.Contains(line, " triggered ") {
 		if m := listTitle().FindStringSubmatch(line); m != nil {
 			r.endEntry()
-			if r.list = m[1]; m[1] == "" {
-				r.list = "issue"
-			}
+			r.list = cmp.Or(m[1], "issue")
 			return true
 		}
 	}
@@ -211,15 +206,8 @@ func (r *reader) fail(t flake.Test) {
 }
 
 func (r *reader) endEntry() {
-	e, text := r.entry, r.text.Take()
+	r.entry.Conclude(r.text.Take())
 	r.entry = nil
-	switch {
-	case e == nil:
-	case e.Outcome == flake.Skipped:
-		e.Reason, _, _ = strings.Cut(strings.TrimSpace(text), "\n")
-	default:
-		e.Explain(text)
-	}
 }
 
 func (r *reader) end(totals *kit.Totals) {

@@ -23,7 +23,7 @@ var (
 // Runner returns the PHPUnit runner.
 func Runner() kit.Runner {
 	return kit.Runner{
-		Name: name, Facts: facts, ID: id, Parse: parse, FromCase: fromCase, Log: logFormat(),
+		Name: name, Facts: facts, ID: id, Parse: parse, FromCase: fromCase, Log: logFormat,
 		Detect: detect, Locate: locate, List: list, Seeding: seeding, Command: command,
 		Quarantine: quarantine, Pin: pin, Marks: marks,
 	}
@@ -75,5 +75,5 @@ func fromCase(c junit.Case) (flake.Test, bool) {
 		t = named(class, m[1], m[2:])
 	}
 	t.File = kit.GuessPath(c.File)
-	return t, strings.HasSuffix(c.File, ".php") || strings.HasSuffix(c.File, ".phpt") || strings.Contains(c.Name, " with data set ")
+	return t, kit.HasSuffix(c.File, ".php", ".phpt") || strings.Contains(c.Name, " with data set ")
 }

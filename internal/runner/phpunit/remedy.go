@@ -1,7 +1,6 @@
 package phpunit
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,7 +19,8 @@ var (
 func editable(p kit.Project, t flake.Test) (site, error) {
 	s, err := siteOf(p, t)
 	if err == nil && s.inherited {
-		err = kit.Refusal(fmt.Sprintf("%s (%s line %d) is inherited, so other classes' tests would change too", s.name, s.Path, s.Line(s.at)))
+		err = kit.Refusef("%s (%s line %d) is inherited, so other classes' tests would change too",
+			s.name, s.Path, s.Line(s.at))
 	}
 	return s, err
 }
@@ -76,9 +76,11 @@ func marks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
 	body := kit.Span{From: s.open, To: s.span.To}
 	// The skip of another data set is not this test's.
 	found := slices.DeleteFunc(s.Marks(body), func(m kit.Mark) bool {
-		line := s.Text[s.Offset(m.Line):s.Offset(m.Line+1)]
-		return t.Params != "" && m.Remedy == flake.Quarantine && strings.Contains(line, "->dataName() === ") && !strings.Contains(line, "=== "+dataName(t.Params)+")")
+		line := s.LineText(m.Line)
+		another := strings.Contains(line, "->dataName() === ") && !strings.Contains(line, "=== "+dataName(t.Params)+")")
+		return t.Params != "" && m.Remedy == flake.Quarantine && another
 	})
+	seededOnce := strings.Count(s.Code[body.From:body.To], "srand(") == 1
 	for _, span := range s.statements() {
 		var undo []kit.Splice
 		if !s.inherited {
@@ -86,7 +88,7 @@ func marks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
 		}
 		if text := s.Code[span.From:span.To]; skipCall().MatchString(text) {
 			found = append(found, s.TheirSkip(span, undo...)...)
-		} else if m := seedCall().FindStringSubmatch(text); m != nil && strings.Count(s.Code[body.From:body.To], "srand(") == 1 {
+		} else if m := seedCall().FindStringSubmatch(text); m != nil && seededOnce {
 			found = append(found, s.TheirPin(span, m[1], false, undo...)...)
 		}
 	}

@@ -13,9 +13,10 @@ import (
 
 var (
 	namespaceLine = kit.Lazy(`(?m)^(?:<\?php)?[ \t]*namespace\s+([\w\\]+)`)
-	classStart    = kit.Lazy(`(?:^|\s)(abstract\s+)?(class|trait)\s+(\w+)(?:\s+extends\s+[\w\\]*?(\w+))?(?:\s+implements\s[\w\\,\s]+)?\s*\{`)
+	classStart    = kit.Lazy(`(?:^|\s)(abstract\s+)?(class|trait)\s+(\w+)(?:\s+extends\s+[\w\\]*?(\w+))?` +
+		`(?:\s+implements\s[\w\\,\s]+)?\s*\{`)
 	methodStart   = kit.Lazy(`\bfunction\s+&?(\w+)\s*\(`)
-	testMark      = kit.Lazy(`@test\b|#\[(?:[^\]]*[\s\\,])?Test\s*[\],(]`)
+	testAttribute = kit.Lazy(`@test\b|#\[(?:[^\]]*[\s\\,])?Test\s*[\],(]`)
 	traitUse      = kit.Lazy(`\buse\s+([\w\\,\s]+);`)
 )
 
@@ -90,7 +91,7 @@ func methodsIn(src *kit.Source, from, to int) []method {
 		open := parameters + body
 		head := from + strings.LastIndexByte(src.Code[from:at], ';') + 1
 		from = max(src.Close(open), open) + 1
-		if src.Code[open] == '{' && (strings.HasPrefix(name, "test") || testMark().MatchString(src.Text[head:at])) {
+		if src.Code[open] == '{' && (strings.HasPrefix(name, "test") || testAttribute().MatchString(src.Text[head:at])) {
 			methods = append(methods, method{name: name, span: kit.Span{From: head, To: from}, at: at, open: open})
 		}
 	}
@@ -104,7 +105,8 @@ func (m method) isCalled(name string) bool {
 }
 
 func (c class) isCalled(t flake.Test) bool {
-	return len(t.Suite) == 0 || c.name == t.Suite[len(t.Suite)-1] && strings.HasSuffix(`\`+c.namespace, strings.TrimSuffix(`\`+t.Package, `\`))
+	inNamespace := strings.HasSuffix(`\`+c.namespace, strings.TrimSuffix(`\`+t.Package, `\`))
+	return len(t.Suite) == 0 || c.name == kit.Last(t.Suite) && inNamespace
 }
 
 // maxAncestors is how many parents and traits are read to find an inherited method.
@@ -119,8 +121,8 @@ type site struct {
 
 // find returns the method that a class has or inherits under a name.
 func (f file) find(p kit.Project, c class, name string, budget *int) (site, bool, error) {
-	if i := slices.IndexFunc(c.methods, func(m method) bool { return m.isCalled(name) }); i >= 0 {
-		return site{file: f, method: c.methods[i]}, true, nil
+	if m, ok := kit.First(c.methods, func(m method) bool { return m.isCalled(name) }); ok {
+		return site{file: f, method: m}, true, nil
 	}
 	for _, parent := range c.inherits {
 		if *budget--; *budget < 0 {
@@ -149,7 +151,8 @@ func (f file) find(p kit.Project, c class, name string, budget *int) (site, bool
 }
 
 func isTestFile(file string) bool {
-	return strings.HasSuffix(file, "Test.php") || strings.HasSuffix(file, ".php") && strings.HasPrefix(strings.ToLower(path.Base(file)), "test") && !strings.HasSuffix(file, "Case.php")
+	prefixed := strings.HasPrefix(strings.ToLower(path.Base(file)), "test") && !strings.HasSuffix(file, "Case.php")
+	return strings.HasSuffix(file, "Test.php") || prefixed && strings.HasSuffix(file, ".php")
 }
 
 var testFiles = &kit.FileSet{Holds: kit.Own(isTestFile)}
@@ -183,15 +186,10 @@ func locate(p kit.Project, t flake.Test) ([]flake.Test, error) {
 }
 
 func list(p kit.Project, t flake.Test) ([]flake.Test, error) {
-	return p.ListBeside(t, func(src *kit.Source) []flake.Test {
+	return p.ListIn(kit.Is(t.File), func(src *kit.Source) (tests []flake.Test) {
 		f := outline(src)
-		var tests []flake.Test
-		for _, c := range f.classes {
-			for _, m := range c.methods {
-				if !c.abstract {
-					tests = append(tests, f.test(c, m.name, m.at))
-				}
-			}
+		for _, c := range kit.Filter(f.classes, func(c class) bool { return !c.abstract }) {
+			tests = append(tests, kit.Map(c.methods, func(m method) flake.Test { return f.test(c, m.name, m.at) })...)
 		}
 		return tests
 	})
@@ -210,7 +208,8 @@ func siteOf(p kit.Project, t flake.Test) (site, error) {
 		}
 		budget := maxAncestors
 		if s, ok, err := f.find(p, c, t.Name, &budget); ok || err != nil {
-			s.inherited = s.inherited || slices.ContainsFunc(f.classes, func(heir class) bool { return slices.Contains(heir.inherits, c.name) })
+			isHeir := func(heir class) bool { return slices.Contains(heir.inherits, c.name) }
+			s.inherited = s.inherited || slices.ContainsFunc(f.classes, isHeir)
 			return s, err
 		}
 	}

@@ -24,10 +24,7 @@ func runFile(p kit.Project, t flake.Test) string {
 
 // operands names what a run covers, for the runners that take files.
 func operands(p kit.Project, spec kit.Spec, dir string, name func(file string, t flake.Test) string) []string {
-	var words []string
-	for _, t := range spec.InOrder() {
-		words = append(words, name(kit.OperandFrom(dir, runFile(p, t)), t))
-	}
+	words := kit.Map(spec.InOrder(), func(t flake.Test) string { return name(kit.OperandFrom(dir, runFile(p, t)), t) })
 	if len(words) == 0 && !spec.Whole {
 		return []string{kit.OperandFrom(dir, runFile(p, spec.Test))}
 	}
@@ -41,17 +38,15 @@ func pytestCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	c := launch(p, file, "pytest")
 	switch {
 	case file != "":
-		c.Add(operands(p, spec, c.Dir, func(file string, t flake.Test) string { return join("::", file, t) + bracketed(t.Params) })...)
+		c.Add(operands(p, spec, c.Dir, nodeIn)...)
 	case spec.Scope == flake.Suite:
-	case slices.ContainsFunc(append([]string{t.Name}, t.Suite...), func(s string) bool { return identifier().FindString(s) != s }):
+	case slices.ContainsFunc(kit.Titles(t), func(s string) bool { return identifier().FindString(s) != s }):
 		return c, kit.Refusal("pytest cannot select " + t.Name + " without its file")
 	default:
 		c.Add("-k", join(" and ", "", t))
 	}
 	if c.Env = kit.SeedEnv(seed); seed.Value != "" && c.Env == nil {
-		if seed.By != byHypothesis && seed.By != byRandomOrder {
-			seed.By = byRandomly
-		}
+		seed.By = seedPlugin(seed)
 		c.Add("--" + seed.By + "-seed=" + seed.Value)
 	}
 	// Under CI, Hypothesis loads a profile that ignores the seed. A project's own choice stands.
@@ -76,7 +71,7 @@ func noseCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	}
 	if file != "" {
 		// nose cannot pick one case of a generator, so all of them run.
-		c.Add(operands(p, spec, c.Dir, func(file string, t flake.Test) string { return file + ":" + join(".", "", t) })...)
+		c.Add(operands(p, spec, c.Dir, func(file string, t flake.Test) string { return file + ":" + dottedTitles(t) })...)
 	}
 	c.Env = kit.SeedEnv(attributed(p, spec.Test, spec.Seed))
 	if spec.Scratch != "" {
@@ -90,39 +85,40 @@ func noseCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 func unittestCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	spec.Test = qualified(spec.Test)
 	t := spec.Test
-	_, django := p.Nearest(t.File, "manage.py")
 	c, verbose := launch(p, t.File, "python3", "-m", "unittest"), "-v"
-	if django = django && p.Has(path.Join(c.Dir, "manage.py")); django {
+	django := p.HasNear(t.File, "manage.py") && p.Has(path.Join(c.Dir, "manage.py"))
+	if django {
 		c, verbose = launch(p, t.File, "python3", "manage.py", "test"), "--verbosity=2"
 	}
-	chosen := spec.InOrder()
-	slices.SortStableFunc(chosen, func(a, b flake.Test) int {
-		return cmp.Or(strings.Compare(a.File, b.File), strings.Compare(join(".", "", a), join(".", "", b)))
-	})
-	own := len(p.Settings(t.File).Command) > 0
-	switch whole := len(chosen) == 0 && spec.Whole; {
-	case whole && (django || own):
-	case whole, t.Package+t.File == "", len(t.Suite) == 0, t.Resolved && !django && !own && !importsFromProject(p, t.File):
-		if !django && !own {
-			c.Add("discover")
-			discover(p, &c, spec, chosen)
-		}
-		for _, t := range chosen {
-			// A pattern with "*" must match the whole name; one without is a substring.
-			c.Add("-k", "*."+join(".", "", t))
-		}
-	case len(chosen) == 0:
-		c.Add(moduleOf(p, t))
-	default:
-		for _, t := range chosen {
-			c.Add(join(".", moduleOf(p, t), t))
-		}
-	}
+	selectCases(p, &c, spec, django || p.HasCommand(t.File))
 	c.Env = kit.SeedEnv(attributed(p, t, spec.Seed))
 	if spec.Scratch != "" {
 		c.Add(verbose)
 	}
 	return c, nil
+}
+
+// selectCases names a run's tests to unittest, or to a project's own launcher, which discovers them by itself.
+func selectCases(p kit.Project, c *kit.Command, spec kit.Spec, ownLauncher bool) {
+	t, chosen := spec.Test, spec.InOrder()
+	slices.SortStableFunc(chosen, func(a, b flake.Test) int {
+		return cmp.Or(strings.Compare(a.File, b.File), strings.Compare(dottedTitles(a), dottedTitles(b)))
+	})
+	switch whole := len(chosen) == 0 && spec.Whole; {
+	case whole, t.Package+t.File == "", len(t.Suite) == 0, t.Resolved && !ownLauncher && !importsFromProject(p, t.File):
+		if !ownLauncher {
+			c.Add("discover")
+			discover(p, c, spec, chosen)
+		}
+		for _, t := range chosen {
+			// A pattern with "*" must match the whole name; one without is a substring.
+			c.Add("-k", "*."+dottedTitles(t))
+		}
+	case len(chosen) == 0:
+		c.Add(moduleOf(p, t))
+	default:
+		c.Add(kit.Map(chosen, func(t flake.Test) string { return join(".", moduleOf(p, t), t) })...)
+	}
 }
 
 // discover says where unittest is to look, which also puts the import root on the path.
@@ -131,7 +127,8 @@ func discover(p kit.Project, c *kit.Command, spec kit.Spec, chosen []flake.Test)
 	if file == "" {
 		return
 	}
-	oneFile := !slices.ContainsFunc(chosen, func(t flake.Test) bool { return t.File != spec.Test.File }) && (len(chosen) > 0 || !spec.Whole)
+	elsewhere := slices.ContainsFunc(chosen, func(t flake.Test) bool { return t.File != spec.Test.File })
+	oneFile := !elsewhere && (len(chosen) > 0 || !spec.Whole)
 	root := importRoot(p, file)
 	start := root
 	if oneFile {

@@ -23,7 +23,8 @@ func configOf(p kit.Project, t flake.Test) (*kit.Source, error) {
 			if !p.Has(path.Join(dir, name)) {
 				continue
 			}
-			if src, err := p.Open(path.Join(dir, name)); err != nil || strings.Contains(name, "pytest") || pytestSection().MatchString(src.Code) {
+			src, err := p.Open(path.Join(dir, name))
+			if err != nil || strings.Contains(name, "pytest") || pytestSection().MatchString(src.Code) {
 				return src, err
 			}
 		}
@@ -46,7 +47,8 @@ func pinConfig(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]k
 	edit, option, toml := src.Pin(seed, note), "--"+seed.By+"-seed="+number, path.Ext(src.Path) == ".toml"
 	if at := fixedOption().FindStringIndex(src.Bare); at != nil {
 		from := at[0] + strings.Index(src.Bare[at[0]:], "--")
-		return edit.Replace(kit.Span{From: from, To: at[0] + len(strings.TrimRight(src.Bare[at[0]:at[1]], `", `))}, option).Changes()
+		to := at[0] + len(strings.TrimRight(src.Bare[at[0]:at[1]], `", `))
+		return edit.Replace(kit.Span{From: from, To: to}, option).Changes()
 	}
 	setting := "addopts = " + option
 	if toml {
@@ -70,15 +72,15 @@ func pinConfig(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]k
 		switch rest := src.Text[at:]; {
 		case strings.HasPrefix(rest, "["):
 			at, text = at+1, `"`+option+`", `
-		case strings.HasPrefix(rest, `"""`), strings.HasPrefix(rest, "'''"):
+		case kit.HasPrefix(rest, `"""`, "'''"):
 			at, text = at+len(`"""`), option+" "
-		case strings.HasPrefix(rest, `"`), strings.HasPrefix(rest, "'"):
+		case kit.HasPrefix(rest, `"`, "'"):
 			at, text = at+1, option+" "
 		default:
 			return nil, kit.Refusal("addopts in " + src.Path + " is neither a string nor a list")
 		}
 	}
-	return edit.Replace(kit.Span{From: at, To: at}, text).Changes()
+	return edit.Inline(at, text).Changes()
 }
 
 func configMarks(p kit.Project, t flake.Test) ([]kit.Mark, error) {

@@ -20,7 +20,7 @@ func declare(name string, f kit.Facts) kit.Facts {
 	f.Naming.Family, f.Naming.Titles, f.Naming.ModuleExt = "python", flake.Whole, ".py"
 	f.Isolation, f.Seeds.PinsValues = kit.OneProcess, true
 	f.Setup = []kit.Setup{{Action: "actions/setup-python@v6", With: []string{"python-version", "3.x"}, Script: install}}
-	f.Bazel.Select = bazel.Filter(" ", func(t flake.Test) string { return join(".", "", t) })
+	f.Bazel.Select = bazel.Filter(" ", dottedTitles)
 	return kit.Declare(name, f)
 }
 
@@ -37,10 +37,7 @@ var pytestFacts = declare(pytestName, kit.Facts{
 		By: "randomly", Sign: "pytest_randomly", Args: []string{"-VV"}, Env: []string{"PYTHONDONTWRITEBYTECODE=1"},
 	}},
 	Bazel: kit.UnderBazel{Verbose: "-v", Seed: func(seed flake.Seed) []string {
-		if seed.By == "hypothesis" || seed.By == "random-order" {
-			return []string{"--" + seed.By + "-seed=" + seed.Value}
-		}
-		return []string{"--randomly-seed=" + seed.Value}
+		return []string{"--" + seedPlugin(seed) + "-seed=" + seed.Value}
 	}},
 	Thread: kit.Thread{
 		Words: []string{"pytest"}, TestWords: []string{"pytest"},

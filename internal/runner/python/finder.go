@@ -14,7 +14,8 @@ import (
 const maxHops = 12
 
 // expanding matches the decorators that make several tests of one, each with a longer name.
-var expanding = kit.Lazy(`(?i)parameteri[sz]e|@(?:\w+\.)*(?:parametrize|data|file_data|idata|dtypes|ops|named_parameters|parameters)\b`)
+var expanding = kit.Lazy(`(?i)parameteri[sz]e|@(?:\w+\.)*(?:parametrize|data|file_data|idata|dtypes|ops|` +
+	`named_parameters|parameters)\b`)
 
 // site is where a test's code is.
 type site struct {
@@ -37,8 +38,8 @@ func (f *finder) find(m *module, classes []string, name string) (site, bool) {
 	if f.hops++; f.hops > maxHops {
 		return site{}, false
 	}
-	if found := m.named(classes, name); len(found) > 0 {
-		return site{module: m, def: found[len(found)-1]}, !found[len(found)-1].isClass
+	if d := kit.Last(m.named(classes, name)); d != nil {
+		return site{module: m, def: d}, !d.isClass
 	}
 	if len(classes) == 0 {
 		return f.imported(m, name, func(other *module, as string) (site, bool) { return f.find(other, nil, as) })
@@ -50,20 +51,22 @@ func (f *finder) find(m *module, classes []string, name string) (site, bool) {
 			return f.find(other, append([]string{as}, classes[1:]...), name)
 		})
 	}
-	for _, base := range found[len(found)-1].bases() {
-		var s site
-		var ok bool
-		if owner, class, qualified := strings.Cut(base, "."); qualified && len(m.named(nil, owner)) == 0 {
-			s, ok = f.imported(m, owner, func(other *module, _ string) (site, bool) { return f.find(other, []string{class}, name) })
-		} else {
-			s, ok = f.find(m, strings.Split(base, "."), name)
-		}
-		if ok {
+	for _, base := range kit.Last(found).bases() {
+		if s, ok := f.inBase(m, base, name); ok {
 			s.inherited = true
 			return s, true
 		}
 	}
 	return site{}, false
+}
+
+// inBase is find for a base class as it is written, which may be "module.Class".
+func (f *finder) inBase(m *module, base, name string) (site, bool) {
+	owner, class, qualified := strings.Cut(base, ".")
+	if !qualified || len(m.named(nil, owner)) > 0 {
+		return f.find(m, strings.Split(base, "."), name)
+	}
+	return f.imported(m, owner, func(other *module, _ string) (site, bool) { return f.find(other, []string{class}, name) })
 }
 
 // imported tries each of the repository's modules that could have brought a name in. The last import wins.
@@ -72,10 +75,7 @@ func (f *finder) imported(m *module, name string, try func(other *module, as str
 		if b.as != name && b.name != "*" {
 			continue
 		}
-		file := moduleIn(f.p, m.Path, b.from+"."+b.name)
-		if file == "" {
-			file = moduleIn(f.p, m.Path, b.from)
-		}
+		file := b.file(f.p, m.Path)
 		if file == "" || file == m.Path {
 			continue
 		}
@@ -105,11 +105,16 @@ func moduleFiles(p kit.Project, name string) []string {
 func moduleIn(p kit.Project, importer, name string) string {
 	files := moduleFiles(p, name)
 	for dir := path.Dir(importer); len(files) > 0; dir = path.Dir(dir) {
-		if i := slices.IndexFunc(files, func(file string) bool { return dir == "." || strings.HasPrefix(file, dir+"/") }); i >= 0 {
-			return files[i]
+		if file, ok := kit.First(files, func(f string) bool { return dir == "." || strings.HasPrefix(f, dir+"/") }); ok {
+			return file
 		}
 	}
 	return ""
+}
+
+// file returns the repository's module that an import in another brings in, or brings a name from.
+func (b binding) file(p kit.Project, importer string) string {
+	return cmp.Or(moduleIn(p, importer, b.from+"."+b.name), moduleIn(p, importer, b.from))
 }
 
 // generator finds the def that a decorator or a template turned into this test,
@@ -117,16 +122,15 @@ func moduleIn(p kit.Project, importer, name string) string {
 func generator(m *module, t flake.Test) (site, bool) {
 	var best *definition
 	for _, d := range m.definitions {
-		if d.isClass || d.owner != nil && len(t.Suite) > 0 && !strings.HasPrefix(t.Suite[len(t.Suite)-1], d.owner.name) ||
-			d.owner == nil && len(t.Suite) > 0 {
+		inClass := len(t.Suite) > 0
+		if d.isClass || inClass && (d.owner == nil || !strings.HasPrefix(kit.Last(t.Suite), d.owner.name)) {
 			continue
 		}
-		copied := len(t.Suite) > 0 && len(m.named(d.owner.classes, t.Suite[len(t.Suite)-1])) == 0
-		_, expands := m.decorator(d, expanding().FindStringSubmatch)
-		if copied && d.name == t.Name || strings.HasPrefix(t.Name, d.name+"_") && (copied || expands != nil) {
-			if best == nil || len(d.name) > len(best.name) {
-				best = d
-			}
+		copied := inClass && len(m.named(d.owner.classes, kit.Last(t.Suite))) == 0
+		lengthened := strings.HasPrefix(t.Name, d.name+"_") && (copied || m.decorated(d, expanding()))
+		fits := lengthened || copied && d.name == t.Name
+		if fits && (best == nil || len(d.name) > len(best.name)) {
+			best = d
 		}
 	}
 	return site{module: m, def: best, generated: true}, best != nil

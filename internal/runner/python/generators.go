@@ -32,9 +32,9 @@ var (
 // generators returns the global generators used in a span.
 func (m *module) generators(span kit.Span) []globalGenerator {
 	code := ownGenerator().ReplaceAllString(m.Code[span.From:span.To], "")
-	return slices.DeleteFunc(slices.Clone(globalGenerators), func(g globalGenerator) bool {
+	return kit.Filter(globalGenerators, func(g globalGenerator) bool {
 		alias := m.alias(g.module, len(m.Code))
-		return (alias == "" || !usesName(code, alias+g.draws)) && !slices.ContainsFunc(m.bindings(), func(b binding) bool {
+		return alias != "" && usesName(code, alias+g.draws) || slices.ContainsFunc(m.bindings(), func(b binding) bool {
 			return g.module == "random" && b.from == "random" && !isClassName(b.name) && usesName(code, b.as+"(")
 		})
 	})
@@ -57,8 +57,7 @@ func (s site) drawnFrom(p kit.Project) (used []globalGenerator) {
 	}
 	for _, b := range s.bindings() {
 		if len(used) == 0 && slices.Contains(named, b.as) {
-			file := cmp.Or(moduleIn(p, s.Path, b.from+"."+b.name), moduleIn(p, s.Path, b.from), moduleIn(p, s.Path, cmp.Or(b.from, b.name)+".__init__"))
-			other := outline(kit.NewSource(file, []byte(p.Text(file))))
+			other := outlineOf(p, cmp.Or(b.file(p, s.Path), moduleIn(p, s.Path, cmp.Or(b.from, b.name)+".__init__")))
 			used = other.generators(other.Whole())
 		}
 	}
@@ -82,8 +81,8 @@ func usesName(code, text string) bool {
 func (s site) seedGenerators(p kit.Project, edit *kit.Edit, number string) ([]kit.Change, error) {
 	used := append(s.drawnFrom(p), s.generators(s.Whole())...)
 	if len(used) == 0 {
-		return nil, kit.Refusal(s.Path + " uses none of Python's, NumPy's or Torch's global generators, so there is nothing to seed; " +
-			"set pin_pattern in the config to say how this project fixes a seed")
+		return nil, kit.Refusal(s.Path + " uses none of Python's, NumPy's or Torch's global generators, " +
+			"so there is nothing to seed; set pin_pattern in the config to say how this project fixes a seed")
 	}
 	n, _ := new(big.Int).SetString(number, 10)
 	var calls []string

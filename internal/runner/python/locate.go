@@ -21,8 +21,7 @@ func qualified(t flake.Test) flake.Test {
 }
 
 func mayHoldTests(file string) bool {
-	inTests := func() bool { return strings.Contains("/"+file, "/test/") || strings.Contains("/"+file, "/tests/") }
-	return strings.EqualFold(path.Ext(file), ".py") && (isTestFile(file) || inTests())
+	return strings.EqualFold(path.Ext(file), ".py") && (isTestFile(file) || kit.Contains("/"+file, "/test/", "/tests/"))
 }
 
 var testFiles = &kit.FileSet{Holds: kit.Own(mayHoldTests)}
@@ -78,8 +77,8 @@ func search(p kit.Project, t flake.Test) ([]flake.Test, error) {
 		return nil, nil
 	}
 	needle := t.Name
-	if len(t.Suite) > 0 {
-		needle = "class " + t.Suite[len(t.Suite)-1][:min(len(t.Suite[len(t.Suite)-1]), len("TestX"))]
+	if class := kit.Last(t.Suite); len(t.Suite) > 0 {
+		needle = "class " + class[:min(len(class), len("TestX"))]
 	}
 	return p.Find(t, kit.Search{Among: testFiles, Needle: needle, In: func(src *kit.Source) []flake.Test {
 		f := finder{p: p}
@@ -98,13 +97,13 @@ func (f *finder) offered(m *module, t flake.Test, ran bool) []flake.Test {
 		}
 		return ok
 	}
-	if (ran || len(t.Suite) == 0 && len(m.named(nil, t.Name)) > 0) && try(t.Suite) && ran {
+	atTop := len(t.Suite) == 0 && len(m.named(nil, t.Name)) > 0
+	if (ran || atTop) && try(t.Suite) && ran {
 		return found
 	}
 	for _, d := range m.definitions {
-		if classes := d.path(); d.isClass && d.collected() && len(classes) >= len(t.Suite) &&
-			slices.Equal(classes[len(classes)-len(t.Suite):], t.Suite) && (len(t.Suite) > 0 || !t.Resolved) {
-			try(classes)
+		if d.mayHold(t) {
+			try(d.path())
 		}
 	}
 	if s, ok := generator(m, t); ok && len(found) == 0 {
@@ -115,6 +114,14 @@ func (f *finder) offered(m *module, t flake.Test, ran bool) []flake.Test {
 		found = append(found, located(f.p, m, s, classes, t))
 	}
 	return found
+}
+
+// mayHold reports whether d is a class of tests whose path ends as a test's does.
+func (d *definition) mayHold(t flake.Test) bool {
+	classes := d.path()
+	endsAlike := slices.Equal(classes[max(0, len(classes)-len(t.Suite)):], t.Suite)
+	atTop := t.Resolved && len(t.Suite) == 0
+	return d.isClass && endsAlike && !atTop && d.collected()
 }
 
 // located describes the test that module m runs, whose code is at s.
@@ -133,7 +140,8 @@ func located(p kit.Project, m *module, s site, classes []string, t flake.Test) f
 	case unittestName:
 		hit.Package = importName(p, m.Path)
 		// unittest runs only the methods of a TestCase.
-		if len(classes) == 0 || !s.inherited && !s.generated && s.def.owner != nil && len(s.def.owner.bases()) == 0 {
+		inPlainClass := !s.inherited && !s.generated && s.def.owner != nil && len(s.def.owner.bases()) == 0
+		if len(classes) == 0 || inPlainClass {
 			hit.Runner = pytestName
 		}
 	}
@@ -142,23 +150,24 @@ func located(p kit.Project, m *module, s site, classes []string, t flake.Test) f
 
 // list leaves out the tests whose names are made at run time.
 func list(p kit.Project, t flake.Test) ([]flake.Test, error) {
-	return p.ListBeside(t, func(src *kit.Source) []flake.Test {
-		var tests []flake.Test
+	return p.ListIn(kit.Is(t.File), func(src *kit.Source) []flake.Test {
 		m := outline(src)
-		for _, d := range m.definitions {
-			if _, expands := m.decorator(d, expanding().FindStringSubmatch); d.isClass || !isTestName(d.name) ||
-				d.owner != nil && !d.owner.collected() || expands != nil && !strings.Contains(m.Code[d.span.From:d.at], "mark.parametrize") {
-				continue
-			}
-			if _, fixture := m.decorator(d, fixtureMark().FindStringSubmatch); fixture != nil {
-				continue
-			}
-			if test := located(p, m, site{module: m, def: d}, d.classes, flake.Test{Runner: t.Runner, Name: d.name}); test.Runner == t.Runner {
-				tests = append(tests, test)
-			}
-		}
-		return tests
+		tests := kit.Map(kit.Filter(m.definitions, m.isPlainTest), func(d *definition) flake.Test {
+			return located(p, m, site{module: m, def: d}, d.classes, flake.Test{Runner: t.Runner, Name: d.name})
+		})
+		return kit.Filter(tests, func(test flake.Test) bool { return test.Runner == t.Runner })
 	})
 }
 
-var fixtureMark = kit.Lazy(`^@(?:\w+\.)*fixture\b`)
+// isPlainTest is true of a function that runs as a test under its own name.
+func (m *module) isPlainTest(d *definition) bool {
+	collected := !d.isClass && isTestName(d.name) && (d.owner == nil || d.owner.collected())
+	return collected && !m.renamed(d) && !m.decorated(d, fixtureDecorator())
+}
+
+// renamed reports whether a decorator makes tests with longer names of a function.
+func (m *module) renamed(d *definition) bool {
+	return m.decorated(d, expanding()) && !strings.Contains(m.Code[d.span.From:d.at], "mark.parametrize")
+}
+
+var fixtureDecorator = kit.Lazy(`^@(?:\w+\.)*fixture\b`)

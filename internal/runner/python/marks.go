@@ -9,14 +9,16 @@ import (
 )
 
 var (
-	// skipMark matches a decorator that always skips or excuses a test. A conditional one
+	// skipDecorator matches a decorator that always skips or excuses a test. A conditional one
 	// counts only if it says that the test is flaky, since most are about platforms.
-	skipMark = kit.Lazy(`(?s)^@(?:\w+\.)*(?:skip\b|(?:skipif|skipIf)\(\s*True\b|xfail(?:$|\(\s*(?:\)|(?:reason|strict|run|raises)\s*=))|` +
+	skipDecorator = kit.Lazy(`(?s)^@(?:\w+\.)*(?:skip\b|(?:skipif|skipIf)\(\s*True\b|` +
+		`xfail(?:$|\(\s*(?:\)|(?:reason|strict|run|raises)\s*=))|` +
 		`(?:skipif|skipIf|skipUnless|xfail)\(.*(?i:flak[ye]|intermittent))`)
-	skipCall   = kit.Lazy(`^(?:pytest\.(?:skip|xfail)\(|self\.skipTest\(|raise\s+(?:\w+\.)*SkipTest\b)`)
-	moduleSkip = kit.Lazy(`(?m)^pytestmark\s*=\s*\[?\s*pytest\.mark\.skip\b`)
-	seedMark   = kit.Lazy(`^@(?:\w+\.)*seed\(\s*(\d+)\s*\)`)
-	seedCall   = kit.Lazy(`^(?:\w+\.)*(?:seed|manual_seed|manual_seed_all|set_seed|set_random_seed|seed_everything)\(\s*(?:seed\s*=\s*)?(\d+)\s*\)$`)
+	skipCall      = kit.Lazy(`^(?:pytest\.(?:skip|xfail)\(|self\.skipTest\(|raise\s+(?:\w+\.)*SkipTest\b)`)
+	moduleSkip    = kit.Lazy(`(?m)^pytestmark\s*=\s*\[?\s*pytest\.mark\.skip\b`)
+	seedDecorator = kit.Lazy(`^@(?:\w+\.)*seed\(\s*(\d+)\s*\)`)
+	seedCall      = kit.Lazy(`^(?:\w+\.)*(?:seed|manual_seed|manual_seed_all|set_seed|set_random_seed|seed_everything)` +
+		`\(\s*(?:seed\s*=\s*)?(\d+)\s*\)$`)
 )
 
 func marks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
@@ -51,8 +53,8 @@ func (s site) ourMarks(t flake.Test) []kit.Mark {
 
 // settings returns our pins that are set as the file loads.
 func (s site) settings() []kit.Mark {
-	return slices.DeleteFunc(s.SuitePins(s.Whole()), func(m kit.Mark) bool {
-		return !strings.Contains(s.Code[s.Offset(m.Line):s.Offset(m.Line+1)], ".environ.setdefault(")
+	return kit.Filter(s.SuitePins(s.Whole()), func(m kit.Mark) bool {
+		return strings.Contains(s.Code[s.Offset(m.Line):s.Offset(m.Line+1)], ".environ.setdefault(")
 	})
 }
 
@@ -60,11 +62,11 @@ func (s site) theirDecorators() []kit.Mark {
 	var found []kit.Mark
 	for _, span := range s.def.decorators {
 		text := s.Bare[span.From:span.To]
-		if skipMark().MatchString(text) {
+		if skipDecorator().MatchString(text) {
 			found = append(found, s.TheirSkip(span, s.Cut(span))...)
-		} else if m := seedMark().FindStringSubmatch(text); m != nil {
+		} else if m := seedDecorator().FindStringSubmatch(text); m != nil {
 			found = append(found, s.TheirPin(span, m[1], false, s.Cut(span))...)
-		} else if m := withSeedMark().FindStringSubmatch(text); m != nil && flake.ValidSeed(m[1]) {
+		} else if m := withSeedDecorator().FindStringSubmatch(text); m != nil && flake.ValidSeed(m[1]) {
 			arguments := kit.Span{From: span.From + strings.IndexByte(text, '('), To: span.From + len(m[0])}
 			found = append(found, s.TheirPin(span, m[1], false, kit.Splice{Span: arguments, Text: "()"})...)
 		}
@@ -82,10 +84,11 @@ func (s site) theirStatements() []kit.Mark {
 		if len(statements) > 1 && !strings.Contains(s.Code[span.From:span.To], ";") {
 			undo = []kit.Splice{s.Cut(span)}
 		}
-		text := s.Code[span.From:span.To]
+		text, body := s.Code[span.From:span.To], s.Code[s.def.body:s.def.span.To]
+		call, _, _ := strings.Cut(text, "(")
 		if skipCall().MatchString(text) {
 			found = append(found, s.TheirSkip(span, undo...)...)
-		} else if m := seedCall().FindStringSubmatch(text); m != nil && strings.Count(s.Code[s.def.body:s.def.span.To], " "+text[:strings.IndexByte(text, '(')+1]) < 2 {
+		} else if m := seedCall().FindStringSubmatch(text); m != nil && strings.Count(body, " "+call+"(") < 2 {
 			found = append(found, s.TheirPin(span, m[1], false, undo...)...)
 		}
 	}
@@ -96,7 +99,7 @@ func (s site) theirStatements() []kit.Mark {
 func (s site) enclosingSkips() []kit.Mark {
 	var found []kit.Mark
 	for class := s.def.owner; class != nil; class = class.owner {
-		if span, m := s.decorator(class, skipMark().FindStringSubmatch); m != nil {
+		if span, m := s.decorator(class, skipDecorator()); m != nil {
 			found = append(found, s.TheirSkip(span)...)
 		}
 	}

@@ -2,6 +2,7 @@
 package python
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -37,8 +38,8 @@ func isTestName(name string) bool { return strings.HasPrefix(name, "test") || na
 // isTestFile reports whether a file is named as the runners' discovery expects.
 func isTestFile(file string) bool {
 	base := strings.ToLower(path.Base(file))
-	return strings.HasSuffix(base, ".py") && base != "testing.py" && base != "testcase.py" &&
-		(strings.HasPrefix(base, "test") || strings.HasSuffix(base, "_test.py") || strings.HasSuffix(base, "_tests.py"))
+	named := strings.HasPrefix(base, "test") || kit.HasSuffix(base, "_test.py", "_tests.py")
+	return named && strings.HasSuffix(base, ".py") && base != "testing.py" && base != "testcase.py"
 }
 
 func isClassName(name string) bool {
@@ -75,7 +76,18 @@ func join(separator, first string, t flake.Test) string {
 	return strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), separator)
 }
 
-func pytestID(t flake.Test) string { return join("::", t.File, t) + bracketed(t.Params) }
+// dottedTitles is a test's classes and name, without its module.
+func dottedTitles(t flake.Test) string { return join(".", "", t) }
+
+func pytestID(t flake.Test) string { return nodeIn(t.File, t) }
+
+func nodeIn(file string, t flake.Test) string { return join("::", file, t) + bracketed(t.Params) }
+
+// splitTitles makes a test of its classes and name.
+func splitTitles(titles []string, params string) flake.Test {
+	last := len(titles) - 1
+	return flake.Test{Suite: append([]string(nil), titles[:last]...), Name: titles[last], Params: params}
+}
 
 func bracketed(params string) string {
 	if params == "" {
@@ -86,7 +98,9 @@ func bracketed(params string) string {
 
 func parsePytest(name string) (flake.Test, bool) {
 	if m := classNodeID().FindStringSubmatch(name); m != nil {
-		return flake.Test{Runner: pytestName, Suite: strings.Split(strings.TrimSuffix(m[1], "::"), "::"), Name: m[2], Params: m[3]}, true
+		t := splitTitles(strings.Split(m[1]+m[2], "::"), m[3])
+		t.Runner = pytestName
+		return t, true
 	}
 	m := nodeID().FindStringSubmatch(name)
 	if m == nil {
@@ -97,8 +111,8 @@ func parsePytest(name string) (flake.Test, bool) {
 	if len(parts) == 0 {
 		return flake.Test{}, false
 	}
-	t := flake.Test{Runner: pytestName, File: kit.GuessPath(m[1]), Name: parts[len(parts)-1], Params: m[3]}
-	t.Suite = append(t.Suite, parts[:len(parts)-1]...)
+	t := splitTitles(parts, m[3])
+	t.Runner, t.File = pytestName, kit.GuessPath(m[1])
 	return t, true
 }
 
@@ -112,8 +126,8 @@ func pytestCase(c junit.Case) (flake.Test, bool) {
 	// The file attribute is where the function is defined: another file, if it is inherited.
 	if file := kit.CleanPath(c.File); strings.HasSuffix(file, ".py") {
 		if rest, ok := strings.CutPrefix(c.ClassName+".", fileModule(file)+"."); ok {
-			t.File, t.Suite = file, nil
-			t.Suite = append(t.Suite, strings.FieldsFunc(rest, func(r rune) bool { return strings.ContainsRune(".()", r) })...)
+			classes := strings.FieldsFunc(rest, func(r rune) bool { return strings.ContainsRune(".()", r) })
+			t.File, t.Suite = file, append([]string(nil), classes...)
 		}
 	}
 	return t, c.Root == "pytest tests" || slices.Contains(c.Suites, pytestName)
@@ -127,13 +141,7 @@ func cutBefore(text, separator string) (before, rest string) {
 	return text, ""
 }
 
-func unittestID(t flake.Test) string {
-	module := t.Package
-	if module == "" {
-		module = fileModule(t.File)
-	}
-	return join(".", module, t)
-}
+func unittestID(t flake.Test) string { return join(".", cmp.Or(t.Package, fileModule(t.File)), t) }
 
 // method names the test that unittest prints as "name (owner)".
 func method(name, owner string) flake.Test {
@@ -160,8 +168,8 @@ func function(name, params string) flake.Test {
 // inTestModule tells a dotted Python name from a Java one, which has no part such as test_x.
 func inTestModule(t flake.Test) bool {
 	last := t.Package[strings.LastIndexByte(t.Package, '.')+1:]
-	return strings.HasPrefix(t.Name, "test_") && t.Package != "" ||
-		isTestName(t.Name) && (strings.HasPrefix(last, "test_") || strings.HasSuffix(last, "_test"))
+	inModule := strings.HasPrefix(last, "test_") || strings.HasSuffix(last, "_test")
+	return strings.HasPrefix(t.Name, "test_") && t.Package != "" || isTestName(t.Name) && inModule
 }
 
 func parseUnittest(name string) (flake.Test, bool) {
@@ -182,7 +190,7 @@ func unittestCase(c junit.Case) (flake.Test, bool) {
 	t := method(name, c.ClassName)
 	t.Runner = unittestName
 	// unittest-xml-reporting names each suite after its class, with a timestamp unless told not to.
-	signed := len(c.Suites) > 0 && c.ClassName != "" && strings.HasPrefix(c.Suites[len(c.Suites)-1], c.ClassName)
+	signed := c.ClassName != "" && strings.HasPrefix(kit.Last(c.Suites), c.ClassName)
 	if file := kit.GuessPath(c.File); isTestFile(file) {
 		t.File = file
 	}
@@ -191,16 +199,7 @@ func unittestCase(c junit.Case) (flake.Test, bool) {
 
 // noseID is the form that nose takes on its command line, which is not the one it logs.
 func noseID(t flake.Test) string {
-	where := t.Package
-	switch {
-	case t.Target != "":
-		where = t.Target
-	case t.File != "":
-		where = t.File
-	case where == "":
-		return join(".", "", t) + t.Params
-	}
-	return where + ":" + join(".", "", t) + t.Params
+	return kit.Qualify(cmp.Or(t.Target, t.File, t.Package), ":", dottedTitles(t)+t.Params)
 }
 
 // parseNose leaves out "module.function": nose logs that, but so do pytest's reports.
@@ -208,9 +207,8 @@ func parseNose(name string) (flake.Test, bool) {
 	var t flake.Test
 	ok := false
 	if m := noseTarget().FindStringSubmatch(name); m != nil {
-		parts := strings.Split(m[2], ".")
-		t = flake.Test{Package: m[1], Name: parts[len(parts)-1], Params: m[3]}
-		t.Suite = append(t.Suite, parts[:len(parts)-1]...)
+		t = splitTitles(strings.Split(m[2], "."), m[3])
+		t.Package = m[1]
 		ok = inTestModule(t)
 		if strings.HasSuffix(m[1], ".py") {
 			t.File, t.Package = kit.GuessPath(m[1]), strings.TrimSuffix(path.Base(kit.CleanPath(m[1])), ".py")

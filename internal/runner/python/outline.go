@@ -1,6 +1,7 @@
 package python
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -40,6 +41,11 @@ type module struct {
 
 func outline(src *kit.Source) *module { return kit.Once(src, readOutline) }
 
+// outlineOf is for hints: a file that cannot be read is empty.
+func outlineOf(p kit.Project, file string) *module {
+	return outline(kit.NewSource(file, []byte(p.Text(file))))
+}
+
 func readOutline(src *kit.Source) *module {
 	m := &module{Source: src}
 	var open []*definition
@@ -49,7 +55,7 @@ func readOutline(src *kit.Source) *module {
 		for len(open) > 0 && depth <= len(src.Indent(open[len(open)-1].at)) {
 			open = open[:len(open)-1]
 		}
-		statement := kit.Span{From: at, To: at + len(strings.TrimRight(src.Bare[at:end], " \t\r\n"))}
+		statement := src.Trim(at, end)
 		switch inFunction := len(open) > 0 && !open[len(open)-1].isClass; {
 		case inFunction:
 		case src.Code[at] == '@':
@@ -76,8 +82,8 @@ func define(src *kit.Source, statement kit.Span, decorators []kit.Span, open []*
 	if head == nil {
 		return nil
 	}
-	d := &definition{name: head[2], isClass: head[1] == "class", at: statement.From, span: statement, decorators: decorators}
-	if len(decorators) > 0 {
+	d := &definition{name: head[2], isClass: head[1] == "class", at: statement.From, span: statement}
+	if d.decorators = decorators; len(decorators) > 0 {
 		d.span.From = decorators[0].From
 	}
 	for _, class := range open {
@@ -100,13 +106,8 @@ func define(src *kit.Source, statement kit.Span, decorators []kit.Span, open []*
 
 // named returns the definitions of a name directly inside those classes. Python keeps the last.
 func (m *module) named(classes []string, name string) []*definition {
-	var found []*definition
-	for _, d := range m.definitions {
-		if d.name == name && slices.Equal(d.classes, classes) {
-			found = append(found, d)
-		}
-	}
-	return found
+	isIt := func(d *definition) bool { return d.name == name && slices.Equal(d.classes, classes) }
+	return kit.Filter(m.definitions, isIt)
 }
 
 // path names a class along with those around it.
@@ -127,13 +128,18 @@ func (d *definition) bases() []string {
 func (d *definition) collected() bool { return strings.HasPrefix(d.name, "Test") || len(d.bases()) > 0 }
 
 // decorator returns the first decorator of d that matches, and the pattern's groups.
-func (m *module) decorator(d *definition, find func(string) []string) (kit.Span, []string) {
+func (m *module) decorator(d *definition, pattern *regexp.Regexp) (kit.Span, []string) {
 	for _, span := range d.decorators {
-		if groups := find(m.Bare[span.From:span.To]); groups != nil {
+		if groups := pattern.FindStringSubmatch(m.Bare[span.From:span.To]); groups != nil {
 			return span, groups
 		}
 	}
 	return kit.Span{}, nil
+}
+
+func (m *module) decorated(d *definition, pattern *regexp.Regexp) bool {
+	_, groups := m.decorator(d, pattern)
+	return groups != nil
 }
 
 // statements returns the statements directly in a function's body, without its docstring.
@@ -144,7 +150,7 @@ func (m *module) statements(d *definition) []kit.Span {
 	for at := first; at < d.span.To; {
 		end := m.StatementEnd(at)
 		if m.Indent(at) == m.Indent(first) && (at != first || !docstringStart().MatchString(m.Code[at:end])) {
-			spans = append(spans, kit.Span{From: at, To: at + len(strings.TrimRight(m.Bare[at:end], " \t\r\n"))})
+			spans = append(spans, m.Trim(at, end))
 		}
 		at = m.SkipSpace(end)
 	}
@@ -174,10 +180,12 @@ type binding struct {
 	at             int
 }
 
+var lineJoiners = strings.NewReplacer("(", " ", ")", " ", `\`, " ")
+
 func (m *module) bindings() []binding {
 	var all []binding
 	for _, span := range m.imports {
-		text := strings.Join(strings.Fields(strings.NewReplacer("(", " ", ")", " ", `\`, " ").Replace(m.Code[span.From:span.To])), " ")
+		text := strings.Join(strings.Fields(lineJoiners.Replace(m.Code[span.From:span.To])), " ")
 		text, _, _ = strings.Cut(text, ";")
 		from, names, _ := strings.Cut(" "+strings.TrimPrefix(text, "from "), " import ")
 		for item := range strings.SplitSeq(names, ",") {

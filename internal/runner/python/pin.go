@@ -32,24 +32,29 @@ func pin(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Cha
 	if err != nil {
 		return nil, err
 	}
-	edit := s.Pin(seed, note)
 	switch {
 	case strings.HasPrefix(pattern, "@"):
-		return s.decorate(edit, pattern).Changes()
+		return s.decorate(s.Pin(seed, note), pattern).Changes()
 	case configured:
-		return s.begin(edit, pattern)
+		return s.begin(s.Pin(seed, note), pattern)
 	case seed.By == "PYTHONHASHSEED" || seed.By == mxnetModuleSeed:
-		return nil, kit.Refusal(seed.By + " is read before the test's file is, so it can be set only where the tests are started")
+		return nil, kit.Refusal(seed.By + " is read before the test's file is, " +
+			"so it can be set only where the tests are started")
 	}
+	return pinNumber(p, s, t, seed, note)
+}
+
+// pinNumber hands the seed to whatever draws the test's values.
+func pinNumber(p kit.Project, s site, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
 	number, err := kit.Integer(seed)
 	if err != nil {
 		return nil, err
 	}
-	_, given := s.decorator(s.def, givenMark().FindStringSubmatch)
+	edit := s.Pin(seed, note)
 	switch {
 	case seed.By == mxnetTestSeed:
 		return pinMXNet(p, s, edit, t, number)
-	case seed.By == byHypothesis || given != nil && seed.By == "":
+	case seed.By == byHypothesis || seed.By == "" && s.decorated(s.def, givenDecorator()):
 		return s.decorate(edit, "@"+s.use(edit, "hypothesis")+".seed("+number+")").Changes()
 	case seed.Variable() != "":
 		if changes, done, err := pinVariable(p, s, seed, note); done {
@@ -63,7 +68,7 @@ func pin(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Cha
 
 // pinMXNet uses the decorator of MXNet 1, or else the mark of MXNet 2.
 func pinMXNet(p kit.Project, s site, edit *kit.Edit, t flake.Test, number string) ([]kit.Change, error) {
-	if span, found := s.decorator(s.def, withSeedMark().FindStringSubmatch); found != nil {
+	if span, found := s.decorator(s.def, withSeedDecorator()); found != nil {
 		open := span.From + strings.IndexByte(found[0], '(')
 		return edit.Replace(kit.Span{From: open, To: s.Close(open) + 1}, "("+number+")").Changes()
 	}
@@ -81,8 +86,9 @@ func pinMXNet(p kit.Project, s site, edit *kit.Edit, t flake.Test, number string
 func pinVariable(p kit.Project, s site, seed flake.Seed, note kit.Note) (changes []kit.Change, done bool, err error) {
 	setting := `"` + seed.By + `", "` + seed.Value + `"`
 	reader := s.module
-	if conftest, _ := p.Nearest(s.Path, "conftest.py"); !strings.Contains(s.Bare, seed.By) && p.Contains(conftest, seed.By) {
-		reader = outline(kit.NewSource(conftest, []byte(p.Text(conftest))))
+	conftest, _ := p.Nearest(s.Path, "conftest.py")
+	if !strings.Contains(s.Bare, seed.By) && p.Contains(conftest, seed.By) {
+		reader = outlineOf(p, conftest)
 	}
 	at := strings.Index(reader.Bare, seed.By)
 	if at < 0 {
@@ -95,7 +101,8 @@ func pinVariable(p kit.Project, s site, seed flake.Seed, note kit.Note) (changes
 			mock = "mock"
 			edit.Import(s.afterImports(), mock, "from unittest import mock")
 		}
-		changes, err = s.decorate(edit, "@"+mock+`.patch.dict("os.environ", {`+strings.Replace(setting, ",", ":", 1)+"})").Changes()
+		patch := "@" + mock + `.patch.dict("os.environ", {` + strings.Replace(setting, ",", ":", 1) + "})"
+		changes, err = s.decorate(edit, patch).Changes()
 		return changes, true, err
 	}
 	// Set-up code reads it, so it is set as the file loads. A value from outside still wins.
@@ -113,8 +120,9 @@ func pinVariable(p kit.Project, s site, seed flake.Seed, note kit.Note) (changes
 // readAtCall reports whether an offset is in a plain function, which runs only when something calls it.
 func (s site) readAtCall(at int) bool {
 	return slices.ContainsFunc(s.definitions, func(d *definition) bool {
-		return !d.isClass && at > d.body && d.span.Holds(at) && len(d.decorators) == 0 && !setUpName().MatchString(d.name) &&
-			strings.Contains(s.Code[s.def.body:s.def.span.To], d.name+"(")
+		plain := !d.isClass && len(d.decorators) == 0 && !setUpName().MatchString(d.name)
+		called := strings.Contains(s.Code[s.def.body:s.def.span.To], d.name+"(")
+		return plain && called && at > d.body && d.span.Holds(at)
 	})
 }
 

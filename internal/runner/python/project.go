@@ -16,25 +16,21 @@ var (
 	mentionsNose   = kit.Lazy(`\b(?:nosetests|nose|pynose)\b`)
 )
 
-func projectMarkers() []string {
-	return []string{"pytest.ini", ".pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg", "setup.py", "manage.py"}
+// rootFiles show the folder that a project's tests are run from.
+var rootFiles = []string{
+	"pytest.ini", ".pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg", "setup.py", "manage.py",
 }
 
-// projectDir is the folder that a file's tests are run from.
-func projectDir(p kit.Project, file string) string {
-	if dir := p.Settings(file).Dir; dir != "" {
-		return path.Clean(dir)
-	}
-	return p.NearestDir(file, projectMarkers()...)
-}
+func projectDir(p kit.Project, file string) string { return p.WorkDir(file, rootFiles...) }
 
 // manifests returns the text of the files in which a project's folder lists its tools.
 func manifests(p kit.Project, dir string) string {
 	var text strings.Builder
 	reads := 0
 	for _, name := range []string{
-		"pyproject.toml", "pytest.ini", "*test*requirements*.txt", "requirements*test*.txt", "requirements*dev*.txt", "dev-requirements.txt",
-		"tox.ini", "setup.cfg", "requirements.txt", "setup.py", "Pipfile", "environment.yml", "requirements/test*.txt", "requirements/dev*.txt",
+		"pyproject.toml", "pytest.ini", "*test*requirements*.txt", "requirements*test*.txt", "requirements*dev*.txt",
+		"dev-requirements.txt", "tox.ini", "setup.cfg", "requirements.txt", "setup.py", "Pipfile", "environment.yml",
+		"requirements/test*.txt", "requirements/dev*.txt",
 	} {
 		if file, ok := p.Nearest(path.Join(dir, "x"), name); ok && (reads < maxManifests || kit.ReadsAreFree(p.Tree)) {
 			text.WriteString(p.Text(file) + "\n")
@@ -47,9 +43,7 @@ func manifests(p kit.Project, dir string) string {
 // runnerIn tells which runner a folder uses: by file names, then by its manifests, then by how a test is written.
 func runnerIn(p kit.Project, dir string, tests []string) string {
 	near := func(names ...string) bool {
-		_, first := p.Nearest(tests[0], names...)
-		_, last := p.Nearest(tests[len(tests)-1], names...)
-		return first || last
+		return p.HasNear(tests[0], names...) || p.HasNear(kit.Last(tests), names...)
 	}
 	if near("conftest.py", "pytest.ini", ".pytest.ini", "pytest.toml") {
 		return pytestName
@@ -62,7 +56,7 @@ func runnerIn(p kit.Project, dir string, tests []string) string {
 	}
 	switch text := p.Text(tests[0]); {
 	case strings.Contains(text, "import pytest"):
-	case strings.Contains(text, "import nose") || strings.Contains(text, "from nose"):
+	case kit.Contains(text, "import nose", "from nose"):
 		return noseName
 	case strings.Contains(text, "TestCase") && !strings.Contains(text, "\ndef test"):
 		return unittestName
@@ -72,7 +66,7 @@ func runnerIn(p kit.Project, dir string, tests []string) string {
 
 func detector(runner string) func(kit.Project) ([]string, error) {
 	return func(p kit.Project) ([]string, error) {
-		dirs, tests, err := p.Folders(isTestFile, projectMarkers()...)
+		dirs, tests, err := p.Folders(isTestFile, rootFiles...)
 		return slices.DeleteFunc(dirs, func(dir string) bool { return runnerIn(p, dir, tests[dir]) != runner }), err
 	}
 }
@@ -106,7 +100,7 @@ func importsFromProject(p kit.Project, file string) bool {
 	case root != path.Dir(file) || identifier().FindString(name) != name || strings.HasPrefix(name, "test."):
 		return false // A folder named "test" with no __init__.py loses to the standard library's.
 	}
-	return !slices.ContainsFunc(outline(kit.NewSource(file, []byte(p.Text(file)))).bindings(), func(b binding) bool {
+	return !slices.ContainsFunc(outlineOf(p, file).bindings(), func(b binding) bool {
 		first, _, _ := strings.Cut(strings.TrimPrefix(b.from+"."+b.name, "."), ".")
 		return p.Has(path.Join(root, first+".py")) || p.Has(path.Join(root, first, "__init__.py"))
 	})

@@ -1,14 +1,15 @@
 package python
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
-// headlessPatience is how many lines of source may pass before a block without a title shows an error.
-const headlessPatience = 200
+// maxHeadlessLines is how many lines of source may pass before a block without a title shows an error.
+const maxHeadlessLines = 200
 
 var (
 	blockTitle = kit.Lazy(`^[_―]+ (?:ERROR at \w+ of )?(` + dotted + `)(?:\[(.*)\])?( [(\[].*)? [_―]+$`)
@@ -42,7 +43,7 @@ type failureBlock struct {
 
 // blockHeader starts a block at a title such as "___ TestA.test_b[c] ___".
 func (r *pytestReader) blockHeader(line string) bool {
-	if !strings.HasPrefix(line, "_") && !strings.HasPrefix(line, "―") || strings.HasPrefix(line, "_ _ ") {
+	if !kit.HasPrefix(line, "_", "―") || strings.HasPrefix(line, "_ _ ") {
 		return false
 	}
 	listing := r.section == "FAILURES" || r.section == "ERRORS"
@@ -61,11 +62,10 @@ func (r *pytestReader) blockHeader(line string) bool {
 		}
 		return true
 	}
-	parts := strings.Split(m[1], ".")
-	t := flake.Test{Name: parts[len(parts)-1], Params: m[2]}
-	t.Suite = append(t.Suite, parts[:len(parts)-1]...)
+	t := splitTitles(strings.Split(m[1], "."), m[2])
+	surelyTest := isTestName(t.Name) && t.Name != "test" && t.Name != "tests"
 	switch {
-	case !listing && (r.section != "" || !isTestName(t.Name) || t.Name == "test" || t.Name == "tests"):
+	case !listing && (r.section != "" || !surelyTest):
 		return false
 	case t.Name == "py":
 		t = flake.Test{} // pytest-xdist titles a crash with the file.
@@ -77,7 +77,7 @@ func (r *pytestReader) blockHeader(line string) bool {
 
 // headlessBlock starts a block at what could be the first line of a traceback, or returns nil.
 func headlessBlock(raw, line string) *failureBlock {
-	if !strings.HasPrefix(line, "self = <") && !strings.Contains(line, "def test") && !strings.Contains(line, ": in test") {
+	if !strings.HasPrefix(line, "self = <") && !kit.Contains(line, "def test", ": in test") {
 		return nil
 	}
 	b := &failureBlock{headless: true}
@@ -122,7 +122,7 @@ func (b *failureBlock) read(raw, line string) bool {
 	default:
 		b.readFrame(line)
 	}
-	return !b.headless || b.sawError || b.lines < headlessPatience
+	return !b.headless || b.sawError || b.lines < maxHeadlessLines
 }
 
 func (b *failureBlock) readFrame(line string) {
@@ -181,6 +181,19 @@ func (b *failureBlock) file() string {
 	return kit.GuessPath(f.file)
 }
 
+// named returns the test that a block is about. It is false if the block shows none that failed.
+func (b *failureBlock) named() (flake.Test, bool) {
+	if f, ok := b.stack.of(b.test.Name); ok && b.headless && !isTestFile(f.file) {
+		b.test.Name = "" // A decorator's wrapper is named like a test.
+	}
+	if f, ok := b.stack.test(); ok {
+		b.nameFrom(f.function)
+	}
+	t := b.test
+	t.File = cmp.Or(t.File, b.file())
+	return t, t.Name != "" && (!b.headless || b.sawError)
+}
+
 // endBlock files the block under the run that it explains.
 func (r *pytestReader) endBlock() {
 	b := r.block
@@ -188,28 +201,16 @@ func (r *pytestReader) endBlock() {
 	if b == nil {
 		return
 	}
-	if f, ok := b.stack.of(b.test.Name); ok && b.headless && !isTestFile(f.file) {
-		b.test.Name = "" // A decorator's wrapper is named like a test.
-	}
-	if f, ok := b.stack.test(); ok {
-		b.nameFrom(f.function)
-	}
-	if b.test.Name == "" || b.headless && !b.sawError {
+	t, ok := b.named()
+	if !ok {
 		return
-	}
-	t := b.test
-	if t.File == "" {
-		t.File = b.file()
 	}
 	e := r.findByTitle(t, func(e *kit.Entry) bool { return !e.Detailed && (e.Outcome == flake.Failed || e.Flaky) })
 	if e == nil {
 		// Subtests and teardown add blocks to a run, and pytest may have shown it as passed.
-		e = r.run.Find(t.Name, func(e *kit.Entry) bool {
-			return sameNode(e.Test, t) || b.subtest && e.Test.Params == t.Params && join(".", "", e.Test) == join(".", "", t)
+		e = r.run.FindOrAdd(t, flake.Failed, func(e *kit.Entry) bool {
+			return sameNode(e.Test, t) || b.subtest && e.Test.Params == t.Params && dottedTitles(e.Test) == dottedTitles(t)
 		})
-	}
-	if e == nil {
-		e = r.run.Add(t, flake.Failed)
 	}
 	if !e.Flaky {
 		e.Outcome = flake.Failed
@@ -218,9 +219,6 @@ func (r *pytestReader) endBlock() {
 	if r.dump != nil && b.crashed && r.dumpShows(t) {
 		e.Explain(r.dump.text.Take())
 	}
-	e.Detailed = true
+	e.Detailed, e.Seed = true, cmp.Or(b.seed, e.Seed)
 	e.Explain(b.text.Take())
-	if b.seed.Value != "" {
-		e.Seed = b.seed
-	}
 }

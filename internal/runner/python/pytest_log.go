@@ -1,6 +1,7 @@
 package python
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -31,29 +32,27 @@ var (
 	fileDots   = kit.Lazy(`^(\S+\.py) [.sxXR]*[FE][.sxXRFE]*(?: +\[ *\d+%\])?$`)
 )
 
-func pytestLog() kit.LogFormat {
-	return kit.LogFormat{
-		Literals: []string{
-			".py::", "test session starts", "= FAILURES =", "= ERRORS =", "-seed", "no tests ran", "ERROR: not found: ",
-			"__ ", "_ test", "_ Test", "_ ERROR ", "def test", ": in test", "self = <", "short test summary",
-			"Fatal Python error", "Windows fatal exception", "+ Timeout +", "while loading conftest",
-			"passed in ", "failed in ", "skipped in ", "deselected in ", "warning in ", "warnings in ", "error in ", "errors in ",
-		},
-		// Its log shows the stop, but its report does not.
-		FailFast: []kit.FailFast{{
-			On:        kit.Lazy(`(?:\bpy\.?test(?:-3)?` + kit.Args + `|PYTEST_ADDOPTS=(?:[^\n]*? )?)` + exitFirst),
-			Variables: []string{"PYTEST_ADDOPTS"},
-			Off:       kit.Lazy(`--maxfail[= ]0\b`),
-			Config:    []string{"pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg"},
-			Setting:   kit.Lazy(`(?m)^addopts *=(?:[^#\n]*(?:#.*)?\n[ \t])*?(?:[^#\n]*?[ \t"'])?` + exitFirst),
-			Mend:      runEveryTest,
-		}},
-		New: func(sink kit.Sink) kit.LogReader {
-			r := &pytestReader{run: kit.NewInvocation(sink, pytestName)}
-			r.run.Settle = settle
-			return r
-		},
-	}
+var pytestLog = kit.LogFormat{
+	Literals: []string{
+		".py::", "test session starts", "= FAILURES =", "= ERRORS =", "-seed", "no tests ran", "ERROR: not found: ",
+		"__ ", "_ test", "_ Test", "_ ERROR ", "def test", ": in test", "self = <", "short test summary",
+		"Fatal Python error", "Windows fatal exception", "+ Timeout +", "while loading conftest", "passed in ",
+		"failed in ", "skipped in ", "deselected in ", "warning in ", "warnings in ", "error in ", "errors in ",
+	},
+	// Its log shows the stop, but its report does not.
+	FailFast: []kit.FailFast{{
+		On:        kit.Lazy(`(?:\bpy\.?test(?:-3)?` + kit.Args + `|PYTEST_ADDOPTS=(?:[^\n]*? )?)` + exitFirst),
+		Variables: []string{"PYTEST_ADDOPTS"},
+		Off:       kit.Lazy(`--maxfail[= ]0\b`),
+		Config:    []string{"pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg"},
+		Setting:   kit.Lazy(`(?m)^addopts *=(?:[^#\n]*(?:#.*)?\n[ \t])*?(?:[^#\n]*?[ \t"'])?` + exitFirst),
+		Mend:      runEveryTest,
+	}},
+	New: func(sink kit.Sink) kit.LogReader {
+		r := &pytestReader{run: kit.NewInvocation(sink, pytestName)}
+		r.run.Settle = settle
+		return r
+	},
 }
 
 // pytestReader reads pytest's console output.
@@ -109,7 +108,7 @@ func (r *pytestReader) Line(raw string) bool {
 
 // structure reads the lines that start a session, divide it and end it.
 func (r *pytestReader) structure(line string) bool {
-	if line == "" || line[0] != '=' && line[0] != 'n' && (line[0] < '0' || line[0] > '9') {
+	if !kit.HasPrefix(line, "=", "n") && !kit.StartsWithDigit(line) {
 		return false
 	}
 	if m := totalsLine().FindStringSubmatch(line); m != nil {
@@ -121,15 +120,7 @@ func (r *pytestReader) structure(line string) bool {
 	case m == nil:
 		return false
 	case m[1] == "test session starts":
-		if r.sawHeader && r.block != nil && r.block.captured {
-			r.nested = true
-			return true
-		}
-		if r.sawHeader || len(r.run.Entries()) > 0 || r.block != nil {
-			r.Close()
-		}
-		r.open, r.sawHeader = true, true
-		r.run.Start()
+		r.startSession()
 	case m[1] == "FAILURES" || m[1] == "ERRORS" || strings.HasSuffix(m[1], "test summary info"):
 		r.endBlock()
 		r.open, r.section = true, m[1]
@@ -140,6 +131,18 @@ func (r *pytestReader) structure(line string) bool {
 		return false
 	}
 	return true
+}
+
+func (r *pytestReader) startSession() {
+	if r.sawHeader && r.block != nil && r.block.captured {
+		r.nested = true
+		return
+	}
+	if r.sawHeader || len(r.run.Entries()) > 0 || r.block != nil {
+		r.Close()
+	}
+	r.open, r.sawHeader = true, true
+	r.run.Start()
 }
 
 // ended reads the lines by which pytest and its plugins say that all was not well, just before the totals.
@@ -155,7 +158,7 @@ func (r *pytestReader) ended(line string) bool {
 	switch {
 	case m == nil:
 		return false
-	case strings.Contains(m[1], "stopping after"), strings.Contains(m[1], "continuing from this test"):
+	case kit.Contains(m[1], "stopping after", "continuing from this test"):
 		r.run.Stop(m[1], runEveryTest)
 	case r.block != nil && !ownBanner().MatchString(m[1]):
 		return false // A test printed it.
@@ -167,44 +170,27 @@ func (r *pytestReader) ended(line string) bool {
 }
 
 func isKnownSection(title string) bool {
-	return title == strings.ToUpper(title) || strings.Contains(title, "warnings summary") ||
-		strings.Contains(title, "slowest") || strings.Contains(title, "coverage") || strings.Contains(title, "Hypothesis")
+	return title == strings.ToUpper(title) ||
+		kit.Contains(title, "warnings summary", "slowest", "coverage", "Hypothesis")
 }
 
 // header reads what comes before the tests: the command, seeds and counts.
 func (r *pytestReader) header(line string) bool {
 	switch {
 	case strings.Contains(line, "-seed"):
-		m := seedOption().FindStringSubmatch(line)
-		if m == nil {
-			return false
-		}
-		seed := flake.Seed{Value: m[2], By: m[1]}
-		if strings.HasPrefix(line, "Using --") {
-			if r.run.Seed.Value != "" && r.run.Seed.By == seed.By || len(r.run.Entries()) > 0 {
-				r.Close()
-			}
-			r.open, r.run.Seed = true, seed
-		} else if invocation().MatchString(line) {
-			r.commanded = flake.Seed{}
-			r.Close()
-			r.open, r.commanded = true, seed
-		}
+		return r.seedLine(line)
 	case strings.HasPrefix(line, "ERROR: not found: "), strings.Contains(line, "while loading conftest"):
 		r.run.Problem("pytest: " + line)
 	case !r.open:
 		return false
-	case strings.HasSuffix(r.section, "summary info") && (strings.HasPrefix(line, "FAILED ") || strings.HasPrefix(line, "ERROR ")):
+	case strings.HasSuffix(r.section, "summary info") && (kit.HasPrefix(line, "FAILED ", "ERROR ")):
 		r.listed++
 		r.run.Problem("pytest: " + line) // A plugin's item, or a file that could not be collected.
 	case strings.HasPrefix(line, "INTERNALERROR> Traceback"):
 		r.run.Problem("pytest stopped early: " + line)
 	case strings.Contains(line, " item"):
 		if m := collected().FindStringSubmatch(line); m != nil {
-			r.run.Size = kit.Number(m[1] + m[3])
-			if m[2] != "" {
-				r.run.Size = kit.Number(m[2])
-			}
+			r.run.Size = kit.Number(cmp.Or(m[2], m[1], m[3]))
 		}
 	case strings.Contains(line, ".py ") && len(r.redFiles) < maxFrames:
 		m := fileDots().FindStringSubmatch(line)
@@ -216,6 +202,26 @@ func (r *pytestReader) header(line string) bool {
 		}
 	default:
 		return false
+	}
+	return true
+}
+
+// seedLine reads a seed that a plugin announces, or that a command gives to the next session.
+func (r *pytestReader) seedLine(line string) bool {
+	m := seedOption().FindStringSubmatch(line)
+	if m == nil {
+		return false
+	}
+	seed := flake.Seed{Value: m[2], By: m[1]}
+	if strings.HasPrefix(line, "Using --") {
+		if r.run.Seed.Value != "" && r.run.Seed.By == seed.By || len(r.run.Entries()) > 0 {
+			r.Close()
+		}
+		r.open, r.run.Seed = true, seed
+	} else if invocation().MatchString(line) {
+		r.commanded = flake.Seed{}
+		r.Close()
+		r.open, r.commanded = true, seed
 	}
 	return true
 }

@@ -1,6 +1,7 @@
 package python
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -97,7 +98,7 @@ func (r *pytestReader) lateStatus(text string) bool {
 	// The commonest line needs no pattern.
 	if first, _, _ := strings.Cut(text, " "); first == "PASSED" {
 		r.progress(*r.running, first, "")
-	} else if m := statusLast().FindStringSubmatch(text); m != nil && (strings.HasPrefix(text, m[1]) || r.open && (m[1] == "PASSED" || m[1] == "FAILED")) {
+	} else if m := statusLast().FindStringSubmatch(text); m != nil && r.isStatus(text, m[1]) {
 		r.progress(*r.running, m[1], m[2])
 	} else if m := sugarStatus().FindStringSubmatch(text); m != nil {
 		r.progress(*r.running, map[string]string{"✓": "PASSED", "⨯": "FAILED"}[m[1]], "")
@@ -105,6 +106,11 @@ func (r *pytestReader) lateStatus(text string) bool {
 		return false
 	}
 	return true
+}
+
+// isStatus reports whether a word is a status. After a test's own output, only the commonest are believed.
+func (r *pytestReader) isStatus(text, word string) bool {
+	return strings.HasPrefix(text, word) || r.open && (word == "PASSED" || word == "FAILED")
 }
 
 func outcomeOf(status string) flake.Outcome {
@@ -148,10 +154,19 @@ func (r *pytestReader) progress(t flake.Test, status, reason string) {
 	case e.Outcome == flake.Skipped:
 		e.Reason = reason
 	}
-	if r.dump != nil && outcome == flake.Failed && (r.dump.during == nil || r.dump.during.Name == t.Name || len(r.dump.stack) == 0 || r.dumpShows(t)) {
-		e.Explain(r.dump.text.Take())
+	if r.dump != nil {
+		r.settleDump(e, t, outcome)
+	}
+}
+
+// settleDump gives a dump of stacks to the failure that it may explain.
+func (r *pytestReader) settleDump(e *kit.Entry, t flake.Test, outcome flake.Outcome) {
+	d, shown := r.dump, r.dumpShows(t)
+	mayBeIts := shown || d.during == nil || d.during.Name == t.Name || len(d.stack) == 0
+	if outcome == flake.Failed && mayBeIts {
+		e.Explain(d.text.Take())
 		r.dump = nil
-	} else if r.dump != nil && r.dumpShows(t) {
+	} else if shown {
 		r.dump = nil // The test was only slow.
 	}
 }
@@ -204,20 +219,12 @@ func (r *pytestReader) summary(t flake.Test, status, message string) {
 
 // findByTitle finds the entry that a block's title could mean, preferring one in the same file.
 func (r *pytestReader) findByTitle(t flake.Test, fits func(*kit.Entry) bool) *kit.Entry {
-	titled := func(e *kit.Entry) bool {
-		return fits(e) && (e.Test.Params == t.Params || e.Test.Params == "" || t.Params == "") &&
-			(slices.Equal(e.Test.Suite, t.Suite) || len(e.Test.Suite) == 0 || len(t.Suite) == 0)
+	sameSuite := func(e *kit.Entry) bool { return slices.Equal(e.Test.Suite, t.Suite) }
+	agrees := func(e *kit.Entry) bool {
+		params := e.Test.Params == t.Params || e.Test.Params == "" || t.Params == ""
+		return params && (sameSuite(e) || len(e.Test.Suite) == 0 || len(t.Suite) == 0)
 	}
-	for _, rule := range []func(*kit.Entry) bool{
-		func(e *kit.Entry) bool { return fits(e) && sameNode(e.Test, t) },
-		func(e *kit.Entry) bool {
-			return fits(e) && e.Test.Params == t.Params && slices.Equal(e.Test.Suite, t.Suite)
-		},
-		titled,
-	} {
-		if e := r.run.Find(t.Name, rule); e != nil {
-			return e
-		}
-	}
-	return nil
+	found := kit.Filter(r.run.Named(t.Name), func(e *kit.Entry) bool { return fits(e) && agrees(e) })
+	found = kit.Prefer(found, func(e *kit.Entry) bool { return e.Test.Params == t.Params && sameSuite(e) })
+	return cmp.Or(kit.Prefer(found, func(e *kit.Entry) bool { return sameNode(e.Test, t) })...)
 }

@@ -28,7 +28,8 @@ func editable(p kit.Project, t flake.Test) (site, error) {
 		return s, kit.Refusal("the test is one case of " + where + ", which yields others too")
 	}
 	for _, heir := range s.definitions {
-		if s.def.owner != nil && heir.isClass && slices.Contains(heir.bases(), s.def.owner.name) && len(s.named(heir.path(), s.def.name)) == 0 {
+		inherits := s.def.owner != nil && heir.isClass && slices.Contains(heir.bases(), s.def.owner.name)
+		if inherits && len(s.named(heir.path(), s.def.name)) == 0 {
 			return s, kit.Refusal(heir.name + " inherits " + where + ", so its test would change too")
 		}
 	}
@@ -46,8 +47,7 @@ func (s site) use(edit *kit.Edit, name string) string {
 
 // decorate puts a decorator outermost, where no other can hide it, except one that makes tests of what it wraps.
 func (s site) decorate(edit *kit.Edit, line string) *kit.Edit {
-	if _, expands := s.decorator(s.def, expanding().FindStringSubmatch); expands != nil && !strings.Contains(s.Code[s.def.span.From:s.def.at], "mark.parametrize") ||
-		strings.Contains(s.Code[s.def.span.From:s.def.at], "@staticmethod") {
+	if s.renamed(s.def) || strings.Contains(s.Code[s.def.span.From:s.def.at], "@staticmethod") {
 		return edit.Above(s.def.at, line)
 	}
 	return edit.Above(s.def.span.From, line)

@@ -2,31 +2,33 @@ package python
 
 import "github.com/flaketender/flaketender/internal/runner/kit"
 
-// shared is what follows from the language, whichever runner is in use.
-func shared(name string, facts kit.Facts) kit.Runner {
-	return kit.Runner{
-		Name: name, Facts: facts, Detect: detector(name), Locate: locate, List: list,
-		Seeding: seeding, Quarantine: quarantine, Pin: pin, Marks: marks,
-	}
+// family adds what follows from the language, whichever runner is in use.
+func family(r kit.Runner) kit.Runner {
+	r.Detect, r.Locate, r.List, r.Seeding = detector(r.Name), locate, list, seeding
+	r.Quarantine, r.Pin, r.Marks = quarantine, pin, marks
+	return r
 }
 
 // Pytest returns the pytest runner.
 func Pytest() kit.Runner {
-	r := shared(pytestName, pytestFacts)
-	r.ID, r.Parse, r.FromCase, r.Log, r.Command = pytestID, parsePytest, pytestCase, pytestLog(), pytestCommand
-	return r
+	return family(kit.Runner{
+		Name: pytestName, Facts: pytestFacts, ID: pytestID, Parse: parsePytest, FromCase: pytestCase,
+		Log: pytestLog, Command: pytestCommand,
+	})
 }
 
 // Unittest returns the runner of Python's standard library, which Django's builds on.
 func Unittest() kit.Runner {
-	r := shared(unittestName, unittestFacts)
-	r.ID, r.Parse, r.FromCase, r.Log, r.Command = unittestID, parseUnittest, unittestCase, textLog(unittestName), unittestCommand
-	return r
+	return family(kit.Runner{
+		Name: unittestName, Facts: unittestFacts, ID: unittestID, Parse: parseUnittest, FromCase: unittestCase,
+		Log: textLog(unittestName), Command: unittestCommand,
+	})
 }
 
 // Nose returns the nose runner.
 func Nose() kit.Runner {
-	r := shared(noseName, noseFacts)
-	r.ID, r.Parse, r.FromCase, r.Log, r.Command = noseID, parseNose, noseCase, textLog(noseName), noseCommand
-	return r
+	return family(kit.Runner{
+		Name: noseName, Facts: noseFacts, ID: noseID, Parse: parseNose, FromCase: noseCase,
+		Log: textLog(noseName), Command: noseCommand,
+	})
 }

@@ -13,8 +13,8 @@ const (
 )
 
 var (
-	givenMark    = kit.Lazy(`^@(?:hypothesis\.)?given\(`)
-	withSeedMark = kit.Lazy(`^@(?:\w+\.)?with_seed\(\s*(?:seed\s*=\s*)?(\w*)\s*\)`)
+	givenDecorator    = kit.Lazy(`^@(?:hypothesis\.)?given\(`)
+	withSeedDecorator = kit.Lazy(`^@(?:\w+\.)?with_seed\(\s*(?:seed\s*=\s*)?(\w*)\s*\)`)
 )
 
 func seeding(p kit.Project, t flake.Test, by string) kit.Seeding {
@@ -28,22 +28,26 @@ func seeding(p kit.Project, t flake.Test, by string) kit.Seeding {
 	}
 	switch {
 	case t.Runner != pytestName:
-		return kit.Seeding{HowToLog: t.Runner + " has no seed of its own. If the test draws random values, seed them from a variable " +
-			"such as `TEST_SEED`, and print `TEST_SEED=` and the value."}
+		return kit.Seeding{HowToLog: t.Runner + " has no seed of its own. If the test draws random values, " +
+			"seed them from a variable such as `TEST_SEED`, and print `TEST_SEED=` and the value."}
 	case by == byHypothesis:
 		return kit.Seeding{
 			By: by, Supported: true, Values: true, Alone: true,
 			HowToLog: "Hypothesis logs no seed: pass a fresh `--hypothesis-seed` in CI, and print the command.",
 		}
 	case by == byRandomOrder:
-		return kit.Seeding{By: by, Supported: true, Order: true, HowToLog: "Run pytest without `-q`, and keep the line `Using --random-order-seed=`."}
+		const howToLog = "Run pytest without `-q`, and keep the line `Using --random-order-seed=`."
+		return kit.Seeding{By: by, Supported: true, Order: true, HowToLog: howToLog}
 	case by == byRandomly:
 		return kit.Seeding{
 			By: by, Supported: true, Order: true, Values: true, Alone: true,
 			HowToLog: "Run pytest without `-q`, and keep the line `Using --randomly-seed=`.",
 		}
 	}
-	return kit.Seeding{HowToLog: "Install `pytest-randomly`: it seeds Python's and NumPy's generators, and prints `Using --randomly-seed=` unless `-q` is given."}
+	return kit.Seeding{
+		HowToLog: "Install `pytest-randomly`: it seeds Python's and NumPy's generators, " +
+			"and prints `Using --randomly-seed=` unless `-q` is given.",
+	}
 }
 
 // mechanism reads from the source what seeds a test, the most specific first. It is "" if nothing shows.
@@ -52,10 +56,10 @@ func mechanism(p kit.Project, t flake.Test) string {
 		return ""
 	}
 	if s, err := siteOf(p, t); err == nil {
-		if _, found := s.decorator(s.def, withSeedMark().FindStringSubmatch); found != nil {
+		if s.decorated(s.def, withSeedDecorator()) {
 			return mxnetTestSeed
 		}
-		if _, found := s.decorator(s.def, givenMark().FindStringSubmatch); found != nil && t.Runner == pytestName {
+		if s.decorated(s.def, givenDecorator()) && t.Runner == pytestName {
 			return byHypothesis
 		}
 	}
@@ -71,12 +75,20 @@ func mechanism(p kit.Project, t flake.Test) string {
 	}
 	switch text := manifests(p, projectDir(p, t.File)); {
 	case strings.Contains(text, "no:randomly"):
-	case strings.Contains(text, "pytest-randomly") || strings.Contains(text, "pytest_randomly") || strings.Contains(text, "--randomly-"):
+	case kit.Contains(text, "pytest-randomly", "pytest_randomly", "--randomly-"):
 		return byRandomly
 	case strings.Contains(text, "--random-order"):
 		return byRandomOrder
 	}
 	return ""
+}
+
+// seedPlugin names the pytest plugin whose option takes a seed.
+func seedPlugin(seed flake.Seed) string {
+	if seed.By == byHypothesis || seed.By == byRandomOrder {
+		return seed.By
+	}
+	return byRandomly
 }
 
 // attributed says what sets a seed that came without saying.

@@ -2,6 +2,7 @@ package python
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/runner/kit"
@@ -40,50 +41,27 @@ func (s *stack) add(file, function string) {
 
 // through reports whether any frame's path holds the text.
 func (s stack) through(text string) bool {
-	for _, f := range s {
-		if strings.Contains(f.file, text) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(s, func(f frame) bool { return strings.Contains(f.file, text) })
 }
 
 // of returns the frame of the named function.
 func (s stack) of(function string) (frame, bool) {
-	for _, f := range s {
-		if f.function == function {
-			return f, true
-		}
-	}
-	return frame{}, false
+	return kit.First(s, func(f frame) bool { return f.function == function })
 }
 
 // test returns the frame that is a test by its name and its file's. A wrapper
 // such as test_new in common.py is not one.
 func (s stack) test() (frame, bool) {
-	for _, f := range s {
-		if isTestName(f.function) && isTestFile(f.file) {
-			return f, true
-		}
-	}
-	return frame{}, false
+	return kit.First(s, func(f frame) bool { return isTestName(f.function) && isTestFile(f.file) })
 }
 
 // inModule returns a frame in the file of a dotted module.
 func (s stack) inModule(module string) (frame, bool) {
-	for _, f := range s {
-		if module != "" && strings.HasSuffix("/"+path.Clean(f.file), "/"+moduleFile(module)) {
-			return f, true
-		}
-	}
-	return frame{}, false
+	file := "/" + moduleFile(module)
+	return kit.First(s, func(f frame) bool { return module != "" && strings.HasSuffix("/"+path.Clean(f.file), file) })
 }
 
 func isCrash(line string) bool {
-	for _, hint := range [...]string{"atal ", "fault", "dumped", "Aborted", "Bus e", "Killed", "Timeout "} {
-		if strings.Contains(line, hint) {
-			return crashLine().MatchString(line)
-		}
-	}
-	return false
+	likely := kit.Contains(line, "atal ", "fault", "dumped", "Aborted", "Bus e", "Killed", "Timeout ")
+	return likely && crashLine().MatchString(line)
 }

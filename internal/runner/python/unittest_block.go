@@ -8,8 +8,8 @@ import (
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
-// barePatience is how many lines after its last frame a traceback without a title may run.
-const barePatience = 30
+// maxQuietLines is how many lines after its last frame a traceback without a title may run.
+const maxQuietLines = 30
 
 var (
 	caseTitle = kit.Lazy(`^(?:FAIL|ERROR)(?: \[[\d.]+s\])?: (.+)$`)
@@ -44,7 +44,7 @@ func noseTitle(title string) (flake.Test, bool) {
 
 // title starts a block. Other tools print "ERROR: " too, so an unusual name must follow a rule.
 func (r *textReader) title(line string, afterRule bool) bool {
-	if !strings.HasPrefix(line, "FAIL") && !strings.HasPrefix(line, "ERROR") {
+	if !kit.HasPrefix(line, "FAIL", "ERROR") {
 		return false
 	}
 	m := caseTitle().FindStringSubmatch(line)
@@ -57,7 +57,7 @@ func (r *textReader) title(line string, afterRule bool) bool {
 	switch {
 	case notATest().MatchString(m[1]):
 		b.problem = m[1]
-		nose = strings.HasPrefix(m[1], "Failure: ") || strings.HasPrefix(m[1], "test suite for")
+		nose = kit.HasPrefix(m[1], "Failure: ", "test suite for")
 	case named != nil && (afterRule || isTestName(named[1])):
 		b.test = method(named[1], named[2])
 	case nose:
@@ -78,11 +78,11 @@ func (b *caseBlock) read(raw, line string) bool {
 	if b.quiet++; len(b.stack) > frames {
 		b.quiet = 0
 	}
-	b.asserts = b.asserts || strings.HasPrefix(line, "self.assert") || strings.HasPrefix(line, "self.fail(")
+	b.asserts = b.asserts || kit.HasPrefix(line, "self.assert", "self.fail(")
 	if len(line) < 10 || strings.Trim(line, "-") != "" {
 		b.text.Add(raw)
 	}
-	return !b.bare || b.quiet < barePatience
+	return !b.bare || b.quiet < maxQuietLines
 }
 
 func (r *textReader) endBlock() {
@@ -94,7 +94,8 @@ func (r *textReader) endBlock() {
 	nose := b.stack.through("/nose/")
 	if b.bare {
 		// A passing test may log a traceback too, so this counts only in a log that has nothing else.
-		if _, ok := b.stack.test(); ok && !b.stack.through("_pytest/") && (nose || b.asserts || b.stack.through("unittest/case.py")) {
+		inRunner := nose || b.asserts || b.stack.through("unittest/case.py")
+		if _, ok := b.stack.test(); ok && inRunner && !b.stack.through("_pytest/") {
 			r.bare = b
 		}
 		return

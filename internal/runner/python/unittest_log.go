@@ -151,7 +151,7 @@ func (r *textReader) progress(raw, line string) {
 	name, rest, dots := strings.Cut(line+" ", " ... ")
 	rest = strings.TrimSpace(rest)
 	if t, ok := r.started(strings.TrimSpace(name), dots); ok {
-		r.start(t, strings.HasSuffix(name, ")") && strings.Count(name, " (") > 1 || strings.HasSuffix(name, "]"))
+		r.start(t, isSubtest(name))
 	} else if !dots {
 		rest = line
 	} else if r.running != nil && r.running.Listed {
@@ -167,6 +167,19 @@ func (r *textReader) progress(raw, line string) {
 		}
 	case r.running != nil:
 		r.status(raw, rest)
+	default:
+		r.betweenTests(raw, line)
+	}
+}
+
+// isSubtest is true of a name that a subtest's parameters or message follow.
+func isSubtest(name string) bool {
+	return strings.HasSuffix(name, ")") && strings.Count(name, " (") > 1 || strings.HasSuffix(name, "]")
+}
+
+// betweenTests reads a line that is no test's output.
+func (r *textReader) betweenTests(raw, line string) {
+	switch {
 	case strings.Contains(line, "test session starts"):
 		r.structured = true
 	case strings.HasPrefix(line, "Traceback (most") && !r.structured:
@@ -179,7 +192,7 @@ func (r *textReader) progress(raw, line string) {
 
 // started recognises the name that opens a line of progress. A docstring puts the dots on the next line.
 func (r *textReader) started(name string, dots bool) (flake.Test, bool) {
-	if strings.HasPrefix(name, "test") || strings.HasPrefix(name, "runTest") {
+	if kit.HasPrefix(name, "test", "runTest") {
 		if m := caseName().FindStringSubmatch(name); m != nil && (dots || len(m[0]) == len(name)) {
 			return method(m[1], m[2]), !strings.Contains(m[2], "._FailedTest")
 		}

@@ -6,7 +6,8 @@ import (
 )
 
 var setup = []kit.Setup{{
-	Action: "ruby/setup-ruby@v1", With: []string{"ruby-version", "ruby"}, Script: "if [ -f Gemfile ]; then bundle install; fi",
+	Action: "ruby/setup-ruby@v1", With: []string{"ruby-version", "ruby"},
+	Script: "if [ -f Gemfile ]; then bundle install; fi",
 }}
 
 var rspecFacts = kit.Declare(rspecName, kit.Facts{

@@ -45,7 +45,8 @@ func filter(tests []flake.Test) string {
 	return "/" + strings.Join(names, "|") + "/"
 }
 
-func minitestCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
+// loadTests starts the command that loads a run's files.
+func loadTests(p kit.Project, spec kit.Spec) kit.Command {
 	t := spec.Test
 	dir := projectDir(p, t.File)
 	files := spec.Files(dir)
@@ -62,24 +63,27 @@ func minitestCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	} else if !nested && t.Resolved {
 		folder = "."
 	}
-	var c kit.Command
 	switch {
-	case len(p.Settings(t.File).Command) > 0, p.Has(path.Join(dir, "bin/rails")):
-		c = p.Launch(t.File, dir, "bin/rails", "test")
+	case p.HasCommand(t.File), p.Has(path.Join(dir, "bin/rails")):
+		c := p.Launch(t.File, dir, "bin/rails", "test")
 		c.Add(files...)
+		return c
 	case len(files) == 1:
-		c = launch(p, t.File, "ruby", "-Ilib", "-I"+folder, files[0])
-	default:
-		c = launch(p, t.File, "ruby", "-Ilib", "-I"+folder, "-e", `Dir["./`+path.Join(folder, "**", pattern)+`"].sort.each { |file| require file }`, "--")
+		return launch(p, t.File, "ruby", "-Ilib", "-I"+folder, files[0])
 	}
-	if chosen := spec.InOrder(); len(chosen) > 0 && t.Name == "" {
+	loadAll := `Dir["./` + path.Join(folder, "**", pattern) + `"].sort.each { |file| require file }`
+	return launch(p, t.File, "ruby", "-Ilib", "-I"+folder, "-e", loadAll, "--")
+}
+
+func minitestCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
+	c := loadTests(p, spec)
+	if chosen := spec.InOrder(); len(chosen) > 0 && spec.Test.Name == "" {
 		return c, kit.Refusal("minitest selects a test by its name, not its line")
 	} else if len(chosen) > 0 {
 		c.Add("-n", filter(chosen))
 	}
-	if c.Env = kit.SeedEnv(spec.Seed); c.Env == nil && spec.Seed.Value != "" {
-		c.Add("--seed=" + spec.Seed.Value)
-	}
+	c.Env = kit.SeedEnv(spec.Seed)
+	c.Option("--seed", spec.OwnSeed())
 	if spec.Scratch != "" {
 		// Rails' parallel workers would mix up the lines that name each test.
 		c.Add("--verbose")
@@ -88,23 +92,21 @@ func minitestCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	return c, nil
 }
 
-// beginMethod puts a statement first in a test, unless that would change other tests too.
-func beginMethod(p kit.Project, t flake.Test, start func(file) *kit.Edit, statement string) ([]kit.Change, error) {
+func quarantineMethod(p kit.Project, t flake.Test, note kit.Note) ([]kit.Change, error) {
 	m, err := minitests.Editable(p, t)
 	if err != nil {
 		return nil, err
 	}
-	f := outline(m.Source)
-	return f.begin(m.node, start(f), statement)
-}
-
-func quarantineMethod(p kit.Project, t flake.Test, note kit.Note) ([]kit.Change, error) {
-	return beginMethod(p, t, func(f file) *kit.Edit { return f.Quarantine(note) }, "skip "+note.Quoted())
+	return m.node.begin(m.Quarantine(note), "skip "+note.Quoted())
 }
 
 func pinMethod(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
 	if line, ok := p.PinLine(t, seed); ok {
-		return beginMethod(p, t, func(f file) *kit.Edit { return f.Pin(seed, note) }, line)
+		m, err := minitests.Editable(p, t)
+		if err != nil {
+			return nil, err
+		}
+		return m.node.begin(m.Pin(seed, note), line)
 	}
 	if s := minitestSeeding(p, t, seed.By); s.By != "" {
 		return pinVariable(p, t, s.By, seed, note)

@@ -1,6 +1,7 @@
 package ruby
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -16,20 +17,20 @@ var (
 	// minitestTimed ends verbose progress, in minitest's own reporter and in minitest-reporters' default.
 	minitestTimed = kit.Lazy(`(\d+\.\d+) (?:s )?= ([.FES])$`)
 	// reporterTitle is a failure in minitest-reporters' progress reporter, new and old.
-	reporterTitle = kit.Lazy(`^(FAIL|ERROR|SKIP)(?: (.+#test_.+?) \([\d.]+s\)|\["(test_.+?)", (?:#<.*@name="(.+?)".*>|([\w:]+)), [\d.e-]+\])$`)
+	reporterTitle = kit.Lazy(`^(FAIL|ERROR|SKIP)(?: (.+#test_.+?) \([\d.]+s\)|` +
+		`\["(test_.+?)", (?:#<.*@name="(.+?)".*>|([\w:]+)), [\d.e-]+\])$`)
 	// reporterResult is a line of its spec reporter, under the name of the class.
 	reporterResult = kit.Lazy(`^(test_.+?) +(PASS|FAIL|ERROR|SKIP) \(([\d.]+)s\)$`)
 	railsRerun     = kit.Lazy(`^(?:bin/)?(?:rails test|test) (\S+\.rb):(\d+)$`)
 	rubyFrame      = kit.Lazy(`^(?:from )?((?:[A-Za-z]:)?[^\s:]+\.rb):\d+:in `)
 )
 
-func minitestLog() kit.LogFormat {
-	return kit.LogFormat{
-		Literals: []string{"un options", "#test_", "#test: ", "Failure:", "Error:", "Skipped:", " assertions, ", `["test_`, "FAIL (", "ERROR ("},
-		New: func(sink kit.Sink) kit.LogReader {
-			return &minitestReader{run: kit.NewInvocation(sink, minitestName)}
-		},
-	}
+var minitestLog = kit.LogFormat{
+	Literals: []string{
+		"un options", "#test_", "#test: ", "Failure:", "Error:", "Skipped:", " assertions, ", `["test_`, "FAIL (",
+		"ERROR (",
+	},
+	New: func(sink kit.Sink) kit.LogReader { return &minitestReader{run: kit.NewInvocation(sink, minitestName)} },
 }
 
 // minitestReader reads the output of minitest, of Rails and of minitest-reporters.
@@ -62,7 +63,8 @@ func (r *minitestReader) Line(raw string) bool {
 	case r.explained != nil:
 		r.explain(raw, line)
 	}
-	if line != "" && !strings.HasPrefix(raw, " ") && !strings.HasPrefix(line, "test_") && (classPath().MatchString(line) || r.open && r.explained == nil) {
+	heading := line != "" && !strings.HasPrefix(raw, " ") && !strings.HasPrefix(line, "test_")
+	if heading && (classPath().MatchString(line) || r.open && r.explained == nil) {
 		r.class = line
 	}
 	return r.open || r.kind != "" || r.running != nil || r.explained != nil
@@ -113,7 +115,7 @@ func outcomeOf(status string) flake.Outcome {
 
 // title reads the heading of a failure: its kind, then its test and where it was raised.
 func (r *minitestReader) title(line, kind string) bool {
-	if strings.Contains(line, "Failure:") || strings.Contains(line, "Error:") || strings.Contains(line, "Skipped:") {
+	if kit.Contains(line, "Failure:", "Error:", "Skipped:") {
 		if m := minitestKind().FindStringSubmatch(strings.TrimLeft(line, ".")); m != nil && m[2] == "" {
 			r.endText()
 			r.kind = m[1]
@@ -122,7 +124,7 @@ func (r *minitestReader) title(line, kind string) bool {
 			kind, line = m[1], m[2]
 		}
 	}
-	if !strings.Contains(line, "#test") && !strings.Contains(line, `["test_`) {
+	if !kit.Contains(line, "#test", `["test_`) {
 		return false
 	}
 	if m := reporterTitle().FindStringSubmatch(line); m != nil {
@@ -133,6 +135,11 @@ func (r *minitestReader) title(line, kind string) bool {
 		r.begin(t, outcomeOf(m[1]))
 		return true
 	}
+	return r.ownTitle(line, kind)
+}
+
+// ownTitle reads "Class#test [file:line]:", as minitest's own reporter prints it after a kind of failure.
+func (r *minitestReader) ownTitle(line, kind string) bool {
 	m := minitestTitle().FindStringSubmatch(line)
 	if m == nil {
 		m = []string{line, line, ""}
@@ -141,11 +148,9 @@ func (r *minitestReader) title(line, kind string) bool {
 	if !ok || t.Name == "" || kind == "" && m[2] == "" {
 		return false
 	}
-	if kind == "" {
-		kind = "Failure"
-	}
+	kind = cmp.Or(kind, "Failure")
 	// The place is the assertion's, which may be in a helper.
-	if file := kit.GuessPath(m[2]); isTestFile(file) || isSpecFile(file) {
+	if file := kit.GuessPath(m[2]); mayHoldMinitest(file) {
 		t.File = file
 	}
 	if kind != "Skipped" {
@@ -158,10 +163,9 @@ func (r *minitestReader) title(line, kind string) bool {
 // begin starts on the text of a failure, which some reporters print twice.
 func (r *minitestReader) begin(t flake.Test, outcome flake.Outcome) {
 	r.endText()
-	e := r.run.Find(t.Name, func(e *kit.Entry) bool { return e.Outcome != flake.Passed && slices.Equal(e.Test.Suite, t.Suite) })
-	if e == nil {
-		e = r.run.Add(t, outcome)
-	}
+	e := r.run.FindOrAdd(t, outcome, func(e *kit.Entry) bool {
+		return e.Outcome != flake.Passed && slices.Equal(e.Test.Suite, t.Suite)
+	})
 	if t.File != "" && !e.Listed {
 		e.Test.File = t.File
 	}
@@ -211,7 +215,7 @@ func (r *minitestReader) explain(raw, line string) {
 		return
 	}
 	if m := rubyFrame().FindStringSubmatch(line); m != nil && !strings.Contains(m[1], "/gems/") && !e.Listed {
-		if file := kit.GuessPath(m[1]); isTestFile(file) || isSpecFile(file) {
+		if file := kit.GuessPath(m[1]); mayHoldMinitest(file) {
 			e.Test.File = file
 		}
 	}
@@ -219,15 +223,10 @@ func (r *minitestReader) explain(raw, line string) {
 }
 
 func (r *minitestReader) endText() {
-	e, text := r.explained, r.text.Take()
-	r.explained = nil
-	switch {
-	case e == nil || e.Text() != "":
-	case e.Outcome == flake.Skipped:
-		e.Reason, _, _ = strings.Cut(strings.TrimSpace(text), "\n")
-	default:
-		e.Explain(text)
+	if text := r.text.Take(); r.explained != nil && r.explained.Text() == "" {
+		r.explained.Conclude(text)
 	}
+	r.explained = nil
 }
 
 func (r *minitestReader) Close() {

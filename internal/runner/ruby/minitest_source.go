@@ -81,14 +81,14 @@ func (f file) matchingMethods(t flake.Test) []method {
 	for _, m := range f.methods() {
 		switch {
 		case t.Name == "":
-			if m.span.From < f.Offset(t.Line+1) && f.Offset(t.Line) < m.span.To && !m.many {
+			if f.OnLine(m.span, t.Line) && !m.many {
 				inClass = append(inClass, m)
 			}
 		case strings.Trim(m.title, kit.Wild) == "" && m.keyword != "it":
 		case !kit.Fits(m.plain, plain) && m.title != t.Name:
 		case endsAlike(m.suite, t.Suite):
 			inClass = append(inClass, m)
-		case m.parent.keyword == "module" || f.inherits(t.Suite[len(t.Suite)-1], m.parent):
+		case m.parent.keyword == "module" || f.inherits(kit.Last(t.Suite), m.parent):
 			m.many = true
 			named = append(named, m)
 		}
@@ -96,16 +96,9 @@ func (f file) matchingMethods(t flake.Test) []method {
 	if len(inClass) == 0 {
 		return named
 	}
-	for _, surer := range []func(method) bool{
-		func(m method) bool { return slices.Equal(m.suite, t.Suite) },
-		func(m method) bool { return !strings.Contains(m.name, kit.Wild) },
-		func(m method) bool { return m.name == t.Name },
-	} {
-		if kept := slices.DeleteFunc(slices.Clone(inClass), func(m method) bool { return !surer(m) }); len(kept) > 0 {
-			inClass = kept
-		}
-	}
-	return inClass
+	inClass = kit.Prefer(inClass, func(m method) bool { return slices.Equal(m.suite, t.Suite) })
+	inClass = kit.Prefer(inClass, func(m method) bool { return !strings.Contains(m.name, kit.Wild) })
+	return kit.Prefer(inClass, func(m method) bool { return m.name == t.Name })
 }
 
 // endsAlike reports whether the shorter list is the end of the longer, where titles may have Wild in them.

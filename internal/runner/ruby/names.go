@@ -20,7 +20,8 @@ const (
 
 var (
 	// rspecPlace is an example as "Failed examples" lists it: by line or by position, then its description.
-	rspecPlace = kit.Lazy(`^(rspec +)?['"]?((?:[A-Za-z]:)?[^\s:'"\[]+\.rb)(?::(\d+)|\\?(\[[\d:]+)\\?\])?['"]?(?: +# *(.*))?$`)
+	rspecPlace = kit.Lazy(`^(rspec +)?['"]?((?:[A-Za-z]:)?[^\s:'"\[]+\.rb)` +
+		`(?::(\d+)|\\?(\[[\d:]+)\\?\])?['"]?(?: +# *(.*))?$`)
 	// minitestMethod is "Class#test_name". A spec's class and method may hold any text.
 	minitestMethod = kit.Lazy(`^(\S.*?)#(test_\d{4}_.*|test_[^\s\[].*|test: .*)$`)
 	minitestPlace  = kit.Lazy(`^(\S+\.rb):(\d+)$`)
@@ -31,14 +32,12 @@ func isSpecFile(file string) bool { return strings.HasSuffix(file, "_spec.rb") }
 
 func isTestFile(file string) bool {
 	base := path.Base(file)
-	return strings.HasSuffix(base, "_test.rb") ||
-		strings.HasSuffix(base, ".rb") && (strings.HasPrefix(base, "test_") || strings.HasPrefix(base, "spec_")) && !strings.HasSuffix(base, "_helper.rb")
+	prefixed := kit.HasPrefix(base, "test_", "spec_") && !strings.HasSuffix(base, "_helper.rb")
+	return strings.HasSuffix(base, "_test.rb") || prefixed && strings.HasSuffix(base, ".rb")
 }
 
 // description is an example's full description.
-func description(t flake.Test) string {
-	return strings.Join(append(slices.Clone(t.Suite), t.Name), " ")
-}
+func description(t flake.Test) string { return strings.Join(kit.Titles(t), " ") }
 
 // matcherDescription is what RSpec makes up for an example that was given no description.
 var matcherDescription = kit.Lazy(`(?:^| )(?:is expected (?:not )?to |should |example at \S+$)`)
@@ -82,20 +81,18 @@ func parseRSpec(name string) (flake.Test, bool) {
 }
 
 func rspecCase(c junit.Case) (flake.Test, bool) {
-	t := flake.Test{Runner: rspecName, File: kit.GuessPath(c.File), Line: c.Line, Name: strings.TrimSpace(c.Name), Params: c.Properties["rspec-position"]}
+	t := flake.Test{Runner: rspecName, File: kit.GuessPath(c.File), Line: c.Line, Name: strings.TrimSpace(c.Name)}
+	t.Params = c.Properties["rspec-position"]
 	// rspec_junit_formatter appends the number of a parallel process to the suite's name.
 	signed := slices.ContainsFunc(c.Suites, func(s string) bool { return strings.TrimRight(s, "0123456789") == rspecName })
 	return t, signed || isSpecFile(t.File) && strings.HasPrefix(c.ClassName, "spec.")
 }
 
 func minitestID(t flake.Test) string {
-	switch {
-	case t.Name == "":
+	if t.Name == "" {
 		return t.File + ":" + strconv.Itoa(t.Line)
-	case len(t.Suite) == 0:
-		return t.Name
 	}
-	return strings.Join(t.Suite, "::") + "#" + t.Name
+	return kit.Qualify(strings.Join(t.Suite, "::"), "#", t.Name)
 }
 
 func minitestTest(class, name string) flake.Test {
@@ -124,13 +121,11 @@ var specNumber = kit.Lazy(`^test_\d{4}_`)
 
 func minitestCase(c junit.Case) (flake.Test, bool) {
 	t := minitestTest(c.ClassName, c.Name)
-	file := kit.GuessPath(c.File)
-	if file == "" {
-		file = kit.GuessPath(c.Properties["@filepath"])
-	}
+	file := cmp.Or(kit.GuessPath(c.File), kit.GuessPath(c.Properties["@filepath"]))
 	ruby := strings.HasSuffix(file, ".rb")
 	if ruby {
 		t.File = file
 	}
-	return t, specNumber().MatchString(c.Name) || strings.HasPrefix(c.Name, "test_") && (ruby || slices.Contains(c.Suites, minitestName))
+	signed := ruby || slices.Contains(c.Suites, minitestName)
+	return t, specNumber().MatchString(c.Name) || signed && strings.HasPrefix(c.Name, "test_")
 }

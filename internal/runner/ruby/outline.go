@@ -1,6 +1,7 @@
 package ruby
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/runner/kit"
@@ -8,7 +9,8 @@ import (
 
 var (
 	declaration = kit.Lazy(`(?m)(?:^|[{;|]|\bdo )[ \t]*(?:(?:::)?RSpec\.)?(class|module|def|test|` +
-		`[xf]?(?:describe|context|feature|it|specify|example|scenario)|its|shared_examples(?:_for)?|shared_context|it_behaves_like|include_examples)[ \t({]`)
+		`[xf]?(?:describe|context|feature|it|specify|example|scenario)|its|shared_examples(?:_for)?|shared_context|` +
+		`it_behaves_like|include_examples)[ \t({]`)
 	constant    = kit.Lazy(`^(?:::)?([A-Z]\w*(?:::[A-Z]\w*)*)`)
 	methodName  = kit.Lazy(`^[\pL_][\pL\pN_]*[?!]?`)
 	endlessDef  = kit.Lazy(`^def\s+[\w.]+[?!]?(?:\([^()]*\)\s*|\s+)=[^=~(]`)
@@ -56,7 +58,7 @@ func readOutline(src *kit.Source) file {
 			block, _ := blocks.At(around)
 			if block.End > n.span.From {
 				n.parent = byOpen[around]
-				n.looped = n.looped || n.parent == nil && !strings.HasPrefix(src.Code[around:], "if") && !strings.HasPrefix(src.Code[around:], "unless")
+				n.looped = n.looped || n.parent == nil && !kit.HasPrefix(src.Code[around:], "if", "unless")
 			}
 			around = block.Parent
 		}
@@ -99,7 +101,7 @@ func opens(src *kit.Source, word string, at int) bool {
 	case "if", "unless", "while", "until":
 		before := strings.TrimRight(src.Code[src.LineStart(at):at], " \t")
 		if before == "" {
-			return !strings.HasSuffix(strings.TrimRight(src.Code[:at], " \t\r\n"), `\`)
+			return !strings.HasSuffix(src.Before(at), `\`)
 		}
 		return strings.IndexByte("=(,;[{|&<", before[len(before)-1]) >= 0
 	}
@@ -115,11 +117,7 @@ func (n *node) kind() string {
 }
 
 func (n *node) isExample() bool {
-	switch n.kind() {
-	case "it", "its", "specify", "example", "scenario", "test":
-		return true
-	}
-	return false
+	return slices.Contains([]string{"it", "its", "specify", "example", "scenario", "test"}, n.kind())
 }
 
 func (n *node) isGroup() bool {

@@ -9,21 +9,17 @@ import (
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
-func projectMarkers() []string {
-	return []string{".rspec", "Gemfile", "gems.rb", "*.gemspec", "Rakefile"}
-}
+// rootFiles show the folder that a project's tests are run from.
+var rootFiles = []string{".rspec", "Gemfile", "gems.rb", "*.gemspec", "Rakefile"}
 
-// projectDir is the folder that a file's tests are run from: a marked one, or else the one that holds spec/ or test/.
+// projectDir may also be the folder that holds spec/ or test/.
 func projectDir(p kit.Project, file string) string {
-	if dir := p.Settings(file).Dir; dir != "" {
-		return path.Clean(dir)
-	}
-	return p.NearestDir(file, append(projectMarkers(), "spec/spec_helper.rb", "test/test_helper.rb")...)
+	return p.WorkDir(file, slices.Concat(rootFiles, []string{"spec/spec_helper.rb", "test/test_helper.rb"})...)
 }
 
 // launch starts a command under Bundler if the project has a Gemfile. Without a tree, it most likely has.
 func launch(p kit.Project, file string, words ...string) kit.Command {
-	if _, bundled := p.Nearest(file, "Gemfile", "gems.rb"); bundled || p.Tree == nil {
+	if p.Tree == nil || p.HasNear(file, "Gemfile", "gems.rb") {
 		words = append([]string{"bundle", "exec"}, words...)
 	}
 	return p.Launch(file, projectDir(p, file), words...)
@@ -39,7 +35,8 @@ func helperOf(p kit.Project, t flake.Test) string {
 func setUpFile(p kit.Project, t flake.Test) string {
 	helper := helperOf(p, t)
 	name := strings.TrimSuffix(path.Base(helper), ".rb")
-	if helper != "" && (p.Contains(t.File, name, "rails_helper", "application_system_test_case") || p.Contains(path.Join(projectDir(p, t.File), ".rspec"), name)) {
+	if helper != "" && (p.Contains(t.File, name, "rails_helper", "application_system_test_case") ||
+		p.Contains(optionsFile(p, t), name)) {
 		return helper
 	}
 	return t.File
@@ -47,25 +44,24 @@ func setUpFile(p kit.Project, t flake.Test) string {
 
 // isMinitestSpec tells a minitest/spec file from an RSpec one, which looks the same.
 func isMinitestSpec(p kit.Project, file, text string) bool {
-	if strings.Contains(text, "RSpec.") || strings.Contains(text, "rspec") {
+	if kit.Contains(text, "RSpec.", "rspec") {
 		return false
 	}
 	if strings.Contains(text, "minitest") || !isSpecFile(file) {
 		return true
 	}
-	_, configured := p.Nearest(file, ".rspec")
-	return !configured && p.Contains(helperOf(p, flake.Test{File: file}), "minitest")
+	return !p.HasNear(file, ".rspec") && p.Contains(helperOf(p, flake.Test{File: file}), "minitest")
 }
 
 func detector(runner string) func(kit.Project) ([]string, error) {
 	return func(p kit.Project) ([]string, error) {
-		dirs, files, err := p.Folders(func(file string) bool { return isSpecFile(file) || isTestFile(file) }, projectMarkers()...)
+		dirs, files, err := p.Folders(mayHoldMinitest, rootFiles...)
 		return slices.DeleteFunc(dirs, func(dir string) bool {
 			if runner == minitestName && slices.ContainsFunc(files[dir], isTestFile) {
 				return false
 			}
-			first := slices.IndexFunc(files[dir], isSpecFile)
-			return first < 0 || isMinitestSpec(p, files[dir][first], p.Text(files[dir][first])) != (runner == minitestName)
+			first, ok := kit.First(files[dir], isSpecFile)
+			return !ok || isMinitestSpec(p, first, p.Text(first)) != (runner == minitestName)
 		}), err
 	}
 }
@@ -77,14 +73,16 @@ func pinVariable(p kit.Project, t flake.Test, variable string, seed flake.Seed, 
 		return nil, err
 	}
 	// Above the first statement, so that it comes before anything required, but below the magic comments.
-	return src.Pin(seed, note).Insert(src.LineStart(src.SkipSpace(0)), "", `ENV["`+variable+`"] ||= "`+seed.Value+`"`).Changes()
+	setting := `ENV["` + variable + `"] ||= "` + seed.Value + `"`
+	return src.Pin(seed, note).Insert(src.LineStart(src.SkipSpace(0)), "", setting).Changes()
 }
 
 var (
-	seedSetting = kit.Lazy(`(?m)^[ \t]*(?:ENV\[["']\w*SEED\w*["']\][ \t]*(?:\|\|)?=[ \t]*["'](\d+)["']|\w+\.seed[ \t]*=[ \t]*(\d+))[ \t\r]*$`)
-	seedCall    = kit.Lazy(`^(?:(?:Kernel|Random)\.)?srand[ (]\s*(\d+)\)?\s*$`)
-	skipCall    = kit.Lazy(`^(?:skip|pending)(?:[ \t(]+["'%]|\(?\)?[ \t]*(?:;|\r?\n|$))`)
-	modifier    = kit.Lazy(`\b(?:if|unless|do)\b`)
+	seedSetting = kit.Lazy(`(?m)^[ \t]*(?:ENV\[["']\w*SEED\w*["']\][ \t]*(?:\|\|)?=[ \t]*["'](\d+)["']|` +
+		`\w+\.seed[ \t]*=[ \t]*(\d+))[ \t\r]*$`)
+	seedCall = kit.Lazy(`^(?:(?:Kernel|Random)\.)?srand[ (]\s*(\d+)\)?\s*$`)
+	skipCall = kit.Lazy(`^(?:skip|pending)(?:[ \t(]+["'%]|\(?\)?[ \t]*(?:;|\r?\n|$))`)
+	modifier = kit.Lazy(`\b(?:if|unless|do)\b`)
 )
 
 // setUpMarks finds the pins in the file that sets up a test's suite.
@@ -95,7 +93,8 @@ func setUpMarks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
 	}
 	var marks []kit.Mark
 	for _, m := range seedSetting().FindAllStringSubmatchIndex(src.Bare, -1) {
-		if span := (kit.Span{From: m[0], To: m[1]}); !src.InLiteral(span.From) && (src.Path != t.File || src.Indent(span.From) == "") {
+		span := kit.Span{From: m[0], To: m[1]}
+		if !src.InLiteral(span.From) && (src.Path != t.File || src.Indent(span.From) == "") {
 			groups := seedSetting().FindStringSubmatch(src.Bare[span.From:span.To])
 			marks = append(marks, src.SuitePins(span)...)
 			marks = append(marks, src.TheirPin(span, groups[1]+groups[2], true, src.Cut(span))...)
@@ -112,7 +111,7 @@ func (f file) bodyMarks(n *node) []kit.Mark {
 	}
 	first := f.SkipSpace(n.body)
 	for at := first; at < n.span.To; at = f.SkipSpace(f.StatementEnd(at)) {
-		span := kit.Span{From: at, To: at + len(strings.TrimRight(f.Bare[at:f.StatementEnd(at)], " \t\r\n"))}
+		span := f.Trim(at, f.StatementEnd(at))
 		text := f.Code[span.From:span.To]
 		if span.To > n.span.To || f.Indent(at) != f.Indent(first) || modifier().MatchString(text) {
 			continue
@@ -131,7 +130,7 @@ func (f file) bodyMarks(n *node) []kit.Mark {
 }
 
 // begin puts a statement first in a test's body.
-func (f file) begin(n *node, edit *kit.Edit, statement string) ([]kit.Change, error) {
+func (n *node) begin(edit *kit.Edit, statement string) ([]kit.Change, error) {
 	if n.body == 0 {
 		return nil, kit.Refusal("the test has no block to put a statement in")
 	}

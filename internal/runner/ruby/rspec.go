@@ -3,7 +3,6 @@ package ruby
 import (
 	"cmp"
 	_ "embed"
-	"fmt"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -21,7 +20,8 @@ var formatter string
 var (
 	shuffles     = kit.Lazy(`(?m)^[^#\n]*(?:--order[= ]rand|--seed|\.order\s*=\s*[:"']rand)`)
 	seedOption   = kit.Lazy(`(--seed[= ]+|--order[= ]+rand(?:om)?:)(\d+)`)
-	skipMetadata = kit.Lazy(`,\s*(?:(?:skip|pending):\s*|:(?:skip|pending)\s*=>\s*)(?:true\b|"[^"]*"|'[^']*')|,\s*:(?:skip|pending)\b`)
+	skipMetadata = kit.Lazy(`,\s*(?:(?:skip|pending):\s*|:(?:skip|pending)\s*=>\s*)(?:true\b|"[^"]*"|'[^']*')|` +
+		`,\s*:(?:skip|pending)\b`)
 )
 
 func optionsFile(p kit.Project, t flake.Test) string {
@@ -68,14 +68,14 @@ func rspecCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 			c.Add(rspecAddress(kit.OperandFrom(c.Dir, t.File), t))
 		}
 	}
-	if c.Env = kit.SeedEnv(spec.Seed); c.Env == nil && spec.Seed.Value != "" {
-		c.Add("--seed=" + spec.Seed.Value)
-	}
+	c.Env = kit.SeedEnv(spec.Seed)
+	c.Option("--seed", spec.OwnSeed())
 	if spec.Scratch == "" {
 		return c, nil
 	}
 	c.Files, c.Reports = map[string]string{"formatter.rb": formatter}, filepath.Join(spec.Scratch, "rspec.xml")
-	c.Add("--no-fail-fast", "--format=progress", "--require="+filepath.Join(spec.Scratch, "formatter.rb"), "--format=FlaketenderFormatter", "--out="+c.Reports)
+	c.Add("--no-fail-fast", "--format=progress", "--require="+filepath.Join(spec.Scratch, "formatter.rb"))
+	c.Add("--format=FlaketenderFormatter", "--out="+c.Reports)
 	c.Env = append(c.Env, "RSPEC_RETRY_RETRY_COUNT=1") // rspec-retry would hide a failure.
 	if strings.HasPrefix(t.Name, byPlace) {
 		c.Env = append(c.Env, "FLAKETENDER_NAME="+t.Name, "FLAKETENDER_PLACE="+rspecAddress(kit.Rel(c.Dir, t.File), t))
@@ -92,49 +92,49 @@ func byDescription(p kit.Project, t flake.Test) bool {
 	case !t.Resolved:
 		return t.Line == 0 || !isDescribedByMatcher(t.Name)
 	}
-	_, e, _, err := exampleOf(p, t)
+	e, err := rspecs.Open(p, t)
 	return err == nil && e.many
 }
 
 // editableExample returns an example that can be changed without changing others.
-func editableExample(p kit.Project, t flake.Test) (file, example, error) {
-	f, e, namesakes, err := exampleOf(p, t)
+func editableExample(p kit.Project, t flake.Test) (exampleDecl, error) {
+	e, count, err := rspecs.Nearest(p, t)
 	switch {
 	case err != nil:
 	case e.many:
-		err = kit.Refusal(fmt.Sprintf("the example is generated or shared: %s line %d makes other examples too", f.Path, f.Line(e.span.From)))
-	case namesakes:
-		err = kit.Refusal(f.Path + " has several examples with this description")
-	case e.parts[len(e.parts)-1] == kit.Wild || strings.HasPrefix(t.Name, byPlace):
+		err = kit.Refusef("the example is generated or shared: %s line %d makes other examples too", e.Path, e.Test.Line)
+	case count > 1:
+		err = kit.Refusal(e.Path + " has several examples with this description")
+	case !e.titled() || strings.HasPrefix(t.Name, byPlace):
 		err = kit.Refusal("the example's description is made at run time, so it could not be found again once skipped")
 	}
-	return f, e, err
+	return e, err
 }
 
 func quarantineExample(p kit.Project, t flake.Test, note kit.Note) ([]kit.Change, error) {
-	f, e, err := editableExample(p, t)
+	e, err := editableExample(p, t)
 	if err != nil {
 		return nil, err
 	}
 	// Metadata skips the hooks too, which a call to skip does not.
 	at, text := e.args.To, ", skip: "+note.Quoted()
-	switch f.Code[at-1] {
+	switch e.Code[at-1] {
 	case ',':
 		at--
 	case '}':
 		// Keys cannot follow a hash in braces.
-		return f.begin(e.node, f.Quarantine(note), "skip "+note.Quoted())
+		return e.begin(e.Quarantine(note), "skip "+note.Quoted())
 	}
-	return f.Quarantine(note).Replace(kit.Span{From: at, To: at}, text).Changes()
+	return e.Quarantine(note).Inline(at, text).Changes()
 }
 
 func pinExample(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
 	if line, ok := p.PinLine(t, seed); ok {
-		f, e, err := editableExample(p, t)
+		e, err := editableExample(p, t)
 		if err != nil {
 			return nil, err
 		}
-		return f.begin(e.node, f.Pin(seed, note), line)
+		return e.begin(e.Pin(seed, note), line)
 	}
 	if s := rspecSeeding(p, t, seed.By); s.By != "" {
 		return pinVariable(p, t, s.By, seed, note)
@@ -152,10 +152,11 @@ func pinExample(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]
 }
 
 func exampleMarks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
-	f, e, _, err := exampleOf(p, t)
+	e, err := rspecs.Open(p, t)
 	if err != nil {
 		return nil, err
 	}
+	f := outline(e.Source)
 	marks := f.bodyMarks(e.node)
 	for _, n := range e.lineage() {
 		// What skips a group, or a loop of examples, holds other tests too and has no Undo.
@@ -181,8 +182,8 @@ func exampleMarks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
 	}
 	marks = append(marks, options.SuitePins(options.Whole())...)
 	for _, m := range seedOption().FindAllStringSubmatchIndex(options.Bare, -1) {
-		span := kit.Span{From: m[0], To: m[1]}
-		marks = append(marks, options.TheirPin(span, options.Bare[m[4]:m[5]], true, kit.Splice{Span: span, Text: "--order rand"})...)
+		unpin := kit.Splice{Span: kit.Span{From: m[0], To: m[1]}, Text: "--order rand"}
+		marks = append(marks, options.TheirPin(unpin.Span, options.Bare[m[4]:m[5]], true, unpin)...)
 	}
 	setUp, err := setUpMarks(p, t)
 	return append(marks, setUp...), err

@@ -18,25 +18,22 @@ var (
 	rspecFailure = kit.Lazy(`^(?:Failure/Error:|Got \d+ failures?|Expected pending .* to fail)`)
 )
 
-func rspecLog() kit.LogFormat {
-	return kit.LogFormat{
-		Literals: []string{
-			"Randomized with seed", "Failures:", "Pending:", "rspec ", " example, ", " examples, ", "An error occurred ",
-			"0) ", "1) ", "2) ", "3) ", "4) ", "5) ", "6) ", "7) ", "8) ", "9) ", "RSpec is shutting down",
-		},
-		FailFast: []kit.FailFast{{
-			On:        kit.Lazy(`(?:\brspec` + kit.Args + `|SPEC_OPTS=[^\n]*?)(?:--fail-fast(?:[= ](\d+))?|--next-failure|-n\b)`),
-			Variables: []string{"SPEC_OPTS"},
-			Off:       kit.Lazy(`--no-fail-fast`),
-			Echo:      []string{"--fail-fast", "--next-failure"},
-			Config:    []string{".rspec", ".rspec-local", "spec_helper.rb", "rails_helper.rb"},
-			Setting:   kit.Lazy(`(?m)^[^#\n]*(?:--fail-fast(?:[= ](\d+))?|\.fail_fast *= *(?:true|(\d+)) *$)`),
-			Mend:      "run it with --no-fail-fast",
-		}},
-		New: func(sink kit.Sink) kit.LogReader {
-			return &rspecReader{run: kit.NewInvocation(sink, rspecName)}
-		},
-	}
+var rspecLog = kit.LogFormat{
+	Literals: kit.NumberedLiterals(
+		"Randomized with seed", "Failures:", "Pending:", "rspec ", " example, ", " examples, ", "An error occurred ",
+		"RSpec is shutting down",
+	),
+	FailFast: []kit.FailFast{{
+		On: kit.Lazy(`(?:\brspec` + kit.Args + `|SPEC_OPTS=[^\n]*?)(?:--fail-fast(?:[= ](\d+))?|--next-failure|-n\b)`),
+
+		Variables: []string{"SPEC_OPTS"},
+		Off:       kit.Lazy(`--no-fail-fast`),
+		Echo:      []string{"--fail-fast", "--next-failure"},
+		Config:    []string{".rspec", ".rspec-local", "spec_helper.rb", "rails_helper.rb"},
+		Setting:   kit.Lazy(`(?m)^[^#\n]*(?:--fail-fast(?:[= ](\d+))?|\.fail_fast *= *(?:true|(\d+)) *$)`),
+		Mend:      "run it with --no-fail-fast",
+	}},
+	New: func(sink kit.Sink) kit.LogReader { return &rspecReader{run: kit.NewInvocation(sink, rspecName)} },
 }
 
 // rspecReader reads RSpec's console output. RSpec names only failed and pending examples for sure.
@@ -73,9 +70,10 @@ func (r *rspecReader) Line(raw string) bool {
 		}
 		r.endBlock()
 		r.pending = line != "Failures:"
-	case strings.HasPrefix(line, "Finished in "), line == "Failed examples:", strings.HasPrefix(line, "Top ") && strings.Contains(line, " slowest "):
+	case strings.HasPrefix(line, "Finished in "), line == "Failed examples:",
+		strings.HasPrefix(line, "Top ") && strings.Contains(line, " slowest "):
 		r.endBlock()
-	case strings.HasPrefix(line, "An error occurred while loading"), strings.HasPrefix(line, "An error occurred in a"):
+	case kit.HasPrefix(line, "An error occurred while loading", "An error occurred in a"):
 		r.endBlock()
 		r.run.Problem("rspec: " + line)
 	case strings.HasPrefix(line, "RSpec is shutting down"):
@@ -133,12 +131,10 @@ func (r *rspecReader) readRerun(line string) bool {
 	if !isDescribedByMatcher(t.Name) {
 		t.Params = "" // A position shifts with every example added above it.
 	}
-	e := r.run.Find(t.Name, func(e *kit.Entry) bool {
-		return e.Outcome == flake.Failed && (!e.Listed || e.Test.File == t.File && e.Test.Line == t.Line && e.Test.Params == t.Params)
+	e := r.run.FindOrAdd(t, flake.Failed, func(e *kit.Entry) bool {
+		samePlace := e.Test.File == t.File && e.Test.Line == t.Line && e.Test.Params == t.Params
+		return e.Outcome == flake.Failed && (!e.Listed || samePlace)
 	})
-	if e == nil {
-		e = r.run.Add(t, flake.Failed)
-	}
 	e.Test, e.Listed = t, true
 	return true
 }

@@ -31,32 +31,64 @@ type example struct {
 // fixed reports whether the description can be read from the source.
 func (e example) fixed() bool { return !strings.Contains(strings.Join(e.parts, ""), kit.Wild) }
 
+// titled reports whether the example's own description is more than an expression.
+func (e example) titled() bool { return kit.Last(e.parts) != kit.Wild }
+
+// fits reports whether the parts from one on could read as name.
+func (e example) fits(from int, name string) bool {
+	return kit.Fits(strings.Join(e.parts[from:], " "), name)
+}
+
+// endsIn reports whether name could be the end of the description, and is not all made up.
+func (e example) endsIn(name string) bool {
+	for i := range e.parts {
+		if strings.Trim(strings.Join(e.parts[i:], ""), kit.Wild+" ") != "" && e.fits(i, name) {
+			return true
+		}
+	}
+	return false
+}
+
 func (f file) examples() []example { return kit.Once(f.Source, readExamples) }
 
-func readExamples(src *kit.Source) []example {
-	f := outline(src)
-	var all []example
+// includesShared is true of a call that stands for examples defined elsewhere.
+func (n *node) includesShared() bool {
+	return n.keyword == "it_behaves_like" || n.keyword == "include_examples"
+}
+
+// group returns the node whose children RSpec counts n among, or nil at the top.
+func (n *node) group() *node {
+	if n.parent != nil && n.parent.keyword == "module" {
+		return nil
+	}
+	return n.parent
+}
+
+// positionsOf numbers groups and examples as RSpec does, as in ":1:2", as far as they can be counted.
+func positionsOf(nodes []*node) map[*node]string {
 	positions, counts, uncounted := map[*node]string{}, map[*node]int{}, map[*node]bool{}
-	for _, n := range f.nodes {
-		shares := n.keyword == "it_behaves_like" || n.keyword == "include_examples"
-		if !n.isGroup() && !n.isExample() && !shares || n.keyword == "test" {
-			continue
-		}
-		group := n.parent
-		if group != nil && group.keyword == "module" {
-			group = nil
-		}
+	for _, n := range nodes {
+		group := n.group()
 		counts[group]++
-		if uncounted[group] = uncounted[group] || n.looped || n.keyword == "include_examples"; !uncounted[group] && (group == nil || positions[group] != "") {
+		uncounted[group] = uncounted[group] || n.looped || n.keyword == "include_examples"
+		if !uncounted[group] && (group == nil || positions[group] != "") {
 			positions[n] = positions[group] + ":" + strconv.Itoa(counts[group])
 		}
-		if n.isGroup() || group == nil {
+	}
+	return positions
+}
+
+func readExamples(src *kit.Source) (all []example) {
+	f := outline(src)
+	nodes := kit.Filter(f.nodes, func(n *node) bool {
+		return n.keyword != "test" && (n.isGroup() || n.isExample() || n.includesShared())
+	})
+	positions := positionsOf(nodes)
+	for _, n := range nodes {
+		if n.isGroup() || n.group() == nil {
 			continue
 		}
 		e := f.describe(n)
-		if shares {
-			e.parts[len(e.parts)-1], e.many = kit.Wild, true
-		}
 		if positions[n] != "" {
 			e.position = "[" + positions[n][1:] + "]"
 		}
@@ -71,27 +103,22 @@ func readExamples(src *kit.Source) []example {
 
 // describe builds an example's description as RSpec does, with no space between a class and "#method".
 func (f file) describe(n *node) example {
-	e := example{node: n}
+	e := example{node: n, many: n.looped || n.includesShared()}
 	afterConstant := false
 	add := func(title string, isConstant bool) {
 		if isConstant && e.modules != "" {
 			title = kit.Wild + title
 		}
-		if last := len(e.parts) - 1; afterConstant && (strings.HasPrefix(title, "#") || strings.HasPrefix(title, ".") || strings.HasPrefix(title, "::")) {
+		if last := len(e.parts) - 1; afterConstant && (kit.HasPrefix(title, "#", ".", "::")) {
 			e.parts[last] += title
 		} else if title != "" {
 			e.parts = append(e.parts, title)
 		}
 		afterConstant = isConstant
 	}
-	for _, a := range n.lineage() {
+	for _, a := range n.parent.lineage() {
 		e.many = e.many || a.looped
-		title, isConstant, end := f.title(a, a.args.From)
-		switch {
-		case a == n && (title == "" || n.keyword == "its" || f.Code[a.args.From] == ':'):
-			e.parts = append(e.parts, kit.Wild)
-		case a == n:
-			e.parts = append(e.parts, title)
+		switch title, isConstant, end := f.title(a, a.args.From); {
 		case a.keyword == "module":
 			e.modules += title + "::"
 		case !a.isGroup():
@@ -105,78 +132,81 @@ func (f file) describe(n *node) example {
 			}
 		}
 	}
+	e.parts = append(e.parts, f.ownTitle(n))
 	return e
+}
+
+// ownTitle is the last part of an example's description, or Wild if RSpec makes that up.
+func (f file) ownTitle(n *node) string {
+	title, _, _ := f.title(n, n.args.From)
+	if title == "" || n.keyword == "its" || n.includesShared() || f.Code[n.args.From] == ':' {
+		return kit.Wild
+	}
+	return title
+}
+
+// isAt reports whether an example has a test's position, or else its line.
+func (f file) isAt(e example, t flake.Test) bool {
+	if t.Params != "" {
+		return t.Params == e.position
+	}
+	return t.Line > 0 && f.OnLine(e.span, t.Line)
+}
+
+// descriptionRules lists the ways in which a described test may mean an example, the surest first.
+// Part of a description is enough, but only a logged test may be one whose description is all made up.
+func (f file) descriptionRules(t flake.Test) []func(example) bool {
+	name := description(t)
+	return []func(example) bool{
+		func(e example) bool { return e.fixed() && e.fits(0, name) },
+		func(e example) bool {
+			return e.titled() && e.fits(0, name) && strings.Trim(strings.Join(e.parts, ""), kit.Wild) != ""
+		},
+		func(e example) bool {
+			placed := t.File != "" && (f.isAt(e, t) || t.Line == 0 && e.many)
+			return placed && e.fits(0, name) && (e.many || isDescribedByMatcher(name))
+		},
+		func(e example) bool { return !t.Resolved && e.titled() && e.endsIn(name) },
+	}
 }
 
 // matching returns the examples that a test could mean, by the surest rule that gives any.
 func (f file) matching(t flake.Test) []example {
-	name := description(t)
-	placed := t.Name == "" || strings.HasPrefix(t.Name, byPlace)
-	// Part of a description is enough, but only a logged test may be one whose description is all made up.
-	ends := func(e example) bool {
-		for i := range e.parts {
-			if title := strings.Join(e.parts[i:], " "); strings.Trim(title, kit.Wild+" ") != "" && kit.Fits(title, name) {
-				return true
-			}
-		}
-		return false
-	}
-	whole := func(e example) bool { return kit.Fits(strings.Join(e.parts, " "), name) }
-	atPlace := func(e example) bool {
-		return t.Params != "" && t.Params == e.position || t.Params == "" && t.Line > 0 && e.span.From < f.Offset(t.Line+1) && f.Offset(t.Line) < e.span.To
-	}
-	// A position inside a shared group is longer, and one in a loop cannot be counted.
-	within := func(e example) bool { return e.many && strings.HasPrefix(t.Params, e.under) }
-	titled := func(e example) bool { return e.parts[len(e.parts)-1] != kit.Wild }
-	rules := []func(example) bool{
-		func(e example) bool { return e.fixed() && whole(e) },
-		func(e example) bool {
-			return titled(e) && whole(e) && strings.Trim(strings.Join(e.parts, ""), kit.Wild) != ""
-		},
-		func(e example) bool {
-			return t.File != "" && whole(e) && (isDescribedByMatcher(name) || e.many) && (atPlace(e) || t.Line == 0 && e.many)
-		},
-		func(e example) bool { return !t.Resolved && titled(e) && ends(e) },
-	}
-	if placed {
-		rules = []func(example) bool{atPlace, within}
-	}
+	name, all, rules := description(t), f.examples(), f.descriptionRules(t)
 	// Whatever the rule, a name ends as the example's own description does.
-	all := f.examples()
 	mayEnd := func(e example) bool {
-		own := e.parts[len(e.parts)-1]
+		own := kit.Last(e.parts)
 		return strings.HasSuffix(name, own[strings.LastIndex(own, kit.Wild)+1:])
 	}
-	if !placed && !slices.ContainsFunc(all, mayEnd) {
+	placed := t.Name == "" || strings.HasPrefix(t.Name, byPlace)
+	if placed {
+		// A position inside a shared group is longer, and one in a loop cannot be counted.
+		within := func(e example) bool { return e.many && strings.HasPrefix(t.Params, e.under) }
+		rules = []func(example) bool{func(e example) bool { return f.isAt(e, t) }, within}
+	} else if !slices.ContainsFunc(all, mayEnd) {
 		return nil
 	}
-	for _, rule := range rules {
-		found := slices.DeleteFunc(slices.Clone(all), func(e example) bool { return !rule(e) })
-		if len(found) > 1 && (!slices.ContainsFunc(found, titled) || placed && found[0].many) {
-			return found[:1] // Any of these shared groups may hold it, and it is run by name or position.
-		} else if len(found) > 0 {
-			return found
-		}
+	found := kit.Surest(all, rules...)
+	if len(found) > 1 && (!slices.ContainsFunc(found, example.titled) || placed && found[0].many) {
+		return found[:1] // Any of these shared groups may hold it, and it is run by name or position.
 	}
-	return nil
+	return found
 }
 
 // test names an example, keeping what a log said where the source cannot.
 func (f file) test(e example, t flake.Test) flake.Test {
 	hit := flake.Test{Runner: rspecName, Line: f.Line(e.span.From), Suite: t.Suite, Name: t.Name, Params: t.Params}
-	known := t.Name != "" && kit.Fits(strings.Join(e.parts, " "), description(t))
-	if class, ok := strings.CutPrefix(e.parts[0], kit.Wild); ok && !known && e.modules != "" && constant().MatchString(class) {
+	known := t.Name != "" && e.fits(0, description(t))
+	class, partial := strings.CutPrefix(e.parts[0], kit.Wild)
+	if partial && !known && e.modules != "" && constant().MatchString(class) {
 		e.parts = append([]string{e.modules + class}, e.parts[1:]...)
 	}
 	switch last := len(e.parts) - 1; {
 	case e.fixed():
 		hit.Suite, hit.Name = e.parts[:last], e.parts[last]
 	case !known && e.many && t.Name != "":
-		// Only the end of a generated description was given.
-		for i := last; i > 0; i-- {
-			if groups := strings.Join(e.parts[:i], " "); !strings.Contains(groups, kit.Wild) && kit.Fits(strings.Join(e.parts[i:], " "), description(t)) {
-				hit.Suite, hit.Name = e.parts[:i], description(t)
-			}
+		if groups := e.groupsBefore(description(t)); groups != nil {
+			hit.Suite, hit.Name = groups, description(t)
 		}
 	case t.Name == "" || !known && !e.many:
 		hit.Suite, hit.Name = nil, byPlace+f.Path+":"+strconv.Itoa(hit.Line)
@@ -184,46 +214,49 @@ func (f file) test(e example, t flake.Test) flake.Test {
 	return hit
 }
 
+// groupsBefore returns the groups that were left out, when only the end of a generated description was given.
+func (e example) groupsBefore(end string) []string {
+	for i := 1; i < len(e.parts) && !strings.Contains(e.parts[i-1], kit.Wild); i++ {
+		if e.fits(i, end) {
+			return e.parts[:i]
+		}
+	}
+	return nil
+}
+
 var specFiles = &kit.FileSet{Holds: kit.Own(isSpecFile)}
 
-func locateExample(p kit.Project, t flake.Test) ([]flake.Test, error) {
-	return p.Find(t, kit.Search{Among: specFiles, FileIsSure: true, In: func(src *kit.Source) []flake.Test {
-		f := outline(src)
-		var found []flake.Test
-		for _, e := range f.matching(t) {
-			found = append(found, f.test(e, t))
-		}
+// exampleDecl is an example as a test.
+type exampleDecl struct {
+	kit.Decl
+	example
+}
+
+var rspecs = kit.Outline[exampleDecl]{
+	All: func(_ kit.Project, src *kit.Source) []exampleDecl {
+		isShared := func(n *node) bool { return strings.HasPrefix(n.keyword, "shared_") }
+		own := func(e example) bool { return !slices.ContainsFunc(e.lineage(), isShared) }
+		return declareExamples(outline(src), kit.Filter(outline(src).examples(), own), flake.Test{})
+	},
+	Meant: func(p kit.Project, src *kit.Source, t flake.Test) []exampleDecl {
+		found := outline(src).matching(t)
 		if len(found) > 0 && isMinitestSpec(p, src.Path, src.Bare) {
 			return nil
 		}
-		return found
-	}})
+		return declareExamples(outline(src), found, t)
+	},
 }
 
-func listExamples(p kit.Project, t flake.Test) ([]flake.Test, error) {
-	return p.ListBeside(t, func(src *kit.Source) []flake.Test {
-		f := outline(src)
-		var tests []flake.Test
-		for _, e := range f.examples() {
-			if !slices.ContainsFunc(e.lineage(), func(n *node) bool { return strings.HasPrefix(n.keyword, "shared_") }) {
-				tests = append(tests, f.test(e, flake.Test{}))
-			}
-		}
-		return tests
+func declareExamples(f file, examples []example, t flake.Test) []exampleDecl {
+	return kit.Map(examples, func(e example) exampleDecl {
+		return exampleDecl{kit.Decl{Source: f.Source, Span: e.span, Test: f.test(e, t), Body: e.body}, e}
 	})
 }
 
-// exampleOf finds a resolved test again. Of namesakes it takes the nearest, since marks shift lines.
-func exampleOf(p kit.Project, t flake.Test) (f file, e example, namesakes bool, err error) {
-	src, err := p.Open(t.File)
-	if err != nil {
-		return f, e, false, err
-	}
-	f = outline(src)
-	found := f.matching(t)
-	if len(found) == 0 {
-		return f, e, false, kit.Refusal(t.File + " has no example " + strconv.Quote(description(t)))
-	}
-	distance := func(e example) int { return max(f.Line(e.span.From)-t.Line, t.Line-f.Line(e.span.From)) }
-	return f, slices.MinFunc(found, func(a, b example) int { return cmp.Compare(distance(a), distance(b)) }), len(found) > 1, nil
+func locateExample(p kit.Project, t flake.Test) ([]flake.Test, error) {
+	return rspecs.Locate(p, t, kit.Search{Among: specFiles, FileIsSure: true})
+}
+
+func listExamples(p kit.Project, t flake.Test) ([]flake.Test, error) {
+	return rspecs.List(p, kit.Is(t.File))
 }

@@ -121,7 +121,9 @@ func Fuzz(f *testing.F, runners ...kit.Runner) {
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, run := range Read(text, runners...).Runs {
 			unexplained := run.Outcome == flake.Failed && run.Failure == nil
-			if run.Test.ID == "" || run.Test.Runner == "" || run.Outcome == "" || unexplained || run.Flaky && run.Outcome != flake.Passed {
+			unnamed := run.Test.ID == "" || run.Test.Runner == ""
+			undecided := run.Outcome == "" || run.Flaky && run.Outcome != flake.Passed
+			if unnamed || undecided || unexplained {
 				t.Errorf("an incomplete run: %+v", run)
 			}
 		}

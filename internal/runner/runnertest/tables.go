@@ -43,8 +43,9 @@ func Logs(t *testing.T, logs []Log) {
 				if !slices.Equal(got.Lines(), log.Want) {
 					t.Errorf("got\n%s\nwant\n%s", strings.Join(got.Lines(), "\n"), strings.Join(log.Want, "\n"))
 				}
-				other := slices.ContainsFunc(got.Problems, func(problem string) bool { return !strings.Contains(problem, "cut off") })
-				if problems := strings.Join(got.Problems, "\n"); !strings.Contains(problems, log.Problem) || log.Problem == "" && other {
+				other := slices.ContainsFunc(got.Problems, func(p string) bool { return !strings.Contains(p, "cut off") })
+				problems := strings.Join(got.Problems, "\n")
+				if !strings.Contains(problems, log.Problem) || log.Problem == "" && other {
 					t.Errorf("problems are %q, want %q", problems, log.Problem)
 				}
 			})
@@ -112,8 +113,11 @@ func (e Edit) apply(p kit.Project, runnerName string) (flake.Test, []kit.Change,
 // Edits makes each edit and undoes it, in the files as written and as saved on Windows with tabs.
 func Edits(t *testing.T, runnerName string, files kit.MapTree, edits []Edit) {
 	t.Helper()
+	savings := map[string]*strings.Replacer{
+		"plain": strings.NewReplacer(), "CRLF and tabs": strings.NewReplacer("\n", "\r\n", "    ", "\t"),
+	}
 	for _, e := range edits {
-		for how, save := range map[string]*strings.Replacer{"plain": strings.NewReplacer(), "CRLF and tabs": strings.NewReplacer("\n", "\r\n", "    ", "\t")} {
+		for how, save := range savings {
 			t.Run(e.Name+"/"+how, func(t *testing.T) {
 				p := Project(e.Settings, files, e.Files)
 				tree, _ := p.Tree.(kit.MapTree)
@@ -127,8 +131,8 @@ func Edits(t *testing.T, runnerName string, files kit.MapTree, edits []Edit) {
 				if e.Refused != "" || err != nil || len(changes) != 1 {
 					t.Fatalf("got %s, %v; want the refusal %q", changes, err, e.Refused)
 				}
-				edited := string(changes[0].Content)
-				if got := marker().ReplaceAllString(strings.ReplaceAll(edited, "\r", ""), ""); !strings.Contains(got, strings.ReplaceAll(save.Replace(e.Want), "\r", "")) {
+				got := marker().ReplaceAllString(strings.ReplaceAll(string(changes[0].Content), "\r", ""), "")
+				if !strings.Contains(got, strings.ReplaceAll(save.Replace(e.Want), "\r", "")) {
 					t.Errorf("got\n%s\nwant it to hold\n%s", got, e.Want)
 				}
 				checkUndo(t, p, test, e.remedy(), changes[0])
@@ -170,7 +174,8 @@ func FuzzEdits(f *testing.F, r kit.Runner, path string, sources ...string) {
 			return
 		}
 		test := tests[int(pick)%len(tests)]
-		if _, err := runner.Command(p, kit.Spec{Test: test, Scope: flake.Alone}); err != nil && !errors.As(err, new(kit.Refusal)) {
+		_, err := runner.Command(p, kit.Spec{Test: test, Scope: flake.Alone})
+		if err != nil && !errors.As(err, new(kit.Refusal)) {
 			t.Error(err)
 		}
 		if changes, err := runner.Quarantine(p, test, runner.ModeSkip, kit.Note{IssueURL: issue}); err == nil {

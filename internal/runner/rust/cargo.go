@@ -2,7 +2,6 @@
 package rust
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
@@ -42,7 +41,7 @@ func newTest(binary, path string) flake.Test {
 // isDocTest knows a name such as "src/lib.rs - add (line 3)".
 func isDocTest(name string) bool { return strings.Contains(name, "(line ") }
 
-func testPath(t flake.Test) string { return strings.Join(append(slices.Clip(t.Suite), t.Name), "::") }
+func testPath(t flake.Test) string { return strings.Join(kit.Titles(t), "::") }
 
 func id(t flake.Test) string {
 	if t.Package == "" || isDocTest(t.Name) {

@@ -19,7 +19,8 @@ func seeding(p kit.Project, t flake.Test, by string) kit.Seeding {
 	// Shuffling is unstable, so it is for projects whose logs show that they use it.
 	return kit.Seeding{
 		By: by, Supported: by == shuffle, Order: by == shuffle,
-		HowToLog: "Read the seed from a variable and print it, as in `println!(\"TEST_SEED={seed}\")`: cargo shows a failed test's output.",
+		HowToLog: "Read the seed from a variable and print it, as in `println!(\"TEST_SEED={seed}\")`: " +
+			"cargo shows a failed test's output.",
 	}
 }
 
@@ -31,33 +32,18 @@ func command(p kit.Project, spec kit.Spec) (kit.Command, error) {
 		c.Before = [][]string{append(slices.Clone(c.Args), "--no-run")}
 	}
 	c.Env = kit.SeedEnv(spec.Seed)
-	var flags []string
-	switch chosen := spec.Chosen(); {
-	case isDocTest(t.Name):
-		// Rustdoc splits a filter at its spaces.
-		_, item, _ := strings.Cut(t.Name, " - ")
-		if item, _, _ = strings.Cut(item, " "); typedItem().MatchString(item) {
-			flags = append(flags, item)
-		}
-	case len(chosen) > 0:
-		// A name without its modules is only part of the path.
-		if t.Resolved || len(t.Suite) > 0 {
-			flags = append(flags, "--exact")
-		}
-		for _, test := range chosen {
-			flags = append(flags, testPath(test))
-		}
-	}
-	shuffled := spec.Seed.Value != "" && spec.Seed.Variable() == ""
-	if shuffled {
-		if _, err := strconv.ParseUint(spec.Seed.Value, 10, 64); err != nil || nextest {
+	flags := selection(spec)
+	seed := spec.OwnSeed()
+	if seed != "" {
+		if _, err := strconv.ParseUint(seed, 10, 64); err != nil || nextest {
 			return c, kit.Refusal("only cargo test shuffles, and with a decimal seed of at most 64 bits")
 		}
 		c.Env = append(c.Env, "RUSTC_BOOTSTRAP=1") // It lets a stable toolchain take the flag.
-		flags = append(flags, "-Zunstable-options", "--shuffle-seed", spec.Seed.Value)
+		flags = append(flags, "-Zunstable-options", "--shuffle-seed", seed)
 	}
 	// On one thread the order holds, and a test is named before it can crash.
-	if !nextest && (shuffled || len(spec.With) > 0 || spec.Scratch != "" && spec.Scope != flake.Suite) {
+	ordered, sweptAlone := seed != "" || len(spec.With) > 0, spec.Scratch != "" && spec.Scope != flake.Suite
+	if !nextest && (ordered || sweptAlone) {
 		flags = append(flags, "--test-threads=1")
 	}
 	if flags != nil {
@@ -65,6 +51,22 @@ func command(p kit.Project, spec kit.Spec) (kit.Command, error) {
 		c.Add(flags...)
 	}
 	return c, nil
+}
+
+// selection returns the test binary's arguments that pick the tests.
+func selection(spec kit.Spec) []string {
+	t, paths := spec.Test, kit.Map(spec.Chosen(), testPath)
+	switch {
+	case isDocTest(t.Name):
+		// Rustdoc splits a filter at its spaces.
+		_, item, _ := strings.Cut(t.Name, " - ")
+		item, _, _ = strings.Cut(item, " ")
+		return typedItem().FindStringSubmatch(item)
+	case len(paths) > 0 && (t.Resolved || len(t.Suite) > 0):
+		// A name without its modules is only part of the path.
+		return append([]string{"--exact"}, paths...)
+	}
+	return paths
 }
 
 var typedItem = kit.Lazy(`^\w[\w:<>]*$`)

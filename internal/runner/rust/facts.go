@@ -1,7 +1,6 @@
 package rust
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
@@ -21,15 +20,14 @@ var facts = kit.Declare(cargoName, kit.Facts{
 		Opens: kit.StartsWith("Compiling "),
 		Frames: []kit.Frame{
 			{Sign: " has been running", Pattern: kit.Lazy(`^test (\S+) has been running for over`)},
-			{Sign: "thread '", Pattern: kit.Lazy(`^thread '([\w:]+)' (?:\(\d+\) )?panicked at .*test|^thread '([\w:]*test[\w:]*)'`)},
+			{
+				Sign:    "thread '",
+				Pattern: kit.Lazy(`^thread '([\w:]+)' (?:\(\d+\) )?panicked at .*test|^thread '([\w:]*test[\w:]*)'`),
+			},
 		},
 	},
 })
 
-func bazelArguments(tests []flake.Test) (options []string) {
-	for _, t := range tests {
-		path := strings.Join(append(slices.Clip(t.Suite), t.Name), "::")
-		options = append(options, "--test_arg="+strings.TrimLeft(path, "-"))
-	}
-	return options
+func bazelArguments(tests []flake.Test) []string {
+	return kit.Map(tests, func(t flake.Test) string { return "--test_arg=" + strings.TrimLeft(testPath(t), "-") })
 }

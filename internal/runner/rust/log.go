@@ -18,9 +18,10 @@ var (
 
 var logFormat = kit.LogFormat{
 	Literals: []string{
-		"/deps/", `\deps\`, "Doc-tests ", "running ", " ... ok", " ... FAILED", " ... ignored", " stdout ----", "thread '", "test result: ",
-		"error: could not compile", "PASS [", "FAIL [", "LEAK [", "SKIP [", "TIMEOUT [", "ABORT [", "SEGV [", "ABRT [", "KILL [",
-		"  TRY ", "FLAKY ", "Nextest run ID", "target failed:", "targets failed:", "Summary [", "process didn't exit",
+		"/deps/", `\deps\`, "Doc-tests ", "running ", " ... ok", " ... FAILED", " ... ignored", " stdout ----", "thread '",
+		"test result: ", "error: could not compile", "PASS [", "FAIL [", "LEAK [", "SKIP [", "TIMEOUT [", "ABORT [", "SEGV [",
+		"ABRT [", "KILL [", "  TRY ", "FLAKY ", "Nextest run ID", "target failed:", "targets failed:", "Summary [",
+		"process didn't exit",
 	},
 	// These are nextest's and cargo's.
 	FailedExit: kit.Exits(100, 101),
@@ -51,7 +52,9 @@ type binaryState struct {
 func (r *reader) Line(line string) bool {
 	trimmed := strings.TrimSpace(line)
 	r.launched = r.launched && trimmed == ""
-	if !r.nextestStatus(trimmed) && (r.nextest || !r.frame(trimmed) && !r.test(trimmed)) && r.current != nil {
+	switch {
+	case r.nextestStatus(trimmed):
+	case r.nextest || !r.frame(trimmed) && !r.result(trimmed) && !r.test(trimmed):
 		r.current.Write(line)
 	}
 	return r.open || r.current != nil || r.listing || r.launched
@@ -78,10 +81,8 @@ func (r *reader) frame(line string) bool {
 		r.halted = false
 	case strings.HasPrefix(line, "error: could not compile"):
 		r.run.Problem(strings.TrimPrefix(line, "error: "))
-	case strings.HasPrefix(line, "process didn't exit successfully") && r.open:
-		r.died(line)
-	case strings.HasPrefix(line, "process didn't exit successfully") && r.binary != "":
-		r.run.Problem("the test binary " + r.binary + " failed, and named no test")
+	case strings.HasPrefix(line, "process didn't exit successfully"):
+		return r.died(line)
 	case line == "failures:":
 		r.current, r.listing = nil, true
 	default:
@@ -101,30 +102,42 @@ func (r *reader) start(m []string) {
 	}
 }
 
-// test reads the lines that name a test.
-func (r *reader) test(line string) bool {
-	if rest, ok := strings.CutPrefix(line, "test "); ok {
-		name, verdict, found := strings.Cut(rest+" ", " ... ")
-		name = strings.TrimSuffix(strings.TrimSuffix(name, " - should panic"), " - compile fail")
-		if found && (!strings.Contains(name, " ") || isDocTest(name)) {
-			r.current = r.run.New(newTest(r.binary, name))
-			if verdict = strings.TrimSpace(verdict); !r.verdict(verdict) {
-				r.current.Write(verdict)
-			}
-			return true
-		}
+// result reads "test name ... ok", whose verdict may come after the test's output.
+func (r *reader) result(line string) bool {
+	rest, ok := strings.CutPrefix(line, "test ")
+	if !ok {
+		return false
 	}
+	name, verdict, found := strings.Cut(rest+" ", " ... ")
+	name = strings.TrimSuffix(strings.TrimSuffix(name, " - should panic"), " - compile fail")
+	if !found || strings.Contains(name, " ") && !isDocTest(name) {
+		return false
+	}
+	r.current = r.run.New(newTest(r.binary, name))
+	if verdict = strings.TrimSpace(verdict); !r.verdict(verdict) {
+		r.current.Write(verdict)
+	}
+	return true
+}
+
+// isTestPath is true of a path with a module, and nothing else.
+func isTestPath(line string) bool {
+	return strings.Contains(line, "::") && !strings.Contains(line, " ") && typedName().MatchString(line)
+}
+
+// test reads the other lines that name a test. It is false for one that is also the test's output.
+func (r *reader) test(line string) bool {
 	switch name, block := strings.CutSuffix(line, " stdout ----"); {
 	case block && strings.HasPrefix(name, "---- "):
 		r.current, r.listing = r.failure(newTest(r.binary, name[len("---- "):])), false
 	case r.current != nil && r.current.Outcome == "":
 		return r.verdict(line)
-	case r.listing && strings.Contains(line, "::") && typedName().MatchString(line) && !strings.Contains(line, " "):
+	case r.listing && isTestPath(line):
 		r.failure(newTest(r.binary, line))
 	case strings.HasPrefix(line, "thread '") && !r.open:
 		// A paste may hold only the panic. In a whole log, tests that pass can panic too.
-		if m := threadLine().FindStringSubmatch(line); m != nil && (strings.Contains(m[1], "::") || strings.HasPrefix(m[1], "test_")) {
-			r.current = r.failure(newTest(r.binary, m[1]))
+		if name := kit.Group(threadLine(), line); strings.Contains(name, "::") || strings.HasPrefix(name, "test_") {
+			r.current = r.failure(newTest(r.binary, name))
 		}
 		return false
 	case strings.HasSuffix(line, "has overflowed its stack") && threadLine().MatchString(line):
@@ -159,19 +172,24 @@ func (r *reader) verdict(text string) bool {
 	return true
 }
 
-// died blames the test that had started when its binary was killed. Only a run on one thread shows which.
-func (r *reader) died(line string) {
-	if r.current == nil {
-		r.run.Problem("a Rust test binary died: " + line[strings.LastIndexByte(line, '(')+1:len(strings.TrimSuffix(line, ")"))])
-		return
+// died reads that a binary failed. Only a run on one thread shows which test had started. It is false outside a binary.
+func (r *reader) died(line string) bool {
+	switch {
+	case !r.open && r.binary == "":
+		return false
+	case !r.open:
+		r.run.Problem("the test binary " + r.binary + " failed, and named no test")
+	case r.current == nil:
+		r.run.Problem("a Rust test binary died: " + strings.TrimSuffix(line[strings.LastIndexByte(line, '(')+1:], ")"))
+	default:
+		if started := r.current; started.Outcome == "" {
+			r.current = r.failure(started.Test)
+			r.current.Write(started.Text())
+		}
+		r.current.Write(line)
+		r.run.Stop("a test ended its binary", kit.SkipInstead)
 	}
-	text := r.current.Text()
-	if r.current.Outcome == "" {
-		r.current = r.failure(r.current.Test)
-		r.current.Write(text)
-	}
-	r.current.Write(line)
-	r.run.Stop("a test ended its binary", kit.SkipInstead)
+	return true
 }
 
 func (r *reader) find(test flake.Test) *kit.Entry {

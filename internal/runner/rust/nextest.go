@@ -8,7 +8,8 @@ import (
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
-var nextestLine = kit.Lazy(`^(?:TRY (\d+) )?([A-Z][A-Z+-]+|FLAKY \d+/\d+) \[ *(?:([\d.]+)s)?\] (?:[(\[][ \d/─-]*[)\]] )*(\S+) +(\S+)$`)
+var nextestLine = kit.Lazy(`^(?:TRY (\d+) )?([A-Z][A-Z+-]+|FLAKY \d+/\d+) \[ *(?:([\d.]+)s)?\] ` +
+	`(?:[(\[][ \d/─-]*[)\]] )*(\S+) +(\S+)$`)
 
 var partlyRun = kit.Lazy(`\] +(\d+)/(\d+) tests? run`)
 
@@ -32,19 +33,24 @@ func (r *reader) nextestStatus(line string) bool {
 		return false
 	}
 	m := nextestLine().FindStringSubmatch(line)
-	if slices.Contains([]string{"START", "SLOW", "DELAY", "RETRY", "SETUP"}, m[2]) || !r.nextest && !strings.Contains(line, "s] ") {
+	noResult := slices.Contains([]string{"START", "SLOW", "DELAY", "RETRY", "SETUP"}, m[2])
+	if noResult || !r.nextest && !strings.Contains(line, "s] ") {
 		return r.nextest
 	}
-	test, took := newTest(m[4], m[5]), kit.Seconds(m[3])
 	r.nextest, r.current, r.open = true, nil, !r.recapping
-	switch status := m[2]; {
+	r.nextestResult(newTest(m[4], m[5]), m[2], m[1] != "", kit.Seconds(m[3]))
+	return true
+}
+
+func (r *reader) nextestResult(test flake.Test, status string, retried bool, took float64) {
+	switch {
 	case strings.HasPrefix(status, "FLAKY") && r.recapping:
 	case strings.HasPrefix(status, "FLAKY"):
 		r.run.Add(test, flake.Passed).Flaky = true
 	case status == "SKIP":
 		r.run.Add(test, flake.Skipped)
 	case status == "PASS" || status == "LEAK":
-		if earlier := r.find(test); earlier != nil && m[1] != "" {
+		if earlier := r.find(test); earlier != nil && retried {
 			earlier.Recover()
 		} else {
 			r.run.Add(test, flake.Passed).Seconds = took
@@ -54,13 +60,12 @@ func (r *reader) nextestStatus(line string) bool {
 		r.current.Seconds = took
 		r.current.Write(meaning(status))
 	}
-	return true
 }
 
 // meaning spells out a failing status of nextest, which shortens it on a retry.
 func meaning(status string) string {
 	switch {
-	case strings.Contains(status, "FAIL") || strings.Contains(status, "FL"):
+	case kit.Contains(status, "FAIL", "FL"):
 		return ""
 	case status == "TIMEOUT" || status == "TMT":
 		return "nextest: timed out"

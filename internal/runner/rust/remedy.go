@@ -21,7 +21,7 @@ func quarantine(p kit.Project, t flake.Test, note kit.Note) ([]kit.Change, error
 	}
 	ignore := "#[ignore = " + note.Quoted() + "]"
 	if strings.TrimSpace(d.Code[d.LineStart(d.start):d.start]) != "" {
-		return d.Quarantine(note).Replace(kit.Span{From: d.start, To: d.start}, ignore+" ").Changes()
+		return d.Quarantine(note).Inline(d.start, ignore+" ").Changes()
 	}
 	return d.Quarantine(note).Above(d.start, ignore).Changes()
 }
@@ -33,14 +33,16 @@ func pin(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Cha
 		return nil, err
 	}
 	if seed.By == shuffle {
-		return nil, kit.Refusal("cargo has no config for an order seed; use --shuffle-seed " + seed.Value + " where CI runs the tests")
+		return nil, kit.Refusal("cargo has no config for an order seed; " +
+			"use --shuffle-seed " + seed.Value + " where CI runs the tests")
 	}
 	if line, ok := p.PinLine(t, seed); ok {
 		return d.Pin(seed, note).Body(d.Body, line).Changes()
 	}
 	value, ok := d.seedExpression()
 	if _, err := strconv.ParseUint(seed.Value, 0, 64); err != nil || !ok {
-		return nil, kit.Refusal("the test has no `let seed` or seed_from_u64 that could take that seed; give a pin pattern in the config")
+		return nil, kit.Refusal("the test has no `let seed` or seed_from_u64 that could take that seed; " +
+			"give a pin pattern in the config")
 	}
 	return d.Pin(seed, note).Replace(value, seed.Value).Changes()
 }
@@ -72,12 +74,12 @@ func marks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
 	found := d.Marks(d.Span)
 	for _, attribute := range d.attributes {
 		switch m := ignoreAttribute().FindStringSubmatch(d.Code[attribute.From:attribute.To]); {
-		case m == nil || d.Ours(attribute):
+		case m == nil:
 		case m[1] == "":
-			found = append(found, d.Theirs(flake.Quarantine, attribute.From, d.Cut(attribute)))
+			found = append(found, d.TheirSkip(attribute, d.Cut(attribute))...)
 		case strings.Contains(strings.ToLower(d.Text[attribute.From:attribute.To]), "flak"):
 			// One under a condition is a quarantine only if it says so.
-			found = append(found, d.Theirs(flake.Quarantine, attribute.From))
+			found = append(found, d.TheirSkip(attribute)...)
 		}
 	}
 	return found, nil

@@ -1,6 +1,7 @@
 package rust
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -32,15 +33,13 @@ type target struct {
 // targetOf follows Cargo's usual layout.
 func targetOf(p kit.Project, file string) target {
 	t := target{dir: p.NearestDir(file, manifest)}
-	text, crate := p.Text(path.Join(t.dir, manifest)), ""
-	if m := packageName().FindStringSubmatch(text); m != nil {
-		crate = m[1]
-	}
+	text := p.Text(path.Join(t.dir, manifest))
+	crate := kit.Group(packageName(), text)
 	parts := strings.Split(strings.TrimSuffix(kit.Rel(t.dir, file), ".rs"), "/")
 	hasLibrary := p.Has(path.Join(t.dir, "src/lib.rs"))
 	switch {
 	case len(parts) > 1 && parts[0] == "tests":
-		t.flags, t.binary, t.modules = []string{"--test", parts[1]}, strings.TrimPrefix(crate+"::"+parts[1], "::"), parts[2:]
+		t.flags, t.binary, t.modules = []string{"--test", parts[1]}, kit.Qualify(crate, "::", parts[1]), parts[2:]
 		if len(parts) > 2 && !p.Has(path.Join(t.dir, "tests", parts[1], "main.rs")) {
 			t.flags, t.binary, t.modules = []string{"--tests"}, "", parts[1:] // A module that several binaries share.
 		}
@@ -48,15 +47,13 @@ func targetOf(p kit.Project, file string) target {
 		t.flags, t.binary, t.modules = []string{"--bin", parts[2]}, parts[2], parts[3:]
 	case parts[0] != "src":
 	case hasLibrary && !slices.Equal(parts, []string{"src", "main"}):
-		if m := libraryName().FindStringSubmatch(text); m != nil {
-			crate = m[1]
-		}
-		t.flags, t.binary, t.modules = []string{"--lib"}, crate, parts[1:]
+		t.flags, t.binary, t.modules = []string{"--lib"}, cmp.Or(kit.Group(libraryName(), text), crate), parts[1:]
 	default:
 		t.flags, t.modules = []string{"--bins"}, parts[1:]
 	}
-	if last := len(t.modules) - 1; last >= 0 && (t.modules[last] == "mod" || last == 0 && (t.modules[0] == "lib" || t.modules[0] == "main")) {
-		t.modules = t.modules[:last]
+	// These files are their folder's module.
+	if kit.Last(t.modules) == "mod" || len(t.modules) == 1 && slices.Contains([]string{"lib", "main"}, t.modules[0]) {
+		t.modules = t.modules[:len(t.modules)-1]
 	}
 	return t
 }
@@ -73,9 +70,10 @@ var outline = kit.Outline[definition]{All: definitions, Meant: named}
 
 func definitions(p kit.Project, src *kit.Source) (found []definition) {
 	of := targetOf(p, src.Path)
+	isTest := func(a kit.Span) bool { return testAttribute().MatchString(src.Code[a.From:a.To]) }
 	for _, m := range function().FindAllStringSubmatchIndex(src.Code, -1) {
 		d := definition{Decl: kit.Decl{Source: src}, start: m[0], attributes: attributesBefore(src, m[0])}
-		if !slices.ContainsFunc(d.attributes, func(a kit.Span) bool { return testAttribute().MatchString(src.Code[a.From:a.To]) }) {
+		if !slices.ContainsFunc(d.attributes, isTest) {
 			continue
 		}
 		after := max(src.Close(m[1]-1), m[1])
@@ -94,7 +92,7 @@ func definitions(p kit.Project, src *kit.Source) (found []definition) {
 
 func attributesBefore(src *kit.Source, at int) (spans []kit.Span) {
 	for {
-		end := len(strings.TrimRight(src.Code[:at], " \t\r\n"))
+		end := len(src.Before(at))
 		if end == 0 || src.Code[end-1] != ']' {
 			return spans
 		}
@@ -135,17 +133,17 @@ func locate(p kit.Project, t flake.Test) ([]flake.Test, error) {
 // list returns the tests of the same binary.
 func list(p kit.Project, t flake.Test) ([]flake.Test, error) {
 	own := targetOf(p, t.File)
-	inBinary := func(file string) bool {
-		return isSource(file) && p.NearestDir(file, manifest) == own.dir && slices.Equal(targetOf(p, file).flags, own.flags)
-	}
-	return outline.List(p, inBinary)
+	return outline.List(p, func(file string) bool {
+		inCrate := isSource(file) && p.NearestDir(file, manifest) == own.dir
+		return inCrate && slices.Equal(targetOf(p, file).flags, own.flags)
+	})
 }
 
 // detect returns each crate or workspace that is not inside another.
 func detect(p kit.Project) (dirs []string, err error) {
 	files, err := p.Files(kit.Named(manifest))
 	for _, file := range files {
-		if _, inside := p.Nearest(path.Dir(file), manifest); !inside || file == manifest {
+		if file == manifest || !p.HasNear(path.Dir(file), manifest) {
 			dirs = append(dirs, path.Dir(file))
 		}
 	}

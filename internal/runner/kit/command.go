@@ -1,0 +1,120 @@
+package kit
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+)
+
+// Spec is what one run should do.
+type Spec struct {
+	Test  flake.Test
+	Seed  flake.Seed
+	Scope flake.Scope
+	// Whole widens a suite from the test's file or package to the whole project.
+	Whole bool
+	// With limits a suite to these tests and Test, for bisect.
+	With []flake.Test
+	// Repeat asks for up to this many runs that stop at a failure, where the runner can do so.
+	Repeat int
+	// Scratch is set by sweeps, which need each test's outcome from the output
+	// or a report. It is a folder for reports, generated config and binaries.
+	Scratch string
+}
+
+// Chosen returns the tests to pick out, Test last, or none for a whole suite.
+func (s Spec) Chosen() []flake.Test {
+	if s.Scope == flake.Suite && len(s.With) == 0 {
+		return nil
+	}
+	return append(slices.Clone(s.With), s.Test)
+}
+
+// InOrder is Chosen in the order of the source.
+func (s Spec) InOrder() []flake.Test {
+	byPlace := func(a, b flake.Test) int { return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line) }
+	return slices.SortedStableFunc(slices.Values(s.Chosen()), byPlace)
+}
+
+// Files returns the distinct files that a run loads, as operands seen from dir. It is empty for a whole project.
+func (s Spec) Files(dir string) (files []string) {
+	tests := s.InOrder()
+	if len(tests) == 0 && !s.Whole {
+		tests = []flake.Test{s.Test}
+	}
+	for _, t := range tests {
+		if t.File != "" {
+			files = append(files, OperandFrom(dir, t.File))
+		}
+	}
+	return slices.Compact(files)
+}
+
+// OwnSeed is the seed for the runner's own option. It is "" if there is none, or a variable sets it.
+func (s Spec) OwnSeed() string {
+	if s.Seed.Variable() != "" {
+		return ""
+	}
+	return s.Seed.Value
+}
+
+// Command is a process to start. Nothing in it has passed through a shell.
+type Command struct {
+	// Dir is relative to the repository root.
+	Dir string
+	// Env holds NAME=value pairs to add.
+	Env  []string
+	Args []string
+	// Before holds commands to run first in Dir, such as a build. A sweep runs them once.
+	Before [][]string
+	// Files are written before the run, by path within Spec.Scratch.
+	Files map[string]string
+	// Reports is a glob of the JUnit files that the run writes; if empty, its output is read.
+	Reports string
+	// Repeats is true when Args honours Spec.Repeat, so that no loop is needed.
+	Repeats bool
+}
+
+// Add appends arguments.
+func (c *Command) Add(args ...string) { c.Args = append(c.Args, args...) }
+
+// Option appends "name=value", if there is a value.
+func (c *Command) Option(name, value string) {
+	if value != "" {
+		c.Add(name + "=" + value)
+	}
+}
+
+// Flag appends a name and its value as two arguments, if there is a value.
+func (c *Command) Flag(name, value string) {
+	if value != "" {
+		c.Add(name, value)
+	}
+}
+
+// Launch starts a Command for a test file: the config's folder and command if
+// it has them, and otherwise the given ones.
+func (p Project) Launch(file, dir string, words ...string) Command {
+	settings := p.Settings(file)
+	if len(settings.Command) > 0 {
+		words = settings.Command
+	}
+	return Command{Dir: path.Clean(cmp.Or(settings.Dir, dir)), Args: slices.Clone(words)}
+}
+
+// HasCommand reports whether the config gives the command for a test file.
+func (p Project) HasCommand(file string) bool { return len(p.Settings(file).Command) > 0 }
+
+// WorkDir is the folder that a file's tests run in: the config's, or else the nearest with one of the names.
+func (p Project) WorkDir(file string, names ...string) string {
+	if dir := p.Settings(file).Dir; dir != "" {
+		return path.Clean(dir)
+	}
+	return p.NearestDir(file, names...)
+}
+
+// OperandFrom writes a repository path for a command that runs in dir.
+func OperandFrom(dir, file string) string { return Operand(Rel(dir, file)) }
