@@ -79,7 +79,9 @@ func descriptions(t *testing.T) map[string]description {
 		if err := errors.Join(err, yaml.UnmarshalWithOptions(data, &d, yaml.Strict())); err != nil {
 			t.Fatalf("%s: %v", file, err)
 		}
-		for _, required := range []string{d.Runner, d.CI, d.Test, d.Name, d.Message, d.Other, d.Missing, d.BadSeed, d.GoodSeed, d.Scope} {
+		for _, required := range []string{
+			d.Runner, d.CI, d.Test, d.Name, d.Message, d.Other, d.Missing, d.BadSeed, d.GoodSeed, d.Scope,
+		} {
 			if required == "" {
 				t.Fatalf("%s lacks a field: %+v", file, d)
 			}
@@ -117,7 +119,9 @@ func newProject(t *testing.T, name string, d description, overlays ...string) *p
 	if !d.OnlyGo {
 		testenv.Variable(t, "FLAKETENDER_TOOLS")
 	}
-	p := &project{description: d, t: t, source: filepath.Join("testdata", name, "project"), dir: filepath.Join(t.TempDir(), name)}
+	p := &project{
+		description: d, t: t, source: filepath.Join("testdata", name, "project"), dir: filepath.Join(t.TempDir(), name),
+	}
 	p.must(os.CopyFS(p.dir, os.DirFS(p.source)))
 	for _, folder := range overlays {
 		p.overlay(filepath.Join("testdata", name, folder))

@@ -31,7 +31,8 @@ func TestThoroughly(t *testing.T) {
 			p.build(p.CI, p.GoodSeed, true)
 			var r sweep.Result
 			// Four trials are two alone, one in the file and one in the widest scope.
-			if p.flaketender(0, "", &r, "sweep", "--test", p.otherID, "--runs", "4"); r.Passed != 4 || r.Trials[3].Scope != flake.Suite {
+			p.flaketender(0, "", &r, "sweep", "--test", p.otherID, "--runs", "4")
+			if r.Passed != 4 || r.Trials[3].Scope != flake.Suite {
 				t.Errorf("the sweep of %s saw %+v", p.otherID, r)
 			}
 			if p.Scope != string(flake.Suite) {
@@ -150,7 +151,8 @@ func (p *project) remedied(remedy, test string, flags []string, check func()) {
 	before := p.snapshot()
 	var made struct{ Changed []string }
 	p.flaketender(0, "", &made, append([]string{remedy, "--test", test, "--issue", issueURL}, flags...)...)
-	if data, err := os.ReadFile(filepath.Join(p.dir, made.Changed[0])); err != nil || !strings.Contains(string(data), issueURL) {
+	data, err := os.ReadFile(filepath.Join(p.dir, made.Changed[0]))
+	if err != nil || !strings.Contains(string(data), issueURL) {
 		p.t.Fatalf("%s does not link the issue: %v\n%s", made.Changed[0], err, data)
 	}
 	check()

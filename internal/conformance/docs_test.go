@@ -50,7 +50,8 @@ func describes(cell string, p kit.Project, changes []kit.Change) bool {
 
 func TestTheTableOfRunnersIsTrue(t *testing.T) {
 	rows, forReal := documentedRunners(t), map[string]bool{}
-	if got, want := slices.Sorted(maps.Keys(rows)), slices.Sorted(slices.Values(append(runner.Names(), "karma", "bazel"))); !slices.Equal(got, want) {
+	got, want := slices.Sorted(maps.Keys(rows)), slices.Sorted(slices.Values(append(runner.Names(), "karma", "bazel")))
+	if !slices.Equal(got, want) {
 		t.Errorf("the table lists %q, and the code %q", got, want)
 	}
 	for name, d := range descriptions(t) {
@@ -66,10 +67,11 @@ func TestTheTableOfRunnersIsTrue(t *testing.T) {
 		if err := cmp.Or(err, findErr); err != nil {
 			t.Fatal(name, err)
 		}
-		if changes, err := runner.Quarantine(p, test, runner.ModeSkip, kit.Note{}); !describes(rows[listed].quarantine, p, changes) {
+		changes, err := runner.Quarantine(p, test, runner.ModeSkip, kit.Note{})
+		if !describes(rows[listed].quarantine, p, changes) {
 			t.Errorf("%s is quarantined by %q (%v), but the table says %s", name, changes, err, rows[listed].quarantine)
 		}
-		changes, err := runner.Pin(p, test, flake.Seed{Value: d.GoodSeed, By: d.SeedBy}, kit.Note{})
+		changes, err = runner.Pin(p, test, flake.Seed{Value: d.GoodSeed, By: d.SeedBy}, kit.Note{})
 		refused := err != nil && strings.HasPrefix(rows[listed].pin, "only a variable")
 		if !refused && p.Settings(test.File).PinPattern == "" && !describes(rows[listed].pin, p, changes) {
 			t.Errorf("%s is pinned by %q (%v), but the table says %s", name, changes, err, rows[listed].pin)

@@ -36,8 +36,23 @@ func damaged(t *rapid.T, text string) string {
 	lines := strings.SplitAfter(text, "\n")
 	i := rapid.IntRange(0, len(lines)-1).Draw(t, "line")
 	line := lines[i]
-	lines[i] = rapid.SampledFrom([]string{"", line + line, strings.TrimSuffix(line, "\n"), line[:len(line)/2], "\n" + line}).Draw(t, "becomes")
+	faults := []string{"", line + line, strings.TrimSuffix(line, "\n"), line[:len(line)/2], "\n" + line}
+	lines[i] = rapid.SampledFrom(faults).Draw(t, "becomes")
 	return strings.Join(lines, "")
+}
+
+// drawProject saves a project in some way, and may damage the test's file and others.
+func drawProject(t *rapid.T, p kit.Project, files []string, testFile string) (tree kit.MapTree, sound bool) {
+	save, faults := rapid.SampledFrom(savings).Draw(t, "saving"), rapid.IntRange(0, 3).Draw(t, "faults")
+	tree = kit.MapTree{}
+	for _, file := range files {
+		text := p.Text(file)
+		for i := 0; i < faults && (file == testFile || rapid.Bool().Draw(t, "here")); i++ {
+			text = damaged(t, text)
+		}
+		tree[file] = save(text)
+	}
+	return tree, faults == 0
 }
 
 func applied(tree kit.MapTree, changes []kit.Change) kit.MapTree {
@@ -63,27 +78,20 @@ func TestEveryRunnersEditsUndoExactly(t *testing.T) {
 			if err := errors.Join(err, findErr, listErr); err != nil {
 				t.Fatal(err)
 			}
+			seed, note := flake.Seed{Value: d.GoodSeed, By: d.SeedBy}, kit.Note{IssueURL: issueURL}
 			testenv.SeedRapid(t)
 			rapid.Check(t, func(t *rapid.T) {
-				save, faults := rapid.SampledFrom(savings).Draw(t, "saving"), rapid.IntRange(0, 3).Draw(t, "faults")
-				before := kit.MapTree{}
-				for _, file := range files {
-					text := onDisk.Text(file)
-					for i := 0; i < faults && (file == test.File || rapid.Bool().Draw(t, "here")); i++ {
-						text = damaged(t, text)
-					}
-					before[file] = save(text)
-				}
+				before, sound := drawProject(t, onDisk, files, test.File)
 				tree, remedies := before, rapid.Permutation([]flake.Remedy{flake.Quarantine, flake.Pin})
 				var made []flake.Remedy
 				for _, remedy := range remedies.Draw(t, "on") {
-					changes, err := runner.Quarantine(cfg.Project(tree), test, runner.ModeSkip, kit.Note{IssueURL: issueURL})
+					changes, err := runner.Quarantine(cfg.Project(tree), test, runner.ModeSkip, note)
 					if remedy == flake.Pin {
-						changes, err = runner.Pin(cfg.Project(tree), test, flake.Seed{Value: d.GoodSeed, By: d.SeedBy}, kit.Note{IssueURL: issueURL})
+						changes, err = runner.Pin(cfg.Project(tree), test, seed, note)
 					}
 					if err == nil {
 						tree, made = applied(tree, changes), append(made, remedy)
-					} else if faults == 0 && (remedy != flake.Pin || !d.NoPin) {
+					} else if sound && (remedy != flake.Pin || !d.NoPin) {
 						t.Fatalf("%s: %v in %q", remedy, err, tree)
 					}
 				}

@@ -79,7 +79,8 @@ func (p *project) everyCutIsRed(command, output string) {
 		p.t.Fatalf("the log of %s has no totals, or does not pass:\n%s", command, output)
 	}
 	for cut := range totals + 1 {
-		if log := strings.Join(lines[:cut], ""); p.passes(log) && (!endsWithAGreenBinary(log) || strings.Contains(log, "FAILED")) {
+		log := strings.Join(lines[:cut], "")
+		if p.passes(log) && (!endsWithAGreenBinary(log) || strings.Contains(log, "FAILED")) {
 			p.t.Errorf("the log of %s passes when cut to:\n%s", command, log)
 		}
 	}

@@ -9,10 +9,12 @@ import (
 )
 
 func TestTheLauncherIsGivenEveryGenericParameter(t *testing.T) {
-	p := kit.Project{Tree: kit.MapTree{"CartTest.java": "import java.util.List;\nimport java.util.Map;\nclass CartTest {\n" +
+	p := kit.Project{Tree: kit.MapTree{"CartTest.java": "import java.util.List;\n" +
+		"import java.util.Map;\nclass CartTest {\n" +
 		"  @ParameterizedTest void sums(List<String> names, int n, final Map<String, List<Integer>> prices) {}\n}\n"}}
 	c, err := Command(p, kit.Spec{Test: mustFind(t, p, "CartTest#sums")})
-	if want := "--select-method=CartTest#sums(java.util.List,int,java.util.Map)"; err != nil || !slices.Contains(c.Args, want) {
+	want := "--select-method=CartTest#sums(java.util.List,int,java.util.Map)"
+	if err != nil || !slices.Contains(c.Args, want) {
 		t.Errorf("got %q, %v; want %s", c.Args, err, want)
 	}
 }

@@ -108,24 +108,29 @@ func TestOnlyItsFolderAndTheListNameARunner(t *testing.T) {
 		case err != nil, skipped, !strings.HasSuffix(name, ".go"), strings.HasSuffix(name, "_test.go"):
 			return err
 		}
-		files := token.NewFileSet()
-		file, err := parser.ParseFile(files, name, nil, parser.SkipObjectResolution)
-		if err != nil {
-			return err
-		}
-		for node := range ast.Preorder(file) {
-			if literal, ok := node.(*ast.BasicLit); ok && literal.Kind == token.STRING {
-				text, _ := strconv.Unquote(literal.Value) // The parser has checked it.
-				for _, runner := range namedIn(text, homes) {
-					if !strings.HasPrefix(name, homes[runner]+"/") {
-						t.Errorf("%s names %s; make that a field of kit.Facts", files.Position(literal.Pos()), runner)
-					}
-				}
-			}
-		}
-		return nil
+		return checkLiterals(t, name, homes)
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
+}
+
+// checkLiterals fails for each runner that a file outside its folder names.
+func checkLiterals(t *testing.T, name string, homes map[string]string) error {
+	files := token.NewFileSet()
+	file, err := parser.ParseFile(files, name, nil, parser.SkipObjectResolution)
+	if err != nil {
+		return err
+	}
+	for node := range ast.Preorder(file) {
+		if literal, ok := node.(*ast.BasicLit); ok && literal.Kind == token.STRING {
+			text, _ := strconv.Unquote(literal.Value) // The parser has checked it.
+			for _, runner := range namedIn(text, homes) {
+				if !strings.HasPrefix(name, homes[runner]+"/") {
+					t.Errorf("%s names %s; make that a field of kit.Facts", files.Position(literal.Pos()), runner)
+				}
+			}
+		}
+	}
+	return nil
 }

@@ -30,7 +30,8 @@ func TestAGeneratorsSeedNeverGoesToTheRunnersShuffle(t *testing.T) {
 		seed := flake.Seed{Value: "4242", By: c.by}
 		r := Reproduce(c.project, c.test, Failing{Seeds: []flake.Seed{seed}})
 		replay := strings.Join(r.Replay, "\n")
-		if !strings.Contains(replay, c.replay) || (replay == "") != (c.replay == "") || !strings.Contains(r.Caveat, c.caveat) || r.Repeat == "" {
+		if !strings.Contains(replay, c.replay) || (replay == "") != (c.replay == "") ||
+			!strings.Contains(r.Caveat, c.caveat) || r.Repeat == "" {
 			t.Errorf("%s: got %+v", c.by, r)
 		}
 		if lines := replay + r.Repeat; strings.Contains(lines, "shuffle") || strings.Contains(lines, "random") {
@@ -43,11 +44,13 @@ func TestAGeneratorsSeedNeverGoesToTheRunnersShuffle(t *testing.T) {
 }
 
 func TestAGeneratorsSeedIsReadFromTheFailure(t *testing.T) {
-	const property = "FAIL a.test.js\n  ● sort › sorts\n\n    Property failed after 2 tests\n    { seed: -15, path: \"1:0\", endOnFailure: true }\n\nSeed:        "
+	const property = "FAIL a.test.js\n  ● sort › sorts\n\n    Property failed after 2 tests\n    { seed: -15, path: " +
+		"\"1:0\", endOnFailure: true }\n\nSeed:        "
 	for log, want := range map[string]flake.Seed{
 		property + "8\nTests:       1 failed, 1 total\n":   {Value: "-15", By: "fast-check"},
 		property + "-15\nTests:       1 failed, 1 total\n": {Value: "-15"},
-		"-test.shuffle 3\n--- FAIL: TestA (0.00s)\n    a_test.go:9: [rapid] failed after 3 tests: no\n        To reproduce, specify -run=\"TestA\" -rapid.seed=77\nFAIL\n": {Value: "77", By: flake.ByRapid},
+		"-test.shuffle 3\n--- FAIL: TestA (0.00s)\n    a_test.go:9: [rapid] failed after 3 tests: no\n" +
+			"        To reproduce, specify -run=\"TestA\" -rapid.seed=77\nFAIL\n": {Value: "77", By: flake.ByRapid},
 	} {
 		var got flake.Seed
 		if ReadText(log, func(run flake.Run) { got = run.Seed }); got != want {

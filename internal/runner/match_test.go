@@ -17,27 +17,53 @@ import (
 type sample struct{ file, source, name, separator, manifest string }
 
 var (
-	pythonSample = sample{file: "tests/test_a.py", name: "test_x", source: "import unittest\nclass TestA(unittest.TestCase):\n    def test_x(self):\n        pass\n"}
-	scriptSample = sample{file: "tests/a.test.js", name: "adds", source: "describe('cart', () => {\n  it('adds', () => {})\n})\n"}
-	javaSample   = sample{file: "shop/CartTest.java", name: "adds", separator: ".", source: "package {ns}shop;\nclass CartTest {\n  @Test void adds() {}\n}\n"}
+	pythonSample = sample{
+		file: "tests/test_a.py", name: "test_x",
+		source: "import unittest\nclass TestA(unittest.TestCase):\n    def test_x(self):\n        pass\n",
+	}
+	scriptSample = sample{
+		file: "tests/a.test.js", name: "adds", source: "describe('cart', () => {\n  it('adds', () => {})\n})\n",
+	}
+	javaSample = sample{
+		file: "shop/CartTest.java", name: "adds", separator: ".",
+		source: "package {ns}shop;\nclass CartTest {\n  @Test void adds() {}\n}\n",
+	}
 )
 
 var samples = map[string]sample{
 	"pytest": pythonSample, "unittest": pythonSample, "nose": pythonSample,
 	"jest": scriptSample, "vitest": scriptSample, "mocha": scriptSample, "jasmine": scriptSample,
 	"gradle": javaSample, "maven": javaSample, "junit": javaSample,
-	"playwright": {file: "tests/a.spec.js", name: "adds", source: "import { test } from '@playwright/test'\ntest('adds', async () => {})\n"},
-	"go":         {file: "util/a_test.go", name: "TestAdd", source: goSource},
-	"ginkgo":     {file: "util/a_test.go", name: "adds", source: "package a\nimport . \"github.com/onsi/ginkgo/v2\"\nvar _ = Describe(\"cart\", func() {\n\tIt(\"adds\", func() {})\n})\n"},
-	"dotnet":     {file: "shop/CartTests.cs", name: "Adds", separator: ".", source: "namespace {ns}Shop;\nclass CartTests {\n  [Fact] public void Adds() {}\n}\n"},
-	"rspec":      {file: "spec/a_spec.rb", name: "adds", source: "RSpec.describe 'Cart' do\n  it 'adds' do\n  end\nend\n"},
-	"minitest":   {file: "test/a_test.rb", name: "test_x", source: "class CartTest < Minitest::Test\n  def test_x\n  end\nend\n"},
-	"exunit":     {file: "test/a_test.exs", name: "adds", separator: ".", source: "defmodule {ns}CartTest do\n  use ExUnit.Case\n  test \"adds\" do\n  end\nend\n"},
-	"phpunit":    {file: "tests/CartTest.php", name: "testX", separator: `\`, source: "<?php\nnamespace {ns}Shop;\nclass CartTest extends TestCase {\n  public function testX() {}\n}\n"},
-	"cargo":      {file: "src/lib.rs", name: "adds", manifest: "Cargo.toml", source: "#[test]\nfn adds() {}\n"},
-	"gtest":      {file: "test/a_test.cc", name: "Adds", source: "TEST(Cart, Adds) {}\n"},
-	"catch2":     {file: "test/a_test.cc", name: "adds", source: "TEST_CASE(\"adds\") {}\n"},
-	"ctest":      {file: "test/CMakeLists.txt", name: "adds", source: "add_test(NAME adds COMMAND adds)\n"},
+	"playwright": {
+		file: "tests/a.spec.js", name: "adds",
+		source: "import { test } from '@playwright/test'\ntest('adds', async () => {})\n",
+	},
+	"go": {file: "util/a_test.go", name: "TestAdd", source: goSource},
+	"ginkgo": {
+		file: "util/a_test.go", name: "adds",
+		source: "package a\nimport . \"github.com/onsi/ginkgo/v2\"\nvar _ = Describe(\"cart\", func() {\n" +
+			"\tIt(\"adds\", func() {})\n})\n",
+	},
+	"dotnet": {
+		file: "shop/CartTests.cs", name: "Adds", separator: ".",
+		source: "namespace {ns}Shop;\nclass CartTests {\n  [Fact] public void Adds() {}\n}\n",
+	},
+	"rspec": {file: "spec/a_spec.rb", name: "adds", source: "RSpec.describe 'Cart' do\n  it 'adds' do\n  end\nend\n"},
+	"minitest": {
+		file: "test/a_test.rb", name: "test_x", source: "class CartTest < Minitest::Test\n  def test_x\n  end\nend\n",
+	},
+	"exunit": {
+		file: "test/a_test.exs", name: "adds", separator: ".",
+		source: "defmodule {ns}CartTest do\n  use ExUnit.Case\n  test \"adds\" do\n  end\nend\n",
+	},
+	"phpunit": {
+		file: "tests/CartTest.php", name: "testX", separator: `\`,
+		source: "<?php\nnamespace {ns}Shop;\nclass CartTest extends TestCase {\n  public function testX() {}\n}\n",
+	},
+	"cargo":  {file: "src/lib.rs", name: "adds", manifest: "Cargo.toml", source: "#[test]\nfn adds() {}\n"},
+	"gtest":  {file: "test/a_test.cc", name: "Adds", source: "TEST(Cart, Adds) {}\n"},
+	"catch2": {file: "test/a_test.cc", name: "adds", source: "TEST_CASE(\"adds\") {}\n"},
+	"ctest":  {file: "test/CMakeLists.txt", name: "adds", source: "add_test(NAME adds COMMAND adds)\n"},
 }
 
 // namesakesIn returns a project with the runner's sample in each folder, and the tests.
@@ -76,7 +102,9 @@ func TestANamesakeIsNeverTakenForTheTest(t *testing.T) {
 			folders := rapid.SliceOfNDistinct(folder, 1, 3, rapid.ID).Draw(t, "folders")
 			p, tests := namesakesIn(t, runner, folders...)
 			ran, alone := tests[0], len(tests) == 1
-			ownPackage := ran.Package != "" && !slices.ContainsFunc(tests[1:], func(o flake.Test) bool { return o.Package == ran.Package })
+			ownPackage := ran.Package != "" && !slices.ContainsFunc(tests[1:], func(o flake.Test) bool {
+				return o.Package == ran.Package
+			})
 			// Python imports by path, so a package that ends another's is as unclear as a path from a subfolder.
 			ownPackage = ownPackage && samples[runner] != pythonSample
 			inside := samples[runner].file
@@ -85,12 +113,14 @@ func TestANamesakeIsNeverTakenForTheTest(t *testing.T) {
 				from      Origin
 				clear     bool
 			}{
-				"from the root":    {file: ran.File, pkg: ran.Package, clear: true},
-				"Actions' path":    {file: "/home/runner/work/other/other/" + ran.File, pkg: ran.Package, clear: true},
-				"a Windows path":   {file: `C:\ci\repo\` + strings.ReplaceAll(ran.File, "/", `\`), pkg: ran.Package, clear: true},
-				"from a subfolder": {file: inside, pkg: ran.Package, from: Origin{Dir: strings.TrimSuffix("./"+folders[0], "/")}, clear: true},
-				"package only":     {pkg: ran.Package, clear: alone || ownPackage},
-				"bare":             {clear: alone},
+				"from the root":  {file: ran.File, pkg: ran.Package, clear: true},
+				"Actions' path":  {file: "/home/runner/work/other/other/" + ran.File, pkg: ran.Package, clear: true},
+				"a Windows path": {file: `C:\ci\repo\` + strings.ReplaceAll(ran.File, "/", `\`), pkg: ran.Package, clear: true},
+				"from a subfolder": {
+					file: inside, pkg: ran.Package, from: Origin{Dir: strings.TrimSuffix("./"+folders[0], "/")}, clear: true,
+				},
+				"package only": {pkg: ran.Package, clear: alone || ownPackage},
+				"bare":         {clear: alone},
 			}
 			form := forms[rapid.SampledFrom(slices.Sorted(maps.Keys(forms))).Draw(t, "form")]
 			reported := flake.Test{Runner: runner, File: form.file, Package: form.pkg, Suite: ran.Suite, Name: ran.Name}
@@ -125,7 +155,8 @@ func TestAnOriginTellsServicesApart(t *testing.T) {
 	} {
 		from := Origin{Labels: c.labels}
 		from.Saw(flake.Test{File: c.beside})
-		if got := NewMatcher(p).Place(Parse("tests/test_a.py::TestA::test_x", ""), from); got.ID != c.want+"tests/test_a.py::TestA::test_x" {
+		got := NewMatcher(p).Place(Parse("tests/test_a.py::TestA::test_x", ""), from)
+		if got.ID != c.want+"tests/test_a.py::TestA::test_x" {
 			t.Errorf("%s: got %s", name, got.ID)
 		}
 	}

@@ -104,8 +104,10 @@ func projectTree(t testing.TB, project string) kit.MapTree {
 	return tree
 }
 
+type observer func(flake.Remedy, []kit.Change, error)
+
 // tryRemedies tries both remedies, and checks that lifting each restores every byte.
-func tryRemedies(t *testing.T, tree kit.MapTree, test flake.Test, seed flake.Seed, see func(flake.Remedy, []kit.Change, error)) {
+func tryRemedies(t *testing.T, tree kit.MapTree, test flake.Test, seed flake.Seed, see observer) {
 	t.Helper()
 	p := kit.Project{Tree: tree}
 	for _, remedy := range []flake.Remedy{flake.Quarantine, flake.Pin} {
@@ -155,11 +157,14 @@ func commandsAndEdits(t *testing.T, project string) string {
 		}
 		seed := flake.Seed{Value: "42", By: typed.seedBy}
 		repro := runner.Reproduce(p, test, runner.Failing{Seeds: []flake.Seed{seed}})
-		fmt.Fprintf(&out, "%s: %s %s at %s:%d\n  replay: %s\n", typed.name, test.Runner, test.ID, test.File, test.Line, strings.Join(repro.Replay, ""))
+		fmt.Fprintf(&out, "%s: %s %s at %s:%d\n  replay: %s\n", typed.name, test.Runner, test.ID, test.File, test.Line,
+			strings.Join(repro.Replay, ""))
 		fmt.Fprintf(&out, "  alone: %s\n", wordsOf(t, p, kit.Spec{Test: test, Scope: flake.Alone}))
 		if project == "built" {
-			fmt.Fprintf(&out, "  sweep of its suite: %s\n", wordsOf(t, p, kit.Spec{Test: test, Scope: flake.Suite, Scratch: "/s"}))
-			fmt.Fprintf(&out, "  repeat on Windows: %s\n", strings.Join(runner.Reproduce(p, test, runner.Failing{Windows: true}).PowerShell, ""))
+			fmt.Fprintf(&out, "  sweep of its suite: %s\n",
+				wordsOf(t, p, kit.Spec{Test: test, Scope: flake.Suite, Scratch: "/s"}))
+			fmt.Fprintf(&out, "  repeat on Windows: %s\n",
+				strings.Join(runner.Reproduce(p, test, runner.Failing{Windows: true}).PowerShell, ""))
 		}
 		tryRemedies(t, tree, test, seed, func(remedy flake.Remedy, changes []kit.Change, err error) {
 			fmt.Fprintln(&out, strings.TrimSuffix(fmt.Sprintf("  %s: %v", remedy, err), " <nil>"))
@@ -197,7 +202,8 @@ func keepsCRLF(t *testing.T, tree kit.MapTree, names []typedName) {
 	t.Helper()
 	for _, typed := range names {
 		test, _ := runner.Find(kit.Project{Tree: tree}, typed.name, typed.runner)
-		tryRemedies(t, tree, test, flake.Seed{Value: "42", By: typed.seedBy}, func(_ flake.Remedy, changes []kit.Change, _ error) {
+		seed := flake.Seed{Value: "42", By: typed.seedBy}
+		tryRemedies(t, tree, test, seed, func(_ flake.Remedy, changes []kit.Change, _ error) {
 			for _, change := range changes {
 				if bytes.Count(change.Content, []byte("\n")) != bytes.Count(change.Content, []byte("\r\n")) {
 					t.Errorf("%s: mixed line ends in %q", typed.name, change.Content)
@@ -241,7 +247,8 @@ func TestEditedGoSkipsOnlyWhatWasAsked(t *testing.T) {
 	})
 	// The first value that seed 42 gives, once from each pinned test.
 	const pinned = "3440579354231278675"
-	if err != nil || !slices.Equal(skipped, []string{"TestAdd", "TestTotal/skipped", "TestTable/second_row"}) || strings.Count(string(output), pinned) != 2 {
+	if err != nil || !slices.Equal(skipped, []string{"TestAdd", "TestTotal/skipped", "TestTable/second_row"}) ||
+		strings.Count(string(output), pinned) != 2 {
 		t.Errorf("%v, %q:\n%s", err, skipped, output)
 	}
 }
@@ -249,12 +256,16 @@ func TestEditedGoSkipsOnlyWhatWasAsked(t *testing.T) {
 func TestNativeSuitesAndFolders(t *testing.T) {
 	p := kit.Project{Tree: projectTree(t, "native")}
 	for name, want := range map[string]string{
-		"TestOpens":          "go test ./till -tags=integration -run ^(TestTill|TestAddMany|TestTill)$ -count=1",
-		"Grove grows":        `go test ./grove -count=1 -ginkgo.focus= (Grove grows|Grove rests|Grove yields in May|Grove grows)( ?\[.*\])?$`,
-		"Kiln.Fires":         "build/tests/kiln_test --gtest_filter=Oven.Fires:Kiln.Fires:Kiln_Door.Opens:*/Glaze.Sets/*:Pot/*.Holds:Kiln.Cools:Kiln.Fires",
-		"Scenario: A cup":    `build/tests/dice_test Rolls \*two\*\, or three,Scenario: A cup,Scenario: A cup`,
-		"smoke":              "ctest --test-dir build -R ^kiln$|^dice$|^smoke$|^slow$|^smoke$ --no-tests=error --output-on-failure",
-		"hand::tests::deals": "cargo test --lib -- --exact hand::tests::deals hand::tests::rests hand::tests::deals --test-threads=1",
+		"TestOpens": "go test ./till -tags=integration -run ^(TestTill|TestAddMany|TestTill)$ -count=1",
+		"Grove grows": `go test ./grove -count=1 -ginkgo.focus= (Grove grows|Grove rests|Grove yields in May|Grove ` +
+			`grows)( ?\[.*\])?$`,
+		"Kiln.Fires": "build/tests/kiln_test " +
+			"--gtest_filter=Oven.Fires:Kiln.Fires:Kiln_Door.Opens:*/Glaze.Sets/*:Pot/*.Holds:Kiln.Cools:Kiln.Fires",
+		"Scenario: A cup": `build/tests/dice_test Rolls \*two\*\, or three,Scenario: A cup,Scenario: A cup`,
+		"smoke": "ctest --test-dir build -R ^kiln$|^dice$|^smoke$|^slow$|^smoke$ --no-tests=error " +
+			"--output-on-failure",
+		"hand::tests::deals": "cargo test --lib -- --exact hand::tests::deals hand::tests::rests hand::tests::deals " +
+			"--test-threads=1",
 	} {
 		test, err := runner.Find(p, name, "")
 		others, listErr := runner.List(p, test)
@@ -291,6 +302,7 @@ func fuzzEdits(f *testing.F, project string) {
 		p := kit.Project{Tree: changed}
 		_, _ = runner.List(p, tests[pick])
 		_ = runner.Reproduce(p, tests[pick], runner.Failing{})
-		tryRemedies(t, changed, tests[pick], flake.Seed{Value: "42", By: names[pick].seedBy}, func(flake.Remedy, []kit.Change, error) {})
+		tryRemedies(t, changed, tests[pick], flake.Seed{Value: "42", By: names[pick].seedBy},
+			func(flake.Remedy, []kit.Change, error) {})
 	})
 }

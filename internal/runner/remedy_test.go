@@ -62,7 +62,8 @@ func TestRemediesStackAndLiftOneAtATime(t *testing.T) {
 func TestAnUnclearNameIsRefusedAndGateIsOffered(t *testing.T) {
 	p := monorepo()
 	for _, name := range []string{"test_read", "test_generated_3"} {
-		if _, err := Quarantine(p, Parse(name, "pytest"), ModeSkip, issue); !errors.As(err, new(kit.Refusal)) || !strings.Contains(err.Error(), "gate") {
+		_, err := Quarantine(p, Parse(name, "pytest"), ModeSkip, issue)
+		if !errors.As(err, new(kit.Refusal)) || !strings.Contains(err.Error(), "gate") {
 			t.Errorf("%s gave %v", name, err)
 		}
 	}
@@ -71,7 +72,8 @@ func TestAnUnclearNameIsRefusedAndGateIsOffered(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if lifted, err := Lift(changed(p, changes), generated, flake.Quarantine); err != nil || len(lifted) != 1 || lifted[0].Content != nil {
+	lifted, err := Lift(changed(p, changes), generated, flake.Quarantine)
+	if err != nil || len(lifted) != 1 || lifted[0].Content != nil {
 		t.Errorf("lifting gave %q, %v", lifted, err)
 	}
 }
@@ -86,7 +88,9 @@ func TestTheGateFileFormatIsStable(t *testing.T) {
 
 func TestGate(t *testing.T) {
 	p := monorepo()
-	for _, name := range []string{"tests/test_net.py::test_read", "tests/test_io.py::TestFile::test_write[a]", "TestAdd/small"} {
+	for _, name := range []string{
+		"tests/test_net.py::test_read", "tests/test_io.py::TestFile::test_write[a]", "TestAdd/small",
+	} {
 		changes, err := Quarantine(p, mustFind(t, p, name), ModeGate, issue)
 		if err != nil {
 			t.Fatal(err)
@@ -94,10 +98,12 @@ func TestGate(t *testing.T) {
 		p = changed(p, changes)
 	}
 	pytest := func(class, name string) string {
-		return `<testsuites><testsuite name="pytest"><testcase classname="` + class + `" name="` + name + `"><failure message="no"/></testcase></testsuite></testsuites>`
+		return `<testsuites><testsuite name="pytest"><testcase classname="` + class + `" name="` + name +
+			`"><failure message="no"/></testcase></testsuite></testsuites>`
 	}
 	goLog := func(subtest string) string {
-		return "--- FAIL: TestAdd (0.00s)\n    --- FAIL: TestAdd/" + subtest + " (0.00s)\n        a_test.go:7: no\nFAIL\nFAIL\texample.com/api/a\t0.1s\n"
+		return "--- FAIL: TestAdd (0.00s)\n    --- FAIL: TestAdd/" + subtest + " (0.00s)\n        a_test.go:7: no\nFAIL\n" +
+			"FAIL\texample.com/api/a\t0.1s\n"
 	}
 	listed := pytest("tests.test_net", "test_read")
 	for report, want := range map[string]string{
@@ -136,7 +142,8 @@ func TestGate(t *testing.T) {
 
 func TestABadGateFileIsNamed(t *testing.T) {
 	for content, want := range map[string]string{
-		"\ufeff{\"format\": 1,\r\n\"test\": {\"name\": \"a\"}}": "", `{"format": 2}`: "upgrade", `{"format": 1}`: "a.json", `{`: "a.json",
+		"\ufeff{\"format\": 1,\r\n\"test\": {\"name\": \"a\"}}": "", `{"format": 2}`: "upgrade", `{"format": 1}`: "a.json",
+		`{`: "a.json",
 	} {
 		_, err := NewGate(kit.Project{Tree: kit.MapTree{GateDir + "/a.json": content}})
 		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {

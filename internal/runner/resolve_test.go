@@ -13,12 +13,21 @@ import (
 func TestFindTakesAnyNameThatPicksOutOneTest(t *testing.T) {
 	p := monorepo()
 	for want, names := range map[string][]string{
-		"go my api/a/a_test.go:5":       {"TestAdd", "example.com/api/a.TestAdd", " TestAdd ", "my api/a/a_test.go:5"},
-		"go my api/a/a_test.go:6":       {"TestAdd/small"},
-		"pytest tests/test_io.py:7":     {"test_write", "TestFile.test_write", "TestFile::test_write", "TestFile#test_write", "tests.test_io.TestFile.test_write", `C:\ci\tests\test_io.py::TestFile::test_write`},
-		"pytest tests/test_net.py:1":    {"test_net.py:1", "test_net.test_read", "tests/test_net.py::test_read", "test_net.py:test_read", "tests/test_net.py::test_read[a.b]"},
-		"vitest web/src/cart.test.ts:3": {"web/src/cart.test.ts:3", "src/cart.test.ts::cart adds 1.5 items", "adds 1.5 items", "cart adds 1.5 items", "cart > adds 1.5 items", "src/cart.test.ts > cart > adds 1.5 items"},
-		"rspec spec/order_spec.rb:2":    {"Order ships", "./spec/order_spec.rb:2"},
+		"go my api/a/a_test.go:5": {"TestAdd", "example.com/api/a.TestAdd", " TestAdd ", "my api/a/a_test.go:5"},
+		"go my api/a/a_test.go:6": {"TestAdd/small"},
+		"pytest tests/test_io.py:7": {
+			"test_write", "TestFile.test_write", "TestFile::test_write", "TestFile#test_write",
+			"tests.test_io.TestFile.test_write", `C:\ci\tests\test_io.py::TestFile::test_write`,
+		},
+		"pytest tests/test_net.py:1": {
+			"test_net.py:1", "test_net.test_read", "tests/test_net.py::test_read", "test_net.py:test_read",
+			"tests/test_net.py::test_read[a.b]",
+		},
+		"vitest web/src/cart.test.ts:3": {
+			"web/src/cart.test.ts:3", "src/cart.test.ts::cart adds 1.5 items", "adds 1.5 items", "cart adds 1.5 items",
+			"cart > adds 1.5 items", "src/cart.test.ts > cart > adds 1.5 items",
+		},
+		"rspec spec/order_spec.rb:2": {"Order ships", "./spec/order_spec.rb:2"},
 	} {
 		for _, name := range names {
 			test, err := Find(p, name, "")
@@ -78,10 +87,12 @@ func TestAnotherLanguageDoesNotUseUpTheReads(t *testing.T) {
 	for i := range 50 {
 		tree[fmt.Sprintf("my api/p%d/p_test.go", i)], tree[fmt.Sprintf("tests/test_%d.py", i)] = goSource, ""
 	}
-	if test, err := Resolve(kit.Project{Tree: metered{tree, new([]string), 3}}, flake.Test{Name: "cart adds 1.5 items"}); err != nil || test.Runner != "vitest" {
+	test, err := Resolve(kit.Project{Tree: metered{tree, new([]string), 3}}, flake.Test{Name: "cart adds 1.5 items"})
+	if err != nil || test.Runner != "vitest" {
 		t.Errorf("%+v, %v", test, err)
 	}
-	if _, err := Resolve(kit.Project{Tree: metered{tree, new([]string), 3}}, flake.Test{Name: "test_unknown"}); !errors.Is(err, kit.ErrLookup) {
+	_, err = Resolve(kit.Project{Tree: metered{tree, new([]string), 3}}, flake.Test{Name: "test_unknown"})
+	if !errors.Is(err, kit.ErrLookup) {
 		t.Errorf("a search that was cut short gave %v", err)
 	}
 }
@@ -108,7 +119,9 @@ func TestALineStillNamesATestThatItsMarkHasMoved(t *testing.T) {
 }
 
 func TestTheEndOfAGeneratedDescriptionIsEnough(t *testing.T) {
-	p := kit.Project{Tree: kit.MapTree{"spec/a_spec.rb": "describe 'Cart' do\n  [1, 2].each { |n| it(\"holds #{n}\") { } }\nend\n"}}
+	p := kit.Project{
+		Tree: kit.MapTree{"spec/a_spec.rb": "describe 'Cart' do\n  [1, 2].each { |n| it(\"holds #{n}\") { } }\nend\n"},
+	}
 	if test, err := Resolve(p, mustFind(t, p, "holds 1")); err != nil || test.ID != "spec/a_spec.rb:2 # Cart holds 1" {
 		t.Errorf("got %+v, %v", test, err)
 	}
@@ -116,12 +129,16 @@ func TestTheEndOfAGeneratedDescriptionIsEnough(t *testing.T) {
 
 func TestASeedVariableBelongsToTheTestsThatReadIt(t *testing.T) {
 	for file, source := range map[string]string{
-		"a_test.go":  "package a\nfunc seed() string { return os.Getenv(\"A_SEED\") }\nfunc TestDraws(t *testing.T) {\n\tseed()\n}\nfunc TestOther(t *testing.T) {\n\tf()\n}\n",
-		"test_a.py":  "@pytest.fixture\ndef seed():\n    return os.environ.get('A_SEED')\ndef test_Draws(seed): pass\ndef test_Other(): os.environ['B_SEED'] = '1'\n",
-		"a.test.js":  "const seed = () => process.env['A_SEED']\nit('Draws', () => seed())\nit('Other', () => { process.env.B_SEED = 1 })\n",
+		"a_test.go": "package a\nfunc seed() string { return os.Getenv(\"A_SEED\") }\nfunc TestDraws(t *testing.T) {\n" +
+			"\tseed()\n}\nfunc TestOther(t *testing.T) {\n\tf()\n}\n",
+		"test_a.py": "@pytest.fixture\ndef seed():\n    return os.environ.get('A_SEED')\ndef test_Draws(seed): pass\n" +
+			"def test_Other(): os.environ['B_SEED'] = '1'\n",
+		"a.test.js": "const seed = () => process.env['A_SEED']\nit('Draws', () => seed())\nit('Other', () => " +
+			"{ process.env.B_SEED = 1 })\n",
 		"src/lib.rs": "#[test]\nfn Draws() { env::var(\"A_SEED\"); }\n// env::var(\"B_SEED\")\n#[test]\nfn Other() {}\n",
 		"ATest.java": "class ATest {\n  @Test void Draws() { System.getenv(\"A_SEED\"); }\n  @Test void Other() {}\n}\n",
-		"ATests.cs":  "class ATests {\n  [Fact] void Draws() { Environment.GetEnvironmentVariable(\"A_SEED\"); }\n  [Fact] void Other() {}\n}\n",
+		"ATests.cs": "class ATests {\n  [Fact] void Draws() { Environment.GetEnvironmentVariable(\"A_SEED\"); }\n" +
+			"  [Fact] void Other() {}\n}\n",
 	} {
 		p := kit.Project{Tree: kit.MapTree{file: source}}
 		for name, want := range map[string]string{"Draws": "A_SEED", "Other": ""} {

@@ -36,7 +36,8 @@ func TestAFailFastOptionIsFoundWhereverItIsSet(t *testing.T) {
 		{"rspec", "rspec --no-fail-fast", kit.MapTree{".rspec": "--fail-fast\n"}, false},
 		{"rspec", "", kit.MapTree{"tests/spec_helper.rb": "  config.fail_fast = true\n"}, true},
 		{"rspec", "", kit.MapTree{"tests/spec_helper.rb": "  # config.fail_fast = true\n"}, false},
-		{"mocha", "yarn test", kit.MapTree{"package.json": `{"scripts": {"test": "npm run unit", "unit": "mocha -b"}}`}, true},
+		{"mocha", "yarn test", kit.MapTree{"package.json": `{"scripts": {"test": "npm run unit", "unit": "mocha -b"}}`},
+			true},
 		{"mocha", "yarn test", kit.MapTree{"package.json": `{"scripts": {"test": "mocha", "quick": "mocha -b"}}`}, false},
 		{"mocha", "", kit.MapTree{".mocharc.yml": "bail: true\n"}, true},
 		{"jest", "", kit.MapTree{"jest.config.ts": "export default { bail: 0 };\n"}, false},
@@ -52,7 +53,8 @@ func TestAFailFastOptionIsFoundWhereverItIsSet(t *testing.T) {
 			ran = &Launch{Args: strings.Fields(c.command), Exit: process.Exit{Code: 1}}
 		}
 		excused := []flake.Test{{Runner: c.runner, File: "tests/a"}}
-		if got := stoppedShort(kit.Project{Tree: c.files}, ran, excused, 1); strings.Contains(got, "stops at a failure") != c.stops {
+		got := stoppedShort(kit.Project{Tree: c.files}, ran, excused, 1)
+		if strings.Contains(got, "stops at a failure") != c.stops {
 			t.Errorf("%q with %q gave %q", c.command, c.files, got)
 		}
 	}

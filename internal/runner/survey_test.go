@@ -32,8 +32,11 @@ func bigTree(files, names int) (kit.MapTree, []flake.Test) {
 		{"spec/p%d_spec.rb", "it '%s' do\n  expect(total).to eq 3\nend\n", "ships part %d %d"},
 		{"src/test/P%dTest.java", "  @Test void %s() { assertEquals(3, total()); }\n", "addsPart%dx%d"},
 	}
-	around := []string{"%s", "describe('cart', () => {\n%s})\n", "package p\n%s", "describe 'Cart' do\n%send\n", "class PTest {\n%s}\n"}
-	tree, tests := kit.MapTree{"go.mod": "module m\n", "package.json": `{"devDependencies": {"jest": "30"}}`}, []flake.Test{}
+	around := []string{
+		"%s", "describe('cart', () => {\n%s})\n", "package p\n%s", "describe 'Cart' do\n%send\n", "class PTest {\n%s}\n",
+	}
+	tree := kit.MapTree{"go.mod": "module m\n", "package.json": `{"devDependencies": {"jest": "30"}}`}
+	var tests []flake.Test
 	for n := range files {
 		l := languages[n%len(languages)]
 		var body strings.Builder
@@ -72,7 +75,9 @@ func TestManyNamesCostOneReadOfEachFile(t *testing.T) {
 	if len(answers) != 12 {
 		t.Errorf("ten names must be found, not these: %v", answers)
 	}
-	maps.DeleteFunc(reads, func(file string, n int) bool { return n == 1 || answers[file] || !strings.Contains(file, "/") })
+	maps.DeleteFunc(reads, func(file string, n int) bool {
+		return n == 1 || answers[file] || !strings.Contains(file, "/")
+	})
 	if len(reads) > 0 {
 		t.Errorf("files with no answer were read again: %v", reads)
 	}

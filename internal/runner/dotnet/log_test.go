@@ -15,13 +15,20 @@ var pastes = []struct{ name, log, want string }{
    System.TimeoutException : The operation has timed out.
   Stack Trace:
      at Shop.Tests.CartTests.Adds(Double n) in D:\a\shop\shop\test\CartTests.cs:line 7
-Failed!  - Failed:     1, Passed:   2`, "failed Shop.Tests.CartTests.Adds(n: 1.5) kind=timeout /a/shop/shop/test/CartTests.cs"},
-	{"nunit names only the method", "  Passed Empties [< 1 ms]\n  Failed Adds(1) [5 ms]\n  Error Message:\n  Expected: 1\n at Shop.CartTests.Fill() in /s/C.cs:line 1\n at Shop.CartTests.<Adds>d__3.MoveNext() in /s/C.cs:line 9",
+Failed!  - Failed:     1, Passed:   2`,
+		"failed Shop.Tests.CartTests.Adds(n: 1.5) kind=timeout /a/shop/shop/test/CartTests.cs"},
+	{"nunit names only the method",
+		"  Passed Empties [< 1 ms]\n  Failed Adds(1) [5 ms]\n  Error Message:\n  Expected: 1\n" +
+			" at Shop.CartTests.Fill() in /s/C.cs:line 1\n at Shop.CartTests.<Adds>d__3.MoveNext() in /s/C.cs:line 9",
 		"passed Empties\nfailed Shop.CartTests.Adds(1) kind=assertion /s/C.cs"},
 	{"old vstest", "Failed   Adds\nError Message:\n boom", "failed Adds kind=assertion"},
-	{"nunit console", "1) Failed : Shop.Tests.Outer+Inner.Adds\n  Expected: 1", "failed Shop.Tests.Outer+Inner.Adds kind=assertion"},
-	{"testing platform", "failed Shop.Tests.CartTests.Adds (1s 20ms)\n  boom", "failed Shop.Tests.CartTests.Adds kind=assertion"},
-	{"bare trace", "Assert.True() Failure\n at Xunit.Assert.True(Boolean b)\n at Shop.CartTests.Fill() in /_/t/C.cs:line 1\n at Shop.CartTests.<>c.<Adds>b__1_0() in /_/t/C.cs:line 9", "failed Shop.CartTests.Adds kind=assertion t/C.cs"},
+	{"nunit console", "1) Failed : Shop.Tests.Outer+Inner.Adds\n  Expected: 1",
+		"failed Shop.Tests.Outer+Inner.Adds kind=assertion"},
+	{"testing platform", "failed Shop.Tests.CartTests.Adds (1s 20ms)\n  boom",
+		"failed Shop.Tests.CartTests.Adds kind=assertion"},
+	{"bare trace",
+		"Assert.True() Failure\n at Xunit.Assert.True(Boolean b)\n at Shop.CartTests.Fill() in /_/t/C.cs:line 1\n" +
+			" at Shop.CartTests.<>c.<Adds>b__1_0() in /_/t/C.cs:line 9", "failed Shop.CartTests.Adds kind=assertion t/C.cs"},
 	{"trace of a product", "System.IO.IOException: no\n at Shop.Cart.Add() in /s/Cart.cs:line 1", ""},
 	{"other tools", "Starting nginx [FAIL]\nFailed again\nand again\nfailed login (3 s)", ""},
 }

@@ -96,42 +96,73 @@ func TestNoFragmentInventsAFailure(t *testing.T) {
 }
 
 var pastes = []struct{ name, log, want string }{
-	{"jest block alone", "● Basket › empties\n\n  expect(received).toBe(expected)\n\n  at Object.<anonymous> (src/basket.test.ts:4:9)",
+	{"jest block alone",
+		"● Basket › empties\n\n  expect(received).toBe(expected)\n\n  at Object.<anonymous> (src/basket.test.ts:4:9)",
 		"jest failed src/basket.test.ts › Basket › empties kind=assertion"},
-	{"jest lone title", "● empties\n\nthrown: \"Exceeded timeout of 5000 ms for a test.", "jest failed empties kind=timeout"},
+	{"jest lone title", "● empties\n\nthrown: \"Exceeded timeout of 5000 ms for a test.",
+		"jest failed empties kind=timeout"},
 	{"jest project on Windows, repeated in the summary",
-		"FAIL dom unit src\\a.test.tsx (5.1 s, 80 MB heap size)\n  ● a › b\n\n    boom\n\n  ● Console\n\nSummary of all failing tests\nFAIL dom unit src\\a.test.tsx\n  ● a › b\n\n    boom",
+		"FAIL dom unit src\\a.test.tsx (5.1 s, 80 MB heap size)\n  ● a › b\n\n    boom\n\n  ● Console\n\n" +
+			"Summary of all failing tests\nFAIL dom unit src\\a.test.tsx\n  ● a › b\n\n    boom",
 		"jest failed src/a.test.tsx › a › b kind=assertion"},
-	{"jest namesakes", "FAIL a.test.js\n  ● x › works\n\n    1\n  ● works\n\n    2", "jest failed a.test.js › x › works kind=assertion\njest failed a.test.js › works kind=assertion"},
-	{"jest seed per invocation", "FAIL a.test.js\n ● x\nSeed: 1\nTests: 1 failed, 1 total\nPASS a.test.js\nSeed: 2\nTests: 1 passed, 1 total",
+	{"jest namesakes", "FAIL a.test.js\n  ● x › works\n\n    1\n  ● works\n\n    2",
+		"jest failed a.test.js › x › works kind=assertion\njest failed a.test.js › works kind=assertion"},
+	{"jest seed per invocation",
+		"FAIL a.test.js\n ● x\nSeed: 1\nTests: 1 failed, 1 total\nPASS a.test.js\nSeed: 2\nTests: 1 passed, 1 total",
 		"jest failed a.test.js › x kind=assertion seed=1\nseed: jest 1 failed\nseed: jest 2 passed"},
 	{"jest cross alone", "✕ saves the draft (5003 ms)", "jest failed saves the draft kind=assertion"},
 	{"jest pass without its suites", "PASS a.test.js\nx\n✓ works", ""},
-	{"vitest project and shared error", " FAIL  |web| a.test.ts > s > one\n FAIL   web  a.test.ts > s > two\nError: Test timed out in 5000ms.",
+	{"vitest project and shared error",
+		" FAIL  |web| a.test.ts > s > one\n FAIL   web  a.test.ts > s > two\nError: Test timed out in 5000ms.",
 		"vitest failed a.test.ts > s > one kind=timeout\nvitest failed a.test.ts > s > two kind=timeout"},
-	{"vitest list cut off", " ❯ a.test.ts (2 tests | 1 failed) 9ms\n   × s > one 5ms", "vitest failed a.test.ts > s > one kind=assertion"},
-	{"playwright step in the heading", "1) [ff] › a.spec.ts:3:5 › s › pays › fill the form ───\n\nError: boom\n\n1 failed\n[ff] › a.spec.ts:3:5 › s › pays ───",
+	{"vitest list cut off", " ❯ a.test.ts (2 tests | 1 failed) 9ms\n   × s > one 5ms",
+		"vitest failed a.test.ts > s > one kind=assertion"},
+	{"playwright step in the heading",
+		"1) [ff] › a.spec.ts:3:5 › s › pays › fill the form ───\n\nError: boom\n\n1 failed\n" +
+			"[ff] › a.spec.ts:3:5 › s › pays ───",
 		"playwright failed [ff] › a.spec.ts › s › pays kind=assertion"},
-	{"playwright summary alone", "  1 flaky\n    tests\\a.spec.ts:3:5 › pays\n  9 passed (1.2m)", "playwright passed tests/a.spec.ts › pays flaky kind=assertion"},
-	{"playwright loop", "2 failed\n a.spec.ts:3:5 › pays 1 ──\n a.spec.ts:3:5 › pays 2 ──", "playwright failed a.spec.ts › pays 1 kind=assertion\nplaywright failed a.spec.ts › pays 2 kind=assertion"},
+	{"playwright summary alone", "  1 flaky\n    tests\\a.spec.ts:3:5 › pays\n  9 passed (1.2m)",
+		"playwright passed tests/a.spec.ts › pays flaky kind=assertion"},
+	{"playwright loop", "2 failed\n a.spec.ts:3:5 › pays 1 ──\n a.spec.ts:3:5 › pays 2 ──",
+		"playwright failed a.spec.ts › pays 1 kind=assertion\nplaywright failed a.spec.ts › pays 2 kind=assertion"},
 	{"playwright progress", "[3/9] [ff] › a.spec.ts:3:5 › pays\n[ff] › a.spec.ts:3:5 › pays", ""},
-	{"mocha block alone", "7) api\n  GET /\n    answers:\n Error: read ECONNRESET", "mocha failed api GET / answers kind=network"},
+	{"mocha block alone", "7) api\n  GET /\n    answers:\n Error: read ECONNRESET",
+		"mocha failed api GET / answers kind=network"},
 	{"mocha 3", "1) api answers:\n Error: Timeout of 2000ms exceeded.", "mocha failed api answers kind=timeout"},
-	{"mocha 3 hook", "1 failing\n\n1) api \"before each\" hook for \"answers\":\n Error: boom", "mocha failed api answers kind=assertion\n" +
-		"problem: mocha stopped before its last test: a hook failed for api answers, so the rest of its suite did not run; " + kit.SkipInstead},
-	{"jasmine-spec-reporter", "  Api\n    ✗ answers\n      - Expected 1 to be 2.\n\n1) Api answers\n  - Expected 1 to be 2.\n\nExecuted 3 of 3 specs (1 FAILED) in 2 secs.\nRandomized with seed 007.",
+	{"mocha 3 hook", "1 failing\n\n1) api \"before each\" hook for \"answers\":\n Error: boom",
+		"mocha failed api answers kind=assertion\n" +
+			"problem: mocha stopped before its last test: " +
+			"a hook failed for api answers, so the rest of its suite did not run; " + kit.SkipInstead},
+	{"jasmine-spec-reporter",
+		"  Api\n    ✗ answers\n      - Expected 1 to be 2.\n\n1) Api answers\n  - Expected 1 to be 2.\n\n" +
+			"Executed 3 of 3 specs (1 FAILED) in 2 secs.\nRandomized with seed 007.",
 		"jasmine failed Api answers kind=assertion seed=007\nseed: jasmine 007 failed"},
-	{"jasmine green then red", "Randomized with seed 1\n2 specs, 0 failures\nRandomized with seed 1 (jasmine --random=true --seed=1)\nRandomized with seed 2\nFailures:\n1) a b\n  Message:\n    boom",
+	{"jasmine green then red",
+		"Randomized with seed 1\n2 specs, 0 failures\nRandomized with seed 1 (jasmine --random=true --seed=1)\n" +
+			"Randomized with seed 2\nFailures:\n1) a b\n  Message:\n    boom",
 		"jasmine failed a b kind=assertion seed=2\nseed: jasmine 1 passed\nseed: jasmine 2 failed"},
-	{"karma bundle and variants", "Chrome Headless 120.0.1 (Mac OS 10.15.7) Fit cpu {} weighs FAILED\n\tExpected 1 to be 2.\n\t at ../../pkg/src/fit_test.ts:2:3 <- out/all_test_bundle.js:9:9\n" +
-		"FAILED Fit webgl2 {\"V\":2} weighs\ndebug.js:6 Skipped 10 tests", "jasmine/karma failed Fit … weighs kind=assertion in pkg/src/fit_test.ts"},
-	{"karma webpack frame", "Firefox 99.0 (Ubuntu 0.0.0) App starts FAILED\n\tError: boom\n\t<Jasmine>\n\tx@http://localhost:9876/_karma_webpack_/webpack:/src/app.spec.ts:3:1",
+	{"karma bundle and variants",
+		"Chrome Headless 120.0.1 (Mac OS 10.15.7) Fit cpu {} weighs FAILED\n\tExpected 1 to be 2.\n" +
+			"\t at ../../pkg/src/fit_test.ts:2:3 <- out/all_test_bundle.js:9:9\n" +
+			"FAILED Fit webgl2 {\"V\":2} weighs\ndebug.js:6 Skipped 10 tests",
+		"jasmine/karma failed Fit … weighs kind=assertion in pkg/src/fit_test.ts"},
+	{"karma webpack frame",
+		"Firefox 99.0 (Ubuntu 0.0.0) App starts FAILED\n\tError: boom\n\t<Jasmine>\n" +
+			"\tx@http://localhost:9876/_karma_webpack_/webpack:/src/app.spec.ts:3:1",
 		"jasmine/karma failed App starts kind=assertion in src/app.spec.ts"},
-	{"karma running mocha", "PhantomJS 2.1.1 (Linux 0.0.0) App starts FAILED\n\tTimeout of 2000ms exceeded.", "mocha/karma failed App starts kind=timeout"},
-	{"karma-mocha-reporter", "FAILED TESTS:\n  App\n    ✖ starts\n      Chrome 90.0 (Linux x86_64)\n    Expected 1 to be 2.", "jasmine/karma failed App starts kind=assertion"},
-	{"rspec", "Randomized with seed 5\nFailures:\n\n  1) Cart adds\n     Failure/Error:\n       expect(1).to eq 2\n\n2 examples, 1 failure", ""},
-	{"steps in prose", "1) Run the tests:\nError: it broke\n2) Look:\n● a bullet\nand more\nSeed: 4\nFAILED to start up\nExpected behaviour", ""},
-	{"go and pytest", "FAIL example.org/x 0.1s\nFAILED tests/test_a.py::test_b - assert 1\nExpected 1 to be 2\n1 failed", ""},
+	{"karma running mocha", "PhantomJS 2.1.1 (Linux 0.0.0) App starts FAILED\n\tTimeout of 2000ms exceeded.",
+		"mocha/karma failed App starts kind=timeout"},
+	{"karma-mocha-reporter",
+		"FAILED TESTS:\n  App\n    ✖ starts\n      Chrome 90.0 (Linux x86_64)\n    Expected 1 to be 2.",
+		"jasmine/karma failed App starts kind=assertion"},
+	{"rspec",
+		"Randomized with seed 5\nFailures:\n\n  1) Cart adds\n     Failure/Error:\n       expect(1).to eq 2\n\n" +
+			"2 examples, 1 failure", ""},
+	{"steps in prose",
+		"1) Run the tests:\nError: it broke\n2) Look:\n● a bullet\nand more\nSeed: 4\nFAILED to start up\nExpected behaviour",
+		""},
+	{"go and pytest", "FAIL example.org/x 0.1s\nFAILED tests/test_a.py::test_b - assert 1\nExpected 1 to be 2\n1 failed",
+		""},
 }
 
 func TestPastes(t *testing.T) {

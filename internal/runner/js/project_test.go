@@ -27,15 +27,19 @@ var monorepo = kit.MapTree{
 	"package.json":   `{"devDependencies": {"jest": "1"}}`,
 	"pnpm-lock.yaml": "",
 
-	"apps/shop/package.json":             `{"scripts": {"test": "tsc && cross-env TZ=UTC jest --ci --config jest.unit.js --coverage"}}`,
-	"apps/shop/app/[id]/cart.test.tsx":   "describe('cart', () => { it('adds (1+1)', () => {}); it.each([1])('holds %i items', () => {}) })",
-	"apps/shop/playwright.config.ts":     "",
-	"apps/shop/e2e/pay.spec.ts":          "import { test } from '@playwright/test';\ntest.describe('pay @smoke', () => { test('by card', async () => { await test.step('x', () => {}) }) })",
-	"apps/docs/package.json":             `{"devDependencies": {"vitest": "1"}}`,
-	"apps/docs/src/toc.spec.ts":          "describe(Toc.name, () => { test(`lists ${n} pages`, () => {}) })",
-	"api/package.json":                   `{"scripts": {"test": "nyc mocha -r ts-node/register --exit 'test/**/*.ts'"}}`,
-	"api/yarn.lock":                      "",
-	"api/test/loans.ts":                  "describe('loans', function () { context('due', () => { specify('warns', warn) }) })",
+	"apps/shop/package.json": `{"scripts": {"test": ` +
+		`"tsc && cross-env TZ=UTC jest --ci --config jest.unit.js --coverage"}}`,
+	"apps/shop/app/[id]/cart.test.tsx": "describe('cart', () => { it('adds (1+1)', () => {}); " +
+		"it.each([1])('holds %i items', () => {}) })",
+	"apps/shop/playwright.config.ts": "",
+	"apps/shop/e2e/pay.spec.ts": "import { test } from '@playwright/test';\ntest.describe('pay @smoke', () => " +
+		"{ test('by card', async () => { await test.step('x', () => {}) }) })",
+	"apps/docs/package.json":    `{"devDependencies": {"vitest": "1"}}`,
+	"apps/docs/src/toc.spec.ts": "describe(Toc.name, () => { test(`lists ${n} pages`, () => {}) })",
+	"api/package.json":          `{"scripts": {"test": "nyc mocha -r ts-node/register --exit 'test/**/*.ts'"}}`,
+	"api/yarn.lock":             "",
+	"api/test/loans.ts": "describe('loans', function () { context('due', () => " +
+		"{ specify('warns', warn) }) })",
 	"layers/package.json":                `{"devDependencies": {"karma": "1", "karma-jasmine": "1"}}`,
 	"layers/package-lock.json":           "",
 	"layers/karma.conf.js":               "module.exports = (config) => config.set({})",
@@ -58,7 +62,10 @@ func TestCommands(t *testing.T) {
 			fmt.Fprintf(&out, "  %s: in %s: %s\n", label, c.Dir, runner.Line(c))
 		}
 	}
-	for _, name := range []string{"adds (1+1)", "cart holds 3 items", "[webkit] › e2e/pay.spec.ts:2:1 › pay › by card", "toc.spec.ts > Toc > lists 2 pages", "loans due warns", "fit() cpu {} weighs", "App starts"} {
+	for _, name := range []string{
+		"adds (1+1)", "cart holds 3 items", "[webkit] › e2e/pay.spec.ts:2:1 › pay › by card",
+		"toc.spec.ts > Toc > lists 2 pages", "loans due warns", "fit() cpu {} weighs", "App starts",
+	} {
 		test := find(t, monorepo, name, "")
 		fmt.Fprintf(&out, "%s %s\n", strings.TrimSuffix(test.Runner+"/"+test.Wrapper, "/"), test.ID)
 		show("alone", p, kit.Spec{Test: test, Scope: flake.Alone, Repeat: 9})
@@ -73,7 +80,9 @@ func TestCommands(t *testing.T) {
 
 func TestConfiguredScriptGetsItsOptions(t *testing.T) {
 	p := kit.Project{For: func(string) kit.Settings { return kit.Settings{Dir: "web", Command: []string{"npm", "test"}} }}
-	c, err := runner.Command(p, kit.Spec{Test: flake.Test{Runner: "jest", File: `D:\a\shop\shop\web\a.test.js`, Name: "x"}})
+	c, err := runner.Command(p, kit.Spec{
+		Test: flake.Test{Runner: "jest", File: `D:\a\shop\shop\web\a.test.js`, Name: "x"},
+	})
 	if got := strings.Join(c.Args, " "); err != nil || c.Dir != "web" || got != "npm test -- a.test.js -t (^| )x$" {
 		t.Errorf("got %q in %s, %v", got, c.Dir, err)
 	}
@@ -98,13 +107,17 @@ func TestFilterSelectsEveryVariantAndNothingElse(t *testing.T) {
 func TestVitestsSeparatorInsideATitle(t *testing.T) {
 	tree := kit.MapTree{"a.test.js": "describe('when n > 0', () => { it('is a > b', f) })"}
 	logged := runner.Parse("a.test.js > when n > 0 > is a > b", "vitest")
-	if test := find(t, tree, logged.ID, "vitest"); test.Name != "is a > b" || test.ID != logged.ID || !flake.Same(test, logged) {
+	test := find(t, tree, logged.ID, "vitest")
+	if test.Name != "is a > b" || test.ID != logged.ID || !flake.Same(test, logged) {
 		t.Errorf("got %+v", test)
 	}
 }
 
 func TestOnlyDefinitionsAreFound(t *testing.T) {
-	tree := kit.MapTree{"a.test.js": "// it('gone', f)\nconst s = \"it('gone', f)\";\nre.test('gone');\ntest.skip(ci, 'gone');\ndescribe('a', () => it('twin', f));\ndescribe('b', () => it('twin', f));"}
+	tree := kit.MapTree{
+		"a.test.js": "// it('gone', f)\nconst s = \"it('gone', f)\";\nre.test('gone');\ntest.skip(ci, 'gone');\n" +
+			"describe('a', () => it('twin', f));\ndescribe('b', () => it('twin', f));",
+	}
 	if _, err := runner.Find(kit.Project{Tree: tree}, "gone", "jest"); !errors.Is(err, runner.ErrNotFound) {
 		t.Errorf("a comment or string was found: %v", err)
 	}
@@ -127,11 +140,16 @@ func TestDetect(t *testing.T) {
 func TestOneIdentity(t *testing.T) {
 	tree := kit.MapTree{"src/a.test.js": "describe('cart', () => describe('cart rules', () => it('cart adds', f)))"}
 	for name, c := range map[string]junit.Case{
-		"jest":       {Root: "jest tests", ClassName: "cart cart rules cart adds", Name: "cart cart rules cart adds", Suites: []string{"cart"}},
+		"jest": {
+			Root: "jest tests", ClassName: "cart cart rules cart adds", Name: "cart cart rules cart adds",
+			Suites: []string{"cart"},
+		},
 		"vitest":     {Root: "vitest tests", ClassName: "src/a.test.js", Name: "cart > cart rules > cart adds"},
 		"playwright": {ClassName: "a.test.js", Name: "cart › cart rules › cart adds", Suites: []string{"a.test.js"}},
-		"mocha":      {ClassName: "cart cart rules", Name: "cart adds", File: "/ci/src/a.test.js", Suites: []string{"Mocha Tests"}},
-		"jasmine":    {ClassName: "Chrome_Headless_120_0_(Linux_x86_64).cart cart rules", Name: "cart cart rules cart adds"},
+		"mocha": {
+			ClassName: "cart cart rules", Name: "cart adds", File: "/ci/src/a.test.js", Suites: []string{"Mocha Tests"},
+		},
+		"jasmine": {ClassName: "Chrome_Headless_120_0_(Linux_x86_64).cart cart rules", Name: "cart cart rules cart adds"},
 	} {
 		r, _ := runner.Named(name)
 		located := find(t, tree, "cart adds", name)

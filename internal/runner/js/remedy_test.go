@@ -48,11 +48,16 @@ func lifts(t fataler, before, after kit.MapTree, test flake.Test, remedy flake.R
 }
 
 var quarantines = []struct{ runner, name, source, want string }{
-	{"jest", "b › x", "describe('a', () => { it('x', f) })\ndescribe('b', () => { it('x y', f); it('x', f) })", "describe('a', () => { it('x', f) })\ndescribe('b', () => { it('x y', f); it.skip('x', f) })"},
-	{"jest", "it's x", "test.concurrent(\r\n\t'it\\'s ' +\r\n\t\"x\",\r\n\tasync () => {},\r\n);\r\n", "test.concurrent.skip(\r\n\t'it\\'s ' +\r\n\t\"x\",\r\n\tasync () => {},\r\n);\r\n"},
-	{"jest", "x", "describe(Cart.name, () => {\n  if (ci) {\n    it(`x`, () => /['(]/)\n  }\n})", "describe(Cart.name, () => {\n  if (ci) {\n    it.skip(`x`, () => /['(]/)\n  }\n})"},
-	{"jasmine", "fit cpu {} x", "describeWithFlags('fit', ALL, () => {\n  it('x', f);\n});", "describeWithFlags('fit', ALL, () => {\n  xit('x', f);\n});"},
-	{"playwright", "x", "test('x @slow', { tag: '@a' }, async ({ page }) => { test.skip(mobile, 'no') })", "test.skip('x @slow', { tag: '@a' }, async ({ page }) => { test.skip(mobile, 'no') })"},
+	{"jest", "b › x", "describe('a', () => { it('x', f) })\ndescribe('b', () => { it('x y', f); it('x', f) })",
+		"describe('a', () => { it('x', f) })\ndescribe('b', () => { it('x y', f); it.skip('x', f) })"},
+	{"jest", "it's x", "test.concurrent(\r\n\t'it\\'s ' +\r\n\t\"x\",\r\n\tasync () => {},\r\n);\r\n",
+		"test.concurrent.skip(\r\n\t'it\\'s ' +\r\n\t\"x\",\r\n\tasync () => {},\r\n);\r\n"},
+	{"jest", "x", "describe(Cart.name, () => {\n  if (ci) {\n    it(`x`, () => /['(]/)\n  }\n})",
+		"describe(Cart.name, () => {\n  if (ci) {\n    it.skip(`x`, () => /['(]/)\n  }\n})"},
+	{"jasmine", "fit cpu {} x", "describeWithFlags('fit', ALL, () => {\n  it('x', f);\n});",
+		"describeWithFlags('fit', ALL, () => {\n  xit('x', f);\n});"},
+	{"playwright", "x", "test('x @slow', { tag: '@a' }, async ({ page }) => { test.skip(mobile, 'no') })",
+		"test.skip('x @slow', { tag: '@a' }, async ({ page }) => { test.skip(mobile, 'no') })"},
 	{"vitest", "x 1", "it.each([1, 2])('x %i', f)", "generated"},
 	{"jest", "x 1", "it.each`\na\n${1}\n`('x $a', f)", "generated"},
 	{"jest", "1 x", "describe.each([1, 2])('%i', () => { it('x', f) })", "generated"},
@@ -86,14 +91,19 @@ func TestQuarantine(t *testing.T) {
 func TestPin(t *testing.T) {
 	const karmaPackage = `{"devDependencies": {"karma": "1"}}`
 	for _, c := range []struct{ runner, by, file, source, want string }{
-		{"jasmine", "", "karma.conf.js", "module.exports = function (config) {\n  config.set({\n    files: [],\n  });\n};", "config.set({\n    client: { jasmine: { seed: \"7\" } },\n    files"},
-		{"jasmine", "", "karma.conf.js", "module.exports = (c) => c.set({ client: { args: [], jasmine: {} } })", `jasmine: { seed: "7",}`},
+		{"jasmine", "", "karma.conf.js", "module.exports = function (config) {\n  config.set({\n    files: [],\n  });\n};",
+			"config.set({\n    client: { jasmine: { seed: \"7\" } },\n    files"},
+		{"jasmine", "", "karma.conf.js", "module.exports = (c) => c.set({ client: { args: [], jasmine: {} } })",
+			`jasmine: { seed: "7",}`},
 		{"jasmine", "", "karma.conf.js", "c.set({ client: { jasmine: { seed: process.env.S } } })", `{ seed: "7" }`},
 		{"jasmine", "", "karma.conf.js", "c.set({ client })", "cannot be edited safely"},
 		{"jasmine", "", "karma.conf.js", "c.set(shared)", "cannot be edited safely"},
-		{"jasmine", "", "spec/support/jasmine.json", "{\n  \"env\": {\"random\": true}\n}", `"env": {"seed": "7","random": true}`},
-		{"jasmine", "", "spec/support/jasmine.mjs", "export default {\n\tenv: {\n\t\trandom: true\n\t}\n}", "env: {\n\t\tseed: \"7\",\n\t\trandom"},
-		{"vitest", "", "vite.config.ts", "export default defineConfig(({ mode }) => ({\n  test: {\n  },\n}))", "test: {\n    sequence: { seed: 7 },\n  },"},
+		{"jasmine", "", "spec/support/jasmine.json", "{\n  \"env\": {\"random\": true}\n}",
+			`"env": {"seed": "7","random": true}`},
+		{"jasmine", "", "spec/support/jasmine.mjs", "export default {\n\tenv: {\n\t\trandom: true\n\t}\n}",
+			"env: {\n\t\tseed: \"7\",\n\t\trandom"},
+		{"vitest", "", "vite.config.ts", "export default defineConfig(({ mode }) => ({\n  test: {\n  },\n}))",
+			"test: {\n    sequence: { seed: 7 },\n  },"},
 		{"vitest", "", "package.json", `{"scripts": {"test": "vitest --sequence.shuffle"}}`, "<nil>"},
 		{"mocha", "", spec, "it('x', () => {\n  draw(process.env.X_SEED);\n})", "process.env.X_SEED = \"7\";"},
 		{"mocha", "", spec, "it('y', () => {\n  draw(process.env.X_SEED);\n})\nit('x', () => {\n})", "no seed"},
@@ -126,11 +136,13 @@ func TestPeoplesMarks(t *testing.T) {
 		{spec, "xdescribe('a', () => { it('x', f) })", "quarantine"},
 		{spec, "it('x', () => {\n  if (windows)\n    pending()\n  if (mac) { pending() }\n})\nxit('x y', f)", ""},
 		{spec, "it('x', () => {\n  faker.seed(12);\n})", "pin 12 it('x', () => {\n})"},
-		{"karma.conf.js", "c.set({client: {jasmine: {\n  random: true,\n  seed: '0042', // known good\n}}})", "pin 0042 c.set({client: {jasmine: {\n  random: true,\n}}})"},
+		{"karma.conf.js", "c.set({client: {jasmine: {\n  random: true,\n  seed: '0042', // known good\n}}})",
+			"pin 0042 c.set({client: {jasmine: {\n  random: true,\n}}})"},
 		{"karma.conf.js", "c.set({client: {jasmine: {seed: process.env.SEED}}})", ""},
 		{"jasmine.json", `{"random": true, "seed": 5}`, `pin 5 {"random": true}`},
 		{"package.json", `{"scripts": {"test": "jasmine --seed=5"}}`, `pin 5 {"scripts": {"test": "jasmine"}}`},
-		{"BUILD.bazel", "web_test(\n    name = \"t\",\n    seed = \"12345\",\n)", "pin 12345 web_test(\n    name = \"t\",\n)"},
+		{"BUILD.bazel", "web_test(\n    name = \"t\",\n    seed = \"12345\",\n)",
+			"pin 12345 web_test(\n    name = \"t\",\n)"},
 	} {
 		tree := kit.MapTree{spec: "it('x', f)"}
 		tree[c.file] = c.source
@@ -156,7 +168,9 @@ func TestQuarantineTouchesOneTest(t *testing.T) {
 		body := "() => {" + gap + "it('" + strings.Join(titles, "', () => {})"+gap+"it('") + "', () => {})" + gap + "})" + gap
 		source := "describe('one', " + body + "describe('two', " + body
 		tree := kit.MapTree{spec: source}
-		all, err := runner.List(kit.Project{Tree: tree}, flake.Test{Runner: rapid.SampledFrom([]string{"jest", "jasmine"}).Draw(t, "runner"), File: spec})
+		all, err := runner.List(kit.Project{Tree: tree}, flake.Test{
+			Runner: rapid.SampledFrom([]string{"jest", "jasmine"}).Draw(t, "runner"), File: spec,
+		})
 		if err != nil || len(all) != 2*len(titles) {
 			t.Fatalf("listed %v, %v", all, err)
 		}
@@ -167,7 +181,8 @@ func TestQuarantineTouchesOneTest(t *testing.T) {
 		}
 		after := apply(tree, changes)
 		for _, test := range all {
-			if marks, err := runner.Marks(kit.Project{Tree: after}, test); err != nil || len(marks) > 0 != (test.ID == target.ID) {
+			marks, err := runner.Marks(kit.Project{Tree: after}, test)
+			if err != nil || len(marks) > 0 != (test.ID == target.ID) {
 				t.Fatalf("%s has %v, %v in\n%s", test.ID, marks, err, after[spec])
 			}
 		}

@@ -74,7 +74,8 @@ func TestMarkerFormatIsStable(t *testing.T) {
 def test_a(): pass
 `)
 	script := apply(t, NewSource("a.js", []byte("  it('a', f)\n")).Quarantine(note).Replace(Span{2, 4}, "it.skip"))
-	wantText(t, script, "  // flaketender:v1 quarantine was=it now=it.skip https://github.com/o/r/issues/7\n  it.skip('a', f)\n")
+	wantText(t, script,
+		"  // flaketender:v1 quarantine was=it now=it.skip https://github.com/o/r/issues/7\n  it.skip('a', f)\n")
 }
 
 func TestASharedImportGoesWithItsLastUser(t *testing.T) {
@@ -90,20 +91,23 @@ func TestASharedImportGoesWithItsLastUser(t *testing.T) {
 
 func TestAnImportThatPeopleNowUseStays(t *testing.T) {
 	s := apply(t, skipPython(NewSource("a.py", []byte(twoTests)), "test_a"))
-	wantText(t, lift(t, replaceText(s, "pass", "pytest.fail()"), 0), "import pytest\n"+strings.ReplaceAll(twoTests, "pass", "pytest.fail()"))
+	wantText(t, lift(t, replaceText(s, "pass", "pytest.fail()"), 0),
+		"import pytest\n"+strings.ReplaceAll(twoTests, "pass", "pytest.fail()"))
 }
 
 func TestUndoOutlastsAFormatter(t *testing.T) {
 	python := apply(t, skipPython(NewSource("a.py", []byte(twoTests)), "test_b"))
 	wantText(t, lift(t, replaceText(python, `(reason="`, "(\n    reason='now ", `7")`, "7',\n)"), 0), twoTests)
 
-	script := apply(t, NewSource("a.js", []byte("it.each(xs)('a', f)\n")).Quarantine(note).Replace(Span{0, 7}, "it.skip.each"))
+	table := NewSource("a.js", []byte("it.each(xs)('a', f)\n"))
+	script := apply(t, table.Quarantine(note).Replace(Span{0, 7}, "it.skip.each"))
 	wantText(t, lift(t, replaceText(script, "\nit.skip.each", "\nit\n  .skip\n  .each"), 0), "it.each(xs)('a', f)\n")
 }
 
 func TestAMarkerLeftBehindUndoesNothing(t *testing.T) {
 	python := apply(t, skipPython(NewSource("a.py", []byte(twoTests)), "test_a"))
-	script := apply(t, NewSource("a.js", []byte("it('a', f)\nit.skip('b', f)\n")).Quarantine(note).Replace(Span{0, 2}, "it.skip"))
+	script := NewSource("a.js", []byte("it('a', f)\nit.skip('b', f)\n"))
+	script = apply(t, script.Quarantine(note).Replace(Span{0, 2}, "it.skip"))
 	for _, s := range []*Source{
 		replaceText(python, "@pytest.mark.skip(reason="+note.Quoted()+")\n", ""),
 		replaceText(script, "it.skip('a'", "it('a'"),
@@ -121,7 +125,8 @@ func TestMarksBelongToOneSpan(t *testing.T) {
 	if marks := s.Marks(Span{first, s.BlockEnd(first)}); len(marks) != 0 || s.Ours(Span{first, first}) {
 		t.Errorf("the neighbour has %+v", marks)
 	}
-	if marks := s.Marks(Span{decorator, len(s.Text)}); len(marks) != 1 || marks[0].IssueURL != note.IssueURL || !s.Ours(Span{decorator, decorator}) {
+	marks := s.Marks(Span{decorator, len(s.Text)})
+	if len(marks) != 1 || marks[0].IssueURL != note.IssueURL || !s.Ours(Span{decorator, decorator}) {
 		t.Errorf("the test has %+v", marks)
 	}
 }
@@ -187,7 +192,8 @@ func TestSetJSON(t *testing.T) {
 		wantText(t, lift(t, NewSource("a.json", changes[0].Content), 0), text)
 	}
 	for _, text := range []string{``, `[]`, `{"a":`, `{"env": 1}`} {
-		if _, err := NewSource("a.json", []byte(text)).Pin(seed, note).SetJSON("1", "env", "seed"); !errors.As(err, new(Refusal)) {
+		_, err := NewSource("a.json", []byte(text)).Pin(seed, note).SetJSON("1", "env", "seed")
+		if !errors.As(err, new(Refusal)) {
 			t.Errorf("%q gave %v", text, err)
 		}
 	}
@@ -197,7 +203,8 @@ func TestEditsUndoInAnyOrder(t *testing.T) {
 	testenv.SeedRapid(t)
 	rapid.Check(t, func(t *rapid.T) {
 		name := rapid.SampledFrom([]string{"a.py", "a.js", "a.rb", "A.java", "a.php", "a.xml"}).Draw(t, "file")
-		lines := rapid.SliceOfN(rapid.SampledFrom([]string{"", "\tit(b, it)", "  it('é') it.skip", "it(random)"}), 0, 5).Draw(t, "lines")
+		line := rapid.SampledFrom([]string{"", "\tit(b, it)", "  it('é') it.skip", "it(random)"})
+		lines := rapid.SliceOfN(line, 0, 5).Draw(t, "lines")
 		text := strings.Join(append(lines, "it()"), rapid.SampledFrom([]string{"\n", "\r\n"}).Draw(t, "break")) +
 			rapid.SampledFrom([]string{"", "\n", "\r\n"}).Draw(t, "end")
 		saved := rapid.SampledFrom(append([]encoding{{}}, markedEncodings...)).Draw(t, "encoding")
@@ -264,7 +271,9 @@ func FuzzEdit(f *testing.F) {
 
 func TestAnImportIsNotKeptByAnotherOfOurs(t *testing.T) {
 	const text = "def test_a(): pass\n"
-	s := apply(t, NewSource("a.py", []byte(text)).Quarantine(note).Import(0, "unittest", "import unittest").Above(0, "@unittest.skip"))
-	s = apply(t, s.Pin(flake.Seed{Value: "1"}, note).Import(0, "mock", "from unittest import mock").Above(strings.Index(s.Text, "def "), "@mock.patch"))
+	s := NewSource("a.py", []byte(text))
+	s = apply(t, s.Quarantine(note).Import(0, "unittest", "import unittest").Above(0, "@unittest.skip"))
+	pin := s.Pin(flake.Seed{Value: "1"}, note).Import(0, "mock", "from unittest import mock")
+	s = apply(t, pin.Above(strings.Index(s.Text, "def "), "@mock.patch"))
 	wantText(t, lift(t, lift(t, s, 0), 0), text)
 }

@@ -19,7 +19,9 @@ func TestDecodeReadsWhatAMarkSays(t *testing.T) {
 
 // The pieces make marks, Latin-1, lone surrogates and UTF-16 of an odd length.
 func TestAnyBytesAreSavedAsTheyWereRead(t *testing.T) {
-	piece := rapid.SampledFrom([]string{"\xff\xfe", "\xfe\xff", "\xef\xbb\xbf", "a", "a\x00", "\xe9", "\x3d\xd8", "\x00\xde", "\xfd\xff", "\r\n"})
+	piece := rapid.SampledFrom([]string{
+		"\xff\xfe", "\xfe\xff", "\xef\xbb\xbf", "a", "a\x00", "\xe9", "\x3d\xd8", "\x00\xde", "\xfd\xff", "\r\n",
+	})
 	rapid.Check(t, func(t *rapid.T) {
 		content := []byte{}
 		for _, p := range rapid.SliceOfN(piece, 0, 6).Draw(t, "pieces") {

@@ -57,7 +57,8 @@ func TestNearestAndRel(t *testing.T) {
 	if found, ok := p.Nearest("../../t.js", "package.json"); ok {
 		t.Errorf("found %q", found)
 	}
-	if got := []string{Rel("a", "a/b"), Rel("a/c", "a/b"), Rel("a", "a"), Rel("", "a"), Rel("a", "b")}; !slices.Equal(got, []string{"b", "../b", ".", "a", "../b"}) {
+	got := []string{Rel("a", "a/b"), Rel("a/c", "a/b"), Rel("a", "a"), Rel("", "a"), Rel("a", "b")}
+	if !slices.Equal(got, []string{"b", "../b", ".", "a", "../b"}) {
 		t.Errorf("Rel gave %q", got)
 	}
 }
@@ -76,19 +77,25 @@ func (b budgeted) Read(path string) ([]byte, error) {
 }
 
 func TestFindReadsTheLikeliestFirst(t *testing.T) {
-	files := MapTree{"tests/test_operator.py": "def test_a", "tests/test_zoo.py": "def test_a", "tests/test_random_pick.py": "def test_random_pick_one"}
+	files := MapTree{
+		"tests/test_operator.py": "def test_a", "tests/test_zoo.py": "def test_a",
+		"tests/test_random_pick.py": "def test_random_pick_one",
+	}
 	for i := range 100 {
 		files[fmt.Sprintf("tests/test_%d.py", i)] = ""
 	}
 	find := func(tree Tree, test flake.Test) ([]flake.Test, error) {
-		return Project{Tree: tree}.Find(test, Search{Needle: test.Name, In: func(*Source) []flake.Test { return []flake.Test{test} }})
+		return Project{Tree: tree}.Find(test, Search{Needle: test.Name, In: func(*Source) []flake.Test {
+			return []flake.Test{test}
+		}})
 	}
 	for want, test := range map[string]flake.Test{
 		"tests/test_operator.py":    {Package: "test_operator", Name: "test_a"},
 		"tests/test_zoo.py":         {File: `C:\ci\tests\test_zoo.py`, Name: "test_a"},
 		"tests/test_random_pick.py": {Name: "test_random_pick_one"},
 	} {
-		if found, err := find(budgeted{files, new(1)}, test); err != nil || len(found) != 1 || found[0].File != want || !found[0].Resolved {
+		found, err := find(budgeted{files, new(1)}, test)
+		if err != nil || len(found) != 1 || found[0].File != want || !found[0].Resolved {
 			t.Errorf("%+v: found %+v, %v", test, found, err)
 		}
 	}
@@ -103,7 +110,9 @@ func TestFindReadsTheLikeliestFirst(t *testing.T) {
 func TestDirTree(t *testing.T) {
 	root := t.TempDir()
 	for _, name := range []string{"a/t.py", "node_modules/x/t.js", "out/t.py", ".gitignore"} {
-		if err := errors.Join(os.MkdirAll(filepath.Join(root, filepath.Dir(name)), 0o755), os.WriteFile(filepath.Join(root, name), []byte("out/"), 0o644)); err != nil {
+		err := errors.Join(os.MkdirAll(filepath.Join(root, filepath.Dir(name)), 0o755),
+			os.WriteFile(filepath.Join(root, name), []byte("out/"), 0o644))
+		if err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -7,16 +7,18 @@ import (
 
 // In each sample, CODE must survive masking and HIDDEN must not.
 var maskSamples = map[string]string{
-	"a.go":     "CODE // HIDDEN \"\nx := `HIDDEN\\` + '\"' + CODE /* HIDDEN\n*/ + \"HIDDEN\\\"HIDDEN\"; CODE",
-	"a.py":     "CODE # HIDDEN '\nx = '''HIDDEN\n' HIDDEN''' + CODE + r'HIDDEN\\'HIDDEN' + \"#HIDDEN\"; CODE",
-	"a.tsx":    "x = /['\"/]HIDDEN/.test(CODE) / CODE / 2; `HIDDEN${a(`HIDDEN}`)}HIDDEN`; CODE\n<p>it's</p>; CODE\nreturn /HIDDEN`/; CODE",
-	"A.java":   "CODE(\"\"\"\nHIDDEN \" \n\"\"\", '\"', CODE); /* /* HIDDEN */ CODE",
-	"A.kt":     "/* /* HIDDEN */ HIDDEN */ CODE(\"${f(\"HIDDEN\")}\") fun `it's HIDDEN`(CODE, 'a') {}\nCODE",
-	"A.cs":     "CODE(@\"HIDDEN\\\"\"HIDDEN\\\", CODE, \"\"\"HIDDEN\"HIDDEN\"\"\"); CODE",
-	"a.cc":     "int n = 1'000; CODE(R\"x(HIDDEN)\"HIDDEN)x\", '\"', CODE, '\\''); CODE",
-	"a.rs":     "fn f<'a>(CODE: &'a str) { r#\"HIDDEN\"HIDDEN\"#; '\"'; CODE; br\"HIDDEN\\\"; /* /* */ HIDDEN */ CODE }",
-	"a.php":    "#[CODE]\n# HIDDEN\n$a = <<<'EOT'\n HIDDEN '\n EOT . CODE;\n'HIDDEN\nHIDDEN'; CODE",
-	"a.rb":     "f(<<~A, CODE, <<-B)\n HIDDEN '\n A\n HIDDEN\n B\nCODE %w(HIDDEN (a) HIDDEN) / CODE % CODE\n=begin\nHIDDEN\n=end\nmatch /HIDDEN'/, \"#{f(\"HIDDEN\")}\", CODE\nclass << CODE",
+	"a.go": "CODE // HIDDEN \"\nx := `HIDDEN\\` + '\"' + CODE /* HIDDEN\n*/ + \"HIDDEN\\\"HIDDEN\"; CODE",
+	"a.py": "CODE # HIDDEN '\nx = '''HIDDEN\n' HIDDEN''' + CODE + r'HIDDEN\\'HIDDEN' + \"#HIDDEN\"; CODE",
+	"a.tsx": "x = /['\"/]HIDDEN/.test(CODE) / CODE / 2; `HIDDEN${a(`HIDDEN}`)}HIDDEN`; CODE\n<p>it's</p>; CODE\n" +
+		"return /HIDDEN`/; CODE",
+	"A.java": "CODE(\"\"\"\nHIDDEN \" \n\"\"\", '\"', CODE); /* /* HIDDEN */ CODE",
+	"A.kt":   "/* /* HIDDEN */ HIDDEN */ CODE(\"${f(\"HIDDEN\")}\") fun `it's HIDDEN`(CODE, 'a') {}\nCODE",
+	"A.cs":   "CODE(@\"HIDDEN\\\"\"HIDDEN\\\", CODE, \"\"\"HIDDEN\"HIDDEN\"\"\"); CODE",
+	"a.cc":   "int n = 1'000; CODE(R\"x(HIDDEN)\"HIDDEN)x\", '\"', CODE, '\\''); CODE",
+	"a.rs":   "fn f<'a>(CODE: &'a str) { r#\"HIDDEN\"HIDDEN\"#; '\"'; CODE; br\"HIDDEN\\\"; /* /* */ HIDDEN */ CODE }",
+	"a.php":  "#[CODE]\n# HIDDEN\n$a = <<<'EOT'\n HIDDEN '\n EOT . CODE;\n'HIDDEN\nHIDDEN'; CODE",
+	"a.rb": "f(<<~A, CODE, <<-B)\n HIDDEN '\n A\n HIDDEN\n B\nCODE %w(HIDDEN (a) HIDDEN) / CODE % CODE\n=begin\n" +
+		"HIDDEN\n=end\nmatch /HIDDEN'/, \"#{f(\"HIDDEN\")}\", CODE\nclass << CODE",
 	"a.exs":    "CODE ~r/HIDDEN\"/ ?\" CODE \"\"\"\nHIDDEN\"\n\"\"\" ~s(HIDDEN) CODE # HIDDEN",
 	"a.xml":    "<CODE a=\"HIDDEN\"><!-- HIDDEN\n--><CODE>",
 	".rspec":   "<%# HIDDEN %>\n--CODE",
@@ -27,7 +29,8 @@ func TestMaskingHidesOnlyCommentsAndStrings(t *testing.T) {
 	for name, sample := range maskSamples {
 		for _, text := range []string{sample, strings.ReplaceAll(sample, "\n", "\r\n")} {
 			code := NewSource(name, []byte(text)).Code
-			if len(code) != len(text) || strings.Contains(code, "HIDDEN") || strings.Count(code, "CODE") != strings.Count(text, "CODE") {
+			if len(code) != len(text) || strings.Contains(code, "HIDDEN") ||
+				strings.Count(code, "CODE") != strings.Count(text, "CODE") {
 				t.Errorf("%s:\n%s\nwas masked as\n%s", name, text, code)
 			}
 		}

@@ -14,10 +14,12 @@ import (
 
 func TestCleanLineTakesPrefixesAndKeepsIndentation(t *testing.T) {
 	for _, prefix := range []string{
-		"", "2025-02-11T08:14:02.1180342Z ", "\uFEFF2025-02-11T08:14:02Z ##[error]", "unit (linux)\tRun tests\t2025-02-11T08:14:02.1Z ",
-		"[2024-09-03T17:22:40.118Z] ", "17:22:40 ", "[04:51:18]\t", "[04:51:18]W:\t [Step 2/3] ", "[04:51:18][Step 1/1] ", "\x1b_bk;t=1700000000\a",
-		"45: ", "[04:51:18] 45: ", "web_1  | ", "api-1 | ", "[ERROR] ", "Error:  ", "#12 3.456 ", "@shop/web:test: ", "| ",
-		"2019-09-17 15:58:06.381228 STDOUT 2012] | ", "2024-01-01T00:00:00.1+01:00 stdout F ", "[task 2024-01-01T00:00:00.1Z] ", "\x1b[31m",
+		"", "2025-02-11T08:14:02.1180342Z ", "\uFEFF2025-02-11T08:14:02Z ##[error]",
+		"unit (linux)\tRun tests\t2025-02-11T08:14:02.1Z ", "[2024-09-03T17:22:40.118Z] ", "17:22:40 ", "[04:51:18]\t",
+		"[04:51:18]W:\t [Step 2/3] ", "[04:51:18][Step 1/1] ", "\x1b_bk;t=1700000000\a", "45: ", "[04:51:18] 45: ",
+		"web_1  | ", "api-1 | ", "[ERROR] ", "Error:  ", "#12 3.456 ", "@shop/web:test: ", "| ",
+		"2019-09-17 15:58:06.381228 STDOUT 2012] | ", "2024-01-01T00:00:00.1+01:00 stdout F ",
+		"[task 2024-01-01T00:00:00.1Z] ", "\x1b[31m",
 	} {
 		for _, line := range []string{"--- FAIL: TestA (0.00s)", "  at a.b (c.js:1)"} {
 			if got := CleanLine(prefix + line + " "); got != line {
@@ -26,8 +28,8 @@ func TestCleanLineTakesPrefixesAndKeepsIndentation(t *testing.T) {
 		}
 	}
 	for _, line := range []string{
-		">       assert a == b", "> Task :test FAILED", "[gw0] PASSED a.py::t", "[  FAILED  ] A.B", "  12 | code", "1) a spec", "test_a[10m] ok",
-		"Error:      \tNot equal", "Error: no", "0.001 s: case", "FAIL\texample.org/a\t0.1s",
+		">       assert a == b", "> Task :test FAILED", "[gw0] PASSED a.py::t", "[  FAILED  ] A.B", "  12 | code",
+		"1) a spec", "test_a[10m] ok", "Error:      \tNot equal", "Error: no", "0.001 s: case", "FAIL\texample.org/a\t0.1s",
 	} {
 		if got := CleanLine(line); got != line {
 			t.Errorf("%q became %q", line, got)
@@ -56,14 +58,17 @@ func (r *recorder) Close() { r.lines = append(r.lines, "closed") }
 func TestScanWakesOnlyWhoIsAsked(t *testing.T) {
 	var outer, covered recorder
 	runner := func(name string, r *recorder, covers ...string) kit.Runner {
-		return kit.Runner{Name: name, Log: kit.LogFormat{Literals: []string{"begin"}, Covers: covers, New: func(kit.Sink) kit.LogReader { return r }}}
+		open := func(kit.Sink) kit.LogReader { return r }
+		return kit.Runner{Name: name, Log: kit.LogFormat{Literals: []string{"begin"}, Covers: covers, New: open}}
 	}
 	long := strings.Repeat("x", MaxLine)
 	log := "before\n> begin\n>     quoted\n> >   source\n" + long + long + "tail\nend\nafter\nbegin"
-	if err := New(runner("outer", &outer, "inner"), runner("inner", &covered)).Scan(strings.NewReader(log), nil); err != nil {
+	err := New(runner("outer", &outer, "inner"), runner("inner", &covered)).Scan(strings.NewReader(log), nil)
+	if err != nil {
 		t.Fatal(err)
 	}
-	if want := []string{"begin", "    quoted", ">   source", long, "end", "begin", "closed"}; !slices.Equal(outer.lines, want) || covered.lines != nil {
+	want := []string{"begin", "    quoted", ">   source", long, "end", "begin", "closed"}
+	if !slices.Equal(outer.lines, want) || covered.lines != nil {
 		t.Errorf("got %.20q and %.20q", outer.lines, covered.lines)
 	}
 }
@@ -98,7 +103,8 @@ func TestSeedsAreLearntFromFailuresAlone(t *testing.T) {
 		{flake.Failed, "LD_PRELOAD=1 seed=2 SEED = 3 SEED: 4 A_SEED=$(id) B_SEED=1.5 C_SEED=face", flake.Seed{}},
 	} {
 		var got flake.Run
-		NewTally(nil, func(run flake.Run) { got = run }).Run(flake.Run{Test: flake.Test{Name: "t"}, Outcome: c.outcome}, c.output)
+		tally := NewTally(nil, func(run flake.Run) { got = run })
+		tally.Run(flake.Run{Test: flake.Test{Name: "t"}, Outcome: c.outcome}, c.output)
 		if got.Seed != c.want || got.Test.ID != "t" || (got.Failure != nil) != (c.outcome == flake.Failed) {
 			t.Errorf("%q: got %+v", c.output, got)
 		}

@@ -39,18 +39,27 @@ why
 
 FAILURES!
 Tests: 7, Assertions: 4, Failures: 1, Skipped: 1, Risky: 1.`, Want: []string{
-		`failed App\Tests\CartTest::testAdds with data set "a/b" kind=assertion seed=17`, `skipped App\Tests\CartTest::testSkip seed=17`,
+		`failed App\Tests\CartTest::testAdds with data set "a/b" kind=assertion seed=17`,
+		`skipped App\Tests\CartTest::testSkip seed=17`,
 	}},
-	{Name: "short data sets", Text: "1) CartTest::testA#2 with data (1)\nx\n2) CartTest::testA@big with data (1)\nx", Want: []string{
-		"failed CartTest::testA with data set #2 kind=assertion", `failed CartTest::testA with data set "big" kind=assertion`,
-	}},
-	{Name: "deprecations", Text: "PHPUnit 10.5.2 by Sebastian Bergmann\n1 test triggered 1 deprecation:\n\n1) CartTest::testA\nOK (1 test, 1 assertion)"},
+	{Name: "short data sets", Text: "1) CartTest::testA#2 with data (1)\nx\n2) CartTest::testA@big with data (1)\nx",
+		Want: []string{
+			"failed CartTest::testA with data set #2 kind=assertion",
+			`failed CartTest::testA with data set "big" kind=assertion`,
+		}},
 	{
-		Name: "testdox", Text: "Cart (App\\Tests\\Cart)\n ✔ Is empty\n ✘ Adds more\n   │ Failed asserting that false is true.",
+		Name: "deprecations",
+		Text: "PHPUnit 10.5.2 by Sebastian Bergmann\n1 test triggered 1 deprecation:\n\n1) CartTest::testA\n" +
+			"OK (1 test, 1 assertion)",
+	},
+	{
+		Name: "testdox",
+		Text: "Cart (App\\Tests\\Cart)\n ✔ Is empty\n ✘ Adds more\n   │ Failed asserting that false is true.",
 		Want: []string{`failed App\Tests\CartTest::Adds more kind=assertion`},
 	},
 	{
-		Name: "artisan", Text: "   FAILED  Tests\\Feature\\CartTest > adds more     QueryException\n  Failed asserting that false is true.",
+		Name: "artisan",
+		Text: "   FAILED  Tests\\Feature\\CartTest > adds more     QueryException\n  Failed asserting that false is true.",
 		Want: []string{`failed Tests\Feature\CartTest::adds more kind=assertion`},
 	},
 	{Name: "nothing selected", Text: "No tests executed!", Problem: "no tests"},
@@ -94,7 +103,10 @@ func TestEdits(t *testing.T) {
 		{Name: "long signature", Test: "CartTest::testAdds", Want: "): void {\n        " + skip + "\n        $x"},
 		{Name: "one line", Test: "testAddsMore", Want: "{ " + skip + " $this->assertTrue"},
 		{Name: "annotated, by its sentence", Test: "it is empty", Want: "    {\n        " + skip + "\n    }"},
-		{Name: "one data set", Test: `CartTest::testAdds with data set "it's"`, Want: `if ($this->dataName() === 'it\'s') ` + skip},
+		{
+			Name: "one data set", Test: `CartTest::testAdds with data set "it's"`,
+			Want: `if ($this->dataName() === 'it\'s') ` + skip,
+		},
 		{Name: "inherited", Test: "CartTest::testShared", Refused: "inherited"},
 		{Name: "anonymous class", Test: "testInner", Refused: "no such test"},
 		{Name: "helper", Test: "helper", Refused: "no such test"},
@@ -108,7 +120,10 @@ func TestPeoplesMarks(t *testing.T) {
 		return kit.MapTree{"ATest.php": "<?php class ATest {\nfunction testA() {\n" + body + "\n}}"}
 	}
 	runnertest.Marks(t, "phpunit", []runnertest.Theirs{
-		{Name: "skip", Test: "testA", Files: in("self::markTestSkipped(\n'x;');\ngo();"), Want: []string{"quarantine"}, Undone: "{\ngo();"},
+		{
+			Name: "skip", Test: "testA", Files: in("self::markTestSkipped(\n'x;');\ngo();"), Want: []string{"quarantine"},
+			Undone: "{\ngo();",
+		},
 		{Name: "conditional", Test: "testA", Files: in("if (win()) {\n$this->markTestSkipped();\n}")},
 		{Name: "seed", Test: "testA", Files: in("mt_srand(4);"), Want: []string{"pin 4"}},
 	})
@@ -116,9 +131,13 @@ func TestPeoplesMarks(t *testing.T) {
 
 func TestCommands(t *testing.T) {
 	runnertest.Commands(t, "phpunit", []runnertest.Command{
-		{Name: "data set", Log: failure, Want: `vendor/bin/phpunit --filter='/^App.Tests.CartTest::testAdds with data set "a\/b"$/' tests/CartTest.php`},
 		{
-			Name: "the seed needs shuffling on", Test: "testAdds", Files: project, Spec: kit.Spec{Scope: flake.Suite, Whole: true, Seed: flake.Seed{Value: "3"}},
+			Name: "data set", Log: failure,
+			Want: `vendor/bin/phpunit --filter='/^App.Tests.CartTest::testAdds with data set "a\/b"$/' tests/CartTest.php`,
+		},
+		{
+			Name: "the seed needs shuffling on", Test: "testAdds", Files: project,
+			Spec: kit.Spec{Scope: flake.Suite, Whole: true, Seed: flake.Seed{Value: "3"}},
 			Want: "vendor/bin/phpunit --order-by=random --random-order-seed=3 tests",
 		},
 	})

@@ -89,7 +89,9 @@ _______________________________ TestA.test_grad ________________________________
 /home/runner/work/lib/lib/tests/test_grad.py:15:
 _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ _
 /home/runner/work/lib/lib/tests/test_base.py:41: in test_helper
-E   Not equal to tolerance rtol=1e-05, atol=0`, Want: []string{"failed tests/test_grad.py::TestA::test_grad kind=tolerance"}},
+E   Not equal to tolerance rtol=1e-05, atol=0`, Want: []string{
+		"failed tests/test_grad.py::TestA::test_grad kind=tolerance",
+	}},
 	{Name: "run from the root of a container", Text: `
 ___________________________________ test_gpu ___________________________________
 lib/tests/test_links.py:9: in test_gpu
@@ -102,7 +104,9 @@ self = <tests.test_cart.TestCart object at 0x7f>
 >       assert total() == 3
 E       assert 2 == 3
 
-tests/test_cart.py:8: AssertionError`, Want: []string{"failed tests/test_cart.py::TestCart::test_total kind=assertion"}},
+tests/test_cart.py:8: AssertionError`, Want: []string{
+		"failed tests/test_cart.py::TestCart::test_total kind=assertion",
+	}},
 	{Name: "a wrapper is not the test", Text: `
     def test_new(*args):
 >       orig_test(*args)
@@ -113,7 +117,10 @@ _ _ _ _ _ _ _ _ _ _
 E       assert 2 == 3
 
 tests/test_ops.py:8: AssertionError`, Want: []string{"failed tests/test_ops.py::test_dot kind=assertion"}},
-	{Name: "source code is not a failure", Text: "def test_total():\n    assert total() == 3\n\ntests/test_a.py::test_total"},
+	{
+		Name: "source code is not a failure",
+		Text: "def test_total():\n    assert total() == 3\n\ntests/test_a.py::test_total",
+	},
 	{Name: "Hypothesis' seed belongs to one test", Text: `
 =================================== FAILURES ===================================
 ____________________________________ test_h ____________________________________
@@ -155,12 +162,15 @@ tests/test_c.py .+++++++++++++++++++++++++++++++++++ Timeout +++++++++++++++++++
 ~~~~~~~~~~~~~~~~~~~~ Stack of MainThread (140) ~~~~~~~~~~~~~~~~~~~~~
   File "/venv/lib/site-packages/_pytest/python.py", line 166, in pytest_pyfunc_call
   File "/app/tests/test_c.py", line 7, in test_hang
-+++++++++++++++++++++++++++++++++++ Timeout ++++++++++++++++++++++++++++++++++++`, Want: []string{"failed tests/test_c.py::test_hang kind=timeout"}, Problem: "cut off"},
++++++++++++++++++++++++++++++++++++ Timeout ++++++++++++++++++++++++++++++++++++`,
+		Want: []string{"failed tests/test_c.py::test_hang kind=timeout"}, Problem: "cut off"},
 	{Name: "output before the outcome", Text: `
 tests/test_a.py::test_loud ERROR while dialling, retrying
 connected
 PASSED
-tests/test_a.py::test_next SKIPPED`, Want: []string{"passed tests/test_a.py::test_loud", "skipped tests/test_a.py::test_next"}},
+tests/test_a.py::test_next SKIPPED`, Want: []string{
+		"passed tests/test_a.py::test_loud", "skipped tests/test_a.py::test_next",
+	}},
 	{Name: "a pytest inside a test", Text: `
 ============================= test session starts ==============================
 =================================== FAILURES ===================================
@@ -171,14 +181,22 @@ E   assert 1 == 0
 ============================= test session starts ==============================
 FAILED test_inner.py::test_inner
 ============================== 1 failed in 0.01s ===============================
-============================== 1 failed in 0.50s ===============================`, Want: []string{"failed tests/test_plugin.py::test_outer kind=assertion"}},
+============================== 1 failed in 0.50s ===============================`,
+		Want: []string{"failed tests/test_plugin.py::test_outer kind=assertion"}},
 	{
 		Name: "ends inside a test", Text: "=== test session starts ===\nt/test_a.py::test_a PASSED\nt/test_a.py::test_b",
 		Want: []string{"passed t/test_a.py::test_a", "not_run t/test_a.py::test_b"}, Problem: "cut off",
 	},
-	{Name: "failures without names", Text: "=== test session starts ===\n=== 2 failed in 0.1s ===", Problem: "counts more failures than its output names (2 against 0)"},
+	{
+		Name: "failures without names", Text: "=== test session starts ===\n=== 2 failed in 0.1s ===",
+		Problem: "counts more failures than its output names (2 against 0)",
+	},
 	{Name: "a plugin's item", Text: "=== short test summary info ===\nFAILED docs/a.rst::a.rst", Problem: "docs/a.rst"},
-	{Name: "collection error", Text: "=== ERRORS ===\n_____ ERROR collecting tests/test_a.py _____\nE   ImportError\nERROR tests/test_a.py", Problem: "collecting"},
+	{
+		Name:    "collection error",
+		Text:    "=== ERRORS ===\n_____ ERROR collecting tests/test_a.py _____\nE   ImportError\nERROR tests/test_a.py",
+		Problem: "collecting",
+	},
 	{Name: "nothing selected", Text: "============ no tests ran in 0.01s ============", Problem: "no tests"},
 }
 
@@ -218,7 +236,10 @@ FAILED (failures=2, skipped=1)`, Want: []string{
 		"failed tests.test_u.U.test_doc kind=assertion", "passed tests.test_u.U.test_loud", "passed tests.test_u.U.test_ok",
 		"skipped tests.test_u.U.test_skip", "failed tests.test_u.U.test_sub kind=assertion",
 	}},
-	{Name: "a hidden outcome may be a skip", Text: "test_a (m.C) ... noiseskipped 'x'\nRan 1 test in 0.1s\n\nOK (skipped=1)"},
+	{
+		Name: "a hidden outcome may be a skip",
+		Text: "test_a (m.C) ... noiseskipped 'x'\nRan 1 test in 0.1s\n\nOK (skipped=1)",
+	},
 	{Name: "run as a script", Text: `FAIL [0.12s]: test_add (__main__.TestMath)
 Traceback (most recent call last):
   File "/var/lib/jenkins/workspace/x/test/test_math.py", line 6, in test_add
@@ -233,28 +254,47 @@ AssertionError: 1 != 2`, Want: []string{"failed tests.test_math.test_add kind=as
 Ran 1 test in 0.1s
 
 OK`},
-	{Name: "no such test", Text: rule + "ERROR: nope (unittest.loader._FailedTest.nope)\nRan 1 test in 0.0s\n\nFAILED (errors=1)", Problem: "unittest: nope"},
-	{Name: "nose finds no such test", Text: rule + "ERROR: Failure: ValueError (No such test nope)\nRan 1 test in 0.0s", Problem: "nose: Failure"},
-	{Name: "nose, imported test", Text: importedByGPU, Want: []string{"failed tests/gpu/test_operator_gpu.py:test_resize kind=assertion seed=MXNET_TEST_SEED:16"}},
+	{
+		Name:    "no such test",
+		Text:    rule + "ERROR: nope (unittest.loader._FailedTest.nope)\nRan 1 test in 0.0s\n\nFAILED (errors=1)",
+		Problem: "unittest: nope",
+	},
+	{
+		Name: "nose finds no such test", Text: rule + "ERROR: Failure: ValueError (No such test nope)\nRan 1 test in 0.0s",
+		Problem: "nose: Failure",
+	},
+	{
+		Name: "nose, imported test", Text: importedByGPU, Want: []string{
+			"failed tests/gpu/test_operator_gpu.py:test_resize kind=assertion seed=MXNET_TEST_SEED:16",
+		},
+	},
 	{Name: "nose, a passing pinned test's seed", Text: `
 test_op.test_pinned ... [INFO] Setting test np/mx/python random seeds, use MXNET_TEST_SEED=1234 to reproduce.
 ok
 test_op.test_gen(1, 2) ... FAIL
 test_op.test_dies ... [INFO] Setting module np/mx/python random seeds, use MXNET_MODULE_SEED=5 to reproduce.
 Segmentation fault: 11`, Want: []string{
-		"passed test_op:test_pinned", "failed test_op:test_gen(1, 2) kind=assertion", "failed test_op:test_dies kind=crash seed=MXNET_MODULE_SEED:5",
+		"passed test_op:test_pinned", "failed test_op:test_gen(1, 2) kind=assertion",
+		"failed test_op:test_dies kind=crash seed=MXNET_MODULE_SEED:5",
 	}},
 	{Name: "nose, titled with a docstring", Text: rule + `FAIL: Does a thing.
 Traceback (most recent call last):
   File "/app/tests/test_u.py", line 6, in test_doc
 AssertionError: 1 != 2`, Want: []string{"failed tests/test_u.py:test_doc kind=assertion"}},
 	{
-		Name: "nose, known by its totals", Text: "FAIL: test_a (m.C)\nAssertionError\nRan 2 tests in 1s\n\nFAILED (SKIP=1, failures=1)",
+		Name: "nose, known by its totals",
+		Text: "FAIL: test_a (m.C)\nAssertionError\nRan 2 tests in 1s\n\nFAILED (SKIP=1, failures=1)",
 		Want: []string{"failed m:C.test_a kind=assertion"},
 	},
-	{Name: "ends inside a test", Text: "test_a (m.C) ... ok\ntest_b (m.C) ...", Want: []string{"passed m.C.test_a", "not_run m.C.test_b"}, Problem: "cut off"},
+	{
+		Name: "ends inside a test", Text: "test_a (m.C) ... ok\ntest_b (m.C) ...",
+		Want: []string{"passed m.C.test_a", "not_run m.C.test_b"}, Problem: "cut off",
+	},
 	{Name: "a name in prose", Text: "test_a (m.C)\nis it\nok"},
-	{Name: "other tools", Text: rule + "FAIL: check.test\nERROR: setup.py failed\nERROR: install (exit.code)\nFAIL: test-suite.sh"},
+	{
+		Name: "other tools",
+		Text: rule + "FAIL: check.test\nERROR: setup.py failed\nERROR: install (exit.code)\nFAIL: test-suite.sh",
+	},
 }
 
 func TestPytestLogs(t *testing.T) { runnertest.Logs(t, pytestLogs) }
@@ -271,10 +311,17 @@ func TestAReportNamesATestAsItsLogDoes(t *testing.T) {
 		in     junit.Case
 		want   string
 	}{
-		{python.Pytest(), junit.Case{ClassName: "tests.test_a.TestA.TestB", Name: "test_p[a.b[0]]", Suites: []string{"pytest"}}, "tests/test_a.py::TestA::TestB::test_p[a.b[0]]"},
-		{python.Pytest(), junit.Case{ClassName: "v1.2.test_a.odd", File: `v1.2\test_a.py`, Name: "test_x@db", Root: "pytest tests"}, "v1.2/test_a.py::odd::test_x"},
-		{python.Nose(), junit.Case{ClassName: "test_u", Name: "test_gen(1.5, 2)", Suites: []string{"nosetests"}}, "test_u:test_gen(1.5, 2)"},
-		{python.Unittest(), junit.Case{ClassName: "t.test_u.U", Name: "test_a (i=1)", File: "t/test_u.py", Suites: []string{"t.test_u.U-2025"}}, "t.test_u.U.test_a"},
+		{python.Pytest(),
+			junit.Case{ClassName: "tests.test_a.TestA.TestB", Name: "test_p[a.b[0]]", Suites: []string{"pytest"}},
+			"tests/test_a.py::TestA::TestB::test_p[a.b[0]]"},
+		{python.Pytest(),
+			junit.Case{ClassName: "v1.2.test_a.odd", File: `v1.2\test_a.py`, Name: "test_x@db", Root: "pytest tests"},
+			"v1.2/test_a.py::odd::test_x"},
+		{python.Nose(), junit.Case{ClassName: "test_u", Name: "test_gen(1.5, 2)", Suites: []string{"nosetests"}},
+			"test_u:test_gen(1.5, 2)"},
+		{python.Unittest(),
+			junit.Case{ClassName: "t.test_u.U", Name: "test_a (i=1)", File: "t/test_u.py", Suites: []string{"t.test_u.U-2025"}},
+			"t.test_u.U.test_a"},
 	} {
 		test, signed := c.runner.FromCase(c.in)
 		parsed, ok := c.runner.Parse(c.want)

@@ -68,19 +68,32 @@ func TestQuarantine(t *testing.T) {
 		{Name: "decorated function", Test: in + "test_total", Want: "pass\n\n" + skip + "\n@patch(\n"},
 		{Name: "import", Test: in + "test_total", Want: "import random\nimport pytest\n"},
 		{Name: "method", Test: "TestA.test_total", Want: "class TestA:\n    " + skip + "\n    def test_total"},
-		{Name: "one case", Test: in + `test_case[a"b]`, Want: "(n):\n" + `    if "::test_case[a\"b]" in os.environ.get("PYTEST_CURRENT_TEST", ""): pytest.skip(`},
-		{Name: "renamed import", Test: "test_a", Files: file("import pytest as pt\ndef test_a(): pass"), Want: "as pt\n@pt.mark.skip("},
+		{
+			Name: "one case", Test: in + `test_case[a"b]`,
+			Want: "(n):\n" + `    if "::test_case[a\"b]" in os.environ.get("PYTEST_CURRENT_TEST", ""): pytest.skip(`,
+		},
+		{
+			Name: "renamed import", Test: "test_a", Files: file("import pytest as pt\ndef test_a(): pass"),
+			Want: "as pt\n@pt.mark.skip(",
+		},
 		{Name: "first line", Test: "test_a", Files: file("def test_a(): pass"), Want: "import pytest\n" + skip + "\ndef"},
 		{Name: "namesakes", Test: "test_total", Refused: "fits 2 tests"},
 		{Name: "inner function", Test: "test_inner", Refused: "no such test"},
 		{Name: "inherited", Test: "test_shared", Refused: "inherited"},
 		{Name: "generated", Test: in + "TestB::test_many_0", Refused: "generated"},
 		{Name: "defined twice", Test: "test_twice", Refused: "more than once"},
-		{Name: "with heirs", Test: "TestA.test_a", Files: file("class TestA:\n  def test_a(s): pass\nclass TestB(TestA): pass"), Refused: "TestB inherits"},
+		{
+			Name: "with heirs", Test: "TestA.test_a",
+			Files: file("class TestA:\n  def test_a(s): pass\nclass TestB(TestA): pass"), Refused: "TestB inherits",
+		},
 		{Name: "its file is gone", Test: "tests/test_old.py::test_case", Refused: "no such test"},
 	})
-	runnertest.Edits(t, "unittest", file("from unittest import TestCase\nclass A(TestCase):\n    def test_a(self): pass\n"), []runnertest.Edit{
-		{Name: "unittest", Test: "test_cart.A.test_a", Want: "import unittest\nclass A(TestCase):\n    @unittest.skip(\"Flaky"},
+	testCase := file("from unittest import TestCase\nclass A(TestCase):\n    def test_a(self): pass\n")
+	runnertest.Edits(t, "unittest", testCase, []runnertest.Edit{
+		{
+			Name: "unittest", Test: "test_cart.A.test_a",
+			Want: "import unittest\nclass A(TestCase):\n    @unittest.skip(\"Flaky",
+		},
 	})
 }
 
@@ -89,23 +102,37 @@ func TestPin(t *testing.T) {
 	const draws = "import random\ndef test_a():\n    assert random.random()\n"
 	config := func(name, text string) kit.MapTree { return kit.MapTree{name: text} }
 	runnertest.Edits(t, "pytest", file("def test_a():\n    pass\n"), []runnertest.Edit{
-		{Name: "below the docstring", Test: "tests/test_cart.py::test_total", Files: file(cart), Seed: flake.Seed{Value: "007"}, Want: "up.\"\"\"\n    random.seed(7)\n"},
+		{
+			Name: "below the docstring", Test: "tests/test_cart.py::test_total", Files: file(cart),
+			Seed: flake.Seed{Value: "007"}, Want: "up.\"\"\"\n    random.seed(7)\n",
+		},
 		{
 			Name: "NumPy and Torch", Test: "test_a", Seed: flake.Seed{Value: "4294967297"},
 			Files: file("import numpy as np, torch\ndef test_a():\n    torch.tensor(np.random.rand())\n"),
 			Want:  "    np.random.seed(1)\n    torch.manual_seed(4294967297)\n",
 		},
-		{Name: "Hypothesis", Test: "test_a", Seed: seed(""), Files: file("@given(x)\ndef test_a(x): pass\n"), Want: "import hypothesis\n@hypothesis.seed(7)\n@given"},
-		{Name: "MXNet 1", Test: "test_a", Seed: seed(""), Files: file("@with_seed()\ndef test_a(): pass\n"), Want: "@with_seed(7)\n"},
-		{Name: "MXNet 2", Test: "test_a", Seed: seed("MXNET_TEST_SEED"), Want: "@pytest.mark.seed(7)\n"},
-		{Name: "pattern", Test: "test_a", Seed: seed(""), Settings: kit.Settings{PinPattern: "fix({seed})"}, Want: ":\n    fix(7)\n"},
 		{
-			Name: "variable read by the test", Test: "test_a", Seed: seed(""), Files: file("def test_a():\n    os.getenv('MY_SEED')\n"),
-			Want: `@mock.patch.dict("os.environ", {"MY_SEED": "7"})`,
+			Name: "Hypothesis", Test: "test_a", Seed: seed(""), Files: file("@given(x)\ndef test_a(x): pass\n"),
+			Want: "import hypothesis\n@hypothesis.seed(7)\n@given",
 		},
 		{
-			Name: "variable read at import", Test: "test_a", Seed: seed(""), Files: config("conftest.py", "import os\nS = os.environ['MY_SEED']\n"),
-			Want: "import os\nos.environ.setdefault(\"MY_SEED\", \"7\")\nS",
+			Name: "MXNet 1", Test: "test_a", Seed: seed(""), Files: file("@with_seed()\ndef test_a(): pass\n"),
+			Want: "@with_seed(7)\n",
+		},
+		{Name: "MXNet 2", Test: "test_a", Seed: seed("MXNET_TEST_SEED"), Want: "@pytest.mark.seed(7)\n"},
+		{
+			Name: "pattern", Test: "test_a", Seed: seed(""), Settings: kit.Settings{PinPattern: "fix({seed})"},
+			Want: ":\n    fix(7)\n",
+		},
+		{
+			Name: "variable read by the test", Test: "test_a", Seed: seed(""),
+			Files: file("def test_a():\n    os.getenv('MY_SEED')\n"),
+			Want:  `@mock.patch.dict("os.environ", {"MY_SEED": "7"})`,
+		},
+		{
+			Name: "variable read at import", Test: "test_a", Seed: seed(""),
+			Files: config("conftest.py", "import os\nS = os.environ['MY_SEED']\n"),
+			Want:  "import os\nos.environ.setdefault(\"MY_SEED\", \"7\")\nS",
 		},
 		{Name: "pytest-randomly, values", Test: "test_a", Seed: seed("randomly"), Files: file(draws), Want: "random.seed(7)"},
 		{
@@ -113,28 +140,47 @@ func TestPin(t *testing.T) {
 			Files: with(file(draws), "requirements.txt", "pytest-randomly==4.0.1"), Want: "random.seed(1382589456)",
 		},
 		{Name: "order, no config", Test: "test_a", Seed: seed("randomly"), Want: "[pytest]\naddopts = --randomly-seed=7"},
-		{Name: "order, ini", Test: "test_a", Seed: seed("randomly"), Files: config("tox.ini", "[pytest]\naddopts =\n    -q\n"), Want: "addopts = --randomly-seed=7\n    -q"},
+		{
+			Name: "order, ini", Test: "test_a", Seed: seed("randomly"),
+			Files: config("tox.ini", "[pytest]\naddopts =\n    -q\n"), Want: "addopts = --randomly-seed=7\n    -q",
+		},
 		{
 			Name: "order, another tool's addopts", Test: "test_a", Seed: seed("random-order"),
-			Files: config("setup.cfg", "[tool:pytest]\n[other]\naddopts = x\n"), Want: "[tool:pytest]\naddopts = --random-order-seed=7\n[other]",
+			Files: config("setup.cfg", "[tool:pytest]\n[other]\naddopts = x\n"),
+			Want:  "[tool:pytest]\naddopts = --random-order-seed=7\n[other]",
 		},
-		{Name: "order, TOML string", Test: "test_a", Seed: seed("randomly"), Files: config("pyproject.toml", "[tool.pytest.ini_options]\naddopts = '-q'\n"), Want: "'--randomly-seed=7 -q'"},
-		{Name: "order, TOML list", Test: "test_a", Seed: seed("randomly"), Files: config("pyproject.toml", "[tool.pytest]\naddopts = [\n  \"-q\",\n]\n"), Want: `["--randomly-seed=7", `},
-		{Name: "order, over a person's", Test: "test_a", Seed: seed("randomly"), Files: config("pytest.ini", "[pytest]\naddopts = --randomly-seed=1 -q\n"), Want: "= --randomly-seed=7 -q"},
+		{
+			Name: "order, TOML string", Test: "test_a", Seed: seed("randomly"),
+			Files: config("pyproject.toml", "[tool.pytest.ini_options]\naddopts = '-q'\n"), Want: "'--randomly-seed=7 -q'",
+		},
+		{
+			Name: "order, TOML list", Test: "test_a", Seed: seed("randomly"),
+			Files: config("pyproject.toml", "[tool.pytest]\naddopts = [\n  \"-q\",\n]\n"), Want: `["--randomly-seed=7", `,
+		},
+		{
+			Name: "order, over a person's", Test: "test_a", Seed: seed("randomly"),
+			Files: config("pytest.ini", "[pytest]\naddopts = --randomly-seed=1 -q\n"), Want: "= --randomly-seed=7 -q",
+		},
 		{
 			Name: "a helper draws", Test: "test_a", Seed: seed("randomly"),
-			Files: file("import random\ndef roll():\n    return random.random()\ndef test_a():\n    roll()\n"), Want: "    random.seed(7)\n    roll()",
+			Files: file("import random\ndef roll():\n    return random.random()\ndef test_a():\n    roll()\n"),
+			Want:  "    random.seed(7)\n    roll()",
 		},
 		{
 			Name: "the code under test draws", Test: "test_a", Seed: seed(""),
-			Files: with(file("from dice import roll\ndef test_a():\n    roll()\n"), "src/dice.py", "import numpy as np\ndef roll(): return np.random.rand()\n"),
-			Want:  "import numpy\ndef test_a():\n    numpy.random.seed(7)\n",
+			Files: with(file("from dice import roll\ndef test_a():\n    roll()\n"), "src/dice.py",
+				"import numpy as np\ndef roll(): return np.random.rand()\n"),
+			Want: "import numpy\ndef test_a():\n    numpy.random.seed(7)\n",
 		},
 		{
 			Name: "the module's name is taken", Test: "test_a", Seed: seed(""),
-			Files: file("from random import random\ndef test_a():\n    random()\n"), Want: "import random\ndef test_a():\n    __import__(\"random\").seed(7)\n",
+			Files: file("from random import random\ndef test_a():\n    random()\n"),
+			Want:  "import random\ndef test_a():\n    __import__(\"random\").seed(7)\n",
 		},
-		{Name: "a generator of its own", Test: "test_a", Seed: seed(""), Files: file("import random\ndef test_a():\n    random.Random().random()\n"), Refused: "nothing to seed"},
+		{
+			Name: "a generator of its own", Test: "test_a", Seed: seed(""),
+			Files: file("import random\ndef test_a():\n    random.Random().random()\n"), Refused: "nothing to seed",
+		},
 		{Name: "nothing to seed", Test: "test_a", Seed: seed(""), Refused: "nothing to seed"},
 		{Name: "hash seed", Test: "test_a", Seed: seed("PYTHONHASHSEED"), Refused: "read before"},
 	})
@@ -168,25 +214,37 @@ func TestCommands(t *testing.T) {
 	const plain, class = "def test_a(): pass", "class A(TestCase):\n  def test_a(s): pass"
 	suite := kit.Spec{Scope: flake.Suite}
 	runnertest.Commands(t, "pytest", []runnertest.Command{
-		{Name: "no tree", Test: `D:\a\lib\lib\tests\test_a.py::T::test_p[a b]`, Want: `pytest 'tests/test_a.py::T::test_p[a b]'`},
+		{
+			Name: "no tree", Test: `D:\a\lib\lib\tests\test_a.py::T::test_p[a b]`,
+			Want: `pytest 'tests/test_a.py::T::test_p[a b]'`,
+		},
 		{Name: "no file", Test: "TestA.test_a", Want: `pytest -k 'TestA and test_a'`},
 		{Name: "a module for a class", Test: "tests.test_io.test_a", Want: `pytest tests/test_io.py::test_a`},
 		{
-			Name: "monorepo with uv", Test: "tests/test_a.py::test_a", Spec: kit.Spec{Scope: flake.Suite, Seed: flake.Seed{Value: "3"}},
+			Name: "monorepo with uv", Test: "tests/test_a.py::test_a", Spec: kit.Spec{
+				Scope: flake.Suite, Seed: flake.Seed{Value: "3"},
+			},
 			Files: kit.MapTree{"uv.lock": "", "api/pyproject.toml": "", "api/tests/test_a.py": plain},
 			Want:  "(cd api && uv run pytest tests/test_a.py --randomly-seed=3)",
 		},
 		{
 			Name: "configured", Test: "test_a", Files: file(plain), Spec: kit.Spec{Seed: flake.Seed{Value: "3"}},
-			Settings: kit.Settings{Command: []string{"tox", "--"}, SeedVariable: "MY_SEED"}, Want: "MY_SEED=3 tox -- tests/test_cart.py::test_a",
+			Settings: kit.Settings{Command: []string{"tox", "--"}, SeedVariable: "MY_SEED"},
+			Want:     "MY_SEED=3 tox -- tests/test_cart.py::test_a",
 		},
 	})
 	runnertest.Commands(t, "nose", []runnertest.Command{
 		{Name: "what nose logs does not select", Test: "test_io.test_a", Want: "nosetests test_io.py:test_a"},
-		{Name: "imported, no tree", Log: importedByGPU, Want: "MXNET_TEST_SEED=16 nosetests tests/gpu/test_operator_gpu.py:test_resize"},
+		{
+			Name: "imported, no tree", Log: importedByGPU,
+			Want: "MXNET_TEST_SEED=16 nosetests tests/gpu/test_operator_gpu.py:test_resize",
+		},
 		{
 			Name: "imported", Log: importedByGPU, Want: "MXNET_TEST_SEED=16 nosetests py/gpu/test_operator_gpu.py:test_resize",
-			Files: kit.MapTree{"py/gpu/test_operator_gpu.py": "from test_operator import *", "py/unittest/test_operator.py": "def test_resize(): pass"},
+			Files: kit.MapTree{
+				"py/gpu/test_operator_gpu.py":  "from test_operator import *",
+				"py/unittest/test_operator.py": "def test_resize(): pass",
+			},
 		},
 	})
 	runnertest.Commands(t, "unittest", []runnertest.Command{
@@ -196,7 +254,10 @@ func TestCommands(t *testing.T) {
 			Name: "imports its neighbour", Test: "test_a", Files: with(file("import helper\n"+class), "tests/helper.py", ""),
 			Want: "python3 -m unittest discover -s tests --pattern=test_cart.py -k '*.A.test_a'",
 		},
-		{Name: "Django", Test: "test_a", Files: with(file(class), "manage.py", ""), Want: "python3 manage.py test tests.test_cart.A.test_a"},
+		{
+			Name: "Django", Test: "test_a", Files: with(file(class), "manage.py", ""),
+			Want: "python3 manage.py test tests.test_cart.A.test_a",
+		},
 	})
 }
 
@@ -208,7 +269,8 @@ func TestDetect(t *testing.T) {
 		".venv/lib/test_x.py": "",
 	})
 	got, err := runner.Detect(p)
-	if want := []runner.Use{{Runner: "pytest", Dir: "a"}, {Runner: "unittest", Dir: "c"}, {Runner: "nose", Dir: "b"}}; err != nil || !slices.Equal(got, want) {
+	want := []runner.Use{{Runner: "pytest", Dir: "a"}, {Runner: "unittest", Dir: "c"}, {Runner: "nose", Dir: "b"}}
+	if err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %v, %v", got, err)
 	}
 }

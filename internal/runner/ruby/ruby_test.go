@@ -53,9 +53,13 @@ Randomized with seed 4`, Want: []string{
 		"failed spec/a_spec.rb[1:1:6] # Array#size is expected to eq 3 kind=assertion seed=3",
 		"failed spec/a_spec.rb # Array#size loop 2 kind=network seed=3",
 	}},
-	{Name: "RSpec's last lines", Text: "rspec ./spec/a_spec.rb:4 # A is bad\n\nRandomized with seed 9", Want: []string{"failed spec/a_spec.rb:4 # A is bad kind=assertion seed=9"}},
 	{
-		Name: "a green run's seed is not the next one's", Text: "3 examples, 0 failures\n\nRandomized with seed 1\nrspec ./spec/a_spec.rb:4 # A is bad",
+		Name: "RSpec's last lines", Text: "rspec ./spec/a_spec.rb:4 # A is bad\n\nRandomized with seed 9",
+		Want: []string{"failed spec/a_spec.rb:4 # A is bad kind=assertion seed=9"},
+	},
+	{
+		Name: "a green run's seed is not the next one's",
+		Text: "3 examples, 0 failures\n\nRandomized with seed 1\nrspec ./spec/a_spec.rb:4 # A is bad",
 		Want: []string{"failed spec/a_spec.rb:4 # A is bad kind=assertion"},
 	},
 	{Name: "a numbered list in prose", Text: "1) Clone it\n2) Run rspec spec/a_spec.rb:4\n3) Wait"},
@@ -181,14 +185,25 @@ func TestRSpecEdits(t *testing.T) {
 		{Name: "shared", Test: "spec/cart_spec.rb # Cart when empty behaves like a list sorts", Refused: "shared"},
 		{Name: "no description", Test: "spec/cart_spec.rb:15", Refused: "run time"},
 		{Name: "new .rspec", Test: "adds more", Seed: seven, Want: "--seed 7"},
-		{Name: ".rspec", Test: "adds more", Seed: seven, Files: kit.MapTree{".rspec": "--order rand"}, Want: "--order rand\n--seed 7"},
-		{Name: "variable", Test: "adds more", Seed: flake.Seed{Value: "7", By: "MY_SEED"}, Want: "ENV[\"MY_SEED\"] ||= \"7\"\nRSpec"},
-		{Name: "pattern", Test: "is (1+1)", Seed: seven, Settings: kit.Settings{PinPattern: "srand {seed}"}, Want: "{ srand 7; 2 }"},
+		{
+			Name: ".rspec", Test: "adds more", Seed: seven, Files: kit.MapTree{".rspec": "--order rand"},
+			Want: "--order rand\n--seed 7",
+		},
+		{
+			Name: "variable", Test: "adds more", Seed: flake.Seed{Value: "7", By: "MY_SEED"},
+			Want: "ENV[\"MY_SEED\"] ||= \"7\"\nRSpec",
+		},
+		{
+			Name: "pattern", Test: "is (1+1)", Seed: seven, Settings: kit.Settings{PinPattern: "srand {seed}"},
+			Want: "{ srand 7; 2 }",
+		},
 	})
 }
 
 func TestMinitestEdits(t *testing.T) {
-	runnertest.Edits(t, "minitest", kit.MapTree{"test/cart_test.rb": tests, "test/test_helper.rb": "# frozen_string_literal: true\nrequire 'x'\n"}, []runnertest.Edit{
+	runnertest.Edits(t, "minitest", kit.MapTree{
+		"test/cart_test.rb": tests, "test/test_helper.rb": "# frozen_string_literal: true\nrequire 'x'\n",
+	}, []runnertest.Edit{
 		{Name: "def", Test: "CartTest#test_adds", Want: "def test_adds\n        skip " + why + "\n"},
 		{Name: "one line", Test: "test_adds_more", Want: "def test_adds_more; skip " + why + "; end"},
 		{Name: "one line with brackets", Test: "OtherTest#test_adds", Want: "def test_adds(); skip " + why + "; assert"},
@@ -208,7 +223,10 @@ func TestPeoplesMarks(t *testing.T) {
 	}
 	runnertest.Marks(t, "rspec", []runnertest.Theirs{
 		{Name: "xit", Test: "A b", Files: group("xit 'b' do\nend"), Want: []string{"quarantine"}, Undone: "\nit 'b'"},
-		{Name: "metadata", Test: "A b", Files: group("it 'b', skip: 'x', a: 1 do\nend"), Want: []string{"quarantine"}, Undone: "'b', a: 1"},
+		{
+			Name: "metadata", Test: "A b", Files: group("it 'b', skip: 'x', a: 1 do\nend"), Want: []string{"quarantine"},
+			Undone: "'b', a: 1",
+		},
 		{Name: "conditional", Test: "A b", Files: group("it 'b', skip: win? do\n  skip 'x' if mac?\nend")},
 		{Name: "group", Test: "A c b", Files: group("xcontext 'c' do\nit('b') {}\nend"), Want: []string{"quarantine stays"}},
 		{
@@ -223,28 +241,54 @@ func TestPeoplesMarks(t *testing.T) {
 }
 
 func TestCommands(t *testing.T) {
-	specs, seeded := kit.MapTree{"gem/spec/cart_spec.rb": spec, "gem/Gemfile": ""}, kit.Spec{Scope: flake.Suite, Seed: flake.Seed{Value: "3"}}
+	specs := kit.MapTree{"gem/spec/cart_spec.rb": spec, "gem/Gemfile": ""}
+	seeded := kit.Spec{Scope: flake.Suite, Seed: flake.Seed{Value: "3"}}
 	runnertest.Commands(t, "rspec", []runnertest.Command{
-		{Name: "a logged line may be stale", Test: "./spec/a_spec.rb:4 # A (1+1)", Want: `bundle exec rspec spec/a_spec.rb --example-matches='\AA \(1\+1\)\z'`},
-		{Name: "a typed name may lack its groups", Test: "spec/a_spec.rb # adds one", Want: `bundle exec rspec spec/a_spec.rb --example-matches='(?:\A| )adds one\z'`},
-		{Name: "the present line", Test: "spec/cart_spec.rb:2 # Cart#total adds", Files: specs, Want: "(cd gem && bundle exec rspec spec/cart_spec.rb:11)"},
-		{Name: "one of a loop", Test: "Cart when empty takes 2", Files: specs, Want: `(cd gem && bundle exec rspec spec/cart_spec.rb --example-matches='\ACart when empty takes 2\z')`},
-		{Name: "suite", Test: "adds more", Files: specs, Spec: seeded, Want: "(cd gem && bundle exec rspec spec/cart_spec.rb --seed=3)"},
+		{
+			Name: "a logged line may be stale", Test: "./spec/a_spec.rb:4 # A (1+1)",
+			Want: `bundle exec rspec spec/a_spec.rb --example-matches='\AA \(1\+1\)\z'`,
+		},
+		{
+			Name: "a typed name may lack its groups", Test: "spec/a_spec.rb # adds one",
+			Want: `bundle exec rspec spec/a_spec.rb --example-matches='(?:\A| )adds one\z'`,
+		},
+		{
+			Name: "the present line", Test: "spec/cart_spec.rb:2 # Cart#total adds", Files: specs,
+			Want: "(cd gem && bundle exec rspec spec/cart_spec.rb:11)",
+		},
+		{
+			Name: "one of a loop", Test: "Cart when empty takes 2", Files: specs,
+			Want: `(cd gem && bundle exec rspec spec/cart_spec.rb --example-matches='\ACart when empty takes 2\z')`,
+		},
+		{
+			Name: "suite", Test: "adds more", Files: specs, Spec: seeded,
+			Want: "(cd gem && bundle exec rspec spec/cart_spec.rb --seed=3)",
+		},
 	})
-	rails := kit.MapTree{"bin/rails": "", "test/models/user_test.rb": "class UserTest < T\n  test 'is valid (really)' do\n  end\nend"}
+	rails := kit.MapTree{
+		"bin/rails": "", "test/models/user_test.rb": "class UserTest < T\n  test 'is valid (really)' do\n  end\nend",
+	}
 	runnertest.Commands(t, "minitest", []runnertest.Command{
-		{Name: "Rails", Log: railsLog, Files: rails, Want: `bin/rails test test/models/user_test.rb -n '/^UserTest#test_is_valid_\(really\)$/' --seed=44`},
-		{Name: "suite", Test: "rolls", Files: kit.MapTree{"test/cart_test.rb": tests}, Spec: seeded, Want: "ruby -Ilib -Itest test/cart_test.rb --seed=3"},
+		{
+			Name: "Rails", Log: railsLog, Files: rails,
+			Want: `bin/rails test test/models/user_test.rb -n '/^UserTest#test_is_valid_\(really\)$/' --seed=44`,
+		},
+		{
+			Name: "suite", Test: "rolls", Files: kit.MapTree{"test/cart_test.rb": tests}, Spec: seeded,
+			Want: "ruby -Ilib -Itest test/cart_test.rb --seed=3",
+		},
 	})
 }
 
 func TestSpecsBelongToOneRunner(t *testing.T) {
 	p := runnertest.Project(kit.Settings{}, kit.MapTree{
-		"a/Gemfile": "", "a/spec/a_spec.rb": "describe('A') { it('b') {} }", "a/spec/spec_helper.rb": "require 'minitest/autorun'",
-		"b/Gemfile": "", "b/spec/a_spec.rb": "describe('A') { it('c') {} }",
+		"a/Gemfile": "", "a/spec/a_spec.rb": "describe('A') { it('b') {} }",
+		"a/spec/spec_helper.rb": "require 'minitest/autorun'",
+		"b/Gemfile":             "", "b/spec/a_spec.rb": "describe('A') { it('c') {} }",
 	})
 	got, err := runner.Detect(p)
-	if want := []runner.Use{{Runner: "rspec", Dir: "b"}, {Runner: "minitest", Dir: "a"}}; err != nil || !slices.Equal(got, want) {
+	want := []runner.Use{{Runner: "rspec", Dir: "b"}, {Runner: "minitest", Dir: "a"}}
+	if err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %v, %v", got, err)
 	}
 }
