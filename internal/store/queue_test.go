@@ -118,6 +118,14 @@ func TestJobRunsOnce(t *testing.T) {
 	r.wantDepth(Depth{})
 }
 
+func TestJobRunsWhenTheClockStandsBetweenTwoMicroseconds(t *testing.T) {
+	r := rigAt(t, database.Postgres(t), clock.NewManual(releasedAt.Add(900*time.Nanosecond)))
+	r.start(succeed)
+	job := Job{Kind: "issue"}
+	r.ok(r.Enqueue(t.Context(), job))
+	r.wantRuns(0, job)
+}
+
 func TestWaitIdleFollowsAChainOfJobs(t *testing.T) {
 	r := newRig(t)
 	r.start(func(ctx context.Context, job Job) error {

@@ -86,6 +86,8 @@ func Open(ctx context.Context, url string, o Options) (*Store, error) {
 	if s.now == nil {
 		s.now = time.Now
 	} else {
+		// River may round a finer time up, and a clock that stands still would never reach it.
+		s.now = func() time.Time { return o.Clock().Truncate(time.Millisecond) }
 		s.simulation = newSimulation(s)
 	}
 	if s.log == nil {
