@@ -69,12 +69,7 @@ func (m *Matcher) homes(t flake.Test) []string {
 		}
 	}
 	t.File = ""
-	var files []string
-	for _, d := range m.Definitions(t) {
-		if fits(d.File) && !slices.Contains(files, d.File) {
-			files = append(files, d.File)
-		}
-	}
+	files := kit.Filter(kit.Distinct(kit.Map(m.Definitions(t), func(d flake.Test) string { return d.File })), fits)
 	if logged == "" && len(files) == 1 {
 		return nil
 	}

@@ -13,7 +13,7 @@ import (
 
 // The modes of quarantine.
 const (
-	// ModeSkip adds the runner's own skip mark.
+	// ModeSkip adds the runner's own skip.
 	ModeSkip = "skip"
 	// ModeGate leaves the test running, and lists it for `flaketender gate`.
 	ModeGate = "gate"

@@ -51,7 +51,7 @@ func handOn(arguments []string) []string {
 
 func start(p kit.Project, spec kit.Spec, options []string) (c kit.Command, target string, err error) {
 	t := spec.Test
-	if target, err = Target(p, t); err != nil {
+	if target, err = targetOf(p, t); err != nil {
 		return c, "", err
 	}
 	c = p.Launch(t.File, p.NearestDir(t.File, workspaceFiles...), Name, "test")

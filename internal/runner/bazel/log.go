@@ -25,32 +25,21 @@ var (
 		`NO STATUS|SKIPPED)\b`)
 )
 
-// section returns the target whose output starts at a line.
-func section(line string) (target string, ok bool) {
-	if !strings.HasPrefix(line, "==") || !strings.Contains(line, " Test output for ") {
-		return "", false
-	}
-	target = kit.Group(banner(), line)
-	return target, target != ""
-}
-
 // single reports whether a label is safe in a command and names one target.
 func single(target string) bool {
 	return isLabel().MatchString(target) && !strings.Contains(target, "...") && !kit.HasSuffix(target, ":all", "//")
 }
 
-// Log reads Bazel's summary. Each run is a whole target, with no Runner.
-func Log() kit.LogFormat {
-	return kit.LogFormat{
-		Literals: []string{
-			"PASSED in ", "FAILED in ", "FAILED TO BUILD", "FLAKY, ", "TIMEOUT in ", "NO STATUS", " Test output for ",
-			"Executed ",
-		},
-		FailedExit: kit.Exits(3),
-		New: func(sink kit.Sink) kit.LogReader {
-			return &reader{run: kit.NewInvocation(sink, Name), shown: map[string]bool{}}
-		},
-	}
+// logFormat reads Bazel's summary. Each run is a whole target, with no Runner.
+var logFormat = kit.LogFormat{
+	Literals: []string{
+		"PASSED in ", "FAILED in ", "FAILED TO BUILD", "FLAKY, ", "TIMEOUT in ", "NO STATUS", " Test output for ",
+		"Executed ",
+	},
+	FailedExit: kit.Exits(3),
+	New: func(sink kit.Sink) kit.LogReader {
+		return &reader{run: kit.NewInvocation(sink, Name), shown: map[string]bool{}}
+	},
 }
 
 type reader struct {
@@ -61,18 +50,15 @@ type reader struct {
 
 func (r *reader) Line(line string) bool {
 	line = strings.TrimSpace(line)
-	if target, ok := section(line); ok && len(r.shown) < maxTargets {
-		r.shown[target] = true
+	if m := kit.MatchIf(strings.HasPrefix(line, "=="), banner, line); m != nil && len(r.shown) < maxTargets {
+		r.shown[m[1]] = true
 		r.run.Start()
 	}
 	if strings.HasPrefix(line, "Executed ") && totalsLine().MatchString(line) {
 		r.run.Finish(kit.Counted(1, kit.Count(line, "fail")))
 		clear(r.shown)
 	}
-	if !strings.Contains(line, "//") {
-		return false
-	}
-	m := summaryLine().FindStringSubmatch(line)
+	m := kit.MatchIf(strings.Contains(line, "//"), summaryLine, line)
 	if m == nil {
 		return false
 	}

@@ -35,9 +35,9 @@ func Builds(p kit.Project, file string) bool {
 	return p.HasNear(file, BuildFiles...) && !p.HasCommand(file)
 }
 
-// Target returns the label of the test rule that runs a test, or "" if the BUILD
+// targetOf returns the label of the test rule that runs a test, or "" if the BUILD
 // files do not show one. A test's sources may reach it through libraries.
-func Target(p kit.Project, t flake.Test) (string, error) {
+func targetOf(p kit.Project, t flake.Test) (string, error) {
 	if single(t.Target) {
 		return t.Target, nil
 	}

@@ -152,14 +152,8 @@ func quarantineCatch(p kit.Project, t flake.Test, note kit.Note) ([]kit.Change, 
 	return d.Quarantine(note).Inline(end, `, "[.]"`).Changes()
 }
 
-func pinCatch(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
-	d, err := cases.Editable(p, t)
-	if err != nil {
-		return nil, err
-	}
-	if changes, ok, err := pinValue(p, d, seed, note); ok {
-		return changes, err
-	}
+// pinCatchSeed gives Catch2 its own seed, in the CTest entry of its program.
+func pinCatchSeed(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
 	e, ok := entryOf(p, t)
 	if !ok {
 		return nil, kit.Refusal("no add_test was found that could set the seed; use " + seedFlag + " " + seed.Value +

@@ -179,14 +179,8 @@ func quarantineGtest(p kit.Project, t flake.Test, note kit.Note) ([]kit.Change, 
 	return d.Quarantine(note).Body(d.Body, skip).Changes()
 }
 
-func pinGtest(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
-	d, err := gtests.Editable(p, t)
-	if err != nil {
-		return nil, err
-	}
-	if changes, ok, err := pinValue(p, d, seed, note); ok {
-		return changes, err
-	}
+// pinGtestSeed gives GoogleTest its own seed, in the CTest entry of its program.
+func pinGtestSeed(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
 	e, ok := entryOf(p, t)
 	if !ok || strings.Contains(e.Bare[e.From:e.To], "random_seed") {
 		return nil, kit.Refusal("no add_test was found that could set the seed; " +

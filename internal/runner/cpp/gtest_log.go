@@ -104,19 +104,15 @@ func (r *gtestReader) text(line string) {
 	}
 	r.loose = max(0, r.loose-1)
 	r.output.Add(line)
-	if r.running == "" && strings.Contains(line, "::TestBody") {
-		if m := gtestBody().FindStringSubmatch(line); m != nil && !r.reported(m[1]+"."+m[2]) {
-			r.running = m[1] + "." + m[2]
-		}
+	m := kit.MatchIf(r.running == "" && strings.Contains(line, "::TestBody"), gtestBody, line)
+	if m != nil && !r.reported(m[1]+"."+m[2]) {
+		r.running = m[1] + "." + m[2]
 	}
 }
 
 // statusLine reads a line such as "[ RUN      ] Suite.Test".
 func (r *gtestReader) statusLine(line string) bool {
-	if !strings.Contains(line, "] ") || !strings.Contains(line, "[ ") {
-		return false
-	}
-	m := gtestStatus().FindStringSubmatch(line)
+	m := kit.MatchIf(strings.Contains(line, "] ") && strings.Contains(line, "[ "), gtestStatus, line)
 	if m != nil {
 		r.status(m[1], m[2], m[3])
 	}

@@ -1,7 +1,10 @@
 // Package cpp is the runners of C++: GoogleTest, Catch2, and CTest around them or any program.
 package cpp
 
-import "github.com/flaketender/flaketender/internal/runner/kit"
+import (
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
 
 const (
 	gtestName  = "gtest"
@@ -14,7 +17,7 @@ func GoogleTest() kit.Runner {
 	return kit.Runner{
 		Name: gtestName, Facts: gtestFacts, ID: gtestID, Parse: parseGtest, FromCase: gtestFromCase, Log: gtestLog,
 		Detect: detectWith("gtest", "googletest"), Locate: locateGtest, List: listGtest, Seeding: gtestSeeding,
-		Command: gtestCommand, Quarantine: quarantineGtest, Pin: pinGtest, Marks: gtestMarks,
+		Command: gtestCommand, Quarantine: quarantineGtest, Pin: pinWith(gtests, pinGtestSeed), Marks: gtestMarks,
 	}
 }
 
@@ -23,7 +26,8 @@ func Catch2() kit.Runner {
 	return kit.Runner{
 		Name: catch2Name, Facts: catch2Facts, ID: plainID, Parse: parseAs(catch2Name), FromCase: catchFromCase,
 		Log: catchLog, Detect: detectWith("catch2", "catch_discover_tests"), Locate: locateCatch, List: listCatch,
-		Seeding: catchSeeding, Command: catchCommand, Quarantine: quarantineCatch, Pin: pinCatch, Marks: catchMarks,
+		Seeding: catchSeeding, Command: catchCommand, Quarantine: quarantineCatch,
+		Pin: pinWith(cases, pinCatchSeed), Marks: catchMarks,
 	}
 }
 
@@ -35,3 +39,33 @@ func CTest() kit.Runner {
 		Seeding: ctestSeeding, Command: ctestCommand, Quarantine: quarantineEntry, Pin: pinEntry, Marks: entryMarks,
 	}
 }
+
+// declare adds the facts that the three have in common.
+func declare(name string, f kit.Facts) kit.Facts {
+	f.Naming.Family, f.Naming.Titles, f.Isolation = "cpp", flake.Whole, kit.PerUnit
+	f.Setup = []kit.Setup{{Script: "if [ -f CMakeLists.txt ]; then cmake -B build && cmake --build build --parallel; fi"}}
+	f.Thread.Words = append(f.Thread.Words, name)
+	return kit.Declare(name, f)
+}
+
+var gtestFacts = declare(gtestName, kit.Facts{
+	Sources: []string{".cc", ".cpp", ".cxx", ".cu"},
+	Seeds:   kit.Seeds{OnlyShuffles: true},
+	Bazel:   kit.UnderBazel{OwnCommand: true},
+	Thread: kit.Thread{
+		Words: []string{"googletest"}, TestWords: []string{gtestName}, Options: []string{"--gtest_filter"},
+		FrameworkSigns: []string{"::TestBody"}, Opens: kit.StartsWith("[====", "Running main()", "Note: "),
+		TakesLookalikes: true,
+	},
+})
+
+var catch2Facts = declare(catch2Name, kit.Facts{
+	Bazel:  kit.UnderBazel{OwnCommand: true},
+	Thread: kit.Thread{FrameworkSigns: []string{"--rng-seed"}, Opens: kit.StartsWith("Randomness seeded")},
+})
+
+var ctestFacts = declare(ctestName, kit.Facts{
+	Naming:   flake.Naming{Entries: true},
+	Programs: []kit.Program{{Name: ctestName, Wrapper: ctestName, TargetOption: "-R"}},
+	Thread:   kit.Thread{TestWords: []string{ctestName}, Opens: kit.StartsWith("Test project ")},
+})

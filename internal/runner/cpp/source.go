@@ -59,28 +59,32 @@ func listBeside(p kit.Project, t flake.Test, outline kit.Outline[definition]) ([
 	})
 }
 
-// pinValue puts the config's pattern, or a seed variable, at the top of a test. It is false for any other seed.
-func pinValue(p kit.Project, d definition, seed flake.Seed, note kit.Note) ([]kit.Change, bool, error) {
-	line, ok := p.PinLine(d.Test, seed)
-	if !ok && seed.Variable() == "" {
-		return nil, false, nil
+// pinner is a Runner's Pin.
+type pinner = func(kit.Project, flake.Test, flake.Seed, kit.Note) ([]kit.Change, error)
+
+// pinWith pins by the config's pattern or a seed variable, and leaves the runner's own seed to pinOwn.
+func pinWith(outline kit.Outline[definition], pinOwn pinner) pinner {
+	return func(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
+		d, err := outline.Editable(p, t)
+		if err != nil {
+			return nil, err
+		}
+		variable := seed.Variable()
+		switch line, patterned := p.PinLine(t, seed); {
+		case patterned:
+			return d.Pin(seed, note).Body(d.Body, line).Changes()
+		case variable == "":
+			return pinOwn(p, t, seed, note)
+		case d.readsWhileRunning(variable):
+			// Of the calls that set a variable, only putenv is on both POSIX and Windows.
+			return d.Pin(seed, note).Body(d.Body, `putenv(const_cast<char*>("`+variable+"="+seed.Value+`"));`).Changes()
+		}
+		// It may be read before the test starts, so CTest sets it for the program.
+		if e, ok := entryOf(p, d.Test); ok {
+			return e.setVariable(variable, seed, note)
+		}
+		return nil, kit.Refusef("no add_test was found that could set %s; give a pin pattern in the config", variable)
 	}
-	if !ok && d.readsWhileRunning(seed.Variable()) {
-		// Of the calls that set a variable, only putenv is on both POSIX and Windows.
-		line, ok = `putenv(const_cast<char*>("`+seed.Variable()+"="+seed.Value+`"));`, true
-	}
-	if ok {
-		changes, err := d.Pin(seed, note).Body(d.Body, line).Changes()
-		return changes, true, err
-	}
-	// It may be read before the test starts, so CTest sets it for the program.
-	e, ok := entryOf(p, d.Test)
-	if !ok {
-		return nil, true, kit.Refusal("no add_test was found that could set " + seed.Variable() +
-			"; give a pin pattern in the config")
-	}
-	changes, err := e.setVariable(seed.Variable(), seed, note)
-	return changes, true, err
 }
 
 // readsWhileRunning reports whether a test reads a variable in its body, or in a function of its file that it calls.

@@ -44,13 +44,13 @@ var logFormat = kit.LogFormat{
 		"Test Run ", "No test matches", "No test is available", "test run was aborted", "): error CS", ".cs:line ",
 		"Exception", "Assert.", "Test run ", "ailed: ", "Total tests: ",
 	},
-	New: func(sink kit.Sink) kit.LogReader { return &reader{Invocation: kit.NewInvocation(sink, name)} },
+	New: func(sink kit.Sink) kit.LogReader {
+		return &reader{Follower: kit.Follower{Invocation: kit.NewInvocation(sink, name)}}
+	},
 }
 
 type reader struct {
-	*kit.Invocation
-	open   *kit.Entry
-	budget int
+	kit.Follower
 	// title may be a failure's: the line after it decides.
 	title string
 	// introduced is true once the runner named a result. Until then a bare stack trace counts.
@@ -84,21 +84,19 @@ func (r *reader) Line(line string) bool {
 			r.follow(r.Detail(named(title)))
 			r.failureLine(text)
 		}
-	case r.open != nil:
+	case r.Open != nil:
 		r.failureLine(text)
 	case !r.introduced:
 		r.traceLine(text)
 	}
-	if r.budget == 0 {
-		r.open, r.current = nil, nil
-		return false
+	if r.Budget == 0 {
+		r.current = nil
 	}
-	r.budget--
-	return true
+	return r.Busy()
 }
 
 func (r *reader) follow(e *kit.Entry) {
-	r.open, r.budget, r.introduced, r.title = e, maxFollowed, true, ""
+	r.Open, r.Budget, r.introduced, r.title = e, maxFollowed, true, ""
 }
 
 func (r *reader) result(text string) bool {
@@ -118,11 +116,11 @@ func (r *reader) result(text string) bool {
 	}
 	if m == nil {
 		if m = bareLine().FindStringSubmatch(text); m != nil {
-			r.title, r.open, r.budget = m[1], nil, 2
+			r.title, r.Open, r.Budget = m[1], nil, 2
 		}
 		return m != nil
 	}
-	r.open, r.introduced, r.title = nil, true, ""
+	r.Open, r.introduced, r.title = nil, true, ""
 	switch t := named(m[2]); strings.ToLower(m[1]) {
 	case "passed", "√":
 		r.Add(t, flake.Passed)
@@ -165,18 +163,18 @@ func (r *reader) totals(text string) {
 	if strings.HasPrefix(text, "Test Run Aborted") {
 		r.Problem(aborted)
 	}
-	r.open, r.budget, r.introduced = nil, 0, true
+	r.Open, r.Budget, r.introduced = nil, 0, true
 	r.Release()
 }
 
 // failureLine adds a line to the open failure. NUnit and MSTest print only the
 // method, so its class and file come from its own frame.
 func (r *reader) failureLine(text string) {
-	if r.open == nil || text == "Error Message:" || text == "Stack Trace:" {
+	if r.Open == nil || text == "Error Message:" || text == "Stack Trace:" {
 		return
 	}
-	r.open.Write(text)
-	t := &r.open.Test
+	r.Open.Write(text)
+	t := &r.Open.Test
 	if in, ok := frameTest(text); ok && in.Name == t.Name {
 		if len(t.Suite) == 0 {
 			t.Package, t.Suite = in.Package, in.Suite
@@ -188,10 +186,7 @@ func (r *reader) failureLine(text string) {
 }
 
 func frameTest(text string) (flake.Test, bool) {
-	if !strings.Contains(text, "at ") {
-		return flake.Test{}, false
-	}
-	m := frame().FindStringSubmatch(text)
+	m := kit.MatchIf(strings.Contains(text, "at "), frame, text)
 	if m == nil || library().MatchString(m[1]) && !strings.Contains(m[1], "Tests") {
 		return flake.Test{}, false
 	}
@@ -213,7 +208,7 @@ func (r *reader) traceLine(text string) {
 		if len(r.traces) == maxTraces || in.File == "" && !thrown().MatchString(text) {
 			return
 		}
-		r.current, r.budget = &trace{}, maxFollowed
+		r.current, r.Budget = &trace{}, maxFollowed
 		r.traces = append(r.traces, r.current)
 	}
 	r.current.lines = append(r.current.lines, text)

@@ -48,7 +48,7 @@ func quarantine(p kit.Project, t flake.Test, note kit.Note) ([]kit.Change, error
 	return edit.Above(m.From, "["+prefix+"Ignore("+note.Quoted()+")]").Changes()
 }
 
-// addArgument keeps the reason short, since the marker above has the issue and spells the edit out.
+// addArgument keeps the reason short, since the mark above has the issue and spells the edit out.
 func addArgument(edit *kit.Edit, a attribute, key string) ([]kit.Change, error) {
 	text, at := key+` = "Flaky"`, a.closer
 	switch {
@@ -69,12 +69,8 @@ func modifiersOf(src *kit.Source, class kit.Block) string {
 func (m method) row(params string) (attribute, bool) {
 	plain := func(text string) string { return strings.ToLower(caseNoise().ReplaceAllString(text, "")) }
 	rows := slices.DeleteFunc(slices.Clone(m.attributes), func(a attribute) bool {
-		var values []string
-		for _, argument := range a.arguments {
-			if !skipArgument().MatchString(m.Code[argument.From:argument.To]) {
-				values = append(values, m.Bare[argument.From:argument.To])
-			}
-		}
+		values := kit.Map(a.arguments, func(argument kit.Span) string { return m.Bare[argument.From:argument.To] })
+		values = slices.DeleteFunc(values, skipArgument().MatchString)
 		return !a.isRow() || plain(strings.Join(values, ",")) != plain(params)
 	})
 	if len(rows) != 1 {

@@ -105,10 +105,7 @@ func (r *reader) startAfresh() {
 }
 
 func (r *reader) title(line string) bool {
-	if !strings.HasSuffix(line, ")") {
-		return false
-	}
-	m := failureLine().FindStringSubmatch(line)
+	m := kit.MatchIf(strings.HasSuffix(line, ")"), failureLine, line)
 	if m == nil {
 		return false
 	}
@@ -124,13 +121,11 @@ func (r *reader) title(line string) bool {
 }
 
 func (r *reader) trace(line string) bool {
-	if strings.HasSuffix(line, ".exs]") {
-		if m := moduleLine().FindStringSubmatch(line); m != nil {
-			r.startAfresh()
-			r.endFailure()
-			r.module, r.file = m[1], kit.GuessPath(m[2])
-			return true
-		}
+	if m := kit.MatchIf(strings.HasSuffix(line, ".exs]"), moduleLine, line); m != nil {
+		r.startAfresh()
+		r.endFailure()
+		r.module, r.file = m[1], kit.GuessPath(m[2])
+		return true
 	}
 	if !strings.HasPrefix(line, "* ") {
 		return false

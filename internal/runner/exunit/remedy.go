@@ -1,6 +1,7 @@
 package exunit
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -52,13 +53,9 @@ func pin(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Cha
 
 // pinHelper fixes the seed for the whole suite. Mix applies its options again after the helper, so --seed still wins.
 func pinHelper(p kit.Project, t flake.Test, variable string, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
-	helper, ok := p.Nearest(t.File, "test_helper.exs")
-	if !ok {
-		return nil, kit.Refusal("there is no test_helper.exs to pin the seed in")
-	}
-	src, err := p.Open(helper)
-	if err != nil {
-		return nil, err
+	src, err := p.OpenNearest(t.File, "test_helper.exs")
+	if src == nil {
+		return nil, cmp.Or(err, kit.Refusef("there is no test_helper.exs to pin the seed in"))
 	}
 	if variable != "" {
 		setting := fmt.Sprintf("System.put_env(%q, System.get_env(%[1]q, %q))", variable, seed.Value)
@@ -73,13 +70,9 @@ func marks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
 		return nil, err
 	}
 	found := append(d.Marks(d.Span), d.theirMarks()...)
-	helper, ok := p.Nearest(t.File, "test_helper.exs")
-	if !ok {
-		return found, nil
-	}
-	src, err := p.Open(helper)
-	if err != nil {
-		return nil, err
+	src, err := p.OpenNearest(t.File, "test_helper.exs")
+	if src == nil {
+		return found, err
 	}
 	found = append(found, src.SuitePins(src.Whole())...)
 	for _, m := range seedSetting().FindAllStringSubmatchIndex(src.Code, -1) {

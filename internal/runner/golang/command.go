@@ -133,18 +133,11 @@ func packagePattern(p kit.Project, spec kit.Spec, dir string) string {
 	switch {
 	case spec.Whole:
 	case t.Resolved, p.Has(t.File):
-		return relative(kit.Rel(dir, path.Dir(t.File)))
+		return strings.TrimSuffix("./"+kit.Rel(dir, path.Dir(t.File)), "/.")
 	case strings.Contains(host, ".") && plainPackage().MatchString(t.Package) && !strings.HasSuffix(t.Package, ".go"):
 		return t.Package
 	}
 	return "./..."
-}
-
-func relative(dir string) string {
-	if dir == "." || dir == "" {
-		return "."
-	}
-	return "./" + dir
 }
 
 func withRaceDetector(t flake.Test, f flake.Failure) flake.Test {

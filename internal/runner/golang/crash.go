@@ -55,10 +55,8 @@ func (c *crash) add(line string) {
 			c.named = append(c.named, listing[1])
 		}
 	}
-	if c.frame == "" {
-		if m := testFrame().FindStringSubmatch(line); m != nil && isTestName(m[2]) && m[2] != "TestMain" {
-			c.framePkg, c.frame = m[1], m[2]
-		}
+	if m := kit.MatchIf(c.frame == "", testFrame, line); m != nil && isTestName(m[2]) && m[2] != "TestMain" {
+		c.framePkg, c.frame = m[1], m[2]
 	}
 }
 

@@ -102,10 +102,7 @@ func (r *specReader) Line(line string) bool {
 func (r *specReader) Close() { r.end(nil) }
 
 func (r *specReader) inBlock(line string) {
-	var result []string
-	if strings.HasSuffix(line, "]") {
-		result = specResult().FindStringSubmatch(line)
-	}
+	result := kit.MatchIf(strings.HasSuffix(line, "]"), specResult, line)
 	failure := kit.HasPrefix(line, "[FAILED] ", "[PANICKED] ", "[TIMEDOUT] ")
 	surelyGinkgo := result != nil || failure || strings.Contains(line, "[It] ")
 	if r.recapping || !r.inSuite && r.block == nil && !surelyGinkgo {

@@ -16,7 +16,7 @@ func ginkgoSeed(value string, all bool) flake.Seed {
 	return flake.Seed{Value: value}
 }
 
-// newSpec reads a spec's text, in which Ginkgo marks the node that failed. It
+// newSpec reads a spec's text, in which Ginkgo tags the node that failed. It
 // drops closing tags, since a log does not show whether they are text or labels.
 func newSpec(text string) flake.Test {
 	text = strings.TrimSpace(text)

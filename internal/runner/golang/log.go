@@ -97,12 +97,7 @@ func (r *logReader) text(line string) {
 	}
 }
 
-func trimIndent(line string) string {
-	for line != "" && (line[0] == ' ' || line[0] == '\t') {
-		line = line[1:]
-	}
-	return line
-}
+func trimIndent(line string) string { return strings.TrimLeft(line, " \t") }
 
 // announcement reads what follows "=== ".
 func (r *logReader) announcement(text string) bool {

@@ -125,11 +125,7 @@ func randSource(assign *ast.AssignStmt) (source *ast.CallExpr) {
 
 // taskFile opens the nearest Makefile or the like. It is nil if there is none.
 func taskFile(p kit.Project, t flake.Test) (*kit.Source, error) {
-	name, ok := p.Nearest(t.File, taskFiles...)
-	if !ok {
-		return nil, nil
-	}
-	src, err := p.Open(name)
+	src, err := p.OpenNearest(t.File, taskFiles...)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}

@@ -1,6 +1,12 @@
 package golang
 
-import "github.com/flaketender/flaketender/internal/runner/kit"
+import (
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/bazel"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
 
 // Go is `go test`.
 func Go() kit.Runner {
@@ -19,3 +25,59 @@ func Ginkgo() kit.Runner {
 		Provoke: withRaceDetector, Quarantine: quarantineSpec, Pin: pinSpec, Marks: specMarks,
 	}
 }
+
+var (
+	setup = []kit.Setup{{
+		Action: "actions/setup-go@v6", With: []string{"go-version", "stable"}, Script: "go mod download",
+	}}
+	typicalName = kit.Lazy(`^Test[A-Z_]\w*$`)
+)
+
+var goFacts = kit.Declare(goName, kit.Facts{
+	Naming:    flake.Naming{Family: goName, Titles: flake.Whole, Subtests: true},
+	Isolation: kit.PerUnit,
+	Sources:   []string{".go"},
+	Typical:   func(t flake.Test) bool { return len(t.Suite) == 0 && typicalName().MatchString(t.Name) },
+	Programs: []kit.Program{
+		{Name: "go", Verbs: []string{"test"}, Selectors: []string{"-run", "--run", "-test.run"}},
+		{Name: "gotestsum", Selectors: []string{"-run"}},
+	},
+	Setup: setup,
+	Seeds: kit.Seeds{OnlyShuffles: true, PinsValues: true, Generators: map[string]func(string) []string{
+		flake.ByRapid: func(seed string) []string { return []string{"-rapid.seed=" + seed} },
+	}},
+	Bazel: kit.UnderBazel{
+		Select: bazel.Filter("|", func(t flake.Test) string { return "^" + strings.Join(bazel.Quoted(t), "$/^") + "$" }),
+		Seed:   func(seed flake.Seed) []string { return []string{"-test.shuffle=" + seed.Value} }, Verbose: "-test.v",
+	},
+	Thread: kit.Thread{
+		Extensions: []string{".go"}, TestFiles: []string{"_test.go"}, OutputSigns: []string{"testing.tRunner"},
+		Opens: kit.StartsWith("-test.shuffle", "?  "),
+		Frames: []kit.Frame{
+			{Sign: "func Test", Pattern: kit.Lazy(`^func (Test\w+)\(`)},
+			{Sign: "Test:", Pattern: kit.Lazy(`^Test:\s+(Test\S+)`)},
+			{Sign: ".Test", Pattern: kit.Lazy(`^\S+\.(Test[A-Z_]\w*)(?:\.func[\d.]+)?\(`)},
+		},
+		Doubt: func(t flake.Test, hint string) bool {
+			return t.Package != strings.ToLower(t.Package) || hint != "" && hint != goName && hint != ginkgoName
+		},
+	},
+})
+
+var ginkgoFacts = kit.Declare(ginkgoName, kit.Facts{
+	Naming:    flake.Naming{Family: ginkgoName, Titles: flake.LooselyJoined},
+	Isolation: kit.PerUnit,
+	StartedBy: goName,
+	Programs:  []kit.Program{{Name: "ginkgo", Selectors: []string{"-focus", "--focus"}}},
+	Setup:     setup,
+	Bazel:     kit.UnderBazel{Seed: func(seed flake.Seed) []string { return []string{"-ginkgo.seed=" + seed.Value} }},
+	Thread: kit.Thread{
+		Words: []string{"ginkgo"}, Options: []string{"-ginkgo.focus", "--ginkgo.focus"},
+		Opens: kit.StartsWith("Running Suite: ", "Random Seed: "),
+		// Its JUnit report puts the suite's own name first.
+		Title: func(name string) (string, bool) {
+			before, title, found := strings.Cut(name, "[It] ")
+			return title, found && strings.HasSuffix(before, ".")
+		},
+	},
+})

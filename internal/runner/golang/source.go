@@ -161,10 +161,7 @@ func detectGinkgo(p kit.Project) ([]string, error) {
 }
 
 func requiresGinkgo(goMod string) bool {
-	for line := range strings.Lines(goMod) {
-		if strings.Contains(line, "github.com/onsi/ginkgo") && !strings.Contains(line, "// indirect") {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(strings.Split(goMod, "\n"), func(line string) bool {
+		return strings.Contains(line, "github.com/onsi/ginkgo") && !strings.Contains(line, "// indirect")
+	})
 }

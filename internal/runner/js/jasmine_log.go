@@ -58,17 +58,17 @@ func (r *jasmineReader) Line(line string) bool {
 	case r.totals(text), r.karma(indentOf(line), text):
 	case title != "" && r.confirm(title, text):
 	case strings.HasPrefix(text, "✗ "), kit.StartsWithDigit(text) && numbered().MatchString(text):
-		r.title, r.open, r.budget = text, nil, max(r.budget, 2)
+		r.title, r.Open, r.Budget = text, nil, max(r.Budget, 2)
 	case strings.HasPrefix(text, "Suite error"), r.counted != nil && strings.HasPrefix(text, "Incomplete: "):
 		r.Problem("jasmine: " + text)
 		r.follow(nil)
 	case text == "Pending:", strings.HasPrefix(text, "Finished in "):
-		r.open = nil
+		r.Open = nil
 	case text != "Stack:":
 		r.trace(text)
 		r.framework(text)
 	}
-	return r.busy()
+	return r.Busy()
 }
 
 func (r *jasmineReader) confirm(heading, text string) bool {
@@ -91,7 +91,7 @@ func (r *jasmineReader) confirm(heading, text string) bool {
 	r.settle()
 	r.ticked = nil
 	r.follow(r.Detail(joined(jasmine, title)))
-	r.open.Write(strings.TrimSpace(message))
+	r.Open.Write(strings.TrimSpace(message))
 	return true
 }
 
@@ -116,17 +116,14 @@ func (r *jasmineReader) seedLine(text string) {
 }
 
 func (r *jasmineReader) totals(text string) bool {
-	if !strings.Contains(text, " spec") {
-		return false
-	}
-	m := jasmineTotals().FindStringSubmatch(text)
+	m := kit.MatchIf(strings.Contains(text, " spec"), jasmineTotals, text)
 	if m == nil {
 		return false
 	}
 	if m[1]+m[3] == "0" {
 		r.Problem("jasmine ran no specs")
 	}
-	r.counted, r.open = new(kit.Counted(kit.Number(m[1]+m[3]), kit.Number(m[2]+m[4]))), nil
+	r.counted, r.Open = new(kit.Counted(kit.Number(m[1]+m[3]), kit.Number(m[2]+m[4]))), nil
 	return true
 }
 

@@ -43,7 +43,7 @@ func (r *jestReader) Line(line string) bool {
 	text := strings.TrimSpace(line)
 	switch {
 	case text == "":
-		r.open.Write("")
+		r.Open.Write("")
 	case r.header(text), r.summary(text):
 	case strings.HasPrefix(text, "● "):
 		r.failure(strings.TrimPrefix(text, "● "))
@@ -59,14 +59,14 @@ func (r *jestReader) Line(line string) bool {
 	default:
 		r.trace(text)
 	}
-	return r.busy()
+	return r.Busy()
 }
 
 func (r *jestReader) header(text string) bool {
 	if !kit.HasPrefix(text, "PASS ", "FAIL ") {
 		return false
 	}
-	r.file, r.listing, r.suites, r.open = "", false, nil, nil
+	r.file, r.listing, r.suites, r.Open = "", false, nil, nil
 	if m := jestHeader().FindStringSubmatch(text); m != nil && !strings.Contains(text, angle) {
 		r.file, r.listing = m[1], true
 		r.Start()
@@ -130,7 +130,7 @@ func (r *jestReader) result(indent int, text string) bool {
 	if r.listing {
 		crosses = append(crosses, "× ")
 	}
-	if title, ok := cutSymbol(text, crosses...); ok && r.open == nil {
+	if title, ok := cutSymbol(text, crosses...); ok && r.Open == nil {
 		chain, _ := r.suites.around(indent, untimed(title))
 		r.Mention(titled(jest, r.file, chain))
 		r.follow(nil)

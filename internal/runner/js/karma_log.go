@@ -39,16 +39,16 @@ func underKarma(t flake.Test) flake.Test {
 func (r *jasmineReader) karma(indent int, text string) bool {
 	r.confirmDebugged(text)
 	switch {
-	case r.open != nil && debugLine().MatchString(text) && !strings.Contains(text, "FAILED "):
+	case r.Open != nil && debugLine().MatchString(text) && !strings.Contains(text, "FAILED "):
 		if _, message, _ := strings.Cut(text, " "); !strings.HasPrefix(message, "Skipped ") {
-			r.open.Write(message)
+			r.Open.Write(message)
 		}
 	case strings.Contains(text, "FAILED") && r.karmaFailed(text):
 	case strings.Contains(text, ": Executed ") && r.karmaCount(text):
 	case strings.HasSuffix(text, ") ERROR") && karmaBroken().MatchString(text):
 		r.Problem("karma: an error outside any spec stopped " + strings.TrimSuffix(text, " ERROR"))
 		r.follow(nil)
-	case r.recap && r.budget > 0:
+	case r.recap && r.Budget > 0:
 		return r.karmaRecap(indent, text)
 	default:
 		return false
@@ -79,7 +79,7 @@ func (r *jasmineReader) karmaFailed(text string) bool {
 		return true
 	}
 	if m := karmaDebug().FindStringSubmatch(text); m != nil && !strings.Contains(text, "::") {
-		r.debugged, r.open, r.budget = m[1], nil, max(r.budget, 2)
+		r.debugged, r.Open, r.Budget = m[1], nil, max(r.Budget, 2)
 		return true
 	}
 	return false
@@ -91,7 +91,7 @@ func (r *jasmineReader) karmaCount(text string) bool {
 	if m == nil {
 		return false
 	}
-	r.open = nil
+	r.Open = nil
 	if strings.Contains(m[3], "DISCONNECTED") {
 		r.Problem("karma: the browser disconnected")
 	}
@@ -116,7 +116,7 @@ func (r *jasmineReader) karmaRecap(indent int, text string) bool {
 
 // framework notices that Karma was running Mocha, which its own lines do not show.
 func (r *jasmineReader) framework(text string) {
-	if r.open != nil && r.open.Test.Wrapper == karma && mochaSigns().MatchString(text) {
-		r.open.Test.Runner = mocha
+	if r.Open != nil && r.Open.Test.Wrapper == karma && mochaSigns().MatchString(text) {
+		r.Open.Test.Runner = mocha
 	}
 }

@@ -33,43 +33,27 @@ func bail(program, flags string, config ...string) kit.FailFast {
 }
 
 // reading is the state that every reader here shares.
-type reading struct {
-	*kit.Invocation
-	// open takes the lines of the failure being read.
-	open *kit.Entry
-	// budget counts down the lines still to follow.
-	budget int
-}
+type reading struct{ kit.Follower }
 
 func newReading(sink kit.Sink, runner string) reading {
-	return reading{Invocation: kit.NewInvocation(sink, runner)}
+	return reading{kit.Follower{Invocation: kit.NewInvocation(sink, runner)}}
 }
 
 // follow sends the next lines to e, which may be nil.
-func (r *reading) follow(e *kit.Entry) { r.open, r.budget = e, maxFollowed }
-
-// busy spends a line of the budget.
-func (r *reading) busy() bool {
-	if r.budget == 0 {
-		r.open = nil
-		return false
-	}
-	r.budget--
-	return true
-}
+func (r *reading) follow(e *kit.Entry) { r.Open, r.Budget = e, maxFollowed }
 
 // trace adds a line to the open failure, and learns the test's file from the
 // first frame that is in one, for runners that print it nowhere else.
 func (r *reading) trace(line string) {
-	r.open.Write(line)
-	if r.open != nil && r.open.Test.File == "" {
-		r.open.Test.File = frameFile(line)
+	r.Open.Write(line)
+	if r.Open != nil && r.Open.Test.File == "" {
+		r.Open.Test.File = frameFile(line)
 	}
 }
 
 // end ends the invocation, at its totals if there are any.
 func (r *reading) end(totals *kit.Totals) {
-	r.open, r.budget = nil, 0
+	r.Open, r.Budget = nil, 0
 	r.End(totals)
 }
 

@@ -51,17 +51,17 @@ func (r *mochaReader) Line(line string) bool {
 	text := strings.TrimSpace(line)
 	switch {
 	case text == "":
-		r.open.Write("")
+		r.Open.Write("")
 		if !r.closed {
 			r.title = nil
 		}
 	case kit.StartsWithDigit(text) && (r.count(text) || r.start(indentOf(line), text)):
-	case r.open != nil:
+	case r.Open != nil:
 		r.trace(text)
 	case r.closed:
 		r.confirm(text)
 	case r.pass(indentOf(line), text):
-	case strings.Contains(text, "mocha") && r.budget == 0:
+	case strings.Contains(text, "mocha") && r.Budget == 0:
 		r.follow(nil)
 	default:
 		r.suites.heading(indentOf(line), text)
@@ -69,7 +69,7 @@ func (r *mochaReader) Line(line string) bool {
 			r.extend(text)
 		}
 	}
-	if !r.busy() {
+	if !r.Busy() {
 		r.title, r.closed, r.suites = nil, false, nil
 		return false
 	}
@@ -121,8 +121,8 @@ func (r *mochaReader) start(indent int, text string) bool {
 	if !r.totals && indent >= 2 && strings.HasPrefix(text, strconv.Itoa(r.crossed+1)+")") {
 		r.crossed++
 	}
-	r.title, r.body, r.closed, r.open = nil, nil, false, nil
-	r.budget = max(r.budget, maxTitleLines)
+	r.title, r.body, r.closed, r.Open = nil, nil, false, nil
+	r.Budget = max(r.Budget, maxTitleLines)
 	if !strings.Contains(text, chevron) {
 		r.extend(m[1])
 	}

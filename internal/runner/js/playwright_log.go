@@ -52,11 +52,11 @@ func (r *playwrightReader) Line(line string) bool {
 	case strings.Contains(text, " not a part of any test"):
 		r.Problem("playwright: " + text)
 	case kit.HasPrefix(text, "Retry #", "attachment #"):
-		r.open = nil
+		r.Open = nil
 	default:
-		r.open.Write(text)
+		r.Open.Write(text)
 	}
-	return r.busy()
+	return r.Busy()
 }
 
 // count starts a section of the summary. The passes come last.

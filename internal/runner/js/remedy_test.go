@@ -19,8 +19,8 @@ import (
 const spec = "a.spec.js"
 
 var (
-	note    = kit.Note{IssueURL: "https://example.org/1"}
-	markers = regexp.MustCompile(`(?m)^[ \t]*// flaketender:v1 .*\n|\s*"flaketender": ".*?",`)
+	note     = kit.Note{IssueURL: "https://example.org/1"}
+	ourMarks = regexp.MustCompile(`(?m)^[ \t]*// flaketender:v1 .*\n|\s*"flaketender": ".*?",`)
 )
 
 func apply(tree kit.MapTree, changes []kit.Change) kit.MapTree {
@@ -81,7 +81,7 @@ func TestQuarantine(t *testing.T) {
 			continue
 		}
 		after := apply(tree, changes)
-		if got := markers.ReplaceAllString(after[spec], ""); got != c.want || !strings.Contains(after[spec], note.IssueURL) {
+		if got := ourMarks.ReplaceAllString(after[spec], ""); got != c.want || !strings.Contains(after[spec], note.IssueURL) {
 			t.Errorf("%s became\n%s", c.source, after[spec])
 		}
 		lifts(t, tree, after, test, flake.Quarantine)
@@ -119,7 +119,7 @@ func TestPin(t *testing.T) {
 		test := find(t, tree, "x", c.runner)
 		changes, err := runner.Pin(kit.Project{Tree: tree}, test, flake.Seed{Value: "7", By: c.by}, note)
 		after := apply(tree, changes)
-		if got := fmt.Sprint(err) + markers.ReplaceAllString(after[c.file], ""); !strings.Contains(got, c.want) {
+		if got := fmt.Sprint(err) + ourMarks.ReplaceAllString(after[c.file], ""); !strings.Contains(got, c.want) {
 			t.Errorf("%s gave %s", c.source, got)
 		}
 		if err == nil {

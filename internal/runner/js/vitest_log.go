@@ -57,13 +57,13 @@ func (r *vitestReader) Line(line string) bool {
 			r.listed = append(r.listed, titled(vitest, r.file, strings.Split(title, angle)))
 		}
 		r.follow(nil)
-	case r.budget > 0:
+	case r.Budget > 0:
 		r.written = true
 		for _, e := range r.sharing {
 			e.Write(strings.TrimPrefix(text, "→ "))
 		}
 	}
-	return r.busy()
+	return r.Busy()
 }
 
 func (r *vitestReader) rule(text string) {
@@ -120,10 +120,7 @@ func (r *vitestReader) totals(tests string) kit.Totals {
 }
 
 func (r *vitestReader) test(text string) bool {
-	if !strings.Contains(text, angle) {
-		return false
-	}
-	m := vitestTest().FindStringSubmatch(text)
+	m := kit.MatchIf(strings.Contains(text, angle), vitestTest, text)
 	if m == nil {
 		return false
 	}
@@ -155,10 +152,7 @@ func (r *vitestReader) test(text string) bool {
 }
 
 func (r *vitestReader) fileLine(text string) bool {
-	if !kit.HasPrefix(text, "FAIL ", "✓ ", "↓ ", "❯ ") {
-		return false
-	}
-	m := vitestFile().FindStringSubmatch(text)
+	m := kit.MatchIf(kit.HasPrefix(text, "FAIL ", "✓ ", "↓ ", "❯ "), vitestFile, text)
 	if m == nil {
 		return false
 	}

@@ -62,9 +62,9 @@ func (r *reader) consoleLine(line, text string) bool {
 		m := consoleTotals().FindStringSubmatch(text)
 		r.end(new(kit.Counted(1, kit.Number(m[1]+m[2]))))
 	case text == "FAILURES!!!":
-		r.open = nil
+		r.Open = nil
 	case text == "There was 1 failure:", strings.HasPrefix(text, "There were "):
-		r.budget = max(r.budget, 1)
+		r.Budget = max(r.Budget, 1)
 	default:
 		return r.numberedLine(text)
 	}
@@ -72,10 +72,7 @@ func (r *reader) consoleLine(line, text string) bool {
 }
 
 func (r *reader) numberedLine(text string) bool {
-	if text[0] != 'T' && !kit.StartsWithDigit(text) {
-		return false
-	}
-	m := numberedFailure().FindStringSubmatch(text)
+	m := kit.MatchIf(text[0] == 'T' || kit.StartsWithDigit(text), numberedFailure, text)
 	if m == nil {
 		return false
 	}
@@ -108,12 +105,8 @@ func (r *reader) treeLine(line string) bool {
 
 // leaf records the last node, now that it is known to have no children.
 func (r *reader) leaf() {
-	var levels []string
-	for _, n := range r.branch {
-		if !strings.HasPrefix(n.label, "JUnit ") {
-			levels = append(levels, n.label)
-		}
-	}
+	labels := kit.Map(r.branch, func(n node) string { return n.label })
+	levels := kit.Filter(labels, func(label string) bool { return !strings.HasPrefix(label, "JUnit ") })
 	if len(levels) == 0 {
 		return
 	}

@@ -36,9 +36,9 @@ func (r *reader) gradleLine(text string) bool {
 	case strings.Contains(text, "No tests found for given includes"):
 		r.Problem("gradle found no tests for the filter")
 	case strings.HasPrefix(text, "FAILURE: Build"):
-		r.open = nil
+		r.Open = nil
 	case strings.Contains(text, " completed, ") && strings.Contains(text, " failed"):
-		r.open = nil
+		r.Open = nil
 		if gradleTotals().MatchString(text) {
 			r.counted.Failed += kit.Count(text, "failed")
 		}
@@ -54,7 +54,7 @@ func (r *reader) taskLine(text string) {
 		return
 	}
 	task, failed := m[1]+m[3], m[3] != "" || strings.Contains(m[2], "FAILED")
-	r.open, r.task = nil, ""
+	r.Open, r.task = nil, ""
 	if !testTask().MatchString(task) || buildTask().MatchString(task) {
 		if failed && m[1] != "" {
 			r.Problem("the gradle task " + task + " failed")
@@ -89,7 +89,7 @@ func (r *reader) gradleResult(text string) bool {
 		return false
 	}
 	t.Target = cmp.Or(t.Target, r.task)
-	r.tool, r.open = gradle, nil
+	r.tool, r.Open = gradle, nil
 	switch word {
 	case "FAILED":
 		r.counted.Named++ // The totals count each attempt.

@@ -181,13 +181,9 @@ func list(p kit.Project, t flake.Test) ([]flake.Test, error) {
 		return isTestFile(file) && (inFolder || root == t.File && moduleOf(p, file) == moduleOf(p, t.File))
 	}
 	t.Params = ""
-	return p.ListIn(inModule, func(src *kit.Source) (all []flake.Test) {
-		for _, m := range methods(src) {
-			if m.isTest(src) && !m.abstract(src) {
-				all = append(all, describe(p, src, m, t))
-			}
-		}
-		return all
+	return p.ListIn(inModule, func(src *kit.Source) []flake.Test {
+		own := kit.Filter(methods(src), func(m method) bool { return m.isTest(src) && !m.abstract(src) })
+		return kit.Map(own, func(m method) flake.Test { return describe(p, src, m, t) })
 	})
 }
 

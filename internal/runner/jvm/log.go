@@ -51,12 +51,14 @@ func logFormat(covers ...string) kit.LogFormat {
 			".java:", ".kt:", ".groovy:", " completed, ", "OK (", " tests failed  ",
 		},
 		Covers: covers, FailFast: failFast,
-		New: func(sink kit.Sink) kit.LogReader { return &reader{Invocation: kit.NewInvocation(sink, console)} },
+		New: func(sink kit.Sink) kit.LogReader {
+			return &reader{Follower: kit.Follower{Invocation: kit.NewInvocation(sink, console)}}
+		},
 	}
 }
 
 type reader struct {
-	*kit.Invocation
+	kit.Follower
 	mavenState
 	consoleState
 	traceState
@@ -66,9 +68,6 @@ type reader struct {
 	tool string
 	// counted adds up the totals of each module or task.
 	counted kit.Totals
-	// open takes the lines of the failure being read.
-	open   *kit.Entry
-	budget int
 }
 
 func (r *reader) Line(line string) bool {
@@ -84,18 +83,16 @@ func (r *reader) Line(line string) bool {
 	default:
 		r.traceLine(text)
 	}
-	if r.budget == 0 {
-		r.open, r.section = nil, ""
+	if r.Budget == 0 {
+		r.section = ""
 		r.endTrace()
-		return false
 	}
-	r.budget--
-	return true
+	return r.Busy()
 }
 
 // follow sends the next lines to e, which may be nil.
 func (r *reader) follow(tool string, e *kit.Entry) {
-	r.tool, r.open, r.budget = tool, e, maxFollowed
+	r.tool, r.Open, r.Budget = tool, e, maxFollowed
 	r.framed, r.paused = false, false
 }
 
@@ -110,10 +107,7 @@ func (r *reader) fail(t flake.Test) {
 }
 
 func (r *reader) orderSeed(text string) bool {
-	if !strings.Contains(text, "seed") {
-		return false
-	}
-	m := orderSeed().FindStringSubmatch(text)
+	m := kit.MatchIf(strings.Contains(text, "seed"), orderSeed, text)
 	if m == nil || !flake.ValidSeed(m[1]) {
 		return false
 	}
@@ -136,7 +130,7 @@ func (r *reader) end(totals *kit.Totals) {
 	r.endTree()
 	r.Runner = cmp.Or(r.tool, r.Runner)
 	r.End(totals)
-	r.open, r.budget, r.section, r.failedModules, r.counted = nil, 0, "", 0, kit.Totals{}
+	r.Open, r.Budget, r.section, r.failedModules, r.counted = nil, 0, "", 0, kit.Totals{}
 }
 
 func (r *reader) Close() {

@@ -47,7 +47,7 @@ func (r *reader) reproduce(text string) bool {
 	}
 	e := r.Mention(t)
 	e.Seed, r.tool = found, runner
-	if r.open != e {
+	if r.Open != e {
 		r.follow(runner, e)
 	}
 	return true
@@ -74,10 +74,8 @@ func reproduced(command string) (class, method, seed string) {
 
 // seedIn reads the frame that randomizedtesting puts on top of a trace.
 func seedIn(text string) flake.Seed {
-	if strings.Contains(text, "SeedInfo") {
-		if m := seedFrame().FindStringSubmatch(text); m != nil && flake.ValidSeed(m[1]) {
-			return flake.Seed{Value: m[1], By: byRandomized}
-		}
+	if m := kit.MatchIf(strings.Contains(text, "SeedInfo"), seedFrame, text); m != nil && flake.ValidSeed(m[1]) {
+		return flake.Seed{Value: m[1], By: byRandomized}
 	}
 	return flake.Seed{}
 }

@@ -87,16 +87,13 @@ func mavenRoot(p kit.Project, file string) string {
 	return dir
 }
 
+// patternSigns part or negate patterns, and cannot be escaped.
+var patternSigns = strings.NewReplacer(",", "?", "+", "?", "#", "?", "!", "?", "%", "?")
+
 func mavenFilter(tests []flake.Test) string {
 	var patterns []string
 	for _, t := range tests {
-		// These part or negate patterns, and cannot be escaped.
-		name := strings.Map(func(r rune) rune {
-			if strings.ContainsRune(",+#!%", r) {
-				return '?'
-			}
-			return r
-		}, t.Name)
+		name := patternSigns.Replace(t.Name)
 		switch class := classPattern(t); {
 		case name == "":
 			patterns = append(patterns, class, class+"$*")

@@ -49,7 +49,7 @@ func (r *reader) mavenLine(text string) bool {
 		r.mavenGoal(text)
 	case text == "Results:", text == "Results :",
 		strings.HasPrefix(text, "Running ") && isClass().MatchString(text[len("Running "):]):
-		r.open, r.section = nil, ""
+		r.Open, r.section = nil, ""
 	case strings.HasPrefix(text, "at "):
 		return false
 	default:
@@ -59,7 +59,7 @@ func (r *reader) mavenLine(text string) bool {
 }
 
 func (r *reader) mavenTotals(text string) {
-	r.open, r.section = nil, ""
+	r.Open, r.section = nil, ""
 	m := surefireTotals().FindStringSubmatch(text)
 	if m == nil {
 		return
@@ -81,7 +81,7 @@ func (r *reader) mavenResult(text string) bool {
 	switch t := r.surefireTest(m[1]); m[2] {
 	case "":
 		// Only the plain report format lists passes.
-		r.open = nil
+		r.Open = nil
 		r.Add(t, flake.Passed)
 	case "SKIPPED":
 		r.Add(t, flake.Skipped)
@@ -115,7 +115,7 @@ func (r *reader) isJUnit4(method, class string) bool {
 func (r *reader) mavenHeading(text string) bool {
 	for _, heading := range []string{"Failed tests:", "Tests in error:", "Flaked tests:", flakes, "Failures:", "Errors:"} {
 		if rest, ok := strings.CutPrefix(text, heading); ok {
-			r.section, r.open, r.budget = strings.Replace(heading, "Flaked tests:", flakes, 1), nil, maxFollowed
+			r.section, r.Open, r.Budget = strings.Replace(heading, "Flaked tests:", flakes, 1), nil, maxFollowed
 			r.mavenRecap(strings.TrimSpace(rest))
 			return true
 		}
@@ -125,10 +125,8 @@ func (r *reader) mavenHeading(text string) bool {
 
 // mavenRecap reads a line of the summary, which names failures more briefly.
 func (r *reader) mavenRecap(text string) bool {
-	if strings.HasPrefix(text, "Run ") {
-		if m := surefireRun().FindStringSubmatch(text); m != nil {
-			return r.mavenRerun(m[1])
-		}
+	if m := kit.MatchIf(strings.HasPrefix(text, "Run "), surefireRun, text); m != nil {
+		return r.mavenRerun(m[1])
 	}
 	t, message, ok := r.recapped(text)
 	if !ok {
@@ -180,15 +178,15 @@ func (r *reader) recapped(text string) (t flake.Test, message string, ok bool) {
 
 func (r *reader) mavenRerun(text string) bool {
 	switch {
-	case r.open == nil:
+	case r.Open == nil:
 		return r.mavenRecap(text)
 	case text == "PASS":
-		r.open.Recover()
+		r.Open.Recover()
 	case !r.framed:
 		if m := surefireRecap().FindStringSubmatch(text); m != nil {
 			text = strings.TrimPrefix(m[4], "» ")
 		}
-		r.open.Write(text)
+		r.Open.Write(text)
 	}
 	return true
 }

@@ -3,8 +3,12 @@
 package jvm
 
 import (
+	"regexp"
+	"strings"
+
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/junit"
+	"github.com/flaketender/flaketender/internal/runner/bazel"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -40,3 +44,60 @@ func family(separator string, r kit.Runner) kit.Runner {
 	r.Quarantine, r.Pin, r.Marks = quarantine, pin, marks
 	return r
 }
+
+// declare adds the facts that do not depend on the build tool.
+func declare(name string, f kit.Facts) kit.Facts {
+	f.Naming = flake.Naming{Family: "jvm", Titles: flake.Whole}
+	f.Isolation, f.Seeds.OnlyShuffles = kit.OneProcess, true
+	f.Setup = []kit.Setup{{
+		Action: "actions/setup-java@v5", With: []string{"distribution", "temurin", "java-version", "21"},
+	}}
+	f.Bazel = kit.UnderBazel{Select: bazel.Filter("|", bazelPattern), Seed: bazelSeed, Report: true}
+	f.Thread.Words = append(f.Thread.Words, name)
+	return kit.Declare(name, f)
+}
+
+func bazelPattern(t flake.Test) string {
+	class := strings.TrimPrefix(t.Package+"."+strings.Join(t.Suite, "$"), ".")
+	return regexp.QuoteMeta(class+"#"+t.Name) + `(\[|$)`
+}
+
+func bazelSeed(seed flake.Seed) []string {
+	property := jupiterSeed
+	if seed.By == byRandomized {
+		property = randomizedSeed
+	}
+	return []string{"--jvm_flag=-D" + property + "=" + seed.Value}
+}
+
+var gradleFacts = declare(gradle, kit.Facts{
+	Sources: []string{".java", ".kt", ".groovy", ".scala"},
+	Programs: []kit.Program{
+		{Name: "gradle", Verbs: []string{"test"}, Selectors: []string{"--tests"}},
+		{Name: "gradlew", Verbs: []string{"test"}, Selectors: []string{"--tests"}, WindowsSuffix: ".bat"},
+	},
+	Steps:  `gradlew?(?:\s+\S+)*?\s+(?:check|verify|build)`,
+	Thread: kit.Thread{Opens: kit.StartsWith("Starting a Gradle")},
+})
+
+var mavenFacts = declare(maven, kit.Facts{
+	Programs: []kit.Program{
+		{Name: "mvn", Verbs: []string{"test", "verify", "nondex"}, Selectors: []string{"-Dtest", "-Dit.test"}},
+		{Name: "mvnw", Verbs: []string{"test", "verify"}, Selectors: []string{"-Dtest", "-Dit.test"}, WindowsSuffix: ".cmd"},
+	},
+	Steps: `mvnw?(?:\s+\S+)*?\s+(?:check|verify|package)`,
+	Seeds: kit.Seeds{Generators: map[string]func(string) []string{
+		flake.ByNonDex: func(seed string) []string {
+			return []string{"edu.illinois:nondex-maven-plugin:nondex", "-DnondexSeed=" + seed, "-DnondexRuns=1"}
+		},
+	}},
+	Thread: kit.Thread{Words: []string{"surefire"}, Opens: kit.StartsWith("[INFO]", "[ERROR]", "[WARNING]")},
+})
+
+var consoleFacts = declare(console, kit.Facts{
+	Provisional: true,
+	Thread: kit.Thread{
+		TestWords: []string{console}, Extensions: []string{".java", ".kt"},
+		LanguageSigns: []string{".java:", ".kt:"}, OutputSigns: []string{"org.junit.", "org.testng."},
+	},
+})

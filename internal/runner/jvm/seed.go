@@ -148,17 +148,14 @@ func pinClass(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]ki
 }
 
 func pinPom(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
-	pom, ok := p.Nearest(t.File, pomName)
-	if !ok {
-		return nil, kit.Refusal("the test has no pom.xml to pin Surefire's seed in")
-	}
-	src, err := p.Open(pom)
-	if err != nil {
-		return nil, err
+	src, err := p.OpenNearest(t.File, pomName)
+	if src == nil {
+		return nil, cmp.Or(err, kit.Refusef("the test has no pom.xml to pin Surefire's seed in"))
 	}
 	at := pomProperties().FindStringIndex(src.Bare)
 	if at == nil || seedElement().MatchString(src.Bare) {
-		return nil, kit.Refusal(pom + " has a seed already, or no <properties> of its own; set " + surefireSeed + " by hand")
+		return nil, kit.Refusef("%s has a seed already, or no <properties> of its own; set %s by hand",
+			src.Path, surefireSeed)
 	}
 	element := "<" + surefireSeed + ">" + seed.Value + "</" + surefireSeed + ">"
 	return src.Pin(seed, note).Insert(src.NextLine(at[0]), strings.Repeat(src.Indent(at[0]), 2), element).Changes()

@@ -13,7 +13,7 @@ import (
 var (
 	skipAnnotations = []string{"Disabled", "Ignore", "AwaitsFix", "BadApple"}
 	notEnabled      = kit.Lazy(`\benabled\s*=\s*(false)`)
-	// The base classes that bring in randomizedtesting, and with it Lucene's own skip mark.
+	// The base classes that bring in randomizedtesting, and with it Lucene's own skip.
 	randomizedBase = kit.Lazy(`\bextends\s+(?:ES|OpenSearch|Lucene|Solr)\w*TestCase\w*`)
 )
 
@@ -97,7 +97,7 @@ func annotate(src *kit.Source, edit *kit.Edit, at int, class, arguments string) 
 	if at == src.LineStart(at)+len(src.Indent(at)) {
 		return edit.Above(at, "@"+name+arguments).Changes()
 	}
-	// The marker spells out an edit within a line, so the reason is left to it.
+	// The mark spells out an edit within a line, so the reason is left to it.
 	if !strings.HasPrefix(arguments, `("Flaky`) {
 		name += arguments
 	}

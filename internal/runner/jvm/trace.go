@@ -54,11 +54,8 @@ type trace struct {
 }
 
 func (r *reader) traceLine(text string) {
-	var m []string
-	if kit.HasSuffix(text, ")", "]") {
-		m = frame().FindStringSubmatch(text)
-	}
-	if r.open != nil {
+	m := kit.MatchIf(kit.HasSuffix(text, ")", "]"), frame, text)
+	if r.Open != nil {
 		r.failureLine(text, m)
 		return
 	}
@@ -73,7 +70,7 @@ func (r *reader) traceLine(text string) {
 		r.current = &trace{}
 	}
 	if thrown || m != nil {
-		r.budget = max(r.budget, messageLines)
+		r.Budget = max(r.Budget, messageLines)
 	}
 	r.current.add(text, m)
 }
@@ -89,14 +86,14 @@ func (r *reader) failureLine(text string, m []string) {
 		return
 	}
 	r.paused = false
-	r.open.Write(strings.TrimPrefix(text, "=> "))
-	r.open.Seed = cmp.Or(r.open.Seed, seedIn(text))
+	r.Open.Write(strings.TrimPrefix(text, "=> "))
+	r.Open.Seed = cmp.Or(r.Open.Seed, seedIn(text))
 	if m == nil {
 		return
 	}
 	r.framed = true
 	// Gradle prints display names and leaves out packages, but frames have the real ones.
-	t, in := &r.open.Test, frameTest(m)
+	t, in := &r.Open.Test, frameTest(m)
 	if t.Package != "" || library().MatchString(m[1]) {
 		return
 	}

@@ -18,22 +18,23 @@ type Splice struct {
 // in the Source as it was read. The first fault is kept for Changes.
 type Edit struct {
 	source  *Source
-	marker  marker
+	mark    markComment
 	splices []Splice
 	imports []Splice
-	// wrote holds the code that each marker must be found to cover.
+	// wrote holds the code that each mark must be found to cover.
 	wrote []string
 	err   error
 }
 
 // Quarantine starts the edit that skips a test.
 func (s *Source) Quarantine(note Note) *Edit {
-	return &Edit{source: s, marker: marker{kind: string(flake.Quarantine), url: note.URL(), created: s.missing}}
+	return &Edit{source: s, mark: markComment{kind: string(flake.Quarantine), url: note.URL(), created: s.missing}}
 }
 
 // Pin starts the edit that fixes a seed.
 func (s *Source) Pin(seed flake.Seed, note Note) *Edit {
-	return &Edit{source: s, marker: marker{kind: string(flake.Pin), seed: seed.Value, url: note.URL(), created: s.missing}}
+	mark := markComment{kind: string(flake.Pin), seed: seed.Value, url: note.URL(), created: s.missing}
+	return &Edit{source: s, mark: mark}
 }
 
 // Above inserts lines above the line that holds at, indented like it.
@@ -44,7 +45,7 @@ func (e *Edit) Above(at int, lines ...string) *Edit {
 // Insert adds whole statements at the start of a line or the end of the file.
 // Their brackets must balance, and the last line must hold a word of code.
 func (e *Edit) Insert(at int, indent string, lines ...string) *Edit {
-	m := e.marker
+	m := e.mark
 	m.sum = e.sum(lines)
 	e.splices = append(e.splices, e.lines(at, indent, append([]string{e.comment(m)}, lines...)))
 	e.wrote = append(e.wrote, strings.Join(lines, ""))
@@ -69,10 +70,10 @@ func (e *Edit) Body(open int, lines ...string) *Edit {
 // Inline inserts text within a line, as Replace does.
 func (e *Edit) Inline(at int, text string) *Edit { return e.Replace(Span{at, at}, text) }
 
-// Replace changes a span, which may be empty, and puts the marker above its
-// line. The marker spells out both texts, so keep them short.
+// Replace changes a span, which may be empty, and puts the mark above its
+// line. The mark spells out both texts, so keep them short.
 func (e *Edit) Replace(span Span, text string) *Edit {
-	s, m := e.source, e.marker
+	s, m := e.source, e.mark
 	start := s.LineStart(span.From)
 	m.was, m.now = s.Text[span.From:span.To], strings.ReplaceAll(text, "\n", s.newline(start))
 	m.skip = len(loosely(s.Text[start:span.From]+m.now, m.now, span.From-start))
@@ -88,12 +89,12 @@ func (e *Edit) Replace(span Span, text string) *Edit {
 // Import adds a one-line import, which binds name, at the start of a line. Call
 // it only if the file lacks one. Remedies share it: it goes when nothing uses the name.
 func (e *Edit) Import(at int, name, statement string) *Edit {
-	m := marker{kind: importKind, name: name, uses: e.source.usesBeyondImports(name), sum: e.sum([]string{statement})}
+	m := markComment{kind: importKind, name: name, uses: e.source.usesBeyondImports(name), sum: e.sum([]string{statement})}
 	gap := " "
 	if e.source.language.open == "# " {
 		gap = "  "
 	}
-	// The marker trails the import, since that is the comment that import sorters carry along.
+	// The mark trails the import, since that is the comment that import sorters carry along.
 	e.imports = append(e.imports, e.lines(at, "", []string{statement + gap + e.comment(m)}))
 	return e
 }
@@ -118,7 +119,7 @@ func (s *Source) covers(marks []placed, wrote []string) bool {
 	return !slices.ContainsFunc(wrote, func(code string) bool { return !slices.Contains(found, squeeze(code)) })
 }
 
-func (e *Edit) comment(m marker) string {
+func (e *Edit) comment(m markComment) string {
 	return e.source.language.open + m.String() + e.source.language.close
 }
 
@@ -132,7 +133,7 @@ func (e *Edit) refuse(at int, why string) {
 
 func (e *Edit) lines(at int, indent string, lines []string) Splice {
 	s := e.source
-	// Never come between another marker and its code.
+	// Never come between another mark and its code.
 	for _, p := range slices.Backward(s.placed()) {
 		if p.kind != importKind && p.comment.To == at {
 			at = p.comment.From

@@ -66,7 +66,7 @@ func wantText(t *testing.T, s *Source, want string) {
 const twoTests = "def test_a():\n    pass\n\ndef test_b():\n    pass\n"
 
 // Files in users' repositories hold these exact texts, so they must stay readable.
-func TestMarkerFormatIsStable(t *testing.T) {
+func TestMarkFormatIsStable(t *testing.T) {
 	python := apply(t, skipPython(NewSource("a.py", []byte("def test_a(): pass\n")), "test_a"))
 	wantText(t, python, `import pytest  # flaketender:v1 import name=pytest sum=d074cc
 # flaketender:v1 quarantine sum=60a72d https://github.com/o/r/issues/7
@@ -104,7 +104,7 @@ func TestUndoOutlastsAFormatter(t *testing.T) {
 	wantText(t, lift(t, replaceText(script, "\nit.skip.each", "\nit\n  .skip\n  .each"), 0), "it.each(xs)('a', f)\n")
 }
 
-func TestAMarkerLeftBehindUndoesNothing(t *testing.T) {
+func TestAMarkLeftBehindUndoesNothing(t *testing.T) {
 	python := apply(t, skipPython(NewSource("a.py", []byte(twoTests)), "test_a"))
 	script := NewSource("a.js", []byte("it('a', f)\nit.skip('b', f)\n"))
 	script = apply(t, script.Quarantine(note).Replace(Span{0, 2}, "it.skip"))
@@ -122,7 +122,7 @@ func TestAMarkerLeftBehindUndoesNothing(t *testing.T) {
 func TestMarksBelongToOneSpan(t *testing.T) {
 	s := apply(t, skipPython(NewSource("a.py", []byte(twoTests)), "test_b"))
 	first, decorator := strings.Index(s.Code, "def test_a"), strings.Index(s.Code, "@")
-	if marks := s.Marks(Span{first, s.BlockEnd(first)}); len(marks) != 0 || s.Ours(Span{first, first}) {
+	if marks := s.Marks(Span{first, s.blockEnd(first)}); len(marks) != 0 || s.Ours(Span{first, first}) {
 		t.Errorf("the neighbour has %+v", marks)
 	}
 	marks := s.Marks(Span{decorator, len(s.Text)})
@@ -207,7 +207,7 @@ func TestEditsUndoInAnyOrder(t *testing.T) {
 		lines := rapid.SliceOfN(line, 0, 5).Draw(t, "lines")
 		text := strings.Join(append(lines, "it()"), rapid.SampledFrom([]string{"\n", "\r\n"}).Draw(t, "break")) +
 			rapid.SampledFrom([]string{"", "\n", "\r\n"}).Draw(t, "end")
-		saved := rapid.SampledFrom(append([]encoding{{}}, markedEncodings...)).Draw(t, "encoding")
+		saved := rapid.SampledFrom(append([]encoding{{}}, encodingsWithBOM...)).Draw(t, "encoding")
 		s := NewSource(name, saved.encode(text))
 		edits := rapid.IntRange(1, 4).Draw(t, "edits")
 		for range edits {
@@ -248,14 +248,14 @@ func FuzzEdit(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, file uint8, text string, at uint16, width uint8, reason, url string) {
 		s, note := NewSource(names[int(file)%len(names)], []byte(text)), Note{url, reason}
-		if len(s.Marks(s.Whole())) > 0 || strings.Contains(s.Text, markerPrefix) {
+		if len(s.Marks(s.Whole())) > 0 || strings.Contains(s.Text, markPrefix) {
 			return
 		}
 		if strings.ContainsAny(note.Text(), "\"'`\\\n\r$#{}%@*<>?\u2028") {
 			t.Fatalf("the note reads %q", note.Text())
 		}
 		from := min(int(at), len(s.Text))
-		s.BlockEnd(from)
+		s.blockEnd(from)
 		for _, e := range []*Edit{
 			s.Quarantine(note).Above(from, "skip("+note.Quoted()+")"),
 			s.Quarantine(note).Replace(Span{from, min(from+int(width), len(s.Text))}, "x.skip"),

@@ -15,14 +15,14 @@ type encoding struct {
 	order textencoding.Encoding
 }
 
-var markedEncodings = []encoding{
+var encodingsWithBOM = []encoding{
 	{"\xef\xbb\xbf", nil},
 	{"\xff\xfe", unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)},
 	{"\xfe\xff", unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)},
 }
 
 func encodingOf(content []byte) encoding {
-	e, _ := First(markedEncodings, func(e encoding) bool { return bytes.HasPrefix(content, []byte(e.bom)) })
+	e, _ := First(encodingsWithBOM, func(e encoding) bool { return bytes.HasPrefix(content, []byte(e.bom)) })
 	return e
 }
 

@@ -27,6 +27,25 @@ type Invocation struct {
 	failures int
 }
 
+// Follower is an Invocation for a runner that prints no end to a failure's text, so lines are followed up to a limit.
+type Follower struct {
+	*Invocation
+	// Open takes the lines of the failure being read. It may be nil.
+	Open *Entry
+	// Budget counts down the lines still to follow.
+	Budget int
+}
+
+// Busy spends a line of the budget. Once that is used up, it is false and no failure is open.
+func (f *Follower) Busy() bool {
+	if f.Budget == 0 {
+		f.Open = nil
+		return false
+	}
+	f.Budget--
+	return true
+}
+
 // Totals is what a runner says at the end of an invocation. A count that it does not give is 0.
 type Totals struct {
 	// Outcome is NotRun if no test ran.

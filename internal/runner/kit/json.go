@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// jsonMarkerKey holds the marker in a JSON file, which has no comments.
-const jsonMarkerKey = "flaketender"
+// jsonMarkKey holds the mark in a JSON file, which has no comments.
+const jsonMarkKey = "flaketender"
 
 // JSONMember returns the spans of the member at a path of keys, and of its value.
 func (s *Source) JSONMember(keys ...string) (member, value Span, ok bool) {
@@ -47,9 +47,9 @@ func (s *Source) member(open int, key string) (member, value Span, ok bool) {
 }
 
 // SetJSON sets the member at a path of keys to a JSON value, making the objects
-// on the way, and is the whole of an edit. The marker is a member of the root.
+// on the way, and is the whole of an edit. The mark is a member of the root.
 func (e *Edit) SetJSON(value string, keys ...string) ([]Change, error) {
-	s, m := e.source, e.marker
+	s, m := e.source, e.mark
 	if s.missing {
 		s = NewSource(s.Path, []byte("{\n}\n"))
 	}
@@ -57,8 +57,8 @@ func (e *Edit) SetJSON(value string, keys ...string) ([]Change, error) {
 	if !json.Valid([]byte(s.Bare)) || s.Code[root] != '{' {
 		return nil, Refusal(s.Path + " is not a JSON object")
 	}
-	if _, _, taken := s.JSONMember(jsonMarkerKey); taken {
-		return nil, Refusal(s.Path + " already has a " + strconv.Quote(jsonMarkerKey) + " key")
+	if _, _, taken := s.JSONMember(jsonMarkKey); taken {
+		return nil, Refusal(s.Path + " already has a " + strconv.Quote(jsonMarkKey) + " key")
 	}
 	open, depth := root, 0
 	for ; depth < len(keys); depth++ {
@@ -82,7 +82,7 @@ func (e *Edit) SetJSON(value string, keys ...string) ([]Change, error) {
 	}
 	// Here now is the path, and skip counts the objects that were made for it.
 	m.now = strings.Join(keys, ".")
-	return s.withMember(root, jsonMarkerKey, `"`+m.String()+`"`).change(), nil
+	return s.withMember(root, jsonMarkKey, `"`+m.String()+`"`).change(), nil
 }
 
 // withMember puts a member first in an object, spaced like the present first one.
@@ -111,9 +111,9 @@ func (s *Source) CutJSON(member Span) Splice {
 
 // placedInJSON finds the edit that SetJSON made.
 func (s *Source) placedInJSON() []placed {
-	comment, value, found := s.JSONMember(jsonMarkerKey)
+	comment, value, found := s.JSONMember(jsonMarkKey)
 	text, _, _ := s.StringAt(value.From)
-	m, ok := parseMarker(text)
+	m, ok := parseMarkComment(text)
 	if !found || !ok {
 		return nil
 	}
@@ -121,7 +121,7 @@ func (s *Source) placedInJSON() []placed {
 	if !ok {
 		return nil
 	}
-	return []placed{{marker: m, comment: comment, code: code}}
+	return []placed{{markComment: m, comment: comment, code: code}}
 }
 
 func (s *Source) undoJSON(p placed) []Change {

@@ -14,7 +14,7 @@ type language struct {
 	forms []form
 	// special reads the literals that a pair of delimiters cannot describe.
 	special func(s *scanner, at int) (literal, bool)
-	// json is true where a marker must be a key.
+	// json is true where a mark must be a key.
 	json bool
 }
 

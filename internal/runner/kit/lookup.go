@@ -142,6 +142,14 @@ func (p Project) Open(file string) (*Source, error) {
 	return NewSource(file, content), nil
 }
 
+// OpenNearest opens the file that Nearest finds. It is nil if there is none.
+func (p Project) OpenNearest(file string, names ...string) (*Source, error) {
+	if found, ok := p.Nearest(file, names...); ok {
+		return p.Open(found)
+	}
+	return nil, nil
+}
+
 // OpenOrNew is Open, but a missing file reads as empty. An edit then creates
 // it, and undoing that edit deletes it.
 func (p Project) OpenOrNew(file string) (*Source, error) {

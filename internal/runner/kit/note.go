@@ -5,7 +5,7 @@ import (
 	"unicode"
 )
 
-// maxReason keeps a skip mark to about one line.
+// maxReason keeps a skip to about one line.
 const maxReason = 100
 
 var plainURL = Lazy(`^https?://[A-Za-z0-9._:/~-]{1,300}$`)
@@ -18,7 +18,7 @@ func (n Note) URL() string {
 	return n.IssueURL
 }
 
-// Text is the message for a skip mark. It holds only characters that mean
+// Text is the message for a skip. It holds only characters that mean
 // nothing in a string of any language, whichever quotes go around it.
 func (n Note) Text() string {
 	reason := strings.Map(func(r rune) rune {

@@ -41,7 +41,7 @@ type Runner struct {
 	// Command builds one run. It must cope with an unresolved test and a nil Tree.
 	Command func(Project, Spec) (Command, error)
 
-	// Quarantine adds the runner's skip mark to a resolved test.
+	// Quarantine adds the runner's skip to a resolved test.
 	Quarantine func(Project, flake.Test, Note) ([]Change, error)
 	// Pin fixes a value seed on a resolved test, or an order seed in the runner's config.
 	Pin func(Project, flake.Test, flake.Seed, Note) ([]Change, error)

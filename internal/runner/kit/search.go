@@ -143,13 +143,8 @@ func rank(files []string, t flake.Test) []candidate {
 	return ranked
 }
 
-func shared(have, want []string) (n int) {
-	for _, word := range have {
-		if slices.Contains(want, word) {
-			n++
-		}
-	}
-	return n
+func shared(have, want []string) int {
+	return len(Filter(have, func(word string) bool { return slices.Contains(want, word) }))
 }
 
 // Stem is a file's name without its folder and extension.

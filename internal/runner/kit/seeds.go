@@ -47,7 +47,7 @@ func (p Project) otherTests(src *Source, t flake.Test, list lister) (spans []Spa
 	for _, other := range tests {
 		if other.Line > 0 && other.Line != t.Line && !slices.Contains(Titles(t), other.Name) {
 			start := src.Offset(other.Line)
-			spans = append(spans, Span{start, src.BlockEnd(start)})
+			spans = append(spans, Span{start, src.blockEnd(start)})
 		}
 	}
 	return spans
@@ -63,7 +63,7 @@ func (s *Source) callsOfHelper(at int) (calls []int) {
 		return nil
 	}
 	head := heads[len(heads)-1]
-	helper, name := Span{head[0], s.BlockEnd(head[0])}, s.Code[head[2]:head[3]]
+	helper, name := Span{head[0], s.blockEnd(head[0])}, s.Code[head[2]:head[3]]
 	for next := 0; next < len(s.Code) && helper.Holds(at); next++ {
 		word := leadingWord(s.Code[next:])
 		if word == name && !helper.Holds(next) {

@@ -175,9 +175,9 @@ func (s *Source) continued(at int) bool {
 	return HasSuffix(s.Code[:at], "\\\n", "\\\r\n")
 }
 
-// BlockEnd returns the end of the statement on the line of at, and of the more
+// blockEnd returns the end of the statement on the line of at, and of the more
 // deeply indented statements after it.
-func (s *Source) BlockEnd(at int) int {
+func (s *Source) blockEnd(at int) int {
 	depth := len(s.Indent(at))
 	end := s.StatementEnd(s.LineStart(at))
 	for next := s.SkipSpace(end); next < len(s.Code) && len(s.Indent(next)) > depth; next = s.SkipSpace(end) {

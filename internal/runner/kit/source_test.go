@@ -40,7 +40,7 @@ func TestMaskingHidesOnlyCommentsAndStrings(t *testing.T) {
 func TestBlocksIgnoreBracketsAndIndentsInStrings(t *testing.T) {
 	const test = "def test(\n  a,\n):\n    s = '''\nx )\n'''\n# note\n\n    f(s,\n1) \\\n+ 2\n"
 	s := NewSource("a.py", []byte(test+"\n# next\ndef other(): pass\n"))
-	if got := s.Text[:s.BlockEnd(0)]; got != test {
+	if got := s.Text[:s.blockEnd(0)]; got != test {
 		t.Errorf("the block is %q", got)
 	}
 	open, closer := strings.Index(test, "("), strings.Index(test, "):")

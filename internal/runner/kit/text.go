@@ -21,6 +21,15 @@ func Group(pattern *regexp.Regexp, text string) string {
 	return ""
 }
 
+// MatchIf returns a pattern's groups in text, or nil. Readers see every line of
+// a log, so a slow pattern is tried only if a quick check found it likely.
+func MatchIf(likely bool, pattern func() *regexp.Regexp, text string) []string {
+	if !likely {
+		return nil
+	}
+	return pattern().FindStringSubmatch(text)
+}
+
 // Contains reports whether text holds any of the parts.
 func Contains(text string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })

@@ -7,13 +7,13 @@ import (
 	"github.com/flaketender/flaketender/internal/flake"
 )
 
-// maxInsertedStatements is how far below a marker its code is looked for.
+// maxInsertedStatements is how far below a mark its code is looked for.
 const maxInsertedStatements = 20
 
-// placed is a marker whose edit is still in the file.
+// placed is a mark whose edit is still in the file.
 type placed struct {
-	marker
-	// comment is the marker's line, or for an import the end of its line. code is what the edit wrote.
+	markComment
+	// comment is the mark's line, or for an import the end of its line. code is what the edit wrote.
 	comment, code Span
 }
 
@@ -68,9 +68,9 @@ func (s *Source) withBreak(lines Span) Span {
 	return lines
 }
 
-// placed passes over a marker whose code is gone or rewritten: what is there now is a person's.
+// placed passes over a mark whose code is gone or rewritten: what is there now is a person's.
 func (s *Source) placed() []placed {
-	if !strings.Contains(s.Text, markerPrefix) {
+	if !strings.Contains(s.Text, markPrefix) {
 		return nil
 	}
 	if s.language.json {
@@ -78,12 +78,12 @@ func (s *Source) placed() []placed {
 	}
 	var all []placed
 	for _, l := range s.literals {
-		m, ok := parseMarker(s.Text[l.inner.From:l.inner.To])
+		m, ok := parseMarkComment(s.Text[l.inner.From:l.inner.To])
 		if !ok || !l.comment {
 			continue
 		}
 		start := s.LineStart(l.From)
-		p := placed{marker: m, comment: Span{start, s.NextLine(l.To)}}
+		p := placed{markComment: m, comment: Span{start, s.NextLine(l.To)}}
 		switch {
 		case m.kind == importKind:
 			p.comment = Span{len(strings.TrimRight(s.Text[:l.From], " \t")), l.To}
@@ -102,7 +102,7 @@ func (s *Source) placed() []placed {
 	return all
 }
 
-// inserted finds the statements below a marker that have its checksum.
+// inserted finds the statements below a mark that have its checksum.
 func (s *Source) inserted(below int, sum string) (Span, bool) {
 	code := Span{s.LineStart(s.SkipSpace(below)), 0}
 	if code.From < below {
@@ -125,8 +125,8 @@ func (s *Source) balanced(span Span) bool {
 	return depth == 0
 }
 
-// replaced finds a marker's new text in the statement below it.
-func (s *Source) replaced(below int, m marker) (Span, bool) {
+// replaced finds a mark's new text in the statement below it.
+func (s *Source) replaced(below int, m markComment) (Span, bool) {
 	first := s.SkipSpace(below)
 	start := max(below, s.LineStart(first))
 	end := s.StatementEnd(first)

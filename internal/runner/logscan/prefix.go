@@ -136,12 +136,7 @@ func hasShape(text, shape string) bool {
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
-func skipDigits(text string) string {
-	for text != "" && isDigit(text[0]) {
-		text = text[1:]
-	}
-	return text
-}
+func skipDigits(text string) string { return strings.TrimLeft(text, "0123456789") }
 
 // skipSpace takes off the one space or tab that ends a prefix.
 func skipSpace(text string) string {

@@ -36,14 +36,14 @@ type Reading struct {
 	Finished bool `json:"-"`
 	// Unexplained is true when a problem is more than a failed test that kept others from running.
 	Unexplained bool `json:"-"`
-	// Gaps holds those Problems that only say what the text leaves out.
-	Gaps []string `json:"-"`
+	// gaps holds those Problems that only say what the text leaves out.
+	gaps []string
 }
 
 // BesideReport returns the problems of a log that still stand when there is a whole report of the same run.
 func (r Reading) BesideReport() []string {
 	return slices.DeleteFunc(slices.Clone(r.Problems), func(problem string) bool {
-		return problem == r.Damage || slices.Contains(r.Gaps, problem)
+		return problem == r.Damage || slices.Contains(r.gaps, problem)
 	})
 }
 
@@ -155,7 +155,7 @@ func (t *Tally) Problem(text string) {
 func (t *Tally) Gap(text string) {
 	known := len(t.reading.Problems)
 	t.Problem(text)
-	t.reading.Gaps = append(t.reading.Gaps, t.reading.Problems[known:]...)
+	t.reading.gaps = append(t.reading.gaps, t.reading.Problems[known:]...)
 }
 
 // Stop implements kit.Sink.

@@ -112,10 +112,7 @@ func (r *reader) bounds(line string) bool {
 }
 
 func (r *reader) readProgress(line string) {
-	if !r.open || r.list != "" {
-		return
-	}
-	if m := progress().FindStringSubmatch(line); m != nil {
+	if m := kit.MatchIf(r.open && r.list == "", progress, line); m != nil {
 		r.unfinished = m[1] != "100"
 	}
 }
@@ -134,17 +131,12 @@ func (r *reader) finish(counts string) {
 
 // listed reads the numbered lists. A risky or deprecated test is listed too, but did not fail.
 func (r *reader) listed(line string) bool {
-	if strings.HasPrefix(line, "There w") || strings.Contains(line, " triggered ") {
-		if m := listTitle().FindStringSubmatch(line); m != nil {
-			r.endEntry()
-			r.list = cmp.Or(m[1], "issue")
-			return true
-		}
+	if m := kit.MatchIf(kit.Contains(line, "There w", " triggered "), listTitle, line); m != nil {
+		r.endEntry()
+		r.list = cmp.Or(m[1], "issue")
+		return true
 	}
-	if !strings.Contains(line, "::") {
-		return false
-	}
-	m := numbered().FindStringSubmatch(line)
+	m := kit.MatchIf(strings.Contains(line, "::"), numbered, line)
 	if m == nil {
 		return false
 	}
@@ -174,10 +166,7 @@ func (r *reader) prettified(line string) bool {
 			return true
 		}
 	}
-	if r.class == "" || !strings.HasPrefix(line, "✘ ") {
-		return false
-	}
-	m := testdoxFailure().FindStringSubmatch(line)
+	m := kit.MatchIf(r.class != "" && strings.HasPrefix(line, "✘ "), testdoxFailure, line)
 	if m != nil {
 		r.fail(named(r.class, m[1], []string{m[2], "", ""}))
 	}

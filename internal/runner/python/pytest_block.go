@@ -104,10 +104,8 @@ func (b *failureBlock) read(raw, line string) bool {
 		return true // pytest-xdist names the worker's platform.
 	}
 	b.text.Add(raw)
-	if strings.Contains(line, "--hypothesis-seed") {
-		if m := seedOption().FindStringSubmatch(line); m != nil {
-			b.seed = flake.Seed{Value: m[2], By: m[1]}
-		}
+	if m := kit.MatchIf(strings.Contains(line, "--hypothesis-seed"), seedOption, line); m != nil {
+		b.seed = flake.Seed{Value: m[2], By: m[1]}
 	}
 	switch {
 	case b.captured:

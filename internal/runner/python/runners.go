@@ -1,6 +1,12 @@
 package python
 
-import "github.com/flaketender/flaketender/internal/runner/kit"
+import (
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/bazel"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
 
 // family adds what follows from the language, whichever runner is in use.
 func family(r kit.Runner) kit.Runner {
@@ -32,3 +38,56 @@ func Nose() kit.Runner {
 		Log: textLog(noseName), Command: noseCommand,
 	})
 }
+
+const install = `if [ -f uv.lock ]; then pip install uv && uv sync; exit; fi
+if [ -f poetry.lock ]; then pip install poetry && poetry install; exit; fi
+for file in requirements*.txt; do if [ -f "$file" ]; then pip install -r "$file"; fi; done
+if [ -f setup.py ] || grep -qs '^\[project\]' pyproject.toml; then pip install -e '.[test,dev]'; fi
+pip install pytest
+`
+
+// declare adds the facts that follow from the language.
+func declare(name string, f kit.Facts) kit.Facts {
+	f.Naming.Family, f.Naming.Titles, f.Naming.ModuleExt = "python", flake.Whole, ".py"
+	f.Isolation, f.Seeds.PinsValues = kit.OneProcess, true
+	f.Setup = []kit.Setup{{Action: "actions/setup-python@v6", With: []string{"python-version", "3.x"}, Script: install}}
+	f.Bazel.Select = bazel.Filter(" ", dottedTitles)
+	return kit.Declare(name, f)
+}
+
+var pytestFacts = declare(pytestName, kit.Facts{
+	Naming:  flake.Naming{WritesSuite: true},
+	Sources: []string{".py"},
+	Typical: func(t flake.Test) bool { return strings.HasPrefix(t.Name, "test_") },
+	Programs: []kit.Program{
+		{Name: "pytest", Selectors: []string{"-k"}, AlsoCalled: "pytest-3"},
+		{Name: "py.test", Selectors: []string{"-k"}},
+	},
+	Steps: `tox|nox`,
+	Seeds: kit.Seeds{Plugin: &kit.Plugin{
+		By: "randomly", Sign: "pytest_randomly", Args: []string{"-VV"}, Env: []string{"PYTHONDONTWRITEBYTECODE=1"},
+	}},
+	Bazel: kit.UnderBazel{Verbose: "-v", Seed: func(seed flake.Seed) []string {
+		return []string{"--" + seedPlugin(seed) + "-seed=" + seed.Value}
+	}},
+	Thread: kit.Thread{
+		Words: []string{"pytest"}, TestWords: []string{"pytest"},
+		LanguageSigns: []string{"\nE   "}, FrameworkSigns: []string{"_pytest/"}, OutputSigns: []string{"_pytest"},
+		Frames: []kit.Frame{
+			{Sign: "[doctest] ", Pattern: kit.Lazy(`^_+ \[doctest\] ([\w.]+) _+$`)},
+			{Sign: "crashed while running", Pattern: kit.Lazy(`^worker '\w+' crashed while running '([^']+::[^']+)'`)},
+		},
+	},
+})
+
+var unittestFacts = declare(unittestName, kit.Facts{
+	Programs: []kit.Program{{Name: "unittest", Selectors: []string{"-k"}}},
+	Bazel:    kit.UnderBazel{Verbose: "-v"},
+	Thread:   kit.Thread{OutputSigns: []string{"unittest/case.py"}},
+})
+
+var noseFacts = declare(noseName, kit.Facts{
+	Programs: []kit.Program{{Name: "nosetests", AlsoCalled: "nosetests3"}, {Name: "nose"}},
+	Steps:    `nose2`,
+	Thread:   kit.Thread{Words: []string{"nosetests"}, LanguageSigns: []string{"/nose/", "nosetests"}},
+})

@@ -25,10 +25,7 @@ type stack []frame
 
 // read adds the frame on a line, if there is one.
 func (s *stack) read(line string) {
-	if !strings.Contains(line, `File "`) {
-		return
-	}
-	if m := frameLine().FindStringSubmatch(line); m != nil {
+	if m := kit.MatchIf(strings.Contains(line, `File "`), frameLine, line); m != nil {
 		s.add(m[1], m[2])
 	}
 }

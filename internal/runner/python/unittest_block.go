@@ -44,10 +44,7 @@ func noseTitle(title string) (flake.Test, bool) {
 
 // title starts a block. Other tools print "ERROR: " too, so an unusual name must follow a rule.
 func (r *textReader) title(line string, afterRule bool) bool {
-	if !kit.HasPrefix(line, "FAIL", "ERROR") {
-		return false
-	}
-	m := caseTitle().FindStringSubmatch(line)
+	m := kit.MatchIf(kit.HasPrefix(line, "FAIL", "ERROR"), caseTitle, line)
 	if m == nil {
 		return false
 	}

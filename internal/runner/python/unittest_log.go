@@ -92,10 +92,7 @@ func (r *textReader) Line(raw string) bool {
 }
 
 func (r *textReader) ran(line string) bool {
-	if !strings.HasPrefix(line, "Ran ") {
-		return false
-	}
-	m := ranLine().FindStringSubmatch(line)
+	m := kit.MatchIf(strings.HasPrefix(line, "Ran "), ranLine, line)
 	if m != nil {
 		r.endBlock()
 		r.run.Size, r.ended, r.structured = kit.Number(m[1]), true, true
@@ -192,10 +189,9 @@ func (r *textReader) betweenTests(raw, line string) {
 
 // started recognises the name that opens a line of progress. A docstring puts the dots on the next line.
 func (r *textReader) started(name string, dots bool) (flake.Test, bool) {
-	if kit.HasPrefix(name, "test", "runTest") {
-		if m := caseName().FindStringSubmatch(name); m != nil && (dots || len(m[0]) == len(name)) {
-			return method(m[1], m[2]), !strings.Contains(m[2], "._FailedTest")
-		}
+	m := kit.MatchIf(kit.HasPrefix(name, "test", "runTest"), caseName, name)
+	if m != nil && (dots || len(m[0]) == len(name)) {
+		return method(m[1], m[2]), !strings.Contains(m[2], "._FailedTest")
 	}
 	if !dots {
 		return flake.Test{}, false

@@ -115,14 +115,13 @@ func outcomeOf(status string) flake.Outcome {
 
 // title reads the heading of a failure: its kind, then its test and where it was raised.
 func (r *minitestReader) title(line, kind string) bool {
-	if kit.Contains(line, "Failure:", "Error:", "Skipped:") {
-		if m := minitestKind().FindStringSubmatch(strings.TrimLeft(line, ".")); m != nil && m[2] == "" {
-			r.endText()
-			r.kind = m[1]
-			return true
-		} else if m != nil {
-			kind, line = m[1], m[2]
-		}
+	m := kit.MatchIf(kit.Contains(line, "Failure:", "Error:", "Skipped:"), minitestKind, strings.TrimLeft(line, "."))
+	if m != nil && m[2] == "" {
+		r.endText()
+		r.kind = m[1]
+		return true
+	} else if m != nil {
+		kind, line = m[1], m[2]
 	}
 	if !kit.Contains(line, "#test", `["test_`) {
 		return false
@@ -173,14 +172,12 @@ func (r *minitestReader) begin(t flake.Test, outcome flake.Outcome) {
 }
 
 func (r *minitestReader) progress(line string) bool {
-	if strings.HasPrefix(line, "test_") {
-		if m := reporterResult().FindStringSubmatch(line); m != nil {
-			r.begin(minitestTest(r.class, m[1]), outcomeOf(m[2]))
-			if r.explained.Seconds = kit.Seconds(m[3]); m[2] == "PASS" {
-				r.explained = nil
-			}
-			return true
+	if m := kit.MatchIf(strings.HasPrefix(line, "test_"), reporterResult, line); m != nil {
+		r.begin(minitestTest(r.class, m[1]), outcomeOf(m[2]))
+		if r.explained.Seconds = kit.Seconds(m[3]); m[2] == "PASS" {
+			r.explained = nil
 		}
+		return true
 	}
 	started := false
 	if name, _, ok := strings.Cut(line+" ", " = "); ok && strings.Contains(name, "#test") {

@@ -151,14 +151,13 @@ var minitests = kit.Outline[methodDecl]{
 }
 
 func (f file) declare(methods []method, t flake.Test) []methodDecl {
-	decls := make([]methodDecl, len(methods))
-	for i, m := range methods {
-		decls[i] = methodDecl{kit.Decl{Source: f.Source, Span: m.span, Test: f.methodTest(m, t), Body: m.body}, m.node}
+	return kit.Map(methods, func(m method) methodDecl {
+		d := methodDecl{kit.Decl{Source: f.Source, Span: m.span, Test: f.methodTest(m, t), Body: m.body}, m.node}
 		if m.many || f.inherits("", m.parent) {
-			decls[i].Shared = decls[i].Generated()
+			d.Shared = d.Generated()
 		}
-	}
-	return decls
+		return d
+	})
 }
 
 func locateMethod(p kit.Project, t flake.Test) ([]flake.Test, error) {

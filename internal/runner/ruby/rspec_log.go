@@ -140,10 +140,7 @@ func (r *rspecReader) readRerun(line string) bool {
 }
 
 func (r *rspecReader) readTitle(line string) bool {
-	if line == "" || line[0] < '1' || line[0] > '9' {
-		return false
-	}
-	m := rspecTitle().FindStringSubmatch(line)
+	m := kit.MatchIf(kit.StartsWithDigit(line) && line[0] != '0', rspecTitle, line)
 	if m == nil {
 		return false
 	}
@@ -164,10 +161,8 @@ func (b *rspecBlock) read(raw, line string, pending bool) bool {
 		b.sure = rspecFailure().MatchString(line)
 	}
 	// The outermost frame in a spec file is the example's, or the place that included it.
-	if strings.Contains(line, "_spec.rb:") {
-		if m := rspecFrame().FindStringSubmatch(line); m != nil {
-			b.file, b.sure = kit.GuessPath(m[1]), true
-		}
+	if m := kit.MatchIf(strings.Contains(line, "_spec.rb:"), rspecFrame, line); m != nil {
+		b.file, b.sure = kit.GuessPath(m[1]), true
 	}
 	return b.sure || b.lines < maxTitleLines
 }

@@ -1,6 +1,9 @@
 package ruby
 
-import "github.com/flaketender/flaketender/internal/runner/kit"
+import (
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
 
 // RSpec returns the RSpec runner.
 func RSpec() kit.Runner {
@@ -20,3 +23,35 @@ func Minitest() kit.Runner {
 		Quarantine: quarantineMethod, Pin: pinMethod, Marks: methodMarks,
 	}
 }
+
+var setup = []kit.Setup{{
+	Action: "ruby/setup-ruby@v1", With: []string{"ruby-version", "ruby"},
+	Script: "if [ -f Gemfile ]; then bundle install; fi",
+}}
+
+var rspecFacts = kit.Declare(rspecName, kit.Facts{
+	Naming:    flake.Naming{Family: rspecName, Titles: flake.Joined},
+	Isolation: kit.OneProcess,
+	Sources:   []string{"_spec.rb"},
+	Programs:  []kit.Program{{Name: "rspec", Selectors: []string{"-e", "--example"}}},
+	Setup:     setup,
+	Thread: kit.Thread{
+		Words: []string{"rspec"}, TestWords: []string{"rspec"}, TestFiles: []string{"_spec.rb"},
+		FrameworkSigns: []string{"rspec-core"}, OutputSigns: []string{"rspec-core"}, Opens: kit.StartsWith("Failures:"),
+		Frames: []kit.Frame{{Sign: "it ", Pattern: kit.Lazy(`^it ['"]([^'"]+ [^'"]+)['"].* do$`)}},
+	},
+})
+
+var minitestFacts = kit.Declare(minitestName, kit.Facts{
+	Naming:    flake.Naming{Family: minitestName, Titles: flake.Joined},
+	Isolation: kit.OneProcess,
+	Sources:   []string{".rb"},
+	Programs:  []kit.Program{{Name: "rails", Verbs: []string{"test"}, Selectors: []string{"-n", "--name"}}},
+	Setup:     setup,
+	Thread: kit.Thread{
+		Words: []string{"minitest"}, TestWords: []string{"minitest"}, TestFiles: []string{"_test.rb"},
+		Frames: []kit.Frame{{Sign: ".rb:", Pattern: kit.Lazy(
+			"(?:_test|test_\\w+)\\.rb:\\d+:in [`'](?:\\w+#)?(test_\\w+)'|_test\\.rb:\\d+:in [`']block in (test_\\w+)'",
+		)}},
+	},
+})

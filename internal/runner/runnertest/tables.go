@@ -79,7 +79,7 @@ type Edit struct {
 
 const issue = "https://example.org/1"
 
-var marker = kit.Lazy(`(?m)^[ \t]*(?:#|//|<%#) flaketender:v1 .*\n| +# flaketender:v1 .*`)
+var markComment = kit.Lazy(`(?m)^[ \t]*(?:#|//|<%#) flaketender:v1 .*\n| +# flaketender:v1 .*`)
 
 // Project joins files and settings into a project.
 func Project(settings kit.Settings, trees ...kit.MapTree) kit.Project {
@@ -131,7 +131,7 @@ func Edits(t *testing.T, runnerName string, files kit.MapTree, edits []Edit) {
 				if e.Refused != "" || err != nil || len(changes) != 1 {
 					t.Fatalf("got %s, %v; want the refusal %q", changes, err, e.Refused)
 				}
-				got := marker().ReplaceAllString(strings.ReplaceAll(string(changes[0].Content), "\r", ""), "")
+				got := markComment().ReplaceAllString(strings.ReplaceAll(string(changes[0].Content), "\r", ""), "")
 				if !strings.Contains(got, strings.ReplaceAll(save.Replace(e.Want), "\r", "")) {
 					t.Errorf("got\n%s\nwant it to hold\n%s", got, e.Want)
 				}

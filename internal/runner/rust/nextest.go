@@ -29,10 +29,10 @@ func (r *reader) nextestStatus(line string) bool {
 		r.run.Start()
 		return true
 	}
-	if !strings.Contains(line, " [") || !nextestLine().MatchString(line) {
+	m := kit.MatchIf(strings.Contains(line, " ["), nextestLine, line)
+	if m == nil {
 		return false
 	}
-	m := nextestLine().FindStringSubmatch(line)
 	noResult := slices.Contains([]string{"START", "SLOW", "DELAY", "RETRY", "SETUP"}, m[2])
 	if noResult || !r.nextest && !strings.Contains(line, "s] ") {
 		return r.nextest

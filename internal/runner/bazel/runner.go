@@ -4,11 +4,10 @@ import "github.com/flaketender/flaketender/internal/runner/kit"
 
 // Wrapper is Bazel. It is no runner: it has a log and programs, but the tests are another's.
 func Wrapper() kit.Runner {
-	var programs []kit.Program
-	for _, name := range []string{Name, "bazelisk"} {
-		programs = append(programs, kit.Program{
+	programs := kit.Map([]string{Name, "bazelisk"}, func(name string) kit.Program {
+		return kit.Program{
 			Name: name, Verbs: []string{"test"}, Selectors: []string{"--test_filter"}, Wrapper: Name, TargetPrefix: "//",
-		})
-	}
-	return kit.Runner{Name: Name, Log: Log(), Facts: kit.Facts{Programs: programs}}
+		}
+	})
+	return kit.Runner{Name: Name, Log: logFormat, Facts: kit.Facts{Programs: programs}}
 }

@@ -1,4 +1,3 @@
-// Package exunit is the runner of Elixir's ExUnit.
 package exunit
 
 import (
@@ -22,15 +21,6 @@ var (
 	placed = kit.Lazy(`^((?:[A-Za-z]:)?[^\s:]+\.exs):(\d+)$`)
 	kinded = kit.Lazy(`^(?:doctest|property|feature) `)
 )
-
-// Runner returns the ExUnit runner.
-func Runner() kit.Runner {
-	return kit.Runner{
-		Name: name, Facts: facts, ID: id, Parse: parse, FromCase: fromCase, Log: logFormat,
-		Detect: detect, Locate: locate, List: list, Seeding: seeding, Command: command,
-		Quarantine: quarantine, Pin: pin, Marks: marks,
-	}
-}
 
 // named makes a test from its function's name. Only the usual kind, "test", is left out.
 func named(function, module string) flake.Test {

@@ -1,9 +1,19 @@
+// Package dotnet is the runner for `dotnet test`: xUnit, NUnit and MSTest. A
+// test's Package is its namespace, and its Suite its class and any nested ones.
 package dotnet
 
 import (
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
+
+// Runner is `dotnet test`.
+func Runner() kit.Runner {
+	return kit.Runner{
+		Name: name, Facts: facts, ID: id, Parse: parse, FromCase: fromCase, Log: logFormat,
+		Detect: detect, Locate: locate, List: list, Command: command, Quarantine: quarantine, Pin: pin, Marks: marks,
+	}
+}
 
 var facts = kit.Declare(name, kit.Facts{
 	Naming:    flake.Naming{Family: name, Titles: flake.Whole},

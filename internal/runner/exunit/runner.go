@@ -1,9 +1,19 @@
+// Package exunit is the runner of Elixir's ExUnit.
 package exunit
 
 import (
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
+
+// Runner returns the ExUnit runner.
+func Runner() kit.Runner {
+	return kit.Runner{
+		Name: name, Facts: facts, ID: id, Parse: parse, FromCase: fromCase, Log: logFormat,
+		Detect: detect, Locate: locate, List: list, Seeding: seeding, Command: command,
+		Quarantine: quarantine, Pin: pin, Marks: marks,
+	}
+}
 
 var facts = kit.Declare(name, kit.Facts{
 	Naming:    flake.Naming{Family: name, Titles: flake.LooselyJoined},

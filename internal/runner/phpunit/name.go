@@ -1,4 +1,3 @@
-// Package phpunit is the runner of PHPUnit.
 package phpunit
 
 import (
@@ -19,15 +18,6 @@ var (
 	qualified = kit.Lazy(`^\\?((?:\w+\\+)*[A-Z]\w*)::(\w+)(?:\(\))?` + dataSet + `$`)
 	caseName  = kit.Lazy(`^(\w+)` + dataSet + `$`)
 )
-
-// Runner returns the PHPUnit runner.
-func Runner() kit.Runner {
-	return kit.Runner{
-		Name: name, Facts: facts, ID: id, Parse: parse, FromCase: fromCase, Log: logFormat,
-		Detect: detect, Locate: locate, List: list, Seeding: seeding, Command: command,
-		Quarantine: quarantine, Pin: pin, Marks: marks,
-	}
-}
 
 // named makes a test. Its Params is "#1" or a quoted name, as PHPUnit writes a data set.
 func named(class, method string, set []string) flake.Test {

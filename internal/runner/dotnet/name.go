@@ -1,5 +1,3 @@
-// Package dotnet is the runner for `dotnet test`: xUnit, NUnit and MSTest. A
-// test's Package is its namespace, and its Suite its class and any nested ones.
 package dotnet
 
 import (
@@ -23,14 +21,6 @@ var (
 	testClass = kit.Lazy(`(?:Tests?|Facts|Fixture|Specs?|Should)(?:_\w+)?$|^Test\p{Lu}|^When_?\p{Lu}`)
 	pascal    = kit.Lazy(`^(?:\p{Lu}[\pL\pN_]*[.+]){2,}\p{Lu}`)
 )
-
-// Runner is `dotnet test`.
-func Runner() kit.Runner {
-	return kit.Runner{
-		Name: name, Facts: facts, ID: id, Parse: parse, FromCase: fromCase, Log: logFormat,
-		Detect: detect, Locate: locate, List: list, Command: command, Quarantine: quarantine, Pin: pin, Marks: marks,
-	}
-}
 
 func id(t flake.Test) string { return qualified(t) + t.Params }
 

@@ -1,4 +1,3 @@
-// Package rust is the runner of Rust: cargo test, and nextest.
 package rust
 
 import (
@@ -10,15 +9,6 @@ import (
 )
 
 const cargoName = "cargo"
-
-// Cargo is `cargo test`. It reads the output and reports of nextest too.
-func Cargo() kit.Runner {
-	return kit.Runner{
-		Name: cargoName, Facts: facts, ID: id, Parse: parse, FromCase: fromCase, Log: logFormat,
-		Detect: detect, Locate: locate, List: list, Seeding: seeding, Command: command,
-		Quarantine: quarantine, Pin: pin, Marks: marks,
-	}
-}
 
 // typedName is a path in lower case, which no class has, after any binary as nextest writes it.
 var typedName = kit.Lazy(`^(?:([a-z][\w-]*(?:::[\w/-]+)?) )?((?:[a-z_][a-z0-9_]*::)*[a-z_]\w*)$`)

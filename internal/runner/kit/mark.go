@@ -10,15 +10,15 @@ import (
 	"github.com/flaketender/flaketender/internal/flake"
 )
 
-// markerPrefix opens every marker. Markers live on in users' source, so what
+// markPrefix opens every mark. Marks live on in users' source, so what
 // version 1 means (docs/remedies.md) must never change.
-const markerPrefix = "flaketender:v1 "
+const markPrefix = "flaketender:v1 "
 
 // importKind stands where a remedy would, on an import that remedies share.
 const importKind = "import"
 
-// marker is the comment that says what an edit was, and so how to undo it.
-type marker struct {
+// markComment is the comment that says what an edit was, and so how to undo it.
+type markComment struct {
 	kind, seed, url string
 	// sum is the checksum of the inserted code. It is empty for a replacement.
 	sum string
@@ -32,10 +32,10 @@ type marker struct {
 	created bool
 }
 
-func (m marker) remedy() flake.Remedy { return flake.Remedy(m.kind) }
+func (m markComment) remedy() flake.Remedy { return flake.Remedy(m.kind) }
 
-func (m marker) String() string {
-	fields := []string{markerPrefix + m.kind}
+func (m markComment) String() string {
+	fields := []string{markPrefix + m.kind}
 	add := func(key, value string) {
 		if value != "" && value != "0" || key == "seed" && value != "" {
 			fields = append(fields, key+"="+escape(value))
@@ -58,20 +58,20 @@ func (m marker) String() string {
 	return strings.Join(fields, " ")
 }
 
-// parseMarker reads a comment's text. Fields that it does not know are passed over.
-func parseMarker(comment string) (marker, bool) {
-	rest, ok := strings.CutPrefix(strings.TrimSpace(comment), markerPrefix)
+// parseMarkComment reads a comment's text. Fields that it does not know are passed over.
+func parseMarkComment(comment string) (markComment, bool) {
+	rest, ok := strings.CutPrefix(strings.TrimSpace(comment), markPrefix)
 	fields := strings.Fields(rest)
 	if !ok || len(fields) == 0 {
-		return marker{}, false
+		return markComment{}, false
 	}
-	m := marker{kind: fields[0]}
+	m := markComment{kind: fields[0]}
 	texts := map[string]*string{"seed": &m.seed, "name": &m.name, "sum": &m.sum, "was": &m.was, "now": &m.now}
 	numbers := map[string]*int{"uses": &m.uses, "skip": &m.skip}
 	for _, field := range fields[1:] {
 		field, err := url.QueryUnescape(field)
 		if err != nil {
-			return marker{}, false
+			return markComment{}, false
 		}
 		switch key, value, _ := strings.Cut(field, "="); {
 		case texts[key] != nil:

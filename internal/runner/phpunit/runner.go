@@ -1,3 +1,4 @@
+// Package phpunit is the runner of PHPUnit.
 package phpunit
 
 import (
@@ -6,6 +7,15 @@ import (
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
+
+// Runner returns the PHPUnit runner.
+func Runner() kit.Runner {
+	return kit.Runner{
+		Name: name, Facts: facts, ID: id, Parse: parse, FromCase: fromCase, Log: logFormat,
+		Detect: detect, Locate: locate, List: list, Seeding: seeding, Command: command,
+		Quarantine: quarantine, Pin: pin, Marks: marks,
+	}
+}
 
 var facts = kit.Declare(name, kit.Facts{
 	Naming:    flake.Naming{Family: name, Titles: flake.Whole},

@@ -1,3 +1,4 @@
+// Package rust is the runner of Rust: cargo test, and nextest.
 package rust
 
 import (
@@ -6,6 +7,15 @@ import (
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
+
+// Cargo is `cargo test`. It reads the output and reports of nextest too.
+func Cargo() kit.Runner {
+	return kit.Runner{
+		Name: cargoName, Facts: facts, ID: id, Parse: parse, FromCase: fromCase, Log: logFormat,
+		Detect: detect, Locate: locate, List: list, Seeding: seeding, Command: command,
+		Quarantine: quarantine, Pin: pin, Marks: marks,
+	}
+}
 
 var facts = kit.Declare(cargoName, kit.Facts{
 	Naming:    flake.Naming{Family: cargoName, Titles: flake.Whole},
