@@ -134,11 +134,7 @@ func catchCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 }
 
 // quarantineCatch hides the case, which every version of Catch2 can do.
-func quarantineCatch(p kit.Project, t flake.Test, note kit.Note) ([]kit.Change, error) {
-	d, err := cases.Editable(p, t)
-	if err != nil {
-		return nil, err
-	}
+func quarantineCatch(d definition, t flake.Test, note kit.Note) ([]kit.Change, error) {
 	name, end := d.nameEnd()
 	tags, tagged := d.tags()
 	switch {
@@ -159,22 +155,18 @@ func pinCatchSeed(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) (
 		return nil, kit.Refusal("no add_test was found that could set the seed; use " + seedFlag + " " + seed.Value +
 			" where CI runs the program")
 	}
-	if i := slices.Index(e.args, seedFlag); i >= 0 && i+1 < len(e.args) {
-		return e.Pin(seed, note).Replace(e.spans[i+1], seed.Value).Changes()
+	if i := slices.Index(e.call.args, seedFlag); i >= 0 && i+1 < len(e.call.args) {
+		return e.Pin(seed, note).Replace(e.call.spans[i+1], seed.Value).Changes()
 	}
 	program := 1
-	if e.args[0] == "NAME" {
-		program = min(slices.Index(e.args, "COMMAND")+1, len(e.args)-1)
+	if e.call.args[0] == "NAME" {
+		program = min(slices.Index(e.call.args, "COMMAND")+1, len(e.call.args)-1)
 	}
-	after := e.spans[program].To
+	after := e.call.spans[program].To
 	return e.Pin(seed, note).Inline(after, " "+seedFlag+" "+seed.Value).Changes()
 }
 
-func catchMarks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
-	d, err := cases.Open(p, t)
-	if err != nil {
-		return nil, err
-	}
+func catchMarks(p kit.Project, d definition, t flake.Test) ([]kit.Mark, error) {
 	marks := d.Marks(d.Span)
 	if tags, ok := d.tags(); ok {
 		if m := hidingTag().FindStringIndex(d.Text[tags.From:tags.To]); m != nil {

@@ -48,8 +48,22 @@ func ctestSeeding(p kit.Project, t flake.Test, by string) kit.Seeding {
 	}
 }
 
-// entriesIn returns the tests that a file adds, and the calls that add them.
-func entriesIn(src *kit.Source) (tests []flake.Test, calls []call) {
+// entry is a CTest test in its file.
+type entry struct {
+	kit.Decl
+	call call
+}
+
+func newEntry(src *kit.Source, c call, test string) entry {
+	t := flake.Test{Runner: ctestName, Name: test, Line: src.Line(c.From)}
+	return entry{kit.Decl{Source: src, Span: c.Span, Test: t}, c}
+}
+
+var entries = kit.Outline[entry]{All: entriesIn, Meant: func(p kit.Project, src *kit.Source, t flake.Test) []entry {
+	return kit.Filter(entriesIn(p, src), func(e entry) bool { return e.Test.Name == t.Name })
+}}
+
+func entriesIn(_ kit.Project, src *kit.Source) (found []entry) {
 	for _, c := range cmakeCalls(src) {
 		name, _ := c.entry()
 		// Projects wrap add_test in functions such as cc_test(name SRCS ...).
@@ -57,11 +71,10 @@ func entriesIn(src *kit.Source) (tests []flake.Test, calls []call) {
 			name = c.args[0]
 		}
 		if name != "" && !strings.Contains(name, "${") {
-			tests = append(tests, flake.Test{Runner: ctestName, Name: name, Line: src.Line(c.From)})
-			calls = append(calls, c)
+			found = append(found, newEntry(src, c, name))
 		}
 	}
-	return tests, calls
+	return found
 }
 
 var cmakeFiles = &kit.FileSet{Holds: func(file string) bool { return path.Base(file) == cmakeLists }}
@@ -76,37 +89,11 @@ func locateEntry(p kit.Project, t flake.Test) ([]flake.Test, error) {
 	if file, ok := kit.First(p.In(sources), named); ok {
 		hint.Package = path.Dir(file)
 	}
-	return p.Find(hint, kit.Search{Among: cmakeFiles, Needle: t.Name, In: func(src *kit.Source) []flake.Test {
-		tests, _ := entriesIn(src)
-		return slices.DeleteFunc(tests, func(other flake.Test) bool { return other.Name != t.Name })
-	}})
+	return entries.Locate(p, hint, kit.Search{Among: cmakeFiles, Needle: t.Name})
 }
 
 func listEntries(p kit.Project, t flake.Test) ([]flake.Test, error) {
-	return p.ListIn(kit.Is(t.File), func(src *kit.Source) []flake.Test {
-		tests, _ := entriesIn(src)
-		return tests
-	})
-}
-
-// entry is a CTest test in its file.
-type entry struct {
-	*kit.Source
-	call
-	test string
-}
-
-func openEntry(p kit.Project, t flake.Test) (entry, error) {
-	src, err := p.Open(t.File)
-	if err != nil {
-		return entry{}, err
-	}
-	tests, calls := entriesIn(src)
-	i := slices.IndexFunc(tests, func(other flake.Test) bool { return other.Name == t.Name })
-	if i < 0 {
-		return entry{}, kit.Refusal(t.File + " does not add the test " + t.Name)
-	}
-	return entry{src, calls[i], t.Name}, nil
+	return entries.List(p, kit.Is(t.File))
 }
 
 // entryOf finds the one entry that starts a GoogleTest's or Catch2 test's program.
@@ -121,7 +108,7 @@ func entryOf(p kit.Project, t flake.Test) (found entry, ok bool) {
 	}
 	for _, c := range cmakeCalls(src) {
 		if name, program := c.entry(); program == built.target && (found.Source == nil || name == t.Target) {
-			found = entry{src, c, name}
+			found = newEntry(src, c, name)
 		}
 	}
 	return found, found.Source != nil
@@ -129,15 +116,15 @@ func entryOf(p kit.Project, t flake.Test) (found entry, ok bool) {
 
 // setProperty adds a call below the entry's own. A project's wrapper may add no test on some systems.
 func (e entry) setProperty(edit *kit.Edit, setting string) ([]kit.Change, error) {
-	if e.name != "add_test" {
-		return nil, kit.Refusal("the test is added by " + e.name + ", which may rename it or leave it out")
+	if e.call.name != "add_test" {
+		return nil, kit.Refusal("the test is added by " + e.call.name + ", which may rename it or leave it out")
 	}
 	return edit.Insert(e.NextLine(e.To-1), e.Indent(e.From), "set_property(TEST "+e.written()+" "+setting+")").Changes()
 }
 
 // written is the test's name as the file spells it.
 func (e entry) written() string {
-	span := e.spans[max(0, slices.Index(e.args, e.test))]
+	span := e.call.spans[max(0, slices.Index(e.call.args, e.Test.Name))]
 	return e.Text[span.From:span.To]
 }
 
@@ -146,7 +133,7 @@ func (e entry) setVariable(name string, seed flake.Seed, note kit.Note) ([]kit.C
 }
 
 func quarantineEntry(p kit.Project, t flake.Test, note kit.Note) ([]kit.Change, error) {
-	e, err := openEntry(p, t)
+	e, err := entries.Open(p, t)
 	if err != nil {
 		return nil, err
 	}
@@ -157,20 +144,14 @@ func pinEntry(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]ki
 	if seed.Variable() == "" {
 		return nil, kit.Refusal("CTest has no seed of its own; set seed_variable in the config")
 	}
-	e, err := openEntry(p, t)
+	e, err := entries.Open(p, t)
 	if err != nil {
 		return nil, err
 	}
 	return e.setVariable(seed.Variable(), seed, note)
 }
 
-func entryMarks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
-	e, err := openEntry(p, t)
-	if err != nil {
-		return nil, err
-	}
-	return e.marks(), nil
-}
+func entryMarks(_ kit.Project, e entry, _ flake.Test) ([]kit.Mark, error) { return e.marks(), nil }
 
 var (
 	disabledProperty = kit.Lazy(`(?i)\bDISABLED\s+"?(TRUE|ON|YES|1)\b`)
@@ -181,7 +162,7 @@ var (
 func (e entry) marks() []kit.Mark {
 	marks := e.Marks(e.Span)
 	for _, c := range cmakeCalls(e.Source) {
-		if c.name != "set_tests_properties" && c.name != "set_property" || !slices.Contains(c.args, e.test) {
+		if c.name != "set_tests_properties" && c.name != "set_property" || !slices.Contains(c.args, e.Test.Name) {
 			continue
 		}
 		text := e.Bare[c.From:c.To]

@@ -139,11 +139,11 @@ func gtestCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 		return c, nil
 	}
 	// CTest knows where the program is and what it needs, and hands it the flags as variables.
-	var entries []string
+	var names []string
 	if t.Wrapper == ctestName && t.Target != "" {
-		entries = append(entries, t.Target)
+		names = append(names, t.Target)
 	}
-	c := viaCTest(p, spec, entries...)
+	c := viaCTest(p, spec, names...)
 	for _, s := range settings {
 		c.Env = append(c.Env, "GTEST_"+strings.ToUpper(s[0])+"="+cmp.Or(s[1], "1"))
 	}
@@ -164,11 +164,7 @@ func instanceGuard(t flake.Test) string {
 }
 
 // quarantineGtest prefers GTEST_SKIP to DISABLED_, since it keeps the name and shows the reason.
-func quarantineGtest(p kit.Project, t flake.Test, note kit.Note) ([]kit.Change, error) {
-	d, err := gtests.Editable(p, t)
-	if err != nil {
-		return nil, err
-	}
+func quarantineGtest(d definition, t flake.Test, note kit.Note) ([]kit.Change, error) {
 	if strings.HasPrefix(t.Params, "<") || !gtestFilter().MatchString(gtestID(t)) {
 		return nil, kit.Refusal("one type of a typed test cannot be skipped alone; name the test without its type")
 	}
@@ -189,11 +185,7 @@ func pinGtestSeed(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) (
 	return e.setVariable("GTEST_RANDOM_SEED", seed, note)
 }
 
-func gtestMarks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
-	d, err := gtests.Open(p, t)
-	if err != nil {
-		return nil, err
-	}
+func gtestMarks(p kit.Project, d definition, t flake.Test) ([]kit.Mark, error) {
 	marks := slices.DeleteFunc(d.Marks(d.Block()), func(m kit.Mark) bool {
 		line := d.LineText(m.Line)
 		return strings.Contains(line, currentName) && (instanceGuard(t) == "" || !strings.Contains(line, instanceGuard(t)))

@@ -17,7 +17,8 @@ func GoogleTest() kit.Runner {
 	return kit.Runner{
 		Name: gtestName, Facts: gtestFacts, ID: gtestID, Parse: parseGtest, FromCase: gtestFromCase, Log: gtestLog,
 		Detect: detectWith("gtest", "googletest"), Locate: locateGtest, List: listGtest, Seeding: gtestSeeding,
-		Command: gtestCommand, Quarantine: quarantineGtest, Pin: pinWith(gtests, pinGtestSeed), Marks: gtestMarks,
+		Command: gtestCommand, Quarantine: gtests.Quarantine(quarantineGtest),
+		Pin: pinWith(gtests, pinGtestSeed), Marks: gtests.Marks(gtestMarks),
 	}
 }
 
@@ -26,8 +27,8 @@ func Catch2() kit.Runner {
 	return kit.Runner{
 		Name: catch2Name, Facts: catch2Facts, ID: plainID, Parse: parseAs(catch2Name), FromCase: catchFromCase,
 		Log: catchLog, Detect: detectWith("catch2", "catch_discover_tests"), Locate: locateCatch, List: listCatch,
-		Seeding: catchSeeding, Command: catchCommand, Quarantine: quarantineCatch,
-		Pin: pinWith(cases, pinCatchSeed), Marks: catchMarks,
+		Seeding: catchSeeding, Command: catchCommand, Quarantine: cases.Quarantine(quarantineCatch),
+		Pin: pinWith(cases, pinCatchSeed), Marks: cases.Marks(catchMarks),
 	}
 }
 
@@ -36,7 +37,8 @@ func CTest() kit.Runner {
 	return kit.Runner{
 		Name: ctestName, Facts: ctestFacts, ID: plainID, Parse: parseAs(ctestName), FromCase: ctestFromCase,
 		Log: ctestLog, Detect: detectWith("enable_testing", "include(ctest"), Locate: locateEntry, List: listEntries,
-		Seeding: ctestSeeding, Command: ctestCommand, Quarantine: quarantineEntry, Pin: pinEntry, Marks: entryMarks,
+		Seeding: ctestSeeding, Command: ctestCommand,
+		Quarantine: quarantineEntry, Pin: pinEntry, Marks: entries.Marks(entryMarks),
 	}
 }
 

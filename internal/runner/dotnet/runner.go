@@ -11,7 +11,8 @@ import (
 func Runner() kit.Runner {
 	return kit.Runner{
 		Name: name, Facts: facts, ID: id, Parse: parse, FromCase: fromCase, Log: logFormat,
-		Detect: detect, Locate: locate, List: list, Command: command, Quarantine: quarantine, Pin: pin, Marks: marks,
+		Detect: detect, Locate: locate, List: list, Command: command,
+		Quarantine: outline.Quarantine(quarantine), Pin: pin, Marks: outline.Marks(marks),
 	}
 }
 

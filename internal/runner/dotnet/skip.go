@@ -21,11 +21,7 @@ func isXunit(name string) bool {
 	return kit.HasSuffix(name, "Fact", "Theory")
 }
 
-func quarantine(p kit.Project, t flake.Test, note kit.Note) ([]kit.Change, error) {
-	m, err := outline.Editable(p, t)
-	if err != nil {
-		return nil, err
-	}
+func quarantine(m method, t flake.Test, note kit.Note) ([]kit.Change, error) {
 	edit := m.Quarantine(note)
 	if t.Params != "" {
 		row, ok := m.row(t.Params)
@@ -97,11 +93,7 @@ func pin(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Cha
 	return m.Pin(seed, note).Body(m.Body, line).Changes()
 }
 
-func marks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
-	m, err := outline.Open(p, t)
-	if err != nil {
-		return nil, err
-	}
+func marks(_ kit.Project, m method, t flake.Test) ([]kit.Mark, error) {
 	src := m.Source
 	var found []kit.Mark
 	if m.Body > 0 {

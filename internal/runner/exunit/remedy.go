@@ -16,11 +16,7 @@ var (
 	seedCall    = kit.Lazy(`:rand\.seed\(:\w+,\s*\{?(\d+)[\d, }]*\)`)
 )
 
-func quarantine(p kit.Project, t flake.Test, note kit.Note) ([]kit.Change, error) {
-	d, err := outline.Editable(p, t)
-	if err != nil {
-		return nil, err
-	}
+func quarantine(d definition, _ flake.Test, note kit.Note) ([]kit.Change, error) {
 	return d.Quarantine(note).Above(d.at, "@tag skip: "+note.Quoted()).Changes()
 }
 
@@ -64,11 +60,7 @@ func pinHelper(p kit.Project, t flake.Test, variable string, seed flake.Seed, no
 	return src.Pin(seed, note).Insert(len(src.Text), "", "ExUnit.configure(seed: "+seed.Value+")").Changes()
 }
 
-func marks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
-	d, err := outline.Open(p, t)
-	if err != nil {
-		return nil, err
-	}
+func marks(p kit.Project, d definition, t flake.Test) ([]kit.Mark, error) {
 	found := append(d.Marks(d.Span), d.theirMarks()...)
 	src, err := p.OpenNearest(t.File, "test_helper.exs")
 	if src == nil {

@@ -96,10 +96,11 @@ func (s spec) nameSpan(call *ast.CallExpr) kit.Span {
 
 // quarantineSpec prefers Skip to a pending spec, which --fail-on-pending would fail.
 func quarantineSpec(p kit.Project, t flake.Test, note kit.Note) ([]kit.Change, error) {
-	s, err := openSpec(p, t)
+	d, err := specs.Open(p, t)
 	if err != nil {
 		return nil, err
 	}
+	s := d.spec
 	if body := s.body(); body != nil {
 		return s.Quarantine(note).Body(s.at(body.Lbrace), s.qualifier()+"Skip("+note.Quoted()+")").Changes()
 	}
@@ -107,10 +108,11 @@ func quarantineSpec(p kit.Project, t flake.Test, note kit.Note) ([]kit.Change, e
 }
 
 func pinSpec(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
-	s, err := openSpec(p, t)
+	d, err := specs.Open(p, t)
 	if err != nil {
 		return nil, err
 	}
+	s := d.spec
 	line, patterned := p.PinLine(t, seed)
 	switch {
 	case !patterned && seed.Variable() == "":
@@ -165,11 +167,8 @@ func suiteFile(p kit.Project, t flake.Test) (f file, run *ast.CallExpr, err erro
 	return f, run, nil
 }
 
-func specMarks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
-	s, err := openSpec(p, t)
-	if err != nil {
-		return nil, err
-	}
+func specMarks(p kit.Project, d specDecl, t flake.Test) ([]kit.Mark, error) {
+	s := d.spec
 	var marks []kit.Mark
 	for _, call := range s.nodes {
 		marks = append(marks, s.pendingMarks(call)...)

@@ -41,16 +41,16 @@ func (s spec) test() flake.Test {
 	return flake.Test{Runner: ginkgoName, Suite: s.titles[:last:last], Name: withoutLabels(s.titles[last]), Line: line}
 }
 
-func (f file) specs() (specs []spec) {
+func (f file) specs() (found []spec) {
 	for _, decl := range f.syntax.Decls {
 		// Specs made in a function get their containers from whoever calls it.
 		_, inFunc := decl.(*ast.FuncDecl)
-		specs = append(specs, f.specsUnder(decl, spec{file: f, rooted: !inFunc})...)
+		found = append(found, f.specsUnder(decl, spec{file: f, rooted: !inFunc})...)
 	}
-	return specs
+	return found
 }
 
-func (f file) specsUnder(node ast.Node, parent spec) (specs []spec) {
+func (f file) specsUnder(node ast.Node, parent spec) (found []spec) {
 	eachCall(node, func(call *ast.CallExpr, name string) bool {
 		m := nodeCall().FindStringSubmatch(name)
 		if m == nil || len(call.Args) == 0 {
@@ -68,14 +68,14 @@ func (f file) specsUnder(node ast.Node, parent spec) (specs []spec) {
 		switch {
 		case m[3] == "":
 			for _, arg := range call.Args[1:] {
-				specs = append(specs, f.specsUnder(arg, s)...)
+				found = append(found, f.specsUnder(arg, s)...)
 			}
 		case known:
-			specs = append(specs, s)
+			found = append(found, s)
 		}
 		return false
 	})
-	return specs
+	return found
 }
 
 // means returns the test that a spec is, if t could name it.
@@ -105,38 +105,38 @@ var specFiles = &kit.FileSet{Holds: func(name string) bool {
 	return isTestFile(name) || strings.Contains(name, "e2e") && isGoFile(name)
 }}
 
+// specDecl is a spec as a test.
+type specDecl struct {
+	kit.Decl
+	spec spec
+}
+
+var specs = kit.Outline[specDecl]{
+	All: func(_ kit.Project, src *kit.Source) []specDecl {
+		return kit.Map(parseFile(src).specs(), func(s spec) specDecl { return s.declare(s.test()) })
+	},
+	Meant: func(_ kit.Project, src *kit.Source, t flake.Test) (found []specDecl) {
+		for _, s := range parseFile(src).specs() {
+			if test, ok := s.means(t); ok {
+				found = append(found, s.declare(test))
+			}
+		}
+		return found
+	},
+}
+
+func (s spec) declare(t flake.Test) specDecl {
+	return specDecl{kit.Decl{Source: s.Source, Span: s.span(s.call()), Test: t}, s}
+}
+
 func locateSpec(p kit.Project, t flake.Test) ([]flake.Test, error) {
 	words := strings.FieldsFunc(withoutLabels(t.Name), func(r rune) bool { return strings.ContainsRune(" \"\\", r) })
 	if len(words) == 0 {
 		return nil, nil
 	}
-	search := kit.Search{Among: specFiles, Needle: kit.Last(words)}
-	search.In = func(src *kit.Source) (found []flake.Test) {
-		for _, s := range parseFile(src).specs() {
-			if test, ok := s.means(t); ok {
-				found = append(found, test)
-			}
-		}
-		return found
-	}
-	return p.Find(t, search)
+	return specs.Locate(p, t, kit.Search{Among: specFiles, Needle: kit.Last(words)})
 }
 
 func listSpecs(p kit.Project, t flake.Test) ([]flake.Test, error) {
-	return p.ListIn(samePackage(t), func(src *kit.Source) []flake.Test {
-		return kit.Map(parseFile(src).specs(), spec.test)
-	})
-}
-
-func openSpec(p kit.Project, t flake.Test) (spec, error) {
-	f, err := openFile(p, t.File)
-	if err != nil {
-		return spec{}, err
-	}
-	for _, s := range f.specs() {
-		if _, ok := s.means(t); ok {
-			return s, nil
-		}
-	}
-	return spec{}, kit.Refusal(t.File + " does not define that spec")
+	return specs.List(p, samePackage(t))
 }

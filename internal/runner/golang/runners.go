@@ -22,7 +22,7 @@ func Ginkgo() kit.Runner {
 	return kit.Runner{
 		Name: ginkgoName, Facts: ginkgoFacts, ID: specID, Parse: parseSpec, FromCase: specFromCase, Log: ginkgoLog,
 		Detect: detectGinkgo, Locate: locateSpec, List: listSpecs, Seeding: ginkgoSeeding, Command: ginkgoCommand,
-		Provoke: withRaceDetector, Quarantine: quarantineSpec, Pin: pinSpec, Marks: specMarks,
+		Provoke: withRaceDetector, Quarantine: quarantineSpec, Pin: pinSpec, Marks: specs.Marks(specMarks),
 	}
 }
 

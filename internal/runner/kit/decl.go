@@ -74,6 +74,30 @@ func (o Outline[D]) Editable(p Project, t flake.Test) (D, error) {
 	return d, err
 }
 
+type quarantineFunc = func(Project, flake.Test, Note) ([]Change, error)
+
+// Quarantine returns a Runner's Quarantine, which hands the test's declaration to edit if it is Editable.
+func (o Outline[D]) Quarantine(edit func(D, flake.Test, Note) ([]Change, error)) quarantineFunc {
+	return func(p Project, t flake.Test, note Note) ([]Change, error) {
+		d, err := o.Editable(p, t)
+		if err != nil {
+			return nil, err
+		}
+		return edit(d, t, note)
+	}
+}
+
+// Marks returns a Runner's Marks, which hands the test's declaration to find.
+func (o Outline[D]) Marks(find func(Project, D, flake.Test) ([]Mark, error)) func(Project, flake.Test) ([]Mark, error) {
+	return func(p Project, t flake.Test) ([]Mark, error) {
+		d, err := o.Open(p, t)
+		if err != nil {
+			return nil, err
+		}
+		return find(p, d, t)
+	}
+}
+
 // Nearest is Open, and also counts the declarations that the name could mean.
 func (o Outline[D]) Nearest(p Project, t flake.Test) (d D, count int, err error) {
 	src, err := p.Open(t.File)

@@ -92,11 +92,7 @@ func minitestCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	return c, nil
 }
 
-func quarantineMethod(p kit.Project, t flake.Test, note kit.Note) ([]kit.Change, error) {
-	m, err := minitests.Editable(p, t)
-	if err != nil {
-		return nil, err
-	}
+func quarantineMethod(m methodDecl, _ flake.Test, note kit.Note) ([]kit.Change, error) {
 	return m.node.begin(m.Quarantine(note), "skip "+note.Quoted())
 }
 
@@ -117,11 +113,7 @@ func pinMethod(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]k
 	return pinVariable(p, t, "SEED", seed, note)
 }
 
-func methodMarks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
-	m, err := minitests.Open(p, t)
-	if err != nil {
-		return nil, err
-	}
+func methodMarks(p kit.Project, m methodDecl, t flake.Test) ([]kit.Mark, error) {
 	_, shared := minitests.Editable(p, t)
 	marks := outline(m.Source).bodyMarks(m.node)
 	for i := range marks {

@@ -151,11 +151,7 @@ func pinExample(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]
 	return src.Pin(seed, note).Insert(len(src.Text), "", "--seed "+number).Changes()
 }
 
-func exampleMarks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
-	e, err := rspecs.Open(p, t)
-	if err != nil {
-		return nil, err
-	}
+func exampleMarks(p kit.Project, e exampleDecl, t flake.Test) ([]kit.Mark, error) {
 	f := outline(e.Source)
 	marks := f.bodyMarks(e.node)
 	for _, n := range e.lineage() {

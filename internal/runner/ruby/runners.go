@@ -10,7 +10,7 @@ func RSpec() kit.Runner {
 	return kit.Runner{
 		Name: rspecName, Facts: rspecFacts, ID: rspecID, Parse: parseRSpec, FromCase: rspecCase, Log: rspecLog,
 		Detect: detector(rspecName), Locate: locateExample, List: listExamples, Seeding: rspecSeeding,
-		Command: rspecCommand, Quarantine: quarantineExample, Pin: pinExample, Marks: exampleMarks,
+		Command: rspecCommand, Quarantine: quarantineExample, Pin: pinExample, Marks: rspecs.Marks(exampleMarks),
 	}
 }
 
@@ -20,7 +20,7 @@ func Minitest() kit.Runner {
 		Name: minitestName, Facts: minitestFacts, ID: minitestID, Parse: parseMinitest, FromCase: minitestCase,
 		Log: minitestLog, Detect: detector(minitestName), Locate: locateMethod, List: listMethods,
 		Seeding: minitestSeeding, Command: minitestCommand,
-		Quarantine: quarantineMethod, Pin: pinMethod, Marks: methodMarks,
+		Quarantine: minitests.Quarantine(quarantineMethod), Pin: pinMethod, Marks: minitests.Marks(methodMarks),
 	}
 }
 

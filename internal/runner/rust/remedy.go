@@ -14,11 +14,7 @@ var (
 	seedBinding     = kit.Lazy(`\blet\s+(\w*seed)\s*(:\s*\w+\s*)?=`)
 )
 
-func quarantine(p kit.Project, t flake.Test, note kit.Note) ([]kit.Change, error) {
-	d, err := outline.Editable(p, t)
-	if err != nil {
-		return nil, err
-	}
+func quarantine(d definition, _ flake.Test, note kit.Note) ([]kit.Change, error) {
 	ignore := "#[ignore = " + note.Quoted() + "]"
 	if strings.TrimSpace(d.Code[d.LineStart(d.start):d.start]) != "" {
 		return d.Quarantine(note).Inline(d.start, ignore+" ").Changes()
@@ -66,11 +62,7 @@ func (d definition) seedExpression() (kit.Span, bool) {
 	return kit.Span{}, false
 }
 
-func marks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
-	d, err := outline.Open(p, t)
-	if err != nil {
-		return nil, err
-	}
+func marks(_ kit.Project, d definition, _ flake.Test) ([]kit.Mark, error) {
 	found := d.Marks(d.Span)
 	for _, attribute := range d.attributes {
 		switch m := ignoreAttribute().FindStringSubmatch(d.Code[attribute.From:attribute.To]); {
