@@ -73,7 +73,7 @@ func pinOrder(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]ki
 func setInScript(src *kit.Source, edit *kit.Edit, keys []string, value string) ([]kit.Change, error) {
 	open, depth, held := descend(src, keys)
 	switch {
-	case open < 0 || depth < len(keys) && held.To > 0:
+	case src.Close(open) < 0 || depth < len(keys) && held.To > 0:
 		return nil, kit.Refusal(src.Path + " builds its settings in a way that cannot be edited safely; set " +
 			strings.Join(keys, ".") + " by hand")
 	case depth == len(keys):

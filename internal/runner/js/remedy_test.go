@@ -98,6 +98,7 @@ func TestPin(t *testing.T) {
 		{"jasmine", "", "karma.conf.js", "c.set({ client: { jasmine: { seed: process.env.S } } })", `{ seed: "7" }`},
 		{"jasmine", "", "karma.conf.js", "c.set({ client })", "cannot be edited safely"},
 		{"jasmine", "", "karma.conf.js", "c.set(shared)", "cannot be edited safely"},
+		{"jasmine", "", "karma.conf.js", "c.set({\n", "cannot be edited safely"},
 		{"jasmine", "", "spec/support/jasmine.json", "{\n  \"env\": {\"random\": true}\n}",
 			`"env": {"seed": "7","random": true}`},
 		{"jasmine", "", "spec/support/jasmine.mjs", "export default {\n\tenv: {\n\t\trandom: true\n\t}\n}",
