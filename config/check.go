@@ -2,6 +2,7 @@ package config
 
 import (
 	"cmp"
+	_ "embed" // For runnerNames.
 	"fmt"
 	"maps"
 	"path"
@@ -14,7 +15,6 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/flaketender/flaketender/internal/flake"
-	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/spell"
 )
 
@@ -34,7 +34,9 @@ func (r *Repo) check() *fault {
 
 func checkLabel(key, name string) *fault {
 	if utf8.RuneCountInString(name) > maxLabelLength || strings.ContainsFunc(name, unicode.IsControl) {
-		return &fault{key, "GitHub does not take this name", fmt.Sprintf("write one line of at most %d characters", maxLabelLength)}
+		return &fault{
+			key, "GitHub does not take this name", fmt.Sprintf("write one line of at most %d characters", maxLabelLength),
+		}
 	}
 	return nil
 }
@@ -80,7 +82,8 @@ func (r *Repo) platform(key, name string) (flake.Platform, *fault) {
 		case r.Platforms.Tags[word] != nil:
 			tags = append(tags, word)
 		default:
-			return "", &fault{key, fmt.Sprintf("%.60q is not a platform", name), "write linux, windows or macos, and join tags from platforms.tags with +, as in linux+gpu"}
+			return "", &fault{key, fmt.Sprintf("%.60q is not a platform", name),
+				"write linux, windows or macos, and join tags from platforms.tags with +, as in linux+gpu"}
 		}
 	}
 	return flake.NewPlatform(os, tags...), nil
@@ -102,14 +105,16 @@ func (r *Repo) checkSweep() *fault {
 	s := &r.Sweep
 	schedule, err := parseSchedule(s.Schedule)
 	if err != nil {
-		return &fault{"sweep.schedule", fmt.Sprintf("%.200s", err), `write minute, hour, day, month and weekday in quotes, such as "17 3 * * *"`}
+		return &fault{"sweep.schedule", fmt.Sprintf("%.200s", err),
+			`write minute, hour, day, month and weekday in quotes, such as "17 3 * * *"`}
 	}
 	if schedule.Next(time.Unix(0, 0)).IsZero() {
 		return &fault{"sweep.schedule", "that day never comes", "to stop sweeps, set automatic.sweep to false"}
 	}
 	s.Workflow = strings.TrimPrefix(s.Workflow, ".github/workflows/")
 	if ext := path.Ext(s.Workflow); ext != ".yml" && ext != ".yaml" || strings.ContainsAny(s.Workflow, "/\\?#%\n") {
-		return &fault{"sweep.workflow", fmt.Sprintf("%.60q is not a workflow's file name", s.Workflow), "write a name such as flaketender-sweep.yml"}
+		return &fault{"sweep.workflow", fmt.Sprintf("%.60q is not a workflow's file name", s.Workflow),
+			"write a name such as flaketender-sweep.yml"}
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.RunsOn)) {
 		platform, bad := r.platform("sweep.runs_on."+name, name)
@@ -128,7 +133,8 @@ func (r *Repo) checkSweep() *fault {
 func (r *Repo) checkArtifacts() *fault {
 	for i, pattern := range r.CI.Artifacts {
 		if _, err := path.Match(pattern, ""); err != nil || pattern == "" {
-			return &fault{fmt.Sprintf("ci.artifacts[%d]", i), fmt.Sprintf("%.60q is not a pattern", pattern), `write one such as "*junit*"`}
+			return &fault{fmt.Sprintf("ci.artifacts[%d]", i), fmt.Sprintf("%.60q is not a pattern", pattern),
+				`write one such as "*junit*"`}
 		}
 	}
 	return nil
@@ -154,10 +160,12 @@ func (p *PathRule) check() *fault {
 		return &fault{"path", fmt.Sprintf("%.60q is not a pattern", p.Path), "close each [ and {"}
 	}
 	if _, err := splitWords(p.Command); err != nil {
-		return &fault{"command", fmt.Sprintf("%.200s", err), "write only the words that start the runner; set the folder with dir, and put anything more in a script"}
+		return &fault{"command", fmt.Sprintf("%.200s", err),
+			"write only the words that start the runner; set the folder with dir, and put anything more in a script"}
 	}
 	if p.SeedVariable != "" && !flake.ValidSeedVariable(p.SeedVariable) {
-		return &fault{"seed_variable", fmt.Sprintf("%.60q cannot be set", p.SeedVariable), "use capitals, digits and _, with SEED in the name"}
+		return &fault{"seed_variable", fmt.Sprintf("%.60q cannot be set", p.SeedVariable),
+			"use capitals, digits and _, with SEED in the name"}
 	}
 	if p.PinPattern != "" && (!strings.Contains(p.PinPattern, "{seed}") || strings.ContainsAny(p.PinPattern, "\r\n")) {
 		return &fault{"pin_pattern", "it must be one line with {seed} in it", `write one such as "set_seed({seed})"`}
@@ -165,13 +173,19 @@ func (p *PathRule) check() *fault {
 	return nil
 }
 
+// runnerNames is written by `go test -update`, so that reading a config links no runner.
+//
+//go:embed runners.txt
+var runnerNames string
+
 func (p *PathRule) checkRunner() *fault {
 	p.Runner = strings.ToLower(p.Runner)
-	if _, ok := runner.Named(p.Runner); ok || p.Runner == "" {
+	names := strings.Fields(runnerNames)
+	if p.Runner == "" || slices.Contains(names, p.Runner) {
 		return nil
 	}
-	mend := "write one of " + strings.Join(runner.Names(), ", ")
-	if near, ok := spell.Nearest(p.Runner, runner.Names()); ok {
+	mend := "write one of " + strings.Join(names, ", ")
+	if near, ok := spell.Nearest(p.Runner, names); ok {
 		mend = fmt.Sprintf("did you mean %q?", near)
 	}
 	return &fault{"runner", fmt.Sprintf("unknown runner %.60q", p.Runner), mend}
@@ -183,8 +197,10 @@ func cleanPath(key string, name *string) *fault {
 	}
 	clean := path.Clean(strings.ReplaceAll(*name, `\`, "/"))
 	first, _, _ := strings.Cut(clean, "/")
-	if first == "" || first == ".." || first[0] == '~' || strings.Contains(first, ":") || strings.ContainsFunc(clean, unicode.IsControl) {
-		return &fault{key, fmt.Sprintf("%.60q is not inside the repository", *name), "write a path from the repository root, such as services/api"}
+	outside := first == "" || first == ".." || first[0] == '~' || strings.Contains(first, ":")
+	if outside || strings.ContainsFunc(clean, unicode.IsControl) {
+		return &fault{key, fmt.Sprintf("%.60q is not inside the repository", *name),
+			"write a path from the repository root, such as services/api"}
 	}
 	*name = clean
 	return nil

@@ -33,7 +33,8 @@ func readCredentials(path string) (credentials, error) {
 	var saved credentials
 	// The decoder's error could quote a secret.
 	if json.Unmarshal([]byte(textfile.Decode(data)), &saved) != nil || saved["APP_ID"] == "" {
-		return nil, fmt.Errorf("%s is not a JSON object of strings with an APP_ID; restore it, or delete it to register a new App", path)
+		return nil, fmt.Errorf(
+			"%s is not a JSON object of strings with an APP_ID; restore it, or delete it to register a new App", path)
 	}
 	return saved, nil
 }

@@ -65,7 +65,8 @@ func (d *decoder) resolve(node ast.Node) (ast.Node, error) {
 			}
 			name := n.Value.GetToken().Value
 			if node = d.anchors[name]; node == nil {
-				return nil, &Error{lineOf(n), fmt.Sprintf("%.60q is read as an alias, and no anchor has that name", "*"+name), "put quotes around a value that starts with *"}
+				return nil, &Error{lineOf(n), fmt.Sprintf("%.60q is read as an alias, and no anchor has that name", "*"+name),
+					"put quotes around a value that starts with *"}
 			}
 		case *ast.NullNode:
 			return nil, nil
@@ -93,12 +94,16 @@ func (d *decoder) decode(node ast.Node, into reflect.Value, key string, tag refl
 	}
 }
 
-// decodeList takes a lone item as a list of one.
-func (d *decoder) decodeList(node ast.Node, into reflect.Value, key string) error {
-	items := []ast.Node{node}
+// itemsOf takes a lone item as a list of one.
+func itemsOf(node ast.Node) []ast.Node {
 	if list, ok := node.(*ast.SequenceNode); ok {
-		items = list.Values
+		return list.Values
 	}
+	return []ast.Node{node}
+}
+
+func (d *decoder) decodeList(node ast.Node, into reflect.Value, key string) error {
+	items := itemsOf(node)
 	into.Set(reflect.MakeSlice(into.Type(), len(items), len(items)))
 	for i, item := range items {
 		itemKey := fmt.Sprintf("%s[%d]", key, i)
@@ -141,11 +146,7 @@ func (d *decoder) decodeMapping(node ast.Node, into reflect.Value, key string) e
 }
 
 func (d *decoder) merge(node ast.Node, into reflect.Value, key string) error {
-	sources := []ast.Node{node}
-	if list, ok := node.(*ast.SequenceNode); ok {
-		sources = list.Values
-	}
-	for _, source := range slices.Backward(sources) {
+	for _, source := range slices.Backward(itemsOf(node)) {
 		if err := d.decode(source, into, key, ""); err != nil {
 			return err
 		}

@@ -41,7 +41,8 @@ func (e *Error) Error() string {
 // Parse reads a config file over the defaults. Its error is an *Error.
 func Parse(data []byte) (Repo, error) {
 	if len(data) > maxFileBytes {
-		return Repo{}, &Error{Problem: fmt.Sprintf("the file is over %d KB", maxFileBytes>>10), Mend: "keep only the keys that differ from the defaults"}
+		return Repo{}, &Error{Problem: fmt.Sprintf("the file is over %d KB", maxFileBytes>>10),
+			Mend: "keep only the keys that differ from the defaults"}
 	}
 	text := textfile.Decode(data)
 	if strings.Contains(text, "\x00") {
@@ -69,14 +70,17 @@ func Parse(data []byte) (Repo, error) {
 	return repo, nil
 }
 
-const syntaxMend = "check the indentation, and put quotes around a value that starts with * or @ or holds a colon"
+func invalidYAML() *Error {
+	const mend = "check the indentation, and put quotes around a value that starts with * or @ or holds a colon"
+	return &Error{Problem: "the file is not valid YAML", Mend: mend}
+}
 
 // parseYAML returns the file's one document, or nil if it has none.
 func parseYAML(text string) (root ast.Node, err error) {
 	// The parser can panic on malformed input, and this file comes from anyone who installs the App.
 	defer func() {
 		if recover() != nil {
-			root, err = nil, &Error{Problem: "the file is not valid YAML", Mend: syntaxMend}
+			root, err = nil, invalidYAML()
 		}
 	}()
 	tokens := lexer.Tokenize(text)
@@ -92,7 +96,7 @@ func parseYAML(text string) (root ast.Node, err error) {
 			continue
 		}
 		if root != nil {
-			return nil, &Error{Line: lineOf(doc.Body), Problem: "a second YAML document starts here", Mend: "remove the --- above it"}
+			return nil, &Error{lineOf(doc.Body), "a second YAML document starts here", "remove the --- above it"}
 		}
 		root = doc.Body
 	}
@@ -110,16 +114,16 @@ func refuseDeep(tokens token.Tokens) error {
 			depth--
 		}
 		if depth > maxNesting || t.Type == token.SequenceEntryType && t.Position.Column > maxIndent {
-			return &Error{Line: t.Position.Line, Problem: "values are nested too deeply", Mend: "no key needs more than four levels"}
+			return &Error{t.Position.Line, "values are nested too deeply", "no key needs more than four levels"}
 		}
 	}
 	return nil
 }
 
 func syntaxError(err error, text string) *Error {
-	bad := &Error{Problem: "the file is not valid YAML", Mend: syntaxMend}
-	var located yaml.Error
-	if !errors.As(err, &located) || located.GetToken() == nil {
+	bad := invalidYAML()
+	located, ok := errors.AsType[yaml.Error](err)
+	if !ok || located.GetToken() == nil {
 		return bad
 	}
 	bad.Line = located.GetToken().Position.Line

@@ -25,23 +25,25 @@ func mustParse(t *testing.T, text string) Repo {
 
 func TestParseChangesOnlyWhatTheFileSets(t *testing.T) {
 	for text, change := range map[string]func(*Repo){
-		"":                                             func(*Repo) {},
-		"# nothing\n":                                  func(*Repo) {},
-		"---\n":                                        func(*Repo) {},
-		"%YAML 1.2\n---\nversion: 1\n...":              func(*Repo) {},
-		"close:\n  # quiet_days: 5\n":                  func(*Repo) {},
-		"Dry-Run: YES":                                 func(r *Repo) { r.DryRun = true },
-		`{"dryRun": "true"}`:                           func(r *Repo) { r.DryRun = true },
-		"automatic: {pin: off}":                        func(r *Repo) { r.Automatic.Pin = false },
-		"labels:\n  test: ''\n  flaky: 42":             func(r *Repo) { r.Labels = Labels{Flaky: "42"} },
-		"close: {min_passes: 1_000}":                   func(r *Repo) { r.Close.MinPasses = 1000 },
-		"close: {quiet_days: 010}":                     func(r *Repo) { r.Close.QuietDays = 10 },
-		"close: {min_rate: 2%, risk: 1e-3}":            func(r *Repo) { r.Close.MinRate, r.Close.Risk = 0.02, 0.001 },
-		"remedies: {mode: GATE}":                       func(r *Repo) { r.Remedies.Mode = "gate" },
-		"ci: {artifacts: reports}":                     func(r *Repo) { r.CI.Artifacts = []string{"reports"} },
-		"platforms: {waive: [Mac, gpu]}":               func(r *Repo) { r.Platforms.Waive = []string{"macos", "+gpu"} },
-		"platforms: {tags: {gpu: [], ARM: [Aarch64]}}": func(r *Repo) { r.Platforms.Tags = map[string][]string{"arm": {"aarch64"}} },
-		"sweep: {workflow: .github/workflows/s.yaml}":  func(r *Repo) { r.Sweep.Workflow = "s.yaml" },
+		"":                                  func(*Repo) {},
+		"# nothing\n":                       func(*Repo) {},
+		"---\n":                             func(*Repo) {},
+		"%YAML 1.2\n---\nversion: 1\n...":   func(*Repo) {},
+		"close:\n  # quiet_days: 5\n":       func(*Repo) {},
+		"Dry-Run: YES":                      func(r *Repo) { r.DryRun = true },
+		`{"dryRun": "true"}`:                func(r *Repo) { r.DryRun = true },
+		"automatic: {pin: off}":             func(r *Repo) { r.Automatic.Pin = false },
+		"labels:\n  test: ''\n  flaky: 42":  func(r *Repo) { r.Labels = Labels{Flaky: "42"} },
+		"close: {min_passes: 1_000}":        func(r *Repo) { r.Close.MinPasses = 1000 },
+		"close: {quiet_days: 010}":          func(r *Repo) { r.Close.QuietDays = 10 },
+		"close: {min_rate: 2%, risk: 1e-3}": func(r *Repo) { r.Close.MinRate, r.Close.Risk = 0.02, 0.001 },
+		"remedies: {mode: GATE}":            func(r *Repo) { r.Remedies.Mode = "gate" },
+		"ci: {artifacts: reports}":          func(r *Repo) { r.CI.Artifacts = []string{"reports"} },
+		"platforms: {waive: [Mac, gpu]}":    func(r *Repo) { r.Platforms.Waive = []string{"macos", "+gpu"} },
+		"platforms: {tags: {gpu: [], ARM: [Aarch64]}}": func(r *Repo) {
+			r.Platforms.Tags = map[string][]string{"arm": {"aarch64"}}
+		},
+		"sweep: {workflow: .github/workflows/s.yaml}": func(r *Repo) { r.Sweep.Workflow = "s.yaml" },
 		"sweep:\n  runs_on: {GPU+Linux: big, osx: '', windows: }": func(r *Repo) {
 			r.Sweep.RunsOn = map[string]string{"linux": "ubuntu-latest", "linux+gpu": "big"}
 		},
@@ -133,7 +135,8 @@ func TestLoad(t *testing.T) {
 		t.Errorf("with no file: %+v, %v", repo, err)
 	}
 	name := filepath.Join(dir, Path)
-	if err := errors.Join(os.Mkdir(filepath.Dir(name), 0o755), os.WriteFile(name, []byte("dryrn: true"), 0o644)); err != nil {
+	misspelt := []byte("dryrn: true")
+	if err := errors.Join(os.Mkdir(filepath.Dir(name), 0o755), os.WriteFile(name, misspelt, 0o644)); err != nil {
 		t.Fatal(err)
 	}
 	if _, err := Load(dir); err == nil || !strings.Contains(err.Error(), name+": line 1") {

@@ -21,7 +21,9 @@ func (r Repo) Project(tree kit.Tree) kit.Project {
 			if rule.matches(file) {
 				// Parse has refused a command that does not split.
 				words, _ := splitWords(rule.Command)
-				return kit.Settings{Runner: rule.Runner, Dir: rule.Dir, Command: words, SeedVariable: rule.SeedVariable, PinPattern: rule.PinPattern}
+				return kit.Settings{
+					Runner: rule.Runner, Dir: rule.Dir, Command: words, SeedVariable: rule.SeedVariable, PinPattern: rule.PinPattern,
+				}
 			}
 		}
 		return kit.Settings{}

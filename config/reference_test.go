@@ -3,6 +3,9 @@ package config
 import (
 	"encoding/json"
 	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
 	"os"
 	"reflect"
 	"slices"
@@ -23,36 +26,73 @@ func choices(field reflect.StructField) []string {
 	return strings.FieldsFunc(field.Tag.Get("enum"), func(r rune) bool { return r == ',' })
 }
 
-func schemaOf(value reflect.Value, withDefaults bool) *jsonschema.Schema {
+// descriptions holds the comment of each field in repo.go, by "Type.Field".
+type descriptions map[string]string
+
+func readDescriptions(t *testing.T) descriptions {
+	t.Helper()
+	file, err := parser.ParseFile(token.NewFileSet(), "repo.go", nil, parser.ParseComments)
+	if err != nil {
+		t.Fatal(err)
+	}
+	found, owner := descriptions{}, ""
+	for node := range ast.Preorder(file) {
+		switch n := node.(type) {
+		case *ast.TypeSpec:
+			owner = n.Name.Name
+		case *ast.Field:
+			for _, name := range n.Names {
+				found[owner+"."+name.Name] = strings.Join(strings.Fields(n.Doc.Text()), " ")
+			}
+		}
+	}
+	return found
+}
+
+func (d descriptions) of(section reflect.Value, field reflect.StructField) string {
+	return d[section.Type().Name()+"."+field.Name]
+}
+
+func (d descriptions) schemaOf(value reflect.Value, withDefaults bool) *jsonschema.Schema {
 	switch value.Kind() {
 	case reflect.Struct:
-		s := &jsonschema.Schema{Type: "object", Properties: jsonschema.NewProperties(), AdditionalProperties: jsonschema.FalseSchema}
+		s := &jsonschema.Schema{
+			Type: "object", Properties: jsonschema.NewProperties(), AdditionalProperties: jsonschema.FalseSchema,
+		}
 		for field, fieldValue := range value.Fields() {
-			property := schemaOf(fieldValue, withDefaults)
-			property.Description = field.Tag.Get("doc")
+			property := d.schemaOf(fieldValue, withDefaults)
+			property.Description = d.of(value, field)
 			low, high, _ := strings.Cut(field.Tag.Get("range"), ",")
 			property.Minimum, property.Maximum = json.Number(low), json.Number(high)
 			for _, choice := range choices(field) {
 				property.Enum = append(property.Enum, choice)
 			}
-			if kind := fieldValue.Kind(); withDefaults && kind != reflect.Struct && (kind == reflect.Bool || !fieldValue.IsZero()) {
+			kind := fieldValue.Kind()
+			if withDefaults && kind != reflect.Struct && (kind == reflect.Bool || !fieldValue.IsZero()) {
 				property.Default = fieldValue.Interface()
 			}
 			s.Properties.Set(keyOf(field), property)
 		}
 		return s
 	case reflect.Slice:
-		return &jsonschema.Schema{Type: "array", Items: schemaOf(reflect.Zero(value.Type().Elem()), false)}
+		return &jsonschema.Schema{Type: "array", Items: d.schemaOf(reflect.Zero(value.Type().Elem()), false)}
 	case reflect.Map:
-		return &jsonschema.Schema{Type: "object", AdditionalProperties: schemaOf(reflect.Zero(value.Type().Elem()), false)}
+		values := d.schemaOf(reflect.Zero(value.Type().Elem()), false)
+		return &jsonschema.Schema{Type: "object", AdditionalProperties: values}
 	default:
-		types := map[reflect.Kind]string{reflect.Bool: "boolean", reflect.Int: "integer", reflect.Float64: "number", reflect.String: "string"}
+		types := map[reflect.Kind]string{
+			reflect.Bool: "boolean", reflect.Int: "integer", reflect.Float64: "number", reflect.String: "string",
+		}
 		return &jsonschema.Schema{Type: types[value.Kind()]}
 	}
 }
 
+func TestRunnerNamesFollowTheList(t *testing.T) {
+	testenv.Golden(t, "runners.txt", strings.Join(runner.Names(), "\n")+"\n")
+}
+
 func TestSchemaFollowsTheCode(t *testing.T) {
-	schema := schemaOf(reflect.ValueOf(Default()), true)
+	schema := readDescriptions(t).schemaOf(reflect.ValueOf(Default()), true)
 	schema.Version, schema.Title = "http://json-schema.org/draft-07/schema#", Path
 	text, err := json.MarshalIndent(schema, "", "  ")
 	if err != nil {
@@ -61,19 +101,19 @@ func TestSchemaFollowsTheCode(t *testing.T) {
 	testenv.Golden(t, "flaketender.schema.json", string(text)+"\n")
 }
 
-func writeKeyRows(t *testing.T, w *strings.Builder, prefix string, section reflect.Value) {
+func (d descriptions) writeKeyRows(t *testing.T, w *strings.Builder, prefix string, section reflect.Value) {
 	t.Helper()
 	for field, value := range section.Fields() {
 		key := joinKey(prefix, keyOf(field))
 		switch {
-		case field.Tag.Get("doc") == "":
-			t.Errorf("%s has no doc tag", key)
+		case d.of(section, field) == "":
+			t.Errorf("%s has no comment", key)
 		case value.Kind() == reflect.Struct:
-			writeKeyRows(t, w, key, value)
+			d.writeKeyRows(t, w, key, value)
 		case value.Type() == reflect.TypeFor[[]PathRule]():
-			writeKeyRows(t, w, key+"[]", reflect.ValueOf(PathRule{}))
+			d.writeKeyRows(t, w, key+"[]", reflect.ValueOf(PathRule{}))
 		default:
-			shown, meaning := "", field.Tag.Get("doc")
+			shown, meaning := "", d.of(section, field)
 			if text, _ := json.Marshal(value.Interface()); value.Kind() == reflect.Bool || !value.IsZero() {
 				shown = "`" + strings.NewReplacer(`":`, `": `, `,"`, `, "`).Replace(string(text)) + "`"
 			}
@@ -97,7 +137,7 @@ func TestDocsListEveryKey(t *testing.T) {
 	before, table, _ := strings.Cut(string(text), header)
 	_, after, _ := strings.Cut(table, "\n\n")
 	var rows strings.Builder
-	writeKeyRows(t, &rows, "", reflect.ValueOf(Default()))
+	readDescriptions(t).writeKeyRows(t, &rows, "", reflect.ValueOf(Default()))
 	testenv.Golden(t, page, before+header+rows.String()+"\n"+after)
 }
 

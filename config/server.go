@@ -76,12 +76,12 @@ func DatabaseURL(getenv func(string) string) string {
 }
 
 func readVariables(getenv func(string) string) (s Server, err error) {
-	for _, v := range ServerVariables() {
+	for _, v := range s.variables() {
 		value := cmp.Or(strings.TrimSpace(getenv(v.Name)), v.Default)
 		if value == "" {
 			continue
 		}
-		if problem := v.set(&s, value); problem != nil {
+		if problem := v.set(value); problem != nil {
 			err = errors.Join(err, fmt.Errorf("%s %w", v.Name, problem))
 		}
 	}

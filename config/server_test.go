@@ -59,12 +59,14 @@ func TestServerSettings(t *testing.T) {
 		t.Errorf("defaults (-want +got):\n%s", diff)
 	}
 
-	want.GitHubAPIURL, want.PublicURL, want.Host, want.Port = "https://git.example.com/api/v3", "https://flaky.example.com", "::1", 0
+	want.GitHubAPIURL, want.PublicURL, want.Host, want.Port = "https://git.example.com/api/v3",
+		"https://flaky.example.com", "::1", 0
 	want.AllowedAccounts, want.PollInterval, want.NoWritePacing = []string{"Acme", "b"}, time.Minute, true
 	want.LogLevel, want.LogJSON = slog.LevelDebug, true
 	got = mustLoad(t, environment{
-		"GITHUB_API_URL": "https://git.example.com/api/v3/", "PUBLIC_URL": "Flaky.example.com/", "HOST": "::1", "PORT": " 0\r",
-		"ALLOWED_ACCOUNTS": "@Acme, b,", "POLL_INTERVAL": "1M", "WRITE_PACING": "OFF", "LOG_LEVEL": "trace", "LOG_FORMAT": "JSON",
+		"GITHUB_API_URL": "https://git.example.com/api/v3/", "PUBLIC_URL": "Flaky.example.com/",
+		"HOST": "::1", "PORT": " 0\r", "ALLOWED_ACCOUNTS": "@Acme, b,", "POLL_INTERVAL": "1M", "WRITE_PACING": "OFF",
+		"LOG_LEVEL": "trace", "LOG_FORMAT": "JSON",
 	})
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
@@ -103,7 +105,8 @@ func TestPrivateKeyInEveryForm(t *testing.T) {
 	key := newKey(t)
 	escaped := strings.ReplaceAll(key, "\n", `\n`)
 	var forms []environment
-	for _, value := range []string{key, escaped, `"` + escaped + `"`, strings.ReplaceAll(key, "\n", " "), base64.StdEncoding.EncodeToString([]byte(key))} {
+	for _, value := range []string{key, escaped, `"` + escaped + `"`, strings.ReplaceAll(key, "\n", " "),
+		base64.StdEncoding.EncodeToString([]byte(key))} {
 		forms = append(forms, environment{"PRIVATE_KEY": value})
 	}
 	for _, content := range savedForms(key) {
@@ -144,7 +147,8 @@ func TestSavedCredentials(t *testing.T) {
 	path := filepath.Join(dir, "app.json")
 	env := environment{"CREDENTIALS_PATH": path}
 	want := mustLoad(t, env)
-	want.AppID, want.PrivateKey, want.WebhookSecret, want.ClientID, want.ClientSecret = 7, []byte(newKey(t)), "hook", "id", "secret"
+	want.AppID, want.PrivateKey, want.WebhookSecret, want.ClientID, want.ClientSecret = 7, []byte(newKey(t)),
+		"hook", "id", "secret"
 	want.GitHubAPIURL, want.PollInterval = "https://git.example.com/api/v3", time.Minute
 	for _, err := range []error{want.CanSaveCredentials(), want.SaveCredentials()} {
 		if err != nil {
@@ -172,7 +176,8 @@ func TestSavedCredentials(t *testing.T) {
 	if got := mustLoad(t, env); got.PollInterval != 0 || got.AppID != 7 {
 		t.Errorf("the environment did not win: %v, App %d", got.PollInterval, got.AppID)
 	}
-	if got := mustLoad(t, environment{"CREDENTIALS_PATH": path, "APP_ID": "8", "PRIVATE_KEY": newKey(t)}); got.WebhookSecret != "" {
+	otherApp := environment{"CREDENTIALS_PATH": path, "APP_ID": "8", "PRIVATE_KEY": newKey(t)}
+	if got := mustLoad(t, otherApp); got.WebhookSecret != "" {
 		t.Error("another App took the saved one's secret")
 	}
 	// A damaged file must not reopen setup.

@@ -25,61 +25,56 @@ const (
 // Variable is one environment variable of the server.
 type Variable struct {
 	Name, Default, Meaning string
-	// set's error completes a sentence that starts with Name, and never holds
-	// a secret.
-	set func(*Server, string) error
+	// set's error completes a sentence that starts with Name, and never holds a secret.
+	set func(string) error
 }
 
 // ServerVariables lists every setting. The docs are checked against it.
-func ServerVariables() []Variable {
+func ServerVariables() []Variable { return new(Server).variables() }
+
+func (s *Server) variables() []Variable {
 	return []Variable{
-		{"APP_ID", "", "The App's number. Without it the credentials come from `CREDENTIALS_PATH`, or else `serve` offers the setup page.",
-			into(func(s *Server) *int64 { return &s.AppID }, between[int64](1, math.MaxInt64))},
-		{"PRIVATE_KEY_PATH", "", "The file that holds the App's private key.",
-			into(func(s *Server) *[]byte { return &s.PrivateKey }, keyFile)},
-		{"PRIVATE_KEY", "", "The key itself: PEM, PEM with `\\n` for line breaks, or base64 of the PEM. It wins over the file.",
-			into(func(s *Server) *[]byte { return &s.PrivateKey }, privateKey)},
+		{"APP_ID", "", "The App's number. Without it the credentials come from `CREDENTIALS_PATH`, " +
+			"or else `serve` offers the setup page.",
+			into(&s.AppID, between[int64](1, math.MaxInt64))},
+		{"PRIVATE_KEY_PATH", "", "The file that holds the App's private key.", into(&s.PrivateKey, keyFile)},
+		{"PRIVATE_KEY", "",
+			"The key itself: PEM, PEM with `\\n` for line breaks, or base64 of the PEM. It wins over the file.",
+			into(&s.PrivateKey, privateKey)},
 		{"WEBHOOK_SECRET", "", "The secret that signs webhooks. Without it every webhook is refused.",
-			into(func(s *Server) *string { return &s.WebhookSecret }, verbatim)},
-		{"GITHUB_CLIENT_ID", "", "The App's client ID, for signing in to the dashboard.",
-			into(func(s *Server) *string { return &s.ClientID }, verbatim)},
-		{"GITHUB_CLIENT_SECRET", "", "The App's client secret, for the same.",
-			into(func(s *Server) *string { return &s.ClientSecret }, verbatim)},
+			into(&s.WebhookSecret, verbatim)},
+		{"GITHUB_CLIENT_ID", "", "The App's client ID, for signing in to the dashboard.", into(&s.ClientID, verbatim)},
+		{"GITHUB_CLIENT_SECRET", "", "The App's client secret, for the same.", into(&s.ClientSecret, verbatim)},
 		{"CREDENTIALS_PATH", "flaketender.credentials.json", "Where setup saves the App's credentials.",
-			into(func(s *Server) *string { return &s.CredentialsPath }, verbatim)},
-		{"GITHUB_API_URL", "https://api.github.com", "The API's root, used as given. On Enterprise Server it is `https://HOST/api/v3`.",
-			into(func(s *Server) *string { return &s.GitHubAPIURL }, rootURL)},
+			into(&s.CredentialsPath, verbatim)},
+		{"GITHUB_API_URL", "https://api.github.com",
+			"The API's root, used as given. On Enterprise Server it is `https://HOST/api/v3`.", into(&s.GitHubAPIURL, rootURL)},
 		{"PUBLIC_URL", "", "Where GitHub and people reach this server. Status comments link to the dashboard there.",
-			into(func(s *Server) *string { return &s.PublicURL }, ParseOrigin)},
-		{"DATABASE_URL", defaultDatabase, "A SQLite file, or a `postgres://` URL.",
-			into(func(s *Server) *string { return &s.DatabaseURL }, verbatim)},
-		{"HOST", "", "The address to listen on. By default, all.",
-			into(func(s *Server) *string { return &s.Host }, verbatim)},
-		{"PORT", "3000", "The port to listen on; 0 picks a free one.",
-			into(func(s *Server) *int { return &s.Port }, between(0, math.MaxUint16))},
+			into(&s.PublicURL, ParseOrigin)},
+		{"DATABASE_URL", defaultDatabase, "A SQLite file, or a `postgres://` URL.", into(&s.DatabaseURL, verbatim)},
+		{"HOST", "", "The address to listen on. By default, all.", into(&s.Host, verbatim)},
+		{"PORT", "3000", "The port to listen on; 0 picks a free one.", into(&s.Port, between(0, math.MaxUint16))},
 		{"ALLOWED_ACCOUNTS", "", "The users and organisations that the App works for, separated by commas. By default, all.",
-			into(func(s *Server) *[]string { return &s.AllowedAccounts }, wordList)},
+			into(&s.AllowedAccounts, wordList)},
 		{"LOG_HOSTS", "", "Hosts outside GitHub from which linked CI logs may be fetched, separated by commas.",
-			into(func(s *Server) *[]string { return &s.LogHosts }, wordList)},
+			into(&s.LogHosts, wordList)},
 		{"POLL_INTERVAL", "0", "How often to ask GitHub for changes, such as `1m`, where webhooks cannot arrive; 0 is never.",
-			into(func(s *Server) *time.Duration { return &s.PollInterval }, timeSpan)},
+			into(&s.PollInterval, timeSpan)},
 		{"WRITE_PACING", "on", "`off` drops the pause between writes that GitHub asks for. It is for benchmarks.",
-			into(func(s *Server) *bool { return &s.NoWritePacing }, either("on", "off"))},
+			into(&s.NoWritePacing, either("on", "off"))},
 		{"WORKERS", "16", "How many background jobs run at once. As many urgent jobs run beside them.",
-			into(func(s *Server) *int { return &s.Workers }, between(1, maxWorkers))},
+			into(&s.Workers, between(1, maxWorkers))},
 		{"DRAIN_TIMEOUT", "20s", "How long a shutdown waits for requests and jobs to finish.",
-			into(func(s *Server) *time.Duration { return &s.DrainTimeout }, timeSpan)},
-		{"METRICS_TOKEN", "", "If set, `/metrics` needs it as a bearer token.",
-			into(func(s *Server) *string { return &s.MetricsToken }, verbatim)},
-		{"LOG_LEVEL", "info", "`debug`, `info`, `warn` or `error`.", setLogLevel},
-		{"LOG_FORMAT", "text", "`text` or `json`.",
-			into(func(s *Server) *bool { return &s.LogJSON }, either("text", "json"))},
+			into(&s.DrainTimeout, timeSpan)},
+		{"METRICS_TOKEN", "", "If set, `/metrics` needs it as a bearer token.", into(&s.MetricsToken, verbatim)},
+		{"LOG_LEVEL", "info", "`debug`, `info`, `warn` or `error`.", s.setLogLevel},
+		{"LOG_FORMAT", "text", "`text` or `json`.", into(&s.LogJSON, either("text", "json"))},
 	}
 }
 
-func into[T any](field func(*Server) *T, parse func(string) (T, error)) func(*Server, string) error {
-	return func(s *Server, value string) (err error) {
-		*field(s), err = parse(value)
+func into[T any](field *T, parse func(string) (T, error)) func(string) error {
+	return func(value string) (err error) {
+		*field, err = parse(value)
 		return err
 	}
 }
@@ -127,7 +122,7 @@ func timeSpan(value string) (time.Duration, error) {
 	return d, nil
 }
 
-func setLogLevel(s *Server, value string) error {
+func (s *Server) setLogLevel(value string) error {
 	// The first two are Probot's.
 	known := strings.NewReplacer("trace", "debug", "fatal", "error", "warning", "warn").Replace(strings.ToLower(value))
 	if s.LogLevel.UnmarshalText([]byte(known)) != nil {
@@ -151,7 +146,8 @@ func ParseOrigin(value string) (string, error) {
 
 func rootURL(value string) (string, error) {
 	u, err := url.Parse(value)
-	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Hostname() == "" || u.User != nil || strings.ContainsAny(value, "?#") {
+	web := err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Hostname() != ""
+	if !web || u.User != nil || strings.ContainsAny(value, "?#") {
 		return "", errors.New("must be an address such as https://example.com, with no user name or query")
 	}
 	u.Host = strings.ToLower(u.Host)
