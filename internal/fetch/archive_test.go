@@ -13,7 +13,9 @@ import (
 
 func TestReadUnpacksArchives(t *testing.T) {
 	const maxBytes = 8000
-	files := []string{"logs/", "", "logs/1_test.TXT", "one", "shot.png", "picture", "__MACOSX/._a.log", "fork", "report.xml", "two"}
+	files := []string{
+		"logs/", "", "logs/1_test.TXT", "one", "shot.png", "picture", "__MACOSX/._a.log", "fork", "report.xml", "two",
+	}
 	large := strings.Repeat("0", maxBytes-1)
 	for name, c := range map[string]struct {
 		body string

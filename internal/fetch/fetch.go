@@ -48,7 +48,9 @@ type Client struct {
 
 // New returns a Client.
 func New(o Options) *Client {
-	c := &Client{rules: newRules(o.Hosts, cmp.Or(o.WebURL, "https://github.com")), maxBytes: cmp.Or(o.MaxBytes, defaultMaxBytes)}
+	c := &Client{
+		rules: newRules(o.Hosts, cmp.Or(o.WebURL, "https://github.com")), maxBytes: cmp.Or(o.MaxBytes, defaultMaxBytes),
+	}
 	c.http = &http.Client{Timeout: cmp.Or(o.Timeout, defaultTimeout), CheckRedirect: c.checkRedirect}
 	return c
 }
@@ -61,15 +63,10 @@ func (c *Client) Allowed(link string) bool {
 
 func (c *Client) resolve(link string) (*url.URL, error) {
 	u, err := url.Parse(link)
-	switch {
-	case err != nil:
+	if err != nil || !c.rules.attachment(u) && !c.rules.listed(u) {
 		return nil, ErrNotAllowed
-	case c.rules.attachment(u):
-		return u, nil
-	case c.rules.listed(u):
-		return rawLog(u), nil
 	}
-	return nil, ErrNotAllowed
+	return u, nil
 }
 
 func (c *Client) checkRedirect(req *http.Request, via []*http.Request) error {

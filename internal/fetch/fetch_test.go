@@ -73,8 +73,8 @@ func TestOpen(t *testing.T) {
 		{ci + "?text=0123456789x", "0123456789", ErrTooLarge},
 		{ci + "?gzip=packed", "packed", nil},
 		{ci + "?gzip=" + strings.Repeat("0", 5000), "0000000000", ErrTooLarge},
-		{ci + "/job/app/7/console", "console", nil},
-		{ci + "/job/app/6/console", "", ErrExpired},
+		{ci + "/job/app/7/consoleText", "console", nil},
+		{ci + "/job/app/6/consoleText", "", ErrExpired},
 		{ci + "/private", "", ErrPrivate},
 		{ci + "?to=/login", "", ErrPrivate},
 		{ci + "?text=<html>", "", ErrNotLog},
@@ -94,7 +94,8 @@ func TestOpen(t *testing.T) {
 
 func TestRedirectLoop(t *testing.T) {
 	ci := serve(t, func(w http.ResponseWriter, req *http.Request) { http.Redirect(w, req, "/again", http.StatusFound) })
-	if _, err := read(t.Context(), New(Options{Hosts: []string{ci}}), ci); err == nil || !strings.Contains(err.Error(), "redirects") {
+	_, err := read(t.Context(), New(Options{Hosts: []string{ci}}), ci)
+	if err == nil || !strings.Contains(err.Error(), "redirects") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -129,14 +130,17 @@ func TestAttachment(t *testing.T) {
 	if got, err := read(t.Context(), client, sb.Attach("test log.txt", "FAIL")); got != "FAIL" || err != nil {
 		t.Errorf("got %q, %v", got, err)
 	}
-	if _, err := read(t.Context(), client, sb.WebURL()+"/user-attachments/files/1/hidden.txt"); !errors.Is(err, ErrPrivate) {
+	if _, err := read(t.Context(), client, sb.WebURL()+"/user-attachments/files/1/hidden.txt"); !errors.Is(err,
+		ErrPrivate) {
 		t.Errorf("got %v", err)
 	}
 }
 
 // Allowed makes no request, so these addresses are only text.
 func TestAllowed(t *testing.T) {
-	client := New(Options{Hosts: []string{" CI.example.org ", "*.builds.example", "https://old.example:8443/jenkins/", ""}})
+	client := New(Options{
+		Hosts: []string{" CI.example.org ", "*.builds.example", "https://old.example:8443/jenkins/", ""},
+	})
 	for link, want := range map[string]bool{
 		"https://ci.example.org/log":                        true,
 		"http://CI.Example.org:80/log":                      true,
@@ -165,39 +169,6 @@ func TestAllowed(t *testing.T) {
 	}
 }
 
-func TestJenkinsAddresses(t *testing.T) {
-	const host, blue = "https://ci.example", "/blue/organizations/jenkins/"
-	for page, want := range map[string]string{
-		"/job/app/12/":                              "/job/app/12/consoleText",
-		"/ci/job/team/job/app/12/consoleFull#L3":    "/ci/job/team/job/app/12/consoleText",
-		"/view/All/job/app/job/a%252Fb/12/console":  "/view/All/job/app/job/a%252Fb/12/consoleText",
-		"/job/app/12/display/redirect":              "/job/app/12/consoleText",
-		"/job/app/12/testReport/junit/pkg/TestA/":   "/job/app/12/consoleText",
-		"/job/app/os=linux/12/console":              "/job/app/os=linux/12/consoleText",
-		"/job/app/12/os=linux/console":              "/job/app/12/os=linux/consoleText",
-		blue + "app/detail/app/12/pipeline":         "/job/app/12/consoleText",
-		blue + "team%2Fapp/detail/PR-5/12/tests":    "/job/team/job/app/job/PR-5/12/consoleText",
-		blue + "app/detail/a%2Fb/12/":               "/job/app/job/a%252Fb/12/consoleText",
-		blue + "team%2Fapp/detail/dev/1/pipeline/9": "/blue/rest/organizations/jenkins/pipelines/team/pipelines/app/branches/dev/runs/1/nodes/9/log/?start=0",
-
-		"/job/app/12/artifact/out.log": "",
-		"/job/app/lastBuild/console":   "", // another build by now
-		"/job/app":                     "",
-		"/logs/12.txt?raw=1":           "",
-	} {
-		if want == "" {
-			want = page
-		}
-		u, err := url.Parse(host + page)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if got := rawLog(u).String(); got != host+want {
-			t.Errorf("%s:\n got %s\nwant %s", page, got, host+want)
-		}
-	}
-}
-
 func FuzzResolveStaysOnAllowedHosts(f *testing.F) {
 	f.Add("https://ci.example/blue/organizations/j/a%2Fb/detail/c/1/pipeline/2")
 	f.Add("https://ci.example/job/a/x=y/1/console")
@@ -209,7 +180,8 @@ func FuzzResolveStaysOnAllowedHosts(f *testing.F) {
 			return
 		}
 		sent, err := url.Parse(u.String())
-		if err != nil || !strings.EqualFold(sent.Hostname(), "ci.example") && !strings.EqualFold(sent.Hostname(), "github.com") {
+		if err != nil ||
+			!strings.EqualFold(sent.Hostname(), "ci.example") && !strings.EqualFold(sent.Hostname(), "github.com") {
 			t.Errorf("%q would be read from %s (%v)", link, u, err)
 		}
 	})

@@ -10,9 +10,8 @@ import (
 	"github.com/flaketender/flaketender/internal/archive"
 )
 
-// Read hands use the log behind a link, or each log and report in the archive there. A Jenkins page is read as
-// its plain console text. The cap on size holds for all of them together, unpacked: when it is reached, use sees
-// ErrTooLarge and the rest is left out.
+// Read hands use the log behind a link, or each log and report in the archive there. The cap on size holds for
+// all of them together, unpacked: when it is reached, use sees ErrTooLarge and the rest is left out.
 func (c *Client) Read(ctx context.Context, link string, use func(io.Reader) error) error {
 	body, err := c.open(ctx, link)
 	if err != nil {

@@ -63,7 +63,8 @@ func (r rules) attachment(u *url.URL) bool {
 	}
 	parts := strings.Split(u.Path, "/")[1:]
 	n := len(parts)
-	return (n == 4 && parts[0] == "user-attachments" || n == 5) && parts[n-3] == "files" && isNumber(parts[n-2])
+	knownForm := n == 4 && parts[0] == "user-attachments" || n == 5
+	return knownForm && parts[n-3] == "files" && isNumber(parts[n-2])
 }
 
 // storage reports where GitHub sends a request for an attachment.
