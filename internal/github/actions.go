@@ -14,7 +14,6 @@ import (
 type Run struct {
 	ID         int64
 	Attempt    int
-	Name       string
 	Title      string // the workflow's run-name, where a nonce can be found
 	Workflow   string // the file's name, without its folder
 	Event      string
@@ -35,11 +34,12 @@ type Run struct {
 func toRun(w *gh.WorkflowRun) Run {
 	file, _, _ := strings.Cut(w.GetPath(), "@")
 	run := Run{
-		ID: w.GetID(), Attempt: max(1, w.GetRunAttempt()), Name: w.GetName(), Title: w.GetDisplayTitle(), Workflow: path.Base(file),
+		ID: w.GetID(), Attempt: max(1, w.GetRunAttempt()), Title: w.GetDisplayTitle(), Workflow: path.Base(file),
 		Event: w.GetEvent(), Status: w.GetStatus(), Conclusion: w.GetConclusion(),
 		HeadSHA: w.GetHeadSHA(), HeadBranch: w.GetHeadBranch(), HeadRepoID: w.GetHeadRepository().GetID(),
 		Fork: w.GetHeadRepository().GetID() != w.GetRepository().GetID(), Actor: toUser(w.Actor),
-		CreatedAt: w.GetCreatedAt().Time, StartedAt: w.GetRunStartedAt().Time, UpdatedAt: w.GetUpdatedAt().Time, HTMLURL: w.GetHTMLURL(),
+		CreatedAt: w.GetCreatedAt().Time, StartedAt: w.GetRunStartedAt().Time, UpdatedAt: w.GetUpdatedAt().Time,
+		HTMLURL: w.GetHTMLURL(),
 	}
 	for _, pull := range w.PullRequests {
 		// The list also has pull requests that forks have opened from this branch into themselves.
@@ -61,7 +61,8 @@ func (r *Repo) Dispatch(ctx context.Context, workflow, branch string, inputs map
 	if !r.s.enterprise() {
 		request.ReturnRunDetails = new(true)
 	}
-	details, _, err := r.s.api.Actions.CreateWorkflowDispatchEventByFileName(ctx, r.owner, r.name, segment(path.Base(workflow)), request)
+	file := segment(path.Base(workflow))
+	details, _, err := r.s.api.Actions.CreateWorkflowDispatchEventByFileName(ctx, r.owner, r.name, file, request)
 	return details.GetWorkflowRunID(), err
 }
 
@@ -111,7 +112,9 @@ func (r *Repo) Runs(ctx context.Context, f RunFilter) ([]Run, error) {
 }
 
 func (r *Repo) runPages(ctx context.Context, f RunFilter, until time.Time) iter.Seq2[*gh.WorkflowRun, error] {
-	options := &gh.ListWorkflowRunsOptions{HeadSHA: f.HeadSHA, Branch: f.Branch, Event: f.Event, Status: f.Status, ListOptions: *fullPages()}
+	options := &gh.ListWorkflowRunsOptions{
+		HeadSHA: f.HeadSHA, Branch: f.Branch, Event: f.Event, Status: f.Status, ListOptions: *fullPages(),
+	}
 	stamp := func(t time.Time) string { return t.UTC().Format(time.RFC3339) }
 	switch {
 	case !f.Since.IsZero() && !until.IsZero():

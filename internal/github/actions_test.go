@@ -23,15 +23,20 @@ func TestDispatch(t *testing.T) {
 			sandboxtest.Settle(t, w.sb)
 
 			run := must(w.repo.Runs(ctx, github.RunFilter{Workflow: "sweep.yml", Event: "workflow_dispatch", Since: start}))[0]
-			equal(t, []string{run.Title, run.Workflow, run.Conclusion, run.HeadSHA, run.Actor.Login}, []string{"sweep n1", "sweep.yml", "success", w.widgets.Head(""), botLogin})
+			equal(t, []string{run.Title, run.Workflow, run.Conclusion, run.HeadSHA, run.Actor.Login},
+				[]string{"sweep n1", "sweep.yml", "success", w.widgets.Head(""), botLogin})
 			equal(t, must(w.repo.Run(ctx, max(id, run.ID))), run)
 			equal(t, readAll(w.repo.Download(ctx, must(w.repo.Artifacts(ctx, run.ID))[0].ID)), "runs: 5")
 
 			is(t, second(w.repo.Dispatch(ctx, "other.yml", "main", nil)), github.ErrNotFound)
-			for _, inputs := range []map[string]string{nil, {"nonce": "n", "extra": "x"}, {"nonce": strings.Repeat("n", 65536)}} {
+			for _, inputs := range []map[string]string{
+				nil, {"nonce": "n", "extra": "x"}, {"nonce": strings.Repeat("n", 65536)},
+			} {
 				equal(t, as[*github.APIError](t, second(w.repo.Dispatch(ctx, "sweep.yml", "main", inputs))).Status, 422)
 			}
-			equal(t, as[*github.APIError](t, second(w.repo.Dispatch(ctx, "sweep.yml", run.HeadSHA, map[string]string{"nonce": "n"}))).Status, 422)
+			equal(t, as[*github.APIError](t,
+				second(w.repo.Dispatch(ctx, "sweep.yml", run.HeadSHA, map[string]string{"nonce": "n"}))).Status,
+				422)
 		})
 	}
 }
@@ -60,7 +65,8 @@ func TestJobsLogsAndReruns(t *testing.T) {
 	is(t, w.repo.RerunFailedJobs(ctx, run.ID), nil)
 	run.Complete(sandbox.Result{Jobs: []sandbox.Job{{Name: "windows"}}})
 	equal(t, must(w.repo.Run(ctx, run.ID)).Attempt, 2)
-	equal(t, each(must(w.repo.Jobs(ctx, run.ID, 2)), func(j github.Job) time.Time { return j.StartedAt }), []time.Time{start.Add(-time.Minute), start.Add(time.Hour)})
+	equal(t, each(must(w.repo.Jobs(ctx, run.ID, 2)), func(j github.Job) time.Time { return j.StartedAt }),
+		[]time.Time{start.Add(-time.Minute), start.Add(time.Hour)})
 
 	w.clock.Advance(91 * 24 * time.Hour)
 	equal(t, must(w.repo.Artifacts(ctx, run.ID))[0].Expired, true)
@@ -71,12 +77,17 @@ func TestJobsLogsAndReruns(t *testing.T) {
 func TestRunsOfPullsAndForks(t *testing.T) {
 	w := newWorld(t, sandbox.Options{})
 	own := w.widgets.OpenPull(sandbox.PullOptions{Title: "Own", Files: map[string]string{"a": "a"}})
-	forked := w.widgets.OpenPull(sandbox.PullOptions{By: "outsider", Title: "Forked", Fork: w.widgets.Fork("outsider"), Branch: "main", Files: map[string]string{"b": "b"}})
+	forked := w.widgets.OpenPull(sandbox.PullOptions{
+		By: "outsider", Title: "Forked", Fork: w.widgets.Fork("outsider"), Branch: "main",
+		Files: map[string]string{"b": "b"},
+	})
 	w.widgets.CompleteRun(sandbox.RunOptions{Pull: own}, sandbox.Result{Conclusion: "cancelled"})
 	w.widgets.CompleteRun(sandbox.RunOptions{Pull: forked}, sandbox.Result{Conclusion: "failure"})
 
 	list := func(f github.RunFilter) []string {
-		return each(must(w.repo.Runs(t.Context(), f)), func(r github.Run) string { return fmt.Sprintf("%s %v %v", r.HeadBranch, r.Fork, r.Pulls) })
+		return each(must(w.repo.Runs(t.Context(), f)), func(r github.Run) string {
+			return fmt.Sprintf("%s %v %v", r.HeadBranch, r.Fork, r.Pulls)
+		})
 	}
 	equal(t, list(github.RunFilter{}), []string{"main true []", "patch-1 false [1]"})
 	equal(t, list(github.RunFilter{Limit: 1}), []string{"main true []"})

@@ -34,7 +34,8 @@ func NewApp(o Options) (*App, error) {
 	}
 	key, err := jwt.ParseRSAPrivateKeyFromPEM(o.PrivateKey)
 	if err != nil {
-		return nil, fmt.Errorf("the App's private key cannot be read; use the whole .pem file from the App's settings: %w", err)
+		return nil, fmt.Errorf("the App's private key cannot be read; use the whole .pem file from the App's settings: %w",
+			err)
 	}
 	a := &App{key: key, sessions: map[int64]*session{}}
 	a.self = s.session(0, nil)
@@ -66,14 +67,10 @@ func (a *App) Repo(installationID int64, fullName string) *Repo {
 	return newRepo(a.installation(installationID), fullName)
 }
 
-// WebURL returns the root of this GitHub's web pages.
-func (a *App) WebURL() string { return WebURL(a.self.APIURL) }
-
 // AppInfo is the App's registration.
 type AppInfo struct {
 	ID          int64             `json:"id"`
 	Slug        string            `json:"slug"`
-	Name        string            `json:"name"`
 	HTMLURL     string            `json:"html_url"`
 	Permissions map[string]string `json:"permissions"`
 	Events      []string          `json:"events"`
@@ -106,7 +103,6 @@ type Installation struct {
 	Account     string
 	Suspended   bool
 	Permissions map[string]string // those approved, which can lag behind the App's
-	Events      []string
 }
 
 // wireInstallation has permissions as a map, where go-github has a field for each.
@@ -115,11 +111,10 @@ type wireInstallation struct {
 	Account     struct{ Login string } `json:"account"`
 	SuspendedAt *time.Time             `json:"suspended_at"`
 	Permissions map[string]string      `json:"permissions"`
-	Events      []string               `json:"events"`
 }
 
 func toInstallation(i wireInstallation) Installation {
-	return Installation{i.ID, i.Account.Login, i.SuspendedAt != nil, i.Permissions, i.Events}
+	return Installation{i.ID, i.Account.Login, i.SuspendedAt != nil, i.Permissions}
 }
 
 // Installations lists where the App is installed.

@@ -30,7 +30,8 @@ func TestApp(t *testing.T) {
 	secret := w.install.CreateRepo("secret", sandbox.RepoOptions{Private: true, DefaultBranch: "trunk"})
 	secret.Archive()
 	equal(t, must(w.app.Repositories(ctx, w.install.ID))[1:], []github.Repository{
-		{ID: secret.ID, FullName: "acme/secret", DefaultBranch: "trunk", Private: true, Archived: true, HTMLURL: w.app.WebURL() + "/acme/secret"},
+		{ID: secret.ID, FullName: "acme/secret", DefaultBranch: "trunk", Private: true, Archived: true,
+			HTMLURL: w.sb.WebURL() + "/acme/secret"},
 	})
 	equal(t, must(w.app.InstallationFor(ctx, "acme/secret")).ID, w.install.ID)
 	w.install.Remove(secret)
@@ -41,7 +42,9 @@ func TestBadOptions(t *testing.T) {
 	w := newWorld(t, sandbox.Options{}, func(o *github.Options) { o.AppID++ })
 	is(t, second(w.app.Info(t.Context())), github.ErrUnauthorized)
 	is(t, second(w.repo.Info(t.Context())), github.ErrUnauthorized)
-	for want, o := range map[string]github.Options{"private key": {PrivateKey: []byte("nonsense")}, "not an API root": {APIURL: "github.example/api/v3"}} {
+	for want, o := range map[string]github.Options{
+		"private key": {PrivateKey: []byte("nonsense")}, "not an API root": {APIURL: "github.example/api/v3"},
+	} {
 		if _, err := github.NewApp(o); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
@@ -50,8 +53,9 @@ func TestBadOptions(t *testing.T) {
 
 func TestWebURL(t *testing.T) {
 	for api, want := range map[string]string{
-		"": "https://github.com", "https://api.github.com/": "https://github.com", "https://api.acme.ghe.com": "https://acme.ghe.com",
-		"https://api.corp.example/api/v3/": "https://api.corp.example", "http://127.0.0.1:81": "http://127.0.0.1:81",
+		"": "https://github.com", "https://api.github.com/": "https://github.com",
+		"https://api.acme.ghe.com": "https://acme.ghe.com", "https://api.corp.example/api/v3/": "https://api.corp.example",
+		"http://127.0.0.1:81": "http://127.0.0.1:81",
 	} {
 		equal(t, github.WebURL(api), want)
 	}
@@ -86,7 +90,9 @@ func TestMissedDeliveries(t *testing.T) {
 func TestTokenAndAnonymousClients(t *testing.T) {
 	w, ctx := newWorld(t, sandbox.Options{}), t.Context()
 	w.widgets.OpenIssue("reporter", "Public", "")
-	w.install.CreateRepo("secret", sandbox.RepoOptions{Private: true, Roles: map[string]string{"maintainer": "read"}}).OpenIssue("maintainer", "Private", "")
+	w.install.CreateRepo("secret",
+		sandbox.RepoOptions{Private: true, Roles: map[string]string{"maintainer": "read"}}).OpenIssue("maintainer",
+		"Private", "")
 	client := func(token string) *github.Client {
 		return must(github.NewClient(github.Options{APIURL: w.sb.APIURL()}, token))
 	}
@@ -114,12 +120,14 @@ func submit(t *testing.T, address string, form url.Values) url.Values {
 func TestManifestFlow(t *testing.T) {
 	sb := sandboxtest.New(t, sandbox.Options{Unregistered: true, Enterprise: true})
 	back := submit(t, github.ManifestURL(sb.APIURL(), "acme", "a&b"), url.Values{
-		"manifest": {`{"name": "Acme Flakes", "url": "https://example.org", "redirect_url": "https://example.org/done", "default_permissions": {"issues": "write"}}`},
+		"manifest": {`{"name": "Acme Flakes", "url": "https://example.org", "redirect_url": ` +
+			`"https://example.org/done", "default_permissions": {"issues": "write"}}`},
 	})
 	equal(t, back.Get("state"), "a&b")
 	client := must(github.NewClient(github.Options{APIURL: sb.APIURL()}, ""))
 	made := must(client.ConvertManifest(t.Context(), back.Get("code")))
-	equal(t, []string{made.Slug, made.Owner, made.WebhookSecret, made.ClientSecret}, []string{"acme-flakes", "acme", "", sb.Credentials().ClientSecret})
+	equal(t, []string{made.Slug, made.WebhookSecret, made.ClientSecret},
+		[]string{"acme-flakes", "", sb.Credentials().ClientSecret})
 	is(t, second(client.ConvertManifest(t.Context(), back.Get("code"))), github.ErrNotFound)
 
 	app := must(github.NewApp(github.Options{APIURL: sb.APIURL(), AppID: made.ID, PrivateKey: []byte(made.PrivateKey)}))
@@ -136,11 +144,13 @@ func TestSignIn(t *testing.T) {
 	paused.Suspend()
 
 	c, verifier := w.sb.Credentials(), strings.Repeat("v", 43)
-	oauth := github.OAuth{APIURL: w.sb.APIURL(), ClientID: c.ClientID, ClientSecret: c.ClientSecret, RedirectURL: "https://example.org/callback"}
+	oauth := github.OAuth{APIURL: w.sb.APIURL(), ClientID: c.ClientID, ClientSecret: c.ClientSecret,
+		RedirectURL: "https://example.org/callback"}
 	code := func() string {
 		return submit(t, oauth.AuthorizeURL("state", verifier), url.Values{"login": {"maintainer"}}).Get("code")
 	}
-	if _, err := oauth.Exchange(ctx, code(), "another verifier"); err == nil || !strings.Contains(err.Error(), "incorrect or expired") {
+	_, err := oauth.Exchange(ctx, code(), "another verifier")
+	if err == nil || !strings.Contains(err.Error(), "incorrect or expired") {
 		t.Errorf("a wrong verifier gave %v", err)
 	}
 	token := must(oauth.Exchange(ctx, code(), verifier))
@@ -148,6 +158,7 @@ func TestSignIn(t *testing.T) {
 
 	client := must(github.NewClient(github.Options{APIURL: w.sb.APIURL()}, token.Token))
 	equal(t, must(client.User(ctx)).Login, "maintainer")
-	equal(t, each(must(client.UserRepositories(ctx)), func(a github.Access) string { return fmt.Sprintln(a.FullName, a.Admin) }),
+	equal(t,
+		each(must(client.UserRepositories(ctx)), func(a github.Access) string { return fmt.Sprintln(a.FullName, a.Admin) }),
 		[]string{"acme/widgets true\n", "acme/shared false\n"})
 }

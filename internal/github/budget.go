@@ -24,7 +24,7 @@ const (
 )
 
 const (
-	// reserveShare: background work leaves one part in this many of each limit to commands.
+	// Background work leaves 1/reserveShare of each limit to commands.
 	reserveShare = 10
 	// A write sleeps through at most this many gaps, so a busy installation frees its workers.
 	backgroundQueue = 2
@@ -85,7 +85,9 @@ func (b *budget) admit(write, urgent bool) (time.Duration, error) {
 		return 0, nil
 	}
 	if q := b.quota; !urgent && now.Before(q.reset) && q.remaining < q.limit/reserveShare {
-		return 0, &Wait{For: min(q.reset.Sub(now), longestWait), Reason: "the rest of the hourly rate limit is kept for commands"}
+		return 0, &Wait{
+			For: min(q.reset.Sub(now), longestWait), Reason: "the rest of the hourly rate limit is kept for commands",
+		}
 	}
 	if !now.Before(b.minute) {
 		b.minute, b.points = now.Add(time.Minute), 0

@@ -70,7 +70,8 @@ func TestReadsKeepToThePointsLimit(t *testing.T) {
 		return n
 	}
 	for range 2 {
-		if background, commands := admitted(false), admitted(true); background < 800 || commands != 90 || background+commands > 900 {
+		background, commands := admitted(false), admitted(true)
+		if background < 800 || commands != 90 || background+commands > 900 {
 			t.Errorf("%d background reads, then %d for commands", background, commands)
 		}
 		now.Advance(time.Minute)

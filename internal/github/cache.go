@@ -71,7 +71,8 @@ func (c *cache) put(k cacheKey, r *reply) {
 // fullLastPage spots a page whose ETag would stay the same when the list grows
 // onto a next one, so that a cached copy would hide the rest.
 func fullLastPage(e cached) bool {
-	if !bytes.HasPrefix(e.body, []byte("[")) || strings.Contains(e.link, `rel="next"`) || bytes.Count(e.body, []byte("{")) < pageSize {
+	if !bytes.HasPrefix(e.body, []byte("[")) || strings.Contains(e.link, `rel="next"`) ||
+		bytes.Count(e.body, []byte("{")) < pageSize {
 		return false
 	}
 	var items []struct{}

@@ -109,7 +109,8 @@ type session struct {
 }
 
 func (s *server) session(installation int64, c credential) *session {
-	ss := &session{server: s, installation: installation, credential: c, budget: &budget{now: s.Clock}, inFlight: make(chan struct{}, maxInFlight)}
+	ss := &session{server: s, installation: installation, credential: c, budget: &budget{now: s.Clock},
+		inFlight: make(chan struct{}, maxInFlight)}
 	if installation != 0 && !s.Unpaced {
 		ss.budget.gap = s.WriteGap
 	}

@@ -19,7 +19,8 @@ var (
 	ErrArchived     = errors.New("the repository is archived")
 	ErrSuspended    = errors.New("the installation is suspended")
 	ErrUninstalled  = errors.New("the App is no longer installed there")
-	ErrUnauthorized = errors.New("GitHub refused the credentials; check the token, or the App's id and private key and this machine's clock")
+	ErrUnauthorized = errors.New(
+		"GitHub refused the credentials; check the token, or the App's id and private key and this machine's clock")
 	// ErrUnknownOutcome marks a write that may have been applied. Look before repeating it.
 	ErrUnknownOutcome = errors.New("the write may or may not have been applied")
 )

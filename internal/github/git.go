@@ -123,7 +123,8 @@ func (r *Repo) Commit(ctx context.Context, sha string) (Commit, error) {
 	if err != nil {
 		return Commit{}, err
 	}
-	commit := Commit{SHA: c.GetSHA(), Message: c.GetMessage(), Author: c.GetAuthor().GetName(), At: c.GetCommitter().GetDate().Time, tree: c.GetTree().GetSHA()}
+	commit := Commit{SHA: c.GetSHA(), Message: c.GetMessage(), Author: c.GetAuthor().GetName(),
+		At: c.GetCommitter().GetDate().Time, tree: c.GetTree().GetSHA()}
 	for _, parent := range c.Parents {
 		commit.Parents = append(commit.Parents, parent.GetSHA())
 	}

@@ -12,7 +12,9 @@ import (
 func TestReadingFiles(t *testing.T) {
 	w, ctx := newWorld(t, sandbox.Options{}), t.Context()
 	first, large := w.widgets.Head(""), strings.Repeat("x", 1<<20+1)
-	head := w.widgets.Push(sandbox.Push{Message: "More", Files: map[string]string{"a b/c#?.txt": "odd", "large": large, "empty": ""}})
+	head := w.widgets.Push(sandbox.Push{
+		Message: "More", Files: map[string]string{"a b/c#?.txt": "odd", "large": large, "empty": ""},
+	})
 
 	equal(t, must(w.repo.Head(ctx, "main")), head)
 	commit := must(w.repo.Commit(ctx, head))
@@ -27,7 +29,8 @@ func TestReadingFiles(t *testing.T) {
 	}
 
 	tree := must(w.repo.Tree(ctx, first))
-	equal(t, each(tree.Files, func(f github.TreeFile) string { return f.Path }), []string{".github/workflows/sweep.yml", "README.md", "pkg/a/a_test.go"})
+	equal(t, each(tree.Files, func(f github.TreeFile) string { return f.Path }),
+		[]string{".github/workflows/sweep.yml", "README.md", "pkg/a/a_test.go"})
 	equal(t, tree.Files[1].Size, len("widgets\n"))
 	equal(t, tree.Truncated, false)
 	equal(t, string(must(w.repo.Blob(ctx, tree.Files[1].SHA))), "widgets\n")
@@ -63,7 +66,8 @@ func TestPushBranch(t *testing.T) {
 	}
 	sha := must(w.repo.PushBranch(ctx, branch, base, "Pin", changes))
 	equal(t, w.widgets.Files(branch), map[string]string{
-		"bin/test": "new", "new/latin1.py": "caf\xe9", "new/empty": "", "pkg/a/a_test.go": "package a\n", ".github/workflows/sweep.yml": sweepWorkflow,
+		"bin/test": "new", "new/latin1.py": "caf\xe9", "new/empty": "", "pkg/a/a_test.go": "package a\n",
+		".github/workflows/sweep.yml": sweepWorkflow,
 	})
 	equal(t, must(w.repo.Tree(ctx, sha)).Files[1].Mode, github.ModeExecutable)
 
@@ -82,7 +86,8 @@ func TestPushBranchRefuses(t *testing.T) {
 	w := newWorld(t, sandbox.Options{})
 	base := w.widgets.Push(sandbox.Push{Symlinks: map[string]string{"link": "README.md"}})
 	push := func(branch, path, content string) error {
-		return second(w.repo.PushBranch(t.Context(), branch, base, "Pin", []github.Change{{Path: path, Content: []byte(content)}}))
+		return second(w.repo.PushBranch(t.Context(), branch, base, "Pin",
+			[]github.Change{{Path: path, Content: []byte(content)}}))
 	}
 	for _, c := range [][2]string{
 		{"main", "x"}, {"flaketender", "x"}, {"flaketender/", "x"}, {"flaketender/../main", "x"},
@@ -103,13 +108,16 @@ func TestTruncatedTree(t *testing.T) {
 	base := w.widgets.Push(sandbox.Push{Files: map[string]string{"z/run": "old"}, Executable: []string{"z/run"}})
 	equal(t, must(w.repo.Tree(t.Context(), base)).Truncated, true)
 	// Were the mode lost, this would be a change.
-	is(t, second(w.repo.PushBranch(t.Context(), "flaketender/a", base, "Pin", []github.Change{{Path: "z/run", Content: []byte("old")}})), github.ErrNoChange)
+	is(t, second(w.repo.PushBranch(t.Context(),
+		"flaketender/a", base, "Pin", []github.Change{{Path: "z/run", Content: []byte("old")}})),
+		github.ErrNoChange)
 }
 
 func TestPulls(t *testing.T) {
 	w, ctx := newWorld(t, sandbox.Options{PageSize: 1}), t.Context()
 	const branch = "flaketender/pin-1"
-	head := must(w.repo.PushBranch(ctx, branch, w.widgets.Head(""), "Pin", []github.Change{{Path: "x", Content: []byte("y")}}))
+	head := must(w.repo.PushBranch(ctx, branch, w.widgets.Head(""), "Pin",
+		[]github.Change{{Path: "x", Content: []byte("y")}}))
 	find := func() github.Pull {
 		pull, found, err := w.repo.PullForBranch(ctx, branch)
 		is(t, err, nil)
@@ -117,7 +125,9 @@ func TestPulls(t *testing.T) {
 		return pull
 	}
 	fork := w.widgets.Fork("outsider")
-	w.widgets.OpenPull(sandbox.PullOptions{By: "outsider", Title: "Same branch name", Fork: fork, Branch: branch, Files: map[string]string{"z": "z"}})
+	w.widgets.OpenPull(sandbox.PullOptions{
+		By: "outsider", Title: "Same branch name", Fork: fork, Branch: branch, Files: map[string]string{"z": "z"},
+	})
 	equal(t, find().Number, 0)
 	equal(t, must(w.repo.Pull(ctx, 1)).HeadRepoID, fork.ID)
 
@@ -134,9 +144,9 @@ func TestPulls(t *testing.T) {
 	merge := must(w.widgets.Pulls()[2].Squash("maintainer"))
 	now := w.clock.Now()
 	want := github.Pull{
-		Number: 3, Title: "Pin again", Body: "Body", Author: closed.Author, State: github.Closed, Merged: true, MergeCommit: merge,
-		MergedAt: now, ClosedAt: now, UpdatedAt: now, HeadSHA: head, HeadRef: branch, HeadRepoID: w.widgets.ID, BaseRef: "main",
-		HTMLURL: w.sb.WebURL() + "/acme/widgets/pull/3",
+		Number: 3, Title: "Pin again", Body: "Body", Author: closed.Author, State: github.Closed,
+		Merged: true, MergeCommit: merge, MergedAt: now, ClosedAt: now, HeadSHA: head,
+		HeadRepoID: w.widgets.ID, BaseRef: "main",
 	}
 	equal(t, must(w.repo.Pull(ctx, 3)), want)
 	equal(t, find(), want)

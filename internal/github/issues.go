@@ -35,7 +35,6 @@ type Issue struct {
 	Labels      []string
 	State       string
 	StateReason string
-	ClosedBy    User // zero if open; lists and webhooks may leave it out
 	Locked      bool
 	Assignees   []string
 	Comments    int
@@ -51,7 +50,7 @@ func (i Issue) HasLabel(name string) bool {
 	return slices.ContainsFunc(i.Labels, func(l string) bool { return strings.EqualFold(l, name) })
 }
 
-// written is what a person wrote, with the secrets masked that are masked in the names of tests, so that the two match.
+// written masks secrets in what a person wrote, just as in the names of tests, so that the two still match.
 func written(text *string) string {
 	if text == nil {
 		return ""
@@ -65,9 +64,6 @@ func toIssue(i *gh.Issue) Issue {
 		State: i.GetState(), StateReason: i.GetStateReason(), Locked: i.GetLocked(), Comments: i.GetComments(),
 		CreatedAt: i.GetCreatedAt().Time, UpdatedAt: i.GetUpdatedAt().Time, ClosedAt: i.GetClosedAt().Time,
 		IsPull: i.IsPullRequest(), HTMLURL: i.GetHTMLURL(),
-	}
-	if i.ClosedBy != nil && issue.State == Closed {
-		issue.ClosedBy = toUser(i.ClosedBy)
 	}
 	for _, label := range i.Labels {
 		issue.Labels = append(issue.Labels, label.GetName())
@@ -88,14 +84,17 @@ func (r *Repo) Issue(ctx context.Context, number int) (Issue, error) {
 // or All and were updated at or after a time, oldest first. The zero time lists all.
 func (r *Repo) IssuesSince(ctx context.Context, state string, since time.Time) ([]Issue, error) {
 	// In order of creation, an issue that is updated meanwhile cannot jump between pages.
-	options := &gh.IssueListByRepoOptions{State: state, Since: since.UTC(), Sort: "created", Direction: "asc", ListOptions: *fullPages()}
+	options := &gh.IssueListByRepoOptions{
+		State: state, Since: since.UTC(), Sort: "created", Direction: "asc", ListOptions: *fullPages(),
+	}
 	issues, err := collect(r.s.api.Issues.ListByRepoIter(ctx, r.owner, r.name, options), toIssue)
 	return slices.DeleteFunc(issues, func(i Issue) bool { return i.IsPull }), err
 }
 
 // CreateIssue opens an issue.
 func (r *Repo) CreateIssue(ctx context.Context, title, body string, labels []string) (Issue, error) {
-	issue, _, err := r.s.api.Issues.Create(ctx, r.owner, r.name, gh.CreateIssueRequest{Title: title, Body: &body, Labels: labels})
+	request := gh.CreateIssueRequest{Title: title, Body: &body, Labels: labels}
+	issue, _, err := r.s.api.Issues.Create(ctx, r.owner, r.name, request)
 	return one(issue, err, toIssue)
 }
 
@@ -111,7 +110,8 @@ func (r *Repo) CloseIssue(ctx context.Context, number int, reason string, origin
 
 // ReopenIssue reopens an issue.
 func (r *Repo) ReopenIssue(ctx context.Context, number int) error {
-	_, _, err := r.s.api.Issues.Update(ctx, r.owner, r.name, number, gh.UpdateIssueRequest{State: new(Open), StateReason: new("reopened")})
+	update := gh.UpdateIssueRequest{State: new(Open), StateReason: new("reopened")}
+	_, _, err := r.s.api.Issues.Update(ctx, r.owner, r.name, number, update)
 	return err
 }
 
@@ -145,11 +145,10 @@ type Comment struct {
 	Author    User
 	CreatedAt time.Time
 	UpdatedAt time.Time
-	HTMLURL   string
 }
 
 func toComment(c *gh.IssueComment) Comment {
-	return Comment{c.GetID(), written(c.Body), toUser(c.User), c.GetCreatedAt().Time, c.GetUpdatedAt().Time, c.GetHTMLURL()}
+	return Comment{c.GetID(), written(c.Body), toUser(c.User), c.GetCreatedAt().Time, c.GetUpdatedAt().Time}
 }
 
 // Comments lists an issue's comments, oldest first.

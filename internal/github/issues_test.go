@@ -20,16 +20,16 @@ func TestIssue(t *testing.T) {
 	issue.Lock("maintainer")
 
 	got := must(w.repo.Issue(t.Context(), 1))
-	got.Author.ID, got.ClosedBy.ID = 0, 0
+	got.Author.ID = 0
 	equal(t, got, github.Issue{
-		ID: issue.ID, Number: 1, Title: "TestA is flaky", Body: "It fails.", Author: github.User{Login: "reporter"}, Labels: []string{"Bug"},
-		State: github.Closed, StateReason: github.NotPlanned, ClosedBy: github.User{Login: "maintainer"}, Locked: true, Assignees: []string{"contributor"},
-		Comments: 1, CreatedAt: start, UpdatedAt: start.Add(time.Hour), ClosedAt: start.Add(time.Hour), HTMLURL: w.sb.WebURL() + "/acme/widgets/issues/1",
+		ID: issue.ID, Number: 1, Title: "TestA is flaky", Body: "It fails.", Author: github.User{Login: "reporter"},
+		Labels: []string{"Bug"}, State: github.Closed, StateReason: github.NotPlanned, Locked: true,
+		Assignees: []string{"contributor"}, Comments: 1, CreatedAt: start, UpdatedAt: start.Add(time.Hour),
+		ClosedAt: start.Add(time.Hour),
+		HTMLURL:  w.sb.WebURL() + "/acme/widgets/issues/1",
 	})
 	equal(t, got.HasLabel("bug"), true)
 
-	issue.Reopen("maintainer")
-	equal(t, must(w.repo.Issue(t.Context(), 1)).ClosedBy, github.User{})
 	is(t, second(w.repo.Issue(t.Context(), 2)), github.ErrNotFound)
 }
 
@@ -54,7 +54,9 @@ func TestWritingIssues(t *testing.T) {
 	state := w.widgets.Issue(2).State()
 	equal(t, state.Labels, []string{"flaky", "test"})
 	equal(t, state.DuplicateOf, 1)
-	equal(t, state.Comments, []sandbox.CommentState{{ID: comment.ID, Author: botLogin, Body: "two", CreatedAt: start, Edits: 1, Reactions: []string{"+1"}}})
+	equal(t, state.Comments, []sandbox.CommentState{
+		{ID: comment.ID, Author: botLogin, Body: "two", CreatedAt: start, Edits: 1, Reactions: []string{"+1"}},
+	})
 
 	is(t, w.repo.ReopenIssue(ctx, 2), nil)
 	equal(t, w.widgets.Issue(2).State().Open, true)
@@ -92,7 +94,9 @@ func TestTimeline(t *testing.T) {
 	issue.Assign("maintainer", "contributor")
 	issue.Lock("maintainer")
 	mention := w.widgets.Push(sandbox.Push{By: "contributor", Message: "Log more, see #1"})
-	pull := w.widgets.OpenPull(sandbox.PullOptions{By: "contributor", Title: "Wait for the port", Body: "Fixes #1", Files: map[string]string{"x": "y"}})
+	pull := w.widgets.OpenPull(sandbox.PullOptions{
+		By: "contributor", Title: "Wait for the port", Body: "Fixes #1", Files: map[string]string{"x": "y"},
+	})
 	w.clock.Advance(time.Hour)
 	must(pull.Merge("maintainer"))
 	issue.Reopen("reporter")
@@ -100,13 +104,14 @@ func TestTimeline(t *testing.T) {
 
 	events := must(w.repo.Timeline(t.Context(), 1))
 	equal(t, each(events, func(e github.TimelineEvent) string {
-		return strings.Join(strings.Fields(fmt.Sprintln(e.Actor.Login, e.Kind, e.Label, e.StateReason, e.CommitRepo, e.Commit)), " ")
+		return strings.Join(strings.Fields(fmt.Sprintln(e.Actor.Login, e.Kind, e.Label, e.CommitRepo, e.Commit)), " ")
 	}), []string{
-		"reporter labeled flaky", "maintainer unlabeled flaky", "contributor referenced acme/widgets " + mention, "contributor cross-referenced",
-		"maintainer closed completed", "reporter reopened", "contributor closed completed acme/widgets " + fix,
+		"reporter labeled flaky", "maintainer unlabeled flaky", "contributor referenced acme/widgets " + mention,
+		"contributor cross-referenced", "maintainer closed", "reporter reopened", "contributor closed acme/widgets " + fix,
 	})
 	source := events[3].Source
-	equal(t, fmt.Sprintln(source.Repo, source.Number, source.IsPull, source.State, source.Author.Login, source.Body), "acme/widgets 2 true closed contributor Fixes #1\n")
+	equal(t, fmt.Sprintln(source.Repo, source.Number, source.IsPull, source.State, source.Author.Login, source.Body),
+		"acme/widgets 2 true closed contributor Fixes #1\n")
 	equal(t, []time.Time{events[3].At, source.MergedAt}, []time.Time{start, start.Add(time.Hour)})
 }
 

@@ -17,27 +17,24 @@ import (
 // under a new id, with its old times.
 type Job struct {
 	ID          int64
-	Attempt     int
 	Name        string
 	Labels      []string // of the runner, such as ubuntu-latest
-	Status      string
 	Conclusion  string
 	StartedAt   time.Time
 	CompletedAt time.Time
-	HTMLURL     string
 }
 
 func toJob(j *gh.WorkflowJob) Job {
 	return Job{
-		ID: j.GetID(), Attempt: int(j.GetRunAttempt()), Name: j.GetName(), Labels: j.Labels,
-		Status: j.GetStatus(), Conclusion: j.GetConclusion(),
-		StartedAt: j.GetStartedAt().Time, CompletedAt: j.GetCompletedAt().Time, HTMLURL: j.GetHTMLURL(),
+		ID: j.GetID(), Name: j.GetName(), Labels: j.Labels, Conclusion: j.GetConclusion(),
+		StartedAt: j.GetStartedAt().Time, CompletedAt: j.GetCompletedAt().Time,
 	}
 }
 
 // Jobs lists the jobs of an attempt, counted from 1.
 func (r *Repo) Jobs(ctx context.Context, runID int64, attempt int) ([]Job, error) {
-	return collect(r.s.api.Actions.ListWorkflowJobsAttemptIter(ctx, r.owner, r.name, runID, int64(attempt), fullPages()), toJob)
+	jobs := r.s.api.Actions.ListWorkflowJobsAttemptIter(ctx, r.owner, r.name, runID, int64(attempt), fullPages())
+	return collect(jobs, toJob)
 }
 
 // Job reads one job.
@@ -57,7 +54,8 @@ type Artifact struct {
 
 // Artifacts lists a run's artifacts.
 func (r *Repo) Artifacts(ctx context.Context, runID int64) ([]Artifact, error) {
-	return collect(r.s.api.Actions.ListWorkflowRunArtifactsIter(ctx, r.owner, r.name, runID, fullPages()), func(a *gh.Artifact) Artifact {
+	artifacts := r.s.api.Actions.ListWorkflowRunArtifactsIter(ctx, r.owner, r.name, runID, fullPages())
+	return collect(artifacts, func(a *gh.Artifact) Artifact {
 		return Artifact{a.GetID(), a.GetName(), a.GetSizeInBytes(), a.GetExpired(), a.GetCreatedAt().Time}
 	})
 }

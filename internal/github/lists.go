@@ -22,7 +22,7 @@ func collect[Wire, T any](pages iter.Seq2[Wire, error], convert func(Wire) T) ([
 	return all, nil
 }
 
-// pages walks a list for which go-github's type lacks a field.
+// pages walks a list for which go-github has no fitting method or type.
 func pages[Wire any](ctx context.Context, s *session, path string) iter.Seq2[Wire, error] {
 	return func(yield func(Wire, error) bool) {
 		for page := 1; page != 0; {

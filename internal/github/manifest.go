@@ -21,7 +21,6 @@ func ManifestURL(apiURL, organization, state string) string {
 type Registration struct {
 	ID            int64
 	Slug          string
-	Owner         string
 	HTMLURL       string // add /installations/new to install it
 	PrivateKey    string // PEM
 	WebhookSecret string // can be empty
@@ -34,7 +33,7 @@ func (c *Client) ConvertManifest(ctx context.Context, code string) (Registration
 	app, _, err := c.s.api.Apps.CompleteAppManifest(ctx, url.PathEscape(code))
 	return one(app, err, func(a *gh.AppConfig) Registration {
 		return Registration{
-			ID: a.GetID(), Slug: a.GetSlug(), Owner: a.GetOwner().GetLogin(), HTMLURL: a.GetHTMLURL(), PrivateKey: a.GetPEM(),
+			ID: a.GetID(), Slug: a.GetSlug(), HTMLURL: a.GetHTMLURL(), PrivateKey: a.GetPEM(),
 			WebhookSecret: a.GetWebhookSecret(), ClientID: a.GetClientID(), ClientSecret: a.GetClientSecret(),
 		}
 	})

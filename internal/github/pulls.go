@@ -17,21 +17,17 @@ type Pull struct {
 	MergeCommit string // empty unless merged
 	MergedAt    time.Time
 	ClosedAt    time.Time
-	UpdatedAt   time.Time
 	HeadSHA     string
-	HeadRef     string
 	HeadRepoID  int64 // not the repository's own for a fork; 0 for a deleted fork
 	BaseRef     string
-	HTMLURL     string
 }
 
 func toPull(p *gh.PullRequest) Pull {
 	pull := Pull{
 		Number: p.GetNumber(), Title: p.GetTitle(), Body: p.GetBody(), Author: toUser(p.User), State: p.GetState(),
 		Merged:   p.GetMerged() || p.MergedAt != nil, // lists have only the time
-		MergedAt: p.GetMergedAt().Time, ClosedAt: p.GetClosedAt().Time, UpdatedAt: p.GetUpdatedAt().Time,
-		HeadSHA: p.GetHead().GetSHA(), HeadRef: p.GetHead().GetRef(), HeadRepoID: p.GetHead().GetRepo().GetID(),
-		BaseRef: p.GetBase().GetRef(), HTMLURL: p.GetHTMLURL(),
+		MergedAt: p.GetMergedAt().Time, ClosedAt: p.GetClosedAt().Time,
+		HeadSHA: p.GetHead().GetSHA(), HeadRepoID: p.GetHead().GetRepo().GetID(), BaseRef: p.GetBase().GetRef(),
 	}
 	if pull.Merged { // before that, the field holds a trial merge
 		pull.MergeCommit = p.GetMergeCommitSHA()
@@ -64,7 +60,9 @@ func (r *Repo) Pulls(ctx context.Context, since time.Time) ([]Pull, error) {
 // PullForBranch finds the newest pull request, in any state, from one of the
 // repository's own branches.
 func (r *Repo) PullForBranch(ctx context.Context, branch string) (pull Pull, found bool, err error) {
-	options := &gh.PullRequestListOptions{State: All, Head: r.owner + ":" + branch, Sort: "created", Direction: "desc", ListOptions: *fullPages()}
+	options := &gh.PullRequestListOptions{
+		State: All, Head: r.owner + ":" + branch, Sort: "created", Direction: "desc", ListOptions: *fullPages(),
+	}
 	for p, err := range r.s.api.PullRequests.ListIter(ctx, r.owner, r.name, options) {
 		if err != nil {
 			return Pull{}, false, err
@@ -78,7 +76,8 @@ func (r *Repo) PullForBranch(ctx context.Context, branch string) (pull Pull, fou
 
 // CreatePull opens a pull request from branch into base.
 func (r *Repo) CreatePull(ctx context.Context, branch, base, title, body string) (Pull, error) {
-	pull, _, err := r.s.api.PullRequests.Create(ctx, r.owner, r.name, gh.CreatePullRequest{Title: &title, Body: &body, Head: branch, Base: base})
+	request := gh.CreatePullRequest{Title: &title, Body: &body, Head: branch, Base: base}
+	pull, _, err := r.s.api.PullRequests.Create(ctx, r.owner, r.name, request)
 	return one(pull, err, toPull)
 }
 

@@ -87,31 +87,13 @@ func (r *Repo) writeTree(ctx context.Context, base string, changes []Change) (st
 	folders := folders{repo: r, root: commit.tree, listed: map[string][]*gh.TreeEntry{}}
 	var entries []*gh.TreeEntry
 	for _, change := range changes {
-		if !fs.ValidPath(change.Path) || change.Path == "." {
-			return "", fmt.Errorf("not pushing %q: it is not a path inside the repository", change.Path)
-		}
-		old, err := folders.find(ctx, change.Path)
+		entry, err := r.entryFor(ctx, folders, change)
 		if err != nil {
 			return "", err
 		}
-		entry := &gh.TreeEntry{Path: &change.Path, Type: new("blob"), Mode: new(cmp.Or(old.GetMode(), ModeFile))}
-		switch {
-		case *entry.Mode != ModeFile && *entry.Mode != ModeExecutable:
-			return "", fmt.Errorf("not pushing %q: it is a link, folder or submodule", change.Path)
-		case change.Delete && old == nil:
-			continue
-		case change.Delete: // neither content nor SHA
-		case utf8.Valid(change.Content):
-			entry.Content = new(string(change.Content))
-		default: // JSON would mangle it
-			encoded := gh.Blob{Content: base64.StdEncoding.EncodeToString(change.Content), Encoding: new("base64")}
-			blob, _, err := r.s.api.Git.CreateBlob(ctx, r.owner, r.name, encoded)
-			if err != nil {
-				return "", err
-			}
-			entry.SHA = blob.SHA
+		if entry != nil {
+			entries = append(entries, entry)
 		}
-		entries = append(entries, entry)
 	}
 	if len(entries) == 0 {
 		return "", ErrNoChange
@@ -121,6 +103,33 @@ func (r *Repo) writeTree(ctx context.Context, base string, changes []Change) (st
 		err = ErrNoChange
 	}
 	return one(tree, err, (*gh.Tree).GetSHA)
+}
+
+// entryFor returns the tree entry that makes a change, or nil for the deletion of a file that is not there.
+func (r *Repo) entryFor(ctx context.Context, base folders, change Change) (*gh.TreeEntry, error) {
+	if !fs.ValidPath(change.Path) || change.Path == "." {
+		return nil, fmt.Errorf("not pushing %q: it is not a path inside the repository", change.Path)
+	}
+	old, err := base.find(ctx, change.Path)
+	if err != nil || change.Delete && old == nil {
+		return nil, err
+	}
+	entry := &gh.TreeEntry{Path: &change.Path, Type: new("blob"), Mode: new(cmp.Or(old.GetMode(), ModeFile))}
+	switch {
+	case *entry.Mode != ModeFile && *entry.Mode != ModeExecutable:
+		return nil, fmt.Errorf("not pushing %q: it is a link, folder or submodule", change.Path)
+	case change.Delete: // neither content nor SHA
+	case utf8.Valid(change.Content):
+		entry.Content = new(string(change.Content))
+	default: // JSON would mangle it
+		encoded := gh.Blob{Content: base64.StdEncoding.EncodeToString(change.Content), Encoding: new("base64")}
+		blob, _, err := r.s.api.Git.CreateBlob(ctx, r.owner, r.name, encoded)
+		if err != nil {
+			return nil, err
+		}
+		entry.SHA = blob.SHA
+	}
+	return entry, nil
 }
 
 // folders looks paths up a folder at a time, since a recursive listing can be cut off.

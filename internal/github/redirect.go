@@ -11,7 +11,8 @@ import (
 // redirects reports a renamed repository or a transferred issue. A 302 is a
 // download, which the caller fetches without the token.
 func (r *reply) redirects() bool {
-	return r.status == http.StatusMovedPermanently || r.status == http.StatusTemporaryRedirect || r.status == http.StatusPermanentRedirect
+	return r.status == http.StatusMovedPermanently || r.status == http.StatusTemporaryRedirect ||
+		r.status == http.StatusPermanentRedirect
 }
 
 // place is an API address cut after its repository: repos/OWNER/NAME or repositories/ID.

@@ -42,10 +42,7 @@ func segments(name string) string {
 	return strings.Join(parts, "/")
 }
 
-func (r *Repo) path(rest string) string { return "repos/" + r.FullName() + "/" + rest }
-
-// FullName returns OWNER/NAME as it was given.
-func (r *Repo) FullName() string { return r.owner + "/" + r.name }
+func (r *Repo) path(rest string) string { return "repos/" + r.owner + "/" + r.name + "/" + rest }
 
 // Repository describes a repository. Its id outlasts a rename.
 type Repository struct {
@@ -77,7 +74,8 @@ type User struct {
 }
 
 func toUser(u *gh.User) User {
-	return User{u.GetID(), cmp.Or(u.GetLogin(), "ghost"), u.GetType() == "Bot" || strings.HasSuffix(u.GetLogin(), botSuffix)}
+	login := cmp.Or(u.GetLogin(), "ghost")
+	return User{u.GetID(), login, u.GetType() == "Bot" || strings.HasSuffix(login, botSuffix)}
 }
 
 // Role is what someone may do in a repository. Each includes those before it.
@@ -126,7 +124,8 @@ func (r *Repo) Role(ctx context.Context, login string) (Role, error) {
 // Triagers lists the logins of all who have at least RoleTriage, through a team or the organisation too.
 func (r *Repo) Triagers(ctx context.Context) ([]string, error) {
 	options := &gh.ListCollaboratorsOptions{ListOptions: *fullPages()}
-	logins, err := collect(r.s.api.Repositories.ListCollaboratorsIter(ctx, r.owner, r.name, options), func(u *gh.User) string {
+	users := r.s.api.Repositories.ListCollaboratorsIter(ctx, r.owner, r.name, options)
+	logins, err := collect(users, func(u *gh.User) string {
 		if rights := u.GetPermissions(); rights.GetTriage() || rights.GetPush() {
 			return u.GetLogin()
 		}

@@ -74,7 +74,8 @@ func (o OAuth) Revoke(ctx context.Context, token string) error {
 		return err
 	}
 	basic := &gh.BasicAuthTransport{Username: o.ClientID, Password: o.ClientSecret, AllowedOrigins: []*url.URL{root}}
-	api, err := gh.NewClient(gh.WithHTTPClient(secretBearer(basic)), gh.WithURLs(new(root.String()), nil), gh.WithUserAgent("flaketender"))
+	api, err := gh.NewClient(gh.WithHTTPClient(secretBearer(basic)), gh.WithURLs(new(root.String()), nil),
+		gh.WithUserAgent("flaketender"))
 	if err != nil {
 		return err
 	}
@@ -94,8 +95,7 @@ func (c *Client) User(ctx context.Context) (User, error) {
 // Access is a repository that both the App and a person can reach.
 type Access struct {
 	Repository
-	InstallationID int64
-	Admin          bool
+	Admin bool
 }
 
 // UserRepositories lists what a user token's owner may see of the App's installations.
@@ -107,7 +107,7 @@ func (c *Client) UserRepositories(ctx context.Context) ([]Access, error) {
 	var all []Access
 	for _, id := range ids {
 		some, err := collect(c.s.api.Apps.ListUserReposIter(ctx, id, fullPages()), func(r *gh.Repository) Access {
-			return Access{toRepository(r), id, r.GetPermissions().GetAdmin()}
+			return Access{toRepository(r), r.GetPermissions().GetAdmin()}
 		})
 		if errors.Is(err, ErrSuspended) || errors.Is(err, ErrNotFound) {
 			continue

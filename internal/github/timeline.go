@@ -22,14 +22,13 @@ const (
 
 // TimelineEvent is something that happened to an issue.
 type TimelineEvent struct {
-	Kind        string
-	Actor       User
-	At          time.Time
-	Label       string     // labeled, unlabeled
-	StateReason string     // closed
-	Commit      string     // referenced; closed, if a commit did it
-	CommitRepo  string     // OWNER/NAME that holds Commit, which can be a fork
-	Source      *Reference // cross-referenced
+	Kind       string
+	Actor      User
+	At         time.Time
+	Label      string     // labeled, unlabeled
+	Commit     string     // referenced; closed, if a commit did it
+	CommitRepo string     // OWNER/NAME that holds Commit, which can be a fork
+	Source     *Reference // cross-referenced
 }
 
 // Reference is an issue or pull request that mentions another, as it is now.
@@ -39,14 +38,10 @@ type Reference struct {
 	MergedAt time.Time // zero unless a merged pull request
 }
 
-type wireTimeline struct {
-	gh.Timeline
-	StateReason string `json:"state_reason"`
-}
-
 // Timeline lists an issue's events of the kinds above, oldest first.
 func (r *Repo) Timeline(ctx context.Context, number int) ([]TimelineEvent, error) {
-	events, err := collect(pages[wireTimeline](ctx, r.s, r.path(fmt.Sprintf("issues/%d/timeline", number))), toTimelineEvent)
+	path := r.path(fmt.Sprintf("issues/%d/timeline", number))
+	events, err := collect(pages[gh.Timeline](ctx, r.s, path), toTimelineEvent)
 	return slices.DeleteFunc(events, func(e TimelineEvent) bool {
 		switch e.Kind {
 		case EventLabeled, EventUnlabeled, EventClosed, EventReopened, EventReferenced:
@@ -56,13 +51,14 @@ func (r *Repo) Timeline(ctx context.Context, number int) ([]TimelineEvent, error
 	}), err
 }
 
-func toTimelineEvent(t wireTimeline) TimelineEvent {
+func toTimelineEvent(t gh.Timeline) TimelineEvent {
 	event := TimelineEvent{
 		Kind: t.GetEvent(), Actor: toUser(t.Actor), At: t.GetCreatedAt().Time, Label: t.GetLabel().GetName(),
-		StateReason: t.StateReason, Commit: t.GetCommitID(), CommitRepo: repoOf(t.GetCommitURL()),
+		Commit: t.GetCommitID(), CommitRepo: repoOf(t.GetCommitURL()),
 	}
 	if source := t.GetSource().GetIssue(); source != nil {
-		event.Source = &Reference{toIssue(source), repoOf(source.GetRepositoryURL()), source.GetPullRequestLinks().GetMergedAt().Time}
+		merged := source.GetPullRequestLinks().GetMergedAt().Time
+		event.Source = &Reference{toIssue(source), repoOf(source.GetRepositoryURL()), merged}
 	}
 	return event
 }

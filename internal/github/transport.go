@@ -87,7 +87,7 @@ func transient(err error) bool {
 	return broken
 }
 
-// attempt makes the request once, conditionally if its last reply is cached.
+// attempt signs the request and makes it once.
 func (s *session) attempt(original *http.Request) (r *reply, sent bool, err error) {
 	select {
 	case s.inFlight <- struct{}{}:
@@ -106,21 +106,27 @@ func (s *session) attempt(original *http.Request) (r *reply, sent bool, err erro
 	if err := s.credential.prepare(req); err != nil {
 		return nil, false, err
 	}
+	r, err = s.exchangeCached(req)
+	return r, true, err
+}
 
+// exchangeCached asks conditionally if the last reply is cached, and tells the budget of the answer.
+func (s *session) exchangeCached(req *http.Request) (*reply, error) {
 	key, read := cacheKey{s.installation, req.URL.String()}, req.Method == http.MethodGet
 	last, have := s.cache.get(key)
 	if read && have {
 		req.Header.Set("If-None-Match", last.etag)
 	}
-	if r, err = s.exchange(req); err != nil {
-		return nil, true, err
+	r, err := s.exchange(req)
+	if err != nil {
+		return nil, err
 	}
 	if r.status >= http.StatusBadRequest {
 		err = refusal(r, s.Clock())
 	}
 	if wait, ok := errors.AsType[*Wait](err); ok {
 		s.budget.block(wait, r.header)
-		return nil, true, err
+		return nil, err
 	}
 	s.budget.note(r.header)
 	switch {
@@ -129,7 +135,7 @@ func (s *session) attempt(original *http.Request) (r *reply, sent bool, err erro
 	case read && r.status == http.StatusOK:
 		s.cache.put(key, r)
 	}
-	return r, true, err
+	return r, err
 }
 
 func (s *session) exchange(req *http.Request) (*reply, error) {

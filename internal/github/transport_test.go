@@ -60,7 +60,9 @@ func TestPushBranchSurvivesFaults(t *testing.T) {
 	base := w.widgets.Head("")
 	w.sb.SetFaults(sandbox.Faults{Rate: 0.3, Stall: time.Millisecond})
 	for n := range 10 {
-		branch, changes := fmt.Sprint("flaketender/", n), []github.Change{{Path: "pkg/a/a_test.go", Content: []byte("pinned")}}
+		branch, changes := fmt.Sprint("flaketender/", n), []github.Change{
+			{Path: "pkg/a/a_test.go", Content: []byte("pinned")},
+		}
 		for try := 0; second(w.repo.PushBranch(t.Context(), branch, base, "Pin", changes)) != nil; try++ {
 			if w.clock.Advance(time.Minute); try == 200 {
 				t.Fatal("never pushed")
@@ -69,7 +71,8 @@ func TestPushBranchSurvivesFaults(t *testing.T) {
 		equal(t, w.widgets.Files(branch)["pkg/a/a_test.go"], "pinned")
 	}
 	equal(t, len(w.heard()), 10) // one push each
-	equal(t, slices.ContainsFunc(w.sb.Calls().Writes(), func(c sandbox.Call) bool { return c.Fault == sandbox.LostReply }), true)
+	equal(t, slices.ContainsFunc(w.sb.Calls().Writes(), func(c sandbox.Call) bool { return c.Fault == sandbox.LostReply }),
+		true)
 }
 
 func TestConditionalRequests(t *testing.T) {
@@ -126,7 +129,8 @@ func TestRenamedRepository(t *testing.T) {
 			equal(t, must(w.repo.Info(ctx)).FullName, "acme/gadgets")
 			must(w.repo.CreateComment(ctx, 1, "Posted"))
 			is(t, w.repo.RemoveLabel(ctx, 1, "kind/flake"), nil)
-			equal(t, each(must(w.repo.Comments(ctx, 1)), func(c github.Comment) string { return c.Body }), []string{"Seen", "Posted"})
+			equal(t, each(must(w.repo.Comments(ctx, 1)), func(c github.Comment) string { return c.Body }),
+				[]string{"Seen", "Posted"})
 			equal(t, issue.State().Labels, nil)
 		})
 	}
@@ -134,7 +138,8 @@ func TestRenamedRepository(t *testing.T) {
 
 func TestTransferredIssue(t *testing.T) {
 	w, ctx := newWorld(t, sandbox.Options{}), t.Context()
-	moved := w.widgets.OpenIssue("reporter", "Flaky", "").Transfer("maintainer", w.install.CreateRepo("tools", sandbox.RepoOptions{}))
+	moved := w.widgets.OpenIssue("reporter", "Flaky", "").Transfer("maintainer",
+		w.install.CreateRepo("tools", sandbox.RepoOptions{}))
 	want := &github.Moved{Repo: "acme/tools", Number: 1} // the same number, so it looks like a rename
 	for range 2 {
 		equal(t, as[*github.Moved](t, second(w.repo.Issue(ctx, 1))), want)
@@ -152,7 +157,8 @@ func TestTheTokenStaysWithTheAPI(t *testing.T) {
 	defer elsewhere.Close()
 	for _, status := range []int{301, 302, 307} {
 		api := httptest.NewServer(http.RedirectHandler(elsewhere.URL+"/repositories/1", status))
-		if _, err := must(github.NewClient(github.Options{APIURL: api.URL}, "secret")).Repo("a/b").Info(t.Context()); err == nil || reached.Load() {
+		_, err := must(github.NewClient(github.Options{APIURL: api.URL}, "secret")).Repo("a/b").Info(t.Context())
+		if err == nil || reached.Load() {
 			t.Errorf("%d was followed: %v", status, err)
 		}
 		api.Close()

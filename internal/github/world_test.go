@@ -69,7 +69,9 @@ func newWorld(t *testing.T, o sandbox.Options, adjust ...func(*github.Options)) 
 	t.Cleanup(func() { _ = w.sb.Settle(context.Background()) }) // so that every webhook is checked
 	w.install = w.sb.Install("acme")
 	w.widgets = w.install.CreateRepo("widgets", sandbox.RepoOptions{
-		Files: map[string]string{"README.md": "widgets\n", "pkg/a/a_test.go": "package a\n", ".github/workflows/sweep.yml": sweepWorkflow},
+		Files: map[string]string{
+			"README.md": "widgets\n", "pkg/a/a_test.go": "package a\n", ".github/workflows/sweep.yml": sweepWorkflow,
+		},
 	})
 	w.sb.SetWebhookURL(receiver.URL)
 

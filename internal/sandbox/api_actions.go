@@ -18,20 +18,18 @@ const (
 func (c *call) listRuns() reply {
 	workflow := c.PathValue("workflow_id")
 	_, exists := c.repo.workflowFile(c.repo.resolve(""), workflow)
-	if workflow != "" && !exists && !slices.ContainsFunc(c.repo.runs, func(run *Run) bool { return run.Workflow == workflow }) {
+	hasRun := slices.ContainsFunc(c.repo.runs, func(run *Run) bool { return run.Workflow == workflow })
+	if workflow != "" && !exists && !hasRun {
 		return notFound()
 	}
 	from, to, ok := parseCreated(c.query.Get("created"))
 	if !ok {
 		return invalid("created is not a range of times")
 	}
-	matches := func(filter string, values ...string) bool {
-		return !c.query.Has(filter) || slices.Contains(values, c.query.Get(filter))
-	}
 	var runs []*Run
 	for _, run := range slices.Backward(c.repo.runs) {
-		if (workflow == "" || workflow == run.Workflow) && !run.created.Before(from) && !run.created.After(to) &&
-			matches("head_sha", run.Commit) && matches("branch", run.Branch) && matches("event", run.Event) && matches("status", run.status(), run.conclusion) {
+		inRange := !run.created.Before(from) && !run.created.After(to)
+		if (workflow == "" || workflow == run.Workflow) && inRange && c.filtersAdmit(run) {
 			runs = append(runs, run)
 		}
 	}
@@ -39,6 +37,14 @@ func (c *call) listRuns() reply {
 		runs = runs[:min(len(runs), filteredRunsCap)]
 	}
 	return counted(c, "workflow_runs", runs, (*Run).wire)
+}
+
+func (c *call) filtersAdmit(run *Run) bool {
+	matches := func(filter string, values ...string) bool {
+		return !c.query.Has(filter) || slices.Contains(values, c.query.Get(filter))
+	}
+	return matches("head_sha", run.Commit) && matches("branch", run.Branch) && matches("event", run.Event) &&
+		matches("status", run.status(), run.conclusion)
 }
 
 // parseCreated reads ">=A", "<=B" and "A..B".
@@ -56,7 +62,8 @@ func (c *call) listJobs() reply {
 	if attempt < 1 || attempt > c.run.attempt {
 		return notFound()
 	}
-	return counted(c, "jobs", slices.DeleteFunc(slices.Clone(c.run.jobs), func(j job) bool { return j.attempt != attempt }), c.run.wireJob)
+	jobs := slices.DeleteFunc(slices.Clone(c.run.jobs), func(j job) bool { return j.attempt != attempt })
+	return counted(c, "jobs", jobs, c.run.wireJob)
 }
 
 func (c *call) withJob(use func(*Run, job) reply) reply {

@@ -65,7 +65,8 @@ func (d Delivery) wire() wireDelivery {
 	case d.Status < http.StatusMultipleChoices:
 		status = "OK"
 	}
-	return wireDelivery{d.ID, d.GUID, d.At, d.Redelivery, 0, status, d.Status, d.Event, orNull(d.Action), d.hook.installation, d.hook.repo}
+	return wireDelivery{d.ID, d.GUID, d.At, d.Redelivery, 0, status, d.Status, d.Event, orNull(d.Action),
+		d.hook.installation, d.hook.repo}
 }
 
 func (c *call) listDeliveries() reply {
@@ -156,16 +157,21 @@ func (c *call) getUser() reply {
 		Following int     `json:"following"`
 		Gists     int     `json:"public_gists"`
 		Repos     int     `json:"public_repos"`
-	}{wireUser: user, wireTimes: wireTimes{c.app.created, c.app.created}, View: "public", Name: user.Login}, user.URL, userLinks))
+	}{wireUser: user, wireTimes: wireTimes{c.app.created, c.app.created}, View: "public", Name: user.Login},
+		user.URL, userLinks))
 }
 
 // userRepos lists the installation's repositories where the caller has been given a role.
 func (c *call) userRepos(in *Installation) []*Repo {
-	return slices.DeleteFunc(slices.Clone(in.repos), func(r *Repo) bool { return r.roles[strings.ToLower(c.who.login)] == "" })
+	return slices.DeleteFunc(slices.Clone(in.repos), func(r *Repo) bool {
+		return r.roles[strings.ToLower(c.who.login)] == ""
+	})
 }
 
 func (c *call) listUserInstallations() reply {
-	mine := slices.DeleteFunc(slices.Clone(c.installations), func(in *Installation) bool { return len(c.userRepos(in)) == 0 })
+	mine := slices.DeleteFunc(slices.Clone(c.installations), func(in *Installation) bool {
+		return len(c.userRepos(in)) == 0
+	})
 	return counted(c, "installations", mine, (*Installation).wire)
 }
 

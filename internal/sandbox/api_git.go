@@ -31,7 +31,8 @@ func (c *call) createRef() reply {
 	switch commit := c.repo.git.Commits[request.SHA]; {
 	case !decoded || !isBranch || commit == nil:
 		return invalid("Object does not exist")
-	case strings.ContainsAny(branch, " ~^:?*[\\") || strings.Contains(branch, "..") || strings.HasSuffix(branch, ".") || strings.HasSuffix(branch, ".lock"):
+	case strings.ContainsAny(branch, " ~^:?*[\\") || strings.Contains(branch, "..") || strings.HasSuffix(branch, ".") ||
+		strings.HasSuffix(branch, ".lock"):
 		return invalid(request.Ref + " is not a valid ref name.")
 	case c.repo.branches[branch] != nil:
 		return invalid("Reference already exists")
@@ -193,6 +194,7 @@ func (c *call) compare() reply {
 		Total     int               `json:"total_commits"`
 		Commits   []json.RawMessage `json:"commits"`
 	}{
-		url, status, r.wireCommit(base), r.wireCommit(shared), len(ahead), len(gitstore.Between(head, base)), len(ahead), page(c, ahead, r.wireCommit),
+		url, status, r.wireCommit(base), r.wireCommit(shared), len(ahead), len(gitstore.Between(head, base)), len(ahead),
+		page(c, ahead, r.wireCommit),
 	}, url, "html permalink diff patch"))
 }

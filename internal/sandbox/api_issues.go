@@ -69,7 +69,9 @@ func (c *call) updateIssue() reply {
 	if !c.decode(&request) || !validThread(request.Title, request.Body) {
 		return invalid("The title or body is missing or too long")
 	}
-	original := slices.IndexFunc(c.repo.issues, func(other *Issue) bool { return other.ID == request.Original && other != i })
+	original := slices.IndexFunc(c.repo.issues, func(other *Issue) bool {
+		return other.ID == request.Original && other != i
+	})
 	if request.Reason == "duplicate" && original < 0 {
 		return invalid("duplicate_issue_id is not the id of another issue")
 	}
@@ -152,14 +154,17 @@ func (c *call) deleteComment() reply {
 
 func (c *call) react() reply {
 	var request struct{ Content string }
-	if !c.decode(&request) || !slices.Contains(strings.Fields("+1 -1 laugh confused heart hooray rocket eyes"), request.Content) {
+	if !c.decode(&request) ||
+		!slices.Contains(strings.Fields("+1 -1 laugh confused heart hooray rocket eyes"), request.Content) {
 		return invalid("content is not a reaction")
 	}
 	if c.comment.issue.locked {
 		return locked()
 	}
 	status := http.StatusOK
-	at := slices.IndexFunc(c.comment.reactions, func(r reaction) bool { return r.by == c.who.login && r.content == request.Content })
+	at := slices.IndexFunc(c.comment.reactions, func(r reaction) bool {
+		return r.by == c.who.login && r.content == request.Content
+	})
 	if at < 0 {
 		status, at = http.StatusCreated, len(c.comment.reactions)
 		c.comment.reactions = append(c.comment.reactions, reaction{c.nextID(), c.who.login, request.Content})

@@ -32,7 +32,9 @@ func (c *call) createPull() reply {
 		return invalid("The title, body or base is missing or too long")
 	}
 	branch := strings.TrimPrefix(request.Head, c.repo.owner+":")
-	p, err := c.repo.openPull(PullOptions{By: c.who.login, Title: request.Title, Body: request.Body, Branch: branch, Base: request.Base})
+	p, err := c.repo.openPull(PullOptions{
+		By: c.who.login, Title: request.Title, Body: request.Body, Branch: branch, Base: request.Base,
+	})
 	if err != nil {
 		return invalid(err.Error())
 	}
@@ -101,8 +103,8 @@ type wirePullDetail struct {
 
 func (p *Pull) wirePull(detailed bool) json.RawMessage {
 	w := wirePull{
-		wireThread: p.wireThread(), Head: p.headRepo.wireBranch(p.branch, p.head.SHA), Base: p.Repo.wireBranch(p.base, p.target().SHA),
-		MergedAt: p.mergedAt(), Links: map[string]wireLink{},
+		wireThread: p.wireThread(), Head: p.headRepo.wireBranch(p.branch, p.head.SHA),
+		Base: p.Repo.wireBranch(p.base, p.target().SHA), MergedAt: p.mergedAt(), Links: map[string]wireLink{},
 		MergeCommit: strings.Repeat("f", len(p.head.SHA)), // until the merge, GitHub gives a trial one that no branch holds
 	}
 	w.URL = p.pullURL()

@@ -5,7 +5,6 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"net/http"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -57,7 +56,8 @@ func (s *Sandbox) authenticate(header string) (identity, bool) {
 		return identity{app: true}, s.app.slug != "" && strings.EqualFold(scheme, "Bearer") && validJWT(token)
 	}
 	who, ok := s.tokens[token]
-	return who, ok && (who.expires.IsZero() || time.Now().Before(who.expires)) && (who.installation == nil || !who.installation.removed)
+	fresh := who.expires.IsZero() || time.Now().Before(who.expires)
+	return who, ok && fresh && (who.installation == nil || !who.installation.removed)
 }
 
 func validJWT(token string) bool {
@@ -66,9 +66,11 @@ func validJWT(token string) bool {
 		// Issuer is the App's id, which Octokit sends as a number, or its client id.
 		Issuer json.RawMessage `json:"iss"`
 	}
-	_, err := jwt.ParseWithClaims(token, &claims, func(*jwt.Token) (any, error) { return &appKey().PublicKey, nil }, jwt.WithValidMethods([]string{"RS256"}))
-	return err == nil && claims.IssuedAt != nil && claims.ExpiresAt != nil && time.Until(claims.ExpiresAt.Time) <= longestJWTLife &&
-		slices.Contains([]string{strconv.Itoa(appID), clientID}, strings.Trim(string(claims.Issuer), `"`))
+	key := func(*jwt.Token) (any, error) { return &appKey().PublicKey, nil }
+	_, err := jwt.ParseWithClaims(token, &claims, key, jwt.WithValidMethods([]string{"RS256"}))
+	timed := claims.IssuedAt != nil && claims.ExpiresAt != nil && time.Until(claims.ExpiresAt.Time) <= longestJWTLife
+	issuer := strings.Trim(string(claims.Issuer), `"`)
+	return err == nil && timed && (issuer == strconv.Itoa(appID) || issuer == clientID)
 }
 
 // Kinds of caller that a route can need in place of a permission.

@@ -39,7 +39,8 @@ func TestCredentialsAreChecked(t *testing.T) {
 	sb, _, _ := scene(t, sandbox.Options{})
 	key := must(jwt.ParseRSAPrivateKeyFromPEM(sb.Credentials().PrivateKey))
 	sign := func(key *rsa.PrivateKey, issuer string, life time.Duration) string {
-		claims := jwt.RegisteredClaims{Issuer: issuer, IssuedAt: jwt.NewNumericDate(time.Now().Add(-time.Minute)), ExpiresAt: jwt.NewNumericDate(time.Now().Add(life))}
+		claims := jwt.RegisteredClaims{Issuer: issuer, IssuedAt: jwt.NewNumericDate(time.Now().Add(-time.Minute)),
+			ExpiresAt: jwt.NewNumericDate(time.Now().Add(life))}
 		return must(jwt.NewWithClaims(jwt.SigningMethodRS256, claims).SignedString(key))
 	}
 	const life = 9 * time.Minute
@@ -83,7 +84,8 @@ func TestManifestsAreChecked(t *testing.T) {
 		`{"name": "x"}`:            `"url"`,
 		"url: https://example.org": "not JSON",
 	} {
-		if _, page, _ := request(t, sb.WebURL()+"/settings/apps/new", "", url.Values{"manifest": {manifest}}); !strings.Contains(page, want) {
+		_, page, _ := request(t, sb.WebURL()+"/settings/apps/new", "", url.Values{"manifest": {manifest}})
+		if !strings.Contains(page, want) {
 			t.Errorf("%s: got %q, want %q", manifest, page, want)
 		}
 	}
@@ -100,7 +102,8 @@ func TestPages(t *testing.T) {
 
 	sb.SetCallbackURLs("https://example.org/back")
 	for callback, want := range map[string]int{"https://example.org/back": 200, "https://example.org/other": 400} {
-		status, _, _ := request(t, sb.WebURL()+"/login/oauth/authorize?client_id="+sb.Credentials().ClientID+"&redirect_uri="+callback, "", nil)
+		status, _, _ := request(t,
+			sb.WebURL()+"/login/oauth/authorize?client_id="+sb.Credentials().ClientID+"&redirect_uri="+callback, "", nil)
 		equal(t, status, want)
 	}
 }

@@ -122,7 +122,8 @@ func (c *call) findSubject() reply {
 	found := true
 	switch {
 	case c.PathValue("installation_id") != "":
-		c.installation, found = find(c.installations, func(in *Installation) bool { return in.ID == c.number("installation_id") })
+		id := c.number("installation_id")
+		c.installation, found = find(c.installations, func(in *Installation) bool { return in.ID == id })
 	case c.PathValue("run_id") != "":
 		id := c.number("run_id")
 		c.run, found = find(c.repo.runs, func(run *Run) bool { return run.ID == id })

@@ -157,7 +157,9 @@ func (c *call) dispatch() reply {
 		return invalid(err.Error())
 	}
 
-	run := c.repo.newRun(RunOptions{Workflow: name, Name: w.Name, Event: dispatchEvent, By: c.who.login, Branch: request.Ref})
+	run := c.repo.newRun(RunOptions{
+		Workflow: name, Name: w.Name, Event: dispatchEvent, By: c.who.login, Branch: request.Ref,
+	})
 	run.Inputs, run.title = inputs, w.title(inputs)
 	c.play(run.start())
 	if !request.Details {

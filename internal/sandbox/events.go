@@ -53,7 +53,8 @@ type wireChanges struct {
 // announce sends a repository's event, if the App is there and subscribed.
 func (r *Repo) announce(name, action, by string, fill func(*wireEvent)) {
 	in := r.installation
-	if in == nil || !in.suspended.IsZero() || !slices.Contains(r.s.app.Events, name) || !in.may(eventPermission(name), read) {
+	if in == nil || !in.suspended.IsZero() || !slices.Contains(r.s.app.Events, name) ||
+		!in.may(eventPermission(name), read) {
 		return
 	}
 	r.s.emit(name, by, in, &r.ID, func() *wireEvent {
@@ -93,7 +94,9 @@ func (c *Comment) announce(action, by string, changes *wireChanges) {
 }
 
 func (run *Run) announce(action string) {
-	run.Repo.announce("workflow_run", action, run.By, func(e *wireEvent) { e.Run, e.Workflow = run.wire(), run.wireWorkflow() })
+	run.Repo.announce("workflow_run", action, run.By, func(e *wireEvent) {
+		e.Run, e.Workflow = run.wire(), run.wireWorkflow()
+	})
 }
 
 func (in *Installation) announce(action string) {

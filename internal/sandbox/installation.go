@@ -31,7 +31,9 @@ func (s *Sandbox) Install(organization string, repos ...*Repo) *Installation {
 
 func (s *Sandbox) install(organization string, repos []*Repo) *Installation {
 	s.organization(organization)
-	in := &Installation{ID: s.nextID(), Account: organization, s: s, created: s.now(), permissions: maps.Clone(s.app.Permissions)}
+	in := &Installation{
+		ID: s.nextID(), Account: organization, s: s, created: s.now(), permissions: maps.Clone(s.app.Permissions),
+	}
 	s.installations = append(s.installations, in)
 	for _, r := range repos {
 		in.cover(r)

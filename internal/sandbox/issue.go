@@ -53,7 +53,8 @@ func (r *Repo) OpenIssue(by, title, body string, labels ...string) *Issue {
 func (r *Repo) newIssue(by, title, body string) *Issue {
 	now := r.s.now()
 	r.lastNumber++
-	i := &Issue{ID: r.s.nextID(), Number: r.lastNumber, Repo: r, s: r.s, title: title, body: body, author: by, created: now, updated: now}
+	i := &Issue{ID: r.s.nextID(), Number: r.lastNumber, Repo: r, s: r.s, title: title, body: body, author: by,
+		created: now, updated: now}
 	r.issues = append(r.issues, i)
 	return i
 }
@@ -219,7 +220,9 @@ func (i *Issue) Transfer(by string, to *Repo) *Issue {
 		moved.addComment(c.author, c.body).created = c.created
 	}
 	i.movedTo = moved
-	i.announce("transferred", by, func(e *wireEvent) { e.Changes = &wireChanges{NewIssue: moved.wire(), NewRepository: to.wire()} })
+	i.announce("transferred", by, func(e *wireEvent) {
+		e.Changes = &wireChanges{NewIssue: moved.wire(), NewRepository: to.wire()}
+	})
 	moved.announce("opened", by, nil)
 	return moved
 }

@@ -45,12 +45,14 @@ func (r *Repo) mentions(plain string) []mention {
 
 // prose returns the parts of Markdown in which GitHub links references: not code or HTML comments.
 func prose(body string) string {
-	if !slices.ContainsFunc([]string{"#", "GH-", "gh-", "/issues/", "/pull/"}, func(s string) bool { return strings.Contains(body, s) }) {
+	inBody := func(s string) bool { return strings.Contains(body, s) }
+	if !slices.ContainsFunc([]string{"#", "GH-", "gh-", "/issues/", "/pull/"}, inBody) {
 		return ""
 	}
 	source := []byte(body)
 	var plain strings.Builder
-	_ = ast.Walk(markdown().Parser().Parse(text.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+	document := markdown().Parser().Parse(text.NewReader(source))
+	_ = ast.Walk(document, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if !entering {
 			return ast.WalkContinue, nil
 		}

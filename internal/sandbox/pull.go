@@ -70,7 +70,8 @@ func (p *Pull) label() string { return p.headRepo.owner + ":" + p.branch }
 // the body and the commits close issues.
 func (p *Pull) Merge(by string) (string, error) {
 	defer p.s.lock()()
-	return p.land(by, fmt.Sprintf("Merge pull request #%d from %s/%s\n\n%s", p.Number, p.headRepo.owner, p.branch, p.title), p.head)
+	return p.land(by,
+		fmt.Sprintf("Merge pull request #%d from %s/%s\n\n%s", p.Number, p.headRepo.owner, p.branch, p.title), p.head)
 }
 
 // Squash is Merge as one new commit, so that the branch's own never reach the base.

@@ -67,8 +67,9 @@ func (s *Sandbox) createRepo(fullName string, o RepoOptions) *Repo {
 		misuse("%q is taken, or is not OWNER/NAME", fullName)
 	}
 	r := &Repo{
-		ID: s.nextID(), DefaultBranch: cmp.Or(o.DefaultBranch, "main"), s: s, owner: owner, name: name, private: o.Private, created: s.now(),
-		roles: map[string]string{admin: "admin"}, comments: map[int64]*Comment{}, git: gitstore.New(), branches: map[string]*gitstore.Commit{},
+		ID: s.nextID(), DefaultBranch: cmp.Or(o.DefaultBranch, "main"), s: s, owner: owner, name: name,
+		private: o.Private, created: s.now(), roles: map[string]string{admin: "admin"}, comments: map[int64]*Comment{},
+		git: gitstore.New(), branches: map[string]*gitstore.Commit{},
 	}
 	for login, role := range o.Roles {
 		r.roles[strings.ToLower(login)] = role
@@ -89,7 +90,8 @@ func (s *Sandbox) Repo(fullName string) *Repo {
 // Fork copies the repository's branches to a person's account.
 func (r *Repo) Fork(login string) *Repo {
 	defer r.s.lock()()
-	fork := r.s.createRepo(login+"/"+r.name, RepoOptions{Private: r.private, DefaultBranch: r.DefaultBranch, Roles: map[string]string{login: "admin"}})
+	fork := r.s.createRepo(login+"/"+r.name,
+		RepoOptions{Private: r.private, DefaultBranch: r.DefaultBranch, Roles: map[string]string{login: "admin"}})
 	fork.parent, fork.git, fork.branches = r, r.git, maps.Clone(r.branches)
 	return fork
 }
@@ -157,12 +159,6 @@ func (r *Repo) label(name string) *label {
 	l := &label{r.s.nextID(), name}
 	r.labels = append(r.labels, l)
 	return l
-}
-
-// Labels lists the repository's labels.
-func (r *Repo) Labels() []string {
-	defer r.s.lock()()
-	return labelNames(r.labels)
 }
 
 func labelNames(labels []*label) []string {

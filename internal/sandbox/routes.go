@@ -19,7 +19,8 @@ type route struct {
 
 func routes() []route {
 	const get, post, patch = http.MethodGet, http.MethodPost, http.MethodPatch
-	const issue, comment, run = repoPath + "/issues/{issue_number}", repoPath + "/issues/comments/{comment_id}", repoPath + "/actions/runs/{run_id}"
+	const issue, comment = repoPath + "/issues/{issue_number}", repoPath + "/issues/comments/{comment_id}"
+	const run = repoPath + "/actions/runs/{run_id}"
 	return []route{
 		{get, "/app", asApp, (*call).getApp},
 		{get, "/app/installations", asApp, (*call).listInstallations},

@@ -104,7 +104,8 @@ func (r *Repo) CompleteRun(o RunOptions, result Result) *Run {
 func (r *Repo) newRun(o RunOptions) *Run {
 	run := &Run{ID: r.s.nextID(), Repo: r, number: len(r.runs) + 1, headRepo: r, created: r.s.now()}
 	if p := o.Pull; p != nil {
-		o.Event, o.By, o.Branch, o.Commit = cmp.Or(o.Event, "pull_request"), cmp.Or(o.By, p.author), p.branch, cmp.Or(o.Commit, p.head.SHA)
+		o.Event, o.By = cmp.Or(o.Event, "pull_request"), cmp.Or(o.By, p.author)
+		o.Branch, o.Commit = p.branch, cmp.Or(o.Commit, p.head.SHA)
 		run.headRepo = p.headRepo
 	}
 	o.Workflow, o.Name, o.Event = cmp.Or(o.Workflow, "ci.yml"), cmp.Or(o.Name, "CI"), cmp.Or(o.Event, "push")

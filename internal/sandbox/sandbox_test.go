@@ -51,7 +51,9 @@ func TestTranscript(t *testing.T) {
 	issue.Edit("maintainer", "TestA is flaky", issue.State().Body)
 	issue.Assign("maintainer", "contributor")
 	now.Advance(48 * time.Hour)
-	must(repo.OpenPull(sandbox.PullOptions{By: "contributor", Title: "Wait, for #1", Body: "Fixes #1", Files: map[string]string{"a_test.go": ""}}).Squash("maintainer"))
+	must(repo.OpenPull(sandbox.PullOptions{
+		By: "contributor", Title: "Wait, for #1", Body: "Fixes #1", Files: map[string]string{"a_test.go": ""},
+	}).Squash("maintainer"))
 	equal(t, client.UpdateComment(t.Context(), status.ID, "Fixed: "+issue.State().URL), nil)
 	again := repo.OpenIssue("newcomer", "TestA again", "")
 	equal(t, client.CloseIssue(t.Context(), again.Number, github.Duplicate, issue.ID), nil)
@@ -83,8 +85,11 @@ func TestMentionsAndClosingKeywords(t *testing.T) {
 	} {
 		issue := repo.OpenIssue("reporter", "Flaky", "")
 		number := fmt.Sprint(issue.Number)
-		text := strings.NewReplacer("#N", "#"+number, "-N", "-"+number, "URL", sb.WebURL()+"/acme/widgets/issues/"+number).Replace(body)
-		must(repo.OpenPull(sandbox.PullOptions{Title: "Change", Body: text, Files: map[string]string{number: ""}}).Merge("maintainer"))
+		text := strings.NewReplacer("#N", "#"+number, "-N", "-"+number, "URL",
+			sb.WebURL()+"/acme/widgets/issues/"+number).Replace(body)
+		must(repo.OpenPull(sandbox.PullOptions{
+			Title: "Change", Body: text, Files: map[string]string{number: ""},
+		}).Merge("maintainer"))
 		got := ""
 		if !issue.State().Open {
 			got = "closes"
@@ -133,13 +138,17 @@ func TestDispatchRunsOnACheckout(t *testing.T) {
 		".github/workflows/bare.yml":     "on:\n  schedule:\n    - cron: '0 0 * * *'\n  workflow_dispatch:\n",
 		".github/workflows/onlypush.yml": "on:\n  push:\n",
 	}})
-	repo.Push(sandbox.Push{Branch: "side", Files: map[string]string{".github/workflows/side.yml": "on: workflow_dispatch"}})
+	repo.Push(sandbox.Push{
+		Branch: "side", Files: map[string]string{".github/workflows/side.yml": "on: workflow_dispatch"},
+	})
 	dir := t.TempDir()
 	sb.OnDispatch(func(d sandbox.Dispatch) sandbox.Result {
 		equal(t, d.Checkout(filepath.Join(dir, d.Workflow)), nil)
 		return sandbox.Result{Lost: d.Workflow == "bare.yml"}
 	})
-	for file, accepted := range map[string]bool{"name.yml": true, "list.yml": true, "bare.yml": true, "onlypush.yml": false, "side.yml": false} {
+	for file, accepted := range map[string]bool{
+		"name.yml": true, "list.yml": true, "bare.yml": true, "onlypush.yml": false, "side.yml": false,
+	} {
 		if _, err := client.Dispatch(t.Context(), file, "side", nil); (err == nil) != accepted {
 			t.Errorf("%s: got %v", file, err)
 		}

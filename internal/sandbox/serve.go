@@ -22,12 +22,11 @@ type Exchange struct {
 
 // Call is a row of the log of API calls.
 type Call struct {
-	Method       string
-	Route        string // the path in GitHub's OpenAPI description
-	Path         string
-	Installation int64
-	Status       int   // of the reply, even if that was lost
-	Fault        Fault // if one struck
+	Method string
+	Route  string // the path in GitHub's OpenAPI description
+	Path   string
+	Status int   // of the reply, even if that was lost
+	Fault  Fault // if one struck
 }
 
 // Calls are API calls, oldest first.
@@ -127,12 +126,10 @@ func (x *Exchange) revalidate(shortPages bool) {
 // log records the call and charges it to the rate limit.
 func (c *call) log(status int, fault Fault) {
 	defer c.lock()()
-	row := Call{Method: c.Method, Route: c.route.path, Path: strings.TrimPrefix(c.URL.Path, c.apiPrefix()), Status: status, Fault: fault}
-	if in := c.who.installation; in != nil {
-		row.Installation = in.ID
-		if fault == "" {
-			in.quota.charge(c.now(), status != http.StatusNotModified, c.header)
-		}
+	path := strings.TrimPrefix(c.URL.Path, c.apiPrefix())
+	row := Call{Method: c.Method, Route: c.route.path, Path: path, Status: status, Fault: fault}
+	if in := c.who.installation; in != nil && fault == "" {
+		in.quota.charge(c.now(), status != http.StatusNotModified, c.header)
 	}
 	if row.Route != tokenPath {
 		c.calls = append(c.calls, row)

@@ -92,7 +92,8 @@ func (s *Sandbox) installPage(w http.ResponseWriter, req *http.Request) {
 		_, _ = w.Write([]byte("Installed.\n"))
 		return
 	}
-	sendBack(w, req, s.app.SetupURL, url.Values{"installation_id": {strconv.FormatInt(in.ID, 10)}, "setup_action": {"install"}})
+	sendBack(w, req, s.app.SetupURL,
+		url.Values{"installation_id": {strconv.FormatInt(in.ID, 10)}, "setup_action": {"install"}})
 }
 
 func (s *Sandbox) authorizePage(w http.ResponseWriter, req *http.Request) {
@@ -103,7 +104,9 @@ func (s *Sandbox) authorizePage(w http.ResponseWriter, req *http.Request) {
 	case redirect == "" || len(callbacks) > 0 && !slices.Contains(callbacks, redirect):
 		http.Error(w, "The redirect_uri is not associated with this application.", http.StatusBadRequest)
 	case form{Title: "Authorize", Field: "login", Value: admin}.confirmed(w, req):
-		s.grant(w, req, grant{login: cmp.Or(req.PostForm.Get("login"), admin), redirect: redirect, challenge: req.Form.Get("code_challenge")})
+		s.grant(w, req, grant{
+			login: cmp.Or(req.PostForm.Get("login"), admin), redirect: redirect, challenge: req.Form.Get("code_challenge"),
+		})
 	}
 }
 
@@ -119,7 +122,8 @@ func (s *Sandbox) exchangeCode(w http.ResponseWriter, req *http.Request) {
 	proof := sha256.Sum256([]byte(req.Form.Get("code_verifier")))
 	switch {
 	case req.Form.Get("client_id") != clientID || req.Form.Get("client_secret") != clientSecret:
-		answer.Error, answer.Description = "incorrect_client_credentials", "The client_id and/or client_secret passed are incorrect."
+		answer.Error, answer.Description = "incorrect_client_credentials",
+			"The client_id and/or client_secret passed are incorrect."
 	case !ok || g.manifest != nil || g.challenge != "" && g.challenge != base64.RawURLEncoding.EncodeToString(proof[:]):
 		answer.Error, answer.Description = "bad_verification_code", "The code passed is incorrect or expired."
 	case cmp.Or(req.Form.Get("redirect_uri"), g.redirect) != g.redirect:

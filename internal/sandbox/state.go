@@ -51,9 +51,7 @@ type IssueState struct {
 	Reason      string // state_reason
 	ClosedBy    string
 	DuplicateOf int
-	Locked      bool
 	Labels      []string // sorted
-	Assignees   []string
 	Comments    []CommentState
 	URL         string
 }
@@ -66,8 +64,8 @@ func (i *Issue) State() IssueState {
 
 func (i *Issue) state() IssueState {
 	state := IssueState{
-		Title: i.title, Body: i.body, Author: i.author, Open: i.closed.IsZero(), Reason: i.reason, ClosedBy: i.closedBy, Locked: i.locked,
-		Labels: labelNames(i.labels), Assignees: slices.Clone(i.assignees), URL: i.htmlURL(),
+		Title: i.title, Body: i.body, Author: i.author, Open: i.closed.IsZero(), Reason: i.reason, ClosedBy: i.closedBy,
+		Labels: labelNames(i.labels), URL: i.htmlURL(),
 	}
 	slices.Sort(state.Labels)
 	if i.duplicateOf != nil {

@@ -39,8 +39,10 @@ pre code { background: none }
 <p>This is a simulated GitHub, and its threads can only be read.</p>
 <h1>{{.Title}}</h1>
 <p>{{.Summary}}</p>
-{{range .Entries}}{{if .Body}}<article><header><b>{{.By}}</b> {{.Did}} on {{.Date}}</header>{{.Body}}{{range .Reactions}}<p>{{.}}</p>{{end}}</article>
-{{else}}<p class="event"><b>{{.By}}</b> {{if .Link}}<a href="{{.Link}}">{{.Did}}</a>{{else}}{{.Did}}{{end}} on {{.Date}}</p>
+{{range .Entries}}{{if .Body}}<article><header><b>{{.By}}</b> {{.Did}} on {{.Date}}</header>
+{{- .Body}}{{range .Reactions}}<p>{{.}}</p>{{end}}</article>
+{{else -}}
+<p class="event"><b>{{.By}}</b> {{if .Link}}<a href="{{.Link}}">{{.Did}}</a>{{else}}{{.Did}}{{end}} on {{.Date}}</p>
 {{end}}{{end}}`))
 })
 
@@ -93,11 +95,14 @@ func (i *Issue) page() threadView {
 	return threadView{fmt.Sprintf("%s#%d: %s", i.Repo.fullName(), i.Number, i.title), i.summary(), entries}
 }
 
-var foldStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^<details><summary>([^<]+)</summary>$`) })
+var foldStart = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^<details><summary>([^<]+)</summary>$`)
+})
 
 // rendered leaves out raw HTML and unsafe links, so a fold becomes a heading.
 func rendered(markdown string) template.HTML {
 	var html strings.Builder
-	_ = goldmark.New(goldmark.WithExtensions(extension.GFM)).Convert([]byte(foldStart().ReplaceAllString(markdown, "#### $1")), &html) // a Builder takes every write
+	source := []byte(foldStart().ReplaceAllString(markdown, "#### $1"))
+	_ = goldmark.New(goldmark.WithExtensions(extension.GFM)).Convert(source, &html) // a Builder takes every write
 	return template.HTML(html.String())
 }

@@ -28,7 +28,9 @@ func TestABrowserSeesAThreadRenderedWithNoHTMLOfItsOwn(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for part, want := range map[string]bool{"<strong>Bold</strong>": true, "<h4>More</h4>": true, "<script": false, "javascript:": false} {
+	for part, want := range map[string]bool{
+		"<strong>Bold</strong>": true, "<h4>More</h4>": true, "<script": false, "javascript:": false,
+	} {
 		if strings.Contains(string(page), part) != want {
 			t.Errorf("has %q: want %t\n%s", part, want, page)
 		}

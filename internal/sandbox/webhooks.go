@@ -98,9 +98,8 @@ func (s *Sandbox) Release() {
 	s.changed.Broadcast()
 }
 
-// Capture runs a function and returns the webhooks that it caused, unsent and
-// unlogged: for a load generator, or to set a scene unheard. Those for the
-// App's own writes go out as usual.
+// Capture runs a function and returns the webhooks that it caused, unsent and unlogged: for a load generator, or to
+// set things up without telling the App. Those for the App's own writes go out as usual.
 func (s *Sandbox) Capture(act func()) []Webhook {
 	var captured []*hook
 	divert := func(to *[]*hook) {
@@ -156,7 +155,8 @@ func (s *Sandbox) Idle() bool {
 
 func (s *Sandbox) busy() bool {
 	h := &s.hooks
-	return s.closing.Err() == nil && (s.running > 0 || h.sending || !h.held && len(h.queue)+len(h.late) > 0)
+	queued := !h.held && len(h.queue)+len(h.late) > 0
+	return s.closing.Err() == nil && (s.running > 0 || h.sending || queued)
 }
 
 // Deliveries returns the delivery log, oldest first.
@@ -172,7 +172,8 @@ func (s *Sandbox) emit(name, by string, in *Installation, repo *int64, build fun
 	if !capture && h.url == "" {
 		return
 	}
-	one := hook{guid: fmt.Sprintf("%08x-0000-4000-8000-%012x", uint32(s.options.Seed), s.nextID()), name: name, payload: build(), installation: in.ID, repo: repo}
+	guid := fmt.Sprintf("%08x-0000-4000-8000-%012x", uint32(s.options.Seed), s.nextID())
+	one := hook{guid: guid, name: name, payload: build(), installation: in.ID, repo: repo}
 	one.payload.Sender = s.wireUser(by)
 	if capture {
 		*h.captured = append(*h.captured, &one)
@@ -225,7 +226,8 @@ func (s *Sandbox) deliver() {
 			status = s.post(transport, url, s.sign(next))
 			s.mu.Lock()
 		}
-		h.log = append(h.log, Delivery{s.nextID(), next.guid, next.name, next.payload.Action, s.now(), status, next.redelivery, next})
+		h.log = append(h.log,
+			Delivery{s.nextID(), next.guid, next.name, next.payload.Action, s.now(), status, next.redelivery, next})
 		h.sending = false
 		s.changed.Broadcast()
 	}

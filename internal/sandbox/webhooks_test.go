@@ -62,7 +62,9 @@ func TestEveryWebhook(t *testing.T) {
 	expect("installation.created installation_repositories.added push.")
 
 	issue := repo.OpenIssue("reporter", "Flaky", "")
-	for n, thread := range []*sandbox.Issue{issue, repo.OpenPull(sandbox.PullOptions{Title: "Fix", Branch: "fix", Files: map[string]string{"a": "b"}}).Issue} {
+	for n, thread := range []*sandbox.Issue{
+		issue, repo.OpenPull(sandbox.PullOptions{Title: "Fix", Branch: "fix", Files: map[string]string{"a": "b"}}).Issue,
+	} {
 		heard()
 		kind := []string{"issues", "pull_request"}[n]
 		thread.Edit("reporter", "New title", "New body")
@@ -152,6 +154,7 @@ func TestHoldAndCapture(t *testing.T) {
 	equal(t, heard()[0].Name, "issue_comment")
 	equal(t, len(sb.Deliveries()), 2)
 	equal(t, len(captured), 1)
-	body := must(gh.ValidatePayload(must(captured[0].Request(t.Context(), sb.WebURL())), []byte(sb.Credentials().WebhookSecret)))
+	body := must(gh.ValidatePayload(must(captured[0].Request(t.Context(), sb.WebURL())),
+		[]byte(sb.Credentials().WebhookSecret)))
 	equal(t, must(github.ParseEvent("issues", body)).Issue.Title, "Captured")
 }

@@ -85,7 +85,8 @@ func (s *Sandbox) account(login string) *account {
 	a := s.accounts[strings.ToLower(login)]
 	if a == nil {
 		name, bot := strings.CutSuffix(login, botSuffix)
-		a = &account{user: wireUser{wireID: identify(s.nextID()), wireURLs: wireURLs{s.api + "/users/" + name, s.web + "/" + name}, Login: login, Type: "User"}}
+		urls := wireURLs{s.api + "/users/" + name, s.web + "/" + name}
+		a = &account{user: wireUser{wireID: identify(s.nextID()), wireURLs: urls, Login: login, Type: "User"}}
 		if bot {
 			a.user.Type = "Bot"
 		}
@@ -127,8 +128,9 @@ type wireApp struct {
 func (s *Sandbox) wireApp() wireApp {
 	a := s.app
 	return wireApp{
-		wireID: identify(appID), wireTimes: wireTimes{a.created, a.created}, Slug: a.slug, Name: a.Name, Owner: s.wireUser(a.owner),
-		ExternalURL: a.URL, HTMLURL: s.web + "/apps/" + a.slug, Permissions: a.Permissions, Events: a.Events,
+		wireID: identify(appID), wireTimes: wireTimes{a.created, a.created}, Slug: a.slug, Name: a.Name,
+		Owner: s.wireUser(a.owner), ExternalURL: a.URL, HTMLURL: s.web + "/apps/" + a.slug,
+		Permissions: a.Permissions, Events: a.Events,
 	}
 }
 
@@ -152,7 +154,8 @@ func (in *Installation) wire() json.RawMessage {
 		SuspendedAt *time.Time        `json:"suspended_at"`
 		SingleFile  *string           `json:"single_file_name"`
 	}{
-		wireTimes{in.created, in.created}, in.ID, appID, s.app.slug, s.wireUser(in.Account), s.account(in.Account).user.ID, "Organization",
-		"selected", maps.Clone(in.permissions), s.app.Events, s.wireUser(suspender), orNull(in.suspended), nil,
+		wireTimes{in.created, in.created}, in.ID, appID, s.app.slug, s.wireUser(in.Account),
+		s.account(in.Account).user.ID, "Organization", "selected", maps.Clone(in.permissions), s.app.Events,
+		s.wireUser(suspender), orNull(in.suspended), nil,
 	}, s.api+"/app/installations/"+strconv.FormatInt(in.ID, 10), "access_tokens html repositories")
 }

@@ -72,9 +72,9 @@ func (run *Run) wirePulls() []wireRunPull {
 				wireRepoName
 				URL string `json:"url"`
 			}{r.wireName(), r.apiURL()})
-			pulls = append(pulls, wireRunPull{
-				p.ID, p.Number, p.pullURL(), wireBranch{Ref: p.branch, SHA: p.head.SHA, Repo: brief}, wireBranch{Ref: p.base, SHA: p.target().SHA, Repo: brief},
-			})
+			head := wireBranch{Ref: p.branch, SHA: p.head.SHA, Repo: brief}
+			base := wireBranch{Ref: p.base, SHA: p.target().SHA, Repo: brief}
+			pulls = append(pulls, wireRunPull{p.ID, p.Number, p.pullURL(), head, base})
 		}
 	}
 	return pulls
@@ -100,9 +100,11 @@ func (run *Run) wire() json.RawMessage {
 		Repository      json.RawMessage  `json:"repository"`
 		Pulls           []wireRunPull    `json:"pull_requests"`
 	}{
-		wireProgress{identify(run.ID), wireURLs{run.apiURL(), run.htmlURL()}, run.Name, run.attempt, run.status(), orNull(run.conclusion), run.Branch, run.Commit},
+		wireProgress{identify(run.ID), wireURLs{run.apiURL(), run.htmlURL()}, run.Name, run.attempt, run.status(),
+			orNull(run.conclusion), run.Branch, run.Commit},
 		wireTimes{run.created, run.updated}, run.title, workflowFolder + run.Workflow, run.Event, run.number, run.started,
-		run.workflowID(), run.ID, identify(run.ID).NodeID, actor, actor, run.Repo.wireHeadCommit(run.head), run.headRepo.wire(), run.Repo.wire(), run.wirePulls(),
+		run.workflowID(), run.ID, identify(run.ID).NodeID, actor, actor, run.Repo.wireHeadCommit(run.head),
+		run.headRepo.wire(), run.Repo.wire(), run.wirePulls(),
 	}, run.apiURL(), "artifacts cancel check_suite jobs logs previous_attempt rerun workflow")
 }
 
@@ -123,10 +125,13 @@ type wireJob struct {
 }
 
 func (run *Run) wireJob(j job) wireJob {
-	url, started := fmt.Sprintf("%s/actions/jobs/%d", run.Repo.apiURL(), j.id), j.finished.Add(-j.Duration).Truncate(time.Second)
+	url := fmt.Sprintf("%s/actions/jobs/%d", run.Repo.apiURL(), j.id)
+	started := j.finished.Add(-j.Duration).Truncate(time.Second)
 	return wireJob{
-		wireProgress: wireProgress{identify(j.id), wireURLs{url, run.jobURL(j)}, j.Name, j.attempt, "completed", &j.Conclusion, run.Branch, run.Commit},
-		RunID:        run.ID, RunURL: run.apiURL(), CheckRunURL: url, WorkflowName: run.Name, Labels: j.Labels,
+		wireProgress: wireProgress{
+			identify(j.id), wireURLs{url, run.jobURL(j)}, j.Name, j.attempt, "completed", &j.Conclusion, run.Branch, run.Commit,
+		},
+		RunID: run.ID, RunURL: run.apiURL(), CheckRunURL: url, WorkflowName: run.Name, Labels: j.Labels,
 		CreatedAt: started, StartedAt: started, CompletedAt: j.finished,
 	}
 }
@@ -144,5 +149,6 @@ type wireArtifact struct {
 
 func (run *Run) wireArtifact(a artifact) wireArtifact {
 	url := fmt.Sprintf("%s/actions/artifacts/%d", run.Repo.apiURL(), a.id)
-	return wireArtifact{identify(a.id), wireTimes{a.created, a.created}, a.name, len(a.content), url, url + "/zip", run.hasExpired(a.created), a.created.Add(retention)}
+	return wireArtifact{identify(a.id), wireTimes{a.created, a.created}, a.name, len(a.content), url, url + "/zip",
+		run.hasExpired(a.created), a.created.Add(retention)}
 }

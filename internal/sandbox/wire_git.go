@@ -21,7 +21,8 @@ type wireObject struct {
 
 // wireObject takes "blob", "tree" or "commit".
 func (r *Repo) wireObject(kind, sha string) wireObject {
-	return wireObject{kind, sha, r.apiURL() + "/git/" + kind + "s/" + sha, r.htmlURL() + "/" + kind + "/" + sha, "G_" + sha}
+	return wireObject{kind, sha, r.apiURL() + "/git/" + kind + "s/" + sha,
+		r.htmlURL() + "/" + kind + "/" + sha, "G_" + sha}
 }
 
 type wirePerson struct {
@@ -51,7 +52,8 @@ type wireGitCommit struct {
 func (r *Repo) wireGitCommit(c *gitstore.Commit) wireGitCommit {
 	person := wirePerson{Name: c.Author, Email: c.Email(), Date: c.At}
 	w := wireGitCommit{
-		wireObject: r.wireObject("commit", c.SHA), Message: c.Message, Author: person, Committer: person, Tree: r.wireObject("tree", c.Tree),
+		wireObject: r.wireObject("commit", c.SHA), Message: c.Message, Author: person, Committer: person,
+		Tree:    r.wireObject("tree", c.Tree),
 		Parents: convert(c.Parents, func(parent *gitstore.Commit) wireObject { return r.wireObject("commit", parent.SHA) }),
 	}
 	w.Verification.Reason = "unsigned"
@@ -149,5 +151,6 @@ func (r *Repo) wireContent(name string, e gitstore.Entry) json.RawMessage {
 		Name  string            `json:"name"`
 		Path  string            `json:"path"`
 		Links map[string]string `json:"_links"`
-	}{blob, path.Base(name), name, map[string]string{"git": blob.URL, "html": blob.HTMLURL, "self": blob.URL}}, blob.URL, "git download")
+	}{blob, path.Base(name), name, map[string]string{"git": blob.URL, "html": blob.HTMLURL, "self": blob.URL}},
+		blob.URL, "git download")
 }

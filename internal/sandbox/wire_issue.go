@@ -88,9 +88,10 @@ func (r *Repo) association(login string) string {
 func (i *Issue) wireThread() wireThread {
 	w := wireThread{
 		wireID: identify(i.ID), wireURLs: wireURLs{i.apiURL(), i.htmlURL()}, wireTimes: wireTimes{i.created, i.updated},
-		Number: i.Number, Title: i.title, Body: orNull(i.body), User: i.s.wireUser(i.author), Association: i.Repo.association(i.author),
-		Labels: convert(i.labels, i.Repo.wireLabel), State: i.stateName(), ClosedAt: orNull(i.closed), Locked: i.locked,
-		Assignees: convert(i.assignees, i.s.wireUser), Comments: len(i.comments), CommentsURL: i.apiURL() + "/comments",
+		Number: i.Number, Title: i.title, Body: orNull(i.body), User: i.s.wireUser(i.author),
+		Association: i.Repo.association(i.author), Labels: convert(i.labels, i.Repo.wireLabel), State: i.stateName(),
+		ClosedAt: orNull(i.closed), Locked: i.locked, Assignees: convert(i.assignees, i.s.wireUser),
+		Comments: len(i.comments), CommentsURL: i.apiURL() + "/comments",
 	}
 	if len(w.Assignees) > 0 {
 		w.Assignee = w.Assignees[0]
@@ -130,8 +131,9 @@ func (c *Comment) wire() *wireComment {
 	i := c.issue
 	url := fmt.Sprintf("%s/issues/comments/%d", i.Repo.apiURL(), c.ID)
 	w := &wireComment{
-		wireID: identify(c.ID), wireURLs: wireURLs{url, fmt.Sprintf("%s#issuecomment-%d", i.htmlURL(), c.ID)}, wireTimes: wireTimes{c.created, c.updated},
-		Body: c.body, User: i.s.wireUser(c.author), Association: i.Repo.association(c.author), IssueURL: i.apiURL(),
+		wireID: identify(c.ID), wireURLs: wireURLs{url, fmt.Sprintf("%s#issuecomment-%d", i.htmlURL(), c.ID)},
+		wireTimes: wireTimes{c.created, c.updated}, Body: c.body, User: i.s.wireUser(c.author),
+		Association: i.Repo.association(c.author), IssueURL: i.apiURL(),
 		Reactions: wireReactions{URL: url + "/reactions"},
 	}
 	if c.author == i.s.bot() {
@@ -182,7 +184,8 @@ func (i *Issue) wireEvent(e event) json.RawMessage {
 			Source wireSource `json:"source"`
 		}{action, wireTimes{e.at, e.at}, wireSource{"issue", e.source.wire()}})
 	}
-	w := wireIssueEvent{wireID: identify(e.id), wireAction: action, URL: fmt.Sprintf("%s/issues/events/%d", i.Repo.apiURL(), e.id), CreatedAt: e.at}
+	w := wireIssueEvent{wireID: identify(e.id), wireAction: action,
+		URL: fmt.Sprintf("%s/issues/events/%d", i.Repo.apiURL(), e.id), CreatedAt: e.at}
 	if e.commit != "" {
 		w.CommitID, w.CommitURL = &e.commit, new(e.repo.apiURL()+"/commits/"+e.commit)
 	}

@@ -58,9 +58,10 @@ type wireRepoTrivia struct {
 	WatchersCount    int     `json:"watchers_count"`
 }
 
-const repoLinks = `archive assignees blobs branches clone collaborators comments commits compare contents contributors
-	deployments downloads events forks git git_commits git_refs git_tags hooks issue_comment issue_events issues keys labels
-	languages merges milestones mirror notifications pulls releases ssh stargazers statuses subscribers subscription svn tags teams trees`
+const repoLinks = `archive assignees blobs branches clone collaborators comments commits compare contents
+	contributors deployments downloads events forks git git_commits git_refs git_tags hooks issue_comment issue_events
+	issues keys labels languages merges milestones mirror notifications pulls releases ssh stargazers statuses
+	subscribers subscription svn tags teams trees`
 
 func (r *Repo) wire() json.RawMessage {
 	if r.rendered == nil {
@@ -120,5 +121,7 @@ type wireLabel struct {
 }
 
 func (r *Repo) wireLabel(l *label) wireLabel {
-	return wireLabel{wireID: identify(l.id), URL: r.apiURL() + "/labels/" + url.PathEscape(l.name), Name: l.name, Color: "ededed"}
+	return wireLabel{
+		wireID: identify(l.id), URL: r.apiURL() + "/labels/" + url.PathEscape(l.name), Name: l.name, Color: "ededed",
+	}
 }

@@ -88,7 +88,8 @@ func (s *Store) PutTree(files Snapshot) string {
 		return name
 	}
 	var object bytes.Buffer
-	for _, name := range slices.SortedFunc(maps.Keys(level), func(a, b string) int { return strings.Compare(sortName(a), sortName(b)) }) {
+	gitOrder := func(a, b string) int { return strings.Compare(sortName(a), sortName(b)) }
+	for _, name := range slices.SortedFunc(maps.Keys(level), gitOrder) {
 		raw, _ := hex.DecodeString(level[name].SHA) // our own hash
 		fmt.Fprintf(&object, "%s %s\x00%s", strings.TrimPrefix(level[name].Mode, "0"), name, raw)
 	}

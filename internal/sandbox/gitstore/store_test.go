@@ -31,7 +31,8 @@ func TestSHAsAreGits(t *testing.T) {
 		cmd.Dir = dir
 		cmd.Env = []string{"GIT_CONFIG_NOSYSTEM=1"}
 		for _, who := range []string{"AUTHOR", "COMMITTER"} {
-			cmd.Env = append(cmd.Env, "GIT_"+who+"_NAME=maintainer", "GIT_"+who+"_EMAIL=maintainer@example.com", "GIT_"+who+"_DATE=1700000000 +0000")
+			cmd.Env = append(cmd.Env, "GIT_"+who+"_NAME=maintainer", "GIT_"+who+"_EMAIL=maintainer@example.com",
+				"GIT_"+who+"_DATE=1700000000 +0000")
 		}
 		out, err := cmd.CombinedOutput()
 		if err != nil {
@@ -43,7 +44,8 @@ func TestSHAsAreGits(t *testing.T) {
 	files := map[string]string{"a.txt": "one", "a/b/c": "two", "a0": ""}
 	for path, content := range files {
 		path = filepath.Join(dir, path)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o644)); err != nil {
+		err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o644))
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -86,7 +88,8 @@ func TestEditsOnEitherSideOfAKeptLineMerge(t *testing.T) {
 			return rapid.SliceOfN(line, 0, 6).Draw(t, part)
 		}
 		top, newTop, kept, end, newEnd := lines("top"), lines("top"), []string{"kept"}, lines("end"), lines("end")
-		got, ok := mergeLines(slices.Concat(top, kept, end), slices.Concat(newTop, kept, end), slices.Concat(top, kept, newEnd))
+		got, ok := mergeLines(slices.Concat(top, kept, end), slices.Concat(newTop, kept, end),
+			slices.Concat(top, kept, newEnd))
 		if want := slices.Concat(newTop, kept, newEnd); !ok || !slices.Equal(got, want) {
 			t.Fatalf("got %v, want %v", got, want)
 		}

@@ -38,8 +38,8 @@ var loadOnce = sync.OnceValues(func() (*Description, error) {
 	// "created" is typed as one time, though its own text asks for a range.
 	api.Components.Parameters["created"].Value.Schema.Value.Format = ""
 	// This list's own copy of "installation" wants each account to be both a user and an enterprise.
-	installations := api.Paths.Value("/app/installations").Get.Responses.Status(http.StatusOK).Value.Content.Get("application/json")
-	installations.Schema.Value.Items = api.Components.Schemas["installation"]
+	installations := api.Paths.Value("/app/installations").Get.Responses.Status(http.StatusOK).Value
+	installations.Content.Get("application/json").Schema.Value.Items = api.Components.Schemas["installation"]
 	return &Description{api, webhooks}, nil
 })
 
@@ -71,7 +71,9 @@ func (d *Description) checkExchange(x sandbox.Exchange) error {
 		return fmt.Errorf("GitHub has no %s %s", method, x.Route)
 	}
 	// The route comes from the sandbox, as kin-openapi's routers miss parameters that hold slashes.
-	route := &routers.Route{Spec: d.api, Path: x.Route, PathItem: item, Method: method, Operation: item.GetOperation(method)}
+	route := &routers.Route{
+		Spec: d.api, Path: x.Route, PathItem: item, Method: method, Operation: item.GetOperation(method),
+	}
 	brief := []openapi3.SchemaValidationOption{openapi3.DisableSchemaErrorDetails()}
 	request := &openapi3filter.RequestValidationInput{
 		Request: describedRequest(x), PathParams: pathParameters(x), Route: route,
@@ -88,7 +90,9 @@ func (d *Description) checkExchange(x sandbox.Exchange) error {
 	// The description lists only some of each endpoint's failures.
 	return openapi3filter.ValidateResponse(context.Background(), &openapi3filter.ResponseValidationInput{
 		RequestValidationInput: request, Status: x.Status, Header: x.Header, Body: io.NopCloser(bytes.NewReader(x.Body)),
-		Options: &openapi3filter.Options{IncludeResponseStatus: x.Status < http.StatusMultipleChoices, SchemaValidationOptions: brief},
+		Options: &openapi3filter.Options{
+			IncludeResponseStatus: x.Status < http.StatusMultipleChoices, SchemaValidationOptions: brief,
+		},
 	})
 }
 
@@ -99,7 +103,8 @@ func describedRequest(x sandbox.Exchange) *http.Request {
 	switch {
 	case strings.HasSuffix(x.Route, "/labels") && bytes.HasPrefix(body, []byte("[")): // go-github's bare array
 		body = fmt.Appendf(nil, `{"labels":%s}`, body)
-	case strings.HasSuffix(x.Route, "/access_tokens") && string(bytes.TrimSpace(body)) == "null": // ghinstallation's "no options"
+	// ghinstallation's "no options"
+	case strings.HasSuffix(x.Route, "/access_tokens") && string(bytes.TrimSpace(body)) == "null":
 		body = []byte("{}")
 	}
 	req := x.Request.Clone(context.Background())

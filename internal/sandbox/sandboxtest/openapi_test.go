@@ -53,7 +53,8 @@ func TestTheCheckCanFail(t *testing.T) {
 		wantError(t, description.CheckExchange(x), want)
 	}
 
-	wantError(t, description.CheckWebhook(sandbox.Webhook{Event: "issues", Action: "mended", Body: hook.Body}), "GitHub has no")
+	wantError(t, description.CheckWebhook(sandbox.Webhook{Event: "issues", Action: "mended", Body: hook.Body}),
+		"GitHub has no")
 	hook.Body = rename(hook.Body, "default_branch")
 	wantError(t, description.CheckWebhook(hook), `"default_branch" is missing`)
 }

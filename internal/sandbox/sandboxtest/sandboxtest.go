@@ -30,7 +30,8 @@ func New(t testing.TB, o sandbox.Options) *sandbox.Sandbox {
 	}
 	if _, benchmark := t.(*testing.B); !benchmark && os.Getenv(folderVariable) != "" {
 		description := Load(t)
-		o.OnExchange, o.OnWebhook = checked(t, description.CheckExchange, o.OnExchange), checked(t, description.CheckWebhook, o.OnWebhook)
+		o.OnExchange = checked(t, description.CheckExchange, o.OnExchange)
+		o.OnWebhook = checked(t, description.CheckWebhook, o.OnWebhook)
 	}
 	s, err := sandbox.New(o)
 	if err != nil {
@@ -54,7 +55,9 @@ func checked[T any](t testing.TB, check func(T) error, then func(T)) func(T) {
 // ClientOptions returns options that make github.NewApp the sandbox's App, with no pauses.
 func ClientOptions(s *sandbox.Sandbox) github.Options {
 	c := s.Credentials()
-	return github.Options{APIURL: s.APIURL(), AppID: c.AppID, PrivateKey: c.PrivateKey, Unpaced: true, RetryDelay: time.Millisecond}
+	return github.Options{
+		APIURL: s.APIURL(), AppID: c.AppID, PrivateKey: c.PrivateKey, Unpaced: true, RetryDelay: time.Millisecond,
+	}
 }
 
 // Settle is Sandbox.Settle with a generous limit.
