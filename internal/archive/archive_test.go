@@ -23,7 +23,9 @@ func unpack(from io.Reader) (files []string, err error) {
 }
 
 var (
-	packed   = []string{"logs/", "", "logs/a.log", "one", "__MACOSX/._a.log", "fork", "../b.xml.GZ", archivetest.Gzip("two")}
+	packed = []string{
+		"logs/", "", "logs/a.log", "one", "__MACOSX/._a.log", "fork", "../b.xml.GZ", archivetest.Gzip("two"),
+	}
 	unpacked = []string{"logs/a.log", "one", "../b.xml", "two"}
 	archives = map[string]string{
 		"zip":    archivetest.Zip(packed...),
@@ -89,11 +91,13 @@ func TestRefusalsGiveTheirFigure(t *testing.T) {
 		{archivetest.Zip(slices.Repeat([]string{strings.Repeat("a", 60000), ""}, 150)...), "8 MB"},
 		{bomb.String(), "1024 MB"},
 	} {
-		if _, err := unpack(strings.NewReader(c.body)); !errors.Is(err, ErrTooLarge) || !strings.Contains(err.Error(), c.want) {
+		_, err := unpack(strings.NewReader(c.body))
+		if !errors.Is(err, ErrTooLarge) || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("want %q, got %v", c.want, err)
 		}
 	}
-	if _, err := io.ReadAll(unpacking{strings.NewReader("ab"), new(int64(maxUnpacked - 1))}); !errors.Is(err, errUnpacked) {
+	if _, err := io.ReadAll(unpacking{strings.NewReader("ab"), new(int64(maxUnpacked - 1))}); !errors.Is(err,
+		errUnpacked) {
 		t.Errorf("a stream past the limit: %v", err)
 	}
 }

@@ -16,7 +16,8 @@ func (a *app) bisectCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "bisect --test ID",
 		Short: "Find the test that makes another fail, or the first bad commit",
-		Long:  "Find the test that makes another fail, or with --good the first bad commit.\nIt works in a scratch copy, and exits 2 if it finds neither.",
+		Long: "Find the test that makes another fail, or with --good the first bad commit.\n" +
+			"It works in a scratch copy, and exits 2 if it finds neither.",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			_, result, err := f.run(cmd, task)
 			if err != nil {

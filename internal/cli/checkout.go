@@ -117,7 +117,9 @@ func (f *testFlags) find() (workingTree, flake.Test, error) {
 	}
 	test, err := runner.Find(w.project, w.fromHere(f.name), strings.ToLower(f.runner))
 	if ambiguous, ok := errors.AsType[*runner.Ambiguous](err); ok {
-		nearby := slices.DeleteFunc(slices.Clone(ambiguous.Tests), func(t flake.Test) bool { return !strings.HasPrefix(t.File, w.here) })
+		nearby := slices.DeleteFunc(slices.Clone(ambiguous.Tests), func(t flake.Test) bool {
+			return !strings.HasPrefix(t.File, w.here)
+		})
 		if len(nearby) == 1 {
 			return w, nearby[0], nil
 		}
@@ -139,7 +141,8 @@ type seedFlags struct {
 
 func (f *seedFlags) addTo(cmd *cobra.Command, usage string) {
 	cmd.Flags().StringArrayVar(&f.values, "seed", nil, usage)
-	cmd.Flags().StringVar(&f.by, "seed-by", "", "the variable that sets the seed, such as MXNET_TEST_SEED (default: the config's, else the runner's own flag)")
+	cmd.Flags().StringVar(&f.by, "seed-by", "",
+		"the variable that sets the seed, such as MXNET_TEST_SEED (default: the config's, else the runner's own flag)")
 }
 
 // seeds also takes NAME=value, as logs print it.

@@ -20,7 +20,8 @@ import (
 func diceCheckout(t *testing.T) string {
 	t.Helper()
 	dir := t.TempDir()
-	if err := os.CopyFS(dir, os.DirFS(filepath.Join(testenv.Root(), "internal/conformance/testdata/go/project"))); err != nil {
+	err := os.CopyFS(dir, os.DirFS(filepath.Join(testenv.Root(), "internal/conformance/testdata/go/project")))
+	if err != nil {
 		t.Fatal(err)
 	}
 	t.Chdir(dir)
@@ -63,7 +64,8 @@ func TestCommandsOnACheckoutSayWhatIsWrong(t *testing.T) {
 
 func TestSweepPrintsTheCauseAndACommand(t *testing.T) {
 	diceCheckout(t)
-	out := operate(t, 1, "Cause: the seed. 12 failed 5 times", "sweep", "--test", "TestRoll", "--runs", "60", "--seed", "DICE_SEED=12", "--diagnose")
+	out := operate(t, 1, "Cause: the seed. 12 failed 5 times", "sweep", "--test", "TestRoll", "--runs", "60", "--seed",
+		"DICE_SEED=12", "--diagnose")
 	if !strings.Contains(out, "Reproduce: DICE_SEED=12 go test . -run '^TestRoll$' -count=1\n") {
 		t.Error(out)
 	}
@@ -89,14 +91,16 @@ func TestGateFromAFolderInsideTheRepository(t *testing.T) {
 }
 
 const (
-	dicePlan   = `{"format": 1, "id": "p1", "tasks": [{"issue": 7, "test": {"name": "TestRoll"}, "runs": 3, "scope": "alone", "replay": [{"seed": "12"}]}]}`
+	dicePlan = `{"format": 1, "id": "p1", "tasks": [{"issue": 7, "test": {"name": "TestRoll"}, "runs": 3, "scope": ` +
+		`"alone", "replay": [{"seed": "12"}]}]}`
 	diceCommit = "0123456789012345678901234567890123456789"
 )
 
 func wantDiceReport(t *testing.T, data []byte, tags int) {
 	t.Helper()
 	var r sweep.Report
-	if err := json.Unmarshal(data, &r); err != nil || r.Plan != "p1" || r.Commit != diceCommit || len(r.Platform.Tags()) != tags ||
+	if err := json.Unmarshal(data, &r); err != nil || r.Plan != "p1" || r.Commit != diceCommit ||
+		len(r.Platform.Tags()) != tags ||
 		len(r.Results) != 1 || r.Results[0].Issue != 7 || r.Results[0].Runs != 3 || r.Results[0].FailingSeeds[0] != "12" {
 		t.Errorf("%v: %s", err, data)
 	}
@@ -116,7 +120,8 @@ func TestAPlanFileGivesAReportAndStaysGreen(t *testing.T) {
 
 func TestOutputIsCheckedBeforeAnyTrial(t *testing.T) {
 	diceCheckout(t)
-	if out := operate(t, 2, "--output", "sweep", "--test", "TestRoll", "--output", "nowhere/report.json"); strings.Contains(out, "passed") {
+	out := operate(t, 2, "--output", "sweep", "--test", "TestRoll", "--output", "nowhere/report.json")
+	if strings.Contains(out, "passed") {
 		t.Error(out)
 	}
 }
@@ -139,7 +144,9 @@ func TestSweepAsksTheServerAndUploads(t *testing.T) {
 		_, _ = io.WriteString(w, reply)
 	}))
 	defer server.Close()
-	args := []string{"sweep", "--plan", "--server", server.URL, "--token", "secret", "--platform", "gpu", "--commit", diceCommit}
+	args := []string{
+		"sweep", "--plan", "--server", server.URL, "--token", "secret", "--platform", "gpu", "--commit", diceCommit,
+	}
 	operate(t, 2, "default branch", append(args, "--fork")...)
 	if out := operate(t, 0, "this sweep: it is not evidence", args...); !strings.Contains(out, "Failing seeds: 12") {
 		t.Error(out)
@@ -179,7 +186,8 @@ func TestGateExcusesNoNamesake(t *testing.T) {
 		{"services/shipping", "r.xml", "checks.test_b", 1, "FAILED"},
 	} {
 		t.Chdir(filepath.Join(root, c.in))
-		saveFile(t, c.report, `<testsuite name="pytest"><testcase classname="`+c.module+`" name="test_x"><failure/></testcase></testsuite>`)
+		saveFile(t, c.report,
+			`<testsuite name="pytest"><testcase classname="`+c.module+`" name="test_x"><failure/></testcase></testsuite>`)
 		operate(t, c.exit, c.says, "gate", c.report)
 	}
 }

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/flaketender/flaketender/internal/flake"
 )
 
 const (
@@ -46,9 +48,9 @@ func (a *app) subcommands() []*cobra.Command {
 
 		// Edit a checkout.
 		a.pinCommand(),
-		a.unpinCommand(),
+		a.liftCommand(flake.Pin),
 		a.quarantineCommand(),
-		a.unquarantineCommand(),
+		a.liftCommand(flake.Quarantine),
 
 		// Set up.
 		a.doctorCommand(),

@@ -49,7 +49,8 @@ func (a *app) checkConfig(cmd *cobra.Command, file string) error {
 		return err
 	}
 	if found.Path == "" {
-		text := fmt.Sprintf("There is no %s, so the organisation's config or the defaults apply. `flaketender init` writes one.\n", config.Path)
+		text := fmt.Sprintf(
+			"There is no %s, so the organisation's config or the defaults apply. `flaketender init` writes one.\n", config.Path)
 		return a.print(cmd, configVerdict{Valid: true, Config: new(config.Default())}, text)
 	}
 	if found.Ignored != "" {
@@ -61,11 +62,10 @@ func (a *app) checkConfig(cmd *cobra.Command, file string) error {
 
 func (a *app) printConfig(cmd *cobra.Command, file string, cfg config.Repo, err error) error {
 	sayFlawOf(cmd, file)
-	var bad *config.Error
-	switch {
+	switch bad, isBad := errors.AsType[*config.Error](err); {
 	case errors.Is(err, fs.ErrNotExist):
 		return fmt.Errorf("%s does not exist; check the path, or write a config with `flaketender init`", file)
-	case errors.As(err, &bad):
+	case isBad:
 		return errors.Join(err, a.print(cmd, configVerdict{File: file, Error: bad}, ""))
 	case err != nil:
 		return err

@@ -28,7 +28,8 @@ func TestCtrlCEndsTheDemoAndLeavesNoFiles(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			leavesNoFiles(t)
 			child := exec.CommandContext(t.Context(), os.Args[0])
-			child.Env = append(os.Environ(), childVariable+"="+c.args, "FLAKETENDER_TEST_MANIFEST="+filepath.Join(testenv.Root(), "app.yml"))
+			child.Env = append(os.Environ(), childVariable+"="+c.args,
+				"FLAKETENDER_TEST_MANIFEST="+filepath.Join(testenv.Root(), "app.yml"))
 			pipe, err := child.StdoutPipe()
 			if child.Stderr = child.Stdout; err == nil {
 				err = child.Start()

@@ -15,7 +15,8 @@ func (a *app) gateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "gate [FILE...] [-- COMMAND...]",
 		Short: "Pass a build whose only failures are quarantined tests",
-		Long: "Run the tests' command, and exit 0 only if every test ran and each that failed is listed in " + runner.GateDir + ".\n" +
+		Long: "Run the tests' command, and exit 0 only if every test ran and each that failed is listed in " +
+			runner.GateDir + ".\n" +
 			"Name the reports that it writes, or patterns for them, if its output does not name the tests.\n" +
 			"With no command, judge reports and logs that exist; - is standard input.\n" +
 			"Any other failure, or a run that stops short, gives 1. A missing, empty or cut-off report gives 2.",

@@ -11,7 +11,8 @@ func TestGateRunsTheTests(t *testing.T) {
 	diceCheckout(t)
 	const (
 		failure = "--- FAIL: TestRoll (0.00s)\nFAIL\nFAIL\texample.com/dice\t0.1s\n"
-		report  = `<testsuite name="example.com/dice"><testcase classname="example.com/dice" name="TestRoll"><failure/></testcase></testsuite>`
+		report  = `<testsuite name="example.com/dice"><testcase classname="example.com/dice" name="TestRoll"><failure/>` +
+			`</testcase></testsuite>`
 	)
 	saveFile(t, "failed.log", failure)
 	saveFile(t, "kept/report.txt", report)
@@ -27,7 +28,8 @@ func TestGateRunsTheTests(t *testing.T) {
 		{"", "cat failed.log; kill -9 $$", 1, "signal: killed"},
 		{"", "echo no such module; exit 1", 1, "names no test that failed"},
 		{"", "echo nothing to do", 2, "names no test"},
-		{"out/**/*.xml", "mkdir -p out/a; cp kept/report.txt out/a/r.xml; cat failed.log; exit 1", 0, "1 read: 0 failed, 1 more"},
+		{"out/**/*.xml", "mkdir -p out/a; cp kept/report.txt out/a/r.xml; cat failed.log; exit 1", 0,
+			"1 read: 0 failed, 1 more"},
 		{"out/**/*.xml", "exit 1", 2, "did not write it"},
 		{"b.xml", "cp kept/report.txt b.xml; sed s/Roll/Other/ failed.log; exit 1", 1, "FAILED example.com/dice.TestOther"},
 		{"c.xml", "cp kept/report.txt c.xml; head -n 1 failed.log; exit 1", 0, "quarantined"},

@@ -27,8 +27,11 @@ func enterCheckout(t *testing.T, files map[string]string) {
 			t.Fatal(err)
 		}
 	}
-	for _, args := range []string{"init -q -b main", "add .", "-c user.name=t -c user.email=t@example.com commit -qm one"} {
-		if out, err := exec.CommandContext(t.Context(), testenv.Program(t, "git"), strings.Fields(args)...).CombinedOutput(); err != nil {
+	for _, args := range []string{
+		"init -q -b main", "add .", "-c user.name=t -c user.email=t@example.com commit -qm one",
+	} {
+		out, err := exec.CommandContext(t.Context(), testenv.Program(t, "git"), strings.Fields(args)...).CombinedOutput()
+		if err != nil {
 			t.Fatalf("git %s: %v: %s", args, err, out)
 		}
 	}
@@ -36,9 +39,10 @@ func enterCheckout(t *testing.T, files map[string]string) {
 
 func TestInitWritesBothFilesAndOverwritesNothing(t *testing.T) {
 	enterCheckout(t, map[string]string{
-		"api/go.mod":               "module example.com/api\n",
-		"api/a_test.go":            "package api\n",
-		".github/workflows/ci.yml": "on: push\njobs:\n  unit:\n    steps:\n      - run: make fixtures\n      - run: go test ./...\n",
+		"api/go.mod":    "module example.com/api\n",
+		"api/a_test.go": "package api\n",
+		".github/workflows/ci.yml": "on: push\njobs:\n  unit:\n    steps:\n      - run: make fixtures\n" +
+			"      - run: go test ./...\n",
 	})
 	const workflow = "../.github/workflows/flaketender-sweep.yml"
 	t.Chdir("api")
@@ -48,7 +52,8 @@ func TestInitWritesBothFilesAndOverwritesNothing(t *testing.T) {
 		t.Errorf("the starter config gives %+v, %v", cfg, err)
 	}
 	operate(t, 0, "Kept .github/workflows/flaketender-sweep.yml", "init")
-	if text, err := os.ReadFile(workflow); err != nil || !strings.Contains(string(text), "make fixtures") || !strings.Contains(string(text), "ft.git#v1") {
+	if text, err := os.ReadFile(workflow); err != nil || !strings.Contains(string(text), "make fixtures") ||
+		!strings.Contains(string(text), "ft.git#v1") {
 		t.Errorf("the workflow: %v\n%s", err, text)
 	}
 }
@@ -57,7 +62,8 @@ func TestConfigCheck(t *testing.T) {
 	enterCheckout(t, map[string]string{"good.yml": "dry_run: true\n", "bad.yml": "paths:\n  - runner: pytset\n"})
 	operate(t, 0, "the defaults apply", "config", "check")
 	operate(t, 0, `"dry_run": true`, "config", "check", "good.yml", "--json")
-	operate(t, 2, `bad.yml: line 2: paths[0].runner: unknown runner "pytset"; did you mean "pytest"?`, "config", "check", "bad.yml")
+	operate(t, 2, `bad.yml: line 2: paths[0].runner: unknown runner "pytset"; did you mean "pytest"?`,
+		"config", "check", "bad.yml")
 	operate(t, 2, "does not exist", "config", "check", "none.yml")
 	operate(t, 0, `"quiet_days"`, "config", "schema")
 }
@@ -67,13 +73,15 @@ func TestUploadTakesTheBuildFromGit(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		query := r.URL.Query()
-		if string(body) != "<testsuite/>" || len(query.Get("commit")) < 40 || query.Get("branch") != "main" || query.Get("platform") != "windows+gpu" {
+		if string(body) != "<testsuite/>" || len(query.Get("commit")) < 40 || query.Get("branch") != "main" ||
+			query.Get("platform") != "windows+gpu" {
 			t.Errorf("got %s with %s", r.URL, body)
 		}
 		fmt.Fprint(w, `{"cases": 2, "passed": 2, "problems": ["one report is cut off"]}`)
 	}))
 	defer server.Close()
-	for _, name := range []string{"GITHUB_ACTIONS", "BUILDKITE", "CIRCLECI", "GITLAB_CI", "JENKINS_URL", "JENKINS_HOME", "BUILD_URL", "FLAKETENDER_TOKEN"} {
+	for _, name := range []string{"GITHUB_ACTIONS", "BUILDKITE", "CIRCLECI", "GITLAB_CI", "JENKINS_URL", "JENKINS_HOME",
+		"BUILD_URL", "FLAKETENDER_TOKEN"} {
 		t.Setenv(name, "")
 	}
 	t.Setenv("FLAKETENDER_URL", server.URL)

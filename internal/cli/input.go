@@ -51,7 +51,7 @@ func withBytes(cmd *cobra.Command, name string, use func(io.Reader) error) error
 	if cmd.Context().Err() != nil {
 		return errInterrupted
 	}
-	// Nothing can call off a read of a terminal, or the opening of a named pipe, so they are left behind.
+	// A read of a terminal, or the opening of a named pipe, cannot be cancelled, so a goroutine does it.
 	out, in := io.Pipe()
 	defer out.Close()
 	defer context.AfterFunc(cmd.Context(), func() { in.CloseWithError(errInterrupted) })()

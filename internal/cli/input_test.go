@@ -31,10 +31,13 @@ func runWithInput(stdin string, args ...string) (code int, stdout, stderr string
 }
 
 func TestPackedResultsReadLikePlainOnes(t *testing.T) {
-	files := []string{"go.log", failingGoLog, "pom.xml", "<?xml version='1.0'?><project/>", "stderr.txt", "", "notes.md", "hello"}
+	files := []string{
+		"go.log", failingGoLog, "pom.xml", "<?xml version='1.0'?><project/>", "stderr.txt", "", "notes.md", "hello",
+	}
 	_, want, _ := runResults(failingGoLog, "-")
 	for name, packed := range map[string]string{
-		"gzip": archivetest.Gzip(failingGoLog), "zip": archivetest.Zip(files...), "tar.gz": archivetest.Gzip(archivetest.Tar(files...)),
+		"gzip": archivetest.Gzip(failingGoLog), "zip": archivetest.Zip(files...),
+		"tar.gz": archivetest.Gzip(archivetest.Tar(files...)),
 	} {
 		if code, got, stderr := runResults(packed, "-"); code != 0 || got != want {
 			t.Errorf("%s: exit %d: %s%s", name, code, got, stderr)
@@ -80,8 +83,11 @@ func TestUploadSendsTheTextOfEveryFile(t *testing.T) {
 		}
 	}))
 	defer server.Close()
-	for pattern, want := range map[string]string{"*": "\na.xml=one\n\nb.log=two\nc.zip/d/e.xml=three\n", "c.zip": "\nd/e.xml=three\n"} {
-		code, stdout, stderr := runWithInput("", "upload", "--server", server.URL, "--token", "t", "--commit", "abcdef0", filepath.Join(dir, pattern))
+	for pattern, want := range map[string]string{
+		"*": "\na.xml=one\n\nb.log=two\nc.zip/d/e.xml=three\n", "c.zip": "\nd/e.xml=three\n",
+	} {
+		code, stdout, stderr := runWithInput("", "upload", "--server", server.URL, "--token", "t", "--commit", "abcdef0",
+			filepath.Join(dir, pattern))
 		if code != 0 || !strings.HasSuffix(stdout, want) {
 			t.Errorf("%s: exit %d: %q %s", pattern, code, stdout, stderr)
 		}
@@ -106,7 +112,8 @@ func TestCommandsSayThatAFileIsNotUTF8(t *testing.T) {
 		if _, _, stderr := runWithInput(failingGoLog+"caf\xe9\n", command...); !strings.Contains(stderr, "not UTF-8") {
 			t.Errorf("%s of Latin-1: %s", command[0], stderr)
 		}
-		if code, _, stderr := runWithInput(unmarked, command...); code != exitError || !strings.Contains(stderr, "no byte order mark") {
+		if code, _, stderr := runWithInput(unmarked, command...); code != exitError ||
+			!strings.Contains(stderr, "no byte order mark") {
 			t.Errorf("%s of UTF-16 with no mark: exit %d: %s", command[0], code, stderr)
 		}
 		if _, _, stderr := runWithInput(failingGoLog+"café\n", command...); strings.Contains(stderr, "UTF-8") {
@@ -123,7 +130,8 @@ func TestCommandsSayThatACheckoutsFileIsNotUTF8(t *testing.T) {
 		gate: `{"format": 1, "test": {"name": "caf` + "\xe9\"}}",
 	} {
 		name = filepath.Join(dir, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, []byte(content), 0o600)); err != nil {
+		err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, []byte(content), 0o600))
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -186,7 +194,8 @@ func TestNoCommandPrintsControlCharacters(t *testing.T) {
 	_, stdout, _ := runResults("", "--json", file)
 	var got struct{ Runs []flake.Run }
 	err := json.Unmarshal([]byte(stdout), &got)
-	if err != nil || strings.ContainsFunc(stdout, control) || len(got.Runs) != 1 || got.Runs[0].Test.Name != "a\u009b2J\x7f\rz" {
+	if err != nil || strings.ContainsFunc(stdout, control) || len(got.Runs) != 1 ||
+		got.Runs[0].Test.Name != "a\u009b2J\x7f\rz" {
 		t.Errorf("JSON: %q, %v", stdout, err)
 	}
 }

@@ -17,7 +17,9 @@ import (
 
 const referenceIntro = `# Command line
 
-Every command exits with 0 on success, and with 2 on an error, whose cause and mend go to standard error. ` + "`sweep` and `gate`" + ` exit with 1 when tests failed. With ` + "`--json`" + `, standard output is one JSON value and nothing else.
+Every command exits with 0 on success, and with 2 on an error, whose cause and mend go to standard error. ` +
+	"`sweep` and `gate`" + ` exit with 1 when tests failed. With ` + "`--json`" +
+	`, standard output is one JSON value and nothing else.
 
 This page is the commands' own help. ` + "`go test ./internal/cli -run Reference -update`" + ` writes it again.
 `
@@ -25,7 +27,8 @@ This page is the commands' own help. ` + "`go test ./internal/cli -run Reference
 func describeCommand(page *strings.Builder, cmd *cobra.Command) {
 	if cmd.HasParent() && !cmd.HasSubCommands() {
 		usage := strings.TrimSuffix(cmd.UseLine(), " [flags]")
-		fmt.Fprintf(page, "\n## %s\n\n%s.\n\n```text\n%s\n```\n", strings.TrimPrefix(cmd.CommandPath(), "flaketender "), cmd.Short, usage)
+		fmt.Fprintf(page, "\n## %s\n\n%s.\n\n```text\n%s\n```\n",
+			strings.TrimPrefix(cmd.CommandPath(), "flaketender "), cmd.Short, usage)
 		header := "\n| Flag | Meaning |\n|---|---|\n"
 		cmd.LocalFlags().VisitAll(func(f *pflag.Flag) {
 			value, meaning := pflag.UnquoteUsage(f)
@@ -89,7 +92,8 @@ func TestDocsUseOnlyRealCommandsAndFlags(t *testing.T) {
 
 func TestTheReadmeShowsARealComment(t *testing.T) {
 	var out strings.Builder
-	if code := Main(nil, []string{"triage", filepath.Join(testenv.Root(), "examples", "thread.txt")}, nil, &out, &out); code != 0 {
+	code := Main(nil, []string{"triage", filepath.Join(testenv.Root(), "examples", "thread.txt")}, nil, &out, &out)
+	if code != 0 {
 		t.Fatal(out.String())
 	}
 	readme, err := os.ReadFile(filepath.Join(testenv.Root(), "README.md"))

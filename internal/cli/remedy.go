@@ -32,7 +32,8 @@ type edited struct {
 type remedy func(workingTree, flake.Test) ([]kit.Change, string, error)
 
 func (a *app) remedyCommand(use, short string, f *remedyFlags, change remedy) *cobra.Command {
-	cmd := &cobra.Command{Use: use, Short: short, RunE: func(cmd *cobra.Command, _ []string) error { return a.edit(cmd, f, change) }}
+	cmd := &cobra.Command{Use: use, Short: short}
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return a.edit(cmd, f, change) }
 	f.addTo(cmd)
 	cmd.Flags().StringVar(&f.note.IssueURL, "issue", "", "the URL of the test's issue")
 	return cmd
@@ -40,7 +41,8 @@ func (a *app) remedyCommand(use, short string, f *remedyFlags, change remedy) *c
 
 func (a *app) edit(cmd *cobra.Command, f *remedyFlags, change remedy) error {
 	if f.note.IssueURL != f.note.URL() {
-		return fmt.Errorf("--issue %q is not a plain URL; give one like https://github.com/OWNER/REPO/issues/1", f.note.IssueURL)
+		return fmt.Errorf("--issue %q is not a plain URL; give one like https://github.com/OWNER/REPO/issues/1",
+			f.note.IssueURL)
 	}
 	// A gate file can name a test that the source does not.
 	w, test, notFound := f.find()
@@ -78,7 +80,7 @@ func (a *app) pinCommand() *cobra.Command {
 	var f remedyFlags
 	var seed seedFlags
 	var cmd *cobra.Command
-	cmd = a.remedyCommand("pin --test ID --seed S", "Fix a test's seed in the working tree", &f, func(w workingTree, t flake.Test) ([]kit.Change, string, error) {
+	pin := func(w workingTree, t flake.Test) ([]kit.Change, string, error) {
 		seeds, err := seed.seeds()
 		if err != nil {
 			return nil, "", err
@@ -100,7 +102,8 @@ func (a *app) pinCommand() *cobra.Command {
 			what = "every test in the suite"
 		}
 		return changes, fmt.Sprintf("Pinned %s to seed %s. The bug remains.", what, seeds[0].Value), err
-	})
+	}
+	cmd = a.remedyCommand("pin --test ID --seed S", "Fix a test's seed in the working tree", &f, pin)
 	seed.addTo(cmd, "a seed with which the test passes")
 	return cmd
 }
@@ -108,7 +111,7 @@ func (a *app) pinCommand() *cobra.Command {
 func (a *app) quarantineCommand() *cobra.Command {
 	var f remedyFlags
 	var mode string
-	cmd := a.remedyCommand("quarantine --test ID", "Keep a test from failing the build, in the working tree", &f, func(w workingTree, t flake.Test) ([]kit.Change, string, error) {
+	quarantine := func(w workingTree, t flake.Test) ([]kit.Change, string, error) {
 		if mode == "" {
 			mode = w.config.Remedies.Mode
 		}
@@ -121,20 +124,19 @@ func (a *app) quarantineCommand() *cobra.Command {
 			said += "\nIt was not found in the source, so check the name against a report."
 		}
 		return changes, said, err
-	})
+	}
+	const short = "Keep a test from failing the build, in the working tree"
+	cmd := a.remedyCommand("quarantine --test ID", short, &f, quarantine)
 	cmd.Flags().StringVar(&mode, "mode", "", "skip or gate (default: the config's, else skip)")
 	cmd.Flags().StringVar(&f.note.Reason, "reason", "", "a few words for the skip message")
 	return cmd
 }
 
-func (a *app) unpinCommand() *cobra.Command { return a.liftCommand(flake.Pin) }
-
-func (a *app) unquarantineCommand() *cobra.Command { return a.liftCommand(flake.Quarantine) }
-
 func (a *app) liftCommand(kind flake.Remedy) *cobra.Command {
 	name := string(kind)
-	return a.remedyCommand("un"+name+" --test ID", "Take a test's "+name+" out of the working tree", &remedyFlags{}, func(w workingTree, t flake.Test) ([]kit.Change, string, error) {
+	lift := func(w workingTree, t flake.Test) ([]kit.Change, string, error) {
 		changes, err := runner.Lift(w.project, t, kind)
 		return changes, "Lifted the " + name + " of " + t.ID + ".", err
-	})
+	}
+	return a.remedyCommand("un"+name+" --test ID", "Take a test's "+name+" out of the working tree", &remedyFlags{}, lift)
 }

@@ -161,5 +161,6 @@ func (p *resultSummary) end(t resultTotals) {
 	if t.Cases == 1 {
 		noun = "case"
 	}
-	_, _ = fmt.Fprintf(p.out, "%d %s: %d passed, %d failed, %d skipped, %d flaky\n", t.Cases, noun, t.Passed, t.Failed, t.Skipped, t.Flaky)
+	_, _ = fmt.Fprintf(p.out, "%d %s: %d passed, %d failed, %d skipped, %d flaky\n",
+		t.Cases, noun, t.Passed, t.Failed, t.Skipped, t.Flaky)
 }

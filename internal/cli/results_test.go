@@ -10,7 +10,8 @@ import (
 	"github.com/flaketender/flaketender/internal/flake"
 )
 
-const failingGoLog = "--- FAIL: TestA (0.00s)\n    a_test.go:3: <lost> with A_SEED=7\n--- PASS: TestB (0.00s)\nFAIL\nFAIL\texample.org/a\t0.1s\n"
+const failingGoLog = "--- FAIL: TestA (0.00s)\n    a_test.go:3: <lost> with A_SEED=7\n--- PASS: TestB (0.00s)\nFAIL\n" +
+	"FAIL\texample.org/a\t0.1s\n"
 
 func runResults(stdin string, args ...string) (code int, stdout, stderr string) {
 	var out, problems strings.Builder
@@ -19,7 +20,8 @@ func runResults(stdin string, args ...string) (code int, stdout, stderr string) 
 }
 
 func TestResultsSummary(t *testing.T) {
-	const want = "FAILED example.org/a.TestA (assertion, seed 7)\n       <lost> with A_SEED=7\n2 cases: 1 passed, 1 failed, 0 skipped, 0 flaky\n"
+	const want = "FAILED example.org/a.TestA (assertion, seed 7)\n       <lost> with A_SEED=7\n" +
+		"2 cases: 1 passed, 1 failed, 0 skipped, 0 flaky\n"
 	if code, got, stderr := runResults(failingGoLog, "-"); code != 0 || got != want {
 		t.Errorf("exit %d: %s%s", code, got, stderr)
 	}
@@ -49,7 +51,8 @@ func TestResultsRefusals(t *testing.T) {
 		t.Errorf("exit %d: %s", code, stderr)
 	}
 	for want, args := range map[string][]string{
-		"name a report": nil, "check the path": {"missing.xml"}, "is a folder": {"."}, "use one of": {"--runner", "tap", "-"}, "names no test": {"-"},
+		"name a report": nil, "check the path": {"missing.xml"}, "is a folder": {"."}, "use one of": {"--runner", "tap", "-"},
+		"names no test": {"-"},
 	} {
 		if code, _, stderr := runResults("hello", args...); code != exitError || !strings.Contains(stderr, want) {
 			t.Errorf("%q: exit %d: %s", args, code, stderr)

@@ -42,8 +42,11 @@ func startServe(t *testing.T, env func() map[string]string) *serveProcess {
 		t.Setenv(name, value)
 	}
 	dir := t.TempDir()
-	p := &serveProcess{Cmd: exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$"), logFile: filepath.Join(dir, "log")}
-	p.Dir, p.Env = dir, append(os.Environ(), serveChildVariable+"=1", "HOST=127.0.0.1", "PORT=0", "LOG_FORMAT=json", "LOG_LEVEL=debug")
+	p := &serveProcess{
+		Cmd: exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$"), logFile: filepath.Join(dir, "log"),
+	}
+	p.Dir, p.Env = dir, append(os.Environ(), serveChildVariable+"=1", "HOST=127.0.0.1", "PORT=0",
+		"LOG_FORMAT=json", "LOG_LEVEL=debug")
 	log, logErr := os.Create(p.logFile)
 	p.Stderr = log
 	stdout, err := p.StdoutPipe()
@@ -115,7 +118,8 @@ func TestServeBesideTheOperatorsCommands(t *testing.T) {
 		c := sb.Credentials()
 		return map[string]string{
 			"APP_ID": fmt.Sprint(c.AppID), "PRIVATE_KEY": string(c.PrivateKey), "WEBHOOK_SECRET": c.WebhookSecret,
-			"GITHUB_API_URL": sb.APIURL(), "DATABASE_URL": database.SQLite(t), "WRITE_PACING": "off", "HOST": "127.0.0.1", "PORT": "0",
+			"GITHUB_API_URL": sb.APIURL(), "DATABASE_URL": database.SQLite(t), "WRITE_PACING": "off",
+			"HOST": "127.0.0.1", "PORT": "0",
 		}
 	})
 	sb.SetWebhookURL(p.url + "/api/github/webhooks")
@@ -130,17 +134,21 @@ func TestServeBesideTheOperatorsCommands(t *testing.T) {
 	operate(t, 2, "does not know acme/gears", "token", "create", "acme/gears")
 
 	var made struct{ ID, Token string }
-	if err := json.Unmarshal([]byte(operate(t, 0, "", "token", "create", "Acme/Widgets", "--name", "jenkins", "--json")), &made); err != nil {
+	created := operate(t, 0, "", "token", "create", "Acme/Widgets", "--name", "jenkins", "--json")
+	if err := json.Unmarshal([]byte(created), &made); err != nil {
 		t.Fatal(err)
 	}
 	operate(t, 0, "never", "token", "list", "acme/widgets")
 	report := filepath.Join(t.TempDir(), "report.xml")
-	if err := os.WriteFile(report, []byte(`<testsuite><testcase classname="shop" name="TestCheckout"/></testsuite>`), 0o600); err != nil {
+	const onePass = `<testsuite><testcase classname="shop" name="TestCheckout"/></testsuite>`
+	if err := os.WriteFile(report, []byte(onePass), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	upload := []string{"upload", report, "--json", "--server", p.url, "--token", made.Token, "--commit", strings.Repeat("a", 40), "--branch", "main"}
+	upload := []string{"upload", report, "--json", "--server", p.url, "--token", made.Token, "--commit",
+		strings.Repeat("a", 40), "--branch", "main"}
 	operate(t, 0, `"passed": 1`, upload...)
-	if listed := operate(t, 0, made.ID, "token", "list", "acme/widgets"); strings.Contains(listed, "never") || strings.Contains(listed, made.Token) {
+	listed := operate(t, 0, made.ID, "token", "list", "acme/widgets")
+	if strings.Contains(listed, "never") || strings.Contains(listed, made.Token) {
 		t.Errorf("after an upload:\n%s", listed)
 	}
 	operate(t, 0, "Revoked", "token", "revoke", "acme/widgets", made.ID)

@@ -33,7 +33,7 @@ func untilSignal() (context.Context, context.CancelFunc) {
 	ctx, stop := signal.NotifyContext(context.Background(), signals...)
 	// A later signal ends the process at once. Shells and programs such as timeout send each one twice.
 	context.AfterFunc(ctx, func() { time.AfterFunc(patience, stop) })
-	// Unheard, this one would end the process before it could clean up. Any socket raises it, so pipe judges it.
+	// By default SIGPIPE ends the process before it can clean up. Sockets raise it too, so only pipe acts on it.
 	broken := make(chan os.Signal, 1)
 	signal.Notify(broken, syscall.SIGPIPE)
 	return ctx, func() { stop(); signal.Stop(broken) }

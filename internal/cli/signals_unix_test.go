@@ -178,7 +178,8 @@ func TestACommandThatIsStuckInItsOutputEnds(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			child := newChild(t, "results", "--json", "report.xml")
-			saveFile(t, filepath.Join(child.Dir, "report.xml"), "<testsuite>"+strings.Repeat(`<testcase name="a"/>`, 20000)+"</testsuite>")
+			saveFile(t, filepath.Join(child.Dir, "report.xml"),
+				"<testsuite>"+strings.Repeat(`<testcase name="a"/>`, 20000)+"</testsuite>")
 			child.Stdout = nil
 			output, err := child.StdoutPipe()
 			child.must(err)

@@ -49,9 +49,11 @@ func (a *app) sweepCommand() *cobra.Command {
 	f.addTo(cmd)
 	plan.addTo(cmd)
 	cmd.Flags().IntVar(&task.Runs, "runs", defaultSweepRuns, "the number of trials, replays and experiments included")
-	cmd.Flags().StringVar((*string)(&task.Scope), "scope", "", "alone or suite (default: look for the failure alone, then wider)")
+	cmd.Flags().StringVar((*string)(&task.Scope), "scope", "",
+		"alone or suite (default: look for the failure alone, then wider)")
 	cmd.Flags().BoolVar(&task.Narrow, "narrow", false, "with --scope suite, run only the test's own file")
-	cmd.Flags().BoolVar(&task.Diagnose, "diagnose", false, "once it fails, spend trials on finding what decides the outcome")
+	cmd.Flags().BoolVar(&task.Diagnose, "diagnose", false,
+		"once it fails, spend trials on finding what decides the outcome")
 	f.server.addTo(cmd)
 	for _, own := range []string{"test", "runner", "runs", "seed", "seed-by", "scope", "narrow", "diagnose", "budget"} {
 		cmd.MarkFlagsMutuallyExclusive("plan", "plan-file", own)
@@ -80,7 +82,8 @@ func sweepExit(cmd *cobra.Command, r sweep.Result) error {
 
 func describeSweep(r sweep.Result) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s: %d passed, %d failed, %d not run, in %.1fs\n", r.Test.ID, r.Passed, r.Failed, r.NotRun, r.Seconds)
+	fmt.Fprintf(&text, "%s: %d passed, %d failed, %d not run, in %.1fs\n",
+		r.Test.ID, r.Passed, r.Failed, r.NotRun, r.Seconds)
 	if len(r.Undone) > 0 {
 		fmt.Fprintln(&text, "Ran in a scratch copy, without its skip or pin in", strings.Join(r.Undone, " and "))
 	}
@@ -89,13 +92,15 @@ func describeSweep(r sweep.Result) string {
 	}
 	var shown []*flake.Failure
 	for _, run := range r.Trials {
-		if run.Failure != nil && !slices.ContainsFunc(shown, func(f *flake.Failure) bool { return flake.SameFailure(f, run.Failure) }) {
+		same := func(f *flake.Failure) bool { return flake.SameFailure(f, run.Failure) }
+		if run.Failure != nil && !slices.ContainsFunc(shown, same) {
 			shown = append(shown, run.Failure)
 			fmt.Fprintf(&text, "Failure (%s, %s): %s\n", run.Failure.Kind, run.Scope, run.Failure.Message)
 		}
 	}
 	if seeds := r.FailingSeeds; len(seeds) > maxListedSeeds {
-		fmt.Fprintf(&text, "Failing seeds: %s and %d more\n", strings.Join(seeds[:maxListedSeeds], " "), len(seeds)-maxListedSeeds)
+		fmt.Fprintf(&text, "Failing seeds: %s and %d more\n",
+			strings.Join(seeds[:maxListedSeeds], " "), len(seeds)-maxListedSeeds)
 	} else if len(seeds) > 0 {
 		fmt.Fprintln(&text, "Failing seeds:", strings.Join(seeds, " "))
 	}
@@ -104,7 +109,8 @@ func describeSweep(r sweep.Result) string {
 	}
 	switch r.Cause {
 	case flake.BySeed:
-		fmt.Fprintf(&text, "Cause: the seed. %s failed %d times running, and %s passed %d.\n", r.BadSeed.Value, r.BadRuns, r.GoodSeed.Value, r.GoodRuns)
+		fmt.Fprintf(&text, "Cause: the seed. %s failed %d times running, and %s passed %d.\n",
+			r.BadSeed.Value, r.BadRuns, r.GoodSeed.Value, r.GoodRuns)
 	case flake.ByOrder:
 		text.WriteString("Cause: the tests that run before it. `flaketender bisect` finds which.\n")
 	case flake.ByChance:
@@ -117,14 +123,17 @@ func describeSweep(r sweep.Result) string {
 
 // nextStep gives the command that shows the first failure again.
 func nextStep(w workingTree, task sweep.Task, r sweep.Result) string {
-	i := slices.IndexFunc(r.Trials, func(run flake.Run) bool { return run.Outcome == flake.Failed && run.Scope == r.FailsIn })
+	i := slices.IndexFunc(r.Trials, func(run flake.Run) bool {
+		return run.Outcome == flake.Failed && run.Scope == r.FailsIn
+	})
 	if i < 0 {
 		return ""
 	}
 	failing := runner.Failing{Scope: r.FailsIn, Narrow: r.Narrow}
 	seed := r.Trials[i].Seed
 	// A seed that only shuffles means nothing to a test that runs alone.
-	matters := r.FailsIn != flake.Alone || r.Cause == flake.BySeed || runner.SeedingInUse(w.project, r.Test, seed.By).Values
+	matters := r.FailsIn != flake.Alone || r.Cause == flake.BySeed ||
+		runner.SeedingInUse(w.project, r.Test, seed.By).Values
 	if seed.Value != "" && matters && r.Cause != flake.ByChance {
 		failing.Seeds = []flake.Seed{seed}
 	}

@@ -85,16 +85,20 @@ func (a *app) sweepPlan(cmd *cobra.Command, f *trialFlags, flags *planFlags) err
 	return errors.Join(flags.write(report), handIn(report), a.print(cmd, report, describeReport(report)))
 }
 
-func askForPlan(cmd *cobra.Command, flags *serverFlags, w workingTree, sweeper *sweep.Sweeper) (sweep.Plan, func(sweep.Report) error, error) {
-	client, build, err := flags.connect(cmd, w.root, w.config)
+// sender hands a report in.
+type sender func(sweep.Report) error
+
+func askForPlan(cmd *cobra.Command, f *serverFlags, w workingTree, s *sweep.Sweeper) (sweep.Plan, sender, error) {
+	client, build, err := f.connect(cmd, w.root, w.config)
 	if err != nil {
 		return sweep.Plan{}, nil, err
 	}
 	if build.Fork || build.PR != 0 {
-		return sweep.Plan{}, nil, errors.New("this build is of a pull request, whose runs are not evidence; run `sweep --plan` on the default branch")
+		return sweep.Plan{}, nil,
+			errors.New("this build is of a pull request, whose runs are not evidence; run `sweep --plan` on the default branch")
 	}
 	build.Platform = sweep.Machine(build.Platform)
-	sweeper.Commit, sweeper.Platform = build.Commit, build.Platform
+	s.Commit, s.Platform = build.Commit, build.Platform
 	plan, err := client.Plan(cmd.Context(), build.Platform)
 	return plan, func(report sweep.Report) error {
 		if len(report.Results) == 0 {

@@ -32,13 +32,16 @@ func (f *trialFlags) addTo(cmd *cobra.Command) {
 	f.testFlags.addTo(cmd)
 	f.seed.addTo(cmd, "a seed that failed, to try first (may be repeated)")
 	cmd.Flags().IntVar(&f.parallel, "parallel", 1, "how many trials to run at once")
-	cmd.Flags().DurationVar(&f.timeout, "timeout", 0, "when a trial counts as hung, such as 30s (default: from the test's own duration)")
+	cmd.Flags().DurationVar(&f.timeout, "timeout", 0,
+		"when a trial counts as hung, such as 30s (default: from the test's own duration)")
 	cmd.Flags().DurationVar(&f.budget, "budget", 0, "the most time to spend, such as 10m")
 }
 
 // sweeper's second result ends the progress bar, which shows only on a terminal. total is -1 if unknown.
 func (f *trialFlags) sweeper(cmd *cobra.Command, w workingTree, total int) (sweep.Sweeper, func(), error) {
-	s := sweep.Sweeper{Checkout: w.root, Project: w.project, Commit: f.server.given.Commit, Parallel: f.parallel, TrialLimit: f.timeout}
+	s := sweep.Sweeper{
+		Checkout: w.root, Project: w.project, Commit: f.server.given.Commit, Parallel: f.parallel, TrialLimit: f.timeout,
+	}
 	s.SecretVariables = testjob.SecretVariables(w.project.Tree)
 	if f.parallel < 1 || f.parallel > maxParallel {
 		return s, nil, fmt.Errorf("--parallel is %d; give 1 to %d", f.parallel, maxParallel)
@@ -60,7 +63,8 @@ func (f *trialFlags) sweeper(cmd *cobra.Command, w workingTree, total int) (swee
 		return s, func() {}, nil
 	}
 	bar := progressbar.NewOptions(total, progressbar.OptionSetWriter(screen), progressbar.OptionShowCount(),
-		progressbar.OptionSetDescription("0 failed"), progressbar.OptionSetRenderBlankState(true), progressbar.OptionClearOnFinish())
+		progressbar.OptionSetDescription("0 failed"), progressbar.OptionSetRenderBlankState(true),
+		progressbar.OptionClearOnFinish())
 	failures := 0
 	s.OnTrial = func(run flake.Run) {
 		if run.Outcome == flake.Failed {

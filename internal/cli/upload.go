@@ -32,7 +32,8 @@ func (f *serverFlags) addTo(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.server, "server", "", "the server's address (default $"+upload.ServerVariable+")")
 	flags.StringVar(&f.token, "token", "", "the repository's upload token (default $"+upload.TokenVariable+")")
-	flags.StringVar(&f.platform, "platform", "", "where the tests ran, such as linux+gpu (default: from the job's name, else this system)")
+	flags.StringVar(&f.platform, "platform", "",
+		"where the tests ran, such as linux+gpu (default: from the job's name, else this system)")
 	flags.StringVar(&f.given.Commit, "commit", "", "the commit that was tested (default: from CI, else git)")
 	flags.StringVar(&f.given.Branch, "branch", "", "its branch (default: from CI, else git)")
 	flags.StringVar(&f.given.URL, "build-url", "", "the build's page (default: from CI)")
@@ -43,12 +44,13 @@ func (f *serverFlags) addTo(cmd *cobra.Command) {
 
 // connect returns a client, and the build with the flags set over what CI says.
 func (f *serverFlags) connect(cmd *cobra.Command, root string, cfg config.Repo) (*upload.Client, upload.Build, error) {
-	client, err := upload.NewClient(cmp.Or(f.server, os.Getenv(upload.ServerVariable)), cmp.Or(f.token, os.Getenv(upload.TokenVariable)))
+	client, err := upload.NewClient(cmp.Or(f.server, os.Getenv(upload.ServerVariable)),
+		cmp.Or(f.token, os.Getenv(upload.TokenVariable)))
 	if err != nil {
 		return nil, upload.Build{}, err
 	}
 	client.OnRetry = func(err error, pause time.Duration) {
-		fmt.Fprintf(cmd.ErrOrStderr(), "flaketender: %v; trying again in %v\n", err, pause)
+		cmd.PrintErrf("flaketender: %v; trying again in %v\n", err, pause)
 	}
 	found := upload.Detect(cmd.Context(), os.Getenv, root)
 	build := upload.Build{
@@ -99,7 +101,7 @@ func (a *app) upload(cmd *cobra.Command, flags *serverFlags, patterns []string) 
 	cfg, err := config.Load(root)
 	if err != nil {
 		// The results matter more than the platform tags that the config would add.
-		fmt.Fprintf(cmd.ErrOrStderr(), "flaketender: using the default config: %v\n", err)
+		cmd.PrintErrf("flaketender: using the default config: %v\n", err)
 		cfg = config.Default()
 	}
 	client, build, err := flags.connect(cmd, root, cfg)
@@ -124,7 +126,7 @@ func (a *app) upload(cmd *cobra.Command, flags *serverFlags, patterns []string) 
 		return fmt.Errorf("%s: %w", inputLabel(patterns[0]), runner.Reading{Format: runner.Empty}.Err())
 	}
 	if build.Branch == "" {
-		fmt.Fprintln(cmd.ErrOrStderr(), "flaketender: the branch is unknown, and passes count only on the default branch; pass --branch")
+		cmd.PrintErrln("flaketender: the branch is unknown, and passes count only on the default branch; pass --branch")
 	}
 	receipt, err := client.Send(cmd.Context(), build, io.NewSectionReader(body, 0, size))
 	if err != nil {

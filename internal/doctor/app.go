@@ -19,7 +19,9 @@ const recent = 24 * time.Hour
 
 func (r *Report) checkApp(ctx context.Context, o Options, settings config.Server) {
 	credentials := r.on("credentials", "")
-	app, err := github.NewApp(github.Options{APIURL: settings.GitHubAPIURL, AppID: settings.AppID, PrivateKey: settings.PrivateKey})
+	app, err := github.NewApp(github.Options{
+		APIURL: settings.GitHubAPIURL, AppID: settings.AppID, PrivateKey: settings.PrivateKey,
+	})
 	if err != nil {
 		credentials.fail(err.Error(), "Generate a new private key in the App's settings.")
 		return
@@ -36,7 +38,8 @@ func (r *Report) checkApp(ctx context.Context, o Options, settings config.Server
 	}
 	credentials.ok(fmt.Sprintf("App %d is %s", info.ID, info.HTMLURL))
 	if settings.ClientID == "" || settings.ClientSecret == "" {
-		r.on("sign-in", "").warn("nobody can sign in to the dashboard", "Set GITHUB_CLIENT_ID and GITHUB_CLIENT_SECRET from the App's settings.")
+		r.on("sign-in", "").warn("nobody can sign in to the dashboard",
+			"Set GITHUB_CLIENT_ID and GITHUB_CLIENT_SECRET from the App's settings.")
 	}
 	r.checkPermissions(o.Manifest.Permissions, info.Permissions)
 	if r.checkEvents(o.Manifest.Events, info.Events, settings) {
@@ -60,27 +63,33 @@ func (r *Report) checkPermissions(wanted, held map[string]string) {
 	check := r.on("permissions", "")
 	missing, spare := lacking(wanted, held), lacking(held, wanted)
 	if len(missing) > 0 {
-		check.fail("the App lacks "+strings.Join(missing, ", "), `Grant them under "Permissions & events" in the App's settings, then approve them for each installation.`)
+		check.fail("the App lacks "+strings.Join(missing, ", "),
+			`Grant them under "Permissions & events" in the App's settings, then approve them for each installation.`)
 	} else {
 		check.ok("the App has all that app.yml asks for")
 	}
 	if len(spare) > 0 {
-		check.warn("the App does not need "+strings.Join(spare, ", "), `Remove them under "Permissions & events" in the App's settings.`)
+		check.warn("the App does not need "+strings.Join(spare, ", "),
+			`Remove them under "Permissions & events" in the App's settings.`)
 	}
 }
 
 // checkEvents reports whether the server expects webhooks.
 func (r *Report) checkEvents(wanted, subscribed []string, settings config.Server) bool {
 	check := r.on("events", "")
-	missing := slices.DeleteFunc(slices.Clone(wanted), func(event string) bool { return slices.Contains(subscribed, event) })
+	missing := slices.DeleteFunc(slices.Clone(wanted), func(event string) bool {
+		return slices.Contains(subscribed, event)
+	})
 	switch {
 	case settings.PollInterval > 0:
 		check.ok("found by polling every " + settings.PollInterval.String())
 		return false
 	case settings.WebhookSecret == "":
-		check.fail("there is no webhook secret, so every webhook is refused", "Set WEBHOOK_SECRET to the App's webhook secret, or set POLL_INTERVAL=1m to do without webhooks.")
+		check.fail("there is no webhook secret, so every webhook is refused",
+			"Set WEBHOOK_SECRET to the App's webhook secret, or set POLL_INTERVAL=1m to do without webhooks.")
 	case len(missing) > 0:
-		check.fail("the App is not subscribed to "+strings.Join(missing, ", "), `Tick them under "Permissions & events" in the App's settings.`)
+		check.fail("the App is not subscribed to "+strings.Join(missing, ", "),
+			`Tick them under "Permissions & events" in the App's settings.`)
 	default:
 		check.ok("the App is subscribed to all that app.yml asks for")
 	}
@@ -99,14 +108,18 @@ func (r *Report) checkDeliveries(ctx context.Context, app *github.App, now time.
 		check.ok("none is missing from the last 24 hours")
 	default:
 		last := missed[len(missed)-1]
-		check.fail(fmt.Sprintf("%d of the last 24 hours never arrived; the latest is %s (%s) at %s", len(missed), last.GUID, last.Event, last.At.UTC().Format(time.RFC3339)),
-			fmt.Sprintf("Check that the server is up, that the App's webhook URL is %s/api/github/webhooks, and that WEBHOOK_SECRET matches. The server then has them sent again.",
+		check.fail(fmt.Sprintf("%d of the last 24 hours never arrived; the latest is %s (%s) at %s",
+			len(missed), last.GUID, last.Event, last.At.UTC().Format(time.RFC3339)),
+			fmt.Sprintf("Check that the server is up, that the App's webhook URL is %s/api/github/webhooks, "+
+				"and that WEBHOOK_SECRET matches. The server then has them sent again.",
 				cmp.Or(settings.PublicURL, "PUBLIC_URL")))
 	}
 }
 
 // checkInstallations returns those that the bot can work in.
-func (r *Report) checkInstallations(ctx context.Context, app *github.App, info github.AppInfo, settings config.Server) (usable []github.Installation) {
+func (r *Report) checkInstallations(
+	ctx context.Context, app *github.App, info github.AppInfo, settings config.Server,
+) (usable []github.Installation) {
 	all, err := app.Installations(ctx)
 	if err != nil {
 		r.on("installation", "").unknown(err)
@@ -123,7 +136,8 @@ func (r *Report) checkInstallations(ctx context.Context, app *github.App, info g
 			check.warn("suspended", "Unsuspend it on the account's page of installed Apps.")
 			continue
 		case len(pending) > 0:
-			check.fail("has not approved "+strings.Join(pending, ", "), "Have an owner accept the request on the account's page of installed Apps.")
+			check.fail("has not approved "+strings.Join(pending, ", "),
+				"Have an owner accept the request on the account's page of installed Apps.")
 		default:
 			check.ok("active")
 		}

@@ -61,7 +61,8 @@ func Run(ctx context.Context, o Options) Report {
 	case !settings.Registered():
 		r.on("credentials", "").fail(
 			fmt.Sprintf("APP_ID is not set, and there is no %s", settings.CredentialsPath),
-			"Run doctor in the server's folder and environment. With no App yet, run `flaketender serve` and open its setup link.")
+			"Run doctor in the server's folder and environment. "+
+				"With no App yet, run `flaketender serve` and open its setup link.")
 	default:
 		r.checkDatabase(ctx, settings.DatabaseURL)
 		r.checkApp(ctx, o, settings)
@@ -88,7 +89,8 @@ func (r *Report) checkDatabase(ctx context.Context, url string) {
 	case err != nil:
 		check.fail(err.Error(), "Make the database at DATABASE_URL usable; the server answers 503 until it is.")
 	case depth.Failed > 0:
-		check.warn(fmt.Sprintf("jobs set aside: %d", depth.Failed), "See why with `flaketender db jobs`, then run `flaketender db retry --all`.")
+		check.warn(fmt.Sprintf("jobs set aside: %d", depth.Failed),
+			"See why with `flaketender db jobs`, then run `flaketender db retry --all`.")
 	default:
 		check.ok(fmt.Sprintf("jobs ready: %d, running: %d, waiting: %d", depth.Ready, depth.Running, depth.Waiting))
 	}
@@ -120,7 +122,8 @@ func (c check) fail(detail, mend string) {
 
 // unknown records a look-up that failed, which shows neither fault nor health.
 func (c check) unknown(err error) {
-	c.fail("could not be checked: "+err.Error(), "Mend any fault above, check GITHUB_API_URL and the network, and run doctor again.")
+	c.fail("could not be checked: "+err.Error(),
+		"Mend any fault above, check GITHUB_API_URL and the network, and run doctor again.")
 }
 
 // String lays the report out for a terminal.

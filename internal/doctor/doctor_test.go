@@ -42,7 +42,8 @@ func newPatient(t *testing.T) *patient {
 	c := sb.Credentials()
 	p := &patient{github: sb, install: sb.Install("acme"), env: map[string]string{
 		"APP_ID": fmt.Sprint(c.AppID), "PRIVATE_KEY": string(c.PrivateKey), "WEBHOOK_SECRET": c.WebhookSecret,
-		"GITHUB_CLIENT_ID": c.ClientID, "GITHUB_CLIENT_SECRET": c.ClientSecret, "GITHUB_API_URL": sb.APIURL(), "DATABASE_URL": url,
+		"GITHUB_CLIENT_ID": c.ClientID, "GITHUB_CLIENT_SECRET": c.ClientSecret, "GITHUB_API_URL": sb.APIURL(),
+		"DATABASE_URL": url,
 	}}
 	p.Options = Options{Getenv: func(name string) string { return p.env[name] }, Manifest: manifest, Now: time.Now()}
 	p.addRepo("widgets", nil)
@@ -80,12 +81,24 @@ func TestEachFaultIsTheOnlyFindingAndHasItsMend(t *testing.T) {
 		{"credentials", Fail, "could not be checked", "GITHUB_API_URL", func(_ *testing.T, p *patient) {
 			p.github.SetFaults(sandbox.Faults{Rate: 1, Kinds: []sandbox.Fault{sandbox.ServerError}})
 		}},
-		{"database", Warn, "no database", "start it", func(t *testing.T, p *patient) { p.env["DATABASE_URL"] = filepath.Join(t.TempDir(), "x.db") }},
-		{"sign-in", Warn, "dashboard", "GITHUB_CLIENT_SECRET", func(_ *testing.T, p *patient) { delete(p.env, "GITHUB_CLIENT_SECRET") }},
-		{"permissions", Fail, "lacks checks: read", "Grant", func(_ *testing.T, p *patient) { p.Manifest.Permissions["checks"] = "read" }},
-		{"permissions", Warn, "not need actions: write", "Remove", func(_ *testing.T, p *patient) { p.Manifest.Permissions["actions"] = "read" }},
-		{"events", Fail, "subscribed to label", "Tick", func(_ *testing.T, p *patient) { p.Manifest.Events = append(p.Manifest.Events, "label") }},
-		{"events", Fail, "no webhook secret", "WEBHOOK_SECRET", func(_ *testing.T, p *patient) { delete(p.env, "WEBHOOK_SECRET") }},
+		{"database", Warn, "no database", "start it", func(t *testing.T, p *patient) {
+			p.env["DATABASE_URL"] = filepath.Join(t.TempDir(), "x.db")
+		}},
+		{"sign-in", Warn, "dashboard", "GITHUB_CLIENT_SECRET", func(_ *testing.T, p *patient) {
+			delete(p.env, "GITHUB_CLIENT_SECRET")
+		}},
+		{"permissions", Fail, "lacks checks: read", "Grant", func(_ *testing.T, p *patient) {
+			p.Manifest.Permissions["checks"] = "read"
+		}},
+		{"permissions", Warn, "not need actions: write", "Remove", func(_ *testing.T, p *patient) {
+			p.Manifest.Permissions["actions"] = "read"
+		}},
+		{"events", Fail, "subscribed to label", "Tick", func(_ *testing.T, p *patient) {
+			p.Manifest.Events = append(p.Manifest.Events, "label")
+		}},
+		{"events", Fail, "no webhook secret", "WEBHOOK_SECRET", func(_ *testing.T, p *patient) {
+			delete(p.env, "WEBHOOK_SECRET")
+		}},
 		{"deliveries", Fail, "(issues)", "webhook URL", func(t *testing.T, p *patient) {
 			wrongServer := httptest.NewServer(http.NotFoundHandler())
 			defer wrongServer.Close()
@@ -93,11 +106,19 @@ func TestEachFaultIsTheOnlyFindingAndHasItsMend(t *testing.T) {
 			p.github.Repo("acme/widgets").OpenIssue("ann", "Hello", "")
 			sandboxtest.Settle(t, p.github)
 		}},
-		{"installation", Fail, "not installed", "/installations/new", func(_ *testing.T, p *patient) { p.install.Uninstall() }},
+		{"installation", Fail, "not installed", "/installations/new", func(_ *testing.T, p *patient) {
+			p.install.Uninstall()
+		}},
 		{"installation", Warn, "suspended", "Unsuspend", func(_ *testing.T, p *patient) { p.install.Suspend() }},
-		{"installation", Warn, "ALLOWED_ACCOUNTS", "Add it", func(_ *testing.T, p *patient) { p.env["ALLOWED_ACCOUNTS"] = "other" }},
-		{"installation", Fail, "issues: write", "accept", func(_ *testing.T, p *patient) { p.install.SetPermission("issues", "read") }},
-		{"repository", Fail, "not installed on it", "name", func(_ *testing.T, p *patient) { p.Repos = []string{"acme/widgets", "acme/typo"} }},
+		{"installation", Warn, "ALLOWED_ACCOUNTS", "Add it", func(_ *testing.T, p *patient) {
+			p.env["ALLOWED_ACCOUNTS"] = "other"
+		}},
+		{"installation", Fail, "issues: write", "accept", func(_ *testing.T, p *patient) {
+			p.install.SetPermission("issues", "read")
+		}},
+		{"repository", Fail, "not installed on it", "name", func(_ *testing.T, p *patient) {
+			p.Repos = []string{"acme/widgets", "acme/typo"}
+		}},
 		{"config", Fail, "in acme/gears, line 2", "dry_run", func(_ *testing.T, p *patient) {
 			p.addRepo("gears", map[string]string{config.Path: "version: 1\ndry_rnu: true\n"})
 		}},
@@ -118,7 +139,9 @@ func TestEachFaultIsTheOnlyFindingAndHasItsMend(t *testing.T) {
 			c.spoil(t, p)
 			report := Run(t.Context(), p.Options)
 			for _, f := range report.Findings {
-				if f.Check == c.check && f.Status == c.status && strings.Contains(f.Detail, c.detail) && strings.Contains(f.Mend, c.mend) && report.Failed+report.Warned == 1 {
+				if f.Check == c.check && f.Status == c.status && strings.Contains(f.Detail, c.detail) &&
+					strings.Contains(f.Mend, c.mend) &&
+					report.Failed+report.Warned == 1 {
 					return
 				}
 			}

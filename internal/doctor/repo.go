@@ -33,7 +33,8 @@ func (r *Report) checkRepos(ctx context.Context, app *github.App, installations 
 	for _, name := range named {
 		switch i, err := app.InstallationFor(ctx, name); {
 		case isAbsent(err):
-			r.on("repository", name).fail("the App is not installed on it", "Check the name, and add it to the installation's repositories.")
+			r.on("repository", name).fail("the App is not installed on it",
+				"Check the name, and add it to the installation's repositories.")
 		case err != nil:
 			r.on("repository", name).unknown(err)
 		default:
@@ -54,7 +55,8 @@ func (r *Report) checkRepos(ctx context.Context, app *github.App, installations 
 				continue
 			}
 			if checked++; checked > maxRepos {
-				r.on("repository", "").warn(fmt.Sprintf("only the first %d were checked", maxRepos), "Name others: `flaketender doctor OWNER/REPO`.")
+				r.on("repository", "").warn(fmt.Sprintf("only the first %d were checked", maxRepos),
+					"Name others: `flaketender doctor OWNER/REPO`.")
 				return
 			}
 			r.checkRemote(ctx, app, i.ID, repo.FullName)
@@ -113,7 +115,8 @@ func (r *Report) checkWorkflow(subject string, read files, cfg config.Repo) {
 	data, err := read(file)
 	switch {
 	case isAbsent(err):
-		check.warn("there is no "+file+", so Actions runs no sweeps", "Run `flaketender init` in a checkout, and merge the workflow into the default branch.")
+		check.warn("there is no "+file+", so Actions runs no sweeps",
+			"Run `flaketender init` in a checkout, and merge the workflow into the default branch.")
 	case err != nil:
 		check.unknown(err)
 	default:
@@ -144,7 +147,8 @@ func workflowFault(text string) string {
 	if yaml.Unmarshal(workflow.On, &on) != nil || on.Dispatch.Inputs == nil {
 		return "has no workflow_dispatch trigger with inputs"
 	}
-	missing := slices.DeleteFunc([]string{sweep.InputID, sweep.InputPlan, sweep.InputRunner, sweep.InputRef}, func(name string) bool {
+	inputs := []string{sweep.InputID, sweep.InputPlan, sweep.InputRunner, sweep.InputRef}
+	missing := slices.DeleteFunc(inputs, func(name string) bool {
 		_, declared := on.Dispatch.Inputs[name]
 		return declared
 	})
@@ -153,7 +157,8 @@ func workflowFault(text string) string {
 		return "lacks the inputs " + strings.Join(missing, ", ")
 	case !strings.Contains(workflow.RunName, "inputs."+sweep.InputID):
 		return "has no run-name with inputs." + sweep.InputID + ", by which the bot finds its run"
-	case !strings.Contains(text, "upload-artifact") || !strings.Contains(strings.ReplaceAll(text, sweep.ReportFile, ""), sweep.ArtifactName):
+	case !strings.Contains(text, "upload-artifact") ||
+		!strings.Contains(strings.ReplaceAll(text, sweep.ReportFile, ""), sweep.ArtifactName):
 		return "uploads no artifact named " + sweep.ArtifactName
 	}
 	return ""

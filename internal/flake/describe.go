@@ -114,14 +114,18 @@ func message(lines []string) string {
 }
 
 func leadsIn(text string) bool {
-	return text == "" || strings.HasSuffix(text, ":") || text == "Expected" || text == "Failed" || strings.HasSuffix(text, "Test Panicked") ||
-		strings.HasSuffix(text, "AssertionError") || strings.HasSuffix(text, " to equal")
+	return text == "" || text == "Expected" || text == "Failed" ||
+		hasSuffix(text, ":", "Test Panicked", "AssertionError", " to equal")
 }
 
 // continues reports whether a line is the other half of a comparison.
 func continues(line string) bool {
-	return hasPrefix(strings.ToLower(line), "expected:", "actual:", "actual  ", "actual :", "got:", "received:", "but was:", "left:", "right:",
-		"to equal", "to be ", "with expansion:", "which is:", "<")
+	return hasPrefix(strings.ToLower(line), "expected:", "actual:", "actual  ", "actual :", "got:", "received:",
+		"but was:", "left:", "right:", "to equal", "to be ", "with expansion:", "which is:", "<")
+}
+
+func hasSuffix(text string, suffixes ...string) bool {
+	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(text, suffix) })
 }
 
 func hasPrefix(text string, prefixes ...string) bool {

@@ -32,7 +32,9 @@ func DetectPlatform(text string, tags map[string][]string) Platform {
 // platformWords drops version numbers, so that "cuda11" and "ubuntu2204" are words we know.
 func platformWords(text string) []string {
 	text = strings.NewReplacer("%2f", " ", "%20", " ").Replace(strings.ToLower(text))
-	words := strings.FieldsFunc(text, func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	words := strings.FieldsFunc(text, func(r rune) bool {
+		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	})
 	for i, word := range words {
 		if stem := strings.TrimRight(word, "0123456789"); len(stem) > len("win") {
 			words[i] = stem
@@ -66,7 +68,7 @@ func detectOS(text string, words []string) string {
 
 func osOfPaths(text string) string {
 	switch {
-	case (strings.Contains(text, `:\`) || strings.Contains(text, ":/")) && windowsPath.MatchString(text):
+	case containsAny(text, `:\`, ":/") && windowsPath.MatchString(text):
 		return "windows"
 	case containsAny(text, "/Users/", "/opt/homebrew/", "/var/folders/"):
 		return "macos"

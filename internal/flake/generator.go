@@ -4,7 +4,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 )
 
 // Values of Seed.By for the generators that a command can seed, and for one that is not known.
@@ -28,7 +27,7 @@ type Generator struct {
 }
 
 func generator(by, name, where, sign, value string) Generator {
-	return Generator{by, name, where, sign, sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(value) })}
+	return Generator{by, name, where, sign, lazy(value)}
 }
 
 var generators = []Generator{

@@ -7,15 +7,18 @@ import (
 	"sync"
 )
 
+func lazy(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
 var (
 	// location is "file.go:12: ", "file.cc(12): error: " or Rust's "thread 'x' panicked at file.rs:1:2:".
-	location = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:(?:thread '.*' (?:\(\d+\) )?panicked at |Test\S+: )?(?:\S+\.\w{1,4}|unknown file)(?::\d+$|(?::\d+(?::\d+)?|\(\d+\))?:(?: Failure$| FAILED:| error:|\s|$))|Error:\s{2,}|\[FAILED\] |Failure/Error: )`)
-	})
+	location = lazy(`^(?:(?:thread '.*' (?:\(\d+\) )?panicked at |Test\S+: )?(?:\S+\.\w{1,4}|unknown file)` +
+		`(?::\d+$|(?::\d+(?::\d+)?|\(\d+\))?:(?: Failure$| FAILED:| error:|\s|$))` +
+		`|Error:\s{2,}|\[FAILED\] |Failure/Error: )`)
 	// exception starts a line such as "java.io.IOException: closed" or "** (RuntimeError) no".
-	exception = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:\*\* \(|Uncaught )?[\w.$:\\]*(?:Error|Exception|Failure|Timeout|Expired|Interrupt|Errno::\w+)(?: \[\w+\])?(?::|\)| :|$)`)
-	})
+	exception = lazy(`^(?:\*\* \(|Uncaught )?[\w.$:\\]*` +
+		`(?:Error|Exception|Failure|Timeout|Expired|Interrupt|Errno::\w+)(?: \[\w+\])?(?::|\)| :|$)`)
 )
 
 func withoutLocation(line string) string {
@@ -47,7 +50,8 @@ func spokenLines(output string) []string {
 
 func isFrame(line string) bool {
 	if hasPrefix(line, "at ", `File "`, "@ ", "# ./", "# /", "goroutine ", "created by ", "❯ ", "from /", "Error Trace:",
-		"[FAILED] in [", "[PANICKED] in [", "In [", "=== ", "--- FAIL", "note: run with", "Stack:", "Message:", "Error Message:", "Stack Trace:", "stacktrace:") {
+		"[FAILED] in [", "[PANICKED] in [", "In [", "=== ", "--- FAIL", "note: run with", "Stack:", "Message:",
+		"Error Message:", "Stack Trace:", "stacktrace:") {
 		return true
 	}
 	// A numbered line of source, as in "> 12 | expect(x)".
@@ -65,7 +69,8 @@ func headline(lines []string) int {
 		}
 	}
 	// GoogleTest's reports open with a bare location.
-	if len(lines) > 1 && isDigit(lines[0][len(lines[0])-1]) && !strings.Contains(lines[0], " ") && withoutLocation(lines[0]) == "" {
+	if len(lines) > 1 && isDigit(lines[0][len(lines[0])-1]) && !strings.Contains(lines[0], " ") &&
+		withoutLocation(lines[0]) == "" {
 		return 0
 	}
 	best, bestRank := 0, 0
@@ -90,16 +95,18 @@ const (
 )
 
 func rank(line string) int {
-	if hasPrefix(line, "panic: ", "fatal error: ", "[FAILED] ", "[PANICKED] ", "[TIMEDOUT] ", "thrown: ", "Failed asserting", "assert ", "Assert.") ||
-		strings.HasSuffix(line, ": Failure") || strings.HasSuffix(line, ": FAILED:") || strings.Contains(line, " panicked at ") ||
-		containsAny(line, "Err", "Exception", "Failure", "Timeout") && exception().MatchString(line) {
+	marked := hasSuffix(line, ": Failure", ": FAILED:") || strings.Contains(line, " panicked at ") ||
+		hasPrefix(line, "panic: ", "fatal error: ", "[FAILED] ", "[PANICKED] ", "[TIMEDOUT] ", "thrown: ",
+			"Failed asserting", "assert ", "Assert.")
+	if marked || containsAny(line, "Err", "Exception", "Failure", "Timeout") && exception().MatchString(line) {
 		return rankMarked
 	}
 	if strings.HasPrefix(line, "Failure/Error:") {
 		return rankLocated // RSpec quotes the source first, and the reason after it.
 	}
 	lower := strings.ToLower(line)
-	worded := containsAny(lower, "expect", "want", "got ", "got:", "fail", "error", "assert", "mismatch", "should", "timed out", "timeout", "not ", "unable")
+	worded := containsAny(lower, "expect", "want", "got ", "got:", "fail", "error", "assert", "mismatch", "should",
+		"timed out", "timeout", "not ", "unable")
 	located := strings.Contains(line, ".go:") && location().MatchString(line)
 	switch {
 	case worded && located:

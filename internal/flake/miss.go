@@ -41,21 +41,21 @@ var missForms = []missForm{
 	form("±", `Obtained: # (?:E )?Expected: # ± #`, ordered("abs", 0, 1, 2)),
 	form("±", `#\)? == # ± #`, ordered("abs", 0, 1, 2)),
 	// unittest.
-	form(" places", `#\)? != (?:[\w.]+\()?#\)? within # places`,
-		func(n []float64) Miss { return apart("delta", n[0], n[1], 0.5*math.Pow(10, -n[2])) }),
+	form(" places", `#\)? != (?:[\w.]+\()?#\)? within # places`, toPlaces("delta")),
 	form(" delta", `#\)? != (?:[\w.]+\()?#\)? within # delta`, ordered("delta", 0, 1, 2)),
 	// GoogleTest.
-	form("which exceeds", `which exceeds.*?evaluates to #,.*?evaluates to #, and.*?evaluates to #`, ordered("abs_error", 0, 1, 2)),
+	form("which exceeds", `which exceeds.*?evaluates to #,.*?evaluates to #, and.*?evaluates to #`,
+		ordered("abs_error", 0, 1, 2)),
 	form(" vs ", `Expected: \([^\n]*\) <=? \([^\n]*\), actual: # vs #`, overLimit),
 	// Jest, Vitest, Chai, Jasmine and TensorFlow.js.
 	form("Expected difference", `Expected: # Received: #.*?Expected difference: < #`, ordered("tolerance", 1, 0, 2)),
-	form("received difference", `# to be close to #, received difference is \S+ but expected #`, ordered("tolerance", 0, 1, 2)),
+	form("received difference", `# to be close to #, received difference is \S+ but expected #`,
+		ordered("tolerance", 0, 1, 2)),
 	form("+/-", `# to be close to # \+/- #`, ordered("delta", 0, 1, 2)),
 	form("by less than", `#\w? to be close to: #\w? by less than #`, ordered("offset", 0, 1, 2)),
-	form("to be close to", `# to be close to #, #`,
-		func(n []float64) Miss { return apart("tolerance", n[0], n[1], 0.5*math.Pow(10, -n[2])) }),
-	form("to be close to", `# to be close to #`, func(n []float64) Miss { return apart("tolerance", n[0], n[1], 0) }),
-	form("Arrays differ", `actual\[\d+\] = #, expected\[\d+\] = #`, func(n []float64) Miss { return apart("epsilon", n[0], n[1], 0) }),
+	form("to be close to", `# to be close to #, #`, toPlaces("tolerance")),
+	form("to be close to", `# to be close to #`, valuesOnly("tolerance")),
+	form("Arrays differ", `actual\[\d+\] = #, expected\[\d+\] = #`, valuesOnly("epsilon")),
 	// testify.
 	form("Max difference between", `Max difference between # and # allowed is #`, ordered("delta", 1, 0, 2)),
 	form("Relative error is too high", `too high: # \(expected\) < # \(actual\)`,
@@ -65,16 +65,19 @@ var missForms = []missForm{
 	form("numeric value within", `within <#> of <#>.*?<#> differed`, ordered("error", 2, 1, 0)),
 	form("+/-", `Expected: #\w? \+/- #\w? But was: #`, ordered("tolerance", 2, 0, 1)),
 	form(" within ", `#f? (?:is|to be) within # of #`, ordered("margin", 0, 2, 1)),
-	form("Approx(", `#f? == Approx\( # \)`, func(n []float64) Miss { return apart("margin", n[0], n[1], 0) }),
+	form("Approx(", `#f? == Approx\( # \)`, valuesOnly("margin")),
 	form("Expected |", `Expected \|# - #\| \(\S+\) to be <= #`, ordered("delta", 1, 0, 2)),
-	form("difference between", `difference between # and # \(\S+\) to be less than (?:or equal to )?#`, ordered("delta", 0, 1, 2)),
+	form("difference between", `difference between # and # \(\S+\) to be less than (?:or equal to )?#`,
+		ordered("delta", 0, 1, 2)),
 	// A plain bound on an error, in any language.
 	form(" <", `(?:assert|failed:) (?:[\w.]+\()?#\)? <=? #(?:\s|$)`, overLimit),
 	form("less than", `#\)?"? (?:is not|not|to be) less than (?:or equal to )?"?#(?:["\s]|\.?$)`, overLimit),
 	// Floating-point values compared exactly, or with a delta that is not logged, as in JUnit.
 	form(".", `(?i)(?:expected|want|right):?\s*[<\[]?#[>\]]?,? (?:but )?(?:was|got|actual|found|received):?\s*[<\[]?#`,
 		func(n []float64) Miss { return nearlyEqual(n[1], n[0]) }),
-	form(".", `#,? (?:==|!=|want|to be|to equal|right:|matches expected) #`, func(n []float64) Miss { return nearlyEqual(n[0], n[1]) }),
+	form(".", `#,? (?:==|!=|want|to be|to equal|right:|matches expected) #`, func(n []float64) Miss {
+		return nearlyEqual(n[0], n[1])
+	}),
 }
 
 // readMiss returns the numbers of the first comparison in text that it knows.
@@ -101,18 +104,19 @@ func readMiss(text string) *Miss {
 	return nil
 }
 
-var threshold = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\d\.\d+\)?"? (?:[<>]=?|(?:is not|not|to be) (?:greater|less|above|below)[a-z ]*) "?-?0\.\d+(?:["\s]|\.?$)`)
-})
+var threshold = lazy(`\d\.\d+\)?"? (?:[<>]=?|(?:is not|not|to be) (?:greater|less|above|below)[a-z ]*) ` +
+	`"?-?0\.\d+(?:["\s]|\.?$)`)
 
 // missesThreshold reports whether a score fell on the wrong side of a bound, as an accuracy does.
 func missesThreshold(text string) bool {
-	return strings.Contains(text, "0.") && containsAny(text, " <", " >", " than ", " above ", " below ") && threshold().MatchString(text)
+	return strings.Contains(text, "0.") && containsAny(text, " <", " >", " than ", " above ", " below ") &&
+		threshold().MatchString(text)
 }
 
 // hasFraction reports whether text holds a number such as 0.5 or 1e-5, and not just an address or version.
 func hasFraction(text string) bool {
-	for number := range strings.FieldsFuncSeq(text, func(r rune) bool { return !strings.ContainsRune("0123456789.e-", r) }) {
+	notInNumber := func(r rune) bool { return !strings.ContainsRune("0123456789.e-", r) }
+	for number := range strings.FieldsFuncSeq(text, notInNumber) {
 		number = strings.Trim(number, ".e-")
 		if strings.Count(number, ".") == 1 || strings.Contains(number, "e-") {
 			return true
@@ -124,12 +128,24 @@ func hasFraction(text string) bool {
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 func apart(setting string, actual, expected, allowed float64) Miss {
-	return Miss{Setting: setting, Allowed: allowed, Needed: math.Abs(actual - expected), Actual: actual, Expected: expected}
+	return Miss{
+		Setting: setting, Allowed: allowed, Needed: math.Abs(actual - expected), Actual: actual, Expected: expected,
+	}
 }
 
 // ordered reads a form whose numbers, at these places, are the two values and the tolerance.
 func ordered(setting string, actual, expected, allowed int) func([]float64) Miss {
 	return func(n []float64) Miss { return apart(setting, n[actual], n[expected], n[allowed]) }
+}
+
+// toPlaces reads the two values, and the decimal places to which they must agree.
+func toPlaces(setting string) func([]float64) Miss {
+	return func(n []float64) Miss { return apart(setting, n[0], n[1], 0.5*math.Pow(10, -n[2])) }
+}
+
+// valuesOnly reads a form that does not log its tolerance.
+func valuesOnly(setting string) func([]float64) Miss {
+	return func(n []float64) Miss { return apart(setting, n[0], n[1], 0) }
 }
 
 // nearer picks whichever of the relative and absolute tolerance has to grow less.

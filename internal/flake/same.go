@@ -13,17 +13,20 @@ import (
 // is the Same as each of two namesakes, and so is a path or package that ends
 // as theirs do. Whatever excuses a failure or counts a pass asks runner.Matcher.
 func Same(a, b Test) bool {
-	return Key(a) == Key(b) && a.Name != "" && b.Name != "" &&
-		agree(NamingOf(a.Runner).Family, NamingOf(b.Runner).Family) && agree(a.Params, b.Params) &&
-		sameFile(a, b) && samePackage(a, b) && sameTitle(a, b)
+	if Key(a) != Key(b) || a.Name == "" || b.Name == "" {
+		return false
+	}
+	return agree(NamingOf(a.Runner).Family, NamingOf(b.Runner).Family) && agree(a.Params, b.Params) &&
+		sameSource(a, b) && sameTitle(a, b)
 }
 
 // Key is a coarse index, the last word of the name: Same tests always share it.
 func Key(t Test) string {
-	notWord := func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 	name := strings.TrimRightFunc(t.Name, notWord)
 	return strings.ToLower(name[len(strings.TrimRightFunc(name, func(r rune) bool { return !notWord(r) })):])
 }
+
+func notWord(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 
 // Merge returns the fuller knowledge of two Same tests. What was found in the
 // repository wins, and then a. ID is kept only while it still says everything.
@@ -37,8 +40,7 @@ func Merge(a, b Test) Test {
 		if fullerTitle(b, a) {
 			m.Suite, m.Name = b.Suite, b.Name
 		}
-		if a.File == "" || isAbsolute(a.File) && b.File != "" && !isAbsolute(b.File) ||
-			!isAbsolute(b.File) && len(b.File) > len(a.File) {
+		if a.File == "" || fullerFile(b.File, a.File) {
 			m.File = b.File
 		}
 		if len(b.Package) > len(a.Package) {
@@ -54,11 +56,7 @@ func Merge(a, b Test) Test {
 	m.Params = cmp.Or(a.Params, b.Params)
 	m.Wrapper = cmp.Or(a.Wrapper, b.Wrapper)
 	m.Target = cmp.Or(a.Target, b.Target)
-	switch {
-	case sameNotation(m, a) && a.ID != "":
-	case sameNotation(m, b):
-		m.ID = b.ID
-	case len(b.ID) > len(a.ID):
+	if kept := sameNotation(m, a) && a.ID != ""; !kept && (sameNotation(m, b) || len(b.ID) > len(a.ID)) {
 		m.ID = b.ID
 	}
 	return m
@@ -80,13 +78,18 @@ func withoutModule(t, other Test) Test {
 }
 
 func sameNotation(a, b Test) bool {
-	return a.Runner == b.Runner && a.File == b.File && a.Package == b.Package &&
-		slices.Equal(a.Suite, b.Suite) && a.Name == b.Name && a.Params == b.Params
+	samePlace := a.Runner == b.Runner && a.File == b.File && a.Package == b.Package
+	return samePlace && slices.Equal(a.Suite, b.Suite) && a.Name == b.Name && a.Params == b.Params
 }
 
 // fullerTitle prefers the longer title, and of two alike the one split into parts.
 func fullerTitle(a, b Test) bool {
 	return cmp.Or(cmp.Compare(len(title(a)), len(title(b))), cmp.Compare(len(a.Suite), len(b.Suite))) > 0
+}
+
+// fullerFile prefers a relative path to an absolute one, and then the longer.
+func fullerFile(a, b string) bool {
+	return a != "" && !isAbsolute(a) && (isAbsolute(b) || len(a) > len(b))
 }
 
 func agree(a, b string) bool { return a == "" || b == "" || a == b }
@@ -122,8 +125,8 @@ func fileParts(file string) []string {
 	return slices.DeleteFunc(parts, func(part string) bool { return part == "" || part == ".." })
 }
 
-func samePackage(a, b Test) bool {
-	return agree(a.Package, b.Package) || endsAlike(Qualifiers(a.Package), Qualifiers(b.Package))
+func sameSource(a, b Test) bool {
+	return sameFile(a, b) && (agree(a.Package, b.Package) || endsAlike(Qualifiers(a.Package), Qualifiers(b.Package)))
 }
 
 // Qualifiers splits names at every separator that languages put between scopes.

@@ -22,10 +22,11 @@ func TestSame(t *testing.T) {
 		a, b Test
 		want bool
 	}{
-		"bare name":          {method, Test{Name: "test_read"}, true},
-		"longer name":        {method, Test{Name: "test_read_all"}, false},
-		"no name":            {Test{}, Test{}, false},
-		"CI's path":          {method, Test{File: `C:\ci\repo\tests\gpu\..\test_io.py`, Suite: in("TestDisk"), Name: "test_read"}, true},
+		"bare name":   {method, Test{Name: "test_read"}, true},
+		"longer name": {method, Test{Name: "test_read_all"}, false},
+		"no name":     {Test{}, Test{}, false},
+		"CI's path": {method,
+			Test{File: `C:\ci\repo\tests\gpu\..\test_io.py`, Suite: in("TestDisk"), Name: "test_read"}, true},
 		"another file":       {method, Test{File: "tests/my_test_io.py", Name: "test_read"}, false},
 		"two checkouts":      {Test{File: "/a/tests/x.py", Name: "t"}, Test{File: "/b/c/tests/x.py", Name: "t"}, true},
 		"two found files":    {function, Test{File: "old/tests/test_io.py", Name: "test_read", Resolved: true}, false},
@@ -33,19 +34,21 @@ func TestSame(t *testing.T) {
 		"method or function": {method, Test{Runner: "pytest", File: "tests/test_io.py", Name: "test_read"}, false},
 		"function or method": {function, Test{Suite: in("TestDisk"), Name: "test_read"}, false},
 		"module as a class":  {function, Test{Suite: in("test_io"), Name: "test_read"}, true},
-		"qualified class":    {Test{Suite: in("org.a.CartTest"), Name: "adds()"}, Test{Runner: "maven", Suite: in("CartTest"), Name: "adds"}, true},
-		"kindred runners":    {Test{Runner: "gradle", Name: "adds"}, Test{Runner: "junit", Name: "adds"}, true},
-		"other languages":    {Test{Runner: "cargo", Name: "adds"}, Test{Runner: "junit", Name: "adds"}, false},
-		"missing params":     {Test{Name: "t", Params: "1"}, Test{Name: "t"}, true},
-		"other params":       {Test{Name: "t", Params: "1"}, Test{Name: "t", Params: "2"}, false},
-		"short package":      {Test{Package: "example.org/db/wal", Name: "TestA"}, Test{Package: "wal", Name: "TestA"}, true},
-		"another package":    {Test{Package: "example.org/db/wal", Name: "TestA"}, Test{Package: "al", Name: "TestA"}, false},
-		"joined titles":      {spec, Test{Runner: "mocha", Name: "cart when empty shows a hint"}, true},
-		"partly joined":      {spec, Test{Name: "when empty shows a hint"}, true},
-		"end of a title":     {spec, Test{Name: "a hint"}, false},
-		"other group":        {spec, Test{Name: "wishlist when empty shows a hint"}, false},
-		"free text":          {Test{Runner: "catch2", Name: "never adds"}, Test{Name: "adds"}, false},
-		"CTest's entry":      {Test{Runner: "ctest", Name: "Kiln.Fires"}, Test{Runner: "gtest", Suite: in("Kiln"), Name: "Fires"}, true},
+		"qualified class": {Test{Suite: in("org.a.CartTest"), Name: "adds()"},
+			Test{Runner: "maven", Suite: in("CartTest"), Name: "adds"}, true},
+		"kindred runners": {Test{Runner: "gradle", Name: "adds"}, Test{Runner: "junit", Name: "adds"}, true},
+		"other languages": {Test{Runner: "cargo", Name: "adds"}, Test{Runner: "junit", Name: "adds"}, false},
+		"missing params":  {Test{Name: "t", Params: "1"}, Test{Name: "t"}, true},
+		"other params":    {Test{Name: "t", Params: "1"}, Test{Name: "t", Params: "2"}, false},
+		"short package":   {Test{Package: "example.org/db/wal", Name: "TestA"}, Test{Package: "wal", Name: "TestA"}, true},
+		"another package": {Test{Package: "example.org/db/wal", Name: "TestA"}, Test{Package: "al", Name: "TestA"}, false},
+		"joined titles":   {spec, Test{Runner: "mocha", Name: "cart when empty shows a hint"}, true},
+		"partly joined":   {spec, Test{Name: "when empty shows a hint"}, true},
+		"end of a title":  {spec, Test{Name: "a hint"}, false},
+		"other group":     {spec, Test{Name: "wishlist when empty shows a hint"}, false},
+		"free text":       {Test{Runner: "catch2", Name: "never adds"}, Test{Name: "adds"}, false},
+		"CTest's entry": {Test{Runner: "ctest", Name: "Kiln.Fires"},
+			Test{Runner: "gtest", Suite: in("Kiln"), Name: "Fires"}, true},
 	} {
 		if flake.Same(c.a, c.b) != c.want || flake.Same(c.b, c.a) != c.want {
 			t.Errorf("%s: want %v both ways", name, c.want)
@@ -57,8 +60,9 @@ func TestSameIsSymmetricAndSurvivesMerge(t *testing.T) {
 	tests := rapid.Custom(func(t *rapid.T) Test {
 		pick := func(from ...string) string { return rapid.SampledFrom(from).Draw(t, "field") }
 		return Test{
-			Runner: pick("", "jest", "mocha", "go"), File: pick("", "a.js", "src/a.js", "/ci/src/a.js", "b.js"), Params: pick("", "1", "2"),
-			Suite: rapid.SliceOfN(rapid.SampledFrom(in("a", "b")), 0, 2).Draw(t, "suite"), Name: pick("c", "b c", "a b c", "d"),
+			Runner: pick("", "jest", "mocha", "go"), File: pick("", "a.js", "src/a.js", "/ci/src/a.js", "b.js"),
+			Params: pick("", "1", "2"), Suite: rapid.SliceOfN(rapid.SampledFrom(in("a", "b")), 0, 2).Draw(t, "suite"),
+			Name:     pick("c", "b c", "a b c", "d"),
 			Resolved: rapid.Bool().Draw(t, "resolved"),
 		}
 	})
@@ -67,7 +71,9 @@ func TestSameIsSymmetricAndSurvivesMerge(t *testing.T) {
 		if !flake.Same(a, a) || flake.Same(a, b) != flake.Same(b, a) {
 			t.Fatal("not reflexive or not symmetric")
 		}
-		if m := flake.Merge(a, b); flake.Same(a, b) && (!flake.Same(m, a) && !flake.Same(m, b) || flake.Key(m) != flake.Key(a) || m.Resolved != (a.Resolved || b.Resolved)) {
+		if m := flake.Merge(a, b); flake.Same(a, b) &&
+			(!flake.Same(m, a) && !flake.Same(m, b) || flake.Key(m) != flake.Key(a) ||
+				m.Resolved != (a.Resolved || b.Resolved)) {
 			t.Fatalf("merged to %+v", m)
 		}
 	})
@@ -75,7 +81,9 @@ func TestSameIsSymmetricAndSurvivesMerge(t *testing.T) {
 
 func TestMergeKeepsTheFullerOfEach(t *testing.T) {
 	logged := Test{ID: "cart adds", File: "/ci/src/a.js", Name: "cart adds", Params: "1", Wrapper: "karma"}
-	reported := Test{ID: "src/a.js > cart > adds", Runner: "jasmine", File: "src/a.js", Line: 4, Suite: in("cart"), Name: "adds"}
+	reported := Test{
+		ID: "src/a.js > cart > adds", Runner: "jasmine", File: "src/a.js", Line: 4, Suite: in("cart"), Name: "adds",
+	}
 	want := reported
 	want.Params, want.Wrapper = "1", "karma"
 	for _, got := range []Test{flake.Merge(logged, reported), flake.Merge(reported, logged)} {
@@ -91,12 +99,13 @@ func TestMergeTakesNoModuleForAClass(t *testing.T) {
 		known Test
 		want  []string
 	}{
-		"file":             {in("test_io"), Test{Runner: "nose", File: "tests/test_io.py"}, nil},
-		"module":           {in("tests", "test_io"), Test{Runner: "nose", Package: "test_io"}, nil},
-		"no runner":        {in("test_io"), Test{File: "tests/test_io.py"}, nil},
-		"module and class": {in("test_io", "TestDisk"), Test{Runner: "pytest", File: "test_io.py", Suite: in("TestDisk")}, in("TestDisk")},
-		"class so named":   {in("test_io"), Test{Runner: "pytest", File: "test_io.py", Suite: in("test_io")}, in("test_io")},
-		"Java's class":     {in("DiskTest"), Test{Runner: "junit", File: "DiskTest.java"}, in("DiskTest")},
+		"file":      {in("test_io"), Test{Runner: "nose", File: "tests/test_io.py"}, nil},
+		"module":    {in("tests", "test_io"), Test{Runner: "nose", Package: "test_io"}, nil},
+		"no runner": {in("test_io"), Test{File: "tests/test_io.py"}, nil},
+		"module and class": {in("test_io", "TestDisk"),
+			Test{Runner: "pytest", File: "test_io.py", Suite: in("TestDisk")}, in("TestDisk")},
+		"class so named": {in("test_io"), Test{Runner: "pytest", File: "test_io.py", Suite: in("test_io")}, in("test_io")},
+		"Java's class":   {in("DiskTest"), Test{Runner: "junit", File: "DiskTest.java"}, in("DiskTest")},
 	} {
 		typed := Test{Suite: c.typed, Name: "test_read"}
 		c.known.Name = typed.Name

@@ -15,20 +15,23 @@ const (
 )
 
 // commonWords say how a test failed, but not what went wrong in it.
-const commonWords = " a an and are as at be been but by for in is it its no not of on or the to was were with within which where than " +
-	"abort aborted actual address after almost approx arrays assert assertion async atol between call callback called close code comparison condition " +
-	"context core crashed data deadline decimals delta dereference detected did differ difference done dumped during equal equality equals err error " +
-	"evaluates exceeded exceeds exception execution exit exited expect expected fail failed failure false fatal fault function got identical invalid " +
-	"items left location match maximum memory ms never nil none null object out panic pid places pointer process python race received right rtol " +
-	"runtime satisfied sec seconds segfault segmentation should signal sigabrt sigsegv stack status test tests that these thrown tid time timed timeout " +
-	"tobe toequal tolerance trace true undefined unexpected value values waiting want warning asserting from b s "
+const commonWords = " " +
+	"a an and are as at be been but by for in is it its no not of on or the to was were with within which where than " +
+	"abort aborted actual address after almost approx arrays assert assertion async atol between call callback called " +
+	"close code comparison condition context core crashed data deadline decimals delta dereference detected did differ " +
+	"difference done dumped during equal equality equals err error evaluates exceeded exceeds exception execution exit " +
+	"exited expect expected fail failed failure false fatal fault function got identical invalid items left location " +
+	"match maximum memory ms never nil none null object out panic pid places pointer process python race received " +
+	"right rtol runtime satisfied sec seconds segfault segmentation should signal sigabrt sigsegv stack status test " +
+	"tests that these thrown tid time timed timeout tobe toequal tolerance trace true undefined unexpected value " +
+	"values waiting want warning asserting from b s "
 
 // sign returns a message's signature, and whether any test could have said it.
 func sign(message string) (signature string, generic bool) {
 	words := steadyWords(message)
 	sum := sha256.Sum256([]byte(strings.Join(words, " ")))
-	telling := func(word string) bool { return !isDigit(word[0]) && !strings.Contains(commonWords, " "+word+" ") }
-	return hex.EncodeToString(sum[:signatureBytes]), !slices.ContainsFunc(words, telling)
+	specific := func(word string) bool { return !isDigit(word[0]) && !strings.Contains(commonWords, " "+word+" ") }
+	return hex.EncodeToString(sum[:signatureBytes]), !slices.ContainsFunc(words, specific)
 }
 
 // steadyWords returns the words that stay the same from one failure to the next.
@@ -45,7 +48,7 @@ func steadyWords(message string) []string {
 		if containsAny(field, "assertionerror", "assertionfailederror", "expectationfailedexception") || field == "error:" {
 			continue
 		}
-		for word := range strings.FieldsFuncSeq(field, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		for word := range strings.FieldsFuncSeq(field, notWord) {
 			if !strings.ContainsAny(word, "0123456789") || isCode(words, word) {
 				words = append(words, word)
 			}
@@ -58,7 +61,8 @@ func steadyWords(message string) []string {
 func isPlace(field string) bool {
 	const uuidDashes = 4
 	field = strings.TrimRight(field, ":.")
-	if i := strings.LastIndexByte(field, ':'); i > 0 && isDigit(field[i+1]) && (strings.Contains(field, ".") || field[:i] == "localhost") {
+	i := strings.LastIndexByte(field, ':')
+	if i > 0 && isDigit(field[i+1]) && (strings.Contains(field, ".") || field[:i] == "localhost") {
 		return true
 	}
 	return field != "i/o" && strings.ContainsAny(field, `/\`) || strings.Count(field, "-") >= uuidDashes

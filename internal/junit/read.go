@@ -55,10 +55,12 @@ func Read(r io.Reader, emit func(Result)) (problems []Problem, err error) {
 func explain(err error, r *report) error {
 	syntax, malformed := errors.AsType[*xml.SyntaxError](err)
 	_, damaged := errors.AsType[DamageError](err)
-	switch ended := errors.Is(err, io.EOF); {
-	case !r.recognised && len(r.open) > 0 && (ended || malformed || damaged):
+	ended, unclosed := errors.Is(err, io.EOF), len(r.open) > 0
+	fileAtFault := ended || malformed || damaged
+	switch {
+	case !r.recognised && unclosed && fileAtFault:
 		return ErrOtherXML // A web page is seldom well-formed XML.
-	case ended && len(r.open) > 0, malformed && strings.Contains(syntax.Msg, "unexpected EOF"):
+	case ended && unclosed, malformed && strings.Contains(syntax.Msg, "unexpected EOF"):
 		return DamageError("the report is cut off; check that the test run finished and the whole file was saved")
 	case malformed:
 		return DamageError(fmt.Sprintf("the report is not well-formed XML at line %d: %s", syntax.Line, syntax.Msg))
@@ -81,7 +83,8 @@ type metered struct {
 
 func (m *metered) ReadByte() (byte, error) {
 	if m.used++; m.used > MaxToken {
-		return 0, DamageError(fmt.Sprintf("the report has a tag or text of over %d MB; have the runner capture less output", MaxToken>>20))
+		return 0, DamageError(fmt.Sprintf("the report has a tag or text of over %d MB; have the runner capture less output",
+			MaxToken>>20))
 	}
 	return m.Reader.ReadByte()
 }

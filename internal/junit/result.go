@@ -141,8 +141,9 @@ func (c *testCase) failureText() string {
 
 // isStub is true of the blank case that is left of a test which was running when the run was stopped.
 func (c *testCase) isStub(s *suite) bool {
-	blank := c.Name == "" && c.ClassName == "" && c.failures == 0 && !c.skipped && c.status == ""
-	return blank && (s.named || s.writer == pytest)
+	nameless := c.Name == "" && c.ClassName == ""
+	noOutcome := c.failures == 0 && !c.skipped && c.status == ""
+	return nameless && noOutcome && (s.named || s.writer == pytest)
 }
 
 // doubt says why the case cannot be taken at its word, if so.

@@ -75,5 +75,8 @@ func nextCharacter(src []byte) (rune, int) {
 }
 
 func legal(r rune) bool {
-	return r == '\t' || r == '\n' || r == '\r' || r >= ' ' && utf8.ValidRune(r) && r != 0xFFFE && r != 0xFFFF
+	if r < ' ' {
+		return r == '\t' || r == '\n' || r == '\r'
+	}
+	return utf8.ValidRune(r) && r != 0xFFFE && r != 0xFFFF
 }

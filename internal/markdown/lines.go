@@ -77,11 +77,13 @@ func (s *scanner) code(text string) {
 	if s.closer[0] == '<' {
 		last, _, closed = strings.Cut(text, s.closer)
 		last = strings.TrimSuffix(last, "</code>")
-	} else if fence := strings.TrimSpace(text); strings.HasPrefix(fence, s.closer) && strings.Trim(fence, s.closer[:1]) == "" {
+	} else if fence := strings.TrimSpace(text); strings.HasPrefix(fence, s.closer) &&
+		strings.Trim(fence, s.closer[:1]) == "" {
 		last, closed = "", true
 	}
 	if !closed || last != "" {
-		s.lines = append(s.lines, Line{Text: last, Quoted: s.blockQuoted || s.quoteTags > 0, Block: s.blocks, Escaped: s.closer[0] == '<'})
+		s.lines = append(s.lines,
+			Line{Text: last, Quoted: s.blockQuoted || s.quoteTags > 0, Block: s.blocks, Escaped: s.closer[0] == '<'})
 	}
 	if closed {
 		s.closer = ""
@@ -103,7 +105,9 @@ func (s *scanner) openFence(text string, quoted bool) bool {
 	}
 	info := strings.TrimLeft(text, text[:1])
 	fence := text[:len(text)-len(info)]
-	if len(fence) < minFence || text[0] == '~' && len(fence) > maxTildes || text[0] == '`' && strings.Contains(info, "`") {
+	rule := text[0] == '~' && len(fence) > maxTildes
+	codeSpan := text[0] == '`' && strings.Contains(info, "`")
+	if len(fence) < minFence || rule || codeSpan {
 		return false
 	}
 	s.open(fence, quoted)

@@ -29,7 +29,8 @@ func killGroup(leader *os.Process) {
 func reapGroup(*os.Process) {}
 
 func crashOf(state *os.ProcessState) string {
-	if code := uint32(state.ExitCode()); code >= firstException && code <= lastException { //nolint:gosec // Windows exit codes are 32 bits.
+	//nolint:gosec // Windows exit codes are 32 bits.
+	if code := uint32(state.ExitCode()); code >= firstException && code <= lastException {
 		return fmt.Sprintf("exception 0x%X", code)
 	}
 	return ""

@@ -30,7 +30,8 @@ func TestAProgramGetsItsInputAndEnvironment(t *testing.T) {
 	t.Setenv("GONE", "here")
 	c := shell(t, `cat; echo "$ADDED ${GONE-gone}" >&2; echo last; touch made; exit 3`)
 	var out bytes.Buffer
-	c.Env, c.Unset, c.Stdin, c.Stdout, c.Stderr = []string{"ADDED=added"}, []string{"GONE"}, strings.NewReader("in\n"), &out, &out
+	c.Env, c.Unset = []string{"ADDED=added"}, []string{"GONE"}
+	c.Stdin, c.Stdout, c.Stderr = strings.NewReader("in\n"), &out, &out
 	exit, err := c.Run(t.Context())
 	if err != nil || exit != (Exit{Code: 3}) || out.String() != "in\nadded gone\nlast\n" {
 		t.Errorf("%v, %v, %q", exit, err, &out)

@@ -13,7 +13,8 @@ const random = "Zq7Lm2Xv9Rt4Kw8Np3Hs6Jd1Fg5Bc0Ya" + "Ue7Ti2Oo9Pl4Mk8Nj3Bh6Vg1Cf5
 
 var (
 	gitHub = "ghp" + "_" + random[:36]
-	pem    = "-----BEGIN RSA PRIVATE" + " KEY-----\n" + random + "\n" + random + "\nAb==\n-----END RSA PRIVATE" + " KEY-----"
+	pem    = "-----BEGIN RSA PRIVATE" + " KEY-----\n" + random + "\n" + random +
+		"\nAb==\n-----END RSA PRIVATE" + " KEY-----"
 	tokens = []string{
 		gitHub, "ghs" + "_" + strings.Repeat("a", 36), "github_pat" + "_11" + random[:20] + "_" + random[:59],
 		"AKIA" + strings.ToUpper(random[:16]), "xoxb" + "-1234567890-1234567890-" + random[:24], "npm" + "_" + random[:36],
@@ -25,7 +26,9 @@ var (
 
 func TestTokensAreMaskedWhereverTheyStand(t *testing.T) {
 	for _, token := range tokens {
-		for _, frame := range []string{"§", "got '§', want 1", "x=§&y=1", `a\n§\n`, "a%3D§", "\x1b[31m§\x1b[0m", "test[§]", "é§."} {
+		for _, frame := range []string{
+			"§", "got '§', want 1", "x=§&y=1", `a\n§\n`, "a%3D§", "\x1b[31m§\x1b[0m", "test[§]", "é§.",
+		} {
 			text := strings.Replace(frame, "§", token, 1)
 			if got, want := Text(text), strings.Replace(frame, "§", mask, 1); got != want {
 				t.Errorf("%q gave %q", text, got)
@@ -70,15 +73,17 @@ func TestSecretsAreKnownByTheirPlace(t *testing.T) {
 
 var kept = []string{
 	"MXNET_TEST_SEED=1234567890 --seed 0xDEADBEEF -Dtests.seed=8A3F9C2B1D4E5F60:AB12 TOKEN_SEED=12ab34cd56",
-	"commit 4740047a9c1d2e3f4a5b6c7d8e9f0a1b2c3d4e5f, sha256:" + strings.Repeat("0a", 32), "id=550e8400-e29b-41d4-a716-446655440000",
-	"http://localhost:3000/@vite/client", "git@example.com:a/b.git ssh://git@example.com:22/a", "http://[::1]:80/a@b",
-	"https://example.com/a:b@c", "postgres://u:${PASSWORD}@db postgres://u:***@db", "http://localhost:8080,me@example.com",
+	"commit 4740047a9c1d2e3f4a5b6c7d8e9f0a1b2c3d4e5f, sha256:" + strings.Repeat("0a", 32),
+	"id=550e8400-e29b-41d4-a716-446655440000", "http://localhost:3000/@vite/client",
+	"git@example.com:a/b.git ssh://git@example.com:22/a", "http://[::1]:80/a@b", "https://example.com/a:b@c",
+	"postgres://u:${PASSWORD}@db postgres://u:***@db", "http://localhost:8080,me@example.com",
 	"SyntaxError: Unexpected token: punc", "invalid token: expired", "get secret: connection refused",
-	"wrong password: try again", "password=None token=nil password=$PASSWORD", "assert token == other1234",
-	"auth::token::tests::refresh1", "tests/test_token.py::test_v2_refresh", "token_test.go:1234: max_tokens=4096 token=12",
-	"PWD=/home/runner/work", "authorization: denied", "the Bearer token is missing", "key=abcdefgh12 cache_key=a1b2c3d4e5",
-	"test_github_pat_is_refused_when_it_has_expired", "TestHighs_WhenThereAreManyValuesInIt", "npm_config_cache",
-	"task-0123456789abcdef0123456789abcdef", "sk-learn-is-not-installed-on-python-3-12", "eyJ" + "wYWdlIjoyLCJzaXplIjoxMDB9",
+	"wrong password: try again", "password=None token=nil password=$PASSWORD",
+	"assert token == other1234", "auth::token::tests::refresh1", "tests/test_token.py::test_v2_refresh",
+	"token_test.go:1234: max_tokens=4096 token=12", "PWD=/home/runner/work", "authorization: denied",
+	"the Bearer token is missing", "key=abcdefgh12 cache_key=a1b2c3d4e5", "test_github_pat_is_refused_when_it_has_expired",
+	"TestHighs_WhenThereAreManyValuesInIt", "npm_config_cache", "task-0123456789abcdef0123456789abcdef",
+	"sk-learn-is-not-installed-on-python-3-12", "eyJ" + "wYWdlIjoyLCJzaXplIjoxMDB9",
 	"want -----BEGIN PRIVATE" + " KEY----- first", "-----BEGIN CERTIFICATE-----\n" + random, "--password --verbose1",
 }
 
@@ -150,7 +155,8 @@ func FuzzText(f *testing.F) {
 			t.Errorf("a character was split: %q", got)
 		}
 		for _, hide := range []func(string) string{Text, Name} {
-			if got := hide(text + " " + gitHub + " " + text); strings.Count(got, gitHub[4:]) > 2*strings.Count(text, gitHub[4:]) {
+			got := hide(text + " " + gitHub + " " + text)
+			if strings.Count(got, gitHub[4:]) > 2*strings.Count(text, gitHub[4:]) {
 				t.Errorf("a token is left in %q", got)
 			}
 		}

@@ -31,7 +31,8 @@ func Corrected(word string, options []string) string {
 	const sameStart, lettersPerSlip = 2, 6
 	for _, option := range options {
 		slips := len(option) / lettersPerSlip
-		if strings.HasPrefix(word, option[:sameStart]) && max(len(word)-len(option), len(option)-len(word)) <= slips && Distance(word, option) <= slips {
+		lengthGap := max(len(word)-len(option), len(option)-len(word))
+		if strings.HasPrefix(word, option[:sameStart]) && lengthGap <= slips && Distance(word, option) <= slips {
 			return option
 		}
 	}

@@ -19,7 +19,8 @@ func TestNearest(t *testing.T) {
 
 func TestCorrected(t *testing.T) {
 	for word, want := range map[string]string{
-		"intermitantly": "intermittently", "unstabel": "unstable", "unusable": "unusable", "stable": "stable", "internally": "internally", "u": "u",
+		"intermitantly": "intermittently", "unstabel": "unstable", "unusable": "unusable", "stable": "stable",
+		"internally": "internally", "u": "u",
 	} {
 		if got := Corrected(word, []string{"intermittently", "unstable"}); got != want {
 			t.Errorf("%s: got %s", word, got)

@@ -97,7 +97,8 @@ func (j *job) bisectSuite(ctx context.Context, found *Bisection) error {
 	if err != nil {
 		return err
 	}
-	together, solo := setup{level: b.level, seed: b.seed, replay: true, with: culprits}, setup{level: alone, seed: b.seed, replay: true}
+	together := setup{level: b.level, seed: b.seed, replay: true, with: culprits}
+	solo := setup{level: alone, seed: b.seed, replay: true}
 	for range confirmRuns {
 		with, _, withErr := j.once(ctx, together)
 		without, _, withoutErr := j.once(ctx, solo)
@@ -105,7 +106,8 @@ func (j *job) bisectSuite(ctx context.Context, found *Bisection) error {
 			return err
 		}
 		if with.Outcome != b.want || without.Outcome == b.want {
-			return errors.New("the outcome does not follow from which other tests run; `sweep --diagnose` finds what it follows from")
+			return errors.New(
+				"the outcome does not follow from which other tests run; `sweep --diagnose` finds what it follows from")
 		}
 	}
 	ids := &found.Polluters
@@ -154,7 +156,8 @@ func (b *shrinker) findSuite(ctx context.Context) ([]flake.Test, error) {
 		}
 	}
 	if b.want == flake.Passed {
-		return nil, errors.New("the test fails alone and in its suite, so no other test is to blame; to find the commit, give a good revision")
+		return nil, errors.New(
+			"the test fails alone and in its suite, so no other test is to blame; to find the commit, give a good revision")
 	}
 	return nil, errors.New("the test passed alone and in its suite; give a seed that failed")
 }

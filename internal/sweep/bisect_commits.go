@@ -112,7 +112,8 @@ func (c *commitSearch) measure(ctx context.Context, steps int) error {
 	c.setup = setup{level: l, seed: s.badSeed(l), replay: true}
 	// A seed that was given is kept, since it raises the rate. One that orders
 	// tests is not, since a commit that adds a test reshuffles them.
-	if len(c.task.Replay) == 0 || s.seeding.Supported && s.seeding.Order && l != alone || !s.takes(c.setup.seed) {
+	orders := s.seeding.Supported && s.seeding.Order && l != alone
+	if len(c.task.Replay) == 0 || orders || !s.takes(c.setup.seed) {
 		c.setup = setup{level: l}
 	}
 	failures := 0

@@ -29,13 +29,17 @@ func wantFailure(t *testing.T, dir, command, message string) {
 
 func TestBisectFindsThePolluterOrTheSetUp(t *testing.T) {
 	s := flaky(t)
-	results := execute(t, s, bisectTask(runner.Parse("TestVictim", "go"), ""), bisectTask(runner.Parse("TestDependent", "go"), ""),
-		bisectTask(runner.Parse("TestPasses", "go"), ""), bisectTask(runner.Parse("TestBroken", "go"), ""), bisectTask(runner.Parse("TestByChance", "go"), ""))
-	if b := results[0].Bisection; len(b.Polluters) != 1 || !strings.HasSuffix(b.Polluters[0], "TestPollutes") || len(results[0].Trials) > 0 {
+	results := execute(t, s, bisectTask(runner.Parse("TestVictim", "go"), ""),
+		bisectTask(runner.Parse("TestDependent", "go"), ""),
+		bisectTask(runner.Parse("TestPasses", "go"), ""), bisectTask(runner.Parse("TestBroken", "go"), ""),
+		bisectTask(runner.Parse("TestByChance", "go"), ""))
+	if b := results[0].Bisection; len(b.Polluters) != 1 || !strings.HasSuffix(b.Polluters[0], "TestPollutes") ||
+		len(results[0].Trials) > 0 {
 		t.Fatalf("the victim: %+v", b)
 	}
 	wantFailure(t, s.Checkout, results[0].Bisection.Command, "found the state dirty")
-	if b := results[1].Bisection; len(b.Polluters) != 0 || len(b.Needs) != 1 || !strings.HasSuffix(b.Needs[0], "TestPrepares") {
+	if b := results[1].Bisection; len(b.Polluters) != 0 || len(b.Needs) != 1 ||
+		!strings.HasSuffix(b.Needs[0], "TestPrepares") {
 		t.Errorf("the dependent test: %+v", b)
 	}
 	for _, r := range results[2:] {
@@ -46,7 +50,8 @@ func TestBisectFindsThePolluterOrTheSetUp(t *testing.T) {
 }
 
 func TestBisectFindsTwoPytestPollutersInOtherFiles(t *testing.T) {
-	t.Setenv("PATH", filepath.Join(testenv.Variable(t, "FLAKETENDER_TOOLS"), "python", "bin")+string(os.PathListSeparator)+os.Getenv("PATH"))
+	t.Setenv("PATH", filepath.Join(testenv.Variable(t, "FLAKETENDER_TOOLS"), "python", "bin")+
+		string(os.PathListSeparator)+os.Getenv("PATH"))
 	t.Setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
 	testenv.Program(t, "pytest")
 	dir := t.TempDir()
@@ -54,7 +59,8 @@ func TestBisectFindsTwoPytestPollutersInOtherFiles(t *testing.T) {
 		"pytest.ini": "[pytest]\n",
 		"test_a.py":  "import os\ndef test_one(): os.environ['ONE'] = '1'\ndef test_idle(): pass\n",
 		"test_b.py":  "import os\nclass TestB:\n    def test_two(self): os.environ['TWO'] = '1'\n",
-		"test_c.py":  "import os\ndef test_victim(): assert not ('ONE' in os.environ and 'TWO' in os.environ), 'both were set'\n",
+		"test_c.py": "import os\n" +
+			"def test_victim(): assert not ('ONE' in os.environ and 'TWO' in os.environ), 'both were set'\n",
 	})
 	b := execute(t, sweeperIn(dir), bisectTask(runner.Parse("test_c.py::test_victim", "pytest"), ""))[0].Bisection
 	if !slices.Equal(b.Polluters, []string{"test_a.py::test_one", "test_b.py::TestB::test_two"}) {
@@ -64,12 +70,14 @@ func TestBisectFindsTwoPytestPollutersInOtherFiles(t *testing.T) {
 }
 
 func TestAPluginSeedsJustByBeingInstalled(t *testing.T) {
-	t.Setenv("PATH", filepath.Join(testenv.Variable(t, "FLAKETENDER_TOOLS"), "python", "bin")+string(os.PathListSeparator)+os.Getenv("PATH"))
+	t.Setenv("PATH", filepath.Join(testenv.Variable(t, "FLAKETENDER_TOOLS"), "python", "bin")+
+		string(os.PathListSeparator)+os.Getenv("PATH"))
 	dir := t.TempDir()
 	write(t, dir, map[string]string{"test_a.py": "def test_a(): pass\n"})
 	for disabled, want := range map[string]string{"": "randomly", "1": ""} {
 		t.Setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", disabled)
-		if got := InstalledSeeder(t.Context(), dir, kit.Project{Tree: kit.DirTree(dir)}, runner.Parse("test_a.py::test_a", "pytest")); got != want {
+		project, test := kit.Project{Tree: kit.DirTree(dir)}, runner.Parse("test_a.py::test_a", "pytest")
+		if got := InstalledSeeder(t.Context(), dir, project, test); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
@@ -110,7 +118,8 @@ func TestAnExportedTreeDoesNotTakeTheCommitOfARepositoryAroundIt(t *testing.T) {
 	exported := t.Name()
 	write(t, dir, map[string]string{exported + "/go.mod": "module e\n"})
 	for checkout, want := range map[string]string{dir: commits[0], filepath.Join(dir, exported): "given"} {
-		if got := (Sweeper{Checkout: checkout, Commit: "given"}).Execute(t.Context(), Plan{Format: Format}).Commit; got != want {
+		got := (Sweeper{Checkout: checkout, Commit: "given"}).Execute(t.Context(), Plan{Format: Format}).Commit
+		if got != want {
 			t.Errorf("%s is at %s, want %s", checkout, got, want)
 		}
 	}
@@ -128,7 +137,9 @@ func TestBisectFindsTheFirstBadCommit(t *testing.T) {
 	if status := gitIn(t, dir, "status", "--porcelain"); status != " M m/notes" {
 		t.Errorf("the checkout was touched: %q", status)
 	}
-	if b := execute(t, sweeperIn(dir), bisectTask(runner.Parse("TestA", "go"), "HEAD~1"))[0].Bisection; b.FirstBadCommit != "" || !strings.Contains(b.Reason, "fails on HEAD~1 too") {
+	fromBad := bisectTask(runner.Parse("TestA", "go"), "HEAD~1")
+	if b := execute(t, sweeperIn(dir), fromBad)[0].Bisection; b.FirstBadCommit != "" ||
+		!strings.Contains(b.Reason, "fails on HEAD~1 too") {
 		t.Errorf("with a good commit that is bad: %+v", b)
 	}
 }

@@ -116,7 +116,8 @@ func (c *copier) file(source, target string) error {
 		return err
 	}
 	var content io.Reader = in
-	if info.Size() <= maxRelocated && slices.ContainsFunc(c.builds, func(build string) bool { return within(build, source) }) {
+	inBuild := slices.ContainsFunc(c.builds, func(build string) bool { return within(build, source) })
+	if inBuild && info.Size() <= maxRelocated {
 		if content, err = c.relocated(in); err != nil {
 			return err
 		}

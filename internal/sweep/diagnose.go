@@ -59,12 +59,16 @@ func (j *job) diagnose(ctx context.Context) {
 		return
 	}
 	finding.BadSeed, finding.BadRuns = bad, badRuns
-	if !j.proveGood(ctx, l, bad.By) {
-		return
+	if j.proveGood(ctx, l, bad.By) {
+		finding.Cause = j.seedOrOrder(ctx, l, bad)
 	}
+}
+
+// seedOrOrder tells whether a seed that decides the outcome does so by its values or by the order of the tests.
+func (j *job) seedOrOrder(ctx context.Context, l level, bad flake.Seed) flake.Cause {
+	s := j.stage
 	if l == alone || !s.seeding.Order {
-		finding.Cause = flake.BySeed
-		return
+		return flake.BySeed
 	}
 	// A seed that also feeds values is to blame for a failure that needs no other test.
 	apart := j.batch(ctx, setup{level: alone, seed: bad, replay: true}, 1, never)
@@ -73,13 +77,14 @@ func (j *job) diagnose(ctx context.Context) {
 	}
 	switch {
 	case slices.ContainsFunc(apart, failed):
-		finding.Cause = flake.BySeed
+		return flake.BySeed
 	case slices.ContainsFunc(apart, passed):
-		finding.Cause = flake.ByOrder
+		return flake.ByOrder
 	}
+	return ""
 }
 
-// contrast tells a test that is broken from one that always fails only in, or only without, some company.
+// contrast tells a test that is broken from one that always fails only with, or only without, other tests.
 func (j *job) contrast(ctx context.Context, failing level) flake.Cause {
 	s := j.stage
 	for _, l := range s.levels() {
@@ -95,7 +100,8 @@ func (j *job) contrast(ctx context.Context, failing level) flake.Cause {
 		}
 		if len(s.at(l, flake.Passed)) > 0 {
 			// It may only fail nearly always, unless the other level passes again and again.
-			if count(j.batch(ctx, setup{level: l, seed: s.at(l, flake.Passed)[0].Seed, replay: s.seeding.Supported}, contrastRuns, failed), passed) < contrastRuns {
+			again := setup{level: l, seed: s.at(l, flake.Passed)[0].Seed, replay: s.seeding.Supported}
+			if count(j.batch(ctx, again, contrastRuns, failed), passed) < contrastRuns {
 				return ""
 			}
 			return flake.ByOrder

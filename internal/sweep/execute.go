@@ -135,7 +135,7 @@ func (s Sweeper) open(ctx context.Context) (*workspace, error) {
 	if w.project.Tree == nil {
 		w.project.Tree = kit.DirTree(w.root)
 	}
-	// Links are told from what they lead to by their paths, so this one must hold none.
+	// The copy compares paths as text to see where a link leads, so this path must be free of links.
 	temp, err := userfile.Resolve(os.TempDir())
 	if err == nil {
 		w.temp, err = os.MkdirTemp(temp, "flaketender-sweep")

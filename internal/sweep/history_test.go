@@ -168,7 +168,9 @@ func TestTheCopyHoldsWhatEachCommitHeld(t *testing.T) {
 	gitIn(t, app, "rm", "-q", "new")
 	removed := commitIn(t, app, nil)
 	gitIn(t, app, "submodule", "deinit", "-f", "unused")
-	want := map[string]string{folder: "old of the folder", submodule: "old of the submodule", moved: "new of the submodule"}
+	want := map[string]string{
+		folder: "old of the folder", submodule: "old of the submodule", moved: "new of the submodule",
+	}
 
 	w, err := Sweeper{Checkout: app}.open(t.Context())
 	if err != nil {

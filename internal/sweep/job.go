@@ -174,10 +174,7 @@ func (j *job) record(run flake.Run, l level) {
 // share counts another job's suite run, if this job would have made the very same one.
 func (j *job) share(w *workspace, o *observation) {
 	s := j.stage
-	if s == nil || s.workspace != w || j.task.Bisect || o.level == alone || o.replay || o.hung || s.drawn(o.level) >= j.quota(o.level) || j.left() == 0 {
-		return
-	}
-	if s.seeding.Supported != (o.seed.Value != "") || s.seeding.Supported && s.seeding.By != o.seed.By {
+	if s == nil || s.workspace != w || !j.wants(o) {
 		return
 	}
 	own, err := runner.Command(w.project, s.spec(o.setup, o.scratch))
@@ -189,6 +186,16 @@ func (j *job) share(w *workspace, o *observation) {
 	if seen, _ := o.seen(s.test); seen.Passed() || seen.Failed() {
 		j.record(o.verdict(s.test), o.level)
 	}
+}
+
+// wants reports whether the job has room for a fresh suite run that is seeded as this one was.
+func (j *job) wants(o *observation) bool {
+	if j.task.Bisect || o.level == alone || o.replay || o.hung {
+		return false
+	}
+	seeding := j.stage.seeding
+	seededAlike := seeding.Supported == (o.seed.Value != "") && (!seeding.Supported || seeding.By == o.seed.By)
+	return seededAlike && j.stage.drawn(o.level) < j.quota(o.level) && j.left() != 0
 }
 
 // refuse records a trial that could not even be started.

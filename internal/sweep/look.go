@@ -67,7 +67,9 @@ func (j *job) replay(ctx context.Context) {
 		first = ownFile
 	}
 	j.replayAt(ctx, first)
-	if _, seen := s.failing(); !fixed && !seen && first == ownFile && runner.NeedsWhole(s.test, s.seeding) && slices.Contains(s.levels(), whole) {
+	_, seen := s.failing()
+	widen := !fixed && !seen && first == ownFile
+	if widen && runner.NeedsWhole(s.test, s.seeding) && slices.Contains(s.levels(), whole) {
 		j.replayAt(ctx, whole)
 	}
 }
@@ -119,8 +121,9 @@ func (j *job) look(ctx context.Context, quota func(level) int) {
 	s := j.stage
 	for _, l := range s.levels() {
 		failing, seen := s.failing()
+		done := seen && (l >= failing || !s.redrawsAlone())
 		// A mistyped name is not worth a run of the suite.
-		if seen && (l >= failing || !s.redrawsAlone()) || s.neverRan() && (l == whole || !s.test.Resolved) {
+		if done || s.neverRan() && (l == whole || !s.test.Resolved) {
 			break
 		}
 		deadline, limited := ctx.Deadline()
@@ -129,10 +132,11 @@ func (j *job) look(ctx context.Context, quota func(level) int) {
 			return failed(run) || limited && time.Now().After(halfway)
 		})
 	}
-	// The seed that failed in a suite may fail in less.
+	// The seed that failed in a suite may also fail at a cheaper level.
 	for _, l := range s.levels() {
-		if failing, seen := s.failing(); seen && l < failing && s.badSeed(failing).Value != "" && s.takes(s.badSeed(failing)) {
-			j.batch(ctx, setup{level: l, seed: s.badSeed(failing), replay: true}, 1, never)
+		failing, seen := s.failing()
+		if bad := s.badSeed(failing); seen && l < failing && bad.Value != "" && s.takes(bad) {
+			j.batch(ctx, setup{level: l, seed: bad, replay: true}, 1, never)
 		}
 	}
 }

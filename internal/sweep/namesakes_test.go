@@ -21,8 +21,10 @@ func TestANamesakesOutcomeIsNotTheTests(t *testing.T) {
 		runs      []flake.Run
 		want      flake.Outcome
 	}{
-		"a longer path fails":   {root, ".", whole, []flake.Run{ran(other, flake.Failed), ran(root, flake.Passed)}, flake.Passed},
-		"a shorter path fails":  {other, ".", whole, []flake.Run{ran(other, flake.Passed), ran(root, flake.Failed)}, flake.Passed},
+		"a longer path fails": {root, ".", whole,
+			[]flake.Run{ran(other, flake.Failed), ran(root, flake.Passed)}, flake.Passed},
+		"a shorter path fails": {other, ".", whole,
+			[]flake.Run{ran(other, flake.Passed), ran(root, flake.Failed)}, flake.Passed},
 		"only a namesake ran":   {root, ".", alone, []flake.Run{ran(other, flake.Passed)}, flake.NotRun},
 		"run in its own folder": {other, "other", whole, []flake.Run{ran(root, flake.Failed)}, flake.Failed},
 		"picked by its path":    {other, ".", alone, []flake.Run{ran(root, flake.Failed)}, flake.Failed},

@@ -50,7 +50,8 @@ func runProcess(ctx context.Context, c process.Command, output string) (process.
 
 // installedName falls back on the other name that systems give a missing program.
 func installedName(program string) string {
-	other := cmp.Or(runner.ProgramCalled(program).AlsoCalled, map[string]string{"python": "python3", "python3": "python"}[program])
+	pythons := map[string]string{"python": "python3", "python3": "python"}
+	other := cmp.Or(runner.ProgramCalled(program).AlsoCalled, pythons[program])
 	if other == "" {
 		return program
 	}

@@ -65,7 +65,8 @@ func TestAReportPastItsLimitsIsRefused(t *testing.T) {
 func FuzzReadReport(f *testing.F) {
 	f.Add(`{"format":1,"plan":"p","results":[{"issue":1,"trials":[{"outcome":"passed"}]},null]}`)
 	f.Fuzz(func(t *testing.T, text string) {
-		if report, err := ReadReport(strings.NewReader(text)); err == nil && report.Format != Format || err != nil && !errors.Is(err, ErrBadReport) {
+		report, err := ReadReport(strings.NewReader(text))
+		if err == nil && report.Format != Format || err != nil && !errors.Is(err, ErrBadReport) {
 			t.Errorf("got %+v, %v", report, err)
 		}
 	})

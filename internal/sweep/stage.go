@@ -54,7 +54,7 @@ type stage struct {
 	test    flake.Test
 	matcher *runner.Matcher
 	seeding kit.Seeding
-	// unproven is true until a seed that no file in the project speaks for has been seen to work.
+	// unproven is true until a way of seeding that no file of the project shows has been seen to work.
 	unproven bool
 	// pinned is true when a pin could not be undone.
 	pinned bool
@@ -70,7 +70,8 @@ type stage struct {
 func newStage(ctx context.Context, w *workspace, task Task) (*stage, error) {
 	test, err := runner.Resolve(w.project, task.Test)
 	// A generated test is not in the source, yet its runner can pick it out.
-	if generated := errors.Is(err, runner.ErrNotFound) && !test.Resolved && test.Runner+test.Wrapper != ""; err != nil && !generated {
+	generated := errors.Is(err, runner.ErrNotFound) && !test.Resolved && test.Runner+test.Wrapper != ""
+	if err != nil && !generated {
 		return nil, err
 	}
 	c, err := runner.Command(w.project, kit.Spec{Test: test, Scope: flake.Suite, Scratch: w.temp})
@@ -162,7 +163,9 @@ func (s *stage) takes(seed flake.Seed) bool {
 }
 
 func (s *stage) spec(u setup, scratch string) kit.Spec {
-	return kit.Spec{Test: s.test, Seed: u.seed, Scope: u.level.scope(), Whole: u.level == whole, With: u.with, Scratch: scratch}
+	return kit.Spec{
+		Test: s.test, Seed: u.seed, Scope: u.level.scope(), Whole: u.level == whole, With: u.with, Scratch: scratch,
+	}
 }
 
 // levels lists the levels that could differ in outcome.
@@ -205,7 +208,8 @@ func (s *stage) drawn(l level) (n int) {
 
 // neverRan reports whether there were trials, and none of them ran the test.
 func (s *stage) neverRan() bool {
-	return len(s.samples) > 0 && !slices.ContainsFunc(s.samples, func(one sample) bool { return one.Outcome != flake.NotRun })
+	return len(s.samples) > 0 &&
+		!slices.ContainsFunc(s.samples, func(one sample) bool { return one.Outcome != flake.NotRun })
 }
 
 // failing returns the cheapest level that has shown a failure.

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -59,19 +60,25 @@ func TestKnownSeedsGoFirstAndTheTotalIsExact(t *testing.T) {
 	s, task := flaky(t), goTask("TestBySeed", 30)
 	s.Parallel, s.Commit, task.Replay = 3, "abc", []flake.Seed{{Value: "05"}, {Value: "6"}}
 	r := execute(t, s, task)[0]
-	if r.Runs != 30 || r.Passed+r.Failed != 30 || len(r.FailingSeeds) != r.Failed || len(r.PassingSeeds) != r.Passed || r.FailsIn != flake.Alone {
+	seedsListed := len(r.FailingSeeds) == r.Failed && len(r.PassingSeeds) == r.Passed
+	if r.Runs != 30 || r.Passed+r.Failed != 30 || !seedsListed || r.FailsIn != flake.Alone {
 		t.Fatal(brief(r))
 	}
 	if r.FailingSeeds[0] != "05" || r.PassingSeeds[0] != "6" {
 		t.Error("the known seeds did not go first:", brief(r))
 	}
 	for i, run := range r.Trials {
-		var seed int
-		if _, err := fmt.Sscanf(run.Value, "%d", &seed); err != nil || failed(run) != (seed%3 == 2) || run.Replay != (i < 2) ||
-			run.By != "FLAKY_SEED" || run.Commit == "" || run.Platform != Machine("") || run.Source != flake.FromSweep || run.Time.IsZero() {
+		seed, err := strconv.Atoi(run.Value)
+		seeded := err == nil && run.By == "FLAKY_SEED" && failed(run) == (seed%3 == 2)
+		if !seeded || run.Replay != (i < 2) || !stamped(run) {
 			t.Errorf("trial %d is %+v", i, run)
 		}
 	}
+}
+
+// stamped reports whether a trial says where and when it ran.
+func stamped(run flake.Run) bool {
+	return run.Commit != "" && run.Platform == Machine("") && run.Source == flake.FromSweep && !run.Time.IsZero()
 }
 
 func TestExperimentsFindTheCause(t *testing.T) {
@@ -89,7 +96,8 @@ func TestExperimentsFindTheCause(t *testing.T) {
 		if r.Cause != want.Cause || r.FailsIn != want.FailsIn || r.Runs != 80 {
 			t.Error(brief(r))
 		}
-		if r.Cause == flake.BySeed && (r.GoodRuns != goodRuns || count(r.Trials, func(run flake.Run) bool { return run.Replay }) != goodRuns+badRuns) {
+		if r.Cause == flake.BySeed &&
+			(r.GoodRuns != goodRuns || count(r.Trials, func(run flake.Run) bool { return run.Replay }) != goodRuns+badRuns) {
 			t.Error("experiments must be marked as replays:", brief(r))
 		}
 	}
@@ -105,7 +113,9 @@ func TestTooFewTrialsNameNoCause(t *testing.T) {
 
 func TestATestThatDoesNotRunNeverPasses(t *testing.T) {
 	broken := t.TempDir()
-	write(t, broken, map[string]string{"go.mod": "module m\n", "a_test.go": "package m\nimport \"testing\"\nfunc TestA(t *testing.T) { nonsense() }\n"})
+	write(t, broken, map[string]string{
+		"go.mod": "module m\n", "a_test.go": "package m\nimport \"testing\"\nfunc TestA(t *testing.T) { nonsense() }\n",
+	})
 	for name, c := range map[string]struct {
 		sweeper Sweeper
 		reason  string
@@ -118,7 +128,8 @@ func TestATestThatDoesNotRunNeverPasses(t *testing.T) {
 	} {
 		task := goTask(name, 5)
 		task.Scope = flake.Alone
-		if r := c.sweeper.Test(t.Context(), task); r.NotRun != 5 || len(r.Trials) != 5 || len(r.PassingSeeds) > 0 || !strings.Contains(r.Trials[0].Reason, c.reason) {
+		r := c.sweeper.Test(t.Context(), task)
+		if r.NotRun != 5 || len(r.Trials) != 5 || len(r.PassingSeeds) > 0 || !strings.Contains(r.Trials[0].Reason, c.reason) {
 			t.Error(brief(r))
 		}
 	}
@@ -133,7 +144,8 @@ func TestC(t *testing.T) { t.Parallel(); syscall.Exit(0) }
 `})
 	task := goTask("TestB", 1)
 	task.Scope = flake.Suite
-	if r := sweeperIn(dir).Test(t.Context(), task); r.NotRun != 1 || !strings.Contains(r.Trials[0].Reason, "not complete") {
+	r := sweeperIn(dir).Test(t.Context(), task)
+	if r.NotRun != 1 || !strings.Contains(r.Trials[0].Reason, "not complete") {
 		t.Error(brief(r))
 	}
 }
@@ -154,10 +166,12 @@ func TestASkipIsUndoneInACopyThatKeepsIgnoredFiles(t *testing.T) {
 	s := sweeperIn(dir)
 	s.Commit = "abc"
 	r := execute(t, s, goTask("TestSkippedByAPerson", 1))[0]
-	if r.Failed != 1 || !strings.Contains(r.Trials[0].Failure.Message, "read the data") || r.Trials[0].Commit != "abc" || !slices.Equal(r.Undone, []string{"flaky_test.go"}) {
+	if r.Failed != 1 || !strings.Contains(r.Trials[0].Failure.Message, "read the data") || r.Trials[0].Commit != "abc" ||
+		!slices.Equal(r.Undone, []string{"flaky_test.go"}) {
 		t.Errorf("%+v", r.Trials)
 	}
-	if source, _ := os.ReadFile(filepath.Join(dir, "flaky_test.go")); !strings.Contains(string(source), `t.Skip("flaky")`) {
+	source, _ := os.ReadFile(filepath.Join(dir, "flaky_test.go"))
+	if !strings.Contains(string(source), `t.Skip("flaky")`) {
 		t.Error("the checkout was edited")
 	}
 }
@@ -252,7 +266,8 @@ func TestReadPlan(t *testing.T) {
 		`{"format": 1, "tasks": [` + strings.Repeat("{},", MaxTasks) + `{}]}`: "the most is",
 		strings.Repeat(" ", MaxPlanBytes+1):                                   "split it",
 	} {
-		if _, err := ReadPlan(strings.NewReader(text)); (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
+		_, err := ReadPlan(strings.NewReader(text))
+		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q gave %v, want %q", text, err, want)
 		}
 	}
@@ -261,7 +276,8 @@ func TestReadPlan(t *testing.T) {
 func TestACopyOfACMakeBuildBuildsTheCopy(t *testing.T) {
 	from, to := t.TempDir(), filepath.Join(t.TempDir(), "copy")
 	write(t, from, map[string]string{
-		"build/CMakeCache.txt": "HOME=" + from + "\nOTHER=" + from + "2/x\n", "notes.txt": from + "\n", ".git/HEAD": "", "node_modules/a/b.js": "b",
+		"build/CMakeCache.txt": "HOME=" + from + "\nOTHER=" + from + "2/x\n", "notes.txt": from + "\n", ".git/HEAD": "",
+		"node_modules/a/b.js": "b",
 	})
 	if err := copyCheckout(t.Context(), from, to); err != nil {
 		t.Fatal(err)
@@ -271,7 +287,8 @@ func TestACopyOfACMakeBuildBuildsTheCopy(t *testing.T) {
 		data, _ := os.ReadFile(filepath.Join(to, name))
 		got = append(got, string(data))
 	}
-	if !slices.Equal(got, []string{"HOME=" + to + "\nOTHER=" + from + "2/x\n", from + "\n", "b"}) || exists(filepath.Join(to, ".git")) {
+	if !slices.Equal(got, []string{"HOME=" + to + "\nOTHER=" + from + "2/x\n", from + "\n", "b"}) ||
+		exists(filepath.Join(to, ".git")) {
 		t.Errorf("the copy holds %q", got)
 	}
 }
@@ -295,7 +312,8 @@ func BenchmarkTrial(b *testing.B) {
 func TestATestThatFailedUnderASeedIsSweptWithSeeds(t *testing.T) {
 	tree := kit.MapTree{"package.json": `{"devDependencies": {"jest": "30"}}`, "a.test.js": "test('adds', () => {})\n"}
 	for _, seeded := range []bool{false, true} {
-		s, err := newStage(t.Context(), newWorkspace("", t.TempDir(), "", kit.Project{Tree: tree}), Task{Test: flake.Test{Name: "adds"}, Seeded: seeded})
+		s, err := newStage(t.Context(), newWorkspace("", t.TempDir(), "", kit.Project{Tree: tree}),
+			Task{Test: flake.Test{Name: "adds"}, Seeded: seeded})
 		if err != nil || s.seeding.Supported != seeded {
 			t.Fatalf("with seeded %v: %+v, %v", seeded, s, err)
 		}

@@ -123,19 +123,14 @@ func runsOf(test flake.Test, runs []flake.Run) []flake.Run {
 	return slices.DeleteFunc(slices.Clone(runs), func(run flake.Run) bool {
 		// CTest says "Passed" of a binary that ran nothing.
 		entry := flake.NamingOf(run.Test.Runner).Entries && run.Test.Runner != test.Runner
-		hollow := entry && run.Outcome == flake.Passed
-		return hollow || !flake.Same(test, run.Test)
+		return entry && run.Outcome == flake.Passed || !flake.Same(test, run.Test)
 	})
 }
 
 // seen returns the execution that decides a test's outcome: a failure, else a pass, else a skip.
 func (o *observation) seen(test flake.Test) (flake.Run, bool) {
 	for _, runs := range [][]flake.Run{runsOf(test, o.reported), runsOf(test, o.logged)} {
-		for _, decides := range []func(flake.Run) bool{
-			flake.Run.Failed,
-			flake.Run.Passed,
-			func(flake.Run) bool { return true },
-		} {
+		for _, decides := range []func(flake.Run) bool{failed, passed, func(flake.Run) bool { return true }} {
 			if i := slices.IndexFunc(runs, decides); i >= 0 {
 				return runs[i], true
 			}
@@ -154,10 +149,11 @@ func (o *observation) verdict(test flake.Test) flake.Run {
 	}
 	// The process ended, by an exit call or worse, while the test was running.
 	died := seen.Reason == flake.Unfinished && o.exit.Code != 0
+	mayBeTheHang := o.level == alone || !found || died || seen.Outcome == flake.Failed
 	switch {
 	case o.err != nil:
 		run.Reason = o.err.Error()
-	case o.hung && (o.level == alone || !found || died || seen.Outcome == flake.Failed):
+	case o.hung && mayBeTheHang:
 		run.Outcome = flake.Failed
 		run.Failure = &flake.Failure{
 			Kind: flake.Timeout, Generic: true, Signature: "hang",
@@ -171,27 +167,37 @@ func (o *observation) verdict(test flake.Test) flake.Run {
 			failure.Kind = flake.Crash
 		}
 		run.Outcome, run.Failure = flake.Failed, &failure
-	case seen.Passed() && o.skippedEverySubtest(test):
-		run.Reason = "the runner skipped each of its subtests"
-	case seen.Passed() && len(o.problems) > 0:
-		run.Reason = "it passed in a run that is not complete" + detail(o.problems[0])
-	case seen.Passed():
-		run.Outcome = flake.Passed
-	case o.unclear:
-		run.Reason = "the runner reports a namesake under the same name, and only one of the two failed"
-	case found:
-		run.Reason = "the runner skipped or left out the test" + detail(seen.Reason)
 	default:
-		run.Reason = fmt.Sprintf("the runner did not report the test (%s)", o.exit) +
-			detail(cmp.Or(lastWords(o.output), strings.Join(o.problems, "; ")))
+		if run.Reason = o.whyNoPass(test, seen, found); run.Reason == "" {
+			run.Outcome = flake.Passed
+		}
 	}
 	return run
+}
+
+// whyNoPass says why a test that did not fail cannot count as passed, or "" if it can.
+func (o *observation) whyNoPass(test flake.Test, seen flake.Run, found bool) string {
+	switch {
+	case seen.Passed() && o.skippedEverySubtest(test):
+		return "the runner skipped each of its subtests"
+	case seen.Passed() && len(o.problems) > 0:
+		return "it passed in a run that is not complete" + detail(o.problems[0])
+	case seen.Passed():
+		return ""
+	case o.unclear:
+		return "the runner reports a namesake under the same name, and only one of the two failed"
+	case found:
+		return "the runner skipped or left out the test" + detail(seen.Reason)
+	}
+	return fmt.Sprintf("the runner did not report the test (%s)", o.exit) +
+		detail(cmp.Or(lastWords(o.output), strings.Join(o.problems, "; ")))
 }
 
 // skippedEverySubtest is true of a Go test that passed with nothing inside it run.
 func (o *observation) skippedEverySubtest(test flake.Test) bool {
 	inside := slices.DeleteFunc(slices.Clone(o.logged), func(run flake.Run) bool { return flake.Same(test, run.Test) })
-	return len(inside) > 0 && !slices.ContainsFunc(inside, func(run flake.Run) bool { return run.Outcome != flake.Skipped })
+	return len(inside) > 0 &&
+		!slices.ContainsFunc(inside, func(run flake.Run) bool { return run.Outcome != flake.Skipped })
 }
 
 func detail(text string) string {
@@ -205,10 +211,11 @@ func detail(text string) string {
 func (o *observation) seedOf(test flake.Test, seen flake.Run) flake.Seed {
 	logged := append([]flake.Run{seen}, runsOf(test, o.logged)...)
 	for _, run := range logged {
-		if strings.TrimLeft(run.Value, "0") == strings.TrimLeft(o.seed.Value, "0") && run.By == o.seed.By && o.seed.Value != "" {
+		sameValue := strings.TrimLeft(run.Value, "0") == strings.TrimLeft(o.seed.Value, "0")
+		if sameValue && run.By == o.seed.By && o.seed.Value != "" {
 			break
 		}
-		// What was set on purpose is not displaced by a variable that it feeds, as a module's seed feeds a test's.
+		// A logged variable wins, unless it is derived from the seed that was set, as a test's is from its module's.
 		if run.Variable() != "" && (run.By == o.seed.By || !o.replay && o.seed.Variable() == "") {
 			return run.Seed
 		}

@@ -22,7 +22,8 @@ type adapter struct {
 }
 
 func (c candidate) adapt() *Job {
-	a := &adapter{Job: &Job{File: c.file, Name: c.name}, candidate: c, systems: c.combinations(), kept: map[string]bool{}}
+	job := &Job{File: c.file, Name: c.name}
+	a := &adapter{Job: job, candidate: c, systems: c.combinations(), kept: map[string]bool{}}
 	a.Env = a.testVariables(overlaid(section(c.workflow, "env"), section(c.job, "env")))
 	a.Container = a.container("the container", get(c.job, "container"))
 	for _, service := range section(c.job, "services") {
@@ -130,7 +131,8 @@ func (a *adapter) container(what string, value any) yaml.MapSlice {
 		a.note("Left out %s, which reads %s.", what, name)
 		return nil
 	}
-	return with(container, "image", fmt.Sprintf("${{ !%s && !%s && %s || '' }}", sweepsOn(windows), sweepsOn(macos), asExpression(image)))
+	image = fmt.Sprintf("${{ !%s && !%s && %s || '' }}", sweepsOn(windows), sweepsOn(macos), asExpression(image))
+	return with(container, "image", image)
 }
 
 // asExpression turns text that may hold expressions into one expression.
@@ -146,7 +148,8 @@ func asExpression(s string) string {
 	return fmt.Sprintf("format(%s, %s)", literal(pattern), strings.Join(args, ", "))
 }
 
-var checkOnly = kit.Lazy(`(?i)\b(?:\w*lint\w*|flake8|ruff|mypy|clippy|rubocop|prettier|typecheck|go vet|codecov|coveralls|upload-artifact)\b`)
+var checkOnly = kit.Lazy(`(?i)\b(?:\w*lint\w*|flake8|ruff|mypy|clippy|rubocop|prettier|typecheck|go vet` +
+	`|codecov|coveralls|upload-artifact)\b`)
 
 func (a *adapter) copyStep(step yaml.MapSlice) {
 	uses, run := text(step, "uses"), text(step, "run")
@@ -187,7 +190,8 @@ func (a *adapter) copyStep(step yaml.MapSlice) {
 
 // runSetting returns a step's shell or working folder, which the job or the workflow may give.
 func (a *adapter) runSetting(step yaml.MapSlice, key string) string {
-	return cmp.Or(text(step, key), text(section(a.job, "defaults", "run"), key), text(section(a.workflow, "defaults", "run"), key))
+	return cmp.Or(text(step, key), text(section(a.job, "defaults", "run"), key),
+		text(section(a.workflow, "defaults", "run"), key))
 }
 
 // portable spells out what a script took for granted, since the sweep may run on another system than the job did.
@@ -222,7 +226,8 @@ func packageSystem(script string) string {
 func (a *adapter) copyTestStep(step yaml.MapSlice) {
 	before, command, _ := cutAtTests(text(step, "run"))
 	if words := strings.Fields(command); slices.Contains(words, "tox") || slices.Contains(words, "nox") {
-		a.note("tox and nox install the tests' dependencies by themselves, and a sweep does not: add a step that installs them.")
+		a.note(
+			"tox and nox install the tests' dependencies by themselves, and a sweep does not: add a step that installs them.")
 	}
 	a.TestEnv = a.testVariables(section(step, "env"))
 	shell := text(a.portable(step), "shell")

@@ -77,7 +77,8 @@ func Find(tree kit.Tree) (job *Job, unread []string, err error) {
 	slices.SortStableFunc(found, func(a, b candidate) int { return b.score() - a.score() })
 	job = found[0].adapt()
 	if others := len(found) - 1; others > 0 {
-		job.note("%d more jobs run tests, such as %s in %s. Add any set-up that their tests need.", others, found[1].name, path.Base(found[1].file))
+		job.note("%d more jobs run tests, such as %s in %s. Add any set-up that their tests need.",
+			others, found[1].name, path.Base(found[1].file))
 	}
 	return job, unread, nil
 }
@@ -135,7 +136,8 @@ func (c candidate) score() (score int) {
 }
 
 const (
-	launchers = `(?:\w+=\S*\s+|(?:sudo|time|env|npx|bunx|uvx|xvfb-run|python[\d.]*|php|coverage run|bundle exec|(?:uv|poetry|pipenv|pdm|hatch|pixi) run|(?:pnpm|yarn)(?: exec)?)(?:\s+-\S+)*?\s+)*`
+	launchers = `(?:\w+=\S*\s+|(?:sudo|time|env|npx|bunx|uvx|xvfb-run|python[\d.]*|php|coverage run|bundle exec` +
+		`|(?:uv|poetry|pipenv|pdm|hatch|pixi) run|(?:pnpm|yarn)(?: exec)?)(?:\s+-\S+)*?\s+)*`
 	// tools run a project's own tasks, whatever its runner.
 	tools = `npm|yarn|pnpm|bun|ng|make|just|task|rake|composer|meson|hatch|manage\.py|artisan`
 	verbs = `(?:[\w:-]*[:-])?(?:tests?|spec)(?:[:_-][\w:-]+)?|nextest`
@@ -168,7 +170,8 @@ func cutAtTests(script string) (before, command string, found bool) {
 		for i, part := range strings.SplitAfter(line, "&&") {
 			command = strings.TrimSpace(part)
 			argument := continued && i == 0
-			if !argument && testCommand().MatchString(command) && !containsAny(command, "-DskipTests", "-x test", "--no-run", "--version", " install ") {
+			runsNone := containsAny(command, "-DskipTests", "-x test", "--no-run", "--version", " install ")
+			if !argument && !runsNone && testCommand().MatchString(command) {
 				return strings.TrimRight(script[:offset], " \t\n&\\"), command, true
 			}
 			offset += len(part)

@@ -105,7 +105,8 @@ func extends(include, combination yaml.MapSlice) bool {
 	})
 }
 
-// keepMatrix gives a value to each matrix key that the copied parts read. One that differs by system follows the sweep's runner.
+// keepMatrix gives a value to each matrix key that the copied parts read.
+// One that differs by system follows the sweep's runner.
 func (a *adapter) keepMatrix() {
 	var systems []string
 	for _, system := range []string{linux, macos, windows} {

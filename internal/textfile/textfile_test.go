@@ -56,7 +56,8 @@ func TestNothingIsGuessed(t *testing.T) {
 		saved, want string
 		flaw        error
 	}{
-		"Windows-1251":           {long + must(charmap.Windows1251.NewEncoder().String("да")), long + "\uFFFD\uFFFD", errBadBytes},
+		"Windows-1251": {long + must(charmap.Windows1251.NewEncoder().String("да")),
+			long + "\uFFFD\uFFFD", errBadBytes},
 		"a bad byte after a BOM": {"\uFEFFcaf\xe9", "caf\uFFFD", errBadBytes},
 		"U+FFFD itself":          {"caf\uFFFD", "caf\uFFFD", nil},
 		"UTF-16 with no mark":    {unmarked, unmarked, ErrNotText},

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"maps"
 	"net/url"
 	"os"
 	"os/exec"
@@ -28,12 +29,10 @@ type Build struct {
 }
 
 func (b Build) query() url.Values {
-	query := url.Values{}
-	for key, value := range map[string]string{"commit": b.Commit, "branch": b.Branch, "build_url": b.URL, "job": b.Job, "platform": string(b.Platform)} {
-		if value != "" {
-			query.Set(key, value)
-		}
+	query := url.Values{
+		"commit": {b.Commit}, "branch": {b.Branch}, "build_url": {b.URL}, "job": {b.Job}, "platform": {string(b.Platform)},
 	}
+	maps.DeleteFunc(query, func(_ string, values []string) bool { return values[0] == "" })
 	if b.PR > 0 {
 		query.Set("pr", strconv.Itoa(b.PR))
 	}
@@ -126,10 +125,12 @@ func fromCircleCI(getenv func(string) string) Build {
 func fromGitLab(getenv func(string) string) Build {
 	return Build{
 		Commit: getenv("CI_COMMIT_SHA"),
-		Branch: cmp.Or(getenv("CI_EXTERNAL_PULL_REQUEST_SOURCE_BRANCH_NAME"), getenv("CI_COMMIT_BRANCH"), getenv("CI_COMMIT_REF_NAME")),
-		URL:    cmp.Or(getenv("CI_PIPELINE_URL"), getenv("CI_JOB_URL")), Job: getenv("CI_JOB_NAME"),
+		Branch: cmp.Or(getenv("CI_EXTERNAL_PULL_REQUEST_SOURCE_BRANCH_NAME"), getenv("CI_COMMIT_BRANCH"),
+			getenv("CI_COMMIT_REF_NAME")),
+		URL: cmp.Or(getenv("CI_PIPELINE_URL"), getenv("CI_JOB_URL")), Job: getenv("CI_JOB_NAME"),
 		PR: number(getenv("CI_EXTERNAL_PULL_REQUEST_IID")),
-		Fork: otherRepository(getenv("CI_EXTERNAL_PULL_REQUEST_SOURCE_REPOSITORY"), getenv("CI_EXTERNAL_PULL_REQUEST_TARGET_REPOSITORY")) ||
+		Fork: otherRepository(getenv("CI_EXTERNAL_PULL_REQUEST_SOURCE_REPOSITORY"),
+			getenv("CI_EXTERNAL_PULL_REQUEST_TARGET_REPOSITORY")) ||
 			otherRepository(getenv("CI_MERGE_REQUEST_SOURCE_PROJECT_PATH"), getenv("CI_MERGE_REQUEST_PROJECT_PATH")),
 	}
 }
@@ -157,7 +158,8 @@ type actionsRepository struct {
 
 func fromActions(getenv func(string) string) Build {
 	repository := getenv("GITHUB_REPOSITORY")
-	b := Build{Commit: getenv("GITHUB_SHA"), Branch: cmp.Or(getenv("GITHUB_HEAD_REF"), getenv("GITHUB_REF_NAME")), Job: getenv("GITHUB_JOB")}
+	b := Build{Commit: getenv("GITHUB_SHA"), Branch: cmp.Or(getenv("GITHUB_HEAD_REF"), getenv("GITHUB_REF_NAME")),
+		Job: getenv("GITHUB_JOB")}
 	if run := getenv("GITHUB_RUN_ID"); run != "" {
 		b.URL = cmp.Or(getenv("GITHUB_SERVER_URL"), "https://github.com") + "/" + repository + "/actions/runs/" + run
 	}
@@ -171,7 +173,8 @@ func fromActions(getenv func(string) string) Build {
 		return b
 	}
 	if pull := event.PullRequest; pull != nil {
-		b.PR, b.Commit, b.Fork = pull.Number, cmp.Or(pull.Head.SHA, b.Commit), !strings.EqualFold(pull.Head.Repo.Name, repository)
+		b.PR, b.Commit = pull.Number, cmp.Or(pull.Head.SHA, b.Commit)
+		b.Fork = !strings.EqualFold(pull.Head.Repo.Name, repository)
 	}
 	// This event runs on the default branch, and uploads what another run made.
 	if run := event.WorkflowRun; run != nil {
@@ -183,7 +186,8 @@ func fromActions(getenv func(string) string) Build {
 // otherRepository compares OWNER/NAME at the end of two addresses, whatever their scheme.
 func otherRepository(head, base string) bool {
 	name := func(address string) string {
-		parts := strings.FieldsFunc(strings.TrimSuffix(strings.ToLower(address), ".git"), func(r rune) bool { return r == '/' || r == ':' })
+		address = strings.TrimSuffix(strings.ToLower(address), ".git")
+		parts := strings.FieldsFunc(address, func(r rune) bool { return r == '/' || r == ':' })
 		return strings.Join(parts[max(0, len(parts)-2):], "/")
 	}
 	return head != "" && name(head) != name(base)

@@ -70,17 +70,19 @@ func NewClient(server, token string) (*Client, error) {
 		return nil, errors.New("the server's address is not a URL; write it as https://flaketender.example.com")
 	}
 	if token == "" {
-		return nil, fmt.Errorf("there is no upload token; make one with `flaketender token create OWNER/REPO` on the server, and set %s", TokenVariable)
+		return nil, fmt.Errorf(
+			"there is no upload token; make one with `flaketender token create OWNER/REPO` on the server, and set %s",
+			TokenVariable)
 	}
 	// Go would follow a redirect with a GET, and the upload would be lost.
 	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return &Client{server: address, token: token, http: &http.Client{Timeout: requestTimeout, CheckRedirect: stay}, pause: firstPause}, nil
+	client := &http.Client{Timeout: requestTimeout, CheckRedirect: stay}
+	return &Client{server: address, token: token, http: client, pause: firstPause}, nil
 }
 
 // Send uploads one report or log, or a zip of several. Sending it again is harmless.
-func (c *Client) Send(ctx context.Context, build Build, body *io.SectionReader) (Receipt, error) {
-	var receipt Receipt
-	err := c.post(ctx, "api/results", build.query(), body, &receipt)
+func (c *Client) Send(ctx context.Context, build Build, body *io.SectionReader) (receipt Receipt, err error) {
+	err = c.post(ctx, "api/results", build.query(), body, &receipt)
 	return receipt, err
 }
 
@@ -94,9 +96,8 @@ func (c *Client) SendReport(ctx context.Context, build Build, report sweep.Repor
 }
 
 // Plan asks what to sweep on a platform. A plan with no tasks means nothing.
-func (c *Client) Plan(ctx context.Context, platform flake.Platform) (sweep.Plan, error) {
-	var plan sweep.Plan
-	err := c.post(ctx, "api/sweeps/plan", url.Values{"platform": {string(platform)}}, section(nil), &plan)
+func (c *Client) Plan(ctx context.Context, platform flake.Platform) (plan sweep.Plan, err error) {
+	err = c.post(ctx, "api/sweeps/plan", url.Values{"platform": {string(platform)}}, section(nil), &plan)
 	return plan, err
 }
 
@@ -115,12 +116,13 @@ func (c *Client) post(ctx context.Context, path string, query url.Values, body *
 	address.RawQuery = query.Encode()
 	for attempt := 1; ; attempt++ {
 		err := c.postOnce(ctx, address.String(), io.NewSectionReader(body, 0, body.Size()), reply)
-		var temporary temporaryError
-		if !errors.As(err, &temporary) || ctx.Err() != nil {
+		temporary, ok := errors.AsType[temporaryError](err)
+		if !ok || ctx.Err() != nil {
 			return err
 		}
 		if attempt == attempts {
-			return fmt.Errorf("%w; gave up after %d attempts: check that the server at %s is up", err, attempts, c.server.Redacted())
+			return fmt.Errorf("%w; gave up after %d attempts: check that the server at %s is up",
+				err, attempts, c.server.Redacted())
 		}
 		pause := min(maxPause, max(temporary.after, c.pause<<(attempt-1)))
 		if c.OnRetry != nil {
@@ -176,7 +178,8 @@ func refusal(response *http.Response, body []byte) error {
 		err = fmt.Errorf("%w: %s", err, reply.Error)
 	}
 	switch status := response.StatusCode; {
-	case status >= http.StatusInternalServerError || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout:
+	case status >= http.StatusInternalServerError, status == http.StatusTooManyRequests,
+		status == http.StatusRequestTimeout:
 		seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))
 		return temporaryError{err, time.Duration(seconds) * time.Second}
 	case ours:
@@ -184,7 +187,8 @@ func refusal(response *http.Response, body []byte) error {
 	case status == http.StatusRequestEntityTooLarge:
 		return fmt.Errorf("%w; upload fewer files at once, or raise the limit of the proxy in front of it", err)
 	case response.Header.Get("Location") != "":
-		return fmt.Errorf("%w, pointing to %s; set %s to the server's own address", err, response.Header.Get("Location"), ServerVariable)
+		return fmt.Errorf("%w, pointing to %s; set %s to the server's own address",
+			err, response.Header.Get("Location"), ServerVariable)
 	}
 	return fmt.Errorf("%w; check %s and %s", err, ServerVariable, TokenVariable)
 }

@@ -27,24 +27,46 @@ func write(t *testing.T, dir, name, text string) string {
 
 func TestDetect(t *testing.T) {
 	dir := t.TempDir()
-	actions := "GITHUB_ACTIONS=true GITHUB_REPOSITORY=o/r GITHUB_RUN_ID=5 GITHUB_SHA=merge GITHUB_REF_NAME=main GITHUB_EVENT_PATH="
-	pull := write(t, dir, "pull.json", `{"pull_request": {"number": 4, "head": {"sha": "c", "repo": {"full_name": "O/R"}}}}`)
-	run := write(t, dir, "run.json", `{"workflow_run": {"head_sha": "c", "head_branch": "main", "html_url": "u", "head_repository": {"full_name": "x/r"}}}`)
+	actions := "GITHUB_ACTIONS=true GITHUB_REPOSITORY=o/r GITHUB_RUN_ID=5 GITHUB_SHA=merge " +
+		"GITHUB_REF_NAME=main GITHUB_EVENT_PATH="
+	pull := write(t, dir, "pull.json",
+		`{"pull_request": {"number": 4, "head": {"sha": "c", "repo": {"full_name": "O/R"}}}}`)
+	run := write(t, dir, "run.json", `{"workflow_run": {"head_sha": "c", "head_branch": "main", "html_url": `+
+		`"u", "head_repository": {"full_name": "x/r"}}}`)
 	const runURL = "https://github.com/o/r/actions/runs/5"
 	for variables, want := range map[string]Build{
 		"": {},
-		"JENKINS_URL=j GIT_COMMIT=c GIT_BRANCH=origin/release/1 BUILD_URL=u JOB_NAME=gpu":                                                             {Commit: "c", Branch: "release/1", URL: "u", Job: "gpu"},
-		"JENKINS_URL=j GIT_COMMIT=c BRANCH_NAME=PR-4 CHANGE_ID=4 CHANGE_BRANCH=main CHANGE_FORK=x":                                                    {Commit: "c", Branch: "main", PR: 4, Fork: true},
-		"BUILDKITE=true BUILDKITE_COMMIT=c BUILDKITE_BRANCH=main BUILDKITE_PULL_REQUEST=false BUILDKITE_BUILD_URL=u":                                  {Commit: "c", Branch: "main", URL: "u"},
-		"BUILDKITE=true BUILDKITE_PULL_REQUEST=4 BUILDKITE_REPO=git@github.com:o/r.git BUILDKITE_PULL_REQUEST_REPO=https://github.com/o/r":            {PR: 4},
-		"BUILDKITE=true BUILDKITE_PULL_REQUEST=4 BUILDKITE_REPO=git@github.com:o/r.git BUILDKITE_PULL_REQUEST_REPO=https://github.com/x/r":            {PR: 4, Fork: true},
-		"CIRCLECI=true CIRCLE_SHA1=c CIRCLE_BRANCH=b CIRCLE_PULL_REQUEST=https://github.com/o/r/pull/4":                                               {Commit: "c", Branch: "b", PR: 4},
-		"CIRCLECI=true CIRCLE_BRANCH=pull/4 CIRCLE_PR_NUMBER=4":                                                                                       {Branch: "pull/4", PR: 4, Fork: true},
-		"GITLAB_CI=true CI_COMMIT_SHA=c CI_COMMIT_BRANCH=main CI_PIPELINE_URL=u CI_JOB_NAME=unit":                                                     {Commit: "c", Branch: "main", URL: "u", Job: "unit"},
-		"GITLAB_CI=true CI_EXTERNAL_PULL_REQUEST_IID=4 CI_EXTERNAL_PULL_REQUEST_SOURCE_REPOSITORY=x/r CI_EXTERNAL_PULL_REQUEST_TARGET_REPOSITORY=o/r": {PR: 4, Fork: true},
+		"JENKINS_URL=j GIT_COMMIT=c GIT_BRANCH=origin/release/1 " +
+			"BUILD_URL=u JOB_NAME=gpu": {Commit: "c",
+			Branch: "release/1", URL: "u", Job: "gpu"},
+		"JENKINS_URL=j GIT_COMMIT=c BRANCH_NAME=PR-4 " +
+			"CHANGE_ID=4 CHANGE_BRANCH=main CHANGE_FORK=x": {Commit: "c",
+			Branch: "main", PR: 4, Fork: true},
+		"BUILDKITE=true BUILDKITE_COMMIT=c BUILDKITE_BRANCH=main " +
+			"BUILDKITE_PULL_REQUEST=false BUILDKITE_BUILD_URL=u": {Commit: "c",
+			Branch: "main", URL: "u"},
+		"BUILDKITE=true BUILDKITE_PULL_REQUEST=4 BUILDKITE_REPO=git@github.com:o/r.git " +
+			"BUILDKITE_PULL_REQUEST_REPO=https://github.com/o/r": {PR: 4},
+		"BUILDKITE=true BUILDKITE_PULL_REQUEST=4 BUILDKITE_REPO=git@github.com:o/r.git " +
+			"BUILDKITE_PULL_REQUEST_REPO=https://github.com/x/r": {PR: 4,
+			Fork: true},
+		"CIRCLECI=true CIRCLE_SHA1=c CIRCLE_BRANCH=b " +
+			"CIRCLE_PULL_REQUEST=https://github.com/o/r/pull/4": {Commit: "c",
+			Branch: "b", PR: 4},
+		"CIRCLECI=true CIRCLE_BRANCH=pull/4 " +
+			"CIRCLE_PR_NUMBER=4": {
+			Branch: "pull/4", PR: 4, Fork: true,
+		},
+		"GITLAB_CI=true CI_COMMIT_SHA=c CI_COMMIT_BRANCH=main " +
+			"CI_PIPELINE_URL=u CI_JOB_NAME=unit": {Commit: "c",
+			Branch: "main", URL: "u", Job: "unit"},
+		"GITLAB_CI=true CI_EXTERNAL_PULL_REQUEST_IID=4 CI_EXTERNAL_PULL_REQUEST_SOURCE_REPOSITORY=x/r " +
+			"CI_EXTERNAL_PULL_REQUEST_TARGET_REPOSITORY=o/r": {PR: 4,
+			Fork: true},
 		actions:                               {Commit: "merge", Branch: "main", URL: runURL},
 		actions + pull + " GITHUB_HEAD_REF=b": {Commit: "c", Branch: "b", URL: runURL, PR: 4},
-		actions + " GITHUB_HEAD_REF=b GITHUB_REF=refs/pull/4/merge": {Commit: "merge", Branch: "b", URL: runURL, PR: 4, Fork: true},
+		actions + " GITHUB_HEAD_REF=b GITHUB_REF=refs/pull/4/merge": {Commit: "merge", Branch: "b",
+			URL: runURL, PR: 4, Fork: true},
 		actions + run: {Commit: "c", Branch: "main", URL: "u", Fork: true},
 	} {
 		env := map[string]string{}
@@ -105,7 +127,8 @@ func TestSendTriesAgainWithTheWholeBody(t *testing.T) {
 			fmt.Fprint(w, `{"cases": 3, "duplicate": true}`)
 		}
 	})
-	receipt, err := client.Send(t.Context(), Build{Commit: "c", Platform: "linux+gpu", PR: 4, Fork: true}, section([]byte("report")))
+	receipt, err := client.Send(t.Context(), Build{Commit: "c", Platform: "linux+gpu", PR: 4, Fork: true},
+		section([]byte("report")))
 	if err != nil || receipt.Cases != 3 || !receipt.Duplicate {
 		t.Errorf("got %+v, %v", receipt, err)
 	}

@@ -89,7 +89,8 @@ func TestWhatCannotBeDoneWholeIsNotBegun(t *testing.T) {
 			continue
 		}
 		enter(t, "first", "doomed", "linked", "locked", "folder/file")
-		must(t, os.Link("linked", "other"), os.Chmod("locked", 0o444), os.Symlink("loop", "loop"), os.Symlink("first", "twin"))
+		must(t, os.Link("linked", "other"), os.Chmod("locked", 0o444), os.Symlink("loop", "loop"),
+			os.Symlink("first", "twin"))
 		before, text := listing(t), []byte("new")
 		// The device fails only once the others are in place, so they have to be put back.
 		err := Write(File{Name: "first", Content: text}, File{Name: "made", Content: text}, File{Name: "doomed"},

@@ -110,7 +110,8 @@ func (tab *Tab) Evaluate(script string) string {
 // Texts returns the text of every match.
 func (tab *Tab) Texts(selector string) []string {
 	tab.t.Helper()
-	return Run(tab, chromedp.Evaluate[[]string](`Array.from(document.querySelectorAll(`+strconv.Quote(selector)+`), (e) => e.textContent)`))
+	return Run(tab, chromedp.Evaluate[[]string](`Array.from(document.querySelectorAll(`+strconv.Quote(selector)+
+		`), (e) => e.textContent)`))
 }
 
 // Shows fails the test unless the page's visible text holds each phrase.
