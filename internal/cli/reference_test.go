@@ -77,7 +77,8 @@ func TestDocsUseOnlyRealCommandsAndFlags(t *testing.T) {
 					t.Errorf("%s: %q: %v", page, match[1], err)
 					continue
 				}
-				for _, flag := range longFlag.FindAllStringSubmatch(match[1], -1) {
+				ours, _, _ := strings.Cut(match[1], " -- ")
+				for _, flag := range longFlag.FindAllStringSubmatch(ours, -1) {
 					if cmd.Flag(flag[1]) == nil && flag[1] != "help" {
 						t.Errorf("%s: %s has no --%s", page, cmd.CommandPath(), flag[1])
 					}

@@ -35,8 +35,9 @@ type serveProcess struct {
 // So it must be called before the test does anything else.
 func startServe(t *testing.T, env func() map[string]string) *serveProcess {
 	t.Helper()
-	if os.Getenv(serveChildVariable) != "" {
-		os.Exit(cli.Main(appManifest(t), []string{"serve"}, nil, os.Stdout, os.Stderr))
+	// The child runs outside the module, where it cannot find app.yml.
+	if manifest := os.Getenv(serveChildVariable); manifest != "" {
+		os.Exit(cli.Main([]byte(manifest), []string{"serve"}, nil, os.Stdout, os.Stderr))
 	}
 	for name, value := range env() {
 		t.Setenv(name, value)
@@ -45,8 +46,8 @@ func startServe(t *testing.T, env func() map[string]string) *serveProcess {
 	p := &serveProcess{
 		Cmd: exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$"), logFile: filepath.Join(dir, "log"),
 	}
-	p.Dir, p.Env = dir, append(os.Environ(), serveChildVariable+"=1", "HOST=127.0.0.1", "PORT=0",
-		"LOG_FORMAT=json", "LOG_LEVEL=debug")
+	p.Dir, p.Env = dir, append(os.Environ(), serveChildVariable+"="+string(appManifest(t)),
+		"HOST=127.0.0.1", "PORT=0", "LOG_FORMAT=json", "LOG_LEVEL=debug")
 	log, logErr := os.Create(p.logFile)
 	p.Stderr = log
 	stdout, err := p.StdoutPipe()
