@@ -74,7 +74,9 @@ func (a *app) sweepPlan(cmd *cobra.Command, f *trialFlags, flags *planFlags) err
 	if flags.ask {
 		plan, handIn, err = askForPlan(cmd, &f.server, w, &sweeper)
 	} else {
-		plan, err = readInput(cmd, flags.file, sweep.ReadPlan)
+		if plan, err = readInput(cmd, flags.file, sweep.ReadPlan); err != nil {
+			return fmt.Errorf("--plan-file: %w", err)
+		}
 		sweeper.Commit = cmp.Or(sweeper.Commit, upload.Detect(cmd.Context(), os.Getenv, w.root).Commit)
 	}
 	if err != nil {
