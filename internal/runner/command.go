@@ -8,7 +8,6 @@ import (
 	"unicode"
 
 	"github.com/flaketender/flaketender/internal/flake"
-	"github.com/flaketender/flaketender/internal/runner/bazel"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -43,11 +42,11 @@ func Provoke(t flake.Test, failures []*flake.Failure) flake.Test {
 	return t
 }
 
-// commandOf returns what builds a test's command, or nil. Bazel can run a target whose runner is unknown.
+// commandOf returns what builds a test's command, or nil. The build system can run a target whose runner is unknown.
 func commandOf(t flake.Test) func(kit.Project, kit.Spec) (kit.Command, error) {
 	r, _ := Named(t.Runner)
-	if t.Wrapper == bazel.Name {
-		return func(p kit.Project, spec kit.Spec) (kit.Command, error) { return bazel.Command(p, r, spec) }
+	if WrapsAny(t.Wrapper) {
+		return func(p kit.Project, spec kit.Spec) (kit.Command, error) { return throughBuildSystem(p, r, spec) }
 	}
 	return r.Command
 }
@@ -76,7 +75,7 @@ func confined(p kit.Project, t flake.Test) flake.Test {
 	if t.File != "" && (!t.Resolved || outside(t.File)) {
 		t.File = p.RepoPath(t.File)
 	}
-	if label := t.Wrapper == bazel.Name && strings.HasPrefix(t.Target, "//"); !label && outside(t.Target) {
+	if label := WrapsAny(t.Wrapper) && strings.HasPrefix(t.Target, "//"); !label && outside(t.Target) {
 		t.Target = kit.GuessPath(t.Target)
 	}
 	return t
@@ -89,7 +88,7 @@ func checkWords(c kit.Command, t flake.Test) error {
 		return kit.Refusal("the test's name cannot be written on a command line")
 	}
 	for _, value := range untrusted(t) {
-		optionLike := len(value) > 1 && (value[0] == '-' || value[0] == '@' && t.Wrapper != bazel.Name)
+		optionLike := len(value) > 1 && (value[0] == '-' || value[0] == '@' && !WrapsAny(t.Wrapper))
 		// A runner may have escaped the value on its way in.
 		opens := func(word string) bool { return strings.HasPrefix(strings.ReplaceAll(word, `\`, ""), value) }
 		if optionLike && slices.ContainsFunc(words, opens) {
@@ -134,7 +133,7 @@ func SeedingInUse(p kit.Project, t flake.Test, by string) kit.Seeding {
 // SharesProcess reports whether tests in other files or packages run in the
 // same process as this one, and so can change its outcome.
 func SharesProcess(t flake.Test) bool {
-	return FactsOf(t.Runner).Isolation != kit.PerUnit && t.Wrapper != bazel.Name
+	return FactsOf(t.Runner).Isolation != kit.PerUnit && !WrapsAny(t.Wrapper)
 }
 
 // List returns the tests of the suite around a resolved test.

@@ -5,6 +5,8 @@ import (
 	"go/parser"
 	"go/token"
 	"io/fs"
+	"maps"
+	"path"
 	"path/filepath"
 	"reflect"
 	"runtime"
@@ -108,19 +110,26 @@ func TestOnlyItsFolderAndTheListNameARunner(t *testing.T) {
 		case err != nil, skipped, !strings.HasSuffix(name, ".go"), strings.HasSuffix(name, "_test.go"):
 			return err
 		}
-		return checkLiterals(t, name, homes)
+		return checkFile(t, name, homes)
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
 }
 
-// checkLiterals fails for each runner that a file outside its folder names.
-func checkLiterals(t *testing.T, name string, homes map[string]string) error {
+// checkFile fails for each runner that a file outside its folder names or imports.
+func checkFile(t *testing.T, name string, homes map[string]string) error {
 	files := token.NewFileSet()
 	file, err := parser.ParseFile(files, name, nil, parser.SkipObjectResolution)
 	if err != nil {
 		return err
+	}
+	folders := slices.Collect(maps.Values(homes))
+	for _, imported := range file.Imports {
+		_, folder, _ := strings.Cut(strings.Trim(imported.Path.Value, `"`), "flaketender/flaketender/")
+		if slices.Contains(folders, folder) && !slices.Contains(folders, path.Dir(name)) {
+			t.Errorf("%s imports %s; reach it through the list", name, folder)
+		}
 	}
 	for node := range ast.Preorder(file) {
 		if literal, ok := node.(*ast.BasicLit); ok && literal.Kind == token.STRING {

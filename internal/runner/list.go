@@ -57,8 +57,8 @@ var runners = []kit.Runner{
 	cpp.CTest(),
 }
 
-// buildSystem can start the tests of any runner.
-var buildSystem = bazel.Wrapper()
+// buildSystem can start the tests of any runner, by the command that throughBuildSystem builds.
+var buildSystem, throughBuildSystem = bazel.Wrapper(), bazel.Command
 
 // Example is the runner to show where a project's own is not known.
 const Example = "pytest"

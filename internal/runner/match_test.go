@@ -74,11 +74,11 @@ func namesakesIn(t rapid.TB, runner string, folders ...string) (kit.Project, []f
 	}
 	tree := kit.MapTree{"go.mod": "module app\n"}
 	for _, folder := range folders {
-		namespace := ""
+		var namespace strings.Builder
 		for part := range strings.FieldsFuncSeq(folder, func(r rune) bool { return r == '/' }) {
-			namespace += strings.ToUpper(part[:1]) + part[1:] + s.separator
+			namespace.WriteString(strings.ToUpper(part[:1]) + part[1:] + s.separator)
 		}
-		tree[folder+s.file] = strings.ReplaceAll(s.source, "{ns}", namespace)
+		tree[folder+s.file] = strings.ReplaceAll(s.source, "{ns}", namespace.String())
 		if s.manifest != "" {
 			tree[folder+s.manifest] = "[package]\nname = \"shop\"\n"
 		}

@@ -74,10 +74,8 @@ func (o Outline[D]) Editable(p Project, t flake.Test) (D, error) {
 	return d, err
 }
 
-type quarantineFunc = func(Project, flake.Test, Note) ([]Change, error)
-
 // Quarantine returns a Runner's Quarantine, which hands the test's declaration to edit if it is Editable.
-func (o Outline[D]) Quarantine(edit func(D, flake.Test, Note) ([]Change, error)) quarantineFunc {
+func (o Outline[D]) Quarantine(edit func(D, flake.Test, Note) ([]Change, error)) QuarantineFunc {
 	return func(p Project, t flake.Test, note Note) ([]Change, error) {
 		d, err := o.Editable(p, t)
 		if err != nil {

@@ -42,12 +42,15 @@ type Runner struct {
 	Command func(Project, Spec) (Command, error)
 
 	// Quarantine adds the runner's skip to a resolved test.
-	Quarantine func(Project, flake.Test, Note) ([]Change, error)
+	Quarantine QuarantineFunc
 	// Pin fixes a value seed on a resolved test, or an order seed in the runner's config.
 	Pin func(Project, flake.Test, flake.Seed, Note) ([]Change, error)
 	// Marks finds the skips and pins that apply to a resolved test, people's too.
 	Marks func(Project, flake.Test) ([]Mark, error)
 }
+
+// QuarantineFunc returns the changes that skip a test.
+type QuarantineFunc func(Project, flake.Test, Note) ([]Change, error)
 
 // Seeding is how a test's randomness is controlled.
 type Seeding struct {
