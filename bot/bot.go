@@ -1,6 +1,5 @@
-// Package bot looks after flaky-test issues. Events only say which issue to
-// look at: each ends in one reconciliation, which reads the present facts,
-// decides what should be true and writes the difference.
+// Package bot is the server's work: it turns events and schedules into jobs, and
+// runs the one loop that looks after an issue. An event only says which issue to look at.
 package bot
 
 import (
@@ -16,16 +15,10 @@ import (
 
 	"github.com/flaketender/flaketender/config"
 	"github.com/flaketender/flaketender/internal/clock"
-	"github.com/flaketender/flaketender/internal/fetch"
+	"github.com/flaketender/flaketender/internal/gather"
 	"github.com/flaketender/flaketender/internal/github"
+	"github.com/flaketender/flaketender/internal/job"
 	"github.com/flaketender/flaketender/internal/store"
-)
-
-// Errors that the sender of a webhook or an upload can mend.
-var (
-	ErrBadInput = errors.New("bad input")
-	ErrBadToken = errors.New("the upload token is unknown or was revoked; make one with `flaketender token create OWNER/REPO`")
-	ErrTooLarge = errors.New("too large")
 )
 
 // Options is what a Bot needs. Store and App are required.
@@ -40,40 +33,33 @@ type Options struct {
 
 // Bot works the job queue. Any number of them can share one Postgres store.
 type Bot struct {
+	server *job.Server
 	store  *store.Store
-	app    *github.App
-	server config.Server
-	now    clock.Clock
+	shared *gather.Shared
 	log    *slog.Logger
-	fetch  *fetch.Client
-	caches caches
-	// uploads bounds how many are in memory.
-	uploads *semaphore.Weighted
-	acted   *prometheus.CounterVec
+	// uploads bounds how many are in memory, and largeTurn does so for large webhooks.
+	uploads, largeTurn *semaphore.Weighted
 	// refusedWebhook is set from a failure to store one until a catch-up is enqueued.
 	refusedWebhook atomic.Bool
-	largeTurn      *semaphore.Weighted
 }
 
 // New returns a Bot that takes deliveries at once, and works on them after Start.
 func New(o Options) *Bot {
-	webURL := github.WebURL(o.Server.GitHubAPIURL)
-	b := &Bot{
-		store: o.Store, app: o.App, server: o.Server, now: o.Clock,
-		log:    cmp.Or(o.Log, slog.New(slog.DiscardHandler)),
-		fetch:  fetch.New(fetch.Options{Hosts: o.Server.LogHosts, WebURL: webURL}),
-		caches: newCaches(), uploads: semaphore.NewWeighted(uploadsAtOnce), largeTurn: semaphore.NewWeighted(1),
-		acted: prometheus.NewCounterVec(prometheus.CounterOpts{
-			Name: "flaketender_actions_total", Help: "Actions on GitHub, by kind and by how they ended.",
-		}, []string{"kind", "state"}),
-	}
-	if b.now == nil {
-		b.now = time.Now
+	server := &job.Server{Store: o.Store, App: o.App, Settings: o.Server, Now: o.Clock}
+	server.Acted = prometheus.NewCounterVec(prometheus.CounterOpts{
+		Name: "flaketender_actions_total", Help: "Actions on GitHub, by kind and by how they ended.",
+	}, []string{"kind", "state"})
+	if server.Now == nil {
+		server.Now = time.Now
 	}
 	if o.Metrics != nil {
-		o.Metrics.MustRegister(b.acted)
+		o.Metrics.MustRegister(server.Acted)
 	}
-	return b
+	return &Bot{
+		server: server, store: o.Store, shared: gather.NewShared(o.Server),
+		log:     cmp.Or(o.Log, slog.New(slog.DiscardHandler)),
+		uploads: semaphore.NewWeighted(uploadsAtOnce), largeTurn: semaphore.NewWeighted(1),
+	}
 }
 
 // Start begins working the queue and the schedules, and catches up on what was missed while down.
@@ -82,10 +68,8 @@ func (b *Bot) Start(ctx context.Context) error {
 		return err
 	}
 	// The upkeep makes up for a night that was missed, and checks which repositories there are.
-	return errors.Join(b.catchUpAfterOutage(ctx), b.store.Enqueue(ctx, store.Job{Kind: jobUpkeep}))
+	return errors.Join(b.catchUpAfterOutage(ctx), b.store.Enqueue(ctx, store.Job{Kind: job.Upkeep}))
 }
 
 // Stop lets running jobs finish, until ctx ends.
 func (b *Bot) Stop(ctx context.Context) error { return b.store.Stop(ctx) }
-
-func (b *Bot) polling() bool { return b.server.PollInterval > 0 }

@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/flaketender/flaketender/config"
+	"github.com/flaketender/flaketender/internal/issue"
 	"github.com/flaketender/flaketender/internal/sandbox"
-	"github.com/flaketender/flaketender/internal/store"
 )
 
 func (w *world) configure(repo *sandbox.Repo, text string) {
@@ -54,24 +54,24 @@ func TestABadConfigIsReportedOnceAndTheLastGoodOneStays(t *testing.T) {
 func TestADryRunRecordsAndWritesNothing(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, scene{sweeps: true, config: "dry_run: true\n"})
-	issue := w.reportDiscount()
-	w.say(issue, maintainer, "/flaky quarantine\n/flaky help")
+	reported := w.reportDiscount()
+	w.say(reported, maintainer, "/flaky quarantine\n/flaky help")
 	w.failBuilds(3)
 	w.days(2)
 	if writes := w.sb.Calls().Writes(); len(writes) > 0 {
 		t.Errorf("a dry run wrote:\n%s", writes)
 	}
-	actions, err := w.srv.Store.Actions(t.Context(), w.repo.ID, issue.Number)
+	actions, err := w.srv.Store.Actions(t.Context(), w.repo.ID, reported.Number)
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, kind := range []string{"label", "comment", "sweep", "apply", "reply"} {
-		if !slices.ContainsFunc(actions, func(a store.Action) bool { return a.Kind == kind && a.State == store.DryRun && a.Reason != "" }) {
+		if !slices.ContainsFunc(actions, func(a issue.Action) bool { return a.Kind == kind && a.State == issue.DryRun && a.Reason != "" }) {
 			t.Errorf("no %s among %+v", kind, actions)
 		}
 	}
 	w.configure(w.repo, "dry_run: false\n")
-	w.contains(w.status(issue), discountID)
+	w.contains(w.status(reported), discountID)
 }
 
 func TestAutomaticActionsCanBeTurnedOff(t *testing.T) {

@@ -2,174 +2,99 @@ package bot
 
 import (
 	"context"
-	"regexp"
 	"slices"
-	"strconv"
 
 	"github.com/flaketender/flaketender/config"
-	"github.com/flaketender/flaketender/internal/command"
+	"github.com/flaketender/flaketender/internal/gather"
 	"github.com/flaketender/flaketender/internal/github"
-	"github.com/flaketender/flaketender/internal/policy"
+	"github.com/flaketender/flaketender/internal/issue"
+	"github.com/flaketender/flaketender/internal/job"
 	"github.com/flaketender/flaketender/internal/store"
-	"github.com/flaketender/flaketender/internal/triage"
+	"github.com/flaketender/flaketender/templates"
 )
+
+func (r *repository) onEvent(ctx context.Context, event github.Event) error {
+	switch {
+	case event.Push != nil:
+		return r.onPush(ctx, *event.Push)
+	case event.Run != nil && event.Action == "completed":
+		return r.onRun(ctx, *event.Run)
+	case event.Issue == nil && event.Pull == nil:
+		return nil
+	}
+	switch own, err := r.IsSelf(ctx, event.Sender); {
+	case err != nil:
+		return err
+	case own:
+		return r.onOwnEvent(ctx, event)
+	case event.Issue != nil:
+		return r.onIssue(ctx, event)
+	default:
+		return r.onPull(ctx, *event.Pull)
+	}
+}
+
+// onOwnEvent looks at an issue again when a status comment appears that is not the one on record.
+func (r *repository) onOwnEvent(ctx context.Context, event github.Event) error {
+	if event.Comment == nil || event.Action != "created" || templates.MarkerKey(event.Comment.Body) != templates.StatusKey {
+		return nil
+	}
+	rec, _, err := r.Store.Issue(ctx, r.ID, event.Issue.Number)
+	if err != nil || rec.Comment.ID == 0 || rec.Comment.ID == event.Comment.ID {
+		return err
+	}
+	return r.Enqueue(ctx, job.ReadIssue, event.Issue.Number)
+}
 
 // onIssue judges an unknown issue from the payload alone, so that an unrelated one costs no API call.
 func (r *repository) onIssue(ctx context.Context, event github.Event) error {
-	if own, err := r.isSelf(ctx, event.Sender); err != nil {
+	number := event.Issue.Number
+	commanded, err := r.addCommands(ctx, event)
+	switch {
+	case err != nil, event.Issue.IsPull && !commanded:
 		return err
-	} else if own {
-		return r.onOwnEvent(ctx, event)
+	case event.Issue.IsPull:
+		return r.answerOnPull(ctx, number)
 	}
-	issue := *event.Issue
-	commanded := false
-	if event.Comment != nil && event.Action == "created" {
-		var err error
-		if commanded, err = r.addCommands(ctx, issue.Number, *event.Comment); err != nil {
-			return err
-		}
+	_, known, err := r.Store.IssueUpdatedAt(ctx, r.ID, number)
+	if err == nil && known && event.Transfer != nil {
+		err = r.followTransfer(ctx, *event.Transfer)
 	}
-	if issue.IsPull {
-		if !commanded {
-			return nil
-		}
-		return r.answerOnPull(ctx, issue.Number)
-	}
-	if event.Transfer != nil {
-		if err := r.followTransfer(ctx, issue.Number, *event.Transfer); err != nil {
-			return err
-		}
-	}
-	_, known, err := r.store.IssueUpdatedAt(ctx, r.ID, issue.Number)
-	if err != nil {
+	if matters := known || commanded || mayReport(event, r.Config); err != nil || !matters {
 		return err
 	}
-	reports := issue.State == github.Open && (r.mentions(issue, issue.Body) || event.Comment != nil && r.mentions(issue, event.Comment.Body))
-	if !known && !commanded && !reports {
-		return nil
+	visit := gather.Visit{Read: true, Prompted: !event.Sender.Bot, Heard: event.Issue}
+	if event.Name == "issues" && slices.Contains([]string{"deleted", "transferred"}, event.Action) {
+		visit.Heard = nil
 	}
-	v := visit{read: true, prompted: !event.Sender.Bot}
-	if event.Name != "issues" || event.Action != "deleted" && event.Action != "transferred" {
-		v.heard = &issue
-	}
-	return r.reconcile(ctx, issue.Number, v)
+	return r.reconcile(ctx, number, visit)
 }
 
-func (r *repository) mentions(issue github.Issue, body string) bool {
-	return triage.Mentions(issue.Title, body, issue.Labels, triageOptions(r.cfg))
+func mayReport(event github.Event, cfg config.Repo) bool {
+	live := *event.Issue
+	return live.State == github.Open &&
+		(issue.MayReport(live, live.Body, cfg) || event.Comment != nil && issue.MayReport(live, event.Comment.Body, cfg))
 }
 
-func (r *repository) addCommands(ctx context.Context, number int, comment github.Comment) (some bool, err error) {
-	if comment.Author.Bot {
+// addCommands stores those of a new comment, and reports whether it has any.
+func (r *repository) addCommands(ctx context.Context, event github.Event) (bool, error) {
+	if event.Comment == nil || event.Action != "created" {
 		return false, nil
 	}
-	var commands []store.Command
-	for n, c := range command.Parse(comment.Body) {
-		commands = append(commands, store.Command{Command: c, Comment: comment.ID, N: n, Author: comment.Author.Login, At: comment.CreatedAt})
-	}
+	commands := issue.CommandsIn(*event.Comment)
 	if len(commands) == 0 {
 		return false, nil
 	}
-	return true, r.store.AddCommands(ctx, r.ID, number, commands)
+	return true, r.Store.AddCommands(ctx, r.ID, event.Issue.Number, commands)
 }
 
 // followTransfer looks at a tracked issue in its new home, if the App is there too.
-func (r *repository) followTransfer(ctx context.Context, number int, to github.Transfer) error {
-	if _, known, err := r.store.IssueUpdatedAt(ctx, r.ID, number); err != nil || !known {
-		return err
-	}
-	home, found, err := r.store.Repo(ctx, to.Repo.ID)
+func (r *repository) followTransfer(ctx context.Context, to github.Transfer) error {
+	home, found, err := r.Store.Repo(ctx, to.Repo.ID)
 	if err != nil || !found || home.Installation != r.Installation {
 		return err
 	}
-	return r.store.Enqueue(ctx, store.Job{Kind: jobIssue, Installation: home.Installation, Repo: home.ID, Number: to.Number})
-}
-
-func (r *repository) onPull(ctx context.Context, pull github.Pull) error {
-	if pull.Merged {
-		// The push may be heard later, and the issue must see the merged source.
-		if err := r.forgetHead(ctx); err != nil {
-			return err
-		}
-	}
-	if err := r.noteRevertingPull(ctx, pull); err != nil {
-		return err
-	}
-	watches, err := r.store.Watchers(ctx, r.ID, store.WatchPull, strconv.Itoa(pull.Number))
-	if err != nil {
-		return err
-	}
-	return r.lookAgain(ctx, append(issuesOf(watches), referencedNumbers(pull.Title+"\n"+pull.Body)...))
-}
-
-func (r *repository) onPush(ctx context.Context, push github.Push) error {
-	if push.Branch != r.DefaultBranch || push.Deleted {
-		return nil
-	}
-	if err := r.forgetHead(ctx); err != nil {
-		return err
-	}
-	var mentioned []int
-	for _, commit := range push.Commits {
-		if err := r.noteReverts(ctx, policy.Fix{At: commit.At, Commit: commit.SHA}, commit.Message); err != nil {
-			return err
-		}
-		mentioned = append(mentioned, referencedNumbers(commit.Message)...)
-	}
-	if err := r.followSetup(ctx, push); err != nil {
-		return err
-	}
-	if err := r.lookAgain(ctx, mentioned); err != nil {
-		return err
-	}
-	return r.followSource(ctx)
-}
-
-func (r *repository) followSetup(ctx context.Context, push github.Push) error {
-	switch {
-	case push.Forced, len(push.Commits) == 0, touches(push, config.Paths()...):
-		return r.configPushed(ctx)
-	case touches(push, r.workflowPath()):
-		return r.needSetup(ctx, 0)
-	}
-	return nil
-}
-
-func touches(push github.Push, paths ...string) bool {
-	for _, commit := range push.Commits {
-		if slices.ContainsFunc(commit.Paths, func(path string) bool { return slices.Contains(paths, path) }) {
-			return true
-		}
-	}
-	return false
-}
-
-// lookAgain enqueues a reading of those issues that have a record.
-func (r *repository) lookAgain(ctx context.Context, numbers []int) error {
-	var known []int
-	for _, number := range distinct(numbers) {
-		_, found, err := r.store.IssueUpdatedAt(ctx, r.ID, number)
-		if err != nil {
-			return err
-		}
-		if found {
-			known = append(known, number)
-		}
-	}
-	return r.store.Enqueue(ctx, r.jobs(jobIssue, known)...)
-}
-
-// maxReferences bounds the look-ups that one text can cause.
-const maxReferences = 50
-
-var referencePattern = regexp.MustCompile(`(?i)(?:#|\bgh-|/issues/)(\d{1,9})\b`)
-
-func referencedNumbers(text string) []int {
-	var numbers []int
-	for _, match := range referencePattern.FindAllStringSubmatch(text, maxReferences) {
-		if number, err := strconv.Atoi(match[1]); err == nil {
-			numbers = append(numbers, number)
-		}
-	}
-	return numbers
+	return r.Store.Enqueue(ctx, store.Job{
+		Kind: job.ReadIssue, Installation: home.Installation, Repo: home.ID, Number: to.Number,
+	})
 }

@@ -7,11 +7,10 @@ import (
 	"time"
 
 	"github.com/flaketender/flaketender/internal/github"
+	"github.com/flaketender/flaketender/internal/job"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/store"
 )
-
-// noRepo holds the values that belong to the App as a whole.
-const noRepo = 0
 
 // learnRepo stores what a delivery says of its repository: a signed delivery is enough to know an installation.
 func (b *Bot) learnRepo(ctx context.Context, event github.Event) (store.Repo, error) {
@@ -23,17 +22,17 @@ func (b *Bot) learnRepo(ctx context.Context, event github.Event) (store.Repo, er
 	// The word that it was removed or suspended may be the older one.
 	repo.RemovedAt, repo.Suspended = time.Time{}, false
 	if event.Name == "repository" && event.Action == "deleted" {
-		repo.RemovedAt = b.now()
+		repo.RemovedAt = b.server.Now()
 	}
 	if repo == old {
 		return repo, nil
 	}
 	if !found {
-		repo.SeenAt = b.now()
+		repo.SeenAt = b.server.Now()
 	}
 	if found && (!old.Active() || old.FullName != repo.FullName || old.Installation != repo.Installation) {
 		// The delivery may be an old one, so GitHub has the last word.
-		if err := b.store.Enqueue(ctx, store.Job{Kind: jobInstallations}); err != nil {
+		if err := b.store.Enqueue(ctx, store.Job{Kind: job.Installations}); err != nil {
 			return store.Repo{}, err
 		}
 	}
@@ -60,14 +59,14 @@ func (b *Bot) onInstallation(ctx context.Context, event github.Event) error {
 	repos, err := b.store.InstallationRepos(ctx, event.InstallationID)
 	for _, repo := range repos {
 		err = errors.Join(err, b.inRepository(ctx, repo, store.Job{}, func(r *repository) error {
-			return errors.Join(r.needSetup(ctx, 0), r.enqueueOpenIssues(ctx, jobReview))
+			return errors.Join(r.reader.ReadSetup(ctx), r.reviewOpenIssues(ctx))
 		}))
 	}
 	return err
 }
 
 func (b *Bot) syncInstallation(ctx context.Context, installation int64) error {
-	listed, err := b.app.Repositories(ctx, installation)
+	listed, err := b.server.App.Repositories(ctx, installation)
 	switch {
 	case errors.Is(err, github.ErrSuspended):
 		return b.changeRepos(ctx, installation, func(repo *store.Repo) { repo.Suspended = true })
@@ -88,7 +87,7 @@ func (b *Bot) syncInstallation(ctx context.Context, installation int64) error {
 	}
 	if err := b.changeRepos(ctx, installation, func(repo *store.Repo) {
 		if !slices.ContainsFunc(listed, func(l github.Repository) bool { return l.ID == repo.ID }) {
-			repo.RemovedAt = b.now()
+			repo.RemovedAt = b.server.Now()
 		}
 	}); err != nil {
 		return err
@@ -109,7 +108,7 @@ func (b *Bot) changeRepos(ctx context.Context, installation int64, change func(*
 
 // syncInstallations finds the installations, and the removals, that no delivery told of.
 func (b *Bot) syncInstallations(ctx context.Context) error {
-	installations, err := b.app.Installations(ctx)
+	installations, err := b.server.App.Installations(ctx)
 	if err != nil {
 		return err
 	}
@@ -123,7 +122,7 @@ func (b *Bot) syncInstallations(ctx context.Context) error {
 	}
 	for _, installation := range installations {
 		ids = append(ids, installation.ID)
-		if !b.server.Allows(installation.Account) {
+		if !b.server.Settings.Allows(installation.Account) {
 			ids = slices.DeleteFunc(ids, func(id int64) bool { return id == installation.ID })
 			if err := b.changeRepos(ctx, installation.ID, func(repo *store.Repo) { repo.Suspended = true }); err != nil {
 				return err
@@ -131,8 +130,8 @@ func (b *Bot) syncInstallations(ctx context.Context) error {
 		}
 	}
 	var jobs []store.Job
-	for _, id := range distinct(ids) {
-		jobs = append(jobs, store.Job{Kind: jobInstallation, Installation: id})
+	for _, id := range list.Distinct(ids) {
+		jobs = append(jobs, store.Job{Kind: job.Installation, Installation: id})
 	}
 	return b.store.Enqueue(ctx, jobs...)
 }

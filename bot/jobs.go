@@ -5,47 +5,23 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/flaketender/flaketender/internal/gather"
 	"github.com/flaketender/flaketender/internal/github"
+	"github.com/flaketender/flaketender/internal/job"
 	"github.com/flaketender/flaketender/internal/store"
-)
-
-// The kinds of job. They are stored in the queue, so keep their names.
-const (
-	jobDelivery      = "delivery"
-	jobTick          = "tick"
-	jobCatchUp       = "catch-up"
-	jobRedeliver     = "redeliver"
-	jobInstallations = "installations"
-	jobInstallation  = "installation"
-	jobUpkeep        = "upkeep"
-
-	// jobIssue reads an issue from GitHub; jobReview starts from what is stored.
-	jobIssue         = "issue"
-	jobReview        = "review"
-	jobBacklog       = "backlog"
-	jobScan          = "scan"
-	jobSweepRound    = "sweep-round"
-	jobDispatch      = "dispatch"
-	jobSetup         = "setup"
-	jobSetupChanged  = "setup-changed"
-	jobConfigChanged = "config-changed"
-	jobConfigReport  = "config-report"
-	jobFile          = "file"
-	jobPullComment   = "pull-comment"
-	jobTidy          = "tidy"
 )
 
 // pollKey marks a job that is not tried again. Through an outage or a rate limit, each poll would add more.
 const pollKey = "poll"
 
-func (b *Bot) handle(ctx context.Context, job store.Job) error {
+func (b *Bot) handle(ctx context.Context, j store.Job) error {
 	b.catchUpIfRefused(ctx)
-	if job.Urgent {
+	if j.Urgent {
 		ctx = github.Urgent(ctx)
 	}
-	err := b.route(ctx, job)
-	if err != nil && job.Key == pollKey {
-		b.log.WarnContext(ctx, "a poll failed; the next one takes its place", "job", job.String(), "error", err)
+	err := b.route(ctx, j)
+	if err != nil && j.Key == pollKey {
+		b.log.WarnContext(ctx, "a poll failed; the next one takes its place", "job", j.String(), "error", err)
 		return nil
 	}
 	if wait, ok := errors.AsType[*github.Wait](err); ok {
@@ -54,79 +30,57 @@ func (b *Bot) handle(ctx context.Context, job store.Job) error {
 	return err
 }
 
-func (b *Bot) route(ctx context.Context, job store.Job) error {
-	switch job.Kind {
-	case jobDelivery:
-		return b.deliver(ctx, job)
-	case jobTick:
+func (b *Bot) route(ctx context.Context, j store.Job) error {
+	switch j.Kind {
+	case job.Delivery:
+		return b.deliver(ctx, j)
+	case job.Tick:
 		return b.tick(ctx)
-	case jobCatchUp:
+	case job.CatchUp:
 		return b.catchUp(ctx)
-	case jobRedeliver:
-		return b.redeliver(ctx, job)
-	case jobInstallations:
+	case job.Redeliver:
+		return b.redeliver(ctx, j)
+	case job.Installations:
 		return b.syncInstallations(ctx)
-	case jobInstallation:
-		return b.syncInstallation(ctx, job.Installation)
-	case jobUpkeep:
+	case job.Installation:
+		return b.syncInstallation(ctx, j.Installation)
+	case job.Upkeep:
 		return b.upkeep(ctx)
 	}
-	repo, found, err := b.store.Repo(ctx, job.Repo)
+	repo, found, err := b.store.Repo(ctx, j.Repo)
 	if err != nil || !found {
 		return err
 	}
-	return b.inRepository(ctx, repo, job, func(r *repository) error { return r.route(ctx, job) })
+	return b.inRepository(ctx, repo, j, func(r *repository) error { return r.route(ctx, j) })
 }
 
-func (r *repository) route(ctx context.Context, job store.Job) error {
-	switch job.Kind {
-	case jobIssue:
-		return r.reconcile(ctx, job.Number, visit{read: true})
-	case jobReview:
-		return r.reconcile(ctx, job.Number, visit{})
-	case jobBacklog:
-		return r.reconcile(ctx, job.Number, visit{read: true, backlog: true})
-	case jobScan:
+func (r *repository) route(ctx context.Context, j store.Job) error {
+	switch j.Kind {
+	case job.ReadIssue, job.Review, job.Backlog:
+		return r.reconcile(ctx, j.Number, gather.Visit{Read: j.Kind != job.Review, Backlog: j.Kind == job.Backlog})
+	case job.Scan:
 		return r.scan(ctx)
-	case jobSweepRound:
+	case job.SweepRound:
 		return r.sweepRound(ctx)
-	case jobDispatch:
-		return r.dispatch(ctx)
-	case jobSetup:
-		return r.needSetup(ctx, 0)
-	case jobSetupChanged:
-		return r.withSavedSetup(ctx, func(ctx context.Context) error {
-			return errors.Join(r.enqueueOpenIssues(ctx, jobReview), r.store.Enqueue(ctx, r.job(jobDispatch, 0)))
+	case job.Dispatch:
+		return r.sweeps.Send(ctx)
+	case job.ReadSetup:
+		return r.reader.ReadSetup(ctx)
+	case job.SetupChanged:
+		return r.WithSetup(ctx, func(ctx context.Context) error {
+			return errors.Join(r.reviewOpenIssues(ctx), r.Enqueue(ctx, job.Dispatch, 0))
 		})
-	case jobConfigChanged:
-		return r.configChanged(ctx)
-	case jobConfigReport:
-		return r.reportConfig(ctx)
-	case jobFile:
+	case job.ConfigChanged:
+		return r.reader.ConfigChanged(ctx)
+	case job.ConfigReport:
+		return r.WithSetup(ctx, r.writer.ReportConfig)
+	case job.File:
 		return r.fileFlakes(ctx)
-	case jobPullComment:
-		return r.commentOnPull(ctx, job.Number)
-	case jobTidy:
-		return r.store.Tidy(ctx, r.ID)
+	case job.PullComment:
+		return r.commentOnPull(ctx, j.Number)
+	case job.Tidy:
+		return r.Store.Tidy(ctx, r.ID)
 	default:
-		return fmt.Errorf("unknown kind of job %q; it may come from a newer release", job.Kind)
+		return fmt.Errorf("unknown kind of job %q; it may come from a newer release", j.Kind)
 	}
-}
-
-// job returns a job in this repository. It keeps the urgency and the delivery id of the one that leads to it.
-func (r *repository) job(kind string, number int) store.Job {
-	return store.Job{Kind: kind, Installation: r.Installation, Repo: r.ID, Number: number, Delivery: r.cause.Delivery, Urgent: r.cause.Urgent}
-}
-
-func (r *repository) jobs(kind string, numbers []int) []store.Job {
-	jobs := make([]store.Job, 0, len(numbers))
-	for _, number := range distinct(numbers) {
-		job := r.job(kind, number)
-		if len(numbers) > 1 {
-			// Many jobs from one event must not go ahead of other installations' deliveries.
-			job.Delivery, job.Urgent = "", false
-		}
-		jobs = append(jobs, job)
-	}
-	return jobs
 }

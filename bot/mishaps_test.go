@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/flaketender/flaketender/bot"
 	"github.com/flaketender/flaketender/internal/sandbox"
+	"github.com/flaketender/flaketender/internal/upload"
 )
 
 func TestACommentThatLandsLateIsNotLeftTwice(t *testing.T) {
@@ -72,7 +72,7 @@ func TestADifferenceOfClocksLosesNoReopening(t *testing.T) {
 		"Actions": func(w *world) { w.build(sandbox.RunOptions{}, discountError) },
 		"upload": func(w *world) {
 			report := w.cartReport(map[string]string{"test_discount": discountError})
-			w.upload(w.token(), bot.Build{Commit: w.repo.Head(""), Branch: "main"}, report)
+			w.upload(w.token(), upload.Build{Commit: w.repo.Head(""), Branch: "main"}, report)
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -143,7 +143,7 @@ func TestARetryInACachedReportIsStillAFailure(t *testing.T) {
 	const attempt = `<testcase classname="tests.test_cart" name="test_discount"/>`
 	report := `<testsuite name="pytest" tests="1" failures="0">` + attempt + attempt + `</testsuite>`
 	for range 2 {
-		w.upload(token, bot.Build{Commit: w.repo.Head(""), Branch: "main"}, report)
+		w.upload(token, upload.Build{Commit: w.repo.Head(""), Branch: "main"}, report)
 		w.build(sandbox.RunOptions{}, passes)
 		w.commit()
 	}

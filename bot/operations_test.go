@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/flaketender/flaketender/bot"
 	"github.com/flaketender/flaketender/internal/sandbox"
+	"github.com/flaketender/flaketender/internal/upload"
 )
 
 func TestAnInstallationAtItsRateLimitHoldsUpNoOther(t *testing.T) {
@@ -43,7 +43,7 @@ func TestLogsNameTheDeliveryAndHoldNoSecret(t *testing.T) {
 	w.sb.SetFaults(sandbox.Faults{Rate: 0.2, Kinds: []sandbox.Fault{sandbox.ServerError, sandbox.LostReply}})
 	w.reportDiscount()
 	token := w.token()
-	w.upload(token, bot.Build{Commit: w.repo.Head(""), Branch: "main"}, w.cartReport(nil))
+	w.upload(token, upload.Build{Commit: w.repo.Head(""), Branch: "main"}, w.cartReport(nil))
 	w.days(1)
 
 	logged, err := os.ReadFile(file.Name())

@@ -13,6 +13,8 @@ import (
 
 	"github.com/flaketender/flaketender/internal/command"
 	"github.com/flaketender/flaketender/internal/github"
+	"github.com/flaketender/flaketender/internal/input"
+	"github.com/flaketender/flaketender/internal/job"
 	"github.com/flaketender/flaketender/internal/store"
 )
 
@@ -47,7 +49,7 @@ func (b *Bot) Receive(ctx context.Context, guid, name string, body *io.SectionRe
 	waiting, cancel := context.WithTimeout(ctx, turnTimeout)
 	defer cancel()
 	err := b.inTurn(waiting, body.Size() > largePayload, func() error { return b.receive(ctx, guid, name, body) })
-	if err != nil && !errors.Is(err, ErrBadInput) {
+	if err != nil && !errors.Is(err, input.ErrBad) {
 		b.refusedWebhook.Store(true)
 	}
 	return err
@@ -62,7 +64,7 @@ func readPayload(body *io.SectionReader) ([]byte, error) {
 	}
 	form, err := url.ParseQuery(string(text))
 	if err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrBadInput, err)
+		return nil, fmt.Errorf("%w: %w", input.ErrBad, err)
 	}
 	return []byte(form.Get("payload")), nil
 }
@@ -74,36 +76,36 @@ func (b *Bot) receive(ctx context.Context, guid, name string, body *io.SectionRe
 	}
 	event, err := github.PeekEvent(name, payload)
 	if err != nil {
-		return fmt.Errorf("%w: %w", ErrBadInput, err)
+		return fmt.Errorf("%w: %w", input.ErrBad, err)
 	}
-	if event.InstallationID == 0 || !b.server.Allows(event.Account) {
+	if event.InstallationID == 0 || !b.server.Settings.Allows(event.Account) {
 		b.log.DebugContext(ctx, "ignoring a delivery from no allowed installation", "delivery", guid, "account", event.Account)
 		return nil
 	}
 	urgent := event.Comment != nil && !event.Sender.Bot && strings.Contains(strings.ToLower(event.Comment.Body), command.Prefix)
-	job := store.Job{Kind: jobDelivery, Installation: event.InstallationID, Urgent: urgent}
+	j := store.Job{Kind: job.Delivery, Installation: event.InstallationID, Urgent: urgent}
 	if body.Size() > largePayload {
-		job.Key = largeKey
+		j.Key = largeKey
 	}
 	delivery := store.Delivery{GUID: guid, Event: name, Installation: event.InstallationID, Payload: payload}
 	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
-	_, err = b.store.SaveDelivery(ctx, delivery, job)
+	_, err = b.store.SaveDelivery(ctx, delivery, j)
 	return err
 }
 
-func (b *Bot) deliver(ctx context.Context, job store.Job) error {
-	if job.Key != largeKey {
-		return b.deliverStored(ctx, job)
+func (b *Bot) deliver(ctx context.Context, j store.Job) error {
+	if j.Key != largeKey {
+		return b.deliverStored(ctx, j)
 	}
 	// A large event stays in memory while GitHub is asked, which must not keep others from being stored.
-	return b.store.Lock(ctx, "large delivery", func(ctx context.Context) error { return b.deliverStored(ctx, job) })
+	return b.store.Lock(ctx, "large delivery", func(ctx context.Context) error { return b.deliverStored(ctx, j) })
 }
 
-func (b *Bot) deliverStored(ctx context.Context, job store.Job) error {
+func (b *Bot) deliverStored(ctx context.Context, j store.Job) error {
 	var event github.Event
-	err := b.inTurn(ctx, job.Key == largeKey, func() error {
-		delivery, err := b.store.Delivery(ctx, job.Delivery)
+	err := b.inTurn(ctx, j.Key == largeKey, func() error {
+		delivery, err := b.store.Delivery(ctx, j.Delivery)
 		if err == nil && delivery.Payload != nil {
 			event, err = github.ParseEvent(delivery.Event, delivery.Payload)
 		}
@@ -112,13 +114,13 @@ func (b *Bot) deliverStored(ctx context.Context, job store.Job) error {
 	if finished := event.Name == ""; finished || err != nil {
 		return err
 	}
-	if err := b.onEvent(ctx, event, job); err != nil {
+	if err := b.onEvent(ctx, event, j); err != nil {
 		return err
 	}
-	return b.store.FinishDelivery(ctx, job.Delivery)
+	return b.store.FinishDelivery(ctx, j.Delivery)
 }
 
-func (b *Bot) onEvent(ctx context.Context, event github.Event, job store.Job) error {
+func (b *Bot) onEvent(ctx context.Context, event github.Event, j store.Job) error {
 	if strings.HasPrefix(event.Name, "installation") {
 		return b.onInstallation(ctx, event)
 	}
@@ -129,21 +131,5 @@ func (b *Bot) onEvent(ctx context.Context, event github.Event, job store.Job) er
 	if err != nil {
 		return err
 	}
-	return b.inRepository(ctx, repo, job, func(r *repository) error {
-		switch {
-		case event.Issue != nil:
-			return r.onIssue(ctx, event)
-		case event.Pull != nil:
-			if own, err := r.isSelf(ctx, event.Sender); own || err != nil {
-				return err
-			}
-			return r.onPull(ctx, *event.Pull)
-		case event.Push != nil:
-			return r.onPush(ctx, *event.Push)
-		case event.Run != nil && event.Action == "completed":
-			return r.onRun(ctx, *event.Run)
-		default:
-			return nil
-		}
-	})
+	return b.inRepository(ctx, repo, j, func(r *repository) error { return r.onEvent(ctx, event) })
 }

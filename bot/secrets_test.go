@@ -14,12 +14,12 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/flaketender/flaketender/bot"
 	"github.com/flaketender/flaketender/config"
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/sandbox"
 	"github.com/flaketender/flaketender/internal/sweep"
 	"github.com/flaketender/flaketender/internal/testenv/database"
+	"github.com/flaketender/flaketender/internal/upload"
 )
 
 // Each secret holds "Leak" and the name of its route, so that a failure says which one is open.
@@ -89,7 +89,7 @@ func TestSecretsReachNeitherGitHubNorTheDatabase(t *testing.T) {
 	report := strings.NewReplacer(`message="skipped"`, `message="`+secretsVia("Skip")+`"`,
 		`"test_shipping"`, `"test_shipping[`+tokenVia("Name")+`]"`,
 	).Replace(w.cartReport(map[string]string{"test_discount": skips, "test_shipping": "KeyError: 'home'"}))
-	build := bot.Build{Commit: w.repo.Head(""), Branch: "main", URL: "https://ci:LeakURL@ci.example/1?token=LeakQuery"}
+	build := upload.Build{Commit: w.repo.Head(""), Branch: "main", URL: "https://ci:LeakURL@ci.example/1?token=LeakQuery"}
 	w.upload(w.token(), build, report)
 
 	w.say(issue, maintainer, "/flaky quarantine it needs "+secretsVia("Reason"))
@@ -127,7 +127,7 @@ func TestACaseWithASecretInItsNameIsToldFromItsSiblings(t *testing.T) {
 	issue := w.open(triager, discountTitle, strings.ReplaceAll(discountReport, "test_discount", name("Ours")))
 	for _, route := range []string{"Ours", "Other", "Ours"} {
 		report := strings.ReplaceAll(w.cartReport(nil), "test_discount", name(route))
-		w.upload(w.token(), bot.Build{Commit: w.repo.Head(""), Branch: "main"}, report)
+		w.upload(w.token(), upload.Build{Commit: w.repo.Head(""), Branch: "main"}, report)
 	}
 	if got := w.passes(issue); got != 2 {
 		t.Errorf("%d passes, want 2:\n%s", got, issue.Transcript())

@@ -10,7 +10,10 @@ import (
 	"time"
 
 	"github.com/flaketender/flaketender/config"
+	"github.com/flaketender/flaketender/internal/gather"
 	"github.com/flaketender/flaketender/internal/github"
+	"github.com/flaketender/flaketender/internal/issue"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/store"
 )
 
@@ -52,37 +55,36 @@ func Survey(ctx context.Context, gh *github.Repo, server config.Server, progress
 	if err != nil {
 		return Backlog{}, err
 	}
-	b := New(Options{Store: scratch, Server: server})
-	r := &repository{Bot: b, Repo: described(store.Repo{SeenAt: b.now()}, 0, info), gh: gh, log: b.log, surveying: true}
-	if err := errors.Join(scratch.SaveRepo(ctx, r.Repo), r.needSetup(ctx, 0)); err != nil {
+	r := New(Options{Store: scratch, Server: server}).repository(described(store.Repo{SeenAt: time.Now()}, 0, info), gh, store.Job{})
+	if err := errors.Join(scratch.SaveRepo(ctx, r.Repo.Repo), r.reader.ReadSetup(ctx)); err != nil {
 		return Backlog{}, err
 	}
-	if problem := r.setup.Problem; problem != nil {
+	if problem := r.Setup.Problem; problem != nil {
 		return Backlog{}, fmt.Errorf("%s: %w", problem.Path, &problem.Error)
 	}
 	return r.survey(ctx, progress)
 }
 
 func (r *repository) survey(ctx context.Context, progress func(done, total int)) (Backlog, error) {
-	issues, err := r.gh.IssuesSince(ctx, github.Open, time.Time{})
+	issues, err := r.GitHub.IssuesSince(ctx, github.Open, time.Time{})
 	if err != nil {
 		return Backlog{}, err
 	}
-	found := Backlog{Repo: r.FullName, Open: len(issues), PerDay: r.cfg.Close.BacklogPerDay, Actions: []Planned{}}
-	issues = filter(issues, func(issue github.Issue) bool { return r.mentions(issue, issue.Body) })
+	found := Backlog{Repo: r.FullName, Open: len(issues), PerDay: r.Config.Close.BacklogPerDay, Actions: []Planned{}}
+	issues = list.Filter(issues, func(live github.Issue) bool { return issue.MayReport(live, live.Body, r.Config) })
 	slices.SortFunc(issues, func(a, b github.Issue) int { return a.Number - b.Number })
 	found.Unread = len(issues)
-	for n, issue := range issues {
+	for n, live := range issues {
 		progress(n, len(issues))
-		if err := r.reconcile(ctx, issue.Number, visit{read: true}); err != nil {
+		if err := r.reconcile(ctx, live.Number, gather.Visit{Read: true}); err != nil {
 			return found, err
 		}
-		actions, err := r.store.Actions(ctx, r.ID, issue.Number)
+		actions, err := r.Store.Actions(ctx, r.ID, live.Number)
 		if err != nil {
 			return found, err
 		}
 		for _, a := range actions {
-			found.Actions = append(found.Actions, Planned{Issue: issue.Number, Title: issue.Title, URL: issue.HTMLURL, Kind: a.Kind, Reason: a.Reason})
+			found.Actions = append(found.Actions, Planned{Issue: live.Number, Title: live.Title, URL: live.HTMLURL, Kind: a.Kind, Reason: a.Reason})
 		}
 		found.Unread--
 	}

@@ -5,10 +5,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/flaketender/flaketender/bot"
 	"github.com/flaketender/flaketender/config"
 	"github.com/flaketender/flaketender/internal/sandbox"
 	"github.com/flaketender/flaketender/internal/sweep"
+	"github.com/flaketender/flaketender/internal/upload"
 )
 
 func TestTheScheduleSweepsOpenIssuesTogetherWithinTheBudget(t *testing.T) {
@@ -155,7 +155,7 @@ func TestARaceThatCIShowsLaterIsSweptUnderTheDetector(t *testing.T) {
 	issue := w.open(triager, "TestCart is flaky", "It passes on a re-run.")
 	w.lacks(w.status(issue), "-race")
 	token := w.token()
-	w.upload(token, bot.Build{Commit: w.repo.Head(""), Branch: "main"},
+	w.upload(token, upload.Build{Commit: w.repo.Head(""), Branch: "main"},
 		"=== RUN   TestCart\n    testing.go:1490: race detected during execution of test\n--- FAIL: TestCart (0.00s)\nFAIL\nFAIL\texample.com/shop\t0.01s\n")
 	w.contains(w.status(issue), "go test . -race")
 	if plan := w.runPlan(token, "linux"); len(plan.Tasks) != 1 || plan.Tasks[0].Test.Target != "race" {

@@ -6,10 +6,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/flaketender/flaketender/bot"
+	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/sandbox"
 	"github.com/flaketender/flaketender/internal/testenv"
 	"github.com/flaketender/flaketender/internal/triage"
+	"github.com/flaketender/flaketender/internal/upload"
 )
 
 // realThread plays a public thread through the server, a comment at a time.
@@ -66,7 +67,7 @@ func (r *realThread) uploadCases(platform, suite, cases string) {
 	r.t.Helper()
 	r.builds++
 	report := fmt.Sprintf(`<testsuite name=%q disabled="0" hostname="builder-%d">%s</testsuite>`, suite, r.builds, cases)
-	r.upload(r.token, bot.Build{Commit: r.commit(), Branch: "main", Platform: platform, URL: fmt.Sprint("https://ci.example.org/job/", r.builds)}, report)
+	r.upload(r.token, upload.Build{Commit: r.commit(), Branch: "main", Platform: flake.Platform(platform), URL: fmt.Sprint("https://ci.example.org/job/", r.builds)}, report)
 }
 
 func mxnet(path, test string) map[string]string {

@@ -11,10 +11,13 @@ import (
 
 	"github.com/flaketender/flaketender/bot"
 	"github.com/flaketender/flaketender/internal/archive/archivetest"
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/input"
+	"github.com/flaketender/flaketender/internal/issue"
 	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/sandbox"
-	"github.com/flaketender/flaketender/internal/store"
 	"github.com/flaketender/flaketender/internal/sweep"
+	"github.com/flaketender/flaketender/internal/upload"
 )
 
 func (w *world) token() string {
@@ -26,7 +29,7 @@ func (w *world) token() string {
 	return secret
 }
 
-func (w *world) upload(token string, build bot.Build, body string) bot.Receipt {
+func (w *world) upload(token string, build upload.Build, body string) upload.Receipt {
 	w.t.Helper()
 	receipt, err := w.srv.Bot().TakeResults(w.t.Context(), token, build, strings.NewReader(body))
 	if err != nil {
@@ -48,7 +51,7 @@ func (w *world) runPlan(token, platform string) sweep.Plan {
 		if err != nil {
 			w.t.Fatal(err)
 		}
-		w.upload(token, bot.Build{Commit: w.repo.Head(""), Branch: "main", Platform: platform}, string(report))
+		w.upload(token, upload.Build{Commit: w.repo.Head(""), Branch: "main", Platform: flake.Platform(platform)}, string(report))
 	}
 	return plan
 }
@@ -62,7 +65,7 @@ func TestTheSameUploadCountsOnce(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, scene{})
 	issue, token, report := w.reportDiscount(), w.token(), w.cartReport(nil)
-	build := bot.Build{Commit: w.repo.Head(""), Branch: "origin/main", URL: "https://ci.example.org/1"}
+	build := upload.Build{Commit: w.repo.Head(""), Branch: "origin/main", URL: "https://ci.example.org/1"}
 	if receipt := w.upload(token, build, report); receipt.Duplicate || receipt.Passed != 3 {
 		t.Errorf("first receipt = %+v", receipt)
 	}
@@ -79,19 +82,19 @@ func TestTheSameUploadCountsOnce(t *testing.T) {
 func TestBadUploads(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, scene{})
-	token, good := w.token(), bot.Build{Commit: w.repo.Head(""), Branch: "main"}
+	token, good := w.token(), upload.Build{Commit: w.repo.Head(""), Branch: "main"}
 	whole := archivetest.Zip("../report.xml", w.cartReport(nil))
 	for name, c := range map[string]struct {
 		token string
-		build bot.Build
+		build upload.Build
 		body  string
 		want  error
 	}{
 		"an unknown token":     {"flkt_nothing", good, whole, bot.ErrBadToken},
-		"no commit":            {token, bot.Build{Branch: "main"}, whole, bot.ErrBadInput},
-		"a cut-off archive":    {token, good, whole[:len(whole)/2], bot.ErrBadInput},
-		"too many entries":     {token, good, archivetest.Zip(slices.Repeat([]string{"a.xml", ""}, 20001)...), bot.ErrTooLarge},
-		"a newer sweep report": {token, good, `{"format": 99, "plan": "x"}`, bot.ErrBadInput},
+		"no commit":            {token, upload.Build{Branch: "main"}, whole, input.ErrBad},
+		"a cut-off archive":    {token, good, whole[:len(whole)/2], input.ErrBad},
+		"too many entries":     {token, good, archivetest.Zip(slices.Repeat([]string{"a.xml", ""}, 20001)...), input.ErrTooLarge},
+		"a newer sweep report": {token, good, `{"format": 99, "plan": "x"}`, input.ErrBad},
 		"a whole archive":      {token, good, whole, nil},
 	} {
 		if _, err := w.srv.Bot().TakeResults(t.Context(), c.token, c.build, strings.NewReader(c.body)); !errors.Is(err, c.want) {
@@ -107,7 +110,7 @@ func TestBadUploads(t *testing.T) {
 func TestAnUploadWithNoTestIsRefused(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, scene{})
-	token, build := w.token(), bot.Build{Commit: w.repo.Head(""), Branch: "main"}
+	token, build := w.token(), upload.Build{Commit: w.repo.Head(""), Branch: "main"}
 	const (
 		trx  = `<?xml version="1.0"?><TestRun><Results><UnitTestResult outcome="Failed"/></Results></TestRun>`
 		page = "<html><body><h1>502 Bad Gateway</h1><hr></body></html>"
@@ -119,7 +122,7 @@ func TestAnUploadWithNoTestIsRefused(t *testing.T) {
 		archivetest.Zip(): "the archive is empty", archivetest.Zip("a.trx", trx, "npm.log", npm): "a.trx: this is not",
 	} {
 		_, err := w.srv.Bot().TakeResults(t.Context(), token, build, strings.NewReader(body))
-		if !errors.Is(err, bot.ErrBadInput) || !strings.Contains(err.Error(), want) {
+		if !errors.Is(err, input.ErrBad) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q: want %q, got %v", body, want, err)
 		}
 	}
@@ -151,7 +154,7 @@ func TestAnIncompleteReportGivesOnlyItsFailures(t *testing.T) {
 	t.Parallel()
 	for name, send := range map[string]func(w *world, files ...string){
 		"upload": func(w *world, files ...string) {
-			receipt := w.upload(w.token(), bot.Build{Commit: w.repo.Head(""), Branch: "main"}, archivetest.Zip(files...))
+			receipt := w.upload(w.token(), upload.Build{Commit: w.repo.Head(""), Branch: "main"}, archivetest.Zip(files...))
 			if whole := len(files) == 2 && strings.HasSuffix(files[1], "</testsuites>"); !whole {
 				w.contains(strings.Join(receipt.Problems, "\n"), fmt.Sprintf("but %d of the passes are no evidence", receipt.Uncounted))
 			}
@@ -215,7 +218,7 @@ func TestRepeatedRunsAreStoredAsCounts(t *testing.T) {
 		return fmt.Sprintf(`<testsuite name="pytest" tests="%d">%s</testsuite>`, strings.Count(cases, "<testcase"), cases)
 	}
 	report := "<testsuites>" + suite(strings.Repeat(pass, 2000)) + suite(failure) + suite(strings.Repeat(pass, 3)) + "</testsuites>"
-	w.upload(w.token(), bot.Build{Commit: w.repo.Head(""), Branch: "main"}, report)
+	w.upload(w.token(), upload.Build{Commit: w.repo.Head(""), Branch: "main"}, report)
 	if got := w.history(); got != "2000 passed, 1 failed, 3 passed" {
 		t.Errorf("the history is %.200q", got)
 	}
@@ -231,7 +234,7 @@ func TestATokenReachesOnlyItsOwnRepository(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	w.upload(token, bot.Build{Commit: w.repo.Head(""), Branch: "main"}, w.cartReport(nil))
+	w.upload(token, upload.Build{Commit: w.repo.Head(""), Branch: "main"}, w.cartReport(nil))
 	if plan := w.runPlan(token, "linux"); len(plan.Tasks) > 0 || w.passes(issue) > 0 {
 		t.Errorf("another installation got plan %+v, and gave %d passes", plan, w.passes(issue))
 	}
@@ -240,9 +243,9 @@ func TestATokenReachesOnlyItsOwnRepository(t *testing.T) {
 func TestAPlanHoldsNoMoreTasksThanASweepTakes(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, scene{config: "automatic:\n  sweep: false\n"})
-	issue, token := w.reportDiscount(), w.token()
+	number, token := w.reportDiscount().Number, w.token()
 	for n := range sweep.MaxTasks + 1 {
-		task := store.Task{Task: sweep.Task{Issue: issue.Number, Runs: 1}, Key: fmt.Sprint("task-", n), Platform: "linux"}
+		task := issue.Task{Task: sweep.Task{Issue: number, Runs: 1}, Key: fmt.Sprint("task-", n), Platform: "linux"}
 		if err := w.srv.Store.QueueTask(t.Context(), w.repo.ID, task); err != nil {
 			t.Fatal(err)
 		}

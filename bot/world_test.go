@@ -18,11 +18,11 @@ import (
 	"github.com/flaketender/flaketender/config"
 	"github.com/flaketender/flaketender/internal/clock"
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/issue"
 	"github.com/flaketender/flaketender/internal/sandbox"
 	"github.com/flaketender/flaketender/internal/sandbox/sandboxtest"
 	"github.com/flaketender/flaketender/internal/server"
 	"github.com/flaketender/flaketender/internal/server/servertest"
-	"github.com/flaketender/flaketender/internal/store"
 	"github.com/flaketender/flaketender/internal/sweep"
 	"github.com/flaketender/flaketender/internal/testenv"
 	"github.com/flaketender/flaketender/templates"
@@ -156,7 +156,7 @@ func (w *world) status(issue *sandbox.Issue) string {
 	return comments[0].Body
 }
 
-func (w *world) record(issue *sandbox.Issue) store.Issue {
+func (w *world) record(issue *sandbox.Issue) issue.Record {
 	w.t.Helper()
 	rec, _, err := w.srv.Store.Issue(w.t.Context(), w.repo.ID, issue.Number)
 	if err != nil {

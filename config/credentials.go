@@ -55,12 +55,14 @@ func (s Server) SaveCredentials() error {
 	if err != nil {
 		return err
 	}
-	return userfile.Write(userfile.File{Name: s.CredentialsPath, Content: append(data, '\n'), Private: true})
+	return cannotSave(userfile.Write(userfile.File{Name: s.CredentialsPath, Content: append(data, '\n'), Private: true}))
 }
 
 // CanSaveCredentials checks beforehand, because GitHub gives them only once.
-func (s Server) CanSaveCredentials() error {
-	if err := userfile.Check(s.CredentialsPath); err != nil {
+func (s Server) CanSaveCredentials() error { return cannotSave(userfile.Check(s.CredentialsPath)) }
+
+func cannotSave(err error) error {
+	if err != nil {
 		return fmt.Errorf("cannot save the App's credentials: %w, or set CREDENTIALS_PATH to another file", err)
 	}
 	return nil

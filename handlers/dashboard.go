@@ -10,10 +10,8 @@ import (
 
 	"github.com/flaketender/flaketender/internal/dashboard"
 	"github.com/flaketender/flaketender/internal/github"
-	"github.com/flaketender/flaketender/internal/page"
+	"github.com/flaketender/flaketender/internal/issue"
 	"github.com/flaketender/flaketender/internal/policy"
-	"github.com/flaketender/flaketender/internal/status"
-	"github.com/flaketender/flaketender/internal/store"
 )
 
 var (
@@ -67,7 +65,7 @@ func (d *site) showHome(w http.ResponseWriter, r *http.Request, v viewer) error 
 		}
 	}
 	home := dashboard.NewHome(overviews)
-	return d.show(w, r, home, page.Home{Frame: d.frame(r, v), Home: home, GitHub: github.WebURL(d.Settings.GitHubAPIURL)})
+	return d.show(w, r, home, dashboard.HomePage{Frame: d.frame(r, v), Home: home, GitHub: github.WebURL(d.Settings.GitHubAPIURL)})
 }
 
 func (d *site) overviews(ctx context.Context) (map[int64]dashboard.Overview, error) {
@@ -104,7 +102,7 @@ func (d *site) showRanking(w http.ResponseWriter, r *http.Request, v viewer) err
 	frame := d.frame(r, v)
 	ranking := dashboard.Rank(describe(repo), entries, query, frame.Now)
 	// Only the rows on this page need their trends, which are in the records.
-	records := map[int]store.Issue{}
+	records := map[int]issue.Record{}
 	for n, row := range ranking.Tests {
 		if _, read := records[row.Issue]; !read {
 			if records[row.Issue], _, err = d.Store.Issue(r.Context(), repo.ID, row.Issue); err != nil {
@@ -115,22 +113,22 @@ func (d *site) showRanking(w http.ResponseWriter, r *http.Request, v viewer) err
 			return err
 		}
 	}
-	return d.show(w, r, ranking, page.Repo{Frame: frame, Ranking: ranking})
+	return d.show(w, r, ranking, dashboard.RepoPage{Frame: frame, Ranking: ranking})
 }
 
 // setDays gives a row its trend. Passes do not wake a closed issue, so its record lacks the later ones.
-func (d *site) setDays(ctx context.Context, repo int64, row *dashboard.Row, issue store.Issue) error {
-	tests := issue.Status.Tests
+func (d *site) setDays(ctx context.Context, repo int64, row *dashboard.Row, rec issue.Record) error {
+	tests := rec.Status.Tests
 	if row.Position == 0 || row.Position > len(tests) {
 		return nil
 	}
 	test, now := tests[row.Position-1], d.Clock()
 	if row.State == policy.Closed {
-		passes, err := d.Store.DailyPasses(ctx, repo, test.Test, issue.MatchFor(test.Test), status.FirstRecentDay(now))
+		passes, err := d.Store.DailyPasses(ctx, repo, test.Test, rec.MatchFor(test.Test), issue.FirstRecentDay(now))
 		if err != nil {
 			return err
 		}
-		test.Days = status.WithPasses(test.Days, passes)
+		test.Days = issue.WithPasses(test.Days, passes)
 	}
 	row.SetDays(test.Days, now)
 	return nil
@@ -145,41 +143,41 @@ func (d *site) showReport(w http.ResponseWriter, r *http.Request, v viewer) erro
 	if err != nil {
 		return errNoIssue
 	}
-	issue, _, err := d.Store.Issue(r.Context(), repo.ID, number)
+	rec, _, err := d.Store.Issue(r.Context(), repo.ID, number)
 	if err != nil {
 		return err
 	}
-	if !issue.Tracked() {
+	if !rec.Tracked() {
 		return errNoIssue
 	}
-	tests := max(1, len(issue.Status.Tests))
+	tests := max(1, len(rec.Status.Tests))
 	position, err := strconv.Atoi(cmp.Or(r.URL.Query().Get("test"), "1"))
 	if err != nil || position < 1 || position > tests {
 		return refusedPage{http.StatusNotFound, "No such test on this issue", fmt.Sprintf("The parameter test must be a number from 1 to %d.", tests)}
 	}
-	facts, err := d.gather(r.Context(), repo, issue, position-1)
+	facts, err := d.gather(r.Context(), repo, rec, position-1)
 	if err != nil {
 		return err
 	}
 	frame := d.frame(r, v)
 	report := dashboard.NewReport(facts, frame.Now)
-	if err := d.setDays(r.Context(), repo.ID, &report.Summary, issue); err != nil {
+	if err := d.setDays(r.Context(), repo.ID, &report.Summary, rec); err != nil {
 		return err
 	}
-	return d.show(w, r, report, page.Test{Frame: frame, Report: report})
+	return d.show(w, r, report, dashboard.TestPage{Frame: frame, Report: report})
 }
 
-func (d *site) gather(ctx context.Context, repo github.Access, issue store.Issue, index int) (dashboard.Facts, error) {
-	facts := dashboard.Facts{Repository: describe(repo), Issue: issue.Heading(), Status: issue.Status, Index: index}
-	if index < len(issue.Status.Tests) {
-		test := issue.Status.Tests[index].Test
-		history, err := d.Store.HistoryBy(ctx, repo.ID, test, issue.MatchFor(test))
+func (d *site) gather(ctx context.Context, repo github.Access, rec issue.Record, index int) (dashboard.Facts, error) {
+	facts := dashboard.Facts{Repository: describe(repo), Issue: rec.Heading(), Status: rec.Status, Index: index}
+	if index < len(rec.Status.Tests) {
+		test := rec.Status.Tests[index].Test
+		history, err := d.Store.HistoryBy(ctx, repo.ID, test, rec.MatchFor(test))
 		if err != nil {
 			return facts, err
 		}
 		facts.Runs = history.Runs
 	}
-	actions, err := d.Store.Actions(ctx, repo.ID, issue.Number)
+	actions, err := d.Store.Actions(ctx, repo.ID, rec.Number)
 	for _, a := range actions {
 		facts.Actions = append(facts.Actions, dashboard.Action{At: a.At, Kind: a.Kind, State: string(a.State), Reason: a.Reason})
 	}

@@ -13,8 +13,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/flaketender/flaketender/internal/dashboard"
+	"github.com/flaketender/flaketender/internal/issue"
 	"github.com/flaketender/flaketender/internal/policy"
-	"github.com/flaketender/flaketender/internal/status"
 )
 
 func TestBuildsBecomeHarmAndThenAgeOut(t *testing.T) {
@@ -56,18 +56,18 @@ func TestBuildsBecomeHarmAndThenAgeOut(t *testing.T) {
 func TestAClosedTestsTrendShowsItsLaterPasses(t *testing.T) {
 	w := newWorld(t)
 	cart := flakies()[0]
-	issue := w.report(cart)
+	rec := w.report(cart)
 	w.report(flakies()[1])
 	w.build(cart)
 	w.build()
-	issue.Close(admin, "completed")
+	rec.Close(admin, "completed")
 	w.settle()
 	w.clock.Advance(day)
 	w.build()
 	w.build()
 
 	v, today := w.signIn(reader), w.clock.Now().Truncate(day)
-	want := []status.Day{{Date: today.Add(-day), Passed: 1, Failed: 1, Builds: 1}, {Date: today, Passed: 2}}
+	want := []issue.Day{{Date: today.Add(-day), Passed: 1, Failed: 1, Builds: 1}, {Date: today, Passed: 2}}
 	for _, row := range []dashboard.Row{
 		fetch[dashboard.Ranking](v, shopPath+"?state=closed").Tests[0], fetch[dashboard.Report](v, shopPath+"/issues/1").Summary,
 	} {
@@ -172,17 +172,17 @@ func (w *world) multiply(issues int) {
 	var saves errgroup.Group
 	saves.SetLimit(64)
 	for number := 2; number <= issues; number++ {
-		issue, test := first, first.Status.Tests[0]
+		rec, test := first, first.Status.Tests[0]
 		test.Test.ID, test.Days = fmt.Sprint(test.Test.ID, "_", number), nil
-		for n := range status.RecentDays {
-			d := status.Day{Date: status.FirstRecentDay(w.clock.Now()).Add(time.Duration(n) * day), Passed: 20}
+		for n := range issue.RecentDays {
+			d := issue.Day{Date: issue.FirstRecentDay(w.clock.Now()).Add(time.Duration(n) * day), Passed: 20}
 			if (n+number)%10 == 0 {
 				d.Failed, d.Builds = 1+number%7, 1+number%7
 			}
 			test.Days = append(test.Days, d)
 		}
-		issue.Number, issue.DueAt, issue.Status.Tests = number, time.Time{}, []status.Test{test}
-		saves.Go(func() error { return w.srv.Store.SaveIssue(w.t.Context(), w.shop.ID, issue, nil) })
+		rec.Number, rec.DueAt, rec.Status.Tests = number, time.Time{}, []issue.TestStatus{test}
+		saves.Go(func() error { return w.srv.Store.SaveIssue(w.t.Context(), w.shop.ID, rec, nil) })
 	}
 	if err := saves.Wait(); err != nil {
 		w.t.Fatal(err)

@@ -9,12 +9,12 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/flaketender/flaketender/bot"
 	"github.com/flaketender/flaketender/config"
 	"github.com/flaketender/flaketender/internal/clock"
-	"github.com/flaketender/flaketender/internal/page"
+	"github.com/flaketender/flaketender/internal/dashboard"
 	"github.com/flaketender/flaketender/internal/store"
 	"github.com/flaketender/flaketender/internal/sweep"
+	"github.com/flaketender/flaketender/internal/upload"
 )
 
 const (
@@ -27,7 +27,7 @@ const (
 type Bot interface {
 	// Receive stores a delivery durably, or fails in time for GitHub to hear.
 	Receive(ctx context.Context, guid, event string, body *io.SectionReader) error
-	TakeResults(ctx context.Context, token string, build bot.Build, body io.Reader) (bot.Receipt, error)
+	TakeResults(ctx context.Context, token string, build upload.Build, body io.Reader) (upload.Receipt, error)
 	PlanSweep(ctx context.Context, token, platform string) (sweep.Plan, error)
 }
 
@@ -53,7 +53,7 @@ func New(o Options) http.Handler {
 	mux.HandleFunc("POST /api/sweeps/plan", uploads{o}.plan)
 	mux.Handle("GET "+assetPattern, http.HandlerFunc(serveAsset))
 
-	closed := notice(o.Log, http.StatusGone, page.Notice{Topic: page.SetupClosed})
+	closed := notice(o.Log, http.StatusGone, dashboard.NoticePage{Topic: dashboard.SetupClosed})
 	mux.Handle(setupPath, closed)
 	mux.Handle(setupCallbackPath, closed)
 

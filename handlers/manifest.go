@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/config"
-	"github.com/flaketender/flaketender/internal/page"
+	"github.com/flaketender/flaketender/internal/dashboard"
 )
 
 const (
@@ -31,7 +31,7 @@ type appHook struct {
 	Active bool   `json:"active"`
 }
 
-func manifestFor(base config.Manifest, choices page.SetupChoices, origin string) appManifest {
+func manifestFor(base config.Manifest, choices dashboard.SetupChoices, origin string) appManifest {
 	home := cmp.Or(choices.PublicURL, origin)
 	m := appManifest{Manifest: base, RedirectURL: origin + setupCallbackPath, SetupURL: home + "/", CallbackURLs: []string{home + signInPath}}
 	if origin != home {

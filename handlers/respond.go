@@ -8,7 +8,7 @@ import (
 	"net/http"
 	"path"
 
-	"github.com/flaketender/flaketender/internal/page"
+	"github.com/flaketender/flaketender/internal/dashboard"
 	"github.com/flaketender/flaketender/templates"
 )
 
@@ -44,7 +44,7 @@ func writeError(w http.ResponseWriter, status int, message string) {
 	}{message})
 }
 
-func writePage(w http.ResponseWriter, log *slog.Logger, status int, shown page.Page) {
+func writePage(w http.ResponseWriter, log *slog.Logger, status int, shown dashboard.Page) {
 	var html bytes.Buffer
 	if err := templates.WritePage(&html, shown); err != nil {
 		log.Error("could not render a page", "error", err)
@@ -55,7 +55,7 @@ func writePage(w http.ResponseWriter, log *slog.Logger, status int, shown page.P
 	header.Set("Content-Type", "text/html; charset=utf-8")
 	policy := pagePolicy
 	// The review of a new App posts its form to GitHub.
-	if _, leaves := shown.(page.SetupReview); !leaves {
+	if _, leaves := shown.(dashboard.SetupReviewPage); !leaves {
 		policy += "; form-action 'self'"
 	}
 	header.Set("Content-Security-Policy", policy)
@@ -68,7 +68,7 @@ func writePage(w http.ResponseWriter, log *slog.Logger, status int, shown page.P
 }
 
 // notice answers every request with one page.
-func notice(log *slog.Logger, status int, shown page.Page) http.Handler {
+func notice(log *slog.Logger, status int, shown dashboard.Page) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { writePage(w, log, status, shown) })
 }
 

@@ -52,7 +52,7 @@ func TestLostDatabaseGives503(t *testing.T) {
 	if all := sb.Deliveries(); all[0].Status != http.StatusAccepted || all[len(all)-1].Status != http.StatusServiceUnavailable {
 		t.Errorf("GitHub saw %+v", all)
 	}
-	send(t, s, upload("/api/sweeps/plan", nil), http.StatusServiceUnavailable)
+	send(t, s, uploadRequest("/api/sweeps/plan", nil), http.StatusServiceUnavailable)
 	awaitReadiness(t, s, http.StatusServiceUnavailable)
 	send(t, s, get("/healthz"), http.StatusOK)
 	send(t, s, get("/metrics"), http.StatusOK)

@@ -14,8 +14,8 @@ import (
 	"sync"
 
 	"github.com/flaketender/flaketender/config"
+	"github.com/flaketender/flaketender/internal/dashboard"
 	"github.com/flaketender/flaketender/internal/github"
-	"github.com/flaketender/flaketender/internal/page"
 )
 
 const (
@@ -59,7 +59,7 @@ func NewSetup(o SetupOptions) (routes http.Handler, link string) {
 	mux.Handle("POST "+setupPath, s.withToken(s.review))
 	mux.HandleFunc("GET "+setupCallbackPath, s.finish)
 	mux.HandleFunc("GET "+assetPattern, serveAsset)
-	mux.Handle("GET /{$}", notice(o.Log, http.StatusOK, page.Notice{Topic: page.SetupLocked}))
+	mux.Handle("GET /{$}", notice(o.Log, http.StatusOK, dashboard.NoticePage{Topic: dashboard.SetupLocked}))
 	mux.HandleFunc("POST /api/", func(w http.ResponseWriter, _ *http.Request) {
 		writeError(w, http.StatusServiceUnavailable, "this server has no App yet; open the setup link that it printed")
 	})
@@ -72,7 +72,7 @@ func (s *setup) withToken(next http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		r.Body = http.MaxBytesReader(w, r.Body, maxFormBytes)
 		if !sameSecret(r.FormValue("token"), s.token) {
-			writePage(w, s.Log, http.StatusForbidden, page.Notice{Topic: page.SetupLocked})
+			writePage(w, s.Log, http.StatusForbidden, dashboard.NoticePage{Topic: dashboard.SetupLocked})
 			return
 		}
 		next(w, r)
@@ -100,7 +100,7 @@ func (s *setup) review(w http.ResponseWriter, r *http.Request) {
 	s.mu.Lock()
 	s.attempts[state] = &attempt{settings: settings, poll: shown.Poll}
 	s.mu.Unlock()
-	writePage(w, s.Log, http.StatusOK, page.SetupReview{
+	writePage(w, s.Log, http.StatusOK, dashboard.SetupReviewPage{
 		SetupChoices: shown.SetupChoices,
 		Token:        s.token,
 		GitHub:       github.WebURL(settings.GitHubAPIURL),
@@ -118,10 +118,10 @@ func (s *setup) finish(w http.ResponseWriter, r *http.Request) {
 	a := s.attempts[r.FormValue("state")]
 	switch {
 	case s.closed:
-		writePage(w, s.Log, http.StatusGone, page.Notice{Topic: page.SetupClosed})
+		writePage(w, s.Log, http.StatusGone, dashboard.NoticePage{Topic: dashboard.SetupClosed})
 		return
 	case a == nil:
-		writePage(w, s.Log, http.StatusForbidden, page.Notice{Topic: page.SetupLocked})
+		writePage(w, s.Log, http.StatusForbidden, dashboard.NoticePage{Topic: dashboard.SetupLocked})
 		return
 	}
 	// A browser that goes away must not waste the code.
@@ -176,8 +176,8 @@ func (a *attempt) convert(ctx context.Context, code string) error {
 	return nil
 }
 
-func (s *setup) donePage(a *attempt) page.SetupDone {
-	shown := page.SetupDone{
+func (s *setup) donePage(a *attempt) dashboard.SetupDonePage {
+	shown := dashboard.SetupDonePage{
 		Slug: a.app.Slug, AppURL: a.app.HTMLURL, CredentialsPath: a.settings.CredentialsPath,
 		Poll: a.settings.PollInterval > 0, NoSecret: !a.poll && a.app.WebhookSecret == "",
 	}
@@ -196,7 +196,7 @@ func (s *setup) donePage(a *attempt) page.SetupDone {
 
 func (s *setup) fail(w http.ResponseWriter, r *http.Request, status int, err error, retry string) {
 	s.Log.ErrorContext(r.Context(), "setup failed", "error", err.Error())
-	writePage(w, s.Log, status, page.Notice{Topic: page.SetupFailed, Cause: err.Error(), Address: retry})
+	writePage(w, s.Log, status, dashboard.NoticePage{Topic: dashboard.SetupFailed, Cause: err.Error(), Address: retry})
 }
 
 // redactedError keeps a secret out of an error's text.

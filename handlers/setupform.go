@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/flaketender/flaketender/config"
+	"github.com/flaketender/flaketender/internal/dashboard"
 	"github.com/flaketender/flaketender/internal/github"
-	"github.com/flaketender/flaketender/internal/page"
 )
 
 const (
@@ -21,8 +21,8 @@ const (
 )
 
 // firstPage guesses the answers from the settings and the browser's address.
-func (s *setup) firstPage(origin string) page.Setup {
-	shown := page.Setup{
+func (s *setup) firstPage(origin string) dashboard.SetupPage {
+	shown := dashboard.SetupPage{
 		Token:          s.token,
 		FixedGitHub:    s.Settings.GitHubAPIURL != github.DefaultAPIURL,
 		FixedPublicURL: s.Settings.PublicURL != "",
@@ -40,7 +40,7 @@ func (s *setup) firstPage(origin string) page.Setup {
 }
 
 // readChoices returns the first page as it was filled in, with any problems.
-func (s *setup) readChoices(r *http.Request) page.Setup {
+func (s *setup) readChoices(r *http.Request) dashboard.SetupPage {
 	shown := s.firstPage(origin(r))
 	field := func(name string) string { return strings.TrimSpace(r.PostFormValue(name)) }
 	address := func(name string) string {
@@ -95,7 +95,7 @@ func isOwnServer(web string) bool {
 	return web != "" && web != "https://github.com" && !strings.HasSuffix(web, ".ghe.com")
 }
 
-func settingsFor(settings config.Server, shown page.Setup) config.Server {
+func settingsFor(settings config.Server, shown dashboard.SetupPage) config.Server {
 	settings.PublicURL = shown.PublicURL
 	switch {
 	case shown.FixedGitHub || shown.Enterprise == "":

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/flaketender/flaketender/internal/dashboard"
 	"github.com/flaketender/flaketender/internal/github"
-	"github.com/flaketender/flaketender/internal/page"
 )
 
 const (
@@ -65,7 +65,7 @@ func (d *site) startSignIn(w http.ResponseWriter, r *http.Request) {
 func (d *site) finishSignIn(w http.ResponseWriter, r *http.Request) {
 	visit, begun := readCookie[signIn](d.jar, r, signInCookie)
 	fail := func(status int, why string) {
-		writePage(w, d.Log, status, page.Notice{Topic: page.SignInFailed, Cause: why, Address: cmp.Or(visit.Next, "/")})
+		writePage(w, d.Log, status, dashboard.NoticePage{Topic: dashboard.SignInFailed, Cause: why, Address: cmp.Or(visit.Next, "/")})
 	}
 	if !begun || !sameSecret(r.FormValue("state"), visit.State) {
 		fail(http.StatusBadRequest, "This sign-in took over 10 minutes, or began in another tab or browser. It also needs cookies to be allowed.")

@@ -5,8 +5,8 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/flaketender/flaketender/internal/dashboard"
 	"github.com/flaketender/flaketender/internal/github"
-	"github.com/flaketender/flaketender/internal/page"
 )
 
 const apiPrefix = "/api"
@@ -51,7 +51,7 @@ func (d *site) explainNoSignIn(w http.ResponseWriter, r *http.Request) {
 		// The bot is at work all the same, and probes often ask for this page.
 		status = http.StatusOK
 	}
-	writePage(w, d.Log, status, page.Notice{Topic: page.NoSignIn, Address: d.home(r) + signInPath})
+	writePage(w, d.Log, status, dashboard.NoticePage{Topic: dashboard.NoSignIn, Address: d.home(r) + signInPath})
 }
 
 // tidyAddress answers for an address that somebody cut short or ended with a slash.
@@ -95,16 +95,16 @@ func (d *site) guard(serve func(http.ResponseWriter, *http.Request, viewer) erro
 	}
 }
 
-func (d *site) frame(r *http.Request, v viewer) page.Frame {
+func (d *site) frame(r *http.Request, v viewer) dashboard.Frame {
 	data := apiPrefix + r.URL.RequestURI()
 	if r.URL.Path == "/" {
 		data = apiPrefix + "/repos"
 	}
-	return page.Frame{Login: v.Login, CSRF: v.CSRF, JSON: data, Now: d.Clock()}
+	return dashboard.Frame{Login: v.Login, CSRF: v.CSRF, JSON: data, Now: d.Clock()}
 }
 
 // show answers with a page, or with the data that it is made of.
-func (d *site) show(w http.ResponseWriter, r *http.Request, data any, shown page.Page) error {
+func (d *site) show(w http.ResponseWriter, r *http.Request, data any, shown dashboard.Page) error {
 	if wantsJSON(r) {
 		writeJSON(w, http.StatusOK, data)
 	} else {
@@ -143,7 +143,7 @@ func (d *site) refuse(w http.ResponseWriter, r *http.Request, v viewer, err erro
 		writeError(w, shown.status, shown.text)
 		return
 	}
-	writePage(w, d.Log, shown.status, page.Refusal{Frame: d.frame(r, v), Title: shown.title, Text: shown.text})
+	writePage(w, d.Log, shown.status, dashboard.RefusalPage{Frame: d.frame(r, v), Title: shown.title, Text: shown.text})
 }
 
 func (d *site) askToSignIn(w http.ResponseWriter, r *http.Request, v viewer) {
@@ -155,10 +155,10 @@ func (d *site) askToSignIn(w http.ResponseWriter, r *http.Request, v viewer) {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 		writeError(w, http.StatusUnauthorized, errSignedOut.Error())
 	case r.URL.Path == "/":
-		writePage(w, d.Log, http.StatusOK, page.Notice{Topic: page.SignIn, Address: "/"})
+		writePage(w, d.Log, http.StatusOK, dashboard.NoticePage{Topic: dashboard.SignIn, Address: "/"})
 	case r.Method == http.MethodPost:
-		writePage(w, d.Log, http.StatusUnauthorized, page.Notice{Topic: page.SignIn, Address: tokensPath(r)})
+		writePage(w, d.Log, http.StatusUnauthorized, dashboard.NoticePage{Topic: dashboard.SignIn, Address: tokensPath(r)})
 	default:
-		writePage(w, d.Log, http.StatusUnauthorized, page.Notice{Topic: page.SignIn, Address: r.URL.RequestURI()})
+		writePage(w, d.Log, http.StatusUnauthorized, dashboard.NoticePage{Topic: dashboard.SignIn, Address: r.URL.RequestURI()})
 	}
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/flaketender/flaketender/internal/dashboard"
 	"github.com/flaketender/flaketender/internal/github"
-	"github.com/flaketender/flaketender/internal/page"
 )
 
 const (
@@ -60,8 +59,8 @@ func (d *site) showTokens(w http.ResponseWriter, r *http.Request, v viewer) erro
 	return nil
 }
 
-func (d *site) tokensPage(r *http.Request, v viewer, repo github.Access) (page.Tokens, error) {
-	shown := page.Tokens{Frame: d.frame(r, v), Repository: describe(repo), Server: d.home(r)}
+func (d *site) tokensPage(r *http.Request, v viewer, repo github.Access) (dashboard.TokensPage, error) {
+	shown := dashboard.TokensPage{Frame: d.frame(r, v), Repository: describe(repo), Server: d.home(r)}
 	tokens, err := d.Store.Tokens(r.Context(), repo.ID)
 	for _, token := range tokens {
 		shown.Tokens = append(shown.Tokens, dashboard.Token(token))

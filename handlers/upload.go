@@ -11,7 +11,10 @@ import (
 	"time"
 
 	"github.com/flaketender/flaketender/bot"
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/input"
 	"github.com/flaketender/flaketender/internal/store"
+	"github.com/flaketender/flaketender/internal/upload"
 )
 
 const (
@@ -47,17 +50,17 @@ func (h uploads) plan(w http.ResponseWriter, r *http.Request) {
 	h.answer(w, r, plan, err)
 }
 
-func parseBuild(query url.Values) (build bot.Build, err error) {
+func parseBuild(query url.Values) (build upload.Build, err error) {
 	get := func(name string) string { return strings.TrimSpace(query.Get(name)) }
-	build = bot.Build{Commit: get("commit"), Branch: get("branch"), URL: get("build_url"), Platform: get("platform"), Job: get("job")}
+	build = upload.Build{Commit: get("commit"), Branch: get("branch"), URL: get("build_url"), Platform: flake.Platform(get("platform")), Job: get("job")}
 	// Several CI systems set their pull request variable to false on a branch.
 	if pr := strings.TrimPrefix(get("pr"), "#"); pr != "" && !strings.EqualFold(pr, "false") {
 		if build.PR, err = strconv.Atoi(pr); err != nil || build.PR < 0 {
-			return bot.Build{}, fmt.Errorf("pr is %.40q; give the pull request's number, or leave it out", pr)
+			return upload.Build{}, fmt.Errorf("pr is %.40q; give the pull request's number, or leave it out", pr)
 		}
 	}
 	if build.Fork, err = strconv.ParseBool(cmp.Or(get("fork"), "false")); err != nil {
-		return bot.Build{}, fmt.Errorf("fork is %.40q; give true or false", get("fork"))
+		return upload.Build{}, fmt.Errorf("fork is %.40q; give true or false", get("fork"))
 	}
 	return build, nil
 }
@@ -77,9 +80,9 @@ func (h uploads) answer(w http.ResponseWriter, r *http.Request, value any, err e
 		refused = refusal{http.StatusUnauthorized, err.Error()}
 	case overLimit:
 		refused = refusal{http.StatusRequestEntityTooLarge, fmt.Sprintf("the upload is over %d MB; zip it, or send its reports one by one", maxUploadBytes>>20)}
-	case errors.Is(err, bot.ErrTooLarge):
+	case errors.Is(err, input.ErrTooLarge):
 		refused = refusal{http.StatusRequestEntityTooLarge, err.Error()}
-	case errors.Is(err, bot.ErrBadInput):
+	case errors.Is(err, input.ErrBad):
 		refused = refusal{http.StatusBadRequest, err.Error()}
 	case busy:
 		refused = refusal{http.StatusServiceUnavailable, "the server is busy with this repository; send the request again"}

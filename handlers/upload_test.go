@@ -12,10 +12,11 @@ import (
 	"testing"
 
 	"github.com/flaketender/flaketender/bot"
+	"github.com/flaketender/flaketender/internal/input"
 	"github.com/flaketender/flaketender/internal/store"
 )
 
-func upload(target string, body io.Reader) *http.Request {
+func uploadRequest(target string, body io.Reader) *http.Request {
 	r := httptest.NewRequest(http.MethodPost, target, body)
 	r.Header.Set("Authorization", "bearer the-token")
 	// What curl --data-binary sends: the body must not be read as a form.
@@ -31,7 +32,7 @@ func TestUploadReachesTheBot(t *testing.T) {
 		"/api/sweeps/plan?platform=linux%2Bgpu":  {"the-token linux+gpu", `"id":"p1"`},
 	} {
 		b := new(recorder)
-		w := answer(routes(b, secret, io.Discard), upload(target, strings.NewReader("a=b&c")))
+		w := answer(routes(b, secret, io.Discard), uploadRequest(target, strings.NewReader("a=b&c")))
 		if w.Code != http.StatusOK || !strings.Contains(w.Body.String(), want.reply) || strings.Join(b.calls, ";") != want.call {
 			t.Errorf("%s: %d %s; the bot got %q", target, w.Code, w.Body, b.calls)
 		}
@@ -49,14 +50,14 @@ func TestUploadErrorsAreJSONWithTheRightStatus(t *testing.T) {
 		{"/api/results?pr=soon", nil, nil, 400, "pull request's number"},
 		{"/api/results?fork=maybe", nil, nil, 400, "true or false"},
 		{"/api/results", endless{}, nil, 413, "256 MB"},
-		{"/api/results", nil, fmt.Errorf("%w: too many entries", bot.ErrTooLarge), 413, "too many entries"},
-		{"/api/results", nil, fmt.Errorf("%w: no commit", bot.ErrBadInput), 400, "no commit"},
+		{"/api/results", nil, fmt.Errorf("%w: too many entries", input.ErrTooLarge), 413, "too many entries"},
+		{"/api/results", nil, fmt.Errorf("%w: no commit", input.ErrBad), 400, "no commit"},
 		{"/api/results", nil, errors.New("db.internal is down"), 503, "send it again"},
 		{"/api/sweeps/plan", nil, bot.ErrBadToken, 401, "token"},
 		{"/api/sweeps/plan", nil, store.Snooze(0), 503, "busy"},
 	} {
 		var log bytes.Buffer
-		w := answer(routes(&recorder{err: c.err}, secret, &log), upload(c.target, c.body))
+		w := answer(routes(&recorder{err: c.err}, secret, &log), uploadRequest(c.target, c.body))
 		var reply struct{ Error string }
 		if err := json.Unmarshal(w.Body.Bytes(), &reply); err != nil || w.Code != c.status || !strings.Contains(reply.Error, c.says) {
 			t.Errorf("%s, %v: %d %s", c.target, c.err, w.Code, w.Body)

@@ -11,7 +11,7 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/flaketender/flaketender/bot"
+	"github.com/flaketender/flaketender/internal/input"
 )
 
 const (
@@ -65,7 +65,7 @@ func (h *webhooks) accept(r *http.Request, guid, event string) *refusal {
 
 func (h *webhooks) store(ctx context.Context, guid, event string, body *io.SectionReader) *refusal {
 	switch err := h.Bot.Receive(ctx, guid, event, body); {
-	case errors.Is(err, bot.ErrBadInput):
+	case errors.Is(err, input.ErrBad):
 		return &refusal{http.StatusBadRequest, err.Error()}
 	case err != nil:
 		h.Log.ErrorContext(ctx, "could not store a webhook", "delivery", guid, "error", err)

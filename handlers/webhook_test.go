@@ -16,10 +16,11 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/flaketender/flaketender/bot"
 	"github.com/flaketender/flaketender/config"
 	"github.com/flaketender/flaketender/handlers"
+	"github.com/flaketender/flaketender/internal/input"
 	"github.com/flaketender/flaketender/internal/sweep"
+	"github.com/flaketender/flaketender/internal/upload"
 )
 
 const secret = "the webhook secret"
@@ -36,11 +37,11 @@ func (b *recorder) Receive(_ context.Context, guid, event string, body *io.Secti
 	return errors.Join(err, b.err)
 }
 
-func (b *recorder) TakeResults(_ context.Context, token string, build bot.Build, body io.Reader) (bot.Receipt, error) {
+func (b *recorder) TakeResults(_ context.Context, token string, build upload.Build, body io.Reader) (upload.Receipt, error) {
 	size, err := io.Copy(io.Discard, body)
 	b.calls = append(b.calls, fmt.Sprintf("%s %s %s %s %s %s pr=%d fork=%t size=%d",
 		token, build.Commit, build.Branch, build.URL, build.Platform, build.Job, build.PR, build.Fork, size))
-	return bot.Receipt{Cases: 3}, errors.Join(err, b.err)
+	return upload.Receipt{Cases: 3}, errors.Join(err, b.err)
 }
 
 func (b *recorder) PlanSweep(_ context.Context, token, platform string) (sweep.Plan, error) {
@@ -153,7 +154,7 @@ func TestWebhookThatIsRefusedNeverReachesTheBot(t *testing.T) {
 
 func TestWebhookIsAcknowledgedOnlyOnceStored(t *testing.T) {
 	for err, status := range map[error]int{
-		nil: 202, fmt.Errorf("%w: not JSON", bot.ErrBadInput): 400, errors.New("db.internal: disk full"): 503,
+		nil: 202, fmt.Errorf("%w: not JSON", input.ErrBad): 400, errors.New("db.internal: disk full"): 503,
 	} {
 		var log bytes.Buffer
 		w := answer(routes(&recorder{err: err}, secret, &log), webhook(secret, `{"private":"words"}`))

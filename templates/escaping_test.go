@@ -1,8 +1,10 @@
 package templates
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,11 +17,13 @@ import (
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/text"
 
+	"github.com/flaketender/flaketender/config"
+	"github.com/flaketender/flaketender/internal/command"
 	"github.com/flaketender/flaketender/internal/flake"
-	"github.com/flaketender/flaketender/internal/message"
+	"github.com/flaketender/flaketender/internal/github"
+	"github.com/flaketender/flaketender/internal/issue"
 	"github.com/flaketender/flaketender/internal/policy"
 	"github.com/flaketender/flaketender/internal/runner"
-	"github.com/flaketender/flaketender/internal/status"
 	"github.com/flaketender/flaketender/internal/sweep"
 )
 
@@ -27,17 +31,20 @@ import (
 const ownNumber = 7
 
 // testWith holds s in every field that a thread, a log or an upload can fill.
-func testWith(s string) status.Test {
+func testWith(s string) issue.TestStatus {
 	seed, platform := flake.Seed{Value: s, By: s}, flake.Platform(s+"+"+s)
-	return status.Test{
+	return issue.TestStatus{
 		Test:  flake.Test{ID: s, Name: s, File: s + ".py", Runner: "pytest"},
 		Repro: runner.Repro{Replay: []string{s}, Repeat: s, PowerShell: []string{s}, Caveat: s},
 		Seeds: []flake.Seed{seed},
-		Failures: []status.Failure{{
+		Failures: []issue.Failure{{
 			Kind: flake.Crash, Message: s, Reports: 1, Seeds: []string{s}, Platforms: []flake.Platform{platform},
 			Links: []string{s, "https://ci.example.org/" + s}, RunLinks: []string{"https://ci.example.org/?" + s},
 		}},
-		Evidence: policy.Evidence{Needed: 300, SetupBroken: s, Streaks: []policy.Streak{{Platform: platform, Passes: 1}}},
+		Evidence: policy.Evidence{
+			Needed: 300, SetupBroken: s, Streaks: []policy.Streak{{Platform: platform, Passes: 1}},
+			Needs: []policy.Need{{Kind: policy.NeedPasses, Platform: platform, Unreachable: true}},
+		},
 		Advice:   &flake.Advice{Setting: s, Needed: 1, Suggested: 2},
 		Finding:  flake.Finding{Cause: flake.BySeed, GoodSeed: seed, BadSeed: seed, BadRuns: 1},
 		Stopgaps: []policy.Stopgap{{Remedy: flake.Pin, Seed: s}},
@@ -47,32 +54,32 @@ func testWith(s string) status.Test {
 // everyText writes each kind of body, and each kind of title, around s.
 func everyText(s string) (bodies, titles []string) {
 	test := testWith(s)
-	issue := status.Issue{
-		State: policy.Failing, Tests: []status.Test{test, test}, Posted: []status.Posted{{Author: s, Command: s}},
-		Links: []status.Link{{URL: "https://ci.example.org/#" + s, State: status.LinkExpired}}, Fix: policy.Fix{At: time.Unix(1, 0), Commit: s},
+	view := issue.Status{
+		State: policy.Failing, Tests: []issue.TestStatus{test, test}, Posted: []issue.Posted{{Author: s, Command: s}},
+		Links: []issue.Link{{URL: "https://ci.example.org/#" + s, State: issue.LinkExpired}}, Fix: policy.Fix{At: time.Unix(1, 0), Commit: s},
 	}
-	comment, _ := Status(issue)
+	comment, _ := Status(view)
 	action := policy.Action{Remedy: flake.Pin, URL: "https://ci.example.org/" + s}
-	flaked := message.Flake{Test: test.Test, Failure: &flake.Failure{Message: s}, URL: s}
+	flaked := issue.Flake{Test: test.Test, Failure: &flake.Failure{Message: s}, URL: s}
 	result := sweep.Result{Test: test.Test, Failed: 1, FailingSeeds: []string{s}, Bisection: &sweep.Bisection{Polluters: []string{s}, Command: s}}
-	bodies = []string{comment}
-	for _, m := range []message.Message{
-		message.Status{Issue: issue}, message.Repro{Tests: issue.Tests}, message.Setup{Path: s, Workflow: s},
-		message.Closing{Issue: issue}, message.ClosingOnCommand{Issue: issue, Login: s, As: s}, message.StaleWarning{Issue: issue},
-		message.Reopening{Issue: issue, Action: action}, message.RemedyFailed{Test: test, Action: action}, message.Reminder{Test: test, Action: action},
-		message.KnownFlakes{Tests: []message.FailedTest{{ID: s, Issue: ownNumber, Message: s}, {ID: s}}},
-		message.SweptPR{Number: ownNumber, Result: result}, message.Bisected{Result: result}, message.SweepLost{Problem: s},
-		message.WhichTest{Tests: []flake.Test{test.Test}}, message.NotFound{Test: test.Test}, message.NoSuchIssue{Number: 12}, message.NoSuchPull{Number: 12},
-		message.NoSafeEdit{Test: test.Test, Reason: s}, message.CannotLift{Test: test.Test, Reason: s}, message.AlreadyOpen{Number: ownNumber},
-		message.GitHubRefused{Reason: s}, message.MissingPermission{Name: s},
-		message.RemedyPR{Issue: ownNumber, Remedy: flake.Pin, AskedBy: s, Why: s, Tests: []message.RemedyTest{{Test: test, Seed: s, SeedPasses: 1, SeedRuns: s}}},
-		message.FiledIssue{Flakes: []message.Flake{flaked}}, message.RefiledIssue{Earlier: ownNumber, Flake: flaked},
-		message.ConfigProblem{Path: s, Problem: s, Mend: s},
+	pr := RemedyPR{Issue: ownNumber, Remedy: flake.Pin, AskedBy: s, Why: s}
+	pr.Tests = []RemedyTest{{TestStatus: test, Seed: s, SeedPasses: 1, SeedRuns: s}}
+	bodies, titles = []string{
+		comment, StatusReply(view), ReproReply(view.Tests), SetupReply(s, s),
+		Closing(view), ClosingOnCommand(view, s, s), StaleWarning(view),
+		Reopening(view, action), RemedyFailed(test, action), Reminder(test, action),
+		KnownFlakes(issue.Check{Failed: []issue.FailedTest{{ID: s, Issue: ownNumber, Message: s}, {ID: s}}}),
+		SweptPR(ownNumber, result, 0), Bisected(result), SweepLost(s),
+		WhichTest(view.Tests), NotFound(test.Test), NoSuchPull(12),
+		Refusal(issue.Command{Command: command.Command{Number: 12}, Refusal: issue.NoSuchIssue}),
+		NoSafeEdit(test.Test, "", s), CannotLift(test.Test, s), AlreadyOpen(ownNumber),
+		GitHubRefused(errors.New(s)), GitHubRefused(&github.MissingPermission{Name: s + "."}), pr.Body(),
+	}, []string{pr.Title()}
+	for _, opened := range []NewIssue{
+		FiledIssue([]issue.Flake{flaked}, nil), RefiledIssue(ownNumber, flaked),
+		ConfigProblem(s, config.Error{Problem: s, Mend: s}, false),
 	} {
-		bodies = append(bodies, Body(m))
-		if titled, ok := m.(message.Titled); ok {
-			titles = append(titles, Title(titled))
-		}
+		bodies, titles = append(bodies, opened.Body), append(titles, opened.Title)
 	}
 	return bodies, titles
 }
@@ -185,8 +192,8 @@ func FuzzUntrustedTextStaysText(f *testing.F) {
 }
 
 func TestALongCommentDropsWholeTests(t *testing.T) {
-	issue := status.Issue{State: policy.Failing, Tests: slices.Repeat([]status.Test{testWith(strings.Repeat("a", 1900))}, maxTests)}
-	comment, _ := Status(issue)
+	view := issue.Status{State: policy.Failing, Tests: slices.Repeat([]issue.TestStatus{testWith(strings.Repeat("a", 1900))}, maxTests)}
+	comment, _ := Status(view)
 	if len(comment) > maxBody+1 || !strings.Contains(comment, "did not fit here") || len(effects(comment)) > 0 {
 		t.Errorf("%d bytes, with %q", len(comment), effects(comment))
 	}
@@ -194,11 +201,11 @@ func TestALongCommentDropsWholeTests(t *testing.T) {
 
 func TestCountsAreNoNews(t *testing.T) {
 	test := testWith("a")
-	before, shape := Status(status.Issue{Tests: []status.Test{test}})
+	before, shape := Status(issue.Status{Tests: []issue.TestStatus{test}})
 	test.Evidence.Streaks[0].Passes++
-	after, same := Status(status.Issue{Tests: []status.Test{test}})
+	after, same := Status(issue.Status{Tests: []issue.TestStatus{test}})
 	test.Stopgaps = nil
-	_, other := Status(status.Issue{Tests: []status.Test{test}})
+	_, other := Status(issue.Status{Tests: []issue.TestStatus{test}})
 	if before == after || shape != same || shape == other {
 		t.Errorf("a pass changed the text: %t, and the shape: %t; a lifted pin changed the shape: %t", before != after, shape != same, shape != other)
 	}
@@ -217,16 +224,21 @@ func TestMarkersAreReadBack(t *testing.T) {
 	}
 }
 
-func TestEveryStockMessageHasWords(t *testing.T) {
-	for m := message.Help; m <= message.InPlace; m++ {
-		if Body(m) == "" {
-			t.Errorf("stock message %d has none", m)
+func TestEveryNeedHasWords(t *testing.T) {
+	source, err := os.ReadFile("../internal/policy/needs.go")
+	kinds := regexp.MustCompile(`NeedKind = "(\w+)"`).FindAllSubmatch(source, -1)
+	if err != nil || len(kinds) != len(needWords) {
+		t.Errorf("%d kinds of need, and words for %d: %v", len(kinds), len(needWords), err)
+	}
+	for _, kind := range kinds {
+		if words := needWords[policy.NeedKind(kind[1])]; words.phrase == nil || words.label == "" {
+			t.Errorf("%s has no words", kind[1])
 		}
 	}
 }
 
 func TestSeveralMessagesAreSaidOnceEach(t *testing.T) {
-	if got, want := Body(message.Several{nil, message.NoTest, message.Several{}, message.NoTest}), Body(message.NoTest); got != want {
+	if got, want := Reply("", NoTest, Reply(), NoTest), NoTest; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

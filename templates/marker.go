@@ -10,8 +10,13 @@ const (
 	markerEnd   = " -->"
 )
 
+// StatusKey is the key of the one status comment.
+const StatusKey = "status"
+
 // Marked starts a body with a hidden key, by which the bot finds it again.
-func Marked(key, body string) string { return markerStart + key + markerEnd + "\n" + body }
+func Marked(key, body string) string {
+	return markerStart + key + markerEnd + "\n" + strings.TrimSuffix(body, "\n") + "\n"
+}
 
 // MarkerKey returns the key of a marked body, or "". Anyone can paste a
 // marker, so the caller also checks the author.

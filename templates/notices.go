@@ -5,17 +5,17 @@ import (
 	"slices"
 	"time"
 
+	"github.com/flaketender/flaketender/internal/issue"
 	"github.com/flaketender/flaketender/internal/policy"
-	"github.com/flaketender/flaketender/internal/status"
 )
 
-func endingHeadline(issue status.Issue) string {
-	switch issue.Ending {
+func endingHeadline(view issue.Status) string {
+	switch view.Ending {
 	case policy.Fixed:
-		if issue.Revert.Commit != "" {
+		if view.Revert.Commit != "" {
 			return "Closed as fixed, but the fix has since been reverted"
 		}
-		return "Fixed" + when(fixName(issue.Fix) != "", " by "+fixName(issue.Fix)) + ", and verified by runs"
+		return "Fixed" + when(fixName(view.Fix) != "", " by "+fixName(view.Fix)) + ", and verified by runs"
 	case policy.NoLongerFailing:
 		return "No longer failing, as runs show; no fix is known"
 	case policy.Stale:
@@ -25,15 +25,15 @@ func endingHeadline(issue status.Issue) string {
 	case policy.Accepted:
 		return "Accepted as it is, and not fixed"
 	case policy.Duplicate:
-		if issue.DuplicateOf == 0 {
+		if view.DuplicateOf == 0 {
 			return "Closed as a duplicate"
 		}
-		return fmt.Sprintf("Duplicate of #%d", issue.DuplicateOf)
+		return fmt.Sprintf("Duplicate of #%d", view.DuplicateOf)
 	default:
-		unverified := func(t status.Test) bool {
+		unverified := func(t issue.TestStatus) bool {
 			return t.Evidence.Ending != policy.Fixed && t.Evidence.Ending != policy.NoLongerFailing
 		}
-		if len(issue.Tests) > 0 && !slices.ContainsFunc(issue.Tests, unverified) {
+		if len(view.Tests) > 0 && !slices.ContainsFunc(view.Tests, unverified) {
 			return "Closed, and runs show that it no longer fails"
 		}
 		return "Closed, but runs have not verified a fix"
@@ -41,15 +41,15 @@ func endingHeadline(issue status.Issue) string {
 }
 
 // perTestSentence writes a sentence about each test, as a list if there are several.
-func perTestSentence(issue status.Issue, say func(status.Test) string) string {
-	if len(issue.Tests) == 1 {
-		return code(issue.Tests[0].Test.ID) + " " + say(issue.Tests[0])
+func perTestSentence(view issue.Status, say func(issue.TestStatus) string) string {
+	if len(view.Tests) == 1 {
+		return code(view.Tests[0].Test.ID) + " " + say(view.Tests[0])
 	}
-	lines := some(issue.Tests, maxTests, func(t status.Test) string { return code(t.Test.ID) + " " + say(t) })
+	lines := some(view.Tests, maxTests, func(t issue.TestStatus) string { return code(t.Test.ID) + " " + say(t) })
 	return when(len(lines) > 0, "\n\n- "+join("\n- ", lines...))
 }
 
-func record(test status.Test) string {
+func record(test issue.TestStatus) string {
 	e := test.Evidence
 	switch e.Ending {
 	case policy.Gone:
@@ -67,41 +67,47 @@ func record(test status.Test) string {
 	}
 }
 
-func closing(issue status.Issue) string {
-	quiet := when(issue.Ending == policy.Stale, "No failure has been seen or reported for a long time"+
-		when(hasFix(issue.Fix), " since the fix")+", but there are too few runs to call it fixed.")
-	moved := when(issue.Ending == policy.Duplicate, "Its reports now count there.")
+// Closing closes an issue, with its evidence.
+func Closing(view issue.Status) string {
+	quiet := when(view.Ending == policy.Stale, "No failure has been seen or reported for a long time"+
+		when(hasFix(view.Fix), " since the fix")+", but there are too few runs to call it fixed.")
+	moved := when(view.Ending == policy.Duplicate, "Its reports now count there.")
 	if moved != "" {
-		issue.Tests = nil
+		view.Tests = nil
 	}
-	return sentences("**"+endingHeadline(issue)+".**", quiet, moved, perTestSentence(issue, record))
+	return sentences("**"+endingHeadline(view)+".**", quiet, moved, perTestSentence(view, record))
 }
 
-func closingOnCommand(issue status.Issue, login, as string) string {
-	return sentences("**Closed"+when(as != "", " as "+code(as))+" at the request of "+code(login)+".**", perTestSentence(issue, record))
+// ClosingOnCommand is for /flaky close: a person's call, beside the evidence there was.
+func ClosingOnCommand(view issue.Status, login, as string) string {
+	return sentences("**Closed"+when(as != "", " as "+code(as))+" at the request of "+code(login)+".**", perTestSentence(view, record))
 }
 
-func staleWarning(issue status.Issue) string {
+// StaleWarning is the one warning before an unverified close.
+func StaleWarning(view issue.Status) string {
 	return paragraphs(
-		sentences("**This issue will close as stale on "+date(issue.StaleAt)+", unverified.** No failure has been seen or reported lately.", perTestSentence(issue, record)),
+		sentences("**This issue will close as stale on "+date(view.StaleAt)+", unverified.** No failure has been seen or reported lately.", perTestSentence(view, record)),
 		"If it still fails, paste a log. `/flaky hold` keeps the issue open.",
 	)
 }
 
-func reopening(issue status.Issue, action policy.Action) string {
-	if action.Test >= len(issue.Tests) {
+// Reopening says why an issue is open again.
+func Reopening(view issue.Status, action policy.Action) string {
+	if action.Test >= len(view.Tests) {
 		return "**Reopened.** " + action.Reason
 	}
-	test := issue.Tests[action.Test]
-	after := when(test.Evidence.FailedAfterFix && issue.Fix.Commit != "" && action.URL != "", ", on a commit that holds "+fixName(issue.Fix))
+	test := view.Tests[action.Test]
+	after := when(test.Evidence.FailedAfterFix && view.Fix.Commit != "" && action.URL != "", ", on a commit that holds "+fixName(view.Fix))
 	return "**Reopened.** " + code(test.Test.ID) + " " + link("failed again", action.URL) + " on " + date(test.Evidence.LastFailure) + after + "."
 }
 
-func remedyFailed(test status.Test, action policy.Action) string {
+// RemedyFailed says that a merged remedy did not stop the failures.
+func RemedyFailed(test issue.TestStatus, action policy.Action) string {
 	return fmt.Sprintf("**The %s did not help.** %s %s after it was merged.", action.Remedy, code(test.Test.ID), link("failed again", action.URL))
 }
 
-func reminder(test status.Test, action policy.Action) string {
+// Reminder is the one reminder about an old pin or quarantine.
+func Reminder(test issue.TestStatus, action policy.Action) string {
 	var since time.Time
 	for _, s := range test.Stopgaps {
 		if s.Remedy == action.Remedy {

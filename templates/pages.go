@@ -10,7 +10,7 @@ import (
 	"path"
 	"sync"
 
-	"github.com/flaketender/flaketender/internal/page"
+	"github.com/flaketender/flaketender/internal/dashboard"
 )
 
 // pageFiles holds layout.html, a file per page that defines the layout's
@@ -20,7 +20,7 @@ import (
 var pageFiles embed.FS
 
 // WritePage renders a page inside the shared layout.
-func WritePage(w io.Writer, p page.Page) error {
+func WritePage(w io.Writer, p dashboard.Page) error {
 	pages, err := parsedPages()
 	if err != nil {
 		return err
@@ -30,23 +30,23 @@ func WritePage(w io.Writer, p page.Page) error {
 }
 
 // viewOf picks a page's template, and gives its data the methods that the template calls.
-func viewOf(p page.Page) (file string, view any) {
+func viewOf(p dashboard.Page) (file string, view any) {
 	switch p := p.(type) {
-	case page.Home:
+	case dashboard.HomePage:
 		return "home.html", p
-	case page.Repo:
+	case dashboard.RepoPage:
 		return "repo.html", repoView(p)
-	case page.Test:
+	case dashboard.TestPage:
 		return "test.html", testView(p)
-	case page.Tokens:
+	case dashboard.TokensPage:
 		return "tokens.html", p
-	case page.Refusal:
+	case dashboard.RefusalPage:
 		return "notice.html", refusalView(p)
-	case page.Notice:
+	case dashboard.NoticePage:
 		return "notice.html", newNoticeView(p)
-	case page.Setup:
+	case dashboard.SetupPage:
 		return "setup.html", p
-	case page.SetupReview:
+	case dashboard.SetupReviewPage:
 		return "setup_review.html", p
 	default:
 		return "setup_done.html", p

@@ -12,7 +12,7 @@ import (
 	"github.com/yuin/goldmark"
 
 	"github.com/flaketender/flaketender/internal/dashboard"
-	"github.com/flaketender/flaketender/internal/status"
+	"github.com/flaketender/flaketender/internal/issue"
 )
 
 // pageFuncs are the functions that pages may call.
@@ -25,11 +25,11 @@ func pageFuncs() template.FuncMap {
 		"clock":   func(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04 UTC") },
 		"oneLine": func(text string) string { return clip(oneLine(text), maxSpan) },
 		"isWeb":   isWeb, "prose": prose, "platform": platformLabel, "kind": kindName,
-		"state": stateBadge, "seedState": seedBadge, "remedied": remedied, "deed": deed,
+		"state": stateBadge, "seedState": seedBadge, "remedied": remedied, "actionName": actionName,
 		"filters": dashboard.Filters, "filterName": filterName, "orders": dashboard.Orders, "orderName": orderName,
 		"commands": testView.commands, "needs": testView.needs, "pulls": testView.pulls, "column": repoView.column,
 		"breakable": breakable, "chart": newChart, "sparkline": newSparkline, "periodName": periodName, "markName": markName,
-		"recentDays": func() int { return status.RecentDays },
+		"recentDays": func() int { return issue.RecentDays },
 	}
 }
 

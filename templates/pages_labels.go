@@ -83,8 +83,8 @@ func orderName(o dashboard.Order) string {
 	}[o]
 }
 
-// deed names a kind of action. One that it does not know keeps its own name.
-func deed(kind string) string {
+// actionName names a kind of action. One that it does not know keeps its own name.
+func actionName(kind string) string {
 	return cmp.Or(map[string]string{
 		"label": "Labelled the issue", "unlabel": "Took a label off", "comment": "Commented",
 		"edit": "Updated the status comment", "reply": "Replied", "command": "Took a command", "file": "Filed the issue",

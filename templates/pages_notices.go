@@ -3,12 +3,12 @@ package templates
 import (
 	"net/url"
 
-	"github.com/flaketender/flaketender/internal/page"
+	"github.com/flaketender/flaketender/internal/dashboard"
 )
 
 // noticeView says one thing, such as why a request was refused.
 type noticeView struct {
-	page.Frame
+	dashboard.Frame
 	Title, Text string
 	// Command, if set, is shown to copy.
 	Command string
@@ -16,36 +16,36 @@ type noticeView struct {
 	Link, Action string
 }
 
-func refusalView(p page.Refusal) noticeView {
+func refusalView(p dashboard.RefusalPage) noticeView {
 	return noticeView{Frame: p.Frame, Title: p.Title, Text: p.Text, Link: "/", Action: "Your repositories"}
 }
 
-func newNoticeView(p page.Notice) noticeView {
+func newNoticeView(p dashboard.NoticePage) noticeView {
 	signIn := "/auth/login?next=" + url.QueryEscape(p.Address)
-	return map[page.Topic]noticeView{
-		page.SignIn: {
+	return map[dashboard.Topic]noticeView{
+		dashboard.SignIn: {
 			Title: "Sign in to see your flaky tests",
 			Text:  "The dashboard shows which tests break your builds, and how close each is to a proven fix. You see only the repositories that you can read on GitHub.",
 			Link:  signIn, Action: "Sign in with GitHub",
 		},
-		page.SignInFailed: {Title: "You are not signed in", Text: p.Cause, Link: signIn, Action: "Try again"},
-		page.NoSignIn: {
+		dashboard.SignInFailed: {Title: "You are not signed in", Text: p.Cause, Link: signIn, Action: "Try again"},
+		dashboard.NoSignIn: {
 			Title: "The dashboard needs the App's client ID and secret",
 			Text: "flaketender is running, but cannot sign anybody in. On the App's settings page on GitHub, add the callback URL " + p.Address +
 				", copy the client ID and generate a client secret. Then restart the server with both set:",
 			Command: "GITHUB_CLIENT_ID=...\nGITHUB_CLIENT_SECRET=...",
 		},
-		page.SetupLocked: {
+		dashboard.SetupLocked: {
 			Title: "This server is not set up yet",
 			Text:  "Open the setup link that the server printed when it started. Each start prints a new one, and earlier links stop working.",
 		},
-		page.SetupClosed: {
+		dashboard.SetupClosed: {
 			Title:   "Setup is finished",
 			Text:    "This server has its App, so setup is closed. To check the App and find where to install it, run:",
 			Command: "flaketender doctor",
 			Link:    "/", Action: "Go to the dashboard",
 		},
-		page.SetupFailed: {Title: "Setup did not finish", Text: p.Cause, Link: p.Address, Action: "Try again"},
+		dashboard.SetupFailed: {Title: "Setup did not finish", Text: p.Cause, Link: p.Address, Action: "Try again"},
 	}[p.Topic]
 }
 

@@ -4,10 +4,9 @@ import (
 	"strconv"
 
 	"github.com/flaketender/flaketender/internal/dashboard"
-	"github.com/flaketender/flaketender/internal/page"
 )
 
-type repoView page.Repo
+type repoView dashboard.RepoPage
 
 func repoPath(r dashboard.Repository) string { return "/repos/" + r.FullName }
 

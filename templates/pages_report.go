@@ -7,23 +7,22 @@ import (
 
 	"github.com/flaketender/flaketender/internal/dashboard"
 	"github.com/flaketender/flaketender/internal/flake"
-	"github.com/flaketender/flaketender/internal/page"
 	"github.com/flaketender/flaketender/internal/policy"
 )
 
 // testView uses the status comment's words wherever that has some.
-type testView page.Test
+type testView dashboard.TestPage
 
 // Verdict is the status comment's headline and next step, in Markdown.
 func (p testView) Verdict() string {
-	w := writer{Issue: p.Status}
+	w := writer{Status: p.Status}
 	return paragraphs(w.verdict(), w.history(), w.next())
 }
 
 // Diagnosis is what is known of the cause, in Markdown.
 func (p testView) Diagnosis() string {
 	test := p.Test()
-	return sentences(saidKinds(test), cause(test.Finding), writer{Issue: p.Status}.advice(test.Advice), related(test))
+	return sentences(saidKinds(test), cause(test.Finding), writer{Status: p.Status}.advice(test.Advice), related(test))
 }
 
 // CommandNote explains the commands, in Markdown.
@@ -46,43 +45,6 @@ func (p testView) commands() []commandGroup {
 		{"Replay a failing seed", repro.Replay},
 		{"Repeat until it fails", []string{repro.Repeat}},
 	}, func(g commandGroup) bool { return strings.Join(g.Lines, "") == "" })
-}
-
-// need is one condition for closing as verified. One with a Goal gets a bar.
-type need struct {
-	Label, Note string
-	Met         bool
-	Have, Goal  int
-}
-
-// needs lists the conditions for closing as verified, met or not.
-func (p testView) needs() []need {
-	test := p.Test()
-	e := test.Evidence
-	if e.Needed == 0 {
-		return nil
-	}
-	var needs []need
-	for _, s := range e.Streaks {
-		needs = append(needs, need{
-			Label: "Passes in a row" + when(s.Platform != "", " on "+platformLabel(s.Platform)),
-			Note:  sentences(when(e.Scope == flake.Suite, "Run with its suite."), when(s.Unreachable && s.Passes < e.Needed, "No runs come from there yet.")),
-			Met:   s.Passes >= e.Needed, Have: s.Passes, Goal: e.Needed,
-		})
-	}
-	if len(e.Seeds) > 0 {
-		needs = append(needs, need{Label: "Failing seeds that pass on replay", Met: len(e.Unreplayed) == 0, Have: max(0, len(e.Seeds)-len(e.Unreplayed)), Goal: len(e.Seeds)})
-	}
-	quiet := need{Label: "A quiet spell with no failure", Met: !e.QuietUntil.After(p.Now)}
-	quiet.Note = when(!quiet.Met, "Until "+dayName(e.QuietUntil)+".")
-	needs = append(needs, quiet, need{Label: "No pin or quarantine", Met: len(test.Stopgaps) == 0, Note: p.stopgapNote(test.Stopgaps)})
-	if e.AwaitsSweep {
-		needs = append(needs, need{Label: "A sweep after the latest report"})
-	}
-	if p.Status.HeldUntil.After(p.Now) {
-		needs = append(needs, need{Label: "No hold", Note: "Held until " + dayName(p.Status.HeldUntil) + "."})
-	}
-	return needs
 }
 
 func (p testView) stopgapNote(gaps []policy.Stopgap) string {
@@ -112,9 +74,9 @@ func (p testView) pulls() (pulls []pullLink) {
 	return slices.DeleteFunc(pulls, func(l pullLink) bool { return l.Number == 0 })
 }
 
-// Deeds is the actions worth reading. It leaves out the daily edits of the status
+// VisibleActions is the actions worth reading. It leaves out the daily edits of the status
 // comment, and a comment that only announces another action.
-func (p testView) Deeds() []dashboard.Action {
+func (p testView) VisibleActions() []dashboard.Action {
 	announced := map[string]bool{}
 	for _, a := range p.Actions {
 		announced[a.Reason] = announced[a.Reason] || a.Kind != "comment"

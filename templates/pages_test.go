@@ -8,10 +8,9 @@ import (
 
 	"github.com/flaketender/flaketender/internal/dashboard"
 	"github.com/flaketender/flaketender/internal/flake"
-	"github.com/flaketender/flaketender/internal/page"
+	"github.com/flaketender/flaketender/internal/issue"
 	"github.com/flaketender/flaketender/internal/policy"
 	"github.com/flaketender/flaketender/internal/runner"
-	"github.com/flaketender/flaketender/internal/status"
 )
 
 func TestPercentClaimsNeitherNoneNorAll(t *testing.T) {
@@ -50,27 +49,30 @@ func TestUntrustedTextMakesNoElementOrLink(t *testing.T) {
 	const script = "javascript:alert(1)"
 	now, seed := time.Now(), flake.Seed{Value: text, By: text}
 	made := regexp.MustCompile(`<img src=x|<script>|(href|src)="(https://made|javascript|#Zgotmpl)`)
-	test := status.Test{
+	test := issue.TestStatus{
 		Test:     flake.Test{ID: text, Name: text, Params: text, Runner: text},
 		Repro:    runner.Repro{Replay: []string{text}, Repeat: text, PowerShell: []string{text}, Caveat: text},
-		Failures: []status.Failure{{Message: text, Platforms: []flake.Platform{text}, Links: []string{script}, RunLinks: []string{script}}},
+		Failures: []issue.Failure{{Message: text, Platforms: []flake.Platform{text}, Links: []string{script}, RunLinks: []string{script}}},
 		Finding:  flake.Finding{Cause: flake.BySeed, GoodSeed: seed, BadSeed: seed},
 		Advice:   &flake.Advice{Setting: text, Needed: 1, Suggested: 2},
 		Stopgaps: []policy.Stopgap{{Remedy: flake.Pin, Seed: text, Since: now}},
 		Owners:   []string{text},
-		Evidence: policy.Evidence{Needed: 9, SetupBroken: text, LastFailure: now, LastFailureURL: script, Streaks: []policy.Streak{{Platform: text}}},
+		Evidence: policy.Evidence{
+			Needed: 9, SetupBroken: text, LastFailure: now, LastFailureURL: script, Streaks: []policy.Streak{{Platform: text}},
+			Needs: []policy.Need{{Kind: policy.NeedPasses, Platform: text, Goal: 9}, {Kind: policy.NeedNoRemedy}},
+		},
 	}
 	for _, filter := range dashboard.Filters() {
 		facts := dashboard.Facts{
-			Issue:   status.Heading{Title: text, Open: true},
-			Status:  status.Issue{State: policy.State(filter), Tests: []status.Test{test, test}, Links: []status.Link{{URL: script, State: status.LinkExpired}}},
+			Issue:   issue.Heading{Title: text, Open: true},
+			Status:  issue.Status{State: policy.State(filter), Tests: []issue.TestStatus{test, test}, Links: []issue.Link{{URL: script, State: issue.LinkExpired}}},
 			Runs:    []policy.Run{{At: now, Outcome: flake.Failed, Count: 1, Platform: text}},
 			Actions: []dashboard.Action{{Kind: text, Reason: text}},
 		}
 		query := dashboard.Query{State: dashboard.All, Sort: dashboard.ByHarm, Page: 1}
-		for _, p := range []page.Page{
-			page.Test{Frame: page.Frame{Now: now}, Report: dashboard.NewReport(facts, now)},
-			page.Repo{Frame: page.Frame{Now: now}, Ranking: dashboard.Rank(facts.Repository, facts.Status.Entries(facts.Issue), query, now)},
+		for _, p := range []dashboard.Page{
+			dashboard.TestPage{Frame: dashboard.Frame{Now: now}, Report: dashboard.NewReport(facts, now)},
+			dashboard.RepoPage{Frame: dashboard.Frame{Now: now}, Ranking: dashboard.Rank(facts.Repository, facts.Status.Entries(facts.Issue), query, now)},
 		} {
 			var html strings.Builder
 			if err := WritePage(&html, p); err != nil {

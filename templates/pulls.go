@@ -5,15 +5,38 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
-	"github.com/flaketender/flaketender/internal/message"
+	"github.com/flaketender/flaketender/internal/issue"
 )
 
-// pullTitle is also the commit's subject, so it must hold no closing keyword.
-func pullTitle(pr message.RemedyPR) string {
+// RemedyPR describes a pull request that applies or lifts a remedy.
+type RemedyPR struct {
+	Issue      int
+	Remedy     flake.Remedy
+	Lift, Gate bool
+	Tests      []RemedyTest
+	// AskedBy is who gave the command, with their Why; both are empty if the bot acts alone.
+	AskedBy, Why string
+	// Reason is the bot's own.
+	Reason string
+}
+
+// RemedyTest is one test in a RemedyPR.
+type RemedyTest struct {
+	issue.TestStatus
+	// Seed is the pinned seed, and SeedPasses how often runs have seen it pass.
+	Seed       string
+	SeedPasses int
+	// SeedRuns links the sweep or build that showed it.
+	SeedRuns  string
+	SuiteWide bool
+}
+
+// Title is also the commit's subject, so it must hold no closing keyword.
+func (pr RemedyPR) Title() string {
 	const maxName = 100
 	name := plural(len(pr.Tests), "flaky test")
 	if len(pr.Tests) == 1 {
-		name = defuse(clip(pr.Tests[0].Test.Test.Name, maxName))
+		name = defuse(clip(pr.Tests[0].Test.Name, maxName))
 	}
 	switch {
 	case pr.Lift:
@@ -26,24 +49,25 @@ func pullTitle(pr message.RemedyPR) string {
 }
 
 // CommitMessage is the message of a pull request's one commit.
-func CommitMessage(pr message.RemedyPR) string {
-	return fmt.Sprintf("%s\n\nRefs #%d\n", pullTitle(pr), pr.Issue)
+func (pr RemedyPR) CommitMessage() string {
+	return fmt.Sprintf("%s\n\nRefs #%d\n", pr.Title(), pr.Issue)
 }
 
-func pullBody(pr message.RemedyPR) string {
+// Body describes it to its reviewer.
+func (pr RemedyPR) Body() string {
 	why := when(!pr.Lift, pr.Reason)
 	if pr.AskedBy != "" {
 		why = "Asked for by " + code(pr.AskedBy) + when(pr.Why != "", ": "+code(defuse(pr.Why))) + "."
 	}
 	return paragraphs(
 		sentences(fmt.Sprintf("Refs #%d.", pr.Issue), why),
-		"- "+strings.Join(some(pr.Tests, maxTests, func(t message.RemedyTest) string { return remedyLine(pr, t) }), "\n- "),
+		"- "+strings.Join(some(pr.Tests, maxTests, func(t RemedyTest) string { return remedyLine(pr, t) }), "\n- "),
 		consequence(pr),
 	)
 }
 
-func remedyLine(pr message.RemedyPR, t message.RemedyTest) string {
-	name, e := code(defuse(t.Test.Test.ID)), t.Evidence
+func remedyLine(pr RemedyPR, t RemedyTest) string {
+	name, e := code(defuse(t.Test.ID)), t.Evidence
 	failed := when(e.Failures > 0, " It has failed "+rate(e.Failures, e.Runs)+".")
 	switch {
 	case pr.Lift:
@@ -63,7 +87,7 @@ func remedyLine(pr message.RemedyPR, t message.RemedyTest) string {
 	}
 }
 
-func consequence(pr message.RemedyPR) string {
+func consequence(pr RemedyPR) string {
 	if pr.Lift {
 		return fmt.Sprintf("To keep the %s, decline this pull request: the issue then ends as accepted.", pr.Remedy)
 	}
@@ -71,8 +95,9 @@ func consequence(pr message.RemedyPR) string {
 		"and a second pull request lifts it once they come back clean.", pr.Remedy)
 }
 
-func knownFlakes(m message.KnownFlakes) string {
-	tests, unexplained := m.Tests, m.Unexplained
+// KnownFlakes is the one comment on a pull request whose checks hit flaky tests.
+func KnownFlakes(check issue.Check) string {
+	tests, unexplained := check.Failed, check.Unexplained
 	if len(tests) == 0 && !unexplained {
 		return "The checks that hit known flaky tests have since passed."
 	}
@@ -80,7 +105,7 @@ func knownFlakes(m message.KnownFlakes) string {
 	for _, t := range tests {
 		allKnown = allKnown && t.Familiar
 	}
-	lines := some(tests, maxTests, func(t message.FailedTest) string {
+	lines := some(tests, maxTests, func(t issue.FailedTest) string {
 		switch {
 		case t.Familiar:
 			return fmt.Sprintf("%s failed as it does in #%d.", code(t.ID), t.Issue)
@@ -97,5 +122,5 @@ func knownFlakes(m message.KnownFlakes) string {
 	if !allKnown {
 		return paragraphs("**Not every failure here is a known flake.**", list)
 	}
-	return paragraphs("**Every failed test here is a known flake.**", list, when(m.CanRerun, "`/flaky rerun` re-runs the failed jobs, with no push."))
+	return paragraphs("**Every failed test here is a known flake.**", list, when(check.CanRerun, "`/flaky rerun` re-runs the failed jobs, with no push."))
 }

@@ -1,63 +1,137 @@
 package templates
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/flaketender/flaketender/internal/command"
 	"github.com/flaketender/flaketender/internal/flake"
-	"github.com/flaketender/flaketender/internal/message"
-	"github.com/flaketender/flaketender/internal/status"
+	"github.com/flaketender/flaketender/internal/github"
+	"github.com/flaketender/flaketender/internal/issue"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/sweep"
 )
 
-var stock = map[message.Stock]string{
-	message.Help:          command.HelpTable() + "\nPut each at the start of a line. `test=ID` picks one of an issue's tests.",
-	message.Untracked:     "This issue is no longer tracked as a flaky test. `/flaky` tracks it again.",
-	message.NotTracked:    "This issue is not tracked as a flaky test. Somebody with triage rights can track it with `/flaky`.",
-	message.OnlyOnIssues:  "That command works on a flaky test's issue. On a pull request, `/flaky rerun` re-runs the failed jobs.",
-	message.NoTest:        "No test is named yet. Paste its failure, or name it with `/flaky test ID`.",
-	message.NoSweeps:      "This repository has no sweep workflow for that platform. `/flaky setup` prints one, and `sweep.runs_on` in the config adds platforms.",
-	message.Closed:        "Closed issues are not swept. Reopen this one first.",
-	message.ForkPR:        "Code from a fork is never swept. Push it to a branch of this repository first.",
-	message.NeedSeed:      "No seed is known to pass. Give one with `/flaky pin SEED`.",
-	message.FindingSeed:   "No seed is known to pass yet. A sweep is looking for one, and the pull request will follow.",
-	message.FailingSeed:   "That seed is known to fail. `/flaky pin` alone picks one that passed.",
-	message.NoFailedRun:   "No finished GitHub Actions run with failed jobs was found here. Give its address: `/flaky rerun URL`.",
-	message.RerunCap:      "This pull request has had all the re-runs that its author may ask for today. Somebody with write access can ask for more.",
-	message.OwnDuplicate:  "An issue cannot be a duplicate of itself, of its own duplicate, or of a pull request.",
-	message.NoBudget:      "Today's sweep budget is spent. Try tomorrow, or raise `sweep.minutes_per_day`.",
-	message.NothingToLift: "Nothing to do: there is no such pin or skip on the default branch.",
-	message.LiftNoted:     "No such pin or skip was found in the source, so there is nothing to edit. From now on the test counts as running without one.",
-	message.InPlace:       "Nothing to do: that is already in place on the default branch.",
+// The replies with nothing to fill in. Untracked replaces the status comment.
+const (
+	Untracked    = "This issue is no longer tracked as a flaky test. `/flaky` tracks it again."
+	NotTracked   = "This issue is not tracked as a flaky test. Somebody with triage rights can track it with `/flaky`."
+	OnlyOnIssues = "That command works on a flaky test's issue. " +
+		"On a pull request, `/flaky rerun` re-runs the failed jobs."
+	NoTest   = "No test is named yet. Paste its failure, or name it with `/flaky test ID`."
+	NoSweeps = "This repository has no sweep workflow for that platform. " +
+		"`/flaky setup` prints one, and `sweep.runs_on` in the config adds platforms."
+	Closed      = "Closed issues are not swept. Reopen this one first."
+	ForkPR      = "Code from a fork is never swept. Push it to a branch of this repository first."
+	NeedSeed    = "No seed is known to pass. Give one with `/flaky pin SEED`."
+	FindingSeed = "No seed is known to pass yet. A sweep is looking for one, and the pull request will follow."
+	FailingSeed = "That seed is known to fail. `/flaky pin` alone picks one that passed."
+	NoFailedRun = "No finished GitHub Actions run with failed jobs was found here. " +
+		"Give its address: `/flaky rerun URL`."
+	RerunCap = "This pull request has had all the re-runs that its author may ask for today. " +
+		"Somebody with write access can ask for more."
+	ownDuplicate  = "An issue cannot be a duplicate of itself, of its own duplicate, or of a pull request."
+	NoBudget      = "Today's sweep budget is spent. Try tomorrow, or raise `sweep.minutes_per_day`."
+	NothingToLift = "Nothing to do: there is no such pin or skip on the default branch."
+	LiftNoted     = "No such pin or skip was found in the source, so there is nothing to edit. " +
+		"From now on the test counts as running without one."
+	InPlace = "Nothing to do: that is already in place on the default branch."
+)
+
+// Reply joins the answers that share a comment, as far as they fit. One that is empty or repeated is left out.
+func Reply(answers ...string) string { return fitting(list.NonEmpty(answers)) }
+
+// fitting joins as many whole blocks as fit in a comment.
+func fitting(blocks []string) string {
+	for len(paragraphs(blocks...)) > maxBody {
+		blocks = blocks[:len(blocks)-1]
+	}
+	return paragraphs(blocks...)
 }
 
-func denied(c command.Command) string {
-	name := command.Prefix + when(c.Name != command.Track, " "+string(c.Name))
-	return fmt.Sprintf("%s needs %s access to this repository.", code(name), c.Needs)
+// Help answers /flaky help.
+func Help() string {
+	return command.HelpTable() + "\nPut each at the start of a line. `test=ID` picks one of an issue's tests."
 }
 
-func whichTest(tests []flake.Test) string {
-	return "Pick one of this issue's tests with `test=ID`: " + series(some(tests, maxTests, func(t flake.Test) string { return code(t.ID) })) + "."
+// Refusal answers a command that was not admitted. It is empty for one that is ignored.
+func Refusal(c issue.Command) string {
+	switch c.Refusal {
+	case issue.Mistyped:
+		return c.Problem
+	case issue.Denied:
+		name := command.Prefix + when(c.Name != command.Track, " "+string(c.Name))
+		return fmt.Sprintf("%s needs %s access to this repository.", code(name), c.Needs)
+	case issue.NoSuchPull:
+		return NoSuchPull(c.Number)
+	case issue.NoSuchIssue:
+		return quoted(c.Number) + " is no issue of this repository."
+	case issue.OwnDuplicate:
+		return ownDuplicate
+	default:
+		return ""
+	}
 }
 
-func noSafeEdit(m message.NoSafeEdit) string {
+// NoSuchPull answers a command that names a pull request that is not there.
+func NoSuchPull(number int) string { return quoted(number) + " is no pull request of this repository." }
+
+// WhichTest answers a test=ID that picks none of an issue's tests, or more than one.
+func WhichTest(tests []issue.TestStatus) string {
+	if len(tests) == 0 {
+		return NoTest
+	}
+	ids := some(tests, maxTests, func(t issue.TestStatus) string { return code(t.Test.ID) })
+	return "Pick one of this issue's tests with `test=ID`: " + series(ids) + "."
+}
+
+// NotFound answers a command about a test that is not in the repository.
+func NotFound(test flake.Test) string {
+	return code(test.ID) + " was not found on the default branch, or its name fits several tests. " +
+		"Give its full id with `/flaky test ID`."
+}
+
+// NoSafeEdit says why no pull request was opened.
+func NoSafeEdit(test flake.Test, remedy flake.Remedy, reason string) string {
 	offer := "`/flaky quarantine` takes it out of the way instead."
-	if m.Remedy == flake.Quarantine {
+	if remedy == flake.Quarantine {
 		offer = "`/flaky quarantine mode=gate` needs no edit to the test."
 	}
-	return fmt.Sprintf("No safe %s for %s: %s. %s", m.Remedy, code(m.Test.ID), code(m.Reason), offer)
+	return fmt.Sprintf("No safe %s for %s: %s. %s", remedy, code(test.ID), code(reason), offer)
 }
 
-func statusReply(issue status.Issue) string {
-	w := writer{Issue: issue}
-	lines := some(issue.Tests, maxTests, func(t status.Test) string {
-		return sentences(when(len(issue.Tests) > 1, code(t.Test.ID)), w.evidence(t))
+// CannotLift says why a pin or skip has to be taken out by hand.
+func CannotLift(test flake.Test, reason string) string {
+	return code(test.ID) + " has to be restored by hand: " + code(reason) + "."
+}
+
+// AlreadyOpen answers a command whose pull request is open.
+func AlreadyOpen(number int) string { return fmt.Sprintf("#%d is already open for that.", number) }
+
+// GitHubRefused passes on why GitHub refused what a command needed.
+func GitHubRefused(err error) string {
+	if missing, ok := errors.AsType[*github.MissingPermission](err); ok && missing.Name != "" {
+		return "The App lacks the " + code(missing.Name) + " permission here. " +
+			"An owner can grant it in the installation's settings."
+	}
+	return "GitHub refused that: " + code(err.Error())
+}
+
+// SweepLost answers a command whose sweep gave no result.
+func SweepLost(problem string) string { return "The sweep gave no answer: " + code(problem) }
+
+// StatusReply answers /flaky status.
+func StatusReply(view issue.Status) string {
+	w := writer{Status: view}
+	lines := some(view.Tests, maxTests, func(t issue.TestStatus) string {
+		return sentences(when(len(view.Tests) > 1, code(t.Test.ID)), w.evidence(t))
 	})
 	return paragraphs(w.verdict(), paragraphs(lines...), w.history(), w.next())
 }
 
-func reproReply(tests []status.Test) string {
-	return fitting(some(tests, maxTests, func(t status.Test) string {
+// ReproReply answers /flaky repro.
+func ReproReply(tests []issue.TestStatus) string {
+	return fitting(some(tests, maxTests, func(t issue.TestStatus) string {
 		return paragraphs(
 			testHeading(t),
 			fence("sh", t.Repro.Replay...),
@@ -69,14 +143,16 @@ func reproReply(tests []status.Test) string {
 	}))
 }
 
-func setupReply(path, workflow string) string {
+// SetupReply answers /flaky setup.
+func SetupReply(path, workflow string) string {
 	return paragraphs(
 		"Commit this as "+code(path)+" on the default branch, with the steps that your tests need. `flaketender init` in a checkout copies them from your test job.",
 		block("yaml", workflow),
 	)
 }
 
-func sweptPR(pr int, result sweep.Result, needed int) string {
+// SweptPR tells whether a pull request's fix holds. needed is how many passes verify one.
+func SweptPR(pr int, result sweep.Result, needed int) string {
 	ran := result.Passed + result.Failed
 	name := code(result.Test.ID)
 	switch {
@@ -102,7 +178,8 @@ func whyNotRun(result sweep.Result) string {
 	return join("", result.Stopped, when(result.Stopped == "", "no trial was made"))
 }
 
-func bisected(result sweep.Result) string {
+// Bisected answers /flaky bisect.
+func Bisected(result sweep.Result) string {
 	b, name := result.Bisection, code(result.Test.ID)
 	switch {
 	case b == nil:

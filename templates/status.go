@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/flaketender/flaketender/internal/issue"
 	"github.com/flaketender/flaketender/internal/policy"
 	"github.com/flaketender/flaketender/internal/redact"
-	"github.com/flaketender/flaketender/internal/status"
 )
 
 const (
@@ -21,12 +21,12 @@ const (
 
 // Status writes the status comment. Shape is the same text with its running
 // counts hidden, so that a caller can tell news from a change of counts alone.
-func Status(issue status.Issue) (text, shape string) {
-	return writer{Issue: issue}.comment(), writer{Issue: issue, hideCounts: true}.comment()
+func Status(view issue.Status) (text, shape string) {
+	return writer{Status: view}.comment(), writer{Status: view, hideCounts: true}.comment()
 }
 
 type writer struct {
-	status.Issue
+	issue.Status
 	hideCounts bool
 }
 
@@ -89,7 +89,7 @@ func (w writer) verdict() string {
 		line = subject + ", reported" + when(hasFix(w.Fix), "; a fix is not yet verified")
 	case policy.Failing:
 		line = subject + ", confirmed by runs"
-		if w.anyTest(func(t status.Test) bool { return t.Evidence.FailedAfterFix }) {
+		if w.anyTest(func(t issue.TestStatus) bool { return t.Evidence.FailedAfterFix }) {
 			line = subject + ", still failing after the fix"
 		}
 	case policy.Broken:
@@ -106,20 +106,20 @@ func (w writer) verdict() string {
 	case policy.Lifting:
 		line = "The runs are clean, and the stopgap can come off"
 	case policy.Closed:
-		line = endingHeadline(w.Issue)
+		line = endingHeadline(w.Status)
 	}
 	return "**" + line + ".**"
 }
 
 // underRemedy says what a pin or quarantine hides.
 func (w writer) underRemedy() string {
-	if hasFix(w.Fix) && !w.anyTest(func(t status.Test) bool { return t.Evidence.FailedAfterFix }) {
+	if hasFix(w.Fix) && !w.anyTest(func(t issue.TestStatus) bool { return t.Evidence.FailedAfterFix }) {
 		return "its fix is not yet verified"
 	}
 	return "the bug remains"
 }
 
-func (w writer) anyTest(is func(status.Test) bool) bool { return slices.ContainsFunc(w.Tests, is) }
+func (w writer) anyTest(is func(issue.TestStatus) bool) bool { return slices.ContainsFunc(w.Tests, is) }
 
 func hasFix(fix policy.Fix) bool { return !fix.At.IsZero() }
 
@@ -158,7 +158,7 @@ func (w writer) history() string {
 	case !w.HeldUntil.IsZero():
 		hold = "**Held** until " + date(w.HeldUntil) + ": no automatic remedy or close."
 	case !w.RemediesHeldUntil.IsZero():
-		hold = "**Held**" + when(!w.Undated, " until "+date(w.RemediesHeldUntil)) + ": no automatic pin or quarantine, as a maintainer asked."
+		hold = "**Held**" + when(!w.Preview, " until "+date(w.RemediesHeldUntil)) + ": no automatic pin or quarantine, as a maintainer asked."
 	}
 	return sentences(
 		fix,
@@ -169,12 +169,12 @@ func (w writer) history() string {
 	)
 }
 
-func (w writer) linksIn(state status.LinkState) []status.Link {
-	return slices.DeleteFunc(slices.Clone(w.Links), func(l status.Link) bool { return l.State != state })
+func (w writer) linksIn(state issue.LinkState) []issue.Link {
+	return slices.DeleteFunc(slices.Clone(w.Links), func(l issue.Link) bool { return l.State != state })
 }
 
 func (w writer) expiredLinks() string {
-	expired := w.linksIn(status.LinkExpired)
+	expired := w.linksIn(issue.LinkExpired)
 	switch len(expired) {
 	case 0:
 		return ""

@@ -5,12 +5,12 @@ import (
 	"slices"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/issue"
 	"github.com/flaketender/flaketender/internal/policy"
-	"github.com/flaketender/flaketender/internal/status"
 )
 
 // evidence says what the runs show, and what closing still needs.
-func (w writer) evidence(test status.Test) string {
+func (w writer) evidence(test issue.TestStatus) string {
 	e := test.Evidence
 	seen := when(e.Failures > 0, "Failed "+w.running(rate(e.Failures, e.Runs))+".")
 	switch {
@@ -21,13 +21,7 @@ func (w writer) evidence(test status.Test) string {
 	case w.State == policy.Closed, e.Ending == policy.Fixed, e.Ending == policy.NoLongerFailing:
 		return "**Evidence:** " + sentences(seen, "It has "+w.running(cleanRuns(e))+".")
 	}
-	needs := slices.DeleteFunc([]string{
-		w.passesNeeded(e),
-		when(len(e.Unreplayed) > 0, "a passing replay of "+w.running(plural(len(e.Unreplayed), "failing seed"))),
-		when(!e.QuietUntil.IsZero(), "no failure before "+w.runningDate(e.QuietUntil)),
-		when(e.AwaitsSweep, "a sweep after the latest report"),
-		when(len(test.Stopgaps) > 0, "the stopgap lifted"),
-	}, func(need string) bool { return need == "" })
+	needs := w.unmetNeeds(e)
 	if len(needs) == 0 {
 		return "**Evidence:** " + sentences(seen, "It has "+w.running(cleanRuns(e))+".")
 	}
@@ -50,18 +44,6 @@ func rate(failures, runs int) string {
 }
 
 func onPlatform(p flake.Platform) string { return when(p != "", " on "+platformName(p)) }
-
-func (w writer) passesNeeded(e policy.Evidence) string {
-	if !slices.ContainsFunc(e.Streaks, func(s policy.Streak) bool { return s.Passes < e.Needed }) && len(e.Streaks) > 0 {
-		return ""
-	}
-	var so []string
-	for _, s := range e.Streaks {
-		so = append(so, w.running(fmt.Sprint(s.Passes))+onPlatform(s.Platform))
-	}
-	return w.running(fmt.Sprint(e.Needed)) + " passes in a row" + when(len(so) > 1, " on each platform") +
-		when(e.Scope == flake.Suite, " with its suite") + when(len(so) > 0, " (so far "+join(", ", so...)+")")
-}
 
 // streaks writes "412 times in a row on Linux and 377 on Windows".
 func streaks(e policy.Evidence) string {

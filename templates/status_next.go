@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/flaketender/flaketender/internal/issue"
 	"github.com/flaketender/flaketender/internal/policy"
-	"github.com/flaketender/flaketender/internal/status"
 )
 
 // next gives the one next step: the first of these that applies.
@@ -14,7 +14,7 @@ func (w writer) next() string {
 		watched := !w.StaysClosed && w.Ending != policy.Accepted && w.Ending != policy.Duplicate && len(w.Tests) > 0
 		return when(watched, "A new failure in CI on a later commit reopens this issue.")
 	}
-	steps := []func() string{w.nameTheTest, w.perTest(reviewPR), w.perTest(w.unseenStopgap), w.perTest(blocked), w.sweepTrouble, w.perTest(unreachable), w.onward}
+	steps := []func() string{w.nameTheTest, w.perTest(reviewPR), w.perTest(w.unseenStopgap), w.perTest(blocked), w.sweepTrouble, w.perTest(w.unreachable), w.onward}
 	for _, step := range steps {
 		if text := step(); text != "" {
 			return "**Next:** " + text
@@ -23,7 +23,7 @@ func (w writer) next() string {
 	return ""
 }
 
-func (w writer) perTest(step func(status.Test) string) func() string {
+func (w writer) perTest(step func(issue.TestStatus) string) func() string {
 	return func() string {
 		for _, test := range w.Tests {
 			if text := step(test); text != "" {
@@ -38,18 +38,18 @@ func (w writer) nameTheTest() string {
 	switch {
 	case len(w.Tests) > 0:
 		return ""
-	case len(w.linksIn(status.LinkPending)) > 0:
+	case len(w.linksIn(issue.LinkPending)) > 0:
 		return "nothing yet; the linked log is being read."
 	default:
 		return sentences(
 			"paste the failing test's output here, with its name and any seed, or name it with `/flaky test ID`.",
-			when(len(w.linksIn(status.LinkUnreadable)) > 0, "The linked log cannot be read from here."),
-			when(len(w.linksIn(status.LinkRead)) > 0, "The linked log names no failed test."),
+			when(len(w.linksIn(issue.LinkUnreadable)) > 0, "The linked log cannot be read from here."),
+			when(len(w.linksIn(issue.LinkRead)) > 0, "The linked log names no failed test."),
 		)
 	}
 }
 
-func reviewPR(test status.Test) string {
+func reviewPR(test issue.TestStatus) string {
 	i := slices.IndexFunc(test.PRs, func(pr policy.PR) bool { return pr.State == policy.PROpen })
 	switch {
 	case i < 0:
@@ -62,7 +62,7 @@ func reviewPR(test status.Test) string {
 }
 
 // unseenStopgap applies once there is a reason to take a stopgap out that the bot would not see go.
-func (w writer) unseenStopgap(test status.Test) string {
+func (w writer) unseenStopgap(test issue.TestStatus) string {
 	i := slices.IndexFunc(test.Stopgaps, func(s policy.Stopgap) bool { return s.Unseen })
 	if i < 0 || !hasFix(w.Fix) && test.Evidence.State != policy.Lifting {
 		return ""
@@ -70,7 +70,7 @@ func (w writer) unseenStopgap(test status.Test) string {
 	return fmt.Sprintf("once the %[1]s is out, say so with `/flaky un%[1]s`, as the source does not show it.", test.Stopgaps[i].Remedy)
 }
 
-func blocked(test status.Test) string {
+func blocked(test issue.TestStatus) string {
 	e := test.Evidence
 	switch {
 	case test.SameAs != 0:
@@ -92,7 +92,7 @@ func blocked(test status.Test) string {
 
 func (w writer) sweepTrouble() string {
 	switch {
-	case w.Sweeps == status.SweepsMissing:
+	case w.Sweeps == issue.SweepsMissing:
 		return "add the sweep workflow, so that runs can show when this is fixed. `/flaky setup` prints it."
 	case w.SweepProblem != "":
 		return "check the sweep workflow, then `/flaky sweep`. The last sweep gave no answer: " + code(w.SweepProblem)
@@ -101,17 +101,20 @@ func (w writer) sweepTrouble() string {
 	}
 }
 
-func unreachable(test status.Test) string {
-	for _, s := range test.Evidence.Streaks {
-		if s.Unreachable && s.Platform != "" && s.Passes < test.Evidence.Needed {
-			return "no runs come from " + platformName(s.Platform) + ". Add it to `sweep.runs_on`, upload its results, or list it in `platforms.waive`."
+func (w writer) unreachable(test issue.TestStatus) string {
+	for _, need := range test.Evidence.Needs {
+		if need.Unreachable && !need.Met && !w.Preview {
+			return "no runs come from " + platformName(need.Platform) +
+				". Add it to `sweep.runs_on`, upload its results, or list it in `platforms.waive`."
 		}
 	}
 	return ""
 }
 
 func (w writer) onward() string {
-	stillFails := w.anyTest(func(t status.Test) bool { return t.Evidence.FailedAfterFix && t.Evidence.State != policy.Verifying })
+	stillFails := w.anyTest(func(t issue.TestStatus) bool {
+		return t.Evidence.FailedAfterFix && t.Evidence.State != policy.Verifying
+	})
 	switch {
 	case w.ProposedFix != 0:
 		return fmt.Sprintf("`/flaky sweep pr=%d` shows whether that fix holds.", w.ProposedFix)
@@ -127,7 +130,7 @@ func (w writer) onward() string {
 			return "close this issue once the runs are in, as `automatic.close` is off."
 		}
 		return "nothing; this issue closes by itself once the runs are in."
-	case w.anyTest(func(t status.Test) bool { return t.Missing }):
+	case w.anyTest(func(t issue.TestStatus) bool { return t.Missing }):
 		return "give the test's full id with `/flaky test ID`, so that it can be swept."
 	default:
 		return "fix the test, and name this issue in the pull request."
@@ -135,11 +138,11 @@ func (w writer) onward() string {
 }
 
 // cannotReplay is true of a test whose close waits for a seed that no command can set.
-func cannotReplay(t status.Test) bool {
+func cannotReplay(t issue.TestStatus) bool {
 	return len(t.Evidence.Unreplayed) > 0 && len(t.Seeds) > 0 && len(t.Repro.Replay) == 0
 }
 
 // neverRuns is true of a test that neither the source nor any counted run shows.
-func neverRuns(t status.Test) bool {
+func neverRuns(t issue.TestStatus) bool {
 	return t.Missing && t.Evidence.Runs == 0 && !slices.ContainsFunc(t.Evidence.Streaks, func(s policy.Streak) bool { return s.Passes > 0 })
 }

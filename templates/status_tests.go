@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/issue"
 	"github.com/flaketender/flaketender/internal/policy"
-	"github.com/flaketender/flaketender/internal/status"
 )
 
 const (
@@ -18,7 +18,7 @@ const (
 )
 
 // test is one test's part of the status comment.
-func (w writer) test(test status.Test) string {
+func (w writer) test(test issue.TestStatus) string {
 	commands := test.Repro.Replay[:min(maxReplays, len(test.Repro.Replay))]
 	if len(commands) == 0 {
 		commands = []string{test.Repro.Repeat}
@@ -33,7 +33,7 @@ func (w writer) test(test status.Test) string {
 	)
 }
 
-func testHeading(test status.Test) string {
+func testHeading(test issue.TestStatus) string {
 	t := test.Test
 	how := t.Runner + when(t.Wrapper != "" && t.Runner != "" && t.Wrapper != t.Runner, " under "+t.Wrapper)
 	return join(" ",
@@ -43,7 +43,7 @@ func testHeading(test status.Test) string {
 	)
 }
 
-func commandNote(test status.Test) string {
+func commandNote(test issue.TestStatus) string {
 	switch {
 	case len(test.Seeds) > 0 || test.Repro.Repeat == "":
 		return ""
@@ -92,7 +92,7 @@ func platformName(p flake.Platform) string {
 	return join(" ", os, strings.Join(tags, " "))
 }
 
-func (w writer) failures(failures []status.Failure) string {
+func (w writer) failures(failures []issue.Failure) string {
 	var lines []string
 	for _, f := range failures[:min(maxFailures, len(failures))] {
 		lines = append(lines, "- "+w.failure(f))
@@ -103,7 +103,7 @@ func (w writer) failures(failures []status.Failure) string {
 	return strings.Join(lines, "\n")
 }
 
-func (w writer) failure(f status.Failure) string {
+func (w writer) failure(f issue.Failure) string {
 	var links []string
 	for i, address := range slices.Concat(f.Links[:min(maxListed, len(f.Links))], f.RunLinks) {
 		if !w.hideCounts || i < len(f.Links) {
@@ -125,10 +125,10 @@ func (w writer) failure(f status.Failure) string {
 }
 
 // saidKinds names what people say of the failure that no log shows.
-func saidKinds(test status.Test) string {
+func saidKinds(test issue.TestStatus) string {
 	var kinds []string
 	for _, kind := range test.Kinds {
-		if kind != flake.Assertion && !slices.ContainsFunc(test.Failures, func(f status.Failure) bool { return f.Kind == kind }) {
+		if kind != flake.Assertion && !slices.ContainsFunc(test.Failures, func(f issue.Failure) bool { return f.Kind == kind }) {
 			kinds = append(kinds, strings.ToLower(kindName(kind)))
 		}
 	}
@@ -181,7 +181,7 @@ func roundUp(x float64) float64 {
 	}
 }
 
-func stopgaps(test status.Test) string {
+func stopgaps(test issue.TestStatus) string {
 	var parts []string
 	for _, s := range test.Stopgaps {
 		by := ""
@@ -203,7 +203,7 @@ func stopgaps(test status.Test) string {
 	return sentences(parts...)
 }
 
-func related(test status.Test) string {
+func related(test issue.TestStatus) string {
 	similar := series(some(test.Similar, maxListed, func(n int) string { return "#" + strconv.Itoa(n) }))
 	return sentences(
 		when(test.SameAs != 0, fmt.Sprintf("#%d already tracks this test.", test.SameAs)),

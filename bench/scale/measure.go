@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/flaketender/flaketender/bench/internal/rig"
-	"github.com/flaketender/flaketender/bot"
 	"github.com/flaketender/flaketender/internal/store"
+	"github.com/flaketender/flaketender/internal/upload"
 )
 
 type figures struct {
@@ -104,7 +104,7 @@ func (w *world) upload(ctx context.Context) (time.Duration, error) {
 	}
 	defer reply.Body.Close()
 	took := time.Since(started)
-	var receipt bot.Receipt
+	var receipt upload.Receipt
 	if err := json.NewDecoder(reply.Body).Decode(&receipt); err != nil {
 		return 0, err
 	}

@@ -98,8 +98,10 @@ func (r *result) checkIssues(s *story, app string) {
 		r.expect("status comments", where, marked("status"), 1)
 		r.expect("command replies", where, marked("reply"), one(n != filed))
 		r.expect("closing comments", where, len(comments)-marked("status")-marked("reply"), one(n == closed))
-		// GitHub's state hides a label or close that is sent twice, so the calls are counted.
+		// GitHub's state hides a label or close that is sent twice, and the bot deletes
+		// a comment that it finds twice, so the calls are counted.
 		path := fmt.Sprint("/repos/", s.repo.FullName(), "/issues/", issue.Number)
+		r.expect("comments posted", where, r.writes["POST "+path+"/comments"], 1+one(n != filed)+one(n == closed))
 		r.expect("labellings", where, r.writes["POST "+path+"/labels"]*one(len(issue.State().Labels) > 0), 1)
 		r.expect("closes", where, r.writes["PATCH "+path]*one(!issue.State().Open), one(n == closed))
 	}

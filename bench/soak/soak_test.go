@@ -86,10 +86,7 @@ func TestTheCheckerSeesWritesThatAreMadeTwice(t *testing.T) {
 		return first, err
 	})})
 	// GitHub itself refuses a second reaction, branch or pull request that is just like the first.
-	for _, kind := range []string{
-		"status comments", "command replies", "closing comments", "labellings", "closes", "filed issues",
-		"dispatches", "re-runs",
-	} {
+	for _, kind := range []string{"comments posted", "labellings", "closes", "filed issues", "dispatches", "re-runs"} {
 		if r.tallies[kind].doubled == 0 {
 			t.Errorf("no doubled %s were seen:\n%s", kind, r)
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/flaketender/flaketender/bench/internal/rig"
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/issue"
 	"github.com/flaketender/flaketender/internal/sandbox"
 	"github.com/flaketender/flaketender/internal/store"
 	"github.com/flaketender/flaketender/internal/upload"
@@ -122,7 +123,7 @@ func (w *world) start(ctx context.Context, dir string, o options) error {
 	if err := errors.Join(sb.Settle(ctx), w.idle(ctx)); err != nil {
 		return err
 	}
-	if watches, err := w.db.Watches(ctx, w.repo.ID, store.WatchTest); len(watches) != tracked {
+	if watches, err := w.db.Watches(ctx, w.repo.ID, issue.WatchTest); len(watches) != tracked {
 		return errors.Join(fmt.Errorf("%d tests are tracked, not %d", len(watches), tracked), err)
 	}
 	_, token, err := w.db.CreateToken(ctx, w.repo.ID, "bench")

@@ -5,12 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/flaketender/flaketender/bot"
 	"github.com/flaketender/flaketender/config"
+	"github.com/flaketender/flaketender/internal/gather"
 	"github.com/flaketender/flaketender/internal/triage"
 )
 
@@ -69,7 +72,7 @@ func (w workingTree) triage(cmd *cobra.Command, source string) (bot.Triage, erro
 	if err != nil {
 		return bot.Triage{}, err
 	}
-	return bot.Preview(thread, w.project, w.config), nil
+	return bot.Preview(cmd.Context(), thread, gather.Local{Project: w.project, Config: w.config}), nil
 }
 
 // loadThread reads a thread from a file, an issue's address or standard input.
@@ -77,6 +80,9 @@ func loadThread(cmd *cobra.Command, source string) (triage.Thread, error) {
 	if isAddress(source) {
 		thread, _, err := fetchIssue(cmd.Context(), source)
 		return thread, err
+	}
+	if _, err := os.Stat(source); source != "-" && errors.Is(err, fs.ErrNotExist) {
+		return triage.Thread{}, fmt.Errorf("%s: no such file; give a thread's file, an issue's URL, or -", source)
 	}
 	return readInput(cmd, source, func(in io.Reader) (triage.Thread, error) {
 		data, err := io.ReadAll(io.LimitReader(in, triage.MaxFileBytes+1))

@@ -5,11 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"strings"
 
 	"github.com/flaketender/flaketender/bot"
 	"github.com/flaketender/flaketender/internal/fetch"
+	"github.com/flaketender/flaketender/internal/gather"
 	"github.com/flaketender/flaketender/internal/github"
 	"github.com/flaketender/flaketender/internal/triage"
 )
@@ -28,7 +30,10 @@ func (w workingTree) triageIssue(ctx context.Context, address string) (bot.Triag
 		Hosts:  strings.Fields(strings.ReplaceAll(os.Getenv("LOG_HOSTS"), ",", " ")),
 		WebURL: github.WebURL(os.Getenv("GITHUB_API_URL")),
 	})
-	return bot.PreviewLinked(ctx, thread, w.project, w.config, repo, logs), nil
+	links := &gather.LinkReader{
+		Repo: thread.Repo, GitHub: repo, Logs: logs, Config: w.config, Log: slog.New(slog.DiscardHandler),
+	}
+	return bot.Preview(ctx, thread, gather.Local{Project: w.project, Config: w.config, Links: links}), nil
 }
 
 func fetchIssue(ctx context.Context, address string) (triage.Thread, *github.Repo, error) {
@@ -51,21 +56,13 @@ func fetchIssue(ctx context.Context, address string) (triage.Thread, *github.Rep
 }
 
 func fetchThread(ctx context.Context, repo *github.Repo, at triage.IssueURL) (triage.Thread, error) {
-	thread := triage.Thread{Repo: at.Owner + "/" + at.Name}
-	issue, err := repo.Issue(ctx, at.Number)
+	live, err := repo.Issue(ctx, at.Number)
 	if errors.Is(err, github.ErrNotFound) {
-		return thread, fmt.Errorf("%w; check the address, and for a private repository GITHUB_TOKEN", err)
-	} else if err != nil {
-		return thread, err
+		err = fmt.Errorf("%w; check the address, and for a private repository GITHUB_TOKEN", err)
 	}
-	thread.Title, thread.Labels = issue.Title, issue.Labels
-	thread.Posts = []triage.Post{{Author: issue.Author.Login, Body: issue.Body, Time: issue.CreatedAt}}
-	if issue.Comments == 0 {
-		return thread, nil
+	var comments []github.Comment
+	if live.Comments > 0 {
+		comments, err = repo.Comments(ctx, at.Number)
 	}
-	comments, err := repo.Comments(ctx, at.Number)
-	for _, c := range comments {
-		thread.Posts = append(thread.Posts, triage.Post{Author: c.Author.Login, Body: c.Body, Time: c.CreatedAt})
-	}
-	return thread, err
+	return gather.Thread(at.Owner+"/"+at.Name, live, comments), err
 }

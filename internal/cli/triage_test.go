@@ -115,6 +115,6 @@ func TestTriageSpeaksToPeople(t *testing.T) {
 	operate(t, 0, "Labels: flaky, test", "triage", "flaky.txt")
 	operate(t, 0, "Not a flaky-test report", "triage", "other.txt")
 	operate(t, 2, "cut.json: line 1 is not valid JSON", "triage", "cut.json")
-	operate(t, 2, "check the path", "triage", "missing.txt")
+	operate(t, 2, "give a thread's file", "triage", "missing.txt")
 	operate(t, 2, "name one thread", "triage")
 }

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/flaketender/flaketender/internal/issue"
 	"github.com/flaketender/flaketender/internal/policy"
-	"github.com/flaketender/flaketender/internal/status"
 )
 
 // Filter is a policy.State, or one of the groups below.
@@ -34,7 +34,7 @@ func Filters() []Filter {
 	}
 }
 
-func (f Filter) admits(e *status.Entry) bool {
+func (f Filter) admits(e *issue.Entry) bool {
 	switch f {
 	case All:
 		return true
@@ -124,9 +124,9 @@ func (q Query) Encode() string {
 }
 
 // matcher admits a test whose name, title, issue number or owners hold every word of the search.
-func (q Query) matcher() func(*status.Entry) bool {
+func (q Query) matcher() func(*issue.Entry) bool {
 	words := strings.Fields(strings.ToLower(q.Search))
-	return func(e *status.Entry) bool {
+	return func(e *issue.Entry) bool {
 		if !q.State.admits(e) || q.Owner != "" && !ownedBy(e, q.Owner) {
 			return false
 		}
@@ -140,7 +140,7 @@ func (q Query) matcher() func(*status.Entry) bool {
 	}
 }
 
-func ownedBy(e *status.Entry, owner string) bool {
+func ownedBy(e *issue.Entry, owner string) bool {
 	if owner == Nobody {
 		return len(e.Owners) == 0
 	}

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/flaketender/flaketender/internal/issue"
 	"github.com/flaketender/flaketender/internal/policy"
-	"github.com/flaketender/flaketender/internal/status"
 )
 
 const (
@@ -41,20 +41,20 @@ type Totals struct {
 
 // Row is one test in a list. Its Days are whole only after SetDays.
 type Row struct {
-	status.Entry
-	// Harm is the ordinary builds that it broke in the last status.RecentDays.
+	issue.Entry
+	// Harm is the ordinary builds that it broke in the last issue.RecentDays.
 	Harm int `json:"harm"`
 }
 
-func newRow(e status.Entry, now time.Time) Row {
+func newRow(e issue.Entry, now time.Time) Row {
 	row := Row{Entry: e}
 	row.SetDays(e.Days, now)
 	return row
 }
 
 // SetDays gives the row those of its test's days that are recent.
-func (r *Row) SetDays(days []status.Day, now time.Time) {
-	first := status.FirstRecentDay(now)
+func (r *Row) SetDays(days []issue.Day, now time.Time) {
+	first := issue.FirstRecentDay(now)
 	r.Days, r.Harm = nil, 0
 	for _, d := range days {
 		if !d.Date.Before(first) && !d.Date.After(now) {
@@ -64,7 +64,7 @@ func (r *Row) SetDays(days []status.Day, now time.Time) {
 }
 
 // Rank filters, sorts and pages a repository's tests.
-func Rank(repository Repository, entries []status.Entry, q Query, now time.Time) Ranking {
+func Rank(repository Repository, entries []issue.Entry, q Query, now time.Time) Ranking {
 	ranking := Ranking{Repository: repository, Query: q, Tests: []Row{}}
 	matches, owners := q.matcher(), map[string]bool{}
 	var rows []*Row

@@ -8,8 +8,8 @@ import (
 
 	"github.com/flaketender/flaketender/internal/dashboard"
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/issue"
 	"github.com/flaketender/flaketender/internal/policy"
-	"github.com/flaketender/flaketender/internal/status"
 )
 
 const day = 24 * time.Hour
@@ -19,8 +19,8 @@ var now = time.Date(2026, time.March, 31, 12, 0, 0, 0, time.UTC)
 func ago(days int) time.Time { return now.Truncate(day).Add(-time.Duration(days) * day) }
 
 func TestRank(t *testing.T) {
-	broke := func(daysAgo, builds int) []status.Day { return []status.Day{{Date: ago(daysAgo), Builds: builds}} }
-	entries := []status.Entry{
+	broke := func(daysAgo, builds int) []issue.Day { return []issue.Day{{Date: ago(daysAgo), Builds: builds}} }
+	entries := []issue.Entry{
 		{Issue: 1, Test: "TestOld", State: policy.Quarantined, FailedBuilds: 90, Days: broke(30, 90), Failures: 90, Runs: 300, Remedy: flake.Quarantine, RemedySince: ago(29), LastFailure: ago(30)},
 		{Issue: 2, Test: "testCart", State: policy.Failing, FailedBuilds: 5, Days: broke(29, 5), Failures: 5, Runs: 100, Owners: []string{"@acme/Web"}, LastFailure: ago(29)},
 		{Issue: 3, Test: "TestÜber", State: policy.Pinned, FailedBuilds: 1, Days: broke(0, 1), Failures: 1, Runs: 1, Remedy: flake.Pin, RemedySince: ago(0), LastFailure: ago(0)},

@@ -5,16 +5,16 @@ import (
 	"time"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/issue"
 	"github.com/flaketender/flaketender/internal/policy"
-	"github.com/flaketender/flaketender/internal/status"
 )
 
 // Report is one test on one issue, in full.
 type Report struct {
-	Repository Repository     `json:"repository"`
-	Issue      status.Heading `json:"issue"`
+	Repository Repository    `json:"repository"`
+	Issue      issue.Heading `json:"issue"`
 	// Status is what the status comment says, of all the issue's tests.
-	Status status.Issue `json:"status"`
+	Status issue.Status `json:"status"`
 	// Summary, Timeline and Seeds are of the one at Summary.Position.
 	Summary  Row      `json:"summary"`
 	Timeline Timeline `json:"timeline"`
@@ -55,8 +55,8 @@ const (
 // Facts is what a Report is made from.
 type Facts struct {
 	Repository Repository
-	Issue      status.Heading
-	Status     status.Issue
+	Issue      issue.Heading
+	Status     issue.Status
 	// Index picks one of Status.Tests, whose runs are Runs. It is 0 if there are none.
 	Index int
 	Runs  []policy.Run
@@ -82,15 +82,15 @@ func NewReport(f Facts, now time.Time) Report {
 }
 
 // Test returns the test that the report is about. If the issue names none, it holds only the failures.
-func (r Report) Test() status.Test {
+func (r Report) Test() issue.TestStatus {
 	if r.Summary.Position == 0 {
-		return status.Test{Failures: r.Status.Failures}
+		return issue.TestStatus{Failures: r.Status.Failures}
 	}
 	return r.Status.Tests[r.Summary.Position-1]
 }
 
 // seedsOf lists each seed once, with the good one and those that still fail first.
-func seedsOf(test status.Test) []Seed {
+func seedsOf(test issue.TestStatus) []Seed {
 	seeds, seen := []Seed{}, map[string]bool{"": true}
 	add := func(state SeedState, some ...flake.Seed) {
 		for _, seed := range some {

@@ -9,12 +9,12 @@ import (
 
 	"github.com/flaketender/flaketender/internal/dashboard"
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/issue"
 	"github.com/flaketender/flaketender/internal/policy"
-	"github.com/flaketender/flaketender/internal/status"
 )
 
-func report(issue status.Issue, open bool, runs ...policy.Run) dashboard.Report {
-	return dashboard.NewReport(dashboard.Facts{Issue: status.Heading{Open: open}, Status: issue, Runs: runs}, now)
+func report(view issue.Status, open bool, runs ...policy.Run) dashboard.Report {
+	return dashboard.NewReport(dashboard.Facts{Issue: issue.Heading{Open: open}, Status: view, Runs: runs}, now)
 }
 
 func TestATimelineHoldsEveryRunAndMark(t *testing.T) {
@@ -29,7 +29,7 @@ func TestATimelineHoldsEveryRunAndMark(t *testing.T) {
 			}
 		}), 1, 40).Draw(t, "runs")
 		fix := moment.Draw(t, "fix")
-		timeline := report(status.Issue{Tests: []status.Test{{}}, Fix: policy.Fix{At: fix}}, rapid.Bool().Draw(t, "open"), runs...).Timeline
+		timeline := report(issue.Status{Tests: []issue.TestStatus{{}}, Fix: policy.Fix{At: fix}}, rapid.Bool().Draw(t, "open"), runs...).Timeline
 		if timeline.Periods > 90 || fix.Before(timeline.From) || !fix.Before(timeline.To()) {
 			t.Fatalf("%d periods from %s to %s, with a fix at %s", timeline.Periods, timeline.From, timeline.To(), fix)
 		}
@@ -57,7 +57,7 @@ func TestATimelineHoldsEveryRunAndMark(t *testing.T) {
 }
 
 func TestOnlyFailuresOnTheDefaultBranchAreShownAsFailed(t *testing.T) {
-	r := report(status.Issue{Tests: []status.Test{{}}}, true,
+	r := report(issue.Status{Tests: []issue.TestStatus{{}}}, true,
 		policy.Run{At: now, Outcome: flake.Failed, Count: 1, OnDefault: true},
 		policy.Run{At: now, Outcome: flake.Failed, Count: 2},
 		policy.Run{At: now, Outcome: flake.Failed, Count: 4, OnDefault: true, Outage: true},
@@ -73,9 +73,9 @@ func TestOnlyFailuresOnTheDefaultBranchAreShownAsFailed(t *testing.T) {
 
 func TestMarksAndSeeds(t *testing.T) {
 	seed := func(value string) flake.Seed { return flake.Seed{Value: value} }
-	r := report(status.Issue{Fix: policy.Fix{At: ago(2), PR: 9}, Tests: []status.Test{{
+	r := report(issue.Status{Fix: policy.Fix{At: ago(2), PR: 9}, Tests: []issue.TestStatus{{
 		Stopgaps: []policy.Stopgap{{Remedy: flake.Quarantine, Since: ago(5)}},
-		Lifted:   []status.Period{{Remedy: flake.Pin, From: ago(20), To: ago(10)}},
+		Lifted:   []policy.Period{{Remedy: flake.Pin, From: ago(20), To: ago(10)}},
 		PRs: []policy.PR{
 			{Number: 3, Remedy: flake.Pin, State: policy.PRClosed, At: ago(20)},
 			{Number: 4, Remedy: flake.Pin, State: policy.PRMerged, At: ago(20).Add(-time.Minute)},

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/issue"
 	"github.com/flaketender/flaketender/internal/policy"
-	"github.com/flaketender/flaketender/internal/status"
 )
 
 const (
@@ -124,7 +124,7 @@ func (t Timeline) lane(platform flake.Platform, runs []policy.Run) Lane {
 }
 
 // marksOf lists the fix and the remedies, oldest first.
-func marksOf(fix policy.Fix, test status.Test) []Mark {
+func marksOf(fix policy.Fix, test issue.TestStatus) []Mark {
 	marks := []Mark{{At: fix.At, PR: fix.PR}}
 	for _, gap := range test.Stopgaps {
 		marks = append(marks, Mark{At: gap.Since, Remedy: gap.Remedy, PR: gap.PR})

@@ -3,7 +3,9 @@ package policy
 import (
 	"math"
 	"slices"
+	"time"
 
+	"github.com/flaketender/flaketender/config"
 	"github.com/flaketender/flaketender/internal/clock"
 	"github.com/flaketender/flaketender/internal/flake"
 )
@@ -20,11 +22,17 @@ const (
 	// A sweep's time limit is its runs' usual time times slack, plus buildSeconds.
 	slack        = 1.5
 	buildSeconds = 180
-	// minOrderSeconds is the least time worth starting a CI job for.
-	minOrderSeconds = 30
+	// minSweepSeconds is the least time worth starting a CI job for.
+	minSweepSeconds = 30
 	// timedRuns is how many of the latest rows give a test's duration.
 	timedRuns = 50
 )
+
+// TimeLeftToday is what is left of a repository's sweep budget, and whether it is worth asking for a sweep.
+func TimeLeftToday(cfg config.Repo, spentSeconds int) (left time.Duration, enough bool) {
+	left = time.Duration(cfg.Sweep.MinutesPerDay)*time.Minute - time.Duration(spentSeconds)*time.Second
+	return left, left >= time.Minute
+}
 
 // secondsPerRun prefers sweeps' times, which include starting a process. It is 0 if unknown.
 func (s *subject) secondsPerRun() float64 {
@@ -64,7 +72,7 @@ func (s *subject) beyondBudget(short map[flake.Platform]int) bool {
 	for _, n := range short {
 		runs += n
 	}
-	return runs > 0 && max(minOrderSeconds, float64(runs)*s.secondsPerRun()) > s.issueSecondsLeft()
+	return runs > 0 && max(minSweepSeconds, float64(runs)*s.secondsPerRun()) > s.issueSecondsLeft()
 }
 
 // pacedRuns is how many runs the test has earned on a machine and not spent. It may draw on
@@ -77,7 +85,7 @@ func (w want) pacedRuns(perRun float64) float64 {
 	days := float64(clock.Latest(w.now, w.QuietUntil).Sub(w.facts.TrackedAt)) / float64(day)
 	saved := daily * max(1, days)
 	for _, r := range w.runs {
-		if !r.ordinary() && covers(r.Platform, w.order.Platform) {
+		if !r.ordinary() && covers(r.Platform, w.request.Platform) {
 			saved -= float64(r.Count)
 		}
 	}
@@ -97,7 +105,7 @@ func (d *decider) fitBudgets(due []want) (fitted []want) {
 	spent := 0.0
 	for i, w := range due {
 		perRun := w.secondsPerRun()
-		least := max(minOrderSeconds, perRun)
+		least := max(minSweepSeconds, perRun)
 		left := min(today, w.issueSecondsLeft()) - spent
 		if left < least {
 			if today-spent < least {
@@ -110,19 +118,19 @@ func (d *decider) fitBudgets(due []want) (fitted []want) {
 			seconds = min(seconds, perDay*dayShare)
 		}
 		seconds = min(left, max(seconds, least*slack))
-		runs := min(float64(w.order.Runs), w.pacedRuns(perRun))
+		runs := min(float64(w.request.Runs), w.pacedRuns(perRun))
 		if perRun > 0 {
 			runs = min(runs, seconds/perRun)
 		}
 		// A look may try a wider scope than the one that was timed.
-		if perRun > 0 && w.order.Scope != "" {
+		if perRun > 0 && w.request.Scope != "" {
 			seconds = min(seconds, runs*perRun*slack+buildSeconds)
 		}
 		if runs < 1 {
 			continue
 		}
-		w.order.Runs, w.order.Seconds = int(runs), int(seconds)
-		w.order.Replay = w.order.Replay[:min(len(w.order.Replay), w.order.Runs)]
+		w.request.Runs, w.request.Seconds = int(runs), int(seconds)
+		w.request.Replay = w.request.Replay[:min(len(w.request.Replay), w.request.Runs)]
 		spent += seconds
 		fitted = append(fitted, w)
 	}

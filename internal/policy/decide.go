@@ -17,10 +17,12 @@ type decider struct {
 	decision Decision
 }
 
-// Decide says where an issue stands and what to do about it. It leaves dry
-// runs, labels, the status comment and the backlog's pace to its caller.
+// Decide says where an issue stands and what to do about it now.
 func Decide(facts Facts, cfg config.Repo, now time.Time) Decision {
 	d := &decider{facts: &facts, cfg: &cfg, now: now}
+	if facts.Open {
+		d.applyHolds()
+	}
 	tests := make([]*subject, len(facts.Tests))
 	for i := range facts.Tests {
 		tests[i] = d.examine(i, &facts.Tests[i])
@@ -32,7 +34,6 @@ func Decide(facts Facts, cfg config.Repo, now time.Time) Decision {
 		judged = []*subject{d.examine(0, &Test{})}
 	}
 	if facts.Open {
-		d.applyHolds()
 		if !d.end(judged) {
 			d.planRemedies(tests)
 			d.planSweeps(tests)
@@ -41,6 +42,8 @@ func Decide(facts Facts, cfg config.Repo, now time.Time) Decision {
 		d.decision.Wake = time.Time{}
 		d.watch(judged)
 	}
+	d.withdraw(tests)
+	d.finish()
 	d.decision.Tests = make([]Evidence, len(tests))
 	for i, s := range tests {
 		s.Counted = slices.Grow(s.Counted, len(s.failures))

@@ -18,6 +18,8 @@ type Decision struct {
 	// Tests matches Facts.Tests by index.
 	Tests   []Evidence `json:"tests"`
 	Actions []Action   `json:"actions,omitempty"`
+	// Breaker holds those that must wait for tomorrow, as too many like them were taken today.
+	Breaker []Action `json:"-"`
 	// HeldUntil is set while closing and remedies are held; RemediesHeldUntil, while remedies are.
 	HeldUntil         time.Time `json:"held_until,omitzero"`
 	RemediesHeldUntil time.Time `json:"remedies_held_until,omitzero"`
@@ -73,8 +75,13 @@ type Evidence struct {
 	// Failures of Runs were seen among runs collected whatever their outcome, up to a fix.
 	Failures int `json:"failures"`
 	Runs     int `json:"runs"`
-	// Counted holds the failures that count, oldest first.
+	// Chosen holds the runs that speak for the test, and Counted the failures that count, oldest first.
+	Chosen  []Run `json:"-"`
 	Counted []Run `json:"-"`
+	// Known is true when the test was found in the repository or in trusted CI.
+	Known bool `json:"-"`
+	// Needs lists the conditions for closing, met or not.
+	Needs []Need `json:"needs,omitempty"`
 	// LastFailure is the last counted failure or trusted report, and LastFailureURL its build.
 	LastFailure    time.Time `json:"last_failure,omitzero"`
 	LastFailureURL string    `json:"last_failure_url,omitempty"`
@@ -121,10 +128,11 @@ const (
 	// Refile opens a linked issue, since this one is locked or long closed.
 	Refile    Kind = "refile"
 	WarnStale Kind = "warn_stale"
-	// Apply and Lift open a pull request, one for all of a Decision's actions of that kind and remedy.
-	Apply Kind = "apply"
-	Lift  Kind = "lift"
-	Sweep Kind = "sweep"
+	// Apply and Lift open a pull request, and Withdraw closes one.
+	Apply    Kind = "apply"
+	Lift     Kind = "lift"
+	Withdraw Kind = "withdraw"
+	Sweep    Kind = "sweep"
 	// RemedyFailed and Remind are notices, each given once.
 	RemedyFailed Kind = "remedy_failed"
 	Remind       Kind = "remind"
@@ -140,16 +148,27 @@ type Action struct {
 	// Test indexes Facts.Tests, for the kinds that concern one test.
 	Test   int          `json:"test"`
 	Remedy flake.Remedy `json:"remedy,omitempty"`
-	// Seed is the seed to pin.
-	Seed flake.Seed `json:"seed,omitzero"`
+	// Targets are the tests of an Apply or a Lift.
+	Targets []Target `json:"targets,omitempty"`
+	// PR is the pull request to withdraw.
+	PR int `json:"pr,omitempty"`
 	// URL is the build behind a Reopen, Refile or RemedyFailed, if known.
-	URL string `json:"url,omitempty"`
-	// Order is set for Sweep.
-	Order *Order `json:"order,omitempty"`
+	URL   string        `json:"url,omitempty"`
+	Sweep *SweepRequest `json:"sweep,omitempty"`
+	// Allowances must each give the issue a place before the action is taken.
+	Allowances []Allowance `json:"-"`
 }
 
-// Order is the sweep that one test needs on one platform. Its fields are those of sweep.Task.
-type Order struct {
+// Target is a test in a pull request.
+type Target struct {
+	// Test indexes Facts.Tests.
+	Test int `json:"test"`
+	// Seed is the seed to pin.
+	Seed flake.Seed `json:"seed,omitzero"`
+}
+
+// SweepRequest is the sweep that one test needs on one platform. Its fields are those of sweep.Task.
+type SweepRequest struct {
 	Platform flake.Platform `json:"platform,omitempty"`
 	Runs     int            `json:"runs"`
 	Seconds  int            `json:"seconds"`

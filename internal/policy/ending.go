@@ -16,15 +16,6 @@ const (
 	lateBuild = day
 )
 
-// verified is true when every condition for closing holds but those on remedies and holds.
-func (s *subject) verified() bool {
-	short := slices.ContainsFunc(s.Streaks, func(k Streak) bool { return k.Passes < s.Needed })
-	// A skip that the source shows is a remedy to lift; any other leaves the passes out of date.
-	unseen := s.Missing || s.Skipped && len(s.Stopgaps) == 0
-	unexplained := s.SetupBroken != "" && !s.lastPassAt.After(s.lastSweepOn("").at)
-	return !short && !unseen && !unexplained && len(s.Unreplayed) == 0 && s.QuietUntil.IsZero() && !s.AwaitsSweep
-}
-
 func (s *subject) gone() bool {
 	if !s.RemovedAt.IsZero() {
 		return !slices.ContainsFunc(s.runs, func(r *Run) bool {
@@ -44,7 +35,7 @@ func (s *subject) ending() Ending {
 		return ""
 	case s.liftRefused():
 		return Accepted
-	case len(s.Stopgaps) > 0:
+	case !s.met(NeedNoHold):
 		return ""
 	case s.fixStands():
 		return Fixed
@@ -77,7 +68,8 @@ func (d *decider) end(tests []*subject) bool {
 	for _, s := range tests {
 		epoch = clock.Latest(epoch, s.resetAt)
 	}
-	d.act(Action{Kind: Close, Key: fmt.Sprintf("close-%d", stamp(epoch)), Reason: weakest.endingReason(), Test: weakest.index})
+	key := fmt.Sprintf("close-%d-%d", stamp(epoch), d.facts.StateChanges)
+	d.act(Action{Kind: Close, Key: key, Reason: weakest.endingReason(), Test: weakest.index})
 	return true
 }
 

@@ -30,7 +30,9 @@ type subject struct {
 }
 
 func (d *decider) examine(index int, t *Test) *subject {
-	s := &subject{decider: d, history: newHistory(d.facts, t), index: index}
+	runs := chooseRuns(t)
+	s := &subject{decider: d, history: newHistory(d.facts, t, runs), index: index}
+	s.Chosen, s.Known = runs, t.Found || t.RemovedAt.IsZero() && slices.ContainsFunc(s.runs, (*Run).ordinary)
 	s.heeded, s.askedAt = s.heed(d.facts.TrackedAt)
 	s.LastFailure, s.FailedAfterFix = s.resetAt, s.failedAfterFix
 	if s.resetBy != nil {
@@ -51,6 +53,7 @@ func (d *decider) examine(index int, t *Test) *subject {
 	s.Missing = !t.MissingSince.IsZero() && len(t.Stopgaps) == 0
 	s.AwaitsSweep = s.awaitsSweep()
 	s.Remedy = s.suitableRemedy()
+	s.Needs = s.needs()
 	s.Ending = s.ending()
 	s.State = s.state()
 	return s

@@ -15,6 +15,8 @@ type Facts struct {
 	Locked    bool
 	// Closed describes the last close, while the issue is closed.
 	Closed Closure
+	// StateChanges counts closes and reopenings, which tells one close from the next.
+	StateChanges int
 	// ReopenedAt is when a person last reopened it, which holds it.
 	ReopenedAt time.Time
 	// Hold is the last /flaky hold that was not lifted; KeepEnabledAt, a
@@ -35,8 +37,20 @@ type Facts struct {
 	Sweeps  Sweeps
 	// OpenAutomaticPRs counts the repository's open remedy PRs that nobody asked for.
 	OpenAutomaticPRs int
+	// AutomaticPRs are this issue's open ones, lifts included. WithdrawnPRs counts those that the bot has closed.
+	AutomaticPRs []AutomaticPR
+	WithdrawnPRs int
+	Pace         Pace
 	// Said holds the keys of the notices already given, each of which is given once.
 	Said map[string]bool
+	// Recorded holds the keys of the actions that were recorded in place of being taken.
+	Recorded map[string]bool
+}
+
+// AutomaticPR is an open pull request that nobody asked for. Tests indexes Facts.Tests.
+type AutomaticPR struct {
+	PR
+	Tests []int
 }
 
 // Closure is how an issue was closed.
@@ -68,8 +82,12 @@ type Fix struct {
 // Test is what is known about one of an issue's tests.
 type Test struct {
 	Test flake.Test
-	// Known is true when the test was found in the repository or in trusted CI.
-	Known bool
+	// Found is true when the test is in the default branch.
+	Found bool
+	// ReportedAt is when this issue first heard of it. Earlier runs are another issue's.
+	ReportedAt time.Time
+	// TrackedElsewhere is true when an earlier open issue is about it.
+	TrackedElsewhere bool
 	// Superseded is true when another issue on the test was closed after this one.
 	Superseded bool
 	// RemovedAt is when a test that was once found left the source.
@@ -85,6 +103,8 @@ type Test struct {
 	Pinnable bool
 	// Stopgaps holds the pins and skips in the default branch now.
 	Stopgaps []Stopgap
+	// Lifted holds its earlier ones.
+	Lifted []Period
 	// PRs holds the bot's pull requests for this test, oldest first.
 	PRs []PR
 }
@@ -184,6 +204,10 @@ type Sweeps struct {
 	Pending bool
 	// LastAt is when the last one that reported back, or was given up, was started.
 	LastAt time.Time
+	// Lost counts the tasks that gave no answer.
+	Lost int
+	// Asking is set while a machine outside Actions asks for work, which is then only for its platform.
+	Asking *flake.Platform
 	// Ticked is true when the repository's sweep schedule has fired since LastAt.
 	Ticked bool
 	// IssueMinutes were spent on this issue; TodayMinutes, on the repository today.

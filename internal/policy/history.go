@@ -38,14 +38,11 @@ type sweepTally struct {
 	brokenSetup string
 }
 
-func newHistory(f *Facts, t *Test) *history {
-	h := &history{Test: t, fix: f.Fix, runs: make([]*Run, 0, len(t.Runs)), reports: slices.Concat(t.Reports, f.Reports)}
-	for i := range t.Runs {
-		if t.Runs[i].Count > 0 {
-			h.runs = append(h.runs, &t.Runs[i])
-		}
+func newHistory(f *Facts, t *Test, runs []Run) *history {
+	h := &history{Test: t, fix: f.Fix, runs: make([]*Run, len(runs)), reports: slices.Concat(t.Reports, f.Reports)}
+	for i := range runs {
+		h.runs[i] = &runs[i]
 	}
-	slices.SortStableFunc(h.runs, func(a, b *Run) int { return a.At.Compare(b.At) })
 	slices.SortFunc(h.reports, func(a, b Report) int { return a.At.Compare(b.At) })
 	h.tallySweeps()
 	h.countFailures()

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/flaketender/flaketender/internal/flake"
 )
@@ -87,7 +88,7 @@ func TestOrderAndRepetitionChangeNothing(t *testing.T) {
 			test.Reports = shuffled(random, slices.Repeat(test.Reports, 2))
 			test.PRs = slices.Repeat(test.PRs, 2)
 		}
-		if diff := cmp.Diff(want, s.decide(days)); diff != "" {
+		if diff := cmp.Diff(want, s.decide(days), cmpopts.IgnoreFields(Evidence{}, "Chosen")); diff != "" {
 			return fmt.Errorf("the decision changed:\n%s", diff)
 		}
 		return nil
@@ -131,7 +132,7 @@ func TestActionsKeepToTheBudgetsAndHaveDistinctKeys(t *testing.T) {
 				return fmt.Errorf("action %+v", a)
 			}
 			keys[a.Key] = true
-			if o := a.Order; o != nil {
+			if o := a.Sweep; o != nil {
 				minutes += float64(o.Seconds) / 60
 				if !s.Open || o.Runs < max(1, len(o.Replay)) || minutes > min(30-s.Sweeps.TodayMinutes, 300-s.Sweeps.IssueMinutes) {
 					return fmt.Errorf("order %+v with %+v", o, s.Sweeps)

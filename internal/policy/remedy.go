@@ -74,9 +74,10 @@ func (s *subject) tend(gap Stopgap) {
 	if s.State == Lifting {
 		tried := slices.ContainsFunc(s.PRs, func(pr PR) bool { return pr.Lift && pr.Remedy == gap.Remedy && !pr.At.Before(gap.Since) })
 		if gap.Liftable && !tried && !s.held() && s.cfg.Automatic.Lift {
-			action.Kind, action.Key = Lift, fmt.Sprintf("lift-%s-%d-%d", gap.Remedy, s.index, stamp(gap.Since))
+			action.Kind, action.Key = Lift, s.pullKey(fmt.Sprintf("lift-%s-%d-%d", gap.Remedy, s.index, stamp(gap.Since)))
+			action.Targets = []Target{{Test: s.index}}
 			action.Reason = fmt.Sprintf("The test passed %d times in a row without its %s; %d were needed.", s.fewestPasses(), gap.Remedy, s.Needed)
-			s.actOnce(action)
+			s.act(action)
 			return
 		}
 	}
@@ -135,12 +136,12 @@ func (s *subject) dueRemedy() (Action, bool) {
 		return Action{}, false
 	}
 	action := Action{
-		Kind: Apply, Test: s.index, Remedy: flake.Quarantine,
+		Kind: Apply, Test: s.index, Remedy: flake.Quarantine, Targets: []Target{{Test: s.index}},
 		Reason: fmt.Sprintf("The test failed in %d separate builds within %d days.", len(builds), s.cfg.Remedies.WithinDays),
 	}
 	if s.Remedy == flake.Pin && s.cfg.Automatic.Pin {
-		action.Remedy, action.Seed = flake.Pin, s.Finding.GoodSeed
+		action.Remedy, action.Targets[0].Seed = flake.Pin, s.Finding.GoodSeed
 	}
-	action.Key = fmt.Sprintf("apply-%s-%d", action.Remedy, s.index)
+	action.Key = s.pullKey(fmt.Sprintf("apply-%s-%d", action.Remedy, s.index))
 	return action, action.Remedy == flake.Pin || s.cfg.Automatic.Quarantine
 }

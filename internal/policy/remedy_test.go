@@ -51,7 +51,7 @@ func TestAutomaticRemedies(t *testing.T) {
 		{"assigned", func(s *story) { s.Assigned = true }, ""},
 		{"a linked pull request", func(s *story) { s.OpenLinkedPR = true }, ""},
 		{"three are open", func(s *story) { s.OpenAutomaticPRs = 3 }, ""},
-		{"two tests share the last place", func(s *story) { s.OpenAutomaticPRs = 2; s.addTest(); failThrice(s) }, "apply quarantine, apply quarantine"},
+		{"two tests share the last place", func(s *story) { s.OpenAutomaticPRs = 2; s.addTest(); failThrice(s) }, "apply quarantine for 2"},
 		{"two remedies do not", func(s *story) { s.OpenAutomaticPRs = 2; s.addTest(); failThrice(s); seedDecides(s) }, "apply quarantine"},
 		{"another test had the issue's one", func(s *story) { s.addTest(); had(flake.Quarantine, PROpen)(s) }, ""},
 		{"broken", func(s *story) { s.run(9.9, flake.Failed, 20, swept) }, ""},

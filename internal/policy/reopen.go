@@ -32,7 +32,7 @@ func (d *decider) watch(tests []*subject) {
 			d.actOnce(action)
 			return
 		}
-		action.Kind, action.Key = Reopen, fmt.Sprintf("reopen-%d", stamp(closed.At))
+		action.Kind, action.Key = Reopen, fmt.Sprintf("reopen-%d-%d", stamp(closed.At), d.facts.StateChanges)
 		d.decision.State, d.decision.Ending, d.decision.Completed = openState, "", false
 		d.act(action)
 		return

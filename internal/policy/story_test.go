@@ -36,7 +36,7 @@ func newStory() *story {
 }
 
 func (s *story) addTest() {
-	s.Tests = append(s.Tests, Test{Known: true, Reports: []Report{{At: on(0), Failure: usualFailure()}}})
+	s.Tests = append(s.Tests, Test{Found: true, Reports: []Report{{At: on(0), Failure: usualFailure()}}})
 }
 
 func (s *story) test() *Test { return &s.Tests[len(s.Tests)-1] }
@@ -98,6 +98,9 @@ func summary(d Decision) string {
 		detail := string(a.Remedy)
 		if a.Kind == Close {
 			detail = string(d.Ending)
+		}
+		if len(a.Targets) > 1 {
+			detail += fmt.Sprint(" for ", len(a.Targets))
 		}
 		parts = append(parts, strings.TrimSpace(string(a.Kind)+" "+detail))
 	}

@@ -37,13 +37,13 @@ type want struct {
 	*subject
 	purpose purpose
 	// urgent is true when it does not wait for the schedule.
-	urgent bool
-	order  Order
+	urgent  bool
+	request SweepRequest
 }
 
 // sweepable is true when the bot could sweep the test somewhere that it failed.
 func (s *subject) sweepable() bool {
-	return s.issueSecondsLeft() >= minOrderSeconds && s.cfg.Sweep.MinutesPerDay > 0 &&
+	return s.issueSecondsLeft() >= minSweepSeconds && s.cfg.Sweep.MinutesPerDay > 0 &&
 		slices.ContainsFunc(s.Streaks, func(k Streak) bool { _, ok := s.machineFor(k.Platform); return ok })
 }
 
@@ -65,10 +65,9 @@ func (d *decider) planSweeps(tests []*subject) {
 		}
 	}
 	for _, w := range d.fitBudgets(due) {
-		d.act(Action{
-			Kind: Sweep, Test: w.index, Order: &w.order, Reason: w.reason(),
-			Key: fmt.Sprintf("sweep-%d-%d-p%x", stamp(d.facts.Sweeps.LastAt), w.index, w.order.Platform),
-		})
+		// LastAt stays the same until a sweep answers, so a lost one needs the count beside it.
+		key := fmt.Sprintf("sweep-%d-%d-p%x-%d", stamp(d.facts.Sweeps.LastAt), w.index, w.request.Platform, d.facts.Sweeps.Lost)
+		d.act(Action{Kind: Sweep, Key: key, Test: w.index, Sweep: &w.request, Reason: w.reason()})
 	}
 }
 
@@ -93,7 +92,7 @@ func (s *subject) wants() (wants []want) {
 	}
 	for _, machine := range machines {
 		// Once the budget cannot reach the count, only a new question is worth a sweep.
-		if w := s.want(machine, short[machine]); w.order.Runs > 0 && (w.urgent || !s.OutOfBudget) {
+		if w := s.want(machine, short[machine]); w.request.Runs > 0 && (w.urgent || !s.OutOfBudget) {
 			wants = append(wants, w)
 		}
 	}
@@ -107,7 +106,7 @@ func (s *subject) want(machine flake.Platform, short int) want {
 	newFix := s.fixStands() && !s.sweptSince(s.fix.At)
 	diagnose := s.needsDiagnosis(s.failingBuilds())
 	w := want{subject: s, urgent: first || newFix || s.AwaitsSweep || diagnose}
-	w.order = Order{Platform: machine, Scope: s.cheapestScope(), Replay: s.replaysOn(machine), Diagnose: s.Finding.Cause == "" && !s.fixStands()}
+	w.request = SweepRequest{Platform: machine, Scope: s.cheapestScope(), Replay: s.replaysOn(machine), Diagnose: s.Finding.Cause == "" && !s.fixStands()}
 	fresh := short
 	if short > 0 {
 		fresh += int(spareShare * float64(s.Needed))
@@ -117,13 +116,13 @@ func (s *subject) want(machine flake.Platform, short int) want {
 		w.purpose = toVerifyFix
 	case unswept || diagnose:
 		// With no scope, the sweep finds the cheapest one that fails.
-		w.purpose, fresh, w.order.Scope, w.order.FailedOn = toLook, lookRuns, "", s.lastFailedCommit()
+		w.purpose, fresh, w.request.Scope, w.request.FailedOn = toLook, lookRuns, "", s.lastFailedCommit()
 	case s.now.Before(afterDays(s.resetAt, s.cfg.Close.QuietDays)):
 		w.purpose, fresh = toWatch, watchRuns
-		w.order.Replay = w.order.Replay[:min(len(w.order.Replay), watchSeeds)]
+		w.request.Replay = w.request.Replay[:min(len(w.request.Replay), watchSeeds)]
 		if !w.urgent && s.facts.Sweeps.IssueMinutes >= (1-fixReserve)*float64(s.cfg.Sweep.MinutesPerIssue) {
 			// Builds show that it fails, even if no sweep has. A daily job must not eat what a fix will need.
-			fresh, w.order.Replay = 0, nil
+			fresh, w.request.Replay = 0, nil
 		}
 	default:
 		w.purpose = toVerify
@@ -131,7 +130,7 @@ func (s *subject) want(machine flake.Platform, short int) want {
 	if s.AwaitsSweep || s.OutOfBudget {
 		fresh = lookRuns
 	}
-	w.order.Runs = fresh + len(w.order.Replay)
+	w.request.Runs = fresh + len(w.request.Replay)
 	return w
 }
 

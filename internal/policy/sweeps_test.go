@@ -14,7 +14,7 @@ func lookedOnDayOne(s *story) {
 	s.pass(1, 149, swept, lasting(2))
 	s.fail(1, swept, lasting(2), seeded("5"))
 	s.Sweeps.LastAt, s.Sweeps.IssueMinutes = on(1), 5
-	s.test().Finding.Cause = flake.ByChance
+	s.test().Finding.Cause = flake.BySeed
 }
 
 func tickedAnd(more func(*story)) func(*story) {
@@ -24,7 +24,7 @@ func tickedAnd(more func(*story)) func(*story) {
 func TestTheFirstLook(t *testing.T) {
 	checkStories(t, 0, func(s *story) { s.canSweep() }, []storyCase{
 		{"at once", nothingMore, "sweep"},
-		{"not of a test that was not found", func(s *story) { s.test().Known = false }, ""},
+		{"not of a test that was not found", func(s *story) { s.test().Found = false }, ""},
 		{"with no workflow", func(s *story) { s.Sweeps.Available = false }, ""},
 		{"turned off", func(s *story) { s.cfg.Automatic.Sweep = false }, ""},
 		{"already under way", func(s *story) { s.Sweeps.Pending = true }, ""},
@@ -71,28 +71,32 @@ func TestLaterSweeps(t *testing.T) {
 	})
 }
 
-func TestOrders(t *testing.T) {
+func TestWhatASweepIsAskedFor(t *testing.T) {
 	seeds := []flake.Seed{{Value: "5"}}
 	for name, c := range map[string]struct {
 		tell func(*story)
 		days float64
-		want Order
+		want SweepRequest
 	}{
 		"a first look": {
 			func(s *story) { s.canSweep("linux+gpu", "macos"); s.fail(0, seeded("5"), platform("")) }, 0,
-			Order{Platform: "linux", Runs: 151, Seconds: 600, Replay: seeds, FailedOn: "commit 0", Diagnose: true},
+			SweepRequest{Platform: "linux", Runs: 151, Seconds: 600, Replay: seeds, FailedOn: "commit 0", Diagnose: true},
 		},
 		"little while it fails": {
 			tickedAnd(lookedOnDayOne), 2,
-			Order{Platform: "linux", Runs: 21, Seconds: 243, Replay: seeds, Scope: flake.Suite},
+			SweepRequest{Platform: "linux", Runs: 21, Seconds: 243, Replay: seeds, Scope: flake.Suite},
 		},
 		"a day's pace once it is quiet": {
 			tickedAnd(lookedOnDayOne), 10,
-			Order{Platform: "linux", Runs: 150, Seconds: 600, Replay: seeds, Scope: flake.Suite},
+			SweepRequest{Platform: "linux", Runs: 150, Seconds: 600, Replay: seeds, Scope: flake.Suite},
+		},
+		"no seed that a sweep drew, where none decides": {
+			tickedAnd(func(s *story) { lookedOnDayOne(s); s.test().Finding.Cause = flake.ByChance }), 10,
+			SweepRequest{Platform: "linux", Runs: 150, Seconds: 600, Scope: flake.Suite},
 		},
 		"the whole day after a fix": {
 			func(s *story) { lookedOnDayOne(s); s.fix(10); s.Sweeps.TodayMinutes = 10 }, 10,
-			Order{Platform: "linux", Runs: 600, Seconds: 1200, Replay: seeds, Scope: flake.Suite},
+			SweepRequest{Platform: "linux", Runs: 600, Seconds: 1200, Replay: seeds, Scope: flake.Suite},
 		},
 		"all that a quick test needs, alone": {
 			func(s *story) {
@@ -102,7 +106,7 @@ func TestOrders(t *testing.T) {
 				s.run(1, flake.Failed, 50, alone, lasting(0.1))
 				s.fix(2)
 			}, 2,
-			Order{Platform: "linux", Runs: 360, Seconds: 234, Scope: flake.Alone},
+			SweepRequest{Platform: "linux", Runs: 360, Seconds: 234, Scope: flake.Alone},
 		},
 	} {
 		s := newStory()
@@ -111,7 +115,7 @@ func TestOrders(t *testing.T) {
 		if summary(d) != "sweep" {
 			t.Fatalf("%s: %+v", name, d)
 		}
-		if diff := cmp.Diff(c.want, *d.Actions[0].Order); diff != "" {
+		if diff := cmp.Diff(c.want, *d.Actions[0].Sweep); diff != "" {
 			t.Errorf("%s:\n%s", name, diff)
 		}
 		if later := s.decide(c.days + 0.1).Actions[0].Key; later != d.Actions[0].Key {

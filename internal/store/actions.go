@@ -4,50 +4,28 @@ import (
 	"context"
 	"slices"
 	"time"
+
+	"github.com/flaketender/flaketender/internal/issue"
 )
-
-// ActionState is how far an action has got.
-type ActionState string
-
-// The states of an action.
-const (
-	// Intended is stored before the write, so after a crash its outcome is unknown.
-	Intended ActionState = "intended"
-	Done     ActionState = "done"
-	// DryRun would have been done.
-	DryRun ActionState = "dry_run"
-	// Blocked could not be done, for the reason given.
-	Blocked ActionState = "blocked"
-)
-
-// Action is one thing that the bot did, and why. Number is 0 for the repository's own.
-type Action struct {
-	Number int         `json:"issue"`
-	Key    string      `json:"key"`
-	Kind   string      `json:"kind"`
-	Reason string      `json:"reason"`
-	State  ActionState `json:"state"`
-	At     time.Time   `json:"at"`
-}
 
 const selectActions = `SELECT number, key, kind, reason, state, at FROM actions WHERE repo_id = $1 `
 
-func actionFields(a *Action) []any {
+func actionFields(a *issue.Action) []any {
 	return []any{&a.Number, &a.Key, &a.Kind, asRedacted{&a.Reason}, &a.State, asTime{&a.At}}
 }
 
 // Action returns one action by its key.
-func (s *Store) Action(ctx context.Context, repo int64, number int, key string) (Action, bool, error) {
+func (s *Store) Action(ctx context.Context, repo int64, number int, key string) (issue.Action, bool, error) {
 	return selectOne(ctx, s.read, actionFields, selectActions+`AND number = $2 AND key = $3`, repo, number, key)
 }
 
 // Actions returns an issue's actions, oldest first.
-func (s *Store) Actions(ctx context.Context, repo int64, number int) ([]Action, error) {
+func (s *Store) Actions(ctx context.Context, repo int64, number int) ([]issue.Action, error) {
 	return selectAll(ctx, s.read, actionFields, selectActions+`AND number = $2 ORDER BY n`, repo, number)
 }
 
 // SaveAction stores an action, or its new state. It keeps the time of a first intent.
-func (s *Store) SaveAction(ctx context.Context, repo int64, a Action) error {
+func (s *Store) SaveAction(ctx context.Context, repo int64, a issue.Action) error {
 	return s.exec(ctx, `INSERT INTO actions (repo_id, number, key, kind, reason, state, at, n)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, (SELECT count(*) FROM actions WHERE repo_id = $1 AND number = $2))
 		ON CONFLICT (repo_id, number, key) DO UPDATE SET reason = $5, state = $6,
@@ -64,10 +42,20 @@ func (s *Store) holders(ctx context.Context, repo int64, name string, today int6
 		`SELECT holder FROM allowances WHERE repo_id = $1 AND name = $2 AND day = $3`, repo, name, today)
 }
 
-// AllowanceUsed counts the holders of a daily allowance today (UTC).
-func (s *Store) AllowanceUsed(ctx context.Context, repo int64, name string) (int, error) {
-	holders, err := s.holders(ctx, repo, name, dayOf(s.now()))
-	return len(holders), err
+// AllowancesTaken counts the places that are gone today (UTC), in each allowance where holder has none.
+func (s *Store) AllowancesTaken(ctx context.Context, repo int64, holder string) (map[string]int, error) {
+	type allowance struct {
+		name  string
+		taken int
+	}
+	all, err := selectAll(ctx, s.read, func(a *allowance) []any { return []any{&a.name, &a.taken} },
+		`SELECT name, count(*) FROM allowances WHERE repo_id = $1 AND day = $2
+		GROUP BY name HAVING count(NULLIF(holder, $3)) = count(*)`, repo, dayOf(s.now()), holder)
+	taken := map[string]int{}
+	for _, a := range all {
+		taken[a.name] = a.taken
+	}
+	return taken, err
 }
 
 // Allow gives holder one of today's limit places in an allowance, if it has

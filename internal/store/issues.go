@@ -4,47 +4,21 @@ import (
 	"context"
 	"database/sql"
 	"time"
+
+	"github.com/flaketender/flaketender/internal/issue"
 )
-
-// WatchKind is the sort of thing that an issue watches.
-type WatchKind string
-
-// The kinds of watch.
-const (
-	// WatchTest has a flake.Key as its value, and the test as its detail.
-	WatchTest WatchKind = "test"
-	// WatchFile has a path as its value, and the blob that was read as its detail.
-	WatchFile      WatchKind = "file"
-	WatchPull      WatchKind = "pull"
-	WatchSignature WatchKind = "signature"
-	// WatchFix names the fix, whose revert concerns the issue.
-	WatchFix WatchKind = "fix"
-	// WatchOriginal names the issue that this one duplicates.
-	WatchOriginal WatchKind = "original"
-	// WatchAutomaticPR marks an open remedy that nobody asked for.
-	WatchAutomaticPR WatchKind = "automatic_pr"
-)
-
-// Watch indexes an issue by something whose change concerns it.
-type Watch struct {
-	Kind          WatchKind
-	Value, Detail string
-	// Number and Open describe the issue; they are filled in on reading.
-	Number int
-	Open   bool
-}
 
 const selectIssues = `SELECT record, due_at FROM issues `
 
-func issueFields(i *Issue) []any { return []any{asJSON{i}, asTime{&i.DueAt}} }
+func issueFields(i *issue.Record) []any { return []any{asJSON{i}, asTime{&i.DueAt}} }
 
 // Issue returns the record of an issue.
-func (s *Store) Issue(ctx context.Context, repo int64, number int) (Issue, bool, error) {
+func (s *Store) Issue(ctx context.Context, repo int64, number int) (issue.Record, bool, error) {
 	return selectOne(ctx, s.read, issueFields, selectIssues+`WHERE repo_id = $1 AND number = $2`, repo, number)
 }
 
 // Issues returns a repository's tracked issues, open and closed.
-func (s *Store) Issues(ctx context.Context, repo int64) ([]Issue, error) {
+func (s *Store) Issues(ctx context.Context, repo int64) ([]issue.Record, error) {
 	return selectAll(ctx, s.read, issueFields, selectIssues+`WHERE repo_id = $1 AND tracked = 1 ORDER BY number`, repo)
 }
 
@@ -68,18 +42,18 @@ func (s *Store) OpenIssues(ctx context.Context, repo int64, wantingSweep bool) (
 }
 
 // SaveIssue stores an issue's record with all that it watches, and enqueues the jobs that follow.
-func (s *Store) SaveIssue(ctx context.Context, repo int64, issue Issue, watches []Watch, then ...Job) error {
-	record, err := toJSON(issue)
+func (s *Store) SaveIssue(ctx context.Context, repo int64, rec issue.Record, watches []issue.Watch, then ...Job) error {
+	record, err := toJSON(rec)
 	if err != nil {
 		return err
 	}
-	entries, err := toJSON(issue.Status.Entries(issue.Heading()))
+	entries, err := toJSON(rec.Status.Entries(rec.Heading()))
 	if err != nil {
 		return err
 	}
 	rows := make([][]any, len(watches))
 	for n, w := range watches {
-		rows[n] = []any{repo, issue.Number, n, string(w.Kind), indexable(w.Value), storable(w.Detail), bit(issue.Thread.Open)}
+		rows[n] = []any{repo, rec.Number, n, string(w.Kind), indexable(w.Value), storable(w.Detail), bit(rec.Thread.Open)}
 	}
 	return s.write(ctx, func(tx *sql.Tx) error {
 		if _, err := tx.ExecContext(ctx, `INSERT INTO issues
@@ -87,11 +61,11 @@ func (s *Store) SaveIssue(ctx context.Context, repo int64, issue Issue, watches 
 			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
 			ON CONFLICT (repo_id, number) DO UPDATE SET
 				tracked = $3, is_open = $4, due_at = $5, wants_sweep = $6, swept_at = $7, updated_at = $8, record = $9, entries = $10`,
-			repo, issue.Number, bit(issue.Tracked()), bit(issue.Thread.Open), stamp(issue.DueAt), bit(issue.WantsSweep),
-			stamp(issue.SweptAt), stamp(issue.Thread.UpdatedAt), record, entries); err != nil {
+			repo, rec.Number, bit(rec.Tracked()), bit(rec.Thread.Open), stamp(rec.DueAt), bit(rec.WantsSweep),
+			stamp(rec.SweptAt), stamp(rec.Thread.UpdatedAt), record, entries); err != nil {
 			return err
 		}
-		if _, err := tx.ExecContext(ctx, `DELETE FROM watches WHERE repo_id = $1 AND number = $2`, repo, issue.Number); err != nil {
+		if _, err := tx.ExecContext(ctx, `DELETE FROM watches WHERE repo_id = $1 AND number = $2`, repo, rec.Number); err != nil {
 			return err
 		}
 		if err := s.insertAll(ctx, tx, `watches (repo_id, number, n, kind, value, detail, is_open)`, `DO NOTHING`, rows); err != nil {
@@ -103,15 +77,17 @@ func (s *Store) SaveIssue(ctx context.Context, repo int64, issue Issue, watches 
 
 const selectWatches = `SELECT kind, value, detail, number, is_open FROM watches WHERE repo_id = $1 AND kind = $2 `
 
-func watchFields(w *Watch) []any { return []any{&w.Kind, &w.Value, &w.Detail, &w.Number, &w.Open} }
+func watchFields(w *issue.Watch) []any {
+	return []any{&w.Kind, &w.Value, &w.Detail, &w.Number, &w.Open}
+}
 
 // Watches lists a repository's watches of one kind.
-func (s *Store) Watches(ctx context.Context, repo int64, kind WatchKind) ([]Watch, error) {
+func (s *Store) Watches(ctx context.Context, repo int64, kind issue.WatchKind) ([]issue.Watch, error) {
 	return selectAll(ctx, s.read, watchFields, selectWatches, repo, string(kind))
 }
 
 // Watchers lists the watches on one thing, oldest issue first. "+ 0" keeps
 // SQLite from walking all of a repository's watches to save a sort.
-func (s *Store) Watchers(ctx context.Context, repo int64, kind WatchKind, value string) ([]Watch, error) {
+func (s *Store) Watchers(ctx context.Context, repo int64, kind issue.WatchKind, value string) ([]issue.Watch, error) {
 	return selectAll(ctx, s.read, watchFields, selectWatches+`AND value = $3 ORDER BY number + 0`, repo, string(kind), indexable(value))
 }

@@ -11,33 +11,34 @@ import (
 
 	"github.com/flaketender/flaketender/internal/command"
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/issue"
 )
 
-func (r *rig) openIssue(number int) Issue {
-	return Issue{Number: number, TrackedAt: r.now(), Thread: Thread{Open: true, UpdatedAt: r.now()}}
+func (r *rig) openIssue(number int) issue.Record {
+	return issue.Record{Number: number, TrackedAt: r.now(), Thread: issue.Thread{Open: true, UpdatedAt: r.now()}}
 }
 
 func (r *rig) track(repo int64, test flake.Test) {
 	r.t.Helper()
-	r.ok(r.SaveIssue(r.t.Context(), repo, r.openIssue(1), []Watch{{Kind: WatchTest, Value: flake.Key(test)}}))
+	r.ok(r.SaveIssue(r.t.Context(), repo, r.openIssue(1), []issue.Watch{{Kind: issue.WatchTest, Value: flake.Key(test)}}))
 }
 
 func TestSavingAnIssueReplacesItsRecordAndWatches(t *testing.T) {
 	r, ctx := newRig(t), t.Context()
-	issue := r.openIssue(7)
-	many := slices.Repeat([]Watch{{Kind: WatchFile, Value: "old"}}, 2*rowsPerInsert+1)
-	r.ok(r.SaveIssue(ctx, shop, issue, many))
-	r.same("watches", len(must(r.Watches(ctx, shop, WatchFile))), len(many))
+	rec := r.openIssue(7)
+	many := slices.Repeat([]issue.Watch{{Kind: issue.WatchFile, Value: "old"}}, 2*rowsPerInsert+1)
+	r.ok(r.SaveIssue(ctx, shop, rec, many))
+	r.same("watches", len(must(r.Watches(ctx, shop, issue.WatchFile))), len(many))
 
-	issue.Thread.Open, issue.Thread.Title, issue.DueAt = false, "nul \x00 and 'quote'", r.now().Add(day)
-	issue.Subjects = []Subject{{Test: discount(), Source: Source{Files: map[string]string{"a.py": "blob"}}}}
-	r.ok(r.SaveIssue(ctx, shop, issue, []Watch{{Kind: WatchFile, Value: awkward, Detail: awkward}, {Kind: WatchPull, Value: awkward}}))
-	r.same("issue", must2(r.Issue(ctx, shop, 7)), []any{issue, true})
+	rec.Thread.Open, rec.Thread.Title, rec.DueAt = false, "nul \x00 and 'quote'", r.now().Add(day)
+	rec.Subjects = []issue.Subject{{Test: discount(), Source: issue.Source{Files: map[string]string{"a.py": "blob"}}}}
+	r.ok(r.SaveIssue(ctx, shop, rec, []issue.Watch{{Kind: issue.WatchFile, Value: awkward, Detail: awkward}, {Kind: issue.WatchPull, Value: awkward}}))
+	r.same("issue", must2(r.Issue(ctx, shop, 7)), []any{rec, true})
 	r.same("updated at", must2(r.IssueUpdatedAt(ctx, shop, 7)), []any{r.now(), true})
-	r.same("another issue", must2(r.Issue(ctx, shop, 8)), []any{Issue{}, false})
-	want := []Watch{{Kind: WatchFile, Value: cleaned, Detail: cleaned, Number: 7}}
-	r.same("watches", must(r.Watches(ctx, shop, WatchFile)), want)
-	r.same("watchers", must(r.Watchers(ctx, shop, WatchFile, awkward)), want)
+	r.same("another issue", must2(r.Issue(ctx, shop, 8)), []any{issue.Record{}, false})
+	want := []issue.Watch{{Kind: issue.WatchFile, Value: cleaned, Detail: cleaned, Number: 7}}
+	r.same("watches", must(r.Watches(ctx, shop, issue.WatchFile)), want)
+	r.same("watchers", must(r.Watchers(ctx, shop, issue.WatchFile, awkward)), want)
 }
 
 func TestAnIssueAndTheJobThatFollowsAreStoredTogether(t *testing.T) {
@@ -51,18 +52,18 @@ func TestAnIssueAndTheJobThatFollowsAreStoredTogether(t *testing.T) {
 
 func TestOpenIssuesComeLongestUnsweptFirst(t *testing.T) {
 	r, ctx := newRig(t), t.Context()
-	save := func(number int, change func(*Issue)) {
-		issue := r.openIssue(number)
-		change(&issue)
-		r.ok(r.SaveIssue(ctx, shop, issue, nil))
+	save := func(number int, change func(*issue.Record)) {
+		rec := r.openIssue(number)
+		change(&rec)
+		r.ok(r.SaveIssue(ctx, shop, rec, nil))
 	}
-	save(1, func(i *Issue) { i.Gone = true })
+	save(1, func(i *issue.Record) { i.Gone = true })
 	r.same("tracking", must2(r.Tracking(ctx, shop)), []any{false, false})
-	save(2, func(i *Issue) { i.Thread.Open = false })
+	save(2, func(i *issue.Record) { i.Thread.Open = false })
 	r.same("tracking", must2(r.Tracking(ctx, shop)), []any{true, false})
-	save(3, func(i *Issue) { i.WantsSweep, i.SweptAt = true, r.now() })
-	save(4, func(*Issue) {})
-	save(5, func(i *Issue) { i.WantsSweep, i.SweptAt = true, r.now().Add(-day) })
+	save(3, func(i *issue.Record) { i.WantsSweep, i.SweptAt = true, r.now() })
+	save(4, func(*issue.Record) {})
+	save(5, func(i *issue.Record) { i.WantsSweep, i.SweptAt = true, r.now().Add(-day) })
 	r.same("tracking", must2(r.Tracking(ctx, shop)), []any{true, true})
 	r.same("open", must(r.OpenIssues(ctx, shop, false)), []int{4, 5, 3})
 	r.same("wanting a sweep", must(r.OpenIssues(ctx, shop, true)), []int{5, 3})
@@ -73,13 +74,13 @@ func TestWhatIsDueIsEnqueuedOnceAndNeverForgotten(t *testing.T) {
 	const installation, suspended = shop + 2, 20
 	r, ctx := newRig(t), t.Context()
 	r.start(succeed)
-	issue := r.openIssue(1)
-	issue.DueAt = r.now().Add(time.Hour)
+	rec := r.openIssue(1)
+	rec.DueAt = r.now().Add(time.Hour)
 	for _, repo := range []Repo{{ID: shop, Installation: installation}, {ID: suspended, Installation: 3, Suspended: true}} {
 		r.ok(r.SaveRepo(ctx, repo))
-		r.ok(r.SaveIssue(ctx, repo.ID, issue, nil))
+		r.ok(r.SaveIssue(ctx, repo.ID, rec, nil))
 		r.ok(r.SaveIssue(ctx, repo.ID, r.openIssue(2), nil))
-		r.ok(r.ScheduleSweeps(ctx, repo.ID, issue.DueAt))
+		r.ok(r.ScheduleSweeps(ctx, repo.ID, rec.DueAt))
 	}
 	tick := func(after time.Duration, want ...Job) {
 		t.Helper()
@@ -114,12 +115,12 @@ func TestRepositoriesAreFoundUntilRemoved(t *testing.T) {
 
 func TestCommandsCountOnceInTheOrderWritten(t *testing.T) {
 	r, ctx := newRig(t), t.Context()
-	written := func(comment int64, n int, author string, ago time.Duration) Command {
-		return Command{Command: command.Command{Name: command.Hold, Text: "why"}, Comment: comment, N: n, Author: author, At: r.now().Add(-ago), State: CommandNew}
+	written := func(comment int64, n int, author string, ago time.Duration) issue.Command {
+		return issue.Command{Command: command.Command{Name: command.Hold, Text: "why"}, Comment: comment, N: n, Author: author, At: r.now().Add(-ago), State: issue.CommandNew}
 	}
-	all := []Command{written(shop, 0, "triager", 2*time.Hour), written(shop+1, 0, "triager", 0), written(shop+1, 1, "triager", 0), written(shop+2, 0, "reporter", 0)}
+	all := []issue.Command{written(shop, 0, "triager", 2*time.Hour), written(shop+1, 0, "triager", 0), written(shop+1, 1, "triager", 0), written(shop+2, 0, "reporter", 0)}
 	r.ok(r.AddCommands(ctx, shop, 1, all[1:]))
-	all[2].State = CommandDone
+	all[2].State = issue.CommandDone
 	r.ok(r.SetCommandStates(ctx, shop, 1, all[2]))
 	r.ok(r.AddCommands(ctx, shop, 1, all))
 	r.same("commands", must(r.Commands(ctx, shop, 1)), all)
@@ -128,15 +129,15 @@ func TestCommandsCountOnceInTheOrderWritten(t *testing.T) {
 
 func TestAnActionKeepsTheTimeOfItsFirstIntent(t *testing.T) {
 	r, ctx := newRig(t), t.Context()
-	first, second := Action{Number: 1, Key: "z", Kind: "comment", State: Intended, At: r.now()}, Action{Number: 1, Key: "a", Kind: "edit", State: Done}
-	for _, state := range []ActionState{Intended, Intended, Done} {
+	first, second := issue.Action{Number: 1, Key: "z", Kind: "comment", State: issue.Intended, At: r.now()}, issue.Action{Number: 1, Key: "a", Kind: "edit", State: issue.Done}
+	for _, state := range []issue.ActionState{issue.Intended, issue.Intended, issue.Done} {
 		first.State, first.Reason, second.At = state, awkward, r.now()
 		r.ok(r.SaveAction(ctx, shop, first))
 		r.ok(r.SaveAction(ctx, shop, second))
 		r.clock.Advance(time.Minute)
 	}
 	first.Reason = cleaned
-	r.same("actions", must(r.Actions(ctx, shop, 1)), []Action{first, second})
+	r.same("actions", must(r.Actions(ctx, shop, 1)), []issue.Action{first, second})
 }
 
 func TestAnAllowanceIsNeverOverdrawn(t *testing.T) {
@@ -154,8 +155,10 @@ func TestAnAllowanceIsNeverOverdrawn(t *testing.T) {
 			})
 		}
 		all.Wait()
-		r.same("allowed, used", []int{int(allowed.Load()), must(r.AllowanceUsed(ctx, shop, "close"))}, []int{2 * limit, limit})
-		r.same("another allowance", must(r.AllowanceUsed(ctx, shop, "file")), 0)
+		r.same("allowed, used", []int{int(allowed.Load()), must(r.AllowancesTaken(ctx, shop, "nobody"))["close"]}, []int{2 * limit, limit})
+		r.same("for a holder", must(r.AllowancesTaken(ctx, shop, must(r.holders(ctx, shop, "close", dayOf(r.now())))[0])),
+			map[string]int{})
+		r.same("another allowance", must(r.AllowancesTaken(ctx, shop, "nobody"))["file"], 0)
 		r.clock.Advance(day)
 	}
 }

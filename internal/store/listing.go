@@ -6,18 +6,12 @@ import (
 	"time"
 
 	"github.com/flaketender/flaketender/internal/flake"
-	"github.com/flaketender/flaketender/internal/status"
+	"github.com/flaketender/flaketender/internal/issue"
 )
 
-// Heading returns what GitHub said of the issue at its last reading.
-func (i Issue) Heading() status.Heading {
-	t := i.Thread
-	return status.Heading{Number: i.Number, Title: t.Title, URL: t.URL, Open: t.Open, Assignees: t.Assignees}
-}
-
 // Entries lists the tests of a repository's tracked issues, open and closed, in no order.
-func (s *Store) Entries(ctx context.Context, repo int64) ([]status.Entry, error) {
-	lists, err := selectAll(ctx, s.read, fromJSON[[]status.Entry], `SELECT entries FROM issues WHERE repo_id = $1 AND tracked = 1`, repo)
+func (s *Store) Entries(ctx context.Context, repo int64) ([]issue.Entry, error) {
+	lists, err := selectAll(ctx, s.read, fromJSON[[]issue.Entry], `SELECT entries FROM issues WHERE repo_id = $1 AND tracked = 1`, repo)
 	return slices.Concat(lists...), err
 }
 
@@ -36,14 +30,14 @@ func (s *Store) IssueCounts(ctx context.Context) ([]IssueCount, error) {
 // DailyPasses counts a test's clean passes on each day since a time, but for replays. A day may come more than once.
 func (s *Store) DailyPasses(ctx context.Context, repo int64, test flake.Test, match func(flake.Test) flake.Match,
 	since time.Time,
-) ([]status.Day, error) {
+) ([]issue.Day, error) {
 	variants, err := s.variants(ctx, repo, test, match)
 	if err != nil {
 		return nil, err
 	}
-	var all []status.Day
-	for _, v := range slices.DeleteFunc(variants, func(v variant) bool { return v.unsure }) {
-		days, err := selectAll(ctx, s.read, func(d *status.Day) []any { return []any{asTime{&d.Date}, &d.Passed} },
+	var all []issue.Day
+	for _, v := range slices.DeleteFunc(variants, func(v variant) bool { return v.match == flake.Unsure }) {
+		days, err := selectAll(ctx, s.read, func(d *issue.Day) []any { return []any{asTime{&d.Date}, &d.Passed} },
 			`SELECT at / 86400000 * 86400000, CAST(sum(times) AS BIGINT) FROM runs
 			WHERE repo_id = $1 AND test_id = $2 AND at >= $3 AND `+runPassed+` AND (flags & $4) = 0 GROUP BY 1`,
 			repo, v.id, stamp(since), int64(flagReplay))

@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/flaketender/flaketender/internal/clock"
+	"github.com/flaketender/flaketender/internal/issue"
 	"github.com/flaketender/flaketender/internal/testenv/database"
 )
 
@@ -58,20 +59,21 @@ func TestReleasedDatabaseOpensWhole(t *testing.T) {
 		repo, _, err := r.UseToken(ctx, token)
 		r.ok(err)
 		note("token %s of %s", must(r.Tokens(ctx, repo.ID))[0].Name, repo.FullName)
-		for _, issue := range must(r.Issues(ctx, repo.ID)) {
-			subject := issue.Subjects[0]
-			note("issue %d %q, due %s", issue.Number, issue.Thread.Title, issue.DueAt.UTC().Format(time.DateTime))
-			note("has a comment: %t, labels %v", issue.Comment.ID > 0, issue.LabelsAdded)
+		for _, rec := range must(r.Issues(ctx, repo.ID)) {
+			subject := rec.Subjects[0]
+			due := !rec.DueAt.IsZero() && rec.DueAt.Before(releasedAt)
+			note("issue %d %q, confirmed: %t, to be decided again: %t", rec.Number, rec.Thread.Title, rec.Confirmed, due)
+			note("has a comment: %t, labels %v", rec.Comment.ID > 0, rec.LabelsAdded)
 			note("test %s, seen %d time", subject.Test.ID, len(subject.Sightings))
 			for _, run := range must(r.History(ctx, repo.ID, subject.Test)).Runs {
 				note("run %s from %s on %.7s", run.Outcome, run.Source, run.Commit)
 			}
-			for _, c := range must(r.Commands(ctx, repo.ID, issue.Number)) {
+			for _, c := range must(r.Commands(ctx, repo.ID, rec.Number)) {
 				note("command %s by %s: %s", c.Name, c.Author, c.State)
 			}
-			note("%d actions", len(must(r.Actions(ctx, repo.ID, issue.Number))))
+			note("%d actions", len(must(r.Actions(ctx, repo.ID, rec.Number))))
 		}
-		note("%d listed, %d watched", len(must(r.Entries(ctx, repo.ID))), len(must(r.Watches(ctx, repo.ID, WatchTest))))
+		note("%d listed, %d watched", len(must(r.Entries(ctx, repo.ID))), len(must(r.Watches(ctx, repo.ID, issue.WatchTest))))
 		delivery := must(r.Delivery(ctx, releasedDelivery))
 		note("%s with a command: %t", delivery.Event, strings.Contains(string(delivery.Payload), "/flaky help"))
 		for _, f := range must(r.FailedJobs(ctx)) {
@@ -79,7 +81,7 @@ func TestReleasedDatabaseOpensWhole(t *testing.T) {
 		}
 		want := []string{
 			"token ci of acme/shop",
-			`issue 1 "test_discount is flaky", due 2026-03-05 09:02:00`,
+			`issue 1 "test_discount is flaky", confirmed: true, to be decided again: true`,
 			"has a comment: true, labels [flaky test]",
 			"test tests/test_cart.py::test_discount, seen 1 time",
 			"run failed from actions on 56fb0d5",

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
 	"time"
 )
 
@@ -117,29 +116,4 @@ func (s *Store) EnqueueDue(ctx context.Context, due Due) (count int, err error) 
 		return s.enqueueTx(ctx, tx, jobs...)
 	})
 	return count, err
-}
-
-// Value reads a repository's named value into target, which it leaves alone if there is none.
-func (s *Store) Value(ctx context.Context, repo int64, name string, target any) error {
-	text, found, err := selectOne(ctx, s.read, itself[[]byte],
-		`SELECT value FROM repo_values WHERE repo_id = $1 AND name = $2`, repo, name)
-	if err != nil || !found {
-		return err
-	}
-	return json.Unmarshal(text, target)
-}
-
-// SetValue stores a repository's named value as JSON. Nothing in it is masked, since a config must come back whole.
-func (s *Store) SetValue(ctx context.Context, repo int64, name string, value any) error {
-	text, err := json.Marshal(value)
-	if err != nil {
-		return err
-	}
-	return s.exec(ctx, `INSERT INTO repo_values (repo_id, name, value) VALUES ($1, $2, $3)
-		ON CONFLICT (repo_id, name) DO UPDATE SET value = $3`, repo, name, string(text))
-}
-
-// DeleteValue forgets a repository's named value.
-func (s *Store) DeleteValue(ctx context.Context, repo int64, name string) error {
-	return s.exec(ctx, `DELETE FROM repo_values WHERE repo_id = $1 AND name = $2`, repo, name)
 }

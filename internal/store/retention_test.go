@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/issue"
 	"github.com/flaketender/flaketender/internal/policy"
 	"github.com/flaketender/flaketender/internal/sweep"
 )
@@ -74,12 +75,12 @@ func (r *rig) fill(installation, repo int64) {
 		Test: discount(), Neighbours: []string{"n"}, Runs: []policy.Run{r.run(flake.Failed, 0, "a"), r.run(flake.Passed, 0, "b")},
 	}}}))
 	r.ok(r.SaveAncestry(ctx, repo, "fix", "a", true))
-	r.ok(r.SaveSweep(ctx, repo, Sweep{Plan: sweep.Plan{ID: "s"}}, Task{Task: sweep.Task{Issue: 1, Seconds: 5}, Key: "k", State: TaskRunning, At: r.now()}))
-	r.ok(r.AddCommands(ctx, repo, 1, []Command{{Comment: 1, Author: "triager", At: r.now()}}))
-	r.ok(r.SaveAction(ctx, repo, Action{Number: 1, Key: "k", State: Intended}))
+	r.ok(r.SaveSweep(ctx, repo, Sweep{Plan: sweep.Plan{ID: "s"}}, issue.Task{Task: sweep.Task{Issue: 1, Seconds: 5}, Key: "k", State: issue.TaskRunning, At: r.now()}))
+	r.ok(r.AddCommands(ctx, repo, 1, []issue.Command{{Comment: 1, Author: "triager", At: r.now()}}))
+	r.ok(r.SaveAction(ctx, repo, issue.Action{Number: 1, Key: "k", State: issue.Intended}))
 	must(r.Allow(ctx, repo, "close", "1", 1))
 	must2(r.CreateToken(ctx, repo, "ci"))
-	r.ok(r.SetValue(ctx, repo, "v", 1))
+	r.ok(Value[int]("v").Set(ctx, r.Store, repo, 1))
 	must(r.SaveDelivery(ctx, Delivery{GUID: fmt.Sprint(repo), Installation: installation, Payload: []byte("{}")}, Job{Kind: "delivery"}))
 }
 
@@ -122,17 +123,17 @@ func TestPurgeDeletesAllOfARemovedRepositoryAndNothingElse(t *testing.T) {
 
 // view is all that can be read of a repository.
 func (r *rig) view(repo int64) []any {
-	ctx, value := r.t.Context(), 0
-	r.ok(r.Value(ctx, repo, "v", &value))
+	ctx := r.t.Context()
+	value := must(Value[int]("v").Get(ctx, r.Store, repo))
 	return []any{
 		value, must2(r.Repo(ctx, repo)), must2(r.Issue(ctx, repo, 1)), must(r.Issues(ctx, repo)), must2(r.IssueUpdatedAt(ctx, repo, 1)),
-		must2(r.Tracking(ctx, repo)), must(r.OpenIssues(ctx, repo, false)), must(r.Watches(ctx, repo, WatchTest)),
-		must(r.Watchers(ctx, repo, WatchTest, flake.Key(discount()))), must(r.History(ctx, repo, discount())), must(r.Neighbours(ctx, repo, discount())),
+		must2(r.Tracking(ctx, repo)), must(r.OpenIssues(ctx, repo, false)), must(r.Watches(ctx, repo, issue.WatchTest)),
+		must(r.Watchers(ctx, repo, issue.WatchTest, flake.Key(discount()))), must(r.History(ctx, repo, discount())), must(r.Neighbours(ctx, repo, discount())),
 		must2(r.ReportSeen(ctx, repo, "d", "")), must(r.FailedOn(ctx, repo, "a")), must(r.FailingTests(ctx, repo, time.Time{})),
-		must(r.Ancestry(ctx, repo, "fix")), must(r.Tasks(ctx, repo, 1)), must(r.TasksIn(ctx, repo, TaskRunning)), must(r.Sweeps(ctx, repo)),
+		must(r.Ancestry(ctx, repo, "fix")), must(r.Tasks(ctx, repo, 1)), must(r.TasksIn(ctx, repo, issue.TaskRunning)), must(r.Sweeps(ctx, repo)),
 		must(r.SweepSecondsToday(ctx, repo)), must(r.Commands(ctx, repo, 1)), must2(r.Action(ctx, repo, 1, "k")), must(r.Actions(ctx, repo, 1)),
-		must(r.CommandsBefore(ctx, repo, Command{Comment: 2, Author: "triager", At: r.now()}, time.Hour)),
-		must(r.AllowanceUsed(ctx, repo, "close")), must(r.Tokens(ctx, repo)),
+		must(r.CommandsBefore(ctx, repo, issue.Command{Comment: 2, Author: "triager", At: r.now()}, time.Hour)),
+		must(r.AllowancesTaken(ctx, repo, "nobody")), must(r.Tokens(ctx, repo)),
 	}
 }
 
@@ -145,12 +146,12 @@ func TestOneInstallationNeverReadsOrChangesAnothers(t *testing.T) {
 
 	ours, rows := r.view(shop), r.rowsOf(shop)
 	r.fill(2, theirs)
-	r.ok(r.SaveIssue(ctx, theirs, Issue{Number: 1}, nil))
-	r.ok(r.SetCommandStates(ctx, theirs, 1, Command{Comment: 1, State: CommandDone}))
-	r.ok(r.SaveAction(ctx, theirs, Action{Number: 1, Key: "k", State: Done}))
-	r.ok(r.EndSweep(ctx, theirs, "s", []Task{{Task: sweep.Task{Issue: 1}, Key: "k", State: TaskLost}}, nil))
+	r.ok(r.SaveIssue(ctx, theirs, issue.Record{Number: 1}, nil))
+	r.ok(r.SetCommandStates(ctx, theirs, 1, issue.Command{Comment: 1, State: issue.CommandDone}))
+	r.ok(r.SaveAction(ctx, theirs, issue.Action{Number: 1, Key: "k", State: issue.Done}))
+	r.ok(r.EndSweep(ctx, theirs, "s", []issue.Task{{Task: sweep.Task{Issue: 1}, Key: "k", State: issue.TaskLost}}, nil))
 	r.ok(r.ScheduleSweeps(ctx, theirs, r.now()))
-	r.ok(r.DeleteValue(ctx, theirs, "v"))
+	r.ok(Value[int]("v").Delete(ctx, r.Store, theirs))
 	r.same("revoked by another", must(r.RevokeToken(ctx, theirs, must(r.Tokens(ctx, shop))[0].ID)), false)
 	r.same("after another's writes", r.view(shop), ours)
 	r.clock.Advance(2 * rollUpAfter)

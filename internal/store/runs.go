@@ -12,14 +12,6 @@ import (
 	"github.com/flaketender/flaketender/internal/policy"
 )
 
-// These outcomes are kept beside runs, and tell whether a test is still in the reports.
-const (
-	// Missing: a complete report listed the test's neighbours but not the test.
-	Missing flake.Outcome = "missing"
-	// Listed: a report named only the target that holds the test.
-	Listed flake.Outcome = "listed"
-)
-
 // These ask flake.Verdict of a row of runs.
 const (
 	runPassed = `(outcome = 'passed' AND failure = '')`
@@ -62,6 +54,18 @@ func flagsOf(r policy.Run) int64 {
 func (s *Store) ReportSeen(ctx context.Context, repo int64, digest, build string) (content, exactly bool, err error) {
 	batches, err := selectAll(ctx, s.read, itself[int64], `SELECT batch FROM reports WHERE repo_id = $1 AND digest = $2`, repo, digest)
 	return len(batches) > 0, slices.Contains(batches, hashID(digest, build)), err
+}
+
+// WasRead reports whether a mark has been set. Marks are kept, and dropped, with the reports.
+func (s *Store) WasRead(ctx context.Context, repo int64, mark string) (bool, error) {
+	seen, _, err := s.ReportSeen(ctx, repo, mark, "")
+	return seen, err
+}
+
+// MarkRead notes that some output of CI needs no second reading.
+func (s *Store) MarkRead(ctx context.Context, repo int64, mark string) error {
+	_, err := s.AddReport(ctx, repo, Report{Digest: mark})
+	return err
 }
 
 // AddReport stores a report's runs and enqueues the jobs that follow, unless it is already stored.

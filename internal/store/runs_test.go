@@ -14,6 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/issue"
 	"github.com/flaketender/flaketender/internal/policy"
 	"github.com/flaketender/flaketender/internal/testenv/database"
 )
@@ -128,10 +129,10 @@ func TestALooseNameBorrowsNoPasses(t *testing.T) {
 
 func TestATestIsMissingOnlySinceItWasLastListed(t *testing.T) {
 	r := newRig(t)
-	for ago, outcome := range []flake.Outcome{Missing, Missing, Listed, Missing, flake.Passed} {
+	for ago, outcome := range []flake.Outcome{issue.Missing, issue.Missing, issue.Listed, issue.Missing, flake.Passed} {
 		r.addRuns(discount(), r.run(outcome, time.Duration(ago)*day, "a"))
 	}
-	r.same("history", must(r.History(t.Context(), shop, discount())), History{
+	r.same("history", must(r.History(t.Context(), shop, discount())), issue.History{
 		Runs: []policy.Run{r.run(flake.Passed, 4*day, "a")}, Named: discount(), MissingSince: r.now().Add(-day), MissingLast: r.now(),
 	})
 }
@@ -156,7 +157,7 @@ func TestANameOfAnyLengthIsStored(t *testing.T) {
 	r.addRuns(test, r.run(flake.Passed, 0, "a"))
 	r.ok(r.Tidy(t.Context(), shop))
 	r.same("runs", len(r.runsOfTest(test)), 1)
-	r.same("watchers", len(must(r.Watchers(t.Context(), shop, WatchTest, flake.Key(test)))), 1)
+	r.same("watchers", len(must(r.Watchers(t.Context(), shop, issue.WatchTest, flake.Key(test)))), 1)
 }
 
 func TestBuildsThatListTestsInOtherOrdersAreStoredTogether(t *testing.T) {
@@ -194,7 +195,7 @@ func TestTheDatabaseGivesTheSameVerdicts(t *testing.T) {
 	r, ctx := newRig(t), t.Context()
 	var runs []policy.Run
 	want := map[string][]string{}
-	for _, outcome := range []flake.Outcome{flake.Passed, flake.Failed, flake.Skipped, flake.NotRun, Missing} {
+	for _, outcome := range []flake.Outcome{flake.Passed, flake.Failed, flake.Skipped, flake.NotRun, issue.Missing} {
 		for _, failure := range []*flake.Failure{nil, {}} {
 			run := r.run(outcome, 0, strconv.Itoa(len(runs)))
 			run.Failure = failure

@@ -5,56 +5,9 @@ import (
 	"database/sql"
 	"time"
 
-	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/issue"
 	"github.com/flaketender/flaketender/internal/sweep"
 )
-
-// TaskState is how far a sweep task has got.
-type TaskState string
-
-// The states of a task.
-const (
-	TaskQueued  TaskState = "queued"
-	TaskRunning TaskState = "running"
-	TaskDone    TaskState = "done"
-	TaskLost    TaskState = "lost"
-)
-
-// Task is the sweeping of one test, from the wish to the answer.
-type Task struct {
-	sweep.Task
-	Key      string         `json:"key"`
-	Platform flake.Platform `json:"platform,omitempty"`
-	// PR and Commit are set for a sweep of a pull request, which is not evidence.
-	PR     int    `json:"pr,omitempty"`
-	Commit string `json:"commit,omitempty"`
-	// Order is the key of the command that asked for it, if one did.
-	Order string `json:"order,omitempty"`
-
-	State TaskState `json:"state"`
-	Sweep string    `json:"sweep,omitempty"`
-	// At is when it was queued, and later when it started.
-	At      time.Time `json:"at"`
-	EndedAt time.Time `json:"ended_at,omitzero"`
-	URL     string    `json:"url,omitempty"`
-	// Result has no trials, which are stored as runs.
-	Result  *sweep.Result `json:"result,omitempty"`
-	Problem string        `json:"problem,omitempty"`
-	// Overhead is its share of the seconds that the CI job took besides the trials.
-	Overhead int `json:"overhead,omitempty"`
-}
-
-// Cost is the seconds that a task took, or until that is known, may take.
-func (t Task) Cost() int {
-	switch {
-	case t.Result != nil:
-		return int(t.Result.Seconds) + t.Overhead
-	case t.State == TaskLost:
-		return t.Overhead
-	default:
-		return t.Seconds
-	}
-}
 
 // Sweep is a batch of tasks that has been handed out and not yet answered.
 type Sweep struct {
@@ -76,13 +29,13 @@ type Sweep struct {
 const selectTasks = `SELECT record FROM sweep_tasks WHERE repo_id = $1 `
 
 // Tasks returns an issue's sweep tasks, oldest first.
-func (s *Store) Tasks(ctx context.Context, repo int64, number int) ([]Task, error) {
-	return selectAll(ctx, s.read, fromJSON[Task], selectTasks+`AND number = $2 ORDER BY at + 0, key`, repo, number)
+func (s *Store) Tasks(ctx context.Context, repo int64, number int) ([]issue.Task, error) {
+	return selectAll(ctx, s.read, fromJSON[issue.Task], selectTasks+`AND number = $2 ORDER BY at + 0, key`, repo, number)
 }
 
 // TasksIn returns a repository's tasks in one state, oldest first.
-func (s *Store) TasksIn(ctx context.Context, repo int64, state TaskState) ([]Task, error) {
-	return selectAll(ctx, s.read, fromJSON[Task], selectTasks+`AND state = $2 ORDER BY at + 0, number, key`, repo, string(state))
+func (s *Store) TasksIn(ctx context.Context, repo int64, state issue.TaskState) ([]issue.Task, error) {
+	return selectAll(ctx, s.read, fromJSON[issue.Task], selectTasks+`AND state = $2 ORDER BY at + 0, number, key`, repo, string(state))
 }
 
 // SweepSecondsToday adds up the cost of the tasks queued or started today (UTC).
@@ -93,7 +46,7 @@ func (s *Store) SweepSecondsToday(ctx context.Context, repo int64) (int, error) 
 	return seconds, err
 }
 
-func (s *Store) saveTasks(ctx context.Context, tx *sql.Tx, repo int64, onConflict string, tasks []Task) error {
+func (s *Store) saveTasks(ctx context.Context, tx *sql.Tx, repo int64, onConflict string, tasks []issue.Task) error {
 	rows := make([][]any, len(tasks))
 	for i, t := range tasks {
 		record, err := toJSON(t)
@@ -109,10 +62,10 @@ const replaceTask = `(repo_id, number, key) DO UPDATE SET state = excluded.state
 	at = excluded.at, seconds = excluded.seconds, record = excluded.record`
 
 // QueueTask stores a task unless its key is taken, along with the jobs that will hand it out.
-func (s *Store) QueueTask(ctx context.Context, repo int64, task Task, then ...Job) error {
-	task.State, task.At = TaskQueued, s.now()
+func (s *Store) QueueTask(ctx context.Context, repo int64, task issue.Task, then ...Job) error {
+	task.State, task.At = issue.TaskQueued, s.now()
 	return s.write(ctx, func(tx *sql.Tx) error {
-		if err := s.saveTasks(ctx, tx, repo, `DO NOTHING`, []Task{task}); err != nil {
+		if err := s.saveTasks(ctx, tx, repo, `DO NOTHING`, []issue.Task{task}); err != nil {
 			return err
 		}
 		return s.enqueueTx(ctx, tx, then...)
@@ -125,7 +78,7 @@ func (s *Store) Sweeps(ctx context.Context, repo int64) ([]Sweep, error) {
 }
 
 // SaveSweep stores a sweep and the tasks that change with it.
-func (s *Store) SaveSweep(ctx context.Context, repo int64, sw Sweep, tasks ...Task) error {
+func (s *Store) SaveSweep(ctx context.Context, repo int64, sw Sweep, tasks ...issue.Task) error {
 	record, err := toJSON(sw)
 	if err != nil {
 		return err
@@ -141,7 +94,7 @@ func (s *Store) SaveSweep(ctx context.Context, repo int64, sw Sweep, tasks ...Ta
 
 // EndSweep stores a sweep's runs and its ended tasks, forgets the sweep and
 // enqueues the jobs that follow, all or nothing.
-func (s *Store) EndSweep(ctx context.Context, repo int64, id string, tasks []Task, runs []TestRuns, then ...Job) error {
+func (s *Store) EndSweep(ctx context.Context, repo int64, id string, tasks []issue.Task, runs []TestRuns, then ...Job) error {
 	return s.write(ctx, func(tx *sql.Tx) error {
 		if _, err := tx.ExecContext(ctx, `DELETE FROM sweeps WHERE repo_id = $1 AND sweep_id = $2`, repo, id); err != nil {
 			return err

@@ -115,7 +115,7 @@ func followPolicy(w *world) outcome {
 }
 
 func newIssue(w *world, start time.Time) *issue {
-	test := policy.Test{Known: true}
+	test := policy.Test{Found: true}
 	if w.fromReport {
 		test.Reports = []policy.Report{{At: start, Failure: theFailure()}}
 	} else {
@@ -145,7 +145,7 @@ func (is *issue) reconcile(now time.Time) policy.Ending {
 			case policy.WarnStale:
 				is.facts.WarnedAt = now
 			case policy.Sweep:
-				is.sweep(now, action.Order)
+				is.sweep(now, action.Sweep)
 				again = true
 			default:
 			}
@@ -154,7 +154,7 @@ func (is *issue) reconcile(now time.Time) policy.Ending {
 	return ""
 }
 
-func (is *issue) sweep(now time.Time, order *policy.Order) {
+func (is *issue) sweep(now time.Time, order *policy.SweepRequest) {
 	runs := min(order.Runs, order.Seconds/secondsPerRun)
 	if is.record(now, runs, flake.FromSweep) > 0 && order.Diagnose {
 		is.facts.Tests[0].Finding = flake.Finding{Cause: flake.ByChance, FailsIn: flake.Suite}

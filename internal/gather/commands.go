@@ -1,0 +1,100 @@
+package gather
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/flaketender/flaketender/internal/command"
+	"github.com/flaketender/flaketender/internal/github"
+	"github.com/flaketender/flaketender/internal/issue"
+)
+
+// Pull gathers what the new commands on a pull request need. It is nil if there are none, or it is gone.
+func (r Reader) Pull(ctx context.Context, number int) (*Snapshot, error) {
+	s := &Snapshot{}
+	s.Record.Number = number
+	if err := r.loadCommands(ctx, s); err != nil || !slices.ContainsFunc(s.Commands, issue.Command.Unfinished) {
+		return nil, err
+	}
+	if err := r.NeedSetup(ctx); err != nil {
+		return nil, err
+	}
+	pull, err := r.GitHub.Pull(ctx, number)
+	if err != nil {
+		return nil, github.UnlessAbsent(err)
+	}
+	s.Repo, s.Pull = r.describe(), &pull
+	s.ok(r.admitCommands(ctx, s))
+	return s, r.Refresh(ctx, s)
+}
+
+func (r Reader) loadCommands(ctx context.Context, s *Snapshot) (err error) {
+	s.Commands, err = r.Store.Commands(ctx, r.ID, s.Record.Number)
+	return err
+}
+
+// AddUnheardCommands stores the commands in a listing, when polling. An edited comment gives none, as with webhooks.
+func (r Reader) AddUnheardCommands(ctx context.Context, number int, comments []github.Comment) error {
+	var commands []issue.Command
+	for _, c := range comments {
+		if !c.CreatedAt.Before(r.OnGitHub(r.SeenAt).Truncate(time.Second)) && !c.UpdatedAt.After(c.CreatedAt) {
+			commands = append(commands, issue.CommandsIn(c)...)
+		}
+	}
+	if len(commands) == 0 {
+		return nil
+	}
+	return r.Store.AddCommands(ctx, r.ID, number, commands)
+}
+
+// admitCommands judges the new commands in order, and stops at one that cannot be judged yet.
+func (r Reader) admitCommands(ctx context.Context, s *Snapshot) error {
+	roles := map[string]github.Role{}
+	for n := range s.Commands {
+		c := &s.Commands[n]
+		if c.State != issue.CommandNew {
+			continue
+		}
+		earlier, err := r.Store.CommandsBefore(ctx, r.ID, *c, time.Hour)
+		if _, known := roles[c.Author]; err == nil && !known && c.RoleMatters(earlier) {
+			roles[c.Author], err = r.role(ctx, c.Author)
+		}
+		if err != nil {
+			return err
+		}
+		c.Role = roles[c.Author]
+		refusal := c.Judge(earlier, s.Pull != nil && c.Name == command.Rerun && c.Author == s.Pull.Author.Login)
+		if refusal == issue.NotRefused && s.Pull == nil {
+			if refusal, err = r.checkNumber(ctx, c, s.Record.Number); err != nil {
+				return err
+			}
+		}
+		c.Settle(refusal)
+	}
+	return nil
+}
+
+// checkNumber says what is wrong with the #N of a command on an issue, before it becomes a fact.
+func (r Reader) checkNumber(ctx context.Context, c *issue.Command, on int) (issue.Refusal, error) {
+	switch c.Name {
+	case command.FixedBy:
+		if _, err := r.GitHub.Pull(ctx, c.Number); !github.Absent(err) {
+			return issue.NotRefused, err
+		}
+		return issue.NoSuchPull, nil
+	case command.Duplicate:
+		original, err := r.GitHub.Issue(ctx, c.Number)
+		if err != nil {
+			return issue.NoSuchIssue, github.UnlessAbsent(err)
+		}
+		rec, _, err := r.Store.Issue(ctx, r.ID, c.Number)
+		if original.IsPull || c.Number == on || rec.Thread.ClosedAsDuplicate() && rec.DuplicateOf != 0 {
+			return issue.OwnDuplicate, nil
+		}
+		c.Original = original.ID
+		return issue.NotRefused, err
+	default:
+		return issue.NotRefused, nil
+	}
+}

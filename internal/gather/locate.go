@@ -1,0 +1,138 @@
+package gather
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/github"
+	"github.com/flaketender/flaketender/internal/issue"
+	"github.com/flaketender/flaketender/internal/list"
+	"github.com/flaketender/flaketender/internal/policy"
+	"github.com/flaketender/flaketender/internal/runner"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
+
+// locate finds a test on the default branch, with its pins and skips. A search
+// that fails or is cut short changes nothing: it never means "absent".
+func (r Reader) locate(ctx context.Context, s *issue.Subject, said []policy.Stopgap) error {
+	if head, err := r.Head(ctx); err != nil || head == "" || s.Source.Commit == head {
+		return err
+	}
+	src, err := r.source(ctx)
+	if err != nil {
+		return err
+	}
+	names, err := r.namesFor(ctx, s.Test)
+	if err != nil {
+		return err
+	}
+	found, err := r.find(src, names, s.SeedSetter())
+	if err == nil && found.NotThere && s.Source.Found {
+		found, err = r.followMove(ctx, src, *s, found)
+	}
+	if err == nil {
+		s.NoteSearch(found, said, r.Now())
+	}
+	return err
+}
+
+// namesFor lists what to look for: the test where it was last found and then anywhere, or else as CI and people name it.
+func (r Reader) namesFor(ctx context.Context, test flake.Test) ([]flake.Test, error) {
+	if test.Resolved {
+		moved := test
+		moved.Resolved, moved.Line = false, 0
+		return []flake.Test{test, moved}, nil
+	}
+	namesakes := r.Namesakes(ctx)
+	history, err := namesakes.History(ctx, test, issue.Matches{})
+	names := []flake.Test{test}
+	if history.Named.ID != test.ID {
+		names = []flake.Test{runner.Identify(history.Named), test}
+	}
+	return names, cmp.Or(err, namesakes.Err())
+}
+
+// find looks for the first of some names that the source has.
+func (r Reader) find(src source, names []flake.Test, seedBy string) (found issue.Search, err error) {
+	err = src.search(func(t *tree) {
+		project := r.Config.Project(t)
+		found = issue.Search{Commit: src.commit, Truncated: src.truncated, Files: t.read}
+		err := runner.ErrNotFound
+		for _, name := range names {
+			if errors.Is(err, runner.ErrNotFound) {
+				found.Test, err = runner.Resolve(project, name)
+			}
+		}
+		if err == nil {
+			found.Marks, err = runner.Marks(project, found.Test)
+		}
+		if found.Found, found.NotThere = err == nil, errors.Is(err, runner.ErrNotFound); found.Found {
+			found.Pinnable, found.Owners = pinnable(project, found.Test, seedBy), ownersOf(project, found.Test.File)
+		}
+	})
+	return found, err
+}
+
+// followMove looks for a test that left its file in the files that have changed since.
+// A namesake that was there before is another test.
+func (r Reader) followMove(ctx context.Context, src source, s issue.Subject, lost issue.Search) (issue.Search, error) {
+	before, err := r.sourceAt(ctx, s.Source.Commit)
+	if err != nil {
+		return lost, github.UnlessAbsent(err)
+	}
+	changed := src
+	changed.paths = list.Filter(src.paths, func(path string) bool { return src.files[path].SHA != before.files[path].SHA })
+	name := flake.Test{Runner: s.Test.Runner, Suite: s.Test.Suite, Name: s.Test.Name, Params: s.Test.Params}
+	var hits []flake.Test
+	err = errors.Join(
+		changed.search(func(t *tree) { hits = allNamed(r.Config.Project(t), name) }),
+		before.search(func(t *tree) {
+			hits = list.Filter(hits, func(hit flake.Test) bool { return isNew(r.Config.Project(t), before, hit) })
+		}),
+	)
+	if err != nil || len(hits) != 1 {
+		return lost, err
+	}
+	// The whole tree says how it is run in its new place.
+	found, err := r.find(src, hits, s.SeedSetter())
+	found.Moved = true
+	return found, err
+}
+
+func allNamed(project kit.Project, name flake.Test) []flake.Test {
+	test, err := runner.Resolve(project, name)
+	if several, ok := errors.AsType[*runner.Ambiguous](err); ok {
+		return several.Tests
+	} else if err != nil {
+		return nil
+	}
+	return []flake.Test{test}
+}
+
+func isNew(project kit.Project, before source, test flake.Test) bool {
+	if _, existed := before.files[test.File]; !existed {
+		return true
+	}
+	_, err := runner.Resolve(project, test)
+	return errors.Is(err, runner.ErrNotFound)
+}
+
+// pinnable tries a pin, to see whether it would be on the one test.
+func pinnable(project kit.Project, test flake.Test, by string) bool {
+	seeding := runner.Seeding(project, test, by)
+	if !seeding.Supported || !seeding.Values {
+		return false
+	}
+	changes, err := runner.Pin(project, test, flake.Seed{Value: "1", By: seeding.By}, kit.Note{})
+	return err == nil && !suiteWide(project, test, changes)
+}
+
+func suiteWide(project kit.Project, test flake.Test, pin []kit.Change) bool {
+	project.Tree = kit.Overlay(project.Tree, pin)
+	marks, err := runner.Marks(project, test)
+	wide := func(m kit.Mark) bool { return m.Ours && m.Remedy == flake.Pin && m.SuiteWide }
+	return err != nil || slices.ContainsFunc(marks, wide)
+}

@@ -1,0 +1,142 @@
+package gather
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/github"
+	"github.com/flaketender/flaketender/internal/issue"
+	"github.com/flaketender/flaketender/internal/list"
+	"github.com/flaketender/flaketender/internal/policy"
+	"github.com/flaketender/flaketender/internal/store"
+)
+
+const (
+	// ancestryLookups bounds the API calls of one pass; the rest follow in the next.
+	ancestryLookups = 50
+	// ancestryPatience is how long a commit that GitHub does not know is asked about again.
+	ancestryPatience = time.Hour
+	// maxSignatures bounds the failures of one test that are looked for on other issues.
+	maxSignatures = 100
+)
+
+// Refresh loads what is stored beside an issue's record, which effects may have changed.
+func (r Reader) Refresh(ctx context.Context, s *Snapshot) (err error) {
+	number := s.Record.Number
+	if s.Actions, err = r.Actions(ctx, number); err != nil || !s.Record.Tracked() {
+		return err
+	}
+	if s.Tasks, err = r.Store.Tasks(ctx, r.ID, number); err != nil {
+		return err
+	}
+	if s.Pace, err = r.pace(ctx, number); err != nil {
+		return err
+	}
+	if s.Machines, err = r.machines(ctx, s.Visit.Asking); err != nil {
+		return err
+	}
+	automatic, err := r.Store.Watches(ctx, r.ID, issue.WatchAutomaticPR)
+	if err != nil {
+		return err
+	}
+	s.OpenAutomaticPRs, s.Tests = len(automatic), make([]issue.KnownTest, len(s.Record.Subjects))
+	for n := range s.Tests {
+		subject, test := &s.Record.Subjects[n], &s.Tests[n]
+		if test.History, err = r.history(ctx, s, subject); err != nil {
+			return err
+		}
+		if err := r.relate(ctx, s.Record, *subject, test); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r Reader) pace(ctx context.Context, number int) (policy.Pace, error) {
+	taken, err := r.Store.AllowancesTaken(ctx, r.ID, strconv.Itoa(number))
+	return policy.Pace{Off: r.Surveying(), Taken: taken}, err
+}
+
+// history returns a test's runs, from wherever in the source it has been.
+func (r Reader) history(ctx context.Context, s *Snapshot, subject *issue.Subject) (issue.History, error) {
+	source, namesakes := &subject.Source, r.Namesakes(ctx)
+	if source.Matches == nil {
+		source.Matches = issue.Matches{}
+	}
+	history, err := namesakes.History(ctx, subject.Test, source.Matches)
+	for _, former := range source.Formerly {
+		earlier, formerErr := namesakes.History(ctx, former, source.Matches)
+		history.AddFormer(earlier.Runs)
+		err = errors.Join(err, formerErr)
+	}
+	if s.ok(namesakes.Err()); err != nil || s.Record.Thread.Fix.Commit == "" {
+		return history, err
+	}
+	return history, r.markFixed(ctx, s, history.Runs, s.Record.ReportedAt(*subject))
+}
+
+// markFixed says of each run that can count whether its commit holds the fix.
+func (r Reader) markFixed(ctx context.Context, s *Snapshot, runs []policy.Run, reportedAt time.Time) error {
+	fix := s.Record.Thread.Fix
+	known, err := r.Store.Ancestry(ctx, r.ID, fix.Commit)
+	if err != nil {
+		return err
+	}
+	known[fix.Commit] = true
+	asked := map[string]bool{"": true}
+	for n := range slices.Backward(runs) {
+		run := &runs[n]
+		holds, answered := known[run.Commit]
+		switch {
+		case answered:
+		case run.At.Before(fix.At):
+			answered = true
+		case asked[run.Commit], len(s.Failed) > 0, run.Predates(reportedAt):
+		case len(asked) > ancestryLookups:
+			s.ok(store.Snooze(time.Minute))
+		default:
+			asked[run.Commit] = true
+			holds, answered, err = r.holdsFix(ctx, *run, fix.Commit)
+			if s.ok(err) && answered {
+				known[run.Commit] = holds
+			}
+		}
+		run.HasFix, run.LacksFix = answered && holds, answered && !holds
+	}
+	return nil
+}
+
+func (r Reader) holdsFix(ctx context.Context, run policy.Run, fix string) (holds, answered bool, err error) {
+	holds, err = r.GitHub.Contains(ctx, run.Commit, fix)
+	if givenUp := github.Absent(err) && r.Now().Sub(run.At) > ancestryPatience; err != nil && !givenUp {
+		return false, false, github.UnlessAbsent(err)
+	}
+	return holds, true, r.Store.SaveAncestry(ctx, r.ID, fix, run.Commit, holds)
+}
+
+// relate finds the other issues with a test, or with one of its failures.
+func (r Reader) relate(ctx context.Context, rec issue.Record, subject issue.Subject, test *issue.KnownTest) (err error) {
+	if test.Same, err = r.issuesAbout(ctx, subject.Test, func(flake.Test) bool { return true }); err != nil {
+		return err
+	}
+	for _, w := range list.Filter(test.Same, func(w issue.Watch) bool { return !rec.Thread.Open && w.Number != rec.Number }) {
+		other, _, err := r.Store.Issue(ctx, r.ID, w.Number)
+		if err != nil {
+			return err
+		}
+		test.Superseded = test.Superseded || other.ClosedAfter(rec)
+	}
+	telling := list.Filter(issue.FailuresIn(subject.Sightings, test.Runs), func(f *flake.Failure) bool { return !f.Generic })
+	signatures := list.NonEmpty(list.Map(telling, func(f *flake.Failure) string { return f.Signature }))
+	test.Alike = map[string][]issue.Watch{}
+	for _, signature := range list.First(signatures, maxSignatures) {
+		if test.Alike[signature], err = r.Store.Watchers(ctx, r.ID, issue.WatchSignature, signature); err != nil {
+			return err
+		}
+	}
+	return nil
+}

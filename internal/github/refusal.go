@@ -1,0 +1,32 @@
+package github
+
+import (
+	"errors"
+	"net/http"
+)
+
+// Refused reports whether GitHub said no in a way that trying again soon will not mend.
+func Refused(err error) bool {
+	if api, ok := errors.AsType[*APIError](err); ok && api.Status < http.StatusInternalServerError {
+		return !errors.Is(err, ErrUnknownOutcome)
+	}
+	_, missing := errors.AsType[*MissingPermission](err)
+	return missing || errors.Is(err, ErrLocked) || errors.Is(err, ErrBranchTaken)
+}
+
+// Absent reports whether GitHub said that the thing is not there.
+func Absent(err error) bool {
+	_, moved := errors.AsType[*Moved](err)
+	return moved || errors.Is(err, ErrNotFound) || errors.Is(err, ErrGone)
+}
+
+// UnlessAbsent drops an error that only says so.
+func UnlessAbsent(err error) error {
+	if Absent(err) {
+		return nil
+	}
+	return err
+}
+
+// Failed reports whether a run or a job with this conclusion failed.
+func Failed(conclusion string) bool { return conclusion == "failure" || conclusion == "timed_out" }

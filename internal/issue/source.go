@@ -1,0 +1,133 @@
+package issue
+
+import (
+	"slices"
+	"time"
+
+	"github.com/flaketender/flaketender/internal/clock"
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/policy"
+	"github.com/flaketender/flaketender/internal/runner/kit"
+)
+
+// OfRemedy picks the pins, or the quarantines.
+func OfRemedy(remedy flake.Remedy) func(policy.Stopgap) bool {
+	return func(gap policy.Stopgap) bool { return gap.Remedy == remedy }
+}
+
+// Search is what a look for a test at one commit found. If neither Found nor NotThere, it could not tell.
+type Search struct {
+	Commit          string
+	Found, NotThere bool
+	// Truncated is true when GitHub listed only some of the files, so that a test may be in another.
+	Truncated bool
+	// Moved is true when Test is the same test in another file.
+	Moved    bool
+	Test     flake.Test
+	Marks    []kit.Mark
+	Pinnable bool
+	Owners   []string
+	// Files maps the files that were read to their blobs.
+	Files map[string]string
+}
+
+// NoteSearch takes in what the source holds of a test. said holds the remedies that people told of.
+func (s *Subject) NoteSearch(found Search, said []policy.Stopgap, now time.Time) {
+	source := &s.Source
+	switch {
+	case found.Found:
+		if found.Moved {
+			source.Formerly = append(slices.Clip(source.Formerly), s.Test)
+		}
+		s.Test, source.Found, source.Missing, source.RemovedAt = found.Test, true, false, time.Time{}
+		source.Pinnable, source.Owners = found.Pinnable, found.Owners
+		s.noteMarks(found.Marks, said, now)
+	case found.NotThere && !found.Truncated:
+		if source.Found {
+			source.RemovedAt = now
+		}
+		source.Found, source.Missing = false, true
+		s.noteMarks(nil, said, now)
+	}
+	source.Commit, source.LookedAt, source.Files, source.Matches = found.Commit, now, found.Files, nil
+}
+
+// noteMarks turns the marks in a test's source into its remedies, and remembers those that have gone.
+func (s *Subject) noteMarks(marks []kit.Mark, said []policy.Stopgap, now time.Time) {
+	source := &s.Source
+	if source.LookedAt.IsZero() {
+		source.OwnSeeds = s.ownSeeds(marks, said)
+	}
+	var gaps []policy.Stopgap
+	for _, mark := range marks {
+		if source.isPartOfTest(mark) || slices.ContainsFunc(gaps, OfRemedy(mark.Remedy)) {
+			continue
+		}
+		gap := policy.Stopgap{
+			Remedy: mark.Remedy, Since: now, Ours: mark.Ours, Liftable: mark.Undo != nil, Gate: mark.Gate, Seed: mark.Seed,
+		}
+		if n := slices.IndexFunc(source.Stopgaps, OfRemedy(mark.Remedy)); n >= 0 {
+			gap.Since, gap.PR = source.Stopgaps[n].Since, source.Stopgaps[n].PR
+		}
+		gaps = append(gaps, gap)
+	}
+	for _, old := range source.Stopgaps {
+		if !slices.ContainsFunc(gaps, OfRemedy(old.Remedy)) {
+			source.Lifted = append(source.Lifted, policy.Period{Remedy: old.Remedy, From: old.Since, To: now})
+		}
+	}
+	source.Stopgaps = gaps
+}
+
+// isPartOfTest is true of a person's mark that is no remedy. A skip that cannot be
+// undone is mostly a conditional one: if it does skip the test, runs show that.
+func (s Source) isPartOfTest(mark kit.Mark) bool {
+	if mark.Remedy == flake.Pin {
+		return !mark.Ours && slices.Contains(s.OwnSeeds, mark.Seed)
+	}
+	return !mark.Ours && mark.Undo == nil
+}
+
+// ownSeeds picks, at the first look, the seeds that the test had when it flaked.
+// A pin came later if somebody says so, or if the test failed under other seeds.
+func (s Subject) ownSeeds(marks []kit.Mark, said []policy.Stopgap) (own []string) {
+	if slices.ContainsFunc(said, OfRemedy(flake.Pin)) {
+		return nil
+	}
+	failing := s.ReportedSeeds()
+	for _, mark := range marks {
+		another := slices.ContainsFunc(failing, func(seed flake.Seed) bool { return seed.Value != mark.Seed })
+		if mark.Remedy == flake.Pin && !mark.Ours && !another {
+			own = append(own, mark.Seed)
+		}
+	}
+	return own
+}
+
+// remediesOf joins the marks in a test's source with the pull requests that
+// brought them, and adds the remedies that only people's words show.
+func (r Record) remediesOf(s Subject, requests Requests) []policy.Stopgap {
+	gaps := slices.Clone(s.Source.Stopgaps)
+	for n, gap := range gaps {
+		for _, pr := range r.PRs {
+			if gap.Ours && pr.applied(gap.Remedy) && pr.Covers(s.Test) {
+				gaps[n].PR = pr.Number
+			}
+		}
+	}
+	for _, said := range r.Thread.Mitigations {
+		switch n := slices.IndexFunc(gaps, OfRemedy(said.Remedy)); {
+		case n < 0 && !s.Source.ended(said) && requests.liftedAt[said.Remedy].Before(said.Since):
+			said.Unseen = true
+			gaps = append(gaps, said)
+		case n >= 0 && !gaps[n].Ours:
+			gaps[n].PR, gaps[n].Since = said.PR, clock.Earliest(gaps[n].Since, said.Since)
+		}
+	}
+	return gaps
+}
+
+func (s Source) ended(said policy.Stopgap) bool {
+	lifted := func(p policy.Period) bool { return p.Remedy == said.Remedy && p.To.After(said.Since) }
+	return !s.RemovedAt.IsZero() || slices.ContainsFunc(s.Lifted, lifted)
+}

@@ -1,0 +1,136 @@
+package plan
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/flaketender/flaketender/internal/command"
+	"github.com/flaketender/flaketender/internal/effect"
+	"github.com/flaketender/flaketender/internal/gather"
+	"github.com/flaketender/flaketender/internal/github"
+	"github.com/flaketender/flaketender/internal/issue"
+	"github.com/flaketender/flaketender/internal/list"
+	"github.com/flaketender/flaketender/templates"
+)
+
+// result is what a command comes to.
+type result struct {
+	// effects come first. If GitHub refuses one, that is the reply.
+	effects []effect.Effect
+	reply   string
+	// state is CommandDone unless set. CommandAccepted means that it cannot be carried out yet.
+	state issue.CommandState
+}
+
+func answer(reply string) result { return result{reply: reply} }
+func refuse(reply string) result { return result{reply: reply, state: issue.CommandRefused} }
+
+// lookUp returns the answer to a question, or else the result of a command that lacks it.
+func lookUp[T any](p *planner, answers gather.Answers[T], q gather.Question) (T, *result) {
+	found, asked := answers.To(q)
+	switch {
+	case !asked:
+		p.ask(q)
+	case found.Err == nil:
+		return found.Value, nil
+	case github.Refused(found.Err):
+		return found.Value, new(refuse(templates.GitHubRefused(found.Err)))
+	}
+	return found.Value, &result{state: issue.CommandAccepted}
+}
+
+// runCommands takes one comment at a time, in order, up to the first that has to wait.
+func (p *planner) runCommands() {
+	if p.waitsForWorkflow() {
+		p.Err = errors.Join(p.Err, errors.New("a command waits until GitHub says whether the sweep workflow is there"))
+	}
+	for rest := p.s.Commands; len(rest) > 0 && !p.halted(); {
+		comment := list.Filter(rest, func(c issue.Command) bool { return c.Comment == rest[0].Comment })
+		if slices.ContainsFunc(comment, p.mustWait) {
+			return
+		}
+		results := make([]result, len(comment))
+		for n, c := range comment {
+			if results[n] = p.resultOf(c); results[n].state == issue.CommandAccepted {
+				return
+			}
+		}
+		p.acknowledge(comment, results)
+		rest = rest[len(comment):]
+	}
+}
+
+// mustWait is true of a command that rests on a look-up that failed.
+func (p *planner) mustWait(c issue.Command) bool {
+	unread := p.s.SourceUnread && handlers[c.Name].needs == foundTests
+	return c.State == issue.CommandNew || c.Due() && unread || p.needsUnreadWorkflow(c)
+}
+
+// needsUnreadWorkflow keeps a failed look-up from being answered as a missing workflow.
+func (p *planner) needsUnreadWorkflow(c issue.Command) bool {
+	return c.Due() && handlers[c.Name].sweeps && p.s.Machines.WorkflowUnread
+}
+
+func (p *planner) waitsForWorkflow() bool {
+	return slices.ContainsFunc(p.s.Commands, p.needsUnreadWorkflow)
+}
+
+// resultOf carries a command out, or says what came of it.
+func (p *planner) resultOf(c issue.Command) result {
+	if !c.Due() {
+		return result{reply: templates.Refusal(c), state: c.State}
+	}
+	r, known := p.results[c.Key()]
+	if !known {
+		if r = p.carryOut(c); r.state == issue.CommandAccepted {
+			return r
+		}
+		r.state = cmp.Or(r.state, issue.CommandDone)
+		p.results[c.Key()] = r
+	}
+	for _, e := range r.effects {
+		switch outcome := p.Outcomes[e.Key]; {
+		case !p.tried(e.Key):
+			p.Again = p.do(r.effects...)
+			return result{state: issue.CommandAccepted}
+		case outcome.NoRoom:
+			return refuse(templates.RerunCap)
+		case outcome.Err != nil:
+			return refuse(templates.GitHubRefused(outcome.Err))
+		}
+	}
+	return r
+}
+
+// acknowledge answers a comment's new commands, and those that have stopped waiting.
+func (p *planner) acknowledge(comment []issue.Command, results []result) {
+	var write effect.Acknowledge
+	var replies []string
+	key := fmt.Sprintf("reply-%d", comment[0].Comment)
+	for n, c := range comment {
+		r := results[n]
+		switch {
+		case !c.Judged && r.state == c.State:
+			continue
+		case !c.Judged:
+			key += "-" + strconv.Itoa(c.N)
+		case r.state != issue.CommandRefused:
+			write.Reaction = cmp.Or(write.Reaction, "+1")
+		case c.Refusal != issue.TooMany:
+			write.Reaction = "confused"
+		}
+		c.State = r.state
+		replies, write.Commands = append(replies, r.reply), append(write.Commands, c)
+	}
+	if write.Reply = templates.Reply(replies...); len(write.Commands) > 0 {
+		p.do(newEffect(key, "reply", "A command from "+comment[0].Author+" needed an answer.", write))
+	}
+}
+
+// onCommand is an effect that a command leads to. Several are told apart by a suffix to the key.
+func onCommand(c issue.Command, suffix, kind string, write effect.Write) effect.Effect {
+	return newEffect(c.Key()+suffix, kind, fmt.Sprintf("%s asked with %s %s.", c.Author, command.Prefix, c.Name), write)
+}

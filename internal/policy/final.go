@@ -1,0 +1,75 @@
+package policy
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/flaketender/flaketender/internal/digest"
+	"github.com/flaketender/flaketender/internal/list"
+)
+
+// finish leaves the actions that are to be taken now, each under the key by which it is stored.
+func (d *decider) finish() {
+	proposed := list.Filter(d.decision.Actions, d.possible)
+	d.decision.Actions = nil
+	for _, a := range sharePullRequests(proposed) {
+		if !d.facts.Recorded[a.Key] && d.pace(&a) {
+			d.act(a)
+		}
+	}
+}
+
+// possible is false for an action that cannot be taken, or that another issue sees to.
+func (d *decider) possible(a Action) bool {
+	elsewhere := a.Test < len(d.facts.Tests) && d.facts.Tests[a.Test].TrackedElsewhere
+	switch a.Kind {
+	case Close, Withdraw:
+		return true
+	case WarnStale:
+		return !d.facts.Locked
+	case Remind, RemedyFailed:
+		return !d.facts.Locked && !elsewhere
+	case Sweep:
+		asking := d.facts.Sweeps.Asking
+		return !elsewhere && (asking == nil || *asking == a.Sweep.Platform)
+	default:
+		return !elsewhere
+	}
+}
+
+// sharePullRequests makes one action of those that apply, or that lift, the same remedy.
+func sharePullRequests(actions []Action) (shared []Action) {
+	for _, a := range actions {
+		n := slices.IndexFunc(shared, func(b Action) bool { return b.Kind == a.Kind && b.Remedy == a.Remedy })
+		if n >= 0 && len(a.Targets) > 0 {
+			shared[n].Targets = append(shared[n].Targets, a.Targets...)
+		} else {
+			shared = append(shared, a)
+		}
+	}
+	return shared
+}
+
+// pullKey completes the key of a pull request. A test's index changes with an edit to the
+// thread, and one that the bot withdrew must not stand for the next.
+func (s *subject) pullKey(start string) string {
+	return start + "-" + digest.Of(s.Test.Test.ID, s.facts.WithdrawnPRs)
+}
+
+// withdraw closes the automatic pull requests that events have overtaken.
+func (d *decider) withdraw(tests []*subject) {
+	closedByBot := !d.facts.Open && d.facts.Closed.Ending != ""
+	for _, pr := range d.facts.AutomaticPRs {
+		action := Action{Kind: Withdraw, Key: "withdraw-" + strconv.Itoa(pr.Number), PR: pr.Number}
+		failedAgain := slices.ContainsFunc(pr.Tests, func(n int) bool { return tests[n].LastFailure.After(pr.At) })
+		switch {
+		case pr.Lift && failedAgain:
+			action.Reason = "The test failed again, so its remedy stays."
+		case !pr.Lift && closedByBot:
+			action.Reason = "The issue is closed, so its remedy is not needed."
+		default:
+			continue
+		}
+		d.act(action)
+	}
+}
