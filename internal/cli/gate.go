@@ -33,8 +33,8 @@ func (a *app) gateCommand() *cobra.Command {
 	return cmd
 }
 
-// gating is one build being judged.
-type gating struct {
+// gateRun is one build being judged.
+type gateRun struct {
 	cmd        *cobra.Command
 	tree       workingTree
 	gate       *runner.Gate
@@ -50,7 +50,7 @@ func (a *app) gate(cmd *cobra.Command, repo, runnerName string, files, command [
 	if _, err := runner.Read(strings.NewReader(""), runnerName, nil); err != nil {
 		return err
 	}
-	g := &gating{cmd: cmd, runnerName: runnerName}
+	g := &gateRun{cmd: cmd, runnerName: runnerName}
 	if g.tree, err = openWorkingTree(repo); err != nil {
 		return err
 	}
@@ -77,7 +77,7 @@ func (a *app) gate(cmd *cobra.Command, repo, runnerName string, files, command [
 	return errTestsFailed
 }
 
-func (g *gating) read(file string) {
+func (g *gateRun) read(file string) {
 	err := eachReport(g.cmd, file, func(in input) (runner.Reading, error) {
 		return g.gate.Read(in.Reader, g.runnerName, g.tree.origin(file, in.entry))
 	})

@@ -16,7 +16,7 @@ import (
 )
 
 // run runs the tests, passing their output on and reading it. It returns the reports that they wrote.
-func (g *gating) run(command, patterns []string, json bool) (*runner.Launch, []string, error) {
+func (g *gateRun) run(command, patterns []string, json bool) (*runner.Launch, []string, error) {
 	if slices.Contains(patterns, "-") {
 		return nil, nil, errors.New("gate reads the command's output itself; leave out -")
 	}
@@ -41,7 +41,7 @@ func (g *gating) run(command, patterns []string, json bool) (*runner.Launch, []s
 	return ran, g.written(patterns, before), nil
 }
 
-func (g *gating) watch(command []string, shown io.Writer) (process.Exit, runner.Reading, error) {
+func (g *gateRun) watch(command []string, shown io.Writer) (process.Exit, runner.Reading, error) {
 	printed, pipe := io.Pipe()
 	var (
 		reading runner.Reading
@@ -62,7 +62,7 @@ func (g *gating) watch(command []string, shown io.Writer) (process.Exit, runner.
 }
 
 // written returns the reports that are new since before, so that an earlier run's cannot pass for this one's.
-func (g *gating) written(patterns []string, before map[string]time.Time) []string {
+func (g *gateRun) written(patterns []string, before map[string]time.Time) []string {
 	var files []string
 	for _, pattern := range patterns {
 		found := len(files)

@@ -15,11 +15,11 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// patience is how long a command has to end after a signal. It is more than a test runner gets to stop.
-const patience = 2 * time.Second
+// stopTimeout is how long a command has to end after a signal. It is more than a test runner gets to stop.
+const stopTimeout = 2 * time.Second
 
-// windingDown are the commands that take as long as they need, since they have work to hand in or files to remove.
-var windingDown = []string{"serve", "demo", "reconcile", "sweep", "bisect", "db"}
+// slowToStop are the commands that take as long as they need, since they have work to hand in or files to remove.
+var slowToStop = []string{"serve", "demo", "reconcile", "sweep", "bisect", "db"}
 
 var errOutputClosed = errors.New("the output was closed")
 
@@ -32,7 +32,7 @@ func untilSignal() (context.Context, context.CancelFunc) {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), signals...)
 	// A later signal ends the process at once. Shells and programs such as timeout send each one twice.
-	context.AfterFunc(ctx, func() { time.AfterFunc(patience, stop) })
+	context.AfterFunc(ctx, func() { time.AfterFunc(stopTimeout, stop) })
 	// By default SIGPIPE ends the process before it can clean up. Sockets raise it too, so only pipe acts on it.
 	broken := make(chan os.Signal, 1)
 	signal.Notify(broken, syscall.SIGPIPE)
@@ -66,7 +66,7 @@ func (p pipe) Write(data []byte) (int, error) {
 func execute(ctx context.Context, root *cobra.Command, args []string) error {
 	root.SetArgs(args)
 	cmd, _, _ := root.Find(args) // What is wrong with them is said when they run.
-	named := func(word string) bool { return slices.Contains(windingDown, word) }
+	named := func(word string) bool { return slices.Contains(slowToStop, word) }
 	if slices.ContainsFunc(strings.Fields(cmd.CommandPath()), named) {
 		return root.ExecuteContext(ctx)
 	}
@@ -80,7 +80,7 @@ func execute(ctx context.Context, root *cobra.Command, args []string) error {
 	select {
 	case err := <-ended:
 		return err
-	case <-time.After(patience):
+	case <-time.After(stopTimeout):
 		return context.Cause(ctx)
 	}
 }

@@ -48,8 +48,8 @@ func (r *Report) checkApp(ctx context.Context, o Options, settings config.Server
 	r.checkRepos(ctx, app, r.checkInstallations(ctx, app, info, settings), o.Repos)
 }
 
-// lacking lists the wanted permissions that those held do not cover.
-func lacking(wanted, held map[string]string) (names []string) {
+// notCovered lists the wanted permissions that those held do not cover.
+func notCovered(wanted, held map[string]string) (names []string) {
 	rank := func(level string) int { return slices.Index([]string{"read", "write", "admin"}, level) }
 	for _, name := range slices.Sorted(maps.Keys(wanted)) {
 		if rank(held[name]) < rank(wanted[name]) {
@@ -61,7 +61,7 @@ func lacking(wanted, held map[string]string) (names []string) {
 
 func (r *Report) checkPermissions(wanted, held map[string]string) {
 	check := r.on("permissions", "")
-	missing, spare := lacking(wanted, held), lacking(held, wanted)
+	missing, spare := notCovered(wanted, held), notCovered(held, wanted)
 	if len(missing) > 0 {
 		check.fail("the App lacks "+strings.Join(missing, ", "),
 			`Grant them under "Permissions & events" in the App's settings, then approve them for each installation.`)
@@ -128,7 +128,7 @@ func (r *Report) checkInstallations(
 	}
 	for _, i := range all {
 		check := r.on("installation", i.Account)
-		switch pending := lacking(info.Permissions, i.Permissions); {
+		switch pending := notCovered(info.Permissions, i.Permissions); {
 		case !settings.Allows(i.Account):
 			check.warn("ignored, as it is not in ALLOWED_ACCOUNTS", "Add it there, or uninstall the App from it.")
 			continue

@@ -13,14 +13,14 @@ import (
 	"github.com/flaketender/flaketender/internal/store"
 )
 
-// Status is how a check came out.
-type Status string
+// status is how a check came out.
+type status string
 
 // A warning leaves the App working, with less.
 const (
-	OK   Status = "ok"
-	Warn Status = "warn"
-	Fail Status = "fail"
+	statusOK   status = "ok"
+	statusWarn status = "warn"
+	statusFail status = "fail"
 )
 
 // Finding is the result of one check.
@@ -28,7 +28,7 @@ type Finding struct {
 	Check string `json:"check"`
 	// Subject is the account or repository, if the check is of one.
 	Subject string `json:"subject,omitempty"`
-	Status  Status `json:"status"`
+	Status  status `json:"status"`
 	Detail  string `json:"detail"`
 	Mend    string `json:"mend,omitempty"`
 }
@@ -104,20 +104,20 @@ type check struct {
 
 func (r *Report) on(name, subject string) check { return check{r, name, subject} }
 
-func (c check) add(status Status, detail, mend string) {
+func (c check) add(status status, detail, mend string) {
 	c.report.Findings = append(c.report.Findings, Finding{c.name, c.subject, status, detail, mend})
 }
 
-func (c check) ok(detail string) { c.add(OK, detail, "") }
+func (c check) ok(detail string) { c.add(statusOK, detail, "") }
 
 func (c check) warn(detail, mend string) {
 	c.report.Warned++
-	c.add(Warn, detail, mend)
+	c.add(statusWarn, detail, mend)
 }
 
 func (c check) fail(detail, mend string) {
 	c.report.Failed++
-	c.add(Fail, detail, mend)
+	c.add(statusFail, detail, mend)
 }
 
 // unknown records a look-up that failed, which shows neither fault nor health.

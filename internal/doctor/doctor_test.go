@@ -72,66 +72,68 @@ func TestHealthySetUpHasNoFaultAndNoWrite(t *testing.T) {
 func TestEachFaultIsTheOnlyFindingAndHasItsMend(t *testing.T) {
 	for _, c := range []struct {
 		check        string
-		status       Status
+		status       status
 		detail, mend string
 		spoil        func(*testing.T, *patient)
 	}{
-		{"settings", Fail, "PORT", "environment", func(_ *testing.T, p *patient) { p.env["PORT"] = "http" }},
-		{"credentials", Fail, "App 99", "APP_ID", func(_ *testing.T, p *patient) { p.env["APP_ID"] = "99" }},
-		{"credentials", Fail, "could not be checked", "GITHUB_API_URL", func(_ *testing.T, p *patient) {
+		{"settings", statusFail, "PORT", "environment", func(_ *testing.T, p *patient) { p.env["PORT"] = "http" }},
+		{"credentials", statusFail, "App 99", "APP_ID", func(_ *testing.T, p *patient) { p.env["APP_ID"] = "99" }},
+		{"credentials", statusFail, "could not be checked", "GITHUB_API_URL", func(_ *testing.T, p *patient) {
 			p.github.SetFaults(sandbox.Faults{Rate: 1, Kinds: []sandbox.Fault{sandbox.ServerError}})
 		}},
-		{"database", Warn, "no database", "start it", func(t *testing.T, p *patient) {
+		{"database", statusWarn, "no database", "start it", func(t *testing.T, p *patient) {
 			p.env["DATABASE_URL"] = filepath.Join(t.TempDir(), "x.db")
 		}},
-		{"sign-in", Warn, "dashboard", "GITHUB_CLIENT_SECRET", func(_ *testing.T, p *patient) {
+		{"sign-in", statusWarn, "dashboard", "GITHUB_CLIENT_SECRET", func(_ *testing.T, p *patient) {
 			delete(p.env, "GITHUB_CLIENT_SECRET")
 		}},
-		{"permissions", Fail, "lacks checks: read", "Grant", func(_ *testing.T, p *patient) {
+		{"permissions", statusFail, "lacks checks: read", "Grant", func(_ *testing.T, p *patient) {
 			p.Manifest.Permissions["checks"] = "read"
 		}},
-		{"permissions", Warn, "not need actions: write", "Remove", func(_ *testing.T, p *patient) {
+		{"permissions", statusWarn, "not need actions: write", "Remove", func(_ *testing.T, p *patient) {
 			p.Manifest.Permissions["actions"] = "read"
 		}},
-		{"events", Fail, "subscribed to label", "Tick", func(_ *testing.T, p *patient) {
+		{"events", statusFail, "subscribed to label", "Tick", func(_ *testing.T, p *patient) {
 			p.Manifest.Events = append(p.Manifest.Events, "label")
 		}},
-		{"events", Fail, "no webhook secret", "WEBHOOK_SECRET", func(_ *testing.T, p *patient) {
+		{"events", statusFail, "no webhook secret", "WEBHOOK_SECRET", func(_ *testing.T, p *patient) {
 			delete(p.env, "WEBHOOK_SECRET")
 		}},
-		{"deliveries", Fail, "(issues)", "webhook URL", func(t *testing.T, p *patient) {
+		{"deliveries", statusFail, "(issues)", "webhook URL", func(t *testing.T, p *patient) {
 			wrongServer := httptest.NewServer(http.NotFoundHandler())
 			defer wrongServer.Close()
 			p.github.SetWebhookURL(wrongServer.URL)
 			p.github.Repo("acme/widgets").OpenIssue("ann", "Hello", "")
 			sandboxtest.Settle(t, p.github)
 		}},
-		{"installation", Fail, "not installed", "/installations/new", func(_ *testing.T, p *patient) {
+		{"installation", statusFail, "not installed", "/installations/new", func(_ *testing.T, p *patient) {
 			p.install.Uninstall()
 		}},
-		{"installation", Warn, "suspended", "Unsuspend", func(_ *testing.T, p *patient) { p.install.Suspend() }},
-		{"installation", Warn, "ALLOWED_ACCOUNTS", "Add it", func(_ *testing.T, p *patient) {
+		{"installation", statusWarn, "suspended", "Unsuspend", func(_ *testing.T, p *patient) { p.install.Suspend() }},
+		{"installation", statusWarn, "ALLOWED_ACCOUNTS", "Add it", func(_ *testing.T, p *patient) {
 			p.env["ALLOWED_ACCOUNTS"] = "other"
 		}},
-		{"installation", Fail, "issues: write", "accept", func(_ *testing.T, p *patient) {
+		{"installation", statusFail, "issues: write", "accept", func(_ *testing.T, p *patient) {
 			p.install.SetPermission("issues", "read")
 		}},
-		{"repository", Fail, "not installed on it", "name", func(_ *testing.T, p *patient) {
+		{"repository", statusFail, "not installed on it", "name", func(_ *testing.T, p *patient) {
 			p.Repos = []string{"acme/widgets", "acme/typo"}
 		}},
-		{"config", Fail, "in acme/gears, line 2", "dry_run", func(_ *testing.T, p *patient) {
+		{"config", statusFail, "in acme/gears, line 2", "dry_run", func(_ *testing.T, p *patient) {
 			p.addRepo("gears", map[string]string{config.Path: "version: 1\ndry_rnu: true\n"})
 		}},
-		{"config", Warn, "in acme/.github asks for a dry run", "Remove", func(_ *testing.T, p *patient) {
+		{"config", statusWarn, "in acme/.github asks for a dry run", "Remove", func(_ *testing.T, p *patient) {
 			p.addRepo(".github", map[string]string{config.Path: "dry_run: true\n"})
 		}},
-		{"workflow", Warn, "no .github/workflows/nightly.yml", "flaketender init", func(_ *testing.T, p *patient) {
+		{"workflow", statusWarn, "no .github/workflows/nightly.yml", "flaketender init", func(_ *testing.T, p *patient) {
 			p.addRepo("gears", map[string]string{config.Path: "sweep:\n  workflow: nightly.yml\n"})
 		}},
-		{"workflow", Fail, "workflow_dispatch", "flaketender init", func(_ *testing.T, p *patient) {
+		{"workflow", statusFail, "workflow_dispatch", "flaketender init", func(_ *testing.T, p *patient) {
 			p.addRepo("gears", map[string]string{workflowPath: "on: push\n"})
 		}},
-		{"workflow", Warn, "no sweeps", "flaketender init", func(t *testing.T, p *patient) { p.Checkout = t.TempDir() }},
+		{"workflow", statusWarn, "no sweeps", "flaketender init", func(t *testing.T, p *patient) {
+			p.Checkout = t.TempDir()
+		}},
 	} {
 		t.Run(c.check+" "+c.detail, func(t *testing.T) {
 			t.Parallel()

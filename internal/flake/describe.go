@@ -25,11 +25,11 @@ func Describe(output string) Failure {
 		output = ends(output)
 	}
 	// Before any line is cut, since half a secret has lost its shape.
-	lines := spokenLines(redact.Text(output))
+	lines := messageLines(redact.Text(output))
 	if len(lines) == 0 {
 		return newFailure(Assertion, "", nil)
 	}
-	if kind, phrase := firstCue(verdicts, strings.ToLower(strings.Join(lines, "\n"))); kind != "" {
+	if kind, phrase := firstCue(fatalCues, strings.ToLower(strings.Join(lines, "\n"))); kind != "" {
 		at := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(strings.ToLower(line), phrase) })
 		// A Go panic states its reason on the line before its signal.
 		if at > 0 && strings.HasPrefix(lines[at-1], "panic: ") {

@@ -54,7 +54,7 @@ const (
 	AlwaysFails Cause = "always"
 )
 
-// Remedy is a stopgap for a flaky test, never a fix.
+// Remedy hides a flaky test's failures, and is never a fix.
 type Remedy string
 
 // The remedies.

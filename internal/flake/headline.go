@@ -25,9 +25,9 @@ func withoutLocation(line string) string {
 	return strings.TrimSpace(line[len(location().FindString(line)):])
 }
 
-// spokenLines returns what an output says, without its stack frames, quoted
+// messageLines returns what an output says, without its stack frames, quoted
 // source and rules, whose words say nothing about this failure.
-func spokenLines(output string) []string {
+func messageLines(output string) []string {
 	var lines, marked []string
 	afterFile := false
 	for raw := range strings.Lines(output) {

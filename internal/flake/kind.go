@@ -8,9 +8,9 @@ type cue struct {
 	phrases []string
 }
 
-// verdicts are what a runtime or the system says as it ends a test. They decide
+// fatalCues are what a runtime or the system says as it ends a test. They decide
 // wherever they stand in the output, and earlier ones explain later ones.
-var verdicts = []cue{
+var fatalCues = []cue{
 	{Race, []string{"warning: data race", "threadsanitizer:", "race detected during", "fatal error: concurrent map"}},
 	{Timeout, []string{
 		"panic: test timed out", "test killed with quit", "test killed: ran too long", "all goroutines are asleep",

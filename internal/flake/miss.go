@@ -29,14 +29,14 @@ var missForms = []missForm{
 	form("exceeds tolerance", `Error # exceeds tolerance rtol=#, atol=#(?:.{0,200}?a=#, b=#)?`, scaledError),
 	// NumPy and CuPy.
 	form("to tolerance rtol", `rtol=#, atol=#.*?Max absolute difference[a-z\s]*: #.*?Max relative difference[a-z\s]*: #`,
-		func(n []float64) Miss { return nearer(n[0], n[3], n[1], n[2]) }),
+		func(n []float64) Miss { return cheaperMiss(n[0], n[3], n[1], n[2]) }),
 	form("decimals", `equal to # decimals.*?Max absolute difference[a-z\s]*: #`,
 		func(n []float64) Miss { return Miss{Setting: "atol", Allowed: 1.5 * math.Pow(10, -n[0]), Needed: n[1]} }),
 	form("DESIRED", `equal to # decimals.*?ACTUAL: # DESIRED: #`,
-		func(n []float64) Miss { return apart("atol", n[1], n[2], 1.5*math.Pow(10, -n[0])) }),
+		func(n []float64) Miss { return missBetween("atol", n[1], n[2], 1.5*math.Pow(10, -n[0])) }),
 	// PyTorch.
 	form(" allowed)", `bsolute difference: #.*?\(up to # allowed\).*?elative difference: #.*?\(up to # allowed\)`,
-		func(n []float64) Miss { return nearer(n[3], n[2], n[1], n[0]) }),
+		func(n []float64) Miss { return cheaperMiss(n[3], n[2], n[1], n[0]) }),
 	// pytest.approx.
 	form("±", `Obtained: # (?:E )?Expected: # ± #`, ordered("abs", 0, 1, 2)),
 	form("±", `#\)? == # ± #`, ordered("abs", 0, 1, 2)),
@@ -127,7 +127,7 @@ func hasFraction(text string) bool {
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
-func apart(setting string, actual, expected, allowed float64) Miss {
+func missBetween(setting string, actual, expected, allowed float64) Miss {
 	return Miss{
 		Setting: setting, Allowed: allowed, Needed: math.Abs(actual - expected), Actual: actual, Expected: expected,
 	}
@@ -135,21 +135,21 @@ func apart(setting string, actual, expected, allowed float64) Miss {
 
 // ordered reads a form whose numbers, at these places, are the two values and the tolerance.
 func ordered(setting string, actual, expected, allowed int) func([]float64) Miss {
-	return func(n []float64) Miss { return apart(setting, n[actual], n[expected], n[allowed]) }
+	return func(n []float64) Miss { return missBetween(setting, n[actual], n[expected], n[allowed]) }
 }
 
 // toPlaces reads the two values, and the decimal places to which they must agree.
 func toPlaces(setting string) func([]float64) Miss {
-	return func(n []float64) Miss { return apart(setting, n[0], n[1], 0.5*math.Pow(10, -n[2])) }
+	return func(n []float64) Miss { return missBetween(setting, n[0], n[1], 0.5*math.Pow(10, -n[2])) }
 }
 
 // valuesOnly reads a form that does not log its tolerance.
 func valuesOnly(setting string) func([]float64) Miss {
-	return func(n []float64) Miss { return apart(setting, n[0], n[1], 0) }
+	return func(n []float64) Miss { return missBetween(setting, n[0], n[1], 0) }
 }
 
-// nearer picks whichever of the relative and absolute tolerance has to grow less.
-func nearer(rtol, relative, atol, absolute float64) Miss {
+// cheaperMiss picks whichever of the relative and absolute tolerance has to grow less.
+func cheaperMiss(rtol, relative, atol, absolute float64) Miss {
 	byRelative := Miss{Setting: "rtol", Allowed: rtol, Needed: relative}
 	// A relative error of 1 or more comes from an expected value near zero, which no rtol covers.
 	if !byRelative.usable() || relative >= 1 || atol > 0 && absolute*rtol < relative*atol {
@@ -186,5 +186,5 @@ func nearlyEqual(actual, expected float64) Miss {
 	if whole || math.Abs(actual-expected) > rounding*math.Abs(expected) {
 		return Miss{}
 	}
-	return apart("delta", actual, expected, 0)
+	return missBetween("delta", actual, expected, 0)
 }

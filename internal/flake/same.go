@@ -150,11 +150,11 @@ func sameTitle(a, b Test) bool {
 	if bareName(a) == bareName(b) {
 		return sameSuite(a, b)
 	}
-	return title(a) == title(b) || partedOtherwise(a, b) || joins(a, b) || joins(b, a)
+	return title(a) == title(b) || splitDifferently(a, b) || joins(a, b) || joins(b, a)
 }
 
-// partedOtherwise reports whether one name was split at a separator that stands inside a title, as in "count > 0".
-func partedOtherwise(a, b Test) bool {
+// splitDifferently reports whether one name was split at a separator that stands inside a title, as in "count > 0".
+func splitDifferently(a, b Test) bool {
 	separator := NamingOf(a.Runner).Separator
 	if separator == "" || a.Runner != b.Runner || len(a.Suite) == len(b.Suite) {
 		return false

@@ -28,20 +28,20 @@ const commonWords = " " +
 
 // sign returns a message's signature, and whether any test could have said it.
 func sign(message string) (signature string, generic bool) {
-	words := steadyWords(message)
+	words := stableWords(message)
 	sum := sha256.Sum256([]byte(strings.Join(words, " ")))
 	specific := func(word string) bool { return !isDigit(word[0]) && !strings.Contains(commonWords, " "+word+" ") }
 	return hex.EncodeToString(sum[:signatureBytes]), !slices.ContainsFunc(words, specific)
 }
 
-// steadyWords returns the words that stay the same from one failure to the next.
-func steadyWords(message string) []string {
+// stableWords returns the words that stay the same from one failure to the next.
+func stableWords(message string) []string {
 	var words []string
 	fields := strings.FieldsFunc(strings.ToLower(message), func(r rune) bool {
 		return unicode.IsSpace(r) || strings.ContainsRune("\"'`()[]{}<>,;=", r)
 	})
 	for _, field := range fields {
-		if isPlace(field) {
+		if isLocation(field) {
 			continue
 		}
 		// Reports and logs differ on whether they name the assertion's class.
@@ -57,8 +57,8 @@ func steadyWords(message string) []string {
 	return words[:min(len(words), signatureWords)]
 }
 
-// isPlace reports whether a field is a path, link, host and port, source line or generated id.
-func isPlace(field string) bool {
+// isLocation reports whether a field is a path, link, host and port, source line or generated id.
+func isLocation(field string) bool {
 	const uuidDashes = 4
 	field = strings.TrimRight(field, ":.")
 	i := strings.LastIndexByte(field, ':')

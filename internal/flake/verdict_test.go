@@ -15,8 +15,8 @@ func TestAPassOnARetryIsAFailure(t *testing.T) {
 		{Run{Outcome: Skipped, Flaky: true}, Failed},
 		{Run{Outcome: NotRun}, NotRun},
 	} {
-		if r := c.run; r.Verdict() != c.want || r.Failed() != (c.want == Failed) || r.Passed() != (c.want == Passed) {
-			t.Errorf("%+v has the verdict %s, want %s", r, r.Verdict(), c.want)
+		if r := c.run; r.verdict() != c.want || r.Failed() != (c.want == Failed) || r.Passed() != (c.want == Passed) {
+			t.Errorf("%+v has the verdict %s, want %s", r, r.verdict(), c.want)
 		}
 	}
 }

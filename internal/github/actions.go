@@ -69,7 +69,7 @@ func (r *Repo) Dispatch(ctx context.Context, workflow, branch string, inputs map
 // Run reads a workflow run.
 func (r *Repo) Run(ctx context.Context, id int64) (Run, error) {
 	run, _, err := r.s.api.Actions.GetWorkflowRunByID(ctx, r.owner, r.name, id)
-	return one(run, err, toRun)
+	return convertOne(run, err, toRun)
 }
 
 // RunFilter picks workflow runs. An empty field matches any.

@@ -126,7 +126,7 @@ func (a *App) Installations(ctx context.Context) ([]Installation, error) {
 func (a *App) InstallationFor(ctx context.Context, fullName string) (Installation, error) {
 	var found wireInstallation
 	_, err := a.self.get(ctx, newRepo(a.self, fullName).path("installation"), &found)
-	return one(found, err, toInstallation)
+	return convertOne(found, err, toInstallation)
 }
 
 // Repositories lists what an installation covers.

@@ -62,15 +62,15 @@ type budget struct {
 	now clock.Clock
 	gap time.Duration // 0 switches pacing and the reserve off
 
-	mu      sync.Mutex
-	writes  []time.Time // the last writesPerHour, oldest first
-	turn    time.Time   // the latest time that a waiting write was given
-	minute  time.Time   // when the count of points ends
-	points  int
-	quota   quota
-	blocked time.Time
-	reason  string
-	strikes int // rate-limit refusals in a row
+	mu       sync.Mutex
+	writes   []time.Time // the last writesPerHour, oldest first
+	lastSlot time.Time   // the latest time that a waiting write was given
+	minute   time.Time   // when the count of points ends
+	points   int
+	quota    quota
+	blocked  time.Time
+	reason   string
+	refusals int // rate-limit refusals in a row
 }
 
 // admit returns how long to sleep before a request, or a *Wait.
@@ -118,10 +118,10 @@ func (b *budget) admitWrite(now time.Time, urgent bool) (time.Duration, error) {
 	case urgent && delay > urgentQueue*b.gap:
 		return 0, &Wait{For: delay, Reason: pacing}
 	case !urgent && delay > backgroundQueue*b.gap:
-		if next := b.turn.Add(b.gap).Sub(now); next > delay && next < delay+spreadGaps*b.gap {
+		if next := b.lastSlot.Add(b.gap).Sub(now); next > delay && next < delay+spreadGaps*b.gap {
 			delay = next
 		}
-		b.turn = now.Add(delay)
+		b.lastSlot = now.Add(delay)
 		return 0, &Wait{For: delay, Reason: pacing}
 	}
 	b.points += pointsPerWrite
@@ -141,7 +141,7 @@ func (b *budget) until(now time.Time, n int, window time.Duration) time.Duration
 func (b *budget) note(h http.Header) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.strikes = 0
+	b.refusals = 0
 	if q, ok := readQuota(h); ok {
 		b.quota = q
 	}
@@ -153,9 +153,9 @@ func (b *budget) block(w *Wait, h http.Header) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	now := b.now()
-	if toldToWait(h, now) == nil && !now.Before(b.blocked) {
-		if w.For = min(w.For<<b.strikes, longestWait); w.For < longestWait {
-			b.strikes++
+	if waitFromHeaders(h, now) == nil && !now.Before(b.blocked) {
+		if w.For = min(w.For<<b.refusals, longestWait); w.For < longestWait {
+			b.refusals++
 		}
 	}
 	if until := now.Add(w.For); until.After(b.blocked) {

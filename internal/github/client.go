@@ -154,8 +154,8 @@ func (c *Client) Close() { (&http.Client{Transport: c.s.plain}).CloseIdleConnect
 // Repo returns a handle on OWNER/NAME. It makes no request.
 func (c *Client) Repo(fullName string) *Repo { return newRepo(c.s, fullName) }
 
-// one converts the result of a go-github call.
-func one[Wire, T any](item Wire, err error, convert func(Wire) T) (T, error) {
+// convertOne converts the result of a go-github call.
+func convertOne[Wire, T any](item Wire, err error, convert func(Wire) T) (T, error) {
 	if err != nil {
 		var none T
 		return none, err

@@ -18,14 +18,14 @@ type credential interface {
 	renew() bool
 }
 
-// lasting is embedded by credentials that need no upkeep.
-type lasting struct{}
+// noRenewal is embedded by credentials that need no upkeep.
+type noRenewal struct{}
 
-func (lasting) prepare(*http.Request) error { return nil }
-func (lasting) renew() bool                 { return false }
+func (noRenewal) prepare(*http.Request) error { return nil }
+func (noRenewal) renew() bool                 { return false }
 
 type fixedToken struct {
-	lasting
+	noRenewal
 	token string
 	next  http.RoundTripper
 }
@@ -38,7 +38,7 @@ func (t *fixedToken) RoundTrip(req *http.Request) (*http.Response, error) {
 }
 
 type appJWT struct {
-	lasting
+	noRenewal
 	*ghinstallation.AppsTransport
 }
 

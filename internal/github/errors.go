@@ -95,7 +95,7 @@ func refusal(r *reply, now time.Time) error {
 			return ErrNotFound
 		}
 	case http.StatusForbidden, http.StatusTooManyRequests:
-		if wait := toldToWait(r.header, now); wait != nil {
+		if wait := waitFromHeaders(r.header, now); wait != nil {
 			return wait
 		}
 		switch {
@@ -114,7 +114,7 @@ func refusal(r *reply, now time.Time) error {
 	return &APIError{Status: r.status, Message: message}
 }
 
-func toldToWait(h http.Header, now time.Time) *Wait {
+func waitFromHeaders(h http.Header, now time.Time) *Wait {
 	bound := func(d time.Duration) time.Duration { return min(max(d, time.Second), longestWait) }
 	if seconds, err := strconv.Atoi(h.Get("Retry-After")); err == nil {
 		return &Wait{For: bound(time.Duration(seconds) * time.Second), Reason: "GitHub's secondary rate limit"}

@@ -24,8 +24,8 @@ func (r *Repo) Head(ctx context.Context, branch string) (string, error) {
 
 // Modes of files in a Tree.
 const (
-	ModeFile       = "100644"
-	ModeExecutable = "100755"
+	modeFile       = "100644"
+	modeExecutable = "100755"
 	ModeSymlink    = "120000"
 )
 

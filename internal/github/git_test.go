@@ -69,7 +69,7 @@ func TestPushBranch(t *testing.T) {
 		"bin/test": "new", "new/latin1.py": "caf\xe9", "new/empty": "", "pkg/a/a_test.go": "package a\n",
 		".github/workflows/sweep.yml": sweepWorkflow,
 	})
-	equal(t, must(w.repo.Tree(ctx, sha)).Files[1].Mode, github.ModeExecutable)
+	equal(t, must(w.repo.Tree(ctx, sha)).Files[1].Mode, "100755")
 
 	w.clock.Advance(time.Hour)
 	equal(t, must(w.repo.PushBranch(ctx, branch, base, "Pin", changes)), sha)

@@ -50,8 +50,8 @@ func (i Issue) HasLabel(name string) bool {
 	return slices.ContainsFunc(i.Labels, func(l string) bool { return strings.EqualFold(l, name) })
 }
 
-// written masks secrets in what a person wrote, just as in the names of tests, so that the two still match.
-func written(text *string) string {
+// redacted masks secrets in what a person wrote, just as in the names of tests, so that the two still match.
+func redacted(text *string) string {
 	if text == nil {
 		return ""
 	}
@@ -60,7 +60,7 @@ func written(text *string) string {
 
 func toIssue(i *gh.Issue) Issue {
 	issue := Issue{
-		ID: i.GetID(), Number: i.GetNumber(), Title: written(i.Title), Body: written(i.Body), Author: toUser(i.User),
+		ID: i.GetID(), Number: i.GetNumber(), Title: redacted(i.Title), Body: redacted(i.Body), Author: toUser(i.User),
 		State: i.GetState(), StateReason: i.GetStateReason(), Locked: i.GetLocked(), Comments: i.GetComments(),
 		CreatedAt: i.GetCreatedAt().Time, UpdatedAt: i.GetUpdatedAt().Time, ClosedAt: i.GetClosedAt().Time,
 		IsPull: i.IsPullRequest(), HTMLURL: i.GetHTMLURL(),
@@ -77,7 +77,7 @@ func toIssue(i *gh.Issue) Issue {
 // Issue reads an issue. A deleted one gives ErrGone, a transferred one *Moved.
 func (r *Repo) Issue(ctx context.Context, number int) (Issue, error) {
 	issue, _, err := r.s.api.Issues.Get(ctx, r.owner, r.name, number)
-	return one(issue, err, toIssue)
+	return convertOne(issue, err, toIssue)
 }
 
 // IssuesSince lists the issues, without pull requests, that are Open, Closed
@@ -95,7 +95,7 @@ func (r *Repo) IssuesSince(ctx context.Context, state string, since time.Time) (
 func (r *Repo) CreateIssue(ctx context.Context, title, body string, labels []string) (Issue, error) {
 	request := gh.CreateIssueRequest{Title: title, Body: &body, Labels: labels}
 	issue, _, err := r.s.api.Issues.Create(ctx, r.owner, r.name, request)
-	return one(issue, err, toIssue)
+	return convertOne(issue, err, toIssue)
 }
 
 // CloseIssue closes an issue. For Duplicate, originalID is the other issue's ID, not its number.
@@ -148,7 +148,7 @@ type Comment struct {
 }
 
 func toComment(c *gh.IssueComment) Comment {
-	return Comment{c.GetID(), written(c.Body), toUser(c.User), c.GetCreatedAt().Time, c.GetUpdatedAt().Time}
+	return Comment{c.GetID(), redacted(c.Body), toUser(c.User), c.GetCreatedAt().Time, c.GetUpdatedAt().Time}
 }
 
 // Comments lists an issue's comments, oldest first.
@@ -160,7 +160,7 @@ func (r *Repo) Comments(ctx context.Context, number int) ([]Comment, error) {
 // CreateComment posts a comment.
 func (r *Repo) CreateComment(ctx context.Context, number int, body string) (Comment, error) {
 	comment, _, err := r.s.api.Issues.CreateComment(ctx, r.owner, r.name, number, gh.IssueCommentRequest{Body: body})
-	return one(comment, err, toComment)
+	return convertOne(comment, err, toComment)
 }
 
 // UpdateComment replaces a comment's text. A deleted one gives ErrNotFound.

@@ -40,7 +40,7 @@ func (r *Repo) Jobs(ctx context.Context, runID int64, attempt int) ([]Job, error
 // Job reads one job.
 func (r *Repo) Job(ctx context.Context, id int64) (Job, error) {
 	job, _, err := r.s.api.Actions.GetWorkflowJobByID(ctx, r.owner, r.name, id)
-	return one(job, err, toJob)
+	return convertOne(job, err, toJob)
 }
 
 // Artifact is a run's upload. It names no job or attempt, and names can repeat.

@@ -31,7 +31,7 @@ type Registration struct {
 // ConvertManifest trades the code from the manifest flow for the new App. It needs no token.
 func (c *Client) ConvertManifest(ctx context.Context, code string) (Registration, error) {
 	app, _, err := c.s.api.Apps.CompleteAppManifest(ctx, url.PathEscape(code))
-	return one(app, err, func(a *gh.AppConfig) Registration {
+	return convertOne(app, err, func(a *gh.AppConfig) Registration {
 		return Registration{
 			ID: a.GetID(), Slug: a.GetSlug(), HTMLURL: a.GetHTMLURL(), PrivateKey: a.GetPEM(),
 			WebhookSecret: a.GetWebhookSecret(), ClientID: a.GetClientID(), ClientSecret: a.GetClientSecret(),

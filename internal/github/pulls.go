@@ -38,7 +38,7 @@ func toPull(p *gh.PullRequest) Pull {
 // Pull reads a pull request. An issue's number gives ErrNotFound.
 func (r *Repo) Pull(ctx context.Context, number int) (Pull, error) {
 	pull, _, err := r.s.api.PullRequests.Get(ctx, r.owner, r.name, number)
-	return one(pull, err, toPull)
+	return convertOne(pull, err, toPull)
 }
 
 // Pulls lists the pull requests, in any state, that were updated at or after a time, latest first.
@@ -78,7 +78,7 @@ func (r *Repo) PullForBranch(ctx context.Context, branch string) (pull Pull, fou
 func (r *Repo) CreatePull(ctx context.Context, branch, base, title, body string) (Pull, error) {
 	request := gh.CreatePullRequest{Title: &title, Body: &body, Head: branch, Base: base}
 	pull, _, err := r.s.api.PullRequests.Create(ctx, r.owner, r.name, request)
-	return one(pull, err, toPull)
+	return convertOne(pull, err, toPull)
 }
 
 // ClosePull closes a pull request without merging it.

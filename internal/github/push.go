@@ -64,7 +64,7 @@ func (r *Repo) PushBranch(ctx context.Context, branch, base, message string, cha
 	} else {
 		_, _, err = r.s.api.Git.UpdateRef(ctx, r.owner, r.name, ref, gh.UpdateRef{SHA: commit.GetSHA(), Force: new(true)})
 	}
-	return one(commit, err, (*gh.Commit).GetSHA)
+	return convertOne(commit, err, (*gh.Commit).GetSHA)
 }
 
 // tip returns a branch's commit, or the zero Commit if there is no such branch.
@@ -102,7 +102,7 @@ func (r *Repo) writeTree(ctx context.Context, base string, changes []Change) (st
 	if err == nil && tree.GetSHA() == commit.tree {
 		err = ErrNoChange
 	}
-	return one(tree, err, (*gh.Tree).GetSHA)
+	return convertOne(tree, err, (*gh.Tree).GetSHA)
 }
 
 // entryFor returns the tree entry that makes a change, or nil for the deletion of a file that is not there.
@@ -114,9 +114,9 @@ func (r *Repo) entryFor(ctx context.Context, base folders, change Change) (*gh.T
 	if err != nil || change.Delete && old == nil {
 		return nil, err
 	}
-	entry := &gh.TreeEntry{Path: &change.Path, Type: new("blob"), Mode: new(cmp.Or(old.GetMode(), ModeFile))}
+	entry := &gh.TreeEntry{Path: &change.Path, Type: new("blob"), Mode: new(cmp.Or(old.GetMode(), modeFile))}
 	switch {
-	case *entry.Mode != ModeFile && *entry.Mode != ModeExecutable:
+	case *entry.Mode != modeFile && *entry.Mode != modeExecutable:
 		return nil, fmt.Errorf("not pushing %q: it is a link, folder or submodule", change.Path)
 	case change.Delete: // neither content nor SHA
 	case utf8.Valid(change.Content):

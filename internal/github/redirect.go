@@ -15,24 +15,24 @@ func (r *reply) redirects() bool {
 		r.status == http.StatusPermanentRedirect
 }
 
-// place is an API address cut after its repository: repos/OWNER/NAME or repositories/ID.
-type place struct {
+// repoAddress is an API address cut after its repository: repos/OWNER/NAME or repositories/ID.
+type repoAddress struct {
 	url        *url.URL
 	repo, rest string
 }
 
 // locate refuses an address outside the API, where the token must not go.
-func (s *server) locate(from *url.URL, location string) (place, error) {
+func (s *server) locate(from *url.URL, location string) (repoAddress, error) {
 	u, err := from.Parse(location)
 	if err == nil && u.Scheme == s.root.Scheme && u.Host == s.root.Host {
 		path, inside := strings.CutPrefix(u.Path, s.root.Path+"/")
 		parts := strings.Split(path, "/")
 		n := map[string]int{"repos": 3, "repositories": 2}[parts[0]]
 		if inside && n > 0 && len(parts) >= n {
-			return place{u, strings.Join(parts[:n], "/"), strings.Join(parts[n:], "/")}, nil
+			return repoAddress{u, strings.Join(parts[:n], "/"), strings.Join(parts[n:], "/")}, nil
 		}
 	}
-	return place{}, fmt.Errorf("not following a redirect to %q; check the API URL", location)
+	return repoAddress{}, fmt.Errorf("not following a redirect to %q; check the API URL", location)
 }
 
 // follow repeats a request at a renamed repository's address, with the same
@@ -67,7 +67,7 @@ func (s *session) follow(req *http.Request, r *reply) (*reply, error) {
 
 // renamed tells a rename from a transfer to the same number, by asking where
 // the repository itself has gone.
-func (s *session) renamed(req *http.Request, to place) (bool, error) {
+func (s *session) renamed(req *http.Request, to repoAddress) (bool, error) {
 	from, err := s.locate(req.URL, req.URL.String())
 	if err != nil || from.rest != to.rest {
 		return false, err
@@ -84,8 +84,8 @@ func (s *session) renamed(req *http.Request, to place) (bool, error) {
 	return home.repo == to.repo, err
 }
 
-// issue returns the issue that the place is in, or nil.
-func (p place) issue() *Moved {
+// issue returns the issue that the address is in, or nil.
+func (p repoAddress) issue() *Moved {
 	rest, ok := strings.CutPrefix(p.rest, "issues/")
 	digits, _, _ := strings.Cut(rest, "/")
 	number, err := strconv.Atoi(digits)

@@ -61,7 +61,7 @@ func toRepository(r *gh.Repository) Repository {
 // Info describes the repository, under its new name if it was renamed.
 func (r *Repo) Info(ctx context.Context) (Repository, error) {
 	repo, _, err := r.s.api.Repositories.Get(ctx, r.owner, r.name)
-	return one(repo, err, toRepository)
+	return convertOne(repo, err, toRepository)
 }
 
 const botSuffix = "[bot]"

@@ -31,8 +31,8 @@ func (o OAuth) config() *oauth2.Config {
 	}
 }
 
-// secretBearer returns a client for calls that hold the App's secret, which no redirect may carry on.
-func secretBearer(transport http.RoundTripper) *http.Client {
+// noRedirectClient returns a client for calls that hold the App's secret, which no redirect may carry on.
+func noRedirectClient(transport http.RoundTripper) *http.Client {
 	return &http.Client{Transport: transport, Timeout: defaultTimeout, CheckRedirect: followNoRedirect}
 }
 
@@ -50,7 +50,7 @@ type UserToken struct {
 
 // Exchange trades the callback's code for the person's token.
 func (o OAuth) Exchange(ctx context.Context, code, verifier string) (UserToken, error) {
-	ctx = context.WithValue(ctx, oauth2.HTTPClient, secretBearer(http.DefaultTransport))
+	ctx = context.WithValue(ctx, oauth2.HTTPClient, noRedirectClient(http.DefaultTransport))
 	token, err := o.config().Exchange(ctx, code, oauth2.VerifierOption(verifier))
 	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
 		// Its own text may quote the whole reply.
@@ -74,7 +74,7 @@ func (o OAuth) Revoke(ctx context.Context, token string) error {
 		return err
 	}
 	basic := &gh.BasicAuthTransport{Username: o.ClientID, Password: o.ClientSecret, AllowedOrigins: []*url.URL{root}}
-	api, err := gh.NewClient(gh.WithHTTPClient(secretBearer(basic)), gh.WithURLs(new(root.String()), nil),
+	api, err := gh.NewClient(gh.WithHTTPClient(noRedirectClient(basic)), gh.WithURLs(new(root.String()), nil),
 		gh.WithUserAgent("flaketender"))
 	if err != nil {
 		return err
@@ -89,7 +89,7 @@ func (o OAuth) Revoke(ctx context.Context, token string) error {
 // User returns the token's owner.
 func (c *Client) User(ctx context.Context) (User, error) {
 	user, _, err := c.s.api.Users.Get(ctx, "")
-	return one(user, err, toUser)
+	return convertOne(user, err, toUser)
 }
 
 // Access is a repository that both the App and a person can reach.

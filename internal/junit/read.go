@@ -10,10 +10,10 @@ import (
 )
 
 const (
-	// MaxDepth is how deeply elements may nest.
-	MaxDepth = 100
-	// MaxToken is the size in bytes of the largest tag or text. A report may have any size.
-	MaxToken = 32 << 20
+	// maxDepth is how deeply elements may nest.
+	maxDepth = 100
+	// maxToken is the size in bytes of the largest tag or text. A report may have any size.
+	maxToken = 32 << 20
 )
 
 // DamageError says why a file is not a whole report. The cases before the damage were emitted.
@@ -75,16 +75,16 @@ func explain(err error, r *report) error {
 	return nil
 }
 
-// metered stops a token at MaxToken, since encoding/xml holds each one whole.
+// metered stops a token at maxToken, since encoding/xml holds each one whole.
 type metered struct {
 	*bufio.Reader
 	used int
 }
 
 func (m *metered) ReadByte() (byte, error) {
-	if m.used++; m.used > MaxToken {
+	if m.used++; m.used > maxToken {
 		return 0, DamageError(fmt.Sprintf("the report has a tag or text of over %d MB; have the runner capture less output",
-			MaxToken>>20))
+			maxToken>>20))
 	}
 	return m.Reader.ReadByte()
 }

@@ -104,8 +104,8 @@ func TestDamage(t *testing.T) {
 	for want, report := range map[string]string{
 		"not a JUnit report": "<html><body>Sign in</body></html>",
 		"closes nothing":     "<testsuite><testcase></testsuite>",
-		"100 deep":           strings.Repeat("<testsuite>", MaxDepth+1),
-		"over 32 MB":         "<testsuite>" + strings.Repeat("x", MaxToken+1),
+		"100 deep":           strings.Repeat("<testsuite>", maxDepth+1),
+		"over 32 MB":         "<testsuite>" + strings.Repeat("x", maxToken+1),
 	} {
 		_, err := summarise(strings.NewReader(report))
 		if !errors.As(err, new(DamageError)) || !strings.Contains(err.Error(), want) {

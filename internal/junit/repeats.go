@@ -75,15 +75,15 @@ func (r *repeats) add(result Result, size int) {
 	case red(result) || len(g.cases) > 1:
 		g.held, r.held, r.heldBytes = true, append(r.held, g), r.heldBytes+g.bytes+size
 	}
-	r.passOn(maxRecentBytes)
+	r.emitOldest(maxRecentBytes)
 	if r.heldBytes > maxHeldBytes {
 		r.release()
 		r.partial = true
 	}
 }
 
-// passOn emits the oldest cases that came only once, until those that are left fit in room.
-func (r *repeats) passOn(room int) {
+// emitOldest emits the oldest cases that came only once, until those that are left fit in room.
+func (r *repeats) emitOldest(room int) {
 	for r.recentBytes > room {
 		g := r.recent[0]
 		r.recent[0], r.recent, r.recentBytes = nil, r.recent[1:], r.recentBytes-g.bytes
@@ -110,7 +110,7 @@ func (r *repeats) withdraw(key caseKey) {
 
 // release emits every case as it stands, so that a failure stays one.
 func (r *repeats) release() {
-	r.passOn(0)
+	r.emitOldest(0)
 	for _, g := range r.held {
 		for _, c := range g.cases {
 			r.emit(c)
@@ -121,7 +121,7 @@ func (r *repeats) release() {
 
 // settle ends a suite. It returns how many cases were attempts, and so folded into another.
 func (r *repeats) settle(s *suite) (folded int) {
-	r.passOn(0)
+	r.emitOldest(0)
 	all := r.survey()
 	for _, g := range r.held {
 		before := len(g.cases)

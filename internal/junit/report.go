@@ -55,8 +55,8 @@ func (r *report) part(c *testCase) string {
 func (r *report) take(token xml.Token) error {
 	switch t := token.(type) {
 	case xml.StartElement:
-		if len(r.open) == MaxDepth {
-			return DamageError(fmt.Sprintf("the report nests elements more than %d deep", MaxDepth))
+		if len(r.open) == maxDepth {
+			return DamageError(fmt.Sprintf("the report nests elements more than %d deep", maxDepth))
 		}
 		name := strings.ToLower(t.Name.Local)
 		r.start(name, t.Attr)
@@ -112,7 +112,7 @@ func (r *report) end(name string) {
 	case c == nil && isSuite(name):
 		s := r.suite()
 		s.folded = r.repeats.settle(s)
-		r.note(suiteStop(s))
+		r.addProblem(suiteStop(s))
 		r.problem(s.disagreement())
 		r.suites = r.suites[:len(r.suites)-1]
 		r.suite().include(s)
@@ -129,8 +129,8 @@ func (r *report) endCase(c *testCase) {
 		r.problem("the run was interrupted in a test that the report does not name; run the tests to their end")
 		return
 	}
-	r.problem(c.doubt(result))
-	r.note(r.stops.see(c, s, &result))
+	r.problem(c.problem(result))
+	r.addProblem(r.stops.see(c, s, &result))
 	s.count(c, result)
 	r.repeats.add(result, c.size)
 }
@@ -151,14 +151,14 @@ func (r *report) finish() {
 	r.suite().cut = true
 	r.repeats.settle(r.suite())
 	if r.suites[0].listed.failures > 0 {
-		r.note(r.stops.afterFailure)
+		r.addProblem(r.stops.afterFailure)
 	}
 }
 
-func (r *report) problem(text string) { r.note(Problem{Text: text}) }
+func (r *report) problem(text string) { r.addProblem(Problem{Text: text}) }
 
-// note keeps a problem, unless it is empty.
-func (r *report) note(p Problem) {
+// addProblem keeps a problem, unless it is empty.
+func (r *report) addProblem(p Problem) {
 	if p.Text != "" && len(r.problems) < maxProblems && !slices.Contains(r.problems, p) {
 		r.problems = append(r.problems, p)
 	}

@@ -80,7 +80,7 @@ func (c *testCase) child(name string, attrs attributes) {
 	c.message = cmp.Or(c.message, ends(attrs.get("message")), attrs.get("type"))
 }
 
-// ends copies no more of a long text than a flake.Excerpt could want, since the text may have MaxToken bytes.
+// ends copies no more of a long text than a flake.Excerpt could want, since the text may have maxToken bytes.
 func ends[T string | []byte](text T) string {
 	const each = 64 << 10
 	if len(text) <= 2*each {
@@ -146,8 +146,8 @@ func (c *testCase) isStub(s *suite) bool {
 	return nameless && noOutcome && (s.named || s.writer == pytest)
 }
 
-// doubt says why the case cannot be taken at its word, if so.
-func (c *testCase) doubt(r Result) string {
+// problem says why the case cannot be taken at its word, if so.
+func (c *testCase) problem(r Result) string {
 	switch {
 	case interrupted(c.status):
 		return fmt.Sprintf("the run was %s at %.*q; run the tests to their end", c.status, maxQuoted, c.Name)

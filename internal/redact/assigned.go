@@ -103,7 +103,7 @@ func valueAt(text string, from int, k kind, stated bool) span {
 		least = shortPassword
 	}
 	switch {
-	case standsIn(value), isPath(value), strings.HasPrefix(value, "--"):
+	case isPlaceholder(value), isPath(value), strings.HasPrefix(value, "--"):
 		return span{}
 	case len(value) >= longestValue-1:
 		return span{s.start, inWord.end(text, s.end)}

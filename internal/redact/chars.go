@@ -95,8 +95,8 @@ func generated(value string, least int) bool {
 	return len(value) >= least && strings.ContainsAny(value, letters) && strings.ContainsAny(value, digits+signs)
 }
 
-// standsIn is true of what takes the place of a value: a mask, a variable, a format's verb or a word for nothing.
-func standsIn(value string) bool {
+// isPlaceholder is true of what takes the place of a value: a mask, a variable, a format's verb or a word for nothing.
+func isPlaceholder(value string) bool {
 	isVariable := strings.HasPrefix(value, "$") && strings.Trim(value[1:], uppers+"_") == ""
 	return isVariable || hasAnyPrefix(value, mask, "${", "$(", "#{", "{", "<") || slices.Contains(
 		[]string{"", "none", "null", "nil", "undefined", "true", "false", "%s", "%v", "[filtered", "[redacted"},

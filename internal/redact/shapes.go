@@ -122,7 +122,7 @@ func addressPassword(text string, at int) (s span) {
 			s = span{from + colon + 1, at}
 		}
 	}
-	if standsIn(text[s.start:s.end]) {
+	if isPlaceholder(text[s.start:s.end]) {
 		return span{}
 	}
 	return s

@@ -55,7 +55,7 @@ func secretName(name string) bool {
 
 // with adds a value in the forms in which a message may have it.
 func (v Values) with(value string) Values {
-	if len(value) < shortestValue || standsIn(value) && value[0] != '{' {
+	if len(value) < shortestValue || isPlaceholder(value) && value[0] != '{' {
 		return v
 	}
 	decoded, err := url.PathUnescape(value)

@@ -46,9 +46,9 @@ type planned struct {
 
 type faults struct {
 	Faults
-	dice    *rand.Rand
+	random  *rand.Rand
 	planned []planned
-	// lasting strike every call, and late holds the calls whose work is still to be done.
+	// lasting holds the faults that apply to every call, and late holds the calls whose work is still to be done.
 	lasting []planned
 	late    []lateCall
 }
@@ -120,8 +120,8 @@ func (f *faults) pick(rt route) Fault {
 			return p.fault
 		}
 	}
-	if f.Rate > 0 && f.dice.Float64() < f.Rate {
-		return f.Kinds[f.dice.IntN(len(f.Kinds))]
+	if f.Rate > 0 && f.random.Float64() < f.Rate {
+		return f.Kinds[f.random.IntN(len(f.Kinds))]
 	}
 	return ""
 }

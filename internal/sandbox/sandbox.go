@@ -78,7 +78,7 @@ func New(o Options) (*Sandbox, error) {
 		tokens: map[string]identity{}, grants: map[string]grant{}, files: map[string][]byte{},
 	}
 	s.changed = sync.NewCond(&s.mu)
-	s.hooks.dice, s.faults.dice = rand.New(rand.NewPCG(o.Seed, 1)), rand.New(rand.NewPCG(o.Seed, 2))
+	s.hooks.random, s.faults.random = rand.New(rand.NewPCG(o.Seed, 1)), rand.New(rand.NewPCG(o.Seed, 2))
 	if !o.Unregistered {
 		m, err := parseManifest(o.Manifest)
 		if err != nil {

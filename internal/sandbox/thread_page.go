@@ -62,7 +62,7 @@ func (s *Sandbox) threadPage(w http.ResponseWriter, req *http.Request) {
 	}
 	if !strings.Contains(req.Header.Get("Accept"), "text/html") {
 		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
-		_, _ = fmt.Fprint(w, strings.ReplaceAll(repo.Issue(number).Transcript(), StableURL, s.web))
+		_, _ = fmt.Fprint(w, strings.ReplaceAll(repo.Issue(number).Transcript(), stableURL, s.web))
 		return
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")

@@ -7,8 +7,8 @@ import (
 	"time"
 )
 
-// StableURL stands for the sandbox's address, whose port changes, in transcripts.
-const StableURL = "https://github.example"
+// stableURL stands for the sandbox's address, whose port changes, in transcripts.
+const stableURL = "https://github.example"
 
 const shortSHA = 7
 
@@ -29,7 +29,7 @@ func (i *Issue) Transcript() string {
 			fmt.Fprintf(&out, "  %s reacted %s\n", r.by, r.content)
 		}
 	}
-	return strings.ReplaceAll(out.String(), i.s.web, StableURL)
+	return strings.ReplaceAll(out.String(), i.s.web, stableURL)
 }
 
 // Transcript returns the transcripts of all issues and pull requests, in order.

@@ -64,7 +64,7 @@ type hook struct {
 type hooks struct {
 	url      string
 	disorder Disorder
-	dice     *rand.Rand
+	random   *rand.Rand
 	held     bool
 	sending  bool
 	queue    []*hook
@@ -186,7 +186,7 @@ func (s *Sandbox) emit(name, by string, in *Installation, repo *int64, build fun
 	s.changed.Broadcast()
 }
 
-func (h *hooks) roll(chance float64) bool { return chance > 0 && h.dice.Float64() < chance }
+func (h *hooks) roll(chance float64) bool { return chance > 0 && h.random.Float64() < chance }
 
 func (h *hooks) enqueue(one hook) {
 	one.dropped = h.roll(h.disorder.Drop)

@@ -24,7 +24,7 @@ const (
 func (j *job) bisect(ctx context.Context, checkout *workspace) {
 	found := &Bisection{Polluters: []string{}}
 	if j.stage == nil {
-		found.Reason = j.cutShort
+		found.Reason = j.stopReason
 	} else {
 		var err error
 		j.timed(ctx, func(ctx context.Context) {
@@ -33,13 +33,13 @@ func (j *job) bisect(ctx context.Context, checkout *workspace) {
 			} else {
 				err = j.bisectCommits(ctx, checkout, found)
 			}
-			j.cutShort = ""
+			j.stopReason = ""
 		})
 		if j.left() == 0 {
-			j.cutShort = "the runs allowed were used up"
+			j.stopReason = "the runs allowed were used up"
 		}
 		if err != nil {
-			found.Reason, j.result.Stopped = cmp.Or(j.cutShort, err.Error()), j.cutShort
+			found.Reason, j.result.Stopped = cmp.Or(j.stopReason, err.Error()), j.stopReason
 		}
 	}
 	found.Runs, j.result.Trials, j.result.Bisection = len(j.result.Trials), nil, found
@@ -152,7 +152,7 @@ func (b *shrinker) findSuite(ctx context.Context) ([]flake.Test, error) {
 		}
 		if run.Outcome == b.want {
 			b.seed, b.level = cmp.Or(o.seed, run.Seed), u.level
-			return s.company(o)
+			return s.otherTests(o)
 		}
 	}
 	if b.want == flake.Passed {
@@ -162,8 +162,8 @@ func (b *shrinker) findSuite(ctx context.Context) ([]flake.Test, error) {
 	return nil, errors.New("the test passed alone and in its suite; give a seed that failed")
 }
 
-// company lists the other tests that ran in a suite.
-func (s *stage) company(o *observation) ([]flake.Test, error) {
+// otherTests lists the other tests that ran in a suite.
+func (s *stage) otherTests(o *observation) ([]flake.Test, error) {
 	tests, err := runner.List(s.project, s.test)
 	if err != nil {
 		return nil, err

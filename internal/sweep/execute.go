@@ -111,7 +111,7 @@ func (s Sweeper) Test(ctx context.Context, task Task) Result {
 	if r.Runs > 0 && r.NotRun == r.Runs && ctx.Err() == nil && r.Stopped != errBudget.Error() {
 		unmade := r.Trials[r.Runs-1]
 		unmade.Seed, unmade.Seconds, unmade.Replay = flake.Seed{}, 0, false
-		for ; r.Runs < min(task.Runs, MaxRuns); r.Runs, r.NotRun = r.Runs+1, r.NotRun+1 {
+		for ; r.Runs < min(task.Runs, maxRuns); r.Runs, r.NotRun = r.Runs+1, r.NotRun+1 {
 			r.Trials = append(r.Trials, unmade)
 		}
 	}
@@ -152,7 +152,7 @@ func (s *Sweeper) newJob(ctx context.Context, w *workspace, task Task, err error
 	})
 	if err != nil {
 		j.stage = nil
-		j.refuse(setup{}, err)
+		j.recordUnstarted(setup{}, err)
 		j.result.Trials[0].Commit = w.commit
 	} else {
 		j.result.Test, j.result.Undone = j.stage.test, j.stage.undone

@@ -39,8 +39,8 @@ type scratchGit struct {
 	emptyTree string
 }
 
-// overruled are the user's settings that would run their hooks, reach into submodules or leave files out.
-var overruled = []string{
+// overrides are the user's settings that would run their hooks, reach into submodules or leave files out.
+var overrides = []string{
 	"core.hooksPath=" + os.DevNull, "core.fsmonitor=", "submodule.recurse=false", "core.sparseCheckout=false",
 	"core.ignoreStat=false", "core.checkStat=default", "gc.auto=0", "maintenance.auto=false",
 }
@@ -51,7 +51,7 @@ func newScratchGit(ctx context.Context, checkout, temp string) (*scratchGit, err
 		return nil, err
 	}
 	g := &scratchGit{}
-	for _, setting := range slices.Concat([]string{"include.path=" + config}, overruled) {
+	for _, setting := range slices.Concat([]string{"include.path=" + config}, overrides) {
 		g.settings = append(g.settings, "-c", setting)
 	}
 	hash, err := git.Ask(ctx, checkout, "rev-parse", "--show-object-format")
@@ -73,8 +73,8 @@ func (g *scratchGit) run(ctx context.Context, dir string, env []string, args ...
 	return git.Run(ctx, dir, append(env, "GIT_DIR="+g.dir), slices.Concat(g.settings, args)...)
 }
 
-// borrow reads from now on the objects of the repository around a folder, and of every submodule that it has had.
-func (g *scratchGit) borrow(ctx context.Context, folder string) error {
+// shareObjects reads from now on the objects of the repository around a folder, and of every submodule that it has had.
+func (g *scratchGit) shareObjects(ctx context.Context, folder string) error {
 	objects, err := gitPath(ctx, folder, "objects")
 	if err != nil {
 		return err

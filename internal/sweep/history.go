@@ -43,12 +43,12 @@ func (w *workspace) history(ctx context.Context) (h *history, err error) {
 	if h.root, err = w.copy(ctx); err != nil {
 		return nil, err
 	}
-	return h, h.adopt(ctx, layer{".", w.commit + ":" + h.prefix})
+	return h, h.addLayer(ctx, layer{".", w.commit + ":" + h.prefix})
 }
 
-// adopt records the files that a layer, and those inside it, gave the checkout.
-func (h *history) adopt(ctx context.Context, l layer) error {
-	if err := h.git.borrow(ctx, filepath.Join(h.origin.root, l.folder)); err != nil {
+// addLayer records the files that a layer, and those inside it, gave the checkout.
+func (h *history) addLayer(ctx context.Context, l layer) error {
+	if err := h.git.shareObjects(ctx, filepath.Join(h.origin.root, l.folder)); err != nil {
 		return err
 	}
 	if err := h.run(ctx, l.folder, "read-tree", l.tree); err != nil {
@@ -72,7 +72,7 @@ func (h *history) adopt(ctx context.Context, l layer) error {
 		if head, err := commitOf(ctx, original, "HEAD"); err == nil && exists(filepath.Join(original, ".git")) {
 			sub.tree = head
 		}
-		if err := h.adopt(ctx, sub); err != nil {
+		if err := h.addLayer(ctx, sub); err != nil {
 			return err
 		}
 	}

@@ -38,14 +38,14 @@ type job struct {
 	// peers are the jobs still to come, which a suite run may serve.
 	peers []*job
 	spent time.Duration
-	// cutShort is the last reason for making fewer trials than were wanted.
-	cutShort string
-	used     map[string]bool
-	mu       sync.Mutex
+	// stopReason is the last reason for making fewer trials than were wanted.
+	stopReason string
+	used       map[string]bool
+	mu         sync.Mutex
 }
 
 // left is how many more trials the task allows.
-func (j *job) left() int { return cmp.Or(j.task.Runs, MaxRuns) - len(j.result.Trials) }
+func (j *job) left() int { return cmp.Or(j.task.Runs, maxRuns) - len(j.result.Trials) }
 
 // timed does some of the job's work against what remains of its budget.
 func (j *job) timed(ctx context.Context, work func(context.Context)) {
@@ -58,9 +58,9 @@ func (j *job) timed(ctx context.Context, work func(context.Context)) {
 	work(ctx)
 	j.spent += time.Since(began)
 	if errors.Is(context.Cause(ctx), errBudget) {
-		j.cutShort = errBudget.Error()
+		j.stopReason = errBudget.Error()
 	} else if ctx.Err() != nil {
-		j.cutShort = "interrupted"
+		j.stopReason = "interrupted"
 	}
 }
 
@@ -91,7 +91,7 @@ func (j *job) batch(ctx context.Context, u setup, n int, enough func(flake.Run) 
 					idle = 0
 				}
 				if idle >= giveUpAfter {
-					j.cutShort = run.Reason
+					j.stopReason = run.Reason
 				}
 				if enough(run) || idle >= giveUpAfter {
 					n = 0
@@ -198,11 +198,11 @@ func (j *job) wants(o *observation) bool {
 	return seededAlike && j.stage.drawn(o.level) < j.quota(o.level) && j.left() != 0
 }
 
-// refuse records a trial that could not even be started.
-func (j *job) refuse(u setup, why error) {
+// recordUnstarted records a trial that could not even be started.
+func (j *job) recordUnstarted(u setup, why error) {
 	o := observation{setup: u, began: time.Now(), err: why}
 	j.record(o.verdict(j.result.Test), u.level)
-	j.cutShort = why.Error()
+	j.stopReason = why.Error()
 }
 
 // tally fills in the result's counts.
@@ -235,7 +235,7 @@ func (j *job) tally() Result {
 		return passed(run) && (run.Replay || j.stage.seeding.By == run.By || !flake.ValidSeedVariable(j.stage.seeding.By))
 	})
 	if r.Runs < j.task.Runs && !j.task.Bisect || j.stage == nil {
-		r.Stopped = j.cutShort
+		r.Stopped = j.stopReason
 	}
 	if r.Trials == nil {
 		r.Trials = []flake.Run{}

@@ -81,7 +81,8 @@ func (j *job) replayAt(ctx context.Context, l level) {
 		j.used[seed.Value] = true
 		u := setup{level: l, seed: seed, replay: true}
 		if j.left() > 0 && s.line(setup{level: l}) != "" && !s.takes(seed) {
-			j.refuse(u, fmt.Errorf("nothing shows how %s is given a seed; set seed_variable in the config", s.test.Runner))
+			j.recordUnstarted(u,
+				fmt.Errorf("nothing shows how %s is given a seed; set seed_variable in the config", s.test.Runner))
 		} else {
 			j.batch(ctx, u, 1, never)
 		}
@@ -97,7 +98,7 @@ func (j *job) sample(ctx context.Context, checkout *workspace) {
 		}
 	} else if !fixed {
 		j.look(ctx, j.quota)
-		j.lookBack(ctx, checkout)
+		j.lookOnFailedCommit(ctx, checkout)
 	}
 	if failing, seen := j.stage.failing(); seen {
 		if j.task.Diagnose {
@@ -141,8 +142,8 @@ func (j *job) look(ctx context.Context, quota func(level) int) {
 	}
 }
 
-// lookBack looks on the commit that failed, if the checkout has shown nothing.
-func (j *job) lookBack(ctx context.Context, checkout *workspace) {
+// lookOnFailedCommit looks on the commit that failed, if the checkout has shown nothing.
+func (j *job) lookOnFailedCommit(ctx context.Context, checkout *workspace) {
 	present := j.stage
 	if _, seen := present.failing(); seen || present.neverRan() || j.task.FailedOn == "" || j.left() == 0 {
 		return

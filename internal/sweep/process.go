@@ -81,8 +81,8 @@ func tail(name string) string {
 	return ansi.Strip(strings.ToValidUTF8(string(text), ""))
 }
 
-// lastWords puts the last lines of some output on one line.
-func lastWords(output string) string {
+// lastLines puts the last lines of some output on one line.
+func lastLines(output string) string {
 	var lines []string
 	for line := range strings.Lines(redact.Text(output)) {
 		if line = strings.Trim(runner.CleanLine(strings.TrimSpace(line)), "=- "); line != "" {

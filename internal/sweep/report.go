@@ -17,7 +17,7 @@ const maxBesideTrials = 4 << 20
 var ErrBadReport = errors.New("the sweep report cannot be used")
 
 // ReadReport reads a Report a trial at a time, so that memory follows their number, which is at most
-// MaxRuns. A trial comes without its Test, which is its Result's.
+// maxRuns. A trial comes without its Test, which is its Result's.
 func ReadReport(from io.Reader) (report Report, err error) {
 	r := &reportReader{source: textfile.NewReader(from)}
 	r.Decoder = json.NewDecoder(r)
@@ -71,8 +71,8 @@ func (r *reportReader) Read(p []byte) (int, error) {
 func (r *reportReader) result() (result Result, err error) {
 	var trials []flake.Run
 	err = r.object(&result, "trials", func() error {
-		if r.trials++; r.trials > MaxRuns {
-			return fmt.Errorf("it has more than %d trials", MaxRuns)
+		if r.trials++; r.trials > maxRuns {
+			return fmt.Errorf("it has more than %d trials", maxRuns)
 		}
 		var trial flake.Run
 		err := r.Decode(&trial)

@@ -218,7 +218,7 @@ func TestNothingInAPlanIsRunAsGiven(t *testing.T) {
 		func(t *Task) { t.Replay = []flake.Seed{{Value: "1; ls"}} },
 		func(t *Task) { t.SeedBy = "LD_PRELOAD" },
 		func(t *Task) { t.FailedOn = "--output=x" },
-		func(t *Task) { t.Runs = MaxRuns + 1 },
+		func(t *Task) { t.Runs = maxRuns + 1 },
 		func(t *Task) { t.Scope = "all" },
 		func(t *Task) { t.Test.Runner, t.Test.Name = "sh", "ls" },
 		func(t *Task) { t.Test.File, t.Test.Resolved = "../elsewhere_test.go", true },
@@ -264,7 +264,7 @@ func TestReadPlan(t *testing.T) {
 		`{}`:            "format",
 		`{"format": 1`:  "not the JSON",
 		`{"format": 1, "tasks": [` + strings.Repeat("{},", MaxTasks) + `{}]}`: "the most is",
-		strings.Repeat(" ", MaxPlanBytes+1):                                   "split it",
+		strings.Repeat(" ", maxPlanBytes+1):                                   "split it",
 	} {
 		_, err := ReadPlan(strings.NewReader(text))
 		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
@@ -295,7 +295,7 @@ func TestACopyOfACMakeBuildBuildsTheCopy(t *testing.T) {
 
 // BenchmarkTrial is a trial of an empty Go test, nearly all of which is starting its process.
 func BenchmarkTrial(b *testing.B) {
-	s, task := sweeperIn("testdata/flaky"), goTask("TestPasses", min(b.N+1, MaxRuns))
+	s, task := sweeperIn("testdata/flaky"), goTask("TestPasses", min(b.N+1, maxRuns))
 	task.Scope = flake.Alone
 	built := false
 	s.OnTrial = func(flake.Run) {

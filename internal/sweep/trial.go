@@ -190,7 +190,7 @@ func (o *observation) whyNoPass(test flake.Test, seen flake.Run, found bool) str
 		return "the runner skipped or left out the test" + detail(seen.Reason)
 	}
 	return fmt.Sprintf("the runner did not report the test (%s)", o.exit) +
-		detail(cmp.Or(lastWords(o.output), strings.Join(o.problems, "; ")))
+		detail(cmp.Or(lastLines(o.output), strings.Join(o.problems, "; ")))
 }
 
 // skippedEverySubtest is true of a Go test that passed with nothing inside it run.

@@ -15,9 +15,9 @@ import (
 
 // The limits of a Plan.
 const (
-	MaxPlanBytes = 1 << 20
+	maxPlanBytes = 1 << 20
 	MaxTasks     = 200
-	MaxRuns      = 100_000
+	maxRuns      = 100_000
 	maxSeconds   = 7 * 24 * 60 * 60
 )
 
@@ -26,12 +26,12 @@ var revision = kit.Lazy(`^(?:[\w@][\w./~^@{}+-]{0,199})?$`)
 
 // ReadPlan reads and validates a Plan.
 func ReadPlan(r io.Reader) (Plan, error) {
-	data, err := io.ReadAll(io.LimitReader(r, MaxPlanBytes+1))
+	data, err := io.ReadAll(io.LimitReader(r, maxPlanBytes+1))
 	if err != nil {
 		return Plan{}, err
 	}
-	if len(data) > MaxPlanBytes {
-		return Plan{}, fmt.Errorf("the plan is over %d bytes; split it", MaxPlanBytes)
+	if len(data) > maxPlanBytes {
+		return Plan{}, fmt.Errorf("the plan is over %d bytes; split it", maxPlanBytes)
 	}
 	var plan Plan
 	if err := json.Unmarshal([]byte(textfile.Decode(data)), &plan); err != nil {
@@ -58,8 +58,8 @@ func (t Task) Validate() error {
 	switch {
 	case t.Test.Name == "":
 		return errors.New("no test is named")
-	case t.Runs < 0 || t.Runs == 0 && !t.Bisect || t.Runs > MaxRuns:
-		return fmt.Errorf("runs is %d; give 1 to %d", t.Runs, MaxRuns)
+	case t.Runs < 0 || t.Runs == 0 && !t.Bisect || t.Runs > maxRuns:
+		return fmt.Errorf("runs is %d; give 1 to %d", t.Runs, maxRuns)
 	case t.Seconds < 0 || t.Seconds > maxSeconds:
 		return fmt.Errorf("the budget is %d seconds; give at most a week", t.Seconds)
 	case !slices.Contains([]flake.Scope{"", flake.Alone, flake.Suite}, t.Scope):

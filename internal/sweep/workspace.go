@@ -130,7 +130,7 @@ func (w *workspace) build(ctx context.Context, c kit.Command, output string) err
 			return err
 		}
 		if ended.Code != 0 {
-			return fmt.Errorf("the build failed: %s", lastWords(tail(output)))
+			return fmt.Errorf("the build failed: %s", lastLines(tail(output)))
 		}
 	}
 	return nil

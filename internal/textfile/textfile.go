@@ -24,7 +24,7 @@ var (
 // Reader gives valid UTF-8, with no byte order mark and "\n" for every line ending. A bad byte becomes U+FFFD.
 type Reader struct {
 	text io.Reader
-	mend mender
+	mend utf8Repairer
 }
 
 // NewReader returns a Reader of r, which is r itself if that is one.
@@ -78,15 +78,15 @@ func IsText(text []byte) bool {
 	return bytes.Count(head, []byte{0})*oneIn <= len(head)
 }
 
-// mender replaces bad bytes, and notes what Flaw needs.
-type mender struct {
+// utf8Repairer replaces bad bytes, and notes what Flaw needs.
+type utf8Repairer struct {
 	transform.NopResetter
 	head     []byte
 	badBytes bool
 	nuls     int
 }
 
-func (m *mender) Transform(dst, src []byte, atEOF bool) (written, read int, err error) {
+func (m *utf8Repairer) Transform(dst, src []byte, atEOF bool) (written, read int, err error) {
 	if len(src) <= len(dst) && utf8.Valid(src) { // Many times faster than the walk below.
 		written, read = copy(dst, src), len(src)
 	} else {

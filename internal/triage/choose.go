@@ -21,24 +21,24 @@ type candidate struct {
 	test flake.Test
 	mention
 	post int
-	// key is the test's flake.Key, once in a roster.
+	// key is the test's flake.Key, once in a testList.
 	key string
 	// manyCases is true once two cases of a parametrised test were named, so the whole test is meant.
 	manyCases bool
 }
 
-// roster is the tests chosen so far.
-type roster []candidate
+// testList is the tests chosen so far.
+type testList []candidate
 
 // find returns the index of the first test that could be t, or -1.
-func (r roster) find(t flake.Test) int {
+func (r testList) find(t flake.Test) int {
 	// The cases of one parametrised test are one flaky test.
 	t.Params = ""
 	key := flake.Key(t)
 	return slices.IndexFunc(r, func(c candidate) bool { return c.key == key && flake.Same(c.test, t) })
 }
 
-func (r *roster) add(c candidate) {
+func (r *testList) add(c candidate) {
 	if i := r.find(c.test); i >= 0 {
 		known := &(*r)[i]
 		otherCase := known.test.Params != "" && c.test.Params != "" && known.test.Params != c.test.Params
@@ -55,19 +55,19 @@ func (r *roster) add(c candidate) {
 
 // chooseTests decides which tests a thread is about. Logs know a test best,
 // the title knows which one is meant, and other prose fills in where both are silent.
-func chooseTests(posts []*post) roster {
+func chooseTests(posts []*post) testList {
 	hint := runnerHint(posts)
 	named := namedInProse(posts, hint)
-	var chosen roster
+	var chosen testList
 	for _, p := range posts {
-		for _, run := range p.meant(named) {
+		for _, run := range p.relevantFailures(named) {
 			chosen.add(candidate{test: run.Test, post: p.index})
 		}
 	}
 	chosen.dropTargets()
 	logged := len(chosen) > 0
 	for _, c := range named {
-		inTitle := c.weight == titled && c.certain()
+		inTitle := c.weight == namedInTitle && c.certain()
 		if inTitle && !chosen.explains(c) && (!logged || !chosen.containerLike(c, named)) {
 			chosen.add(c)
 		}
@@ -93,7 +93,7 @@ func namedInProse(posts []*post, hint string) (named []candidate) {
 }
 
 // refine lets a name add detail to a chosen test, narrow the only one, or join as a further one.
-func (r *roster) refine(c candidate, logged bool) {
+func (r *testList) refine(c candidate, logged bool) {
 	onlyFromProse := len(*r) == 1 && !logged
 	switch {
 	case r.find(c.test) >= 0:
@@ -107,7 +107,7 @@ func (r *roster) refine(c candidate, logged bool) {
 }
 
 // dropTargets takes out whole Bazel targets where the tests inside them are known.
-func (r *roster) dropTargets() {
+func (r *testList) dropTargets() {
 	whole := func(c candidate) bool { return c.test.Runner == "" && runner.WrapsAny(c.test.Wrapper) }
 	first := slices.IndexFunc(*r, whole)
 	if first < 0 || !slices.ContainsFunc(*r, func(c candidate) bool { return !whole(c) }) {
@@ -121,26 +121,26 @@ func (r *roster) dropTargets() {
 	}
 }
 
-// meant returns a post's failures, without those that only share a log with the test in the title.
-func (p *post) meant(named []candidate) []loggedRun {
+// relevantFailures returns a post's failures, without those that only share a log with the test in the title.
+func (p *post) relevantFailures(named []candidate) []loggedRun {
 	namedAs := func(least weight) func(loggedRun) bool {
 		return func(run loggedRun) bool {
-			one := roster{{test: run.Test, key: flake.Key(run.Test)}}
+			one := testList{{test: run.Test, key: flake.Key(run.Test)}}
 			return slices.ContainsFunc(named, func(c candidate) bool {
 				return c.weight >= least && (!c.whole || run.link != "") && one.explains(c)
 			})
 		}
 	}
 	// A linked log is a whole build, in which other tests fail for their own reasons.
-	titleNames := slices.ContainsFunc(named, func(c candidate) bool { return c.weight == titled && !c.guessed })
-	focused := slices.ContainsFunc(p.failed, namedAs(titled))
+	titleNames := slices.ContainsFunc(named, func(c candidate) bool { return c.weight == namedInTitle && !c.guessed })
+	focused := slices.ContainsFunc(p.failed, namedAs(namedInTitle))
 	return slices.DeleteFunc(slices.Clone(p.failed), func(run loggedRun) bool {
-		return (focused || titleNames && run.link != "") && !namedAs(accused)(run)
+		return (focused || titleNames && run.link != "") && !namedAs(saidToFail)(run)
 	})
 }
 
 // explains reports whether a name is one of the tests, or holds one, or is a shortened form.
-func (r roster) explains(c candidate) bool {
+func (r testList) explains(c candidate) bool {
 	return r.find(c.test) >= 0 || slices.ContainsFunc(r, func(known candidate) bool {
 		return within(known.test, c) ||
 			c.test.Name != "" && strings.EqualFold(known.test.Name, c.test.Name) && len(c.test.Suite) == 0
@@ -159,7 +159,7 @@ func within(t flake.Test, c candidate) bool {
 
 // containerLike is true for a name such as TestParser that nothing but the title uses:
 // beside a log's tests it is their class, module or job.
-func (r roster) containerLike(c candidate, named []candidate) bool {
+func (r testList) containerLike(c candidate, named []candidate) bool {
 	const style = len("test")
 	first := r[0]
 	if first.post > 0 && len(first.test.Name) > style && strings.HasPrefix(c.test.Name, first.test.Name[:style]) {
@@ -167,23 +167,23 @@ func (r roster) containerLike(c candidate, named []candidate) bool {
 		return false
 	}
 	return len(c.test.Suite) == 0 && !slices.ContainsFunc(named, func(other candidate) bool {
-		return other.weight == titled && !other.whole && other.text != c.text
+		return other.weight == namedInTitle && !other.whole && other.text != c.text
 	})
 }
 
 // bestOf picks from prose alone: the surest class of name that the thread has.
-func bestOf(named []candidate) roster {
+func bestOf(named []candidate) testList {
 	classes := []func(candidate) bool{
-		func(c candidate) bool { return c.weight == titled && !c.whole && !identifierOnly(c) },
+		func(c candidate) bool { return c.weight == namedInTitle && !c.whole && !identifierOnly(c) },
 		func(c candidate) bool { return c.weight >= listed && c.certain() },
 		func(c candidate) bool { return c.weight >= listed && !c.whole },
-		func(c candidate) bool { return c.weight == titled && c.test.Name != "" },
+		func(c candidate) bool { return c.weight == namedInTitle && c.test.Name != "" },
 		func(c candidate) bool { return c.certain() && c.post == 0 },
 		func(c candidate) bool { return c.weight >= listed },
 		candidate.certain,
 	}
 	for _, class := range classes {
-		var chosen roster
+		var chosen testList
 		for _, c := range named {
 			if class(c) && (c.test.Name != "" || c.test.Line > 0) && !chosen.explains(c) {
 				chosen = slices.DeleteFunc(chosen, func(known candidate) bool { return within(c.test, known) })

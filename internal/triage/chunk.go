@@ -34,7 +34,7 @@ func (l *lexer) chunk(text string) {
 		l.add(wordNumber, text)
 	case text[0] == '#' && digits(text[1:]):
 		l.add(wordRef, text)
-	case l.seedSetting(text) || l.glued(text):
+	case l.seedSetting(text) || l.splitLabel(text):
 	case hexNumber(text):
 		l.add(wordHex, text)
 	default:
@@ -146,8 +146,8 @@ func (l *lexer) contraction(stem, suffix string) {
 	}
 }
 
-// glued splits a label from what follows it without a space, as in "flaky:TestA" and "PR#12".
-func (l *lexer) glued(text string) bool {
+// splitLabel splits a label from what follows it without a space, as in "flaky:TestA" and "PR#12".
+func (l *lexer) splitLabel(text string) bool {
 	i := strings.IndexAny(text, ":#")
 	if i <= 0 || strings.HasPrefix(text[i:], "::") {
 		return false

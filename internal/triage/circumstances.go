@@ -12,7 +12,7 @@ import (
 func (p *post) platform(tags map[string][]string) flake.Platform {
 	var words []string
 	for _, s := range p.sentences {
-		field := s.hasWord("os platform platforms") || s.lead.hasWord("os platform platforms system")
+		field := s.hasWord("os platform platforms") || s.intro.hasWord("os platform platforms system")
 		relevant := field || s.place == inTitle || s.has(fails|claims|again)
 		if s.question || s.ofForm() || !relevant {
 			continue
@@ -80,7 +80,7 @@ type proseKinds struct {
 	cause flake.Kind
 }
 
-func spokenKinds(posts []*post) proseKinds {
+func kindsInProse(posts []*post) proseKinds {
 	var k proseKinds
 	for _, p := range posts {
 		for _, s := range p.sentences {
@@ -96,8 +96,8 @@ func spokenKinds(posts []*post) proseKinds {
 	return k
 }
 
-// beside returns the kind that the prose adds to those in the logs.
-func (k proseKinds) beside(logged []flake.Kind) flake.Kind {
+// addedTo returns the kind that the prose adds to those in the logs.
+func (k proseKinds) addedTo(logged []flake.Kind) flake.Kind {
 	switch {
 	case logged == nil:
 		return k.first

@@ -27,8 +27,8 @@ type shellCommand struct {
 	seeds  []flake.Seed
 	// result is fails or passes if the output that follows shows it.
 	result cue
-	// lead is the sentence that holds or introduces it.
-	lead *sentence
+	// intro is the sentence that holds or introduces it.
+	intro *sentence
 }
 
 // launchers start the program that matters, or a project's own script.
@@ -156,7 +156,7 @@ func (c *shellCommand) runsTestScript(args []string) bool {
 		return false
 	}
 	ofTests := func(arg string) bool { return strings.HasPrefix(arg, "test") || arg == "spec" }
-	return slices.ContainsFunc(firstN(args[1:], 2), ofTests) && !wordy(c.text) && !strings.Contains(c.text, " fail")
+	return slices.ContainsFunc(firstN(args[1:], 2), ofTests) && !readsAsProse(c.text) && !strings.Contains(c.text, " fail")
 }
 
 // takesValue reports whether the word after an option is its value, and no operand.

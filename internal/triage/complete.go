@@ -11,7 +11,7 @@ import (
 )
 
 // complete adds what commands, file names and source links say of the chosen tests.
-func (r *roster) complete(posts []*post, named []candidate, hint string) {
+func (r *testList) complete(posts []*post, named []candidate, hint string) {
 	if len(*r) == 0 {
 		for _, file := range posts[0].sources {
 			if file.Line > 0 {
@@ -31,7 +31,7 @@ func (r *roster) complete(posts []*post, named []candidate, hint string) {
 		if runner.FactsOf(t.Runner).Provisional && runner.Kin(t.Runner, hint) {
 			t.Runner = hint
 		}
-		if starts(wrapper, *t) {
+		if wraps(wrapper, *t) {
 			t.Wrapper, t.Target = wrapper, cmp.Or(target, t.Target)
 		}
 		if t.ID = ""; t.Name == "" {
@@ -72,8 +72,8 @@ func onlyFile(posts []*post, named []candidate) string {
 	return files[0].File
 }
 
-// starts reports whether the wrapper in a posted command is the one that starts a test.
-func starts(wrapper string, t flake.Test) bool {
+// wraps reports whether the wrapper in a posted command is the one that starts a test.
+func wraps(wrapper string, t flake.Test) bool {
 	if wrapper == "" || wrapper == t.Runner {
 		return false
 	}

@@ -73,7 +73,7 @@ const (
 	fixedBy
 	fixMerged
 	blamed
-	stopgap
+	mitigation
 	pinned
 	disabled
 	keepEnabled

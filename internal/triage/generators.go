@@ -10,7 +10,7 @@ import (
 
 // attributeSeeds says which seeds are for a generator inside the test,
 // where nothing beside the seed says what takes it.
-func attributeSeeds(posts []*post, chosen roster) {
+func attributeSeeds(posts []*post, chosen testList) {
 	attributed, loose := attributedSeeds(posts)
 	if !loose {
 		return
@@ -51,14 +51,14 @@ func attributedSeeds(posts []*post) (attributed []flake.Seed, loose bool) {
 
 // printedByTest reports whether a log has a seed that the test itself must have printed, as the runner would
 // have announced its own. A seed that a person only mentions may still be the runner's.
-func printedByTest(posts []*post, chosen roster) bool {
+func printedByTest(posts []*post, chosen testList) bool {
 	ofOrder := func(s *sentence) bool { return s.has(byOrder|kindOrder) || s.hasWord("order orders ordering") }
 	if len(chosen) == 0 || slices.ContainsFunc(posts, func(p *post) bool { return p.anySentence(ofOrder) }) {
 		return false
 	}
 	onlyShuffles := runner.FactsOf(chosen[0].test.Runner).Seeds.OnlyShuffles
 	return slices.ContainsFunc(posts, func(p *post) bool {
-		printed := slices.ContainsFunc(p.seeds, func(seed saidSeed) bool { return seed.loose && !seed.typed })
+		printed := slices.ContainsFunc(p.seeds, func(seed postedSeed) bool { return seed.loose && !seed.typed })
 		return printed && (len(p.failed) > 0 || onlyShuffles)
 	})
 }

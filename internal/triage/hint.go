@@ -31,7 +31,7 @@ func runnerHint(posts []*post) string {
 func traceRunner(posts []*post) string {
 	shown := func(sign string) bool {
 		return slices.ContainsFunc(posts, func(p *post) bool {
-			return slices.ContainsFunc(p.stretches, func(s stretch) bool { return strings.Contains(s.text, sign) })
+			return slices.ContainsFunc(p.sections, func(s section) bool { return strings.Contains(s.text, sign) })
 		})
 	}
 	for _, signs := range []func(kit.Thread) []string{
@@ -51,7 +51,7 @@ func traceRunner(posts []*post) string {
 // showsTestOutput reports whether the start of a post's output has a test framework's words or frames.
 func (p *post) showsTestOutput() bool {
 	const enough = 40
-	return slices.ContainsFunc(p.stretches, func(s stretch) bool {
+	return slices.ContainsFunc(p.sections, func(s section) bool {
 		return slices.ContainsFunc(firstN(s.printed, enough), func(line string) bool {
 			return containsAny(head(line, headBytes), outputSigns...)
 		})

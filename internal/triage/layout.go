@@ -19,34 +19,34 @@ const stepsPerLine = 3
 // maxPrintedLines is how many lines of output are searched for commands.
 const maxPrintedLines = 1000
 
-// maxStretches is how many code blocks, and gaps between them, are read apart. The rest are read as one.
-const maxStretches = 30
+// maxSections is how many code blocks, and gaps between them, are read apart. The rest are read as one.
+const maxSections = 30
 
 // layout is a post sorted into what a person said and what a machine printed.
 type layout struct {
 	sentences []*sentence
-	// stretches are the code blocks and the text between them. A log may be in either.
-	stretches []stretch
-	commands  []shellCommand
+	// sections are the code blocks and the text between them. A log may be in either.
+	sections []section
+	commands []shellCommand
 }
 
-type stretch struct {
+type section struct {
 	text string
 	// printed holds the lines that are not prose.
 	printed []string
-	// lead is the last sentence before the first of them.
-	lead *sentence
+	// intro is the last sentence before the first of them.
+	intro *sentence
 }
 
-// layouter builds a layout line by line.
-type layouter struct {
+// layoutBuilder builds a layout line by line.
+type layoutBuilder struct {
 	layout
 	lexer lexer
 	// at is the place of the tokens that the lexer holds.
-	at   place
-	lead *sentence
-	open stretch
-	text strings.Builder
+	at    place
+	intro *sentence
+	open  section
+	text  strings.Builder
 	// indented is true in a code block made by indentation, and inLog after a line that may be a log's.
 	indented, inLog bool
 	// underPrinted is true until a blank line follows a printed one.
@@ -63,7 +63,7 @@ type layouter struct {
 
 // layOut reads a body. seen holds the lines of earlier posts, and unless nil gains this one's.
 func layOut(body, repo string, seen map[string]bool) layout {
-	l := layouter{lexer: lexer{repo: repo, budget: maxProseSteps}, seen: seen}
+	l := layoutBuilder{lexer: lexer{repo: repo, budget: maxProseSteps}, seen: seen}
 	lines := markdown.Lines(body)
 	// ended is a block whose author closed it at the end of a line, where Markdown does not.
 	block, ended := 0, 0
@@ -73,8 +73,8 @@ func layOut(body, repo string, seen map[string]bool) layout {
 		} else if text, closes := strings.CutSuffix(line.Text, "```"); closes && line.Block != 0 && text != "" {
 			line.Text, ended = text, line.Block
 		}
-		if line.Block != block && len(l.stretches) < maxStretches {
-			l.endStretch()
+		if line.Block != block && len(l.sections) < maxSections {
+			l.endSection()
 		}
 		switch block = line.Block; {
 		case l.skips(line):
@@ -86,7 +86,7 @@ func layOut(body, repo string, seen map[string]bool) layout {
 			l.printed(line.Text)
 		}
 	}
-	l.endStretch()
+	l.endSection()
 	relateNeighbours(l.sentences)
 	if seen != nil {
 		for _, line := range lines {
@@ -97,7 +97,7 @@ func layOut(body, repo string, seen map[string]bool) layout {
 }
 
 // skips reports whether a line is a slash command, or not the author's own: release notes, or a quoted post.
-func (l *layouter) skips(line markdown.Line) bool {
+func (l *layoutBuilder) skips(line markdown.Line) bool {
 	trimmed, outside := strings.TrimSpace(line.Text), line.Block == 0
 	switch {
 	case l.inReleaseNotes || outside && opensReleaseNotes(trimmed):
@@ -121,17 +121,17 @@ func relateNeighbours(sentences []*sentence) {
 	}
 }
 
-func (l *layouter) write(text string) {
+func (l *layoutBuilder) write(text string) {
 	l.text.WriteString(text)
 	l.text.WriteByte('\n')
 }
 
-func (l *layouter) printed(text string) {
+func (l *layoutBuilder) printed(text string) {
 	l.underPrinted = true
 	l.endParagraph()
 	l.write(text)
 	if len(l.open.printed) == 0 && len(l.sentences) > 0 {
-		l.open.lead = l.sentences[len(l.sentences)-1]
+		l.open.intro = l.sentences[len(l.sentences)-1]
 	}
 	// A command may go on over several lines.
 	last := len(l.open.printed) - 1
@@ -145,7 +145,7 @@ func (l *layouter) printed(text string) {
 	}
 	known := len(l.commands)
 	if !strings.HasSuffix(text, `\`) && strings.Contains(text, " ") && l.tries < maxCommandTries {
-		l.command(runner.CleanLine(text), l.open.lead)
+		l.command(runner.CleanLine(text), l.open.intro)
 	}
 	if len(l.commands) > known {
 		l.running = true
@@ -155,23 +155,23 @@ func (l *layouter) printed(text string) {
 }
 
 // isCommand stops asking the shell's parser once a post has had its share.
-func (l *layouter) isCommand(text string) bool {
+func (l *layoutBuilder) isCommand(text string) bool {
 	l.tries++
 	return l.tries > maxCommandTries || isCommand(text)
 }
 
-func (l *layouter) command(text string, lead *sentence) {
+func (l *layoutBuilder) command(text string, intro *sentence) {
 	if l.tries < maxCommandTries && len(l.commands) < maxCommands && startsCommand(text) {
 		l.tries++
 		if c, ok := parseCommand(text); ok {
-			c.lead = lead
+			c.intro = intro
 			l.commands = append(l.commands, c)
 		}
 	}
 }
 
 // unfenced reads a line outside a fence as output or as prose.
-func (l *layouter) unfenced(line markdown.Line, next []markdown.Line) {
+func (l *layoutBuilder) unfenced(line markdown.Line, next []markdown.Line) {
 	text := line.Text
 	if l.lexer.budget <= 0 {
 		l.write(text)
@@ -183,26 +183,26 @@ func (l *layouter) unfenced(line markdown.Line, next []markdown.Line) {
 		return
 	}
 	if strings.TrimSpace(text) != "" {
-		l.indented, l.inLog = false, !wordy(text) && !strings.HasSuffix(text, ":")
+		l.indented, l.inLog = false, !readsAsProse(text) && !strings.HasSuffix(text, ":")
 	}
 	text = withoutBackticks(html.UnescapeString(text))
 	output := looksPrinted(text) || line.Quoted && text != ""
-	if output || startsCommand(text) && !wordy(text) && l.isCommand(text) {
+	if output || startsCommand(text) && !readsAsProse(text) && l.isCommand(text) {
 		l.printed(text)
 		return
 	}
 	// A message may go on in words, so the lines under a printed one are read both ways.
-	if l.underPrinted = l.underPrinted && strings.TrimSpace(text) != "" && !wordy(text); l.underPrinted {
+	if l.underPrinted = l.underPrinted && strings.TrimSpace(text) != "" && !readsAsProse(text); l.underPrinted {
 		l.open.printed = append(l.open.printed, text)
 	}
 	l.prose(text, next)
 }
 
 // indentedCode returns a line that four spaces make code. They do not if it goes on from a log.
-func (l *layouter) indentedCode(text string) (string, bool) {
+func (l *layoutBuilder) indentedCode(text string) (string, bool) {
 	rest, indented := strings.CutPrefix(text, "    ")
 	mayBeCode := l.indented || !l.inLog
-	return rest, indented && mayBeCode && !wordy(rest) && !listItem(rest)
+	return rest, indented && mayBeCode && !readsAsProse(rest) && !listItem(rest)
 }
 
 // withoutBackticks unwraps a line of output that was written as a code span.
@@ -214,7 +214,7 @@ func withoutBackticks(text string) string {
 	return text
 }
 
-func (l *layouter) prose(text string, next []markdown.Line) {
+func (l *layoutBuilder) prose(text string, next []markdown.Line) {
 	l.write(text)
 	l.lexer.budget -= stepsPerLine
 	at, content := placeOf(strings.TrimSpace(text))
@@ -228,7 +228,7 @@ func (l *layouter) prose(text string, next []markdown.Line) {
 		return
 	}
 	if at == inHeading {
-		l.lead = nil
+		l.intro = nil
 		if unanswered(next) {
 			return
 		}
@@ -241,34 +241,34 @@ func (l *layouter) prose(text string, next []markdown.Line) {
 	}
 }
 
-func (l *layouter) endParagraph() {
+func (l *layoutBuilder) endParagraph() {
 	if l.lexer.tokens == nil {
 		return
 	}
 	sentences := split(l.lexer.tokens, l.at)
 	l.lexer.tokens = nil
 	for _, s := range sentences {
-		s.lead = l.lead
+		s.intro = l.intro
 		for _, t := range s.tokens {
 			if t.word == wordCommand {
 				l.command(t.text, s)
 			}
 		}
-		header := s.place == inTable && (l.lead == nil || l.lead.place != inTable)
+		header := s.place == inTable && (l.intro == nil || l.intro.place != inTable)
 		if s.place == inHeading || header || s.word(len(s.tokens)-1) == ":" {
-			l.lead = s
-		} else if s.place == inParagraph && l.lead != nil && l.lead.place != inHeading {
-			l.lead = nil
+			l.intro = s
+		} else if s.place == inParagraph && l.intro != nil && l.intro.place != inHeading {
+			l.intro = nil
 		}
 	}
 	l.sentences = append(l.sentences, sentences...)
 }
 
-func (l *layouter) endStretch() {
+func (l *layoutBuilder) endSection() {
 	l.endParagraph()
 	if l.open.text = singleSpaced(l.text.String()); strings.TrimSpace(l.open.text) != "" {
-		l.stretches = append(l.stretches, l.open)
+		l.sections = append(l.sections, l.open)
 	}
-	l.open, l.running, l.inLog, l.underPrinted = stretch{}, false, false, false
+	l.open, l.running, l.inLog, l.underPrinted = section{}, false, false, false
 	l.text.Reset()
 }

@@ -2,7 +2,7 @@ package triage
 
 import "github.com/flaketender/flaketender/internal/phrase"
 
-// statementRules find what people say of fixes, causes and stopgaps.
+// statementRules find what people say of fixes, causes and mitigations.
 var statementRules = []phrase.Rule[cue]{
 	{Cue: fixedBy, Patterns: `
 		@fix|closed|closing ~2 in|by|with|via|at|through ~2 <ref>; fix|patch is|was? here|up|pr? :? <ref>
@@ -16,7 +16,7 @@ var statementRules = []phrase.Rule[cue]{
 			culprit|blame|suspect ~3 in|by|with|from|to|after|since|is|at ~2 <ref>
 		since|suspect|blame ~1 <ref>; due to ~1 <ref>; because of ~1 <ref>
 		<ref> ~3 introduced|caused|broke|culprit|blame|cause|responsible; @fail|@flaky ~1 after ~1 <ref>`},
-	{Cue: stopgap, Patterns: `
+	{Cue: mitigation, Patterns: `
 		temporarily|temporary|workaround|mitigate|mitigated|mitigates|mitigation|stopgap|bandaid|hides|masks
 		work|worked|works around; band aid; papers|papered over; underlying|root|real ~1 ~3 still|remains`},
 	{Cue: pinned, Patterns: `

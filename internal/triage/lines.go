@@ -30,7 +30,7 @@ func looksPrinted(line string) bool {
 	case text == "" || at != inParagraph && at != inTable:
 		return false
 	case startsWithAny(line, "    ", "\t"):
-		return !wordy(text)
+		return !readsAsProse(text)
 	case strings.HasPrefix(text, "at ") && strings.ContainsAny(text, "(:<"), strings.HasSuffix(text, " FAILED"),
 		startsWithException(text):
 		return true
@@ -39,7 +39,7 @@ func looksPrinted(line string) bool {
 	case at == inParagraph && len(runner.CleanLine(text)) < len(text)-1 && !strings.Contains(text, "\u00a0"):
 		return true
 	}
-	return containsAny(text, printedParts...) && !wordy(text) && !strings.Contains(text, "`")
+	return containsAny(text, printedParts...) && !readsAsProse(text) && !strings.Contains(text, "`")
 }
 
 // startsWithException is true for "java.io.IOException: ..." and a bare "AssertionError:".
@@ -48,8 +48,8 @@ func startsWithException(text string) bool {
 	return found && !strings.Contains(name, " ") && identifier(name) && endsWithAny(name, "Error", "Exception")
 }
 
-// wordy reports whether a line has the small words of a sentence.
-func wordy(line string) bool {
+// readsAsProse reports whether a line has the small words of a sentence.
+func readsAsProse(line string) bool {
 	const enough = 2
 	n := 0
 	for word := range strings.FieldsSeq(head(line, headBytes)) {

@@ -9,10 +9,10 @@ import (
 	"github.com/flaketender/flaketender/internal/runner"
 )
 
-func (p *post) readLog(s stretch) {
+func (p *post) readLog(s section) {
 	earlier := len(p.failed)
 	var unfinished flake.Test
-	reading := readStretch(s.text, func(run flake.Run) {
+	reading := readSection(s.text, func(run flake.Run) {
 		if p.addRun(loggedRun{Run: run, log: s.text}); run.Reason == flake.Unfinished {
 			unfinished = run.Test
 		}
@@ -23,7 +23,7 @@ func (p *post) readLog(s stretch) {
 		p.mentions = append(p.mentions, mention{text: unfinished.ID, runner: unfinished.Runner, weight: listed})
 	}
 	for _, seen := range reading.Seeds {
-		p.addRunnerSeed(seen.Seed, seen.Outcome, s.lead)
+		p.addRunnerSeed(seen.Seed, seen.Outcome, s.intro)
 	}
 	if len(reading.Seeds) == 0 && !slices.ContainsFunc(logged, func(r loggedRun) bool { return r.Value != "" }) {
 		p.addPrintedSeeds(s, len(logged) == 0 && reading.Passed > 0 && unfinished.Name == "")
@@ -36,19 +36,19 @@ func (p *post) readLog(s stretch) {
 func (r loggedRun) hasMessage() bool { return r.Failure != nil && r.Failure.Message != "" }
 
 // addRunnerSeed adds a seed that a runner announced. The prose gives its outcome if no log or command does.
-func (p *post) addRunnerSeed(seed flake.Seed, logged flake.Outcome, lead *sentence) {
+func (p *post) addRunnerSeed(seed flake.Seed, logged flake.Outcome, intro *sentence) {
 	outcome := map[flake.Outcome]cue{flake.Failed: fails, flake.Passed: passes}[logged]
 	sets := func(c shellCommand) bool { return seedIndex(c.seeds, seed) >= 0 }
 	if outcome == 0 && !slices.ContainsFunc(p.commands, sets) {
-		outcome = lead.lastOutcome()
+		outcome = intro.lastOutcome()
 	}
-	p.seeds = append(p.seeds, saidSeed{Seed: seed, outcome: outcome})
+	p.seeds = append(p.seeds, postedSeed{Seed: seed, outcome: outcome})
 }
 
 // addPrintedSeeds adds the seeds of a log in which no runner announced one.
-func (p *post) addPrintedSeeds(s stretch, allPassed bool) {
+func (p *post) addPrintedSeeds(s section, allPassed bool) {
 	for _, seed := range s.printedSeeds() {
-		outcome := s.lead.lastOutcome()
+		outcome := s.intro.lastOutcome()
 		if allPassed && !statesFailure(s.text) {
 			outcome = passes
 		}
@@ -57,8 +57,8 @@ func (p *post) addPrintedSeeds(s stretch, allPassed bool) {
 	}
 }
 
-// readStretch reads logs, or the part of a JUnit report that somebody pasted.
-func readStretch(text string, emit func(flake.Run)) runner.Reading {
+// readSection reads logs, or the part of a JUnit report that somebody pasted.
+func readSection(text string, emit func(flake.Run)) runner.Reading {
 	if start := strings.Index(text, "<testcase "); start >= 0 {
 		// What is wrong with a fragment does not matter, and a string cannot fail to be read.
 		reading, _ := runner.Read(strings.NewReader("<testsuite>"+text[start:]), "", emit)
@@ -86,7 +86,7 @@ func (p *post) addRun(run loggedRun) {
 }
 
 // readUnknownLog takes what it can from output that no runner's reader knows.
-func (p *post) readUnknownLog(s stretch, unnamed bool) {
+func (p *post) readUnknownLog(s section, unnamed bool) {
 	const maxLines, maxUnread = 200, 10
 	if len(p.unread) == maxUnread {
 		return

@@ -20,9 +20,9 @@ const (
 	mentioned weight = iota
 	// listed is in a command or a list, or a form's answer.
 	listed
-	// accused is said to fail.
-	accused
-	titled
+	// saidToFail is said to fail.
+	saidToFail
+	namedInTitle
 )
 
 // mention is a name that may be the test's.
@@ -153,10 +153,10 @@ func (s *sentence) saidToPass(i int) bool {
 func (s *sentence) weight() weight {
 	switch {
 	case s.place == inTitle:
-		return titled
+		return namedInTitle
 	case s.has(fails | claims):
-		return accused
-	case s.lead.has(aboutTest|fails|claims) && s.place != inHeading,
+		return saidToFail
+	case s.intro.has(aboutTest|fails|claims) && s.place != inHeading,
 		s.place == inList || s.place == inUnticked || len(s.tokens) == 1:
 		return listed
 	}
@@ -268,7 +268,7 @@ func (s *sentence) opensReport(i int) bool {
 	case i == 0 && tally:
 		return true
 	case len(s.tokens) == 1:
-		return s.lead.has(aboutTest) && !s.lead.hasWord("error message output log")
+		return s.intro.has(aboutTest) && !s.intro.hasWord("error message output log")
 	}
 	return (i == 0 || s.word(i-1) == ":") && s.subjectOfClaim(i)
 }

@@ -27,7 +27,7 @@ type post struct {
 	failed []loggedRun
 	// unread holds failures in logs that name no test.
 	unread   []loggedRun
-	seeds    []saidSeed
+	seeds    []postedSeed
 	links    []Link
 	sources  []flake.Test
 	mentions []mention
@@ -57,13 +57,13 @@ func readPosts(thread Thread, options Options) []*post {
 		} else if strings.HasPrefix(strings.TrimSpace(source.Body), Marker) {
 			continue
 		}
-		for _, s := range p.stretches {
+		for _, s := range p.sections {
 			p.readLog(s)
 		}
 		p.dropSuiteStarters()
 		p.readLinks(thread.Repo, options.Linked)
 		// Of another bot's comment only logs count, and two outcomes on one commit.
-		if i > 0 && isRobot(source.Author) {
+		if i > 0 && isBot(source.Author) {
 			if len(p.failed) == 0 && !p.has(fails) {
 				continue
 			}
@@ -85,7 +85,7 @@ func (p *post) has(cues cue) bool {
 	return p.anySentence(func(s *sentence) bool { return s.has(cues) })
 }
 
-func isRobot(login string) bool {
+func isBot(login string) bool {
 	login = strings.ToLower(login)
 	return endsWithAny(login, "[bot]", "-bot", "_bot", "robot", "-butler", "-commenter") ||
 		strings.HasPrefix(login, "app/") ||
@@ -94,7 +94,7 @@ func isRobot(login string) bool {
 
 func (p *post) addTitle(title, repo string) {
 	title = strings.ToValidUTF8(head(title, maxTitleBytes), "")
-	l := layouter{lexer: lexer{repo: repo, budget: maxProseSteps}, at: inTitle}
+	l := layoutBuilder{lexer: lexer{repo: repo, budget: maxProseSteps}, at: inTitle}
 	l.lexer.scan(title)
 	l.endParagraph()
 	if end := strings.LastIndex(head(title, maxTagBytes), "] "); end > 0 && title[0] == '[' && len(l.sentences) > 0 {
@@ -109,7 +109,7 @@ func (p *post) addTitle(title, repo string) {
 }
 
 func (p *post) readLinks(repo string, linked map[string][]flake.Run) {
-	for _, s := range p.stretches {
+	for _, s := range p.sections {
 		for _, address := range addresses(s.text) {
 			if test, ok := sourceLink(address, repo); ok && len(p.sources) < maxLinksPerPost {
 				p.sources = append(p.sources, test)
@@ -138,7 +138,7 @@ func (p *post) readProse() {
 		}
 	}
 	for _, c := range p.commands {
-		if c.lead != nil && c.lead.question && !c.lead.has(fails) {
+		if c.intro != nil && c.intro.question && !c.intro.has(fails) {
 			continue
 		}
 		for _, name := range c.names {
@@ -146,7 +146,7 @@ func (p *post) readProse() {
 			p.mentions = append(p.mentions, mention{text: name, weight: listed, whole: whole, runner: c.runner})
 		}
 		for _, seed := range c.seeds {
-			p.seeds = append(p.seeds, saidSeed{Seed: seed, outcome: c.outcome(), names: c.names, typed: true})
+			p.seeds = append(p.seeds, postedSeed{Seed: seed, outcome: c.outcome(), names: c.names, typed: true})
 		}
 	}
 }
@@ -163,18 +163,18 @@ func (c shellCommand) outcome() cue {
 			return said[0].lastOutcome()
 		}
 	}
-	if c.lead != nil {
+	if c.intro != nil {
 		isThis := func(t token) bool { return t.word == wordCommand && withoutPrompt(t.text) == c.text }
-		if i := slices.IndexFunc(c.lead.tokens, isThis); i >= 0 {
-			return c.lead.outcomeOf(i)
+		if i := slices.IndexFunc(c.intro.tokens, isThis); i >= 0 {
+			return c.intro.outcomeOf(i)
 		}
 	}
-	return c.lead.lastOutcome()
+	return c.intro.lastOutcome()
 }
 
 // markCommits takes hex numbers for commits in a sentence that is not about seeds.
 func (s *sentence) markCommits() {
-	if !s.hasWord(wordHex) || s.hasWord("seed seeds") && !s.has(pinned) || s.lead.hasWord("seed seeds") {
+	if !s.hasWord(wordHex) || s.hasWord("seed seeds") && !s.has(pinned) || s.intro.hasWord("seed seeds") {
 		return
 	}
 	for i, t := range s.tokens {

@@ -92,7 +92,7 @@ func failedLine(line string) (mention, bool) {
 	for _, field := range fields {
 		name := field[:chunkEnd(field)]
 		if len(name) <= maxNameBytes && startsWord(name) && shapeOf(name) == wordTest {
-			return mention{text: name, weight: accused}, true
+			return mention{text: name, weight: saidToFail}, true
 		}
 	}
 	return mention{}, false

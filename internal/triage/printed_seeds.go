@@ -13,15 +13,15 @@ var printedSeed = kit.Lazy(`(?:^|[^\w.(-])(-{0,2}[\w.-]*(?:seed|Seed|SEED)\w*|-t
 
 // printedSeeds returns the seeds in output that no reader understood, or in a bare list of them.
 // Each has the outcome that its own line gives, if any.
-func (s stretch) printedSeeds() []saidSeed {
-	var found []saidSeed
+func (s section) printedSeeds() []postedSeed {
+	var found []postedSeed
 	tried := 0
-	list := s.lead.hasWord("seed seeds")
+	list := s.intro.hasWord("seed seeds")
 	for _, line := range s.printed {
 		if list = list && len(found) < maxSeedsPerPost && strings.Trim(line, "0123456789, ") == ""; list {
 			for _, value := range fieldsBy(head(line, headBytes), ", ") {
 				if flake.ValidSeed(value) {
-					found = append(found, saidSeed{Seed: flake.Seed{Value: value}, loose: true, typed: true})
+					found = append(found, postedSeed{Seed: flake.Seed{Value: value}, loose: true, typed: true})
 				}
 			}
 			continue
@@ -45,15 +45,15 @@ func seedsInSource(line string) bool {
 }
 
 // seedInLine reads the seed whose key is around an index.
-func seedInLine(line string, at int) (saidSeed, bool) {
+func seedInLine(line string, at int) (postedSeed, bool) {
 	if seed, ok := flake.GeneratorSeed(line); ok {
-		return saidSeed{Seed: seed, outcome: resultOf(line)}, true
+		return postedSeed{Seed: seed, outcome: resultOf(line)}, true
 	}
 	const keyBytes, valueBytes = 60, 90
 	m := printedSeed().FindStringSubmatch(line[max(0, at-keyBytes):min(len(line), at+valueBytes)])
 	if m == nil || !flake.ValidSeed(m[2]) {
-		return saidSeed{}, false
+		return postedSeed{}, false
 	}
 	by, ok := seedKey(m[1])
-	return saidSeed{Seed: flake.Seed{Value: m[2], By: by}, outcome: resultOf(line), loose: bareSeedKey(m[1])}, ok
+	return postedSeed{Seed: flake.Seed{Value: m[2], By: by}, outcome: resultOf(line), loose: bareSeedKey(m[1])}, ok
 }

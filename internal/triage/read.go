@@ -32,7 +32,7 @@ func (r *Report) addFacts(p *post) {
 	}
 	for _, c := range p.commands {
 		specific := len(c.names)+len(c.seeds) > 0 || c.target != "" || strings.HasSuffix(c.text, "done")
-		offered := specific || c.lead.hasWord("reproduce reproduces repro reproduction")
+		offered := specific || c.intro.hasWord("reproduce reproduces repro reproduction")
 		known := slices.ContainsFunc(r.Posted, func(p Posted) bool { return p.Command == c.text })
 		if offered && !known && c.outcome() != passes {
 			r.Posted = append(r.Posted, Posted{Post: p.index, Command: c.text})

@@ -14,8 +14,8 @@ const (
 	minBareSeedDigits = 3
 )
 
-// saidSeed is a seed outside any test's own log.
-type saidSeed struct {
+// postedSeed is a seed outside any test's own log.
+type postedSeed struct {
 	flake.Seed
 	// outcome is fails, passes, or 0 where the post does not say.
 	outcome cue
@@ -64,18 +64,18 @@ func setsSeed(text string) bool {
 }
 
 // seeds returns the seeds that a sentence gives.
-func (s *sentence) seeds() []saidSeed {
+func (s *sentence) seeds() []postedSeed {
 	if (s.question || s.has(pinned)) && !s.has(fails) {
 		return nil
 	}
-	var found []saidSeed
+	var found []postedSeed
 	for _, i := range s.seedPositions() {
 		// "The seed is 2, not 1" takes one back.
 		corrects := s.word(i+1) == "," && s.word(i+2) == "not" && isValue(s.word(i+3)) && i+4 == len(s.tokens)
 		if corrects && !s.has(fails|passes) {
-			found = append(found, saidSeed{Seed: flake.Seed{Value: s.tokens[i+3].text}, withdrawn: true})
+			found = append(found, postedSeed{Seed: flake.Seed{Value: s.tokens[i+3].text}, withdrawn: true})
 		}
-		seed := saidSeed{Seed: flake.Seed{Value: s.tokens[i].text}, outcome: s.outcomeOf(i), typed: true, loose: true}
+		seed := postedSeed{Seed: flake.Seed{Value: s.tokens[i].text}, outcome: s.outcomeOf(i), typed: true, loose: true}
 		for _, t := range s.tokens[:i] {
 			if t.word == "seed" {
 				seed.By, _ = seedKey(t.text)
@@ -91,8 +91,8 @@ func (s *sentence) seeds() []saidSeed {
 // outcomeOf says how the run with the seed or command at i ended.
 func (s *sentence) outcomeOf(i int) cue {
 	found := s.outcome(i, func(t token) bool { return isValue(t.word) && t.text != "" || t.word == wordCommand })
-	if found == 0 && s.lead != nil && s.lead.place != inTable {
-		return s.lead.lastOutcome()
+	if found == 0 && s.intro != nil && s.intro.place != inTable {
+		return s.intro.lastOutcome()
 	}
 	return found
 }
@@ -135,7 +135,7 @@ func (s *sentence) nearestName(i int) []string {
 func (s *sentence) seedPositions() []int {
 	var at []int
 	// listing is true while only filler stands between the word "seed" and here.
-	listing := s.underSeedsLead()
+	listing := s.underSeedsIntro()
 	column := s.seedColumn()
 	for i, t := range s.tokens {
 		switch {
@@ -157,9 +157,9 @@ func (s *sentence) seedPositions() []int {
 	return at
 }
 
-// underSeedsLead is true for an item, or a bare number, under "Failing seeds:".
-func (s *sentence) underSeedsLead() bool {
-	return s.lead.hasWord("seed seeds") && (s.place == inList || s.place == inParagraph && isValue(s.word(0)))
+// underSeedsIntro is true for an item, or a bare number, under "Failing seeds:".
+func (s *sentence) underSeedsIntro() bool {
+	return s.intro.hasWord("seed seeds") && (s.place == inList || s.place == inParagraph && isValue(s.word(0)))
 }
 
 // opensSeedList is true for the "for" of "fails for 17", after a sentence about seeds.
@@ -207,11 +207,11 @@ func (s *sentence) mayBeSeed(i int) bool {
 
 // seedColumn is the number of the table's column of seeds, from 1, or 0.
 func (s *sentence) seedColumn() int {
-	if s.place != inTable || s.lead == nil || s.lead.place != inTable {
+	if s.place != inTable || s.intro == nil || s.intro.place != inTable {
 		return 0
 	}
 	column := 0
-	for _, t := range s.lead.tokens {
+	for _, t := range s.intro.tokens {
 		switch t.word {
 		case "|":
 			column++
@@ -243,7 +243,7 @@ func dropWithdrawnSeeds(posts []*post) {
 		for _, seed := range p.seeds {
 			withdrawn[seed.Value] = withdrawn[seed.Value] || seed.withdrawn
 		}
-		p.seeds = slices.DeleteFunc(p.seeds, func(seed saidSeed) bool {
+		p.seeds = slices.DeleteFunc(p.seeds, func(seed postedSeed) bool {
 			return seed.withdrawn || seed.typed && withdrawn[seed.Value]
 		})
 	}

@@ -8,8 +8,8 @@ import (
 // maxSentenceWords splits a sentence that never ends.
 const maxSentenceWords = 100
 
-// asking holds the words that open a question.
-const asking = "is are was were do does did can could should would will has have what why how when where " +
+// questionWords holds the words that open a question.
+const questionWords = "is are was were do does did can could should would will has have what why how when where " +
 	"which who if any anyone"
 
 // place is where in a post a sentence stands.
@@ -34,8 +34,8 @@ type sentence struct {
 	afterSeeds bool
 	// tags is how many tokens at the start of a title stand in square brackets.
 	tags int
-	// lead is the heading, table header or line ending in a colon that introduces it.
-	lead    *sentence
+	// intro is the heading, table header or line ending in a colon that introduces it.
+	intro   *sentence
 	matches []match
 	cues    cue
 }
@@ -50,7 +50,7 @@ func split(tokens []token, at place) []*sentence {
 		}
 		s := &sentence{place: at, question: end < len(tokens) && tokens[end].word == wordAsk}
 		s.tokens = slices.DeleteFunc(tokens[:end:end], func(t token) bool { return t.word == wordStop || t.word == wordAsk })
-		if comma := indexWord(s.tokens, ","); comma >= 0 && s.question && at != inTitle && !oneOf(s.word(0), asking) {
+		if comma := indexWord(s.tokens, ","); comma >= 0 && s.question && at != inTitle && !oneOf(s.word(0), questionWords) {
 			// "It fails at random, perhaps a race?" asks only about its last part.
 			s.question = !anyWord(s.tokens[:comma], "fails failed failing")
 		}

@@ -13,7 +13,7 @@ const maxPlatformBytes = 4 << 10
 
 // linker links each post's facts to the chosen tests.
 type linker struct {
-	chosen roster
+	chosen testList
 	tags   map[string][]string
 	// tests has an entry for each chosen test, or a single one if there is none.
 	tests []Named
@@ -31,7 +31,7 @@ type source struct {
 	text string
 }
 
-func linkFacts(posts []*post, chosen roster, options Options) (tests []Named, unplaced []Sighting) {
+func linkFacts(posts []*post, chosen testList, options Options) (tests []Named, unplaced []Sighting) {
 	l := linker{
 		chosen: chosen, tags: options.PlatformTags, tests: make([]Named, max(1, len(chosen))),
 		used: map[source]bool{}, systems: map[string]flake.Platform{},
@@ -44,7 +44,7 @@ func linkFacts(posts []*post, chosen roster, options Options) (tests []Named, un
 	for _, p := range posts {
 		l.addPost(p, good)
 	}
-	spoken := spokenKinds(posts)
+	spoken := kindsInProse(posts)
 	for i := range l.tests {
 		l.tests[i].finish(spoken)
 	}
@@ -101,7 +101,7 @@ func (c candidate) calledBy(name string) bool {
 
 func (l *linker) addPost(p *post, good []flake.Seed) {
 	spoken, scope := p.platform(l.tags), p.scope()
-	recalled, unsaid := p.index > 0 && p.looksBack(), p.index > 0 && !p.saysFailing()
+	recalled, unsaid := p.index > 0 && p.recallsFailure(), p.index > 0 && !p.saysFailing()
 	runs := l.runsByTest(p)
 	for _, i := range l.subjects(p, runs) {
 		n := &l.tests[i]
@@ -244,7 +244,7 @@ func (n *Named) finish(spoken proseKinds) {
 			}
 		}
 	}
-	kind := spoken.beside(n.Kinds)
+	kind := spoken.addedTo(n.Kinds)
 	if kind != "" && !slices.Contains(n.Kinds, kind) {
 		n.Kinds = append(n.Kinds, kind)
 	}

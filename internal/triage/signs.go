@@ -101,7 +101,7 @@ func (p *post) signs() cue {
 		signs |= recurs
 	}
 	// A runner prints its seed whatever the failure, but a person passes one on only if it matters.
-	if slices.ContainsFunc(p.seeds, func(s saidSeed) bool {
+	if slices.ContainsFunc(p.seeds, func(s postedSeed) bool {
 		return (s.typed || s.By == "randomizedtesting") && len(s.Value) >= minBareSeedDigits
 	}) || slices.ContainsFunc(p.failed, func(r loggedRun) bool { return r.By == "randomizedtesting" }) {
 		signs |= bySeed
@@ -119,7 +119,7 @@ func (s *sentence) signs() cue {
 		return 0
 	}
 	if s.has(supposed|always) || s.hasWord("should expect expected please until") || s.hasWord("will") && !s.has(fails) ||
-		s.lead.hasWord("expected expect") {
+		s.intro.hasWord("expected expect") {
 		return s.cues & explained
 	}
 	signs := s.cues & (strongSigns | weakSigns | explained)
@@ -158,13 +158,13 @@ func (p *post) showsFlakiness() string {
 	if slices.ContainsFunc(p.failed, func(r loggedRun) bool { return r.Flaky }) {
 		return "A log shows a test that failed and then passed on a retry."
 	}
-	if len(p.failed) > 0 && slices.ContainsFunc(p.stretches, stretch.showsRareFailure) {
+	if len(p.failed) > 0 && slices.ContainsFunc(p.sections, section.showsRareFailure) {
 		return "A log shows a test that fails in only some of many runs."
 	}
-	good := slices.IndexFunc(p.seeds, func(s saidSeed) bool { return s.outcome == passes })
+	good := slices.IndexFunc(p.seeds, func(s postedSeed) bool { return s.outcome == passes })
 	if good >= 0 &&
 		(len(p.failed) > 0 || slices.ContainsFunc(p.commands, func(c shellCommand) bool { return c.runner != "" })) &&
-		slices.ContainsFunc(p.seeds, func(s saidSeed) bool {
+		slices.ContainsFunc(p.seeds, func(s postedSeed) bool {
 			return s.outcome == fails && s.Value != p.seeds[good].Value
 		}) &&
 		!p.anySentence(func(s *sentence) bool { return s.hasWord("upgrade upgrading version bump before") }) {
@@ -176,7 +176,7 @@ func (p *post) showsFlakiness() string {
 var stressCount = kit.Lazy(`^ runs so far, [1-9]\d* failures \(\d\d?\.`)
 
 // showsRareFailure reads the last count of Go's stress tool.
-func (s stretch) showsRareFailure() bool {
+func (s section) showsRareFailure() bool {
 	last := strings.LastIndex(s.text, " runs so far, ")
 	return last >= 0 && stressCount().MatchString(s.text[last:])
 }

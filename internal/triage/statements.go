@@ -8,7 +8,7 @@ import (
 	"github.com/flaketender/flaketender/internal/flake"
 )
 
-// statements returns what a sentence says of fixes, causes and stopgaps.
+// statements returns what a sentence says of fixes, causes and mitigations.
 func (s *sentence) statements() []Statement {
 	if s.ofForm() {
 		return nil
@@ -23,7 +23,8 @@ func (s *sentence) statements() []Statement {
 		found = append(found, Statement{Claim: WontFix})
 	case s.has(gone) && !s.hasWord("if unless should can could"):
 		found = append(found, Statement{Claim: Gone})
-	case s.has(fixMerged) && !s.has(unfixed|stopgap|pinned|disabled) && len(found) == 0 && !s.hasWord("when after will"):
+	case s.has(fixMerged) && !s.has(unfixed|mitigation|pinned|disabled) && len(found) == 0 &&
+		!s.hasWord("when after will"):
 		found = append(found, Statement{Claim: Fix})
 	}
 	return found
@@ -59,7 +60,7 @@ func (s *sentence) claimOn(i int) Claim {
 		return Suspect
 	case s.question || s.has(keepEnabled):
 		return ""
-	case s.has(stopgap|pinned|disabled) &&
+	case s.has(mitigation|pinned|disabled) &&
 		!s.hasWord("reenables reenabled reenable unskips unskipped unpins removes removed"):
 		return Mitigation
 	case (s.covers(i, fixedBy) || s.word(i-1) == "and" && s.covers(i-2, fixedBy)) && !s.has(unfixed):

@@ -52,7 +52,7 @@ func (c setting) counts(s *sentence, m match, opening bool) bool {
 // choosesFlaky is true for a form's answer or ticked box that says no more than "Flaky test".
 func (s *sentence) choosesFlaky(m match) bool {
 	field := m.Start > 0 && s.word(m.Start-1) == ":" && oneOf(s.word(m.Start-2), "type category kind")
-	answer := m.Start == 0 && s.lead.hasWord("type category kind") ||
+	answer := m.Start == 0 && s.intro.hasWord("type category kind") ||
 		m.Start == 0 && s.place == inList && len(s.tokens) <= m.End+1
 	return m.Cue == flakyWord && s.word(m.End) == "test" && (field || answer)
 }
@@ -116,7 +116,7 @@ func (c setting) bodyAgrees(opening *post, m match) bool {
 // onlyPasses is true for "the tests pass", with nothing against it.
 func (s *sentence) onlyPasses() bool {
 	return s.has(aboutTest) && s.has(passes) && !s.has(fails|claims|strongSigns|supposed) &&
-		!s.hasWord("should expected expect") && !s.lead.hasWord("expected expect")
+		!s.hasWord("should expected expect") && !s.intro.hasWord("expected expect")
 }
 
 // harmless is true where nothing fails, so that what is unstable is no test.

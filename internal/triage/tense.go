@@ -7,9 +7,9 @@ func (p *post) saysFailing() bool {
 	})
 }
 
-// looksBack reports whether a post shows the failure as it was, to explain a fix
+// recallsFailure reports whether a post shows the failure as it was, to explain a fix
 // or for the record. In doubt it does not: a missed failure costs more than a reopening.
-func (p *post) looksBack() bool {
+func (p *post) recallsFailure() bool {
 	switch {
 	case p.anySentence(func(s *sentence) bool { return s.hasWord("still") }):
 		return false

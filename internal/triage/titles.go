@@ -34,11 +34,11 @@ func titleAfterLabel(title string) (mention, bool) {
 			// A report's class, with its path, may come before the titles.
 			class, titles, ok := strings.Cut(rest, " - ")
 			if ok && strings.Contains(class, "Tests.") && strings.Count(titles, " ") > 1 {
-				return mention{text: titles, weight: titled, guessed: true}, plausibleTitle(titles)
+				return mention{text: titles, weight: namedInTitle, guessed: true}, plausibleTitle(titles)
 			}
 			title = strings.TrimSpace(rest)
 			if wordedAsSpec(title) && !strings.HasPrefix(title, "[") && !strings.ContainsAny(title, "`\"") {
-				return mention{text: title, weight: titled, guessed: true}, plausibleTitle(title)
+				return mention{text: title, weight: namedInTitle, guessed: true}, plausibleTitle(title)
 			}
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 )
 
-// token is a word of prose, or a stretch that stands for one thing.
+// token is a word of prose, or a run of text that stands for one thing.
 type token struct {
 	// word is what the lexicon sees: a lower-case English word, a mark, or one of the words below.
 	word string

@@ -17,8 +17,8 @@ type edit struct {
 	target string
 	// stream is true of a pipe or a device, which is written to and not replaced.
 	stream bool
-	// draft holds the new content, and former the old. Both lie beside target.
-	draft, former string
+	// draft holds the new content, and backup the old. Both lie beside target.
+	draft, backup string
 }
 
 func (e *edit) prepare(undoable bool) (err error) {
@@ -43,7 +43,7 @@ func (e *edit) prepare(undoable bool) (err error) {
 	}
 	content, err := os.ReadFile(e.target)
 	if err == nil {
-		e.former, err = e.save(content, old)
+		e.backup, err = e.save(content, old)
 	}
 	return err
 }
@@ -134,14 +134,14 @@ func (e *edit) commit() error {
 	} else if err == nil && info.IsDir() {
 		return errors.New("it is a folder")
 	}
-	e.former = e.spareName()
-	return os.Rename(e.target, e.former)
+	e.backup = e.spareName()
+	return os.Rename(e.target, e.backup)
 }
 
 func (e *edit) undo() error {
-	if former := e.former; former != "" {
+	if former := e.backup; former != "" {
 		// If it cannot be put back it is kept, and the error names it.
-		e.former = ""
+		e.backup = ""
 		return os.Rename(former, e.target)
 	}
 	if e.draft != "" {
@@ -151,7 +151,7 @@ func (e *edit) undo() error {
 }
 
 func (e *edit) discard() {
-	for _, name := range []string{e.draft, e.former} {
+	for _, name := range []string{e.draft, e.backup} {
 		if name != "" {
 			_ = os.Remove(name) // It is gone if it was used.
 		}

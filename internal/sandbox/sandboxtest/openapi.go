@@ -25,10 +25,10 @@ import (
 // folderVariable names the folder that .ci/install.d/openapi.sh fills.
 const folderVariable = "FLAKETENDER_OPENAPI"
 
-// Description is GitHub's description of its API and webhooks.
-type Description struct{ api, webhooks *openapi3.T }
+// apiDescription is GitHub's description of its API and webhooks.
+type apiDescription struct{ api, webhooks *openapi3.T }
 
-var loadOnce = sync.OnceValues(func() (*Description, error) {
+var loadOnce = sync.OnceValues(func() (*apiDescription, error) {
 	// GitHub's own files fail Validate, so that is skipped.
 	api, errAPI := openapi3.NewLoader().LoadFromFile(filepath.Join(os.Getenv(folderVariable), "api.json"))
 	webhooks, errWebhooks := openapi3.NewLoader().LoadFromFile(filepath.Join(os.Getenv(folderVariable), "webhooks.json"))
@@ -40,11 +40,11 @@ var loadOnce = sync.OnceValues(func() (*Description, error) {
 	// This list's own copy of "installation" wants each account to be both a user and an enterprise.
 	installations := api.Paths.Value("/app/installations").Get.Responses.Status(http.StatusOK).Value
 	installations.Content.Get("application/json").Schema.Value.Items = api.Components.Schemas["installation"]
-	return &Description{api, webhooks}, nil
+	return &apiDescription{api, webhooks}, nil
 })
 
-// Load reads the description, once for each process. Without it the test skips, or fails under CI.
-func Load(t testing.TB) *Description {
+// loadDescription reads the description, once for each process. Without it the test skips, or fails under CI.
+func loadDescription(t testing.TB) *apiDescription {
 	t.Helper()
 	testenv.Variable(t, folderVariable)
 	description, err := loadOnce()
@@ -57,15 +57,15 @@ func Load(t testing.TB) *Description {
 	return description
 }
 
-// CheckExchange checks a request and its reply.
-func (d *Description) CheckExchange(x sandbox.Exchange) error {
-	if err := d.checkExchange(x); err != nil {
+// checkExchange checks a request and its reply.
+func (d *apiDescription) checkExchange(x sandbox.Exchange) error {
+	if err := d.exchangeFault(x); err != nil {
 		return fmt.Errorf("%s %s (%d): %w", x.Request.Method, x.Request.URL.RequestURI(), x.Status, err)
 	}
 	return nil
 }
 
-func (d *Description) checkExchange(x sandbox.Exchange) error {
+func (d *apiDescription) exchangeFault(x sandbox.Exchange) error {
 	item, method := d.api.Paths.Value(x.Route), x.Request.Method
 	if item == nil || item.GetOperation(method) == nil {
 		return fmt.Errorf("GitHub has no %s %s", method, x.Route)
@@ -125,8 +125,8 @@ func pathParameters(x sandbox.Exchange) map[string]string {
 	return parameters
 }
 
-// CheckWebhook checks a webhook's payload.
-func (d *Description) CheckWebhook(w sandbox.Webhook) error {
+// checkWebhook checks a webhook's payload.
+func (d *apiDescription) checkWebhook(w sandbox.Webhook) error {
 	name := strings.ReplaceAll(strings.TrimSuffix(w.Event+"-"+w.Action, "-"), "_", "-")
 	schema := d.webhooks.Components.Schemas["webhook-"+name]
 	if schema == nil {

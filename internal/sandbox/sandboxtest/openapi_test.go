@@ -21,7 +21,7 @@ func wantError(t *testing.T, err error, text string) {
 }
 
 func TestTheCheckCanFail(t *testing.T) {
-	description := Load(t)
+	description := loadDescription(t)
 	exchanges := make(chan sandbox.Exchange, 2) // the token, then the comment
 	sb := New(t, sandbox.Options{OnExchange: func(x sandbox.Exchange) { exchanges <- x }})
 	in := sb.Install("acme")
@@ -50,13 +50,13 @@ func TestTheCheckCanFail(t *testing.T) {
 		x := good
 		x.Request = good.Request.Clone(t.Context())
 		spoil(&x)
-		wantError(t, description.CheckExchange(x), want)
+		wantError(t, description.checkExchange(x), want)
 	}
 
-	wantError(t, description.CheckWebhook(sandbox.Webhook{Event: "issues", Action: "mended", Body: hook.Body}),
+	wantError(t, description.checkWebhook(sandbox.Webhook{Event: "issues", Action: "mended", Body: hook.Body}),
 		"GitHub has no")
 	hook.Body = rename(hook.Body, "default_branch")
-	wantError(t, description.CheckWebhook(hook), `"default_branch" is missing`)
+	wantError(t, description.checkWebhook(hook), `"default_branch" is missing`)
 }
 
 // failures stands in for a test, to see it fail.
@@ -73,7 +73,7 @@ func (f *failures) Errorf(format string, args ...any) {
 }
 
 func TestABreachFailsTheTest(t *testing.T) {
-	Load(t)
+	loadDescription(t)
 	test := &failures{TB: t}
 	sb := New(test, sandbox.Options{})
 	repo := sb.Install("acme").CreateRepo("widgets", sandbox.RepoOptions{Files: map[string]string{"a": ""}})

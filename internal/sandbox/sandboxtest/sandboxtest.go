@@ -29,9 +29,9 @@ func New(t testing.TB, o sandbox.Options) *sandbox.Sandbox {
 		o.Manifest = manifest
 	}
 	if _, benchmark := t.(*testing.B); !benchmark && os.Getenv(folderVariable) != "" {
-		description := Load(t)
-		o.OnExchange = checked(t, description.CheckExchange, o.OnExchange)
-		o.OnWebhook = checked(t, description.CheckWebhook, o.OnWebhook)
+		description := loadDescription(t)
+		o.OnExchange = checked(t, description.checkExchange, o.OnExchange)
+		o.OnWebhook = checked(t, description.checkWebhook, o.OnWebhook)
 	}
 	s, err := sandbox.New(o)
 	if err != nil {

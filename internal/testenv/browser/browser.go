@@ -51,8 +51,8 @@ func Open(t testing.TB) *Tab {
 	return &Tab{t, ctx}
 }
 
-// Run performs any chromedp action and returns its result.
-func Run[T any](tab *Tab, action chromedp.Action[T]) T {
+// run performs any chromedp action and returns its result.
+func run[T any](tab *Tab, action chromedp.Action[T]) T {
 	tab.t.Helper()
 	result, err := chromedp.Run(tab.ctx, action)
 	if err != nil {
@@ -85,14 +85,14 @@ func (tab *Tab) Follow(selector string) int {
 // Click clicks something that loads no page.
 func (tab *Tab) Click(selector string) {
 	tab.t.Helper()
-	Run(tab, chromedp.Click(chromedp.CSS(selector)))
+	run(tab, chromedp.Click(chromedp.CSS(selector)))
 }
 
 // Type replaces the text of a field.
 func (tab *Tab) Type(selector, text string) {
 	tab.t.Helper()
-	Run(tab, chromedp.Evaluate[string](`document.querySelector(`+strconv.Quote(selector)+`).value = ""`))
-	Run(tab, chromedp.SendKeys(chromedp.CSS(selector), text))
+	run(tab, chromedp.Evaluate[string](`document.querySelector(`+strconv.Quote(selector)+`).value = ""`))
+	run(tab, chromedp.SendKeys(chromedp.CSS(selector), text))
 }
 
 // Reload loads the page again.
@@ -104,13 +104,13 @@ func (tab *Tab) Reload() {
 // Evaluate returns the value of a script, which must be a string.
 func (tab *Tab) Evaluate(script string) string {
 	tab.t.Helper()
-	return Run(tab, chromedp.Evaluate[string](script))
+	return run(tab, chromedp.Evaluate[string](script))
 }
 
 // Texts returns the text of every match.
 func (tab *Tab) Texts(selector string) []string {
 	tab.t.Helper()
-	return Run(tab, chromedp.Evaluate[[]string](`Array.from(document.querySelectorAll(`+strconv.Quote(selector)+
+	return run(tab, chromedp.Evaluate[[]string](`Array.from(document.querySelectorAll(`+strconv.Quote(selector)+
 		`), (e) => e.textContent)`))
 }
 
@@ -134,17 +134,17 @@ func (tab *Tab) Inspect(name string) {
 		name, scheme string
 		width        int64
 	}{{"phone", "light", 375}, {"dark", "dark", 1200}, {"light", "light", 1200}} {
-		Run(tab, chromedp.EmulateViewport(view.width, 700))
-		Run(tab, chromedp.Func(func(ctx context.Context, target *chromedp.Target) error {
+		run(tab, chromedp.EmulateViewport(view.width, 700))
+		run(tab, chromedp.Func(func(ctx context.Context, target *chromedp.Target) error {
 			_, err := cdp.Call(ctx, target, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
 				Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: view.scheme}},
 			})
 			return err
 		}))
-		if Run(tab, chromedp.Evaluate[bool](`getComputedStyle(document.body).backgroundColor === "rgba(0, 0, 0, 0)"`)) {
+		if run(tab, chromedp.Evaluate[bool](`getComputedStyle(document.body).backgroundColor === "rgba(0, 0, 0, 0)"`)) {
 			tab.t.Errorf("%s, %s: the stylesheet did not load", name, view.name)
 		}
-		if over := Run(tab, chromedp.Evaluate[int](`document.documentElement.scrollWidth - innerWidth`)); over > 0 {
+		if over := run(tab, chromedp.Evaluate[int](`document.documentElement.scrollWidth - innerWidth`)); over > 0 {
 			tab.t.Errorf("%s, %s: the page is %d pixels too wide", name, view.name, over)
 		}
 		const lossless = 100
@@ -155,7 +155,7 @@ func (tab *Tab) Inspect(name string) {
 // Picture saves the top of the page at twice the usual density, if FLAKETENDER_SCREENSHOTS is set.
 func (tab *Tab) Picture(name string, width, height int64) {
 	tab.t.Helper()
-	Run(tab, chromedp.EmulateViewport(width, height, chromedp.EmulateScale(2)))
+	run(tab, chromedp.EmulateViewport(width, height, chromedp.EmulateScale(2)))
 	tab.Evaluate(`scrollTo(0, 0), ""`)
 	tab.save(name, chromedp.CaptureScreenshot())
 }
@@ -163,7 +163,7 @@ func (tab *Tab) Picture(name string, width, height int64) {
 func (tab *Tab) save(name string, screenshot chromedp.Action[[]byte]) {
 	tab.t.Helper()
 	if dir := os.Getenv(screenshotsVariable); dir != "" {
-		if err := os.WriteFile(filepath.Join(dir, name+".png"), Run(tab, screenshot), 0o644); err != nil {
+		if err := os.WriteFile(filepath.Join(dir, name+".png"), run(tab, screenshot), 0o644); err != nil {
 			tab.t.Fatal(err)
 		}
 	}

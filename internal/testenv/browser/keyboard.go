@@ -15,7 +15,7 @@ const mostTabStops = 100
 // Press sends keys to whatever has the focus.
 func (tab *Tab) Press(keys string) {
 	tab.t.Helper()
-	Run(tab, chromedp.KeyEvent(keys))
+	run(tab, chromedp.KeyEvent(keys))
 }
 
 // Submit presses a key that loads a page, and returns that page's status.
@@ -29,7 +29,7 @@ func (tab *Tab) TabTo(selector string) {
 	tab.t.Helper()
 	for range mostTabStops {
 		tab.Press(kb.Tab)
-		if Run(tab, chromedp.Evaluate[bool](`document.activeElement.matches(`+strconv.Quote(selector)+`)`)) {
+		if run(tab, chromedp.Evaluate[bool](`document.activeElement.matches(`+strconv.Quote(selector)+`)`)) {
 			if tab.Evaluate(`getComputedStyle(document.activeElement).outlineStyle`) == "none" {
 				tab.t.Errorf("the focus on %s cannot be seen", selector)
 			}
@@ -42,14 +42,14 @@ func (tab *Tab) TabTo(selector string) {
 // Clipboard waits for a button to say "Copied", and returns what would be pasted.
 func (tab *Tab) Clipboard(button string) string {
 	tab.t.Helper()
-	Run(tab, chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
+	run(tab, chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
 		_, err := chromedp.CallBrowser(ctx, cdpbrowser.SetPermission, cdpbrowser.SetPermissionParams{
 			Permission: &cdpbrowser.PermissionDescriptor{Name: "clipboard-read"}, Setting: cdpbrowser.PermissionSettingGranted,
 		})
 		return err
 	}))
 	// The word may have come and gone on a busy machine, so the wait ends either way.
-	return Run(tab, chromedp.Evaluate[string](`(async () => {
+	return run(tab, chromedp.Evaluate[string](`(async () => {
 		const button = document.querySelector(`+strconv.Quote(button)+`);
 		for (let n = 0; n < 200 && button.textContent !== "Copied"; n++) await new Promise((done) => setTimeout(done, 25));
 		return navigator.clipboard.readText();
