@@ -50,8 +50,9 @@ var (
 	actionsPath = kit.Lazy(`^/([^/]+/[^/]+)/(?:actions/runs/(\d+)(?:/attempts/(\d+))?(?:/jobs?/(\d+))?|runs/(\d+))`)
 	// The groups are the root, the job with its folders, the branch and the build.
 	blueOceanPath = kit.Lazy(`^(.*)/blue/organizations/[^/]+/([^/]+)/detail/([^/]+)/(\d+)`)
-	classicPath   = kit.Lazy(`^(.*/job/[^/]+(?:/[^/]*=[^/]*)?/\d+)(?:/|$)`)
-	buildPath     = kit.Lazy(`/(?:builds?|jobs?|pipelines?|runs?|tasks?|workflows?|invocations?|_build|` +
+	// A matrix job's axes, such as os=linux, stand before or after the build.
+	classicPath = kit.Lazy(`^(.*/job/[^/]+(?:/[^/]*=[^/]*)?/\d+(?:/[^/]*=[^/]*)?)(?:/|$)`)
+	buildPath   = kit.Lazy(`/(?:builds?|jobs?|pipelines?|runs?|tasks?|workflows?|invocations?|_build|` +
 		`viewLog\.html|buildConfiguration|view/g[cs]+)(?:/|$)`)
 )
 
@@ -123,7 +124,8 @@ func jenkinsLog(at string) string {
 		}
 		return m[1] + "/job/" + strings.Join(jobs, "/job/") + "/" + m[4] + "/consoleText"
 	}
-	if m := classicPath().FindStringSubmatch(at); m != nil {
+	savedLog := strings.Contains(at, "/artifact/") && rawLog("", at)
+	if m := classicPath().FindStringSubmatch(at); m != nil && !savedLog {
 		return m[1] + "/consoleText"
 	}
 	return ""
