@@ -160,11 +160,11 @@ func (d *site) showReport(w http.ResponseWriter, r *http.Request, v viewer) erro
 		return err
 	}
 	frame := d.frame(r, v)
-	report := dashboard.NewReport(facts, frame.Now)
+	report := dashboard.NewDetail(facts, frame.Now)
 	if err := d.setDays(r.Context(), repo.ID, &report.Summary, rec); err != nil {
 		return err
 	}
-	return d.show(w, r, report, dashboard.TestPage{Frame: frame, Report: report})
+	return d.show(w, r, report, dashboard.TestPage{Frame: frame, Detail: report})
 }
 
 func (d *site) gather(ctx context.Context, repo github.Access, rec issue.Record, index int) (dashboard.Facts, error) {

@@ -39,7 +39,7 @@ func TestBuildsBecomeHarmAndThenAgeOut(t *testing.T) {
 	if got := strings.Join(summary(), "; "); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
-	report := fetch[dashboard.Report](v, shopPath+"/issues/2")
+	report := fetch[dashboard.Detail](v, shopPath+"/issues/2")
 	if lanes := report.Timeline.Lanes; len(lanes) != 1 || lanes[0].Platform != "linux" || lanes[0].Total != (dashboard.Counts{Passed: 1, Failed: 2}) {
 		t.Errorf("the timeline has %+v", lanes)
 	}
@@ -69,7 +69,7 @@ func TestAClosedTestsTrendShowsItsLaterPasses(t *testing.T) {
 	v, today := w.signIn(reader), w.clock.Now().Truncate(day)
 	want := []issue.Day{{Date: today.Add(-day), Passed: 1, Failed: 1, Builds: 1}, {Date: today, Passed: 2}}
 	for _, row := range []dashboard.Row{
-		fetch[dashboard.Ranking](v, shopPath+"?state=closed").Tests[0], fetch[dashboard.Report](v, shopPath+"/issues/1").Summary,
+		fetch[dashboard.Ranking](v, shopPath+"?state=closed").Tests[0], fetch[dashboard.Detail](v, shopPath+"/issues/1").Summary,
 	} {
 		if diff := cmp.Diff(want, row.Days); diff != "" {
 			t.Error(diff)
@@ -153,7 +153,7 @@ func TestTheDocsNameEveryFilterAndOrder(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for name := range strings.FieldsSeq(strings.NewReplacer("[", "", "]", "").Replace(fmt.Sprint(dashboard.Filters(), dashboard.Orders()))) {
+	for name := range strings.FieldsSeq(strings.NewReplacer("[", "", "]", "").Replace(fmt.Sprint(dashboard.Filters(), dashboard.Sorts()))) {
 		if !strings.Contains(string(docs), "`"+name+"`") {
 			t.Errorf("docs/dashboard.md lacks %s", name)
 		}

@@ -112,7 +112,7 @@ func (w *world) month() {
 				}))
 			}
 		}
-		report := store.Report{Digest: strconv.Itoa(today)}
+		report := store.Batch{Digest: strconv.Itoa(today)}
 		builds := 5 + random.IntN(6)
 		if weekday := w.clock.Now().Weekday(); weekday == time.Saturday || weekday == time.Sunday {
 			builds = 2
@@ -123,7 +123,7 @@ func (w *world) month() {
 				report.Tests = append(report.Tests, store.TestRuns{Test: test, Runs: w.dayOfRuns(f, today, builds, random)})
 			}
 		}
-		if _, err := w.srv.Store.AddReport(w.t.Context(), w.shop.ID, report); err != nil {
+		if _, err := w.srv.Store.AddBatch(w.t.Context(), w.shop.ID, report); err != nil {
 			w.t.Fatal(err)
 		}
 		if today < 29 {

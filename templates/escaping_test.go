@@ -47,7 +47,7 @@ func testWith(s string) issue.TestStatus {
 		},
 		Advice:   &flake.Advice{Setting: s, Needed: 1, Suggested: 2},
 		Finding:  flake.Finding{Cause: flake.BySeed, GoodSeed: seed, BadSeed: seed, BadRuns: 1},
-		Stopgaps: []policy.Stopgap{{Remedy: flake.Pin, Seed: s}},
+		Remedies: []policy.Remedy{{Kind: flake.Pin, Seed: s}},
 	}
 }
 
@@ -204,7 +204,7 @@ func TestCountsAreNoNews(t *testing.T) {
 	before, shape := Status(issue.Status{Tests: []issue.TestStatus{test}})
 	test.Evidence.Streaks[0].Passes++
 	after, same := Status(issue.Status{Tests: []issue.TestStatus{test}})
-	test.Stopgaps = nil
+	test.Remedies = nil
 	_, other := Status(issue.Status{Tests: []issue.TestStatus{test}})
 	if before == after || shape != same || shape == other {
 		t.Errorf("a pass changed the text: %t, and the shape: %t; a lifted pin changed the shape: %t", before != after, shape != same, shape != other)

@@ -63,7 +63,7 @@ func (p testView) needs() []needRow {
 				when(n.Unreachable && !n.Met, "No runs come from there yet."),
 			)
 		case n.Kind == policy.NeedNoRemedy:
-			row.Note = p.stopgapNote(test.Stopgaps)
+			row.Note = p.remedyNote(test.Remedies)
 		case !n.Until.IsZero():
 			// The page can be read later than the issue was last decided.
 			row.Met = !n.Until.After(p.Now)

@@ -63,7 +63,7 @@ func record(test issue.TestStatus) string {
 			when(len(e.Seeds) > 0, "; "+plural(len(e.Seeds), "failing seed")+" passed on replay") + "."
 	default:
 		return fmt.Sprintf("has %s; %d in a row would verify it.", cleanRuns(e), e.Needed) +
-			when(len(test.Stopgaps) > 0, " "+stopgaps(test))
+			when(len(test.Remedies) > 0, " "+remedies(test))
 	}
 }
 
@@ -109,8 +109,8 @@ func RemedyFailed(test issue.TestStatus, action policy.Action) string {
 // Reminder is the one reminder about an old pin or quarantine.
 func Reminder(test issue.TestStatus, action policy.Action) string {
 	var since time.Time
-	for _, s := range test.Stopgaps {
-		if s.Remedy == action.Remedy {
+	for _, s := range test.Remedies {
+		if s.Kind == action.Remedy {
 			since = s.Since
 		}
 	}

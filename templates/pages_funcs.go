@@ -26,7 +26,7 @@ func pageFuncs() template.FuncMap {
 		"oneLine": func(text string) string { return clip(oneLine(text), maxSpan) },
 		"isWeb":   isWeb, "prose": prose, "platform": platformLabel, "kind": kindName,
 		"state": stateBadge, "seedState": seedBadge, "remedied": remedied, "actionName": actionName,
-		"filters": dashboard.Filters, "filterName": filterName, "orders": dashboard.Orders, "orderName": orderName,
+		"filters": dashboard.Filters, "filterName": filterName, "orders": dashboard.Sorts, "orderName": orderName,
 		"commands": testView.commands, "needs": testView.needs, "pulls": testView.pulls, "column": repoView.column,
 		"breakable": breakable, "chart": newChart, "sparkline": newSparkline, "periodName": periodName, "markName": markName,
 		"recentDays": func() int { return issue.RecentDays },

@@ -76,8 +76,8 @@ func filterName(f dashboard.Filter) string {
 	}[f], stateBadge(policy.State(f), "").Label)
 }
 
-func orderName(o dashboard.Order) string {
-	return map[dashboard.Order]string{
+func orderName(o dashboard.Sort) string {
+	return map[dashboard.Sort]string{
 		dashboard.ByHarm: "Most harm", dashboard.ByRate: "Highest failure rate", dashboard.ByRecent: "Latest failure",
 		dashboard.ByRemedy: "Oldest remedy", dashboard.ByName: "Name",
 	}[o]

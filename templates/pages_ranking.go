@@ -19,7 +19,7 @@ func (p repoView) link(q dashboard.Query) string {
 }
 
 // SortedBy is the address of this list in another order.
-func (p repoView) SortedBy(order dashboard.Order) string {
+func (p repoView) SortedBy(order dashboard.Sort) string {
 	q := p.Query
 	q.Sort, q.Page = order, 1
 	return p.link(q)
@@ -65,7 +65,7 @@ type column struct {
 }
 
 // column describes a heading. Sorted is its aria-sort.
-func (p repoView) column(label string, order dashboard.Order) column {
+func (p repoView) column(label string, order dashboard.Sort) column {
 	c := column{Label: label, Link: p.SortedBy(order)}
 	if p.Query.Sort == order {
 		c.Sorted = "descending"

@@ -47,9 +47,9 @@ func (p testView) commands() []commandGroup {
 	}, func(g commandGroup) bool { return strings.Join(g.Lines, "") == "" })
 }
 
-func (p testView) stopgapNote(gaps []policy.Stopgap) string {
-	return sentences(some(gaps, maxListed, func(gap policy.Stopgap) string {
-		return fmt.Sprintf("%s%s for %s.", remedied(gap.Remedy), when(gap.Seed != "", " to seed "+gap.Seed), since(gap.Since, p.Now))
+func (p testView) remedyNote(remedies []policy.Remedy) string {
+	return sentences(some(remedies, maxListed, func(remedy policy.Remedy) string {
+		return fmt.Sprintf("%s%s for %s.", remedied(remedy.Kind), when(remedy.Seed != "", " to seed "+remedy.Seed), since(remedy.Since, p.Now))
 	})...)
 }
 

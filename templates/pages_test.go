@@ -55,7 +55,7 @@ func TestUntrustedTextMakesNoElementOrLink(t *testing.T) {
 		Failures: []issue.Failure{{Message: text, Platforms: []flake.Platform{text}, Links: []string{script}, RunLinks: []string{script}}},
 		Finding:  flake.Finding{Cause: flake.BySeed, GoodSeed: seed, BadSeed: seed},
 		Advice:   &flake.Advice{Setting: text, Needed: 1, Suggested: 2},
-		Stopgaps: []policy.Stopgap{{Remedy: flake.Pin, Seed: text, Since: now}},
+		Remedies: []policy.Remedy{{Kind: flake.Pin, Seed: text, Since: now}},
 		Owners:   []string{text},
 		Evidence: policy.Evidence{
 			Needed: 9, SetupBroken: text, LastFailure: now, LastFailureURL: script, Streaks: []policy.Streak{{Platform: text}},
@@ -71,7 +71,7 @@ func TestUntrustedTextMakesNoElementOrLink(t *testing.T) {
 		}
 		query := dashboard.Query{State: dashboard.All, Sort: dashboard.ByHarm, Page: 1}
 		for _, p := range []dashboard.Page{
-			dashboard.TestPage{Frame: dashboard.Frame{Now: now}, Report: dashboard.NewReport(facts, now)},
+			dashboard.TestPage{Frame: dashboard.Frame{Now: now}, Detail: dashboard.NewDetail(facts, now)},
 			dashboard.RepoPage{Frame: dashboard.Frame{Now: now}, Ranking: dashboard.Rank(facts.Repository, facts.Status.Entries(facts.Issue), query, now)},
 		} {
 			var html strings.Builder

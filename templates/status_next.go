@@ -14,7 +14,7 @@ func (w writer) next() string {
 		watched := !w.StaysClosed && w.Ending != policy.Accepted && w.Ending != policy.Duplicate && len(w.Tests) > 0
 		return when(watched, "A new failure in CI on a later commit reopens this issue.")
 	}
-	steps := []func() string{w.nameTheTest, w.perTest(reviewPR), w.perTest(w.unseenStopgap), w.perTest(blocked), w.sweepTrouble, w.perTest(w.unreachable), w.onward}
+	steps := []func() string{w.nameTheTest, w.perTest(reviewPR), w.perTest(w.unseenRemedy), w.perTest(blocked), w.sweepTrouble, w.perTest(w.unreachable), w.onward}
 	for _, step := range steps {
 		if text := step(); text != "" {
 			return "**Next:** " + text
@@ -61,13 +61,13 @@ func reviewPR(test issue.TestStatus) string {
 	}
 }
 
-// unseenStopgap applies once there is a reason to take a stopgap out that the bot would not see go.
-func (w writer) unseenStopgap(test issue.TestStatus) string {
-	i := slices.IndexFunc(test.Stopgaps, func(s policy.Stopgap) bool { return s.Unseen })
+// unseenRemedy applies once there is a reason to take a remedy out that the bot would not see go.
+func (w writer) unseenRemedy(test issue.TestStatus) string {
+	i := slices.IndexFunc(test.Remedies, func(s policy.Remedy) bool { return s.Unseen })
 	if i < 0 || !hasFix(w.Fix) && test.Evidence.State != policy.Lifting {
 		return ""
 	}
-	return fmt.Sprintf("once the %[1]s is out, say so with `/flaky un%[1]s`, as the source does not show it.", test.Stopgaps[i].Remedy)
+	return fmt.Sprintf("once the %[1]s is out, say so with `/flaky un%[1]s`, as the source does not show it.", test.Remedies[i].Kind)
 }
 
 func blocked(test issue.TestStatus) string {
@@ -77,13 +77,13 @@ func blocked(test issue.TestStatus) string {
 		return fmt.Sprintf("`/flaky duplicate #%d` moves this report there.", test.SameAs)
 	case e.State == policy.Lifting:
 		return "take the pin or skip out of the source, and this issue closes."
-	case e.Skipped && len(test.Stopgaps) == 0:
+	case e.Skipped && len(test.Remedies) == 0:
 		return "have CI run the test again. The latest build skipped it, and this issue stays open while builds do."
 	case e.SetupBroken != "":
 		return "mend the sweep's set-up, then `/flaky sweep`. Sweeps are paused: " + code(e.SetupBroken)
 	case e.OutOfBudget:
 		return "sweeps have stopped, as their budget cannot buy the passes needed. Raise `sweep.minutes_per_issue`, or let ordinary builds add up."
-	case test.Refusal != "" && len(test.Stopgaps) == 0:
+	case test.Refusal != "" && len(test.Remedies) == 0:
 		return "`/flaky quarantine mode=gate` keeps CI green without an edit to the test, which is not safe here: " + code(test.Refusal)
 	default:
 		return ""

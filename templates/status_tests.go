@@ -28,7 +28,7 @@ func (w writer) test(test issue.TestStatus) string {
 		fence("sh", commands...),
 		sentences(commandNote(test), plain(test.Repro.Caveat)),
 		w.failures(test.Failures),
-		sentences(saidKinds(test), cause(test.Finding), w.advice(test.Advice), stopgaps(test), related(test)),
+		sentences(saidKinds(test), cause(test.Finding), w.advice(test.Advice), remedies(test), related(test)),
 		w.evidence(test),
 	)
 }
@@ -181,9 +181,9 @@ func roundUp(x float64) float64 {
 	}
 }
 
-func stopgaps(test issue.TestStatus) string {
+func remedies(test issue.TestStatus) string {
 	var parts []string
-	for _, s := range test.Stopgaps {
+	for _, s := range test.Remedies {
 		by := ""
 		switch {
 		case s.PR != 0 && s.Ours:
@@ -193,7 +193,7 @@ func stopgaps(test issue.TestStatus) string {
 		}
 		what := "Skipped"
 		switch {
-		case s.Remedy == flake.Pin:
+		case s.Kind == flake.Pin:
 			what = "Pinned to " + join(" ", when(s.Seed == "", "a"), "seed", code(s.Seed))
 		case s.Ours || s.Gate:
 			what = "Quarantined"

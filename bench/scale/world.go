@@ -139,8 +139,8 @@ func (w *world) storeRuns(ctx context.Context) error {
 			if len(tests)*together < runsPerWrite && test < w.issues-1 {
 				continue
 			}
-			report := store.Report{Digest: fmt.Sprint(build, "-", test), Tests: tests}
-			if _, err := w.server.Store.AddReport(ctx, w.repo.ID, report); err != nil {
+			report := store.Batch{Digest: fmt.Sprint(build, "-", test), Tests: tests}
+			if _, err := w.server.Store.AddBatch(ctx, w.repo.ID, report); err != nil {
 				return err
 			}
 			tests = nil

@@ -41,7 +41,7 @@ type RepoPage struct {
 // TestPage is one test in full.
 type TestPage struct {
 	Frame
-	Report
+	Detail
 }
 
 // TokensPage lets an admin make and revoke a repository's upload tokens.

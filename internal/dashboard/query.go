@@ -49,20 +49,20 @@ func (f Filter) admits(e *issue.Entry) bool {
 	}
 }
 
-// Order is what a list is sorted by.
-type Order string
+// Sort is what a list is sorted by.
+type Sort string
 
 // The orders.
 const (
-	ByHarm   Order = "harm"
-	ByRate   Order = "rate"
-	ByRecent Order = "recent"
-	ByRemedy Order = "remedy"
-	ByName   Order = "name"
+	ByHarm   Sort = "harm"
+	ByRate   Sort = "rate"
+	ByRecent Sort = "recent"
+	ByRemedy Sort = "remedy"
+	ByName   Sort = "name"
 )
 
-// Orders lists every order, the default first.
-func Orders() []Order { return []Order{ByHarm, ByRate, ByRecent, ByRemedy, ByName} }
+// Sorts lists every order, the default first.
+func Sorts() []Sort { return []Sort{ByHarm, ByRate, ByRecent, ByRemedy, ByName} }
 
 // Nobody is the owner of tests that have none. No login is written so, as each starts with "@".
 const Nobody = "none"
@@ -77,7 +77,7 @@ type Query struct {
 	Search string `json:"q"`
 	State  Filter `json:"state"`
 	Owner  string `json:"owner"`
-	Sort   Order  `json:"sort"`
+	Sort   Sort   `json:"sort"`
 	Page   int    `json:"page"`
 }
 
@@ -90,7 +90,7 @@ func ParseQuery(values url.Values) (Query, error) {
 	q := Query{
 		Search: get("q"), Owner: get("owner"),
 		State: cmp.Or(Filter(strings.ToLower(get("state"))), Open),
-		Sort:  cmp.Or(Order(strings.ToLower(get("sort"))), ByHarm),
+		Sort:  cmp.Or(Sort(strings.ToLower(get("sort"))), ByHarm),
 	}
 	var err error
 	q.Page, err = strconv.Atoi(cmp.Or(get("page"), "1"))
@@ -99,8 +99,8 @@ func ParseQuery(values url.Values) (Query, error) {
 		return Query{}, fmt.Errorf("page is %.40q; give a number from 1 to %d", get("page"), maxPage)
 	case !slices.Contains(Filters(), q.State):
 		return Query{}, fmt.Errorf("state is %.40q; give one of %v", q.State, Filters())
-	case !slices.Contains(Orders(), q.Sort):
-		return Query{}, fmt.Errorf("sort is %.40q; give one of %v", q.Sort, Orders())
+	case !slices.Contains(Sorts(), q.Sort):
+		return Query{}, fmt.Errorf("sort is %.40q; give one of %v", q.Sort, Sorts())
 	case len([]rune(q.Search)) > maxSearch:
 		return Query{}, fmt.Errorf("the search is over %d characters; give a part of the name", maxSearch)
 	}

@@ -113,7 +113,7 @@ func oneIf(condition bool) int {
 }
 
 // compare breaks every tie, so that no test is on two pages or on none.
-func (o Order) compare(a, b *Row) int {
+func (o Sort) compare(a, b *Row) int {
 	var first int
 	switch o {
 	case ByRate:

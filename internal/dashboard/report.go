@@ -9,8 +9,8 @@ import (
 	"github.com/flaketender/flaketender/internal/policy"
 )
 
-// Report is one test on one issue, in full.
-type Report struct {
+// Detail is one test on one issue, in full.
+type Detail struct {
 	Repository Repository    `json:"repository"`
 	Issue      issue.Heading `json:"issue"`
 	// Status is what the status comment says, of all the issue's tests.
@@ -52,7 +52,7 @@ const (
 	SeedGood SeedState = "good"
 )
 
-// Facts is what a Report is made from.
+// Facts is what a Detail is made from.
 type Facts struct {
 	Repository Repository
 	Issue      issue.Heading
@@ -64,9 +64,9 @@ type Facts struct {
 	Actions []Action
 }
 
-// NewReport describes one test.
-func NewReport(f Facts, now time.Time) Report {
-	r := Report{
+// NewDetail describes one test.
+func NewDetail(f Facts, now time.Time) Detail {
+	r := Detail{
 		Repository: f.Repository, Issue: f.Issue, Status: f.Status, Actions: append([]Action{}, f.Actions...),
 		Summary: newRow(f.Status.Entries(f.Issue)[f.Index], now),
 	}
@@ -82,7 +82,7 @@ func NewReport(f Facts, now time.Time) Report {
 }
 
 // Test returns the test that the report is about. If the issue names none, it holds only the failures.
-func (r Report) Test() issue.TestStatus {
+func (r Detail) Test() issue.TestStatus {
 	if r.Summary.Position == 0 {
 		return issue.TestStatus{Failures: r.Status.Failures}
 	}

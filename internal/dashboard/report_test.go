@@ -13,8 +13,8 @@ import (
 	"github.com/flaketender/flaketender/internal/policy"
 )
 
-func report(view issue.Status, open bool, runs ...policy.Run) dashboard.Report {
-	return dashboard.NewReport(dashboard.Facts{Issue: issue.Heading{Open: open}, Status: view, Runs: runs}, now)
+func report(view issue.Status, open bool, runs ...policy.Run) dashboard.Detail {
+	return dashboard.NewDetail(dashboard.Facts{Issue: issue.Heading{Open: open}, Status: view, Runs: runs}, now)
 }
 
 func TestATimelineHoldsEveryRunAndMark(t *testing.T) {
@@ -74,7 +74,7 @@ func TestOnlyFailuresOnTheDefaultBranchAreShownAsFailed(t *testing.T) {
 func TestMarksAndSeeds(t *testing.T) {
 	seed := func(value string) flake.Seed { return flake.Seed{Value: value} }
 	r := report(issue.Status{Fix: policy.Fix{At: ago(2), PR: 9}, Tests: []issue.TestStatus{{
-		Stopgaps: []policy.Stopgap{{Remedy: flake.Quarantine, Since: ago(5)}},
+		Remedies: []policy.Remedy{{Kind: flake.Quarantine, Since: ago(5)}},
 		Lifted:   []policy.Period{{Remedy: flake.Pin, From: ago(20), To: ago(10)}},
 		PRs: []policy.PR{
 			{Number: 3, Remedy: flake.Pin, State: policy.PRClosed, At: ago(20)},

@@ -126,8 +126,8 @@ func (t Timeline) lane(platform flake.Platform, runs []policy.Run) Lane {
 // marksOf lists the fix and the remedies, oldest first.
 func marksOf(fix policy.Fix, test issue.TestStatus) []Mark {
 	marks := []Mark{{At: fix.At, PR: fix.PR}}
-	for _, gap := range test.Stopgaps {
-		marks = append(marks, Mark{At: gap.Since, Remedy: gap.Remedy, PR: gap.PR})
+	for _, remedy := range test.Remedies {
+		marks = append(marks, Mark{At: remedy.Since, Remedy: remedy.Kind, PR: remedy.PR})
 	}
 	for _, p := range test.Lifted {
 		marks = append(marks, Mark{At: p.From, Remedy: p.Remedy}, Mark{At: p.To, Remedy: p.Remedy, Lifted: true})

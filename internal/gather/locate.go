@@ -17,7 +17,7 @@ import (
 
 // locate finds a test on the default branch, with its pins and skips. A search
 // that fails or is cut short changes nothing: it never means "absent".
-func (r Reader) locate(ctx context.Context, s *issue.Subject, said []policy.Stopgap) error {
+func (r Reader) locate(ctx context.Context, s *issue.Subject, said []policy.Remedy) error {
 	if head, err := r.Head(ctx); err != nil || head == "" || s.Source.Commit == head {
 		return err
 	}

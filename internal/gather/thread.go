@@ -126,7 +126,7 @@ func (r Reader) interpret(ctx context.Context, s *Snapshot) error {
 	}
 	rec.Subjects = rec.ListSubjects(s.Requests, s.Duplicates)
 	for n := range rec.Subjects {
-		if !s.ok(r.locate(ctx, &rec.Subjects[n], rec.Thread.Mitigations)) {
+		if !s.ok(r.locate(ctx, &rec.Subjects[n], rec.Thread.SaidRemedies)) {
 			s.SourceUnread = true
 		}
 	}

@@ -107,7 +107,7 @@ func (r *reading) storeAbsences(ctx context.Context) ([]int, error) {
 		return nil, nil
 	}
 	name := "absent-" + r.build.At.UTC().Format(time.DateOnly) + "-" + digest.Of(strings.Join(names, "\n"))
-	_, err := r.Store.AddReport(ctx, r.ID, store.Report{Digest: name, Tests: notes})
+	_, err := r.Store.AddBatch(ctx, r.ID, store.Batch{Digest: name, Tests: notes})
 	return issues, err
 }
 

@@ -237,7 +237,7 @@ func (r *reading) storeFile(ctx context.Context, file *keptFile, outage bool) (s
 		return false, nil
 	}
 	origin := r.build.Key + "@" + r.build.Commit
-	cached, again, err := r.Store.ReportSeen(ctx, r.ID, file.digest, origin)
+	cached, again, err := r.Store.BatchSeen(ctx, r.ID, file.digest, origin)
 	if err != nil || again {
 		return again, err
 	}
@@ -254,6 +254,6 @@ func (r *reading) storeFile(ctx context.Context, file *keptFile, outage bool) (s
 			run.Outage, run.FailuresOnly = outage, repeated || file.failuresOnly || r.room.lostRuns && run.Failed()
 		}
 	}
-	_, err = r.Store.AddReport(ctx, r.ID, store.Report{Digest: file.digest, Build: origin, Tests: tests})
+	_, err = r.Store.AddBatch(ctx, r.ID, store.Batch{Digest: file.digest, Build: origin, Tests: tests})
 	return len(tests) > 0, err
 }

@@ -96,8 +96,8 @@ func (r *reading) finishUpload(ctx context.Context, from upload.Build) (err erro
 	r.sayWhatIsLeftOut()
 	b, digests := r.build, list.Map(r.files, func(f *keptFile) string { return f.digest })
 	slices.Sort(digests)
-	whole := store.Report{Digest: "upload-" + digest.Of(digests), Build: b.Key + "@" + b.Commit}
-	_, r.receipt.Duplicate, err = r.Store.ReportSeen(ctx, r.ID, whole.Digest, whole.Build)
+	whole := store.Batch{Digest: "upload-" + digest.Of(digests), Build: b.Key + "@" + b.Commit}
+	_, r.receipt.Duplicate, err = r.Store.BatchSeen(ctx, r.ID, whole.Digest, whole.Build)
 	if err != nil || r.receipt.Duplicate {
 		return err
 	}
@@ -113,7 +113,7 @@ func (r *reading) finishUpload(ctx context.Context, from upload.Build) (err erro
 	if err := r.save(ctx); err != nil {
 		return err
 	}
-	_, err = r.Store.AddReport(ctx, r.ID, whole)
+	_, err = r.Store.AddBatch(ctx, r.ID, whole)
 	return err
 }
 

@@ -79,9 +79,9 @@ func (t TestStatus) entry(e Entry) Entry {
 	if !e.Assigned {
 		e.Owners = t.Owners
 	}
-	for _, gap := range t.Stopgaps {
-		if e.Remedy == "" || gap.Since.Before(e.RemedySince) {
-			e.Remedy, e.RemedySince = gap.Remedy, gap.Since
+	for _, remedy := range t.Remedies {
+		if e.Remedy == "" || remedy.Since.Before(e.RemedySince) {
+			e.Remedy, e.RemedySince = remedy.Kind, remedy.Since
 		}
 	}
 	for _, d := range t.Days {

@@ -85,7 +85,7 @@ func (k Known) testFacts(s Subject, known KnownTest) policy.Test {
 		ReportedAt: rec.ReportedAt(s), Reports: reportsOf(s.Sightings), Finding: k.Tasks.Diagnosis(s.Test).Finding,
 		Runs: known.Runs, MissingSince: known.MissingSince, MissingLast: known.MissingLast,
 		Superseded: known.Superseded, TrackedElsewhere: len(rec.ahead(known.Same)) > 0,
-		Stopgaps: rec.remediesOf(s, k.Requests), Lifted: s.Source.Lifted,
+		Remedies: rec.remediesOf(s, k.Requests), Lifted: s.Source.Lifted,
 	}
 	for _, pr := range rec.PRs {
 		if !pr.Withdrawn && pr.Covers(s.Test) {

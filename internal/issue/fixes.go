@@ -38,8 +38,8 @@ type Changes struct {
 	OpenLinkedPR bool       `json:"open_linked_pr,omitempty"`
 	// Pulls are the pull requests whose changes matter to the issue.
 	Pulls []int `json:"pulls,omitempty"`
-	// Mitigations are pins and skips known only from what people said.
-	Mitigations []policy.Stopgap `json:"mitigations,omitempty"`
+	// SaidRemedies are pins and skips known only from what people said.
+	SaidRemedies []policy.Remedy `json:"mitigations,omitempty"`
 }
 
 // FixCandidates lists the changes to look up, from maintainers' words and the timeline of an
@@ -123,7 +123,7 @@ func (found *Changes) Add(c FixCandidate, change policy.Fix) {
 	switch {
 	case change.At.IsZero(), c.Remedy == unknownRemedy:
 	case c.Remedy != "":
-		found.Mitigations = append(found.Mitigations, policy.Stopgap{Remedy: c.Remedy, Since: change.At, PR: c.Pull})
+		found.SaidRemedies = append(found.SaidRemedies, policy.Remedy{Kind: c.Remedy, Since: change.At, PR: c.Pull})
 	default:
 		found.Fix = laterFix(found.Fix, change)
 	}

@@ -125,7 +125,7 @@ type Source struct {
 	// Files maps the files that were read to their blobs: a change to one means looking again.
 	Files    map[string]string `json:"files,omitempty"`
 	Pinnable bool              `json:"pinnable,omitempty"`
-	Stopgaps []policy.Stopgap  `json:"stopgaps,omitempty"`
+	Remedies []policy.Remedy   `json:"stopgaps,omitempty"`
 	Lifted   []policy.Period   `json:"lifted,omitempty"`
 	// OwnSeeds are pins that the test had when it flaked, which are part of it and no remedy.
 	OwnSeeds []string `json:"own_seeds,omitempty"`

@@ -10,9 +10,9 @@ import (
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
-// OfRemedy picks the pins, or the quarantines.
-func OfRemedy(remedy flake.Remedy) func(policy.Stopgap) bool {
-	return func(gap policy.Stopgap) bool { return gap.Remedy == remedy }
+// OfKind picks the pins, or the quarantines.
+func OfKind(kind flake.Remedy) func(policy.Remedy) bool {
+	return func(remedy policy.Remedy) bool { return remedy.Kind == kind }
 }
 
 // Search is what a look for a test at one commit found. If neither Found nor NotThere, it could not tell.
@@ -32,7 +32,7 @@ type Search struct {
 }
 
 // NoteSearch takes in what the source holds of a test. said holds the remedies that people told of.
-func (s *Subject) NoteSearch(found Search, said []policy.Stopgap, now time.Time) {
+func (s *Subject) NoteSearch(found Search, said []policy.Remedy, now time.Time) {
 	source := &s.Source
 	switch {
 	case found.Found:
@@ -53,30 +53,30 @@ func (s *Subject) NoteSearch(found Search, said []policy.Stopgap, now time.Time)
 }
 
 // noteMarks turns the marks in a test's source into its remedies, and remembers those that have gone.
-func (s *Subject) noteMarks(marks []kit.Mark, said []policy.Stopgap, now time.Time) {
+func (s *Subject) noteMarks(marks []kit.Mark, said []policy.Remedy, now time.Time) {
 	source := &s.Source
 	if source.LookedAt.IsZero() {
 		source.OwnSeeds = s.ownSeeds(marks, said)
 	}
-	var gaps []policy.Stopgap
+	var remedies []policy.Remedy
 	for _, mark := range marks {
-		if source.isPartOfTest(mark) || slices.ContainsFunc(gaps, OfRemedy(mark.Remedy)) {
+		if source.isPartOfTest(mark) || slices.ContainsFunc(remedies, OfKind(mark.Remedy)) {
 			continue
 		}
-		gap := policy.Stopgap{
-			Remedy: mark.Remedy, Since: now, Ours: mark.Ours, Liftable: mark.Undo != nil, Gate: mark.Gate, Seed: mark.Seed,
+		remedy := policy.Remedy{
+			Kind: mark.Remedy, Since: now, Ours: mark.Ours, Liftable: mark.Undo != nil, Gate: mark.Gate, Seed: mark.Seed,
 		}
-		if n := slices.IndexFunc(source.Stopgaps, OfRemedy(mark.Remedy)); n >= 0 {
-			gap.Since, gap.PR = source.Stopgaps[n].Since, source.Stopgaps[n].PR
+		if n := slices.IndexFunc(source.Remedies, OfKind(mark.Remedy)); n >= 0 {
+			remedy.Since, remedy.PR = source.Remedies[n].Since, source.Remedies[n].PR
 		}
-		gaps = append(gaps, gap)
+		remedies = append(remedies, remedy)
 	}
-	for _, old := range source.Stopgaps {
-		if !slices.ContainsFunc(gaps, OfRemedy(old.Remedy)) {
-			source.Lifted = append(source.Lifted, policy.Period{Remedy: old.Remedy, From: old.Since, To: now})
+	for _, old := range source.Remedies {
+		if !slices.ContainsFunc(remedies, OfKind(old.Kind)) {
+			source.Lifted = append(source.Lifted, policy.Period{Remedy: old.Kind, From: old.Since, To: now})
 		}
 	}
-	source.Stopgaps = gaps
+	source.Remedies = remedies
 }
 
 // isPartOfTest is true of a person's mark that is no remedy. A skip that cannot be
@@ -90,8 +90,8 @@ func (s Source) isPartOfTest(mark kit.Mark) bool {
 
 // ownSeeds picks, at the first look, the seeds that the test had when it flaked.
 // A pin came later if somebody says so, or if the test failed under other seeds.
-func (s Subject) ownSeeds(marks []kit.Mark, said []policy.Stopgap) (own []string) {
-	if slices.ContainsFunc(said, OfRemedy(flake.Pin)) {
+func (s Subject) ownSeeds(marks []kit.Mark, said []policy.Remedy) (own []string) {
+	if slices.ContainsFunc(said, OfKind(flake.Pin)) {
 		return nil
 	}
 	failing := s.ReportedSeeds()
@@ -106,28 +106,28 @@ func (s Subject) ownSeeds(marks []kit.Mark, said []policy.Stopgap) (own []string
 
 // remediesOf joins the marks in a test's source with the pull requests that
 // brought them, and adds the remedies that only people's words show.
-func (r Record) remediesOf(s Subject, requests Requests) []policy.Stopgap {
-	gaps := slices.Clone(s.Source.Stopgaps)
-	for n, gap := range gaps {
+func (r Record) remediesOf(s Subject, requests Requests) []policy.Remedy {
+	remedies := slices.Clone(s.Source.Remedies)
+	for n, remedy := range remedies {
 		for _, pr := range r.PRs {
-			if gap.Ours && pr.applied(gap.Remedy) && pr.Covers(s.Test) {
-				gaps[n].PR = pr.Number
+			if remedy.Ours && pr.applied(remedy.Kind) && pr.Covers(s.Test) {
+				remedies[n].PR = pr.Number
 			}
 		}
 	}
-	for _, said := range r.Thread.Mitigations {
-		switch n := slices.IndexFunc(gaps, OfRemedy(said.Remedy)); {
-		case n < 0 && !s.Source.ended(said) && requests.liftedAt[said.Remedy].Before(said.Since):
+	for _, said := range r.Thread.SaidRemedies {
+		switch n := slices.IndexFunc(remedies, OfKind(said.Kind)); {
+		case n < 0 && !s.Source.ended(said) && requests.liftedAt[said.Kind].Before(said.Since):
 			said.Unseen = true
-			gaps = append(gaps, said)
-		case n >= 0 && !gaps[n].Ours:
-			gaps[n].PR, gaps[n].Since = said.PR, clock.Earliest(gaps[n].Since, said.Since)
+			remedies = append(remedies, said)
+		case n >= 0 && !remedies[n].Ours:
+			remedies[n].PR, remedies[n].Since = said.PR, clock.Earliest(remedies[n].Since, said.Since)
 		}
 	}
-	return gaps
+	return remedies
 }
 
-func (s Source) ended(said policy.Stopgap) bool {
-	lifted := func(p policy.Period) bool { return p.Remedy == said.Remedy && p.To.After(said.Since) }
+func (s Source) ended(said policy.Remedy) bool {
+	lifted := func(p policy.Period) bool { return p.Remedy == said.Kind && p.To.After(said.Since) }
 	return !s.RemovedAt.IsZero() || slices.ContainsFunc(s.Lifted, lifted)
 }

@@ -64,12 +64,12 @@ type TestStatus struct {
 	// Kinds are what the thread says of the failure, in logs or in prose.
 	Kinds []flake.Kind `json:"kinds,omitempty"`
 	// Narrow says whether its own file is enough to show the failure; Scope, where that shows, if known.
-	Narrow   bool             `json:"narrow,omitempty"`
-	Scope    flake.Scope      `json:"scope,omitempty"`
-	Advice   *flake.Advice    `json:"advice,omitempty"`
-	Finding  flake.Finding    `json:"finding,omitzero"`
-	Stopgaps []policy.Stopgap `json:"stopgaps,omitempty"`
-	PRs      []policy.PR      `json:"prs,omitempty"`
+	Narrow   bool            `json:"narrow,omitempty"`
+	Scope    flake.Scope     `json:"scope,omitempty"`
+	Advice   *flake.Advice   `json:"advice,omitempty"`
+	Finding  flake.Finding   `json:"finding,omitzero"`
+	Remedies []policy.Remedy `json:"stopgaps,omitempty"`
+	PRs      []policy.PR     `json:"prs,omitempty"`
 	// Refusal says why an automatic remedy could not be made.
 	Refusal string `json:"refusal,omitempty"`
 	// Missing is true when the default branch was searched and the test was not found.

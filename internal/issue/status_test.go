@@ -41,8 +41,8 @@ func TestDaysCountEachBrokenBuildOnce(t *testing.T) {
 func TestEntries(t *testing.T) {
 	two := issue.Status{State: policy.Failing, Tests: []issue.TestStatus{
 		{Test: flake.Test{ID: "a"}, Evidence: policy.Evidence{State: policy.Failing}, Owners: []string{"@acme/web"}},
-		{Test: flake.Test{ID: "b"}, Evidence: policy.Evidence{State: policy.Quarantined}, Stopgaps: []policy.Stopgap{
-			{Remedy: flake.Quarantine, Since: march(9)}, {Remedy: flake.Pin, Since: march(3)},
+		{Test: flake.Test{ID: "b"}, Evidence: policy.Evidence{State: policy.Quarantined}, Remedies: []policy.Remedy{
+			{Kind: flake.Quarantine, Since: march(9)}, {Kind: flake.Pin, Since: march(3)},
 		}},
 	}}
 	assigned := []string{"@maintainer"}

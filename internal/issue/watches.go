@@ -96,7 +96,7 @@ func (r Record) Watches() (watches []Watch) {
 func (s Subject) watches(open bool) []Watch {
 	test, _ := json.Marshal(s.Test) // A Test always encodes.
 	watches := []Watch{{Kind: WatchTest, Value: flake.Key(s.Test), Detail: string(test)}}
-	if !open && len(s.Source.Stopgaps) == 0 {
+	if !open && len(s.Source.Remedies) == 0 {
 		return watches
 	}
 	if !s.Source.Found {

@@ -100,12 +100,12 @@ func (p *planner) lift(c issue.Command, tests []int) result {
 		remedy = flake.Pin
 	}
 	marked := list.Filter(tests, func(n int) bool {
-		return slices.ContainsFunc(p.Record.Subjects[n].Source.Stopgaps, issue.OfRemedy(remedy))
+		return slices.ContainsFunc(p.Record.Subjects[n].Source.Remedies, issue.OfKind(remedy))
 	})
 	switch {
 	case len(marked) > 0:
 		return p.propose(c, proposal{templates.RemedyPR{Remedy: remedy, Lift: true}, targets(marked)})
-	case slices.ContainsFunc(p.Record.Thread.Mitigations, issue.OfRemedy(remedy)):
+	case slices.ContainsFunc(p.Record.Thread.SaidRemedies, issue.OfKind(remedy)):
 		return answer(templates.LiftNoted)
 	default:
 		return refuse(templates.NothingToLift)

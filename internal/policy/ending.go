@@ -84,7 +84,7 @@ func (d *decider) goStale(tests []*subject) bool {
 	}
 	var since, due time.Time
 	for _, s := range tests {
-		if len(s.Stopgaps) > 0 || s.Skipped {
+		if len(s.Remedies) > 0 || s.Skipped {
 			return false
 		}
 		days := d.cfg.Close.StaleDays

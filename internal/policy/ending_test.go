@@ -37,7 +37,7 @@ func TestGone(t *testing.T) {
 		{"missing for 30 days", missing(10, 39), "close gone"},
 		{"missing for 29 days", missing(11, 40), ""},
 		{"missing, and then no reports", missing(1, 3), ""},
-		{"missing because it is skipped", func(s *story) { missing(1, 39)(s); s.stopgap(flake.Quarantine, 1) }, ""},
+		{"missing because it is skipped", func(s *story) { missing(1, 39)(s); s.remedy(flake.Quarantine, 1) }, ""},
 	})
 }
 
@@ -50,7 +50,7 @@ func TestStale(t *testing.T) {
 		{"a failure since", func(s *story) { s.fail(85) }, ""},
 		{"a stranger's report since", func(s *story) { s.report(Report{At: on(85)}) }, ""},
 		{"a report that names no test", func(s *story) { s.Tests, s.Reports = nil, []Report{{At: on(85)}} }, ""},
-		{"pinned", func(s *story) { s.stopgap(flake.Pin, 5) }, ""},
+		{"pinned", func(s *story) { s.remedy(flake.Pin, 5) }, ""},
 		{"skipped", func(s *story) { s.run(5, flake.Skipped, 1) }, ""},
 		{"held", func(s *story) { s.Hold.At = on(84) }, ""},
 		{"turned off", func(s *story) { s.cfg.Automatic.CloseStale = false }, ""},

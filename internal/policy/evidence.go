@@ -21,9 +21,9 @@ type subject struct {
 	*decider
 	*history
 	Evidence
-	index   int
-	heeded  []Report
-	askedAt time.Time
+	index          int
+	countedReports []Report
+	askedAt        time.Time
 	// unreplayedOn holds the seeds to replay, with where each failed.
 	unreplayedOn []failingSeed
 	lastPassAt   time.Time
@@ -33,7 +33,7 @@ func (d *decider) examine(index int, t *Test) *subject {
 	runs := chooseRuns(t)
 	s := &subject{decider: d, history: newHistory(d.facts, t, runs), index: index}
 	s.Chosen, s.Known = runs, t.Found || t.RemovedAt.IsZero() && slices.ContainsFunc(s.runs, (*Run).ordinary)
-	s.heeded, s.askedAt = s.heed(d.facts.TrackedAt)
+	s.countedReports, s.askedAt = s.countReports(d.facts.TrackedAt)
 	s.LastFailure, s.FailedAfterFix = s.resetAt, s.failedAfterFix
 	if s.resetBy != nil {
 		s.LastFailureURL = s.resetBy.URL
@@ -50,7 +50,7 @@ func (d *decider) examine(index int, t *Test) *subject {
 	}
 	s.countRate()
 	s.checkSeeds()
-	s.Missing = !t.MissingSince.IsZero() && len(t.Stopgaps) == 0
+	s.Missing = !t.MissingSince.IsZero() && len(t.Remedies) == 0
 	s.AwaitsSweep = s.awaitsSweep()
 	s.Remedy = s.suitableRemedy()
 	s.Needs = s.needs()
@@ -65,7 +65,7 @@ func (s *subject) failedPlatforms() (platforms []flake.Platform) {
 			platforms = append(platforms, r.Platform)
 		}
 	}
-	for _, report := range s.heeded {
+	for _, report := range s.countedReports {
 		platforms = append(platforms, report.Platform)
 	}
 	return platforms
@@ -81,7 +81,7 @@ func (s *subject) countedScope() flake.Scope {
 	if s.Finding.Cause != flake.AlwaysFails {
 		trusted[s.Finding.FailsIn] = true
 	}
-	for _, report := range s.heeded {
+	for _, report := range s.countedReports {
 		scope := report.Scope
 		if scope == "" && report.Failure != nil && report.Failure.Kind == flake.Order {
 			scope = flake.Suite
@@ -104,7 +104,8 @@ func (s *subject) countedScope() flake.Scope {
 
 // couldFail is true of a default-branch run that had the failure's conditions.
 func (s *subject) couldFail(r *Run, platform flake.Platform) bool {
-	return r.OnDefault && (s.Scope == "" || r.scope() == s.Scope) && covers(r.Platform, platform) && !s.pinned(r)
+	inScope := s.Scope == "" || r.scope() == s.Scope
+	return r.OnDefault && inScope && covers(r.Platform, platform) && !s.pinned(r)
 }
 
 // clears is true of a pass that speaks for the present code on a platform.
@@ -117,9 +118,9 @@ func (h *history) pinned(r *Run) bool {
 	if r.Pinned || !r.ordinary() {
 		return r.Pinned
 	}
-	for _, gap := range h.Stopgaps {
+	for _, remedy := range h.Remedies {
 		// Somebody's own pin may be older than our first sight of it.
-		if gap.Remedy == flake.Pin && (!gap.Ours || !r.At.Before(gap.Since)) {
+		if remedy.Kind == flake.Pin && (!remedy.Ours || !r.At.Before(remedy.Since)) {
 			return true
 		}
 	}
@@ -257,7 +258,8 @@ func (h *history) pausedOn(platform flake.Platform) string {
 // broken is true when the last sweep failed under every seed and scope, and nothing has passed since.
 func (s *subject) broken() bool {
 	sweep := s.lastSweepOn("")
-	if sweep == nil || sweep.passed || sweep.brokenSetup != "" || s.fixStands() || s.lastPassAt.After(sweep.at) {
+	alwaysFailed := sweep != nil && !sweep.passed && sweep.brokenSetup == ""
+	if !alwaysFailed || s.fixStands() || s.lastPassAt.After(sweep.at) {
 		return false
 	}
 	fresh := 0
@@ -273,7 +275,7 @@ func (s *subject) state() State {
 	switch {
 	case s.broken():
 		return Broken
-	case len(s.Stopgaps) > 0 && s.verified():
+	case len(s.Remedies) > 0 && s.verified():
 		return Lifting
 	case s.inForce(flake.Quarantine):
 		return Quarantined

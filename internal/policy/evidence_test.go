@@ -36,7 +36,7 @@ func TestWhichPassesCount(t *testing.T) {
 			passes()(s)
 		}, ""},
 		{"under somebody's pin that was noticed later", func(s *story) {
-			s.test().Stopgaps = []Stopgap{{Remedy: flake.Pin, Since: on(9), Liftable: true}}
+			s.test().Remedies = []Remedy{{Kind: flake.Pin, Since: on(9), Liftable: true}}
 			passes()(s)
 		}, ""},
 		{"with a chosen seed", passes(replayOf("1")), ""},
@@ -180,8 +180,8 @@ func TestStates(t *testing.T) {
 		"a quiet spell":  {func(s *story) { s.fail(1); s.pass(2, 5) }, Verifying},
 		"a fix":          {func(s *story) { s.fix(9.5); s.fail(9) }, Verifying},
 		"a failed fix":   {func(s *story) { s.fix(8); s.fail(9) }, Failing},
-		"a pin":          {func(s *story) { s.stopgap(flake.Pin, 1) }, Pinned},
-		"a quarantine":   {func(s *story) { s.stopgap(flake.Quarantine, 1) }, Quarantined},
+		"a pin":          {func(s *story) { s.remedy(flake.Pin, 1) }, Pinned},
+		"a quarantine":   {func(s *story) { s.remedy(flake.Quarantine, 1) }, Quarantined},
 		"no pass at all": {func(s *story) { s.run(9, flake.Failed, 20, swept) }, Broken},
 		"a broken set-up": {func(s *story) {
 			s.run(9, flake.Failed, 20, swept, unfamiliar)

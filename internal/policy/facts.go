@@ -101,8 +101,8 @@ type Test struct {
 	Finding flake.Finding
 	// Pinnable is true when the test has a place for a pin of its own, not a suite-wide one.
 	Pinnable bool
-	// Stopgaps holds the pins and skips in the default branch now.
-	Stopgaps []Stopgap
+	// Remedies holds the pins and skips in the default branch now.
+	Remedies []Remedy
 	// Lifted holds its earlier ones.
 	Lifted []Period
 	// PRs holds the bot's pull requests for this test, oldest first.
@@ -157,10 +157,10 @@ type Run struct {
 	LacksFix bool `json:"-"`
 }
 
-// Stopgap is a pin or skip in force.
-type Stopgap struct {
-	Remedy flake.Remedy `json:"remedy"`
-	Since  time.Time    `json:"since"`
+// Remedy is a pin or skip in force.
+type Remedy struct {
+	Kind  flake.Remedy `json:"remedy"`
+	Since time.Time    `json:"since"`
 	// Ours is true when the bot wrote it; Liftable, when it can take it out.
 	Ours     bool `json:"ours,omitempty"`
 	Liftable bool `json:"liftable,omitempty"`

@@ -7,6 +7,7 @@ import (
 
 	"github.com/flaketender/flaketender/internal/clock"
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 )
 
 // history is one test's runs and reports, sorted into what counts.
@@ -116,48 +117,44 @@ func (h *history) tallySweeps() {
 
 // countFailures first takes the failures that stand by themselves, and then those that match one.
 func (h *history) countFailures() {
-	doubted := map[*Run]bool{}
-	for _, s := range h.sweeps {
-		if !s.passed {
-			for _, r := range s.others {
-				doubted[r] = true
-			}
-		}
-	}
-	var known failureSet
-	for _, report := range h.reports {
-		known.add(report.Failure)
-	}
-	var offDefault []*Run
-	counted := map[*Run]bool{}
-	passes := h.passesOffDefault()
+	passless := list.Filter(h.sweeps, func(s *sweepTally) bool { return !s.passed })
+	counted, known := h.plainFailures(passless)
 	for _, r := range h.runs {
-		switch {
-		case !r.Failed() || r.Outage || doubted[r]:
-		case r.OnDefault || r.CanPass() || r.Commit != "" && anyCovers(passes[r.Commit], r.Platform):
-			counted[r] = true
-			known.add(r.Failure)
-		default:
-			offDefault = append(offDefault, r)
+		if counts, judged := counted[r]; judged && !counts {
+			counted[r] = Matches(known, r.Failure)
 		}
 	}
-	for _, r := range offDefault {
-		counted[r] = Matches(known.list, r.Failure)
-	}
-	for _, s := range h.sweeps {
-		if s.passed {
-			continue
-		}
-		s.brokenSetup = s.setupFault(known.list)
+	for _, s := range passless {
+		s.brokenSetup = s.setupFault(known)
 		for _, r := range s.others {
 			counted[r] = s.brokenSetup == "" && !r.Outage
 		}
 	}
-	for _, r := range h.runs {
-		if r.Failed() && counted[r] {
-			h.failures = append(h.failures, r)
+	h.failures = list.Filter(h.runs, func(r *Run) bool { return r.Failed() && counted[r] })
+}
+
+// plainFailures says of each failure, but for those in an outage or a sweep with no pass, whether it stands
+// by itself: a branch's may be the branch's own fault. It returns how those that do, and the reports, failed.
+func (h *history) plainFailures(passless []*sweepTally) (stands map[*Run]bool, known []*flake.Failure) {
+	doubted := map[*Run]bool{}
+	for _, s := range passless {
+		for _, r := range s.others {
+			doubted[r] = true
 		}
 	}
+	known, stands = list.Map(h.reports, func(r Report) *flake.Failure { return r.Failure }), map[*Run]bool{}
+	passes := h.passesOffDefault()
+	for _, r := range h.runs {
+		if !r.Failed() || r.Outage || doubted[r] {
+			continue
+		}
+		if stands[r] = r.OnDefault || r.CanPass() || r.Commit != "" && anyCovers(passes[r.Commit], r.Platform); stands[r] {
+			known = append(known, r.Failure)
+		}
+	}
+	// One for each signature, so that matching stays quick.
+	known = list.Filter(known, func(f *flake.Failure) bool { return f != nil })
+	return stands, list.DistinctBy(known, func(f *flake.Failure) string { return cmp.Or(f.Signature, f.Message) })
 }
 
 // passesOffDefault gives, for each commit that failed on a branch, the platforms where it also passed.
@@ -185,23 +182,6 @@ func (s *sweepTally) setupFault(known []*flake.Failure) string {
 		return ""
 	}
 	return cmp.Or(s.others[0].why(), "the test never passed")
-}
-
-// failureSet keeps one failure for each signature, so that matching stays quick.
-type failureSet struct {
-	list []*flake.Failure
-	seen map[string]bool
-}
-
-func (s *failureSet) add(f *flake.Failure) {
-	if f == nil || s.seen[cmp.Or(f.Signature, f.Message)] {
-		return
-	}
-	if s.seen == nil {
-		s.seen = map[string]bool{}
-	}
-	s.seen[cmp.Or(f.Signature, f.Message)] = true
-	s.list = append(s.list, f)
 }
 
 func (h *history) findReset() {

@@ -54,7 +54,7 @@ func (s *subject) needs() (needs []Need) {
 	}
 	needs = append(needs, Need{Kind: NeedQuiet, Met: s.QuietUntil.IsZero(), Until: s.QuietUntil})
 	// A skip that the source shows is a remedy to lift.
-	if s.Missing || s.Skipped && len(s.Stopgaps) == 0 {
+	if s.Missing || s.Skipped && len(s.Remedies) == 0 {
 		needs = append(needs, Need{Kind: NeedRunning})
 	}
 	if s.SetupBroken != "" && !s.lastPassAt.After(s.lastSweepOn("").at) {
@@ -63,7 +63,7 @@ func (s *subject) needs() (needs []Need) {
 	if s.AwaitsSweep {
 		needs = append(needs, Need{Kind: NeedSweep})
 	}
-	needs = append(needs, Need{Kind: NeedNoRemedy, Met: len(s.Stopgaps) == 0})
+	needs = append(needs, Need{Kind: NeedNoRemedy, Met: len(s.Remedies) == 0})
 	if s.held() {
 		needs = append(needs, Need{Kind: NeedNoHold, Until: s.decision.HeldUntil})
 	}

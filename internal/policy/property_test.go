@@ -37,7 +37,7 @@ func randomStory(random *rand.Rand) (*story, float64) {
 		if i > 0 {
 			s.addTest()
 		}
-		sometimes(func() { s.stopgap(pick(random, flake.Pin, flake.Quarantine), days()) })
+		sometimes(func() { s.remedy(pick(random, flake.Pin, flake.Quarantine), days()) })
 		sometimes(func() { seedDecides(s) })
 		sometimes(func() {
 			s.report(Report{At: on(days()), Trusted: random.IntN(2) == 0, Platform: pick[flake.Platform](random, "", "windows"), Seeds: []flake.Seed{{Value: "1"}}})
@@ -112,7 +112,7 @@ func TestNoVerifiedCloseWithoutThePasses(t *testing.T) {
 					passes += r.Count
 				}
 			}
-			if passes < s.cfg.Close.MinPasses || len(test.Stopgaps) > 0 || !s.Hold.At.IsZero() && on(days-30).Before(s.Hold.At) {
+			if passes < s.cfg.Close.MinPasses || len(test.Remedies) > 0 || !s.Hold.At.IsZero() && on(days-30).Before(s.Hold.At) {
 				return fmt.Errorf("closed with %d passes: %+v", passes, s.Facts)
 			}
 		}

@@ -18,13 +18,13 @@ const (
 	buildInFlight = time.Hour
 )
 
-func (h *history) inForce(remedy flake.Remedy) bool {
-	return slices.ContainsFunc(h.Stopgaps, func(gap Stopgap) bool { return gap.Remedy == remedy })
+func (h *history) inForce(kind flake.Remedy) bool {
+	return slices.ContainsFunc(h.Remedies, func(remedy Remedy) bool { return remedy.Kind == kind })
 }
 
 // applied is true when a pull request that applies the remedy is in one of the states.
-func (h *history) applied(remedy flake.Remedy, states ...PRState) bool {
-	return slices.ContainsFunc(h.PRs, func(pr PR) bool { return pr.Remedy == remedy && !pr.Lift && slices.Contains(states, pr.State) })
+func (h *history) applied(kind flake.Remedy, states ...PRState) bool {
+	return slices.ContainsFunc(h.PRs, func(pr PR) bool { return pr.Remedy == kind && !pr.Lift && slices.Contains(states, pr.State) })
 }
 
 // suitableRemedy is a pin when experiment showed that the seed decides, unless one was already tried.
@@ -58,8 +58,10 @@ func (d *decider) planRemedies(tests []*subject) {
 		if s.Ending != "" {
 			continue
 		}
-		for _, gap := range s.Stopgaps {
-			s.tend(gap)
+		for _, remedy := range s.Remedies {
+			if !s.lift(remedy) && remedy.Ours {
+				s.warnOf(remedy)
+			}
 		}
 		if action, due := s.dueRemedy(); due && !taken[action.Remedy] && (opening[action.Remedy] || len(opening) < room) {
 			d.act(action)
@@ -68,34 +70,39 @@ func (d *decider) planRemedies(tests []*subject) {
 	}
 }
 
-// tend lifts a remedy in force, or says that it failed or has grown old.
-func (s *subject) tend(gap Stopgap) {
-	action := Action{Test: s.index, Remedy: gap.Remedy}
-	if s.State == Lifting {
-		tried := slices.ContainsFunc(s.PRs, func(pr PR) bool { return pr.Lift && pr.Remedy == gap.Remedy && !pr.At.Before(gap.Since) })
-		if gap.Liftable && !tried && !s.held() && s.cfg.Automatic.Lift {
-			action.Kind, action.Key = Lift, s.pullKey(fmt.Sprintf("lift-%s-%d-%d", gap.Remedy, s.index, stamp(gap.Since)))
-			action.Targets = []Target{{Test: s.index}}
-			action.Reason = fmt.Sprintf("The test passed %d times in a row without its %s; %d were needed.", s.fewestPasses(), gap.Remedy, s.Needed)
-			s.act(action)
-			return
-		}
+// lift takes out a remedy whose test has passed enough without it, and reports whether it did.
+func (s *subject) lift(remedy Remedy) bool {
+	tried := slices.ContainsFunc(s.PRs, func(pr PR) bool {
+		return pr.Lift && pr.Remedy == remedy.Kind && !pr.At.Before(remedy.Since)
+	})
+	allowed := s.cfg.Automatic.Lift && !s.held()
+	if s.State != Lifting || !remedy.Liftable || tried || !allowed {
+		return false
 	}
-	if !gap.Ours {
-		return
-	}
-	if !s.held() && !s.before(afterDays(gap.Since, s.cfg.Remedies.ReminderDays)) {
-		action.Kind, action.Key = Remind, fmt.Sprintf("remind-%s-%d", gap.Remedy, stamp(gap.Since))
-		action.Reason = fmt.Sprintf("The %s has been in force for %d days.", gap.Remedy, s.now.Sub(gap.Since)/day)
+	s.act(Action{
+		Kind: Lift, Key: s.pullKey(fmt.Sprintf("lift-%s-%d-%d", remedy.Kind, s.index, stamp(remedy.Since))),
+		Test: s.index, Remedy: remedy.Kind, Targets: []Target{{Test: s.index}},
+		Reason: fmt.Sprintf("The test passed %d times in a row without its %s; %d were needed.",
+			s.fewestPasses(), remedy.Kind, s.Needed),
+	})
+	return true
+}
+
+// warnOf says, once each, that a remedy has grown old or has failed.
+func (s *subject) warnOf(remedy Remedy) {
+	action, name := Action{Test: s.index, Remedy: remedy.Kind}, fmt.Sprintf("%s-%d", remedy.Kind, stamp(remedy.Since))
+	if !s.held() && !s.before(afterDays(remedy.Since, s.cfg.Remedies.ReminderDays)) {
+		action.Kind, action.Key = Remind, "remind-"+name
+		action.Reason = fmt.Sprintf("The %s has been in force for %d days.", remedy.Kind, s.now.Sub(remedy.Since)/day)
 		s.actOnce(action)
 	}
 	// A gate lets the test go on failing, and a sweep takes the remedy out on purpose.
 	i := slices.IndexFunc(s.failures, func(r *Run) bool {
-		return r.ordinary() && r.OnDefault && !r.Unsure && r.At.After(gap.Since.Add(buildInFlight))
+		return r.ordinary() && r.OnDefault && !r.Unsure && r.At.After(remedy.Since.Add(buildInFlight))
 	})
-	if i >= 0 && !gap.Gate {
-		action.Kind, action.Key = RemedyFailed, fmt.Sprintf("remedy-failed-%s-%d", gap.Remedy, stamp(gap.Since))
-		action.Reason, action.URL = fmt.Sprintf("The test failed in a build after its %s was merged.", gap.Remedy), s.failures[i].URL
+	if i >= 0 && !remedy.Gate {
+		action.Kind, action.Key, action.URL = RemedyFailed, "remedy-failed-"+name, s.failures[i].URL
+		action.Reason = fmt.Sprintf("The test failed in a build after its %s was merged.", remedy.Kind)
 		s.actOnce(action)
 	}
 }
@@ -104,8 +111,8 @@ func (s *subject) tend(gap Stopgap) {
 // first. Failures from before a fix or a pin say nothing about the present code.
 func (s *subject) failingBuilds() (times []time.Time) {
 	since := afterDays(s.now, -s.cfg.Remedies.WithinDays)
-	for _, gap := range s.Stopgaps {
-		since = clock.Latest(since, gap.Since)
+	for _, remedy := range s.Remedies {
+		since = clock.Latest(since, remedy.Since)
 	}
 	seen := map[buildID]bool{}
 	for _, r := range s.failures {
@@ -123,12 +130,17 @@ func (s *subject) needsDiagnosis(builds []time.Time) bool {
 	return len(builds) >= s.cfg.Remedies.AfterBuilds && s.Finding.Cause == "" && !s.sweptSince(builds[0]) && s.sweepable()
 }
 
-func (s *subject) dueRemedy() (Action, bool) {
+// mayRemedy is false while somebody is at work, and once a remedy has been had or turned down.
+func (s *subject) mayRemedy() bool {
 	attended := s.facts.Assigned || s.facts.OpenLinkedPR || !s.decision.RemediesHeldUntil.IsZero()
 	// Whoever turned a pin down does not want the test skipped in its place.
 	settled := s.inForce(flake.Quarantine) || s.Skipped || s.applied(flake.Pin, PROpen, PRClosed) ||
 		s.applied(flake.Quarantine, PROpen, PRMerged, PRClosed, PRRefused)
-	if attended || settled || !s.Known || s.State == Broken {
+	return !attended && !settled && s.Known && s.State != Broken
+}
+
+func (s *subject) dueRemedy() (Action, bool) {
+	if !s.mayRemedy() {
 		return Action{}, false
 	}
 	builds, enough := s.failingBuilds(), s.cfg.Remedies.AfterBuilds

@@ -28,8 +28,8 @@ func TestWhichBuildsCallForARemedy(t *testing.T) {
 
 func TestAutomaticRemedies(t *testing.T) {
 	pinAnd := func(more func(*story)) func(*story) { return func(s *story) { seedDecides(s); more(s) } }
-	had := func(remedy flake.Remedy, state PRState) func(*story) {
-		return func(s *story) { s.pr(PR{Remedy: remedy, State: state, At: on(1)}) }
+	had := func(kind flake.Remedy, state PRState) func(*story) {
+		return func(s *story) { s.pr(PR{Remedy: kind, State: state, At: on(1)}) }
 	}
 	checkStories(t, 10, failThrice, []storyCase{
 		{"the seed decides", seedDecides, "apply pin"},
@@ -40,8 +40,8 @@ func TestAutomaticRemedies(t *testing.T) {
 		{"a pin is open", pinAnd(had(flake.Pin, PROpen)), ""},
 		{"a pin was turned down", pinAnd(had(flake.Pin, PRClosed)), ""},
 		{"pins are off", pinAnd(func(s *story) { s.cfg.Automatic.Pin = false }), "apply quarantine"},
-		{"a pin did not help", pinAnd(func(s *story) { s.stopgap(flake.Pin, 5) }), "apply quarantine, remedy_failed pin"},
-		{"a pin came after the failures", pinAnd(func(s *story) { s.stopgap(flake.Pin, 9.9) }), ""},
+		{"a pin did not help", pinAnd(func(s *story) { s.remedy(flake.Pin, 5) }), "apply quarantine, remedy_failed pin"},
+		{"a pin came after the failures", pinAnd(func(s *story) { s.remedy(flake.Pin, 9.9) }), ""},
 		{"a quarantine was turned down", had(flake.Quarantine, PRClosed), ""},
 		{"no safe quarantine", had(flake.Quarantine, PRRefused), ""},
 		{"quarantines are off", func(s *story) { s.cfg.Automatic.Quarantine = false }, ""},
@@ -67,7 +67,7 @@ func TestLifting(t *testing.T) {
 		return func(s *story) { s.pr(PR{Remedy: flake.Quarantine, Lift: true, State: state, At: on(9)}) }
 	}
 	provenUnderQuarantine := func(s *story) {
-		s.stopgap(flake.Quarantine, 1)
+		s.remedy(flake.Quarantine, 1)
 		s.fix(5)
 		s.pass(6, 3000, swept)
 		s.run(8, flake.Skipped, 1)
@@ -77,9 +77,9 @@ func TestLifting(t *testing.T) {
 		{"a seed is left", func(s *story) { s.fail(0, seeded("1")) }, ""},
 		{"held", func(s *story) { s.Hold.At = on(9) }, ""},
 		{"turned off", func(s *story) { s.cfg.Automatic.Lift = false }, ""},
-		{"no safe edit", func(s *story) { s.test().Stopgaps[0].Liftable = false }, ""},
+		{"no safe edit", func(s *story) { s.test().Remedies[0].Liftable = false }, ""},
 		{"open", lift(PROpen), ""},
-		{"merged", func(s *story) { lift(PRMerged)(s); s.test().Stopgaps = nil }, "close fixed"},
+		{"merged", func(s *story) { lift(PRMerged)(s); s.test().Remedies = nil }, "close fixed"},
 		{"refused", lift(PRClosed), "close accepted"},
 		{"closed since it failed again", func(s *story) { lift(PRClosed)(s); s.fail(8.5, swept) }, ""},
 	})
@@ -92,13 +92,13 @@ func TestNoticesAreGivenOnce(t *testing.T) {
 			s.Said[a.Key] = true
 		}
 	}
-	checkStories(t, 100, func(s *story) { s.stopgap(flake.Quarantine, 1) }, []storyCase{
+	checkStories(t, 100, func(s *story) { s.remedy(flake.Quarantine, 1) }, []storyCase{
 		{"an old remedy", nothingMore, "remind quarantine"},
-		{"somebody's own", func(s *story) { s.test().Stopgaps[0].Ours = false }, ""},
+		{"somebody's own", func(s *story) { s.test().Remedies[0].Ours = false }, ""},
 		{"it fails anyway", func(s *story) { s.fail(2) }, "remedy_failed quarantine, remind quarantine"},
 		{"both were said", func(s *story) { s.fail(2); said(s); s.fail(99) }, ""},
 		{"a sweep fails", func(s *story) { said(s); s.fail(2, swept) }, ""},
 		{"a build was under way", func(s *story) { said(s); s.fail(1.01) }, ""},
-		{"it fails behind a gate", func(s *story) { said(s); s.test().Stopgaps[0].Gate = true; s.fail(2) }, ""},
+		{"it fails behind a gate", func(s *story) { said(s); s.test().Remedies[0].Gate = true; s.fail(2) }, ""},
 	})
 }

@@ -18,7 +18,8 @@ func (d *decider) watch(tests []*subject) {
 	}
 	d.decision.State, d.decision.Ending = Closed, ending
 	d.decision.Completed = ending == ByPerson || !slices.ContainsFunc(tests, func(s *subject) bool { return !s.completed(ending) })
-	if ending == Accepted || ending == Duplicate || closed.Again || closed.At.IsZero() || !d.cfg.Automatic.Reopen {
+	final := ending == Accepted || ending == Duplicate || closed.Again
+	if final || closed.At.IsZero() || !d.cfg.Automatic.Reopen {
 		return
 	}
 	d.decision.Reopens = slices.ContainsFunc(tests, func(s *subject) bool { return !s.Superseded })
@@ -51,9 +52,7 @@ func (s *subject) relapse() (Action, bool) {
 			failedBefore[r.Commit] = r.Commit != ""
 			continue
 		}
-		// A person who closes may know of a fix that we do not, which a branch or a commit that had already failed may lack.
-		old := s.decision.Ending == ByPerson && failedBefore[r.Commit] || !r.OnDefault && (s.decision.Ending == ByPerson || !s.fix.At.IsZero())
-		if !s.Superseded && (r.HasFix || !r.LacksFix && !old && (s.fix.Commit == "" || r.Commit == "")) {
+		if !s.Superseded && s.ofClosedCode(r, failedBefore[r.Commit]) {
 			return Action{Test: s.index, URL: r.URL, Reason: "The test failed again after the issue was closed."}, true
 		}
 	}
@@ -61,4 +60,16 @@ func (s *subject) relapse() (Action, bool) {
 		return Action{Test: s.index, Reason: "Somebody with triage rights reported a failure after the issue was closed."}, true
 	}
 	return Action{}, false
+}
+
+// ofClosedCode is true of a run whose commit holds whatever the issue was closed for, as far as is known.
+func (s *subject) ofClosedCode(r *Run, commitFailedBefore bool) bool {
+	if r.HasFix || r.LacksFix {
+		return r.HasFix
+	}
+	// A person who closes may know of a fix that we do not, which a branch or a commit that had already failed may lack.
+	byPerson := s.decision.Ending == ByPerson
+	oldBranch := !r.OnDefault && (byPerson || !s.fix.At.IsZero())
+	unchecked := s.fix.Commit != "" && r.Commit != ""
+	return !oldBranch && !unchecked && (!byPerson || !commitFailedBefore)
 }

@@ -42,9 +42,9 @@ func (t *Test) pinnedUnseen(r *Run) bool {
 			return true
 		}
 	}
-	for _, gap := range t.Stopgaps {
-		if gap.Remedy == flake.Pin {
-			return gap.Unseen && !r.At.Before(gap.Since)
+	for _, remedy := range t.Remedies {
+		if remedy.Kind == flake.Pin {
+			return remedy.Unseen && !r.At.Before(remedy.Since)
 		}
 	}
 	return false

@@ -35,7 +35,7 @@ func (s *subject) failingSeeds() (seeds []failingSeed) {
 		}
 		seeds = append(seeds, failingSeed{seed, platform, at})
 	}
-	for _, report := range s.heeded {
+	for _, report := range s.countedReports {
 		for _, seed := range report.Seeds {
 			add(seed, report.Platform, report.At, report.Trusted)
 		}

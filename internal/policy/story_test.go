@@ -66,9 +66,9 @@ func (s *story) fail(days float64, changes ...func(*Run)) { s.run(days, flake.Fa
 func (s *story) fix(days float64)                         { s.Fix = Fix{At: on(days), PR: 7, Commit: "fix"} }
 func (s *story) report(r Report)                          { s.test().Reports = append(s.test().Reports, r) }
 
-func (s *story) stopgap(remedy flake.Remedy, days float64) {
-	s.test().Stopgaps = append(s.test().Stopgaps, Stopgap{Remedy: remedy, Since: on(days), Ours: true, Liftable: true})
-	s.pr(PR{Remedy: remedy, State: PRMerged, At: on(days)})
+func (s *story) remedy(kind flake.Remedy, days float64) {
+	s.test().Remedies = append(s.test().Remedies, Remedy{Kind: kind, Since: on(days), Ours: true, Liftable: true})
+	s.pr(PR{Remedy: kind, State: PRMerged, At: on(days)})
 }
 func (s *story) pr(pr PR) { s.test().PRs = append(s.test().PRs, pr) }
 

@@ -16,10 +16,10 @@ const (
 	askWait = 7 * day
 )
 
-// heed returns the reports whose seeds and platforms must be cleared, and when
+// countReports returns the reports whose seeds and platforms must be cleared, and when
 // strangers last asked for a sweep. Their reports past the limit are only
 // shown, so that repeating one can neither hold the issue nor use up its budget.
-func (h *history) heed(trackedAt time.Time) (heeded []Report, askedAt time.Time) {
+func (h *history) countReports(trackedAt time.Time) (countedReports []Report, askedAt time.Time) {
 	since := clock.Latest(trackedAt, h.resetAt, h.fix.At)
 	asks := 0
 	for _, report := range h.reports {
@@ -29,9 +29,9 @@ func (h *history) heed(trackedAt time.Time) (heeded []Report, askedAt time.Time)
 			}
 			asks, askedAt = asks+1, report.At
 		}
-		heeded = append(heeded, report)
+		countedReports = append(countedReports, report)
 	}
-	return heeded, askedAt
+	return countedReports, askedAt
 }
 
 // sweptSince is true once a sweep, the bot's or an uploaded one, has followed a time.

@@ -100,13 +100,11 @@ func (s *subject) wants() (wants []want) {
 }
 
 func (s *subject) want(machine flake.Platform, short int) want {
-	lastAt := s.facts.Sweeps.LastAt
-	unswept := s.lastSweepOn("") == nil
-	first := unswept && (lastAt.IsZero() || s.firstSighting().After(lastAt))
-	newFix := s.fixStands() && !s.sweptSince(s.fix.At)
-	diagnose := s.needsDiagnosis(s.failingBuilds())
-	w := want{subject: s, urgent: first || newFix || s.AwaitsSweep || diagnose}
-	w.request = SweepRequest{Platform: machine, Scope: s.cheapestScope(), Replay: s.replaysOn(machine), Diagnose: s.Finding.Cause == "" && !s.fixStands()}
+	unswept, diagnose := s.lastSweepOn("") == nil, s.needsDiagnosis(s.failingBuilds())
+	w := want{subject: s, urgent: s.hasNewQuestion(unswept) || diagnose, request: SweepRequest{
+		Platform: machine, Scope: s.cheapestScope(), Replay: s.replaysOn(machine),
+		Diagnose: s.Finding.Cause == "" && !s.fixStands(),
+	}}
 	fresh := short
 	if short > 0 {
 		fresh += int(spareShare * float64(s.Needed))
@@ -132,6 +130,13 @@ func (s *subject) want(machine flake.Platform, short int) want {
 	}
 	w.request.Runs = fresh + len(w.request.Replay)
 	return w
+}
+
+// hasNewQuestion is true of a first look, a new fix and a stranger's report.
+func (s *subject) hasNewQuestion(unswept bool) bool {
+	lastAt := s.facts.Sweeps.LastAt
+	first := unswept && (lastAt.IsZero() || s.firstSighting().After(lastAt))
+	return first || s.fixStands() && !s.sweptSince(s.fix.At) || s.AwaitsSweep
 }
 
 // cheapestScope picks alone where both scopes failed, unless the test has never passed alone and so may need its suite.

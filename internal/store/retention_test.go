@@ -71,7 +71,7 @@ func (r *rig) fill(installation, repo int64) {
 	ctx := r.t.Context()
 	r.ok(r.SaveRepo(ctx, Repo{ID: repo, Installation: installation, FullName: fmt.Sprint("acme/", repo)}))
 	r.track(repo, discount())
-	must(r.AddReport(ctx, repo, Report{Digest: "d", Tests: []TestRuns{{
+	must(r.AddBatch(ctx, repo, Batch{Digest: "d", Tests: []TestRuns{{
 		Test: discount(), Neighbours: []string{"n"}, Runs: []policy.Run{r.run(flake.Failed, 0, "a"), r.run(flake.Passed, 0, "b")},
 	}}}))
 	r.ok(r.SaveAncestry(ctx, repo, "fix", "a", true))
@@ -129,7 +129,7 @@ func (r *rig) view(repo int64) []any {
 		value, must2(r.Repo(ctx, repo)), must2(r.Issue(ctx, repo, 1)), must(r.Issues(ctx, repo)), must2(r.IssueUpdatedAt(ctx, repo, 1)),
 		must2(r.Tracking(ctx, repo)), must(r.OpenIssues(ctx, repo, false)), must(r.Watches(ctx, repo, issue.WatchTest)),
 		must(r.Watchers(ctx, repo, issue.WatchTest, flake.Key(discount()))), must(r.History(ctx, repo, discount())), must(r.Neighbours(ctx, repo, discount())),
-		must2(r.ReportSeen(ctx, repo, "d", "")), must(r.FailedOn(ctx, repo, "a")), must(r.FailingTests(ctx, repo, time.Time{})),
+		must2(r.BatchSeen(ctx, repo, "d", "")), must(r.FailedOn(ctx, repo, "a")), must(r.FailingTests(ctx, repo, time.Time{})),
 		must(r.Ancestry(ctx, repo, "fix")), must(r.Tasks(ctx, repo, 1)), must(r.TasksIn(ctx, repo, issue.TaskRunning)), must(r.Sweeps(ctx, repo)),
 		must(r.SweepSecondsToday(ctx, repo)), must(r.Commands(ctx, repo, 1)), must2(r.Action(ctx, repo, 1, "k")), must(r.Actions(ctx, repo, 1)),
 		must(r.CommandsBefore(ctx, repo, issue.Command{Comment: 2, Author: "triager", At: r.now()}, time.Hour)),

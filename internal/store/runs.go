@@ -36,8 +36,8 @@ type TestRuns struct {
 	Runs       []policy.Run
 }
 
-// Report is the part of one build's output that is worth keeping.
-type Report struct {
+// Batch is the part of one build's output that is worth keeping.
+type Batch struct {
 	// Digest identifies the content, and Build where it came from. The pair counts once.
 	Digest, Build string
 	Tests         []TestRuns
@@ -50,26 +50,26 @@ func flagsOf(r policy.Run) int64 {
 		bit(r.Outage)*flagOutage | bit(r.Opener)*flagOpener | bit(r.FailuresOnly)*flagFailuresOnly
 }
 
-// ReportSeen says whether this content has been stored before, and whether from this very build.
-func (s *Store) ReportSeen(ctx context.Context, repo int64, digest, build string) (content, exactly bool, err error) {
+// BatchSeen says whether this content has been stored before, and whether from this very build.
+func (s *Store) BatchSeen(ctx context.Context, repo int64, digest, build string) (content, exactly bool, err error) {
 	batches, err := selectAll(ctx, s.read, itself[int64], `SELECT batch FROM reports WHERE repo_id = $1 AND digest = $2`, repo, digest)
 	return len(batches) > 0, slices.Contains(batches, hashID(digest, build)), err
 }
 
 // WasRead reports whether a mark has been set. Marks are kept, and dropped, with the reports.
 func (s *Store) WasRead(ctx context.Context, repo int64, mark string) (bool, error) {
-	seen, _, err := s.ReportSeen(ctx, repo, mark, "")
+	seen, _, err := s.BatchSeen(ctx, repo, mark, "")
 	return seen, err
 }
 
 // MarkRead notes that some output of CI needs no second reading.
 func (s *Store) MarkRead(ctx context.Context, repo int64, mark string) error {
-	_, err := s.AddReport(ctx, repo, Report{Digest: mark})
+	_, err := s.AddBatch(ctx, repo, Batch{Digest: mark})
 	return err
 }
 
-// AddReport stores a report's runs and enqueues the jobs that follow, unless it is already stored.
-func (s *Store) AddReport(ctx context.Context, repo int64, report Report, then ...Job) (fresh bool, err error) {
+// AddBatch stores a report's runs and enqueues the jobs that follow, unless it is already stored.
+func (s *Store) AddBatch(ctx context.Context, repo int64, report Batch, then ...Job) (fresh bool, err error) {
 	batch := hashID(report.Digest, report.Build)
 	err = s.write(ctx, func(tx *sql.Tx) error {
 		fresh, err = changed(tx.ExecContext(ctx, `INSERT INTO reports (repo_id, digest, batch, at) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,

@@ -54,7 +54,7 @@ func (r *rig) run(outcome flake.Outcome, ago time.Duration, commit string) polic
 
 func (r *rig) addRuns(test flake.Test, runs ...policy.Run) {
 	r.t.Helper()
-	must(r.AddReport(r.t.Context(), shop, Report{Digest: rand.Text(), Tests: []TestRuns{{Test: test, Runs: runs}}}))
+	must(r.AddBatch(r.t.Context(), shop, Batch{Digest: rand.Text(), Tests: []TestRuns{{Test: test, Runs: runs}}}))
 }
 
 func (r *rig) runsOfTest(test flake.Test) []policy.Run {
@@ -80,13 +80,13 @@ func TestARunComesBackAsItWasStored(t *testing.T) {
 
 func TestAReportCountsOncePerBuild(t *testing.T) {
 	r, ctx := newRig(t), t.Context()
-	report := Report{Digest: "d", Build: "1", Tests: []TestRuns{{Test: discount(), Runs: []policy.Run{r.run(flake.Passed, 0, "a")}}}}
-	r.same("unseen", must2(r.ReportSeen(ctx, shop, "d", "1")), []any{false, false})
+	report := Batch{Digest: "d", Build: "1", Tests: []TestRuns{{Test: discount(), Runs: []policy.Run{r.run(flake.Passed, 0, "a")}}}}
+	r.same("unseen", must2(r.BatchSeen(ctx, shop, "d", "1")), []any{false, false})
 	for _, fresh := range []bool{true, false} {
-		r.same("fresh", must(r.AddReport(ctx, shop, report, Job{Kind: "review"})), fresh)
+		r.same("fresh", must(r.AddBatch(ctx, shop, report, Job{Kind: "review"})), fresh)
 	}
-	r.same("this build", must2(r.ReportSeen(ctx, shop, "d", "1")), []any{true, true})
-	r.same("another build", must2(r.ReportSeen(ctx, shop, "d", "2")), []any{true, false})
+	r.same("this build", must2(r.BatchSeen(ctx, shop, "d", "1")), []any{true, true})
+	r.same("another build", must2(r.BatchSeen(ctx, shop, "d", "2")), []any{true, false})
 	r.same("runs", len(r.runsOfTest(discount())), 1)
 	r.wantDepth(Depth{Ready: 1})
 }
@@ -141,7 +141,7 @@ func TestNeighboursOutlastAReportThatNamesNone(t *testing.T) {
 	r := newRig(t)
 	for _, neighbours := range [][]string{{"a"}, {"b", "c"}, nil} {
 		twice := slices.Repeat([]TestRuns{{Test: discount(), Neighbours: neighbours}}, 2)
-		must(r.AddReport(t.Context(), shop, Report{Digest: rand.Text(), Tests: twice}))
+		must(r.AddBatch(t.Context(), shop, Batch{Digest: rand.Text(), Tests: twice}))
 	}
 	r.same("neighbours", must(r.Neighbours(t.Context(), shop, discount())), []string{"b", "c"})
 }
@@ -165,7 +165,7 @@ func TestBuildsThatListTestsInOtherOrdersAreStoredTogether(t *testing.T) {
 	r := newRig(t)
 	var all sync.WaitGroup
 	for build := range builds {
-		report := Report{Digest: fmt.Sprint(build)}
+		report := Batch{Digest: fmt.Sprint(build)}
 		for n := range size {
 			report.Tests = append(report.Tests, TestRuns{Test: pytest("a.py", fmt.Sprint("test_", n)), Runs: []policy.Run{r.run(flake.Failed, 0, "a")}})
 		}
@@ -173,7 +173,7 @@ func TestBuildsThatListTestsInOtherOrdersAreStoredTogether(t *testing.T) {
 			slices.Reverse(report.Tests)
 		}
 		all.Go(func() {
-			if _, err := r.AddReport(t.Context(), shop, report); err != nil {
+			if _, err := r.AddBatch(t.Context(), shop, report); err != nil {
 				t.Error(err)
 			}
 		})
