@@ -91,11 +91,11 @@ func (c *call) listDeliveries() reply {
 
 func (c *call) redeliver() reply {
 	id := c.number("delivery_id")
-	at := slices.IndexFunc(c.hooks.log, func(d Delivery) bool { return d.ID == id })
-	if at < 0 {
+	delivery, found := find(c.hooks.log, func(d Delivery) bool { return d.ID == id })
+	if !found {
 		return notFound()
 	}
-	again := *c.hooks.log[at].hook
+	again := *delivery.hook
 	again.redelivery = true
 	c.hooks.enqueue(again)
 	c.changed.Broadcast()

@@ -51,7 +51,9 @@ type workflow struct {
 }
 
 // triggers holds each event's inputs.
-type triggers map[string]struct {
+type triggers map[string]trigger
+
+type trigger struct {
 	Inputs map[string]workflowInput `json:"inputs"`
 }
 
@@ -61,9 +63,7 @@ func (t *triggers) UnmarshalYAML(decode func(any) error) error {
 	var name string
 	var events map[string]yaml.RawMessage
 	var dispatch struct {
-		Trigger struct {
-			Inputs map[string]workflowInput `json:"inputs"`
-		} `json:"workflow_dispatch"`
+		Trigger trigger `json:"workflow_dispatch"`
 	}
 	if decode(&events) == nil {
 		if err := decode(&dispatch); err != nil {

@@ -48,9 +48,9 @@ type faults struct {
 	Faults
 	random  *rand.Rand
 	planned []planned
-	// lasting holds the faults that apply to every call, and late holds the calls whose work is still to be done.
-	lasting []planned
-	late    []lateCall
+	// always holds the faults of FailAll, and late the calls whose work is still to be done.
+	always []planned
+	late   []lateCall
 }
 
 type lateCall struct {
@@ -77,18 +77,18 @@ func (s *Sandbox) FailNext(fault Fault, method, suffix string) {
 // FailAll is FailNext for every such call, until Recover.
 func (s *Sandbox) FailAll(fault Fault, method, suffix string) {
 	defer s.lock()()
-	s.faults.lasting = append(s.faults.lasting, plan(fault, method, suffix))
+	s.faults.always = append(s.faults.always, plan(fault, method, suffix))
 }
 
 // Recover ends what FailAll began.
 func (s *Sandbox) Recover() {
 	defer s.lock()()
-	s.faults.lasting = nil
+	s.faults.always = nil
 }
 
 func plan(fault Fault, method, suffix string) planned {
 	p := planned{fault, method, suffix}
-	if !slices.ContainsFunc(routes(), p.strikes) {
+	if !slices.ContainsFunc(routes(), p.matches) {
 		misuse("no %s route ends in %q", method, suffix)
 	}
 	return p
@@ -104,19 +104,19 @@ func (s *Sandbox) LandLateWrites() {
 	}
 }
 
-func (p planned) strikes(rt route) bool {
+func (p planned) matches(rt route) bool {
 	return p.method == rt.method && strings.HasSuffix(rt.path, p.suffix)
 }
 
 func (f *faults) pick(rt route) Fault {
 	for at, p := range f.planned {
-		if p.strikes(rt) {
+		if p.matches(rt) {
 			f.planned = slices.Delete(f.planned, at, at+1)
 			return p.fault
 		}
 	}
-	for _, p := range f.lasting {
-		if p.strikes(rt) {
+	for _, p := range f.always {
+		if p.matches(rt) {
 			return p.fault
 		}
 	}
@@ -126,7 +126,7 @@ func (f *faults) pick(rt route) Fault {
 	return ""
 }
 
-// refusal is the reply of a fault that strikes before the work.
+// refusal is the reply of a fault that comes before the work.
 func (f Fault) refusal(now time.Time) reply {
 	limited := refuse(http.StatusForbidden, "You have exceeded a secondary rate limit.")
 	switch f {
@@ -149,8 +149,8 @@ func (f Fault) refusal(now time.Time) reply {
 	return limited
 }
 
-// spoil loses the reply to a call whose work is done, if that is the fault.
-func (s *Sandbox) spoil(f Fault, w http.ResponseWriter, req *http.Request) bool {
+// loseReply loses the reply to a call whose work is done, if that is the fault.
+func (s *Sandbox) loseReply(f Fault, w http.ResponseWriter, req *http.Request) bool {
 	if f == Timeout {
 		unlock := s.lock()
 		stall := cmp.Or(s.faults.Stall, defaultStall)

@@ -26,7 +26,7 @@ type Call struct {
 	Route  string // the path in GitHub's OpenAPI description
 	Path   string
 	Status int   // of the reply, even if that was lost
-	Fault  Fault // if one struck
+	Fault  Fault // if there was one
 }
 
 // Calls are API calls, oldest first.
@@ -79,7 +79,7 @@ func (s *Sandbox) serve(rt route, w http.ResponseWriter, req *http.Request) {
 	if s.options.OnExchange != nil {
 		s.options.OnExchange(x)
 	}
-	if !s.spoil(fault, w, req) {
+	if !s.loseReply(fault, w, req) {
 		w.WriteHeader(x.Status)
 		_, _ = w.Write(x.Body) // as above
 	}

@@ -29,7 +29,7 @@ func TestAReportReadsBackButForItsTrialsTests(t *testing.T) {
 	if diff := cmp.Diff(want, got); diff != "" || errors.Join(err, readErr) != nil {
 		t.Error(diff, err, readErr)
 	}
-	for cut := range len(text) {
+	for cut := range text {
 		if _, err := ReadReport(strings.NewReader(string(text[:cut]))); !errors.Is(err, ErrBadReport) {
 			t.Fatalf("%s gave %v", text[:cut], err)
 		}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner/kit"
 	"github.com/flaketender/flaketender/internal/spell"
 )
 
@@ -48,7 +49,7 @@ func (l *lexer) optionOrName(text string) {
 	switch shape := shapeOf(text); {
 	case option && containsAny(text, "shuffle", "random"):
 		l.add("shuffle", text)
-	case startsWithAny(text, "-count=", "--count="):
+	case kit.HasPrefix(text, "-count=", "--count="):
 		l.add("count", text)
 	case option && strings.Contains(text, "="), strings.HasPrefix(text, "--") && strings.Count(text, "-") > len("--"):
 		l.add(wordName, "")

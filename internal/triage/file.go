@@ -50,7 +50,7 @@ func ParseFile(data []byte) (Thread, error) {
 func wrapsExport(first, rest string) bool {
 	object := strings.HasPrefix(rest, "{") && strings.HasSuffix(rest, "}")
 	export := object && strings.Contains(rest, `"title"`) && strings.Contains(rest, `"body"`)
-	return export && startsWithAny(first, "```", "//", "#", "$ ", "gh ")
+	return export && kit.HasPrefix(first, "```", "//", "#", "$ ", "gh ")
 }
 
 // nameField is a user or a label, as an object or as its name alone.

@@ -3,6 +3,8 @@ package triage
 import (
 	"slices"
 	"strings"
+
+	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
 // cutInlineCommand finds a command that was typed into a sentence without backticks.
@@ -36,5 +38,5 @@ func cutInlineCommand(text string) (before, command, after string) {
 func continuesCommand(previous, word string) bool {
 	optionValue := strings.HasPrefix(previous, "-") && (digits(word) || identifier(word))
 	argument := optionValue || strings.ContainsAny(word, "-/=:_") || oneOf(word, "test run")
-	return argument && !endsWithAny(previous, ".", ",")
+	return argument && !kit.HasSuffix(previous, ".", ",")
 }

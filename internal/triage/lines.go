@@ -6,6 +6,7 @@ import (
 
 	"github.com/flaketender/flaketender/internal/markdown"
 	"github.com/flaketender/flaketender/internal/runner"
+	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
 // headBytes is how much of a line shows what sort of line it is.
@@ -29,12 +30,12 @@ func looksPrinted(line string) bool {
 	switch at, _ := placeOf(text); {
 	case text == "" || at != inParagraph && at != inTable:
 		return false
-	case startsWithAny(line, "    ", "\t"):
+	case kit.HasPrefix(line, "    ", "\t"):
 		return !readsAsProse(text)
 	case strings.HasPrefix(text, "at ") && strings.ContainsAny(text, "(:<"), strings.HasSuffix(text, " FAILED"),
 		startsWithException(text):
 		return true
-	case startsWithAny(text, printedStarts...):
+	case kit.HasPrefix(text, printedStarts...):
 		return !strings.HasPrefix(text, "[ ]")
 	case at == inParagraph && len(runner.CleanLine(text)) < len(text)-1 && !strings.Contains(text, "\u00a0"):
 		return true
@@ -45,7 +46,7 @@ func looksPrinted(line string) bool {
 // startsWithException is true for "java.io.IOException: ..." and a bare "AssertionError:".
 func startsWithException(text string) bool {
 	name, _, found := strings.Cut(text, ":")
-	return found && !strings.Contains(name, " ") && identifier(name) && endsWithAny(name, "Error", "Exception")
+	return found && !strings.Contains(name, " ") && identifier(name) && kit.HasSuffix(name, "Error", "Exception")
 }
 
 // readsAsProse reports whether a line has the small words of a sentence.

@@ -92,7 +92,7 @@ func plainWebURL(u *url.URL) bool {
 
 func attachedLog(at string) bool {
 	return strings.Contains(at, "/files/") &&
-		endsWithAny(strings.ToLower(at), ".txt", ".log", ".zip", ".gz", ".tgz", ".xml", ".json", ".out")
+		kit.HasSuffix(strings.ToLower(at), ".txt", ".log", ".zip", ".gz", ".tgz", ".xml", ".json", ".out")
 }
 
 func rawLog(host, at string) bool {

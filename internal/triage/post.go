@@ -6,6 +6,7 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner"
+	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
 // Marker starts every comment of the bot's. Such a post adds nothing.
@@ -87,7 +88,7 @@ func (p *post) has(cues cue) bool {
 
 func isBot(login string) bool {
 	login = strings.ToLower(login)
-	return endsWithAny(login, "[bot]", "-bot", "_bot", "robot", "-butler", "-commenter") ||
+	return kit.HasSuffix(login, "[bot]", "-bot", "_bot", "robot", "-butler", "-commenter") ||
 		strings.HasPrefix(login, "app/") ||
 		oneOf(login, "github-actions stale dependabot codecov renovate dosubot coderabbitai gopherbot rustbot")
 }

@@ -20,7 +20,7 @@ func printedMentions(lines []string) []mention {
 		if m, ok := markedDefinition(line, marked); ok && frame.text == "" {
 			frame = m
 		}
-		marked = testMark(line) || marked && startsWithAny(line, "@", "#[", "[")
+		marked = testMark(line) || marked && kit.HasPrefix(line, "@", "#[", "[")
 		if !containsAny(line, "est", "IT", "Spec") && !strings.HasPrefix(line, "it") {
 			continue
 		}
@@ -103,7 +103,7 @@ func testMark(line string) bool {
 	if strings.HasPrefix(line, "#[") {
 		return strings.Contains(line, "test") && !strings.Contains(line, "cfg")
 	}
-	return startsWithAny(line, "@", "[") && oneOf(line, "@Test @ParameterizedTest [Fact] [Theory] [Test] [TestMethod]")
+	return kit.HasPrefix(line, "@", "[") && oneOf(line, "@Test @ParameterizedTest [Fact] [Theory] [Test] [TestMethod]")
 }
 
 var definition = kit.Lazy(`^(?:\w+ )*?(fn|fun|void|Task) (\w+)\(`)

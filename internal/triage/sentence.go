@@ -3,6 +3,8 @@ package triage
 import (
 	"slices"
 	"strings"
+
+	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
 // maxSentenceWords splits a sentence that never ends.
@@ -201,11 +203,7 @@ func (s *sentence) word(i int) string {
 
 // first returns the first match of any of the cues.
 func (s *sentence) first(cues cue) (match, bool) {
-	i := slices.IndexFunc(s.matches, func(m match) bool { return m.Cue&cues != 0 })
-	if i < 0 {
-		return match{}, false
-	}
-	return s.matches[i], true
+	return kit.First(s.matches, func(m match) bool { return m.Cue&cues != 0 })
 }
 
 // near reports whether one of the cues is within reach words of m.

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
 // notTests are products and helpers whose names look like a test's, in lower case.
@@ -122,7 +124,7 @@ func testFile(name string) bool {
 	base := path.Base(strings.ReplaceAll(file, `\`, "/"))
 	stem := strings.TrimSuffix(base, path.Ext(base))
 	return testName(stem) || suiteName(stem) || strings.HasPrefix(stem, "test-") ||
-		endsWithAny(stem, ".test", ".spec", ".cy", ".e2e")
+		kit.HasSuffix(stem, ".test", ".spec", ".cy", ".e2e")
 }
 
 // testHumps is how many humps make a name more likely a test's than a class's.

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
 // token is a word of prose, or a run of text that stands for one thing.
@@ -65,7 +67,7 @@ func (l *lexer) step(text string) string {
 	r, size := utf8.DecodeRuneInString(text)
 	rest := text[size:]
 	switch {
-	case startsWithAny(text, "https://", "http://"):
+	case kit.HasPrefix(text, "https://", "http://"):
 		address := cutURL(text)
 		l.address(address)
 		return text[max(len(address), len("http://")):]
