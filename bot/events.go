@@ -36,7 +36,8 @@ func (r *repository) onEvent(ctx context.Context, event github.Event) error {
 
 // onOwnEvent looks at an issue again when a status comment appears that is not the one on record.
 func (r *repository) onOwnEvent(ctx context.Context, event github.Event) error {
-	if event.Comment == nil || event.Action != "created" || templates.MarkerKey(event.Comment.Body) != templates.StatusKey {
+	posted := event.Comment != nil && event.Action == "created"
+	if !posted || templates.MarkerKey(event.Comment.Body) != templates.StatusKey {
 		return nil
 	}
 	rec, _, err := r.Store.Issue(ctx, r.ID, event.Issue.Number)

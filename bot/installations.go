@@ -51,7 +51,7 @@ func described(repo store.Repo, installation int64, from github.Repository) stor
 	return repo
 }
 
-// onInstallation asks GitHub what the installation covers now, since its events come in any order and may omit the list.
+// onInstallation asks GitHub what the installation covers now: its events come in any order, and may omit the list.
 func (b *Bot) onInstallation(ctx context.Context, event github.Event) error {
 	if err := b.syncInstallation(ctx, event.InstallationID); err != nil || event.Action != "new_permissions_accepted" {
 		return err

@@ -79,10 +79,12 @@ func (b *Bot) receive(ctx context.Context, guid, name string, body *io.SectionRe
 		return fmt.Errorf("%w: %w", input.ErrBad, err)
 	}
 	if event.InstallationID == 0 || !b.server.Settings.Allows(event.Account) {
-		b.log.DebugContext(ctx, "ignoring a delivery from no allowed installation", "delivery", guid, "account", event.Account)
+		b.log.DebugContext(ctx, "ignoring a delivery from no allowed installation",
+			"delivery", guid, "account", event.Account)
 		return nil
 	}
-	urgent := event.Comment != nil && !event.Sender.Bot && strings.Contains(strings.ToLower(event.Comment.Body), command.Prefix)
+	byPerson := event.Comment != nil && !event.Sender.Bot
+	urgent := byPerson && strings.Contains(strings.ToLower(event.Comment.Body), command.Prefix)
 	j := store.Job{Kind: job.Delivery, Installation: event.InstallationID, Urgent: urgent}
 	if body.Size() > largePayload {
 		j.Key = largeKey

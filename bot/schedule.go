@@ -23,7 +23,8 @@ func (b *Bot) schedules() []store.Periodic {
 
 // tick is the scheduled pass. Each issue knows when time next matters to it, so the pass only enqueues.
 func (b *Bot) tick(ctx context.Context) error {
-	_, err := b.store.EnqueueDue(ctx, store.Due{Issue: job.Review, Scan: job.Scan, Sweeps: job.SweepRound, Again: job.RetryAfter})
+	due := store.Due{Issue: job.Review, Scan: job.Scan, Sweeps: job.SweepRound, Again: job.RetryAfter}
+	_, err := b.store.EnqueueDue(ctx, due)
 	return err
 }
 

@@ -37,9 +37,12 @@ type Backlog struct {
 	Actions []Planned `json:"actions"`
 }
 
+// Progress is told how many issues have been looked at.
+type Progress func(done, total int)
+
 // Survey is a dry run over a repository's open issues: the same code as the
 // server's, on a scratch database, with no write. On an error it still returns what it found.
-func Survey(ctx context.Context, gh *github.Repo, server config.Server, progress func(done, total int)) (Backlog, error) {
+func Survey(ctx context.Context, gh *github.Repo, server config.Server, progress Progress) (Backlog, error) {
 	dir, err := os.MkdirTemp("", "flaketender-survey-")
 	if err != nil {
 		return Backlog{}, err
@@ -55,8 +58,9 @@ func Survey(ctx context.Context, gh *github.Repo, server config.Server, progress
 	if err != nil {
 		return Backlog{}, err
 	}
-	r := New(Options{Store: scratch, Server: server}).repository(described(store.Repo{SeenAt: time.Now()}, 0, info), gh, store.Job{})
-	if err := errors.Join(scratch.SaveRepo(ctx, r.Repo.Repo), r.reader.ReadSetup(ctx)); err != nil {
+	repo := described(store.Repo{SeenAt: time.Now()}, 0, info)
+	r := New(Options{Store: scratch, Server: server}).repository(repo, gh, store.Job{})
+	if err := errors.Join(scratch.SaveRepo(ctx, repo), r.reader.ReadSetup(ctx)); err != nil {
 		return Backlog{}, err
 	}
 	if problem := r.Setup.Problem; problem != nil {
@@ -65,7 +69,7 @@ func Survey(ctx context.Context, gh *github.Repo, server config.Server, progress
 	return r.survey(ctx, progress)
 }
 
-func (r *repository) survey(ctx context.Context, progress func(done, total int)) (Backlog, error) {
+func (r *repository) survey(ctx context.Context, progress Progress) (Backlog, error) {
 	issues, err := r.GitHub.IssuesSince(ctx, github.Open, time.Time{})
 	if err != nil {
 		return Backlog{}, err
@@ -84,7 +88,7 @@ func (r *repository) survey(ctx context.Context, progress func(done, total int))
 			return found, err
 		}
 		for _, a := range actions {
-			found.Actions = append(found.Actions, Planned{Issue: live.Number, Title: live.Title, URL: live.HTMLURL, Kind: a.Kind, Reason: a.Reason})
+			found.Actions = append(found.Actions, Planned{live.Number, live.Title, live.HTMLURL, a.Kind, a.Reason})
 		}
 		found.Unread--
 	}

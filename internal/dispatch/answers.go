@@ -14,7 +14,8 @@ import (
 	"github.com/flaketender/flaketender/internal/sweep"
 )
 
-// answer ends each task by its result, and returns the runs. Only what was asked for is taken, under the tasks' own names.
+// answer ends each task by its result, and returns the runs.
+// Only what was asked for is taken, under the tasks' own names.
 func answer(tasks []issue.Task, results []sweep.Result, b intake.Build) (evidence []store.TestRuns) {
 	results = slices.Clone(results)
 	for n := range tasks {

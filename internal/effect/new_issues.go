@@ -50,7 +50,9 @@ func (w Writer) File(ctx context.Context, text templates.NewIssue, tests []flake
 }
 
 // openIssue opens an issue once, and hands its number to keep before the action counts as done.
-func (w Writer) openIssue(ctx context.Context, action issue.Action, text templates.NewIssue, keep func(int) error) error {
+func (w Writer) openIssue(
+	ctx context.Context, action issue.Action, text templates.NewIssue, keep func(number int) error,
+) error {
 	key := fmt.Sprintf("%s-%d", action.Key, action.Number)
 	return w.once(ctx, action, func(tried time.Time) error {
 		if !tried.IsZero() {

@@ -39,7 +39,8 @@ func (r Reader) locate(ctx context.Context, s *issue.Subject, said []policy.Reme
 	return err
 }
 
-// namesFor lists what to look for: the test where it was last found and then anywhere, or else as CI and people name it.
+// namesFor lists what to look for: the test where it was last found and
+// then anywhere, or else as CI and people name it.
 func (r Reader) namesFor(ctx context.Context, test flake.Test) ([]flake.Test, error) {
 	if test.Resolved {
 		moved := test

@@ -58,7 +58,8 @@ func (n *Namesakes) Place(test flake.Test, from runner.Origin) flake.Test {
 	return n.matcher.Place(test, from)
 }
 
-// History returns a test's runs without those of its namesakes. It asks only about names that matches lacks, and adds them.
+// History returns a test's runs without those of its namesakes.
+// It asks only about names that matches lacks, and adds them.
 func (n *Namesakes) History(ctx context.Context, test flake.Test, matches issue.Matches) (issue.History, error) {
 	n.tree.reads = 0
 	return n.reader.Store.HistoryBy(ctx, n.reader.ID, test, func(stored flake.Test) flake.Match {

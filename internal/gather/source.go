@@ -88,16 +88,17 @@ func (r Reader) sourceAt(ctx context.Context, commit string) (source, error) {
 	return source{*l, commit, func(file github.TreeFile) ([]byte, bool, error) { return r.blob(ctx, commit, file) }}, nil
 }
 
-func (r Reader) blob(ctx context.Context, commit string, file github.TreeFile) (content []byte, cached bool, err error) {
+func (r Reader) blob(ctx context.Context, commit string, file github.TreeFile) (_ []byte, cached bool, _ error) {
 	if file.SHA == "" {
-		content, err = r.GitHub.File(ctx, file.Path, commit)
+		content, err := r.GitHub.File(ctx, file.Path, commit)
 		return content, false, err
 	}
 	key := cacheKey{r.ID, file.SHA}
-	if content, cached = r.blobs.Get(key); cached {
+	if content, cached := r.blobs.Get(key); cached {
 		return content, true, nil
 	}
-	if content, err = r.GitHub.Blob(ctx, file.SHA); err == nil && len(content) <= maxCachedBlob {
+	content, err := r.GitHub.Blob(ctx, file.SHA)
+	if err == nil && len(content) <= maxCachedBlob {
 		r.blobs.Add(key, content)
 	}
 	return content, false, err

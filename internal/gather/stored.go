@@ -119,18 +119,21 @@ func (r Reader) holdsFix(ctx context.Context, run policy.Run, fix string) (holds
 }
 
 // relate finds the other issues with a test, or with one of its failures.
-func (r Reader) relate(ctx context.Context, rec issue.Record, subject issue.Subject, test *issue.KnownTest) (err error) {
-	if test.Same, err = r.issuesAbout(ctx, subject.Test, func(flake.Test) bool { return true }); err != nil {
+func (r Reader) relate(ctx context.Context, rec issue.Record, s issue.Subject, test *issue.KnownTest) (err error) {
+	if test.Same, err = r.issuesAbout(ctx, s.Test, func(flake.Test) bool { return true }); err != nil {
 		return err
 	}
-	for _, w := range list.Filter(test.Same, func(w issue.Watch) bool { return !rec.Thread.Open && w.Number != rec.Number }) {
+	for _, w := range test.Same {
+		if rec.Thread.Open || w.Number == rec.Number {
+			continue
+		}
 		other, _, err := r.Store.Issue(ctx, r.ID, w.Number)
 		if err != nil {
 			return err
 		}
 		test.Superseded = test.Superseded || other.ClosedAfter(rec)
 	}
-	telling := list.Filter(issue.FailuresIn(subject.Sightings, test.Runs), func(f *flake.Failure) bool { return !f.Generic })
+	telling := list.Filter(issue.FailuresIn(s.Sightings, test.Runs), func(f *flake.Failure) bool { return !f.Generic })
 	signatures := list.NonEmpty(list.Map(telling, func(f *flake.Failure) string { return f.Signature }))
 	test.Alike = map[string][]issue.Watch{}
 	for _, signature := range list.First(signatures, maxSignatures) {

@@ -34,7 +34,9 @@ func (in Intake) UntrackedFlakes(ctx context.Context) (flakes []issue.Flake, err
 	return flakes, names.Err()
 }
 
-func (in Intake) untrackedFlake(ctx context.Context, names *gather.Namesakes, test flake.Test) (policy.Run, bool, error) {
+func (in Intake) untrackedFlake(
+	ctx context.Context, names *gather.Namesakes, test flake.Test,
+) (policy.Run, bool, error) {
 	// Most failures are no flake under any name, and cost no look-up.
 	history, err := in.Store.History(ctx, in.ID, test)
 	if _, found := policy.FlakeIn(history.Runs); !found || err != nil {

@@ -37,7 +37,8 @@ func TestFoldingKeepsEveryCountAndTheStreak(t *testing.T) {
 	const handful = 8 // Passed, skipped and not run, on each side of failed and retried.
 	run := rapid.Custom(func(t *rapid.T) policy.Run {
 		r := policy.Run{Count: 1, Seed: flake.Seed{Value: rapid.SampledFrom([]string{"", "1", "2"}).Draw(t, "seed")}}
-		r.Outcome = rapid.SampledFrom([]flake.Outcome{flake.Passed, flake.Failed, flake.Skipped, flake.NotRun}).Draw(t, "outcome")
+		outcomes := []flake.Outcome{flake.Passed, flake.Failed, flake.Skipped, flake.NotRun}
+		r.Outcome = rapid.SampledFrom(outcomes).Draw(t, "outcome")
 		if r.Outcome == flake.Failed || r.Outcome == flake.Passed && rapid.Bool().Draw(t, "retried") {
 			r.Failure = &flake.Failure{Signature: fmt.Sprint(rapid.IntRange(0, 9).Draw(t, "kind"))}
 		}
@@ -65,7 +66,8 @@ func TestFoldingKeepsARareFailureAmongManySeeds(t *testing.T) {
 		}
 		rows = fold(fold(rows, run, maxRows), onePass, maxRows)
 	}
-	if !slices.ContainsFunc(rows, func(r policy.Run) bool { return r.Seed.Value == "500" && r.Failure.Signature == "rare" }) {
+	rare := func(r policy.Run) bool { return r.Seed.Value == "500" && r.Failure.Signature == "rare" }
+	if !slices.ContainsFunc(rows, rare) {
 		t.Errorf("rows: %+v", rows)
 	}
 }
@@ -88,7 +90,8 @@ func TestPassesNeverCrowdOutAFailure(t *testing.T) {
 	add(greedy, "last", oneFailure)
 	add(greedy, padding+padding, oneFailure)
 	add(quiet, "", onePass)
-	if full >= maxEntries || len(kept.tests) != full+3 || len(onlyFailures(kept.tests)) != 2 || !space.lostRuns || space.lostFailures {
+	lostOnlyPasses := space.lostRuns && !space.lostFailures
+	if full >= maxEntries || len(kept.tests) != full+3 || len(onlyFailures(kept.tests)) != 2 || !lostOnlyPasses {
 		t.Errorf("%d entries, then %d, in %+v", full, len(kept.tests), space)
 	}
 	for n := range sureEntries {

@@ -83,7 +83,8 @@ func groupsOf(t flake.Test) []string {
 	return groups
 }
 
-// storeAbsences notes, once a day, the tracked tests that the default branch's reports leave out. It returns their issues.
+// storeAbsences notes, once a day, the tracked tests that the default branch's reports leave out.
+// It returns their issues.
 func (r *reading) storeAbsences(ctx context.Context) ([]int, error) {
 	if !r.build.OnDefault || r.presence.broken || len(r.presence.keys) == 0 {
 		return nil, nil

@@ -51,7 +51,8 @@ func (r Record) Heading() Heading {
 
 // Entries gives one for each of the issue's tests, or one for the issue if it names none.
 func (s Status) Entries(h Heading) []Entry {
-	whole := Entry{Issue: h.Number, Title: h.Title, State: cmp.Or(s.State, policy.Reported), Assigned: len(h.Assignees) > 0}
+	whole := Entry{Issue: h.Number, Title: h.Title, Assigned: len(h.Assignees) > 0}
+	whole.State = cmp.Or(s.State, policy.Reported)
 	if !h.Open || s.State == policy.Closed {
 		whole.State, whole.Ending = policy.Closed, cmp.Or(s.Ending, policy.ByPerson)
 	}

@@ -51,13 +51,7 @@ func failuresOf(sightings []Sighting, runs []policy.Run) []Failure {
 			groupOf(s.Failure).addSighting(s)
 		}
 	}
-	var failures []Failure
-	for _, g := range list.First(groups, maxFailures) {
-		if g.Kind != "" || g.Runs+len(g.Links)+len(g.Seeds)+len(g.Platforms) > 0 {
-			failures = append(failures, g.tidy())
-		}
-	}
-	return failures
+	return list.Map(list.First(groups, maxFailures), (*failureGroup).tidy)
 }
 
 func alike(a, b *flake.Failure) bool {

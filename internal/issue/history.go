@@ -74,7 +74,8 @@ func (h *History) findAbsence() {
 	}
 }
 
-// AddFormer puts first the runs from where the test used to be. A report that gives no file fits both names, and counts once.
+// AddFormer puts first the runs from where the test used to be.
+// A report that gives no file fits both names, and counts once.
 func (h *History) AddFormer(runs []policy.Run) {
 	builds := map[string]bool{}
 	for _, run := range h.Runs {

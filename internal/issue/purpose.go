@@ -15,8 +15,9 @@ const (
 var (
 	hidingWords = regexp.MustCompile(`(?i)\b(?:disabl|skip|quarantin|mut(?:e|ing)\b|ignor|xfail|pin(?:s|ned|ning)?\b|` +
 		`temporar|work-? ?around|revert\b.*\bfix|mark\w* .*\bflaky|(?:set|use|fix|freeze)\w* (?:a |the )?(?:\w+ ){0,2}seed)`)
-	unhiding      = regexp.MustCompile(`(?i)\b(?:re-?enabl|un-?(?:skip|mute|quarantin|pin))`)
-	fixingWords   = regexp.MustCompile(`(?i)\b(?:fix(?:e[sd])?|de-?flak\w*|un-?flak\w*|stabili[sz]\w*|resolve[sd]?|repair\w*)\b`)
+	unhiding    = regexp.MustCompile(`(?i)\b(?:re-?enabl|un-?(?:skip|mute|quarantin|pin))`)
+	fixingWords = regexp.MustCompile(
+		`(?i)\b(?:fix(?:e[sd])?|de-?flak\w*|un-?flak\w*|stabili[sz]\w*|resolve[sd]?|repair\w*)\b`)
 	closingWord   = regexp.MustCompile(`(?i)\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+` + issueList)
 	referringWord = regexp.MustCompile(
 		`(?im)^\W*(?:refs?|references|updates|for|see|part of|related to|addresses|towards?|issue):?\s+` + issueList)

@@ -32,7 +32,9 @@ func TestDaysCountEachBrokenBuildOnce(t *testing.T) {
 		{At: march(5), Count: 6, Build: "c", Source: flake.FromSweep},
 		{At: march(5), Count: 5, Build: "c", Source: flake.FromSweep, Replay: true},
 	}
-	want := []issue.Day{{Date: march(2), Passed: 4, Failed: 3, Builds: 2}, {Date: march(5), Failed: 7}, {Date: march(31), Passed: 1}}
+	want := []issue.Day{
+		{Date: march(2), Passed: 4, Failed: 3, Builds: 2}, {Date: march(5), Failed: 7}, {Date: march(31), Passed: 1},
+	}
 	if diff := cmp.Diff(want, issue.Days(runs, counted)); diff != "" {
 		t.Error(diff)
 	}
@@ -52,7 +54,8 @@ func TestEntries(t *testing.T) {
 		want    []issue.Entry
 	}{
 		"no test": {
-			issue.Status{State: policy.NeedsTest, Failures: []issue.Failure{{Reports: 2}, {Reports: 1}}}, issue.Heading{Open: true},
+			issue.Status{State: policy.NeedsTest, Failures: []issue.Failure{{Reports: 2}, {Reports: 1}}},
+			issue.Heading{Open: true},
 			[]issue.Entry{{State: policy.NeedsTest, Reports: 3}},
 		},
 		"each test has its own state": {two, issue.Heading{Open: true}, []issue.Entry{
@@ -61,7 +64,10 @@ func TestEntries(t *testing.T) {
 		}},
 		"a close and an assignee speak for all": {two, issue.Heading{Assignees: []string{"maintainer"}}, []issue.Entry{
 			{Position: 1, Test: "a", State: policy.Closed, Ending: policy.ByPerson, Owners: assigned, Assigned: true},
-			{Position: 2, Test: "b", State: policy.Closed, Ending: policy.ByPerson, Owners: assigned, Assigned: true, Remedy: flake.Pin, RemedySince: march(3)},
+			{
+				Position: 2, Test: "b", State: policy.Closed, Ending: policy.ByPerson, Owners: assigned, Assigned: true,
+				Remedy: flake.Pin, RemedySince: march(3),
+			},
 		}},
 	} {
 		if diff := cmp.Diff(c.want, c.view.Entries(c.heading)); diff != "" {

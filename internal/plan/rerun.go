@@ -24,7 +24,8 @@ func (p *planner) rerun(c issue.Command, _ []int) (r result) {
 	onlyAuthor := pull != nil && c.Role < github.RoleWrite
 	if onlyAuthor {
 		place := onCommand(c, "-place", "", nil)
-		place.Holder, place.Allowances = c.Key(), []policy.Allowance{{Name: fmt.Sprint("rerun/", pull.Number), Limit: authorReruns}}
+		place.Holder = c.Key()
+		place.Allowances = []policy.Allowance{{Name: fmt.Sprint("rerun/", pull.Number), Limit: authorReruns}}
 		r.effects = append(r.effects, place)
 	}
 	var runs []github.Run

@@ -164,7 +164,8 @@ func (p *planner) sweepAnswer(t issue.Task) string {
 		return templates.Bisected(*t.Result)
 	case t.PR != 0:
 		needed := p.cfg.Close.MinPasses
-		if n := slices.IndexFunc(p.Record.Subjects, func(s issue.Subject) bool { return flake.Same(s.Test, t.Test) }); n >= 0 {
+		swept := func(s issue.Subject) bool { return flake.Same(s.Test, t.Test) }
+		if n := slices.IndexFunc(p.Record.Subjects, swept); n >= 0 {
 			needed = p.assessed.Decision.Tests[n].Needed
 		}
 		return templates.SweptPR(t.PR, *t.Result, needed)
