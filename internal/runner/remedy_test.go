@@ -151,3 +151,21 @@ func TestABadGateFileIsNamed(t *testing.T) {
 		}
 	}
 }
+
+func TestOfTwinsInAFileTheResolvedOneIsQuarantined(t *testing.T) {
+	const spec = "\tIt(\"adds\", func() {\n\t})\n"
+	for _, c := range []struct{ runner, file, first, second string }{
+		{"ginkgo", "a_test.go", "package a\nvar _ = Describe(\"cart\", func() {\n" + spec, spec + "})\n"},
+		{"ctest", "CMakeLists.txt", "if(WIN32)\nadd_test(adds a)\nelse()\n", "add_test(adds b)\nendif()\n"},
+	} {
+		p := kit.Project{Tree: kit.MapTree{c.file: c.first + c.second}}
+		twins, err := List(p, flake.Test{Runner: c.runner, File: c.file})
+		if err != nil || len(twins) != 2 {
+			t.Fatalf("%s lists %+v, %v", c.runner, twins, err)
+		}
+		changes, err := Quarantine(p, twins[1], ModeSkip, issue)
+		if err != nil || !strings.HasPrefix(string(changes[0].Content), c.first) {
+			t.Errorf("%s: got %s, %v; want the first twin left alone", c.runner, changes, err)
+		}
+	}
+}
