@@ -17,7 +17,9 @@ linters:
     - gocheckcompilerdirectives
     - gochecknoinits
     - gocritic
+    - gocyclo
     - intrange
+    - lll
     - makezero
     - mirror
     - modernize
@@ -41,6 +43,10 @@ linters:
         - (*database/sql.Tx).Rollback
         # A client that has gone cannot be told.
         - (net/http.ResponseWriter).Write
+    gocyclo:
+      min-complexity: 15
+    lll:
+      line-length: 120
     nolintlint:
       require-explanation: true
       require-specific: true
@@ -48,6 +54,10 @@ linters:
     presets:
       - comments
       - std-error-handling
+    rules:
+      # Triage's verdict is to be replaced whole, so it is not split first.
+      - linters: [gocyclo]
+        path: internal/triage/(verdict|subject|setting|claim|signs)\.go
 
 formatters:
   enable:

@@ -101,3 +101,31 @@ func TestPackagesImportOnlyFromAbove(t *testing.T) {
 		t.Error("no import was checked")
 	}
 }
+
+func TestDecisionsReachForNothing(t *testing.T) {
+	for _, folder := range []string{"command", "triage", "policy", "issue", "plan", "dashboard"} {
+		pkg, err := build.ImportDir("internal/"+folder, 0)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, imported := range []string{"context", "os", "net/http", "log/slog", module + "internal/store"} {
+			if slices.Contains(pkg.Imports, imported) {
+				t.Errorf("%s imports %s", folder, imported)
+			}
+		}
+	}
+}
+
+func TestOnePackageWritesToGitHub(t *testing.T) {
+	var writers []string
+	err := filepath.WalkDir(".", func(path string, _ fs.DirEntry, err error) error {
+		product := strings.HasSuffix(path, ".go") && !strings.HasSuffix(path, "_test.go")
+		if product && strings.Contains(readPage(t, path), ".Writer()") {
+			writers = append(writers, filepath.ToSlash(filepath.Dir(path)))
+		}
+		return err
+	})
+	if err != nil || !slices.Equal(writers, []string{"internal/effect"}) {
+		t.Errorf("the writers are %v: %v", writers, err)
+	}
+}

@@ -2,7 +2,6 @@ package config
 
 import (
 	"cmp"
-	_ "embed" // For runnerNames.
 	"fmt"
 	"maps"
 	"path"
@@ -15,6 +14,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/spell"
 )
 
@@ -173,14 +173,9 @@ func (p *PathRule) check() *fault {
 	return nil
 }
 
-// runnerNames is written by `go test -update`, so that reading a config links no runner.
-//
-//go:embed runners.txt
-var runnerNames string
-
 func (p *PathRule) checkRunner() *fault {
 	p.Runner = strings.ToLower(p.Runner)
-	names := strings.Fields(runnerNames)
+	names := runner.Names()
 	if p.Runner == "" || slices.Contains(names, p.Runner) {
 		return nil
 	}

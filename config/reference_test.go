@@ -87,10 +87,6 @@ func (d descriptions) schemaOf(value reflect.Value, withDefaults bool) *jsonsche
 	}
 }
 
-func TestRunnerNamesFollowTheList(t *testing.T) {
-	testenv.Golden(t, "runners.txt", strings.Join(runner.Names(), "\n")+"\n")
-}
-
 func TestSchemaFollowsTheCode(t *testing.T) {
 	schema := readDescriptions(t).schemaOf(reflect.ValueOf(Default()), true)
 	schema.Version, schema.Title = "http://json-schema.org/draft-07/schema#", Path

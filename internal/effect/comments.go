@@ -41,7 +41,7 @@ func (w Writer) findComment(ctx context.Context, action issue.Action) (github.Co
 // postComment posts a comment that has been looked for.
 func (w Writer) postComment(ctx context.Context, action issue.Action, body string) (comment github.Comment, err error) {
 	err = w.create(ctx, action, func() (err error) {
-		comment, err = w.GitHub.CreateComment(ctx, action.Number, body)
+		comment, err = w.write().CreateComment(ctx, action.Number, body)
 		return err
 	})
 	return comment, err
@@ -54,7 +54,7 @@ func (e SetStatus) apply(ctx context.Context, s step) error {
 	return s.repeatable(ctx, s.action, func() (err error) {
 		comment := github.Comment{ID: s.rec.Comment.ID, Body: e.Body}
 		if comment.ID != 0 {
-			err = s.GitHub.UpdateComment(ctx, comment.ID, e.Body)
+			err = s.write().UpdateComment(ctx, comment.ID, e.Body)
 		} else if err = s.checkpoint(ctx); err == nil {
 			// The checkpoint makes any later visit list the comments first.
 			comment, err = s.postComment(ctx, s.action, e.Body)
@@ -70,7 +70,7 @@ func (e SetStatus) apply(ctx context.Context, s step) error {
 type DeleteComment struct{ ID int64 }
 
 func (e DeleteComment) apply(ctx context.Context, s step) error {
-	return s.repeatable(ctx, s.action, func() error { return github.UnlessAbsent(s.GitHub.DeleteComment(ctx, e.ID)) })
+	return s.repeatable(ctx, s.action, func() error { return github.UnlessAbsent(s.write().DeleteComment(ctx, e.ID)) })
 }
 
 // Acknowledge gives a comment with commands one reaction and at most one reply. Only
@@ -83,7 +83,7 @@ type Acknowledge struct {
 func (e Acknowledge) apply(ctx context.Context, s step) error {
 	may, err := s.MayWrite()
 	if may && e.Reaction != "" {
-		err = github.UnlessAbsent(s.GitHub.React(ctx, e.Commands[0].Comment, e.Reaction))
+		err = github.UnlessAbsent(s.write().React(ctx, e.Commands[0].Comment, e.Reaction))
 	}
 	if err == nil || github.Refused(err) {
 		err = s.say(ctx, s.action, e.Reply)
@@ -104,7 +104,7 @@ func (w Writer) KeepComment(ctx context.Context, action issue.Action, id int64, 
 			}
 		}
 		if id = comment.ID; id != 0 {
-			return w.GitHub.UpdateComment(ctx, id, body)
+			return w.write().UpdateComment(ctx, id, body)
 		}
 		comment, err = w.postComment(ctx, action, body)
 		id = comment.ID

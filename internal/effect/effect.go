@@ -48,6 +48,8 @@ type Writer struct {
 	BeforeRerun func(context.Context, github.Run) error
 }
 
+func (w Writer) write() github.Writer { return w.GitHub.Writer() }
+
 // step is one effect on one issue.
 type step struct {
 	Writer

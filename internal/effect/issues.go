@@ -19,7 +19,7 @@ func (e AddLabels) apply(ctx context.Context, s step) error {
 		if err := s.checkpoint(ctx); err != nil {
 			return err
 		}
-		if err := s.GitHub.AddLabels(ctx, s.rec.Number, e.Names...); err != nil {
+		if err := s.write().AddLabels(ctx, s.rec.Number, e.Names...); err != nil {
 			return err
 		}
 		s.rec.LabelsSeen = list.Distinct(slices.Concat(s.rec.LabelsSeen, e.Names))
@@ -32,7 +32,7 @@ type RemoveLabel struct{ Name string }
 
 func (e RemoveLabel) apply(ctx context.Context, s step) error {
 	return s.repeatable(ctx, s.action, func() error {
-		if err := s.GitHub.RemoveLabel(ctx, s.rec.Number, e.Name); err != nil {
+		if err := s.write().RemoveLabel(ctx, s.rec.Number, e.Name); err != nil {
 			return err
 		}
 		other := func(name string) bool { return !strings.EqualFold(name, e.Name) }
@@ -61,7 +61,7 @@ func (e Close) apply(ctx context.Context, s step) error {
 		if err := s.checkpoint(ctx); err != nil {
 			return err
 		}
-		if err := s.GitHub.CloseIssue(ctx, rec.Number, e.Reason, e.Original); err != nil {
+		if err := s.write().CloseIssue(ctx, rec.Number, e.Reason, e.Original); err != nil {
 			return err
 		}
 		t.Open, t.Closed = false, policy.Closure{At: s.OnGitHub(s.Now()), Ending: e.Ending}
@@ -74,7 +74,7 @@ type Reopen struct{ Comment string }
 
 func (e Reopen) apply(ctx context.Context, s step) error {
 	return s.changeState(ctx, e.Comment, func() error {
-		if err := s.GitHub.ReopenIssue(ctx, s.rec.Number); err != nil {
+		if err := s.write().ReopenIssue(ctx, s.rec.Number); err != nil {
 			return err
 		}
 		s.rec.Thread.Open, s.rec.Thread.Closed = true, policy.Closure{}

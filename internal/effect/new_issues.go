@@ -63,7 +63,7 @@ func (w Writer) openIssue(
 			}
 		}
 		return w.create(ctx, action, func() error {
-			opened, err := w.GitHub.CreateIssue(ctx, text.Title, templates.Marked(key, text.Body), nil)
+			opened, err := w.write().CreateIssue(ctx, text.Title, templates.Marked(key, text.Body), nil)
 			if err != nil {
 				return err
 			}
@@ -110,7 +110,7 @@ func (w Writer) ReportConfig(ctx context.Context) error {
 		action := issue.Action{Key: fmt.Sprintf("close-config-%d", open.Number), Kind: "close"}
 		action.Reason = "The config that the issue reported has changed."
 		if err := w.once(ctx, action, func(time.Time) error {
-			return github.UnlessAbsent(w.GitHub.CloseIssue(ctx, open.Number, github.Completed, 0))
+			return github.UnlessAbsent(w.write().CloseIssue(ctx, open.Number, github.Completed, 0))
 		}); err != nil {
 			return err
 		}

@@ -73,12 +73,12 @@ func (e OpenPull) push(ctx context.Context, s step) (pull github.Pull, err error
 	changes := list.Map(e.Changes, func(c kit.Change) github.Change {
 		return github.Change{Path: c.Path, Content: c.Content, Delete: c.Content == nil}
 	})
-	if _, err := s.GitHub.PushBranch(ctx, branch, e.Base, e.Text.CommitMessage(), changes); err != nil {
+	if _, err := s.write().PushBranch(ctx, branch, e.Base, e.Text.CommitMessage(), changes); err != nil {
 		return pull, err
 	}
 	err = s.create(ctx, s.action, func() (err error) {
 		body := templates.Marked(s.action.Key, e.Text.Body())
-		pull, err = s.GitHub.CreatePull(ctx, branch, s.DefaultBranch, e.Text.Title(), body)
+		pull, err = s.write().CreatePull(ctx, branch, s.DefaultBranch, e.Text.Title(), body)
 		return err
 	})
 	return pull, err
@@ -103,7 +103,7 @@ func (e Withdraw) apply(ctx context.Context, s step) error {
 		if err := s.checkpoint(ctx); err != nil {
 			return err
 		}
-		if err := s.GitHub.ClosePull(ctx, e.Number); err != nil {
+		if err := s.write().ClosePull(ctx, e.Number); err != nil {
 			return err
 		}
 		pr.State, pr.At = policy.PRClosed, s.Now()

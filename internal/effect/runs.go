@@ -28,7 +28,7 @@ func (e QueueTask) apply(ctx context.Context, s step) error {
 // StartSweep starts the sweep workflow, and returns its run's id if GitHub gives one.
 // The caller has asked MayWrite, and stores the intent with the sweep.
 func (w Writer) StartSweep(ctx context.Context, inputs map[string]string) (int64, error) {
-	return w.GitHub.Dispatch(ctx, w.Config.Sweep.Workflow, w.DefaultBranch, inputs)
+	return w.write().Dispatch(ctx, w.Config.Sweep.Workflow, w.DefaultBranch, inputs)
 }
 
 // Rerun re-runs a run's failed jobs once.
@@ -43,6 +43,6 @@ func (e Rerun) apply(ctx context.Context, s step) error {
 		if !tried.IsZero() && (startedSince || !github.Failed(e.Run.Conclusion)) {
 			return nil
 		}
-		return s.GitHub.RerunFailedJobs(ctx, e.Run.ID)
+		return s.write().RerunFailedJobs(ctx, e.Run.ID)
 	})
 }

@@ -53,7 +53,7 @@ func toRun(w *gh.WorkflowRun) Run {
 // Dispatch starts a workflow file on a branch and returns the run's id.
 // Enterprise Server gives 0: find the run by its title. A workflow that is not
 // on the default branch gives ErrNotFound.
-func (r *Repo) Dispatch(ctx context.Context, workflow, branch string, inputs map[string]string) (int64, error) {
+func (r Writer) Dispatch(ctx context.Context, workflow, branch string, inputs map[string]string) (int64, error) {
 	request := gh.CreateWorkflowDispatchEventRequest{Ref: branch, Inputs: map[string]any{}}
 	for name, value := range inputs {
 		request.Inputs[name] = value
@@ -131,7 +131,7 @@ func (r *Repo) runPages(ctx context.Context, f RunFilter, until time.Time) iter.
 }
 
 // RerunFailedJobs starts a finished run's next attempt.
-func (r *Repo) RerunFailedJobs(ctx context.Context, runID int64) error {
+func (r Writer) RerunFailedJobs(ctx context.Context, runID int64) error {
 	_, err := r.s.api.Actions.RerunFailedJobsByID(ctx, r.owner, r.name, runID)
 	return err
 }

@@ -18,7 +18,7 @@ func TestDispatch(t *testing.T) {
 			w.sb.OnDispatch(func(d sandbox.Dispatch) sandbox.Result {
 				return sandbox.Result{Artifacts: []sandbox.Artifact{{Name: "report", Raw: []byte("runs: " + d.Inputs["runs"])}}}
 			})
-			id := must(w.repo.Dispatch(ctx, ".github/workflows/sweep.yml", "main", map[string]string{"nonce": "n1"}))
+			id := must(w.repo.Writer().Dispatch(ctx, ".github/workflows/sweep.yml", "main", map[string]string{"nonce": "n1"}))
 			equal(t, id == 0, enterprise)
 			sandboxtest.Settle(t, w.sb)
 
@@ -28,14 +28,14 @@ func TestDispatch(t *testing.T) {
 			equal(t, must(w.repo.Run(ctx, max(id, run.ID))), run)
 			equal(t, readAll(w.repo.Download(ctx, must(w.repo.Artifacts(ctx, run.ID))[0].ID)), "runs: 5")
 
-			is(t, second(w.repo.Dispatch(ctx, "other.yml", "main", nil)), github.ErrNotFound)
+			is(t, second(w.repo.Writer().Dispatch(ctx, "other.yml", "main", nil)), github.ErrNotFound)
 			for _, inputs := range []map[string]string{
 				nil, {"nonce": "n", "extra": "x"}, {"nonce": strings.Repeat("n", 65536)},
 			} {
-				equal(t, as[*github.APIError](t, second(w.repo.Dispatch(ctx, "sweep.yml", "main", inputs))).Status, 422)
+				equal(t, as[*github.APIError](t, second(w.repo.Writer().Dispatch(ctx, "sweep.yml", "main", inputs))).Status, 422)
 			}
 			equal(t, as[*github.APIError](t,
-				second(w.repo.Dispatch(ctx, "sweep.yml", run.HeadSHA, map[string]string{"nonce": "n"}))).Status,
+				second(w.repo.Writer().Dispatch(ctx, "sweep.yml", run.HeadSHA, map[string]string{"nonce": "n"}))).Status,
 				422)
 		})
 	}
@@ -44,7 +44,7 @@ func TestDispatch(t *testing.T) {
 func TestJobsLogsAndReruns(t *testing.T) {
 	w, ctx := newWorld(t, sandbox.Options{PageSize: 1}), t.Context()
 	run := w.widgets.StartRun(sandbox.RunOptions{})
-	equal(t, as[*github.APIError](t, w.repo.RerunFailedJobs(ctx, run.ID)).Status, 403)
+	equal(t, as[*github.APIError](t, w.repo.Writer().RerunFailedJobs(ctx, run.ID)).Status, 403)
 	run.Complete(sandbox.Result{
 		Jobs: []sandbox.Job{
 			{Name: "linux", Duration: time.Minute},
@@ -62,7 +62,7 @@ func TestJobsLogsAndReruns(t *testing.T) {
 	equal(t, int64(len(zipped)), artifact.Size)
 
 	w.clock.Advance(time.Hour)
-	is(t, w.repo.RerunFailedJobs(ctx, run.ID), nil)
+	is(t, w.repo.Writer().RerunFailedJobs(ctx, run.ID), nil)
 	run.Complete(sandbox.Result{Jobs: []sandbox.Job{{Name: "windows"}}})
 	equal(t, must(w.repo.Run(ctx, run.ID)).Attempt, 2)
 	equal(t, each(must(w.repo.Jobs(ctx, run.ID, 2)), func(j github.Job) time.Time { return j.StartedAt }),

@@ -98,7 +98,7 @@ func TestTokenAndAnonymousClients(t *testing.T) {
 	}
 	equal(t, must(client("").Repo("acme/widgets").Issue(ctx, 1)).Title, "Public")
 	is(t, second(client("").Repo("acme/secret").Issue(ctx, 1)), github.ErrNotFound)
-	is(t, second(client("").Repo("acme/widgets").CreateComment(ctx, 1, "Hello")), github.ErrUnauthorized)
+	is(t, second(client("").Repo("acme/widgets").Writer().CreateComment(ctx, 1, "Hello")), github.ErrUnauthorized)
 	is(t, second(client("wrong").Repo("acme/widgets").Issue(ctx, 1)), github.ErrUnauthorized)
 	equal(t, must(client(w.sb.Token("maintainer")).Repo("acme/secret").Issue(ctx, 1)).Title, "Private")
 }

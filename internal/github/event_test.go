@@ -23,7 +23,7 @@ func TestEventsAgreeWithTheAPI(t *testing.T) {
 	equal(t, e.Repo, must(w.repo.Info(ctx)))
 	equal(t, *e.Issue, must(w.repo.Issue(ctx, 1)))
 
-	comment := must(w.repo.CreateComment(ctx, 1, "Hello"))
+	comment := must(w.repo.Writer().CreateComment(ctx, 1, "Hello"))
 	e = last()
 	equal(t, *e.Comment, comment)
 	equal(t, e.Sender, github.User{ID: comment.Author.ID, Login: botLogin, Bot: true})

@@ -64,7 +64,7 @@ func TestPushBranch(t *testing.T) {
 		{Path: "bin/test", Content: []byte("new")}, {Path: "new/latin1.py", Content: []byte("caf\xe9")}, {Path: "new/empty"},
 		{Path: "README.md", Delete: true}, {Path: "never/there", Delete: true},
 	}
-	sha := must(w.repo.PushBranch(ctx, branch, base, "Pin", changes))
+	sha := must(w.repo.Writer().PushBranch(ctx, branch, base, "Pin", changes))
 	equal(t, w.widgets.Files(branch), map[string]string{
 		"bin/test": "new", "new/latin1.py": "caf\xe9", "new/empty": "", "pkg/a/a_test.go": "package a\n",
 		".github/workflows/sweep.yml": sweepWorkflow,
@@ -72,13 +72,13 @@ func TestPushBranch(t *testing.T) {
 	equal(t, must(w.repo.Tree(ctx, sha)).Files[1].Mode, "100755")
 
 	w.clock.Advance(time.Hour)
-	equal(t, must(w.repo.PushBranch(ctx, branch, base, "Pin", changes)), sha)
-	replaced := must(w.repo.PushBranch(ctx, branch, base, "Pin", changes[:1]))
+	equal(t, must(w.repo.Writer().PushBranch(ctx, branch, base, "Pin", changes)), sha)
+	replaced := must(w.repo.Writer().PushBranch(ctx, branch, base, "Pin", changes[:1]))
 	equal(t, w.widgets.Head(branch), replaced)
 	equal(t, w.widgets.Files(branch)["README.md"], "widgets\n")
 
 	theirs := w.widgets.Push(sandbox.Push{By: "maintainer", Branch: branch})
-	is(t, second(w.repo.PushBranch(ctx, branch, base, "Pin", changes)), github.ErrBranchTaken)
+	is(t, second(w.repo.Writer().PushBranch(ctx, branch, base, "Pin", changes)), github.ErrBranchTaken)
 	equal(t, w.widgets.Head(branch), theirs)
 }
 
@@ -86,7 +86,7 @@ func TestPushBranchRefuses(t *testing.T) {
 	w := newWorld(t, sandbox.Options{})
 	base := w.widgets.Push(sandbox.Push{Symlinks: map[string]string{"link": "README.md"}})
 	push := func(branch, path, content string) error {
-		return second(w.repo.PushBranch(t.Context(), branch, base, "Pin",
+		return second(w.repo.Writer().PushBranch(t.Context(), branch, base, "Pin",
 			[]github.Change{{Path: path, Content: []byte(content)}}))
 	}
 	for _, c := range [][2]string{
@@ -108,7 +108,7 @@ func TestTruncatedTree(t *testing.T) {
 	base := w.widgets.Push(sandbox.Push{Files: map[string]string{"z/run": "old"}, Executable: []string{"z/run"}})
 	equal(t, must(w.repo.Tree(t.Context(), base)).Truncated, true)
 	// Were the mode lost, this would be a change.
-	is(t, second(w.repo.PushBranch(t.Context(),
+	is(t, second(w.repo.Writer().PushBranch(t.Context(),
 		"flaketender/a", base, "Pin", []github.Change{{Path: "z/run", Content: []byte("old")}})),
 		github.ErrNoChange)
 }
@@ -116,7 +116,7 @@ func TestTruncatedTree(t *testing.T) {
 func TestPulls(t *testing.T) {
 	w, ctx := newWorld(t, sandbox.Options{PageSize: 1}), t.Context()
 	const branch = "flaketender/pin-1"
-	head := must(w.repo.PushBranch(ctx, branch, w.widgets.Head(""), "Pin",
+	head := must(w.repo.Writer().PushBranch(ctx, branch, w.widgets.Head(""), "Pin",
 		[]github.Change{{Path: "x", Content: []byte("y")}}))
 	find := func() github.Pull {
 		pull, found, err := w.repo.PullForBranch(ctx, branch)
@@ -132,14 +132,14 @@ func TestPulls(t *testing.T) {
 	equal(t, must(w.repo.Pull(ctx, 1)).HeadRepoID, fork.ID)
 
 	w.clock.Advance(time.Hour)
-	must(w.repo.CreatePull(ctx, branch, "main", "Pin", "Refs #1"))
-	equal(t, as[*github.APIError](t, second(w.repo.CreatePull(ctx, branch, "main", "Pin", ""))).Status, 422)
-	is(t, w.repo.ClosePull(ctx, 2), nil)
+	must(w.repo.Writer().CreatePull(ctx, branch, "main", "Pin", "Refs #1"))
+	equal(t, as[*github.APIError](t, second(w.repo.Writer().CreatePull(ctx, branch, "main", "Pin", ""))).Status, 422)
+	is(t, w.repo.Writer().ClosePull(ctx, 2), nil)
 	closed := find()
 	equal(t, []string{closed.State, closed.MergeCommit}, []string{github.Closed, ""})
 	equal(t, closed.Merged, false)
 
-	must(w.repo.CreatePull(ctx, branch, "main", "Pin again", "Body"))
+	must(w.repo.Writer().CreatePull(ctx, branch, "main", "Pin again", "Body"))
 	w.clock.Advance(time.Hour)
 	merge := must(w.widgets.Pulls()[2].Squash("maintainer"))
 	now := w.clock.Now()

@@ -92,14 +92,14 @@ func (r *Repo) IssuesSince(ctx context.Context, state string, since time.Time) (
 }
 
 // CreateIssue opens an issue.
-func (r *Repo) CreateIssue(ctx context.Context, title, body string, labels []string) (Issue, error) {
+func (r Writer) CreateIssue(ctx context.Context, title, body string, labels []string) (Issue, error) {
 	request := gh.CreateIssueRequest{Title: title, Body: &body, Labels: labels}
 	issue, _, err := r.s.api.Issues.Create(ctx, r.owner, r.name, request)
 	return convertOne(issue, err, toIssue)
 }
 
 // CloseIssue closes an issue. For Duplicate, originalID is the other issue's ID, not its number.
-func (r *Repo) CloseIssue(ctx context.Context, number int, reason string, originalID int64) error {
+func (r Writer) CloseIssue(ctx context.Context, number int, reason string, originalID int64) error {
 	update := gh.UpdateIssueRequest{State: new(Closed), StateReason: &reason}
 	if reason == Duplicate {
 		update.DuplicateIssueID = new(int(originalID))
@@ -109,7 +109,7 @@ func (r *Repo) CloseIssue(ctx context.Context, number int, reason string, origin
 }
 
 // ReopenIssue reopens an issue.
-func (r *Repo) ReopenIssue(ctx context.Context, number int) error {
+func (r Writer) ReopenIssue(ctx context.Context, number int) error {
 	update := gh.UpdateIssueRequest{State: new(Open), StateReason: new("reopened")}
 	_, _, err := r.s.api.Issues.Update(ctx, r.owner, r.name, number, update)
 	return err
@@ -121,7 +121,7 @@ func (r *Repo) Labels(ctx context.Context) ([]string, error) {
 }
 
 // AddLabels labels an issue, creating labels that the repository lacks.
-func (r *Repo) AddLabels(ctx context.Context, number int, labels ...string) error {
+func (r Writer) AddLabels(ctx context.Context, number int, labels ...string) error {
 	if len(labels) == 0 {
 		return nil
 	}
@@ -130,7 +130,7 @@ func (r *Repo) AddLabels(ctx context.Context, number int, labels ...string) erro
 }
 
 // RemoveLabel takes a label off an issue. One that is already off is no error.
-func (r *Repo) RemoveLabel(ctx context.Context, number int, label string) error {
+func (r Writer) RemoveLabel(ctx context.Context, number int, label string) error {
 	_, err := r.s.api.Issues.RemoveLabelForIssue(ctx, r.owner, r.name, number, segment(label))
 	if errors.Is(err, ErrNotFound) {
 		return nil
@@ -158,25 +158,25 @@ func (r *Repo) Comments(ctx context.Context, number int) ([]Comment, error) {
 }
 
 // CreateComment posts a comment.
-func (r *Repo) CreateComment(ctx context.Context, number int, body string) (Comment, error) {
+func (r Writer) CreateComment(ctx context.Context, number int, body string) (Comment, error) {
 	comment, _, err := r.s.api.Issues.CreateComment(ctx, r.owner, r.name, number, gh.IssueCommentRequest{Body: body})
 	return convertOne(comment, err, toComment)
 }
 
 // UpdateComment replaces a comment's text. A deleted one gives ErrNotFound.
-func (r *Repo) UpdateComment(ctx context.Context, commentID int64, body string) error {
+func (r Writer) UpdateComment(ctx context.Context, commentID int64, body string) error {
 	_, _, err := r.s.api.Issues.UpdateComment(ctx, r.owner, r.name, commentID, gh.IssueCommentRequest{Body: body})
 	return err
 }
 
 // React puts a reaction such as "+1", "eyes" or "confused" on a comment. It is safe to repeat.
-func (r *Repo) React(ctx context.Context, commentID int64, content string) error {
+func (r Writer) React(ctx context.Context, commentID int64, content string) error {
 	_, _, err := r.s.api.Reactions.CreateIssueCommentReaction(ctx, r.owner, r.name, commentID, content)
 	return err
 }
 
 // DeleteComment deletes a comment. One that is already gone gives ErrNotFound.
-func (r *Repo) DeleteComment(ctx context.Context, id int64) error {
+func (r Writer) DeleteComment(ctx context.Context, id int64) error {
 	_, err := r.s.api.Issues.DeleteComment(ctx, r.owner, r.name, id)
 	return err
 }

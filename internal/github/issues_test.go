@@ -36,20 +36,20 @@ func TestIssue(t *testing.T) {
 func TestWritingIssues(t *testing.T) {
 	w, ctx := newWorld(t, sandbox.Options{}), t.Context()
 	original := w.widgets.OpenIssue("reporter", "First", "")
-	issue := must(w.repo.CreateIssue(ctx, "Second", "Body", []string{"flaky"}))
+	issue := must(w.repo.Writer().CreateIssue(ctx, "Second", "Body", []string{"flaky"}))
 	equal(t, issue.Author.Bot, true)
 
 	const awkward = "kind/flake? 100% #1"
-	is(t, w.repo.AddLabels(ctx, 2, "FLAKY", "test", awkward), nil)
-	is(t, w.repo.RemoveLabel(ctx, 2, awkward), nil)
-	is(t, w.repo.RemoveLabel(ctx, 2, awkward), nil)
+	is(t, w.repo.Writer().AddLabels(ctx, 2, "FLAKY", "test", awkward), nil)
+	is(t, w.repo.Writer().RemoveLabel(ctx, 2, awkward), nil)
+	is(t, w.repo.Writer().RemoveLabel(ctx, 2, awkward), nil)
 	equal(t, must(w.repo.Labels(ctx)), []string{"flaky", "test", awkward})
 
-	comment := must(w.repo.CreateComment(ctx, 2, "one"))
-	is(t, w.repo.UpdateComment(ctx, comment.ID, "two"), nil)
-	is(t, w.repo.React(ctx, comment.ID, "+1"), nil)
-	is(t, w.repo.React(ctx, comment.ID, "+1"), nil)
-	is(t, w.repo.CloseIssue(ctx, 2, github.Duplicate, original.ID), nil)
+	comment := must(w.repo.Writer().CreateComment(ctx, 2, "one"))
+	is(t, w.repo.Writer().UpdateComment(ctx, comment.ID, "two"), nil)
+	is(t, w.repo.Writer().React(ctx, comment.ID, "+1"), nil)
+	is(t, w.repo.Writer().React(ctx, comment.ID, "+1"), nil)
+	is(t, w.repo.Writer().CloseIssue(ctx, 2, github.Duplicate, original.ID), nil)
 
 	state := w.widgets.Issue(2).State()
 	equal(t, state.Labels, []string{"flaky", "test"})
@@ -58,13 +58,13 @@ func TestWritingIssues(t *testing.T) {
 		{ID: comment.ID, Author: botLogin, Body: "two", CreatedAt: start, Edits: 1, Reactions: []string{"+1"}},
 	})
 
-	is(t, w.repo.ReopenIssue(ctx, 2), nil)
+	is(t, w.repo.Writer().ReopenIssue(ctx, 2), nil)
 	equal(t, w.widgets.Issue(2).State().Open, true)
 
-	tooLong := as[*github.APIError](t, second(w.repo.CreateComment(ctx, 2, strings.Repeat("é", 65537))))
+	tooLong := as[*github.APIError](t, second(w.repo.Writer().CreateComment(ctx, 2, strings.Repeat("é", 65537))))
 	equal(t, tooLong.Status, 422)
 	w.widgets.Comment(comment.ID).Delete("maintainer")
-	is(t, w.repo.UpdateComment(ctx, comment.ID, "three"), github.ErrNotFound)
+	is(t, w.repo.Writer().UpdateComment(ctx, comment.ID, "three"), github.ErrNotFound)
 }
 
 func TestIssuesSince(t *testing.T) {

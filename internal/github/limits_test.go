@@ -100,13 +100,13 @@ func TestABusyInstallationHoldsUpNoOther(t *testing.T) {
 	w.widgets.OpenIssue("reporter", "Flaky", "")
 	n, _ := untilWait(t, func() error {
 		w.clock.Advance(time.Millisecond)
-		return w.repo.AddLabels(t.Context(), 1, "flaky")
+		return w.repo.Writer().AddLabels(t.Context(), 1, "flaky")
 	})
 	equal(t, n, 72)
 	is(t, second(w.repo.Issue(t.Context(), 1)), nil)
-	is(t, w.repo.AddLabels(github.Urgent(t.Context()), 1, "test"), nil)
+	is(t, w.repo.Writer().AddLabels(github.Urgent(t.Context()), 1, "test"), nil)
 
 	other := w.sb.Install("other")
 	other.CreateRepo("r", sandbox.RepoOptions{})
-	is(t, second(w.app.Repo(other.ID, "other/r").CreateIssue(t.Context(), "Flaky", "", nil)), nil)
+	is(t, second(w.app.Repo(other.ID, "other/r").Writer().CreateIssue(t.Context(), "Flaky", "", nil)), nil)
 }

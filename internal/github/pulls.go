@@ -75,14 +75,14 @@ func (r *Repo) PullForBranch(ctx context.Context, branch string) (pull Pull, fou
 }
 
 // CreatePull opens a pull request from branch into base.
-func (r *Repo) CreatePull(ctx context.Context, branch, base, title, body string) (Pull, error) {
+func (r Writer) CreatePull(ctx context.Context, branch, base, title, body string) (Pull, error) {
 	request := gh.CreatePullRequest{Title: &title, Body: &body, Head: branch, Base: base}
 	pull, _, err := r.s.api.PullRequests.Create(ctx, r.owner, r.name, request)
 	return convertOne(pull, err, toPull)
 }
 
 // ClosePull closes a pull request without merging it.
-func (r *Repo) ClosePull(ctx context.Context, number int) error {
+func (r Writer) ClosePull(ctx context.Context, number int) error {
 	_, _, err := r.s.api.PullRequests.Edit(ctx, r.owner, r.name, number, &gh.PullRequest{State: new(Closed)})
 	return err
 }

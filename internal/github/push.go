@@ -34,7 +34,7 @@ type Change struct {
 // PushBranch makes a branch hold one commit on top of base, and returns it.
 // Files keep their modes. Repeating the call changes nothing; other changes
 // replace the App's earlier commit, but never a person's.
-func (r *Repo) PushBranch(ctx context.Context, branch, base, message string, changes []Change) (string, error) {
+func (r Writer) PushBranch(ctx context.Context, branch, base, message string, changes []Change) (string, error) {
 	if !strings.HasPrefix(branch, BranchPrefix) || !fs.ValidPath(branch) {
 		return "", fmt.Errorf("not pushing %q: the App pushes only branches under %s", branch, BranchPrefix)
 	}
@@ -68,7 +68,7 @@ func (r *Repo) PushBranch(ctx context.Context, branch, base, message string, cha
 }
 
 // tip returns a branch's commit, or the zero Commit if there is no such branch.
-func (r *Repo) tip(ctx context.Context, branch string) (Commit, error) {
+func (r Writer) tip(ctx context.Context, branch string) (Commit, error) {
 	sha, err := r.Head(ctx, branch)
 	if errors.Is(err, ErrNotFound) {
 		return Commit{}, nil
@@ -79,12 +79,12 @@ func (r *Repo) tip(ctx context.Context, branch string) (Commit, error) {
 	return r.Commit(ctx, sha)
 }
 
-func (r *Repo) writeTree(ctx context.Context, base string, changes []Change) (string, error) {
+func (r Writer) writeTree(ctx context.Context, base string, changes []Change) (string, error) {
 	commit, err := r.Commit(ctx, base)
 	if err != nil {
 		return "", err
 	}
-	folders := folders{repo: r, root: commit.tree, listed: map[string][]*gh.TreeEntry{}}
+	folders := folders{repo: r.Repo, root: commit.tree, listed: map[string][]*gh.TreeEntry{}}
 	var entries []*gh.TreeEntry
 	for _, change := range changes {
 		entry, err := r.entryFor(ctx, folders, change)
@@ -106,7 +106,7 @@ func (r *Repo) writeTree(ctx context.Context, base string, changes []Change) (st
 }
 
 // entryFor returns the tree entry that makes a change, or nil for the deletion of a file that is not there.
-func (r *Repo) entryFor(ctx context.Context, base folders, change Change) (*gh.TreeEntry, error) {
+func (r Writer) entryFor(ctx context.Context, base folders, change Change) (*gh.TreeEntry, error) {
 	if !fs.ValidPath(change.Path) || change.Path == "." {
 		return nil, fmt.Errorf("not pushing %q: it is not a path inside the repository", change.Path)
 	}

@@ -17,6 +17,12 @@ type Repo struct {
 	owner, name string // escaped, as go-github puts them in paths as they are
 }
 
+// Writer makes the calls that change a repository.
+type Writer struct{ *Repo }
+
+// Writer is for package effect alone, which knows when a write may be made.
+func (r *Repo) Writer() Writer { return Writer{r} }
+
 func newRepo(s *session, fullName string) *Repo {
 	owner, name, _ := strings.Cut(fullName, "/")
 	return &Repo{s, segment(owner), segment(name)}

@@ -40,7 +40,7 @@ func TestWritesAreNotRetried(t *testing.T) {
 			issue := w.widgets.OpenIssue("reporter", "Flaky", "")
 			w.sb.FailNext(sandbox.ServerError, "POST", "/access_tokens") // before anything is sent, so this one is
 			w.sb.FailNext(fault, "POST", "/comments")
-			is(t, second(w.repo.CreateComment(t.Context(), 1, "once")), github.ErrUnknownOutcome)
+			is(t, second(w.repo.Writer().CreateComment(t.Context(), 1, "once")), github.ErrUnknownOutcome)
 			equal(t, len(issue.AppComments()), applied)
 			equal(t, len(w.sb.Calls()), 1)
 		})
@@ -63,7 +63,7 @@ func TestPushBranchSurvivesFaults(t *testing.T) {
 		branch, changes := fmt.Sprint("flaketender/", n), []github.Change{
 			{Path: "pkg/a/a_test.go", Content: []byte("pinned")},
 		}
-		for try := 0; second(w.repo.PushBranch(t.Context(), branch, base, "Pin", changes)) != nil; try++ {
+		for try := 0; second(w.repo.Writer().PushBranch(t.Context(), branch, base, "Pin", changes)) != nil; try++ {
 			if w.clock.Advance(time.Minute); try == 200 {
 				t.Fatal("never pushed")
 			}
@@ -127,8 +127,8 @@ func TestRenamedRepository(t *testing.T) {
 			issue.Comment("contributor", "Seen")
 			w.widgets.Rename("gadgets")
 			equal(t, must(w.repo.Info(ctx)).FullName, "acme/gadgets")
-			must(w.repo.CreateComment(ctx, 1, "Posted"))
-			is(t, w.repo.RemoveLabel(ctx, 1, "kind/flake"), nil)
+			must(w.repo.Writer().CreateComment(ctx, 1, "Posted"))
+			is(t, w.repo.Writer().RemoveLabel(ctx, 1, "kind/flake"), nil)
 			equal(t, each(must(w.repo.Comments(ctx, 1)), func(c github.Comment) string { return c.Body }),
 				[]string{"Seen", "Posted"})
 			equal(t, issue.State().Labels, nil)
@@ -143,8 +143,8 @@ func TestTransferredIssue(t *testing.T) {
 	want := &github.Moved{Repo: "acme/tools", Number: 1} // the same number, so it looks like a rename
 	for range 2 {
 		equal(t, as[*github.Moved](t, second(w.repo.Issue(ctx, 1))), want)
-		equal(t, as[*github.Moved](t, second(w.repo.CreateComment(ctx, 1, "Lost"))), want)
-		equal(t, as[*github.Moved](t, w.repo.CloseIssue(ctx, 1, github.Completed, 0)), want)
+		equal(t, as[*github.Moved](t, second(w.repo.Writer().CreateComment(ctx, 1, "Lost"))), want)
+		equal(t, as[*github.Moved](t, w.repo.Writer().CloseIssue(ctx, 1, github.Completed, 0)), want)
 		w.widgets.Rename("gadgets")
 	}
 	equal(t, moved.State().Open, true)
@@ -183,7 +183,7 @@ func TestRefusals(t *testing.T) {
 			issue := w.widgets.OpenIssue("reporter", "Flaky", "")
 			must(w.repo.Issue(t.Context(), 1))
 			c.act(w, issue)
-			is(t, second(w.repo.CreateComment(t.Context(), 1, "Hello")), c.want)
+			is(t, second(w.repo.Writer().CreateComment(t.Context(), 1, "Hello")), c.want)
 			equal(t, len(issue.AppComments()) == 1, c.want == nil)
 		})
 	}
@@ -192,7 +192,7 @@ func TestRefusals(t *testing.T) {
 func TestMissingPermissionIsNamed(t *testing.T) {
 	w := newWorld(t, sandbox.Options{})
 	w.install.SetPermission("actions", "read")
-	err := second(w.repo.Dispatch(t.Context(), "sweep.yml", "main", nil))
+	err := second(w.repo.Writer().Dispatch(t.Context(), "sweep.yml", "main", nil))
 	equal(t, as[*github.MissingPermission](t, err), &github.MissingPermission{Name: "actions", Level: "write"})
 	equal(t, strings.Contains(err.Error(), `"actions: write"`), true)
 }
@@ -205,7 +205,7 @@ func TestManyInstallationsAtOnce(t *testing.T) {
 		in := w.sb.Install(fmt.Sprint("org", n))
 		issue := in.CreateRepo("r", sandbox.RepoOptions{Private: true}).OpenIssue("reporter", "Flaky", "")
 		for range 4 {
-			wg.Go(func() { must(w.app.Repo(in.ID, in.Account+"/r").CreateComment(t.Context(), 1, "Hello")) })
+			wg.Go(func() { must(w.app.Repo(in.ID, in.Account+"/r").Writer().CreateComment(t.Context(), 1, "Hello")) })
 		}
 		defer func() { equal(t, len(issue.AppComments()), 4) }()
 	}
