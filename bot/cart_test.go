@@ -75,7 +75,8 @@ func (w *world) cartReport(outcomes map[string]string) string {
 		}
 		fmt.Fprintf(&cases, `<testcase classname="tests.test_cart" name=%q time="0.1">%s</testcase>`, name, inside)
 	}
-	return fmt.Sprintf(`<?xml version="1.0" encoding="utf-8"?><testsuites><testsuite name="pytest" hostname="builder-%d">%s</testsuite></testsuites>`, w.builds, cases.String())
+	suite := fmt.Sprintf(`<testsuite name="pytest" hostname="builder-%d">%s</testsuite>`, w.builds, cases.String())
+	return `<?xml version="1.0" encoding="utf-8"?><testsuites>` + suite + `</testsuites>`
 }
 
 func resultOf(report string, job sandbox.Job) sandbox.Result {
@@ -86,7 +87,8 @@ func resultOf(report string, job sandbox.Job) sandbox.Result {
 	if job.Name == "" {
 		job.Name = "test"
 	}
-	return sandbox.Result{Jobs: []sandbox.Job{job}, Artifacts: []sandbox.Artifact{{Name: "junit", Files: map[string]string{"junit.xml": report}}}}
+	junit := sandbox.Artifact{Name: "junit", Files: map[string]string{"junit.xml": report}}
+	return sandbox.Result{Jobs: []sandbox.Job{job}, Artifacts: []sandbox.Artifact{junit}}
 }
 
 // build completes an Actions run in which test_discount has the given outcome.
@@ -97,11 +99,27 @@ func (w *world) build(o sandbox.RunOptions, discount string) *sandbox.Run {
 	return run
 }
 
+// push writes one file to the default branch.
+func (w *world) push(message, path, text string) string {
+	return w.repo.Push(sandbox.Push{Message: message, Files: map[string]string{path: text}})
+}
+
+// openPull opens a pull request whose change does not matter.
+func (w *world) openPull(o sandbox.PullOptions) *sandbox.Pull {
+	o.Files = map[string]string{"a": "a"}
+	return w.repo.OpenPull(o)
+}
+
+// forkPull opens a stranger's pull request from a branch of their fork.
+func (w *world) forkPull(branch string) *sandbox.Pull {
+	return w.openPull(sandbox.PullOptions{By: stranger, Title: "Mine", Branch: branch, Fork: w.repo.Fork(stranger)})
+}
+
 // commit pushes an unrelated change to the default branch.
 func (w *world) commit() string {
 	w.t.Helper()
 	w.builds++
-	commit := w.repo.Push(sandbox.Push{Message: "Write more", Files: map[string]string{"README.md": fmt.Sprint("A shop, edition ", w.builds)}})
+	commit := w.push("Write more", "README.md", fmt.Sprint("A shop, edition ", w.builds))
 	w.step()
 	return commit
 }

@@ -29,7 +29,8 @@ func TestJobLogsAreReadWhenThereIsNoReport(t *testing.T) {
 		w.builds++
 		w.repo.CompleteRun(sandbox.RunOptions{}, sandbox.Result{Jobs: []sandbox.Job{
 			{Name: "lint", Log: "All clean.\n"},
-			{Name: "test", Log: fmt.Sprintf("=== test session starts ===\n%s PASSED [100%%]\n=== 1 passed in 0.%ds ===\n", discountID, w.builds)},
+			{Name: "test", Log: fmt.Sprintf(
+				"=== test session starts ===\n%s PASSED [100%%]\n=== 1 passed in 0.%ds ===\n", discountID, w.builds)},
 		}})
 		w.step()
 	}
@@ -49,7 +50,9 @@ func TestAnArtifactTakesItsJobsPlatform(t *testing.T) {
 	w := newWorld(t, scene{})
 	issue := w.reportDiscount()
 	w.repo.CompleteRun(sandbox.RunOptions{}, sandbox.Result{
-		Jobs: []sandbox.Job{{Name: "test (3.11)"}, {Name: "test (3.12)", Labels: []string{"macos-14"}, Conclusion: "failure"}},
+		Jobs: []sandbox.Job{
+			{Name: "test (3.11)"}, {Name: "test (3.12)", Labels: []string{"macos-14"}, Conclusion: "failure"},
+		},
 		Artifacts: []sandbox.Artifact{
 			{Name: "junit-3.11", Files: map[string]string{"a.xml": w.cartReport(nil)}},
 			{Name: "junit-3.12", Raw: []byte(w.cartReport(map[string]string{"test_discount": discountError}))},
@@ -86,7 +89,10 @@ func TestFlakesAreFiledByCause(t *testing.T) {
 	files[".github/CODEOWNERS"] = "* @acme/everyone\n[broken\ntests/ @acme/checkout\n"
 	w := newWorld(t, scene{files: files, config: fileIssues})
 	const refused = "ConnectionRefusedError: the price service at localhost:%d refused"
-	failures := map[string]string{"test_discount": discountError, "test_total": fmt.Sprintf(refused, 40111), "test_shipping": fmt.Sprintf(refused, 40222)}
+	failures := map[string]string{
+		"test_discount": discountError, "test_total": fmt.Sprintf(refused, 40111),
+		"test_shipping": fmt.Sprintf(refused, 40222),
+	}
 	w.flake(sandbox.RunOptions{}, failures)
 	w.commit()
 	w.flake(sandbox.RunOptions{}, failures)
@@ -101,7 +107,10 @@ func TestFlakesAreFiledByCause(t *testing.T) {
 
 func TestFilingIsCappedAndSilentInAnOutageOrForAFork(t *testing.T) {
 	t.Parallel()
-	failures := map[string]string{"test_discount": discountError, "test_total": "KeyError: 'basket'", "test_shipping": "ValueError: no such country"}
+	failures := map[string]string{
+		"test_discount": discountError, "test_total": "KeyError: 'basket'",
+		"test_shipping": "ValueError: no such country",
+	}
 	for name, c := range map[string]struct {
 		config string
 		fork   bool
@@ -116,7 +125,7 @@ func TestFilingIsCappedAndSilentInAnOutageOrForAFork(t *testing.T) {
 			w := newWorld(t, scene{config: fileIssues + c.config})
 			var o sandbox.RunOptions
 			if c.fork {
-				o.Pull = w.repo.OpenPull(sandbox.PullOptions{By: stranger, Title: "Mine", Branch: "main", Fork: w.repo.Fork(stranger), Files: map[string]string{"a": "a"}})
+				o.Pull = w.forkPull("main")
 			}
 			w.flake(o, failures)
 			if n := len(w.repo.Issues()); n != c.want {
@@ -150,7 +159,8 @@ func TestOneCommentOnAPullRequestThatHitsKnownFlakes(t *testing.T) {
 			if got := comment(map[string]string{"test_discount": discountError, "test_total": "KeyError: 'gift'"}); got != "" {
 				t.Errorf("with an unknown failure: %s", got)
 			}
-			w.contains(comment(map[string]string{"test_discount": discountError}), "Every failed test here is a known flake", "#1", "/flaky rerun")
+			known := comment(map[string]string{"test_discount": discountError})
+			w.contains(known, "Every failed test here is a known flake", "#1", "/flaky rerun")
 			edited := comment(map[string]string{"test_discount": "KeyError: 'gift'"})
 			w.contains(edited, "this failure is new")
 			w.lacks(edited, "/flaky rerun")
@@ -164,9 +174,11 @@ func TestAKnownFlakeThatStopsTheRunStillExplainsIt(t *testing.T) {
 	for banner, explained := range map[string]bool{"stopping after 1 failures": true, "KeyboardInterrupt": false} {
 		w := newWorld(t, scene{})
 		w.reportDiscount()
-		pull := w.repo.OpenPull(sandbox.PullOptions{By: stranger, Title: "Gifts", Branch: "gifts", Files: map[string]string{"a": "a"}})
-		log := "= short test summary info =\nFAILED " + discountID + " - " + discountError + "\n!!!!! " + banner + " !!!!!\n1 failed in 0.1s\n"
-		w.repo.CompleteRun(sandbox.RunOptions{Pull: pull}, sandbox.Result{Jobs: []sandbox.Job{{Name: "test", Conclusion: "failure", Log: log}}})
+		pull := w.openPull(sandbox.PullOptions{By: stranger, Title: "Gifts", Branch: "gifts"})
+		log := "= short test summary info =\nFAILED " + discountID + " - " + discountError +
+			"\n!!!!! " + banner + " !!!!!\n1 failed in 0.1s\n"
+		job := sandbox.Job{Name: "test", Conclusion: "failure", Log: log}
+		w.repo.CompleteRun(sandbox.RunOptions{Pull: pull}, sandbox.Result{Jobs: []sandbox.Job{job}})
 		w.step()
 		if got := len(pull.AppComments()) == 1; got != explained {
 			t.Errorf("after %q:\n%s", banner, w.repo.Transcript())

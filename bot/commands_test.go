@@ -16,7 +16,8 @@ func TestEveryCommandChecksTheRealPermission(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, scene{sweeps: true})
 	arguments := map[command.Name]string{
-		command.Test: "test_total", command.Drop: "test_discount", command.Seed: "7", command.FixedBy: "#1", command.Duplicate: "#1",
+		command.Test: "test_total", command.Drop: "test_discount", command.Seed: "7",
+		command.FixedBy: "#1", command.Duplicate: "#1",
 	}
 	w.open(stranger, "Add a dark theme", "Please.")
 	issue := w.reportDiscount()
@@ -56,7 +57,8 @@ func TestCommandsThatAnswer(t *testing.T) {
 		{"/flaky repro test=test_nothing", "confused", "Pick one of this issue's tests"},
 		{"> /flaky help\n\n```\n/flaky help\n```", "", ""},
 	} {
-		if reaction, reply := w.say(issue, stranger, c.line); reaction != c.reaction || !strings.Contains(reply, c.reply) || c.reply == "" && reply != "" {
+		reaction, reply := w.say(issue, stranger, c.line)
+		if reaction != c.reaction || !strings.Contains(reply, c.reply) || c.reply == "" && reply != "" {
 			t.Errorf("%s: reaction %q, reply %q", c.line, reaction, reply)
 		}
 	}
@@ -92,7 +94,8 @@ func TestCorrectingFacts(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, scene{config: "paths:\n  - path: tests\n    seed_variable: SHOP_SEED\n"})
 	issue := w.open(stranger, "Checkout problem", "Something is off in CI.")
-	if reaction, reply := w.say(issue, triager, "/flaky\n/flaky test test_total\n/flaky test test_discount\n/flaky seed 31 test=test_discount"); reaction != "+1" || reply != "" {
+	lines := "/flaky\n/flaky test test_total\n/flaky test test_discount\n/flaky seed 31 test=test_discount"
+	if reaction, reply := w.say(issue, triager, lines); reaction != "+1" || reply != "" {
 		t.Errorf("reaction %q, reply %q", reaction, reply)
 	}
 	w.contains(w.status(issue), "2 flaky tests", "tests/test_cart.py::test_total", "SHOP_SEED=31")
@@ -119,7 +122,8 @@ func TestCorrectingFacts(t *testing.T) {
 
 func TestCloseOnCommandSaysHowLittleEvidenceThereWas(t *testing.T) {
 	t.Parallel()
-	for as, reason := range map[string]string{"": "completed", "fixed": "completed", "wontfix": "not_planned", "gone": "not_planned"} {
+	reasons := map[string]string{"": "completed", "fixed": "completed", "wontfix": "not_planned", "gone": "not_planned"}
+	for as, reason := range reasons {
 		t.Run(as, func(t *testing.T) {
 			t.Parallel()
 			w := newWorld(t, scene{})
@@ -155,8 +159,8 @@ func TestASweepOfAPullRequestInformsButIsNoEvidence(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, scene{sweeps: true, config: "automatic:\n  sweep: false\n"})
 	issue := w.reportDiscount()
-	pull := w.repo.OpenPull(sandbox.PullOptions{By: maintainer, Title: "Try something", Branch: "try", Files: map[string]string{"a.txt": "a"}})
-	forked := w.repo.OpenPull(sandbox.PullOptions{By: stranger, Title: "Mine", Branch: "mine", Fork: w.repo.Fork(stranger), Files: map[string]string{"b.txt": "b"}})
+	pull := w.openPull(sandbox.PullOptions{By: maintainer, Title: "Try something", Branch: "try"})
+	forked := w.forkPull("mine")
 
 	_, reply := w.say(issue, maintainer, fmt.Sprint("/flaky sweep pr=", pull.Number))
 	w.contains(reply, "The fix holds")
@@ -185,7 +189,9 @@ func TestBisectAnswersOnceAndIsNoEvidence(t *testing.T) {
 		plan := planOf(t, d)
 		report := w.scriptedReport(plan, d.Inputs[sweep.InputRef])
 		if plan.Tasks[0].Bisect {
-			report.Results[0].Bisection = &sweep.Bisection{Polluters: []string{"tests/test_cart.py::test_total"}, Command: "pytest -k 'total or discount'"}
+			report.Results[0].Bisection = &sweep.Bisection{
+				Polluters: []string{"tests/test_cart.py::test_total"}, Command: "pytest -k 'total or discount'",
+			}
 		}
 		return sweepResult(t, report)
 	})
@@ -201,7 +207,7 @@ func TestBisectAnswersOnceAndIsNoEvidence(t *testing.T) {
 func TestRerun(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, scene{})
-	pull := w.repo.OpenPull(sandbox.PullOptions{By: stranger, Title: "Mine", Branch: "mine", Fork: w.repo.Fork(stranger), Files: map[string]string{"b.txt": "b"}})
+	pull := w.forkPull("mine")
 	run := w.build(sandbox.RunOptions{Pull: pull}, discountError)
 	if reaction, _ := w.say(pull.Issue, "passerby", "/flaky rerun"); reaction != "confused" {
 		t.Errorf("a passer-by got %q", reaction)

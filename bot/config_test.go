@@ -25,11 +25,13 @@ func TestConfigComesFromTheRepositoryElseItsOrganisation(t *testing.T) {
 		}
 	}
 	labels("flaky", "test")
-	w.configure(w.install.CreateRepo(".github", sandbox.RepoOptions{Files: map[string]string{"README.md": "Acme"}}), "labels:\n  flaky: wobbly\n")
+	shared := w.install.CreateRepo(".github", sandbox.RepoOptions{Files: map[string]string{"README.md": "Acme"}})
+	w.configure(shared, "labels:\n  flaky: wobbly\n")
 	labels("test", "wobbly")
 	w.configure(w.repo, "labels:\n  test: ''\n")
 	labels("flaky")
-	w.repo.Push(sandbox.Push{Branch: "next", Message: "Try", Files: map[string]string{config.Path: "labels:\n  flaky: other\n"}})
+	files := map[string]string{config.Path: "labels:\n  flaky: other\n"}
+	w.repo.Push(sandbox.Push{Branch: "next", Message: "Try", Files: files})
 	labels("flaky")
 }
 
@@ -66,7 +68,8 @@ func TestADryRunRecordsAndWritesNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, kind := range []string{"label", "comment", "sweep", "apply", "reply"} {
-		if !slices.ContainsFunc(actions, func(a issue.Action) bool { return a.Kind == kind && a.State == issue.DryRun && a.Reason != "" }) {
+		explained := func(a issue.Action) bool { return a.Kind == kind && a.State == issue.DryRun && a.Reason != "" }
+		if !slices.ContainsFunc(actions, explained) {
 			t.Errorf("no %s among %+v", kind, actions)
 		}
 	}
@@ -76,7 +79,8 @@ func TestADryRunRecordsAndWritesNothing(t *testing.T) {
 
 func TestAutomaticActionsCanBeTurnedOff(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t, scene{sweeps: true, config: "automatic:\n  label: false\n  comment: false\n  sweep: false\n  quarantine: false\n  close_stale: false\n"})
+	off := "automatic:\n  label: false\n  comment: false\n  sweep: false\n  quarantine: false\n  close_stale: false\n"
+	w := newWorld(t, scene{sweeps: true, config: off})
 	w.reportDiscount()
 	w.failBuilds(3)
 	w.wait(100 * day)

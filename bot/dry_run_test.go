@@ -91,7 +91,7 @@ func TestTheConfigMayEndInYaml(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			w := newWorld(t, scene{sweeps: true, config: first})
-			w.repo.Push(sandbox.Push{Message: "Configure", Files: map[string]string{otherConfig: dryRun}})
+			w.push("Configure", otherConfig, dryRun)
 			w.step()
 			if _, writes := w.tempt(); len(writes) > 0 {
 				t.Errorf("a dry run wrote:\n%s", writes)

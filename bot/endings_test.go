@@ -80,7 +80,7 @@ func TestGoneFromTheSource(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, scene{})
 	issue := w.reportDiscount()
-	w.repo.Push(sandbox.Push{Message: "Rename a test", Files: map[string]string{"tests/test_cart.py": strings.Replace(cartTests, "test_discount", "test_rebate", 1)}})
+	w.push("Rename a test", "tests/test_cart.py", strings.Replace(cartTests, "test_discount", "test_rebate", 1))
 	w.step()
 	w.expect(issue, "not_planned")
 	w.contains(issue.Transcript(), "not fixed", "no longer in the source")
@@ -91,7 +91,7 @@ func TestAFailedLookUpIsNotAbsence(t *testing.T) {
 	w := newWorld(t, scene{})
 	issue := w.reportDiscount()
 	w.install.SetPermission("contents", "")
-	w.repo.Push(sandbox.Push{Message: "Add a test", Files: map[string]string{"tests/test_cart.py": cartTests + "\n\ndef test_tax():\n    pass\n"}})
+	w.push("Add a test", "tests/test_cart.py", cartTests+"\n\ndef test_tax():\n    pass\n")
 	w.say(issue, stranger, "Any news?")
 	w.days(1)
 	w.expect(issue, "open")
@@ -110,11 +110,13 @@ func TestPassesThatDoNotCount(t *testing.T) {
 		"filtered out":                       {build: func(w *world) { w.commit(); w.build(sandbox.RunOptions{}, absent) }},
 		"renamed": {build: func(w *world) {
 			w.commit()
-			w.repo.CompleteRun(sandbox.RunOptions{}, resultOf(strings.Replace(w.cartReport(nil), "test_discount", "test_discount_v2", 1), sandbox.Job{}))
+			report := strings.Replace(w.cartReport(nil), "test_discount", "test_discount_v2", 1)
+			w.repo.CompleteRun(sandbox.RunOptions{}, resultOf(report, sandbox.Job{}))
 		}},
 		"a namesake in another file": {build: func(w *world) {
 			w.commit()
-			w.repo.CompleteRun(sandbox.RunOptions{}, resultOf(strings.ReplaceAll(w.cartReport(nil), "tests.test_cart", "tests.test_coupon"), sandbox.Job{}))
+			report := strings.ReplaceAll(w.cartReport(nil), "tests.test_cart", "tests.test_coupon")
+			w.repo.CompleteRun(sandbox.RunOptions{}, resultOf(report, sandbox.Job{}))
 		}},
 		"pinned": {build: passing, before: func(w *world, issue *sandbox.Issue) {
 			w.say(issue, maintainer, "/flaky pin 7")
@@ -133,7 +135,8 @@ func TestPassesThatDoNotCount(t *testing.T) {
 		}},
 		"in a fork's main": {build: func(w *world) {
 			fork := w.repo.Fork("fork" + strings.Repeat("x", w.builds))
-			w.build(sandbox.RunOptions{Pull: w.repo.OpenPull(sandbox.PullOptions{By: stranger, Title: "Mine", Branch: "main", Fork: fork, Files: map[string]string{"a": "a"}})}, passes)
+			pull := w.openPull(sandbox.PullOptions{By: stranger, Title: "Mine", Branch: "main", Fork: fork})
+			w.build(sandbox.RunOptions{Pull: pull}, passes)
 		}},
 		"only on another platform": {build: passing, before: func(w *world, _ *sandbox.Issue) {
 			report := w.cartReport(map[string]string{"test_discount": discountError})
@@ -189,7 +192,7 @@ func TestAMergedFixesKeywordClosesAndTheBotKeepsWatching(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, scene{})
 	issue := w.reportDiscount()
-	w.merge(w.repo.OpenPull(sandbox.PullOptions{By: maintainer, Title: "Round prices", Body: "Fixes #1", Branch: "fix", Files: map[string]string{"a": "a"}}))
+	w.merge(w.openPull(sandbox.PullOptions{By: maintainer, Title: "Round prices", Body: "Fixes #1", Branch: "fix"}))
 	w.expect(issue, "completed")
 	w.contains(w.status(issue), "have not verified", "**Fix:** #2")
 	w.failBuilds(1)
@@ -199,26 +202,32 @@ func TestAMergedFixesKeywordClosesAndTheBotKeepsWatching(t *testing.T) {
 func TestWhereFixesAreFound(t *testing.T) {
 	t.Parallel()
 	pull := func(w *world, title, body string) {
-		w.merge(w.repo.OpenPull(sandbox.PullOptions{By: maintainer, Title: title, Body: body, Branch: "b", Files: map[string]string{"a": "a"}}))
+		w.merge(w.openPull(sandbox.PullOptions{By: maintainer, Title: title, Body: body, Branch: "b"}))
 	}
 	for name, c := range map[string]struct {
 		act func(*world, *sandbox.Issue)
 		fix bool
 	}{
 		"a commit message": {fix: true, act: func(w *world, _ *sandbox.Issue) {
-			w.repo.Push(sandbox.Push{Message: "Deflake test_discount\n\nUpdates #1", Files: map[string]string{"a": "a"}})
+			w.push("Deflake test_discount\n\nUpdates #1", "a", "a")
 		}},
-		"prose": {fix: true, act: func(w *world, issue *sandbox.Issue) { pull(w, "Round", ""); w.say(issue, maintainer, "Fix in #2.") }},
+		"prose": {
+			fix: true,
+			act: func(w *world, issue *sandbox.Issue) { pull(w, "Round", ""); w.say(issue, maintainer, "Fix in #2.") },
+		},
 		"command": {fix: true, act: func(w *world, issue *sandbox.Issue) {
 			pull(w, "Round", "")
 			w.say(issue, triager, "/flaky fixed-by #2")
 		}},
-		"a stranger's prose": {act: func(w *world, issue *sandbox.Issue) { pull(w, "Round", ""); w.say(issue, stranger, "Fix in #2.") }},
+		"a stranger's prose": {act: func(w *world, issue *sandbox.Issue) {
+			pull(w, "Round", "")
+			w.say(issue, stranger, "Fix in #2.")
+		}},
 		"a passing mention": {act: func(w *world, _ *sandbox.Issue) {
 			pull(w, "Fix the logo", "CI failed because of #1, which is unrelated.")
 		}},
 		"a pull request that only hit the flake": {act: func(w *world, _ *sandbox.Issue) {
-			other := w.repo.OpenPull(sandbox.PullOptions{By: maintainer, Title: "Fix the logo's test", Branch: "b", Files: map[string]string{"a": "a"}})
+			other := w.openPull(sandbox.PullOptions{By: maintainer, Title: "Fix the logo's test", Branch: "b"})
 			w.build(sandbox.RunOptions{Pull: other}, discountError)
 			other.Comment(maintainer, "That is #1 again.")
 			w.merge(other)

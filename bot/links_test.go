@@ -16,12 +16,14 @@ const discountLog = "FAILED " + discountID + " - " + discountError + "\n=== 1 fa
 func TestLinkedActionsLogsAreRead(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, scene{})
-	result := sandbox.Result{Jobs: []sandbox.Job{{Name: "test", Labels: []string{"windows-latest"}, Conclusion: "failure", Log: discountLog}}}
+	job := sandbox.Job{Name: "test", Labels: []string{"windows-latest"}, Conclusion: "failure", Log: discountLog}
+	result := sandbox.Result{Jobs: []sandbox.Job{job}}
 	run, old := w.repo.CompleteRun(sandbox.RunOptions{}, result), w.repo.CompleteRun(sandbox.RunOptions{}, result)
 	old.Expire()
 	w.step()
 
-	w.contains(w.status(w.open(stranger, "Flaky test in CI", run.State().URL)), discountID, discountError, "on Windows", "```powershell")
+	status := w.status(w.open(stranger, "Flaky test in CI", run.State().URL))
+	w.contains(status, discountID, discountError, "on Windows", "```powershell")
 	w.contains(w.status(w.open(stranger, "Another flaky test", old.State().URL)), "has expired", "/flaky test ID")
 	w.contains(w.status(w.open(stranger, "Flaky test, log attached", w.sb.Attach("ci.log", discountLog))), discountID)
 }
@@ -47,7 +49,8 @@ func TestJenkinsIsReadOnlyWhereTheOperatorAllows(t *testing.T) {
 	other, strayReads := jenkins()
 	w := newWorld(t, scene{settings: func(s *config.Server) { s.LogHosts = []string{allowed.Listener.Addr().String()} }})
 
-	w.contains(w.status(w.open(stranger, "Flaky test in CI", other.URL+"/job/shop/41/console")), "cannot be read from here")
+	console := other.URL + "/job/shop/41/console"
+	w.contains(w.status(w.open(stranger, "Flaky test in CI", console)), "cannot be read from here")
 	issue := w.open(stranger, "Flaky test in CI", allowed.URL+"/job/shop/41/console")
 	w.say(issue, stranger, "Any news?")
 	w.contains(w.status(issue), discountID, discountError)

@@ -48,7 +48,8 @@ func TestOptionalLookUpsHoldUpNoAnswer(t *testing.T) {
 	for _, status := range []int{http.StatusNotFound, http.StatusBadGateway} {
 		t.Run(http.StatusText(status), func(t *testing.T) {
 			t.Parallel()
-			o := &outage{reads: regexp.MustCompile(`/timeline$|/git/|/labels$|/workflows/|/commits/|/app/|/installation/|/issues$`), status: status}
+			reads := regexp.MustCompile(`/timeline$|/git/|/labels$|/workflows/|/commits/|/app/|/installation/|/issues$`)
+			o := &outage{reads: reads, status: status}
 			w := newWorld(t, scene{settings: o.settings(t)})
 			issue := w.reportDiscount()
 			w.contains(w.status(issue), "pytest "+discountID)
@@ -84,7 +85,8 @@ func TestAnIssueIsAnsweredBeforeAReadFindsIt(t *testing.T) {
 
 func TestADeliveryOutweighsAnOlderListOfRepositories(t *testing.T) {
 	t.Parallel()
-	o := &outage{reads: regexp.MustCompile(`/installation/repositories$`), status: http.StatusOK, body: `{"total_count": 0, "repositories": []}`}
+	reads := regexp.MustCompile(`/installation/repositories$`)
+	o := &outage{reads: reads, status: http.StatusOK, body: `{"total_count": 0, "repositories": []}`}
 	o.over.Store(true)
 	w := newWorld(t, scene{settings: o.settings(t)})
 	o.over.Store(false)

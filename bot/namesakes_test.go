@@ -102,7 +102,8 @@ func TestOneServicesPassDoesNotMakeAnothersFailureAFlake(t *testing.T) {
 	}
 	w.buildAs("shipping", "tests.test_cart", discountError)
 	w.buildAs("shipping", "tests.test_cart", passes)
-	if issues := w.repo.Issues(); len(issues) != 1 || w.record(issues[0]).Subjects[0].Test.ID != "services/shipping/"+discountID {
+	issues := w.repo.Issues()
+	if len(issues) != 1 || w.record(issues[0]).Subjects[0].Test.ID != "services/shipping/"+discountID {
 		t.Errorf("shipping's flake was not filed:\n%s", w.repo.Transcript())
 	}
 }

@@ -39,7 +39,8 @@ func TestLogsNameTheDeliveryAndHoldNoSecret(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = file.Close() })
-	w := newWorld(t, scene{sweeps: true, log: slog.New(slog.NewJSONHandler(file, &slog.HandlerOptions{Level: slog.LevelDebug}))})
+	log := slog.New(slog.NewJSONHandler(file, &slog.HandlerOptions{Level: slog.LevelDebug}))
+	w := newWorld(t, scene{sweeps: true, log: log})
 	w.sb.SetFaults(sandbox.Faults{Rate: 0.2, Kinds: []sandbox.Fault{sandbox.ServerError, sandbox.LostReply}})
 	w.reportDiscount()
 	token := w.token()

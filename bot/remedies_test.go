@@ -46,7 +46,10 @@ func TestPinOnCommand(t *testing.T) {
 	w := newWorld(t, scene{})
 	issue := w.reportDiscount()
 	w.say(issue, triager, "/flaky seed 13")
-	for line, want := range map[string]string{"/flaky pin": "No seed is known to pass", "/flaky pin 13": "known to fail", "/flaky unpin": "no such pin"} {
+	refusals := map[string]string{
+		"/flaky pin": "No seed is known to pass", "/flaky pin 13": "known to fail", "/flaky unpin": "no such pin",
+	}
+	for line, want := range refusals {
 		_, reply := w.say(issue, maintainer, line)
 		w.contains(reply, want)
 	}
@@ -95,7 +98,7 @@ func TestNoAutomaticRemedyWhileSomebodyIsAtWork(t *testing.T) {
 		"prose":    func(w *world, issue *sandbox.Issue) { w.say(issue, maintainer, "Please don't disable this test.") },
 		"assignee": func(_ *world, issue *sandbox.Issue) { issue.Assign(maintainer, maintainer) },
 		"linked pull request": func(w *world, _ *sandbox.Issue) {
-			w.repo.OpenPull(sandbox.PullOptions{By: maintainer, Title: "Round prices", Body: "Refs #1", Branch: "b", Files: map[string]string{"b": "b"}})
+			w.openPull(sandbox.PullOptions{By: maintainer, Title: "Round prices", Body: "Refs #1", Branch: "b"})
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -115,7 +118,7 @@ func TestAPullRequestThatHitTheFlakeHoldsNoRemedy(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, scene{})
 	issue := w.reportDiscount()
-	other := w.repo.OpenPull(sandbox.PullOptions{By: maintainer, Title: "Add gift cards", Branch: "b", Files: map[string]string{"b": "b"}})
+	other := w.openPull(sandbox.PullOptions{By: maintainer, Title: "Add gift cards", Branch: "b"})
 	w.build(sandbox.RunOptions{Pull: other}, discountError)
 	w.contains(issue.Transcript(), "mentioned this in #2")
 	w.failBuilds(3)
@@ -136,7 +139,8 @@ func TestAtMostThreeAutomaticRemediesAreOpen(t *testing.T) {
 	var cases strings.Builder
 	for n := range 5 {
 		files[fmt.Sprintf("tests/test_part%d.py", n)] = fmt.Sprintf("def test_item%d():\n    assert check()\n", n)
-		fmt.Fprintf(&cases, `<testcase classname="tests.test_part%d" name="test_item%d"><failure message="AssertionError: item %d"/></testcase>`, n, n, n)
+		failure := fmt.Sprintf(`<failure message="AssertionError: item %d"/>`, n)
+		fmt.Fprintf(&cases, `<testcase classname="tests.test_part%d" name="test_item%d">%s</testcase>`, n, n, failure)
 	}
 	w := newWorld(t, scene{files: files})
 	for n := range 5 {
@@ -144,7 +148,8 @@ func TestAtMostThreeAutomaticRemediesAreOpen(t *testing.T) {
 	}
 	for n := range 3 {
 		w.commit()
-		w.repo.CompleteRun(sandbox.RunOptions{}, resultOf(fmt.Sprintf(`<testsuite name="pytest" id="%d">%s</testsuite>`, n, &cases), sandbox.Job{}))
+		report := fmt.Sprintf(`<testsuite name="pytest" id="%d">%s</testsuite>`, n, &cases)
+		w.repo.CompleteRun(sandbox.RunOptions{}, resultOf(report, sandbox.Job{}))
 		w.step()
 	}
 	if n := len(w.botPulls()); n != 3 {

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/flaketender/flaketender/config"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/sandbox"
 	"github.com/flaketender/flaketender/internal/store"
 	"github.com/flaketender/flaketender/templates"
@@ -48,7 +49,7 @@ func story(w *world) (endState string) {
 	chapter(func() {
 		merge(w.onlyOpenPull())
 		w.clock.Advance(time.Second)
-		merge(w.repo.OpenPull(sandbox.PullOptions{By: maintainer, Title: "Fix the flaky test", Body: "Refs #1", Branch: "fix", Files: map[string]string{"a": "a"}}))
+		merge(w.openPull(sandbox.PullOptions{By: maintainer, Title: "Fix the flaky test", Body: "Refs #1", Branch: "fix"}))
 	})
 	for range 4 {
 		chapter(func() { w.clock.Advance(day) })
@@ -56,7 +57,8 @@ func story(w *world) (endState string) {
 	chapter(func() { merge(w.onlyOpenPull()) })
 
 	state := issue.State()
-	lines := []string{fmt.Sprint(state.Open, state.Reason, state.Labels, len(w.repo.Pulls()), w.repo.Files("")["tests/test_cart.py"] == cartTests)}
+	restored := w.repo.Files("")["tests/test_cart.py"] == cartTests
+	lines := []string{fmt.Sprint(state.Open, state.Reason, state.Labels, len(w.repo.Pulls()), restored)}
 	for _, c := range state.Comments {
 		key, _, _ := strings.Cut(templates.MarkerKey(c.Body), "-")
 		_, text, _ := strings.Cut(c.Body, "-->\n")
@@ -74,7 +76,8 @@ func TestTheEndIsTheSameHoweverEventsArrive(t *testing.T) {
 	calm.golden("story", want)
 	t.Run("on Enterprise Server", func(t *testing.T) {
 		t.Parallel()
-		if diff := cmp.Diff(want, story(newWorld(t, scene{sweeps: true, sandbox: sandbox.Options{Enterprise: true}}))); diff != "" {
+		got := story(newWorld(t, scene{sweeps: true, sandbox: sandbox.Options{Enterprise: true}}))
+		if diff := cmp.Diff(want, got); diff != "" {
 			t.Errorf("the end differs (-github.com +Enterprise):\n%s", diff)
 		}
 	})
@@ -114,7 +117,7 @@ func TestAWriteWhoseReplyIsLostIsNotRepeated(t *testing.T) {
 	w.step()
 	w.step()
 
-	lost := slices.DeleteFunc(w.sb.Calls(), func(c sandbox.Call) bool { return c.Fault == "" })
+	lost := list.Filter(w.sb.Calls(), func(c sandbox.Call) bool { return c.Fault != "" })
 	got := fmt.Sprintf("%d lost replies, %d comments, %d pull request, %d issues, %d sweeps",
 		len(lost), len(issue.AppComments()), len(w.botPulls()), len(w.repo.Issues()), len(w.sweeps()))
 	if want := "5 lost replies, 2 comments, 1 pull request, 2 issues, 2 sweeps"; got != want {
@@ -186,7 +189,8 @@ func TestAScanFindsWhatNoDeliveryToldOf(t *testing.T) {
 
 func TestPollingNeedsNoWebhook(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t, scene{sweeps: true, settings: func(s *config.Server) { s.PollInterval, s.WebhookSecret = time.Minute, "" }})
+	polling := func(s *config.Server) { s.PollInterval, s.WebhookSecret = time.Minute, "" }
+	w := newWorld(t, scene{sweeps: true, settings: polling})
 	issue := w.reportDiscount()
 	w.step()
 	w.say(issue, maintainer, "/flaky quarantine")
@@ -207,7 +211,7 @@ func TestTheBacklogIsWorkedThroughSlowly(t *testing.T) {
 	w.wait(400 * day)
 	w.install.Add(old)
 	count := func(is func(*sandbox.Issue) bool) int {
-		return len(slices.DeleteFunc(old.Issues(), func(i *sandbox.Issue) bool { return !is(i) }))
+		return len(list.Filter(old.Issues(), is))
 	}
 	answered := func(i *sandbox.Issue) bool { return len(i.AppComments()) > 0 }
 	w.step()
@@ -215,7 +219,7 @@ func TestTheBacklogIsWorkedThroughSlowly(t *testing.T) {
 		t.Errorf("%d answered on the first day, want 10", got)
 	}
 	w.days(1)
-	if got, open := count(answered), count(func(i *sandbox.Issue) bool { return i.State().Open }); got != 13 || open != 13 {
+	if got, open := count(answered), count(isOpen); got != 13 || open != 13 {
 		t.Errorf("%d answered and %d open on the second day, want 13", got, open)
 	}
 }
@@ -232,7 +236,7 @@ func TestTheBreakerStopsAMassClose(t *testing.T) {
 		open int
 	}{{6 * day, 3}, {day, 0}} {
 		w.wait(c.wait)
-		if open := len(slices.DeleteFunc(w.repo.Issues(), func(i *sandbox.Issue) bool { return !i.State().Open })); open != c.open {
+		if open := len(list.Filter(w.repo.Issues(), isOpen)); open != c.open {
 			t.Errorf("%d issues are open, want %d", open, c.open)
 		}
 	}

@@ -67,7 +67,8 @@ func TestSecretsReachNeitherGitHubNorTheDatabase(t *testing.T) {
 	}))
 	defer logs.Close()
 	w := newWorld(t, scene{sweeps: true, config: fileIssues, settings: func(s *config.Server) {
-		s.DatabaseURL, s.GitHubAPIURL, s.LogHosts = file, tap.before(t, s.GitHubAPIURL), []string{logs.Listener.Addr().String()}
+		s.DatabaseURL, s.GitHubAPIURL = file, tap.before(t, s.GitHubAPIURL)
+		s.LogHosts = []string{logs.Listener.Addr().String()}
 	}})
 	w.onTrial(func(_ sweep.Task, seed string) *flake.Failure {
 		if !strings.HasSuffix(seed, "7") {
@@ -79,7 +80,8 @@ func TestSecretsReachNeitherGitHubNorTheDatabase(t *testing.T) {
 
 	issue := w.open(triager, discountTitle+" with "+secretsVia("Title"),
 		strings.ReplaceAll(discountReport, discountError, "ValueError: pasted "+secretsVia("Paste"))+
-			"\nTo reproduce:\n```sh\nDB_PASSWORD=LeakPosted pytest "+discountID+"\n```\n"+logs.URL+"/ci/build.log?token=LeakLink")
+			"\nTo reproduce:\n```sh\nDB_PASSWORD=LeakPosted pytest "+discountID+"\n```\n"+
+			logs.URL+"/ci/build.log?token=LeakLink")
 	w.contains(w.status(issue), "pasted password=***", "linked password=***", "DB_PASSWORD=*** pytest")
 
 	w.flake(sandbox.RunOptions{}, map[string]string{"test_total": "KeyError: filed " + secretsVia("Report")})

@@ -52,7 +52,8 @@ func TestASeedThatNoCommandCanSetIsNamedAsWhatHoldsTheClose(t *testing.T) {
 		"go.mod":       "module example.com/shop\n",
 		"cart_test.go": "package shop\n\nimport \"testing\"\n\nfunc TestCart(t *testing.T) {}\n",
 	}})
-	issue := w.open(triager, "TestCart is flaky", "```\n--- FAIL: TestCart (0.00s)\n    cart_test.go:9: random seed: 17\nFAIL\n```")
+	issue := w.open(triager, "TestCart is flaky",
+		"```\n--- FAIL: TestCart (0.00s)\n    cart_test.go:9: random seed: 17\nFAIL\n```")
 	w.mergeFix(issue)
 	w.contains(w.status(issue), "set `seed_variable`")
 	w.say(issue, triager, "/flaky seed 17 good")

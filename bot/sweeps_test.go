@@ -42,7 +42,11 @@ func TestOnlyTheDispatchedRunIsAccepted(t *testing.T) {
 			dispatched := w.repo.Runs()[0]
 			result := sweepResult(t, w.scriptedReport(planOf(t, sandbox.Dispatch{Run: dispatched}), w.repo.Head("")))
 
-			w.repo.CompleteRun(sandbox.RunOptions{Workflow: config.Default().Sweep.Workflow, Name: dispatched.State().Title, Event: "workflow_dispatch", By: maintainer}, result)
+			byHand := sandbox.RunOptions{
+				Workflow: config.Default().Sweep.Workflow, Name: dispatched.State().Title,
+				Event: "workflow_dispatch", By: maintainer,
+			}
+			w.repo.CompleteRun(byHand, result)
 			w.step()
 			if got := w.passes(issue); got != 0 {
 				t.Fatalf("a look-alike run gave %d passes", got)
@@ -62,7 +66,8 @@ func TestALostSweepIsTriedAgain(t *testing.T) {
 		"cancelled":  func(w *world, run *sandbox.Run) { run.Complete(sandbox.Result{Conclusion: "cancelled"}); w.step() },
 		"never ends": func(w *world, _ *sandbox.Run) { w.wait(9 * time.Hour) },
 		"bad report": func(w *world, run *sandbox.Run) {
-			run.Complete(sandbox.Result{Artifacts: []sandbox.Artifact{{Name: sweep.ArtifactName, Files: map[string]string{sweep.ReportFile: `{"format": 1, "pl`}}}})
+			cut := sandbox.Artifact{Name: sweep.ArtifactName, Files: map[string]string{sweep.ReportFile: `{"format": 1, "pl`}}
+			run.Complete(sandbox.Result{Artifacts: []sandbox.Artifact{cut}})
 			w.step()
 		},
 	} {
@@ -112,7 +117,8 @@ func TestSweepsThatKeepFailingWaitForTheSchedule(t *testing.T) {
 func TestSweepsGoToThePlatformThatFailed(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, scene{sweeps: true})
-	w.open(triager, discountTitle+" on Windows", strings.Replace(discountReport, "now and then", "now and then on Windows", 1))
+	onWindows := strings.Replace(discountReport, "now and then", "now and then on Windows", 1)
+	w.open(triager, discountTitle+" on Windows", onWindows)
 	if runs := w.repo.Runs(); len(runs) != 1 || runs[0].Inputs[sweep.InputRunner] != "windows-latest" {
 		t.Errorf("runs = %+v", runs)
 	}
@@ -156,7 +162,8 @@ func TestARaceThatCIShowsLaterIsSweptUnderTheDetector(t *testing.T) {
 	w.lacks(w.status(issue), "-race")
 	token := w.token()
 	w.upload(token, upload.Build{Commit: w.repo.Head(""), Branch: "main"},
-		"=== RUN   TestCart\n    testing.go:1490: race detected during execution of test\n--- FAIL: TestCart (0.00s)\nFAIL\nFAIL\texample.com/shop\t0.01s\n")
+		"=== RUN   TestCart\n    testing.go:1490: race detected during execution of test\n"+
+			"--- FAIL: TestCart (0.00s)\nFAIL\nFAIL\texample.com/shop\t0.01s\n")
 	w.contains(w.status(issue), "go test . -race")
 	if plan := w.runPlan(token, "linux"); len(plan.Tasks) != 1 || plan.Tasks[0].Test.Target != "race" {
 		t.Errorf("plan = %+v", plan)

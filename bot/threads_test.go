@@ -36,7 +36,8 @@ func playThread(t *testing.T, name string, files map[string]string, maintainers 
 	for _, login := range maintainers {
 		w.repo.SetRole(login, "write")
 	}
-	return &realThread{world: w, posts: thread.Posts[1:], token: w.token(), issue: w.open(thread.Posts[0].Author, thread.Title, thread.Posts[0].Body)}
+	issue := w.open(thread.Posts[0].Author, thread.Title, thread.Posts[0].Body)
+	return &realThread{world: w, posts: thread.Posts[1:], token: w.token(), issue: issue}
 }
 
 // playUntil posts the comments up to, but without, the first that holds a phrase.
@@ -67,12 +68,15 @@ func (r *realThread) uploadCases(platform, suite, cases string) {
 	r.t.Helper()
 	r.builds++
 	report := fmt.Sprintf(`<testsuite name=%q disabled="0" hostname="builder-%d">%s</testsuite>`, suite, r.builds, cases)
-	r.upload(r.token, upload.Build{Commit: r.commit(), Branch: "main", Platform: flake.Platform(platform), URL: fmt.Sprint("https://ci.example.org/job/", r.builds)}, report)
+	url := fmt.Sprint("https://ci.example.org/job/", r.builds)
+	build := upload.Build{Commit: r.commit(), Branch: "main", Platform: flake.Platform(platform), URL: url}
+	r.upload(r.token, build, report)
 }
 
 func mxnet(path, test string) map[string]string {
 	return map[string]string{
-		path:                              "from common import with_seed\n\n\n@with_seed()\ndef " + test + "():\n    check()\n",
+		path: "from common import with_seed\n\n\n" +
+			"@with_seed()\ndef " + test + "():\n    check()\n",
 		"tests/python/unittest/common.py": "import os\n\n\ndef with_seed(seed=None):\n    os.getenv('MXNET_TEST_SEED')\n",
 		"tests/requirements.txt":          "nose\n",
 	}
@@ -119,9 +123,11 @@ func TestBilinearWaitsForWindows(t *testing.T) {
 	r.contains(r.status(r.issue), test, "**Suspect:** `#13226`")
 
 	r.playUntil("Fix in")
-	r.contains(r.status(r.issue), "MXNET_TEST_SEED=1608036320", file, "Windows GPU", "Linux", "no automatic pin or quarantine", "```powershell")
+	r.contains(r.status(r.issue), "MXNET_TEST_SEED=1608036320", file, "Windows GPU",
+		"Linux", "no automatic pin or quarantine", "```powershell")
 	for range 3 {
-		r.uploadCases("linux", "nosetests", `<testcase classname="test_operator" name="`+test+`"><failure message="Items are not equal"/></testcase>`)
+		r.uploadCases("linux", "nosetests",
+			`<testcase classname="test_operator" name="`+test+`"><failure message="Items are not equal"/></testcase>`)
 	}
 	if len(r.botPulls()) > 0 {
 		t.Fatal("a remedy was proposed while held")
@@ -148,13 +154,16 @@ func TestChainerRLStaysOpenOnCPUPasses(t *testing.T) {
 	const file = "tests/links_tests/test_stateless_recurrent_sequential.py"
 	r := playThread(t, "chainerrl-gpu", map[string]string{
 		"setup.cfg": "[tool:pytest]\n",
-		file:        "import unittest\n\n\nclass TestStatelessRecurrentSequential(unittest.TestCase):\n    def test_n_step_forward_gpu(self):\n        check()\n",
+		file: "import unittest\n\n\nclass TestStatelessRecurrentSequential(unittest.TestCase):\n" +
+			"    def test_n_step_forward_gpu(self):\n        check()\n",
 	}, "user1")
-	r.contains(r.status(r.issue), file+"::TestStatelessRecurrentSequential::test_n_step_forward_gpu", "No seed was logged", "The miss is small")
+	r.contains(r.status(r.issue),
+		file+"::TestStatelessRecurrentSequential::test_n_step_forward_gpu", "No seed was logged", "The miss is small")
 
-	r.repo.Push(sandbox.Push{Message: "Ask for few passes", Files: map[string]string{".github/flaketender.yml": fewPasses}})
+	r.push("Ask for few passes", ".github/flaketender.yml", fewPasses)
 	build := func(platform string) {
-		r.uploadCases(platform, "pytest", `<testcase classname="tests.links_tests.test_stateless_recurrent_sequential.TestStatelessRecurrentSequential" name="test_n_step_forward_gpu"/>`)
+		const class = "tests.links_tests.test_stateless_recurrent_sequential.TestStatelessRecurrentSequential"
+		r.uploadCases(platform, "pytest", `<testcase classname="`+class+`" name="test_n_step_forward_gpu"/>`)
 		r.days(1)
 	}
 	for range 8 {
@@ -170,12 +179,15 @@ func TestChainerRLStaysOpenOnCPUPasses(t *testing.T) {
 func TestPaddleClosesAsGone(t *testing.T) {
 	t.Parallel()
 	r := playThread(t, "paddle-layergrad", map[string]string{
-		"CMakeLists.txt":                          "enable_testing()\nadd_subdirectory(paddle/gserver/tests)\n",
-		"paddle/gserver/tests/CMakeLists.txt":     "add_executable(test_LayerGrad test_LayerGrad.cpp)\nadd_test(NAME test_LayerGrad COMMAND test_LayerGrad)\n",
-		"paddle/gserver/tests/test_LayerGrad.cpp": "#include <gtest/gtest.h>\n\nTEST(Layer, PoolLayer) { pool(); }\n\nTEST(Layer, ClipLayer) { clip(); }\n",
+		"CMakeLists.txt": "enable_testing()\nadd_subdirectory(paddle/gserver/tests)\n",
+		"paddle/gserver/tests/CMakeLists.txt": "add_executable(test_LayerGrad test_LayerGrad.cpp)\n" +
+			"add_test(NAME test_LayerGrad COMMAND test_LayerGrad)\n",
+		"paddle/gserver/tests/test_LayerGrad.cpp": "#include <gtest/gtest.h>\n\n" +
+			"TEST(Layer, PoolLayer) { pool(); }\n\nTEST(Layer, ClipLayer) { clip(); }\n",
 	}, "user2", "user4")
 	r.playUntil("")
-	r.contains(r.status(r.issue), "2 flaky tests", "Layer.PoolLayer", "**Crash**", "Layer.ClipLayer", "**Tolerance miss**", "ctest")
+	r.contains(r.status(r.issue),
+		"2 flaky tests", "Layer.PoolLayer", "**Crash**", "Layer.ClipLayer", "**Tolerance miss**", "ctest")
 	r.lacks(r.status(r.issue), "seed `")
 
 	report := func(names ...string) {
@@ -211,7 +223,8 @@ func TestTFJSIsNeverStaleWhilePinned(t *testing.T) {
 	r.playUntil("temporarily fixed")
 	r.mergeNumbered(6878, "Use a known good order", map[string]string{"tools/karma_template.conf.js": "// seed\n"})
 	r.playUntil("Won't fix")
-	r.contains(r.status(r.issue), "2 flaky tests", "sparse encoding", "one-hot encoding", "bazel", "`#6878`", "not a fix", "looks like a bug")
+	r.contains(r.status(r.issue),
+		"2 flaky tests", "sparse encoding", "one-hot encoding", "bazel", "`#6878`", "not a fix", "looks like a bug")
 	r.lacks(r.status(r.issue), "**Fix:**")
 
 	r.wait(200 * day)

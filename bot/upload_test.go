@@ -51,7 +51,8 @@ func (w *world) runPlan(token, platform string) sweep.Plan {
 		if err != nil {
 			w.t.Fatal(err)
 		}
-		w.upload(token, upload.Build{Commit: w.repo.Head(""), Branch: "main", Platform: flake.Platform(platform)}, string(report))
+		build := upload.Build{Commit: w.repo.Head(""), Branch: "main", Platform: flake.Platform(platform)}
+		w.upload(token, build, string(report))
 	}
 	return plan
 }
@@ -90,14 +91,17 @@ func TestBadUploads(t *testing.T) {
 		body  string
 		want  error
 	}{
-		"an unknown token":     {"flkt_nothing", good, whole, bot.ErrBadToken},
-		"no commit":            {token, upload.Build{Branch: "main"}, whole, input.ErrBad},
-		"a cut-off archive":    {token, good, whole[:len(whole)/2], input.ErrBad},
-		"too many entries":     {token, good, archivetest.Zip(slices.Repeat([]string{"a.xml", ""}, 20001)...), input.ErrTooLarge},
+		"an unknown token":  {"flkt_nothing", good, whole, bot.ErrBadToken},
+		"no commit":         {token, upload.Build{Branch: "main"}, whole, input.ErrBad},
+		"a cut-off archive": {token, good, whole[:len(whole)/2], input.ErrBad},
+		"too many entries": {
+			token, good, archivetest.Zip(slices.Repeat([]string{"a.xml", ""}, 20001)...), input.ErrTooLarge,
+		},
 		"a newer sweep report": {token, good, `{"format": 99, "plan": "x"}`, input.ErrBad},
 		"a whole archive":      {token, good, whole, nil},
 	} {
-		if _, err := w.srv.Bot().TakeResults(t.Context(), c.token, c.build, strings.NewReader(c.body)); !errors.Is(err, c.want) {
+		_, err := w.srv.Bot().TakeResults(t.Context(), c.token, c.build, strings.NewReader(c.body))
+		if !errors.Is(err, c.want) {
 			t.Errorf("%s: error = %v, want %v", name, err, c.want)
 		}
 	}
@@ -127,7 +131,8 @@ func TestAnUploadWithNoTestIsRefused(t *testing.T) {
 		}
 	}
 	issue := w.reportDiscount()
-	mixed := archivetest.Tar("npm.log", npm, "shot.png", "\x89PNG\x00\x00\x00", "a.xml.gz", archivetest.Gzip(w.cartReport(nil)))
+	mixed := archivetest.Tar("npm.log", npm, "shot.png", "\x89PNG\x00\x00\x00",
+		"a.xml.gz", archivetest.Gzip(w.cartReport(nil)))
 	if receipt := w.upload(token, build, mixed); receipt.Passed != 3 || len(receipt.Problems) > 0 || w.passes(issue) != 1 {
 		t.Errorf("a report among other files gave %+v", receipt)
 	}
@@ -156,12 +161,14 @@ func TestAnIncompleteReportGivesOnlyItsFailures(t *testing.T) {
 		"upload": func(w *world, files ...string) {
 			receipt := w.upload(w.token(), upload.Build{Commit: w.repo.Head(""), Branch: "main"}, archivetest.Zip(files...))
 			if whole := len(files) == 2 && strings.HasSuffix(files[1], "</testsuites>"); !whole {
-				w.contains(strings.Join(receipt.Problems, "\n"), fmt.Sprintf("but %d of the passes are no evidence", receipt.Uncounted))
+				want := fmt.Sprintf("but %d of the passes are no evidence", receipt.Uncounted)
+				w.contains(strings.Join(receipt.Problems, "\n"), want)
 			}
 		},
 		"artifact": func(w *world, files ...string) {
 			w.repo.CompleteRun(sandbox.RunOptions{}, sandbox.Result{
-				Jobs: []sandbox.Job{{Name: "test"}}, Artifacts: []sandbox.Artifact{{Name: "junit", Raw: []byte(archivetest.Zip(files...))}},
+				Jobs:      []sandbox.Job{{Name: "test"}},
+				Artifacts: []sandbox.Artifact{{Name: "junit", Raw: []byte(archivetest.Zip(files...))}},
 			})
 			w.step()
 		},
@@ -178,7 +185,8 @@ func TestAnIncompleteReportGivesOnlyItsFailures(t *testing.T) {
 				}
 			}
 			cut := func(discount string) string {
-				report, _, _ := strings.Cut(w.cartReport(map[string]string{"test_discount": discount, "test_shipping": "lost"}), "lost")
+				whole := w.cartReport(map[string]string{"test_discount": discount, "test_shipping": "lost"})
+				report, _, _ := strings.Cut(whole, "lost")
 				return report
 			}
 			without := func() string { return w.cartReport(map[string]string{"test_discount": absent}) }
@@ -197,10 +205,12 @@ func TestAJobLogThatIsCutGivesOnlyItsFailures(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, scene{config: "ci:\n  megabytes_per_run: 1\n"})
 	w.reportDiscount()
-	const start, passed, failed = "=== test session starts ===\n", discountID + " PASSED [ 50%]\n", discountID + " FAILED [ 50%]\n"
+	const start = "=== test session starts ===\n"
+	const passed, failed = discountID + " PASSED [ 50%]\n", discountID + " FAILED [ 50%]\n"
 	pastTheBudget := "=== 1 failed in 0.1s ===\n" + strings.Repeat("uploading\n", 110_000)
 	for _, log := range []string{start + passed, start + failed + pastTheBudget} {
-		w.repo.CompleteRun(sandbox.RunOptions{}, sandbox.Result{Jobs: []sandbox.Job{{Name: "test", Conclusion: "failure", Log: log}}})
+		job := sandbox.Job{Name: "test", Conclusion: "failure", Log: log}
+		w.repo.CompleteRun(sandbox.RunOptions{}, sandbox.Result{Jobs: []sandbox.Job{job}})
 		w.step()
 	}
 	if got := w.history(); got != "1 failed" {
@@ -217,7 +227,8 @@ func TestRepeatedRunsAreStoredAsCounts(t *testing.T) {
 	suite := func(cases string) string {
 		return fmt.Sprintf(`<testsuite name="pytest" tests="%d">%s</testsuite>`, strings.Count(cases, "<testcase"), cases)
 	}
-	report := "<testsuites>" + suite(strings.Repeat(pass, 2000)) + suite(failure) + suite(strings.Repeat(pass, 3)) + "</testsuites>"
+	suites := suite(strings.Repeat(pass, 2000)) + suite(failure) + suite(strings.Repeat(pass, 3))
+	report := "<testsuites>" + suites + "</testsuites>"
 	w.upload(w.token(), upload.Build{Commit: w.repo.Head(""), Branch: "main"}, report)
 	if got := w.history(); got != "2000 passed, 1 failed, 3 passed" {
 		t.Errorf("the history is %.200q", got)

@@ -64,7 +64,7 @@ func TestARevertedFixIsNotVerified(t *testing.T) {
 			w.mergePull(sandbox.PullOptions{Title: `Revert "Fix the flaky test"`, Body: "Reverts acme/shop#2"})
 		},
 		"by a push": func(w *world, fix string) {
-			w.repo.Push(sandbox.Push{Message: "Revert \"Deflake the test\"\n\nThis reverts commit " + fix + ".\n\nRefs #1", Files: map[string]string{"a": "a"}})
+			w.push("Revert \"Deflake the test\"\n\nThis reverts commit "+fix+".\n\nRefs #1", "a", "a")
 			w.step()
 		},
 	} {
@@ -128,7 +128,7 @@ func TestAnOldBranchDoesNotReopenWhatAPersonClosed(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, scene{})
 	issue := w.reportDiscount()
-	old := w.repo.OpenPull(sandbox.PullOptions{By: maintainer, Title: "A new logo", Files: map[string]string{"logo": "logo"}})
+	old := w.openPull(sandbox.PullOptions{By: maintainer, Title: "A new logo"})
 	w.commit()
 	issue.Close(maintainer, "completed")
 	w.step()
@@ -170,9 +170,13 @@ func TestATestThatMovesKeepsItsFailures(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, scene{config: fewPasses})
 	issue := w.reportDiscount()
-	w.repo.CompleteRun(sandbox.RunOptions{}, resultOf(w.cartReport(map[string]string{"test_discount": discountError}), sandbox.Job{Labels: []string{"windows-latest"}}))
+	report := w.cartReport(map[string]string{"test_discount": discountError})
+	w.repo.CompleteRun(sandbox.RunOptions{}, resultOf(report, sandbox.Job{Labels: []string{"windows-latest"}}))
 	w.step()
-	w.repo.Push(sandbox.Push{Message: "Sort the tests", Delete: []string{"tests/test_cart.py"}, Files: map[string]string{"tests/unit/test_prices.py": cartTests}})
+	w.repo.Push(sandbox.Push{
+		Message: "Sort the tests", Delete: []string{"tests/test_cart.py"},
+		Files: map[string]string{"tests/unit/test_prices.py": cartTests},
+	})
 	w.step()
 	w.expect(issue, "open")
 	w.passBuilds(8, func() string {
@@ -193,7 +197,8 @@ func TestEveryReportedCaseOfAParametrisedTestCounts(t *testing.T) {
 	w.say(issue, triager, caseOf("usd"))
 	w.wait(4 * day)
 	w.passBuilds(8, func() string {
-		report := strings.Replace(w.cartReport(map[string]string{"test_total": discountError}), "test_discount", "test_discount[eur]", 1)
+		failing := w.cartReport(map[string]string{"test_total": discountError})
+		report := strings.Replace(failing, "test_discount", "test_discount[eur]", 1)
 		return strings.Replace(report, "test_total", "test_discount[usd]", 1)
 	})
 	w.expect(issue, "open")
@@ -286,7 +291,10 @@ func TestANamesakeIsNotAMovedTest(t *testing.T) {
 	files["tests/test_coupon.py"] = cartTests
 	w := newWorld(t, scene{files: files})
 	issue := w.reportDiscount()
-	w.repo.Push(sandbox.Push{Message: "Drop the cart", Delete: []string{"tests/test_cart.py"}, Files: map[string]string{"tests/test_coupon.py": cartTests + "# More to come.\n"}})
+	w.repo.Push(sandbox.Push{
+		Message: "Drop the cart", Delete: []string{"tests/test_cart.py"},
+		Files: map[string]string{"tests/test_coupon.py": cartTests + "# More to come.\n"},
+	})
 	w.step()
 	w.expect(issue, "not_planned")
 }
@@ -331,16 +339,24 @@ func TestTheNextStepNamesWhatACloseWaitsFor(t *testing.T) {
 
 func TestAGoSubtestIsFollowedToItsNewPackage(t *testing.T) {
 	t.Parallel()
-	const source = "package cart\n\nimport \"testing\"\n\nfunc TestPrice(t *testing.T) {\n\tfor _, c := range cases {\n\t\tt.Run(c.name, c.check)\n\t}\n}\n"
-	w := newWorld(t, scene{config: fewPasses, files: map[string]string{"go.mod": "module shop\n", "cart/cart_test.go": source}})
-	issue := w.open(triager, "TestPrice/in_euros is flaky", "```\n--- FAIL: TestPrice (0.00s)\n    --- FAIL: TestPrice/in_euros (0.00s)\n"+
-		"        cart_test.go:7: got 1, want 2\nFAIL\nFAIL\tshop/cart\t0.1s\n```")
-	w.repo.Push(sandbox.Push{Message: "Hide the cart", Delete: []string{"cart/cart_test.go"}, Files: map[string]string{"internal/cart/cart_test.go": source}})
+	const source = "package cart\n\nimport \"testing\"\n\nfunc TestPrice(t *testing.T) {\n" +
+		"\tfor _, c := range cases {\n\t\tt.Run(c.name, c.check)\n\t}\n}\n"
+	w := newWorld(t, scene{
+		config: fewPasses, files: map[string]string{"go.mod": "module shop\n", "cart/cart_test.go": source},
+	})
+	issue := w.open(triager, "TestPrice/in_euros is flaky",
+		"```\n--- FAIL: TestPrice (0.00s)\n    --- FAIL: TestPrice/in_euros (0.00s)\n"+
+			"        cart_test.go:7: got 1, want 2\nFAIL\nFAIL\tshop/cart\t0.1s\n```")
+	w.repo.Push(sandbox.Push{
+		Message: "Hide the cart", Delete: []string{"cart/cart_test.go"},
+		Files: map[string]string{"internal/cart/cart_test.go": source},
+	})
 	w.wait(4 * day)
 	w.contains(w.status(issue), "./internal/cart", "in_euros")
 	for n := range 5 {
 		w.expect(issue, "open")
-		log := "=== RUN   TestPrice\n=== RUN   TestPrice/in_euros\n--- PASS: TestPrice (0.00s)\n    --- PASS: TestPrice/in_euros (0.00s)\nPASS\nok  \tshop/internal/cart\t0.%ds\n"
+		log := "=== RUN   TestPrice\n=== RUN   TestPrice/in_euros\n--- PASS: TestPrice (0.00s)\n" +
+			"    --- PASS: TestPrice/in_euros (0.00s)\nPASS\nok  \tshop/internal/cart\t0.%ds\n"
 		w.repo.CompleteRun(sandbox.RunOptions{}, sandbox.Result{Jobs: []sandbox.Job{{Log: fmt.Sprintf(log, n)}}})
 		w.step()
 	}

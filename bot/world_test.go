@@ -19,6 +19,7 @@ import (
 	"github.com/flaketender/flaketender/internal/clock"
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/issue"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/sandbox"
 	"github.com/flaketender/flaketender/internal/sandbox/sandboxtest"
 	"github.com/flaketender/flaketender/internal/server"
@@ -149,7 +150,9 @@ func (w *world) say(issue *sandbox.Issue, by, body string) (reactions, reply str
 // status returns the text of the one status comment.
 func (w *world) status(issue *sandbox.Issue) string {
 	w.t.Helper()
-	comments := slices.DeleteFunc(issue.AppComments(), func(c sandbox.CommentState) bool { return templates.MarkerKey(c.Body) != "status" })
+	comments := list.Filter(issue.AppComments(), func(c sandbox.CommentState) bool {
+		return templates.MarkerKey(c.Body) == "status"
+	})
 	if len(comments) != 1 {
 		w.t.Fatalf("%d status comments, want 1:\n%s", len(comments), issue.Transcript())
 	}
@@ -205,12 +208,14 @@ func (w *world) expect(issue *sandbox.Issue, want string) {
 
 // botPulls lists the pull requests that the App opened.
 func (w *world) botPulls() []*sandbox.Pull {
-	return slices.DeleteFunc(w.repo.Pulls(), func(p *sandbox.Pull) bool { return p.State().Author != w.sb.Credentials().Login })
+	return list.Filter(w.repo.Pulls(), func(p *sandbox.Pull) bool { return p.State().Author == w.sb.Credentials().Login })
 }
+
+func isOpen(issue *sandbox.Issue) bool { return issue.State().Open }
 
 func (w *world) onlyOpenPull() *sandbox.Pull {
 	w.t.Helper()
-	open := slices.DeleteFunc(w.botPulls(), func(p *sandbox.Pull) bool { return !p.State().Open })
+	open := list.Filter(w.botPulls(), func(p *sandbox.Pull) bool { return p.State().Open })
 	if len(open) != 1 {
 		w.t.Fatalf("%d open pull requests, want 1:\n%s", len(open), w.repo.Transcript())
 	}
@@ -299,5 +304,6 @@ func sweepResult(t *testing.T, report sweep.Report) sandbox.Result {
 	if err != nil {
 		t.Error(err)
 	}
-	return sandbox.Result{Artifacts: []sandbox.Artifact{{Name: sweep.ArtifactName, Files: map[string]string{sweep.ReportFile: string(text)}}}}
+	files := map[string]string{sweep.ReportFile: string(text)}
+	return sandbox.Result{Artifacts: []sandbox.Artifact{{Name: sweep.ArtifactName, Files: files}}}
 }
