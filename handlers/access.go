@@ -129,6 +129,7 @@ func (a access) to(ctx context.Context, v viewer, name string) (github.Access, e
 func hidden(err error) bool {
 	_, lacks := errors.AsType[*github.MissingPermission](err)
 	refused, other := errors.AsType[*github.APIError](err)
-	return lacks || other && refused.Status < http.StatusInternalServerError ||
-		errors.Is(err, github.ErrNotFound) || errors.Is(err, github.ErrGone) || errors.Is(err, github.ErrSuspended)
+	denied := lacks || other && refused.Status < http.StatusInternalServerError
+	absent := errors.Is(err, github.ErrNotFound) || errors.Is(err, github.ErrGone)
+	return denied || absent || errors.Is(err, github.ErrSuspended)
 }

@@ -123,7 +123,8 @@ func TestOnlyAnAdminsOwnFormChangesTokens(t *testing.T) {
 	}
 	owner, other := w.signIn(admin), w.signIn(reader)
 	made := owner.post(tokens, named(owner.form(), "jenkins"), http.StatusOK)
-	secret, revoke := regexp.MustCompile(`flkt_\w+`).FindString(made.text), regexp.MustCompile(`/tokens/\w+/revoke`).FindString(made.text)
+	secret := regexp.MustCompile(`flkt_\w+`).FindString(made.text)
+	revoke := regexp.MustCompile(`/tokens/\w+/revoke`).FindString(made.text)
 	if again := owner.get(tokens, http.StatusOK); secret == "" || strings.Contains(again.text, secret) {
 		t.Errorf("the secret %q is not shown exactly once", secret)
 	}

@@ -15,12 +15,16 @@ import (
 )
 
 var (
-	errNoIssue = refusedPage{http.StatusNotFound, "This issue is not tracked", "If it is about a flaky test, comment /flaky on it."}
-	errNoList  = refusedPage{http.StatusForbidden, "No list for this token", "GitHub lists an App's repositories only after a sign-in. With a token, ask for /api/repos/OWNER/REPO."}
+	errNoIssue = refusedPage{http.StatusNotFound, "This issue is not tracked",
+		"If it is about a flaky test, comment /flaky on it."}
+	errNoList = refusedPage{http.StatusForbidden, "No list for this token",
+		"GitHub lists an App's repositories only after a sign-in. With a token, ask for /api/repos/OWNER/REPO."}
 )
 
 func describe(a github.Access) dashboard.Repository {
-	return dashboard.Repository{FullName: a.FullName, URL: a.HTMLURL, Private: a.Private, Archived: a.Archived, Admin: a.Admin}
+	return dashboard.Repository{
+		FullName: a.FullName, URL: a.HTMLURL, Private: a.Private, Archived: a.Archived, Admin: a.Admin,
+	}
 }
 
 // repository finds the one in the address. It goes by GitHub's id, as a name can pass to another repository.
@@ -65,7 +69,8 @@ func (d *site) showHome(w http.ResponseWriter, r *http.Request, v viewer) error 
 		}
 	}
 	home := dashboard.NewHome(overviews)
-	return d.show(w, r, home, dashboard.HomePage{Frame: d.frame(r, v), Home: home, GitHub: github.WebURL(d.Settings.GitHubAPIURL)})
+	page := dashboard.HomePage{Frame: d.frame(r, v), Home: home, GitHub: github.WebURL(d.Settings.GitHubAPIURL)}
+	return d.show(w, r, home, page)
 }
 
 func (d *site) overviews(ctx context.Context) (map[int64]dashboard.Overview, error) {
@@ -134,7 +139,7 @@ func (d *site) setDays(ctx context.Context, repo int64, row *dashboard.Row, rec 
 	return nil
 }
 
-func (d *site) showReport(w http.ResponseWriter, r *http.Request, v viewer) error {
+func (d *site) showDetail(w http.ResponseWriter, r *http.Request, v viewer) error {
 	repo, err := d.repository(r, v)
 	if err != nil {
 		return err
@@ -153,18 +158,19 @@ func (d *site) showReport(w http.ResponseWriter, r *http.Request, v viewer) erro
 	tests := max(1, len(rec.Status.Tests))
 	position, err := strconv.Atoi(cmp.Or(r.URL.Query().Get("test"), "1"))
 	if err != nil || position < 1 || position > tests {
-		return refusedPage{http.StatusNotFound, "No such test on this issue", fmt.Sprintf("The parameter test must be a number from 1 to %d.", tests)}
+		mend := fmt.Sprintf("The parameter test must be a number from 1 to %d.", tests)
+		return refusedPage{http.StatusNotFound, "No such test on this issue", mend}
 	}
 	facts, err := d.gather(r.Context(), repo, rec, position-1)
 	if err != nil {
 		return err
 	}
 	frame := d.frame(r, v)
-	report := dashboard.NewDetail(facts, frame.Now)
-	if err := d.setDays(r.Context(), repo.ID, &report.Summary, rec); err != nil {
+	detail := dashboard.NewDetail(facts, frame.Now)
+	if err := d.setDays(r.Context(), repo.ID, &detail.Summary, rec); err != nil {
 		return err
 	}
-	return d.show(w, r, report, dashboard.TestPage{Frame: frame, Detail: report})
+	return d.show(w, r, detail, dashboard.TestPage{Frame: frame, Detail: detail})
 }
 
 func (d *site) gather(ctx context.Context, repo github.Access, rec issue.Record, index int) (dashboard.Facts, error) {
@@ -179,7 +185,8 @@ func (d *site) gather(ctx context.Context, repo github.Access, rec issue.Record,
 	}
 	actions, err := d.Store.Actions(ctx, repo.ID, rec.Number)
 	for _, a := range actions {
-		facts.Actions = append(facts.Actions, dashboard.Action{At: a.At, Kind: a.Kind, State: string(a.State), Reason: a.Reason})
+		action := dashboard.Action{At: a.At, Kind: a.Kind, State: string(a.State), Reason: a.Reason}
+		facts.Actions = append(facts.Actions, action)
 	}
 	return facts, err
 }

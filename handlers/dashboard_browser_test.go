@@ -69,7 +69,8 @@ func TestDashboardInABrowser(t *testing.T) {
 	tab.TabTo(".tests tbody a")
 	tab.Submit(kb.Enter)
 
-	tab.Shows("its fix is not yet verified", "Linux", "Windows", "Passes in a row on Windows", "Quarantined for 16 days", "assert 17.99 == 18.0", "Passes now", "Labelled the issue")
+	tab.Shows("its fix is not yet verified", "Linux", "Windows", "Passes in a row on Windows",
+		"Quarantined for 16 days", "assert 17.99 == 18.0", "Passes now", "Labelled the issue")
 	tab.Inspect("test")
 	tab.Picture("test-top", 1200, 1205)
 	if marks := strings.Join(tab.Texts("svg.chart text.mark"), ", "); marks != "Quarantined #7, Fix #10" {
@@ -82,7 +83,8 @@ func TestDashboardInABrowser(t *testing.T) {
 
 	tab.TabTo("#reproduce .copy")
 	tab.Press(kb.Enter)
-	if copied, shown := tab.Clipboard("#reproduce .copy"), tab.Texts("#reproduce pre")[0]; copied != shown || !strings.Contains(copied, "test_discount_rounding") {
+	copied, shown := tab.Clipboard("#reproduce .copy"), tab.Texts("#reproduce pre")[0]
+	if copied != shown || !strings.Contains(copied, "test_discount_rounding") {
 		t.Errorf("copied %q, where the page shows %q", copied, shown)
 	}
 

@@ -31,24 +31,29 @@ func TestBuildsBecomeHarmAndThenAgeOut(t *testing.T) {
 	v.bearer = w.sb.Token(reader)
 	summary := func() (rows []string) {
 		for _, r := range fetch[dashboard.Ranking](v, shopPath).Tests {
-			rows = append(rows, fmt.Sprintf("#%d %s harm %d of %d, %d/%d runs, %d days, %s", r.Issue, r.State, r.Harm, r.FailedBuilds, r.Failures, r.Runs, len(r.Days), r.Owners))
+			rows = append(rows, fmt.Sprintf("#%d %s harm %d of %d, %d/%d runs, %d days, %s",
+				r.Issue, r.State, r.Harm, r.FailedBuilds, r.Failures, r.Runs, len(r.Days), r.Owners))
 		}
 		return rows
 	}
-	want := "#2 failing harm 2 of 2, 2/3 runs, 2 days, [@reader]; #1 failing harm 1 of 1, 1/3 runs, 2 days, [@acme/checkout]"
+	want := "#2 failing harm 2 of 2, 2/3 runs, 2 days, [@reader]; " +
+		"#1 failing harm 1 of 1, 1/3 runs, 2 days, [@acme/checkout]"
 	if got := strings.Join(summary(), "; "); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 	report := fetch[dashboard.Detail](v, shopPath+"/issues/2")
-	if lanes := report.Timeline.Lanes; len(lanes) != 1 || lanes[0].Platform != "linux" || lanes[0].Total != (dashboard.Counts{Passed: 1, Failed: 2}) {
+	lanes := report.Timeline.Lanes
+	if len(lanes) != 1 || lanes[0].Platform != "linux" || lanes[0].Total != (dashboard.Counts{Passed: 1, Failed: 2}) {
 		t.Errorf("the timeline has %+v", lanes)
 	}
-	if report.Test().Test.ID != checkout.id() || report.Summary.Harm != 2 || report.Seeds[0].Value != "1234" || report.Actions[len(report.Actions)-1].Kind != "label" {
+	if report.Test().Test.ID != checkout.id() || report.Summary.Harm != 2 ||
+		report.Seeds[0].Value != "1234" || report.Actions[len(report.Actions)-1].Kind != "label" {
 		t.Errorf("the report is %+v", report)
 	}
 
 	w.clock.Advance(29 * day)
-	if rows := fetch[dashboard.Ranking](v, shopPath).Tests; rows[0].Harm != 1 || rows[0].FailedBuilds != 2 || len(rows[0].Days) != 1 {
+	rows := fetch[dashboard.Ranking](v, shopPath).Tests
+	if rows[0].Harm != 1 || rows[0].FailedBuilds != 2 || len(rows[0].Days) != 1 {
 		t.Errorf("once the first day is too old: %+v", rows[0])
 	}
 }
@@ -69,7 +74,8 @@ func TestAClosedTestsTrendShowsItsLaterPasses(t *testing.T) {
 	v, today := w.signIn(reader), w.clock.Now().Truncate(day)
 	want := []issue.Day{{Date: today.Add(-day), Passed: 1, Failed: 1, Builds: 1}, {Date: today, Passed: 2}}
 	for _, row := range []dashboard.Row{
-		fetch[dashboard.Ranking](v, shopPath+"?state=closed").Tests[0], fetch[dashboard.Detail](v, shopPath+"/issues/1").Summary,
+		fetch[dashboard.Ranking](v, shopPath+"?state=closed").Tests[0],
+		fetch[dashboard.Detail](v, shopPath+"/issues/1").Summary,
 	} {
 		if diff := cmp.Diff(want, row.Days); diff != "" {
 			t.Error(diff)
@@ -112,7 +118,11 @@ func TestAddressesThatAreWrongOrUntidy(t *testing.T) {
 			t.Errorf("%s as JSON has the headers %v", c.rest, data.Header)
 		}
 	}
-	for address, want := range map[string]string{shopPath + "/": shopPath, shopPath + "/issues": shopPath, shopPath + "/issues/1/": shopPath + "/issues/1", "/repos": "/"} {
+	redirects := map[string]string{
+		shopPath + "/": shopPath, shopPath + "/issues": shopPath,
+		shopPath + "/issues/1/": shopPath + "/issues/1", "/repos": "/",
+	}
+	for address, want := range redirects {
 		if got := v.get(address, http.StatusOK).Request.URL.Path; got != want {
 			t.Errorf("%s leads to %s, want %s", address, got, want)
 		}
@@ -126,11 +136,13 @@ func TestPagesLoadNothingFromElsewhereAndAreNotCached(t *testing.T) {
 	w.report(flakies()[0])
 	w.build(flakies()[0])
 	v := w.signIn(admin)
-	loads, inline := regexp.MustCompile(`(?:<link [^>]*href|src)="([^"]*)"`), regexp.MustCompile(`<style|<script>| style=| on[a-z]+=|ZgotmplZ`)
+	loads := regexp.MustCompile(`(?:<link [^>]*href|src)="([^"]*)"`)
+	inline := regexp.MustCompile(`<style|<script>| style=| on[a-z]+=|ZgotmplZ`)
 	for _, path := range []string{"/", shopPath, shopPath + "/issues/1", shopPath + "/tokens"} {
 		p := v.get(path, http.StatusOK)
 		policy := p.Header.Get("Content-Security-Policy")
-		if !strings.Contains(policy, "default-src 'none'") || !strings.Contains(policy, "form-action 'self'") || strings.Contains(policy, "unsafe") || p.Header.Get("Cache-Control") != "no-store" {
+		strict := strings.Contains(policy, "default-src 'none'") && strings.Contains(policy, "form-action 'self'")
+		if !strict || strings.Contains(policy, "unsafe") || p.Header.Get("Cache-Control") != "no-store" {
 			t.Errorf("%s has the headers %v", path, p.Header)
 		}
 		if found := inline.FindString(p.text); found != "" {
@@ -153,7 +165,8 @@ func TestTheDocsNameEveryFilterAndOrder(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for name := range strings.FieldsSeq(strings.NewReplacer("[", "", "]", "").Replace(fmt.Sprint(dashboard.Filters(), dashboard.Sorts()))) {
+	names := fmt.Sprint(dashboard.Filters(), dashboard.Sorts())
+	for name := range strings.FieldsSeq(strings.NewReplacer("[", "", "]", "").Replace(names)) {
 		if !strings.Contains(string(docs), "`"+name+"`") {
 			t.Errorf("docs/dashboard.md lacks %s", name)
 		}
@@ -212,7 +225,11 @@ func BenchmarkDashboard(b *testing.B) {
 	w := newWorld(b)
 	w.multiply(10_000)
 	v := w.signIn(reader)
-	for _, c := range [][2]string{{"home", "/"}, {"repository", shopPath}, {"search", shopPath + "?q=rounding_99&sort=name"}, {"test", shopPath + "/issues/1"}} {
+	pages := [][2]string{
+		{"home", "/"}, {"repository", shopPath},
+		{"search", shopPath + "?q=rounding_99&sort=name"}, {"test", shopPath + "/issues/1"},
+	}
+	for _, c := range pages {
 		b.Run(c[0], func(b *testing.B) {
 			for b.Loop() {
 				v.get(c[1], http.StatusOK)

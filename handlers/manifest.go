@@ -33,7 +33,10 @@ type appHook struct {
 
 func manifestFor(base config.Manifest, choices dashboard.SetupChoices, origin string) appManifest {
 	home := cmp.Or(choices.PublicURL, origin)
-	m := appManifest{Manifest: base, RedirectURL: origin + setupCallbackPath, SetupURL: home + "/", CallbackURLs: []string{home + signInPath}}
+	m := appManifest{
+		Manifest: base, RedirectURL: origin + setupCallbackPath, SetupURL: home + "/",
+		CallbackURLs: []string{home + signInPath},
+	}
 	if origin != home {
 		m.CallbackURLs = append(m.CallbackURLs, origin+signInPath)
 	}

@@ -15,7 +15,8 @@ import (
 const (
 	assetPattern = "/assets/{name}"
 	// pagePolicy lets a page load nothing but this server's own files.
-	pagePolicy = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; base-uri 'none'; frame-ancestors 'none'"
+	pagePolicy = "default-src 'none'; style-src 'self'; script-src 'self'; " +
+		"img-src 'self'; base-uri 'none'; frame-ancestors 'none'"
 	// retrySeconds is the Retry-After of a 503.
 	retrySeconds = "5"
 )

@@ -26,7 +26,8 @@ func TestSecretsThatWereStoredEarlierAreNotShown(t *testing.T) {
 	for _, update := range []string{
 		"issues SET record = " + strings.Replace(inJSON, "§", "record", 1),
 		"issues SET entries = " + strings.Replace(inJSON, "§", "entries", 1),
-		"runs SET url = 'https://ci.example/1?token=LeakQuery', reason = $1, failure = " + strings.Replace(inJSON, "§", "failure", 1),
+		"runs SET url = 'https://ci.example/1?token=LeakQuery', reason = $1, failure = " +
+			strings.Replace(inJSON, "§", "failure", 1),
 		"runs SET build = $1",
 		"actions SET reason = $1",
 	} {

@@ -49,7 +49,8 @@ func TestLostDatabaseGives503(t *testing.T) {
 	}
 	repo.OpenIssue("ann", "TestCheckout is flaky", "")
 	sandboxtest.Settle(t, sb)
-	if all := sb.Deliveries(); all[0].Status != http.StatusAccepted || all[len(all)-1].Status != http.StatusServiceUnavailable {
+	all := sb.Deliveries()
+	if all[0].Status != http.StatusAccepted || all[len(all)-1].Status != http.StatusServiceUnavailable {
 		t.Errorf("GitHub saw %+v", all)
 	}
 	send(t, s, uploadRequest("/api/sweeps/plan", nil), http.StatusServiceUnavailable)
@@ -160,7 +161,8 @@ func TestStopFinishesAWebhookThatIsArriving(t *testing.T) {
 	}
 	defer conn.Close()
 	fmt.Fprintf(conn, "POST /api/github/webhooks HTTP/1.1\r\nHost: test\r\nExpect: 100-continue\r\nContent-Length: %d\r\n"+
-		"X-GitHub-Delivery: late\r\nX-GitHub-Event: issues\r\nX-Hub-Signature-256: %s\r\n\r\n", len(issue.Body), issue.Signature)
+		"X-GitHub-Delivery: late\r\nX-GitHub-Event: issues\r\nX-Hub-Signature-256: %s\r\n\r\n",
+		len(issue.Body), issue.Signature)
 	replies := bufio.NewReader(conn)
 	expect := func(status int) {
 		t.Helper()

@@ -47,7 +47,8 @@ type sealed[T any] struct {
 
 func newJar(settings config.Server, now clock.Clock) jar {
 	// White space is dropped, as a key from a variable and from a file differ in it.
-	secret := slices.Concat([]byte(settings.ClientSecret), []byte(strings.Join(strings.Fields(string(settings.PrivateKey)), "")))
+	unspaced := strings.Join(strings.Fields(string(settings.PrivateKey)), "")
+	secret := slices.Concat([]byte(settings.ClientSecret), []byte(unspaced))
 	key := must(hkdf.Key(sha256.New, secret, nil, "flaketender cookies 1", sha256.Size))
 	return jar{must(cipher.NewGCMWithRandomNonce(must(aes.NewCipher(key)))), settings.PublicURL, now}
 }
@@ -72,7 +73,8 @@ func (j jar) blank(r *http.Request, name cookie) *http.Cookie {
 func setCookie[T any](j jar, w http.ResponseWriter, r *http.Request, name cookie, value T, life time.Duration) {
 	text := must(json.Marshal(sealed[T]{value, j.now().Add(life)}))
 	c := j.blank(r, name)
-	c.Value, c.MaxAge = base64.RawURLEncoding.EncodeToString(j.aead.Seal(nil, nil, text, []byte(name))), int(life.Seconds())
+	sealed := j.aead.Seal(nil, nil, text, []byte(name))
+	c.Value, c.MaxAge = base64.RawURLEncoding.EncodeToString(sealed), int(life.Seconds())
 	http.SetCookie(w, c)
 }
 

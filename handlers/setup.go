@@ -141,14 +141,16 @@ func (s *setup) finish(w http.ResponseWriter, r *http.Request) {
 	}
 	s.closed = true
 	if err := s.Registered(ctx, a.settings); err != nil {
-		s.fail(w, r, http.StatusInternalServerError, fmt.Errorf("the App is saved, but did not start: %w; restart the server", err), "")
+		err = fmt.Errorf("the App is saved, but did not start: %w; restart the server", err)
+		s.fail(w, r, http.StatusInternalServerError, err, "")
 		return
 	}
 	s.Log.InfoContext(ctx, "registered the App", "app", a.app.Slug, "install", a.app.HTMLURL+"/installations/new")
 	writePage(w, s.Log, http.StatusOK, s.donePage(a))
 }
 
-var errSpentCode = errors.New("GitHub does not know the code, which lasts an hour and works once; delete any App that it made, and start again")
+var errSpentCode = errors.New("GitHub does not know the code, which lasts an hour and works once; " +
+	"delete any App that it made, and start again")
 
 func (a *attempt) convert(ctx context.Context, code string) error {
 	if a.app != nil {
@@ -169,7 +171,8 @@ func (a *attempt) convert(ctx context.Context, code string) error {
 	}
 	a.app = &app
 	a.settings.AppID, a.settings.PrivateKey = app.ID, []byte(app.PrivateKey)
-	a.settings.WebhookSecret, a.settings.ClientID, a.settings.ClientSecret = app.WebhookSecret, app.ClientID, app.ClientSecret
+	a.settings.WebhookSecret = app.WebhookSecret
+	a.settings.ClientID, a.settings.ClientSecret = app.ClientID, app.ClientSecret
 	if (a.poll || app.WebhookSecret == "") && a.settings.PollInterval == 0 {
 		a.settings.PollInterval = setupPollInterval
 	}
@@ -185,7 +188,8 @@ func (s *setup) donePage(a *attempt) dashboard.SetupDonePage {
 		shown.CredentialsPath = path
 	}
 	for _, v := range []struct{ name, value string }{
-		{"WEBHOOK_SECRET", s.Settings.WebhookSecret}, {"GITHUB_CLIENT_ID", s.Settings.ClientID}, {"GITHUB_CLIENT_SECRET", s.Settings.ClientSecret},
+		{"WEBHOOK_SECRET", s.Settings.WebhookSecret},
+		{"GITHUB_CLIENT_ID", s.Settings.ClientID}, {"GITHUB_CLIENT_SECRET", s.Settings.ClientSecret},
 	} {
 		if v.value != "" {
 			shown.Overridden = append(shown.Overridden, v.name)

@@ -26,7 +26,9 @@ func TestSetupInABrowser(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			tab, now := browser.Open(t), clock.NewManual(time.Now())
 			sb := sandboxtest.New(t, sandbox.Options{Unregistered: true, Enterprise: enterprise, Clock: now.Now})
-			repo := sb.CreateRepo("acme/widgets", sandbox.RepoOptions{Files: map[string]string{"README.md": "widgets"}, Roles: map[string]string{admin: "admin"}})
+			repo := sb.CreateRepo("acme/widgets", sandbox.RepoOptions{
+				Files: map[string]string{"README.md": "widgets"}, Roles: map[string]string{admin: "admin"},
+			})
 			env := map[string]string{
 				"CREDENTIALS_PATH": filepath.Join(t.TempDir(), "app.json"), "DATABASE_URL": storetest.URL(t),
 				"HOST": "127.0.0.1", "PORT": "0", "WRITE_PACING": "off",
@@ -63,7 +65,8 @@ func TestSetupInABrowser(t *testing.T) {
 			tab.Follow("#submit")
 			tab.Shows("is registered", env["CREDENTIALS_PATH"])
 			tab.Inspect("setup-3-" + name)
-			if info, err := os.Stat(env["CREDENTIALS_PATH"]); err != nil || (info.Mode().Perm() != 0o600 && runtime.GOOS != "windows") {
+			info, err := os.Stat(env["CREDENTIALS_PATH"])
+			if err != nil || (info.Mode().Perm() != 0o600 && runtime.GOOS != "windows") {
 				t.Errorf("the credentials: %v, %v", info, err)
 			}
 			tab.Follow("#install")

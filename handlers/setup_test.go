@@ -36,8 +36,11 @@ func newWizard(t *testing.T, apiURL string) *wizard {
 	w := &wizard{t: t, saved: filepath.Join(t.TempDir(), "app.json")}
 	w.routes, w.link = handlers.NewSetup(handlers.SetupOptions{
 		Settings: config.Server{GitHubAPIURL: apiURL, CredentialsPath: w.saved},
-		Manifest: config.Manifest{Name: "bot", URL: "https://example.com", Permissions: map[string]string{"issues": "write"}, Events: []string{"issues"}},
-		Log:      slog.New(slog.NewTextHandler(&w.log, nil)),
+		Manifest: config.Manifest{
+			Name: "bot", URL: "https://example.com",
+			Permissions: map[string]string{"issues": "write"}, Events: []string{"issues"},
+		},
+		Log: slog.New(slog.NewTextHandler(&w.log, nil)),
 		Registered: func(_ context.Context, s config.Server) error {
 			w.started = append(w.started, s)
 			return nil
@@ -145,7 +148,8 @@ func TestSetupNeedsItsLink(t *testing.T) {
 	w := newWizard(t, github.DefaultAPIURL)
 	_, token, _ := strings.Cut(w.link, "=")
 	for _, r := range []*http.Request{
-		get("/setup"), get("/setup?token=wrong"), get(newWizard(t, github.DefaultAPIURL).link), submit("/setup", "events=poll"),
+		get("/setup"), get("/setup?token=wrong"), get(newWizard(t, github.DefaultAPIURL).link),
+		submit("/setup", "events=poll"),
 		get("/setup/callback?code=c"), get("/setup/callback?code=c&state=unknown"),
 	} {
 		if strings.Contains(w.expect(http.StatusForbidden, "setup link", r), token) {

@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -87,7 +89,7 @@ func isPrivate(address string) bool {
 	if ip, err := netip.ParseAddr(host); err == nil {
 		return ip.IsPrivate() || !ip.IsGlobalUnicast()
 	}
-	return !strings.Contains(host, ".") || strings.HasSuffix(host, ".localhost") || strings.HasSuffix(host, ".local") || strings.HasSuffix(host, ".internal")
+	return !strings.Contains(host, ".") || slices.Contains([]string{".localhost", ".local", ".internal"}, path.Ext(host))
 }
 
 // isOwnServer tells an Enterprise Server from the sites that GitHub runs.

@@ -27,12 +27,30 @@ func (f flaky) id() string { return "tests/" + f.file + "::" + f.name }
 
 func flakies() []flaky {
 	return []flaky{
-		{file: "test_cart.py", name: "test_discount_rounding", message: "AssertionError: assert 17.99 == 18.0", linux: .2, windows: .3, quarantined: 13, fixed: 24, sweep: 30},
-		{file: "test_checkout.py", name: "test_payment_retry", message: "TimeoutError: the gateway gave no answer within 5 seconds", linux: .16, windows: .2},
-		{file: "test_stock.py", name: "test_last_item_sold_once", message: "AssertionError: assert -1 == 0", linux: .12, windows: .12, quarantined: 18, sweep: 20},
-		{file: "test_export.py", name: "test_invoice_cleanup", message: "PermissionError: [WinError 32] the file is in use by another process", windows: .14, reported: 8},
-		{file: "test_search.py", name: "test_ranking_is_stable", message: "AssertionError: assert ['mug', 'cup'] == ['cup', 'mug']", linux: .15, fixed: 8, sweep: 150},
-		{file: "test_mail.py", name: "test_receipt_is_sent", message: "ConnectionRefusedError: [Errno 111] Connection refused", linux: .03, reported: 16},
+		{
+			file: "test_cart.py", name: "test_discount_rounding", linux: .2, windows: .3, quarantined: 13, fixed: 24, sweep: 30,
+			message: "AssertionError: assert 17.99 == 18.0",
+		},
+		{
+			file: "test_checkout.py", name: "test_payment_retry", linux: .16, windows: .2,
+			message: "TimeoutError: the gateway gave no answer within 5 seconds",
+		},
+		{
+			file: "test_stock.py", name: "test_last_item_sold_once", linux: .12, windows: .12, quarantined: 18, sweep: 20,
+			message: "AssertionError: assert -1 == 0",
+		},
+		{
+			file: "test_export.py", name: "test_invoice_cleanup", windows: .14, reported: 8,
+			message: "PermissionError: [WinError 32] the file is in use by another process",
+		},
+		{
+			file: "test_search.py", name: "test_ranking_is_stable", linux: .15, fixed: 8, sweep: 150,
+			message: "AssertionError: assert ['mug', 'cup'] == ['cup', 'mug']",
+		},
+		{
+			file: "test_mail.py", name: "test_receipt_is_sent", linux: .03, reported: 16,
+			message: "ConnectionRefusedError: [Errno 111] Connection refused",
+		},
 	}
 }
 
@@ -51,12 +69,13 @@ func shopFiles() map[string]string {
 
 func (w *world) report(f flaky) *sandbox.Issue {
 	w.t.Helper()
-	issue := w.shop.OpenIssue(admin, f.name+" is flaky", "It fails now and then, and passes on a re-run.\n\n```\nUsing --randomly-seed=1234\n"+
-		"=================================== FAILURES ===================================\n"+
-		"________________________________ "+f.name+" _________________________________\n"+
-		"E       "+f.message+"\n"+
-		"=========================== short test summary info ============================\n"+
-		"FAILED "+f.id()+" - "+f.message+"\n```\n")
+	issue := w.shop.OpenIssue(admin, f.name+" is flaky",
+		"It fails now and then, and passes on a re-run.\n\n```\nUsing --randomly-seed=1234\n"+
+			"=================================== FAILURES ===================================\n"+
+			"________________________________ "+f.name+" _________________________________\n"+
+			"E       "+f.message+"\n"+
+			"=========================== short test summary info ============================\n"+
+			"FAILED "+f.id()+" - "+f.message+"\n```\n")
 	w.settle()
 	return issue
 }
@@ -74,11 +93,14 @@ func (w *world) build(failing ...flaky) {
 				inside, job.Conclusion = fmt.Sprintf(`<failure message=%q>E       %[1]s</failure>`, f.message), "failure"
 			}
 		}
-		fmt.Fprintf(&cases, `<testcase classname="tests.%s" name=%q time="0.1">%s</testcase>`, strings.TrimSuffix(f.file, ".py"), f.name, inside)
+		module := strings.TrimSuffix(f.file, ".py")
+		fmt.Fprintf(&cases, `<testcase classname="tests.%s" name=%q time="0.1">%s</testcase>`, module, f.name, inside)
 	}
-	report := fmt.Sprintf(`<testsuite name="pytest" timestamp=%q>%s</testsuite>`, w.clock.Now().Format(time.RFC3339), cases.String())
+	now := w.clock.Now().Format(time.RFC3339)
+	report := fmt.Sprintf(`<testsuite name="pytest" timestamp=%q>%s</testsuite>`, now, cases.String())
 	w.shop.CompleteRun(sandbox.RunOptions{}, sandbox.Result{
-		Jobs: []sandbox.Job{job}, Artifacts: []sandbox.Artifact{{Name: "junit", Files: map[string]string{"junit.xml": report}}},
+		Jobs:      []sandbox.Job{job},
+		Artifacts: []sandbox.Artifact{{Name: "junit", Files: map[string]string{"junit.xml": report}}},
 	})
 	w.settle()
 }
@@ -108,11 +130,12 @@ func (w *world) month() {
 				w.merge(pulls[len(pulls)-1])
 			case f.fixed:
 				w.merge(w.shop.OpenPull(sandbox.PullOptions{
-					By: admin, Title: "Fix " + f.name, Body: fmt.Sprint("Refs #", issues[f].Number), Branch: f.name, Files: map[string]string{f.name + ".txt": "fixed\n"},
+					By: admin, Title: "Fix " + f.name, Body: fmt.Sprint("Refs #", issues[f].Number),
+					Branch: f.name, Files: map[string]string{f.name + ".txt": "fixed\n"},
 				}))
 			}
 		}
-		report := store.Batch{Digest: strconv.Itoa(today)}
+		batch := store.Batch{Digest: strconv.Itoa(today)}
 		builds := 5 + random.IntN(6)
 		if weekday := w.clock.Now().Weekday(); weekday == time.Saturday || weekday == time.Sunday {
 			builds = 2
@@ -120,10 +143,10 @@ func (w *world) month() {
 		for _, f := range flakies() {
 			if today >= f.reported {
 				test := flake.Test{ID: f.id(), Runner: "pytest", File: "tests/" + f.file, Name: f.name}
-				report.Tests = append(report.Tests, store.TestRuns{Test: test, Runs: w.dayOfRuns(f, today, builds, random)})
+				batch.Tests = append(batch.Tests, store.TestRuns{Test: test, Runs: w.dayOfRuns(f, today, builds, random)})
 			}
 		}
-		if _, err := w.srv.Store.AddBatch(w.t.Context(), w.shop.ID, report); err != nil {
+		if _, err := w.srv.Store.AddBatch(w.t.Context(), w.shop.ID, batch); err != nil {
 			w.t.Fatal(err)
 		}
 		if today < 29 {
@@ -135,17 +158,24 @@ func (w *world) month() {
 	w.build()
 }
 
+// stage says what has happened to the test by a day.
+func (f flaky) stage(today int) (quarantined, fixed, swept bool) {
+	quarantined, fixed = f.quarantined > 0 && today >= f.quarantined, f.fixed > 0 && today >= f.fixed
+	return quarantined, fixed, quarantined || fixed && today < f.fixed+4
+}
+
 func (w *world) dayOfRuns(f flaky, today, builds int, random *rand.Rand) (runs []policy.Run) {
-	quarantined, fixed := f.quarantined > 0 && today >= f.quarantined, f.fixed > 0 && today >= f.fixed
+	quarantined, fixed, swept := f.stage(today)
 	count, head := builds, w.shop.Head("main")
-	if quarantined || fixed && today < f.fixed+4 {
+	if swept {
 		count += f.sweep
 	}
 	for n := range count {
 		for system, rate := range []float64{f.linux, f.windows} {
 			run := policy.Run{
-				At: w.clock.Now().Add(time.Duration(n+1) * time.Minute), Outcome: flake.Passed, Count: 1, Commit: head, OnDefault: true,
-				Platform: []flake.Platform{"linux", "windows"}[system], Scope: flake.Suite, Source: flake.FromActions, Build: fmt.Sprint(today, "-", n),
+				At: w.clock.Now().Add(time.Duration(n+1) * time.Minute), Outcome: flake.Passed, Count: 1,
+				Commit: head, OnDefault: true, Platform: []flake.Platform{"linux", "windows"}[system],
+				Scope: flake.Suite, Source: flake.FromActions, Build: fmt.Sprint(today, "-", n),
 			}
 			if n >= builds {
 				run.Source, run.Build = flake.FromSweep, fmt.Sprint("sweep-", today)

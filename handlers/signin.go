@@ -34,13 +34,16 @@ func (d *site) home(r *http.Request) string { return cmp.Or(d.Settings.PublicURL
 
 func (d *site) oauth(r *http.Request) github.OAuth {
 	s := d.Settings
-	return github.OAuth{APIURL: s.GitHubAPIURL, ClientID: s.ClientID, ClientSecret: s.ClientSecret, RedirectURL: d.home(r) + signInPath}
+	return github.OAuth{
+		APIURL: s.GitHubAPIURL, ClientID: s.ClientID, ClientSecret: s.ClientSecret, RedirectURL: d.home(r) + signInPath,
+	}
 }
 
 // returnPath is next if that is one of the dashboard's own pages, and else the home page.
 func returnPath(next string) string {
 	u, err := url.ParseRequestURI(next)
-	if err != nil || !strings.HasPrefix(u.Path, "/repos/") || path.Clean(u.Path) != u.Path || strings.Contains(u.Path, `\`) {
+	if err != nil || !strings.HasPrefix(u.Path, "/repos/") ||
+		path.Clean(u.Path) != u.Path || strings.Contains(u.Path, `\`) {
 		return "/"
 	}
 	if next = (&url.URL{Path: u.Path, RawQuery: u.Query().Encode()}).String(); len(next) > maxReturnPath {
@@ -65,10 +68,12 @@ func (d *site) startSignIn(w http.ResponseWriter, r *http.Request) {
 func (d *site) finishSignIn(w http.ResponseWriter, r *http.Request) {
 	visit, begun := readCookie[signIn](d.jar, r, signInCookie)
 	fail := func(status int, why string) {
-		writePage(w, d.Log, status, dashboard.NoticePage{Topic: dashboard.SignInFailed, Cause: why, Address: cmp.Or(visit.Next, "/")})
+		page := dashboard.NoticePage{Topic: dashboard.SignInFailed, Cause: why, Address: cmp.Or(visit.Next, "/")}
+		writePage(w, d.Log, status, page)
 	}
 	if !begun || !sameSecret(r.FormValue("state"), visit.State) {
-		fail(http.StatusBadRequest, "This sign-in took over 10 minutes, or began in another tab or browser. It also needs cookies to be allowed.")
+		fail(http.StatusBadRequest,
+			"This sign-in took over 10 minutes, or began in another tab or browser. It also needs cookies to be allowed.")
 		return
 	}
 	d.jar.clear(w, r, signInCookie)
@@ -88,7 +93,8 @@ func (d *site) finishSignIn(w http.ResponseWriter, r *http.Request) {
 	}
 	if err != nil {
 		d.Log.WarnContext(r.Context(), "a sign-in failed", "error", err)
-		fail(http.StatusBadGateway, "GitHub did not confirm who you are. If this goes on, the server's log has the reason; check GITHUB_CLIENT_ID and GITHUB_CLIENT_SECRET.")
+		fail(http.StatusBadGateway, "GitHub did not confirm who you are. "+
+			"If this goes on, the server's log has the reason; check GITHUB_CLIENT_ID and GITHUB_CLIENT_SECRET.")
 		return
 	}
 	life := min(sessionLife, cmp.Or(token.ExpiresIn, sessionLife))

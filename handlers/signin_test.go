@@ -123,7 +123,8 @@ func TestCookiesAreSetAtThePublicAddress(t *testing.T) {
 			t.Errorf("sign-in goes to %s", to)
 		}
 		c := begun.Cookies()[0]
-		if !c.HttpOnly || c.SameSite != http.SameSiteLaxMode || c.Secure != secure || strings.HasPrefix(c.Name, "__Host-") != secure {
+		guarded := c.HttpOnly && c.SameSite == http.SameSiteLaxMode
+		if !guarded || c.Secure != secure || strings.HasPrefix(c.Name, "__Host-") != secure {
 			t.Errorf("at %s the cookie is %s", public, c)
 		}
 	}
@@ -132,7 +133,10 @@ func TestCookiesAreSetAtThePublicAddress(t *testing.T) {
 func TestWithNoClientIDThePagesSayWhatToDo(t *testing.T) {
 	w := newWorld(t, func(s *config.Server) { s.ClientID, s.ClientSecret = "", "" })
 	v := w.visitor()
-	for path, status := range map[string]int{"/": http.StatusOK, shopPath: http.StatusServiceUnavailable, "/auth/login": http.StatusServiceUnavailable} {
+	statuses := map[string]int{
+		"/": http.StatusOK, shopPath: http.StatusServiceUnavailable, "/auth/login": http.StatusServiceUnavailable,
+	}
+	for path, status := range statuses {
 		v.sees(path, status, "GITHUB_CLIENT_ID", "GITHUB_CLIENT_SECRET", w.srv.URL()+"/auth/callback")
 	}
 	v.bearer = w.sb.Token(reader)

@@ -20,7 +20,8 @@ type site struct {
 
 // mountDashboard adds the pages for people, their data as JSON, and signing in.
 func mountDashboard(mux *http.ServeMux, o Options) {
-	d := &site{o, newJar(o.Settings, o.Clock), newAccess(github.Options{APIURL: o.Settings.GitHubAPIURL, Clock: o.Clock, RetryDelay: o.RetryDelay})}
+	api := github.Options{APIURL: o.Settings.GitHubAPIURL, Clock: o.Clock, RetryDelay: o.RetryDelay}
+	d := &site{o, newJar(o.Settings, o.Clock), newAccess(api)}
 	const repo = "/repos/{owner}/{repo}"
 	for pattern, handler := range map[string]http.HandlerFunc{
 		"GET " + startSignInPath: d.startSignIn,
@@ -29,7 +30,7 @@ func mountDashboard(mux *http.ServeMux, o Options) {
 
 		"GET /{$}":                             d.guard(d.showHome),
 		"GET " + repo:                          d.guard(d.showRanking),
-		"GET " + repo + "/issues/{number}":     d.guard(d.showReport),
+		"GET " + repo + "/issues/{number}":     d.guard(d.showDetail),
 		"GET " + repo + "/tokens":              d.guard(d.showTokens),
 		"POST " + repo + "/tokens":             d.guard(d.createToken),
 		"POST " + repo + "/tokens/{id}/revoke": d.guard(d.revokeToken),
@@ -41,7 +42,7 @@ func mountDashboard(mux *http.ServeMux, o Options) {
 	}
 	mux.Handle("GET "+apiPrefix+"/repos", d.guard(d.showHome))
 	mux.Handle("GET "+apiPrefix+repo, d.guard(d.showRanking))
-	mux.Handle("GET "+apiPrefix+repo+"/issues/{number}", d.guard(d.showReport))
+	mux.Handle("GET "+apiPrefix+repo+"/issues/{number}", d.guard(d.showDetail))
 	mux.HandleFunc("GET /repos/", d.tidyAddress)
 }
 
@@ -123,9 +124,12 @@ func (p refusedPage) Error() string { return p.text }
 
 var (
 	errSignedOut    = errors.New("sign in at /, or send a GitHub token that can read the repository as a bearer token")
-	errNoRepository = refusedPage{http.StatusNotFound, "Repository not found", "It does not exist, you cannot read it, or the App is not installed on it."}
-	errStaleForm    = refusedPage{http.StatusForbidden, "Nothing was changed", "The form came from another site, or from before you last signed in. Reload its page and try again."}
-	errUnavailable  = refusedPage{http.StatusServiceUnavailable, "Please try again", "GitHub or the database did not answer. The server's log has the reason."}
+	errNoRepository = refusedPage{http.StatusNotFound, "Repository not found",
+		"It does not exist, you cannot read it, or the App is not installed on it."}
+	errStaleForm = refusedPage{http.StatusForbidden, "Nothing was changed",
+		"The form came from another site, or from before you last signed in. Reload its page and try again."}
+	errUnavailable = refusedPage{http.StatusServiceUnavailable, "Please try again",
+		"GitHub or the database did not answer. The server's log has the reason."}
 )
 
 // refuse is the one place where the dashboard's errors become statuses.
@@ -159,6 +163,7 @@ func (d *site) askToSignIn(w http.ResponseWriter, r *http.Request, v viewer) {
 	case r.Method == http.MethodPost:
 		writePage(w, d.Log, http.StatusUnauthorized, dashboard.NoticePage{Topic: dashboard.SignIn, Address: tokensPath(r)})
 	default:
-		writePage(w, d.Log, http.StatusUnauthorized, dashboard.NoticePage{Topic: dashboard.SignIn, Address: r.URL.RequestURI()})
+		page := dashboard.NoticePage{Topic: dashboard.SignIn, Address: r.URL.RequestURI()}
+		writePage(w, d.Log, http.StatusUnauthorized, page)
 	}
 }

@@ -18,7 +18,8 @@ const (
 	secretLife = time.Minute
 )
 
-var errNotAdmin = refusedPage{http.StatusForbidden, "Only admins manage upload tokens", "Ask an admin of this repository to make one for you."}
+var errNotAdmin = refusedPage{http.StatusForbidden, "Only admins manage upload tokens",
+	"Ask an admin of this repository to make one for you."}
 
 // newToken crosses the redirect after the form, so that a reload neither shows it again nor makes another.
 type newToken struct {
@@ -103,7 +104,8 @@ func (d *site) revokeToken(w http.ResponseWriter, r *http.Request, v viewer) err
 		return err
 	}
 	if revoked {
-		d.Log.InfoContext(r.Context(), "revoked an upload token", "repo", repo.FullName, "id", r.PathValue("id"), "by", v.Login)
+		d.Log.InfoContext(r.Context(), "revoked an upload token",
+			"repo", repo.FullName, "id", r.PathValue("id"), "by", v.Login)
 	}
 	redirect(w, r, tokensPath(r))
 	return nil

@@ -38,7 +38,8 @@ func (h uploads) results(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	control, deadline := http.NewResponseController(w), time.Now().Add(uploadTimeout)
-	if err := errors.Join(control.SetReadDeadline(deadline), control.SetWriteDeadline(deadline.Add(time.Minute))); err != nil {
+	err = errors.Join(control.SetReadDeadline(deadline), control.SetWriteDeadline(deadline.Add(time.Minute)))
+	if err != nil {
 		h.Log.DebugContext(r.Context(), "an upload keeps the usual time-out", "error", err)
 	}
 	receipt, err := h.Bot.TakeResults(r.Context(), bearerToken(r), build, http.MaxBytesReader(w, r.Body, maxUploadBytes))
@@ -52,7 +53,10 @@ func (h uploads) plan(w http.ResponseWriter, r *http.Request) {
 
 func parseBuild(query url.Values) (build upload.Build, err error) {
 	get := func(name string) string { return strings.TrimSpace(query.Get(name)) }
-	build = upload.Build{Commit: get("commit"), Branch: get("branch"), URL: get("build_url"), Platform: flake.Platform(get("platform")), Job: get("job")}
+	build = upload.Build{
+		Commit: get("commit"), Branch: get("branch"), URL: get("build_url"),
+		Platform: flake.Platform(get("platform")), Job: get("job"),
+	}
 	// Several CI systems set their pull request variable to false on a branch.
 	if pr := strings.TrimPrefix(get("pr"), "#"); pr != "" && !strings.EqualFold(pr, "false") {
 		if build.PR, err = strconv.Atoi(pr); err != nil || build.PR < 0 {
@@ -79,7 +83,8 @@ func (h uploads) answer(w http.ResponseWriter, r *http.Request, value any, err e
 		w.Header().Set("WWW-Authenticate", "Bearer")
 		refused = refusal{http.StatusUnauthorized, err.Error()}
 	case overLimit:
-		refused = refusal{http.StatusRequestEntityTooLarge, fmt.Sprintf("the upload is over %d MB; zip it, or send its reports one by one", maxUploadBytes>>20)}
+		refused = refusal{http.StatusRequestEntityTooLarge,
+			fmt.Sprintf("the upload is over %d MB; zip it, or send its reports one by one", maxUploadBytes>>20)}
 	case errors.Is(err, input.ErrTooLarge):
 		refused = refusal{http.StatusRequestEntityTooLarge, err.Error()}
 	case errors.Is(err, input.ErrBad):

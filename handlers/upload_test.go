@@ -33,7 +33,8 @@ func TestUploadReachesTheBot(t *testing.T) {
 	} {
 		b := new(recorder)
 		w := answer(routes(b, secret, io.Discard), uploadRequest(target, strings.NewReader("a=b&c")))
-		if w.Code != http.StatusOK || !strings.Contains(w.Body.String(), want.reply) || strings.Join(b.calls, ";") != want.call {
+		if w.Code != http.StatusOK || !strings.Contains(w.Body.String(), want.reply) ||
+			strings.Join(b.calls, ";") != want.call {
 			t.Errorf("%s: %d %s; the bot got %q", target, w.Code, w.Body, b.calls)
 		}
 	}
@@ -59,7 +60,8 @@ func TestUploadErrorsAreJSONWithTheRightStatus(t *testing.T) {
 		var log bytes.Buffer
 		w := answer(routes(&recorder{err: c.err}, secret, &log), uploadRequest(c.target, c.body))
 		var reply struct{ Error string }
-		if err := json.Unmarshal(w.Body.Bytes(), &reply); err != nil || w.Code != c.status || !strings.Contains(reply.Error, c.says) {
+		err := json.Unmarshal(w.Body.Bytes(), &reply)
+		if err != nil || w.Code != c.status || !strings.Contains(reply.Error, c.says) {
 			t.Errorf("%s, %v: %d %s", c.target, c.err, w.Code, w.Body)
 		}
 		if strings.Contains(log.String(), "the-token") || strings.Contains(reply.Error, "db.internal") {

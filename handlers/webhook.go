@@ -30,7 +30,8 @@ func newWebhooks(o Options) *webhooks { return &webhooks{o, newRoom(webhookMemor
 func (h *webhooks) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	guid, event := r.Header.Get("X-GitHub-Delivery"), r.Header.Get("X-GitHub-Event")
 	refused := h.accept(r, guid, event)
-	delivery, kind := slog.String("delivery", guid[:min(len(guid), maxLabelSize)]), slog.String("event", event[:min(len(event), maxLabelSize)])
+	delivery := slog.String("delivery", guid[:min(len(guid), maxLabelSize)])
+	kind := slog.String("event", event[:min(len(event), maxLabelSize)])
 	if refused != nil {
 		h.Log.LogAttrs(r.Context(), slog.LevelWarn, "webhook refused", delivery, kind,
 			slog.Int("status", refused.status), slog.String("reason", refused.reason))
@@ -50,7 +51,8 @@ func (h *webhooks) accept(r *http.Request, guid, event string) *refusal {
 	case r.ContentLength > maxWebhookBytes:
 		return webhookTooLarge()
 	case !prefixed || err != nil || len(signature) != sha256.Size:
-		return &refusal{http.StatusUnauthorized, "X-Hub-Signature-256 is missing or malformed; set a webhook secret in the App's settings"}
+		return &refusal{http.StatusUnauthorized,
+			"X-Hub-Signature-256 is missing or malformed; set a webhook secret in the App's settings"}
 	}
 	body := h.room.hold(r.ContentLength)
 	defer body.release()
@@ -98,5 +100,6 @@ func (h *webhooks) readSigned(r *http.Request, body *heldBody, signature []byte)
 
 // isLabel accepts a short run of printable ASCII.
 func isLabel(value string) bool {
-	return value != "" && len(value) <= maxLabelSize && !strings.ContainsFunc(value, func(r rune) bool { return r < ' ' || r > '~' })
+	unprintable := func(r rune) bool { return r < ' ' || r > '~' }
+	return value != "" && len(value) <= maxLabelSize && !strings.ContainsFunc(value, unprintable)
 }

@@ -37,7 +37,9 @@ func (b *recorder) Receive(_ context.Context, guid, event string, body *io.Secti
 	return errors.Join(err, b.err)
 }
 
-func (b *recorder) TakeResults(_ context.Context, token string, build upload.Build, body io.Reader) (upload.Receipt, error) {
+func (b *recorder) TakeResults(
+	_ context.Context, token string, build upload.Build, body io.Reader,
+) (upload.Receipt, error) {
 	size, err := io.Copy(io.Discard, body)
 	b.calls = append(b.calls, fmt.Sprintf("%s %s %s %s %s %s pr=%d fork=%t size=%d",
 		token, build.Commit, build.Branch, build.URL, build.Platform, build.Job, build.PR, build.Fork, size))
@@ -50,7 +52,8 @@ func (b *recorder) PlanSweep(_ context.Context, token, platform string) (sweep.P
 }
 
 func routes(b handlers.Bot, secret string, log io.Writer) http.Handler {
-	return handlers.New(handlers.Options{Settings: config.Server{WebhookSecret: secret}, Bot: b, Log: slog.New(slog.NewTextHandler(log, nil))})
+	logger := slog.New(slog.NewTextHandler(log, nil))
+	return handlers.New(handlers.Options{Settings: config.Server{WebhookSecret: secret}, Bot: b, Log: logger})
 }
 
 func answer(h http.Handler, r *http.Request) *httptest.ResponseRecorder {
@@ -141,8 +144,10 @@ func TestWebhookThatIsRefusedNeverReachesTheBot(t *testing.T) {
 		"long delivery id":        {secret, header("X-GitHub-Delivery", strings.Repeat("a", 500)), 400},
 		"no event":                {secret, header("X-GitHub-Event", ""), 400},
 		"says it is too large":    {secret, func(r *http.Request) { r.ContentLength = 26 << 20 }, 413},
-		"never ends":              {secret, func(r *http.Request) { r.ContentLength, r.Body = -1, io.NopCloser(endless{}) }, 413},
-		"not a POST":              {secret, func(r *http.Request) { r.Method = http.MethodPut }, 405},
+		"never ends": {
+			secret, func(r *http.Request) { r.ContentLength, r.Body = -1, io.NopCloser(endless{}) }, 413,
+		},
+		"not a POST": {secret, func(r *http.Request) { r.Method = http.MethodPut }, 405},
 	} {
 		b, r := new(recorder), webhook(c.secret, "{}")
 		c.change(r)
@@ -161,7 +166,8 @@ func TestWebhookIsAcknowledgedOnlyOnceStored(t *testing.T) {
 		if w.Code != status || strings.Contains(w.Body.String(), "db.internal") {
 			t.Errorf("%v: %d %s", err, w.Code, w.Body)
 		}
-		if text := log.String(); !strings.Contains(text, "delivery=guid-1") || strings.Contains(text, secret) || strings.Contains(text, "private") {
+		text := log.String()
+		if !strings.Contains(text, "delivery=guid-1") || strings.Contains(text, secret) || strings.Contains(text, "private") {
 			t.Errorf("%v: the log is\n%s", err, text)
 		}
 	}
@@ -173,7 +179,8 @@ func (forgetful) Receive(context.Context, string, string, *io.SectionReader) err
 
 func BenchmarkWebhook(b *testing.B) {
 	body := strings.Repeat("x", 12<<10)
-	h, r, w, reader := routes(forgetful{}, secret, io.Discard), webhook(secret, body), httptest.NewRecorder(), new(strings.Reader)
+	h, r := routes(forgetful{}, secret, io.Discard), webhook(secret, body)
+	w, reader := httptest.NewRecorder(), new(strings.Reader)
 	r.Body = io.NopCloser(reader)
 	b.ReportAllocs()
 	for b.Loop() {

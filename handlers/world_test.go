@@ -53,7 +53,8 @@ func newWorld(t testing.TB, adjust ...func(*config.Server)) *world {
 	}
 	w.start()
 	w.install = w.sb.Install("acme")
-	w.shop = w.install.CreateRepo("shop", sandbox.RepoOptions{Private: true, Files: shopFiles(), Roles: map[string]string{admin: "admin", reader: "read"}})
+	roles := map[string]string{admin: "admin", reader: "read"}
+	w.shop = w.install.CreateRepo("shop", sandbox.RepoOptions{Private: true, Files: shopFiles(), Roles: roles})
 	w.settle()
 	return w
 }

@@ -22,6 +22,7 @@ import (
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/github"
 	"github.com/flaketender/flaketender/internal/issue"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/policy"
 	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/sweep"
@@ -56,12 +57,16 @@ func everyText(s string) (bodies, titles []string) {
 	test := testWith(s)
 	view := issue.Status{
 		State: policy.Failing, Tests: []issue.TestStatus{test, test}, Posted: []issue.Posted{{Author: s, Command: s}},
-		Links: []issue.Link{{URL: "https://ci.example.org/#" + s, State: issue.LinkExpired}}, Fix: policy.Fix{At: time.Unix(1, 0), Commit: s},
+		Links: []issue.Link{{URL: "https://ci.example.org/#" + s, State: issue.LinkExpired}},
+		Fix:   policy.Fix{At: time.Unix(1, 0), Commit: s},
 	}
 	comment, _ := Status(view)
 	action := policy.Action{Remedy: flake.Pin, URL: "https://ci.example.org/" + s}
 	flaked := issue.Flake{Test: test.Test, Failure: &flake.Failure{Message: s}, URL: s}
-	result := sweep.Result{Test: test.Test, Failed: 1, FailingSeeds: []string{s}, Bisection: &sweep.Bisection{Polluters: []string{s}, Command: s}}
+	result := sweep.Result{
+		Test: test.Test, Failed: 1, FailingSeeds: []string{s},
+		Bisection: &sweep.Bisection{Polluters: []string{s}, Command: s},
+	}
 	pr := RemedyPR{Issue: ownNumber, Remedy: flake.Pin, AskedBy: s, Why: s}
 	pr.Tests = []RemedyTest{{TestStatus: test, Seed: s, SeedPasses: 1, SeedRuns: s}}
 	bodies, titles = []string{
@@ -133,7 +138,8 @@ func effects(body string) []string {
 }
 
 func references(prose string) []string {
-	return slices.DeleteFunc(liveReference.FindAllString(prose, -1), func(r string) bool { return r == fmt.Sprint("#", ownNumber) })
+	own := fmt.Sprint("#", ownNumber)
+	return list.Filter(liveReference.FindAllString(prose, -1), func(r string) bool { return r != own })
 }
 
 func checkStaysText(t *testing.T, s string) {
@@ -156,13 +162,19 @@ func checkStaysText(t *testing.T, s string) {
 }
 
 var markdownPieces = []string{
-	"@octocat", "@acme/team", "#12", "fixes #12", "acme/shop#12", "GH-12", "https://github.com/acme/shop/issues/12", "www.example.org", "a@example.org",
-	"`", "``", "```", "~~~", "\n", "\n\n", "\r", "\\", "<img src=x>", "</details>", "<!--", "-->", "![a](https://example.org/a.png)", "[a](javascript:a)",
-	"](", ")", "# ", "> ", "- ", "+ ", "1. ", "---", "===", "|", "&#64;a", "**", "    ", "\x00", "\xff", "\u202e", "a", " ",
+	"@octocat", "@acme/team", "#12", "fixes #12", "acme/shop#12", "GH-12",
+	"https://github.com/acme/shop/issues/12", "www.example.org", "a@example.org",
+	"`", "``", "```", "~~~", "\n", "\n\n", "\r", "\\", "<img src=x>", "</details>",
+	"<!--", "-->", "![a](https://example.org/a.png)", "[a](javascript:a)",
+	"](", ")", "# ", "> ", "- ", "+ ", "1. ", "---", "===", "|", "&#64;a",
+	"**", "    ", "\x00", "\xff", "\u202e", "a", " ",
 }
 
 func TestTheCheckSeesEachEffect(t *testing.T) {
-	for _, body := range []string{"@octocat", "fixes #12", "<img src=x>", "```\nopen", "www.example.org", "[a](javascript:a)", "# Heading"} {
+	bodies := []string{
+		"@octocat", "fixes #12", "<img src=x>", "```\nopen", "www.example.org", "[a](javascript:a)", "# Heading",
+	}
+	for _, body := range bodies {
 		if len(effects(body)) == 0 {
 			t.Errorf("%q passed as plain text", body)
 		}
@@ -192,7 +204,8 @@ func FuzzUntrustedTextStaysText(f *testing.F) {
 }
 
 func TestALongCommentDropsWholeTests(t *testing.T) {
-	view := issue.Status{State: policy.Failing, Tests: slices.Repeat([]issue.TestStatus{testWith(strings.Repeat("a", 1900))}, maxTests)}
+	tests := slices.Repeat([]issue.TestStatus{testWith(strings.Repeat("a", 1900))}, maxTests)
+	view := issue.Status{State: policy.Failing, Tests: tests}
 	comment, _ := Status(view)
 	if len(comment) > maxBody+1 || !strings.Contains(comment, "did not fit here") || len(effects(comment)) > 0 {
 		t.Errorf("%d bytes, with %q", len(comment), effects(comment))
@@ -207,7 +220,8 @@ func TestCountsAreNoNews(t *testing.T) {
 	test.Remedies = nil
 	_, other := Status(issue.Status{Tests: []issue.TestStatus{test}})
 	if before == after || shape != same || shape == other {
-		t.Errorf("a pass changed the text: %t, and the shape: %t; a lifted pin changed the shape: %t", before != after, shape != same, shape != other)
+		t.Errorf("a pass changed the text: %t, and the shape: %t; a lifted pin changed the shape: %t",
+			before != after, shape != same, shape != other)
 	}
 }
 
@@ -238,7 +252,7 @@ func TestEveryNeedHasWords(t *testing.T) {
 }
 
 func TestSeveralMessagesAreSaidOnceEach(t *testing.T) {
-	if got, want := Reply("", NoTest, Reply(), NoTest), NoTest; got != want {
+	if got, want := Reply("", noTest, Reply(), noTest), noTest; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -15,7 +15,8 @@ var ownerName = regexp.MustCompile(`^@[A-Za-z0-9][A-Za-z0-9-]*(?:/[A-Za-z0-9._-]
 type NewIssue struct{ Title, Body string }
 
 func flakyTitle(flakes ...issue.Flake) string {
-	return clip("Flaky test: "+defuse(flakes[0].Test.Name), maxTitle) + when(len(flakes) > 1, fmt.Sprintf(" and %d more", len(flakes)-1))
+	more := when(len(flakes) > 1, fmt.Sprintf(" and %d more", len(flakes)-1))
+	return clip("Flaky test: "+defuse(flakes[0].Test.Name), maxTitle) + more
 }
 
 // FiledIssue is for flakes with one cause. It is the one place where owners are mentioned.

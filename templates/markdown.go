@@ -9,6 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/redact"
 )
 
@@ -89,18 +90,27 @@ func block(language, text string) string {
 var (
 	issuePath = regexp.MustCompile(`(?i)/(?:issues|pull|discussions)/\d`)
 	reference = regexp.MustCompile(`(?i)(#|gh-|/(?:issues|pull)/)(\d)`)
-	urlEscape = strings.NewReplacer("(", "%28", ")", "%29", "<", "%3C", ">", "%3E", " ", "%20", "`", "%60", `\`, "%5C", `"`, "%22", "|", "%7C")
+	urlEscape = strings.NewReplacer("(", "%28", ")", "%29", "<", "%3C", ">", "%3E",
+		" ", "%20", "`", "%60", `\`, "%5C", `"`, "%22", "|", "%7C")
 )
 
 // link makes a link with our own label. An address that is not plain HTTP, or
 // that would leave a backlink, gives the label alone.
 func link(label, address string) string {
-	u, err := url.Parse(redact.Text(address))
-	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Host == "" || u.User != nil ||
-		len(address) > maxURL || issuePath.MatchString(u.Path) {
+	u, ok := webAddress(redact.Text(address))
+	if !ok || len(address) > maxURL || issuePath.MatchString(u.Path) {
 		return label
 	}
 	return ownLink(label, u.String())
+}
+
+// webAddress parses an address, and reports whether it is plain HTTP, with a host and no login.
+func webAddress(address string) (*url.URL, bool) {
+	u, err := url.Parse(address)
+	if err != nil {
+		return nil, false
+	}
+	return u, (u.Scheme == "http" || u.Scheme == "https") && u.Host != "" && u.User == nil
 }
 
 // ownLink links to the server's own pages, whose paths look like an issue's and leave no backlink.
@@ -132,13 +142,7 @@ func paragraphs(parts ...string) string { return join("\n\n", parts...) }
 func sentences(parts ...string) string { return join(" ", parts...) }
 
 func join(separator string, parts ...string) string {
-	kept := make([]string, 0, len(parts))
-	for _, part := range parts {
-		if part != "" {
-			kept = append(kept, part)
-		}
-	}
-	return strings.Join(kept, separator)
+	return strings.Join(list.Filter(parts, func(part string) bool { return part != "" }), separator)
 }
 
 func details(summary, body string) string {
@@ -158,10 +162,7 @@ func series(items []string) string {
 
 // some shows the first limit items, and says how many more there are.
 func some[T any](items []T, limit int, show func(T) string) []string {
-	var shown []string
-	for _, item := range items[:min(limit, len(items))] {
-		shown = append(shown, show(item))
-	}
+	shown := list.Map(list.First(items, limit), show)
 	if len(items) > limit {
 		shown = append(shown, fmt.Sprintf("%d more", len(items)-limit))
 	}

@@ -80,13 +80,15 @@ func Closing(view issue.Status) string {
 
 // ClosingOnCommand is for /flaky close: a person's call, beside the evidence there was.
 func ClosingOnCommand(view issue.Status, login, as string) string {
-	return sentences("**Closed"+when(as != "", " as "+code(as))+" at the request of "+code(login)+".**", perTestSentence(view, record))
+	headline := "**Closed" + when(as != "", " as "+code(as)) + " at the request of " + code(login) + ".**"
+	return sentences(headline, perTestSentence(view, record))
 }
 
 // StaleWarning is the one warning before an unverified close.
 func StaleWarning(view issue.Status) string {
+	headline := "**This issue will close as stale on " + date(view.StaleAt) + ", unverified.**"
 	return paragraphs(
-		sentences("**This issue will close as stale on "+date(view.StaleAt)+", unverified.** No failure has been seen or reported lately.", perTestSentence(view, record)),
+		sentences(headline, "No failure has been seen or reported lately.", perTestSentence(view, record)),
 		"If it still fails, paste a log. `/flaky hold` keeps the issue open.",
 	)
 }
@@ -97,13 +99,16 @@ func Reopening(view issue.Status, action policy.Action) string {
 		return "**Reopened.** " + action.Reason
 	}
 	test := view.Tests[action.Test]
-	after := when(test.Evidence.FailedAfterFix && view.Fix.Commit != "" && action.URL != "", ", on a commit that holds "+fixName(view.Fix))
-	return "**Reopened.** " + code(test.Test.ID) + " " + link("failed again", action.URL) + " on " + date(test.Evidence.LastFailure) + after + "."
+	despiteFix := test.Evidence.FailedAfterFix && view.Fix.Commit != "" && action.URL != ""
+	after := when(despiteFix, ", on a commit that holds "+fixName(view.Fix))
+	failed := link("failed again", action.URL) + " on " + date(test.Evidence.LastFailure)
+	return "**Reopened.** " + code(test.Test.ID) + " " + failed + after + "."
 }
 
 // RemedyFailed says that a merged remedy did not stop the failures.
 func RemedyFailed(test issue.TestStatus, action policy.Action) string {
-	return fmt.Sprintf("**The %s did not help.** %s %s after it was merged.", action.Remedy, code(test.Test.ID), link("failed again", action.URL))
+	return fmt.Sprintf("**The %s did not help.** %s %s after it was merged.",
+		action.Remedy, code(test.Test.ID), link("failed again", action.URL))
 }
 
 // Reminder is the one reminder about an old pin or quarantine.
@@ -114,6 +119,7 @@ func Reminder(test issue.TestStatus, action policy.Action) string {
 			since = s.Since
 		}
 	}
-	return fmt.Sprintf("**A reminder:** the %s of %s has been in place since %s, and hides a bug. Fix the test, or accept it with `/flaky close wontfix`.",
+	return fmt.Sprintf("**A reminder:** the %s of %s has been in place since %s, and hides a bug. "+
+		"Fix the test, or accept it with `/flaky close wontfix`.",
 		action.Remedy, code(test.Test.ID), date(since))
 }

@@ -64,7 +64,8 @@ var parsedPages = sync.OnceValues(func() (map[string]*template.Template, error) 
 	pages := map[string]*template.Template{}
 	for _, file := range files {
 		layout := template.New("layout.html").Funcs(pageFuncs())
-		if pages[path.Base(file)], err = layout.ParseFS(pageFiles, "pages/layout.html", "pages/parts/*.html", file); err != nil {
+		pages[path.Base(file)], err = layout.ParseFS(pageFiles, "pages/layout.html", "pages/parts/*.html", file)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -81,9 +81,15 @@ func newChart(t dashboard.Timeline) chart {
 	c.Summary = "Runs from " + dayName(t.From) + " to " + dayName(t.To().Add(-time.Second)) + "."
 	width := 100 / float64(t.Periods)
 	for _, lane := range t.Lanes {
-		l := chartLane{Name: platformLabel(lane.Platform), Total: tally(lane.Total), Y: c.AxisY + laneTitle, Baseline: c.AxisY + laneTitle + above}
+		l := chartLane{
+			Name: platformLabel(lane.Platform), Total: tally(lane.Total),
+			Y: c.AxisY + laneTitle, Baseline: c.AxisY + laneTitle + above,
+		}
 		for _, p := range lane.Periods {
-			b := bar{X: rounded(across(p.From) + width*(1-barShare)/2), Width: rounded(width * barShare), Tip: periodName(t, p.From) + ": " + tally(p.Counts)}
+			b := bar{
+				X: rounded(across(p.From) + width*(1-barShare)/2), Width: rounded(width * barShare),
+				Tip: periodName(t, p.From) + ": " + tally(p.Counts),
+			}
 			// Each whole is drawn first, and its first part over it.
 			draw := func(class string, n int, up bool) {
 				if n > 0 {

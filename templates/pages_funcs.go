@@ -3,7 +3,6 @@ package templates
 import (
 	"bytes"
 	"html/template"
-	"net/url"
 	"regexp"
 	"strconv"
 	"strings"
@@ -26,7 +25,7 @@ func pageFuncs() template.FuncMap {
 		"oneLine": func(text string) string { return clip(oneLine(text), maxSpan) },
 		"isWeb":   isWeb, "prose": prose, "platform": platformLabel, "kind": kindName,
 		"state": stateBadge, "seedState": seedBadge, "remedied": remedied, "actionName": actionName,
-		"filters": dashboard.Filters, "filterName": filterName, "orders": dashboard.Sorts, "orderName": orderName,
+		"filters": dashboard.Filters, "filterName": filterName, "sorts": dashboard.Sorts, "sortName": sortName,
 		"commands": testView.commands, "needs": testView.needs, "pulls": testView.pulls, "column": repoView.column,
 		"breakable": breakable, "chart": newChart, "sparkline": newSparkline, "periodName": periodName, "markName": markName,
 		"recentDays": func() int { return issue.RecentDays },
@@ -46,8 +45,8 @@ var namePart = regexp.MustCompile(`[^/:.]*[/:.]*`)
 func breakable(name string) []string { return namePart.FindAllString(clip(oneLine(name), maxSpan), -1) }
 
 func isWeb(address string) bool {
-	u, err := url.Parse(address)
-	return err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Host != "" && u.User == nil
+	_, ok := webAddress(address)
+	return ok
 }
 
 func ago(t, now time.Time) string {

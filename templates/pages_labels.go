@@ -76,7 +76,7 @@ func filterName(f dashboard.Filter) string {
 	}[f], stateBadge(policy.State(f), "").Label)
 }
 
-func orderName(o dashboard.Sort) string {
+func sortName(o dashboard.Sort) string {
 	return map[dashboard.Sort]string{
 		dashboard.ByHarm: "Most harm", dashboard.ByRate: "Highest failure rate", dashboard.ByRecent: "Latest failure",
 		dashboard.ByRemedy: "Oldest remedy", dashboard.ByName: "Name",
@@ -89,7 +89,8 @@ func actionName(kind string) string {
 		"label": "Labelled the issue", "unlabel": "Took a label off", "comment": "Commented",
 		"edit": "Updated the status comment", "reply": "Replied", "command": "Took a command", "file": "Filed the issue",
 		"withdraw": "Withdrew its pull request", "rerun": "Re-ran failed jobs",
-		string(policy.Close): "Closed the issue", string(policy.Reopen): "Reopened the issue", string(policy.Refile): "Opened a linked issue",
+		string(policy.Close): "Closed the issue", string(policy.Reopen): "Reopened the issue",
+		string(policy.Refile):    "Opened a linked issue",
 		string(policy.WarnStale): "Warned of a stale close", string(policy.Apply): "Proposed a remedy",
 		string(policy.Lift): "Proposed lifting the remedy", string(policy.Sweep): "Asked for a sweep",
 		string(policy.RemedyFailed): "Said that the remedy did not help", string(policy.Remind): "Sent a reminder",

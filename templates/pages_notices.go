@@ -25,19 +25,22 @@ func newNoticeView(p dashboard.NoticePage) noticeView {
 	return map[dashboard.Topic]noticeView{
 		dashboard.SignIn: {
 			Title: "Sign in to see your flaky tests",
-			Text:  "The dashboard shows which tests break your builds, and how close each is to a proven fix. You see only the repositories that you can read on GitHub.",
-			Link:  signIn, Action: "Sign in with GitHub",
+			Text: "The dashboard shows which tests break your builds, and how close each is to a proven fix. " +
+				"You see only the repositories that you can read on GitHub.",
+			Link: signIn, Action: "Sign in with GitHub",
 		},
 		dashboard.SignInFailed: {Title: "You are not signed in", Text: p.Cause, Link: signIn, Action: "Try again"},
 		dashboard.NoSignIn: {
 			Title: "The dashboard needs the App's client ID and secret",
-			Text: "flaketender is running, but cannot sign anybody in. On the App's settings page on GitHub, add the callback URL " + p.Address +
+			Text: "flaketender is running, but cannot sign anybody in. " +
+				"On the App's settings page on GitHub, add the callback URL " + p.Address +
 				", copy the client ID and generate a client secret. Then restart the server with both set:",
 			Command: "GITHUB_CLIENT_ID=...\nGITHUB_CLIENT_SECRET=...",
 		},
 		dashboard.SetupLocked: {
 			Title: "This server is not set up yet",
-			Text:  "Open the setup link that the server printed when it started. Each start prints a new one, and earlier links stop working.",
+			Text: "Open the setup link that the server printed when it started. " +
+				"Each start prints a new one, and earlier links stop working.",
 		},
 		dashboard.SetupClosed: {
 			Title:   "Setup is finished",

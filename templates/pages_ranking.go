@@ -19,9 +19,9 @@ func (p repoView) link(q dashboard.Query) string {
 }
 
 // SortedBy is the address of this list in another order.
-func (p repoView) SortedBy(order dashboard.Sort) string {
+func (p repoView) SortedBy(by dashboard.Sort) string {
 	q := p.Query
-	q.Sort, q.Page = order, 1
+	q.Sort, q.Page = by, 1
 	return p.link(q)
 }
 
@@ -43,7 +43,7 @@ func (p repoView) Turn(pages int) string {
 	return p.link(q)
 }
 
-// Filtered reports whether anything but the order has been chosen.
+// Filtered reports whether anything but the sort has been chosen.
 func (p repoView) Filtered() bool {
 	q := p.Query
 	q.Sort = dashboard.ByHarm
@@ -65,11 +65,11 @@ type column struct {
 }
 
 // column describes a heading. Sorted is its aria-sort.
-func (p repoView) column(label string, order dashboard.Sort) column {
-	c := column{Label: label, Link: p.SortedBy(order)}
-	if p.Query.Sort == order {
+func (p repoView) column(label string, by dashboard.Sort) column {
+	c := column{Label: label, Link: p.SortedBy(by)}
+	if p.Query.Sort == by {
 		c.Sorted = "descending"
-		if order == dashboard.ByName {
+		if by == dashboard.ByName {
 			c.Sorted = "ascending"
 		}
 	}

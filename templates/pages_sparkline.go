@@ -22,7 +22,8 @@ type sparkline struct {
 	Bars          []bar
 }
 
-// newSparkline shows the share of each day's runs that failed, against the worst day's. It has no bars if there were no runs.
+// newSparkline shows the share of each day's runs that failed, against the worst day's.
+// It has no bars if there were no runs.
 func newSparkline(days []issue.Day, now time.Time) sparkline {
 	s := sparkline{Width: issue.RecentDays * sparkSlot, Height: sparkHeight}
 	var before, lately issue.Day
@@ -46,6 +47,7 @@ func newSparkline(days []issue.Day, now time.Time) sparkline {
 		part.Passed, part.Failed = part.Passed+d.Passed, part.Failed+d.Failed
 	}
 	s.Summary = fmt.Sprintf("Failed %d of %s in the last %d days, and %d of %d in the %d before.",
-		lately.Failed, plural(lately.Failed+lately.Passed, "run"), trendDays, before.Failed, before.Failed+before.Passed, issue.RecentDays-trendDays)
+		lately.Failed, plural(lately.Failed+lately.Passed, "run"), trendDays,
+		before.Failed, before.Failed+before.Passed, issue.RecentDays-trendDays)
 	return s
 }

@@ -71,17 +71,20 @@ func remedyLine(pr RemedyPR, t RemedyTest) string {
 	failed := when(e.Failures > 0, " It has failed "+rate(e.Failures, e.Runs)+".")
 	switch {
 	case pr.Lift:
-		return fmt.Sprintf("%s has %s without the %s; verifying it takes %d in a row.", name, cleanRuns(e), pr.Remedy, e.Needed)
+		return fmt.Sprintf("%s has %s without the %s; verifying it takes %d in a row.",
+			name, cleanRuns(e), pr.Remedy, e.Needed)
 	case pr.Remedy == flake.Pin:
 		proof := "No run has tried that seed yet, so let this pull request's checks finish."
 		if t.SeedPasses > 0 {
 			proof = "That seed " + link("passed "+everyTime(t.SeedPasses), t.SeedRuns) + "."
 		}
 		bad := when(t.Finding.BadRuns > 0, "Seed "+code(t.Finding.BadSeed.Value)+" failed "+everyTime(t.Finding.BadRuns)+".")
-		wide := when(t.SuiteWide, "The pin is in the runner's config, so it affects every test, and adding tests can change the order.")
+		wide := when(t.SuiteWide,
+			"The pin is in the runner's config, so it affects every test, and adding tests can change the order.")
 		return sentences(name+" gets seed "+code(t.Seed)+"."+failed, proof, bad, wide)
 	case pr.Gate:
-		return name + " keeps running, and a build that runs its tests through `flaketender gate -- COMMAND` ignores its failures." + failed
+		return name + " keeps running, " +
+			"and a build that runs its tests through `flaketender gate -- COMMAND` ignores its failures." + failed
 	default:
 		return name + " is skipped." + failed
 	}
@@ -91,8 +94,8 @@ func consequence(pr RemedyPR) string {
 	if pr.Lift {
 		return fmt.Sprintf("To keep the %s, decline this pull request: the issue then ends as accepted.", pr.Remedy)
 	}
-	return fmt.Sprintf("**This is not a fix: the bug remains**, and the issue stays open. Sweeps run the test without the %s, "+
-		"and a second pull request lifts it once they come back clean.", pr.Remedy)
+	return fmt.Sprintf("**This is not a fix: the bug remains**, and the issue stays open. "+
+		"Sweeps run the test without the %s, and a second pull request lifts it once they come back clean.", pr.Remedy)
 }
 
 // KnownFlakes is the one comment on a pull request whose checks hit flaky tests.
@@ -122,5 +125,6 @@ func KnownFlakes(check issue.Check) string {
 	if !allKnown {
 		return paragraphs("**Not every failure here is a known flake.**", list)
 	}
-	return paragraphs("**Every failed test here is a known flake.**", list, when(check.CanRerun, "`/flaky rerun` re-runs the failed jobs, with no push."))
+	rerun := when(check.CanRerun, "`/flaky rerun` re-runs the failed jobs, with no push.")
+	return paragraphs("**Every failed test here is a known flake.**", list, rerun)
 }

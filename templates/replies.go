@@ -18,7 +18,7 @@ const (
 	NotTracked   = "This issue is not tracked as a flaky test. Somebody with triage rights can track it with `/flaky`."
 	OnlyOnIssues = "That command works on a flaky test's issue. " +
 		"On a pull request, `/flaky rerun` re-runs the failed jobs."
-	NoTest   = "No test is named yet. Paste its failure, or name it with `/flaky test ID`."
+	noTest   = "No test is named yet. Paste its failure, or name it with `/flaky test ID`."
 	NoSweeps = "This repository has no sweep workflow for that platform. " +
 		"`/flaky setup` prints one, and `sweep.runs_on` in the config adds platforms."
 	Closed      = "Closed issues are not swept. Reopen this one first."
@@ -79,7 +79,7 @@ func NoSuchPull(number int) string { return quoted(number) + " is no pull reques
 // WhichTest answers a test=ID that picks none of an issue's tests, or more than one.
 func WhichTest(tests []issue.TestStatus) string {
 	if len(tests) == 0 {
-		return NoTest
+		return noTest
 	}
 	ids := some(tests, maxTests, func(t issue.TestStatus) string { return code(t.Test.ID) })
 	return "Pick one of this issue's tests with `test=ID`: " + series(ids) + "."
@@ -146,7 +146,8 @@ func ReproReply(tests []issue.TestStatus) string {
 // SetupReply answers /flaky setup.
 func SetupReply(path, workflow string) string {
 	return paragraphs(
-		"Commit this as "+code(path)+" on the default branch, with the steps that your tests need. `flaketender init` in a checkout copies them from your test job.",
+		"Commit this as "+code(path)+" on the default branch, with the steps that your tests need. "+
+			"`flaketender init` in a checkout copies them from your test job.",
 		block("yaml", workflow),
 	)
 }
@@ -162,10 +163,12 @@ func SweptPR(pr int, result sweep.Result, needed int) string {
 		seeds := when(len(result.FailingSeeds) > 0, " Failing seeds: "+series(some(result.FailingSeeds, maxListed, code))+".")
 		return fmt.Sprintf("**The fix does not hold.** On #%d, %s failed %s.%s", pr, name, rate(result.Failed, ran), seeds)
 	case result.Passed < needed:
-		return fmt.Sprintf("**No failure so far.** On #%d, %s passed %s, and verifying a fix takes %d. Passes count toward closing once it merges.",
+		return fmt.Sprintf("**No failure so far.** On #%d, %s passed %s, and verifying a fix takes %d. "+
+			"Passes count toward closing once it merges.",
 			pr, name, everyTime(ran), needed)
 	default:
-		return fmt.Sprintf("**The fix holds.** On #%d, %s passed %s. Passes count toward closing once it merges.", pr, name, everyTime(ran))
+		return fmt.Sprintf("**The fix holds.** On #%d, %s passed %s. Passes count toward closing once it merges.",
+			pr, name, everyTime(ran))
 	}
 }
 

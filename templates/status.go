@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/flaketender/flaketender/internal/issue"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/policy"
 	"github.com/flaketender/flaketender/internal/redact"
 )
@@ -158,7 +159,8 @@ func (w writer) history() string {
 	case !w.HeldUntil.IsZero():
 		hold = "**Held** until " + date(w.HeldUntil) + ": no automatic remedy or close."
 	case !w.RemediesHeldUntil.IsZero():
-		hold = "**Held**" + when(!w.Preview, " until "+date(w.RemediesHeldUntil)) + ": no automatic pin or quarantine, as a maintainer asked."
+		until := when(!w.Preview, " until "+date(w.RemediesHeldUntil))
+		hold = "**Held**" + until + ": no automatic pin or quarantine, as a maintainer asked."
 	}
 	return sentences(
 		fix,
@@ -170,7 +172,7 @@ func (w writer) history() string {
 }
 
 func (w writer) linksIn(state issue.LinkState) []issue.Link {
-	return slices.DeleteFunc(slices.Clone(w.Links), func(l issue.Link) bool { return l.State != state })
+	return list.Filter(w.Links, func(l issue.Link) bool { return l.State == state })
 }
 
 func (w writer) expiredLinks() string {
@@ -196,7 +198,7 @@ func (w writer) moreCommands(shown int) string {
 			parts = append(parts, "Run"+name+" in PowerShell:", windows)
 		}
 	}
-	for _, posted := range w.Posted[:min(maxPosted, len(w.Posted))] {
+	for _, posted := range list.First(w.Posted, maxPosted) {
 		if command := fence("text", redact.Text(strings.ToValidUTF8(posted.Command, "?"))); command != "" {
 			parts = append(parts, "Posted by "+code(posted.Author)+", and not checked:", command)
 		}
@@ -205,6 +207,7 @@ func (w writer) moreCommands(shown int) string {
 }
 
 func (w writer) footer() string {
-	return "<sub>" + join(" · ", "Edited in place", "`/flaky help` lists the commands", "`/flaky not` if this is no flaky test",
-		when(w.DashboardURL != "", ownLink("Dashboard", w.DashboardURL))) + "</sub>"
+	dashboard := when(w.DashboardURL != "", ownLink("Dashboard", w.DashboardURL))
+	return "<sub>" + join(" · ", "Edited in place", "`/flaky help` lists the commands",
+		"`/flaky not` if this is no flaky test", dashboard) + "</sub>"
 }

@@ -14,7 +14,10 @@ func (w writer) next() string {
 		watched := !w.StaysClosed && w.Ending != policy.Accepted && w.Ending != policy.Duplicate && len(w.Tests) > 0
 		return when(watched, "A new failure in CI on a later commit reopens this issue.")
 	}
-	steps := []func() string{w.nameTheTest, w.perTest(reviewPR), w.perTest(w.unseenRemedy), w.perTest(blocked), w.sweepTrouble, w.perTest(w.unreachable), w.onward}
+	steps := []func() string{
+		w.nameTheTest, w.perTest(reviewPR), w.perTest(w.unseenRemedy), w.perTest(blocked),
+		w.sweepTrouble, w.perTest(w.unreachable), w.onward,
+	}
 	for _, step := range steps {
 		if text := step(); text != "" {
 			return "**Next:** " + text
@@ -57,7 +60,8 @@ func reviewPR(test issue.TestStatus) string {
 	case test.PRs[i].Lift:
 		return fmt.Sprintf("merge #%d, which lifts the %s.", test.PRs[i].Number, test.PRs[i].Remedy)
 	default:
-		return fmt.Sprintf("review #%d, a %s that keeps CI green until there is a fix.", test.PRs[i].Number, test.PRs[i].Remedy)
+		return fmt.Sprintf("review #%d, a %s that keeps CI green until there is a fix.",
+			test.PRs[i].Number, test.PRs[i].Remedy)
 	}
 }
 
@@ -67,7 +71,8 @@ func (w writer) unseenRemedy(test issue.TestStatus) string {
 	if i < 0 || !hasFix(w.Fix) && test.Evidence.State != policy.Lifting {
 		return ""
 	}
-	return fmt.Sprintf("once the %[1]s is out, say so with `/flaky un%[1]s`, as the source does not show it.", test.Remedies[i].Kind)
+	return fmt.Sprintf("once the %[1]s is out, say so with `/flaky un%[1]s`, as the source does not show it.",
+		test.Remedies[i].Kind)
 }
 
 func blocked(test issue.TestStatus) string {
@@ -82,9 +87,11 @@ func blocked(test issue.TestStatus) string {
 	case e.SetupBroken != "":
 		return "mend the sweep's set-up, then `/flaky sweep`. Sweeps are paused: " + code(e.SetupBroken)
 	case e.OutOfBudget:
-		return "sweeps have stopped, as their budget cannot buy the passes needed. Raise `sweep.minutes_per_issue`, or let ordinary builds add up."
+		return "sweeps have stopped, as their budget cannot buy the passes needed. " +
+			"Raise `sweep.minutes_per_issue`, or let ordinary builds add up."
 	case test.Refusal != "" && len(test.Remedies) == 0:
-		return "`/flaky quarantine mode=gate` keeps CI green without an edit to the test, which is not safe here: " + code(test.Refusal)
+		return "`/flaky quarantine mode=gate` keeps CI green without an edit to the test, " +
+			"which is not safe here: " + code(test.Refusal)
 	default:
 		return ""
 	}
@@ -124,7 +131,8 @@ func (w writer) onward() string {
 		return "give the test's full id with `/flaky test ID`, so that runs can verify the fix."
 	case hasFix(w.Fix) && !stillFails, w.State == policy.Verifying:
 		if w.anyTest(cannotReplay) {
-			return "set `seed_variable` in the config, so that sweeps can replay the failing seed. If you have seen it pass, say `/flaky seed N good`."
+			return "set `seed_variable` in the config, so that sweeps can replay the failing seed. " +
+				"If you have seen it pass, say `/flaky seed N good`."
 		}
 		if w.ManualClose {
 			return "close this issue once the runs are in, as `automatic.close` is off."
@@ -144,5 +152,6 @@ func cannotReplay(t issue.TestStatus) bool {
 
 // neverRuns is true of a test that neither the source nor any counted run shows.
 func neverRuns(t issue.TestStatus) bool {
-	return t.Missing && t.Evidence.Runs == 0 && !slices.ContainsFunc(t.Evidence.Streaks, func(s policy.Streak) bool { return s.Passes > 0 })
+	hasPasses := func(s policy.Streak) bool { return s.Passes > 0 }
+	return t.Missing && t.Evidence.Runs == 0 && !slices.ContainsFunc(t.Evidence.Streaks, hasPasses)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/issue"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/policy"
 )
 
@@ -19,7 +20,7 @@ const (
 
 // test is one test's part of the status comment.
 func (w writer) test(test issue.TestStatus) string {
-	commands := test.Repro.Replay[:min(maxReplays, len(test.Repro.Replay))]
+	commands := list.First(test.Repro.Replay, maxReplays)
 	if len(commands) == 0 {
 		commands = []string{test.Repro.Repeat}
 	}
@@ -94,7 +95,7 @@ func platformName(p flake.Platform) string {
 
 func (w writer) failures(failures []issue.Failure) string {
 	var lines []string
-	for _, f := range failures[:min(maxFailures, len(failures))] {
+	for _, f := range list.First(failures, maxFailures) {
 		lines = append(lines, "- "+w.failure(f))
 	}
 	if more := len(failures) - len(lines); more > 0 {
@@ -105,7 +106,7 @@ func (w writer) failures(failures []issue.Failure) string {
 
 func (w writer) failure(f issue.Failure) string {
 	var links []string
-	for i, address := range slices.Concat(f.Links[:min(maxListed, len(f.Links))], f.RunLinks) {
+	for i, address := range slices.Concat(list.First(f.Links, maxListed), f.RunLinks) {
 		if !w.hideCounts || i < len(f.Links) {
 			links = append(links, link(strconv.Itoa(i+1), address))
 		}
@@ -128,7 +129,8 @@ func (w writer) failure(f issue.Failure) string {
 func saidKinds(test issue.TestStatus) string {
 	var kinds []string
 	for _, kind := range test.Kinds {
-		if kind != flake.Assertion && !slices.ContainsFunc(test.Failures, func(f issue.Failure) bool { return f.Kind == kind }) {
+		ofKind := func(f issue.Failure) bool { return f.Kind == kind }
+		if kind != flake.Assertion && !slices.ContainsFunc(test.Failures, ofKind) {
 			kinds = append(kinds, strings.ToLower(kindName(kind)))
 		}
 	}
@@ -163,7 +165,8 @@ func (w writer) advice(a *flake.Advice) string {
 	case a == nil || w.State == policy.Closed:
 		return ""
 	case a.LooksLikeBug && a.Actual != a.Expected:
-		return "The miss is large (" + w.running(number(a.Actual)+" against "+number(a.Expected)) + "), so this looks like a bug: do not loosen the tolerance."
+		miss := w.running(number(a.Actual) + " against " + number(a.Expected))
+		return "The miss is large (" + miss + "), so this looks like a bug: do not loosen the tolerance."
 	case a.LooksLikeBug:
 		return "The miss is far beyond the tolerance, so this looks like a bug: do not loosen it."
 	default:

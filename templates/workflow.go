@@ -62,7 +62,8 @@ func Workflow(o WorkflowOptions) string {
 		sweep.InputID, sweep.InputPlan, sweep.InputRunner, sweep.InputRef, sweep.ArtifactName, sweep.ReportFile,
 	}
 	// Actions has taken {{ }} for its own expressions.
-	page := template.New("workflow").Delims("<<", ">>").Funcs(template.FuncMap{"yaml": workflowYAML, "indent": workflowIndent})
+	funcs := template.FuncMap{"yaml": workflowYAML, "indent": workflowIndent}
+	page := template.New("workflow").Delims("<<", ">>").Funcs(funcs)
 	var text strings.Builder
 	if err := template.Must(page.Parse(workflowText)).Execute(&text, data); err != nil {
 		panic(fmt.Sprintf("the embedded workflow template is wrong: %v", err))

@@ -21,7 +21,9 @@ type workflowSetup struct {
 func workflowSetups() (setups []workflowSetup) {
 	for r := range runner.All() {
 		for _, setup := range r.Setup {
-			i := slices.IndexFunc(setups, func(s workflowSetup) bool { return s.Action == setup.Action && s.Script == setup.Script })
+			i := slices.IndexFunc(setups, func(s workflowSetup) bool {
+				return s.Action == setup.Action && s.Script == setup.Script
+			})
 			if i < 0 {
 				i, setups = len(setups), append(setups, workflowSetup{Setup: setup})
 			}
@@ -47,7 +49,8 @@ func workflowSteps(uses []runner.Use) (steps []yaml.MapSlice) {
 	for _, setup := range workflowSetups() {
 		var dirs []string
 		for _, use := range uses {
-			if dir := cmp.Or(use.Dir, "."); slices.Contains(setup.runners, use.Runner) && !slices.Contains(dirs, dir) && !strings.Contains(dir, "${{") {
+			dir := cmp.Or(use.Dir, ".")
+			if slices.Contains(setup.runners, use.Runner) && !slices.Contains(dirs, dir) && !strings.Contains(dir, "${{") {
 				dirs = append(dirs, dir)
 			}
 		}

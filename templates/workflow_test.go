@@ -93,10 +93,12 @@ func (r workflowRunner) step(workflow, name string, env ...string) error {
 		if step.Name != name {
 			continue
 		}
-		cmd := exec.CommandContext(r.t.Context(), testenv.Program(r.t, "bash"), "--noprofile", "--norc", "-eo", "pipefail", "-c", step.Run)
+		bash := testenv.Program(r.t, "bash")
+		cmd := exec.CommandContext(r.t.Context(), bash, "--noprofile", "--norc", "-eo", "pipefail", "-c", step.Run)
 		cmd.Dir = r.temp
-		cmd.Env = append(os.Environ(), "RUNNER_TEMP="+r.temp, "RUNNER_OS=Linux", "RUNNER_ARCH=X64", "SOURCE="+step.Env["SOURCE"],
-			"GITHUB_PATH="+filepath.Join(r.temp, "path"), "PATH="+filepath.Join(r.temp, "flaketender")+string(os.PathListSeparator)+os.Getenv("PATH"))
+		path := filepath.Join(r.temp, "flaketender") + string(os.PathListSeparator) + os.Getenv("PATH")
+		cmd.Env = append(os.Environ(), "RUNNER_TEMP="+r.temp, "RUNNER_OS=Linux", "RUNNER_ARCH=X64",
+			"SOURCE="+step.Env["SOURCE"], "GITHUB_PATH="+filepath.Join(r.temp, "path"), "PATH="+path)
 		cmd.Env = append(cmd.Env, env...)
 		out, err := cmd.CombinedOutput()
 		r.t.Logf("%s: %s", name, out)
@@ -150,11 +152,13 @@ func TestWorkflowBuildsAForkFromGit(t *testing.T) {
 		t.Fatalf("%v: %s", err, out)
 	}
 	r := workflowRunner{t, t.TempDir()}
-	if err := r.step(Workflow(WorkflowOptions{Source: "file://" + fork + "#v1"}), "Install flaketender", "TOKEN="); err != nil {
+	workflow := Workflow(WorkflowOptions{Source: "file://" + fork + "#v1"})
+	if err := r.step(workflow, "Install flaketender", "TOKEN="); err != nil {
 		t.Fatal(err)
 	}
 	dir, _ := os.ReadFile(filepath.Join(r.temp, "path"))
-	if out, err := exec.CommandContext(t.Context(), filepath.Join(strings.TrimSpace(string(dir)), "flaketender")).CombinedOutput(); string(out) != "the fork" {
+	installed := filepath.Join(strings.TrimSpace(string(dir)), "flaketender")
+	if out, err := exec.CommandContext(t.Context(), installed).CombinedOutput(); string(out) != "the fork" {
 		t.Errorf("the installed program printed %q: %v", out, err)
 	}
 }

@@ -19,11 +19,12 @@ import (
 )
 
 const (
-	storyOpening = "**flaketender demo.** The server is the real one with its default settings, and every build and sweep really runs " +
-		"the tests of a small Go project, so the numbers differ each time. Only GitHub, the people and the clock are simulated. " +
-		"Of an edited comment, only what is new is shown."
-	threadsOpening = "**flaketender demo.** The server is the real one; GitHub and the clock are simulated. Each thread is posted a comment at a time " +
-		"in an empty repository, so no test is looked up or run and no link is followed. Every poster has write access."
+	storyOpening = "**flaketender demo.** The server is the real one with its default settings, " +
+		"and every build and sweep really runs the tests of a small Go project, so the numbers differ each time. " +
+		"Only GitHub, the people and the clock are simulated. Of an edited comment, only what is new is shown."
+	threadsOpening = "**flaketender demo.** The server is the real one; GitHub and the clock are simulated. " +
+		"Each thread is posted a comment at a time in an empty repository, " +
+		"so no test is looked up or run and no link is followed. Every poster has write access."
 )
 
 type demoFlags struct {
@@ -101,7 +102,8 @@ func playStory(ctx context.Context, d *demo.Demo, screen *demo.Screen, serving b
 		return err
 	}
 	screen.Show(demo.Event{Kind: demo.Chapter, Text: "Done"})
-	screen.Say(fmt.Sprintf("Both issues were closed as fixed, after %d real test runs in %.0f s.", d.Outcome().Runs, time.Since(began).Seconds()))
+	runs, seconds := d.Outcome().Runs, time.Since(began).Seconds()
+	screen.Say(fmt.Sprintf("Both issues were closed as fixed, after %d real test runs in %.0f s.", runs, seconds))
 	if serving {
 		screen.Say("Playing a few more days, with two new flaky tests, so that the dashboard has open issues too.")
 		return d.Sequel(ctx)
@@ -113,7 +115,9 @@ func playStory(ctx context.Context, d *demo.Demo, screen *demo.Screen, serving b
 	return nil
 }
 
-func playThreads(ctx context.Context, d *demo.Demo, screen *demo.Screen, files []string, threads []triage.Thread) error {
+func playThreads(
+	ctx context.Context, d *demo.Demo, screen *demo.Screen, files []string, threads []triage.Thread,
+) error {
 	screen.Brief = true
 	screen.Say(threadsOpening)
 	for n, thread := range threads {
@@ -128,7 +132,8 @@ func playThreads(ctx context.Context, d *demo.Demo, screen *demo.Screen, files [
 
 func demoLinks(dashboard string, issues []demo.Issue) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "\nThe dashboard, where Authorize signs you in with no name or password:\n\n    %s\n\nThe threads:\n\n", dashboard)
+	fmt.Fprintf(&text, "\nThe dashboard, where Authorize signs you in with no name or password:\n\n"+
+		"    %s\n\nThe threads:\n\n", dashboard)
 	for _, issue := range issues {
 		fmt.Fprintf(&text, "    %s\n", issue.URL)
 	}

@@ -26,7 +26,8 @@ func leavesNoFiles(t *testing.T) {
 
 func demoJSON(t *testing.T, args ...string) (outcome demo.Outcome) {
 	t.Helper()
-	if err := json.Unmarshal([]byte(operate(t, 0, "", append([]string{"demo", "--json"}, args...)...)), &outcome); err != nil {
+	printed := operate(t, 0, "", append([]string{"demo", "--json"}, args...)...)
+	if err := json.Unmarshal([]byte(printed), &outcome); err != nil {
 		t.Fatal(err)
 	}
 	return outcome
@@ -48,7 +49,8 @@ func TestDemoPlaysThreadsWithNoGo(t *testing.T) {
 	if len(issues[1].Labels) > 0 || issues[1].Comment != "" {
 		t.Errorf("an unrelated issue got %+v", issues[1])
 	}
-	if text := operate(t, 0, "Labels: flaky, test", "demo", "flaky.txt", "other.json"); !strings.Contains(text, "No status comment") || strings.Contains(text, "\x1b") {
+	text := operate(t, 0, "Labels: flaky, test", "demo", "flaky.txt", "other.json")
+	if !strings.Contains(text, "No status comment") || strings.Contains(text, "\x1b") {
 		t.Errorf("got:\n%s", text)
 	}
 }
@@ -60,7 +62,8 @@ func TestDemoPlaysTheRealThreads(t *testing.T) {
 	}
 	outcome := demoJSON(t, files...)
 	for n, file := range files {
-		if issue := outcome.Issues[n]; issue.File != file || len(issue.Labels) != 2 || !strings.Contains(issue.Comment, "```sh") {
+		issue := outcome.Issues[n]
+		if issue.File != file || len(issue.Labels) != 2 || !strings.Contains(issue.Comment, "```sh") {
 			t.Errorf("%s: %+v", file, issue)
 		}
 	}

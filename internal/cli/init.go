@@ -59,11 +59,13 @@ with the set-up steps and services of the repository's own test job. Nothing is 
 }
 
 func checkSource(source string) error {
-	if strings.ContainsAny(source, " \t\r\n") || strings.Contains(source, "${{") || strings.HasPrefix(source, "-") || strings.HasPrefix(source, ".") {
+	likeOptionOrPath := strings.HasPrefix(source, "-") || strings.HasPrefix(source, ".")
+	if strings.ContainsAny(source, " \t\r\n") || strings.Contains(source, "${{") || likeOptionOrPath {
 		return fmt.Errorf("--source %q is not a Go module, a git URL or an archive's URL", source)
 	}
 	if address, err := url.Parse(source); err == nil && address.User != nil && strings.HasPrefix(address.Scheme, "http") {
-		return errors.New("--source holds a login, which would be committed; put the token in the repository secret FLAKETENDER_SOURCE_TOKEN")
+		return errors.New("--source holds a login, which would be committed; " +
+			"put the token in the repository secret FLAKETENDER_SOURCE_TOKEN")
 	}
 	return nil
 }

@@ -35,7 +35,8 @@ func (a *app) reconcile(cmd *cobra.Command, name string) error {
 		return err
 	}
 	if token == "" {
-		return errors.New("GITHUB_TOKEN is not set; give a token that can read the repository's issues and contents, such as that of `gh auth token`")
+		return errors.New("GITHUB_TOKEN is not set; " +
+			"give a token that can read the repository's issues and contents, such as that of `gh auth token`")
 	}
 	client, err := github.NewClient(github.Options{APIURL: api}, token)
 	if err != nil {
@@ -75,9 +76,11 @@ func explainSurvey(cmd *cobra.Command, err error) error {
 	case cmd.Context().Err() != nil:
 		return errors.New("interrupted")
 	case errors.Is(err, github.ErrUnauthorized):
-		return errors.New("GitHub refused GITHUB_TOKEN; check that it has not expired, and that it is for the GitHub at GITHUB_API_URL")
+		return errors.New("GitHub refused GITHUB_TOKEN; " +
+			"check that it has not expired, and that it is for the GitHub at GITHUB_API_URL")
 	case lacks:
-		return fmt.Errorf("GITHUB_TOKEN lacks a permission (%s); let it read issues, pull requests, contents and Actions", missing.Name)
+		return fmt.Errorf("GITHUB_TOKEN lacks a permission (%s); let it read issues, pull requests, contents and Actions",
+			missing.Name)
 	case errors.Is(err, github.ErrNotFound):
 		return fmt.Errorf("%w; check the name, and that GITHUB_TOKEN can read the repository", err)
 	case unreachable:
@@ -118,7 +121,8 @@ func describeBacklog(b bot.Backlog) string {
 	if issues > 0 {
 		text.WriteString("\n")
 	}
-	fmt.Fprintf(&text, "The bot would act on %d of the %d open issues in %s. Nothing was written.\n", issues, b.Open, b.Repo)
+	fmt.Fprintf(&text, "The bot would act on %d of the %d open issues in %s. Nothing was written.\n",
+		issues, b.Open, b.Repo)
 	if issues > b.PerDay {
 		fmt.Fprintf(&text, "Once installed, it takes %d old issues a day; close.backlog_per_day sets that.\n", b.PerDay)
 	}

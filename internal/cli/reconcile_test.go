@@ -20,16 +20,20 @@ func oldRepository(t *testing.T, o sandbox.Options) (*sandbox.Sandbox, *sandbox.
 	t.Helper()
 	o.PageSize = 2
 	sb := sandboxtest.New(t, o)
-	repo := sb.CreateRepo("acme/shop", sandbox.RepoOptions{Private: true, Roles: map[string]string{"reader": "read", "maintainer": "write"}, Files: map[string]string{
+	roles := map[string]string{"reader": "read", "maintainer": "write"}
+	repo := sb.CreateRepo("acme/shop", sandbox.RepoOptions{Private: true, Roles: roles, Files: map[string]string{
 		"go.mod":      "module example.org/shop\n",
 		"pay_test.go": "package shop\n\nimport \"testing\"\n\nfunc TestRefund(t *testing.T) {}\n",
 		config.Path:   "close:\n  backlog_per_day: 2\n",
 		".github/workflows/flaketender-sweep.yml": templates.Workflow(templates.WorkflowOptions{}),
 	}})
-	repo.OpenIssue("reader", "TestRefund is flaky\x1b[2J", "It passes on a re-run.").Comment("maintainer", "/flaky quarantine")
+	refund := repo.OpenIssue("reader", "TestRefund is flaky\x1b[2J", "It passes on a re-run.")
+	refund.Comment("maintainer", "/flaky quarantine")
 	repo.OpenIssue("reader", "Add dark mode", "")
 	repo.OpenIssue("reader", "TestOld is flaky", "").Close("maintainer", "completed")
-	repo.OpenPull(sandbox.PullOptions{By: "maintainer", Title: "Mend a flaky test", Branch: "b", Files: map[string]string{"b": "b"}})
+	repo.OpenPull(sandbox.PullOptions{
+		By: "maintainer", Title: "Mend a flaky test", Branch: "b", Files: map[string]string{"b": "b"},
+	})
 	repo.OpenIssue("reader", "TestTax", "", "flaky", "test")
 	repo.OpenIssue("reader", "TestTotal failed", "It only fails sometimes, and passes on a re-run.")
 	t.Setenv("GITHUB_API_URL", sb.APIURL())
@@ -52,7 +56,8 @@ func TestReconcileShowsTheBacklogAndWritesNothing(t *testing.T) {
 					t.Errorf("got %+v", a)
 				}
 			}
-			if want := []string{"1 label", "1 comment", "1 sweep", "5 comment", "6 label", "6 comment"}; !slices.Equal(got, want) {
+			want := []string{"1 label", "1 comment", "1 sweep", "5 comment", "6 label", "6 comment"}
+			if !slices.Equal(got, want) {
 				t.Errorf("got %q, want %q", got, want)
 			}
 			text := operate(t, 0, "3 of the 4 open issues", "reconcile", sb.WebURL()+"/acme/shop.git")
@@ -74,7 +79,8 @@ func TestReconcileKeepsWhatItFoundBeforeARateLimit(t *testing.T) {
 			sb.FailNext(sandbox.UntimedLimit, http.MethodGet, "/issues/{issue_number}")
 		}
 	}})
-	if text := operate(t, 2, "try again in", "reconcile", "acme/shop"); !strings.Contains(text, "#1 TestRefund") || !strings.Contains(text, "1 left to read") {
+	text := operate(t, 2, "try again in", "reconcile", "acme/shop")
+	if !strings.Contains(text, "#1 TestRefund") || !strings.Contains(text, "1 left to read") {
 		t.Errorf("got:\n%s", text)
 	}
 }
@@ -89,7 +95,11 @@ func TestReconcileNamesTheCauseAndTheMend(t *testing.T) {
 	operate(t, 2, "check the name", "reconcile", "acme/other")
 	repo.Push(sandbox.Push{Files: map[string]string{config.Path: "close:\n  quite_days: 2\n"}})
 	operate(t, 2, `did you mean "quiet_days"`, "reconcile", "acme/shop")
-	for token, says := range map[string]string{"": "GITHUB_TOKEN is not set", "ghp_expired": "refused GITHUB_TOKEN", sb.Token("stranger"): "GITHUB_TOKEN can read"} {
+	causes := map[string]string{
+		"": "GITHUB_TOKEN is not set", "ghp_expired": "refused GITHUB_TOKEN",
+		sb.Token("stranger"): "GITHUB_TOKEN can read",
+	}
+	for token, says := range causes {
 		t.Setenv("GITHUB_TOKEN", token)
 		operate(t, 2, says, "reconcile", "acme/shop")
 	}

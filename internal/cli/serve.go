@@ -18,8 +18,9 @@ func (a *app) serveCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "serve",
 		Short: "Run the GitHub App",
-		Long:  "Run the GitHub App. With no credentials, it prints a link that registers one.\n\nThe settings come from the environment:\n" + variableHelp(),
-		Args:  wantArgs(0),
+		Long: "Run the GitHub App. With no credentials, it prints a link that registers one.\n\n" +
+			"The settings come from the environment:\n" + variableHelp(),
+		Args: wantArgs(0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			settings, err := config.LoadServer(os.Getenv)
 			if err != nil {
@@ -33,7 +34,8 @@ func (a *app) serveCommand() *cobra.Command {
 			log.InfoContext(ctx, "listening", "url", s.URL(), "version", thisRelease().Version)
 			if link := s.SetupLink(); link != "" {
 				// Not logged: whoever has the link chooses the App.
-				err = a.print(cmd, map[string]string{"setup_url": link}, "\nThis server has no GitHub App yet. Open this link to register one:\n\n    "+link+"\n\n")
+				text := "\nThis server has no GitHub App yet. Open this link to register one:\n\n    " + link + "\n\n"
+				err = a.print(cmd, map[string]string{"setup_url": link}, text)
 			}
 			if err == nil {
 				err = s.Wait(ctx)

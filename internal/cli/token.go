@@ -17,7 +17,9 @@ func (a *app) tokenCommand() *cobra.Command {
 }
 
 // withStoredRepo runs a command on the repository that its first argument names.
-func withStoredRepo(run func(cmd *cobra.Command, s *store.Store, repo store.Repo, rest []string) error) func(*cobra.Command, []string) error {
+func withStoredRepo(
+	run func(cmd *cobra.Command, s *store.Store, repo store.Repo, rest []string) error,
+) func(*cobra.Command, []string) error {
 	return withStore(func(cmd *cobra.Command, s *store.Store, args []string) error {
 		if err := checkRepoName(args[0]); err != nil {
 			return err
@@ -27,7 +29,8 @@ func withStoredRepo(run func(cmd *cobra.Command, s *store.Store, repo store.Repo
 			return err
 		}
 		if !found {
-			return fmt.Errorf("the server does not know %s; check the name, and install the App there while the server runs", args[0])
+			return fmt.Errorf("the server does not know %s; check the name, and install the App there while the server runs",
+				args[0])
 		}
 		return run(cmd, s, repo, args[1:])
 	})
@@ -46,7 +49,8 @@ func (a *app) tokenCreateCommand() *cobra.Command {
 				return err
 			}
 			// Only the secret goes to standard output, so that it can be piped.
-			cmd.PrintErrf("Made token %s for %s. Give it to your CI as FLAKETENDER_TOKEN; it is not shown again.\n", token.ID, repo.FullName)
+			cmd.PrintErrf("Made token %s for %s. Give it to your CI as FLAKETENDER_TOKEN; it is not shown again.\n",
+				token.ID, repo.FullName)
 			return a.print(cmd, struct {
 				store.Token
 				Secret string `json:"token"`

@@ -61,7 +61,8 @@ func (a *app) triage(cmd *cobra.Command, source, repo string) error {
 		_, comment, _ = strings.Cut(comment, "-->")
 	}
 	labels := cmp.Or(strings.Join(result.Labels, ", "), "none")
-	return a.print(cmd, result, fmt.Sprintf("A flaky-test report. %s\nLabels: %s\n\n%s\n", result.Reason, labels, strings.TrimSpace(comment)))
+	text := fmt.Sprintf("A flaky-test report. %s\nLabels: %s\n\n%s\n", result.Reason, labels, strings.TrimSpace(comment))
+	return a.print(cmd, result, text)
 }
 
 func (w workingTree) triage(cmd *cobra.Command, source string) (bot.Triage, error) {

@@ -39,12 +39,14 @@ func (w workingTree) triageIssue(ctx context.Context, address string) (bot.Triag
 func fetchIssue(ctx context.Context, address string) (triage.Thread, *github.Repo, error) {
 	at, ok := triage.ParseIssueURL(address)
 	if !ok {
-		return triage.Thread{}, nil, fmt.Errorf("%s is not an issue's address, which looks like https://github.com/OWNER/REPO/issues/1", address)
+		return triage.Thread{}, nil, fmt.Errorf(
+			"%s is not an issue's address, which looks like https://github.com/OWNER/REPO/issues/1", address)
 	}
 	// The token goes only where the environment says, never to a host taken from the address.
 	api := os.Getenv("GITHUB_API_URL")
 	if api == "" && !strings.EqualFold(strings.TrimPrefix(at.Host, "www."), "github.com") {
-		return triage.Thread{}, nil, fmt.Errorf("%s is not github.com; set GITHUB_API_URL, such as https://%[1]s/api/v3", at.Host)
+		return triage.Thread{}, nil, fmt.Errorf(
+			"%s is not github.com; set GITHUB_API_URL, such as https://%[1]s/api/v3", at.Host)
 	}
 	client, err := github.NewClient(github.Options{APIURL: cmp.Or(api, github.DefaultAPIURL)}, os.Getenv("GITHUB_TOKEN"))
 	if err != nil {

@@ -19,12 +19,14 @@ import (
 	"github.com/flaketender/flaketender/internal/sandbox/sandboxtest"
 )
 
-const refundThread = "TestRefund is flaky\n\n[reporter]\n\n```\n-test.shuffle 71\n--- FAIL: TestRefund (0.01s)\n    pay_test.go:5: got 1, want 2\nFAIL\n```\n"
+const refundThread = "TestRefund is flaky\n\n[reporter]\n\n```\n-test.shuffle 71\n" +
+	"--- FAIL: TestRefund (0.01s)\n    pay_test.go:5: got 1, want 2\nFAIL\n```\n"
 
 func triageJSON(t *testing.T, stdin string, args ...string) bot.Triage {
 	t.Helper()
 	var out, problems bytes.Buffer
-	if code := cli.Main(nil, append([]string{"triage", "--json"}, args...), strings.NewReader(stdin), &out, &problems); code != 0 {
+	args = append([]string{"triage", "--json"}, args...)
+	if code := cli.Main(nil, args, strings.NewReader(stdin), &out, &problems); code != 0 {
 		t.Fatalf("exit %d: %s", code, &problems)
 	}
 	var result bot.Triage
@@ -37,13 +39,16 @@ func triageJSON(t *testing.T, stdin string, args ...string) bot.Triage {
 func TestTriageLooksTheTestUpInACheckout(t *testing.T) {
 	dir := t.TempDir()
 	saveFile(t, filepath.Join(dir, "go.mod"), "module example.org/shop\n")
-	saveFile(t, filepath.Join(dir, "pay", "pay_test.go"), "package pay\n\nimport \"testing\"\n\nfunc TestRefund(t *testing.T) {}\n")
+	saveFile(t, filepath.Join(dir, "pay", "pay_test.go"),
+		"package pay\n\nimport \"testing\"\n\nfunc TestRefund(t *testing.T) {}\n")
 	saveFile(t, filepath.Join(dir, ".github", "flaketender.yml"), "labels:\n  flaky: wobbly\n")
 	got := triageJSON(t, refundThread, "--repo", dir, "-")
-	if !slices.Equal(got.Labels, []string{"wobbly", "test"}) || !slices.Equal(got.Seeds, []string{"71"}) || len(got.Tests) != 1 {
+	if !slices.Equal(got.Labels, []string{"wobbly", "test"}) ||
+		!slices.Equal(got.Seeds, []string{"71"}) || len(got.Tests) != 1 {
 		t.Fatalf("got %+v", got)
 	}
-	if test := got.Tests[0]; test.File != "pay/pay_test.go" || !strings.Contains(test.Repro[0], "-shuffle=71") || !strings.Contains(got.Comment, test.Repro[0]) {
+	if test := got.Tests[0]; test.File != "pay/pay_test.go" || !strings.Contains(test.Repro[0], "-shuffle=71") ||
+		!strings.Contains(got.Comment, test.Repro[0]) {
 		t.Errorf("got %+v and the comment\n%s", test, got.Comment)
 	}
 }
@@ -51,7 +56,8 @@ func TestTriageLooksTheTestUpInACheckout(t *testing.T) {
 func TestTriageReadsAnIssueByItsAddress(t *testing.T) {
 	sb := sandboxtest.New(t, sandbox.Options{})
 	repo := sb.CreateRepo("acme/shop", sandbox.RepoOptions{Private: true, Roles: map[string]string{"reporter": "read"}})
-	repo.OpenIssue("reporter", "test_refund failed", "On main.").Comment("reporter", "It only fails sometimes, such as with seed 0042.")
+	repo.OpenIssue("reporter", "test_refund failed", "On main.").
+		Comment("reporter", "It only fails sometimes, such as with seed 0042.")
 	address := sb.WebURL() + "/acme/shop/issues/1"
 
 	t.Setenv("GITHUB_TOKEN", sb.Token("reporter"))
@@ -73,7 +79,9 @@ func TestTriageReadsAnIssueByItsAddress(t *testing.T) {
 func TestTriageFollowsAnIssuesLinks(t *testing.T) {
 	const log = "--- FAIL: TestRefund (0.01s)\n    pay_test.go:5: got 1, want 2\nFAIL\n"
 	sb := sandboxtest.New(t, sandbox.Options{})
-	repo := sb.CreateRepo("acme/shop", sandbox.RepoOptions{Files: map[string]string{"README.md": "A shop."}, Roles: map[string]string{"reporter": "read"}})
+	repo := sb.CreateRepo("acme/shop", sandbox.RepoOptions{
+		Files: map[string]string{"README.md": "A shop."}, Roles: map[string]string{"reporter": "read"},
+	})
 	result := sandbox.Result{Jobs: []sandbox.Job{{Name: "test", Conclusion: "failure", Log: log}}}
 	run, old := repo.CompleteRun(sandbox.RunOptions{}, result), repo.CompleteRun(sandbox.RunOptions{}, result)
 	old.Expire()
@@ -101,7 +109,8 @@ func TestTriageFollowsAnIssuesLinks(t *testing.T) {
 	} {
 		t.Setenv("LOG_HOSTS", c.hosts)
 		repo.OpenIssue("reporter", "Flaky test", c.link)
-		if got := triageJSON(t, "", sb.WebURL()+"/acme/shop/issues/"+strconv.Itoa(n+1)); !strings.Contains(got.Comment, c.want) {
+		got := triageJSON(t, "", sb.WebURL()+"/acme/shop/issues/"+strconv.Itoa(n+1))
+		if !strings.Contains(got.Comment, c.want) {
 			t.Errorf("%s: want %q in\n%s", c.link, c.want, got.Comment)
 		}
 	}

@@ -28,14 +28,16 @@ type argument struct {
 }
 
 var (
-	testArg = argument{"test", fmt.Sprintf("A test's id has 1 to %d characters.", maxTextBytes), func(c *Command, v string) bool {
-		c.Test = v
-		return plainText(v)
-	}}
-	reasonArg = argument{"why", fmt.Sprintf("A reason has at most %d characters.", maxTextBytes), func(c *Command, v string) bool {
-		c.Text = v
-		return plainText(v)
-	}}
+	testArg = argument{"test", fmt.Sprintf("A test's id has 1 to %d characters.", maxTextBytes),
+		func(c *Command, v string) bool {
+			c.Test = v
+			return plainText(v)
+		}}
+	reasonArg = argument{"why", fmt.Sprintf("A reason has at most %d characters.", maxTextBytes),
+		func(c *Command, v string) bool {
+			c.Text = v
+			return plainText(v)
+		}}
 	seedArg = argument{"seed", "A seed is a decimal or hex number.", func(c *Command, v string) bool {
 		c.Seed = v
 		return flake.ValidSeed(v) && strings.ContainsAny(v, "0123456789")
@@ -53,9 +55,10 @@ var (
 	runsArg = argument{"runs", fmt.Sprintf("A sweep has 1 to %d runs.", maxRuns), func(c *Command, v string) bool {
 		return count(&c.Runs, v, maxRuns)
 	}}
-	numberArg = argument{"number", "Give the number of an issue or pull request in this repository.", func(c *Command, v string) bool {
-		return count(&c.Number, strings.TrimPrefix(v, "#"), maxNumber)
-	}}
+	numberArg = argument{"number", "Give the number of an issue or pull request in this repository.",
+		func(c *Command, v string) bool {
+			return count(&c.Number, strings.TrimPrefix(v, "#"), maxNumber)
+		}}
 	prArg = argument{"pr", "Give the number of a pull request.", func(c *Command, v string) bool {
 		return count(&c.PR, strings.TrimPrefix(v, "#"), maxNumber)
 	}}
@@ -70,7 +73,10 @@ var (
 	urlArg = argument{"url", "Give the address of an Actions run or job.", func(c *Command, v string) bool {
 		c.Text = strings.Trim(v, "<>")
 		u, err := url.Parse(c.Text)
-		return err == nil && plainText(v) && (u.Scheme == "https" || u.Scheme == "http") && strings.Contains(u.Path, "/actions/runs/")
+		if err != nil || !plainText(v) {
+			return false
+		}
+		return (u.Scheme == "https" || u.Scheme == "http") && strings.Contains(u.Path, "/actions/runs/")
 	}}
 	revisionArg = argument{"good", "A revision is a commit, tag or branch.", func(c *Command, v string) bool {
 		c.Text = v

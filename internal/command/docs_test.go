@@ -17,7 +17,11 @@ func TestDocsAgreeWithTheTable(t *testing.T) {
 		t.Fatal(err)
 	}
 	page := string(data)
-	for _, want := range []string{HelpTable(), fmt.Sprintf("up to %d commands", MaxPerComment), fmt.Sprint("1 to ", maxDays), fmt.Sprint("1 to ", maxRuns)} {
+	wanted := []string{
+		HelpTable(), fmt.Sprintf("up to %d commands", maxPerComment),
+		fmt.Sprint("1 to ", maxDays), fmt.Sprint("1 to ", maxRuns),
+	}
+	for _, want := range wanted {
 		if !strings.Contains(page, want) {
 			t.Errorf("docs/commands.md lacks:\n%s", want)
 		}

@@ -29,7 +29,7 @@ func unknown(word string) string {
 
 func nearest(word string) (Entry, bool) {
 	if name, ok := synonyms[word]; ok {
-		return Lookup(name)
+		return lookup(name)
 	}
 	var best Name
 	// A short word is close to too many others.
@@ -46,5 +46,5 @@ func nearest(word string) (Entry, bool) {
 			best, least = e.Name, d
 		}
 	}
-	return Lookup(best)
+	return lookup(best)
 }

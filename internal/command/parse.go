@@ -9,13 +9,13 @@ import (
 	"github.com/flaketender/flaketender/internal/markdown"
 )
 
-// MaxPerComment is how many commands of one comment are read.
-const MaxPerComment = 10
+// maxPerComment is how many commands of one comment are read.
+const maxPerComment = 10
 
 // codeIndent is the indentation at which Markdown shows a line as code.
 const codeIndent = 4
 
-// Parse returns the commands in a comment, in order. Past MaxPerComment, one
+// Parse returns the commands in a comment, in order. Past maxPerComment, one
 // last Command holds a Problem that says so.
 func Parse(body string) []Command {
 	var commands []Command
@@ -24,8 +24,9 @@ func Parse(body string) []Command {
 		if !ok || line.Quoted || line.Block != 0 {
 			continue
 		}
-		if len(commands) == MaxPerComment {
-			return append(commands, Command{Problem: fmt.Sprintf("Only the first %d commands of a comment are read. Post the rest in another.", MaxPerComment)})
+		if len(commands) == maxPerComment {
+			problem := fmt.Sprintf("Only the first %d commands of a comment are read. Post the rest in another.", maxPerComment)
+			return append(commands, Command{Problem: problem})
 		}
 		commands = append(commands, parseLine(strings.ToValidUTF8(rest, "\ufffd")))
 	}
@@ -53,7 +54,7 @@ func parseLine(text string) Command {
 	if first == "" || strings.HasPrefix(string(name), "test=") {
 		name, rest = Track, text
 	}
-	entry, ok := Lookup(name)
+	entry, ok := lookup(name)
 	if !ok {
 		return Command{Problem: unknown(string(name))}
 	}

@@ -42,7 +42,8 @@ func TestParseReadsArguments(t *testing.T) {
 
 func TestParseIgnoresWhatIsOnlyShown(t *testing.T) {
 	for _, body := range []string{
-		"try /flaky close", "> /flaky close", "`/flaky close`", "    /flaky close", "\t/flaky close", "/flakyclose", "/flaky/path.go",
+		"try /flaky close", "> /flaky close", "`/flaky close`", "    /flaky close",
+		"\t/flaky close", "/flakyclose", "/flaky/path.go",
 		"```\n/flaky close\n```", "~~~\n```\n/flaky close", "````\n```\n/flaky close\n````", "- ```\n  /flaky close\n  ```",
 		"<!--\n/flaky close\n-->", "<pre>\n/flaky close\n</pre>", "<blockquote>\n/flaky close\n</blockquote>",
 	} {
@@ -79,8 +80,8 @@ func TestWrongCommandGetsNearestForm(t *testing.T) {
 }
 
 func TestCommandsPastTheCapAreRefusedOnce(t *testing.T) {
-	got := Parse(strings.Repeat("/flaky status\n", 3*MaxPerComment))
-	if len(got) != MaxPerComment+1 || got[MaxPerComment-1].Problem != "" || got[MaxPerComment].Problem == "" {
+	got := Parse(strings.Repeat("/flaky status\n", 3*maxPerComment))
+	if len(got) != maxPerComment+1 || got[maxPerComment-1].Problem != "" || got[maxPerComment].Problem == "" {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -92,7 +93,7 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, body string) {
 		commands := Parse(body)
 		for _, c := range commands {
-			entry, known := Lookup(c.Name)
+			entry, known := lookup(c.Name)
 			if c.Problem == "" && (!known || c.Needs != entry.Needs) || c.Seed != "" && !flake.ValidSeed(c.Seed) {
 				t.Errorf("unsafe command %+v", c)
 			}

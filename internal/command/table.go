@@ -102,30 +102,98 @@ type Entry struct {
 // Table lists every command, in the order of the help.
 var Table = []Entry{
 	{Name: Help, Usage: "/flaky help", Needs: Anyone, Help: "Lists the commands."},
-	{Name: Status, Usage: "/flaky status", Needs: Anyone, Help: "Says how much evidence there is, and what is still needed.", options: []argument{testArg}},
-	{Name: Repro, Usage: "/flaky repro [SEED]", Needs: Anyone, Help: "Gives the command that reproduces the failure.", words: []argument{seedArg}, options: []argument{testArg, seedArg}},
+	{
+		Name: Status, Usage: "/flaky status", Needs: Anyone,
+		Help:    "Says how much evidence there is, and what is still needed.",
+		options: []argument{testArg},
+	},
+	{
+		Name: Repro, Usage: "/flaky repro [SEED]", Needs: Anyone,
+		Help:  "Gives the command that reproduces the failure.",
+		words: []argument{seedArg}, options: []argument{testArg, seedArg},
+	},
 	{Name: Setup, Usage: "/flaky setup", Needs: Anyone, Help: "Gives the sweep workflow to commit."},
-	{Name: Track, Usage: "/flaky", Needs: Triage, Help: "Tracks this issue as a flaky test.", options: []argument{testArg}},
+	{
+		Name: Track, Usage: "/flaky", Needs: Triage,
+		Help:    "Tracks this issue as a flaky test.",
+		options: []argument{testArg},
+	},
 	{Name: Not, Usage: "/flaky not", Needs: Triage, Help: "Stops tracking this issue and takes the labels off."},
-	{Name: Test, Usage: "/flaky test ID", Needs: Triage, Help: "Adds a test to this issue.", rest: &testArg, required: 1},
-	{Name: Drop, Usage: "/flaky drop ID", Needs: Triage, Help: "Takes a test off this issue.", rest: &testArg, required: 1},
-	{Name: Seed, Usage: "/flaky seed N [good]", Needs: Triage, Help: "Records a failing seed, or with `good` a passing one.", words: []argument{seedArg, goodArg}, required: 1, options: []argument{testArg}},
-	{Name: Hold, Usage: "/flaky hold [DAYS]", Needs: Triage, Help: "Stops automatic remedies and closing for a time.", words: []argument{daysArg, daysUnit}},
+	{
+		Name: Test, Usage: "/flaky test ID", Needs: Triage,
+		Help: "Adds a test to this issue.",
+		rest: &testArg, required: 1,
+	},
+	{
+		Name: Drop, Usage: "/flaky drop ID", Needs: Triage,
+		Help: "Takes a test off this issue.",
+		rest: &testArg, required: 1,
+	},
+	{
+		Name: Seed, Usage: "/flaky seed N [good]", Needs: Triage,
+		Help:  "Records a failing seed, or with `good` a passing one.",
+		words: []argument{seedArg, goodArg}, required: 1, options: []argument{testArg},
+	},
+	{
+		Name: Hold, Usage: "/flaky hold [DAYS]", Needs: Triage,
+		Help:  "Stops automatic remedies and closing for a time.",
+		words: []argument{daysArg, daysUnit},
+	},
 	{Name: Unhold, Usage: "/flaky unhold", Needs: Triage, Help: "Ends a hold."},
-	{Name: FixedBy, Usage: "/flaky fixed-by #N", Needs: Triage, Help: "Names the pull request that fixes the test.", words: []argument{numberArg}, required: 1},
-	{Name: Duplicate, Usage: "/flaky duplicate #N", Needs: Triage, Help: "Closes this issue and moves its evidence to another.", words: []argument{numberArg}, required: 1},
-	{Name: Close, Usage: "/flaky close [fixed|wontfix|gone]", Needs: Triage, Help: "Closes this issue and records how much evidence there was.", words: []argument{endingArg}},
-	{Name: Rerun, Usage: "/flaky rerun [URL]", Needs: Write, Help: "Re-runs the failed jobs. A pull request's author may too, within a cap.", words: []argument{urlArg}},
-	{Name: Sweep, Usage: "/flaky sweep [RUNS] [seed=N] [pr=N]", Needs: Write, Help: "Runs the test many times. A sweep of a pull request is not evidence.", words: []argument{runsArg}, options: []argument{testArg, seedArg, prArg, runsArg}},
-	{Name: Pin, Usage: "/flaky pin [SEED]", Needs: Write, Help: "Opens a pull request that pins a good seed.", words: []argument{seedArg}, options: []argument{testArg, seedArg}},
-	{Name: Unpin, Usage: "/flaky unpin", Needs: Write, Help: "Opens a pull request that takes the pin out.", options: []argument{testArg}},
-	{Name: Quarantine, Usage: "/flaky quarantine [WHY] [mode=skip|gate]", Needs: Write, Help: "Opens a pull request that quarantines the test.", rest: &reasonArg, options: []argument{testArg, modeArg}},
-	{Name: Unquarantine, Usage: "/flaky unquarantine", Needs: Write, Help: "Opens a pull request that ends the quarantine.", options: []argument{testArg}},
-	{Name: Bisect, Usage: "/flaky bisect [good=REV]", Needs: Write, Help: "Finds the polluting test, or with `good` the first bad commit.", options: []argument{testArg, revisionArg, seedArg}},
+	{
+		Name: FixedBy, Usage: "/flaky fixed-by #N", Needs: Triage,
+		Help:  "Names the pull request that fixes the test.",
+		words: []argument{numberArg}, required: 1,
+	},
+	{
+		Name: Duplicate, Usage: "/flaky duplicate #N", Needs: Triage,
+		Help:  "Closes this issue and moves its evidence to another.",
+		words: []argument{numberArg}, required: 1,
+	},
+	{
+		Name: Close, Usage: "/flaky close [fixed|wontfix|gone]", Needs: Triage,
+		Help:  "Closes this issue and records how much evidence there was.",
+		words: []argument{endingArg},
+	},
+	{
+		Name: Rerun, Usage: "/flaky rerun [URL]", Needs: Write,
+		Help:  "Re-runs the failed jobs. A pull request's author may too, within a cap.",
+		words: []argument{urlArg},
+	},
+	{
+		Name: Sweep, Usage: "/flaky sweep [RUNS] [seed=N] [pr=N]", Needs: Write,
+		Help:  "Runs the test many times. A sweep of a pull request is not evidence.",
+		words: []argument{runsArg}, options: []argument{testArg, seedArg, prArg, runsArg},
+	},
+	{
+		Name: Pin, Usage: "/flaky pin [SEED]", Needs: Write,
+		Help:  "Opens a pull request that pins a good seed.",
+		words: []argument{seedArg}, options: []argument{testArg, seedArg},
+	},
+	{
+		Name: Unpin, Usage: "/flaky unpin", Needs: Write,
+		Help:    "Opens a pull request that takes the pin out.",
+		options: []argument{testArg},
+	},
+	{
+		Name: Quarantine, Usage: "/flaky quarantine [WHY] [mode=skip|gate]", Needs: Write,
+		Help: "Opens a pull request that quarantines the test.",
+		rest: &reasonArg, options: []argument{testArg, modeArg},
+	},
+	{
+		Name: Unquarantine, Usage: "/flaky unquarantine", Needs: Write,
+		Help:    "Opens a pull request that ends the quarantine.",
+		options: []argument{testArg},
+	},
+	{
+		Name: Bisect, Usage: "/flaky bisect [good=REV]", Needs: Write,
+		Help:    "Finds the polluting test, or with `good` the first bad commit.",
+		options: []argument{testArg, revisionArg, seedArg},
+	},
 }
 
-// Lookup returns the entry of a command.
-func Lookup(name Name) (Entry, bool) {
+// lookup returns the entry of a command.
+func lookup(name Name) (Entry, bool) {
 	i := slices.IndexFunc(Table, func(e Entry) bool { return e.Name == name })
 	if i < 0 {
 		return Entry{}, false

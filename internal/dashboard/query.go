@@ -52,7 +52,7 @@ func (f Filter) admits(e *issue.Entry) bool {
 // Sort is what a list is sorted by.
 type Sort string
 
-// The orders.
+// The sorts.
 const (
 	ByHarm   Sort = "harm"
 	ByRate   Sort = "rate"
@@ -61,11 +61,11 @@ const (
 	ByName   Sort = "name"
 )
 
-// Sorts lists every order, the default first.
+// Sorts lists every sort, the default first.
 func Sorts() []Sort { return []Sort{ByHarm, ByRate, ByRecent, ByRemedy, ByName} }
 
-// Nobody is the owner of tests that have none. No login is written so, as each starts with "@".
-const Nobody = "none"
+// nobody is the owner of tests that have none. No login is written so, as each starts with "@".
+const nobody = "none"
 
 const (
 	maxSearch = 200
@@ -141,7 +141,7 @@ func (q Query) matcher() func(*issue.Entry) bool {
 }
 
 func ownedBy(e *issue.Entry, owner string) bool {
-	if owner == Nobody {
+	if owner == nobody {
 		return len(e.Owners) == 0
 	}
 	return indexOwner(e.Owners, owner) >= 0
@@ -149,5 +149,7 @@ func ownedBy(e *issue.Entry, owner string) bool {
 
 // indexOwner finds an owner in any letter case, with or without the "@".
 func indexOwner(owners []string, typed string) int {
-	return slices.IndexFunc(owners, func(o string) bool { return strings.EqualFold(o, typed) || strings.EqualFold(o, "@"+typed) })
+	return slices.IndexFunc(owners, func(o string) bool {
+		return strings.EqualFold(o, typed) || strings.EqualFold(o, "@"+typed)
+	})
 }

@@ -82,7 +82,7 @@ func Rank(repository Repository, entries []issue.Entry, q Query, now time.Time) 
 	slices.SortFunc(ranking.Owners, func(a, b string) int { return cmp.Or(compareFold(a, b), cmp.Compare(a, b)) })
 
 	// The form offers owners as they are listed, and would drop one spelt otherwise.
-	if n := indexOwner(ranking.Owners, q.Owner); n >= 0 && q.Owner != Nobody {
+	if n := indexOwner(ranking.Owners, q.Owner); n >= 0 && q.Owner != nobody {
 		ranking.Query.Owner = ranking.Owners[n]
 	}
 	slices.SortFunc(rows, q.Sort.compare)

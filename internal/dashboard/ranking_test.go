@@ -21,13 +21,28 @@ func ago(days int) time.Time { return now.Truncate(day).Add(-time.Duration(days)
 func TestRank(t *testing.T) {
 	broke := func(daysAgo, builds int) []issue.Day { return []issue.Day{{Date: ago(daysAgo), Builds: builds}} }
 	entries := []issue.Entry{
-		{Issue: 1, Test: "TestOld", State: policy.Quarantined, FailedBuilds: 90, Days: broke(30, 90), Failures: 90, Runs: 300, Remedy: flake.Quarantine, RemedySince: ago(29), LastFailure: ago(30)},
-		{Issue: 2, Test: "testCart", State: policy.Failing, FailedBuilds: 5, Days: broke(29, 5), Failures: 5, Runs: 100, Owners: []string{"@acme/Web"}, LastFailure: ago(29)},
-		{Issue: 3, Test: "TestÜber", State: policy.Pinned, FailedBuilds: 1, Days: broke(0, 1), Failures: 1, Runs: 1, Remedy: flake.Pin, RemedySince: ago(0), LastFailure: ago(0)},
+		{
+			Issue: 1, Test: "TestOld", State: policy.Quarantined, FailedBuilds: 90, Days: broke(30, 90),
+			Failures: 90, Runs: 300, Remedy: flake.Quarantine, RemedySince: ago(29), LastFailure: ago(30),
+		},
+		{
+			Issue: 2, Test: "testCart", State: policy.Failing, FailedBuilds: 5, Days: broke(29, 5),
+			Failures: 5, Runs: 100, Owners: []string{"@acme/Web"}, LastFailure: ago(29),
+		},
+		{
+			Issue: 3, Test: "TestÜber", State: policy.Pinned, FailedBuilds: 1, Days: broke(0, 1),
+			Failures: 1, Runs: 1, Remedy: flake.Pin, RemedySince: ago(0), LastFailure: ago(0),
+		},
 		{Issue: 4, Title: "Builds are flaky", State: policy.NeedsTest, Reports: 3},
 		{Issue: 14, Test: "TestFixed", State: policy.Closed, Ending: policy.Fixed, Days: broke(9, 2)},
-		{Issue: 15, Test: "TestAccepted", State: policy.Closed, Ending: policy.Accepted, Remedy: flake.Pin, RemedySince: ago(400)},
-		{Issue: 16, Test: "TestOld", State: policy.Closed, Ending: policy.Duplicate, Days: broke(1, 7), Remedy: flake.Quarantine},
+		{
+			Issue: 15, Test: "TestAccepted", State: policy.Closed, Ending: policy.Accepted,
+			Remedy: flake.Pin, RemedySince: ago(400),
+		},
+		{
+			Issue: 16, Test: "TestOld", State: policy.Closed, Ending: policy.Duplicate,
+			Days: broke(1, 7), Remedy: flake.Quarantine,
+		},
 	}
 	for query, want := range map[string]string{
 		"":                            "[2 3 1 4]",

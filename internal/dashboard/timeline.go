@@ -8,6 +8,7 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/issue"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/policy"
 )
 
@@ -79,7 +80,7 @@ func (t Timeline) Step() time.Duration { return time.Duration(t.Days) * day }
 
 // newTimeline covers every run and mark, and goes on to until unless that is zero.
 func newTimeline(runs []policy.Run, marks []Mark, until time.Time) Timeline {
-	runs = slices.DeleteFunc(slices.Clone(runs), func(r policy.Run) bool { return r.Replay || r.Outcome == flake.NotRun || r.At.IsZero() })
+	runs = list.Filter(runs, func(r policy.Run) bool { return !r.Replay && r.Outcome != flake.NotRun && !r.At.IsZero() })
 	t := Timeline{Days: 1, Lanes: []Lane{}, Marks: marks}
 	if len(runs) == 0 {
 		return t
@@ -135,7 +136,8 @@ func marksOf(fix policy.Fix, test issue.TestStatus) []Mark {
 	// The source shows when a remedy came and went; only the bot's pull requests say by which.
 	for n, m := range marks {
 		for _, pr := range test.PRs {
-			if m.PR == 0 && pr.State == policy.PRMerged && pr.Remedy == m.Remedy && pr.Lift == m.Lifted && pr.At.Sub(m.At).Abs() < day {
+			sameChange := pr.Remedy == m.Remedy && pr.Lift == m.Lifted && pr.At.Sub(m.At).Abs() < day
+			if m.PR == 0 && pr.State == policy.PRMerged && sameChange {
 				marks[n].PR = pr.Number
 			}
 		}

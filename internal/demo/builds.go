@@ -35,7 +35,8 @@ func (d *Demo) compiled(ctx context.Context, repo *sandbox.Repo) (string, error)
 	cmd := exec.CommandContext(context.WithoutCancel(ctx), "go", "test", "-c", "-o", binary)
 	cmd.Dir, cmd.Env = dir, append(cmd.Environ(), "GOTMPDIR="+d.dir)
 	if out, err := cmd.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("`go test` cannot build the demo's project (%w); check `go env`:\n%s", err, strings.TrimSpace(string(out)))
+		return "", fmt.Errorf("`go test` cannot build the demo's project (%w); check `go env`:\n%s",
+			err, strings.TrimSpace(string(out)))
 	}
 	return binary, nil
 }
@@ -52,7 +53,8 @@ func (d *Demo) runTests(ctx context.Context, repo *sandbox.Repo, flags ...string
 	if _, exited := errors.AsType[*exec.ExitError](err); exited && strings.Contains(log, "--- FAIL") {
 		return log, true, nil
 	} else if err != nil {
-		return "", false, fmt.Errorf("the demo's tests cannot be started: %w; check GOOS and GOARCH, and that TMPDIR may hold programs", err)
+		return "", false, fmt.Errorf("the demo's tests cannot be started: %w; "+
+			"check GOOS and GOARCH, and that TMPDIR may hold programs", err)
 	}
 	return log, false, nil
 }
@@ -95,7 +97,8 @@ func (d *Demo) buildUntilFailures(ctx context.Context, repo *sandbox.Repo, want 
 			failures++
 		}
 		if failures == want {
-			d.tell(Event{Kind: Built, Repo: repo.FullName(), Text: fmt.Sprintf("%d passed, %d failed", builds-failures, failures)})
+			text := fmt.Sprintf("%d passed, %d failed", builds-failures, failures)
+			d.tell(Event{Kind: Built, Repo: repo.FullName(), Text: text})
 			d.github.Release()
 			return d.settle(ctx)
 		}

@@ -82,11 +82,13 @@ func Start(ctx context.Context, o Options) (_ *Demo, err error) {
 	}
 	app := d.github.Credentials()
 	settings := config.Server{
-		AppID: app.AppID, PrivateKey: app.PrivateKey, WebhookSecret: app.WebhookSecret, ClientID: app.ClientID, ClientSecret: app.ClientSecret,
+		AppID: app.AppID, PrivateKey: app.PrivateKey, WebhookSecret: app.WebhookSecret,
+		ClientID: app.ClientID, ClientSecret: app.ClientSecret,
 		GitHubAPIURL: d.github.APIURL(), PublicURL: "http://" + listener.Addr().String(),
 		DatabaseURL: filepath.Join(d.dir, "demo.db"), NoWritePacing: true,
 	}
-	if d.server, err = server.Start(ctx, server.Options{Settings: settings, Manifest: o.Manifest, Listener: listener, Clock: d.clock.Now, Log: o.Log}); err != nil {
+	options := server.Options{Settings: settings, Manifest: o.Manifest, Listener: listener, Clock: d.clock.Now, Log: o.Log}
+	if d.server, err = server.Start(ctx, options); err != nil {
 		return nil, err
 	}
 	d.github.SetWebhookURL(d.server.URL() + "/api/github/webhooks")

@@ -72,7 +72,10 @@ type Issue struct {
 
 // Outcome returns what has happened so far.
 func (d *Demo) Outcome() Outcome {
-	o := Outcome{Simulated: []string{"github", "people", "clock"}, Issues: []Issue{}, Runs: d.runs, Events: append([]Event{}, d.events...)}
+	o := Outcome{
+		Simulated: []string{"github", "people", "clock"}, Issues: []Issue{}, Runs: d.runs,
+		Events: append([]Event{}, d.events...),
+	}
 	for _, repo := range d.repos {
 		for _, issue := range repo.Issues() {
 			o.Issues = append(o.Issues, d.describe(issue))

@@ -1,7 +1,6 @@
 package demo
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -40,13 +40,16 @@ func inert(s string) string {
 // blocks reads Markdown as GitHub would show it with every fold open. A link keeps only its label.
 func (p palette) blocks(markdown string) (blocks []block) {
 	source := []byte(inert(markdown))
-	_ = ast.Walk(goldmark.DefaultParser().Parse(text.NewReader(source)), func(n ast.Node, entering bool) (ast.WalkStatus, error) { // The walker returns no error.
+	document := goldmark.DefaultParser().Parse(text.NewReader(source))
+	// The walker returns no error.
+	_ = ast.Walk(document, func(n ast.Node, entering bool) (ast.WalkStatus, error) {
 		if !entering {
 			return ast.WalkContinue, nil
 		}
 		switch n.(type) {
 		case *ast.FencedCodeBlock, *ast.CodeBlock:
-			blocks = append(blocks, block{code: true, pieces: strings.Split(strings.TrimRight(string(n.Lines().Value(source)), "\n"), "\n")})
+			lines := strings.Split(strings.TrimRight(string(n.Lines().Value(source)), "\n"), "\n")
+			blocks = append(blocks, block{code: true, pieces: lines})
 		case *ast.HTMLBlock:
 			if words := strings.Fields(htmlTag().ReplaceAllString(string(n.Lines().Value(source)), " ")); len(words) > 0 {
 				blocks = append(blocks, block{pieces: []string{p.paint(faint, strings.Join(words, " "))}})
@@ -54,7 +57,8 @@ func (p palette) blocks(markdown string) (blocks []block) {
 		case *ast.Paragraph, *ast.TextBlock, *ast.Heading:
 			_, bullet := n.Parent().(*ast.ListItem)
 			pieces := strings.Split(p.inline(n, source, plain), sentenceBreak)
-			blocks = append(blocks, block{bullet: bullet, pieces: slices.DeleteFunc(pieces, func(s string) bool { return s == "" })})
+			pieces = list.Filter(pieces, func(s string) bool { return s != "" })
+			blocks = append(blocks, block{bullet: bullet, pieces: pieces})
 		default:
 			return ast.WalkContinue, nil
 		}
@@ -76,7 +80,8 @@ func (p palette) inline(parent ast.Node, source []byte, look style) string {
 				words += " "
 			}
 			if !n.IsRaw() {
-				words = inert(string(util.ResolveEntityNames(util.ResolveNumericReferences(util.UnescapePunctuations([]byte(words))))))
+				unescaped := util.UnescapePunctuations([]byte(words))
+				words = inert(string(util.ResolveEntityNames(util.ResolveNumericReferences(unescaped))))
 				words = sentenceEnd().ReplaceAllString(words, "."+sentenceBreak)
 			}
 			out.WriteString(p.paint(look, words))
@@ -111,7 +116,7 @@ func news(before, after []block) (added []block) {
 		}
 	}
 	for _, b := range after {
-		fresh := slices.DeleteFunc(slices.Clone(b.pieces), func(piece string) bool { return old[piece] })
+		fresh := list.Filter(b.pieces, func(piece string) bool { return !old[piece] })
 		if len(fresh) > 0 {
 			added = append(added, block{pieces: fresh, code: b.code, bullet: b.bullet})
 		}

@@ -31,7 +31,8 @@ def test_price():
 const fewRuns = "automatic:\n  sweep: false\nclose:\n  min_passes: 5\n  min_rate: 0.5\n  risk: 0.5\n"
 
 func TestTheSameLoopWithRealPytest(t *testing.T) {
-	t.Setenv("PATH", filepath.Join(testenv.Variable(t, "FLAKETENDER_TOOLS"), "python", "bin")+string(os.PathListSeparator)+os.Getenv("PATH"))
+	python := filepath.Join(testenv.Variable(t, "FLAKETENDER_TOOLS"), "python", "bin")
+	t.Setenv("PATH", python+string(os.PathListSeparator)+os.Getenv("PATH"))
 	t.Setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
 	pytest := testenv.Program(t, "pytest")
 	d, shown := start(t)
@@ -94,7 +95,9 @@ func TestTheSameLoopWithRealPytest(t *testing.T) {
 	var fix *sandbox.Pull
 	must(d.act(ctx, func() {
 		files := map[string]string{"shop.py": "def price(cents):\n    return f'{cents // 100}.{cents % 100:02}'\n"}
-		fix = repo.OpenPull(sandbox.PullOptions{By: maintainer, Title: "Fix the cents", Body: "Refs #1", Branch: "fix", Files: files})
+		fix = repo.OpenPull(sandbox.PullOptions{
+			By: maintainer, Title: "Fix the cents", Body: "Refs #1", Branch: "fix", Files: files,
+		})
 	}))
 	must(d.merge(ctx, fix))
 	must(d.wait(ctx, 4*day))
@@ -106,5 +109,6 @@ func TestTheSameLoopWithRealPytest(t *testing.T) {
 	if got := repo.Files("")["test_shop.py"]; got != pytestShop {
 		t.Errorf("the lift left:\n%s", got)
 	}
-	inOrder(t, shown.String(), "SHOP_SEED=1 pytest test_shop.py::test_price", "the seed decides", " 0 failed", "Fixed by", "closed #1 as completed")
+	inOrder(t, shown.String(), "SHOP_SEED=1 pytest test_shop.py::test_price",
+		"the seed decides", " 0 failed", "Fixed by", "closed #1 as completed")
 }

@@ -28,7 +28,8 @@ type Screen struct {
 
 // NewScreen returns a screen of a width in columns, or of a default one for 0.
 func NewScreen(out io.Writer, width int, colour bool) *Screen {
-	return &Screen{palette: palette{colour}, out: out, width: min(max(cmp.Or(width, defaultWidth), minWidth), defaultWidth)}
+	width = min(max(cmp.Or(width, defaultWidth), minWidth), defaultWidth)
+	return &Screen{palette: palette{colour}, out: out, width: width}
 }
 
 // Say shows the narrator's Markdown.
@@ -62,7 +63,8 @@ func (s *Screen) Show(e Event) {
 		fmt.Fprintln(s.out)
 	}
 	if s.Brief && len(lines) > 1 && !isBot(e.By) {
-		lines = []string{ansi.Truncate(strings.Join(strings.Fields(strings.Join(lines, " ")), " "), s.width-ansi.StringWidth(margin), "…")}
+		joined := strings.Join(strings.Fields(strings.Join(lines, " ")), " ")
+		lines = []string{ansi.Truncate(joined, s.width-ansi.StringWidth(margin), "…")}
 	}
 	fmt.Fprintln(s.out, s.headline(e))
 	s.quote(append(lines, s.diff(e.Diff)...))
@@ -108,7 +110,8 @@ func (s *Screen) headline(e Event) string {
 	case Commented:
 		return fmt.Sprintf("%s commented on #%d", who, e.Number)
 	case Closed:
-		return fmt.Sprintf("%s %s", who, s.paint(green, strings.TrimSuffix(fmt.Sprintf("closed #%d as %s", e.Number, strings.ReplaceAll(text, "_", " ")), " as ")))
+		closed := fmt.Sprintf("closed #%d as %s", e.Number, strings.ReplaceAll(text, "_", " "))
+		return fmt.Sprintf("%s %s", who, s.paint(green, strings.TrimSuffix(closed, " as ")))
 	case Built:
 		return s.paint(green, "CI") + " built the default branch again and again: " + text
 	case Swept:

@@ -28,7 +28,8 @@ func (d *Demo) sequel(ctx context.Context, repo *sandbox.Repo) error {
 	if err != nil {
 		return err
 	}
-	if err := d.act(ctx, func() { repo.Push(sandbox.Push{By: maintainer, Message: "Add tax and payment", Files: files}) }); err != nil {
+	push := sandbox.Push{By: maintainer, Message: "Add tax and payment", Files: files}
+	if err := d.act(ctx, func() { repo.Push(push) }); err != nil {
 		return err
 	}
 	tax, err := d.report(ctx, repo, "TestTax", "Flaky test: TestTax", "It misses by a hair, on some runs.")
@@ -38,7 +39,8 @@ func (d *Demo) sequel(ctx context.Context, repo *sandbox.Repo) error {
 	if err := d.act(ctx, func() { tax.Assign(maintainer, maintainer) }); err != nil {
 		return err
 	}
-	if _, err := d.report(ctx, repo, "TestCharge", "TestCharge times out intermittently", "It passes when it is run again."); err != nil {
+	_, err = d.report(ctx, repo, "TestCharge", "TestCharge times out intermittently", "It passes when it is run again.")
+	if err != nil {
 		return err
 	}
 	for range sequelDays {

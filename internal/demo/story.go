@@ -41,7 +41,8 @@ type story struct {
 // Story plays the built-in story. It fails if the bot does not do its part.
 func (d *Demo) Story(ctx context.Context) error {
 	if _, err := exec.LookPath("go"); err != nil {
-		return errors.New("the demo runs real Go tests, and go is not on PATH; install it from https://go.dev/dl, or give a thread file, which needs no Go")
+		return errors.New("the demo runs real Go tests, and go is not on PATH; " +
+			"install it from https://go.dev/dl, or give a thread file, which needs no Go")
 	}
 	files, err := sourceFiles("_shop")
 	if err != nil {
@@ -87,7 +88,9 @@ func sourceFiles(folder string) (map[string]string, error) {
 }
 
 // report opens an issue with the log of a real failure.
-func (d *Demo) report(ctx context.Context, repo *sandbox.Repo, test, title, words string) (issue *sandbox.Issue, err error) {
+func (d *Demo) report(
+	ctx context.Context, repo *sandbox.Repo, test, title, words string,
+) (issue *sandbox.Issue, err error) {
 	log, err := d.failingLog(ctx, repo, test)
 	if err != nil {
 		return nil, err
@@ -114,7 +117,8 @@ func (s *story) pin(ctx context.Context) error {
 }
 
 func (s *story) reportReceipt(ctx context.Context) (err error) {
-	s.receipt, err = s.report(ctx, s.repo, "TestReceipt", "TestReceipt fails now and then", "A re-run is enough to turn it green.")
+	s.receipt, err = s.report(ctx, s.repo, "TestReceipt", "TestReceipt fails now and then",
+		"A re-run is enough to turn it green.")
 	return err
 }
 
@@ -133,7 +137,9 @@ func (s *story) fix(ctx context.Context) error {
 	var pull *sandbox.Pull
 	body := fmt.Sprintf("Refs #%d and #%d.", s.price.Number, s.receipt.Number)
 	if err := s.act(ctx, func() {
-		pull = s.repo.OpenPull(sandbox.PullOptions{By: maintainer, Title: "Fix the cents, and sort receipts", Body: body, Branch: "fix", Files: files})
+		pull = s.repo.OpenPull(sandbox.PullOptions{
+			By: maintainer, Title: "Fix the cents, and sort receipts", Body: body, Branch: "fix", Files: files,
+		})
 	}); err != nil {
 		return err
 	}

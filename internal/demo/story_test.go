@@ -62,9 +62,11 @@ func TestTheStoryGoesFromReportToClose(t *testing.T) {
 		t.Fatal(err)
 	}
 	inOrder(t, shown.String(),
-		"reporter opened issue #1", "labelled #1: flaky, test", "commented on #1", "SHOP_SEED=", "sweep of TestPrice", "the seed decides",
+		"reporter opened issue #1", "labelled #1: flaky, test", "commented on #1",
+		"SHOP_SEED=", "sweep of TestPrice", "the seed decides",
 		"/flaky pin", "opened pull request #2", `+  t.Setenv("SHOP_SEED"`, "maintainer merged #2",
-		"reporter opened issue #3", "sweep of TestReceipt", "3 failed", "opened pull request #4", "+  t.Skip(", "maintainer merged #4",
+		"reporter opened issue #3", "sweep of TestReceipt", "3 failed",
+		"opened pull request #4", "+  t.Skip(", "maintainer merged #4",
 		"maintainer merged #5", " 0 failed", `-  t.Setenv("SHOP_SEED"`, "closed #1 as completed", "closed #3 as completed",
 	)
 	for _, raw := range []string{"<!--", "<details", "<sub", "**", "```", "\x1b"} {

@@ -65,7 +65,8 @@ func (d *Demo) sweep(ctx context.Context, run *sandbox.Run) error {
 	if err != nil {
 		return err
 	}
-	run.Complete(sandbox.Result{Artifacts: []sandbox.Artifact{{Name: sweep.ArtifactName, Files: map[string]string{sweep.ReportFile: string(text)}}}})
+	files := map[string]string{sweep.ReportFile: string(text)}
+	run.Complete(sandbox.Result{Artifacts: []sandbox.Artifact{{Name: sweep.ArtifactName, Files: files}}})
 	return nil
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/sandbox"
 )
 
@@ -29,7 +30,9 @@ func (d *Demo) watch() {
 			switch was, known := d.seen[pull.Issue]; {
 			case !known:
 				diff := unified(repo.Files(now.Base), repo.Files(now.Head), now.Paths)
-				events = append(events, Event{Kind: PullOpened, Number: pull.Number, By: now.Author, Text: now.Title, Body: now.Body, Diff: diff})
+				events = append(events, Event{
+					Kind: PullOpened, Number: pull.Number, By: now.Author, Text: now.Title, Body: now.Body, Diff: diff,
+				})
 			case was.Open && now.MergeCommit != "":
 				events = append(events, Event{Kind: Merged, Number: pull.Number, By: now.ClosedBy, Text: now.Title})
 			default:
@@ -38,7 +41,9 @@ func (d *Demo) watch() {
 			d.seen[pull.Issue] = now.IssueState
 		}
 		order := []Kind{Opened, Merged, Reacted, Labelled, Unlabelled, PullOpened, Commented, Closed, Reopened, Edited}
-		slices.SortStableFunc(events, func(a, b Event) int { return cmp.Compare(slices.Index(order, a.Kind), slices.Index(order, b.Kind)) })
+		slices.SortStableFunc(events, func(a, b Event) int {
+			return cmp.Compare(slices.Index(order, a.Kind), slices.Index(order, b.Kind))
+		})
 		for _, e := range events {
 			e.Repo = repo.FullName()
 			d.tell(e)
@@ -82,7 +87,7 @@ func changes(number int, bot string, was, now sandbox.IssueState) (events []Even
 }
 
 func without(all, some []string) []string {
-	return slices.DeleteFunc(slices.Clone(all), func(s string) bool { return slices.Contains(some, s) })
+	return list.Filter(all, func(s string) bool { return !slices.Contains(some, s) })
 }
 
 func unified(base, head map[string]string, paths []string) string {

@@ -8,6 +8,7 @@ import (
 	"github.com/flaketender/flaketender/config"
 	"github.com/flaketender/flaketender/internal/clock"
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 )
 
 const (
@@ -130,7 +131,7 @@ func (d *decider) fitBudgets(due []want) (fitted []want) {
 			continue
 		}
 		w.request.Runs, w.request.Seconds = int(runs), int(seconds)
-		w.request.Replay = w.request.Replay[:min(len(w.request.Replay), w.request.Runs)]
+		w.request.Replay = list.First(w.request.Replay, w.request.Runs)
 		spent += seconds
 		fitted = append(fitted, w)
 	}

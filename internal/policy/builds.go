@@ -12,7 +12,8 @@ import (
 // totalTests is 0 when the build's output does not list its passes.
 func IsOutage(failedTests, totalTests, failedJobs int, cfg config.Repo) bool {
 	most := totalTests > 0 && 2*failedTests > totalTests && failedTests > 1
-	return failedJobs >= cfg.CI.OutageJobs || failedTests >= cfg.CI.OutageTests || most && 2*failedTests >= cfg.CI.OutageTests
+	return failedJobs >= cfg.CI.OutageJobs || failedTests >= cfg.CI.OutageTests ||
+		most && 2*failedTests >= cfg.CI.OutageTests
 }
 
 // Matches reports whether a test's failure is one of those known for it. A

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/flaketender/flaketender/internal/clock"
+	"github.com/flaketender/flaketender/internal/list"
 )
 
 const (
@@ -23,7 +24,8 @@ func (s *subject) gone() bool {
 		})
 	}
 	due := afterDays(s.MissingSince, s.cfg.Close.GoneDays)
-	return s.Missing && !s.before(due) && s.MissingLast.After(s.MissingSince) && !s.MissingLast.Before(afterDays(due, -goneSlackDays))
+	stillMissing := s.MissingLast.After(s.MissingSince) && !s.MissingLast.Before(afterDays(due, -goneSlackDays))
+	return s.Missing && !s.before(due) && stillMissing
 }
 
 // ending is how the test can end now, other than by going stale.
@@ -53,7 +55,7 @@ func (d *decider) end(tests []*subject) bool {
 	if d.held() || !d.cfg.Automatic.Close {
 		return false
 	}
-	undecided := slices.DeleteFunc(slices.Clone(tests), func(s *subject) bool { return s.Ending != "" })
+	undecided := list.Filter(tests, func(s *subject) bool { return s.Ending == "" })
 	if len(undecided) > 0 && !d.goStale(undecided) {
 		return false
 	}
@@ -100,7 +102,8 @@ func (d *decider) goStale(tests []*subject) bool {
 			warnedAt = d.now
 			if !d.before(afterDays(due, -notice)) {
 				d.act(Action{Kind: WarnStale, Key: fmt.Sprintf("warn-stale-%d", stamp(since)),
-					Reason: fmt.Sprintf("No failure was seen or reported for %d days, with too few runs to verify.", d.now.Sub(since)/day)})
+					Reason: fmt.Sprintf("No failure was seen or reported for %d days, with too few runs to verify.",
+						d.now.Sub(since)/day)})
 			}
 		}
 		due = clock.Latest(due, afterDays(warnedAt, notice))
@@ -124,15 +127,18 @@ func (s *subject) endingReason() string {
 	case Fixed:
 		return fmt.Sprintf("The test passed %d times in a row with the fix; %d were needed.", s.fewestPasses(), s.Needed)
 	case NoLongerFailing:
-		return fmt.Sprintf("The test passed %d times in a row, with no known fix; %d were needed.", s.fewestPasses(), s.Needed)
+		return fmt.Sprintf("The test passed %d times in a row, with no known fix; %d were needed.",
+			s.fewestPasses(), s.Needed)
 	case Stale:
-		return fmt.Sprintf("No failure was seen or reported for %d days. Unverified: there were %d clean runs of the %d needed.",
+		return fmt.Sprintf(
+			"No failure was seen or reported for %d days. Unverified: there were %d clean runs of the %d needed.",
 			s.now.Sub(s.quietSince())/day, s.fewestPasses(), s.Needed)
 	case Accepted:
 		return "The pull request that lifts the remedy was closed unmerged, so the remedy stays."
 	default:
 		if s.RemovedAt.IsZero() {
-			return fmt.Sprintf("The test has been missing from reports for %d days. It was not fixed.", s.now.Sub(s.MissingSince)/day)
+			return fmt.Sprintf("The test has been missing from reports for %d days. It was not fixed.",
+				s.now.Sub(s.MissingSince)/day)
 		}
 		return "The test was removed from the source. It was not fixed."
 	}

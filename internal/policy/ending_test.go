@@ -89,7 +89,8 @@ func TestAQuietIssueWakesItselfUntilItCloses(t *testing.T) {
 		s := newStory()
 		c.tell(s)
 		warnings, d, closedOn := follow(t, s, c.from)
-		if len(warnings) != 1 || warnings[0] != c.closedOn-7 || closedOn != c.closedOn || d.Ending != Stale || d.Completed != c.completed {
+		if len(warnings) != 1 || warnings[0] != c.closedOn-7 || closedOn != c.closedOn ||
+			d.Ending != Stale || d.Completed != c.completed {
 			t.Errorf("%s: warned on %v, closed on %v: %+v", name, warnings, closedOn, d)
 		}
 	}
@@ -125,7 +126,10 @@ func TestReopening(t *testing.T) {
 		{"closed by a person again", failedAnd(func(s *story) { byPerson(s); s.Closed.Again = true }), ""},
 		{"closed as not planned", failedAnd(func(s *story) { byPerson(s); s.Closed.NotPlanned = true }), ""},
 		{"closed with won't fix", failedAnd(func(s *story) { byPerson(s); s.WontFix = true }), ""},
-		{"a re-run of a commit that had failed", func(s *story) { byPerson(s); s.fail(9, sameCommit); s.fail(11, sameCommit) }, ""},
+		{
+			"a re-run of a commit that had failed",
+			func(s *story) { byPerson(s); s.fail(9, sameCommit); s.fail(11, sameCommit) }, "",
+		},
 		{"turned off", failedAnd(func(s *story) { s.cfg.Automatic.Reopen = false }), ""},
 	})
 }

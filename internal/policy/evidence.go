@@ -201,7 +201,8 @@ func (s *subject) measure(platform flake.Platform) (m sample) {
 func (s *subject) countRate() {
 	counts := func(r *Run) bool {
 		fixed := s.fixStands() && s.againstFix(r)
-		return !fixed && !r.FailuresOnly && slices.ContainsFunc(s.Streaks, func(k Streak) bool { return s.drawn(r, k.Platform) })
+		drawn := func(k Streak) bool { return s.drawn(r, k.Platform) }
+		return !fixed && !r.FailuresOnly && slices.ContainsFunc(s.Streaks, drawn)
 	}
 	for _, r := range s.failures {
 		if counts(r) {

@@ -25,7 +25,10 @@ func TestWhichPassesCount(t *testing.T) {
 		{"on an unknown system", passes(platform("")), "close fixed"},
 		{"on another system", passes(platform("macos")), ""},
 		{"in a scope that never failed", passes(alone), ""},
-		{"alone, once it failed alone", func(s *story) { s.test().Finding.FailsIn = flake.Alone; passes(alone)(s) }, "close fixed"},
+		{
+			"alone, once it failed alone",
+			func(s *story) { s.test().Finding.FailsIn = flake.Alone; passes(alone)(s) }, "close fixed",
+		},
 		{"on a branch", passes(onBranch), ""},
 		{"without the fix", passes(oldCommit), ""},
 		{"not known to hold the fix", passes(func(r *Run) { r.HasFix = false }), ""},
@@ -201,7 +204,10 @@ func TestIsOutage(t *testing.T) {
 	for _, c := range []struct {
 		tests, total, jobs int
 		want               bool
-	}{{1, 1, 1, false}, {19, 5000, 4, false}, {20, 5000, 1, true}, {1, 5000, 5, true}, {10, 12, 1, true}, {10, 0, 1, false}, {3, 4, 1, false}} {
+	}{
+		{1, 1, 1, false}, {19, 5000, 4, false}, {20, 5000, 1, true}, {1, 5000, 5, true},
+		{10, 12, 1, true}, {10, 0, 1, false}, {3, 4, 1, false},
+	} {
 		if got := IsOutage(c.tests, c.total, c.jobs, config.Default()); got != c.want {
 			t.Errorf("%+v: got %v", c, got)
 		}
@@ -210,7 +216,8 @@ func TestIsOutage(t *testing.T) {
 
 func TestMatches(t *testing.T) {
 	known := []*flake.Failure{nil, usualFailure()}
-	if !Matches(known, usualFailure()) || Matches(known, otherFailure()) || Matches(known, nil) || Matches(nil, usualFailure()) {
+	if !Matches(known, usualFailure()) || Matches(known, otherFailure()) ||
+		Matches(known, nil) || Matches(nil, usualFailure()) {
 		t.Error("only the same failure may match")
 	}
 }

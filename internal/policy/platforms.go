@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 )
 
 // covers spares the common cases Covers' work, as it is called for every run.
@@ -46,7 +47,7 @@ func neededPlatforms(failed []flake.Platform, waivers []string) []flake.Platform
 // sweepPlatform picks the cheapest machine that can clear a failure: the one
 // with the fewest tags, and Linux where the system does not matter.
 func sweepPlatform(reach []flake.Platform, failed flake.Platform) (flake.Platform, bool) {
-	able := slices.DeleteFunc(slices.Clone(reach), func(p flake.Platform) bool { return !covers(p, failed) })
+	able := list.Filter(reach, func(p flake.Platform) bool { return covers(p, failed) })
 	if len(able) == 0 {
 		return "", false
 	}
@@ -56,5 +57,6 @@ func sweepPlatform(reach []flake.Platform, failed flake.Platform) (flake.Platfor
 		}
 		return 2*len(p.Tags()) + 1
 	}
-	return slices.MinFunc(able, func(a, b flake.Platform) int { return cmp.Or(cmp.Compare(cost(a), cost(b)), cmp.Compare(a, b)) }), true
+	byCost := func(a, b flake.Platform) int { return cmp.Or(cmp.Compare(cost(a), cost(b)), cmp.Compare(a, b)) }
+	return slices.MinFunc(able, byCost), true
 }

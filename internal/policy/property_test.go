@@ -30,7 +30,8 @@ func randomStory(random *rand.Rand) (*story, float64) {
 		s.fix(days() / 2)
 	}
 	s.canSweep(pick[flake.Platform](random, "windows", "linux+gpu"))
-	s.Sweeps.Ticked, s.Sweeps.TodayMinutes, s.Sweeps.IssueMinutes = random.IntN(2) == 0, 35*random.Float64(), 320*random.Float64()
+	s.Sweeps.Ticked = random.IntN(2) == 0
+	s.Sweeps.TodayMinutes, s.Sweeps.IssueMinutes = 35*random.Float64(), 320*random.Float64()
 	sometimes(func() { s.Hold.At = on(days()) })
 	sometimes(func() { s.Open, s.Closed.At = false, on(days()) })
 	for i := range 1 + random.IntN(4)/3 {
@@ -40,12 +41,19 @@ func randomStory(random *rand.Rand) (*story, float64) {
 		sometimes(func() { s.remedy(pick(random, flake.Pin, flake.Quarantine), days()) })
 		sometimes(func() { seedDecides(s) })
 		sometimes(func() {
-			s.report(Report{At: on(days()), Trusted: random.IntN(2) == 0, Platform: pick[flake.Platform](random, "", "windows"), Seeds: []flake.Seed{{Value: "1"}}})
+			s.report(Report{
+				At: on(days()), Trusted: random.IntN(2) == 0,
+				Platform: pick[flake.Platform](random, "", "windows"), Seeds: []flake.Seed{{Value: "1"}},
+			})
 		})
-		quirks := []func(*Run){swept, alone, onBranch, platform("windows"), platform(""), replayOf("1"), lasting(3), func(r *Run) { r.Pinned = true }}
+		quirks := []func(*Run){
+			swept, alone, onBranch, platform("windows"), platform(""), replayOf("1"),
+			lasting(3), func(r *Run) { r.Pinned = true },
+		}
 		for range random.IntN(16) {
 			change := func(r *Run) { sometimes(func() { pick(random, quirks...)(r) }) }
-			switch outcome := pick(random, flake.Passed, flake.Passed, flake.Passed, flake.Passed, flake.Failed, flake.Skipped); outcome {
+			outcome := pick(random, flake.Passed, flake.Passed, flake.Passed, flake.Passed, flake.Failed, flake.Skipped)
+			switch outcome {
 			case flake.Failed:
 				s.fail(days(), change, change)
 			default:
@@ -95,6 +103,20 @@ func TestOrderAndRepetitionChangeNothing(t *testing.T) {
 	})
 }
 
+// passesSinceFailure counts the passes of the default branch's present code since it last failed.
+func passesSinceFailure(runs []Run) (passes int) {
+	for _, r := range slices.SortedFunc(slices.Values(runs), func(a, b Run) int { return a.At.Compare(b.At) }) {
+		switch {
+		case !r.OnDefault || r.LacksFix:
+		case r.Outcome == flake.Failed:
+			passes = 0
+		case r.Outcome == flake.Passed && !r.Pinned && !r.Replay:
+			passes += r.Count
+		}
+	}
+	return passes
+}
+
 func TestNoVerifiedCloseWithoutThePasses(t *testing.T) {
 	closes := 0
 	forStories(t, func(s *story, days float64, _ *rand.Rand) error {
@@ -102,17 +124,9 @@ func TestNoVerifiedCloseWithoutThePasses(t *testing.T) {
 			return nil
 		}
 		closes++
+		held := !s.Hold.At.IsZero() && on(days-30).Before(s.Hold.At)
 		for _, test := range s.Tests {
-			passes := 0
-			for _, r := range slices.SortedFunc(slices.Values(test.Runs), func(a, b Run) int { return a.At.Compare(b.At) }) {
-				switch {
-				case r.Outcome == flake.Failed && r.OnDefault && !r.LacksFix:
-					passes = 0
-				case r.Outcome == flake.Passed && r.OnDefault && !r.LacksFix && !r.Pinned && !r.Replay:
-					passes += r.Count
-				}
-			}
-			if passes < s.cfg.Close.MinPasses || len(test.Remedies) > 0 || !s.Hold.At.IsZero() && on(days-30).Before(s.Hold.At) {
+			if passes := passesSinceFailure(test.Runs); passes < s.cfg.Close.MinPasses || len(test.Remedies) > 0 || held {
 				return fmt.Errorf("closed with %d passes: %+v", passes, s.Facts)
 			}
 		}
@@ -135,7 +149,7 @@ func TestActionsKeepToTheBudgetsAndHaveDistinctKeys(t *testing.T) {
 			if o := a.Sweep; o != nil {
 				minutes += float64(o.Seconds) / 60
 				if !s.Open || o.Runs < max(1, len(o.Replay)) || minutes > min(30-s.Sweeps.TodayMinutes, 300-s.Sweeps.IssueMinutes) {
-					return fmt.Errorf("order %+v with %+v", o, s.Sweeps)
+					return fmt.Errorf("request %+v with %+v", o, s.Sweeps)
 				}
 			}
 		}

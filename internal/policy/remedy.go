@@ -24,7 +24,9 @@ func (h *history) inForce(kind flake.Remedy) bool {
 
 // applied is true when a pull request that applies the remedy is in one of the states.
 func (h *history) applied(kind flake.Remedy, states ...PRState) bool {
-	return slices.ContainsFunc(h.PRs, func(pr PR) bool { return pr.Remedy == kind && !pr.Lift && slices.Contains(states, pr.State) })
+	return slices.ContainsFunc(h.PRs, func(pr PR) bool {
+		return pr.Remedy == kind && !pr.Lift && slices.Contains(states, pr.State)
+	})
 }
 
 // suitableRemedy is a pin when experiment showed that the seed decides, unless one was already tried.
@@ -40,7 +42,8 @@ func (s *subject) suitableRemedy() flake.Remedy {
 // liftRefused is true when somebody closed the lift although no failure had spoken against it.
 func (s *subject) liftRefused() bool {
 	return slices.ContainsFunc(s.PRs, func(pr PR) bool {
-		return pr.Lift && pr.State == PRClosed && s.inForce(pr.Remedy) && pr.At.After(clock.Latest(s.resetAt, s.facts.ReopenedAt))
+		declined := pr.Lift && pr.State == PRClosed
+		return declined && s.inForce(pr.Remedy) && pr.At.After(clock.Latest(s.resetAt, s.facts.ReopenedAt))
 	}) && !slices.ContainsFunc(s.PRs, func(pr PR) bool { return pr.Lift && pr.State == PROpen })
 }
 

@@ -10,7 +10,9 @@ func failThrice(s *story) { s.fail(7); s.fail(8); s.fail(9.5) }
 
 func seedDecides(s *story) {
 	s.test().Pinnable = true
-	s.test().Finding = flake.Finding{Cause: flake.BySeed, GoodSeed: flake.Seed{Value: "1"}, GoodRuns: 10, BadSeed: flake.Seed{Value: "2"}, BadRuns: 3}
+	s.test().Finding = flake.Finding{
+		Cause: flake.BySeed, GoodSeed: flake.Seed{Value: "1"}, GoodRuns: 10, BadSeed: flake.Seed{Value: "2"}, BadRuns: 3,
+	}
 }
 
 func TestWhichBuildsCallForARemedy(t *testing.T) {
@@ -51,14 +53,23 @@ func TestAutomaticRemedies(t *testing.T) {
 		{"assigned", func(s *story) { s.Assigned = true }, ""},
 		{"a linked pull request", func(s *story) { s.OpenLinkedPR = true }, ""},
 		{"three are open", func(s *story) { s.OpenAutomaticPRs = 3 }, ""},
-		{"two tests share the last place", func(s *story) { s.OpenAutomaticPRs = 2; s.addTest(); failThrice(s) }, "apply quarantine for 2"},
-		{"two remedies do not", func(s *story) { s.OpenAutomaticPRs = 2; s.addTest(); failThrice(s); seedDecides(s) }, "apply quarantine"},
+		{
+			"two tests share the last place",
+			func(s *story) { s.OpenAutomaticPRs = 2; s.addTest(); failThrice(s) }, "apply quarantine for 2",
+		},
+		{
+			"two remedies do not",
+			func(s *story) { s.OpenAutomaticPRs = 2; s.addTest(); failThrice(s); seedDecides(s) }, "apply quarantine",
+		},
 		{"another test had the issue's one", func(s *story) { s.addTest(); had(flake.Quarantine, PROpen)(s) }, ""},
 		{"broken", func(s *story) { s.run(9.9, flake.Failed, 20, swept) }, ""},
 		{"a sweep can find the cause", func(s *story) { s.canSweep() }, "sweep"},
 		{"that sweep is running", func(s *story) { s.canSweep(); s.Sweeps.Pending = true }, ""},
 		{"that sweep found none", func(s *story) { s.canSweep(); s.Sweeps.LastAt = on(9.6) }, "apply quarantine"},
-		{"that sweep never came back", func(s *story) { s.fail(8.5); s.canSweep(); s.Sweeps.Pending = true }, "apply quarantine"},
+		{
+			"that sweep never came back",
+			func(s *story) { s.fail(8.5); s.canSweep(); s.Sweeps.Pending = true }, "apply quarantine",
+		},
 	})
 }
 

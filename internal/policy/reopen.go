@@ -17,7 +17,8 @@ func (d *decider) watch(tests []*subject) {
 		ending = ByPerson
 	}
 	d.decision.State, d.decision.Ending = Closed, ending
-	d.decision.Completed = ending == ByPerson || !slices.ContainsFunc(tests, func(s *subject) bool { return !s.completed(ending) })
+	incomplete := func(s *subject) bool { return !s.completed(ending) }
+	d.decision.Completed = ending == ByPerson || !slices.ContainsFunc(tests, incomplete)
 	final := ending == Accepted || ending == Duplicate || closed.Again
 	if final || closed.At.IsZero() || !d.cfg.Automatic.Reopen {
 		return
@@ -57,7 +58,8 @@ func (s *subject) relapse() (Action, bool) {
 		}
 	}
 	if slices.ContainsFunc(s.reports, func(r Report) bool { return r.Trusted && r.At.After(closedAt) }) {
-		return Action{Test: s.index, Reason: "Somebody with triage rights reported a failure after the issue was closed."}, true
+		const reason = "Somebody with triage rights reported a failure after the issue was closed."
+		return Action{Test: s.index, Reason: reason}, true
 	}
 	return Action{}, false
 }

@@ -36,7 +36,8 @@ func (h *history) countReports(trackedAt time.Time) (countedReports []Report, as
 
 // sweptSince is true once a sweep, the bot's or an uploaded one, has followed a time.
 func (s *subject) sweptSince(t time.Time) bool {
-	return !s.facts.Sweeps.LastAt.Before(t) || slices.ContainsFunc(s.sweeps, func(sweep *sweepTally) bool { return sweep.at.After(t) })
+	later := func(sweep *sweepTally) bool { return sweep.at.After(t) }
+	return !s.facts.Sweeps.LastAt.Before(t) || slices.ContainsFunc(s.sweeps, later)
 }
 
 // awaitsSweep is true while a stranger's report holds the close. Where no

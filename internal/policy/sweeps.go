@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 )
 
 // The sizes of sweeps. The simulation in docs/evidence.md tests them: an issue
@@ -66,7 +67,8 @@ func (d *decider) planSweeps(tests []*subject) {
 	}
 	for _, w := range d.fitBudgets(due) {
 		// LastAt stays the same until a sweep answers, so a lost one needs the count beside it.
-		key := fmt.Sprintf("sweep-%d-%d-p%x-%d", stamp(d.facts.Sweeps.LastAt), w.index, w.request.Platform, d.facts.Sweeps.Lost)
+		key := fmt.Sprintf("sweep-%d-%d-p%x-%d",
+			stamp(d.facts.Sweeps.LastAt), w.index, w.request.Platform, d.facts.Sweeps.Lost)
 		d.act(Action{Kind: Sweep, Key: key, Test: w.index, Sweep: &w.request, Reason: w.reason()})
 	}
 }
@@ -117,7 +119,7 @@ func (s *subject) want(machine flake.Platform, short int) want {
 		w.purpose, fresh, w.request.Scope, w.request.FailedOn = toLook, lookRuns, "", s.lastFailedCommit()
 	case s.now.Before(afterDays(s.resetAt, s.cfg.Close.QuietDays)):
 		w.purpose, fresh = toWatch, watchRuns
-		w.request.Replay = w.request.Replay[:min(len(w.request.Replay), watchSeeds)]
+		w.request.Replay = list.First(w.request.Replay, watchSeeds)
 		if !w.urgent && s.facts.Sweeps.IssueMinutes >= (1-fixReserve)*float64(s.cfg.Sweep.MinutesPerIssue) {
 			// Builds show that it fails, even if no sweep has. A daily job must not eat what a fix will need.
 			fresh, w.request.Replay = 0, nil
@@ -151,8 +153,8 @@ func (s *subject) cheapestScope() flake.Scope {
 }
 
 func (s *subject) replaysOn(machine flake.Platform) []flake.Seed {
-	seeds := distinctSeeds(slices.DeleteFunc(slices.Clone(s.unreplayedOn), func(f failingSeed) bool { return !covers(machine, f.platform) }))
-	return seeds[:min(len(seeds), maxReplays)]
+	covered := list.Filter(s.unreplayedOn, func(f failingSeed) bool { return covers(machine, f.platform) })
+	return list.First(distinctSeeds(covered), maxReplays)
 }
 
 func (h *history) lastFailedCommit() string {

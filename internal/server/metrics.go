@@ -29,7 +29,9 @@ func newMetrics(s *store.Store) *metrics {
 		collectors.NewGoCollector(),
 		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
 		collectors.NewBuildInfoCollector(),
-		queueCollector{s, prometheus.NewDesc("flaketender_queue_jobs", "Jobs of all replicas, by state.", []string{"state"}, nil)},
+		queueCollector{
+			s, prometheus.NewDesc("flaketender_queue_jobs", "Jobs of all replicas, by state.", []string{"state"}, nil),
+		},
 	)
 	with := promauto.With(registry)
 	return &metrics{
@@ -70,7 +72,10 @@ func (c queueCollector) Collect(out chan<- prometheus.Metric) {
 		out <- prometheus.NewInvalidMetric(c.desc, err)
 		return
 	}
-	for state, n := range map[string]int{"ready": depth.Ready, "running": depth.Running, "waiting": depth.Waiting, "failed": depth.Failed} {
+	states := map[string]int{
+		"ready": depth.Ready, "running": depth.Running, "waiting": depth.Waiting, "failed": depth.Failed,
+	}
+	for state, n := range states {
 		out <- prometheus.MustNewConstMetric(c.desc, prometheus.GaugeValue, float64(n), state)
 	}
 }

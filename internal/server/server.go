@@ -79,7 +79,9 @@ func Start(ctx context.Context, o Options) (_ *Server, err error) {
 	if err != nil {
 		return nil, errors.Join(err, s.Store.Close(), o.Listener.Close())
 	}
-	monitor := handlers.Monitor{Ready: s.Store.Writable, Metrics: s.metrics.registry, MetricsToken: o.Settings.MetricsToken, Log: o.Log}
+	monitor := handlers.Monitor{
+		Ready: s.Store.Writable, Metrics: s.metrics.registry, MetricsToken: o.Settings.MetricsToken, Log: o.Log,
+	}
 	s.http = serveHTTP(o.Listener, o.Log, monitor.Around(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		(*s.routes.Load()).ServeHTTP(w, r)
 	})))
@@ -92,7 +94,9 @@ func (s *Server) offerSetup() error {
 	if err != nil {
 		return err
 	}
-	routes, link := handlers.NewSetup(handlers.SetupOptions{Settings: o.Settings, Manifest: manifest, Registered: s.startApp, Log: o.Log})
+	routes, link := handlers.NewSetup(handlers.SetupOptions{
+		Settings: o.Settings, Manifest: manifest, Registered: s.startApp, Log: o.Log,
+	})
 	s.routes.Store(&routes)
 	s.setupLink = cmp.Or(o.Settings.PublicURL, s.URL()) + link
 	return nil
@@ -113,14 +117,18 @@ func (s *Server) startApp(ctx context.Context, settings config.Server) error {
 	if err != nil {
 		return err
 	}
-	b := bot.New(bot.Options{Store: s.Store, App: app, Server: settings, Clock: o.Clock, Log: o.Log, Metrics: s.metrics.registry})
+	b := bot.New(bot.Options{
+		Store: s.Store, App: app, Server: settings, Clock: o.Clock, Log: o.Log, Metrics: s.metrics.registry,
+	})
 	if err := b.Start(context.WithoutCancel(ctx)); err != nil {
 		return err
 	}
 	if settings.WebhookSecret == "" && settings.PollInterval == 0 {
 		o.Log.WarnContext(ctx, "every webhook will be refused; set WEBHOOK_SECRET, or POLL_INTERVAL to do without them")
 	}
-	routes := handlers.New(handlers.Options{Settings: settings, Bot: b, Store: s.Store, Clock: o.Clock, RetryDelay: o.RetryDelay, Log: o.Log})
+	routes := handlers.New(handlers.Options{
+		Settings: settings, Bot: b, Store: s.Store, Clock: o.Clock, RetryDelay: o.RetryDelay, Log: o.Log,
+	})
 	s.bot = b
 	s.routes.Store(&routes)
 	return nil

@@ -19,7 +19,8 @@ func (s *Store) AddCommands(ctx context.Context, repo int64, number int, command
 		rows[i] = []any{repo, number, c.Comment, c.N, storable(c.Author), stamp(c.At), string(issue.CommandNew), text}
 	}
 	return s.write(ctx, func(tx *sql.Tx) error {
-		return s.insertAll(ctx, tx, `commands (repo_id, number, comment_id, n, author, at, state, command)`, `DO NOTHING`, rows)
+		const table = `commands (repo_id, number, comment_id, n, author, at, state, command)`
+		return s.insertAll(ctx, tx, table, `DO NOTHING`, rows)
 	})
 }
 
@@ -35,7 +36,8 @@ func (s *Store) Commands(ctx context.Context, repo int64, number int) ([]issue.C
 func (s *Store) SetCommandStates(ctx context.Context, repo int64, number int, commands ...issue.Command) error {
 	return s.write(ctx, func(tx *sql.Tx) error {
 		for _, c := range commands {
-			if _, err := tx.ExecContext(ctx, `UPDATE commands SET state = $5 WHERE repo_id = $1 AND number = $2 AND comment_id = $3 AND n = $4`,
+			if _, err := tx.ExecContext(ctx,
+				`UPDATE commands SET state = $5 WHERE repo_id = $1 AND number = $2 AND comment_id = $3 AND n = $4`,
 				repo, number, c.Comment, c.N, string(c.State)); err != nil {
 				return err
 			}

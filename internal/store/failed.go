@@ -11,8 +11,8 @@ import (
 	"github.com/riverqueue/river/rivertype"
 )
 
-// ErrNoJob means that no job with that id is set aside.
-var ErrNoJob = errors.New("no such job is set aside")
+// errNoJob means that no job with that id is set aside.
+var errNoJob = errors.New("no such job is set aside")
 
 // FailedJob is a job that was set aside after its last retry.
 type FailedJob struct {
@@ -65,7 +65,7 @@ func (s *Store) RetryJobs(ctx context.Context, ids ...string) error {
 		for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
 			at := slices.IndexFunc(failed, func(f FailedJob) bool { return f.ID == id })
 			if at < 0 {
-				return fmt.Errorf("%w: %s", ErrNoJob, id)
+				return fmt.Errorf("%w: %s", errNoJob, id)
 			}
 			for _, row := range failed[at].rows {
 				if _, err := s.jobs.JobDeleteTx(ctx, tx, row); err != nil {

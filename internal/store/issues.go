@@ -24,7 +24,8 @@ func (s *Store) Issues(ctx context.Context, repo int64) ([]issue.Record, error) 
 
 // IssueUpdatedAt returns GitHub's time of change at an issue's last reading, if it has a record.
 func (s *Store) IssueUpdatedAt(ctx context.Context, repo int64, number int) (time.Time, bool, error) {
-	ms, found, err := selectOne(ctx, s.read, itself[int64], `SELECT updated_at FROM issues WHERE repo_id = $1 AND number = $2`, repo, number)
+	ms, found, err := selectOne(ctx, s.read, itself[int64],
+		`SELECT updated_at FROM issues WHERE repo_id = $1 AND number = $2`, repo, number)
 	return unstamp(ms), found, err
 }
 
@@ -38,7 +39,8 @@ func (s *Store) Tracking(ctx context.Context, repo int64) (some, open bool, err 
 // OpenIssues lists the open tracked issues, or only those that want a sweep. The longest unswept comes first.
 func (s *Store) OpenIssues(ctx context.Context, repo int64, wantingSweep bool) ([]int, error) {
 	return selectAll(ctx, s.read, itself[int], `SELECT number FROM issues
-		WHERE repo_id = $1 AND tracked = 1 AND is_open = 1 AND wants_sweep >= $2 ORDER BY swept_at, number`, repo, bit(wantingSweep))
+		WHERE repo_id = $1 AND tracked = 1 AND is_open = 1 AND wants_sweep >= $2 ORDER BY swept_at, number`,
+		repo, bit(wantingSweep))
 }
 
 // SaveIssue stores an issue's record with all that it watches, and enqueues the jobs that follow.
@@ -60,15 +62,18 @@ func (s *Store) SaveIssue(ctx context.Context, repo int64, rec issue.Record, wat
 			(repo_id, number, tracked, is_open, due_at, wants_sweep, swept_at, updated_at, record, entries)
 			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
 			ON CONFLICT (repo_id, number) DO UPDATE SET
-				tracked = $3, is_open = $4, due_at = $5, wants_sweep = $6, swept_at = $7, updated_at = $8, record = $9, entries = $10`,
+				tracked = $3, is_open = $4, due_at = $5, wants_sweep = $6, swept_at = $7,
+updated_at = $8, record = $9, entries = $10`,
 			repo, rec.Number, bit(rec.Tracked()), bit(rec.Thread.Open), stamp(rec.DueAt), bit(rec.WantsSweep),
 			stamp(rec.SweptAt), stamp(rec.Thread.UpdatedAt), record, entries); err != nil {
 			return err
 		}
-		if _, err := tx.ExecContext(ctx, `DELETE FROM watches WHERE repo_id = $1 AND number = $2`, repo, rec.Number); err != nil {
+		const unwatch = `DELETE FROM watches WHERE repo_id = $1 AND number = $2`
+		if _, err := tx.ExecContext(ctx, unwatch, repo, rec.Number); err != nil {
 			return err
 		}
-		if err := s.insertAll(ctx, tx, `watches (repo_id, number, n, kind, value, detail, is_open)`, `DO NOTHING`, rows); err != nil {
+		const table = `watches (repo_id, number, n, kind, value, detail, is_open)`
+		if err := s.insertAll(ctx, tx, table, `DO NOTHING`, rows); err != nil {
 			return err
 		}
 		return s.enqueueTx(ctx, tx, then...)
@@ -89,5 +94,6 @@ func (s *Store) Watches(ctx context.Context, repo int64, kind issue.WatchKind) (
 // Watchers lists the watches on one thing, oldest issue first. "+ 0" keeps
 // SQLite from walking all of a repository's watches to save a sort.
 func (s *Store) Watchers(ctx context.Context, repo int64, kind issue.WatchKind, value string) ([]issue.Watch, error) {
-	return selectAll(ctx, s.read, watchFields, selectWatches+`AND value = $3 ORDER BY number + 0`, repo, string(kind), indexable(value))
+	return selectAll(ctx, s.read, watchFields,
+		selectWatches+`AND value = $3 ORDER BY number + 0`, repo, string(kind), indexable(value))
 }

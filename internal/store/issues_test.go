@@ -32,7 +32,10 @@ func TestSavingAnIssueReplacesItsRecordAndWatches(t *testing.T) {
 
 	rec.Thread.Open, rec.Thread.Title, rec.DueAt = false, "nul \x00 and 'quote'", r.now().Add(day)
 	rec.Subjects = []issue.Subject{{Test: discount(), Source: issue.Source{Files: map[string]string{"a.py": "blob"}}}}
-	r.ok(r.SaveIssue(ctx, shop, rec, []issue.Watch{{Kind: issue.WatchFile, Value: awkward, Detail: awkward}, {Kind: issue.WatchPull, Value: awkward}}))
+	watches := []issue.Watch{
+		{Kind: issue.WatchFile, Value: awkward, Detail: awkward}, {Kind: issue.WatchPull, Value: awkward},
+	}
+	r.ok(r.SaveIssue(ctx, shop, rec, watches))
 	r.same("issue", must2(r.Issue(ctx, shop, 7)), []any{rec, true})
 	r.same("updated at", must2(r.IssueUpdatedAt(ctx, shop, 7)), []any{r.now(), true})
 	r.same("another issue", must2(r.Issue(ctx, shop, 8)), []any{issue.Record{}, false})
@@ -76,7 +79,8 @@ func TestWhatIsDueIsEnqueuedOnceAndNeverForgotten(t *testing.T) {
 	r.start(succeed)
 	rec := r.openIssue(1)
 	rec.DueAt = r.now().Add(time.Hour)
-	for _, repo := range []Repo{{ID: shop, Installation: installation}, {ID: suspended, Installation: 3, Suspended: true}} {
+	repos := []Repo{{ID: shop, Installation: installation}, {ID: suspended, Installation: 3, Suspended: true}}
+	for _, repo := range repos {
 		r.ok(r.SaveRepo(ctx, repo))
 		r.ok(r.SaveIssue(ctx, repo.ID, rec, nil))
 		r.ok(r.SaveIssue(ctx, repo.ID, r.openIssue(2), nil))
@@ -86,7 +90,8 @@ func TestWhatIsDueIsEnqueuedOnceAndNeverForgotten(t *testing.T) {
 		t.Helper()
 		r.clock.Advance(after)
 		r.same("count", must(r.EnqueueDue(ctx, Due{Issue: "issue", Scan: "scan", Sweeps: "sweeps", Again: day})), len(want))
-		r.same("jobs", slices.SortedFunc(slices.Values(r.after(0)), func(a, b Job) int { return strings.Compare(a.Kind, b.Kind) }), want)
+		byKind := func(a, b Job) int { return strings.Compare(a.Kind, b.Kind) }
+		r.same("jobs", slices.SortedFunc(slices.Values(r.after(0)), byKind), want)
 	}
 	job := func(kind string, number int) Job {
 		return Job{Kind: kind, Installation: installation, Repo: shop, Number: number}
@@ -104,21 +109,29 @@ func TestRepositoriesAreFoundUntilRemoved(t *testing.T) {
 	repo := Repo{ID: shop, Installation: 1, FullName: "acme/old", SeenAt: r.now()}
 	r.ok(r.SaveRepo(ctx, repo))
 	r.clock.Advance(day)
-	repo.FullName, repo.DefaultBranch, repo.URL, repo.Private = "Acme/Shop", "trunk", "https://github.example/Acme/Shop", true
+	repo.FullName, repo.URL = "Acme/Shop", "https://github.example/Acme/Shop"
+	repo.DefaultBranch, repo.Private = "trunk", true
 	r.ok(r.SaveRepo(ctx, repo))
 	r.ok(r.SaveRepo(ctx, Repo{ID: 20, Installation: 1, FullName: "acme/shop", RemovedAt: r.now()}))
 	r.same("by name", must2(r.RepoNamed(ctx, "ACME/shop")), []any{repo, true})
 	r.same("by a bad name", must2(r.RepoNamed(ctx, awkward)), []any{Repo{}, false})
 	r.same("all", must(r.Repos(ctx)), []Repo{repo})
-	r.same("by installation", [][]Repo{must(r.InstallationRepos(ctx, 1)), must(r.InstallationRepos(ctx, 2))}, [][]Repo{{repo}, nil})
+	installed := [][]Repo{must(r.InstallationRepos(ctx, 1)), must(r.InstallationRepos(ctx, 2))}
+	r.same("by installation", installed, [][]Repo{{repo}, nil})
 }
 
 func TestCommandsCountOnceInTheOrderWritten(t *testing.T) {
 	r, ctx := newRig(t), t.Context()
 	written := func(comment int64, n int, author string, ago time.Duration) issue.Command {
-		return issue.Command{Command: command.Command{Name: command.Hold, Text: "why"}, Comment: comment, N: n, Author: author, At: r.now().Add(-ago), State: issue.CommandNew}
+		return issue.Command{
+			Command: command.Command{Name: command.Hold, Text: "why"}, Comment: comment, N: n,
+			Author: author, At: r.now().Add(-ago), State: issue.CommandNew,
+		}
 	}
-	all := []issue.Command{written(shop, 0, "triager", 2*time.Hour), written(shop+1, 0, "triager", 0), written(shop+1, 1, "triager", 0), written(shop+2, 0, "reporter", 0)}
+	all := []issue.Command{
+		written(shop, 0, "triager", 2*time.Hour), written(shop+1, 0, "triager", 0),
+		written(shop+1, 1, "triager", 0), written(shop+2, 0, "reporter", 0),
+	}
 	r.ok(r.AddCommands(ctx, shop, 1, all[1:]))
 	all[2].State = issue.CommandDone
 	r.ok(r.SetCommandStates(ctx, shop, 1, all[2]))
@@ -129,7 +142,8 @@ func TestCommandsCountOnceInTheOrderWritten(t *testing.T) {
 
 func TestAnActionKeepsTheTimeOfItsFirstIntent(t *testing.T) {
 	r, ctx := newRig(t), t.Context()
-	first, second := issue.Action{Number: 1, Key: "z", Kind: "comment", State: issue.Intended, At: r.now()}, issue.Action{Number: 1, Key: "a", Kind: "edit", State: issue.Done}
+	first := issue.Action{Number: 1, Key: "z", Kind: "comment", State: issue.Intended, At: r.now()}
+	second := issue.Action{Number: 1, Key: "a", Kind: "edit", State: issue.Done}
 	for _, state := range []issue.ActionState{issue.Intended, issue.Intended, issue.Done} {
 		first.State, first.Reason, second.At = state, awkward, r.now()
 		r.ok(r.SaveAction(ctx, shop, first))
@@ -155,7 +169,8 @@ func TestAnAllowanceIsNeverOverdrawn(t *testing.T) {
 			})
 		}
 		all.Wait()
-		r.same("allowed, used", []int{int(allowed.Load()), must(r.AllowancesTaken(ctx, shop, "nobody"))["close"]}, []int{2 * limit, limit})
+		used := must(r.AllowancesTaken(ctx, shop, "nobody"))["close"]
+		r.same("allowed, used", []int{int(allowed.Load()), used}, []int{2 * limit, limit})
 		r.same("for a holder", must(r.AllowancesTaken(ctx, shop, must(r.holders(ctx, shop, "close", dayOf(r.now())))[0])),
 			map[string]int{})
 		r.same("another allowance", must(r.AllowancesTaken(ctx, shop, "nobody"))["file"], 0)

@@ -11,7 +11,8 @@ import (
 
 // Entries lists the tests of a repository's tracked issues, open and closed, in no order.
 func (s *Store) Entries(ctx context.Context, repo int64) ([]issue.Entry, error) {
-	lists, err := selectAll(ctx, s.read, fromJSON[[]issue.Entry], `SELECT entries FROM issues WHERE repo_id = $1 AND tracked = 1`, repo)
+	lists, err := selectAll(ctx, s.read, fromJSON[[]issue.Entry],
+		`SELECT entries FROM issues WHERE repo_id = $1 AND tracked = 1`, repo)
 	return slices.Concat(lists...), err
 }
 

@@ -17,8 +17,8 @@ import (
 //go:embed migrations/*.sql
 var migrations embed.FS
 
-// ErrNewer means that a later release has changed the tables.
-var ErrNewer = errors.New("the database was written by a newer release of flaketender")
+// errNewer means that a later release has changed the tables.
+var errNewer = errors.New("the database was written by a newer release of flaketender")
 
 // schema counts the migrations applied: ours, and River's.
 type schema struct{ own, river int64 }
@@ -65,7 +65,7 @@ func (s *Store) migrate(ctx context.Context) error {
 		return fmt.Errorf("update the database's tables: %w", err)
 	case newer():
 		return fmt.Errorf("%w (schema %d.%d, and this one knows %d.%d); upgrade flaketender, or restore a backup",
-			ErrNewer, have.own, have.river, want.own, want.river)
+			errNewer, have.own, have.river, want.own, want.river)
 	}
 	return nil
 }

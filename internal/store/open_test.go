@@ -36,7 +36,7 @@ func TestNewerDatabaseIsRefused(t *testing.T) {
 	} {
 		r := newRig(t)
 		r.ok(r.exec(t.Context(), upgrade))
-		if _, err := Open(t.Context(), r.url, Options{}); !errors.Is(err, ErrNewer) {
+		if _, err := Open(t.Context(), r.url, Options{}); !errors.Is(err, errNewer) {
 			t.Errorf("after %s: %v", upgrade, err)
 		}
 	}
@@ -78,7 +78,7 @@ func TestSQLiteHasOneServerAndAnyNumberOfTools(t *testing.T) {
 	server := rigAt(t, database.SQLite(t), newClock())
 	server.start(succeed)
 	tool := server.another()
-	if err := tool.Start(t.Context(), Work{Handle: succeed}); !errors.Is(err, ErrInUse) {
+	if err := tool.Start(t.Context(), Work{Handle: succeed}); !errors.Is(err, errInUse) {
 		t.Errorf("a second server: %v", err)
 	}
 	tool.ok(tool.Enqueue(t.Context(), Job{Kind: "retry"}))

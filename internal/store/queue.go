@@ -92,7 +92,7 @@ func (s *Store) workingClient(w *worker, schedules []schedule) (*river.Client[*s
 	return river.NewClient(s.engine.river(), config)
 }
 
-// Start begins to work the queue, until Stop. On SQLite it fails with ErrInUse
+// Start begins to work the queue, until Stop. On SQLite it fails with errInUse
 // if another process does.
 func (s *Store) Start(ctx context.Context, work Work) error {
 	s.mu.Lock()

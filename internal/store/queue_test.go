@@ -184,7 +184,7 @@ func TestFailingJobIsSetAsideAndCanBeRetried(t *testing.T) {
 	r.ok(r.RetryJobs(t.Context(), failed[0].ID))
 	r.wantRuns(0, job)
 	r.wantDepth(Depth{})
-	if err := r.RetryJobs(t.Context(), failed[0].ID); !errors.Is(err, ErrNoJob) {
+	if err := r.RetryJobs(t.Context(), failed[0].ID); !errors.Is(err, errNoJob) {
 		t.Errorf("second retry: %v", err)
 	}
 }

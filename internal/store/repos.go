@@ -93,7 +93,8 @@ type Due struct {
 func (s *Store) EnqueueDue(ctx context.Context, due Due) (count int, err error) {
 	now, again := stamp(s.now()), stamp(s.now().Add(due.Again))
 	claims := []struct{ kind, query string }{
-		{due.Scan, `UPDATE repos SET scan_at = $2 WHERE scan_at <= $1 AND ` + activeRepo + ` RETURNING installation, repo_id, 0`},
+		{due.Scan, `UPDATE repos SET scan_at = $2 WHERE scan_at <= $1 AND ` + activeRepo + `
+			RETURNING installation, repo_id, 0`},
 		{due.Sweeps, `UPDATE repos SET sweep_at = $2, ticked_at = $1
 			WHERE sweep_at > 0 AND sweep_at <= $1 AND ` + activeRepo + ` RETURNING installation, repo_id, 0`},
 		{due.Issue, `UPDATE issues SET due_at = $2 WHERE due_at > 0 AND due_at <= $1

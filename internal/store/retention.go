@@ -72,7 +72,9 @@ func (s *Store) rollUp(ctx context.Context, repo, id int64, before time.Time) er
 	}
 	return s.write(ctx, func(tx *sql.Tx) error {
 		if _, err := tx.ExecContext(ctx, `INSERT INTO `+runsTable+`
-			SELECT repo_id, test_id, at / 86400000 * 86400000, `+rolledUp+`, row_number() OVER () + (SELECT count(*) FROM runs WHERE repo_id = $1 AND test_id = $2 AND batch = `+rolledUp+`),
+			SELECT repo_id, test_id, at / 86400000 * 86400000, `+rolledUp+`,
+				row_number() OVER () +
+					(SELECT count(*) FROM runs WHERE repo_id = $1 AND test_id = $2 AND batch = `+rolledUp+`),
 				outcome, sum(times), '', platform, '', '',
 				scope, source, sum(millis * times) / sum(times), '', '', '', '', flags `+old+`
 			GROUP BY repo_id, test_id, at / 86400000 * 86400000, outcome, platform, scope, source, flags`,
@@ -102,7 +104,8 @@ func (s *Store) Purge(ctx context.Context) error {
 func (s *Store) purge(ctx context.Context, repo int64) error {
 	// A delivery names only its installation, so it goes with the last of that one's repositories.
 	if err := s.exec(ctx, `DELETE FROM deliveries WHERE installation IN (SELECT installation FROM repos WHERE repo_id = $1
-		AND NOT EXISTS (SELECT 1 FROM repos other WHERE other.installation = repos.installation AND other.repo_id <> $1))`, repo); err != nil {
+		AND NOT EXISTS (SELECT 1 FROM repos other WHERE other.installation = repos.installation AND other.repo_id <> $1))`,
+		repo); err != nil {
 		return err
 	}
 	// There may be millions of runs, so as in rollUp they go a test at a time.

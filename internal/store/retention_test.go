@@ -35,7 +35,10 @@ func TestOldPassesBecomeACountADay(t *testing.T) {
 		pass(old+day, "a", func(run *policy.Run) { run.Platform = "windows" }),
 	}, kept...)...)
 	count := func(ago time.Duration, n int, seconds float64, platform flake.Platform) policy.Run {
-		return policy.Run{At: r.now().Add(-ago).Truncate(day), Outcome: flake.Passed, Count: n, Seconds: seconds, Platform: platform, Source: flake.FromActions, OnDefault: true}
+		return policy.Run{
+			At: r.now().Add(-ago).Truncate(day), Outcome: flake.Passed, Count: n,
+			Seconds: seconds, Platform: platform, Source: flake.FromActions, OnDefault: true,
+		}
 	}
 	want := append([]policy.Run{count(old+day, 1, 0, "windows"), count(old, 4, 3, "")}, kept...)
 	for range 2 {
@@ -72,23 +75,28 @@ func (r *rig) fill(installation, repo int64) {
 	r.ok(r.SaveRepo(ctx, Repo{ID: repo, Installation: installation, FullName: fmt.Sprint("acme/", repo)}))
 	r.track(repo, discount())
 	must(r.AddBatch(ctx, repo, Batch{Digest: "d", Tests: []TestRuns{{
-		Test: discount(), Neighbours: []string{"n"}, Runs: []policy.Run{r.run(flake.Failed, 0, "a"), r.run(flake.Passed, 0, "b")},
+		Test: discount(), Neighbours: []string{"n"},
+		Runs: []policy.Run{r.run(flake.Failed, 0, "a"), r.run(flake.Passed, 0, "b")},
 	}}}))
 	r.ok(r.SaveAncestry(ctx, repo, "fix", "a", true))
-	r.ok(r.SaveSweep(ctx, repo, Sweep{Plan: sweep.Plan{ID: "s"}}, issue.Task{Task: sweep.Task{Issue: 1, Seconds: 5}, Key: "k", State: issue.TaskRunning, At: r.now()}))
+	task := issue.Task{Task: sweep.Task{Issue: 1, Seconds: 5}, Key: "k", State: issue.TaskRunning, At: r.now()}
+	r.ok(r.SaveSweep(ctx, repo, Sweep{Plan: sweep.Plan{ID: "s"}}, task))
 	r.ok(r.AddCommands(ctx, repo, 1, []issue.Command{{Comment: 1, Author: "triager", At: r.now()}}))
 	r.ok(r.SaveAction(ctx, repo, issue.Action{Number: 1, Key: "k", State: issue.Intended}))
 	must(r.Allow(ctx, repo, "close", "1", 1))
 	must2(r.CreateToken(ctx, repo, "ci"))
 	r.ok(Value[int]("v").Set(ctx, r.Store, repo, 1))
-	must(r.SaveDelivery(ctx, Delivery{GUID: fmt.Sprint(repo), Installation: installation, Payload: []byte("{}")}, Job{Kind: "delivery"}))
+	delivery := Delivery{GUID: fmt.Sprint(repo), Installation: installation, Payload: []byte("{}")}
+	must(r.SaveDelivery(ctx, delivery, Job{Kind: "delivery"}))
 }
 
 // rowsOf counts a repository's rows in each table that the schema gives a repo_id.
 func (r *rig) rowsOf(repo int64) map[string]int {
-	query := `SELECT m.name FROM sqlite_schema m, pragma_table_info(m.name) c WHERE m.type = 'table' AND c.name = 'repo_id'`
+	query := `SELECT m.name FROM sqlite_schema m, pragma_table_info(m.name) c
+		WHERE m.type = 'table' AND c.name = 'repo_id'`
 	if IsPostgres(r.url) {
-		query = `SELECT table_name FROM information_schema.columns WHERE table_schema = current_schema() AND column_name = 'repo_id'`
+		query = `SELECT table_name FROM information_schema.columns
+			WHERE table_schema = current_schema() AND column_name = 'repo_id'`
 	}
 	rows := map[string]int{}
 	for _, table := range must(selectAll(r.t.Context(), r.read, itself[string], query)) {
@@ -118,7 +126,8 @@ func TestPurgeDeletesAllOfARemovedRepositoryAndNothingElse(t *testing.T) {
 	r.clock.Advance(time.Second)
 	r.ok(r.Purge(ctx))
 	r.same("rows", []any{r.rowsOf(shop), r.rowsOf(removed), r.rowsOf(kept)}, []any{empty, empty, full})
-	r.same("deliveries", []bool{must(r.HasDelivery(ctx, fmt.Sprint(shop))), must(r.HasDelivery(ctx, fmt.Sprint(kept)))}, []bool{false, true})
+	stored := []bool{must(r.HasDelivery(ctx, fmt.Sprint(shop))), must(r.HasDelivery(ctx, fmt.Sprint(kept)))}
+	r.same("deliveries", stored, []bool{false, true})
 }
 
 // view is all that can be read of a repository.
@@ -126,12 +135,17 @@ func (r *rig) view(repo int64) []any {
 	ctx := r.t.Context()
 	value := must(Value[int]("v").Get(ctx, r.Store, repo))
 	return []any{
-		value, must2(r.Repo(ctx, repo)), must2(r.Issue(ctx, repo, 1)), must(r.Issues(ctx, repo)), must2(r.IssueUpdatedAt(ctx, repo, 1)),
+		value, must2(r.Repo(ctx, repo)), must2(r.Issue(ctx, repo, 1)), must(r.Issues(ctx, repo)),
+		must2(r.IssueUpdatedAt(ctx, repo, 1)),
 		must2(r.Tracking(ctx, repo)), must(r.OpenIssues(ctx, repo, false)), must(r.Watches(ctx, repo, issue.WatchTest)),
-		must(r.Watchers(ctx, repo, issue.WatchTest, flake.Key(discount()))), must(r.History(ctx, repo, discount())), must(r.Neighbours(ctx, repo, discount())),
-		must2(r.BatchSeen(ctx, repo, "d", "")), must(r.FailedOn(ctx, repo, "a")), must(r.FailingTests(ctx, repo, time.Time{})),
-		must(r.Ancestry(ctx, repo, "fix")), must(r.Tasks(ctx, repo, 1)), must(r.TasksIn(ctx, repo, issue.TaskRunning)), must(r.Sweeps(ctx, repo)),
-		must(r.SweepSecondsToday(ctx, repo)), must(r.Commands(ctx, repo, 1)), must2(r.Action(ctx, repo, 1, "k")), must(r.Actions(ctx, repo, 1)),
+		must(r.Watchers(ctx, repo, issue.WatchTest, flake.Key(discount()))), must(r.History(ctx, repo, discount())),
+		must(r.Neighbours(ctx, repo, discount())),
+		must2(r.BatchSeen(ctx, repo, "d", "")), must(r.FailedOn(ctx, repo, "a")),
+		must(r.FailingTests(ctx, repo, time.Time{})),
+		must(r.Ancestry(ctx, repo, "fix")), must(r.Tasks(ctx, repo, 1)), must(r.TasksIn(ctx, repo, issue.TaskRunning)),
+		must(r.Sweeps(ctx, repo)),
+		must(r.SweepSecondsToday(ctx, repo)), must(r.Commands(ctx, repo, 1)),
+		must2(r.Action(ctx, repo, 1, "k")), must(r.Actions(ctx, repo, 1)),
 		must(r.CommandsBefore(ctx, repo, issue.Command{Comment: 2, Author: "triager", At: r.now()}, time.Hour)),
 		must(r.AllowancesTaken(ctx, repo, "nobody")), must(r.Tokens(ctx, repo)),
 	}

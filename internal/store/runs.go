@@ -52,11 +52,12 @@ func flagsOf(r policy.Run) int64 {
 
 // BatchSeen says whether this content has been stored before, and whether from this very build.
 func (s *Store) BatchSeen(ctx context.Context, repo int64, digest, build string) (content, exactly bool, err error) {
-	batches, err := selectAll(ctx, s.read, itself[int64], `SELECT batch FROM reports WHERE repo_id = $1 AND digest = $2`, repo, digest)
+	batches, err := selectAll(ctx, s.read, itself[int64],
+		`SELECT batch FROM reports WHERE repo_id = $1 AND digest = $2`, repo, digest)
 	return len(batches) > 0, slices.Contains(batches, hashID(digest, build)), err
 }
 
-// WasRead reports whether a mark has been set. Marks are kept, and dropped, with the reports.
+// WasRead reports whether a mark has been set. Marks are kept, and dropped, with the batches.
 func (s *Store) WasRead(ctx context.Context, repo int64, mark string) (bool, error) {
 	seen, _, err := s.BatchSeen(ctx, repo, mark, "")
 	return seen, err
@@ -68,16 +69,17 @@ func (s *Store) MarkRead(ctx context.Context, repo int64, mark string) error {
 	return err
 }
 
-// AddBatch stores a report's runs and enqueues the jobs that follow, unless it is already stored.
-func (s *Store) AddBatch(ctx context.Context, repo int64, report Batch, then ...Job) (fresh bool, err error) {
-	batch := hashID(report.Digest, report.Build)
+// AddBatch stores a batch's runs and enqueues the jobs that follow, unless it is already stored.
+func (s *Store) AddBatch(ctx context.Context, repo int64, batch Batch, then ...Job) (fresh bool, err error) {
+	id := hashID(batch.Digest, batch.Build)
 	err = s.write(ctx, func(tx *sql.Tx) error {
-		fresh, err = changed(tx.ExecContext(ctx, `INSERT INTO reports (repo_id, digest, batch, at) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
-			repo, report.Digest, batch, stamp(s.now())))
+		fresh, err = changed(tx.ExecContext(ctx,
+			`INSERT INTO reports (repo_id, digest, batch, at) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
+			repo, batch.Digest, id, stamp(s.now())))
 		if !fresh {
 			return err
 		}
-		if err := s.insertRuns(ctx, tx, repo, batch, report.Tests); err != nil {
+		if err := s.insertRuns(ctx, tx, repo, id, batch.Tests); err != nil {
 			return err
 		}
 		return s.enqueueTx(ctx, tx, then...)
@@ -102,8 +104,9 @@ func (s *Store) insertRuns(ctx context.Context, tx *sql.Tx, repo, batch int64, t
 				failedAt = r.At
 			}
 			runsOf[id] = append(runsOf[id], []any{
-				repo, id, stamp(r.At), batch, len(runsOf[id]), string(r.Outcome), r.Count, storable(r.Commit), storable(string(r.Platform)),
-				storable(r.Seed.Value), storable(r.Seed.By), string(r.Scope), string(r.Source), int64(r.Seconds * float64(time.Second.Milliseconds())),
+				repo, id, stamp(r.At), batch, len(runsOf[id]), string(r.Outcome), r.Count,
+				storable(r.Commit), storable(string(r.Platform)), storable(r.Seed.Value), storable(r.Seed.By),
+				string(r.Scope), string(r.Source), int64(r.Seconds * float64(time.Second.Milliseconds())),
 				failure, redacted(r.Reason), redacted(r.Build), redacted(r.URL), flagsOf(r),
 			})
 		}
@@ -122,10 +125,12 @@ func (s *Store) insertRuns(ctx context.Context, tx *sql.Tx, repo, batch int64, t
 	for _, id := range slices.Sorted(maps.Keys(rowOf)) {
 		testRows, runRows = append(testRows, rowOf[id]), append(runRows, runsOf[id]...)
 	}
-	if err := s.insertAll(ctx, tx, `tests (repo_id, test_id, test_key, test, neighbours, failed_at)`, `(repo_id, test_id) DO UPDATE SET
+	const testsTable = `tests (repo_id, test_id, test_key, test, neighbours, failed_at)`
+	const onConflict = `(repo_id, test_id) DO UPDATE SET
 		neighbours = CASE WHEN excluded.neighbours = '' THEN tests.neighbours ELSE excluded.neighbours END,
 		failed_at = CASE WHEN excluded.failed_at > tests.failed_at THEN excluded.failed_at ELSE tests.failed_at END
-		WHERE excluded.failed_at > tests.failed_at OR excluded.neighbours NOT IN ('', tests.neighbours)`, testRows); err != nil {
+		WHERE excluded.failed_at > tests.failed_at OR excluded.neighbours NOT IN ('', tests.neighbours)`
+	if err := s.insertAll(ctx, tx, testsTable, onConflict, testRows); err != nil {
 		return err
 	}
 	return s.insertAll(ctx, tx, runsTable, `DO NOTHING`, runRows)
@@ -145,7 +150,8 @@ func (s *Store) FailedOn(ctx context.Context, repo int64, commit string) (bool, 
 // FailingTests lists the tests that have failed since a time, whether tracked or not.
 func (s *Store) FailingTests(ctx context.Context, repo int64, since time.Time) ([]flake.Test, error) {
 	return selectAll(ctx, s.read, fromJSON[flake.Test],
-		`SELECT test FROM tests WHERE repo_id = $1 AND failed_at >= $2 ORDER BY failed_at, test_key, test_id`, repo, stamp(since))
+		`SELECT test FROM tests WHERE repo_id = $1 AND failed_at >= $2 ORDER BY failed_at, test_key, test_id`,
+		repo, stamp(since))
 }
 
 // Ancestry maps commits to whether they hold an ancestor, as far as that has been asked.
@@ -165,6 +171,7 @@ func (s *Store) Ancestry(ctx context.Context, repo int64, ancestor string) (map[
 
 // SaveAncestry stores whether a commit holds an ancestor, which never changes.
 func (s *Store) SaveAncestry(ctx context.Context, repo int64, ancestor, commit string, holds bool) error {
-	return s.exec(ctx, `INSERT INTO ancestry (repo_id, ancestor, commit_sha, holds) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
+	return s.exec(ctx,
+		`INSERT INTO ancestry (repo_id, ancestor, commit_sha, holds) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
 		repo, ancestor, commit, bit(holds))
 }

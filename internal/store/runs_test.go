@@ -49,7 +49,10 @@ func pytest(file, name string) flake.Test {
 func discount() flake.Test { return pytest("tests/test_cart.py", "test_discount") }
 
 func (r *rig) run(outcome flake.Outcome, ago time.Duration, commit string) policy.Run {
-	return policy.Run{At: r.now().Add(-ago), Outcome: outcome, Count: 1, Commit: commit, Source: flake.FromActions, OnDefault: true, Build: "build-" + commit}
+	return policy.Run{
+		At: r.now().Add(-ago), Outcome: outcome, Count: 1, Commit: commit,
+		Source: flake.FromActions, OnDefault: true, Build: "build-" + commit,
+	}
 }
 
 func (r *rig) addRuns(test flake.Test, runs ...policy.Run) {
@@ -64,12 +67,14 @@ func (r *rig) runsOfTest(test flake.Test) []policy.Run {
 func TestARunComesBackAsItWasStored(t *testing.T) {
 	r := newRig(t)
 	full := policy.Run{
-		At: r.now(), Outcome: flake.Failed, Count: 3, Commit: "abc", Platform: "linux+gpu", Seed: flake.Seed{Value: "007", By: "TEST_SEED"},
+		At: r.now(), Outcome: flake.Failed, Count: 3, Commit: "abc", Platform: "linux+gpu",
+		Seed:  flake.Seed{Value: "007", By: "TEST_SEED"},
 		Scope: flake.Suite, Source: flake.FromSweep, Seconds: 1.25, Failure: &flake.Failure{Message: "nul \x00 here"},
 		Reason: awkward, Build: "sweep-1", URL: "https://ci.example/1?a=b,c",
 	}
 	runs := slices.Repeat([]policy.Run{full}, 6)
-	runs[0].OnDefault, runs[1].Replay, runs[2].Pinned, runs[3].Outage, runs[4].Opener, runs[5].FailuresOnly = true, true, true, true, true, true
+	runs[0].OnDefault, runs[1].Replay, runs[2].Pinned = true, true, true
+	runs[3].Outage, runs[4].Opener, runs[5].FailuresOnly = true, true, true
 	runs = append(runs, policy.Run{At: r.now(), Outcome: flake.Passed})
 	r.addRuns(discount(), runs...)
 	for n := range 6 {
@@ -80,10 +85,12 @@ func TestARunComesBackAsItWasStored(t *testing.T) {
 
 func TestAReportCountsOncePerBuild(t *testing.T) {
 	r, ctx := newRig(t), t.Context()
-	report := Batch{Digest: "d", Build: "1", Tests: []TestRuns{{Test: discount(), Runs: []policy.Run{r.run(flake.Passed, 0, "a")}}}}
+	batch := Batch{
+		Digest: "d", Build: "1", Tests: []TestRuns{{Test: discount(), Runs: []policy.Run{r.run(flake.Passed, 0, "a")}}},
+	}
 	r.same("unseen", must2(r.BatchSeen(ctx, shop, "d", "1")), []any{false, false})
 	for _, fresh := range []bool{true, false} {
-		r.same("fresh", must(r.AddBatch(ctx, shop, report, Job{Kind: "review"})), fresh)
+		r.same("fresh", must(r.AddBatch(ctx, shop, batch, Job{Kind: "review"})), fresh)
 	}
 	r.same("this build", must2(r.BatchSeen(ctx, shop, "d", "1")), []any{true, true})
 	r.same("another build", must2(r.BatchSeen(ctx, shop, "d", "2")), []any{true, false})
@@ -102,12 +109,14 @@ func TestFailingTestsIncludeAPassThatNeededARetry(t *testing.T) {
 	r.addRuns(pytest("a.py", "test_old"), r.run(flake.Failed, 8*day, "a"))
 	r.addRuns(pytest("a.py", "test_fine"), r.run(flake.Passed, 0, "d"))
 	r.same("failing", must(r.FailingTests(ctx, shop, r.now().Add(-day))), []flake.Test{failed, retried})
-	r.same("failed on b, d", []bool{must(r.FailedOn(ctx, shop, "b")), must(r.FailedOn(ctx, shop, "d"))}, []bool{true, false})
+	failedOn := []bool{must(r.FailedOn(ctx, shop, "b")), must(r.FailedOn(ctx, shop, "d"))}
+	r.same("failed on b, d", failedOn, []bool{true, false})
 }
 
 func TestSQLiteFindsAFailedCommitWithoutReadingEveryRun(t *testing.T) {
 	r := rigAt(t, database.SQLite(t), newClock())
-	plan := must(selectAll(t.Context(), r.read, func(step *string) []any { return []any{new(int), new(int), new(int), step} },
+	lastColumn := func(step *string) []any { return []any{new(int), new(int), new(int), step} }
+	plan := must(selectAll(t.Context(), r.read, lastColumn,
 		`EXPLAIN QUERY PLAN `+selectFailedOn, shop, "a"))
 	if !strings.Contains(plan[0], "runs_failed") {
 		t.Errorf("the plan is %q", plan)
@@ -116,7 +125,8 @@ func TestSQLiteFindsAFailedCommitWithoutReadingEveryRun(t *testing.T) {
 
 func TestALooseNameBorrowsNoPasses(t *testing.T) {
 	r := newRig(t)
-	loose, namesake := flake.Test{ID: "test_discount", Name: "test_discount"}, pytest("tests/test_till.py", "test_discount")
+	loose := flake.Test{ID: "test_discount", Name: "test_discount"}
+	namesake := pytest("tests/test_till.py", "test_discount")
 	pass, failure := r.run(flake.Passed, time.Hour, "a"), r.run(flake.Failed, 0, "b")
 	r.addRuns(discount(), pass)
 	r.same("the only test of that name", r.runsOfTest(loose), []policy.Run{pass})
@@ -133,7 +143,8 @@ func TestATestIsMissingOnlySinceItWasLastListed(t *testing.T) {
 		r.addRuns(discount(), r.run(outcome, time.Duration(ago)*day, "a"))
 	}
 	r.same("history", must(r.History(t.Context(), shop, discount())), issue.History{
-		Runs: []policy.Run{r.run(flake.Passed, 4*day, "a")}, Named: discount(), MissingSince: r.now().Add(-day), MissingLast: r.now(),
+		Runs: []policy.Run{r.run(flake.Passed, 4*day, "a")}, Named: discount(),
+		MissingSince: r.now().Add(-day), MissingLast: r.now(),
 	})
 }
 
@@ -165,15 +176,16 @@ func TestBuildsThatListTestsInOtherOrdersAreStoredTogether(t *testing.T) {
 	r := newRig(t)
 	var all sync.WaitGroup
 	for build := range builds {
-		report := Batch{Digest: fmt.Sprint(build)}
+		batch := Batch{Digest: fmt.Sprint(build)}
 		for n := range size {
-			report.Tests = append(report.Tests, TestRuns{Test: pytest("a.py", fmt.Sprint("test_", n)), Runs: []policy.Run{r.run(flake.Failed, 0, "a")}})
+			test := pytest("a.py", fmt.Sprint("test_", n))
+			batch.Tests = append(batch.Tests, TestRuns{Test: test, Runs: []policy.Run{r.run(flake.Failed, 0, "a")}})
 		}
 		if build%2 == 1 {
-			slices.Reverse(report.Tests)
+			slices.Reverse(batch.Tests)
 		}
 		all.Go(func() {
-			if _, err := r.AddBatch(t.Context(), shop, report); err != nil {
+			if _, err := r.AddBatch(t.Context(), shop, batch); err != nil {
 				t.Error(err)
 			}
 		})

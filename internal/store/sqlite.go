@@ -33,8 +33,8 @@ const (
 	fileLockPoll  = 20 * time.Millisecond
 )
 
-// ErrInUse means that another server has the SQLite file.
-var ErrInUse = errors.New("another flaketender server is using the database")
+// errInUse means that another server has the SQLite file.
+var errInUse = errors.New("another flaketender server is using the database")
 
 // sqliteEngine has one write connection: more only give busy errors.
 type sqliteEngine struct {
@@ -161,7 +161,7 @@ func (e *sqliteEngine) own(ctx context.Context, wait time.Duration, needless fun
 			return owned, err
 		}
 		if time.Now().After(deadline) {
-			return false, fmt.Errorf("%w %s; stop it, or use Postgres to run several", ErrInUse, e.path)
+			return false, fmt.Errorf("%w %s; stop it, or use Postgres to run several", errInUse, e.path)
 		}
 		if err := sleep(ctx, fileLockPoll); err != nil {
 			return false, err

@@ -35,7 +35,8 @@ func (s *Store) Tasks(ctx context.Context, repo int64, number int) ([]issue.Task
 
 // TasksIn returns a repository's tasks in one state, oldest first.
 func (s *Store) TasksIn(ctx context.Context, repo int64, state issue.TaskState) ([]issue.Task, error) {
-	return selectAll(ctx, s.read, fromJSON[issue.Task], selectTasks+`AND state = $2 ORDER BY at + 0, number, key`, repo, string(state))
+	return selectAll(ctx, s.read, fromJSON[issue.Task],
+		selectTasks+`AND state = $2 ORDER BY at + 0, number, key`, repo, string(state))
 }
 
 // SweepSecondsToday adds up the cost of the tasks queued or started today (UTC).
@@ -55,7 +56,8 @@ func (s *Store) saveTasks(ctx context.Context, tx *sql.Tx, repo int64, onConflic
 		}
 		rows[i] = []any{repo, t.Issue, t.Key, string(t.State), t.Sweep, stamp(t.At), t.Cost(), record}
 	}
-	return s.insertAll(ctx, tx, `sweep_tasks (repo_id, number, key, state, sweep_id, at, seconds, record)`, onConflict, rows)
+	const table = `sweep_tasks (repo_id, number, key, state, sweep_id, at, seconds, record)`
+	return s.insertAll(ctx, tx, table, onConflict, rows)
 }
 
 const replaceTask = `(repo_id, number, key) DO UPDATE SET state = excluded.state, sweep_id = excluded.sweep_id,
@@ -94,7 +96,9 @@ func (s *Store) SaveSweep(ctx context.Context, repo int64, sw Sweep, tasks ...is
 
 // EndSweep stores a sweep's runs and its ended tasks, forgets the sweep and
 // enqueues the jobs that follow, all or nothing.
-func (s *Store) EndSweep(ctx context.Context, repo int64, id string, tasks []issue.Task, runs []TestRuns, then ...Job) error {
+func (s *Store) EndSweep(
+	ctx context.Context, repo int64, id string, tasks []issue.Task, runs []TestRuns, then ...Job,
+) error {
 	return s.write(ctx, func(tx *sql.Tx) error {
 		if _, err := tx.ExecContext(ctx, `DELETE FROM sweeps WHERE repo_id = $1 AND sweep_id = $2`, repo, id); err != nil {
 			return err

@@ -14,7 +14,9 @@ func TestASweepFromTheWishToTheAnswer(t *testing.T) {
 	r, ctx := newRig(t), t.Context()
 	queue := func(rec int, key string, seconds int) issue.Task {
 		r.clock.Advance(time.Second)
-		task := issue.Task{Task: sweep.Task{Issue: rec, Test: discount(), Seconds: seconds}, Key: key, State: issue.TaskQueued, At: r.now()}
+		task := issue.Task{
+			Task: sweep.Task{Issue: rec, Test: discount(), Seconds: seconds}, Key: key, State: issue.TaskQueued, At: r.now(),
+		}
 		r.ok(r.QueueTask(ctx, shop, task, Job{Kind: "dispatch"}))
 		return task
 	}

@@ -33,14 +33,16 @@ func hashToken(secret string) string {
 func (s *Store) CreateToken(ctx context.Context, repo int64, name string) (Token, string, error) {
 	secret := tokenPrefix + rand.Text()
 	token := Token{ID: strings.ToLower(rand.Text()[:tokenIDLength]), Name: storable(name), CreatedAt: s.now()}
-	err := s.exec(ctx, `INSERT INTO tokens (repo_id, token_id, hash, name, created_at, used_at) VALUES ($1, $2, $3, $4, $5, 0)`,
+	err := s.exec(ctx,
+		`INSERT INTO tokens (repo_id, token_id, hash, name, created_at, used_at) VALUES ($1, $2, $3, $4, $5, 0)`,
 		repo, token.ID, hashToken(secret), token.Name, stamp(token.CreatedAt))
 	return token, secret, err
 }
 
 // Tokens lists a repository's upload tokens, oldest first.
 func (s *Store) Tokens(ctx context.Context, repo int64) ([]Token, error) {
-	return selectAll(ctx, s.read, func(t *Token) []any { return []any{&t.ID, &t.Name, asTime{&t.CreatedAt}, asTime{&t.UsedAt}} },
+	fields := func(t *Token) []any { return []any{&t.ID, &t.Name, asTime{&t.CreatedAt}, asTime{&t.UsedAt}} }
+	return selectAll(ctx, s.read, fields,
 		`SELECT token_id, name, created_at, used_at FROM tokens WHERE repo_id = $1 ORDER BY created_at, token_id`, repo)
 }
 

@@ -99,7 +99,11 @@ func TestSimulation(t *testing.T) {
 	for _, peer := range peerRules() {
 		header = append(header, peer.name)
 	}
-	for fix, title := range []string{"Unfixed tests closed, no fix", "Unfixed tests closed, a fix that changes nothing", "Median days from a real fix to the close"} {
+	titles := []string{
+		"Unfixed tests closed, no fix", "Unfixed tests closed, a fix that changes nothing",
+		"Median days from a real fix to the close",
+	}
+	for fix, title := range titles {
 		t.Logf("%s\n%s | Runs a day, mean and most |\n%s", title, strings.Join(header, " | "), rows[fix].String())
 	}
 }

@@ -119,7 +119,10 @@ func newIssue(w *world, start time.Time) *issue {
 	if w.fromReport {
 		test.Reports = []policy.Report{{At: start, Failure: theFailure()}}
 	} else {
-		test.Runs = []policy.Run{{At: start, Outcome: flake.Failed, Count: 1, Source: flake.FromActions, Failure: theFailure(), OnDefault: true, Opener: true}}
+		test.Runs = []policy.Run{{
+			At: start, Outcome: flake.Failed, Count: 1, Source: flake.FromActions,
+			Failure: theFailure(), OnDefault: true, Opener: true,
+		}}
 	}
 	cfg := config.Default()
 	cfg.Close.Confidence = *confidence
@@ -154,9 +157,9 @@ func (is *issue) reconcile(now time.Time) policy.Ending {
 	return ""
 }
 
-func (is *issue) sweep(now time.Time, order *policy.SweepRequest) {
-	runs := min(order.Runs, order.Seconds/secondsPerRun)
-	if is.record(now, runs, flake.FromSweep) > 0 && order.Diagnose {
+func (is *issue) sweep(now time.Time, request *policy.SweepRequest) {
+	runs := min(request.Runs, request.Seconds/secondsPerRun)
+	if is.record(now, runs, flake.FromSweep) > 0 && request.Diagnose {
 		is.facts.Tests[0].Finding = flake.Finding{Cause: flake.ByChance, FailsIn: flake.Suite}
 	}
 	sweeps, minutes := &is.facts.Sweeps, float64(runs*secondsPerRun)/60

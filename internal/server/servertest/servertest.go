@@ -23,7 +23,8 @@ func Settings(t testing.TB, sb *sandbox.Sandbox) config.Server {
 	t.Helper()
 	c := sb.Credentials()
 	return config.Server{
-		AppID: c.AppID, PrivateKey: c.PrivateKey, WebhookSecret: c.WebhookSecret, ClientID: c.ClientID, ClientSecret: c.ClientSecret,
+		AppID: c.AppID, PrivateKey: c.PrivateKey, WebhookSecret: c.WebhookSecret,
+		ClientID: c.ClientID, ClientSecret: c.ClientSecret,
 		GitHubAPIURL: sb.APIURL(), DatabaseURL: storetest.URL(t), Host: "127.0.0.1", NoWritePacing: true,
 	}
 }

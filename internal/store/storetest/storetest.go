@@ -1,4 +1,4 @@
-// Package storetest gives each test an empty store: on SQLite, or on Postgres
+// Package storetest gives each test an empty database: on SQLite, or on Postgres
 // when FLAKETENDER_TEST_DATABASE is postgres.
 package storetest
 
@@ -15,13 +15,7 @@ func URL(t testing.TB) string {
 	return database.URL(t)
 }
 
-// Open returns an empty store that is closed when the test ends.
-func Open(t testing.TB) *store.Store {
-	t.Helper()
-	return OpenAt(t, URL(t), store.Options{})
-}
-
-// OpenAt is Open for a given database, clock or log.
+// OpenAt opens a store that is closed when the test ends.
 func OpenAt(t testing.TB, url string, o store.Options) *store.Store {
 	t.Helper()
 	s, err := store.Open(t.Context(), url, o)

@@ -13,23 +13,27 @@ import (
 	"github.com/flaketender/flaketender/internal/policy"
 )
 
-func report(view issue.Status, open bool, runs ...policy.Run) dashboard.Detail {
+func detail(view issue.Status, open bool, runs ...policy.Run) dashboard.Detail {
 	return dashboard.NewDetail(dashboard.Facts{Issue: issue.Heading{Open: open}, Status: view, Runs: runs}, now)
 }
 
 func TestATimelineHoldsEveryRunAndMark(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		// Some are in the future, as from a machine whose clock is wrong.
-		moment := rapid.Map(rapid.IntRange(-100, 24*3000), func(hours int) time.Time { return now.Add(-time.Duration(hours) * time.Hour) })
+		moment := rapid.Map(rapid.IntRange(-100, 24*3000), func(hours int) time.Time {
+			return now.Add(-time.Duration(hours) * time.Hour)
+		})
 		runs := rapid.SliceOfN(rapid.Custom(func(t *rapid.T) policy.Run {
 			return policy.Run{
-				At: moment.Draw(t, "at"), Count: rapid.IntRange(1, 500).Draw(t, "count"), OnDefault: rapid.Bool().Draw(t, "default"),
-				Outcome:  rapid.SampledFrom([]flake.Outcome{flake.Passed, flake.Failed, flake.Skipped}).Draw(t, "outcome"),
-				Platform: rapid.SampledFrom([]flake.Platform{"", "linux", "linux+gpu"}).Draw(t, "platform"),
+				At: moment.Draw(t, "at"), Count: rapid.IntRange(1, 500).Draw(t, "count"),
+				OnDefault: rapid.Bool().Draw(t, "default"),
+				Outcome:   rapid.SampledFrom([]flake.Outcome{flake.Passed, flake.Failed, flake.Skipped}).Draw(t, "outcome"),
+				Platform:  rapid.SampledFrom([]flake.Platform{"", "linux", "linux+gpu"}).Draw(t, "platform"),
 			}
 		}), 1, 40).Draw(t, "runs")
 		fix := moment.Draw(t, "fix")
-		timeline := report(issue.Status{Tests: []issue.TestStatus{{}}, Fix: policy.Fix{At: fix}}, rapid.Bool().Draw(t, "open"), runs...).Timeline
+		view := issue.Status{Tests: []issue.TestStatus{{}}, Fix: policy.Fix{At: fix}}
+		timeline := detail(view, rapid.Bool().Draw(t, "open"), runs...).Timeline
 		if timeline.Periods > 90 || fix.Before(timeline.From) || !fix.Before(timeline.To()) {
 			t.Fatalf("%d periods from %s to %s, with a fix at %s", timeline.Periods, timeline.From, timeline.To(), fix)
 		}
@@ -57,7 +61,7 @@ func TestATimelineHoldsEveryRunAndMark(t *testing.T) {
 }
 
 func TestOnlyFailuresOnTheDefaultBranchAreShownAsFailed(t *testing.T) {
-	r := report(issue.Status{Tests: []issue.TestStatus{{}}}, true,
+	r := detail(issue.Status{Tests: []issue.TestStatus{{}}}, true,
 		policy.Run{At: now, Outcome: flake.Failed, Count: 1, OnDefault: true},
 		policy.Run{At: now, Outcome: flake.Failed, Count: 2},
 		policy.Run{At: now, Outcome: flake.Failed, Count: 4, OnDefault: true, Outage: true},
@@ -73,7 +77,7 @@ func TestOnlyFailuresOnTheDefaultBranchAreShownAsFailed(t *testing.T) {
 
 func TestMarksAndSeeds(t *testing.T) {
 	seed := func(value string) flake.Seed { return flake.Seed{Value: value} }
-	r := report(issue.Status{Fix: policy.Fix{At: ago(2), PR: 9}, Tests: []issue.TestStatus{{
+	r := detail(issue.Status{Fix: policy.Fix{At: ago(2), PR: 9}, Tests: []issue.TestStatus{{
 		Remedies: []policy.Remedy{{Kind: flake.Quarantine, Since: ago(5)}},
 		Lifted:   []policy.Period{{Remedy: flake.Pin, From: ago(20), To: ago(10)}},
 		PRs: []policy.PR{
@@ -92,7 +96,8 @@ func TestMarksAndSeeds(t *testing.T) {
 		t.Error(diff)
 	}
 	if diff := cmp.Diff([]dashboard.Seed{
-		{Seed: seed("7"), State: dashboard.SeedGood}, {Seed: seed("3"), State: dashboard.SeedFailing}, {Seed: seed("1"), State: dashboard.SeedReplayed}, {Seed: seed("03"), State: dashboard.SeedReported},
+		{Seed: seed("7"), State: dashboard.SeedGood}, {Seed: seed("3"), State: dashboard.SeedFailing},
+		{Seed: seed("1"), State: dashboard.SeedReplayed}, {Seed: seed("03"), State: dashboard.SeedReported},
 	}, r.Seeds); diff != "" {
 		t.Error(diff)
 	}

@@ -66,27 +66,27 @@ type Facts struct {
 
 // NewDetail describes one test.
 func NewDetail(f Facts, now time.Time) Detail {
-	r := Detail{
+	d := Detail{
 		Repository: f.Repository, Issue: f.Issue, Status: f.Status, Actions: append([]Action{}, f.Actions...),
 		Summary: newRow(f.Status.Entries(f.Issue)[f.Index], now),
 	}
-	slices.Reverse(r.Actions)
-	slices.SortStableFunc(r.Actions, func(a, b Action) int { return b.At.Compare(a.At) })
-	test, until := r.Test(), now
-	if r.Summary.State == policy.Closed {
+	slices.Reverse(d.Actions)
+	slices.SortStableFunc(d.Actions, func(a, b Action) int { return b.At.Compare(a.At) })
+	test, until := d.Test(), now
+	if d.Summary.State == policy.Closed {
 		// Otherwise the months since would squeeze the story into a corner.
 		until = time.Time{}
 	}
-	r.Timeline, r.Seeds = newTimeline(f.Runs, marksOf(f.Status.Fix, test), until), seedsOf(test)
-	return r
+	d.Timeline, d.Seeds = newTimeline(f.Runs, marksOf(f.Status.Fix, test), until), seedsOf(test)
+	return d
 }
 
-// Test returns the test that the report is about. If the issue names none, it holds only the failures.
-func (r Detail) Test() issue.TestStatus {
-	if r.Summary.Position == 0 {
-		return issue.TestStatus{Failures: r.Status.Failures}
+// Test returns the test that the detail is about. If the issue names none, it holds only the failures.
+func (d Detail) Test() issue.TestStatus {
+	if d.Summary.Position == 0 {
+		return issue.TestStatus{Failures: d.Status.Failures}
 	}
-	return r.Status.Tests[r.Summary.Position-1]
+	return d.Status.Tests[d.Summary.Position-1]
 }
 
 // seedsOf lists each seed once, with the good one and those that still fail first.
@@ -100,7 +100,8 @@ func seedsOf(test issue.TestStatus) []Seed {
 			}
 		}
 	}
-	if !slices.ContainsFunc(test.Evidence.Seeds, func(s flake.Seed) bool { return s.Value == test.Finding.GoodSeed.Value }) {
+	isGood := func(s flake.Seed) bool { return s.Value == test.Finding.GoodSeed.Value }
+	if !slices.ContainsFunc(test.Evidence.Seeds, isGood) {
 		add(SeedGood, test.Finding.GoodSeed)
 	}
 	add(SeedFailing, test.Evidence.Unreplayed...)

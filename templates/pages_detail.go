@@ -7,6 +7,7 @@ import (
 
 	"github.com/flaketender/flaketender/internal/dashboard"
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/policy"
 )
 
@@ -49,7 +50,8 @@ func (p testView) commands() []commandGroup {
 
 func (p testView) remedyNote(remedies []policy.Remedy) string {
 	return sentences(some(remedies, maxListed, func(remedy policy.Remedy) string {
-		return fmt.Sprintf("%s%s for %s.", remedied(remedy.Kind), when(remedy.Seed != "", " to seed "+remedy.Seed), since(remedy.Since, p.Now))
+		seed := when(remedy.Seed != "", " to seed "+remedy.Seed)
+		return fmt.Sprintf("%s%s for %s.", remedied(remedy.Kind), seed, since(remedy.Since, p.Now))
 	})...)
 }
 
@@ -62,9 +64,12 @@ type pullLink struct {
 
 // pulls lists the fix and the bot's own pull requests.
 func (p testView) pulls() (pulls []pullLink) {
-	states := map[policy.PRState]badge{policy.PROpen: {"Open", "info"}, policy.PRMerged: {"Merged", "good"}, policy.PRClosed: {"Closed", "plain"}}
+	states := map[policy.PRState]badge{
+		policy.PROpen: {"Open", "info"}, policy.PRMerged: {"Merged", "good"}, policy.PRClosed: {"Closed", "plain"},
+	}
 	for _, pr := range p.Test().PRs {
-		pulls = append(pulls, pullLink{pr.Number, when(pr.Lift, "lifts the ") + when(!pr.Lift, "adds a ") + string(pr.Remedy), states[pr.State]})
+		purpose := when(pr.Lift, "lifts the ") + when(!pr.Lift, "adds a ") + string(pr.Remedy)
+		pulls = append(pulls, pullLink{pr.Number, purpose, states[pr.State]})
 	}
 	fix := pullLink{p.Status.Fix.PR, "is the fix", badge{"Said to be merged", "plain"}}
 	if p.Status.Fix.Commit != "" {
@@ -81,7 +86,8 @@ func (p testView) VisibleActions() []dashboard.Action {
 	for _, a := range p.Actions {
 		announced[a.Reason] = announced[a.Reason] || a.Kind != "comment"
 	}
-	return slices.DeleteFunc(slices.Clone(p.Actions), func(a dashboard.Action) bool {
-		return a.State == "done" && (a.Kind == "edit" || a.Kind == "comment" && announced[a.Reason])
+	return list.Filter(p.Actions, func(a dashboard.Action) bool {
+		routine := a.Kind == "edit" || a.Kind == "comment" && announced[a.Reason]
+		return a.State != "done" || !routine
 	})
 }
