@@ -41,10 +41,10 @@ func (r *repository) answerOnPull(ctx context.Context, number int) error {
 	})
 }
 
-type planner func(*gather.Snapshot, plan.Progress, time.Time) plan.Plan
+type planFunc func(*gather.Snapshot, plan.Progress, time.Time) plan.Plan
 
 // loop plans and applies, and goes round again while a plan lacks something or an effect has changed the facts.
-func (r *repository) loop(ctx context.Context, s *gather.Snapshot, next planner) (err error) {
+func (r *repository) loop(ctx context.Context, s *gather.Snapshot, next planFunc) (err error) {
 	var p plan.Plan
 	for range maxPasses {
 		p = next(s, p.Progress, r.Now())

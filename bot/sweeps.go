@@ -29,7 +29,7 @@ func (b *Bot) PlanSweep(ctx context.Context, token, platformName string) (tasks 
 		if err != nil {
 			return err
 		}
-		known, err := r.reader.NotePlanner(ctx, platform)
+		known, err := r.reader.NoteAsking(ctx, platform)
 		if err != nil {
 			return err
 		}

@@ -51,7 +51,8 @@ func (w Writer) repeatable(ctx context.Context, action issue.Action, write func(
 // look for its result before it writes.
 func (w Writer) once(ctx context.Context, action issue.Action, write func(tried time.Time) error) error {
 	earlier, found, err := w.Store.Action(ctx, w.ID, action.Number, action.Key)
-	if recorded := earlier.State == issue.DryRun && w.DryRun(); err != nil || recorded || earlier.State == issue.Done {
+	// A dry run must not record over an intent, whose write may have been made.
+	if err != nil || earlier.State == issue.Done || found && w.DryRun() {
 		return err
 	}
 	var tried time.Time

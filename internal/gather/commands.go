@@ -25,7 +25,7 @@ func (r Reader) Pull(ctx context.Context, number int) (*Snapshot, error) {
 		return nil, github.UnlessAbsent(err)
 	}
 	s.Repo, s.Pull = r.describe(), &pull
-	s.ok(r.admitCommands(ctx, s))
+	s.note(r.admitCommands(ctx, s))
 	return s, r.Refresh(ctx, s)
 }
 

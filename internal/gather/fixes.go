@@ -30,9 +30,9 @@ func (r Reader) findFixes(ctx context.Context, s *Snapshot, events []github.Time
 		} else if c.Commit != "" {
 			change, err = r.fixingCommit(ctx, c, rec.Number)
 		}
-		if s.ok(err) && c.Remedy == "" && change.Commit != "" {
+		if s.note(err) && c.Remedy == "" && change.Commit != "" {
 			change, err = r.afterReverts(ctx, change)
-			s.ok(err)
+			s.note(err)
 		}
 		found.Add(c, change)
 	}

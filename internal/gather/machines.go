@@ -15,40 +15,40 @@ import (
 )
 
 const (
-	// plannersValue says when a machine outside Actions last asked for a plan, by its platform.
-	plannersValue store.Value[map[flake.Platform]time.Time] = "planners"
-	// plannerPatience is how long such a machine is counted on to ask again.
-	plannerPatience = 8 * 24 * time.Hour
+	// askedAtValue says when a machine outside Actions last asked for a plan, by its platform.
+	askedAtValue store.Value[map[flake.Platform]time.Time] = "planners"
+	// askingPatience is how long such a machine is counted on to ask again.
+	askingPatience = 8 * 24 * time.Hour
 )
 
-func (r Reader) planners(ctx context.Context) (map[flake.Platform]time.Time, error) {
-	stored, err := plannersValue.Get(ctx, r.Store, r.ID)
+func (r Reader) askedLately(ctx context.Context) (map[flake.Platform]time.Time, error) {
+	stored, err := askedAtValue.Get(ctx, r.Store, r.ID)
 	recent := map[flake.Platform]time.Time{}
 	for platform, at := range stored {
-		if r.Now().Sub(at) <= plannerPatience {
+		if r.Now().Sub(at) <= askingPatience {
 			recent[platform] = at
 		}
 	}
 	return recent, err
 }
 
-// NotePlanner remembers that a machine has asked for a plan, and reports whether one on its platform did lately.
-func (r Reader) NotePlanner(ctx context.Context, platform flake.Platform) (known bool, err error) {
-	err = r.Locked(ctx, string(plannersValue), func(ctx context.Context) error {
-		asking, err := r.planners(ctx)
+// NoteAsking remembers that a machine has asked for a plan, and reports whether one on its platform did lately.
+func (r Reader) NoteAsking(ctx context.Context, platform flake.Platform) (known bool, err error) {
+	err = r.Locked(ctx, string(askedAtValue), func(ctx context.Context) error {
+		asking, err := r.askedLately(ctx)
 		if err != nil {
 			return err
 		}
 		_, known = asking[platform]
 		asking[platform] = r.Now()
-		return plannersValue.Set(ctx, r.Store, r.ID, asking)
+		return askedAtValue.Set(ctx, r.Store, r.ID, asking)
 	})
 	return known, err
 }
 
 func (r Reader) machines(ctx context.Context, asking *flake.Platform) (issue.Machines, error) {
-	planners, err := r.planners(ctx)
-	reach := list.Distinct(slices.AppendSeq(slices.Collect(maps.Keys(r.RunsOn())), maps.Keys(planners)))
+	askedAt, err := r.askedLately(ctx)
+	reach := list.Distinct(slices.AppendSeq(slices.Collect(maps.Keys(r.RunsOn())), maps.Keys(askedAt)))
 	cheapness := func(p flake.Platform) int { return slices.Index([]string{"macos", "windows", "linux"}, p.OS()) }
 	slices.SortFunc(reach, func(a, b flake.Platform) int {
 		return cmp.Or(len(a.Tags())-len(b.Tags()), cheapness(b)-cheapness(a), cmp.Compare(a, b))

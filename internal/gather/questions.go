@@ -59,7 +59,7 @@ func (a *Answers[T]) add(s *Snapshot, q Question, value T, err error) {
 		*a = Answers[T]{}
 	}
 	if (*a)[digest.Of(q)] = (Result[T]{value, err}); !github.Refused(err) {
-		s.ok(err)
+		s.note(err)
 	}
 }
 

@@ -75,12 +75,12 @@ func (r Reader) triagersAmong(ctx context.Context, s *Snapshot, logins []string)
 	if len(logins) > maxRoleLookUps {
 		// Where the list is refused, GitHub may still tell of each person.
 		if all, err := r.GitHub.Triagers(ctx); !github.Refused(err) && !github.Absent(err) {
-			s.ok(err)
+			s.note(err)
 			return list.Filter(logins, func(login string) bool { return list.ContainsFold(all, login) })
 		}
 	}
 	return list.Filter(logins, func(login string) bool {
 		is, err := r.isTriager(ctx, login)
-		return s.ok(err) && is
+		return s.note(err) && is
 	})
 }

@@ -80,8 +80,8 @@ func (s *Snapshot) LinksDue(now time.Time) bool {
 	})
 }
 
-// ok lists an optional look-up that failed, and reports whether it worked.
-func (s *Snapshot) ok(err error) bool {
+// note lists an optional look-up that failed, and reports whether it worked.
+func (s *Snapshot) note(err error) bool {
 	if err != nil {
 		s.Failed = append(s.Failed, err)
 	}

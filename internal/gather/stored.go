@@ -73,7 +73,7 @@ func (r Reader) history(ctx context.Context, s *Snapshot, subject *issue.Subject
 		history.AddFormer(earlier.Runs)
 		err = errors.Join(err, formerErr)
 	}
-	if s.ok(namesakes.Err()); err != nil || s.Record.Thread.Fix.Commit == "" {
+	if s.note(namesakes.Err()); err != nil || s.Record.Thread.Fix.Commit == "" {
 		return history, err
 	}
 	return history, r.markFixed(ctx, s, history.Runs, s.Record.ReportedAt(*subject))
@@ -97,11 +97,11 @@ func (r Reader) markFixed(ctx context.Context, s *Snapshot, runs []policy.Run, r
 			answered = true
 		case asked[run.Commit], len(s.Failed) > 0, run.Predates(reportedAt):
 		case len(asked) > ancestryLookups:
-			s.ok(store.Snooze(time.Minute))
+			s.note(store.Snooze(time.Minute))
 		default:
 			asked[run.Commit] = true
 			holds, answered, err = r.holdsFix(ctx, *run, fix.Commit)
-			if s.ok(err) && answered {
+			if s.note(err) && answered {
 				known[run.Commit] = holds
 			}
 		}

@@ -59,7 +59,7 @@ func (r Reader) readComments(ctx context.Context, s *Snapshot) (err error) {
 			return err
 		}
 	}
-	s.ok(r.admitCommands(ctx, s))
+	s.note(r.admitCommands(ctx, s))
 	s.Requests = issue.RequestsOf(s.Commands)
 	// A survey would take any bot's comment for this one's.
 	if own := r.own(ctx, s); !r.Surveying() {
@@ -76,7 +76,7 @@ func (r Reader) readComments(ctx context.Context, s *Snapshot) (err error) {
 func (r Reader) own(ctx context.Context, s *Snapshot) func(github.User) bool {
 	return func(user github.User) bool {
 		own, err := r.IsSelf(ctx, user)
-		return s.ok(err) && own
+		return s.note(err) && own
 	}
 }
 
@@ -120,13 +120,13 @@ func (r Reader) interpret(ctx context.Context, s *Snapshot) error {
 		rec.Track(live.CreatedAt, r.SeenAt, r.Now())
 	}
 	r.weighPosts(ctx, s, thread)
-	s.ok(r.readTimeline(ctx, s))
+	s.note(r.readTimeline(ctx, s))
 	for n := range rec.PRs {
-		s.ok(r.followPull(ctx, &rec.PRs[n]))
+		s.note(r.followPull(ctx, &rec.PRs[n]))
 	}
 	rec.Subjects = rec.ListSubjects(s.Requests, s.Duplicates)
 	for n := range rec.Subjects {
-		if !s.ok(r.locate(ctx, &rec.Subjects[n], rec.Thread.SaidRemedies)) {
+		if !s.note(r.locate(ctx, &rec.Subjects[n], rec.Thread.SaidRemedies)) {
 			s.SourceUnread = true
 		}
 	}

@@ -61,7 +61,7 @@ func (r Record) Tracked() bool { return !r.TrackedAt.IsZero() && !r.Gone }
 type Thread struct {
 	ReadAt    time.Time `json:"read_at,omitzero"`
 	UpdatedAt time.Time `json:"updated_at,omitzero"`
-	// Partial is true when a look-up failed, so nothing may be decided from this reading.
+	// Partial is true when a visit did not get to its end, so that the next must read GitHub again.
 	Partial bool `json:"partial,omitempty"`
 
 	Title     string   `json:"title"`

@@ -14,8 +14,8 @@ import (
 const (
 	// lostInARow is how many lost sweeps make the bot wait for the schedule before it tries again.
 	lostInARow = 2
-	// plannerGap keeps a machine that asks very often from spending an issue's budget in a day.
-	plannerGap = time.Hour
+	// askingGap keeps a machine that asks very often from spending an issue's budget in a day.
+	askingGap = time.Hour
 )
 
 // TaskState is how far a sweep task has got.
@@ -147,5 +147,5 @@ func (tasks Tasks) facts(m Machines, trackedAt, now time.Time) policy.Sweeps {
 }
 
 func (tasks Tasks) ranOn(platform flake.Platform, now time.Time) bool {
-	return slices.ContainsFunc(tasks, func(t Task) bool { return t.Platform == platform && now.Sub(t.At) < plannerGap })
+	return slices.ContainsFunc(tasks, func(t Task) bool { return t.Platform == platform && now.Sub(t.At) < askingGap })
 }

@@ -21,15 +21,18 @@ type result struct {
 	// effects come first. If GitHub refuses one, that is the reply.
 	effects []effect.Effect
 	reply   string
-	// state is CommandDone unless set. CommandAccepted means that it cannot be carried out yet.
+	// state is CommandDone unless set.
 	state issue.CommandState
 }
+
+// notYet is the state of a command that waits for an answer or for its effects.
+const notYet = issue.CommandAccepted
 
 func answer(reply string) result { return result{reply: reply} }
 func refuse(reply string) result { return result{reply: reply, state: issue.CommandRefused} }
 
-// lookUp returns the answer to a question, or else the result of a command that lacks it.
-func lookUp[T any](p *planner, answers gather.Answers[T], q gather.Question) (T, *result) {
+// lookUp returns the answer to a question, or else the result with which its command stops.
+func lookUp[T any](p *planner, answers gather.Answers[T], q gather.Question) (_ T, stop *result) {
 	found, asked := answers.To(q)
 	switch {
 	case !asked:
@@ -39,7 +42,7 @@ func lookUp[T any](p *planner, answers gather.Answers[T], q gather.Question) (T,
 	case github.Refused(found.Err):
 		return found.Value, new(refuse(templates.GitHubRefused(found.Err)))
 	}
-	return found.Value, &result{state: issue.CommandAccepted}
+	return found.Value, &result{state: notYet}
 }
 
 // runCommands takes one comment at a time, in order, up to the first that has to wait.
@@ -54,7 +57,7 @@ func (p *planner) runCommands() {
 		}
 		results := make([]result, len(comment))
 		for n, c := range comment {
-			if results[n] = p.resultOf(c); results[n].state == issue.CommandAccepted {
+			if results[n] = p.resultOf(c); results[n].state == notYet {
 				return
 			}
 		}
@@ -85,7 +88,7 @@ func (p *planner) resultOf(c issue.Command) result {
 	}
 	r, known := p.results[c.Key()]
 	if !known {
-		if r = p.carryOut(c); r.state == issue.CommandAccepted {
+		if r = p.carryOut(c); r.state == notYet {
 			return r
 		}
 		r.state = cmp.Or(r.state, issue.CommandDone)
@@ -95,7 +98,7 @@ func (p *planner) resultOf(c issue.Command) result {
 		switch outcome := p.Outcomes[e.Key]; {
 		case !p.tried(e.Key):
 			p.Again = p.do(r.effects...)
-			return result{state: issue.CommandAccepted}
+			return result{state: notYet}
 		case outcome.NoRoom:
 			return refuse(templates.RerunCap)
 		case outcome.Err != nil:

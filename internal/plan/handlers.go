@@ -121,7 +121,7 @@ func (p *planner) repro(c issue.Command, tests []int) result {
 		return test
 	})
 	if len(p.Questions) > 0 {
-		return result{state: issue.CommandAccepted}
+		return result{state: notYet}
 	}
 	return answer(templates.ReproReply(shown))
 }

@@ -26,7 +26,7 @@ type Plan struct {
 	Effects   []effect.Effect
 	// Again is true when the effects change the facts, so that the rest needs another pass.
 	Again bool
-	// Err is all that has failed in the visit, for which it is to be tried again.
+	// Err is what has failed in the visit, for which the job is tried again. A refusal is no failure.
 	Err error
 	Progress
 }
@@ -48,6 +48,8 @@ type planner struct {
 	assessed issue.Assessment
 	// comeBack is when to look again, apart from what the policy asks.
 	comeBack time.Time
+	// refused is true when GitHub refused a write, which is tried again after job.RetryAfter.
+	refused bool
 }
 
 func newPlanner(s *gather.Snapshot, past Progress, now time.Time) *planner {
@@ -60,7 +62,7 @@ func newPlanner(s *gather.Snapshot, past Progress, now time.Time) *planner {
 		if err := p.Outcomes[key].Err; !github.Refused(err) {
 			p.Err = errors.Join(p.Err, err)
 		} else if !errors.Is(err, github.ErrLocked) {
-			p.lookAgainAt(now.Add(job.RetryAfter))
+			p.refused = true
 		}
 	}
 	return p
@@ -76,7 +78,8 @@ func Issue(s *gather.Snapshot, past Progress, now time.Time) Plan {
 	case s.Waiting:
 		p.lookAgainAt(policy.Tomorrow(now))
 	case !s.Record.Tracked():
-		p.stages(p.deleteDoubles, p.runCommands, p.removeLabels, p.retireComment)
+		// The labels go first: once /flaky not is answered, nothing says to take a person's off.
+		p.stages(p.deleteDoubles, p.removeLabels, p.runCommands, p.retireComment)
 	default:
 		p.stages(
 			p.assess, p.readIfWriting, p.deleteDoubles, p.paceFirstLook, p.answerFirst, p.followLinks,
@@ -94,7 +97,7 @@ func Pull(s *gather.Snapshot, past Progress, now time.Time) Plan {
 	return p.Plan
 }
 
-// stages plans each in turn, until one needs an answer, changes the facts, or puts the issue back.
+// stages plans each in turn, until one needs an answer, changes the facts, or stops tracking the issue.
 func (p *planner) stages(stages ...func()) {
 	tracked := p.Record.Tracked()
 	for _, stage := range stages {
@@ -140,17 +143,19 @@ func newEffect(key, kind, reason string, write effect.Write) effect.Effect {
 
 func (p *planner) save() {
 	s, rec := p.s, &p.Record
-	if p.Err != nil {
+	unfinished := p.Err != nil || p.refused
+	if unfinished {
 		p.lookAgainAt(p.now.Add(job.RetryAfter))
 	}
 	if s.Live != nil {
-		rec.Thread.Partial = p.Err != nil
+		rec.Thread.Partial = unfinished
 	}
 	rec.DueAt, rec.WantsSweep = p.comeBack, rec.WantsSweep && rec.Tracked()
 	if rec.Tracked() {
 		rec.DueAt = clock.Earliest(clock.Earliest(p.comeBack, p.assessed.Decision.Wake), rec.NextLinkTry(p.now))
 	}
-	commanded := !s.Gone && len(s.Commands) > 0
+	// A record would bring the bot back for good to an unrelated issue on which something keeps failing.
+	commanded := !s.Gone && len(s.Commands) > 0 && p.Err == nil
 	if s.Stored || s.Waiting || s.Record.Tracked() || commanded {
 		p.do(newEffect("save", "", "", effect.Save{}))
 	}

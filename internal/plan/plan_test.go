@@ -109,7 +109,7 @@ func TestTheOrderOfAVisit(t *testing.T) {
 			c.change(s)
 		}
 		got, last := play(t, s, c.failing)
-		if got != c.want || (last.Err != nil) != c.retried || last.Record.Thread.Partial != c.retried {
+		if got != c.want || (last.Err != nil) != c.retried || last.Record.Thread.Partial != (c.retried || c.failing != nil) {
 			t.Errorf("%s: got %q and %v, want %q", name, got, last.Err, c.want)
 		}
 	}

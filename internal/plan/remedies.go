@@ -10,7 +10,6 @@ import (
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/gather"
 	"github.com/flaketender/flaketender/internal/issue"
-	"github.com/flaketender/flaketender/internal/job"
 	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/policy"
 	"github.com/flaketender/flaketender/internal/runner"
@@ -73,7 +72,7 @@ func (p *planner) automaticRemedy(a policy.Action) effect.Write {
 		Remedy: a.Remedy, Lift: a.Kind == policy.Lift, Gate: p.cfg.Remedies.Mode == runner.ModeGate, Reason: a.Reason,
 	}})
 	if stop != nil {
-		p.lookAgainAt(p.now.Add(job.RetryAfter))
+		p.refused = p.refused || stop.state == issue.CommandRefused
 		return nil
 	}
 	for _, r := range refusals {
