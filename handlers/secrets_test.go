@@ -39,10 +39,11 @@ func TestSecretsThatWereStoredEarlierAreNotShown(t *testing.T) {
 	v := w.signIn(reader)
 	look := func() {
 		t.Helper()
-		shown := issue.Transcript()
+		texts := []string{issue.Transcript()}
 		for _, path := range []string{shopPath, shopPath + "/issues/1"} {
-			shown += v.get(path, http.StatusOK).text + v.get("/api"+path, http.StatusOK).text
+			texts = append(texts, v.get(path, http.StatusOK).text, v.get("/api"+path, http.StatusOK).text)
 		}
+		shown := strings.Join(texts, "")
 		if before, _, found := strings.Cut(shown, "Leak"); found || !strings.Contains(shown, "postgres://ci:***@db") {
 			t.Errorf("a secret or no mask follows %q", before[max(0, len(before)-200):])
 		}
