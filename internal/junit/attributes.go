@@ -19,6 +19,12 @@ func (a attributes) get(name string) string {
 	return ""
 }
 
+// has is true if an attribute has that value, or any where it is "".
+func (a attributes) has(name, value string) bool {
+	got := a.get(name)
+	return got != "" && (value == "" || got == value)
+}
+
 // number is 0 for an attribute that is absent, malformed or negative.
 func (a attributes) number(name string) int {
 	n, _ := strconv.ParseInt(a.get(name), 10, 30) // One too great is clamped, so that sums cannot overflow.

@@ -32,14 +32,14 @@ type Problem struct {
 	Stop bool
 }
 
-// Read streams a report, as textfile gives it, to emit. The problems are what
-// it holds besides its cases, such as an error on a suite.
-func Read(r io.Reader, emit func(Result)) (problems []Problem, err error) {
+// Read streams a report, as textfile gives it, to emit, in the first known dialect that it shows.
+// The problems are what it holds besides its cases, such as an error on a suite.
+func Read(r io.Reader, known []*Dialect, emit func(Result)) (problems []Problem, err error) {
 	input := &metered{Reader: bufio.NewReader(sanitize(r))}
 	decoder := xml.NewDecoder(input)
 	decoder.Strict = false // Reports hold bare ampersands.
 	decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
-	report := newReport(emit)
+	report := &report{suites: []*suite{{dialect: unsigned}}, known: known, repeats: repeats{emit: emit}}
 	for err == nil {
 		var token xml.Token
 		input.used = 0

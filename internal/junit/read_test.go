@@ -11,8 +11,11 @@ import (
 	"github.com/google/go-cmp/cmp"
 )
 
+// Known holds the runners' dialects. TestMain fills it in from outside the package, which the runners import.
+var Known []*Dialect
+
 func summarise(r io.Reader) (lines []string, err error) {
-	problems, err := Read(r, func(r Result) {
+	problems, err := Read(r, Known, func(r Result) {
 		line := fmt.Sprint(r.Name, " ", r.Outcome, " ", r.Failure, r.Reason)
 		if r.Flaky {
 			line += " flaky"
@@ -77,7 +80,7 @@ func TestCaseInheritsFromItsSuites(t *testing.T) {
 		`<testsuites name="root"><testsuite name="A" file="a.rb"><properties><property name="p" value="1"/></properties>
 		<testsuite name="B"><testcase name="x" classname="C" line="3"/></testsuite>
 		<testcase name="y"/></testsuite></testsuites>`),
-		func(r Result) { got = append(got, r.Case) })
+		nil, func(r Result) { got = append(got, r.Case) })
 	want := []Case{
 		{Name: "x", ClassName: "C", File: "a.rb", Line: 3, Suites: []string{"A", "B"}, Root: "root",
 			Properties: map[string]string{"p": "1", "@file": "a.rb", "@line": "3"}},

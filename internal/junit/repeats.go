@@ -119,19 +119,24 @@ func (r *repeats) release() {
 	*r = repeats{emit: r.emit}
 }
 
-// settle ends a suite. It returns how many cases were attempts, and so folded into another.
-func (r *repeats) settle(s *suite) (folded int) {
+// settle ends a suite, and counts in it the cases that were attempts, and so folded into another.
+func (r *repeats) settle(s *suite) {
 	r.emitOldest(0)
-	all := r.survey()
+	all := survey{anyLone: r.lastLone > 0}
 	for _, g := range r.held {
-		before := len(g.cases)
-		if before > 1 {
-			r.fold(g, s, all)
+		all.repeats += len(g.cases) - 1
+		all.anyLone = all.anyLone || len(g.cases) == 1
+		if red(g.final()) {
+			all.failing++
 		}
-		folded += before - len(g.cases)
+	}
+	for _, g := range r.held {
+		if before := len(g.cases); before > 1 {
+			r.fold(g, s, all)
+			s.folded += before - len(g.cases)
+		}
 	}
 	r.release()
-	return folded
 }
 
 // survey is how a suite's cases come out if each name is one test.
@@ -142,32 +147,21 @@ type survey struct {
 	anyLone bool
 }
 
-func (r *repeats) survey() survey {
-	all := survey{anyLone: r.lastLone > 0}
-	for _, g := range r.held {
-		all.repeats += len(g.cases) - 1
-		all.anyLone = all.anyLone || len(g.cases) == 1
-		if red(g.final()) {
-			all.failing++
-		}
-	}
-	return all
-}
-
 // fold joins the cases of a name where the suite shows that they are attempts at one test.
 func (r *repeats) fold(g *group, s *suite, all survey) {
 	switch {
-	case s.writer == pytest:
-		if pytestReran(s, g, all) {
+	case s.dialect.Retries == AsPasses:
+		if s.reranAsPasses(g, all) {
 			g.foldHidden()
 		}
 	case s.cut || s.nested || r.partial:
-	case s.writer == goTest:
-		if s.countsNames(all) || goReran(g, all, r.lastLone) {
+	case s.dialect.Retries == AtTheEnd:
+		// Unlike a repeat of the whole suite, a rerun leaves other tests alone, and its passes come after theirs.
+		if s.countsNames(all) || all.anyLone && g.end > r.lastLone {
 			g.foldFailures()
 		}
-	case s.writer != unknown:
-		// The other known writers give each test one case.
+	case s.dialect != unsigned:
+		// The other dialects give each test one case.
 	case slices.ContainsFunc(g.cases, red):
 		if s.forgivesAttempts(all) {
 			g.foldFailures()
@@ -176,6 +170,18 @@ func (r *repeats) fold(g *group, s *suite, all survey) {
 		// A total of 1 proves nothing, since converters write that whatever a suite holds.
 		g.foldHidden()
 	}
+}
+
+// reranAsPasses tells attempts, which the totals do not count, from a test that
+// was collected twice. Subtests, which they may count, can hide the gap.
+func (s *suite) reranAsPasses(g *group, all survey) bool {
+	switch {
+	case !s.countsTests:
+		return false // The runner itself always gives totals.
+	case s.cut || s.claimed.tests < s.listed.tests:
+		return true
+	}
+	return all.anyLone && (g.adjacent || s.claimed.tests > s.listed.tests)
 }
 
 // countsNames is true when the total of tests takes all the cases of a name for one.

@@ -15,7 +15,7 @@ import (
 // tallied reads a report as counts of passed, failed, flaky and other cases, and its problems.
 func tallied(report string) (counts, problems string) {
 	var passed, failed, flaky, other int
-	found, _ := Read(strings.NewReader(report), func(r Result) {
+	found, _ := Read(strings.NewReader(report), Known, func(r Result) {
 		switch {
 		case r.clean():
 			passed++
@@ -190,7 +190,7 @@ func TestPytestsRerunsAreNoPassesWhereverTheReportIsCut(t *testing.T) {
 		}
 		whole := suiteOf(fmt.Sprintf(`name="pytest" tests="%d" failures="%d"`, len(reruns), failures), cases...)
 		passes := func(report string) (names []string) {
-			_, _ = Read(strings.NewReader(report), func(r Result) {
+			_, _ = Read(strings.NewReader(report), Known, func(r Result) {
 				if r.clean() {
 					names = append(names, r.Name)
 				}

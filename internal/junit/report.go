@@ -1,7 +1,6 @@
 package junit
 
 import (
-	"cmp"
 	"encoding/xml"
 	"fmt"
 	"slices"
@@ -24,14 +23,11 @@ type report struct {
 	suites  []*suite
 	cases   []*testCase
 	repeats repeats
-	stops   stops
+	known   []*Dialect
+	trail   Trail
 
 	recognised bool
 	problems   []Problem
-}
-
-func newReport(emit func(Result)) *report {
-	return &report{suites: []*suite{{}}, repeats: repeats{emit: emit}}
 }
 
 func (r *report) suite() *suite { return r.suites[len(r.suites)-1] }
@@ -89,19 +85,18 @@ func (r *report) start(name string, attrs attributes) {
 		// Markup that a test printed is not the report's.
 	case name == "testcase":
 		r.recognised = true
-		r.cases = append(r.cases, newTestCase(r.suite(), c, attrs, len(r.open)))
+		r.cases = append(r.cases, r.newCase(attrs))
 	case c != nil:
 		c.child(name, attrs)
 	case isSuite(name):
 		r.recognised = true
 		r.repeats.release()
-		r.suites = append(r.suites, r.suite().child(name, attrs))
+		r.suites = append(r.suites, r.suite().child(name, attrs, r.dialectOf(name, attrs)))
 	case name == "error" || name == "failure":
 		s := r.suite()
 		s.listed.failures++
 		s.faulted = true
-		r.problem(fmt.Sprintf("%s failed outside its tests: %.*s",
-			s.title(), maxQuoted, strings.TrimSpace(attrs.get("type")+" "+attrs.get("message"))))
+		r.addProblem(s.failed(strings.TrimSpace(attrs.get("type") + " " + attrs.get("message"))))
 	}
 }
 
@@ -111,8 +106,8 @@ func (r *report) end(name string) {
 		r.endCase(c)
 	case c == nil && isSuite(name):
 		s := r.suite()
-		s.folded = r.repeats.settle(s)
-		r.addProblem(suiteStop(s))
+		r.repeats.settle(s)
+		r.addProblem(s.stop())
 		r.problem(s.disagreement())
 		r.suites = r.suites[:len(r.suites)-1]
 		r.suite().include(s)
@@ -130,7 +125,7 @@ func (r *report) endCase(c *testCase) {
 		return
 	}
 	r.problem(c.problem(result))
-	r.addProblem(r.stops.see(c, s, &result))
+	r.addProblem(c.stop(&result, s, &r.trail))
 	s.count(c, result)
 	r.repeats.add(result, c.size)
 }
@@ -144,14 +139,14 @@ func (r *report) finish() {
 			r.repeats.add(result, c.size)
 		}
 	}
-	if r.suite().writer == pytest && len(r.cases) == 0 {
+	if r.suite().dialect.Retries == AsPasses && len(r.cases) == 0 {
 		// The last case may be an attempt that failed, with its rerun cut off.
 		r.repeats.withdraw(r.repeats.last)
 	}
 	r.suite().cut = true
 	r.repeats.settle(r.suite())
-	if r.suites[0].listed.failures > 0 {
-		r.addProblem(r.stops.afterFailure)
+	if r.suites[0].listed.failures > 0 && r.trail.StoppedBy != "" {
+		r.addProblem(failedFast(r.trail.StoppedBy))
 	}
 }
 
@@ -170,7 +165,7 @@ func (r *report) property(attrs attributes) {
 		owner = &c.Case
 		c.size += len(name) + len(value)
 	} else {
-		r.suite().writer = cmp.Or(r.suite().writer, writerOfProperty(name))
+		r.suite().dialect = r.dialectOf("property", attrs)
 	}
 	if len(owner.Properties) < maxProperties {
 		owner.Properties = with(owner.Properties)

@@ -1,8 +1,10 @@
 package junit
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
@@ -29,8 +31,9 @@ func (r Result) clean() bool { return flake.Run{Outcome: r.Outcome, Flaky: r.Fla
 // testCase is a <testcase> being read.
 type testCase struct {
 	Case
-	writer writer
-	depth  int
+	dialect *Dialect
+	known   []*Dialect
+	depth   int
 	// size is about how many bytes its names and properties take.
 	size         int
 	time, status string
@@ -44,13 +47,14 @@ type testCase struct {
 	failure, output flake.Excerpt
 }
 
-// newTestCase starts a case of s, which may be inside an outer one.
-func newTestCase(s *suite, outer *testCase, attrs attributes, depth int) *testCase {
+// newCase starts a case, which may be inside an outer one.
+func (r *report) newCase(attrs attributes) *testCase {
 	const perProperty = 64
-	c := &testCase{Case: s.Case, writer: s.writer, depth: depth, time: attrs.get("time")}
+	s := r.suite()
+	c := &testCase{Case: s.Case, dialect: s.dialect, known: r.known, depth: len(r.open), time: attrs.get("time")}
 	c.Name, c.ClassName = attrs.get("name"), cmp.Or(attrs.get("classname"), attrs.get("class"))
 	c.File = cmp.Or(attrs.get("file"), s.File)
-	if outer != nil {
+	if outer := r.current(); outer != nil {
 		c.ClassName = cmp.Or(c.ClassName, outer.ClassName)
 	}
 	c.Line = max(attrs.number("line"), attrs.number("lineno"))
@@ -101,12 +105,14 @@ func (c *testCase) text(part string, text []byte) {
 	switch {
 	case isOutput(part):
 		c.output.Add(ends(text))
-		c.retried = c.retried || c.writer.showsRetry(text)
+		c.retried = c.retried || c.dialect.RetrySign != "" && bytes.Contains(text, []byte(c.dialect.RetrySign))
 	case part == "skipped":
 		c.reason = cmp.Or(c.reason, strings.TrimSpace(ends(text)))
 	case isFailure(part):
 		c.failure.Add(ends(text))
-		c.crashed = c.crashed || c.writer.showsCrash(text)
+		c.crashed = c.crashed || slices.ContainsFunc(c.known, func(d *Dialect) bool {
+			return (c.dialect == d || c.dialect == unsigned) && d.Crashed != nil && d.Crashed(text)
+		})
 	}
 }
 
@@ -143,7 +149,7 @@ func (c *testCase) failureText() string {
 func (c *testCase) isStub(s *suite) bool {
 	nameless := c.Name == "" && c.ClassName == ""
 	noOutcome := c.failures == 0 && !c.skipped && c.status == ""
-	return nameless && noOutcome && (s.named || s.writer == pytest)
+	return nameless && noOutcome && (s.named || s.dialect.LeavesStub)
 }
 
 // problem says why the case cannot be taken at its word, if so.

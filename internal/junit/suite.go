@@ -15,8 +15,8 @@ import (
 type suite struct {
 	// Case is what its cases inherit.
 	Case
-	writer writer
-	isRoot bool
+	dialect *Dialect
+	isRoot  bool
 	// claimed is what its attributes say, and listed what has been seen in it, at any depth.
 	claimed, listed totals
 	// countsTests and countsFailures say which totals it has.
@@ -33,8 +33,8 @@ type suite struct {
 // totals counts cases. Failures include errors, and a case may hold several.
 type totals struct{ tests, failures, skipped int }
 
-func (s *suite) child(element string, attrs attributes) *suite {
-	child := &suite{Case: s.Case, isRoot: element == "testsuites"}
+func (s *suite) child(element string, attrs attributes, dialect *Dialect) *suite {
+	child := &suite{Case: s.Case, dialect: dialect, isRoot: element == "testsuites"}
 	if child.isRoot {
 		child.Root = attrs.get("name")
 	} else {
@@ -44,7 +44,7 @@ func (s *suite) child(element string, attrs attributes) *suite {
 	}
 	child.File = cmp.Or(attrs.get("file"), attrs.get("filepath"), s.File)
 	child.Properties = attrs.addTo(s.Properties)
-	child.writer, child.finelyTimed = cmp.Or(s.writer, writerOf(child.isRoot, attrs)), s.finelyTimed
+	child.finelyTimed = s.finelyTimed
 	child.claimed = totals{
 		tests:    attrs.number("tests"),
 		failures: attrs.number("failures") + attrs.number("errors"),
@@ -100,38 +100,35 @@ func (s *suite) title() string {
 // disagreement says how the totals show that the cases are not the whole run. Totals that
 // count less than is listed hide nothing, and many runners leave hooks or to-dos out of them.
 func (s *suite) disagreement() string {
-	var text string
 	switch {
 	case s.faulted:
 	case s.claimed.failures > s.listed.failures:
-		text = mismatch(s.claimed.failures, "failures", s.listed.failures) + "; look for them in the runner's log"
+		return s.mismatch(s.claimed.failures, "failures", s.listed.failures) + "; look for them in the runner's log"
 	case s.lacksTests():
-		text = mismatch(s.claimed.tests, "tests", s.listed.tests) + "; check that the run finished"
+		return s.mismatch(s.claimed.tests, "tests", s.listed.tests) + "; check that the run finished"
 	case s.hidesAttempts():
-		text = mismatch(s.claimed.tests, "tests", s.listed.tests) + ", so some passes are attempts that failed"
+		return s.mismatch(s.claimed.tests, "tests", s.listed.tests) + ", so some passes are attempts that failed"
 	}
-	if text == "" {
-		return ""
-	}
-	s.faulted = true
-	return s.title() + text
+	return ""
 }
 
 func (s *suite) lacksTests() bool {
 	unlistedSkips := max(0, s.claimed.skipped-s.listed.skipped)
-	return s.claimed.tests > s.listed.tests+s.retries+unlistedSkips && !s.countsMoreThanCases()
+	excused := s.dialect.Overcounts != nil && s.dialect.Overcounts(s.Case, s.isRoot, s.listed.tests)
+	return s.claimed.tests > s.listed.tests+s.retries+unlistedSkips && !excused
 }
 
-// hidesAttempts is true when pytest reran tests so far apart that their attempts were not joined.
-// It also lists a test twice, and counts it once, when both the test and its teardown fail.
+// hidesAttempts is true when attempts that are written as passes were too far apart to be joined.
+// A test may also be listed twice, and counted once, when both the test and its teardown fail.
 func (s *suite) hidesAttempts() bool {
 	uncounted := s.listed.tests - s.folded - s.claimed.tests
-	return s.writer == pytest && s.countsTests && !s.nested && uncounted > s.listed.failures
+	return s.dialect.Retries == AsPasses && s.countsTests && !s.nested && uncounted > s.listed.failures
 }
 
-func mismatch(claimed int, what string, listed int) string {
+func (s *suite) mismatch(claimed int, what string, listed int) string {
+	s.faulted = true
 	if listed == 0 {
-		return fmt.Sprintf(" counts %d %s but lists none", claimed, what)
+		return fmt.Sprintf("%s counts %d %s but lists none", s.title(), claimed, what)
 	}
-	return fmt.Sprintf(" counts %d %s but lists %d", claimed, what, listed)
+	return fmt.Sprintf("%s counts %d %s but lists %d", s.title(), claimed, what, listed)
 }

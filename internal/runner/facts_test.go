@@ -74,15 +74,20 @@ func folderOf(r kit.Runner) string {
 	return "internal/runner/" + filepath.Base(filepath.Dir(file))
 }
 
-// namedIn returns the runners that a literal names: as all of it, or side by side in a list. Prose may mention any.
+// namedIn returns the runners that a literal names: as all of it, as the first of two words, as a choice in a
+// regular expression, or side by side in a list. Prose may mention any.
 func namedIn(literal string, homes map[string]string) (names []string) {
-	if homes[literal] != "" {
-		return []string{literal}
-	}
 	words := strings.FieldsFunc(literal, func(r rune) bool { return r == ' ' || r == '|' })
-	for i := 1; i < len(words); i++ {
-		if homes[words[i-1]] != "" && homes[words[i]] != "" {
-			names = append(names, words[i-1], words[i])
+	for i, word := range words {
+		leads := i == 0 && len(words) <= 2
+		// Patterns also have "go" as an extension, and "junit" as a task of Ant.
+		choice := strings.Contains(literal, "(?:") && word != "go" && word != "junit"
+		switch {
+		case homes[word] == "":
+		case i > 0 && homes[words[i-1]] != "":
+			names = append(names, words[i-1], word)
+		case leads, choice:
+			names = append(names, word)
 		}
 	}
 	return names
@@ -92,14 +97,20 @@ func TestOnlyItsFolderAndTheListNameARunner(t *testing.T) {
 	homes := map[string]string{}
 	for _, r := range append(slices.Clone(runners), buildSystem) {
 		homes[r.Name] = folderOf(r)
+		for _, word := range r.Thread.Words {
+			homes[word] = folderOf(r)
+		}
 		for _, p := range r.Programs {
 			if p.Wrapper != "" {
 				homes[p.Wrapper] = folderOf(r)
 			}
 		}
 	}
+	delete(homes, "surefire") // It is also a Seed.By, which triage writes.
 	// The demo and the benchmarks have projects of their own, and JUnit is also a format.
-	free := []string{"bench", "internal/demo", "internal/junit", "internal/runner/list.go", "internal/runner/runnertest"}
+	free := []string{
+		"bench", "internal/demo", "internal/junit/case.go", "internal/runner/list.go", "internal/runner/runnertest",
+	}
 	t.Chdir(testenv.Root())
 	err := filepath.WalkDir(".", func(name string, entry fs.DirEntry, err error) error {
 		name = filepath.ToSlash(name)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
@@ -12,12 +13,15 @@ import (
 	"github.com/flaketender/flaketender/internal/runner/logscan"
 )
 
+var dialects = slices.DeleteFunc(kit.Map(runners, func(r kit.Runner) *junit.Dialect { return r.Dialect }),
+	func(d *junit.Dialect) bool { return d == nil })
+
 // readReport reads JUnit XML into tally.
 func readReport(r io.Reader, runnerName string, tally *logscan.Tally) (Reading, error) {
 	var namer caseNamer
 	namer.author, namer.told = Named(runnerName)
-	problems, err := junit.Read(r, func(result junit.Result) {
-		if result.Name == "[build failed]" || result.Name == "[setup failed]" {
+	problems, err := junit.Read(r, dialects, func(result junit.Result) {
+		if slices.ContainsFunc(dialects, func(d *junit.Dialect) bool { return slices.Contains(d.Unbuilt, result.Name) }) {
 			tally.Problem(result.ClassName + " did not build")
 		}
 		run := flake.Run{Outcome: result.Outcome, Flaky: result.Flaky, Seconds: result.Seconds, Reason: result.Reason}

@@ -140,13 +140,13 @@ const (
 		`|(?:uv|poetry|pipenv|pdm|hatch|pixi) run|(?:pnpm|yarn)(?: exec)?)(?:\s+-\S+)*?\s+)*`
 	// tools run a project's own tasks, whatever its runner.
 	tools = `npm|yarn|pnpm|bun|ng|make|just|task|rake|composer|meson|hatch|manage\.py|artisan`
-	verbs = `(?:[\w:-]*[:-])?(?:tests?|spec)(?:[:_-][\w:-]+)?|nextest`
+	verb  = `(?:[\w:-]*[:-])?(?:tests?|spec)(?:[:_-][\w:-]+)?`
 	tasks = `make(?:\s+\S+)*?\s+(?:\w+tests?|cover(?:age)?|check|verify)|rake\s*$|\S*tests?\.sh`
 )
 
 // testCommand matches the start of a command that runs tests, after any variables and launchers.
 var testCommand = sync.OnceValue(func() *regexp.Regexp {
-	commands, withVerb := []string{tasks}, []string{tools}
+	commands, withVerb, verbs := []string{tasks}, []string{tools}, verb
 	for p := range runner.Programs() {
 		if len(p.Verbs) == 0 {
 			commands = append(commands, regexp.QuoteMeta(p.Name))
@@ -157,6 +157,9 @@ var testCommand = sync.OnceValue(func() *regexp.Regexp {
 	for r := range runner.All() {
 		if r.Steps != "" {
 			commands = append(commands, r.Steps)
+		}
+		if r.Task != "" {
+			verbs += "|" + r.Task
 		}
 	}
 	commands = append(commands, `(?:`+strings.Join(withVerb, "|")+`)(?:\.bat|\.cmd)?(?:\s+\S+)*?\s+(?:`+verbs+`)`)

@@ -59,8 +59,9 @@ func isCommand(text string) bool {
 
 func parseCommand(line string) (shellCommand, bool) {
 	c := shellCommand{text: withoutPrompt(line)}
-	// RSpec's list of failures looks like commands.
-	if !startsCommand(line) || strings.HasPrefix(c.text, "rspec ./") && strings.Contains(c.text, " # ") {
+	word, _, _ := strings.Cut(c.text, " ")
+	listing := programs[word].Listing
+	if !startsCommand(line) || listing != "" && strings.HasPrefix(c.text, listing) && strings.Contains(c.text, " # ") {
 		return c, false
 	}
 	file, err := syntax.NewParser().Parse(strings.NewReader(c.text), "")

@@ -54,6 +54,7 @@ var gtestFacts = declare(gtestName, kit.Facts{
 	Sources: []string{".cc", ".cpp", ".cxx", ".cu"},
 	Seeds:   kit.Seeds{OnlyShuffles: true},
 	Bazel:   kit.UnderBazel{OwnCommand: true},
+	Dialect: gtestDialect,
 	Thread: kit.Thread{
 		Words: []string{"googletest"}, TestWords: []string{gtestName}, Options: []string{"--gtest_filter"},
 		FrameworkSigns: []string{"::TestBody"}, Opens: kit.StartsWith("[====", "Running main()", "Note: "),
@@ -62,12 +63,14 @@ var gtestFacts = declare(gtestName, kit.Facts{
 })
 
 var catch2Facts = declare(catch2Name, kit.Facts{
-	Bazel:  kit.UnderBazel{OwnCommand: true},
-	Thread: kit.Thread{FrameworkSigns: []string{"--rng-seed"}, Opens: kit.StartsWith("Randomness seeded")},
+	Bazel:   kit.UnderBazel{OwnCommand: true},
+	Dialect: catch2Dialect,
+	Thread:  kit.Thread{FrameworkSigns: []string{"--rng-seed"}, Opens: kit.StartsWith("Randomness seeded")},
 })
 
 var ctestFacts = declare(ctestName, kit.Facts{
 	Naming:   flake.Naming{Entries: true},
 	Programs: []kit.Program{{Name: ctestName, Wrapper: ctestName, TargetOption: "-R"}},
+	Dialect:  ctestDialect,
 	Thread:   kit.Thread{TestWords: []string{ctestName}, Opens: kit.StartsWith("Test project ")},
 })

@@ -50,6 +50,7 @@ var goFacts = kit.Declare(goName, kit.Facts{
 		Select: bazel.Filter("|", func(t flake.Test) string { return "^" + strings.Join(bazel.Quoted(t), "$/^") + "$" }),
 		Seed:   func(seed flake.Seed) []string { return []string{"-test.shuffle=" + seed.Value} }, Verbose: "-test.v",
 	},
+	Dialect: goDialect,
 	Thread: kit.Thread{
 		Extensions: []string{".go"}, TestFiles: []string{"_test.go"}, OutputSigns: []string{"testing.tRunner"},
 		Opens: kit.StartsWith("-test.shuffle", "?  "),
@@ -71,6 +72,7 @@ var ginkgoFacts = kit.Declare(ginkgoName, kit.Facts{
 	Programs:  []kit.Program{{Name: "ginkgo", Selectors: []string{"-focus", "--focus"}}},
 	Setup:     setup,
 	Bazel:     kit.UnderBazel{Seed: func(seed flake.Seed) []string { return []string{"-ginkgo.seed=" + seed.Value} }},
+	Dialect:   ginkgoDialect,
 	Thread: kit.Thread{
 		Words: []string{"ginkgo"}, Options: []string{"-ginkgo.focus", "--ginkgo.focus"},
 		Opens: kit.StartsWith("Running Suite: ", "Random Seed: "),

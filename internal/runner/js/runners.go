@@ -97,6 +97,7 @@ var jestFacts = declare(jest, kit.Facts{
 	Bazel: kit.UnderBazel{Select: byTitle, Report: true, Seed: func(seed flake.Seed) []string {
 		return []string{"--randomize", "--seed=" + seed.Value}
 	}},
+	Dialect: jestDialect,
 	Thread: kit.Thread{
 		ToolWords: []string{jest}, FrameworkSigns: []string{"jest-circus", "jest-jasmine2"},
 		OutputSigns: []string{"jest-circus"},
@@ -109,6 +110,7 @@ var vitestFacts = declare(vitest, kit.Facts{
 	Programs:  []kit.Program{{Name: vitest, Selectors: []string{"-t", "--testNamePattern"}}},
 	Seeds:     kit.Seeds{OnlyShuffles: true},
 	Bazel:     kit.UnderBazel{Select: byTitle},
+	Dialect:   vitestDialect,
 	Thread:    kit.Thread{FrameworkSigns: []string{"@vitest/"}, Opens: kit.StartsWith("RUN  v")},
 })
 
@@ -116,6 +118,7 @@ var mochaFacts = declare(mocha, kit.Facts{
 	Isolation: kit.OneProcess,
 	Programs:  []kit.Program{{Name: mocha, Selectors: []string{"-g", "--grep", "-f", "--fgrep"}}},
 	Bazel:     kit.UnderBazel{Select: byTitle},
+	Dialect:   mochaDialect,
 	Thread:    kit.Thread{FrameworkSigns: []string{"node_modules/mocha"}},
 })
 
@@ -138,5 +141,6 @@ var playwrightFacts = declare(playwright, kit.Facts{
 	Programs:  []kit.Program{{Name: playwright, Verbs: []string{"test"}, Selectors: []string{"-g", "--grep"}}},
 	Setup:     []kit.Setup{{Script: "npx playwright install --with-deps"}},
 	Seeds:     kit.Seeds{OnlyShuffles: true},
+	Dialect:   playwrightDialect,
 	Thread:    kit.Thread{ToolWords: []string{playwright}},
 })

@@ -4,6 +4,7 @@ import (
 	"regexp"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/junit"
 )
 
 // Facts is what the rest of flaketender knows of a runner without asking it to
@@ -22,13 +23,16 @@ type Facts struct {
 
 	Programs []Program
 	// Steps is a regular expression for the commands that run its tests in CI, beyond those of Programs.
-	Steps string
+	// Task is a word that runs them after any tool, as "test" does.
+	Steps, Task string
 	// Setup is what a workflow usually does before the tests can run.
 	Setup []Setup
 
-	Seeds  Seeds
-	Bazel  UnderBazel
-	Thread Thread
+	// Dialect is how its JUnit reports differ from plain ones, if they do.
+	Dialect *junit.Dialect
+	Seeds   Seeds
+	Bazel   UnderBazel
+	Thread  Thread
 }
 
 // Declare makes a runner's naming known to flake.Same, and returns the facts. Call it to initialise a variable.
@@ -57,6 +61,8 @@ type Program struct {
 	Selectors []string
 	// BareNames is true if any operand may be a test's name.
 	BareNames bool
+	// Listing starts the lines of its log that look like commands, but are failures with a title after " # ".
+	Listing string
 	// Wrapper is the Test.Wrapper that it implies. Its Target follows TargetOption, or starts with TargetPrefix.
 	Wrapper, TargetOption, TargetPrefix string
 	// WindowsSuffix completes the name of a script on Windows. AlsoCalled is its name on some systems.

@@ -70,6 +70,7 @@ var pytestFacts = declare(pytestName, kit.Facts{
 	Bazel: kit.UnderBazel{Verbose: "-v", Seed: func(seed flake.Seed) []string {
 		return []string{"--" + seedPlugin(seed) + "-seed=" + seed.Value}
 	}},
+	Dialect: pytestDialect,
 	Thread: kit.Thread{
 		Words: []string{"pytest"}, TestWords: []string{"pytest"},
 		LanguageSigns: []string{"\nE   "}, FrameworkSigns: []string{"_pytest/"}, OutputSigns: []string{"_pytest"},

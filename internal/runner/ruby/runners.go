@@ -33,7 +33,7 @@ var rspecFacts = kit.Declare(rspecName, kit.Facts{
 	Naming:    flake.Naming{Family: rspecName, Titles: flake.Joined},
 	Isolation: kit.OneProcess,
 	Sources:   []string{"_spec.rb"},
-	Programs:  []kit.Program{{Name: "rspec", Selectors: []string{"-e", "--example"}}},
+	Programs:  []kit.Program{{Name: "rspec", Selectors: []string{"-e", "--example"}, Listing: "rspec ./"}},
 	Setup:     setup,
 	Thread: kit.Thread{
 		Words: []string{"rspec"}, TestWords: []string{"rspec"}, TestFiles: []string{"_spec.rb"},

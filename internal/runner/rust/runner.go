@@ -22,6 +22,7 @@ var facts = kit.Declare(cargoName, kit.Facts{
 	Isolation: kit.PerUnit,
 	Sources:   []string{".rs"},
 	Programs:  []kit.Program{{Name: "cargo", Verbs: []string{"test"}, BareNames: true}},
+	Task:      "nextest",
 	Setup:     []kit.Setup{{Script: "cargo test --no-run"}},
 	Seeds:     kit.Seeds{OnlyShuffles: true, PinsValues: true},
 	Bazel:     kit.UnderBazel{Select: bazelArguments},
