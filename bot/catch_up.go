@@ -18,7 +18,7 @@ const (
 	deliveriesKept = 3 * 24 * time.Hour
 	// caughtUpAt belongs to the App as a whole, and so to noRepo.
 	caughtUpAt store.Value[time.Time] = "caught-up"
-	noRepo                            = 0
+	noRepo     int64                  = 0
 )
 
 // catchUpAfterOutage is for when the server can take webhooks again. Some that
