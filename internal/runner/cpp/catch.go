@@ -63,7 +63,7 @@ func casesIn(src *kit.Source) (found []definition) {
 var cases = kit.Outline[definition]{All: shownCases, Meant: casesNamed}
 
 // shownCases leaves out the hidden ones, since naming one would run it.
-func shownCases(_ kit.Project, src *kit.Source) []definition {
+func shownCases(_ kit.Project, src *kit.Source, _ flake.Test) []definition {
 	hidden := func(d definition) bool { return strings.Contains(d.Text[d.args.From:d.args.To], "[.") }
 	return slices.DeleteFunc(casesIn(src), hidden)
 }

@@ -50,20 +50,21 @@ func ctestSeeding(p kit.Project, t flake.Test, by string) kit.Seeding {
 
 // entry is a CTest test in its file.
 type entry struct {
+	*kit.Source
 	kit.Decl
 	call call
 }
 
 func newEntry(src *kit.Source, c call, test string) entry {
 	t := flake.Test{Runner: ctestName, Name: test, Line: src.Line(c.From)}
-	return entry{kit.Decl{Source: src, Span: c.Span, Test: t}, c}
+	return entry{src, kit.Decl{Span: c.Span, Test: t}, c}
 }
 
 var entries = kit.Outline[entry]{All: entriesIn, Meant: func(p kit.Project, src *kit.Source, t flake.Test) []entry {
-	return kit.Filter(entriesIn(p, src), func(e entry) bool { return e.Test.Name == t.Name })
+	return kit.Filter(entriesIn(p, src, t), func(e entry) bool { return e.Test.Name == t.Name })
 }}
 
-func entriesIn(_ kit.Project, src *kit.Source) (found []entry) {
+func entriesIn(_ kit.Project, src *kit.Source, _ flake.Test) (found []entry) {
 	for _, c := range cmakeCalls(src) {
 		name, _ := c.entry()
 		// Projects wrap add_test in functions such as cc_test(name SRCS ...).
@@ -90,10 +91,6 @@ func locateEntry(p kit.Project, t flake.Test) ([]flake.Test, error) {
 		hint.Package = path.Dir(file)
 	}
 	return entries.Locate(p, hint, kit.Search{Among: cmakeFiles, Needle: t.Name})
-}
-
-func listEntries(p kit.Project, t flake.Test) ([]flake.Test, error) {
-	return entries.List(p, kit.Is(t.File))
 }
 
 // entryOf finds the one entry that starts a GoogleTest's or Catch2 test's program.

@@ -26,7 +26,7 @@ var (
 
 var gtests = kit.Outline[definition]{All: gtestsIn, Meant: gtestsNamed}
 
-func gtestsIn(_ kit.Project, src *kit.Source) (found []definition) {
+func gtestsIn(_ kit.Project, src *kit.Source, _ flake.Test) (found []definition) {
 	for _, m := range gtestMacro().FindAllStringSubmatchIndex(src.Code, -1) {
 		d, ok := macroAt(src, m)
 		if !ok {
@@ -43,7 +43,7 @@ func gtestsIn(_ kit.Project, src *kit.Source) (found []definition) {
 
 // gtestsNamed keeps the name's prefix, which the definition does not show.
 func gtestsNamed(p kit.Project, src *kit.Source, t flake.Test) (found []definition) {
-	for _, d := range gtestsIn(p, src) {
+	for _, d := range gtestsIn(p, src, t) {
 		suite := d.Test.Suite[0]
 		switch {
 		case len(t.Suite) == 0 && d.Test.Name == t.Name:

@@ -36,8 +36,8 @@ func Catch2() kit.Runner {
 func CTest() kit.Runner {
 	return kit.Runner{
 		Name: ctestName, Facts: ctestFacts, ID: plainID, Parse: parseAs(ctestName), FromCase: ctestFromCase,
-		Log: ctestLog, Detect: detectWith("enable_testing", "include(ctest"), Locate: locateEntry, List: listEntries,
-		Seeding: ctestSeeding, Command: ctestCommand,
+		Log: ctestLog, Detect: detectWith("enable_testing", "include(ctest"), Locate: locateEntry,
+		List: entries.ListFile, Seeding: ctestSeeding, Command: ctestCommand,
 		Quarantine: quarantineEntry, Pin: pinEntry, Marks: entries.Marks(entryMarks),
 	}
 }

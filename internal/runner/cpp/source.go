@@ -25,6 +25,7 @@ func mayHoldTests(p kit.Project, t flake.Test) func(string) bool {
 
 // definition is a test macro and the body after it.
 type definition struct {
+	*kit.Source
 	kit.Decl
 	// macro is its name, and args what is between its brackets.
 	macro string
@@ -39,8 +40,8 @@ func macroAt(src *kit.Source, m []int) (definition, bool) {
 	}
 	open := src.SkipSpace(end + 1)
 	closed := src.Close(open)
-	d := definition{macro: src.Code[m[2]:m[3]], args: kit.Span{From: m[1], To: end}}
-	d.Decl = kit.Decl{Source: src, Span: kit.Span{From: m[1], To: closed + 1}, Body: open}
+	d := definition{Source: src, macro: src.Code[m[2]:m[3]], args: kit.Span{From: m[1], To: end}}
+	d.Decl = kit.Decl{Span: kit.Span{From: m[1], To: closed + 1}, Body: open}
 	d.Test = flake.Test{File: src.Path, Line: src.Line(m[2]), Resolved: true}
 	inMacro := strings.HasSuffix(strings.TrimSpace(src.Code[src.LineStart(open):src.LineEnd(open)]), `\`)
 	return d, closed >= 0 && src.Code[open] == '{' && !inMacro
@@ -50,7 +51,7 @@ func macroAt(src *kit.Source, m []int) (definition, bool) {
 func listBeside(p kit.Project, t flake.Test, outline kit.Outline[definition]) ([]flake.Test, error) {
 	built, known := programOf(p, t)
 	folder := strings.TrimSuffix(built.lists, cmakeLists)
-	return outline.List(p, func(file string) bool {
+	return outline.List(p, t, func(file string) bool {
 		if file == t.File || !known || !isSource(file) || !strings.HasPrefix(file, folder) {
 			return file == t.File
 		}

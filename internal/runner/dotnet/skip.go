@@ -84,11 +84,8 @@ func pin(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Cha
 			"or quarantine the test")
 	}
 	m, err := outline.Editable(p, t)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case m.Body == 0:
-		return nil, kit.Refusal("the test has no block of its own to set a seed in")
 	}
 	return m.Pin(seed, note).Body(m.Body, line).Changes()
 }

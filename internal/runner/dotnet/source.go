@@ -34,6 +34,7 @@ type attribute struct {
 func (a attribute) isRow() bool { return a.name == "InlineData" || a.name == "TestCase" }
 
 type method struct {
+	*kit.Source
 	kit.Decl
 	attributes []attribute
 	classes    []kit.Block
@@ -71,12 +72,12 @@ func (m method) attribute(match func(name string) bool) (attribute, bool) {
 }
 
 // tests returns a file's test methods.
-func tests(_ kit.Project, src *kit.Source) []method {
+func tests(_ kit.Project, src *kit.Source, _ flake.Test) []method {
 	classes, namespaces := src.Blocks(classHead()), src.Blocks(namespaceHead())
 	outer := kit.Group(fileNamespace(), src.Code)
 	var found []method
 	for _, at := range methodHead().FindAllStringSubmatchIndex(src.Code, -1) {
-		m := method{Decl: kit.Decl{Source: src}}
+		m := method{Source: src}
 		m.Test = flake.Test{Runner: name, Line: src.Line(at[4]), Name: src.Code[at[4]:at[5]]}
 		m.attributes, m.From = attributesBefore(src, at[2])
 		m.classes, m.Test.Suite = kit.Around(classes, at[2])
@@ -90,7 +91,7 @@ func tests(_ kit.Project, src *kit.Source) []method {
 			m.Body, m.To = next, max(next, src.Close(next))+1
 		}
 		if strings.Contains(modifiersOf(src, kit.Last(m.classes)), "abstract") {
-			m.Shared = "the test is in an abstract class, so an edit would touch every class that inherits it"
+			m.Shared = kit.Inherited
 		}
 		found = append(found, m)
 	}
@@ -101,7 +102,7 @@ func tests(_ kit.Project, src *kit.Source) []method {
 // writes a nested class with a dot, so the two are compared alike.
 func matching(p kit.Project, src *kit.Source, t flake.Test) []method {
 	dotted := func(t flake.Test) string { return "." + strings.ReplaceAll(qualified(t), "+", ".") }
-	return slices.DeleteFunc(tests(p, src), func(m method) bool {
+	return slices.DeleteFunc(tests(p, src, t), func(m method) bool {
 		return !strings.HasSuffix(dotted(m.Test), dotted(t)) || t.Resolved && dotted(m.Test) != dotted(t)
 	})
 }
@@ -124,5 +125,5 @@ func locate(p kit.Project, t flake.Test) ([]flake.Test, error) {
 func list(p kit.Project, t flake.Test) ([]flake.Test, error) {
 	dir := p.NearestDir(t.File, projectFiles...)
 	inProject := func(file string) bool { return isTestFile(file) && (dir == "." || strings.HasPrefix(file, dir+"/")) }
-	return outline.List(p, inProject)
+	return outline.List(p, t, inProject)
 }

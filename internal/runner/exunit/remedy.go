@@ -41,8 +41,6 @@ func pin(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Cha
 		return nil, err
 	case strings.HasPrefix(line, "@"):
 		return d.Pin(seed, note).Above(d.at, line).Changes()
-	case d.Body == 0:
-		return nil, kit.Refusal("the test has no block to put a statement in")
 	}
 	return d.Pin(seed, note).FirstStatement(d.Body, line).Changes()
 }

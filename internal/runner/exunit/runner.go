@@ -10,7 +10,7 @@ import (
 func Runner() kit.Runner {
 	return kit.Runner{
 		Name: name, Facts: facts, ID: id, Parse: parse, FromCase: fromCase, Log: logFormat,
-		Detect: detect, Locate: locate, List: list, Seeding: seeding, Command: command,
+		Detect: detect, Locate: outline.LocateAmong(testFiles), List: outline.ListFile, Seeding: seeding, Command: command,
 		Quarantine: outline.Quarantine(quarantine), Pin: pin, Marks: outline.Marks(marks),
 	}
 }

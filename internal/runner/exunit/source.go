@@ -26,6 +26,7 @@ type scope struct {
 
 // definition is a test, or a doctest line that stands for many.
 type definition struct {
+	*kit.Source
 	// Decl's Body is the offset after its "do", or 0 for the keyword form.
 	kit.Decl
 	// at is the offset of its keyword.
@@ -77,12 +78,12 @@ func (outer scope) inner(src *kit.Source, blocks kit.EndBlocks, call kit.Span, o
 
 func define(src *kit.Source, own scope, around []scope, kind, title string) definition {
 	at := own.span.From
-	d := definition{Decl: kit.Decl{Source: src, Span: own.span}, at: at, kind: kind, title: title, scopes: around}
+	d := definition{Source: src, Decl: kit.Decl{Span: own.span}, at: at, kind: kind, title: title, scopes: around}
 	if d.From, d.Test = firstTag(src, at), d.test(); own.open >= 0 {
 		d.Body = own.open + len("do")
 	}
 	if own.looped || kind == "doctest" {
-		d.Shared = d.Generated()
+		d.Shared = kit.Generated
 	}
 	return d
 }
@@ -124,7 +125,7 @@ func (d definition) generated() bool {
 }
 
 // listed returns the definitions whose names are known.
-func listed(_ kit.Project, src *kit.Source) []definition {
+func listed(_ kit.Project, src *kit.Source, _ flake.Test) []definition {
 	return slices.DeleteFunc(definitions(src), definition.generated)
 }
 
@@ -173,9 +174,3 @@ func detect(p kit.Project) ([]string, error) {
 	dirs, _, err := p.Folders(isTestFile, "mix.exs")
 	return dirs, err
 }
-
-func locate(p kit.Project, t flake.Test) ([]flake.Test, error) {
-	return outline.Locate(p, t, kit.Search{Among: testFiles, FileIsSure: true})
-}
-
-func list(p kit.Project, t flake.Test) ([]flake.Test, error) { return outline.List(p, kit.Is(t.File)) }

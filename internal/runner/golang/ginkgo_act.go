@@ -96,33 +96,29 @@ func (s spec) nameSpan(call *ast.CallExpr) kit.Span {
 
 // quarantineSpec prefers Skip to a pending spec, which --fail-on-pending would fail.
 func quarantineSpec(p kit.Project, t flake.Test, note kit.Note) ([]kit.Change, error) {
-	d, err := specs.Open(p, t)
+	s, err := specs.Open(p, t)
 	if err != nil {
 		return nil, err
 	}
-	s := d.spec
-	if body := s.body(); body != nil {
-		return s.Quarantine(note).Body(s.at(body.Lbrace), s.qualifier()+"Skip("+note.Quoted()+")").Changes()
+	if s.Body > 0 {
+		return s.Quarantine(note).Body(s.Body, s.qualifier()+"Skip("+note.Quoted()+")").Changes()
 	}
 	return s.Quarantine(note).Replace(s.nameSpan(s.call()), "P"+strings.TrimPrefix(callName(s.call()), "F")).Changes()
 }
 
 func pinSpec(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
-	d, err := specs.Open(p, t)
+	s, err := specs.Open(p, t)
 	if err != nil {
 		return nil, err
 	}
-	s := d.spec
 	line, patterned := p.PinLine(t, seed)
 	switch {
 	case !patterned && seed.Variable() == "":
 		return pinSuite(p, t, seed, note)
-	case s.body() == nil:
-		return nil, kit.Refusal("the spec has no function of its own in which to set a seed")
 	case !patterned:
 		line = s.qualifier() + "GinkgoT()" + setenv(seed)
 	}
-	return s.Pin(seed, note).Body(s.at(s.body().Lbrace), line).Changes()
+	return s.Pin(seed, note).Body(s.Body, line).Changes()
 }
 
 // pinSuite sets Ginkgo's flag just before the suite runs, which beats the command line.
@@ -167,8 +163,7 @@ func suiteFile(p kit.Project, t flake.Test) (f file, run *ast.CallExpr, err erro
 	return f, run, nil
 }
 
-func specMarks(p kit.Project, d specDecl, t flake.Test) ([]kit.Mark, error) {
-	s := d.spec
+func specMarks(p kit.Project, s spec, t flake.Test) ([]kit.Mark, error) {
 	var marks []kit.Mark
 	for _, call := range s.nodes {
 		marks = append(marks, s.pendingMarks(call)...)

@@ -16,6 +16,7 @@ var nodeCall = kit.Lazy(`^([FPX]?)(?:(Describe|Context|When|DescribeTable|Descri
 // spec is an It or Entry in the source.
 type spec struct {
 	file
+	kit.Decl
 	// nodes holds its containers, outermost first, and then itself.
 	nodes []*ast.CallExpr
 	// titles holds the texts of the innermost nodes, as far out as they are constants.
@@ -35,13 +36,20 @@ func (s spec) body() *ast.BlockStmt {
 	return nil
 }
 
-func (s spec) test() flake.Test {
+// declared fills in the Decl of a spec whose own title is known.
+func (s spec) declared() spec {
 	last := len(s.titles) - 1
-	line := s.Line(s.at(s.call().Pos()))
-	return flake.Test{Runner: ginkgoName, Suite: s.titles[:last:last], Name: withoutLabels(s.titles[last]), Line: line}
+	s.Span = s.span(s.call())
+	s.Test = flake.Test{Runner: ginkgoName, Suite: s.titles[:last:last], Name: withoutLabels(s.titles[last])}
+	s.Test.Line = s.Line(s.From)
+	if body := s.body(); body != nil {
+		s.Body = s.at(body.Lbrace)
+	}
+	return s
 }
 
-func (f file) specs() (found []spec) {
+func specsIn(_ kit.Project, src *kit.Source, _ flake.Test) (found []spec) {
+	f := parseFile(src)
 	for _, decl := range f.syntax.Decls {
 		// Specs made in a function get their containers from whoever calls it.
 		_, inFunc := decl.(*ast.FuncDecl)
@@ -56,7 +64,7 @@ func (f file) specsUnder(node ast.Node, parent spec) (found []spec) {
 		if m == nil || len(call.Args) == 0 {
 			return true
 		}
-		s := spec{f, append(slices.Clip(parent.nodes), call), nil, false}
+		s := spec{file: f, nodes: append(slices.Clip(parent.nodes), call)}
 		title, known := constant(call.Args[0])
 		if m[2] == "When" {
 			title = "when " + title
@@ -71,25 +79,25 @@ func (f file) specsUnder(node ast.Node, parent spec) (found []spec) {
 				found = append(found, f.specsUnder(arg, s)...)
 			}
 		case known:
-			found = append(found, s)
+			found = append(found, s.declared())
 		}
 		return false
 	})
 	return found
 }
 
-// means returns the test that a spec is, if t could name it.
-func (s spec) means(t flake.Test) (flake.Test, bool) {
-	own := s.test()
-	have, want := specID(own), withoutLabels(specID(t))
-	switch {
-	case have == want:
-		return own, true
-	case !s.rooted && strings.HasSuffix(want, " "+have):
-		own.Suite = append([]string{strings.TrimSuffix(want, " "+have)}, own.Suite...)
-		return own, true
+func specsNamed(p kit.Project, src *kit.Source, t flake.Test) (found []spec) {
+	want := withoutLabels(specID(t))
+	for _, s := range specsIn(p, src, t) {
+		have := specID(s.Test)
+		if outer, ends := strings.CutSuffix(want, " "+have); ends && !s.rooted {
+			s.Test.Suite = append([]string{outer}, s.Test.Suite...)
+		} else if have != want && (t.Resolved || !slices.Contains(s.endings(), want)) {
+			continue
+		}
+		found = append(found, s)
 	}
-	return own, !t.Resolved && slices.Contains(s.endings(), want)
+	return found
 }
 
 // endings lists the spec's text with its outer containers left off, one by one.
@@ -105,29 +113,7 @@ var specFiles = &kit.FileSet{Holds: func(name string) bool {
 	return isTestFile(name) || strings.Contains(name, "e2e") && isGoFile(name)
 }}
 
-// specDecl is a spec as a test.
-type specDecl struct {
-	kit.Decl
-	spec spec
-}
-
-var specs = kit.Outline[specDecl]{
-	All: func(_ kit.Project, src *kit.Source) []specDecl {
-		return kit.Map(parseFile(src).specs(), func(s spec) specDecl { return s.declare(s.test()) })
-	},
-	Meant: func(_ kit.Project, src *kit.Source, t flake.Test) (found []specDecl) {
-		for _, s := range parseFile(src).specs() {
-			if test, ok := s.means(t); ok {
-				found = append(found, s.declare(test))
-			}
-		}
-		return found
-	},
-}
-
-func (s spec) declare(t flake.Test) specDecl {
-	return specDecl{kit.Decl{Source: s.Source, Span: s.span(s.call()), Test: t}, s}
-}
+var specs = kit.Outline[spec]{All: specsIn, Meant: specsNamed}
 
 func locateSpec(p kit.Project, t flake.Test) ([]flake.Test, error) {
 	words := strings.FieldsFunc(withoutLabels(t.Name), func(r rune) bool { return strings.ContainsRune(" \"\\", r) })
@@ -138,5 +124,5 @@ func locateSpec(p kit.Project, t flake.Test) ([]flake.Test, error) {
 }
 
 func listSpecs(p kit.Project, t flake.Test) ([]flake.Test, error) {
-	return specs.List(p, samePackage(t))
+	return specs.List(p, t, samePackage(t))
 }

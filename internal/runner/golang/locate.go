@@ -24,15 +24,14 @@ type site struct {
 // definition is where a test is: its function, and those around it, outermost first.
 type definition struct {
 	file
+	kit.Decl
 	sites []site
-	// whole is false when the sites stop short of the test, which something else starts.
-	whole bool
 }
 
 func (d definition) innermost() site { return kit.Last(d.sites) }
 
-// shared reports whether the innermost function also runs other tests, as in a table.
-func (d definition) shared() bool {
+// inTable reports whether the innermost function also runs other tests.
+func (d definition) inTable() bool {
 	return slices.ContainsFunc(d.sites, func(s site) bool { return s.name == "" })
 }
 
@@ -104,7 +103,7 @@ func (f file) topLevel() (sites []site) {
 	return sites
 }
 
-// define finds a test by its full name.
+// define finds a test by its full name. If its sites stop short of it, something else starts it, and it is Shared.
 func (f file) define(name string) (definition, bool) {
 	d := definition{file: f}
 	for sites, hidden := f.topLevel(), false; ; sites, hidden = f.subtests(d.innermost()) {
@@ -115,7 +114,8 @@ func (f file) define(name string) (definition, bool) {
 			tables := slices.DeleteFunc(sites, func(s site) bool { return s.name != "" })
 			if len(tables) != 1 || hidden {
 				// A row's own name may hold a slash, and a repeated name gets a number.
-				namedAtRunTime := hidden || len(tables) > 0 || d.shared() || strings.Contains(name, "#")
+				namedAtRunTime := hidden || len(tables) > 0 || d.inTable() || strings.Contains(name, "#")
+				d.Shared = kit.Generated
 				return d, len(d.sites) > 0 && namedAtRunTime
 			}
 			d.sites = append(d.sites, tables[0])
@@ -123,7 +123,7 @@ func (f file) define(name string) (definition, bool) {
 				name = ""
 			}
 		}
-		if d.whole = name == ""; d.whole {
+		if name == "" {
 			return d, true
 		}
 	}
@@ -152,54 +152,70 @@ func (f file) fullNames(sites []site, prefix, name string) (names []string) {
 
 func fullName(t flake.Test) string { return printedName(strings.Join(kit.Titles(t), "/")) }
 
-func locateGo(p kit.Project, t flake.Test) ([]flake.Test, error) {
-	name := fullName(t)
-	needle := topLevel(name)
-	if !isTestName(needle) {
-		needle, _, _ = strings.Cut(needle, "_")
+var tests = kit.Outline[definition]{All: testsIn, Meant: testsNamed}
+
+// declared fills in the Decl of a test that has this full name.
+func (d definition) declared(pkg, name string) definition {
+	s := d.innermost()
+	d.Span, d.Body, d.Test = d.span(s.node), d.at(s.body.Lbrace), newTest(pkg, name)
+	if d.Test.Line = d.Line(d.From); d.inTable() && !d.spells(name) {
+		d.Shared = kit.Generated
 	}
-	search := kit.Search{Among: testFiles, Match: inPackage(p, t), Needle: needle}
-	search.In = func(src *kit.Source) (found []flake.Test) {
-		f, names := parseFile(src), []string{name}
-		if _, ok := f.define(name); !ok && !t.Resolved {
-			names = f.fullNames(f.topLevel(), "", name)
-		}
-		for _, name := range names {
-			if d, ok := f.define(name); ok {
-				hit := newTest(importPath(p, src.Path), name)
-				hit.Line = f.Line(f.at(d.innermost().node.Pos()))
-				if !p.HasNear(src.Path, "go.mod") && bazel.Builds(p, src.Path) {
-					hit.Wrapper = bazel.Name
-				}
-				if flake.Same(hit, flake.Test{Package: t.Package, Name: hit.Name}) {
-					found = append(found, hit)
-				}
-			}
-		}
-		return found
-	}
-	return p.Find(t, search)
+	return d
 }
 
-func listGo(p kit.Project, t flake.Test) ([]flake.Test, error) {
-	return p.ListIn(samePackage(t), func(src *kit.Source) []flake.Test {
-		f := parseFile(src)
-		return kit.Map(f.topLevel(), func(s site) flake.Test {
-			test := newTest(t.Package, s.name)
-			test.Line = f.Line(f.at(s.node.Pos()))
-			return test
-		})
+// spells reports whether each part of a subtest's name is a string in the file, and so will not change by itself.
+func (d definition) spells(name string) bool {
+	var spelt []string
+	ast.Inspect(d.syntax, func(n ast.Node) bool {
+		if literal, ok := n.(*ast.BasicLit); ok {
+			value, _ := constant(literal)
+			spelt = append(spelt, strings.Split(printedName(value), "/")...)
+		}
+		return true
+	})
+	for _, s := range d.sites {
+		spelt = append(spelt, strings.Split(s.name, "/")...)
+	}
+	return !slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool { return !slices.Contains(spelt, part) })
+}
+
+func testsIn(_ kit.Project, src *kit.Source, t flake.Test) []definition {
+	f := parseFile(src)
+	return kit.Map(f.topLevel(), func(s site) definition {
+		return definition{file: f, sites: []site{s}}.declared(t.Package, s.name)
 	})
 }
 
-func openTest(p kit.Project, t flake.Test) (definition, error) {
-	f, err := openFile(p, t.File)
-	if err != nil {
-		return definition{}, err
+func testsNamed(p kit.Project, src *kit.Source, t flake.Test) (found []definition) {
+	f, names := parseFile(src), []string{fullName(t)}
+	if _, ok := f.define(names[0]); !ok && !t.Resolved {
+		names = f.fullNames(f.topLevel(), "", names[0])
 	}
-	d, ok := f.define(fullName(t))
-	if !ok {
-		return d, kit.Refusal(t.File + " does not define " + fullName(t))
+	for _, name := range names {
+		d, ok := f.define(name)
+		if !ok {
+			continue
+		}
+		d = d.declared(importPath(p, src.Path), name)
+		if !p.HasNear(src.Path, "go.mod") && bazel.Builds(p, src.Path) {
+			d.Test.Wrapper = bazel.Name
+		}
+		if flake.Same(d.Test, flake.Test{Package: t.Package, Name: d.Test.Name}) {
+			found = append(found, d)
+		}
 	}
-	return d, nil
+	return found
+}
+
+func locateGo(p kit.Project, t flake.Test) ([]flake.Test, error) {
+	needle := topLevel(fullName(t))
+	if !isTestName(needle) {
+		needle, _, _ = strings.Cut(needle, "_")
+	}
+	return tests.Locate(p, t, kit.Search{Among: testFiles, Match: inPackage(p, t), Needle: needle})
+}
+
+func listGo(p kit.Project, t flake.Test) ([]flake.Test, error) {
+	return tests.List(p, t, samePackage(t))
 }

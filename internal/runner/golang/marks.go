@@ -11,11 +11,7 @@ import (
 
 var nameGuard = kit.Lazy(`^if \S+\.Name\(\) == ("(?:[^"\\]|\\.)*") \{`)
 
-func goMarks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
-	d, err := openTest(p, t)
-	if err != nil {
-		return nil, err
-	}
+func goMarks(p kit.Project, d definition, t flake.Test) ([]kit.Mark, error) {
 	var marks []kit.Mark
 	for _, s := range d.sites {
 		marks = append(marks, d.bodyMarks(s.body, fullName(t))...)

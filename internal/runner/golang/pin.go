@@ -18,7 +18,7 @@ var shuffleFlag = kit.Lazy(`-shuffle[= ](on|-?\d+)\b`)
 var taskFiles = []string{"Makefile", "GNUmakefile", "makefile", "justfile", "Justfile", "Taskfile.yml"}
 
 func pinGo(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
-	d, err := openTest(p, t)
+	d, err := tests.Open(p, t)
 	if err != nil {
 		return nil, err
 	}

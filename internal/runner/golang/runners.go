@@ -13,7 +13,7 @@ func Go() kit.Runner {
 	return kit.Runner{
 		Name: goName, Facts: goFacts, ID: goID, Parse: parseGo, FromCase: goFromCase, Log: goLog,
 		Detect: detectGo, Locate: locateGo, List: listGo, Seeding: goSeeding, Command: goCommand,
-		Provoke: withRaceDetector, Quarantine: quarantineGo, Pin: pinGo, Marks: goMarks,
+		Provoke: withRaceDetector, Quarantine: tests.Quarantine(quarantineGo), Pin: pinGo, Marks: tests.Marks(goMarks),
 	}
 }
 

@@ -1,6 +1,7 @@
 package js
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -15,7 +16,10 @@ const shortestNeedle = 3
 
 var plainWords = kit.Lazy(`[A-Za-z]+`)
 
-var testFiles = &kit.FileSet{Holds: isTestFile}
+var (
+	testFiles = &kit.FileSet{Holds: isTestFile}
+	calls     = kit.Outline[*call]{All: listed, Meant: meant}
+)
 
 func isTestFile(file string) bool {
 	// Most files can be turned away without a regular expression.
@@ -47,23 +51,8 @@ func search(p kit.Project, t flake.Test) ([]flake.Test, error) {
 		needles = slices.Compact([]string{kit.Last(words), words[0]})
 	}
 	search := kit.Search{Among: filesFor(p, kit.CleanPath(t.File))}
-	search.In = func(src *kit.Source) (hits []flake.Test) {
-		for _, m := range matches(src, t) {
-			hit, ok := owned(p, src, m.test)
-			// How a title reads depends on the runner, which is only now known.
-			asked := t
-			asked.Runner, asked.Wrapper = hit.Runner, hit.Wrapper
-			if again, fits := fit(src, m.call, asked); fits {
-				hit = again.test
-			}
-			if ok {
-				hits = append(hits, hit)
-			}
-		}
-		return hits
-	}
 	for _, search.Needle = range needles {
-		if found, err := p.Find(t, search); len(found) > 0 || err != nil {
+		if found, err := calls.Locate(p, t, search); len(found) > 0 || err != nil {
 			return found, err
 		}
 	}
@@ -84,52 +73,59 @@ func filesFor(p kit.Project, logged string) *kit.FileSet {
 	return &kit.FileSet{Holds: func(file string) bool { return isLogged(file) || isTestFile(file) }}
 }
 
-// match is a definition that a name fits, and the test as it would then be called.
-type match struct {
-	*call
-	test flake.Test
-	// doubt is 0 when the name is the whole chain of literal titles.
-	doubt int
-}
-
 const (
 	doubtPartial = 1 << iota
 	doubtGenerated
 )
 
-// matches returns the definitions in a file that fit a name best.
-func matches(src *kit.Source, t flake.Test) []match {
-	var best []match
+// meant returns the definitions in a file that fit a name best, under the runner that owns them.
+func meant(p kit.Project, src *kit.Source, t flake.Test) (found []*call) {
+	for _, c := range bestFits(src, t) {
+		test, ok := owned(p, src, c.Test)
+		if !ok {
+			continue
+		}
+		// How a title reads depends on the runner, which is only now known.
+		c.Test, t.Runner, t.Wrapper = test, test.Runner, test.Wrapper
+		if c = cmp.Or(c.fit(t), c); c.makesSeveral() {
+			c.Shared = kit.Generated
+		}
+		found = append(found, c)
+	}
+	return found
+}
+
+func bestFits(src *kit.Source, t flake.Test) (best []*call) {
 	for _, c := range tests(src) {
-		m, ok := fit(src, c, t)
-		switch {
-		case !ok, len(best) > 0 && m.doubt > best[0].doubt:
-		case len(best) > 0 && m.doubt < best[0].doubt:
-			best = []match{m}
+		switch c = c.fit(t); {
+		case c == nil, len(best) > 0 && c.doubt > best[0].doubt:
+		case len(best) > 0 && c.doubt < best[0].doubt:
+			best = []*call{c}
 		default:
-			best = append(best, m)
+			best = append(best, c)
 		}
 	}
 	return best
 }
 
-// fit compares titles as filters do, joined by spaces, since logs differ in where they part them.
-func fit(src *kit.Source, c *call, t flake.Test) (match, bool) {
-	m, ok := fitJoined(src, c, t, " ")
-	if !ok && len(t.Suite) > 0 {
+// fit returns the call as a test names it, or nil if the name does not fit. It compares titles as filters do, joined
+// by spaces, since logs differ in where they part them.
+func (c *call) fit(t flake.Test) *call {
+	named := c.fitJoined(t, " ")
+	if named == nil && len(t.Suite) > 0 {
 		// Vitest's separator may also stand inside a title, as in "count > 0".
-		return fitJoined(src, c, t, angle)
+		return c.fitJoined(t, angle)
 	}
-	return m, ok
+	return named
 }
 
-func fitJoined(src *kit.Source, c *call, t flake.Test, separator string) (match, bool) {
+func (c *call) fitJoined(t flake.Test, separator string) *call {
 	want := strings.Join(kit.Titles(t), separator)
 	if !strings.HasSuffix(want, c.pieces(t.Runner)[len(c.title)-1]) {
-		return match{}, false
+		return nil
 	}
 	chain := c.chain()
-	_, shared := chain[0].surroundings(src)
+	_, shared := chain[0].surroundings()
 	for first := range chain {
 		pattern, literal := "^()", ""
 		if first == 0 && shared {
@@ -147,15 +143,15 @@ func fitJoined(src *kit.Source, c *call, t flake.Test, separator string) (match,
 		}
 		// A test that was found before has all its titles, and is not its namesake in a group.
 		if said := re.FindStringSubmatch(want); said != nil && (first == 0 || !t.Resolved) {
-			return matched(src, chain, first, said[1:], t), true
+			return c.called(first, said[1:], t)
 		}
 	}
-	return match{}, false
+	return nil
 }
 
-// matched names a definition from the titles that were said, and the source's for the groups outside them.
-func matched(src *kit.Source, chain []*call, first int, said []string, t flake.Test) match {
-	m := match{call: kit.Last(chain)}
+// called copies a call, and names it from the titles that were said and the source's for the groups outside them.
+func (c *call) called(first int, said []string, t flake.Test) *call {
+	m, chain := *c, c.chain()
 	var all []string
 	if said[0] != "" {
 		all = append(all, said[0])
@@ -169,12 +165,12 @@ func matched(src *kit.Source, chain []*call, first int, said []string, t flake.T
 	if len(m.title) > 1 {
 		m.doubt += doubtGenerated
 	}
-	m.test = titled(t.Runner, src.Path, append(all, said[1:]...))
-	m.test.Line, m.test.Wrapper = src.Line(m.From), t.Wrapper
+	m.Test = titled(t.Runner, c.Path, append(all, said[1:]...))
+	m.Test.Line, m.Test.Wrapper = c.Line(m.From), t.Wrapper
 	if t.Runner == jasmine && slices.ContainsFunc(chain, (*call).wrapped) && (first > 0 || t.Params == anyVariant) {
-		m.test.Params = anyVariant
+		m.Test.Params = anyVariant
 	}
-	return m
+	return &m
 }
 
 func (c *call) pieces(runner string) []string {
@@ -195,21 +191,6 @@ func (c *call) pattern(runner string) string {
 	return "(" + pattern + ")"
 }
 
-// definition finds a resolved test in its file again.
-func definition(p kit.Project, t flake.Test) (*kit.Source, *call, error) {
-	src, err := p.Open(t.File)
-	if err != nil {
-		return nil, nil, err
-	}
-	switch found := matches(src, t); len(found) {
-	case 0:
-		return nil, nil, kit.Refusal("the test is no longer in " + t.File)
-	case 1:
-		return src, found[0].call, nil
-	}
-	return nil, nil, kit.Refusal("several tests in " + t.File + " have this title")
-}
-
 // list returns the tests that can run before t: those of its file, or where
 // files share a process, of its whole package.
 func list(p kit.Project, t flake.Test) ([]flake.Test, error) {
@@ -218,18 +199,18 @@ func list(p kit.Project, t flake.Test) ([]flake.Test, error) {
 		return file == t.File || sharesProcess(t.Runner) && isTestFile(file) &&
 			rootOf(p, flake.Test{Runner: t.Runner, Wrapper: t.Wrapper, File: file}) == root
 	}
-	return p.ListIn(alongside, func(src *kit.Source) (all []flake.Test) {
-		if by := imported(src); by != "" && by != t.Runner {
-			return nil
+	return calls.List(p, t, alongside)
+}
+
+func listed(_ kit.Project, src *kit.Source, t flake.Test) []*call {
+	if by := imported(src); by != "" && by != t.Runner {
+		return nil
+	}
+	return kit.Map(tests(src), func(c *call) *call {
+		if same := c.fit(t); same != nil && src.Path == t.File && same.doubt == 0 {
+			same.Test = t
+			return same
 		}
-		for _, c := range tests(src) {
-			if m, ok := fit(src, c, t); ok && src.Path == t.File && m.doubt == 0 {
-				all = append(all, t)
-			} else {
-				chain := c.chain()
-				all = append(all, matched(src, chain, len(chain), []string{""}, t).test)
-			}
-		}
-		return all
+		return c.called(len(c.chain()), []string{""}, t)
 	})
 }

@@ -66,7 +66,7 @@ var quarantines = []struct{ runner, name, source, want string }{
 	{"mocha", "a x", "function behaves() { it('x', f) }\ndescribe('a', behaves)", "generated"},
 	{"mocha", "x", "it.only('x', f)", "declared with it.only"},
 	{"mocha", "x", "it.skip('x', f)", "already quarantined"},
-	{"mocha", "x", "it('x', f); it('x', g)", "several tests"},
+	{"mocha", "x", "it('x', f); it('x', g)", "more than once"},
 }
 
 func TestQuarantine(t *testing.T) {

@@ -61,7 +61,7 @@ func Jasmine() kit.Runner {
 func family(r kit.Runner) kit.Runner {
 	r.Detect = func(p kit.Project) ([]string, error) { return detect(p, r.Name) }
 	r.Locate, r.List, r.Seeding, r.Command = locate, list, seeding, command
-	r.Quarantine, r.Pin, r.Marks = quarantine, pin, marks
+	r.Quarantine, r.Pin, r.Marks = calls.Quarantine(quarantine), pin, marks
 	return r
 }
 

@@ -56,21 +56,19 @@ func pin(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Cha
 	if variable == "" && (!patterned || seedKeys(t) != nil && shuffles(p, t)) {
 		return pinOrder(p, t, seed, note)
 	}
-	src, c, err := single(p, t)
+	c, err := calls.Editable(p, t)
 	switch {
 	case err != nil:
 		return nil, err
-	case c.body < 0:
-		return nil, kit.Refusal("the test has no block of its own to set a seed in")
 	case patterned:
 	case t.Wrapper == karma:
 		return nil, kit.Refusal("a browser has no environment variables; give a pin pattern in the config")
-	case readAtLoad(src, variable):
+	case readAtLoad(c.Source, variable):
 		return nil, kit.Refusal(t.File + " reads " + variable + " before the test starts; give a pin pattern in the config")
 	default:
 		line = "process.env." + variable + " = " + strconv.Quote(seed.Value) + ";"
 	}
-	return src.Pin(seed, note).Body(c.body, line).Changes()
+	return c.Pin(seed, note).Body(c.Body, line).Changes()
 }
 
 // readAtLoad reports whether a file reads a variable outside any function.
@@ -90,7 +88,7 @@ func readAtLoad(src *kit.Source, variable string) bool {
 }
 
 // valuePins finds the seeds that people fixed in a test's body.
-func valuePins(p kit.Project, t flake.Test, src *kit.Source, c *call) []kit.Mark {
+func valuePins(p kit.Project, t flake.Test, c *call) []kit.Mark {
 	const value = `["']?(-?\w+)["']?`
 	pattern := `process\.env\.\w*SEED\w* *= *` + value + `|\b(?:faker\.seed|seedrandom|setSeed)\(` + value + `\)`
 	if own := strings.TrimSuffix(p.Settings(t.File).PinPattern, ";"); strings.Count(own, "{seed}") == 1 {
@@ -102,11 +100,11 @@ func valuePins(p kit.Project, t flake.Test, src *kit.Source, c *call) []kit.Mark
 	}
 	var found []kit.Mark
 	// The seed may be a string, which only Bare shows.
-	inBare := func(string, int) [][]int { return re.FindAllStringIndex(src.Bare[c.body:c.To], -1) }
-	for _, span := range c.statements(src, inBare) {
-		seed := strings.Join(re.FindStringSubmatch(src.Bare[span.From:span.To])[1:], "")
-		if isNumericSeed(seed) && !src.InLiteral(span.From) {
-			found = append(found, src.TheirPin(span, seed, false, src.Cut(span))...)
+	inBare := func(string, int) [][]int { return re.FindAllStringIndex(c.Bare[c.Body:c.To], -1) }
+	for _, span := range c.statements(inBare) {
+		seed := strings.Join(re.FindStringSubmatch(c.Bare[span.From:span.To])[1:], "")
+		if isNumericSeed(seed) && !c.InLiteral(span.From) {
+			found = append(found, c.TheirPin(span, seed, false, c.Cut(span))...)
 		}
 	}
 	return found

@@ -26,15 +26,19 @@ var (
 
 // call is a test or a group of tests in the source.
 type call struct {
-	kit.Span
+	*kit.Source
+	// Decl's Body is the "{" of its callback.
+	kit.Decl
 	// words is the callee: "it", or "test", "describe", "skip".
 	words []callee
 	// title holds the literal pieces of the title. Between them it is generated.
 	title  []string
 	group  bool
 	parent *call
-	// open is the offset of the "(" before the title, and body that of the callback's "{", or -1.
-	open, body int
+	// open is the offset of the "(" before the title.
+	open int
+	// doubt is 0 when the name that it was found by is the whole chain of literal titles.
+	doubt int
 }
 
 type callee struct {
@@ -90,7 +94,8 @@ func callAt(src *kit.Source, from int) *call {
 	if strings.HasSuffix(before, ".") || strings.HasSuffix(src.Code[:from], "$") || strings.HasSuffix(before, "function") {
 		return nil
 	}
-	c := &call{Span: kit.Span{From: from}}
+	c := &call{Source: src}
+	c.From = from
 	for at := from; ; at = src.SkipSpace(at + 1) {
 		text := word().FindString(src.Code[at:min(len(src.Code), at+64)])
 		if len(c.words) > 0 && !slices.Contains(modifiers, text) {
@@ -114,7 +119,7 @@ func callAt(src *kit.Source, from int) *call {
 	}
 	head := strings.TrimLeft(c.words[0].text, "xf")
 	c.group = slices.Contains(groupWords, head) || c.wrapped() || c.has("describe")
-	if !c.readArguments(src) {
+	if !c.readArguments() {
 		return nil
 	}
 	return c
@@ -132,15 +137,15 @@ func afterTable(src *kit.Source, at int) int {
 }
 
 // readArguments is false for a call that declares nothing, such as test.skip(onCI, "why").
-func (c *call) readArguments(src *kit.Source) bool {
-	arguments := src.Split(kit.Span{From: c.open + 1, To: c.To - 1}, ',')
-	if len(arguments) == 0 || isFunction(src, arguments[0]) {
+func (c *call) readArguments() bool {
+	arguments := c.Split(kit.Span{From: c.open + 1, To: c.To - 1}, ',')
+	if len(arguments) == 0 || isFunction(c.Source, arguments[0]) {
 		return false
 	}
-	c.title, c.body = titlePieces(src, arguments[0]), -1
-	callback := slices.IndexFunc(arguments, func(argument kit.Span) bool { return isFunction(src, argument) })
-	if callback > 0 && src.Code[arguments[callback].To-1] == '}' {
-		c.body = src.Enclosing(arguments[callback].To - 1)
+	c.title = titlePieces(c.Source, arguments[0])
+	callback := slices.IndexFunc(arguments, func(argument kit.Span) bool { return isFunction(c.Source, argument) })
+	if callback > 0 && c.Code[arguments[callback].To-1] == '}' {
+		c.Body = c.Enclosing(arguments[callback].To - 1)
 	}
 	if c.has(tables...) {
 		var pieces []string
@@ -180,21 +185,21 @@ func titlePieces(src *kit.Source, title kit.Span) []string {
 
 // surroundings reports whether a loop, or a function that could be called from
 // anywhere, lies between a call and its group.
-func (c *call) surroundings(src *kit.Source) (looped, shared bool) {
+func (c *call) surroundings() (looped, shared bool) {
 	limit := -1
 	if c.parent != nil {
-		limit = max(c.parent.open, c.parent.body)
+		limit = max(c.parent.open, c.parent.Body)
 	}
-	before := func(at int) string { return src.Code[max(0, at-32):at] }
+	before := func(at int) string { return c.Code[max(0, at-32):at] }
 	callback := false
-	for open := src.Enclosing(c.From); open > limit; open = src.Enclosing(open) {
-		head := src.Before(open)
+	for open := c.Enclosing(c.From); open > limit; open = c.Enclosing(open) {
+		head := c.Before(open)
 		switch {
-		case src.Code[open] == '(':
+		case c.Code[open] == '(':
 			looped = looped || repeater().MatchString(before(open))
 			callback = false
 		case strings.HasSuffix(head, ")"):
-			keyword := before(max(0, src.Enclosing(len(head)-1)))
+			keyword := before(max(0, c.Enclosing(len(head)-1)))
 			looped = looped || repeater().MatchString(keyword)
 			callback = callback || !repeater().MatchString(keyword) && !condition().MatchString(keyword)
 		case !kit.HasSuffix(head, "else", "try"):
@@ -202,4 +207,13 @@ func (c *call) surroundings(src *kit.Source) (looped, shared bool) {
 		}
 	}
 	return looped, callback
+}
+
+// makesSeveral reports whether a table, a loop or a shared function makes several tests of a call.
+func (c *call) makesSeveral() bool {
+	// A computed title of a group alone, such as a class's name, makes no more tests.
+	return len(c.title) > 1 || slices.ContainsFunc(c.chain(), func(link *call) bool {
+		looped, shared := link.surroundings()
+		return looped || shared || link.has(tables...)
+	})
 }

@@ -28,7 +28,7 @@ func selection(p kit.Project, spec kit.Spec) []flake.Test {
 	case len(spec.Chosen()) > 0:
 		// A filter takes the method's real name, never its display name.
 		if t.Resolved && !isIdentifier().MatchString(t.Name) {
-			if _, m, ok, _ := definition(p, t); ok {
+			if m, err := ownTests.Only(p, t); err == nil {
 				t.Name = m.name
 			}
 		}

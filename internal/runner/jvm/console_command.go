@@ -111,11 +111,11 @@ func signature(p kit.Project, t flake.Test) string {
 	if !t.Resolved {
 		return ""
 	}
-	src, m, ok, _ := definition(p, t) // Without them the launcher says that it found no such method.
-	if !ok {
-		return ""
+	m, err := ownTests.Only(p, t)
+	if err != nil {
+		return "" // The launcher will say that it found no such method.
 	}
-	parameters := src.Code[m.parameters.From:m.parameters.To]
+	parameters := m.Code[m.parameters.From:m.parameters.To]
 	for typeNoise().MatchString(parameters) {
 		parameters = typeNoise().ReplaceAllString(parameters, " ")
 	}
@@ -129,7 +129,7 @@ func signature(p kit.Project, t flake.Test) string {
 		if array != "" {
 			array = "[" + array
 		}
-		types = append(types, fullType(src, name)+array)
+		types = append(types, fullType(m.Source, name)+array)
 	}
 	if len(types) == 0 {
 		return ""

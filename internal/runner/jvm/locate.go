@@ -1,7 +1,6 @@
 package jvm
 
 import (
-	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -32,74 +31,63 @@ func isTestFile(file string) bool {
 	return isSource(file) && (inTests || testClass().MatchString(kit.Stem(file)))
 }
 
-var testFiles = &kit.FileSet{Holds: isTestFile}
+var (
+	testFiles = &kit.FileSet{Holds: isTestFile}
+	// ownTests is the outline without the tests that a class inherits.
+	ownTests = kit.Outline[method]{Meant: declared}
+	outline  = kit.Outline[method]{All: concrete, Meant: declaredOrInherited}
+)
 
 func locate(p kit.Project, t flake.Test) ([]flake.Test, error) {
-	search := kit.Search{Among: testFiles, Needle: t.Name}
-	search.In = func(src *kit.Source) (hits []flake.Test) {
-		for _, m := range matching(src, t) {
-			hit := describe(p, src, m, t)
-			// Gradle's logs and reports know a test only by its display name.
-			if hit.Runner == gradle {
-				hit.Name = t.Name
-			}
-			hits = append(hits, hit)
-		}
-		return hits
-	}
-	if len(t.Suite) == 0 {
-		return p.Find(t, search)
-	}
 	// A class is nearly always in the file of its name.
-	own := func(file string) bool { return isSource(file) && kit.Stem(file) == t.Suite[0] }
+	own := func(file string) bool { return len(t.Suite) > 0 && isSource(file) && kit.Stem(file) == t.Suite[0] }
 	if files, _ := p.Files(own); len(files) == 0 {
-		return p.Find(t, search)
+		return ownTests.Locate(p, t, kit.Search{Among: testFiles, Needle: t.Name})
 	}
-	search.Among, search.Match = nil, own
-	if found, err := p.Find(t, search); len(found) > 0 || err != nil {
+	if found, err := ownTests.Locate(p, t, kit.Search{Match: own, Needle: t.Name}); len(found) > 0 || err != nil {
 		return found, err
 	}
-	return locateInherited(p, t, own)
+	return outline.Locate(p, t, kit.Search{Match: own})
 }
 
-// locateInherited places a test that a superclass defines at the class that runs it.
-func locateInherited(p kit.Project, t flake.Test, own func(string) bool) ([]flake.Test, error) {
-	var failure error
-	found, err := p.Find(t, kit.Search{Match: own, In: func(src *kit.Source) []flake.Test {
-		class, ok := classOf(src, t)
-		if !ok {
-			return nil
+func declared(p kit.Project, src *kit.Source, t flake.Test) []method {
+	return kit.Map(matching(src, t), func(m method) method {
+		// Gradle's logs and reports know a test only by its display name.
+		if m.Test = m.test(p, t); m.Test.Runner == gradle {
+			m.Test.Name = t.Name
 		}
-		ok, err := inherits(p, baseOf(src, class), t.Name, maxBases)
-		if failure = cmp.Or(err, failure); !ok {
-			return nil
+		if _, repeated := m.annotation("RepeatedTest"); m.abstract() {
+			m.Shared = kit.Inherited
+		} else if t.Params != "" && !repeated {
+			m.Shared = kit.OneCase
 		}
-		return []flake.Test{describe(p, src, method{name: t.Name, at: class.Head.From + 1, suite: t.Suite}, t)}
-	}})
-	if len(found) > 0 {
-		return found, err
+		return m
+	})
+}
+
+// declaredOrInherited places a test that a superclass defines at the class that runs it.
+func declaredOrInherited(p kit.Project, src *kit.Source, t flake.Test) []method {
+	found := declared(p, src, t)
+	if class, ok := classOf(src, t); len(found) == 0 && ok && inherits(p, baseOf(src, class), t.Name, maxBases) {
+		m := method{Source: src, name: t.Name, at: class.Head.From + 1, classes: []kit.Block{class}, suite: t.Suite}
+		m.Decl = kit.Decl{Span: kit.Span{From: m.at}, Test: m.test(p, t), Shared: kit.Inherited}
+		return []method{m}
 	}
-	return nil, cmp.Or(err, failure)
+	return found
 }
 
-func inherits(p kit.Project, base, name string, depth int) (bool, error) {
-	files, err := p.Files(func(file string) bool { return isSource(file) && kit.Stem(file) == base })
+func inherits(p kit.Project, base, name string, depth int) bool {
+	files, _ := p.Files(func(file string) bool { return isSource(file) && kit.Stem(file) == base })
 	if len(files) == 0 || depth == 0 {
-		return false, err
+		return false
 	}
-	src, err := p.Open(files[0])
-	if err != nil {
-		return false, err
+	src, ok := p.Follow(files[0])
+	if !ok {
+		return false
 	}
 	parent := flake.Test{Suite: []string{base}, Name: name}
-	if len(matching(src, parent)) > 0 {
-		return true, nil
-	}
 	class, ok := classOf(src, parent)
-	if !ok {
-		return false, nil
-	}
-	return inherits(p, baseOf(src, class), name, depth-1)
+	return len(matching(src, parent)) > 0 || ok && inherits(p, baseOf(src, class), name, depth-1)
 }
 
 func classOf(src *kit.Source, t flake.Test) (kit.Block, bool) {
@@ -119,8 +107,8 @@ func matching(src *kit.Source, t flake.Test) []method {
 	if !inPackage(src, t) {
 		return nil
 	}
-	return slices.DeleteFunc(methods(src), func(m method) bool {
-		if m.name != t.Name && m.displayName(src) != t.Name || !m.isTest(src) || len(t.Suite) > len(m.suite) {
+	return slices.DeleteFunc(testMethods(src), func(m method) bool {
+		if m.name != t.Name && m.displayName(src) != t.Name || len(t.Suite) > len(m.suite) {
 			return true
 		}
 		skipped := len(m.suite) - len(t.Suite)
@@ -134,43 +122,28 @@ func matching(src *kit.Source, t flake.Test) []method {
 	})
 }
 
-// describe names a definition, under the tool that builds it.
-func describe(p kit.Project, src *kit.Source, m method, asked flake.Test) flake.Test {
-	t := flake.Test{Runner: asked.Runner, Wrapper: asked.Wrapper, File: src.Path, Line: src.Line(m.at)}
-	t.Package, t.Suite, t.Name = packageOf(src), m.suite, m.name
+// test names a method, under the tool that builds it.
+func (m method) test(p kit.Project, asked flake.Test) flake.Test {
+	t := flake.Test{Runner: asked.Runner, Wrapper: asked.Wrapper, Line: m.Line(m.at)}
+	t.Package, t.Suite, t.Name = packageOf(m.Source), m.suite, m.name
 	// A name in no runner's notation has lost the brackets around its case.
 	if asked.Params != "" && m.name == asked.Name && !strings.ContainsAny(asked.Params[:1], "[{") {
 		t.Params = "[" + asked.Params + "]"
 	}
-	if p.Settings(src.Path).Runner == asked.Runner || t.Wrapper != "" {
+	if p.Settings(m.Path).Runner == asked.Runner || t.Wrapper != "" {
 		return t
 	}
-	switch byGradle := p.HasNear(src.Path, gradleFiles...); {
-	case p.HasNear(src.Path, pomName) && (!byGradle || asked.Runner == maven):
+	switch byGradle := p.HasNear(m.Path, gradleFiles...); {
+	case p.HasNear(m.Path, pomName) && (!byGradle || asked.Runner == maven):
 		t.Runner = maven
 	case byGradle:
 		t.Runner = gradle
-	case p.HasNear(src.Path, bazel.BuildFiles...):
+	case p.HasNear(m.Path, bazel.BuildFiles...):
 		t.Runner, t.Wrapper = console, bazel.Name
 	default:
 		t.Runner = console
 	}
 	return t
-}
-
-// definition finds a resolved test in its file again. It is false for an inherited one.
-func definition(p kit.Project, t flake.Test) (*kit.Source, method, bool, error) {
-	src, err := p.Open(t.File)
-	if err != nil {
-		return nil, method{}, false, err
-	}
-	switch found := matching(src, t); len(found) {
-	case 0:
-		return src, method{}, false, nil
-	case 1:
-		return src, found[0], true, nil
-	}
-	return nil, method{}, false, kit.Refusal("several tests in " + t.File + " are called " + t.Name)
 }
 
 // list returns the tests of t's module, which share a JVM.
@@ -181,17 +154,21 @@ func list(p kit.Project, t flake.Test) ([]flake.Test, error) {
 		return isTestFile(file) && (inFolder || root == t.File && moduleOf(p, file) == moduleOf(p, t.File))
 	}
 	t.Params = ""
-	return p.ListIn(inModule, func(src *kit.Source) []flake.Test {
-		own := kit.Filter(methods(src), func(m method) bool { return m.isTest(src) && !m.abstract(src) })
-		return kit.Map(own, func(m method) flake.Test { return describe(p, src, m, t) })
+	return outline.List(p, t, inModule)
+}
+
+func concrete(p kit.Project, src *kit.Source, t flake.Test) []method {
+	return kit.Map(slices.DeleteFunc(testMethods(src), method.abstract), func(m method) method {
+		m.Test = m.test(p, t)
+		return m
 	})
 }
 
 // abstract reports whether only subclasses run a method.
-func (m method) abstract(src *kit.Source) bool {
+func (m method) abstract() bool {
 	class := kit.Last(m.classes)
-	isInterface := strings.Contains(src.Code[class.Head.From:class.Head.To], "interface ")
-	return isInterface || slices.Contains(classDeclaration(src, class).modifiers, "abstract")
+	isInterface := strings.Contains(m.Code[class.Head.From:class.Head.To], "interface ")
+	return isInterface || slices.Contains(classDeclaration(m.Source, class).modifiers, "abstract")
 }
 
 func moduleOf(p kit.Project, file string) string {

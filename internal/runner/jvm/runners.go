@@ -41,7 +41,7 @@ func family(separator string, r kit.Runner) kit.Runner {
 	r.Parse = func(text string) (flake.Test, bool) { return parse(r.Name, text) }
 	r.FromCase = func(c junit.Case) (flake.Test, bool) { return fromCase(r.Name, c) }
 	r.Locate, r.List, r.Seeding, r.Command = locate, list, seeding, command
-	r.Quarantine, r.Pin, r.Marks = quarantine, pin, marks
+	r.Quarantine, r.Pin, r.Marks = outline.Quarantine(quarantine), pin, marks
 	return r
 }
 

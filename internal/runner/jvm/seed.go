@@ -98,17 +98,14 @@ func pin(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Cha
 	by := seeding(p, t, seed.By).By
 	switch {
 	case patterned && by != bySurefire && (by != "" || !shuffles(p, t)):
-		src, m, err := single(p, t)
+		m, err := outline.Editable(p, t)
 		if err != nil {
 			return nil, err
 		}
 		if strings.HasPrefix(line, "@") {
-			return src.Pin(seed, note).Above(m.from, line).Changes()
+			return m.Pin(seed, note).Above(m.From, line).Changes()
 		}
-		if m.body < 0 {
-			return nil, kit.Refusal("the test has no block of its own to set a seed in")
-		}
-		return src.Pin(seed, note).Body(m.body, line).Changes()
+		return m.Pin(seed, note).Body(m.Body, line).Changes()
 	case flake.ValidSeedVariable(by):
 		return nil, kit.Refusal("a test on the JVM cannot set " + by + " for itself; give a pin pattern in the config")
 	case by == byRandomized:

@@ -17,12 +17,8 @@ var (
 	randomizedBase = kit.Lazy(`\bextends\s+(?:ES|OpenSearch|Lucene|Solr)\w*TestCase\w*`)
 )
 
-func quarantine(p kit.Project, t flake.Test, note kit.Note) ([]kit.Change, error) {
-	src, m, err := single(p, t)
-	if err != nil {
-		return nil, err
-	}
-	class, arguments := skipAnnotation(src, m), "("+note.Quoted()+")"
+func quarantine(m method, _ flake.Test, note kit.Note) ([]kit.Change, error) {
+	class, arguments := skipAnnotation(m.Source, m), "("+note.Quoted()+")"
 	switch class {
 	case "":
 		return nil, kit.Refusal("the test has no @Test, so it is run in JUnit 3's way, which has no skip mark")
@@ -31,24 +27,7 @@ func quarantine(p kit.Project, t flake.Test, note kit.Note) ([]kit.Change, error
 	case "kotlin.test.Ignore":
 		arguments = ""
 	}
-	return annotate(src, src.Quarantine(note), m.from, class, arguments)
-}
-
-// single returns a test's definition if an edit to it would touch no other test.
-func single(p kit.Project, t flake.Test) (*kit.Source, method, error) {
-	src, m, ok, err := definition(p, t)
-	if err != nil {
-		return nil, m, err
-	}
-	_, repeated := m.annotation("RepeatedTest")
-	switch {
-	case !ok || m.abstract(src):
-		return nil, m, kit.Refusal("the test is inherited, so an edit would touch every class that shares it")
-	case t.Params != "" && !repeated:
-		return nil, m, kit.Refusal("the test is one case of " + m.name + ", and an edit would touch them all; " +
-			"name the method alone for that")
-	}
-	return src, m, nil
+	return annotate(m.Source, m.Quarantine(note), m.From, class, arguments)
 }
 
 // skipAnnotation returns the annotation that skips a method in its framework, or "".
@@ -127,16 +106,12 @@ func importPlace(src *kit.Source, class string) int {
 }
 
 func marks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
-	src, m, ok, err := definition(p, t)
+	m, err := outline.Only(p, t)
 	if err != nil {
 		return nil, err
 	}
-	var found []kit.Mark
-	if ok {
-		found = slices.Concat(src.Marks(m.span(src)), theirSkips(src, m.declaration, true), theirSeeds(src, m.declaration))
-	} else if class, ok := classOf(src, t); ok {
-		m.classes = []kit.Block{class}
-	}
+	src := m.Source
+	found := slices.Concat(m.Marks(m.Span), theirSkips(src, m.declaration, true), theirSeeds(src, m.declaration))
 	for _, class := range m.classes {
 		d := classDeclaration(src, class)
 		found = append(found, theirSkips(src, d, false)...)

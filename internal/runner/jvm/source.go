@@ -39,10 +39,12 @@ type annotation struct {
 
 // method is a method of a class in the source.
 type method struct {
+	*kit.Source
+	kit.Decl
 	declaration
 	name string
-	// at is the offset of the name, and body that of the "{", or -1.
-	at, body   int
+	// at is the offset of the name.
+	at         int
 	parameters kit.Span
 	classes    []kit.Block
 	suite      []string
@@ -86,8 +88,8 @@ func classDeclaration(src *kit.Source, class kit.Block) declaration {
 	return declarationAt(src, keyword)
 }
 
-// methods returns the methods that stand directly in a class.
-func methods(src *kit.Source) []method {
+// testMethods returns the tests that stand directly in a class.
+func testMethods(src *kit.Source) []method {
 	classes := src.Blocks(classHead())
 	var found []method
 	for _, m := range methodHead().FindAllStringSubmatchIndex(src.Bare, -1) {
@@ -96,29 +98,25 @@ func methods(src *kit.Source) []method {
 		if len(around) == 0 || end < 0 || src.InLiteral(m[0]) {
 			continue
 		}
-		body := -1
-		if next := strings.IndexAny(src.Code[end:], "{;=}"); next >= 0 && src.Code[end+next] == '{' {
-			body = end + next
-		}
-		if last := kit.Last(found); len(last.classes) == len(around) && last.span(src).Holds(m[0]) {
+		if last := kit.Last(found); len(last.classes) == len(around) && last.Holds(m[0]) {
 			continue
 		}
-		found = append(found, method{
-			declaration: declarationAt(src, m[0]), name: strings.Trim(src.Bare[m[2]:m[3]], "`\"'"),
-			at: m[2], body: body, parameters: kit.Span{From: m[1], To: end}, classes: around, suite: suite,
-		})
+		one := method{
+			Source: src, declaration: declarationAt(src, m[0]), name: strings.Trim(src.Bare[m[2]:m[3]], "`\"'"),
+			at: m[2], parameters: kit.Span{From: m[1], To: end}, classes: around, suite: suite,
+		}
+		one.Span = kit.Span{From: one.from, To: end + 1}
+		if next := end + strings.IndexAny(src.Code[end:], "{;=}"); next > end && src.Code[next] == '{' {
+			one.Body, one.To = next, max(end, src.Close(next))+1
+		}
+		found = append(found, one)
 	}
-	return found
-}
-
-// span covers a method from its first annotation to the end of its block.
-func (m method) span(src *kit.Source) kit.Span {
-	return kit.Span{From: m.from, To: max(m.parameters.To, src.Close(m.body)) + 1}
+	return kit.Filter(found, method.isTest)
 }
 
 // isTest also knows the tests that need no annotation: JUnit 3's and Lucene's by
 // their names, Spock's by their quotes, and TestNG's by their class's.
-func (m method) isTest(src *kit.Source) bool {
+func (m method) isTest() bool {
 	if _, ok := m.annotation(testAnnotations...); ok {
 		return true
 	}
@@ -127,10 +125,10 @@ func (m method) isTest(src *kit.Source) bool {
 	}
 	// A project's own annotation may be made from JUnit's.
 	derived := slices.ContainsFunc(m.annotations, func(a annotation) bool { return strings.HasSuffix(a.name, "Test") })
-	if derived || strings.ContainsAny(src.Bare[m.at:m.at+1], `"'`) {
+	if derived || strings.ContainsAny(m.Bare[m.at:m.at+1], `"'`) {
 		return true
 	}
-	_, whole := classDeclaration(src, kit.Last(m.classes)).annotation("Test")
+	_, whole := classDeclaration(m.Source, kit.Last(m.classes)).annotation("Test")
 	return slices.Contains(m.modifiers, "public") && (whole || strings.HasPrefix(m.name, "test"))
 }
 

@@ -55,6 +55,9 @@ func (e *Edit) Insert(at int, indent string, lines ...string) *Edit {
 // Body inserts lines as the first statements of the block whose "{" is at open.
 // A block that goes on in the same line gets them there.
 func (e *Edit) Body(open int, lines ...string) *Edit {
+	if open == 0 {
+		return e.noBlock()
+	}
 	s := e.source
 	first := s.SkipSpace(open + 1)
 	if first < s.NextLine(open) || first == len(s.Code) {
@@ -65,6 +68,12 @@ func (e *Edit) Body(open int, lines ...string) *Edit {
 		indent += s.IndentUnit()
 	}
 	return e.Insert(s.NextLine(open), indent, lines...)
+}
+
+// noBlock refuses a Decl whose Body is 0.
+func (e *Edit) noBlock() *Edit {
+	e.err = Refusal("the test has no block of its own to put a statement in")
+	return e
 }
 
 // Inline inserts text within a line, as Replace does.

@@ -115,6 +115,9 @@ func (s *Source) isDo(at int) bool {
 
 // FirstStatement adds a statement to the start of the body after an offset, on that line if the body starts there.
 func (e *Edit) FirstStatement(head int, statement string) *Edit {
+	if head == 0 {
+		return e.noBlock()
+	}
 	s := e.source
 	first := s.SkipSpace(head)
 	if first < s.NextLine(head) || first == len(s.Code) {

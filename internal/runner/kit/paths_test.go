@@ -84,10 +84,15 @@ func TestFindReadsTheLikeliestFirst(t *testing.T) {
 	for i := range 100 {
 		files[fmt.Sprintf("tests/test_%d.py", i)] = ""
 	}
+	type function struct {
+		*Source
+		Decl
+	}
+	outline := Outline[function]{Meant: func(_ Project, src *Source, test flake.Test) []function {
+		return []function{{src, Decl{Test: flake.Test{Name: test.Name}}}}
+	}}
 	find := func(tree Tree, test flake.Test) ([]flake.Test, error) {
-		return Project{Tree: tree}.Find(test, Search{Needle: test.Name, In: func(*Source) []flake.Test {
-			return []flake.Test{test}
-		}})
+		return outline.Locate(Project{Tree: tree}, test, Search{Needle: test.Name})
 	}
 	for want, test := range map[string]flake.Test{
 		"tests/test_operator.py":    {Package: "test_operator", Name: "test_a"},

@@ -21,6 +21,8 @@ type Project struct {
 	Tree Tree
 	// For gives the settings for a file. It may be nil: call Settings.
 	For func(file string) Settings
+	// unread takes the first failure of Follow, while an Outline looks for a test.
+	unread *error
 }
 
 // Settings is the repository's config for one path. Empty fields are worked out from the tree.

@@ -30,9 +30,9 @@ type Runner struct {
 	Detect func(Project) ([]string, error)
 	// Locate returns each definition in the repository that the name could
 	// mean, with File, Line and the rest filled in.
-	Locate func(Project, flake.Test) ([]flake.Test, error)
+	Locate TestsFunc
 	// List returns the tests of the suite around a resolved test, for bisect.
-	List func(Project, flake.Test) ([]flake.Test, error)
+	List TestsFunc
 
 	// Seeding says how a test gets a seed, given what set a logged one (or "").
 	Seeding func(p Project, t flake.Test, by string) Seeding
@@ -48,6 +48,9 @@ type Runner struct {
 	// Marks finds the skips and pins that apply to a resolved test, people's too.
 	Marks func(Project, flake.Test) ([]Mark, error)
 }
+
+// TestsFunc returns tests of the repository, given one.
+type TestsFunc func(Project, flake.Test) ([]flake.Test, error)
 
 // QuarantineFunc returns the changes that skip a test.
 type QuarantineFunc func(Project, flake.Test, Note) ([]Change, error)

@@ -31,21 +31,18 @@ type Search struct {
 	// Among and Match pick the files that may define the test. One may be nil.
 	Among *FileSet
 	Match func(path string) bool
-	// FileIsSure is for runners whose logs give a test's file for sure: if no
-	// file has that name, the test is gone, whatever namesakes there are.
-	FileIsSure bool
 	// Needle, if set, is text that such a file must hold; the others are not scanned.
 	Needle string
 	// Near, if set, stands in for the test's package when files are ranked.
 	Near string
-	// In returns the definitions in one file that the test could mean.
-	In func(*Source) []flake.Test
+
+	fileIsSure bool
+	// in returns the definitions in one file that the test could mean.
+	in func(*Source) []flake.Test
 }
 
-// Find reads the likeliest files first and returns the definitions, with File
-// and Resolved set. If the tree stops answering before any is found, the error
-// wraps ErrLookup: the test may well exist.
-func (p Project) Find(t flake.Test, search Search) ([]flake.Test, error) {
+// find reads the likeliest files first.
+func (p Project) find(t flake.Test, search Search) ([]flake.Test, error) {
 	files, err := p.candidates(t, search)
 	if err != nil {
 		return nil, err
@@ -74,9 +71,8 @@ func (p Project) Find(t flake.Test, search Search) ([]flake.Test, error) {
 		case !mayHold(content, search.Needle):
 			continue
 		}
-		for _, hit := range search.In(NewSource(c.path, content)) {
-			hit.File, hit.Resolved = c.path, true
-			found, foundScore = append(found, hit), max(foundScore, c.score)
+		if hits := search.in(NewSource(c.path, content)); len(hits) > 0 {
+			found, foundScore = append(found, hits...), max(foundScore, c.score)
 		}
 	}
 	return found, nil
@@ -90,7 +86,7 @@ func (s Search) picks(file string) bool {
 func (p Project) candidates(t flake.Test, search Search) ([]string, error) {
 	if t.File != "" {
 		files, err := p.FilesCalled(t.File, search.picks)
-		if len(files) > 0 || err != nil || search.FileIsSure {
+		if len(files) > 0 || err != nil || search.fileIsSure {
 			return files, err
 		}
 	}
@@ -167,21 +163,4 @@ func words(name string) []string {
 	return slices.DeleteFunc(strings.Fields(spaced.String()), func(word string) bool {
 		return word == "test" || word == "tests" || word == "spec"
 	})
-}
-
-// ListIn returns the tests that in finds in each file that matches.
-func (p Project) ListIn(match func(path string) bool, in func(*Source) []flake.Test) ([]flake.Test, error) {
-	files, err := p.Files(match)
-	var tests []flake.Test
-	for _, file := range files {
-		src, err := p.Open(file)
-		if err != nil {
-			return nil, err
-		}
-		for _, test := range in(src) {
-			test.File, test.Resolved = file, true
-			tests = append(tests, test)
-		}
-	}
-	return tests, err
 }

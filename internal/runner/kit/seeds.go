@@ -12,15 +12,12 @@ import (
 var seedLookup = Lazy(`(?:(?:environ|[gG]etenv|LookupEnv|ENV|get_env|fetch_env!?|GetEnvironmentVariable|` +
 	`\bvar(?:_os)?|\.env)(?:\.get|\.fetch)?[(\[]\s*["']|\.env\.)([A-Z0-9_]*SEED[A-Z0-9_]*)\b(["']?\]?\s*=[^=])?`)
 
-// lister is a Runner's List.
-type lister = func(Project, flake.Test) ([]flake.Test, error)
-
 // SeedVariable returns the first seed variable that a file reads, or "".
 func (p Project) SeedVariable(file string) string { return p.VariableRead(flake.Test{File: file}, nil) }
 
 // VariableRead returns a seed variable that a test reads, itself or through
 // the helpers in its file, or "". One that only other tests read does not count.
-func (p Project) VariableRead(t flake.Test, list lister) string {
+func (p Project) VariableRead(t flake.Test, list TestsFunc) string {
 	text := p.Text(t.File)
 	if !strings.Contains(text, "SEED") {
 		return ""
@@ -39,7 +36,7 @@ func (p Project) VariableRead(t flake.Test, list lister) string {
 }
 
 // otherTests returns the definitions of the tests that share a file with t.
-func (p Project) otherTests(src *Source, t flake.Test, list lister) (spans []Span) {
+func (p Project) otherTests(src *Source, t flake.Test, list TestsFunc) (spans []Span) {
 	if list == nil {
 		return nil
 	}
@@ -92,7 +89,7 @@ func (p Project) VariableSeeding(t flake.Test, by string) (Seeding, bool) {
 }
 
 // SourceSeeding is VariableSeeding, but when nothing names a mechanism it takes the variable that the test reads.
-func (p Project) SourceSeeding(t flake.Test, by string, list lister) (Seeding, bool) {
+func (p Project) SourceSeeding(t flake.Test, by string, list TestsFunc) (Seeding, bool) {
 	if by == "" && p.Settings(t.File).SeedVariable == "" {
 		by = p.VariableRead(t, list)
 	}

@@ -109,7 +109,7 @@ func (s *survey) searchFile(file string, groups []needleGroup) {
 				src = NewSource(file, content)
 			}
 			// A file that cannot be read is left for the search itself to report.
-			if err != nil || len(n.In(src)) > 0 {
+			if err != nil || len(n.in(src)) > 0 {
 				s.hits[n.key] = append(s.hits[n.key], file)
 			}
 		}

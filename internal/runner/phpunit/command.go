@@ -27,7 +27,7 @@ func detect(p kit.Project) ([]string, error) {
 }
 
 func seeding(p kit.Project, t flake.Test, by string) kit.Seeding {
-	if s, ok := p.SourceSeeding(t, by, list); ok {
+	if s, ok := p.SourceSeeding(t, by, outline.ListFile); ok {
 		return s
 	}
 	config, _ := p.Nearest(t.File, configNames...)

@@ -16,15 +16,6 @@ var (
 	drawsValues = kit.Lazy(`(?:^|[^\w>:$])(?:mt_rand|rand|shuffle|array_rand|str_shuffle)\(`)
 )
 
-func editable(p kit.Project, t flake.Test) (site, error) {
-	s, err := siteOf(p, t)
-	if err == nil && s.inherited {
-		err = kit.Refusef("%s (%s line %d) is inherited, so other classes' tests would change too",
-			s.name, s.Path, s.Line(s.at))
-	}
-	return s, err
-}
-
 // dataName is the PHP value that TestCase::dataName returns for a data set.
 func dataName(params string) string {
 	if number, ok := strings.CutPrefix(params, "#"); ok {
@@ -34,20 +25,16 @@ func dataName(params string) string {
 	return "'" + strings.NewReplacer(`\`, `\\`, "'", `\'`).Replace(name) + "'"
 }
 
-func quarantine(p kit.Project, t flake.Test, note kit.Note) ([]kit.Change, error) {
-	s, err := editable(p, t)
-	if err != nil {
-		return nil, err
-	}
+func quarantine(m method, t flake.Test, note kit.Note) ([]kit.Change, error) {
 	line := "$this->markTestSkipped('" + note.Text() + "');"
 	if t.Params != "" {
 		line = "if ($this->dataName() === " + dataName(t.Params) + ") " + line
 	}
-	return s.Quarantine(note).Body(s.open, line).Changes()
+	return m.Quarantine(note).Body(m.Body, line).Changes()
 }
 
 func pin(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
-	s, err := editable(p, t)
+	m, err := outline.Editable(p, t)
 	if err != nil {
 		return nil, err
 	}
@@ -55,9 +42,9 @@ func pin(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Cha
 	by := seeding(p, t, seed.By)
 	switch number, err := kit.Integer(seed); {
 	case configured:
-	case by.By != "" && strings.Contains(s.Bare, by.By):
+	case by.By != "" && strings.Contains(m.Bare, by.By):
 		line = "putenv('" + by.By + "=" + seed.Value + "');"
-	case by.Order || !drawsValues().MatchString(s.Code[s.open:s.span.To]):
+	case by.Order || !drawsValues().MatchString(m.Code[m.Body:m.To]):
 		return nil, kit.Refusal("PHPUnit takes its order seed only on the command line, so there is no file to pin it in; " +
 			"add --order-by=random --random-order-seed=" + seed.Value + " in CI, or quarantine the test")
 	case err != nil:
@@ -65,45 +52,40 @@ func pin(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Cha
 	default:
 		line = "mt_srand(" + number + ");"
 	}
-	return s.Pin(seed, note).Body(s.open, line).Changes()
+	return m.Pin(seed, note).Body(m.Body, line).Changes()
 }
 
-func marks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
-	s, err := siteOf(p, t)
-	if err != nil {
-		return nil, err
-	}
-	body := kit.Span{From: s.open, To: s.span.To}
-	// The skip of another data set is not this test's.
-	found := slices.DeleteFunc(s.Marks(body), func(m kit.Mark) bool {
-		line := s.LineText(m.Line)
+func marks(_ kit.Project, m method, t flake.Test) ([]kit.Mark, error) {
+	// The skip of another data set is not this test'm.
+	found := slices.DeleteFunc(m.Marks(m.Block()), func(mark kit.Mark) bool {
+		line := m.LineText(mark.Line)
 		another := strings.Contains(line, "->dataName() === ") && !strings.Contains(line, "=== "+dataName(t.Params)+")")
-		return t.Params != "" && m.Remedy == flake.Quarantine && another
+		return t.Params != "" && mark.Remedy == flake.Quarantine && another
 	})
-	seededOnce := strings.Count(s.Code[body.From:body.To], "srand(") == 1
-	for _, span := range s.statements() {
+	seededOnce := strings.Count(m.Code[m.Body:m.To], "srand(") == 1
+	for _, span := range m.statements() {
 		var undo []kit.Splice
-		if !s.inherited {
-			undo = append(undo, s.Cut(span))
+		if m.Shared == "" {
+			undo = append(undo, m.Cut(span))
 		}
-		if text := s.Code[span.From:span.To]; skipCall().MatchString(text) {
-			found = append(found, s.TheirSkip(span, undo...)...)
-		} else if m := seedCall().FindStringSubmatch(text); m != nil && seededOnce {
-			found = append(found, s.TheirPin(span, m[1], false, undo...)...)
+		if text := m.Code[span.From:span.To]; skipCall().MatchString(text) {
+			found = append(found, m.TheirSkip(span, undo...)...)
+		} else if seed := kit.Group(seedCall(), text); seed != "" && seededOnce {
+			found = append(found, m.TheirPin(span, seed, false, undo...)...)
 		}
 	}
 	return found, nil
 }
 
 // statements splits the method's body. A block counts as one statement, so what is conditional stays inside it.
-func (s site) statements() []kit.Span {
+func (m method) statements() []kit.Span {
 	var spans []kit.Span
-	from := s.SkipSpace(s.open + 1)
-	for at := from; at < s.span.To-1; at++ {
-		c := s.Code[at]
-		if at = max(at, s.Close(at)); c == ';' || c == '{' {
+	from := m.SkipSpace(m.Body + 1)
+	for at := from; at < m.To-1; at++ {
+		c := m.Code[at]
+		if at = max(at, m.Close(at)); c == ';' || c == '{' {
 			spans = append(spans, kit.Span{From: from, To: at + 1})
-			from = s.SkipSpace(at + 1)
+			from = m.SkipSpace(at + 1)
 		}
 	}
 	return spans

@@ -12,8 +12,8 @@ import (
 func Runner() kit.Runner {
 	return kit.Runner{
 		Name: name, Facts: facts, ID: id, Parse: parse, FromCase: fromCase, Log: logFormat,
-		Detect: detect, Locate: locate, List: list, Seeding: seeding, Command: command,
-		Quarantine: quarantine, Pin: pin, Marks: marks,
+		Detect: detect, Locate: outline.LocateAmong(testFiles), List: outline.ListFile, Seeding: seeding, Command: command,
+		Quarantine: outline.Quarantine(quarantine), Pin: pin, Marks: outline.Marks(marks),
 	}
 }
 

@@ -1,7 +1,6 @@
 package phpunit
 
 import (
-	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -31,22 +30,17 @@ type class struct {
 	methods  []method
 }
 
-// method is a test method. Its span runs from the end of the member before it, and open is its "{".
+// method is a test method. Its Span runs from the end of the member before it, and at is its keyword.
 type method struct {
-	name     string
-	span     kit.Span
-	at, open int
-}
-
-type file struct {
 	*kit.Source
-	classes []class
+	kit.Decl
+	name string
+	at   int
 }
 
-func outline(src *kit.Source) file { return kit.Once(src, readOutline) }
+func classesIn(src *kit.Source) []class { return kit.Once(src, readClasses) }
 
-func readOutline(src *kit.Source) file {
-	f := file{Source: src}
+func readClasses(src *kit.Source) (classes []class) {
 	namespaces := namespaceLine().FindAllStringSubmatchIndex(src.Code, -1)
 	for _, m := range classStart().FindAllStringSubmatchIndex(src.Code, -1) {
 		open := m[1] - 1
@@ -69,9 +63,9 @@ func readOutline(src *kit.Source) file {
 			}
 		}
 		c.methods = methodsIn(src, open+1, end)
-		f.classes = append(f.classes, c)
+		classes = append(classes, c)
 	}
-	return f
+	return classes
 }
 
 // methodsIn jumps over each body, so that closures and anonymous classes are passed over.
@@ -92,7 +86,7 @@ func methodsIn(src *kit.Source, from, to int) []method {
 		head := from + strings.LastIndexByte(src.Code[from:at], ';') + 1
 		from = max(src.Close(open), open) + 1
 		if src.Code[open] == '{' && (strings.HasPrefix(name, "test") || testAttribute().MatchString(src.Text[head:at])) {
-			methods = append(methods, method{name: name, span: kit.Span{From: head, To: from}, at: at, open: open})
+			methods = append(methods, method{src, kit.Decl{Span: kit.Span{From: head, To: from}, Body: open}, name, at})
 		}
 	}
 	return methods
@@ -112,42 +106,37 @@ func (c class) isCalled(t flake.Test) bool {
 // maxAncestors is how many parents and traits are read to find an inherited method.
 const maxAncestors = 6
 
-// site is where a test's code is. It is inherited if other classes may run it too.
-type site struct {
-	file
-	method
-	inherited bool
-}
-
-// find returns the method that a class has or inherits under a name.
-func (f file) find(p kit.Project, c class, name string, budget *int) (site, bool, error) {
+// find returns the method that a class in src has or inherits under a name.
+func (c class) find(p kit.Project, src *kit.Source, name string, budget *int) (method, bool) {
 	if m, ok := kit.First(c.methods, func(m method) bool { return m.isCalled(name) }); ok {
-		return site{file: f, method: m}, true, nil
+		return m, true
 	}
-	for _, parent := range c.inherits {
+	for _, parentName := range c.inherits {
 		if *budget--; *budget < 0 {
 			break
 		}
-		in := f
-		if !slices.ContainsFunc(f.classes, func(c class) bool { return c.name == parent }) {
-			files, _ := p.Files(kit.Own(kit.Named(parent + ".php")))
-			if len(files) == 0 {
-				continue
-			}
-			src, err := p.Open(kit.Rank(files, flake.Test{Package: c.namespace})[0])
-			if err != nil {
-				return site{}, false, err
-			}
-			in = outline(src)
-		}
-		if i := slices.IndexFunc(in.classes, func(c class) bool { return c.name == parent }); i >= 0 {
-			if s, ok, err := in.find(p, in.classes[i], name, budget); ok || err != nil {
-				s.inherited = true
-				return s, ok, err
+		if parent, in, ok := c.parent(p, src, parentName); ok {
+			if m, ok := parent.find(p, in, name, budget); ok {
+				m.Shared = kit.Inherited
+				return m, true
 			}
 		}
 	}
-	return site{}, false, nil
+	return method{}, false
+}
+
+// parent finds a class or trait in src, or else in the nearest file of its name.
+func (c class) parent(p kit.Project, src *kit.Source, name string) (parent class, in *kit.Source, ok bool) {
+	isIt := func(c class) bool { return c.name == name }
+	if parent, ok = kit.First(classesIn(src), isIt); ok {
+		return parent, src, true
+	}
+	if files, _ := p.Files(kit.Own(kit.Named(name + ".php"))); len(files) > 0 {
+		if in, ok = p.Follow(kit.Rank(files, flake.Test{Package: c.namespace})[0]); ok {
+			parent, ok = kit.First(classesIn(in), isIt)
+		}
+	}
+	return parent, in, ok
 }
 
 func isTestFile(file string) bool {
@@ -155,63 +144,41 @@ func isTestFile(file string) bool {
 	return strings.HasSuffix(file, "Test.php") || prefixed && strings.HasSuffix(file, ".php")
 }
 
-var testFiles = &kit.FileSet{Holds: kit.Own(isTestFile)}
+var (
+	testFiles = &kit.FileSet{Holds: kit.Own(isTestFile)}
+	outline   = kit.Outline[method]{All: testsIn, Meant: testsNamed}
+)
 
-func (f file) test(c class, name string, at int) flake.Test {
-	t := named(c.namespace+`\`+c.name, name, nil)
-	t.Line = f.Line(at)
-	return t
-}
-
-func locate(p kit.Project, t flake.Test) ([]flake.Test, error) {
-	var failed error
-	found, err := p.Find(t, kit.Search{Among: testFiles, FileIsSure: true, In: func(src *kit.Source) []flake.Test {
-		f := outline(src)
-		var found []flake.Test
-		for _, c := range f.classes {
-			if c.abstract || !c.isCalled(t) {
-				continue
-			}
-			budget := maxAncestors * min(len(t.Suite), 1) // Parents are read only for a class that was named.
-			s, ok, err := f.find(p, c, t.Name, &budget)
-			if failed = cmp.Or(failed, err); ok && s.inherited {
-				found = append(found, f.test(c, s.name, c.at))
-			} else if ok {
-				found = append(found, f.test(c, s.name, s.at))
-			}
-		}
-		return found
-	}})
-	return found, cmp.Or(err, failed)
-}
-
-func list(p kit.Project, t flake.Test) ([]flake.Test, error) {
-	return p.ListIn(kit.Is(t.File), func(src *kit.Source) (tests []flake.Test) {
-		f := outline(src)
-		for _, c := range kit.Filter(f.classes, func(c class) bool { return !c.abstract }) {
-			tests = append(tests, kit.Map(c.methods, func(m method) flake.Test { return f.test(c, m.name, m.at) })...)
-		}
-		return tests
-	})
-}
-
-// siteOf finds a resolved test again, by its name.
-func siteOf(p kit.Project, t flake.Test) (site, error) {
-	src, err := p.Open(t.File)
-	if err != nil {
-		return site{}, err
+// runs names a method as a test of a class in src. An inherited one is placed at the class.
+func (c class) runs(src *kit.Source, m method) method {
+	m.Test = named(c.namespace+`\`+c.name, m.name, nil)
+	if m.Test.Line = src.Line(m.at); m.Shared != "" {
+		m.Test.Line = src.Line(c.at)
 	}
-	f := outline(src)
-	for _, c := range f.classes {
-		if !c.isCalled(t) {
+	if slices.ContainsFunc(classesIn(src), func(heir class) bool { return slices.Contains(heir.inherits, c.name) }) {
+		m.Shared = kit.Inherited
+	}
+	return m
+}
+
+func testsIn(_ kit.Project, src *kit.Source, _ flake.Test) (found []method) {
+	for _, c := range classesIn(src) {
+		if !c.abstract {
+			found = append(found, kit.Map(c.methods, func(m method) method { return c.runs(src, m) })...)
+		}
+	}
+	return found
+}
+
+func testsNamed(p kit.Project, src *kit.Source, t flake.Test) (found []method) {
+	for _, c := range classesIn(src) {
+		if c.abstract || !c.isCalled(t) {
 			continue
 		}
-		budget := maxAncestors
-		if s, ok, err := f.find(p, c, t.Name, &budget); ok || err != nil {
-			isHeir := func(heir class) bool { return slices.Contains(heir.inherits, c.name) }
-			s.inherited = s.inherited || slices.ContainsFunc(f.classes, isHeir)
-			return s, err
+		budget := maxAncestors * min(len(t.Suite), 1) // Parents are read only for a class that was named.
+		if m, ok := c.find(p, src, t.Name, &budget); ok {
+			found = append(found, c.runs(src, m))
 		}
 	}
-	return site{}, kit.Refusal(t.File + " does not define " + t.Name)
+	return kit.Prefer(found, func(m method) bool { return t.Resolved && m.Test.Package == t.Package })
 }

@@ -20,17 +20,14 @@ var expanding = kit.Lazy(`(?i)parameteri[sz]e|@(?:\w+\.)*(?:parametrize|data|fil
 // site is where a test's code is.
 type site struct {
 	*module
+	kit.Decl
 	def *definition
-	// inherited and generated are true when def is also the code of other tests.
-	inherited, generated bool
 }
 
 // finder follows a name through base classes and imports.
 type finder struct {
 	p    kit.Project
 	hops int
-	// err is the first failure to read, after which "not found" means nothing.
-	err error
 }
 
 // find returns the code of the test that a module offers under those classes.
@@ -53,7 +50,7 @@ func (f *finder) find(m *module, classes []string, name string) (site, bool) {
 	}
 	for _, base := range kit.Last(found).bases() {
 		if s, ok := f.inBase(m, base, name); ok {
-			s.inherited = true
+			s.Shared = kit.Inherited
 			return s, true
 		}
 	}
@@ -79,9 +76,8 @@ func (f *finder) imported(m *module, name string, try func(other *module, as str
 		if file == "" || file == m.Path {
 			continue
 		}
-		src, err := f.p.Open(file)
-		if err != nil {
-			f.err = cmp.Or(f.err, err)
+		src, ok := f.p.Follow(file)
+		if !ok {
 			continue
 		}
 		if b.name == "*" {
@@ -133,22 +129,5 @@ func generator(m *module, t flake.Test) (site, bool) {
 			best = d
 		}
 	}
-	return site{module: m, def: best, generated: true}, best != nil
-}
-
-// siteOf finds a resolved test's code by its name.
-func siteOf(p kit.Project, t flake.Test) (site, error) {
-	src, err := p.Open(t.File)
-	if err != nil {
-		return site{}, err
-	}
-	m, f := outline(src), finder{p: p}
-	s, ok := f.find(m, t.Suite, t.Name)
-	if !ok {
-		s, ok = generator(m, t)
-	}
-	if !ok {
-		return s, cmp.Or(f.err, error(kit.Refusal(t.File+" does not define "+t.Name)))
-	}
-	return s, nil
+	return site{module: m, Decl: kit.Decl{Shared: kit.Generated}, def: best}, best != nil
 }

@@ -2,8 +2,6 @@ package python
 
 import (
 	"cmp"
-	"errors"
-	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -24,34 +22,28 @@ func mayHoldTests(file string) bool {
 	return strings.EqualFold(path.Ext(file), ".py") && (isTestFile(file) || kit.Contains("/"+file, "/test/", "/tests/"))
 }
 
-var testFiles = &kit.FileSet{Holds: kit.Own(mayHoldTests)}
+var (
+	testFiles = &kit.FileSet{Holds: kit.Own(mayHoldTests)}
+	tests     = kit.Outline[site]{All: plainTests, Meant: offered}
+)
 
 func locate(p kit.Project, t flake.Test) ([]flake.Test, error) {
 	t = qualified(t)
 	if !identifier().MatchString(t.Name) || strings.ContainsAny(t.Name, " /") {
 		return nil, nil
 	}
-	if t.File == "" && t.Package == "" && !t.Resolved {
+	if !isPlaced(t) {
 		return search(p, t)
 	}
 	files, err := homes(p, t)
 	if err != nil {
 		return nil, err
 	}
-	var found []flake.Test
-	for _, file := range files {
-		src, err := p.Open(file)
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return found, err
-		} else if err == nil {
-			f := finder{p: p}
-			if found = append(found, f.offered(outline(src), t, true)...); len(found) == 0 && f.err != nil {
-				return nil, f.err
-			}
-		}
-	}
-	return found, nil
+	return tests.LocateIn(p, t, files)
 }
+
+// isPlaced reports whether a test says which module ran it.
+func isPlaced(t flake.Test) bool { return t.File != "" || t.Package != "" || t.Resolved }
 
 // homes returns the files that a test's path or module could mean. The module
 // that ran the test comes first, since the definition may be one that it imports.
@@ -80,20 +72,16 @@ func search(p kit.Project, t flake.Test) ([]flake.Test, error) {
 	if class := kit.Last(t.Suite); len(t.Suite) > 0 {
 		needle = "class " + class[:min(len(class), len("TestX"))]
 	}
-	return p.Find(t, kit.Search{Among: testFiles, Needle: needle, In: func(src *kit.Source) []flake.Test {
-		f := finder{p: p}
-		return f.offered(outline(src), t, false)
-	}})
+	return tests.Locate(p, t, kit.Search{Among: testFiles, Needle: needle})
 }
 
 // offered returns the tests of a module that t could mean. Imports count only in a module known to have run it.
-func (f *finder) offered(m *module, t flake.Test, ran bool) []flake.Test {
-	var found []flake.Test
+func offered(p kit.Project, src *kit.Source, t flake.Test) (found []site) {
+	m, ran := outline(src), isPlaced(t)
 	try := func(classes []string) bool {
-		f.hops = 0
-		s, ok := f.find(m, classes, t.Name)
+		s, ok := (&finder{p: p}).find(m, classes, t.Name)
 		if ok {
-			found = append(found, located(f.p, m, s, classes, t))
+			found = append(found, s.declared(p, m, classes, t))
 		}
 		return ok
 	}
@@ -111,7 +99,7 @@ func (f *finder) offered(m *module, t flake.Test, ran bool) []flake.Test {
 		if len(classes) == 0 {
 			classes = s.def.classes
 		}
-		found = append(found, located(f.p, m, s, classes, t))
+		found = append(found, s.declared(p, m, classes, t))
 	}
 	return found
 }
@@ -124,23 +112,44 @@ func (d *definition) mayHold(t flake.Test) bool {
 	return d.isClass && endsAlike && !atTop && d.collected()
 }
 
-// located describes the test that module m runs, whose code is at s.
-func located(p kit.Project, m *module, s site, classes []string, t flake.Test) flake.Test {
-	hit := flake.Test{Runner: t.Runner, File: m.Path, Suite: classes, Name: t.Name, Params: t.Params, Resolved: true}
-	if s.module == m && !s.inherited {
+// declared fills in the Decl of the test that module m runs under those classes.
+func (s site) declared(p kit.Project, m *module, classes []string, t flake.Test) site {
+	s.Span, s.Body, s.Test = s.def.span, s.def.body, s.test(p, m, classes, t)
+	switch {
+	case s.Shared != "":
+	case len(s.named(s.def.classes, s.def.name)) > 1:
+		s.Shared = kit.Repeated
+	case t.Params != "" && t.Runner != pytestName:
+		s.Shared = kit.OneCase
+	case slices.ContainsFunc(s.definitions, s.isHeir):
+		s.Shared = kit.Inherited
+	}
+	return s
+}
+
+// isHeir reports whether d is a class that inherits the test.
+func (s site) isHeir(d *definition) bool {
+	derived := s.def.owner != nil && d.isClass && slices.Contains(d.bases(), s.def.owner.name)
+	return derived && len(s.named(d.path(), s.def.name)) == 0
+}
+
+func (s site) test(p kit.Project, m *module, classes []string, t flake.Test) flake.Test {
+	hit := flake.Test{Runner: t.Runner, Suite: classes, Name: t.Name, Params: t.Params}
+	inherited := s.Shared == kit.Inherited
+	if s.module == m && !inherited {
 		hit.Line = m.Line(s.def.at)
 	} else if own := m.named(classes[:max(0, len(classes)-1)], path.Base(path.Join(classes...))); len(own) > 0 {
 		hit.Line = m.Line(own[0].at)
 	}
 	switch t.Runner {
 	case noseName:
-		if hit.Package = cmp.Or(t.Package, path.Base(strings.TrimSuffix(m.Path, ".py"))); s.module != m && !s.inherited {
+		if hit.Package = cmp.Or(t.Package, path.Base(strings.TrimSuffix(m.Path, ".py"))); s.module != m && !inherited {
 			hit.File, hit.Line, hit.Target = s.Path, s.Line(s.def.at), m.Path
 		}
 	case unittestName:
 		hit.Package = importName(p, m.Path)
 		// unittest runs only the methods of a TestCase.
-		inPlainClass := !s.inherited && !s.generated && s.def.owner != nil && len(s.def.owner.bases()) == 0
+		inPlainClass := s.Shared == "" && s.def.owner != nil && len(s.def.owner.bases()) == 0
 		if len(classes) == 0 || inPlainClass {
 			hit.Runner = pytestName
 		}
@@ -148,15 +157,16 @@ func located(p kit.Project, m *module, s site, classes []string, t flake.Test) f
 	return hit
 }
 
-// list leaves out the tests whose names are made at run time.
-func list(p kit.Project, t flake.Test) ([]flake.Test, error) {
-	return p.ListIn(kit.Is(t.File), func(src *kit.Source) []flake.Test {
-		m := outline(src)
-		tests := kit.Map(kit.Filter(m.definitions, m.isPlainTest), func(d *definition) flake.Test {
-			return located(p, m, site{module: m, def: d}, d.classes, flake.Test{Runner: t.Runner, Name: d.name})
-		})
-		return kit.Filter(tests, func(test flake.Test) bool { return test.Runner == t.Runner })
-	})
+// plainTests leaves out the tests whose names are made at run time.
+func plainTests(p kit.Project, src *kit.Source, t flake.Test) (found []site) {
+	m := outline(src)
+	for _, d := range kit.Filter(m.definitions, m.isPlainTest) {
+		s := site{module: m, def: d}
+		if s.Test = s.test(p, m, d.classes, flake.Test{Runner: t.Runner, Name: d.name}); s.Test.Runner == t.Runner {
+			found = append(found, s)
+		}
+	}
+	return found
 }
 
 // isPlainTest is true of a function that runs as a test under its own name.

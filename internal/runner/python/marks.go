@@ -21,11 +21,7 @@ var (
 		`\(\s*(?:seed\s*=\s*)?(\d+)\s*\)$`)
 )
 
-func marks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
-	s, err := siteOf(p, t)
-	if err != nil {
-		return nil, err
-	}
+func marks(p kit.Project, s site, t flake.Test) ([]kit.Mark, error) {
 	found := slices.Concat(s.ourMarks(t), s.theirDecorators(), s.theirStatements(), s.enclosingSkips(), s.settings())
 	if t.Runner != pytestName {
 		return found, nil
@@ -43,7 +39,7 @@ func marks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
 
 // ourMarks leaves out the skips of a parametrised test's other cases.
 func (s site) ourMarks(t flake.Test) []kit.Mark {
-	return slices.DeleteFunc(s.Marks(s.def.span), func(m kit.Mark) bool {
+	return slices.DeleteFunc(s.Marks(s.Span), func(m kit.Mark) bool {
 		start := s.Offset(m.Line)
 		statement := strings.ReplaceAll(s.Text[start:s.StatementEnd(start)], "'", `"`)
 		return t.Params != "" && strings.Contains(statement, "PYTEST_CURRENT_TEST") &&
@@ -84,7 +80,7 @@ func (s site) theirStatements() []kit.Mark {
 		if len(statements) > 1 && !strings.Contains(s.Code[span.From:span.To], ";") {
 			undo = []kit.Splice{s.Cut(span)}
 		}
-		text, body := s.Code[span.From:span.To], s.Code[s.def.body:s.def.span.To]
+		text, body := s.Code[span.From:span.To], s.Code[s.Body:s.To]
 		call, _, _ := strings.Cut(text, "(")
 		if skipCall().MatchString(text) {
 			found = append(found, s.TheirSkip(span, undo...)...)

@@ -24,7 +24,7 @@ func pin(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Cha
 	if t.Runner != pytestName {
 		t.Params = "" // One seed serves every case that a generator yields.
 	}
-	s, err := editable(p, t)
+	s, err := tests.Editable(p, t)
 	pattern, configured := p.PinLine(t, seed)
 	if seed.By == byRandomly && !configured && (s.def == nil || len(s.drawnFrom(p)) == 0) {
 		return pinConfig(p, t, seed, note)
@@ -94,7 +94,7 @@ func pinVariable(p kit.Project, s site, seed flake.Seed, note kit.Note) (changes
 	if at < 0 {
 		return nil, false, nil
 	}
-	if reader == s.module && (strings.Contains(s.Bare[s.def.body:s.def.span.To], seed.By) || s.readAtCall(at)) {
+	if reader == s.module && (strings.Contains(s.Bare[s.Body:s.To], seed.By) || s.readAtCall(at)) {
 		edit := s.Pin(seed, note)
 		mock := s.alias("unittest.mock", s.def.at)
 		if mock == "" {
@@ -121,7 +121,7 @@ func pinVariable(p kit.Project, s site, seed flake.Seed, note kit.Note) (changes
 func (s site) readAtCall(at int) bool {
 	return slices.ContainsFunc(s.definitions, func(d *definition) bool {
 		plain := !d.isClass && len(d.decorators) == 0 && !setUpName().MatchString(d.name)
-		called := strings.Contains(s.Code[s.def.body:s.def.span.To], d.name+"(")
+		called := strings.Contains(s.Code[s.Body:s.To], d.name+"(")
 		return plain && called && at > d.body && d.span.Holds(at)
 	})
 }

@@ -10,8 +10,8 @@ import (
 
 // family adds what follows from the language, whichever runner is in use.
 func family(r kit.Runner) kit.Runner {
-	r.Detect, r.Locate, r.List, r.Seeding = detector(r.Name), locate, list, seeding
-	r.Quarantine, r.Pin, r.Marks = quarantine, pin, marks
+	r.Detect, r.Locate, r.List, r.Seeding = detector(r.Name), locate, tests.ListFile, seeding
+	r.Quarantine, r.Pin, r.Marks = tests.Quarantine(quarantine), pin, tests.Marks(marks)
 	return r
 }
 

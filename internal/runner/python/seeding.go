@@ -55,7 +55,7 @@ func mechanism(p kit.Project, t flake.Test) string {
 	if !p.Has(t.File) {
 		return ""
 	}
-	if s, err := siteOf(p, t); err == nil {
+	if s, err := tests.Open(p, flake.Test{File: t.File, Suite: t.Suite, Name: t.Name, Resolved: true}); err == nil {
 		if s.decorated(s.def, withSeedDecorator()) {
 			return mxnetTestSeed
 		}
@@ -63,7 +63,7 @@ func mechanism(p kit.Project, t flake.Test) string {
 			return byHypothesis
 		}
 	}
-	if variable := p.VariableRead(t, list); variable != "" || t.Runner != pytestName {
+	if variable := p.VariableRead(t, tests.ListFile); variable != "" || t.Runner != pytestName {
 		return variable
 	}
 	conftest, _ := p.Nearest(t.File, "conftest.py")

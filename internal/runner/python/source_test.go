@@ -84,7 +84,7 @@ func TestQuarantine(t *testing.T) {
 		{Name: "defined twice", Test: "test_twice", Refused: "more than once"},
 		{
 			Name: "with heirs", Test: "TestA.test_a",
-			Files: file("class TestA:\n  def test_a(s): pass\nclass TestB(TestA): pass"), Refused: "TestB inherits",
+			Files: file("class TestA:\n  def test_a(s): pass\nclass TestB(TestA): pass"), Refused: "is inherited",
 		},
 		{Name: "its file is gone", Test: "tests/test_old.py::test_case", Refused: "no such test"},
 	})

@@ -92,8 +92,8 @@ func minitestCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	return c, nil
 }
 
-func quarantineMethod(m methodDecl, _ flake.Test, note kit.Note) ([]kit.Change, error) {
-	return m.node.begin(m.Quarantine(note), "skip "+note.Quoted())
+func quarantineMethod(m method, _ flake.Test, note kit.Note) ([]kit.Change, error) {
+	return m.Quarantine(note).FirstStatement(m.Body, "skip "+note.Quoted()).Changes()
 }
 
 func pinMethod(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
@@ -102,7 +102,7 @@ func pinMethod(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]k
 		if err != nil {
 			return nil, err
 		}
-		return m.node.begin(m.Pin(seed, note), line)
+		return m.Pin(seed, note).FirstStatement(m.Body, line).Changes()
 	}
 	if s := minitestSeeding(p, t, seed.By); s.By != "" {
 		return pinVariable(p, t, s.By, seed, note)
@@ -113,9 +113,9 @@ func pinMethod(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]k
 	return pinVariable(p, t, "SEED", seed, note)
 }
 
-func methodMarks(p kit.Project, m methodDecl, t flake.Test) ([]kit.Mark, error) {
+func methodMarks(p kit.Project, m method, t flake.Test) ([]kit.Mark, error) {
 	_, shared := minitests.Editable(p, t)
-	marks := outline(m.Source).bodyMarks(m.node)
+	marks := m.bodyMarks(m.node)
 	for i := range marks {
 		if shared != nil && !marks[i].Ours {
 			marks[i].Undo = nil

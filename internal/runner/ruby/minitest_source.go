@@ -17,6 +17,8 @@ var (
 
 // method is a minitest test: a def, a Rails test block or a spec's example.
 type method struct {
+	file
+	kit.Decl
 	*node
 	suite []string
 	name  string
@@ -35,7 +37,7 @@ func readMethods(src *kit.Source) []method {
 	var all []method
 	counts := map[*node]int{}
 	for _, n := range f.nodes {
-		m := method{node: n}
+		m := method{file: f, Decl: kit.Decl{Span: n.span, Body: n.body}, node: n}
 		m.title, _, _ = f.title(n, n.args.From)
 		switch n.keyword {
 		case "def":
@@ -81,7 +83,7 @@ func (f file) matchingMethods(t flake.Test) []method {
 	for _, m := range f.methods() {
 		switch {
 		case t.Name == "":
-			if f.OnLine(m.span, t.Line) && !m.many {
+			if f.OnLine(m.Span, t.Line) && !m.many {
 				inClass = append(inClass, m)
 			}
 		case strings.Trim(m.title, kit.Wild) == "" && m.keyword != "it":
@@ -116,54 +118,35 @@ func (f file) inherits(class string, base *node) bool {
 	})
 }
 
-// methodTest names a method, keeping what a log said where the source cannot.
-func (f file) methodTest(m method, t flake.Test) flake.Test {
-	hit := flake.Test{Runner: minitestName, Line: f.Line(m.span.From), Suite: m.suite, Name: m.name}
+// called names a method, keeping what a log said where the source cannot.
+func (m method) called(t flake.Test) method {
+	m.Test = flake.Test{Runner: minitestName, Line: m.Line(m.From), Suite: m.suite, Name: m.name}
 	if m.many || strings.Contains(m.name, kit.Wild) {
-		hit.Name = t.Name
+		m.Test.Name = t.Name
 	}
 	if m.many || len(t.Suite) > len(m.suite) || strings.Contains(strings.Join(m.suite, ""), kit.Wild) {
-		hit.Suite = t.Suite
+		m.Test.Suite = t.Suite
 	}
-	return hit
+	if m.many || m.inherits("", m.parent) {
+		m.Shared = kit.Generated
+	}
+	return m
 }
 
 func mayHoldMinitest(file string) bool { return isTestFile(file) || isSpecFile(file) }
 
 var minitestFiles = &kit.FileSet{Holds: kit.Own(mayHoldMinitest)}
 
-// methodDecl is a method as a test.
-type methodDecl struct {
-	kit.Decl
-	node *node
-}
-
-var minitests = kit.Outline[methodDecl]{
-	All: func(_ kit.Project, src *kit.Source) []methodDecl {
-		return outline(src).declare(outline(src).methods(), flake.Test{})
+var minitests = kit.Outline[method]{
+	All: func(_ kit.Project, src *kit.Source, _ flake.Test) []method {
+		return kit.Map(outline(src).methods(), func(m method) method { return m.called(flake.Test{}) })
 	},
-	Meant: func(p kit.Project, src *kit.Source, t flake.Test) []methodDecl {
-		found := slices.DeleteFunc(outline(src).matchingMethods(t), func(m method) bool {
-			return m.keyword != "def" && !isMinitestSpec(p, src.Path, src.Bare)
-		})
-		return outline(src).declare(found, t)
-	},
-}
-
-func (f file) declare(methods []method, t flake.Test) []methodDecl {
-	return kit.Map(methods, func(m method) methodDecl {
-		d := methodDecl{kit.Decl{Source: f.Source, Span: m.span, Test: f.methodTest(m, t), Body: m.body}, m.node}
-		if m.many || f.inherits("", m.parent) {
-			d.Shared = d.Generated()
+	Meant: func(p kit.Project, src *kit.Source, t flake.Test) (found []method) {
+		for _, m := range outline(src).matchingMethods(t) {
+			if m.keyword == "def" || isMinitestSpec(p, src.Path, src.Bare) {
+				found = append(found, m.called(t))
+			}
 		}
-		return d
-	})
-}
-
-func locateMethod(p kit.Project, t flake.Test) ([]flake.Test, error) {
-	return minitests.Locate(p, t, kit.Search{Among: minitestFiles, FileIsSure: true})
-}
-
-func listMethods(p kit.Project, t flake.Test) ([]flake.Test, error) {
-	return minitests.List(p, kit.Is(t.File))
+		return found
+	},
 }

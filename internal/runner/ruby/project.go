@@ -128,11 +128,3 @@ func (f file) bodyMarks(n *node) []kit.Mark {
 	}
 	return marks
 }
-
-// begin puts a statement first in a test's body.
-func (n *node) begin(edit *kit.Edit, statement string) ([]kit.Change, error) {
-	if n.body == 0 {
-		return nil, kit.Refusal("the test has no block to put a statement in")
-	}
-	return edit.FirstStatement(n.body, statement).Changes()
-}

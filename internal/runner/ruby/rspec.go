@@ -42,7 +42,7 @@ func rspecSeeding(p kit.Project, t flake.Test, by string) kit.Seeding {
 			HowToLog: "Keep the line `Randomized with seed` that RSpec prints before and after the examples.",
 		}
 	}
-	if s, ok := p.VariableSeeding(t, cmp.Or(p.VariableRead(t, listExamples), p.SeedVariable(helper))); ok {
+	if s, ok := p.VariableSeeding(t, cmp.Or(p.VariableRead(t, rspecs.ListFile), p.SeedVariable(helper))); ok {
 		return s
 	}
 	return kit.Seeding{HowToLog: "Run RSpec with `--order rand`, and keep the line `Randomized with seed`."}
@@ -96,26 +96,7 @@ func byDescription(p kit.Project, t flake.Test) bool {
 	return err == nil && e.many
 }
 
-// editableExample returns an example that can be changed without changing others.
-func editableExample(p kit.Project, t flake.Test) (exampleDecl, error) {
-	e, count, err := rspecs.Nearest(p, t)
-	switch {
-	case err != nil:
-	case e.many:
-		err = kit.Refusef("the example is generated or shared: %s line %d makes other examples too", e.Path, e.Test.Line)
-	case count > 1:
-		err = kit.Refusal(e.Path + " has several examples with this description")
-	case !e.titled() || strings.HasPrefix(t.Name, byPlace):
-		err = kit.Refusal("the example's description is made at run time, so it could not be found again once skipped")
-	}
-	return e, err
-}
-
-func quarantineExample(p kit.Project, t flake.Test, note kit.Note) ([]kit.Change, error) {
-	e, err := editableExample(p, t)
-	if err != nil {
-		return nil, err
-	}
+func quarantineExample(e example, _ flake.Test, note kit.Note) ([]kit.Change, error) {
 	// Metadata skips the hooks too, which a call to skip does not.
 	at, text := e.args.To, ", skip: "+note.Quoted()
 	switch e.Code[at-1] {
@@ -123,18 +104,18 @@ func quarantineExample(p kit.Project, t flake.Test, note kit.Note) ([]kit.Change
 		at--
 	case '}':
 		// Keys cannot follow a hash in braces.
-		return e.begin(e.Quarantine(note), "skip "+note.Quoted())
+		return e.Quarantine(note).FirstStatement(e.Body, "skip "+note.Quoted()).Changes()
 	}
 	return e.Quarantine(note).Inline(at, text).Changes()
 }
 
 func pinExample(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
 	if line, ok := p.PinLine(t, seed); ok {
-		e, err := editableExample(p, t)
+		e, err := rspecs.Editable(p, t)
 		if err != nil {
 			return nil, err
 		}
-		return e.begin(e.Pin(seed, note), line)
+		return e.Pin(seed, note).FirstStatement(e.Body, line).Changes()
 	}
 	if s := rspecSeeding(p, t, seed.By); s.By != "" {
 		return pinVariable(p, t, s.By, seed, note)
@@ -151,9 +132,8 @@ func pinExample(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]
 	return src.Pin(seed, note).Insert(len(src.Text), "", "--seed "+number).Changes()
 }
 
-func exampleMarks(p kit.Project, e exampleDecl, t flake.Test) ([]kit.Mark, error) {
-	f := outline(e.Source)
-	marks := f.bodyMarks(e.node)
+func exampleMarks(p kit.Project, e example, t flake.Test) ([]kit.Mark, error) {
+	marks := e.bodyMarks(e.node)
 	for _, n := range e.lineage() {
 		// What skips a group, or a loop of examples, holds other tests too and has no Undo.
 		own := func(undo kit.Splice) []kit.Splice {
@@ -163,12 +143,12 @@ func exampleMarks(p kit.Project, e exampleDecl, t flake.Test) ([]kit.Mark, error
 			return []kit.Splice{undo}
 		}
 		if x := (kit.Span{From: n.span.From, To: n.span.From + 1}); n.keyword[0] == 'x' {
-			marks = append(marks, f.TheirSkip(x, own(kit.Splice{Span: x})...)...)
+			marks = append(marks, e.TheirSkip(x, own(kit.Splice{Span: x})...)...)
 		}
-		if at := skipMetadata().FindStringIndex(f.Code[n.args.From:n.args.To]); at != nil {
+		if at := skipMetadata().FindStringIndex(e.Code[n.args.From:n.args.To]); at != nil {
 			span := kit.Span{From: n.args.From + at[0], To: n.args.From + at[1]}
-			if span.To == n.args.To || f.Code[f.SkipSpace(span.To)] == ',' {
-				marks = append(marks, f.TheirSkip(span, own(kit.Splice{Span: span})...)...)
+			if span.To == n.args.To || e.Code[e.SkipSpace(span.To)] == ',' {
+				marks = append(marks, e.TheirSkip(span, own(kit.Splice{Span: span})...)...)
 			}
 		}
 	}

@@ -15,6 +15,8 @@ const byPlace = "example at ./"
 
 // example is an RSpec example, or a call that includes shared ones.
 type example struct {
+	file
+	kit.Decl
 	*node
 	// parts holds the descriptions that RSpec joins with spaces, the example's own last.
 	parts []string
@@ -103,7 +105,7 @@ func readExamples(src *kit.Source) (all []example) {
 
 // describe builds an example's description as RSpec does, with no space between a class and "#method".
 func (f file) describe(n *node) example {
-	e := example{node: n, many: n.looped || n.includesShared()}
+	e := example{file: f, Decl: kit.Decl{Span: n.span, Body: n.body}, node: n, many: n.looped || n.includesShared()}
 	afterConstant := false
 	add := func(title string, isConstant bool) {
 		if isConstant && e.modules != "" {
@@ -146,16 +148,16 @@ func (f file) ownTitle(n *node) string {
 }
 
 // isAt reports whether an example has a test's position, or else its line.
-func (f file) isAt(e example, t flake.Test) bool {
+func (e example) isAt(t flake.Test) bool {
 	if t.Params != "" {
 		return t.Params == e.position
 	}
-	return t.Line > 0 && f.OnLine(e.span, t.Line)
+	return t.Line > 0 && e.OnLine(e.Span, t.Line)
 }
 
 // descriptionRules lists the ways in which a described test may mean an example, the surest first.
 // Part of a description is enough, but only a logged test may be one whose description is all made up.
-func (f file) descriptionRules(t flake.Test) []func(example) bool {
+func descriptionRules(t flake.Test) []func(example) bool {
 	name := description(t)
 	return []func(example) bool{
 		func(e example) bool { return e.fixed() && e.fits(0, name) },
@@ -163,7 +165,7 @@ func (f file) descriptionRules(t flake.Test) []func(example) bool {
 			return e.titled() && e.fits(0, name) && strings.Trim(strings.Join(e.parts, ""), kit.Wild) != ""
 		},
 		func(e example) bool {
-			placed := t.File != "" && (f.isAt(e, t) || t.Line == 0 && e.many)
+			placed := t.File != "" && (e.isAt(t) || t.Line == 0 && e.many)
 			return placed && e.fits(0, name) && (e.many || isDescribedByMatcher(name))
 		},
 		func(e example) bool { return !t.Resolved && e.titled() && e.endsIn(name) },
@@ -172,7 +174,7 @@ func (f file) descriptionRules(t flake.Test) []func(example) bool {
 
 // matching returns the examples that a test could mean, by the surest rule that gives any.
 func (f file) matching(t flake.Test) []example {
-	name, all, rules := description(t), f.examples(), f.descriptionRules(t)
+	name, all, rules := description(t), f.examples(), descriptionRules(t)
 	// Whatever the rule, a name ends as the example's own description does.
 	mayEnd := func(e example) bool {
 		own := kit.Last(e.parts)
@@ -182,7 +184,7 @@ func (f file) matching(t flake.Test) []example {
 	if placed {
 		// A position inside a shared group is longer, and one in a loop cannot be counted.
 		within := func(e example) bool { return e.many && strings.HasPrefix(t.Params, e.under) }
-		rules = []func(example) bool{func(e example) bool { return f.isAt(e, t) }, within}
+		rules = []func(example) bool{func(e example) bool { return e.isAt(t) }, within}
 	} else if !slices.ContainsFunc(all, mayEnd) {
 		return nil
 	}
@@ -193,9 +195,20 @@ func (f file) matching(t flake.Test) []example {
 	return found
 }
 
-// test names an example, keeping what a log said where the source cannot.
-func (f file) test(e example, t flake.Test) flake.Test {
-	hit := flake.Test{Runner: rspecName, Line: f.Line(e.span.From), Suite: t.Suite, Name: t.Name, Params: t.Params}
+// called names an example, and says whether it can be changed without changing others.
+func (e example) called(t flake.Test) example {
+	switch e.Test = e.test(t); {
+	case e.many:
+		e.Shared = kit.Generated
+	case !e.titled() || strings.HasPrefix(t.Name, byPlace):
+		e.Shared = "the example's description is made at run time, so it could not be found again once skipped"
+	}
+	return e
+}
+
+// test keeps what a log said where the source cannot.
+func (e example) test(t flake.Test) flake.Test {
+	hit := flake.Test{Runner: rspecName, Line: e.Line(e.From), Suite: t.Suite, Name: t.Name, Params: t.Params}
 	known := t.Name != "" && e.fits(0, description(t))
 	class, partial := strings.CutPrefix(e.parts[0], kit.Wild)
 	if partial && !known && e.modules != "" && constant().MatchString(class) {
@@ -209,7 +222,7 @@ func (f file) test(e example, t flake.Test) flake.Test {
 			hit.Suite, hit.Name = groups, description(t)
 		}
 	case t.Name == "" || !known && !e.many:
-		hit.Suite, hit.Name = nil, byPlace+f.Path+":"+strconv.Itoa(hit.Line)
+		hit.Suite, hit.Name = nil, byPlace+e.Path+":"+strconv.Itoa(hit.Line)
 	}
 	return hit
 }
@@ -226,37 +239,17 @@ func (e example) groupsBefore(end string) []string {
 
 var specFiles = &kit.FileSet{Holds: kit.Own(isSpecFile)}
 
-// exampleDecl is an example as a test.
-type exampleDecl struct {
-	kit.Decl
-	example
-}
-
-var rspecs = kit.Outline[exampleDecl]{
-	All: func(_ kit.Project, src *kit.Source) []exampleDecl {
+var rspecs = kit.Outline[example]{
+	All: func(_ kit.Project, src *kit.Source, _ flake.Test) []example {
 		isShared := func(n *node) bool { return strings.HasPrefix(n.keyword, "shared_") }
 		own := func(e example) bool { return !slices.ContainsFunc(e.lineage(), isShared) }
-		return declareExamples(outline(src), kit.Filter(outline(src).examples(), own), flake.Test{})
+		return kit.Map(kit.Filter(outline(src).examples(), own), func(e example) example { return e.called(flake.Test{}) })
 	},
-	Meant: func(p kit.Project, src *kit.Source, t flake.Test) []exampleDecl {
+	Meant: func(p kit.Project, src *kit.Source, t flake.Test) []example {
 		found := outline(src).matching(t)
 		if len(found) > 0 && isMinitestSpec(p, src.Path, src.Bare) {
 			return nil
 		}
-		return declareExamples(outline(src), found, t)
+		return kit.Map(found, func(e example) example { return e.called(t) })
 	},
-}
-
-func declareExamples(f file, examples []example, t flake.Test) []exampleDecl {
-	return kit.Map(examples, func(e example) exampleDecl {
-		return exampleDecl{kit.Decl{Source: f.Source, Span: e.span, Test: f.test(e, t), Body: e.body}, e}
-	})
-}
-
-func locateExample(p kit.Project, t flake.Test) ([]flake.Test, error) {
-	return rspecs.Locate(p, t, kit.Search{Among: specFiles, FileIsSure: true})
-}
-
-func listExamples(p kit.Project, t flake.Test) ([]flake.Test, error) {
-	return rspecs.List(p, kit.Is(t.File))
 }

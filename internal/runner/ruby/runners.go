@@ -9,8 +9,9 @@ import (
 func RSpec() kit.Runner {
 	return kit.Runner{
 		Name: rspecName, Facts: rspecFacts, ID: rspecID, Parse: parseRSpec, FromCase: rspecCase, Log: rspecLog,
-		Detect: detector(rspecName), Locate: locateExample, List: listExamples, Seeding: rspecSeeding,
-		Command: rspecCommand, Quarantine: quarantineExample, Pin: pinExample, Marks: rspecs.Marks(exampleMarks),
+		Detect: detector(rspecName), Locate: rspecs.LocateAmong(specFiles), List: rspecs.ListFile,
+		Seeding: rspecSeeding, Command: rspecCommand,
+		Quarantine: rspecs.Quarantine(quarantineExample), Pin: pinExample, Marks: rspecs.Marks(exampleMarks),
 	}
 }
 
@@ -18,8 +19,8 @@ func RSpec() kit.Runner {
 func Minitest() kit.Runner {
 	return kit.Runner{
 		Name: minitestName, Facts: minitestFacts, ID: minitestID, Parse: parseMinitest, FromCase: minitestCase,
-		Log: minitestLog, Detect: detector(minitestName), Locate: locateMethod, List: listMethods,
-		Seeding: minitestSeeding, Command: minitestCommand,
+		Log: minitestLog, Detect: detector(minitestName), Locate: minitests.LocateAmong(minitestFiles),
+		List: minitests.ListFile, Seeding: minitestSeeding, Command: minitestCommand,
 		Quarantine: minitests.Quarantine(quarantineMethod), Pin: pinMethod, Marks: minitests.Marks(methodMarks),
 	}
 }

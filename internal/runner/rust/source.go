@@ -60,6 +60,7 @@ func targetOf(p kit.Project, file string) target {
 
 // definition is a test function.
 type definition struct {
+	*kit.Source
 	kit.Decl
 	attributes []kit.Span
 	// start is where the function starts, after its attributes.
@@ -68,11 +69,11 @@ type definition struct {
 
 var outline = kit.Outline[definition]{All: definitions, Meant: named}
 
-func definitions(p kit.Project, src *kit.Source) (found []definition) {
+func definitions(p kit.Project, src *kit.Source, _ flake.Test) (found []definition) {
 	of := targetOf(p, src.Path)
 	isTest := func(a kit.Span) bool { return testAttribute().MatchString(src.Code[a.From:a.To]) }
 	for _, m := range function().FindAllStringSubmatchIndex(src.Code, -1) {
-		d := definition{Decl: kit.Decl{Source: src}, start: m[0], attributes: attributesBefore(src, m[0])}
+		d := definition{Source: src, start: m[0], attributes: attributesBefore(src, m[0])}
 		if !slices.ContainsFunc(d.attributes, isTest) {
 			continue
 		}
@@ -114,7 +115,7 @@ func modulesAround(src *kit.Source, at int) (names []string) {
 }
 
 func named(p kit.Project, src *kit.Source, t flake.Test) []definition {
-	return slices.DeleteFunc(definitions(p, src), func(d definition) bool {
+	return slices.DeleteFunc(definitions(p, src, t), func(d definition) bool {
 		return !flake.Same(d.Test, flake.Test{Package: t.Package, Suite: t.Suite, Name: t.Name, Resolved: t.Resolved})
 	})
 }
@@ -133,7 +134,7 @@ func locate(p kit.Project, t flake.Test) ([]flake.Test, error) {
 // list returns the tests of the same binary.
 func list(p kit.Project, t flake.Test) ([]flake.Test, error) {
 	own := targetOf(p, t.File)
-	return outline.List(p, func(file string) bool {
+	return outline.List(p, t, func(file string) bool {
 		inCrate := isSource(file) && p.NearestDir(file, manifest) == own.dir
 		return inCrate && slices.Equal(targetOf(p, file).flags, own.flags)
 	})
