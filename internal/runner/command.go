@@ -139,7 +139,7 @@ func SharesProcess(t flake.Test) bool {
 // List returns the tests of the suite around a resolved test.
 func List(p kit.Project, t flake.Test) ([]flake.Test, error) {
 	r, ok := Named(t.Runner)
-	if !ok || r.List == nil {
+	if !ok {
 		return nil, kit.Refusal("flaketender cannot pick out several tests for " + t.Runner)
 	}
 	tests, err := r.List(p, t)

@@ -15,11 +15,11 @@ type Use struct {
 
 // Detect lists the runners that a project uses.
 func Detect(p kit.Project) ([]Use, error) {
+	if p.Tree == nil {
+		return nil, nil
+	}
 	var uses []Use
 	for _, r := range runners {
-		if r.Detect == nil || p.Tree == nil {
-			continue
-		}
 		dirs, err := r.Detect(p)
 		if err != nil {
 			return uses, err

@@ -25,7 +25,7 @@ func Parse(name, runnerName string) flake.Test {
 func readings(name, runnerName string) []flake.Test {
 	var all []flake.Test
 	for _, r := range runners {
-		if r.Parse == nil || runnerName != "" && r.Name != runnerName {
+		if runnerName != "" && r.Name != runnerName {
 			continue
 		}
 		if t, ok := r.Parse(name); ok {
@@ -67,7 +67,7 @@ func plainReading(name, runnerName string) flake.Test {
 
 // Identify fills in a test's ID, in its runner's notation.
 func Identify(t flake.Test) flake.Test {
-	if r, ok := Named(t.Runner); ok && r.ID != nil {
+	if r, ok := Named(t.Runner); ok {
 		t.ID = r.ID(t)
 	} else if t.ID == "" {
 		separator := "."

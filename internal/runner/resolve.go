@@ -143,9 +143,6 @@ func resolve(p kit.Project, t flake.Test) (flake.Test, error) {
 }
 
 func locate(p kit.Project, r kit.Runner, t flake.Test) ([]flake.Test, error) {
-	if r.Locate == nil {
-		return nil, nil
-	}
 	t.Runner = r.Name
 	found, err := r.Locate(p, t)
 	var hits []flake.Test

@@ -54,16 +54,17 @@ func start(p kit.Project, spec kit.Spec, options []string) (c kit.Command, targe
 	if target, err = targetOf(p, t); err != nil {
 		return c, "", err
 	}
-	c = p.Launch(t.File, p.NearestDir(t.File, workspaceFiles...), Name, "test")
+	c = p.Launch(spec, p.NearestDir(t.File, workspaceFiles...), Name, "test")
 	if target == "" {
 		// Every test below the nearest package is slow, but holds the right one.
 		target = "//" + strings.TrimPrefix(kit.Rel(c.Dir, p.NearestDir(t.File, BuildFiles...))+"/", "./") + "..."
 	}
 	c.Add(target, "--nocache_test_results")
 	c.Add(options...)
-	for _, variable := range kit.SeedEnv(spec.Seed) {
+	for _, variable := range c.Env {
 		c.Add("--test_env=" + variable)
 	}
+	c.Env = nil
 	if c.Repeats = spec.Repeat > 1; c.Repeats {
 		c.Add("--runs_per_test="+strconv.Itoa(spec.Repeat), "--notest_keep_going")
 	}

@@ -77,10 +77,10 @@ func targetOf(p kit.Project, t flake.Test) (string, error) {
 // parse reads the rules of the package whose path, with its slash, is pkg.
 func parse(src *kit.Source, pkg string) []rule {
 	var rules []rule
-	for _, m := range ruleHead().FindAllStringSubmatchIndex(src.Code, -1) {
-		r := rule{kind: src.Code[m[2]:m[3]], pkg: pkg}
-		for _, argument := range src.Split(kit.Span{From: m[1], To: src.Close(m[1] - 1)}, ',') {
-			text := src.Bare[argument.From:argument.To]
+	for _, m := range kit.Matches(ruleHead(), src.Code) {
+		r := rule{kind: m.Text(1), pkg: pkg}
+		for _, argument := range src.Split(kit.Span{From: m.To, To: src.Close(m.To - 1)}, ',') {
+			text := argument.Of(src.Bare)
 			switch key := keyword().FindStringSubmatch(text); {
 			case key == nil:
 			case key[1] == "name":

@@ -22,7 +22,7 @@ var (
 
 // nameEnd returns a case's name, which may be several strings in a row, and where it ends.
 func (d definition) nameEnd() (name string, end int) {
-	first := strings.IndexByte(d.Code[d.args.From:d.args.To], '"')
+	first := strings.IndexByte(d.args.Of(d.Code), '"')
 	for at := d.args.From + first; first >= 0; at = d.SkipSpace(end) {
 		part, next, ok := d.StringAt(at)
 		if !ok {
@@ -43,11 +43,7 @@ func (d definition) tags() (kit.Span, bool) {
 }
 
 func casesIn(src *kit.Source) (found []definition) {
-	for _, m := range catchMacro().FindAllStringSubmatchIndex(src.Code, -1) {
-		d, ok := macroAt(src, m)
-		if !ok {
-			continue
-		}
+	for _, d := range macros(src, catchMacro()) {
 		if d.Test.Name, _ = d.nameEnd(); d.Test.Name == "" {
 			continue
 		}
@@ -64,7 +60,7 @@ var cases = kit.Outline[definition]{All: shownCases, Meant: casesNamed}
 
 // shownCases leaves out the hidden ones, since naming one would run it.
 func shownCases(_ kit.Project, src *kit.Source, _ flake.Test) []definition {
-	hidden := func(d definition) bool { return strings.Contains(d.Text[d.args.From:d.args.To], "[.") }
+	hidden := func(d definition) bool { return strings.Contains(d.args.Of(d.Text), "[.") }
 	return slices.DeleteFunc(casesIn(src), hidden)
 }
 
@@ -126,10 +122,9 @@ func catchCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 		if plainTarget().MatchString(t.Target) {
 			target = t.Target
 		}
-		c = p.Launch(t.File, ".", buildFolder+"/"+target)
+		c = p.Launch(spec, ".", buildFolder+"/"+target)
 	}
 	c.Add(flags...)
-	c.Env = kit.SeedEnv(spec.Seed)
 	return c, nil
 }
 
@@ -169,9 +164,9 @@ func pinCatchSeed(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) (
 func catchMarks(p kit.Project, d definition, t flake.Test) ([]kit.Mark, error) {
 	marks := d.Marks(d.Span)
 	if tags, ok := d.tags(); ok {
-		if m := hidingTag().FindStringIndex(d.Text[tags.From:tags.To]); m != nil {
-			undo := kit.Splice{Span: kit.Span{From: tags.From + m[0], To: tags.From + m[1]}}
-			if d.Text[undo.From:undo.To] == "[." {
+		if m, ok := tags.Match(hidingTag(), d.Text); ok {
+			undo := kit.Splice{Span: m.Span}
+			if m.Text(0) == "[." {
 				undo.Text = "["
 			}
 			marks = append(marks, d.TheirSkip(undo.Span, undo)...)

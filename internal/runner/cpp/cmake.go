@@ -35,17 +35,16 @@ type call struct {
 
 func cmakeCalls(src *kit.Source) (calls []call) {
 	end := 0
-	for _, m := range cmakeCall().FindAllStringSubmatchIndex(src.Code, -1) {
-		if m[0] < end {
+	for _, m := range kit.Matches(cmakeCall(), src.Code) {
+		if m.From < end {
 			continue
 		}
-		if end = src.Close(m[1] - 1); end < 0 {
+		if end = src.Close(m.To - 1); end < 0 {
 			break
 		}
-		c := call{Span: kit.Span{From: m[2], To: end + 1}, name: strings.ToLower(src.Code[m[2]:m[3]])}
-		for _, word := range cmakeWord().FindAllStringIndex(src.Bare[m[1]:end], -1) {
-			span := kit.Span{From: m[1] + word[0], To: m[1] + word[1]}
-			c.args, c.spans = append(c.args, strings.Trim(src.Bare[span.From:span.To], `"`)), append(c.spans, span)
+		c := call{Span: kit.Span{From: m.Group(1).From, To: end + 1}, name: strings.ToLower(m.Text(1))}
+		for _, word := range (kit.Span{From: m.To, To: end}).Matches(cmakeWord(), src.Bare) {
+			c.args, c.spans = append(c.args, strings.Trim(word.Text(0), `"`)), append(c.spans, word.Span)
 		}
 		calls = append(calls, c)
 	}
@@ -123,7 +122,7 @@ func targetOf(src *kit.Source, t flake.Test) string {
 
 // build starts a command that first builds one target, or all for "". It returns the build folder too.
 func build(p kit.Project, spec kit.Spec, target string) (kit.Command, string) {
-	c := p.Launch(spec.Test.File, p.OutermostDir(spec.Test.File, cmakeLists))
+	c := p.Launch(spec, p.OutermostDir(spec.Test.File, cmakeLists))
 	folder := buildFolder
 	if spec.Scratch != "" {
 		folder = filepath.Join(spec.Scratch, buildFolder)
@@ -138,7 +137,7 @@ func build(p kit.Project, spec kit.Spec, target string) (kit.Command, string) {
 
 // direct starts a test's own program: the config's command, or what CMake builds.
 func direct(p kit.Project, spec kit.Spec) (kit.Command, bool) {
-	if c := p.Launch(spec.Test.File, "."); len(c.Args) > 0 {
+	if c := p.Launch(spec, "."); len(c.Args) > 0 {
 		return c, path.Base(c.Args[0]) != ctestName
 	}
 	built, ok := programOf(p, spec.Test)

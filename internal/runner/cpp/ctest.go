@@ -13,7 +13,7 @@ import (
 
 // viaCTest runs the entries with these names, or all of them.
 func viaCTest(p kit.Project, spec kit.Spec, names ...string) kit.Command {
-	c := p.Launch(spec.Test.File, ".")
+	c := p.Launch(spec, ".")
 	if len(c.Args) == 0 {
 		var folder string
 		c, folder = build(p, spec, "")
@@ -30,7 +30,6 @@ func viaCTest(p kit.Project, spec kit.Spec, names ...string) kit.Command {
 	if c.Repeats = spec.Repeat > 1; c.Repeats {
 		c.Add("--repeat", "until-fail:"+strconv.Itoa(spec.Repeat))
 	}
-	c.Env = kit.SeedEnv(spec.Seed)
 	return c
 }
 
@@ -121,8 +120,7 @@ func (e entry) setProperty(edit *kit.Edit, setting string) ([]kit.Change, error)
 
 // written is the test's name as the file spells it.
 func (e entry) written() string {
-	span := e.call.spans[max(0, slices.Index(e.call.args, e.Test.Name))]
-	return e.Text[span.From:span.To]
+	return e.call.spans[max(0, slices.Index(e.call.args, e.Test.Name))].Of(e.Text)
 }
 
 func (e entry) setVariable(name string, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
@@ -162,14 +160,12 @@ func (e entry) marks() []kit.Mark {
 		if c.name != "set_tests_properties" && c.name != "set_property" || !slices.Contains(c.args, e.Test.Name) {
 			continue
 		}
-		text := e.Bare[c.From:c.To]
 		if e.Ours(c.Span) {
 			marks = append(marks, e.Marks(c.Span)...)
-		} else if m := disabledProperty().FindStringSubmatchIndex(text); m != nil {
-			enable := kit.Splice{Span: kit.Span{From: c.From + m[2], To: c.From + m[3]}, Text: "FALSE"}
-			marks = append(marks, e.TheirSkip(c.Span, enable)...)
-		} else if m := seedProperty().FindStringSubmatch(text); m != nil {
-			marks = append(marks, e.TheirPin(c.Span, m[1], false)...)
+		} else if m, ok := c.Match(disabledProperty(), e.Bare); ok {
+			marks = append(marks, e.TheirSkip(c.Span, kit.Splice{Span: m.Group(1), Text: "FALSE"})...)
+		} else if m, ok := c.Match(seedProperty(), e.Bare); ok {
+			marks = append(marks, e.TheirPin(c.Span, m.Text(1), false)...)
 		}
 	}
 	return marks

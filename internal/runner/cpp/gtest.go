@@ -27,12 +27,8 @@ var (
 var gtests = kit.Outline[definition]{All: gtestsIn, Meant: gtestsNamed}
 
 func gtestsIn(_ kit.Project, src *kit.Source, _ flake.Test) (found []definition) {
-	for _, m := range gtestMacro().FindAllStringSubmatchIndex(src.Code, -1) {
-		d, ok := macroAt(src, m)
-		if !ok {
-			continue
-		}
-		if names := gtestArgs().FindStringSubmatch(src.Code[d.args.From:d.args.To]); names != nil {
+	for _, d := range macros(src, gtestMacro()) {
+		if names := gtestArgs().FindStringSubmatch(d.args.Of(src.Code)); names != nil {
 			d.Test.Runner, d.Test.Name = gtestName, strings.TrimPrefix(names[2], disabled)
 			d.Test.Suite = []string{strings.TrimPrefix(names[1], disabled)}
 			found = append(found, d)
@@ -135,7 +131,6 @@ func gtestCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	}
 	if c, ok := direct(p, spec); ok && (t.Wrapper != ctestName || len(c.Before) == 0) {
 		c.Add(flags...)
-		c.Env = kit.SeedEnv(spec.Seed)
 		return c, nil
 	}
 	// CTest knows where the program is and what it needs, and hands it the flags as variables.
@@ -178,7 +173,7 @@ func quarantineGtest(d definition, t flake.Test, note kit.Note) ([]kit.Change, e
 // pinGtestSeed gives GoogleTest its own seed, in the CTest entry of its program.
 func pinGtestSeed(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
 	e, ok := entryOf(p, t)
-	if !ok || strings.Contains(e.Bare[e.From:e.To], "random_seed") {
+	if !ok || strings.Contains(e.Of(e.Bare), "random_seed") {
 		return nil, kit.Refusal("no add_test was found that could set the seed; " +
 			"use --gtest_random_seed=" + seed.Value + " where CI runs the program")
 	}
@@ -190,7 +185,7 @@ func gtestMarks(p kit.Project, d definition, t flake.Test) ([]kit.Mark, error) {
 		line := d.LineText(m.Line)
 		return strings.Contains(line, currentName) && (instanceGuard(t) == "" || !strings.Contains(line, instanceGuard(t)))
 	})
-	if at := strings.LastIndex(d.Code[d.args.From:d.args.To], disabled); at >= 0 {
+	if at := strings.LastIndex(d.args.Of(d.Code), disabled); at >= 0 {
 		prefix := kit.Splice{Span: kit.Span{From: d.args.From + at, To: d.args.From + at + len(disabled)}}
 		// A fixture has the prefix in its class's name too.
 		if strings.Contains(d.Code[d.args.From:prefix.From], ",") || d.macro == "TEST" {

@@ -2,6 +2,7 @@ package cpp
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -32,19 +33,22 @@ type definition struct {
 	args  kit.Span
 }
 
-// macroAt reads the test whose macro matched at m: its name and then "(".
-func macroAt(src *kit.Source, m []int) (definition, bool) {
-	end := src.Close(m[1] - 1)
-	if end < 0 {
-		return definition{}, false
+// macros returns the tests that a pattern starts, with a macro's name and then "(".
+func macros(src *kit.Source, pattern *regexp.Regexp) (found []definition) {
+	for _, m := range kit.Matches(pattern, src.Code) {
+		end := src.Close(m.To - 1)
+		open := src.SkipSpace(end + 1)
+		closed := src.Close(open)
+		inMacro := strings.HasSuffix(strings.TrimSpace(src.Code[src.LineStart(open):src.LineEnd(open)]), `\`)
+		if end < 0 || closed < 0 || src.Code[open] != '{' || inMacro {
+			continue
+		}
+		d := definition{Source: src, macro: m.Text(1), args: kit.Span{From: m.To, To: end}}
+		d.From, d.Body, d.To = m.To, open, closed+1
+		d.Test = flake.Test{File: src.Path, Line: src.Line(m.From)}
+		found = append(found, d)
 	}
-	open := src.SkipSpace(end + 1)
-	closed := src.Close(open)
-	d := definition{Source: src, macro: src.Code[m[2]:m[3]], args: kit.Span{From: m[1], To: end}}
-	d.Decl = kit.Decl{Span: kit.Span{From: m[1], To: closed + 1}, Body: open}
-	d.Test = flake.Test{File: src.Path, Line: src.Line(m[2]), Resolved: true}
-	inMacro := strings.HasSuffix(strings.TrimSpace(src.Code[src.LineStart(open):src.LineEnd(open)]), `\`)
-	return d, closed >= 0 && src.Code[open] == '{' && !inMacro
+	return found
 }
 
 // listBeside returns the tests of a test's file, and of the other sources of its program.
@@ -60,16 +64,11 @@ func listBeside(p kit.Project, t flake.Test, outline kit.Outline[definition]) ([
 	})
 }
 
-// pinner is a Runner's Pin.
-type pinner = func(kit.Project, flake.Test, flake.Seed, kit.Note) ([]kit.Change, error)
-
 // pinWith pins by the config's pattern or a seed variable, and leaves the runner's own seed to pinOwn.
-func pinWith(outline kit.Outline[definition], pinOwn pinner) pinner {
-	return func(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
-		d, err := outline.Editable(p, t)
-		if err != nil {
-			return nil, err
-		}
+func pinWith(outline kit.Outline[definition], pinOwn kit.PinFunc) kit.PinFunc {
+	return outline.Pin(func(
+		p kit.Project, d definition, t flake.Test, seed flake.Seed, note kit.Note,
+	) ([]kit.Change, error) {
 		variable := seed.Variable()
 		switch line, patterned := p.PinLine(t, seed); {
 		case patterned:
@@ -85,7 +84,7 @@ func pinWith(outline kit.Outline[definition], pinOwn pinner) pinner {
 			return e.setVariable(variable, seed, note)
 		}
 		return nil, kit.Refusef("no add_test was found that could set %s; give a pin pattern in the config", variable)
-	}
+	})
 }
 
 // readsWhileRunning reports whether a test reads a variable in its body, or in a function of its file that it calls.

@@ -28,8 +28,7 @@ func detect(p kit.Project) ([]string, error) {
 
 func command(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	t := spec.Test
-	c := p.Launch(t.File, ".", "dotnet", "test")
-	c.Env = kit.SeedEnv(spec.Seed)
+	c := p.Launch(spec, ".", "dotnet", "test")
 	project, found := p.Nearest(t.File, projectFiles...)
 	if found = found && t.File != "" && !p.HasCommand(t.File); found {
 		project = kit.OperandFrom(c.Dir, project)

@@ -12,7 +12,7 @@ func Runner() kit.Runner {
 	return kit.Runner{
 		Name: name, Facts: facts, ID: id, Parse: parse, FromCase: fromCase, Log: logFormat,
 		Detect: detect, Locate: locate, List: list, Command: command,
-		Quarantine: outline.Quarantine(quarantine), Pin: pin, Marks: outline.Marks(marks),
+		Quarantine: outline.Quarantine(quarantine), Pin: outline.Pin(pin), Marks: outline.Marks(marks),
 	}
 }
 

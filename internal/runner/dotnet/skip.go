@@ -37,7 +37,7 @@ func quarantine(m method, t flake.Test, note kit.Note) ([]kit.Change, error) {
 	}
 	first, _ := m.attribute(testAttribute().MatchString)
 	// A file that writes its test attribute in full may have no using for it.
-	prefix, _, _ := strings.Cut(m.Code[first.From:first.To], first.name)
+	prefix, _, _ := strings.Cut(first.Of(m.Code), first.name)
 	if m.From != m.LineStart(m.From)+len(m.Indent(m.From)) {
 		return edit.Inline(m.From, "["+prefix+`Ignore("Flaky")] `).Changes()
 	}
@@ -65,7 +65,7 @@ func modifiersOf(src *kit.Source, class kit.Block) string {
 func (m method) row(params string) (attribute, bool) {
 	plain := func(text string) string { return strings.ToLower(caseNoise().ReplaceAllString(text, "")) }
 	rows := slices.DeleteFunc(slices.Clone(m.attributes), func(a attribute) bool {
-		values := kit.Map(a.arguments, func(argument kit.Span) string { return m.Bare[argument.From:argument.To] })
+		values := kit.Map(a.arguments, func(argument kit.Span) string { return argument.Of(m.Bare) })
 		values = slices.DeleteFunc(values, skipArgument().MatchString)
 		return !a.isRow() || plain(strings.Join(values, ",")) != plain(params)
 	})
@@ -75,17 +75,13 @@ func (m method) row(params string) (attribute, bool) {
 	return rows[0], true
 }
 
-func pin(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
+func pin(p kit.Project, m method, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
 	line, patterned := p.PinLine(t, seed)
 	if seeding, ok := p.VariableSeeding(t, seed.By); ok && !patterned {
 		line = `System.Environment.SetEnvironmentVariable("` + seeding.By + `", "` + seed.Value + `");`
 	} else if !patterned {
 		return nil, kit.Refusal("dotnet test has no seed to pin; name a seed variable or pin pattern in the config, " +
 			"or quarantine the test")
-	}
-	m, err := outline.Editable(p, t)
-	if err != nil {
-		return nil, err
 	}
 	return m.Pin(seed, note).Body(m.Body, line).Changes()
 }
@@ -129,7 +125,7 @@ func skipOf(src *kit.Source, a attribute) (kit.Splice, bool) {
 		return cutItem(siblings, slices.Index(siblings, a.Span)), true
 	}
 	is := func(match func(string) bool) int {
-		return slices.IndexFunc(a.arguments, func(s kit.Span) bool { return match(src.Code[s.From:s.To]) })
+		return slices.IndexFunc(a.arguments, func(s kit.Span) bool { return match(s.Of(src.Code)) })
 	}
 	switch i := is(skipArgument().MatchString); {
 	case i < 0 || is(ifArgument().MatchString) >= 0:

@@ -50,15 +50,14 @@ func attributesBefore(src *kit.Source, at int) (all []attribute, from int) {
 		}
 		var list []attribute
 		for _, span := range src.Split(kit.Span{From: open + 1, To: end - 1}, ',') {
-			m := attributeName().FindStringSubmatchIndex(src.Code[span.From:span.To])
-			if m == nil {
+			m, ok := span.Match(attributeName(), src.Code)
+			if !ok {
 				continue
 			}
-			a := attribute{Span: span, list: kit.Span{From: open, To: end}, closer: -1}
-			a.name = src.Code[span.From+m[2] : span.From+m[3]]
-			if m[5] > m[4] {
-				a.closer = src.Close(span.From + m[4])
-				a.arguments = src.Split(kit.Span{From: span.From + m[5], To: a.closer}, ',')
+			a := attribute{Span: span, name: m.Text(1), list: kit.Span{From: open, To: end}, closer: -1}
+			if m.Text(2) != "" {
+				a.closer = src.Close(m.To - 1)
+				a.arguments = src.Split(kit.Span{From: m.To, To: a.closer}, ',')
 			}
 			list = append(list, a)
 		}
@@ -76,14 +75,14 @@ func tests(_ kit.Project, src *kit.Source, _ flake.Test) []method {
 	classes, namespaces := src.Blocks(classHead()), src.Blocks(namespaceHead())
 	outer := kit.Group(fileNamespace(), src.Code)
 	var found []method
-	for _, at := range methodHead().FindAllStringSubmatchIndex(src.Code, -1) {
-		m := method{Source: src}
-		m.Test = flake.Test{Runner: name, Line: src.Line(at[4]), Name: src.Code[at[4]:at[5]]}
-		m.attributes, m.From = attributesBefore(src, at[2])
-		m.classes, m.Test.Suite = kit.Around(classes, at[2])
-		_, inner := kit.Around(namespaces, at[2])
+	for _, head := range kit.Matches(methodHead(), src.Code) {
+		m, start := method{Source: src}, head.Group(1).From
+		m.Test = flake.Test{Runner: name, Line: src.Line(head.Group(2).From), Name: head.Text(2)}
+		m.attributes, m.From = attributesBefore(src, start)
+		m.classes, m.Test.Suite = kit.Around(classes, start)
+		_, inner := kit.Around(namespaces, start)
 		m.Test.Package = strings.TrimSuffix(kit.Qualify(outer, ".", strings.Join(inner, ".")), ".")
-		m.To = src.Close(at[1]-1) + 1
+		m.To = src.Close(head.To-1) + 1
 		if _, ok := m.attribute(testAttribute().MatchString); !ok || len(m.classes) == 0 || m.To == 0 {
 			continue
 		}

@@ -27,7 +27,7 @@ func seeding(p kit.Project, t flake.Test, by string) kit.Seeding {
 
 func command(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	t := spec.Test
-	c := p.Launch(t.File, p.NearestDir(t.File, "mix.exs"), "mix", "test")
+	c := p.Launch(spec, p.NearestDir(t.File, "mix.exs"), "mix", "test")
 	chosen, files := spec.InOrder(), spec.Files(c.Dir)
 	if len(chosen) == 1 && t.Line > 0 && byLine(p, t) {
 		c.Add(files[0] + ":" + strconv.Itoa(t.Line))
@@ -37,7 +37,6 @@ func command(p kit.Project, spec kit.Spec) (kit.Command, error) {
 			c.Add("--only", "test:"+function(t))
 		}
 	}
-	c.Env = kit.SeedEnv(spec.Seed)
 	c.Flag("--seed", spec.OwnSeed())
 	switch {
 	case spec.Scratch == "":

@@ -65,10 +65,10 @@ func marks(p kit.Project, d definition, t flake.Test) ([]kit.Mark, error) {
 		return found, err
 	}
 	found = append(found, src.SuitePins(src.Whole())...)
-	for _, m := range seedSetting().FindAllStringSubmatchIndex(src.Code, -1) {
+	for _, m := range kit.Matches(seedSetting(), src.Code) {
 		// Without its only option, a call to configure is not valid.
-		span, undo := kit.Span{From: m[2], To: m[3]}, "seed: :rand.uniform(999_999)"
-		found = append(found, src.TheirPin(span, src.Code[m[4]:m[5]], true, kit.Splice{Span: span, Text: undo})...)
+		undo := kit.Splice{Span: m.Group(1), Text: "seed: :rand.uniform(999_999)"}
+		found = append(found, src.TheirPin(undo.Span, m.Text(2), true, undo)...)
 	}
 	return found, nil
 }
@@ -76,25 +76,23 @@ func marks(p kit.Project, d definition, t flake.Test) ([]kit.Mark, error) {
 // theirMarks gives no Undo for a tag on a module or a describe block, which holds other tests too.
 func (d definition) theirMarks() []kit.Mark {
 	var found []kit.Mark
-	for _, m := range skipTag().FindAllStringSubmatchIndex(d.Code, -1) {
-		span, tag := kit.Span{From: m[0], To: m[1]}, d.Code[m[0]:m[1]]
-		inner := kit.Last(d.scopes)
+	inner := kit.Last(d.scopes)
+	for _, m := range kit.Matches(skipTag(), d.Code) {
+		own := m.Text(1) == "" && d.Holds(m.From)
 		switch {
-		case m[2] < 0 && d.Holds(span.From) && strings.TrimSpace(d.Code[span.To:d.LineEnd(span.To)]) == "" && d.Shared == "":
-			found = append(found, d.TheirSkip(span, d.Cut(span))...)
-		case m[2] < 0 && d.Holds(span.From),
-			strings.HasPrefix(tag, "@module") && d.scopes[0].span.Holds(span.From),
-			strings.HasPrefix(tag, "@describe") && inner.title != "" && inner.span.Holds(span.From):
-			found = append(found, d.TheirSkip(span)...)
+		case own && strings.TrimSpace(d.Code[m.To:d.LineEnd(m.To)]) == "" && d.Shared == "":
+			found = append(found, d.TheirSkip(m.Span, d.Cut(m.Span))...)
+		case own, m.Text(1) == "module" && d.scopes[0].span.Holds(m.From),
+			m.Text(1) == "describe" && inner.title != "" && inner.span.Holds(m.From):
+			found = append(found, d.TheirSkip(m.Span)...)
 		}
 	}
-	if m := seedCall().FindStringSubmatchIndex(d.Code[d.at:d.To]); m != nil {
-		span := kit.Span{From: d.at + m[0], To: d.at + m[1]}
+	if m, ok := (kit.Span{From: d.at, To: d.To}).Match(seedCall(), d.Code); ok {
 		var undo []kit.Splice
-		if cut := d.Cut(span); cut.Span != span {
+		if cut := d.Cut(m.Span); cut.Span != m.Span {
 			undo = append(undo, cut)
 		}
-		found = append(found, d.TheirPin(span, d.Code[d.at+m[2]:d.at+m[3]], false, undo...)...)
+		found = append(found, d.TheirPin(m.Span, m.Text(1), false, undo...)...)
 	}
 	return found
 }

@@ -38,10 +38,10 @@ type definition struct {
 func definitions(src *kit.Source) (found []definition) {
 	blocks := src.EndBlocks(func(word string, _ int) bool { return word == "do" || word == "fn" })
 	var open []scope
-	for _, m := range declaration().FindAllStringSubmatchIndex(src.Code, -1) {
-		at, kind := m[2], src.Code[m[2]:m[3]]
+	for _, m := range kit.Matches(declaration(), src.Code) {
+		at, kind := m.Group(1).From, m.Text(1)
 		open = slices.DeleteFunc(open, func(s scope) bool { return !s.span.Holds(at) })
-		args, opener := src.Call(m[3])
+		args, opener := src.Call(m.Group(1).To)
 		title, _, ok := src.Title(args.From)
 		if !ok {
 			title = cmp.Or(moduleName().FindString(src.Code[args.From:]), kit.Wild)

@@ -85,8 +85,7 @@ func runPattern(t flake.Test) string {
 // launch starts `go test`, or for a sweep the test binary, which is compiled once.
 func launch(p kit.Project, spec kit.Spec, flags []testFlag) kit.Command {
 	t := spec.Test
-	c := p.Launch(t.File, moduleDir(p, t), "go", "test")
-	c.Env = kit.SeedEnv(spec.Seed)
+	c := p.Launch(spec, moduleDir(p, t), "go", "test")
 	prefix := "-"
 	if spec.Scratch != "" && t.Resolved && !spec.Whole && !p.HasCommand(t.File) {
 		c.Dir, prefix = path.Dir(t.File), "-test."

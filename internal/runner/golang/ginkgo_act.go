@@ -30,8 +30,7 @@ func ginkgoSeeding(p kit.Project, t flake.Test, by string) kit.Seeding {
 func ginkgoCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	t := spec.Test
 	// Only Ginkgo's own command can pass its flags to a package that is not known.
-	c, prefix := p.Launch(t.File, moduleDir(p, t), "ginkgo", "-r"), "--"
-	c.Env = kit.SeedEnv(spec.Seed)
+	c, prefix := p.Launch(spec, moduleDir(p, t), "ginkgo", "-r"), "--"
 	own := slices.ContainsFunc(c.Args, func(word string) bool { return path.Base(word) == "ginkgo" })
 	configured, inOnePackage := p.HasCommand(t.File), t.Resolved && !spec.Whole
 	if configured && !own || !configured && inOnePackage {

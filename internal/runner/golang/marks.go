@@ -21,9 +21,9 @@ func goMarks(p kit.Project, d definition, t flake.Test) ([]kit.Mark, error) {
 		return marks, err
 	}
 	wide := src.Marks(src.Whole())
-	for _, m := range shuffleFlag().FindAllStringSubmatchIndex(src.Bare, -1) {
-		if span, value := (kit.Span{From: m[2], To: m[3]}), src.Bare[m[2]:m[3]]; value != "on" {
-			wide = append(wide, src.TheirPin(span, value, true, kit.Splice{Span: span, Text: "on"})...)
+	for _, m := range kit.Matches(shuffleFlag(), src.Bare) {
+		if m.Text(1) != "on" {
+			wide = append(wide, src.TheirPin(m.Group(1), m.Text(1), true, kit.Splice{Span: m.Group(1), Text: "on"})...)
 		}
 	}
 	return append(marks, kit.SuiteWide(wide)...), nil

@@ -52,7 +52,7 @@ func setenv(seed flake.Seed) string {
 
 // canSetenv is false where t.Setenv would panic, or come after the variable was read.
 func (d definition) canSetenv(name string) bool {
-	if outer := d.span(d.sites[0].body); strings.Contains(d.Code[outer.From:outer.To], ".Parallel()") {
+	if outer := d.span(d.sites[0].body); strings.Contains(outer.Of(d.Code), ".Parallel()") {
 		return false
 	}
 	inner, quoted := d.span(d.innermost().body), `("`+name+`")`
@@ -65,7 +65,7 @@ func (d definition) canSetenv(name string) bool {
 		case isFunc && fn.Name.Name != "init" && fn.Name.Name != "TestMain":
 			continue
 		}
-		if strings.Contains(d.Bare[span.From:span.To], quoted) {
+		if strings.Contains(span.Of(d.Bare), quoted) {
 			return false
 		}
 	}
@@ -138,9 +138,9 @@ func pinShuffle(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]
 		return nil, false, err
 	}
 	edit, found := src.Pin(seed, note), false
-	for _, m := range shuffleFlag().FindAllStringSubmatchIndex(src.Bare, -1) {
-		if src.Bare[m[2]:m[3]] == "on" {
-			edit.Replace(kit.Span{From: m[0], To: m[1]}, "-shuffle="+seed.Value)
+	for _, m := range kit.Matches(shuffleFlag(), src.Bare) {
+		if m.Text(1) == "on" {
+			edit.Replace(m.Span, "-shuffle="+seed.Value)
 			found = true
 		}
 	}

@@ -45,10 +45,7 @@ func (f file) span(node ast.Node) kit.Span {
 	return kit.Span{From: from, To: max(from, f.at(node.End()))}
 }
 
-func (f file) text(node ast.Node) string {
-	span := f.span(node)
-	return f.Text[span.From:span.To]
-}
+func (f file) text(node ast.Node) string { return f.span(node).Of(f.Text) }
 
 func (f file) funcs() []*ast.FuncDecl {
 	var funcs []*ast.FuncDecl

@@ -4,7 +4,6 @@ import (
 	"embed"
 	"path"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -39,27 +38,10 @@ func command(p kit.Project, spec kit.Spec) (c kit.Command, err error) {
 	case karma:
 		c, err = karmaCommand(p, spec)
 	}
-	c.Env = append(c.Env, kit.SeedEnv(spec.Seed)...)
 	if spec.Scratch != "" {
 		c.Reports = reportName
 	}
 	return c, err
-}
-
-// files returns the files to load, as seen from dir, or none for the whole project.
-func files(spec kit.Spec, dir string) []string {
-	if spec.Whole && len(spec.Chosen()) == 0 {
-		return nil
-	}
-	var all []string
-	for _, t := range append(slices.Clone(spec.With), spec.Test) {
-		if t.File == "" {
-			return nil
-		}
-		all = append(all, kit.OperandFrom(dir, t.File))
-	}
-	slices.Sort(all)
-	return slices.Compact(all)
 }
 
 // filter is the pattern for the chosen tests' full titles, or "".
@@ -120,9 +102,9 @@ func jestCommand(p kit.Project, spec kit.Spec) kit.Command {
 	if manifestIn(p, rootOf(p, spec.Test)).needs("react-scripts") {
 		words = []string{"react-scripts", "test", "--watchAll=false"}
 	}
-	c, s := launch(p, spec.Test, words...)
+	c, s := launch(p, spec, words...)
 	c.Add(s.options...)
-	if paths := files(spec, c.Dir); len(paths) > 0 && spec.Test.Resolved {
+	if paths := spec.Files(c.Dir); len(paths) > 0 && spec.Test.Resolved {
 		c.Add("--runTestsByPath")
 		c.Add(paths...)
 	} else {
@@ -140,9 +122,9 @@ func jestCommand(p kit.Project, spec kit.Spec) kit.Command {
 }
 
 func vitestCommand(p kit.Project, spec kit.Spec) kit.Command {
-	c, s := launch(p, spec.Test, vitest, "run")
+	c, s := launch(p, spec, vitest, "run")
 	c.Add(s.options...)
-	c.Add(files(spec, c.Dir)...)
+	c.Add(spec.Files(c.Dir)...)
 	c.Flag("-t", filter(spec))
 	if seed := spec.OwnSeed(); seed != "" {
 		c.Add("--sequence.shuffle.tests", "--sequence.seed="+seed)
@@ -155,9 +137,9 @@ func vitestCommand(p kit.Project, spec kit.Spec) kit.Command {
 }
 
 func mochaCommand(p kit.Project, spec kit.Spec) kit.Command {
-	c, s := launch(p, spec.Test, mocha)
+	c, s := launch(p, spec, mocha)
 	c.Add(s.options...)
-	paths := files(spec, c.Dir)
+	paths := spec.Files(c.Dir)
 	if len(paths) == 0 {
 		paths = s.operands
 	}
@@ -168,11 +150,11 @@ func mochaCommand(p kit.Project, spec kit.Spec) kit.Command {
 }
 
 func jasmineCommand(p kit.Project, spec kit.Spec) kit.Command {
-	c, s := launch(p, spec.Test, jasmine)
+	c, s := launch(p, spec, jasmine)
 	// Jasmine takes an option's value only after "=", so the script has them so already.
 	c.Add(s.options...)
 	_, configured := configOf(p, spec.Test)
-	seed, paths := spec.OwnSeed(), files(spec, c.Dir)
+	seed, paths := spec.OwnSeed(), spec.Files(c.Dir)
 	// A seed's order depends on every spec that is loaded, and a test may be compiled before it runs.
 	whole := seed != "" || !spec.Test.Resolved || filter(spec) != "" && !strings.HasSuffix(spec.Test.File, "js")
 	findsSpecs := configured || p.Tree == nil || len(s.operands) > 0
@@ -189,12 +171,12 @@ func jasmineCommand(p kit.Project, spec kit.Spec) kit.Command {
 }
 
 func playwrightCommand(p kit.Project, spec kit.Spec) kit.Command {
-	c, s := launch(p, spec.Test, playwright, "test")
+	c, s := launch(p, spec, playwright, "test")
 	c.Add(s.options...)
 	seed := spec.OwnSeed()
 	// Its seed orders the files.
 	if seed == "" || len(spec.Chosen()) > 0 {
-		c.Add(asPatterns(files(spec, c.Dir))...)
+		c.Add(asPatterns(spec.Files(c.Dir))...)
 	}
 	c.Flag("-g", filter(spec))
 	c.Option("--project", spec.Test.Params)

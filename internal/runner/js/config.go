@@ -83,15 +83,10 @@ func setInScript(src *kit.Source, edit *kit.Edit, keys []string, value string) (
 		value = "{ " + keys[i] + ": " + value + " }"
 	}
 	text := keys[depth] + ": " + value + ","
-	first := src.SkipSpace(open + 1)
-	if first < src.NextLine(open) {
+	if src.SkipSpace(open+1) < src.NextLine(open) {
 		return edit.Replace(kit.Span{From: open, To: open + 1}, "{ "+text).Changes()
 	}
-	indent := src.Indent(first)
-	if src.Code[first] == '}' {
-		indent += src.IndentUnit()
-	}
-	return edit.Insert(src.NextLine(open), indent, text).Changes()
+	return edit.Body(open, text).Changes()
 }
 
 // descend follows keys from a config script's settings as far as it can. It
@@ -99,10 +94,10 @@ func setInScript(src *kit.Source, edit *kit.Edit, keys []string, value string) (
 // which it stopped, if there is one.
 func descend(src *kit.Source, keys []string) (open, depth int, held kit.Span) {
 	open = -1
-	for _, at := range settingsObject().FindAllStringIndex(src.Code, -1) {
+	for _, m := range kit.Matches(settingsObject(), src.Code) {
 		// Of several, such as one more under `if (ci)`, take the one that has the key, or else the first.
-		if _, _, ok := member(src, at[1]-1, keys[0]); ok || open < 0 {
-			if open = at[1] - 1; ok {
+		if _, _, ok := member(src, m.To-1, keys[0]); ok || open < 0 {
+			if open = m.To - 1; ok {
 				break
 			}
 		}
@@ -125,7 +120,7 @@ func descend(src *kit.Source, keys []string) (open, depth int, held kit.Span) {
 // member finds a key in the object that opens at an offset. A shorthand one has an empty value.
 func member(src *kit.Source, open int, key string) (whole, value kit.Span, ok bool) {
 	for _, whole = range src.Split(kit.Span{From: open + 1, To: src.Close(open)}, ',') {
-		if m := memberKey().FindStringSubmatch(src.Bare[whole.From:whole.To]); m != nil && m[1] == key {
+		if m := memberKey().FindStringSubmatch(whole.Of(src.Bare)); m != nil && m[1] == key {
 			value = kit.Span{From: whole.To, To: whole.To}
 			if m[2] != "" {
 				value.From = min(whole.To, src.SkipSpace(whole.From+len(m[0])))
@@ -166,15 +161,15 @@ func orderPins(p kit.Project, t flake.Test) ([]kit.Mark, error) {
 
 // theirSeed returns the seed that a file sets, and the splice that takes it out.
 func theirSeed(src *kit.Source, keys []string) (string, kit.Splice) {
-	unquoted := func(value kit.Span) string { return strings.Trim(src.Text[value.From:value.To], `"'`) }
+	unquoted := func(value kit.Span) string { return strings.Trim(value.Of(src.Text), `"'`) }
 	switch name := path.Base(src.Path); {
 	case name == manifestName, strings.HasPrefix(name, "BUILD"):
 		pattern := seedAttribute()
 		if name == manifestName {
 			pattern = seedFlag()
 		}
-		if m := pattern.FindStringSubmatchIndex(src.Bare); m != nil {
-			return src.Text[m[2]:m[3]], src.Cut(kit.Span{From: m[0], To: m[1]})
+		if m, ok := src.Whole().Match(pattern, src.Bare); ok {
+			return m.Text(1), src.Cut(m.Span)
 		}
 	case path.Ext(name) == ".json":
 		// Jasmine also takes the seed at the top level.

@@ -31,7 +31,7 @@ func karmaCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	if angular {
 		words = []string{"ng", "test"}
 	}
-	c, s := launch(p, t, words...)
+	c, s := launch(p, spec, words...)
 	config, configured := configOf(p, t)
 	config = kit.Rel(c.Dir, config)
 	sweep := clientOptions(spec)
@@ -83,7 +83,7 @@ func clientOptions(spec kit.Spec) (sweep karmaSweep) {
 func angularCommand(c kit.Command, spec kit.Spec, config, seed string) (kit.Command, error) {
 	c.Add("--watch=false")
 	if spec.Scope != flake.Suite || seed == "" {
-		for _, file := range files(spec, c.Dir) {
+		for _, file := range spec.Files(c.Dir) {
 			c.Add("--include=" + file)
 		}
 	}

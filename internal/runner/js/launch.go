@@ -127,9 +127,10 @@ func executor(p kit.Project, dir string) []string {
 }
 
 // launch starts a tool as the project does. It returns the project's script, unless the config gives a command.
-func launch(p kit.Project, t flake.Test, words ...string) (kit.Command, script) {
+func launch(p kit.Project, spec kit.Spec, words ...string) (kit.Command, script) {
+	t := spec.Test
 	dir := rootOf(p, t)
-	c := p.Launch(t.File, dir, append(executor(p, dir), words...)...)
+	c := p.Launch(spec, dir, append(executor(p, dir), words...)...)
 	if p.HasCommand(t.File) {
 		// npm keeps a script's options for itself unless they follow "--".
 		if len(c.Args) > 1 && c.Args[0] == "npm" && c.Args[1] != "exec" && !slices.Contains(c.Args, "--") {
@@ -138,7 +139,7 @@ func launch(p kit.Project, t flake.Test, words ...string) (kit.Command, script) 
 		return c, script{}
 	}
 	s, _ := manifestIn(p, dir).script(toolOf(t))
-	c.Env = slices.Clone(s.env)
+	c.Env = append(s.env, c.Env...)
 	return c, s
 }
 

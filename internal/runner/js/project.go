@@ -83,14 +83,12 @@ func usedIn(p kit.Project, dir, tool string) bool {
 
 // nearestUse returns the closest folder around a file that uses a tool.
 func nearestUse(p kit.Project, file, tool string) (dir string, ok bool) {
-	for dir = path.Dir(strings.TrimLeft(file, "/")); ; dir = path.Dir(dir) {
+	for dir := range kit.Upwards(file) {
 		if usedIn(p, dir, tool) {
 			return dir, true
 		}
-		if dir == "." {
-			return dir, false
-		}
 	}
+	return ".", false
 }
 
 // sharesProcess is true of the runners that load all files together, and that Karma can start.

@@ -100,11 +100,10 @@ func valuePins(p kit.Project, t flake.Test, c *call) []kit.Mark {
 	}
 	var found []kit.Mark
 	// The seed may be a string, which only Bare shows.
-	inBare := func(string, int) [][]int { return re.FindAllStringIndex(c.Bare[c.Body:c.To], -1) }
-	for _, span := range c.statements(inBare) {
-		seed := strings.Join(re.FindStringSubmatch(c.Bare[span.From:span.To])[1:], "")
-		if isNumericSeed(seed) && !c.InLiteral(span.From) {
-			found = append(found, c.TheirPin(span, seed, false, c.Cut(span))...)
+	for _, m := range c.statements(re, c.Bare) {
+		seed := strings.Join(re.FindStringSubmatch(m.Text(0))[1:], "")
+		if isNumericSeed(seed) && !c.InLiteral(m.From) {
+			found = append(found, c.TheirPin(m.Span, seed, false, c.Cut(m.Span))...)
 		}
 	}
 	return found

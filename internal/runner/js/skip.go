@@ -1,6 +1,7 @@
 package js
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -64,28 +65,26 @@ func (c *call) skips() []kit.Splice {
 			found = append(found, kit.Splice{Span: kit.Span{From: dot, To: w.To}})
 		}
 	}
-	for _, statement := range c.statements(skipStatement().FindAllStringIndex) {
-		found = append(found, c.Cut(statement))
+	for _, statement := range c.statements(skipStatement(), c.Code) {
+		found = append(found, c.Cut(statement.Span))
 	}
 	return found
 }
 
 // statements returns the matches that are statements of a call's body itself, under no condition.
-func (c *call) statements(find func(string, int) [][]int) []kit.Span {
+func (c *call) statements(pattern *regexp.Regexp, view string) (found []kit.Match) {
 	if c.Body == 0 {
 		return nil
 	}
-	var found []kit.Span
-	for _, at := range find(c.Code[c.Body:c.To], -1) {
-		span := kit.Span{From: c.Body + at[0], To: c.Body + at[1]}
-		before := c.Before(span.From)
+	for _, m := range c.Block().Matches(pattern, view) {
+		before := c.Before(m.From)
 		starts := strings.ContainsAny(before[len(before)-1:], "{};")
 		// Without semicolons, the line before ends a statement unless it leaves one open.
-		if !starts && c.Line(len(before)-1) < c.Line(span.From) {
+		if !starts && c.Line(len(before)-1) < c.Line(m.From) {
 			starts = !opensStatement(c.Source, before)
 		}
-		if starts && c.Enclosing(span.From) == c.Body {
-			found = append(found, span)
+		if starts && c.Enclosing(m.From) == c.Body {
+			found = append(found, m)
 		}
 	}
 	return found

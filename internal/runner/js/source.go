@@ -70,8 +70,8 @@ func tests(src *kit.Source) []*call { return kit.Once(src, readTests) }
 func readTests(src *kit.Source) []*call {
 	var found []*call
 	var parent *call
-	for _, at := range declarer().FindAllStringIndex(src.Code, -1) {
-		c := callAt(src, at[0])
+	for _, m := range kit.Matches(declarer(), src.Code) {
+		c := callAt(src, m.From)
 		if c == nil {
 			continue
 		}
@@ -158,7 +158,7 @@ func (c *call) readArguments() bool {
 }
 
 func isFunction(src *kit.Source, argument kit.Span) bool {
-	code := src.Code[argument.From:argument.To]
+	code := argument.Of(src.Code)
 	arrow := strings.Contains(code, "=>") && !kit.HasPrefix(code, "'", `"`, "`")
 	return !strings.HasPrefix(code, "{") && (arrow || strings.Contains(code, "function"))
 }

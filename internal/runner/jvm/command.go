@@ -8,17 +8,14 @@ import (
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
-func command(p kit.Project, spec kit.Spec) (c kit.Command, err error) {
+func command(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	switch spec.Test.Runner {
 	case gradle:
-		c = gradleCommand(p, spec)
+		return gradleCommand(p, spec), nil
 	case maven:
-		c = mavenCommand(p, spec)
-	default:
-		c, err = consoleCommand(p, spec)
+		return mavenCommand(p, spec), nil
 	}
-	c.Env = append(c.Env, kit.SeedEnv(spec.Seed)...)
-	return c, err
+	return consoleCommand(p, spec)
 }
 
 // selection returns what to run: methods, or for a suite the test's class with no Name, or nothing for all.

@@ -29,7 +29,7 @@ var (
 // consoleCommand compiles and runs a project that has no build tool, unless the config says how.
 func consoleCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	t := spec.Test
-	c := p.Launch(t.File, ".")
+	c := p.Launch(spec, ".")
 	scan := "--scan-class-path"
 	if len(c.Args) == 0 {
 		classes, err := compile(p, spec, &c)
@@ -115,7 +115,7 @@ func signature(p kit.Project, t flake.Test) string {
 	if err != nil {
 		return "" // The launcher will say that it found no such method.
 	}
-	parameters := m.Code[m.parameters.From:m.parameters.To]
+	parameters := m.parameters.Of(m.Code)
 	for typeNoise().MatchString(parameters) {
 		parameters = typeNoise().ReplaceAllString(parameters, " ")
 	}

@@ -27,7 +27,7 @@ func gradleCommand(p kit.Project, spec kit.Spec) kit.Command {
 	if p.Tree != nil {
 		launcher = wrapper(p, root, "gradlew", gradle)
 	}
-	c := p.Launch(t.File, root, launcher)
+	c := p.Launch(spec, root, launcher)
 	chosen := selection(p, spec)
 
 	// A config's command may name the task itself, as "./gradlew integrationTest" does.

@@ -167,7 +167,7 @@ func concrete(p kit.Project, src *kit.Source, t flake.Test) []method {
 // abstract reports whether only subclasses run a method.
 func (m method) abstract() bool {
 	class := kit.Last(m.classes)
-	isInterface := strings.Contains(m.Code[class.Head.From:class.Head.To], "interface ")
+	isInterface := strings.Contains(class.Head.Of(m.Code), "interface ")
 	return isInterface || slices.Contains(classDeclaration(m.Source, class).modifiers, "abstract")
 }
 

@@ -18,7 +18,7 @@ var (
 func mavenCommand(p kit.Project, spec kit.Spec) kit.Command {
 	t := spec.Test
 	root := mavenRoot(p, t.File)
-	c := p.Launch(t.File, root, wrapper(p, root, "mvnw", "mvn"))
+	c := p.Launch(spec, root, wrapper(p, root, "mvnw", "mvn"))
 	goal, plugin, property := "test", "surefire", "test"
 	failsafe := runsUnderFailsafe(p, t, root)
 	if failsafe {

@@ -183,12 +183,8 @@ func orderPins(p kit.Project, t flake.Test) ([]kit.Mark, error) {
 			pattern = seedElement()
 		}
 		found = append(found, src.Marks(src.Whole())...)
-		for _, m := range pattern.FindAllStringSubmatchIndex(src.Bare, -1) {
-			if span := (kit.Span{From: m[0], To: m[1]}); !src.Ours(span) {
-				mark := src.Theirs(flake.Pin, m[2], src.Cut(span))
-				mark.Seed = src.Text[m[2]:m[3]]
-				found = append(found, mark)
-			}
+		for _, m := range kit.Matches(pattern, src.Bare) {
+			found = append(found, src.TheirPin(m.Group(1), m.Text(1), true, src.Cut(m.Span))...)
 		}
 	}
 	return kit.SuiteWide(found), nil

@@ -34,7 +34,7 @@ func quarantine(m method, _ flake.Test, note kit.Note) ([]kit.Change, error) {
 func skipAnnotation(src *kit.Source, m method) string {
 	from := importOf(src, "Test")
 	a, annotated := m.annotation(testAnnotations...)
-	written, _, _ := strings.Cut(cmp.Or(strings.Fields(src.Code[a.From:a.To])...), "(")
+	written, _, _ := strings.Cut(cmp.Or(strings.Fields(a.Of(src.Code))...), "(")
 	if annotated && strings.Contains(written, ".") {
 		from = written[1:]
 	}
@@ -86,20 +86,20 @@ func annotate(src *kit.Source, edit *kit.Edit, at int, class, arguments string) 
 // importPlace returns where an import keeps the others in order.
 func importPlace(src *kit.Source, class string) int {
 	place, closest := 0, -1
-	if m := packageLine().FindStringIndex(src.Code); m != nil {
-		place = src.NextLine(m[1])
+	if m, ok := src.Whole().Match(packageLine(), src.Code); ok {
+		place = src.NextLine(m.To)
 	}
-	for _, m := range importLine().FindAllStringSubmatchIndex(src.Code, -1) {
-		other, shared := src.Code[m[4]:m[5]], 0
+	for _, m := range kit.Matches(importLine(), src.Code) {
+		other, shared := m.Text(2), 0
 		for shared < min(len(other), len(class)) && other[shared] == class[shared] {
 			shared++
 		}
 		switch {
-		case m[2] >= 0:
+		case m.Text(1) != "":
 		case other < class && shared >= closest:
-			place, closest = src.NextLine(m[1]), shared
+			place, closest = src.NextLine(m.To), shared
 		case shared > closest:
-			place, closest = src.LineStart(m[4]), shared
+			place, closest = src.LineStart(m.Group(2).From), shared
 		}
 	}
 	return place
@@ -130,15 +130,15 @@ func theirSkips(src *kit.Source, d declaration, undoable bool) []kit.Mark {
 	var found []kit.Mark
 	for _, a := range d.annotations {
 		undo := []kit.Splice{src.Cut(a.Span)}
-		if m := notEnabled().FindStringSubmatchIndex(src.Code[a.From:a.To]); m != nil && a.name == "Test" {
-			undo[0] = kit.Splice{Span: kit.Span{From: a.From + m[2], To: a.From + m[3]}, Text: "true"}
-		} else if !slices.Contains(skipAnnotations, a.name) || src.Ours(a.Span) {
+		if m, ok := a.Match(notEnabled(), src.Code); ok && a.name == "Test" {
+			undo[0] = kit.Splice{Span: m.Group(1), Text: "true"}
+		} else if !slices.Contains(skipAnnotations, a.name) {
 			continue
 		}
 		if !undoable {
 			undo = nil
 		}
-		found = append(found, src.Theirs(flake.Quarantine, a.From, undo...))
+		found = append(found, src.TheirSkip(a.Span, undo...)...)
 	}
 	return found
 }

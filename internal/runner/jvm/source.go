@@ -92,18 +92,18 @@ func classDeclaration(src *kit.Source, class kit.Block) declaration {
 func testMethods(src *kit.Source) []method {
 	classes := src.Blocks(classHead())
 	var found []method
-	for _, m := range methodHead().FindAllStringSubmatchIndex(src.Bare, -1) {
-		around, suite := kit.Around(classes, m[0])
-		end := src.Close(m[1] - 1)
-		if len(around) == 0 || end < 0 || src.InLiteral(m[0]) {
+	for _, m := range kit.Matches(methodHead(), src.Bare) {
+		around, suite := kit.Around(classes, m.From)
+		end := src.Close(m.To - 1)
+		if len(around) == 0 || end < 0 || src.InLiteral(m.From) {
 			continue
 		}
-		if last := kit.Last(found); len(last.classes) == len(around) && last.Holds(m[0]) {
+		if last := kit.Last(found); len(last.classes) == len(around) && last.Holds(m.From) {
 			continue
 		}
 		one := method{
-			Source: src, declaration: declarationAt(src, m[0]), name: strings.Trim(src.Bare[m[2]:m[3]], "`\"'"),
-			at: m[2], parameters: kit.Span{From: m[1], To: end}, classes: around, suite: suite,
+			Source: src, declaration: declarationAt(src, m.From), name: strings.Trim(m.Text(1), "`\"'"),
+			at: m.Group(1).From, parameters: kit.Span{From: m.To, To: end}, classes: around, suite: suite,
 		}
 		one.Span = kit.Span{From: one.from, To: end + 1}
 		if next := end + strings.IndexAny(src.Code[end:], "{;=}"); next > end && src.Code[next] == '{' {
@@ -145,7 +145,7 @@ func (d declaration) displayName(src *kit.Source) string {
 func packageOf(src *kit.Source) string { return kit.Group(packageLine(), src.Code) }
 
 func baseOf(src *kit.Source, class kit.Block) string {
-	head := src.Code[class.Head.From:class.Head.To]
+	head := class.Head.Of(src.Code)
 	// A Kotlin constructor's parameters have colons too.
 	if open := strings.IndexByte(head, '('); open >= 0 && !strings.Contains(head[:open], ":") {
 		head = head[min(len(head), max(open, src.Close(class.Head.From+open)-class.Head.From)):]

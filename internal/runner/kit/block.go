@@ -16,18 +16,14 @@ type Block struct {
 // name. One with no braces of its own is left out.
 func (s *Source) Blocks(declaration *regexp.Regexp) []Block {
 	var blocks []Block
-	found := declaration.FindAllStringSubmatchIndex(s.Code, -1)
+	found := Matches(declaration, s.Code)
 	for i, m := range found {
 		limit := len(s.Code)
 		if i+1 < len(found) {
-			limit = found[i+1][0]
+			limit = found[i+1].From
 		}
-		open := m[1]
-		for open < limit && !strings.ContainsRune("{};", rune(s.Code[open])) {
-			open = max(open, s.Close(open)) + 1
-		}
-		if open < limit && s.Code[open] == '{' && s.Close(open) > 0 {
-			blocks = append(blocks, Block{s.Code[m[2]:m[3]], Span{m[0], open}, Span{open, s.Close(open) + 1}})
+		if open := s.Next(m.To, limit, "{};"); open < limit && s.Close(open) > 0 {
+			blocks = append(blocks, Block{m.Text(1), Span{m.From, open}, Span{open, s.Close(open) + 1}})
 		}
 	}
 	return blocks
@@ -43,14 +39,19 @@ func Around(blocks []Block, at int) (around []Block, names []string) {
 	return around, names
 }
 
+// Next returns the offset of the first of the signs that is outside brackets, or else the limit.
+func (s *Source) Next(at, limit int, signs string) int {
+	for at < limit && strings.IndexByte(signs, s.Code[at]) < 0 {
+		at = max(at, s.Close(at)) + 1
+	}
+	return min(at, limit)
+}
+
 // Split cuts a span at each separator outside brackets, and trims the parts.
 func (s *Source) Split(span Span, separator byte) []Span {
 	var parts []Span
-	for from, at := span.From, span.From; at <= span.To; at++ {
-		if at < span.To && s.Code[at] != separator {
-			at = min(max(at, s.Close(at)), span.To-1)
-			continue
-		}
+	for from := span.From; from <= span.To; {
+		at := s.Next(from, span.To, string(separator))
 		if part := (Span{s.SkipSpace(from), max(from, len(s.Before(at)))}); part.From < part.To {
 			parts = append(parts, part)
 		}

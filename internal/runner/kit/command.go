@@ -95,14 +95,18 @@ func (c *Command) Flag(name, value string) {
 	}
 }
 
-// Launch starts a Command for a test file: the config's folder and command if
-// it has them, and otherwise the given ones.
-func (p Project) Launch(file, dir string, words ...string) Command {
-	settings := p.Settings(file)
+// Launch starts the Command of a run, with any variable that sets its seed. It has the config's folder and command if
+// there are such, and otherwise the given ones.
+func (p Project) Launch(spec Spec, dir string, words ...string) Command {
+	settings := p.Settings(spec.Test.File)
 	if len(settings.Command) > 0 {
 		words = settings.Command
 	}
-	return Command{Dir: path.Clean(cmp.Or(settings.Dir, dir)), Args: slices.Clone(words)}
+	c := Command{Dir: path.Clean(cmp.Or(settings.Dir, dir)), Args: slices.Clone(words)}
+	if seed := spec.Seed; seed.Value != "" && seed.Variable() != "" {
+		c.Env = []string{seed.Variable() + "=" + seed.Value}
+	}
+	return c
 }
 
 // HasCommand reports whether the config gives the command for a test file.

@@ -84,7 +84,7 @@ func (e *Edit) Inline(at int, text string) *Edit { return e.Replace(Span{at, at}
 func (e *Edit) Replace(span Span, text string) *Edit {
 	s, m := e.source, e.mark
 	start := s.LineStart(span.From)
-	m.was, m.now = s.Text[span.From:span.To], strings.ReplaceAll(text, "\n", s.newline(start))
+	m.was, m.now = span.Of(s.Text), strings.ReplaceAll(text, "\n", s.newline(start))
 	m.skip = len(loosely(s.Text[start:span.From]+m.now, m.now, span.From-start))
 	if s.InLiteral(start) || s.continued(start) {
 		e.refuse(start, "starts inside a string, comment or continued line")
@@ -124,7 +124,7 @@ func (e *Edit) Changes() ([]Change, error) {
 
 func (s *Source) covers(marks []placed, wrote []string) bool {
 	squeeze := func(text string) string { return strings.Join(strings.Fields(text), "") }
-	found := Map(marks, func(p placed) string { return squeeze(s.Text[p.code.From:p.code.To]) })
+	found := Map(marks, func(p placed) string { return squeeze(p.code.Of(s.Text)) })
 	return !slices.ContainsFunc(wrote, func(code string) bool { return !slices.Contains(found, squeeze(code)) })
 }
 

@@ -31,10 +31,7 @@ func (s *Source) member(open int, key string) (member, value Span, ok bool) {
 			return member, value, false
 		}
 		value.From = s.SkipSpace(colon + 1)
-		next := value.From
-		for next < len(s.Code) && s.Code[next] != ',' && s.Code[next] != '}' {
-			next = max(next, s.Close(next)) + 1
-		}
+		next := s.Next(value.From, len(s.Code), ",}")
 		value.To = max(value.From, len(s.Before(next)))
 		if name == key {
 			return Span{at, value.To}, value, true
@@ -67,7 +64,7 @@ func (e *Edit) SetJSON(value string, keys ...string) ([]Change, error) {
 			break
 		}
 		if open = inner.From; depth == len(keys)-1 {
-			m.was = s.Text[inner.From:inner.To]
+			m.was = inner.Of(s.Text)
 			s = s.spliced([]Splice{{inner, value}})
 		} else if s.Code[open] != '{' {
 			return nil, Refusal(strconv.Quote(keys[depth]) + " in " + s.Path + " is not an object")
@@ -134,7 +131,7 @@ func (s *Source) undoJSON(p placed) []Change {
 	s = s.spliced([]Splice{s.CutJSON(member)})
 	empty := func(code string) bool { return strings.Trim(code, "{} \t\r\n") == "" }
 	for made := 1; made <= p.skip && made < len(keys); made++ {
-		if member, value, ok := s.JSONMember(keys[:len(keys)-made]...); ok && empty(s.Code[value.From:value.To]) {
+		if member, value, ok := s.JSONMember(keys[:len(keys)-made]...); ok && empty(value.Of(s.Code)) {
 			s = s.spliced([]Splice{s.CutJSON(member)})
 		}
 	}

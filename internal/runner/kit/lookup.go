@@ -108,7 +108,7 @@ func (p Project) OutermostDir(file string, names ...string) string {
 
 func (p Project) nearest(file string, names []string) (dir, found string) {
 	files, _ := p.Files(nil)
-	for dir = path.Dir(strings.TrimLeft(file, "/")); ; dir = path.Dir(dir) {
+	for dir := range Upwards(file) {
 		prefix := strings.TrimPrefix(dir+"/", "./")
 		first, _ := slices.BinarySearch(files, prefix)
 		for _, name := range names {
@@ -124,10 +124,8 @@ func (p Project) nearest(file string, names []string) (dir, found string) {
 				}
 			}
 		}
-		if dir == "." {
-			return dir, ""
-		}
 	}
+	return ".", ""
 }
 
 // Open reads a source file. A missing one gives fs.ErrNotExist, and a missing tree ErrLookup.

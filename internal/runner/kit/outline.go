@@ -184,6 +184,17 @@ func (o Outline[D]) Quarantine(edit func(D, flake.Test, Note) ([]Change, error))
 	}
 }
 
+// Pin is Quarantine for a Runner's Pin.
+func (o Outline[D]) Pin(edit func(Project, D, flake.Test, flake.Seed, Note) ([]Change, error)) PinFunc {
+	return func(p Project, t flake.Test, seed flake.Seed, note Note) ([]Change, error) {
+		d, err := o.Editable(p, t)
+		if err != nil {
+			return nil, err
+		}
+		return edit(p, d, t, seed, note)
+	}
+}
+
 // Marks returns a Runner's Marks, which hands the test's declaration to find.
 func (o Outline[D]) Marks(find func(Project, D, flake.Test) ([]Mark, error)) func(Project, flake.Test) ([]Mark, error) {
 	return func(p Project, t flake.Test) ([]Mark, error) {

@@ -1,6 +1,7 @@
 package kit
 
 import (
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -140,6 +141,15 @@ func Rel(dir, file string) string {
 		up += "../"
 	}
 	return path.Clean(up + file)
+}
+
+// Upwards yields the folder of a file, and then each one above it, as far as ".".
+func Upwards(file string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for dir := path.Dir(strings.TrimLeft(file, "/")); yield(dir) && dir != "."; {
+			dir = path.Dir(dir)
+		}
+	}
 }
 
 // Operand keeps a path from being read as an option or a response file.

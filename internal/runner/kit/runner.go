@@ -44,7 +44,7 @@ type Runner struct {
 	// Quarantine adds the runner's skip to a resolved test.
 	Quarantine QuarantineFunc
 	// Pin fixes a value seed on a resolved test, or an order seed in the runner's config.
-	Pin func(Project, flake.Test, flake.Seed, Note) ([]Change, error)
+	Pin PinFunc
 	// Marks finds the skips and pins that apply to a resolved test, people's too.
 	Marks func(Project, flake.Test) ([]Mark, error)
 }
@@ -54,6 +54,9 @@ type TestsFunc func(Project, flake.Test) ([]flake.Test, error)
 
 // QuarantineFunc returns the changes that skip a test.
 type QuarantineFunc func(Project, flake.Test, Note) ([]Change, error)
+
+// PinFunc returns the changes that fix a test's seed.
+type PinFunc func(Project, flake.Test, flake.Seed, Note) ([]Change, error)
 
 // Seeding is how a test's randomness is controlled.
 type Seeding struct {

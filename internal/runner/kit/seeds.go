@@ -25,10 +25,10 @@ func (p Project) VariableRead(t flake.Test, list TestsFunc) string {
 	src := NewSource(t.File, []byte(text))
 	others := p.otherTests(src, t, list)
 	theirs := func(at int) bool { return slices.ContainsFunc(others, func(s Span) bool { return s.Holds(at) }) }
-	for _, m := range seedLookup().FindAllStringSubmatchIndex(src.Bare, -1) {
-		calls := src.callsOfHelper(m[0])
+	for _, m := range Matches(seedLookup(), src.Bare) {
+		calls := src.callsOfHelper(m.From)
 		onlyTheirs := len(calls) > 0 && !slices.ContainsFunc(calls, func(at int) bool { return !theirs(at) })
-		if name := src.Bare[m[2]:m[3]]; !theirs(m[0]) && !onlyTheirs && m[4] < 0 && name != "PYTHONHASHSEED" {
+		if name := m.Text(1); !theirs(m.From) && !onlyTheirs && m.Text(2) == "" && name != "PYTHONHASHSEED" {
 			return name
 		}
 	}
@@ -55,12 +55,12 @@ var helperHead = Lazy(`(?m)^(?:\w[\w:*&<>]* +)+(\w+)(?: = (?:async )?)?\(`)
 
 // callsOfHelper returns where the file names the function that holds an offset, apart from its own code.
 func (s *Source) callsOfHelper(at int) (calls []int) {
-	heads := helperHead().FindAllStringSubmatchIndex(s.Code[:at], -1)
+	heads := Matches(helperHead(), s.Code[:at])
 	if len(heads) == 0 {
 		return nil
 	}
-	head := heads[len(heads)-1]
-	helper, name := Span{head[0], s.blockEnd(head[0])}, s.Code[head[2]:head[3]]
+	head := Last(heads)
+	helper, name := Span{head.From, s.blockEnd(head.From)}, head.Text(1)
 	for next := 0; next < len(s.Code) && helper.Holds(at); next++ {
 		word := leadingWord(s.Code[next:])
 		if word == name && !helper.Holds(next) {
@@ -94,15 +94,6 @@ func (p Project) SourceSeeding(t flake.Test, by string, list TestsFunc) (Seeding
 		by = p.VariableRead(t, list)
 	}
 	return p.VariableSeeding(t, by)
-}
-
-// SeedEnv returns the variable that sets a seed, as Command.Env holds it. It is
-// nil for a seed that is empty or set by the runner's own flag.
-func SeedEnv(seed flake.Seed) []string {
-	if seed.Value == "" || seed.Variable() == "" {
-		return nil
-	}
-	return []string{seed.Variable() + "=" + seed.Value}
 }
 
 // Integer writes a seed as a decimal literal, or refuses one that is not a whole number from 0 up.

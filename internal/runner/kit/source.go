@@ -11,6 +11,9 @@ type Span struct{ From, To int }
 // Holds reports whether the span covers an offset.
 func (s Span) Holds(at int) bool { return s.From <= at && at < s.To }
 
+// Of returns that part of a text.
+func (s Span) Of(text string) string { return text[s.From:s.To] }
+
 // Source is one file in three views of equal length, so that an offset found
 // in one holds in the others. Line breaks are the file's own: "\r\n" stays.
 type Source struct {
@@ -213,7 +216,7 @@ func (s *Source) StringAt(at int) (value string, end int, ok bool) {
 	if !ok || l.comment || l.From != at {
 		return "", at, false
 	}
-	return unescape.Replace(s.Text[l.inner.From:l.inner.To]), l.To, true
+	return unescape.Replace(l.inner.Of(s.Text)), l.To, true
 }
 
 // newline returns the line break in use around an offset.

@@ -78,7 +78,7 @@ func (s *Source) placed() []placed {
 	}
 	var all []placed
 	for _, l := range s.literals {
-		m, ok := parseMarkComment(s.Text[l.inner.From:l.inner.To])
+		m, ok := parseMarkComment(l.inner.Of(s.Text))
 		if !ok || !l.comment {
 			continue
 		}
@@ -110,7 +110,7 @@ func (s *Source) inserted(below int, sum string) (Span, bool) {
 	}
 	code.To = code.From
 	for range maxInsertedStatements {
-		if code.To = s.StatementEnd(code.To); checksum(s.Code[code.From:code.To]) == sum {
+		if code.To = s.StatementEnd(code.To); checksum(code.Of(s.Code)) == sum {
 			return code, code.To > code.From && s.balanced(code)
 		}
 	}
@@ -192,8 +192,8 @@ func (s *Source) withoutSpareImports() *Source {
 		if p.kind != importKind {
 			continue
 		}
-		line := s.Code[p.code.From:p.code.To]
-		needs := func(r placed) bool { return uses(s.Code[r.code.From:r.code.To], p.name) > 0 }
+		line := p.code.Of(s.Code)
+		needs := func(r placed) bool { return uses(r.code.Of(s.Code), p.name) > 0 }
 		switch {
 		case slices.ContainsFunc(remedies, needs):
 		case checksum(line) == p.sum && s.usesBeyondImports(p.name) <= p.uses:
@@ -210,7 +210,7 @@ func (s *Source) usesBeyondImports(name string) int {
 	n := uses(s.Code, name)
 	for _, p := range s.placed() {
 		if p.kind == importKind {
-			n -= uses(s.Code[p.code.From:p.code.To], name)
+			n -= uses(p.code.Of(s.Code), name)
 		}
 	}
 	return n

@@ -71,11 +71,11 @@ func command(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	} else if p.Tree != nil {
 		program = "phpunit"
 	}
-	c := p.Launch(t.File, dir, program)
+	c := p.Launch(spec, dir, program)
 	if chosen := spec.InOrder(); len(chosen) > 0 {
 		c.Add("--filter=" + filter(chosen))
 	}
-	if c.Env = kit.SeedEnv(spec.Seed); spec.OwnSeed() != "" {
+	if spec.OwnSeed() != "" {
 		// The seed alone does not turn shuffling on.
 		c.Add("--order-by=random", "--random-order-seed="+spec.Seed.Value)
 	}

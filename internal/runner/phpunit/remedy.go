@@ -33,11 +33,7 @@ func quarantine(m method, t flake.Test, note kit.Note) ([]kit.Change, error) {
 	return m.Quarantine(note).Body(m.Body, line).Changes()
 }
 
-func pin(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
-	m, err := outline.Editable(p, t)
-	if err != nil {
-		return nil, err
-	}
+func pin(p kit.Project, m method, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
 	line, configured := p.PinLine(t, seed)
 	by := seeding(p, t, seed.By)
 	switch number, err := kit.Integer(seed); {
@@ -68,7 +64,7 @@ func marks(_ kit.Project, m method, t flake.Test) ([]kit.Mark, error) {
 		if m.Shared == "" {
 			undo = append(undo, m.Cut(span))
 		}
-		if text := m.Code[span.From:span.To]; skipCall().MatchString(text) {
+		if text := span.Of(m.Code); skipCall().MatchString(text) {
 			found = append(found, m.TheirSkip(span, undo...)...)
 		} else if seed := kit.Group(seedCall(), text); seed != "" && seededOnce {
 			found = append(found, m.TheirPin(span, seed, false, undo...)...)
@@ -80,13 +76,12 @@ func marks(_ kit.Project, m method, t flake.Test) ([]kit.Mark, error) {
 // statements splits the method's body. A block counts as one statement, so what is conditional stays inside it.
 func (m method) statements() []kit.Span {
 	var spans []kit.Span
-	from := m.SkipSpace(m.Body + 1)
-	for at := from; at < m.To-1; at++ {
-		c := m.Code[at]
-		if at = max(at, m.Close(at)); c == ';' || c == '{' {
-			spans = append(spans, kit.Span{From: from, To: at + 1})
-			from = m.SkipSpace(at + 1)
+	for from, end := m.SkipSpace(m.Body+1), m.To-1; ; {
+		at := m.Next(from, end, ";{")
+		if at == end {
+			return spans
 		}
+		span := kit.Span{From: from, To: max(at, m.Close(at)) + 1}
+		spans, from = append(spans, span), m.SkipSpace(span.To)
 	}
-	return spans
 }

@@ -13,7 +13,7 @@ func Runner() kit.Runner {
 	return kit.Runner{
 		Name: name, Facts: facts, ID: id, Parse: parse, FromCase: fromCase, Log: logFormat,
 		Detect: detect, Locate: outline.LocateAmong(testFiles), List: outline.ListFile, Seeding: seeding, Command: command,
-		Quarantine: outline.Quarantine(quarantine), Pin: pin, Marks: outline.Marks(marks),
+		Quarantine: outline.Quarantine(quarantine), Pin: outline.Pin(pin), Marks: outline.Marks(marks),
 	}
 }
 

@@ -41,21 +41,19 @@ type method struct {
 func classesIn(src *kit.Source) []class { return kit.Once(src, readClasses) }
 
 func readClasses(src *kit.Source) (classes []class) {
-	namespaces := namespaceLine().FindAllStringSubmatchIndex(src.Code, -1)
-	for _, m := range classStart().FindAllStringSubmatchIndex(src.Code, -1) {
-		open := m[1] - 1
+	namespaces := kit.Matches(namespaceLine(), src.Code)
+	for _, m := range kit.Matches(classStart(), src.Code) {
+		open := m.To - 1
 		end := src.Close(open)
 		if end < 0 {
 			continue
 		}
-		c := class{name: src.Code[m[6]:m[7]], abstract: m[2] >= 0 || src.Code[m[4]] == 't', at: m[4]}
+		c := class{name: m.Text(3), abstract: m.Text(1) != "" || m.Text(2) == "trait", at: m.Group(2).From}
+		c.inherits = strings.Fields(m.Text(4))
 		for _, n := range namespaces {
-			if n[0] < open {
-				c.namespace = src.Code[n[2]:n[3]]
+			if n.From < open {
+				c.namespace = n.Text(1)
 			}
-		}
-		if m[8] >= 0 {
-			c.inherits = append(c.inherits, src.Code[m[8]:m[9]])
 		}
 		for _, use := range traitUse().FindAllStringSubmatch(src.Code[open:end], -1) {
 			for trait := range strings.SplitSeq(use[1], ",") {
@@ -72,12 +70,12 @@ func readClasses(src *kit.Source) (classes []class) {
 func methodsIn(src *kit.Source, from, to int) []method {
 	var methods []method
 	for from < to {
-		m := methodStart().FindStringSubmatchIndex(src.Code[from:to])
-		if m == nil {
+		m, ok := kit.Span{From: from, To: to}.Match(methodStart(), src.Code)
+		if !ok {
 			break
 		}
-		name, at := src.Code[from+m[2]:from+m[3]], from+m[0]
-		parameters := src.Close(from + m[1] - 1)
+		name, at := m.Text(1), m.From
+		parameters := src.Close(m.To - 1)
 		body := strings.IndexAny(src.Code[max(parameters, 0):], "{;")
 		if parameters < 0 || body < 0 {
 			break

@@ -32,10 +32,9 @@ func operands(p kit.Project, spec kit.Spec, dir string, name func(file string, t
 }
 
 func pytestCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
-	spec.Test = qualified(spec.Test)
-	t, seed := spec.Test, attributed(p, spec.Test, spec.Seed)
+	t, seed := spec.Test, spec.Seed
 	file := runFile(p, t)
-	c := launch(p, file, "pytest")
+	c := launch(p, spec, file, "pytest")
 	switch {
 	case file != "":
 		c.Add(operands(p, spec, c.Dir, nodeIn)...)
@@ -45,7 +44,7 @@ func pytestCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	default:
 		c.Add("-k", join(" and ", "", t))
 	}
-	if c.Env = kit.SeedEnv(seed); seed.Value != "" && c.Env == nil {
+	if spec.OwnSeed() != "" {
 		seed.By = seedPlugin(seed)
 		c.Add("--" + seed.By + "-seed=" + seed.Value)
 	}
@@ -63,9 +62,8 @@ func pytestCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 }
 
 func noseCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
-	spec.Test = qualified(spec.Test)
 	file := runFile(p, spec.Test)
-	c := launch(p, file, "nosetests")
+	c := launch(p, spec, file, "nosetests")
 	if file == "" && spec.Scope != flake.Suite {
 		return c, kit.Refusal("nose cannot select " + spec.Test.Name + " without its file")
 	}
@@ -73,7 +71,6 @@ func noseCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 		// nose cannot pick one case of a generator, so all of them run.
 		c.Add(operands(p, spec, c.Dir, func(file string, t flake.Test) string { return file + ":" + dottedTitles(t) })...)
 	}
-	c.Env = kit.SeedEnv(attributed(p, spec.Test, spec.Seed))
 	if spec.Scratch != "" {
 		// The log names a test by its docstring, and the report by its name.
 		c.Reports = filepath.Join(spec.Scratch, "nose.xml")
@@ -83,15 +80,13 @@ func noseCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 }
 
 func unittestCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
-	spec.Test = qualified(spec.Test)
 	t := spec.Test
-	c, verbose := launch(p, t.File, "python3", "-m", "unittest"), "-v"
+	c, verbose := launch(p, spec, t.File, "python3", "-m", "unittest"), "-v"
 	django := p.HasNear(t.File, "manage.py") && p.Has(path.Join(c.Dir, "manage.py"))
 	if django {
-		c, verbose = launch(p, t.File, "python3", "manage.py", "test"), "--verbosity=2"
+		c, verbose = launch(p, spec, t.File, "python3", "manage.py", "test"), "--verbosity=2"
 	}
 	selectCases(p, &c, spec, django || p.HasCommand(t.File))
-	c.Env = kit.SeedEnv(attributed(p, t, spec.Seed))
 	if spec.Scratch != "" {
 		c.Add(verbose)
 	}

@@ -18,7 +18,7 @@ var (
 
 // configOf opens the file that pytest takes its options from. If there is none, it is a new pytest.ini.
 func configOf(p kit.Project, t flake.Test) (*kit.Source, error) {
-	for dir := path.Dir(t.File); ; dir = path.Dir(dir) {
+	for dir := range kit.Upwards(t.File) {
 		for _, name := range []string{"pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg"} {
 			if !p.Has(path.Join(dir, name)) {
 				continue
@@ -28,10 +28,8 @@ func configOf(p kit.Project, t flake.Test) (*kit.Source, error) {
 				return src, err
 			}
 		}
-		if dir == "." {
-			return p.OpenOrNew(path.Join(projectDir(p, t.File), "pytest.ini"))
-		}
 	}
+	return p.OpenOrNew(path.Join(projectDir(p, t.File), "pytest.ini"))
 }
 
 // pinConfig adds a plugin's seed to addopts, where one on the command line still overrules it.
@@ -45,28 +43,27 @@ func pinConfig(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]k
 		return nil, err
 	}
 	edit, option, toml := src.Pin(seed, note), "--"+seed.By+"-seed="+number, path.Ext(src.Path) == ".toml"
-	if at := fixedOption().FindStringIndex(src.Bare); at != nil {
-		from := at[0] + strings.Index(src.Bare[at[0]:], "--")
-		to := at[0] + len(strings.TrimRight(src.Bare[at[0]:at[1]], `", `))
+	if m, ok := src.Whole().Match(fixedOption(), src.Bare); ok {
+		from, to := m.From+strings.Index(m.Text(0), "--"), m.From+len(strings.TrimRight(m.Text(0), `", `))
 		return edit.Replace(kit.Span{From: from, To: to}, option).Changes()
 	}
 	setting := "addopts = " + option
 	if toml {
 		setting = `addopts = ["` + option + `"]`
 	}
-	header := pytestSection().FindStringIndex(src.Code)
-	if header == nil {
+	header, ok := src.Whole().Match(pytestSection(), src.Code)
+	if !ok {
 		return edit.Insert(len(src.Text), "", "[pytest]", setting).Changes()
 	}
-	body := src.Code[header[1]:]
-	if next := anySection().FindStringIndex(body); next != nil {
-		body = body[:next[0]]
+	section := kit.Span{From: header.To, To: len(src.Code)}
+	if next, ok := section.Match(anySection(), src.Code); ok {
+		section.To = next.From
 	}
-	key := addopts().FindStringIndex(body)
-	if key == nil {
-		return edit.Insert(src.NextLine(header[1]), "", setting).Changes()
+	key, ok := section.Match(addopts(), src.Code)
+	if !ok {
+		return edit.Insert(src.NextLine(header.To), "", setting).Changes()
 	}
-	at, text := header[1]+key[1], " "+option
+	at, text := key.To, " "+option
 	if toml {
 		at = src.SkipSpace(at)
 		switch rest := src.Text[at:]; {
@@ -89,13 +86,12 @@ func configMarks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
 		return nil, err
 	}
 	marks := src.SuitePins(src.Whole())
-	for _, at := range fixedOption().FindAllStringIndex(src.Bare, -1) {
-		span, m := kit.Span{From: at[0], To: at[1]}, fixedOption().FindStringSubmatch(src.Bare[at[0]:at[1]])
-		cut := kit.Splice{Span: span}
-		if m[1] != "" && !strings.HasSuffix(strings.TrimSpace(m[0]), ",") && src.Enclosing(span.From) < 0 {
+	for _, m := range kit.Matches(fixedOption(), src.Bare) {
+		cut := kit.Splice{Span: m.Span}
+		if m.Text(1) != "" && !strings.HasSuffix(strings.TrimSpace(m.Text(0)), ",") && src.Enclosing(m.From) < 0 {
 			cut.Text = `""` // The option was the whole of a string.
 		}
-		marks = append(marks, src.TheirPin(span, m[1]+m[2], true, cut)...)
+		marks = append(marks, src.TheirPin(m.Span, m.Text(1)+m.Text(2), true, cut)...)
 	}
 	return marks, nil
 }

@@ -2,7 +2,6 @@ package python
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 
@@ -100,7 +99,7 @@ func moduleFiles(p kit.Project, name string) []string {
 // moduleIn returns the file of a module that another imports, taking the nearest of namesakes.
 func moduleIn(p kit.Project, importer, name string) string {
 	files := moduleFiles(p, name)
-	for dir := path.Dir(importer); len(files) > 0; dir = path.Dir(dir) {
+	for dir := range kit.Upwards(importer) {
 		if file, ok := kit.First(files, func(f string) bool { return dir == "." || strings.HasPrefix(f, dir+"/") }); ok {
 			return file
 		}

@@ -31,7 +31,7 @@ var (
 
 // generators returns the global generators used in a span.
 func (m *module) generators(span kit.Span) []globalGenerator {
-	code := ownGenerator().ReplaceAllString(m.Code[span.From:span.To], "")
+	code := ownGenerator().ReplaceAllString(span.Of(m.Code), "")
 	return kit.Filter(globalGenerators, func(g globalGenerator) bool {
 		alias := m.alias(g.module, len(m.Code))
 		return alias != "" && usesName(code, alias+g.draws) || slices.ContainsFunc(m.bindings(), func(b binding) bool {
@@ -47,7 +47,7 @@ func (s site) drawnFrom(p kit.Project) (used []globalGenerator) {
 	for reached, i := []*definition{s.def}, 0; i < len(reached); i++ {
 		span := reached[i].span
 		used = append(used, s.generators(span)...)
-		named = append(named, identifier().FindAllString(strings.ReplaceAll(s.Code[span.From:span.To], ".", " "), -1)...)
+		named = append(named, identifier().FindAllString(strings.ReplaceAll(span.Of(s.Code), ".", " "), -1)...)
 		for _, d := range s.definitions {
 			// A fixture draws before the test's first line could seed it.
 			if len(d.decorators) == 0 && slices.Contains(named, d.name) && !slices.Contains(reached, d) {

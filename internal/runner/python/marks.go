@@ -57,7 +57,7 @@ func (s site) settings() []kit.Mark {
 func (s site) theirDecorators() []kit.Mark {
 	var found []kit.Mark
 	for _, span := range s.def.decorators {
-		text := s.Bare[span.From:span.To]
+		text := span.Of(s.Bare)
 		if skipDecorator().MatchString(text) {
 			found = append(found, s.TheirSkip(span, s.Cut(span))...)
 		} else if m := seedDecorator().FindStringSubmatch(text); m != nil {
@@ -77,10 +77,10 @@ func (s site) theirStatements() []kit.Mark {
 	statements := s.statements(s.def)
 	for _, span := range statements {
 		var undo []kit.Splice
-		if len(statements) > 1 && !strings.Contains(s.Code[span.From:span.To], ";") {
+		if len(statements) > 1 && !strings.Contains(span.Of(s.Code), ";") {
 			undo = []kit.Splice{s.Cut(span)}
 		}
-		text, body := s.Code[span.From:span.To], s.Code[s.Body:s.To]
+		text, body := span.Of(s.Code), s.Code[s.Body:s.To]
 		call, _, _ := strings.Cut(text, "(")
 		if skipCall().MatchString(text) {
 			found = append(found, s.TheirSkip(span, undo...)...)
@@ -99,8 +99,8 @@ func (s site) enclosingSkips() []kit.Mark {
 			found = append(found, s.TheirSkip(span)...)
 		}
 	}
-	if at := moduleSkip().FindStringIndex(s.Code); at != nil {
-		found = append(found, s.TheirSkip(kit.Span{From: at[0], To: at[1]})...)
+	if m, ok := s.Whole().Match(moduleSkip(), s.Code); ok {
+		found = append(found, s.TheirSkip(m.Span)...)
 	}
 	return found
 }

@@ -78,7 +78,7 @@ func readOutline(src *kit.Source) *module {
 
 // define reads a statement that may be a def or a class.
 func define(src *kit.Source, statement kit.Span, decorators []kit.Span, open []*definition) *definition {
-	head := definitionStart().FindStringSubmatch(src.Code[statement.From:statement.To])
+	head := definitionStart().FindStringSubmatch(statement.Of(src.Code))
 	if head == nil {
 		return nil
 	}
@@ -130,7 +130,7 @@ func (d *definition) collected() bool { return strings.HasPrefix(d.name, "Test")
 // decorator returns the first decorator of d that matches, and the pattern's groups.
 func (m *module) decorator(d *definition, pattern *regexp.Regexp) (kit.Span, []string) {
 	for _, span := range d.decorators {
-		if groups := pattern.FindStringSubmatch(m.Bare[span.From:span.To]); groups != nil {
+		if groups := pattern.FindStringSubmatch(span.Of(m.Bare)); groups != nil {
 			return span, groups
 		}
 	}
@@ -185,7 +185,7 @@ var lineJoiners = strings.NewReplacer("(", " ", ")", " ", `\`, " ")
 func (m *module) bindings() []binding {
 	var all []binding
 	for _, span := range m.imports {
-		text := strings.Join(strings.Fields(lineJoiners.Replace(m.Code[span.From:span.To])), " ")
+		text := strings.Join(strings.Fields(lineJoiners.Replace(span.Of(m.Code))), " ")
 		text, _, _ = strings.Cut(text, ";")
 		from, names, _ := strings.Cut(" "+strings.TrimPrefix(text, "from "), " import ")
 		for item := range strings.SplitSeq(names, ",") {

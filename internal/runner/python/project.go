@@ -72,12 +72,13 @@ func detector(runner string) func(kit.Project) ([]string, error) {
 }
 
 // launch starts a command in the project's environment, if a lock file shows which tool makes that.
-func launch(p kit.Project, file string, words ...string) kit.Command {
+func launch(p kit.Project, spec kit.Spec, file string, words ...string) kit.Command {
+	spec.Test.File = file
 	tools := map[string]string{"uv.lock": "uv", "poetry.lock": "poetry", "pdm.lock": "pdm", "Pipfile.lock": "pipenv"}
 	if lock, ok := p.Nearest(file, "uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock"); ok {
 		words = append([]string{tools[path.Base(lock)], "run", strings.TrimSuffix(words[0], "3")}, words[1:]...)
 	}
-	return p.Launch(file, projectDir(p, file), words...)
+	return p.Launch(spec, projectDir(p, file), words...)
 }
 
 // importRoot is the folder that holds a file's outermost package.

@@ -12,6 +12,12 @@ import (
 func family(r kit.Runner) kit.Runner {
 	r.Detect, r.Locate, r.List, r.Seeding = detector(r.Name), locate, tests.ListFile, seeding
 	r.Quarantine, r.Pin, r.Marks = tests.Quarantine(quarantine), pin, tests.Marks(marks)
+	command := r.Command
+	r.Command = func(p kit.Project, spec kit.Spec) (kit.Command, error) {
+		spec.Test = qualified(spec.Test)
+		spec.Seed = attributed(p, spec.Test, spec.Seed)
+		return command(p, spec)
+	}
 	return r
 }
 

@@ -65,14 +65,14 @@ func loadTests(p kit.Project, spec kit.Spec) kit.Command {
 	}
 	switch {
 	case p.HasCommand(t.File), p.Has(path.Join(dir, "bin/rails")):
-		c := p.Launch(t.File, dir, "bin/rails", "test")
+		c := p.Launch(spec, dir, "bin/rails", "test")
 		c.Add(files...)
 		return c
 	case len(files) == 1:
-		return launch(p, t.File, "ruby", "-Ilib", "-I"+folder, files[0])
+		return launch(p, spec, "ruby", "-Ilib", "-I"+folder, files[0])
 	}
 	loadAll := `Dir["./` + path.Join(folder, "**", pattern) + `"].sort.each { |file| require file }`
-	return launch(p, t.File, "ruby", "-Ilib", "-I"+folder, "-e", loadAll, "--")
+	return launch(p, spec, "ruby", "-Ilib", "-I"+folder, "-e", loadAll, "--")
 }
 
 func minitestCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
@@ -82,7 +82,6 @@ func minitestCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	} else if len(chosen) > 0 {
 		c.Add("-n", filter(chosen))
 	}
-	c.Env = kit.SeedEnv(spec.Seed)
 	c.Option("--seed", spec.OwnSeed())
 	if spec.Scratch != "" {
 		// Rails' parallel workers would mix up the lines that name each test.

@@ -41,7 +41,7 @@ func readMethods(src *kit.Source) []method {
 		m.title, _, _ = f.title(n, n.args.From)
 		switch n.keyword {
 		case "def":
-			m.name = f.Code[n.args.From:n.args.To]
+			m.name = n.args.Of(f.Code)
 			m.title = m.name
 		case "test":
 			m.name = "test_" + spaces().ReplaceAllString(m.title, "_")
@@ -113,8 +113,8 @@ func endsAlike(titles, names []string) bool {
 func (f file) inherits(class string, base *node) bool {
 	return base.keyword == "class" && slices.ContainsFunc(f.nodes, func(n *node) bool {
 		m := superclass().FindStringSubmatch(f.Code[n.args.To:])
-		return n.keyword == "class" && m != nil && m[1] == f.Code[base.args.From:base.args.To] &&
-			(class == "" || f.Code[n.args.From:n.args.To] == class)
+		return n.keyword == "class" && m != nil && m[1] == base.args.Of(f.Code) &&
+			(class == "" || n.args.Of(f.Code) == class)
 	})
 }
 

@@ -45,12 +45,12 @@ func readOutline(src *kit.Source) file {
 	blocks := src.EndBlocks(func(word string, at int) bool { return opens(src, word, at) })
 	byOpen := map[int]*node{}
 	for at := 0; ; {
-		m := declaration().FindStringSubmatchIndex(src.Code[at:])
-		if m == nil {
+		m, ok := kit.Span{From: at, To: len(src.Code)}.Match(declaration(), src.Code)
+		if !ok {
 			return f
 		}
-		n := declare(src, kit.Span{From: at + m[2], To: at + m[3]})
-		at += m[3]
+		n := declare(src, m.Group(1))
+		at = m.Group(1).To
 		if block, ok := blocks.At(n.open); ok {
 			n.span.To, byOpen[n.open] = block.End, n
 		}
@@ -70,7 +70,7 @@ func readOutline(src *kit.Source) file {
 }
 
 func declare(src *kit.Source, keyword kit.Span) *node {
-	n := &node{keyword: src.Code[keyword.From:keyword.To], span: keyword, open: keyword.From}
+	n := &node{keyword: keyword.Of(src.Code), span: keyword, open: keyword.From}
 	name := src.SkipSpace(keyword.To)
 	switch n.keyword {
 	case "class", "module":

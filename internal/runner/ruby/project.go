@@ -18,11 +18,11 @@ func projectDir(p kit.Project, file string) string {
 }
 
 // launch starts a command under Bundler if the project has a Gemfile. Without a tree, it most likely has.
-func launch(p kit.Project, file string, words ...string) kit.Command {
-	if p.Tree == nil || p.HasNear(file, "Gemfile", "gems.rb") {
+func launch(p kit.Project, spec kit.Spec, words ...string) kit.Command {
+	if p.Tree == nil || p.HasNear(spec.Test.File, "Gemfile", "gems.rb") {
 		words = append([]string{"bundle", "exec"}, words...)
 	}
-	return p.Launch(file, projectDir(p, file), words...)
+	return p.Launch(spec, projectDir(p, spec.Test.File), words...)
 }
 
 // helperOf returns the file that sets up a test's suite, or "".
@@ -92,12 +92,10 @@ func setUpMarks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
 		return nil, err
 	}
 	var marks []kit.Mark
-	for _, m := range seedSetting().FindAllStringSubmatchIndex(src.Bare, -1) {
-		span := kit.Span{From: m[0], To: m[1]}
-		if !src.InLiteral(span.From) && (src.Path != t.File || src.Indent(span.From) == "") {
-			groups := seedSetting().FindStringSubmatch(src.Bare[span.From:span.To])
-			marks = append(marks, src.SuitePins(span)...)
-			marks = append(marks, src.TheirPin(span, groups[1]+groups[2], true, src.Cut(span))...)
+	for _, m := range kit.Matches(seedSetting(), src.Bare) {
+		if !src.InLiteral(m.From) && (src.Path != t.File || src.Indent(m.From) == "") {
+			marks = append(marks, src.SuitePins(m.Span)...)
+			marks = append(marks, src.TheirPin(m.Span, m.Text(1)+m.Text(2), true, src.Cut(m.Span))...)
 		}
 	}
 	return marks, nil
@@ -112,7 +110,7 @@ func (f file) bodyMarks(n *node) []kit.Mark {
 	first := f.SkipSpace(n.body)
 	for at := first; at < n.span.To; at = f.SkipSpace(f.StatementEnd(at)) {
 		span := f.Trim(at, f.StatementEnd(at))
-		text := f.Code[span.From:span.To]
+		text := span.Of(f.Code)
 		if span.To > n.span.To || f.Indent(at) != f.Indent(first) || modifier().MatchString(text) {
 			continue
 		}

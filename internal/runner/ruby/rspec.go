@@ -50,7 +50,7 @@ func rspecSeeding(p kit.Project, t flake.Test, by string) kit.Seeding {
 
 func rspecCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	t := spec.Test
-	c := launch(p, t.File, "rspec")
+	c := launch(p, spec, "rspec")
 	switch chosen := spec.InOrder(); {
 	case len(chosen) == 0:
 		c.Add(spec.Files(c.Dir)...)
@@ -68,7 +68,6 @@ func rspecCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 			c.Add(rspecAddress(kit.OperandFrom(c.Dir, t.File), t))
 		}
 	}
-	c.Env = kit.SeedEnv(spec.Seed)
 	c.Option("--seed", spec.OwnSeed())
 	if spec.Scratch == "" {
 		return c, nil
@@ -145,11 +144,8 @@ func exampleMarks(p kit.Project, e example, t flake.Test) ([]kit.Mark, error) {
 		if x := (kit.Span{From: n.span.From, To: n.span.From + 1}); n.keyword[0] == 'x' {
 			marks = append(marks, e.TheirSkip(x, own(kit.Splice{Span: x})...)...)
 		}
-		if at := skipMetadata().FindStringIndex(e.Code[n.args.From:n.args.To]); at != nil {
-			span := kit.Span{From: n.args.From + at[0], To: n.args.From + at[1]}
-			if span.To == n.args.To || e.Code[e.SkipSpace(span.To)] == ',' {
-				marks = append(marks, e.TheirSkip(span, own(kit.Splice{Span: span})...)...)
-			}
+		if m, ok := n.args.Match(skipMetadata(), e.Code); ok && (m.To == n.args.To || e.Code[e.SkipSpace(m.To)] == ',') {
+			marks = append(marks, e.TheirSkip(m.Span, own(kit.Splice{Span: m.Span})...)...)
 		}
 	}
 	options, err := p.OpenOrNew(optionsFile(p, t))
@@ -157,9 +153,9 @@ func exampleMarks(p kit.Project, e example, t flake.Test) ([]kit.Mark, error) {
 		return nil, err
 	}
 	marks = append(marks, options.SuitePins(options.Whole())...)
-	for _, m := range seedOption().FindAllStringSubmatchIndex(options.Bare, -1) {
-		unpin := kit.Splice{Span: kit.Span{From: m[0], To: m[1]}, Text: "--order rand"}
-		marks = append(marks, options.TheirPin(unpin.Span, options.Bare[m[4]:m[5]], true, unpin)...)
+	for _, m := range kit.Matches(seedOption(), options.Bare) {
+		unpin := kit.Splice{Span: m.Span, Text: "--order rand"}
+		marks = append(marks, options.TheirPin(unpin.Span, m.Text(2), true, unpin)...)
 	}
 	setUp, err := setUpMarks(p, t)
 	return append(marks, setUp...), err

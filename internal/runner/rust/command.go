@@ -31,7 +31,6 @@ func command(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	if spec.Scratch != "" && !nextest && !isDocTest(t.Name) {
 		c.Before = [][]string{append(slices.Clone(c.Args), "--no-run")}
 	}
-	c.Env = kit.SeedEnv(spec.Seed)
 	flags := selection(spec)
 	seed := spec.OwnSeed()
 	if seed != "" {
@@ -75,7 +74,7 @@ func launch(p kit.Project, spec kit.Spec) kit.Command {
 	t := spec.Test
 	if t.Resolved && !spec.Whole {
 		of := targetOf(p, t.File)
-		c := p.Launch(t.File, of.dir, cargoName, "test")
+		c := p.Launch(spec, of.dir, cargoName, "test")
 		c.Add(of.flags...)
 		return c
 	}
@@ -83,7 +82,7 @@ func launch(p kit.Project, spec kit.Spec) kit.Command {
 	if dirs, _ := detect(p); len(dirs) == 1 {
 		dir = dirs[0]
 	}
-	c := p.Launch(t.File, dir, cargoName, "test", "--workspace")
+	c := p.Launch(spec, dir, cargoName, "test", "--workspace")
 	if isDocTest(t.Name) {
 		c.Add("--doc")
 	}

@@ -23,11 +23,7 @@ func quarantine(d definition, _ flake.Test, note kit.Note) ([]kit.Change, error)
 }
 
 // pin cannot set a variable: tests share one process, so that would reach the others.
-func pin(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
-	d, err := outline.Editable(p, t)
-	if err != nil {
-		return nil, err
-	}
+func pin(p kit.Project, d definition, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
 	if seed.By == shuffle {
 		return nil, kit.Refusal("cargo has no config for an order seed; " +
 			"use --shuffle-seed " + seed.Value + " where CI runs the tests")
@@ -45,18 +41,14 @@ func pin(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Cha
 
 // seedExpression finds what the test binds its seed to, or else hands to a generator.
 func (d definition) seedExpression() (kit.Span, bool) {
-	body := d.Code[d.Body:d.To]
-	if m := seedBinding().FindStringIndex(body); m != nil {
-		from := d.SkipSpace(d.Body + m[1])
-		for at := from; at < d.To; at++ {
-			if d.Code[at] == ';' {
-				return kit.Span{From: from, To: at}, at > from
-			}
-			at = max(at, d.Close(at))
+	if m, ok := d.Block().Match(seedBinding(), d.Code); ok {
+		from := d.SkipSpace(m.To)
+		if to := d.Next(from, d.To, ";"); to < d.To {
+			return kit.Span{From: from, To: to}, to > from
 		}
 	}
-	if m := seedCall().FindStringIndex(body); m != nil {
-		span := kit.Span{From: d.Body + m[1], To: d.Close(d.Body + m[1] - 1)}
+	if m, ok := d.Block().Match(seedCall(), d.Code); ok {
+		span := kit.Span{From: m.To, To: d.Close(m.To - 1)}
 		return span, span.To > span.From
 	}
 	return kit.Span{}, false
@@ -65,11 +57,11 @@ func (d definition) seedExpression() (kit.Span, bool) {
 func marks(_ kit.Project, d definition, _ flake.Test) ([]kit.Mark, error) {
 	found := d.Marks(d.Span)
 	for _, attribute := range d.attributes {
-		switch m := ignoreAttribute().FindStringSubmatch(d.Code[attribute.From:attribute.To]); {
+		switch m := ignoreAttribute().FindStringSubmatch(attribute.Of(d.Code)); {
 		case m == nil:
 		case m[1] == "":
 			found = append(found, d.TheirSkip(attribute, d.Cut(attribute))...)
-		case strings.Contains(strings.ToLower(d.Text[attribute.From:attribute.To]), "flak"):
+		case strings.Contains(strings.ToLower(attribute.Of(d.Text)), "flak"):
 			// One under a condition is a quarantine only if it says so.
 			found = append(found, d.TheirSkip(attribute)...)
 		}

@@ -13,7 +13,7 @@ func Cargo() kit.Runner {
 	return kit.Runner{
 		Name: cargoName, Facts: facts, ID: id, Parse: parse, FromCase: fromCase, Log: logFormat,
 		Detect: detect, Locate: locate, List: list, Seeding: seeding, Command: command,
-		Quarantine: outline.Quarantine(quarantine), Pin: pin, Marks: outline.Marks(marks),
+		Quarantine: outline.Quarantine(quarantine), Pin: outline.Pin(pin), Marks: outline.Marks(marks),
 	}
 }
 

@@ -14,7 +14,7 @@ const manifest = "Cargo.toml"
 
 var (
 	function      = kit.Lazy(`(?:pub(?:\([\w ]+\))?\s+)?(?:async\s+)?(?:unsafe\s+)?\bfn\s+(\w+)\s*(?:<[^{(]*>)?\(`)
-	moduleStart   = kit.Lazy(`\bmod\s+(\w+)\s*$`)
+	moduleStart   = kit.Lazy(`\bmod\s+(\w+)`)
 	testAttribute = kit.Lazy(`^#\[\s*(?:\w+::)*(?:\w+_)?(?:test|rstest|quickcheck|test_case)\b`)
 	packageName   = kit.Lazy(`(?m)^\[package\](?:\r?\n(?:[^\[\n].*)?)*?\r?\nname\s*=\s*["']([\w-]+)`)
 	libraryName   = kit.Lazy(`(?m)^\[lib\](?:\r?\n(?:[^\[\n].*)?)*?\r?\nname\s*=\s*["']([\w-]+)`)
@@ -70,22 +70,23 @@ type definition struct {
 var outline = kit.Outline[definition]{All: definitions, Meant: named}
 
 func definitions(p kit.Project, src *kit.Source, _ flake.Test) (found []definition) {
-	of := targetOf(p, src.Path)
-	isTest := func(a kit.Span) bool { return testAttribute().MatchString(src.Code[a.From:a.To]) }
-	for _, m := range function().FindAllStringSubmatchIndex(src.Code, -1) {
-		d := definition{Source: src, start: m[0], attributes: attributesBefore(src, m[0])}
+	of, modules := targetOf(p, src.Path), src.Blocks(moduleStart())
+	isTest := func(a kit.Span) bool { return testAttribute().MatchString(a.Of(src.Code)) }
+	for _, m := range kit.Matches(function(), src.Code) {
+		d := definition{Source: src, start: m.From, attributes: attributesBefore(src, m.From)}
 		if !slices.ContainsFunc(d.attributes, isTest) {
 			continue
 		}
-		after := max(src.Close(m[1]-1), m[1])
+		after := max(src.Close(m.To-1), m.To)
 		open := after + strings.IndexByte(src.Code[after:], '{')
 		d.From, d.Body, d.To = d.attributes[len(d.attributes)-1].From, open, src.Close(open)+1
 		if open < after || d.To == 0 {
 			continue
 		}
-		names := slices.Concat(of.modules, modulesAround(src, m[0]), []string{src.Code[m[2]:m[3]]})
+		_, around := kit.Around(modules, m.From)
+		names := slices.Concat(of.modules, around, []string{m.Text(1)})
 		d.Test = newTest(of.binary, strings.Join(names, "::"))
-		d.Test.File, d.Test.Line, d.Test.Resolved = src.Path, src.Line(m[2]), true
+		d.Test.File, d.Test.Line, d.Test.Resolved = src.Path, src.Line(m.Group(1).From), true
 		found = append(found, d)
 	}
 	return found
@@ -102,16 +103,6 @@ func attributesBefore(src *kit.Source, at int) (spans []kit.Span) {
 		}
 		spans = append(spans, kit.Span{From: at, To: end})
 	}
-}
-
-func modulesAround(src *kit.Source, at int) (names []string) {
-	const longestHeading = 200
-	for at = src.Enclosing(at); at >= 0; at = src.Enclosing(at) {
-		if m := moduleStart().FindStringSubmatch(src.Code[max(0, at-longestHeading):at]); m != nil {
-			names = slices.Insert(names, 0, m[1])
-		}
-	}
-	return names
 }
 
 func named(p kit.Project, src *kit.Source, t flake.Test) []definition {
