@@ -69,7 +69,7 @@ func atLine(p kit.Project, name, runnerName string) (flake.Test, bool) {
 	place := flake.Test{File: p.RepoPath(m[1])}
 	place.Line = kit.Number(m[2])
 	for _, r := range runners {
-		if place.Runner = r.Name; !Kin(r.Name, runnerOfFile(place.File)) {
+		if place.Runner = r.Name; !mayDeclare(r, place.File) {
 			continue
 		}
 		tests, _ := List(p, place) // What cannot be listed is not found.
@@ -80,6 +80,15 @@ func atLine(p kit.Project, name, runnerName string) (flake.Test, bool) {
 		}
 	}
 	return flake.Test{}, false
+}
+
+// mayDeclare reports whether a file could hold a runner's tests. Entries are in a build file, which is no one's source.
+func mayDeclare(r kit.Runner, file string) bool {
+	usual := runnerOfFile(file)
+	if usual == "" {
+		return r.Naming.Entries
+	}
+	return Kin(r.Name, usual) || r.StartedBy == usual
 }
 
 // pushedDown reports whether our own marks have moved a test from a line.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/flaketender/flaketender/internal/flake"
@@ -146,6 +147,61 @@ func TestASeedVariableBelongsToTheTestsThatReadIt(t *testing.T) {
 			if got := Seeding(p, mustFind(t, p, name), "").By; got != want {
 				t.Errorf("%s in %s is seeded by %q", name, file, got)
 			}
+		}
+	}
+}
+
+func TestThePlaceThatAnErrorGivesPicksOutANamesake(t *testing.T) {
+	const spec = "package a\n\nvar _ = Describe(\"Grove\", func() {\n\tIt(\"grows\", func() {})\n})\n"
+	const entry = "enable_testing()\nadd_test(NAME smoke COMMAND smoke)\n"
+	for _, c := range []struct {
+		name, runner string
+		files        kit.MapTree
+	}{
+		{"Grove grows", "ginkgo", kit.MapTree{"a/a_test.go": spec, "b/b_test.go": spec}},
+		{"Grove grows", "ginkgo", kit.MapTree{"e2e/a.go": spec, "e2e/b.go": spec}},
+		{"Grove grows", "ginkgo", kit.MapTree{"a_test.go": spec + strings.TrimPrefix(spec, "package a")}},
+		{"smoke", "ctest", kit.MapTree{"CMakeLists.txt": entry, "tool/CMakeLists.txt": entry}},
+	} {
+		p := kit.Project{Tree: c.files}
+		var namesakes *Ambiguous
+		if _, err := Find(p, c.name, ""); !errors.As(err, &namesakes) {
+			t.Fatalf("%s gave %v", c.name, err)
+		}
+		for _, want := range namesakes.Tests {
+			place := fmt.Sprintf("%s:%d", want.File, want.Line)
+			for _, runner := range []string{"", c.runner} {
+				got, err := Find(p, place, runner)
+				if err != nil || !samePlace(got, want) || got.Runner != c.runner || got.ID != c.name {
+					t.Errorf("%s under %q gave %+v, %v", place, runner, got, err)
+				}
+			}
+		}
+	}
+}
+
+func TestAParentThatCannotBeReadDoesNotMeanAbsent(t *testing.T) {
+	for name, files := range map[string]kit.MapTree{
+		"CartTest::testAdds": {
+			"CartTest.php": "<?php\nclass CartTest extends Base {}\n",
+			"Base.php":     "<?php\nabstract class Base { function testAdds() {} }\n",
+		},
+		"org.shop.CartTest#adds": {
+			"CartTest.java": "package org.shop;\nclass CartTest extends Base {}\n",
+			"Base.java":     "abstract class Base { @Test void adds() {} }\n",
+		},
+		"test_cart.py::TestCart::test_adds": {
+			"test_cart.py": "from base import Base\nclass TestCart(Base): pass\n",
+			"base.py":      "class Base:\n    def test_adds(self): pass\n",
+		},
+	} {
+		p := kit.Project{Tree: files}
+		test := mustFind(t, p, name)
+		if _, err := Quarantine(p, test, ModeSkip, issue); !strings.Contains(fmt.Sprint(err), "inherited") {
+			t.Errorf("the quarantine of %s gave %v", name, err)
+		}
+		if _, err := Resolve(kit.Project{Tree: metered{files, new([]string), 1}}, test); !errors.Is(err, kit.ErrLookup) {
+			t.Errorf("with one read, %s gave %v", name, err)
 		}
 	}
 }
