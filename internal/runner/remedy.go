@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/kit"
@@ -34,8 +33,7 @@ func Quarantine(p kit.Project, t flake.Test, mode string, note kit.Note) ([]kit.
 		}
 		return r.Quarantine(p, t, note)
 	})
-	var why kit.Refusal
-	if errors.As(err, &why) && !errors.Is(err, ErrMarked) && !strings.Contains(string(why), ModeGate) {
+	if errors.As(err, new(kit.Refusal)) && !errors.Is(err, ErrMarked) {
 		err = fmt.Errorf("%w; mode gate needs no edit to the test", err)
 	}
 	return changes, err

@@ -143,7 +143,9 @@ func inPackage(p kit.Project, t flake.Test) func(string) bool {
 
 // samePackage matches a test's file, and the test files beside it.
 func samePackage(t flake.Test) func(string) bool {
-	return func(name string) bool { return name == t.File || isTestFile(name) && path.Dir(name) == path.Dir(t.File) }
+	return func(name string) bool {
+		return name == t.File || isTestFile(name) && path.Dir(name) == path.Dir(t.File)
+	}
 }
 
 // detectGo returns the modules that have tests.

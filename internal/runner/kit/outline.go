@@ -19,15 +19,15 @@ type Decl struct {
 	// Body is the offset at which its block opens, or 0 if it has none.
 	Body int
 	// Shared says why an edit here would touch other tests too, if it would.
-	Shared Refusal
+	Shared string
 }
 
 // The usual values of Decl.Shared.
 const (
-	Generated Refusal = "the test is generated or its code is shared, so an edit would touch other tests too"
-	Inherited Refusal = "the test is inherited, so an edit would touch every class that shares it"
-	OneCase   Refusal = "the test is one case of several, and an edit would touch them all; name it without its case"
-	Repeated  Refusal = "the test is defined more than once"
+	Generated = "the test is generated or its code is shared, so an edit would touch other tests too"
+	Inherited = "the test is inherited, so an edit would touch every class that shares it"
+	OneCase   = "the test is one case of several, and an edit would touch them all; name it without its case"
+	Repeated  = "the test is defined more than once"
 )
 
 func (d Decl) decl() Decl { return d }
@@ -38,10 +38,10 @@ func (d Decl) Block() Span { return Span{d.Body, d.To} }
 // declared is a type that embeds a Decl and a Source.
 type declared interface {
 	decl() Decl
-	refuseAt(at int, why Refusal) error
+	refuseAt(at int, why string) error
 }
 
-func (s *Source) refuseAt(at int, why Refusal) error {
+func (s *Source) refuseAt(at int, why string) error {
 	return Refusef("%s (%s line %d)", why, s.Path, s.Line(at))
 }
 

@@ -52,7 +52,7 @@ func pin(p kit.Project, m method, t flake.Test, seed flake.Seed, note kit.Note) 
 }
 
 func marks(_ kit.Project, m method, t flake.Test) ([]kit.Mark, error) {
-	// The skip of another data set is not this test'm.
+	// The skip of another data set is not this test's.
 	found := slices.DeleteFunc(m.Marks(m.Block()), func(mark kit.Mark) bool {
 		line := m.LineText(mark.Line)
 		another := strings.Contains(line, "->dataName() === ") && !strings.Contains(line, "=== "+dataName(t.Params)+")")
