@@ -14,7 +14,7 @@ const manifest = "Cargo.toml"
 
 var (
 	function      = kit.Lazy(`(?:pub(?:\([\w ]+\))?\s+)?(?:async\s+)?(?:unsafe\s+)?\bfn\s+(\w+)\s*(?:<[^{(]*>)?\(`)
-	moduleStart   = kit.Lazy(`\bmod\s+(\w+)`)
+	moduleStart   = kit.Lazy(`\bmod\s+(\w+)\s*$`)
 	testAttribute = kit.Lazy(`^#\[\s*(?:\w+::)*(?:\w+_)?(?:test|rstest|quickcheck|test_case)\b`)
 	packageName   = kit.Lazy(`(?m)^\[package\](?:\r?\n(?:[^\[\n].*)?)*?\r?\nname\s*=\s*["']([\w-]+)`)
 	libraryName   = kit.Lazy(`(?m)^\[lib\](?:\r?\n(?:[^\[\n].*)?)*?\r?\nname\s*=\s*["']([\w-]+)`)
@@ -70,7 +70,7 @@ type definition struct {
 var outline = kit.Outline[definition]{All: definitions, Meant: named}
 
 func definitions(p kit.Project, src *kit.Source, _ flake.Test) (found []definition) {
-	of, modules := targetOf(p, src.Path), src.Blocks(moduleStart())
+	of := targetOf(p, src.Path)
 	isTest := func(a kit.Span) bool { return testAttribute().MatchString(a.Of(src.Code)) }
 	for _, m := range kit.Matches(function(), src.Code) {
 		d := definition{Source: src, start: m.From, attributes: attributesBefore(src, m.From)}
@@ -83,8 +83,7 @@ func definitions(p kit.Project, src *kit.Source, _ flake.Test) (found []definiti
 		if open < after || d.To == 0 {
 			continue
 		}
-		_, around := kit.Around(modules, m.From)
-		names := slices.Concat(of.modules, around, []string{m.Text(1)})
+		names := slices.Concat(of.modules, modulesAround(src, m.From), []string{m.Text(1)})
 		d.Test = newTest(of.binary, strings.Join(names, "::"))
 		d.Test.File, d.Test.Line, d.Test.Resolved = src.Path, src.Line(m.Group(1).From), true
 		found = append(found, d)
@@ -103,6 +102,17 @@ func attributesBefore(src *kit.Source, at int) (spans []kit.Span) {
 		}
 		spans = append(spans, kit.Span{From: at, To: end})
 	}
+}
+
+// modulesAround looks only backwards, so it names a test in a file whose later brackets do not balance.
+func modulesAround(src *kit.Source, at int) (names []string) {
+	const longestHeading = 200
+	for at = src.Enclosing(at); at >= 0; at = src.Enclosing(at) {
+		if name := kit.Group(moduleStart(), src.Code[max(0, at-longestHeading):at]); name != "" {
+			names = slices.Insert(names, 0, name)
+		}
+	}
+	return names
 }
 
 func named(p kit.Project, src *kit.Source, t flake.Test) []definition {
