@@ -24,11 +24,16 @@ const (
 // catchUpAfterOutage is for when the server can take webhooks again. Some that
 // failed are not in the log yet, so it looks twice.
 func (b *Bot) catchUpAfterOutage(ctx context.Context) error {
-	j := store.Job{Kind: job.CatchUp}
-	if err := b.store.Enqueue(ctx, j); err != nil || b.server.Polling() {
+	now := b.server.Now()
+	if err := b.store.Enqueue(ctx, catchUpTo(now)); err != nil || b.server.Polling() {
 		return err
 	}
-	return b.store.EnqueueAfter(ctx, deliveryEnds, j)
+	return b.store.EnqueueAfter(ctx, deliveryEnds, catchUpTo(now.Add(deliveryEnds)))
+}
+
+// catchUpTo is a job that any catch-up which begins after t makes needless.
+func catchUpTo(t time.Time) store.Job {
+	return store.Job{Kind: job.CatchUp, Key: t.UTC().Format(time.RFC3339Nano)}
 }
 
 // catchUpIfRefused spares the webhooks that could not be stored the wait for the schedule.
@@ -38,17 +43,28 @@ func (b *Bot) catchUpIfRefused(ctx context.Context) {
 	}
 }
 
-// catchUp asks GitHub again for the deliveries that never got a success,
-// however often they were tried: a server that keeps restarting fails many tries.
-func (b *Bot) catchUp(ctx context.Context) error {
+// catchUp runs alone. Catch-ups share the App's rate limit, so side by side each would send the others
+// back to the log's first page, and none would end.
+func (b *Bot) catchUp(ctx context.Context, j store.Job) error {
 	if b.server.Polling() {
 		return b.poll(ctx)
 	}
+	return b.store.Lock(ctx, job.CatchUp, func(ctx context.Context) error {
+		since, err := caughtUpAt.Get(ctx, b.store, noRepo)
+		if err != nil {
+			return err
+		}
+		if to, err := time.Parse(time.RFC3339, j.Key); err == nil && since.After(to) {
+			return nil
+		}
+		return b.askForMissed(ctx, since)
+	})
+}
+
+// askForMissed asks GitHub again for the deliveries that never got a success,
+// however often they were tried: a server that keeps restarting fails many tries.
+func (b *Bot) askForMissed(ctx context.Context, since time.Time) error {
 	now := b.server.Now()
-	since, err := caughtUpAt.Get(ctx, b.store, noRepo)
-	if err != nil {
-		return err
-	}
 	if since.IsZero() {
 		since = now.Add(-deliveriesKept)
 	}

@@ -1,6 +1,7 @@
 package bot_test
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -58,6 +59,22 @@ func TestADeliveryThatFailsJustAfterAStartIsAskedForSoon(t *testing.T) {
 	w.sb.SetDisorder(sandbox.Disorder{})
 	w.wait(5 * time.Second)
 	w.expectAnswer(command)
+}
+
+func TestCatchUpsThatPileUpReadTheLogOnce(t *testing.T) {
+	t.Parallel()
+	w, restart := restartable(t)
+	w.sb.SetFaults(sandbox.Faults{Rate: 1, Kinds: []sandbox.Fault{sandbox.SecondaryLimit}})
+	for range 3 {
+		restart()
+	}
+	w.sb.SetFaults(sandbox.Faults{})
+	w.sb.ResetCalls()
+	w.wait(20 * time.Second)
+	others := func(call sandbox.Call) bool { return call.Route != "/app/hook/deliveries" }
+	if listings := slices.DeleteFunc(w.sb.Calls(), others); len(listings) != 1 {
+		t.Errorf("the log was read %d times", len(listings))
+	}
 }
 
 func TestPollsDoNotPileUpThroughAnOutage(t *testing.T) {

@@ -37,7 +37,7 @@ func (b *Bot) route(ctx context.Context, j store.Job) error {
 	case job.Tick:
 		return b.tick(ctx)
 	case job.CatchUp:
-		return b.catchUp(ctx)
+		return b.catchUp(ctx, j)
 	case job.Redeliver:
 		return b.redeliver(ctx, j)
 	case job.Installations:
