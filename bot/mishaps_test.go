@@ -59,6 +59,19 @@ func TestAFailingLabelCallHoldsUpNothingElse(t *testing.T) {
 	}
 }
 
+func TestALabelThatFailedIsAddedThoughTheIssueHasClosed(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, scene{log: slog.New(slog.DiscardHandler)})
+	w.sb.FailAll(sandbox.ServerError, http.MethodPost, "/labels")
+	issue := w.reportDiscount()
+	w.say(issue, maintainer, "/flaky close wontfix")
+	w.sb.Recover()
+	w.wait(time.Hour)
+	if state := issue.State(); state.Open || !slices.Contains(state.Labels, "flaky") {
+		t.Errorf("open = %t, labels = %v", state.Open, state.Labels)
+	}
+}
+
 func withEachSkew(t *testing.T, s scene, play func(*world)) {
 	t.Helper()
 	for _, s.ahead = range []time.Duration{10 * time.Minute, -10 * time.Minute} {

@@ -14,7 +14,9 @@ import (
 
 func (p *planner) addLabels() {
 	rec, askedAt := &p.Record, p.s.Requests.TrackedAt
-	automatic := p.cfg.Automatic.Label && rec.Thread.Open
+	// A close does not wait for a label whose call failed, so that label is still owed after it.
+	owed := slices.ContainsFunc(rec.LabelsAdded, func(name string) bool { return !slices.Contains(rec.LabelsSeen, name) })
+	automatic := p.cfg.Automatic.Label && (rec.Thread.Open || owed)
 	if p.s.Live == nil || !automatic && askedAt.IsZero() {
 		return
 	}
