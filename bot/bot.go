@@ -37,8 +37,8 @@ type Bot struct {
 	store  *store.Store
 	shared *gather.Shared
 	log    *slog.Logger
-	// uploads bounds how many are in memory, and largeTurn does so for large webhooks.
-	uploads, largeTurn *semaphore.Weighted
+	// uploads bounds how many are in memory, and largeTurn and smallRoom do so for webhooks.
+	uploads, largeTurn, smallRoom *semaphore.Weighted
 	// refusedWebhook is set from a failure to store one until a catch-up is enqueued.
 	refusedWebhook atomic.Bool
 }
@@ -59,6 +59,7 @@ func New(o Options) *Bot {
 		server: server, store: o.Store, shared: gather.NewShared(o.Server),
 		log:     cmp.Or(o.Log, slog.New(slog.DiscardHandler)),
 		uploads: semaphore.NewWeighted(uploadsAtOnce), largeTurn: semaphore.NewWeighted(1),
+		smallRoom: semaphore.NewWeighted(smallInMemory),
 	}
 }
 

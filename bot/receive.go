@@ -22,6 +22,8 @@ const (
 	// largePayload is more than nearly every webhook has. Reading and storing
 	// one takes several times its size, so larger ones take turns.
 	largePayload = 256 << 10
+	// smallInMemory bounds the bytes of the others that are read and not yet stored.
+	smallInMemory = 8 << 20
 	// largeKey marks the job of such a delivery.
 	largeKey = "large"
 	// These leave time to answer within GitHub's 10 s. They are apart, or in a
@@ -43,12 +45,24 @@ func (b *Bot) inTurn(ctx context.Context, large bool, work func() error) error {
 	return work()
 }
 
+// withRoom runs work once there is memory for a payload of that size.
+func (b *Bot) withRoom(ctx context.Context, size int64, work func() error) error {
+	if size > largePayload {
+		return b.inTurn(ctx, true, work)
+	}
+	if err := b.smallRoom.Acquire(ctx, size); err != nil {
+		return fmt.Errorf("wait for other webhooks: %w", err)
+	}
+	defer b.smallRoom.Release(size)
+	return work()
+}
+
 // Receive stores a webhook whose signature has been checked. Once it returns
 // nil, the delivery takes effect even if the process dies.
 func (b *Bot) Receive(ctx context.Context, guid, name string, body *io.SectionReader) error {
 	waiting, cancel := context.WithTimeout(ctx, turnTimeout)
 	defer cancel()
-	err := b.inTurn(waiting, body.Size() > largePayload, func() error { return b.receive(ctx, guid, name, body) })
+	err := b.withRoom(waiting, body.Size(), func() error { return b.receive(ctx, guid, name, body) })
 	if err != nil && !errors.Is(err, input.ErrBad) {
 		b.refusedWebhook.Store(true)
 	}
