@@ -71,7 +71,10 @@ func (r *repository) scanIssues(ctx context.Context, since time.Time) error {
 		if err != nil {
 			return err
 		}
-		if known && live.UpdatedAt.After(readAt) || !known && r.worthReading(live) {
+		// GitHub's times are in seconds, so a change in the second of the last scan may have followed its reading.
+		justThen := r.Polling() && live.UpdatedAt.Equal(since.Truncate(time.Second))
+		unread := live.UpdatedAt.After(readAt) || justThen
+		if known && unread || !known && r.worthReading(live) {
 			changed = append(changed, live.Number)
 		}
 	}
