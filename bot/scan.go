@@ -71,8 +71,8 @@ func (r *repository) scanIssues(ctx context.Context, since time.Time) error {
 		if err != nil {
 			return err
 		}
-		// GitHub's times are in seconds, so a change in the second of the last scan may have followed its reading.
-		justThen := r.Polling() && live.UpdatedAt.Equal(since.Truncate(time.Second))
+		// GitHub's times are in seconds, so they do not show a change just after a reading that the last scan led to.
+		justThen := r.Polling() && !live.UpdatedAt.Before(since.Truncate(time.Second))
 		unread := live.UpdatedAt.After(readAt) || justThen
 		if known && unread || !known && r.worthReading(live) {
 			changed = append(changed, live.Number)

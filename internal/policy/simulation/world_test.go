@@ -115,7 +115,7 @@ func followPolicy(w *world) outcome {
 }
 
 func newIssue(w *world, start time.Time) *issue {
-	test := policy.Test{Found: true}
+	test := policy.Test{Found: true, ReportedAt: start}
 	if w.fromReport {
 		test.Reports = []policy.Report{{At: start, Failure: theFailure()}}
 	} else {
