@@ -114,6 +114,8 @@ func (Note) apply(ctx context.Context, s step) error {
 // Breaker tells the operator that an action waits until tomorrow.
 type Breaker struct{}
 
+var _ Write = Breaker{}
+
 func (Breaker) apply(ctx context.Context, s step) error {
 	s.Log.WarnContext(ctx, "the breaker holds an action until tomorrow", "issue", s.rec.Number, "kind", s.action.Kind)
 	s.Acted.WithLabelValues(s.action.Kind, "held_by_breaker").Inc()

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/flaketender/flaketender/internal/list"
 )
 
 var windowsPath = regexp.MustCompile(`\b[A-Za-z]:(?:\\\\?|/)[A-Za-z]`)
@@ -68,16 +70,12 @@ func detectOS(text string, words []string) string {
 
 func osOfPaths(text string) string {
 	switch {
-	case containsAny(text, `:\`, ":/") && windowsPath.MatchString(text):
+	case list.AnyIn(text, `:\`, ":/") && windowsPath.MatchString(text):
 		return "windows"
-	case containsAny(text, "/Users/", "/opt/homebrew/", "/var/folders/"):
+	case list.AnyIn(text, "/Users/", "/opt/homebrew/", "/var/folders/"):
 		return "macos"
-	case containsAny(text, "/home/", "/dist-packages/", "/opt/hostedtoolcache/"):
+	case list.AnyIn(text, "/home/", "/dist-packages/", "/opt/hostedtoolcache/"):
 		return "linux"
 	}
 	return ""
-}
-
-func containsAny(text string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }

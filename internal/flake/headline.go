@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/flaketender/flaketender/internal/list"
 )
 
 func lazy(pattern string) func() *regexp.Regexp {
@@ -98,14 +100,14 @@ func rank(line string) int {
 	marked := hasSuffix(line, ": Failure", ": FAILED:") || strings.Contains(line, " panicked at ") ||
 		hasPrefix(line, "panic: ", "fatal error: ", "[FAILED] ", "[PANICKED] ", "[TIMEDOUT] ", "thrown: ",
 			"Failed asserting", "assert ", "Assert.")
-	if marked || containsAny(line, "Err", "Exception", "Failure", "Timeout") && exception().MatchString(line) {
+	if marked || list.AnyIn(line, "Err", "Exception", "Failure", "Timeout") && exception().MatchString(line) {
 		return rankMarked
 	}
 	if strings.HasPrefix(line, "Failure/Error:") {
 		return rankLocated // RSpec quotes the source first, and the reason after it.
 	}
 	lower := strings.ToLower(line)
-	worded := containsAny(lower, "expect", "want", "got ", "got:", "fail", "error", "assert", "mismatch", "should",
+	worded := list.AnyIn(lower, "expect", "want", "got ", "got:", "fail", "error", "assert", "mismatch", "should",
 		"timed out", "timeout", "not ", "unable")
 	located := strings.Contains(line, ".go:") && location().MatchString(line)
 	switch {

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/flaketender/flaketender/internal/list"
 )
 
 // missForm is one library's way to say that two numbers were too far apart.
@@ -109,7 +111,7 @@ var threshold = lazy(`\d\.\d+\)?"? (?:[<>]=?|(?:is not|not|to be) (?:greater|les
 
 // missesThreshold reports whether a score fell on the wrong side of a bound, as an accuracy does.
 func missesThreshold(text string) bool {
-	return strings.Contains(text, "0.") && containsAny(text, " <", " >", " than ", " above ", " below ") &&
+	return strings.Contains(text, "0.") && list.AnyIn(text, " <", " >", " than ", " above ", " below ") &&
 		threshold().MatchString(text)
 }
 

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/flaketender/flaketender/internal/list"
 )
 
 const (
@@ -45,7 +47,7 @@ func stableWords(message string) []string {
 			continue
 		}
 		// Reports and logs differ on whether they name the assertion's class.
-		if containsAny(field, "assertionerror", "assertionfailederror", "expectationfailedexception") || field == "error:" {
+		if list.AnyIn(field, "assertionerror", "assertionfailederror", "expectationfailedexception") || field == "error:" {
 			continue
 		}
 		for word := range strings.FieldsFuncSeq(field, notWord) {

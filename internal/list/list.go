@@ -54,3 +54,8 @@ func First[T any](items []T, n int) []T { return items[:min(n, len(items))] }
 func ContainsFold(names []string, name string) bool {
 	return slices.ContainsFunc(names, func(n string) bool { return strings.EqualFold(n, name) })
 }
+
+// AnyIn reports whether text holds one of some parts.
+func AnyIn(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/flaketender/flaketender/internal/command"
 	"github.com/flaketender/flaketender/internal/effect"
@@ -112,14 +113,14 @@ func (p *planner) resultOf(c issue.Command) result {
 func (p *planner) acknowledge(comment []issue.Command, results []result) {
 	var write effect.Acknowledge
 	var replies []string
-	key := fmt.Sprintf("reply-%d", comment[0].Comment)
+	key := []string{"reply", strconv.FormatInt(comment[0].Comment, 10)}
 	for n, c := range comment {
 		r := results[n]
 		switch {
 		case !c.Judged && r.state == c.State:
 			continue
 		case !c.Judged:
-			key += "-" + strconv.Itoa(c.N)
+			key = append(key, strconv.Itoa(c.N))
 		case r.state != issue.CommandRefused:
 			write.Reaction = cmp.Or(write.Reaction, "+1")
 		case c.Refusal != issue.TooMany:
@@ -129,7 +130,8 @@ func (p *planner) acknowledge(comment []issue.Command, results []result) {
 		replies, write.Commands = append(replies, r.reply), append(write.Commands, c)
 	}
 	if write.Reply = templates.Reply(replies...); len(write.Commands) > 0 {
-		p.do(newEffect(key, "reply", "A command from "+comment[0].Author+" needed an answer.", write))
+		reason := "A command from " + comment[0].Author + " needed an answer."
+		p.do(newEffect(strings.Join(key, "-"), "reply", reason, write))
 	}
 }
 

@@ -46,17 +46,17 @@ func TestTranscript(t *testing.T) {
 	now := clock.NewManual(time.Date(2026, 3, 2, 9, 0, 0, 0, time.UTC))
 	_, repo, client := scene(t, sandbox.Options{Clock: now.Now})
 	issue := repo.OpenIssue("reporter", "TestA fails", "Now and then.\r\n\r\nOn Linux.", "bug")
-	status := must(client.CreateComment(t.Context(), 1, "Tracking."))
-	equal(t, client.React(t.Context(), issue.Comment("maintainer", "/flaky sweep").ID, "+1"), nil)
+	status := must(client.Writer().CreateComment(t.Context(), 1, "Tracking."))
+	equal(t, client.Writer().React(t.Context(), issue.Comment("maintainer", "/flaky sweep").ID, "+1"), nil)
 	issue.Edit("maintainer", "TestA is flaky", issue.State().Body)
 	issue.Assign("maintainer", "contributor")
 	now.Advance(48 * time.Hour)
 	must(repo.OpenPull(sandbox.PullOptions{
 		By: "contributor", Title: "Wait, for #1", Body: "Fixes #1", Files: map[string]string{"a_test.go": ""},
 	}).Squash("maintainer"))
-	equal(t, client.UpdateComment(t.Context(), status.ID, "Fixed: "+issue.State().URL), nil)
+	equal(t, client.Writer().UpdateComment(t.Context(), status.ID, "Fixed: "+issue.State().URL), nil)
 	again := repo.OpenIssue("newcomer", "TestA again", "")
-	equal(t, client.CloseIssue(t.Context(), again.Number, github.Duplicate, issue.ID), nil)
+	equal(t, client.Writer().CloseIssue(t.Context(), again.Number, github.Duplicate, issue.ID), nil)
 	testenv.Golden(t, "testdata/transcript.txt", repo.Transcript())
 }
 
@@ -149,7 +149,7 @@ func TestDispatchRunsOnACheckout(t *testing.T) {
 	for file, accepted := range map[string]bool{
 		"name.yml": true, "list.yml": true, "bare.yml": true, "onlypush.yml": false, "side.yml": false,
 	} {
-		if _, err := client.Dispatch(t.Context(), file, "side", nil); (err == nil) != accepted {
+		if _, err := client.Writer().Dispatch(t.Context(), file, "side", nil); (err == nil) != accepted {
 			t.Errorf("%s: got %v", file, err)
 		}
 	}
@@ -175,8 +175,8 @@ func BenchmarkLabelAndComment(b *testing.B) {
 	b.ResetTimer()
 	b.RunParallel(func(pb *testing.PB) {
 		for n := 0; pb.Next(); n++ {
-			equal(b, client.AddLabels(b.Context(), n%issues+1, "flaky"), nil)
-			must(client.CreateComment(b.Context(), n%issues+1, "Tracking."))
+			equal(b, client.Writer().AddLabels(b.Context(), n%issues+1, "flaky"), nil)
+			must(client.Writer().CreateComment(b.Context(), n%issues+1, "Tracking."))
 		}
 	})
 }

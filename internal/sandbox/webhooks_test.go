@@ -149,7 +149,7 @@ func TestHoldAndCapture(t *testing.T) {
 
 	captured := sb.Capture(func() {
 		repo.OpenIssue("reporter", "Captured", "")
-		must(client.CreateComment(t.Context(), 2, "The App's own"))
+		must(client.Writer().CreateComment(t.Context(), 2, "The App's own"))
 	})
 	equal(t, heard()[0].Name, "issue_comment")
 	equal(t, len(sb.Deliveries()), 2)

@@ -9,6 +9,7 @@ import (
 	"github.com/goccy/go-yaml"
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -164,7 +165,7 @@ func (a *adapter) copyStep(step yaml.MapSlice) {
 	case strings.HasPrefix(uses, "actions/download-artifact@"):
 		a.note("Left out %q, which takes files from another job: build them here.", label)
 		return
-	case checkOnly().MatchString(label) && !containsAny(strings.ToLower(label+run), "install", "setup", "set up", "build"):
+	case checkOnly().MatchString(label) && !list.AnyIn(strings.ToLower(label+run), "install", "setup", "set up", "build"):
 		return
 	}
 	if _, bad := a.unavailable(with(nil, "if", get(step, "if"))); bad {
@@ -212,11 +213,11 @@ func (a *adapter) portable(step yaml.MapSlice) yaml.MapSlice {
 // packageSystem names the system whose package manager a script uses.
 func packageSystem(script string) string {
 	switch {
-	case containsAny(script, "apt-get ", "apt install", "dnf install", "yum install"):
+	case list.AnyIn(script, "apt-get ", "apt install", "dnf install", "yum install"):
 		return "Linux"
-	case containsAny(script, "brew install"):
+	case list.AnyIn(script, "brew install"):
 		return "macOS"
-	case containsAny(script, "choco install"):
+	case list.AnyIn(script, "choco install"):
 		return "Windows"
 	}
 	return ""

@@ -12,6 +12,7 @@ import (
 
 	"github.com/goccy/go-yaml"
 
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/redact"
 	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/runner/kit"
@@ -120,13 +121,13 @@ func (c candidate) score() (score int) {
 		points int
 		holds  bool
 	}{
-		{2, containsAny(strings.ToLower(c.name), "test", "unit", "spec")},
-		{3, containsAny(triggers, "pull_request", "workflow_call")},
-		{1, containsAny(triggers, "push")},
+		{2, list.AnyIn(strings.ToLower(c.name), "test", "unit", "spec")},
+		{3, list.AnyIn(triggers, "pull_request", "workflow_call")},
+		{1, list.AnyIn(triggers, "push")},
 		{1, slices.Contains([]string{"test", "tests", "unit", "build", "ci"}, c.name)},
 		{-3, !onLinux},
-		{-3, containsAny(names, "release", "publish", "deploy", "nightly", "bench", "lint", "docs", "fuzz")},
-		{-1, containsAny(names, "e2e", "integration", "cover")},
+		{-3, list.AnyIn(names, "release", "publish", "deploy", "nightly", "bench", "lint", "docs", "fuzz")},
+		{-1, list.AnyIn(names, "e2e", "integration", "cover")},
 	} {
 		if sign.holds {
 			score += sign.points
@@ -173,7 +174,7 @@ func cutAtTests(script string) (before, command string, found bool) {
 		for i, part := range strings.SplitAfter(line, "&&") {
 			command = strings.TrimSpace(part)
 			argument := continued && i == 0
-			runsNone := containsAny(command, "-DskipTests", "-x test", "--no-run", "--version", " install ")
+			runsNone := list.AnyIn(command, "-DskipTests", "-x test", "--no-run", "--version", " install ")
 			if !argument && !runsNone && testCommand().MatchString(command) {
 				return strings.TrimRight(script[:offset], " \t\n&\\"), command, true
 			}
@@ -191,8 +192,4 @@ func (j *Job) note(format string, args ...any) {
 	if !slices.Contains(j.Notes, note) {
 		j.Notes = append(j.Notes, note)
 	}
-}
-
-func containsAny(s string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
 }

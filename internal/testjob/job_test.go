@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -56,7 +57,7 @@ func FuzzFind(f *testing.F) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if job != nil && slices.ContainsFunc(job.Notes, func(note string) bool { return containsAny(note, "\n", "\r") }) {
+		if job != nil && slices.ContainsFunc(job.Notes, func(note string) bool { return list.AnyIn(note, "\n", "\r") }) {
 			t.Errorf("a note would break out of its comment: %q", job.Notes)
 		}
 	})

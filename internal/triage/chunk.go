@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 	"github.com/flaketender/flaketender/internal/spell"
 )
@@ -47,7 +48,7 @@ func (l *lexer) chunk(text string) {
 func (l *lexer) optionOrName(text string) {
 	option := text[0] == '-'
 	switch shape := shapeOf(text); {
-	case option && containsAny(text, "shuffle", "random"):
+	case option && list.AnyIn(text, "shuffle", "random"):
 		l.add("shuffle", text)
 	case kit.HasPrefix(text, "-count=", "--count="):
 		l.add("count", text)

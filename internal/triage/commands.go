@@ -9,6 +9,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 )
 
 const (
@@ -168,7 +169,7 @@ func (p program) takesValue(option string) bool {
 func findProgram(args []string) (program, int) {
 	for i, arg := range args {
 		p, known := programs[programName(arg)]
-		hasVerb := func(arg string) bool { return containsAny(strings.ToLower(arg), p.Verbs...) }
+		hasVerb := func(arg string) bool { return list.AnyIn(strings.ToLower(arg), p.Verbs...) }
 		runsTests := known && (len(p.Verbs) == 0 || slices.ContainsFunc(args[i+1:], hasVerb))
 		if runsTests && !slices.Contains(args[:i], "install") && !slices.Contains(args[:i], "add") {
 			return p, i

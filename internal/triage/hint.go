@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
@@ -53,7 +54,7 @@ func (p *post) showsTestOutput() bool {
 	const enough = 40
 	return slices.ContainsFunc(p.sections, func(s section) bool {
 		return slices.ContainsFunc(firstN(s.printed, enough), func(line string) bool {
-			return containsAny(head(line, headBytes), outputSigns...)
+			return list.AnyIn(head(line, headBytes), outputSigns...)
 		})
 	})
 }

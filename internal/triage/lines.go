@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/markdown"
 	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/runner/kit"
@@ -40,7 +41,7 @@ func looksPrinted(line string) bool {
 	case at == inParagraph && len(runner.CleanLine(text)) < len(text)-1 && !strings.Contains(text, "\u00a0"):
 		return true
 	}
-	return containsAny(text, printedParts...) && !readsAsProse(text) && !strings.Contains(text, "`")
+	return list.AnyIn(text, printedParts...) && !readsAsProse(text) && !strings.Contains(text, "`")
 }
 
 // startsWithException is true for "java.io.IOException: ..." and a bare "AssertionError:".
@@ -92,9 +93,9 @@ func resultOf(line string) cue {
 	switch {
 	case strings.Contains(line, " 0 fail"):
 		return passes
-	case containsAny(line, "fail", "error", "panic"):
+	case list.AnyIn(line, "fail", "error", "panic"):
 		return fails
-	case containsAny(line, " pass", "success") || strings.HasPrefix(line, " ok") || strings.HasSuffix(line, " ok"):
+	case list.AnyIn(line, " pass", "success") || strings.HasPrefix(line, " ok") || strings.HasSuffix(line, " ok"):
 		return passes
 	}
 	return 0
@@ -106,7 +107,7 @@ func specTitle(line string) bool {
 		return false
 	}
 	bold := strings.HasPrefix(line, "**should ") && strings.HasSuffix(line, "**")
-	return bold || containsAny(line, " › ", " > should ", "[It] ")
+	return bold || list.AnyIn(line, " › ", " > should ", "[It] ")
 }
 
 func listItem(line string) bool {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/redact"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
@@ -168,7 +169,7 @@ func sourceLink(address, repo string) (flake.Test, bool) {
 	_, file, _ := strings.Cut(rest, "/")
 	anchor, _, _ = strings.Cut(anchor, "-")
 	line, _ := strconv.Atoi(anchor)
-	inTests := testFile(file) || containsAny("/"+file, "/tests/", "/test/")
+	inTests := testFile(file) || list.AnyIn("/"+file, "/tests/", "/test/")
 	testSource := inTests && sourceFile(file) && !strings.Contains(file, "..")
 	return flake.Test{File: file, Line: max(line, 0)}, ok && section == "blob" && testSource
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner"
 )
 
@@ -229,7 +230,7 @@ func (s *sentence) quotesSpec(i int) bool {
 	text := s.tokens[i].text
 	inSuite := s.word(i+1) == "in" && s.word(i+2) == wordSuite && s.has(fails|claims) && s.word(i-1) != "with"
 	endToEnd := s.place == inTitle && s.has(claims) && (s.word(i-1) == "e2e" || s.word(i+1) == "e2e")
-	worded := strings.HasPrefix(text, "should ") || containsAny(text, " should ", " › ", " > ", "[It] ")
+	worded := strings.HasPrefix(text, "should ") || list.AnyIn(text, " should ", " › ", " > ", "[It] ")
 	placed := (inSuite || endToEnd) && !statesFailure(text)
 	return placed || worded && s.failingOrBare()
 }

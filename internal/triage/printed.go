@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
@@ -21,7 +22,7 @@ func printedMentions(lines []string) []mention {
 			frame = m
 		}
 		marked = testMark(line) || marked && kit.HasPrefix(line, "@", "#[", "[")
-		if !containsAny(line, "est", "IT", "Spec") && !strings.HasPrefix(line, "it") {
+		if !list.AnyIn(line, "est", "IT", "Spec") && !strings.HasPrefix(line, "it") {
 			continue
 		}
 		if m, ok := frameMention(line); ok {

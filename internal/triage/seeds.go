@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 )
 
 const (
@@ -32,7 +33,7 @@ type postedSeed struct {
 // seedKey reports whether a word, option or variable sets a seed, and gives its Seed.By.
 func seedKey(key string) (by string, ok bool) {
 	if flake.ValidSeedVariable(key) {
-		if key == "SEED" || !containsAny(key, "SEEDS", "SEEDED") {
+		if key == "SEED" || !list.AnyIn(key, "SEEDS", "SEEDED") {
 			return key, true
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -22,7 +23,7 @@ var notTests = runnerNames() +
 
 // identifier reports whether text is written as code is, and not as a word.
 func identifier(text string) bool {
-	if containsAny(text, "_", "::") || sourceFile(text) {
+	if list.AnyIn(text, "_", "::") || sourceFile(text) {
 		return true
 	}
 	lowerSeen := false
@@ -78,8 +79,8 @@ func qualifiedShape(name string) string {
 	switch {
 	case suiteName(last) && !testName(last) && !slices.ContainsFunc(outer, suiteName):
 		return wordSuite
-	case testName(last), slices.ContainsFunc(outer, suiteName), containsAny(name, "tests::", "test::"),
-		slices.ContainsFunc(outer, testName) && containsAny(name, "::", "Test"):
+	case testName(last), slices.ContainsFunc(outer, suiteName), list.AnyIn(name, "tests::", "test::"),
+		slices.ContainsFunc(outer, testName) && list.AnyIn(name, "::", "Test"):
 		return wordTest
 	}
 	return wordName

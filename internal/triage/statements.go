@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 )
 
 // statements returns what a sentence says of fixes, causes and mitigations.
@@ -110,6 +111,6 @@ func (s *sentence) kind() flake.Kind {
 
 // statesFailure reports whether printed text holds a failure's message.
 func statesFailure(text string) bool {
-	return containsAny(text, "Error", "Exception", "error:", "xpected", "ssert", "panic", "imeout", "imed out", "SIG",
+	return list.AnyIn(text, "Error", "Exception", "error:", "xpected", "ssert", "panic", "imeout", "imed out", "SIG",
 		"fault", "DATA RACE", "Sanitizer", "refused", "ECONN", "deadline", "in use", "Failure", "running for over")
 }

@@ -4,11 +4,12 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 )
 
 func plausibleTitle(text string) bool {
 	short := len(text) <= maxNameBytes && len(strings.Fields(text)) <= maxTitleWords
-	code := strings.HasPrefix(text, "-") || containsAny(text, "Error:", "==")
+	code := strings.HasPrefix(text, "-") || list.AnyIn(text, "Error:", "==")
 	return short && !code && !strings.EqualFold(text, "flaky test") && !errorMessage(text)
 }
 
@@ -28,7 +29,7 @@ func titleAfterLabel(title string) (mention, bool) {
 	for _, separator := range [...]string{": ", "] ", " - "} {
 		for {
 			label, rest, found := strings.Cut(title, separator)
-			if !found || len(strings.Fields(label)) > 4 || !containsAny(strings.ToLower(label), "flak", "test") {
+			if !found || len(strings.Fields(label)) > 4 || !list.AnyIn(strings.ToLower(label), "flak", "test") {
 				break
 			}
 			// A report's class, with its path, may come before the titles.
@@ -50,7 +51,7 @@ func wordedAsSpec(text string) bool {
 	const verbs = "handles renders returns shows creates displays allows sends updates loads opens closes adds removes " +
 		"deletes emits calls supports saves rejects accepts redirects navigates"
 	first, _, spaced := strings.Cut(text, " ")
-	return spaced && oneOf(first, verbs) || containsAny(" "+text, " should ", " › ", " > ", " [It] ")
+	return spaced && oneOf(first, verbs) || list.AnyIn(" "+text, " should ", " › ", " > ", " [It] ")
 }
 
 // definedTitle returns the title in the head of a definition, such as `it "adds an item"`, or "".

@@ -28,10 +28,6 @@ func indexWord(tokens []token, list string) int {
 
 func anyWord(tokens []token, list string) bool { return indexWord(tokens, list) >= 0 }
 
-func containsAny(text string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
-}
-
 // fieldsBy splits text at each run of the separators.
 func fieldsBy(text, separators string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(separators, r) })

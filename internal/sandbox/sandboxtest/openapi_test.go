@@ -31,7 +31,7 @@ func TestTheCheckCanFail(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := app.Repo(in.ID, "acme/widgets").CreateComment(t.Context(), 1, "Hello"); err != nil {
+	if _, err := app.Repo(in.ID, "acme/widgets").Writer().CreateComment(t.Context(), 1, "Hello"); err != nil {
 		t.Fatal(err)
 	}
 	<-exchanges
