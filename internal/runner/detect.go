@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -77,7 +78,7 @@ func guessRunner(p kit.Project, t flake.Test) string {
 	if alike, ok := kit.First(uses, func(u Use) bool { return Kin(u.Runner, guess) }); ok {
 		return alike.Runner
 	}
-	if used := kit.Distinct(kit.Map(uses, func(u Use) string { return u.Runner })); len(used) == 1 && t.File == "" {
+	if used := list.Distinct(list.Map(uses, func(u Use) string { return u.Runner })); len(used) == 1 && t.File == "" {
 		return used[0]
 	}
 	return guess

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/bazel"
 	"github.com/flaketender/flaketender/internal/runner/cpp"
 	"github.com/flaketender/flaketender/internal/runner/dotnet"
@@ -64,7 +65,7 @@ var buildSystem, throughBuildSystem = bazel.Wrapper(), bazel.Command
 const Example = "pytest"
 
 // Names lists the runners.
-func Names() []string { return kit.Map(runners, func(r kit.Runner) string { return r.Name }) }
+func Names() []string { return list.Map(runners, func(r kit.Runner) string { return r.Name }) }
 
 // Named returns the runner of that name.
 func Named(name string) (kit.Runner, bool) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/junit"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -69,7 +70,7 @@ func (m *Matcher) homes(t flake.Test) []string {
 		}
 	}
 	t.File = ""
-	files := kit.Filter(kit.Distinct(kit.Map(m.Definitions(t), func(d flake.Test) string { return d.File })), fits)
+	files := list.Filter(list.Distinct(list.Map(m.Definitions(t), func(d flake.Test) string { return d.File })), fits)
 	if logged == "" && len(files) == 1 {
 		return nil
 	}

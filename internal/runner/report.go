@@ -9,11 +9,12 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/junit"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 	"github.com/flaketender/flaketender/internal/runner/logscan"
 )
 
-var dialects = slices.DeleteFunc(kit.Map(runners, func(r kit.Runner) *junit.Dialect { return r.Dialect }),
+var dialects = slices.DeleteFunc(list.Map(runners, func(r kit.Runner) *junit.Dialect { return r.Dialect }),
 	func(d *junit.Dialect) bool { return d == nil })
 
 // readReport reads JUnit XML into tally.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -22,7 +23,7 @@ type Ambiguous struct{ Tests []flake.Test } //nolint:errname // an answer that c
 
 func (a *Ambiguous) Error() string {
 	place := func(t flake.Test) string { return fmt.Sprintf("%s (%s:%d)", t.ID, t.File, t.Line) }
-	names := strings.Join(kit.Map(a.Tests[:min(len(a.Tests), maxNamed)], place), ", ")
+	names := strings.Join(list.Map(a.Tests[:min(len(a.Tests), maxNamed)], place), ", ")
 	return fmt.Sprintf("the name fits %d tests, so give the id, or the file and line, of one: %s", len(a.Tests), names)
 }
 

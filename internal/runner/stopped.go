@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -34,7 +35,7 @@ func stoppedShort(p kit.Project, ran *Launch, excused []flake.Test, failures int
 
 // runnersOf returns the runners and wrappers of some tests.
 func runnersOf(tests []flake.Test) []kit.Runner {
-	return kit.Filter(logRunners, func(r kit.Runner) bool {
+	return list.Filter(logRunners, func(r kit.Runner) bool {
 		return slices.ContainsFunc(tests, func(t flake.Test) bool { return t.Runner == r.Name || t.Wrapper == r.Name })
 	})
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
-	"github.com/flaketender/flaketender/internal/runner/kit"
+	"github.com/flaketender/flaketender/internal/list"
 )
 
 // SafeInBatch reports whether a test's name may pass through cmd.exe, which
@@ -44,7 +44,7 @@ func (s script) powerShell() string {
 	if s.loop {
 		run = fmt.Sprintf("foreach ($seed in 1..%d) { %s; if ($LASTEXITCODE) { break } }", repeatRounds, run)
 	}
-	parts := kit.Map(s.before(), s.powerShellWords)
+	parts := list.Map(s.before(), s.powerShellWords)
 	line := whilePassing(append(parts, run))
 	if dir := s.steps[0].Dir; dir != "." {
 		line = "Push-Location -LiteralPath " + s.powerShellString(dir) + "; " + line + "; Pop-Location"

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -46,7 +47,7 @@ func Start(p kit.Project, spec kit.Spec, arguments []string) (kit.Command, error
 
 // handOn returns the options that give arguments to the test program.
 func handOn(arguments []string) []string {
-	return kit.Map(arguments, func(argument string) string { return "--test_arg=" + argument })
+	return list.Map(arguments, func(argument string) string { return "--test_arg=" + argument })
 }
 
 func start(p kit.Project, spec kit.Spec, options []string) (c kit.Command, target string, err error) {
@@ -79,9 +80,9 @@ func start(p kit.Project, spec kit.Spec, options []string) (c kit.Command, targe
 // Filter selects tests with --test_filter, given how a runner writes each and what goes between them.
 func Filter(separator string, write func(flake.Test) string) func([]flake.Test) []string {
 	return func(tests []flake.Test) []string {
-		return []string{"--test_filter=" + strings.Join(kit.Map(tests, write), separator)}
+		return []string{"--test_filter=" + strings.Join(list.Map(tests, write), separator)}
 	}
 }
 
 // Quoted returns a test's titles as regular expressions.
-func Quoted(t flake.Test) []string { return kit.Map(kit.Titles(t), regexp.QuoteMeta) }
+func Quoted(t flake.Test) []string { return list.Map(kit.Titles(t), regexp.QuoteMeta) }

@@ -8,6 +8,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -58,7 +59,7 @@ func targetOf(p kit.Project, t flake.Test) (string, error) {
 		}
 		rules := parse(src, strings.TrimPrefix(kit.Rel(root, path.Dir(build))+"/", "./"))
 		for range rules {
-			takers := kit.Filter(rules, func(r rule) bool { return r.takes(file, reached) })
+			takers := list.Filter(rules, func(r rule) bool { return r.takes(file, reached) })
 			if test, ok := kit.First(takers, rule.isTest); ok {
 				return test.label, nil
 			}
@@ -98,7 +99,7 @@ func parse(src *kit.Source, pkg string) []rule {
 }
 
 func literals(text string) []string {
-	return kit.Map(quote().FindAllString(text, -1), func(literal string) string { return literal[1 : len(literal)-1] })
+	return list.Map(quote().FindAllString(text, -1), func(literal string) string { return literal[1 : len(literal)-1] })
 }
 
 // absolute writes a label in full.

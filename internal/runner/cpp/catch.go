@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/bazel"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
@@ -97,7 +98,7 @@ func catchSeeding(p kit.Project, t flake.Test, by string) kit.Seeding {
 
 func catchCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	var flags []string
-	if names := kit.Map(spec.Chosen(), func(t flake.Test) string { return specEscapes.Replace(t.Name) }); names != nil {
+	if names := list.Map(spec.Chosen(), func(t flake.Test) string { return specEscapes.Replace(t.Name) }); names != nil {
 		flags = append(flags, strings.Join(names, ","))
 	}
 	if spec.OwnSeed() != "" {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -20,7 +21,7 @@ func viaCTest(p kit.Project, spec kit.Spec, names ...string) kit.Command {
 		c.Add(ctestName, "--test-dir", folder)
 	}
 	exactly := func(name string) string { return "^" + regexp.QuoteMeta(name) + "$" }
-	c.Flag("-R", strings.Join(kit.Map(names, exactly), "|"))
+	c.Flag("-R", strings.Join(list.Map(names, exactly), "|"))
 	// Only a program's own output shows that it ran any test.
 	verbosity := "--output-on-failure"
 	if spec.Scratch != "" {
@@ -34,7 +35,7 @@ func viaCTest(p kit.Project, spec kit.Spec, names ...string) kit.Command {
 }
 
 func ctestCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
-	return viaCTest(p, spec, kit.Map(spec.Chosen(), plainID)...), nil
+	return viaCTest(p, spec, list.Map(spec.Chosen(), plainID)...), nil
 }
 
 func ctestSeeding(p kit.Project, t flake.Test, by string) kit.Seeding {
@@ -60,7 +61,7 @@ func newEntry(src *kit.Source, c call, test string) entry {
 }
 
 var entries = kit.Outline[entry]{All: entriesIn, Meant: func(p kit.Project, src *kit.Source, t flake.Test) []entry {
-	return kit.Filter(entriesIn(p, src, t), func(e entry) bool { return e.Test.Name == t.Name })
+	return list.Filter(entriesIn(p, src, t), func(e entry) bool { return e.Test.Name == t.Name })
 }}
 
 func entriesIn(_ kit.Project, src *kit.Source, _ flake.Test) (found []entry) {

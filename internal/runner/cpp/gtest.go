@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/bazel"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
@@ -124,7 +125,7 @@ func gtestCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	if err != nil {
 		return kit.Command{}, err
 	}
-	flags := kit.Map(settings, func(s [2]string) string { return strings.TrimSuffix("--gtest_"+s[0]+"="+s[1], "=") })
+	flags := list.Map(settings, func(s [2]string) string { return strings.TrimSuffix("--gtest_"+s[0]+"="+s[1], "=") })
 	t := spec.Test
 	if usesBazel(p, spec.Test) {
 		return bazel.Start(p, spec, flags)

@@ -5,6 +5,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -23,7 +24,7 @@ func detect(p kit.Project) ([]string, error) {
 			dirs = append(dirs, path.Dir(cmp.Or(solution, project)))
 		}
 	}
-	return kit.Distinct(dirs), err
+	return list.Distinct(dirs), err
 }
 
 func command(p kit.Project, spec kit.Spec) (kit.Command, error) {

@@ -11,7 +11,7 @@ import (
 func Runner() kit.Runner {
 	return kit.Runner{
 		Name: name, Facts: facts, ID: id, Parse: parse, FromCase: fromCase, Log: logFormat,
-		Detect: detect, Locate: locate, List: list, Command: command,
+		Detect: detect, Locate: locate, List: listTests, Command: command,
 		Quarantine: outline.Quarantine(quarantine), Pin: outline.Pin(pin), Marks: outline.Marks(marks),
 	}
 }

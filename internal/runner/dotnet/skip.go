@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -65,7 +66,7 @@ func modifiersOf(src *kit.Source, class kit.Block) string {
 func (m method) row(params string) (attribute, bool) {
 	plain := func(text string) string { return strings.ToLower(caseNoise().ReplaceAllString(text, "")) }
 	rows := slices.DeleteFunc(slices.Clone(m.attributes), func(a attribute) bool {
-		values := kit.Map(a.arguments, func(argument kit.Span) string { return argument.Of(m.Bare) })
+		values := list.Map(a.arguments, func(argument kit.Span) string { return argument.Of(m.Bare) })
 		values = slices.DeleteFunc(values, skipArgument().MatchString)
 		return !a.isRow() || plain(strings.Join(values, ",")) != plain(params)
 	})

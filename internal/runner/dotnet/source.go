@@ -120,8 +120,8 @@ func locate(p kit.Project, t flake.Test) ([]flake.Test, error) {
 	return outline.Locate(p, t, kit.Search{Among: testFiles, Needle: t.Name})
 }
 
-// list returns the tests of t's project, which share a process.
-func list(p kit.Project, t flake.Test) ([]flake.Test, error) {
+// listTests returns the tests of t's project, which share a process.
+func listTests(p kit.Project, t flake.Test) ([]flake.Test, error) {
 	dir := p.NearestDir(t.File, projectFiles...)
 	inProject := func(file string) bool { return isTestFile(file) && (dir == "." || strings.HasPrefix(file, dir+"/")) }
 	return outline.List(p, t, inProject)

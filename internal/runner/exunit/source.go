@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -150,7 +151,7 @@ func nameRules(t flake.Test) []func(definition) bool {
 
 // matching returns the definitions that a test could mean.
 func matching(_ kit.Project, src *kit.Source, t flake.Test) []definition {
-	inModule := kit.Filter(kit.Once(src, definitions), func(d definition) bool {
+	inModule := list.Filter(kit.Once(src, definitions), func(d definition) bool {
 		own := d.Test.Package
 		return t.Package == "" || own == t.Package || !t.Resolved && strings.HasSuffix(own, "."+t.Package)
 	})

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -49,7 +50,7 @@ func goCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	switch {
 	case len(spec.With) > 0:
 		quoted := func(t flake.Test) string { return regexp.QuoteMeta(topLevel(fullName(t))) }
-		flags = append(flags, testFlag{"run", "^(" + strings.Join(kit.Map(spec.Chosen(), quoted), "|") + ")$"})
+		flags = append(flags, testFlag{"run", "^(" + strings.Join(list.Map(spec.Chosen(), quoted), "|") + ")$"})
 	case spec.Scope != flake.Suite:
 		flags = append(flags, testFlag{"run", runPattern(spec.Test)})
 	}
@@ -75,7 +76,7 @@ func goCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 // runPattern anchors each level. A subtest whose parent is unknown is sought under every test.
 func runPattern(t flake.Test) string {
 	name := fullName(t)
-	parts := kit.Map(strings.Split(name, "/"), func(part string) string { return "^" + regexp.QuoteMeta(part) + "$" })
+	parts := list.Map(strings.Split(name, "/"), func(part string) string { return "^" + regexp.QuoteMeta(part) + "$" })
 	if !isTestName(topLevel(name)) {
 		parts = slices.Insert(parts, 0, "")
 	}

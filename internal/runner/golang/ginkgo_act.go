@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -67,7 +68,7 @@ func versionOfGinkgo(p kit.Project, t flake.Test) (major, minor int) {
 
 // focus cannot anchor the start, since Ginkgo puts the suite's name before each spec's text.
 func focus(tests []flake.Test) string {
-	text := strings.Join(kit.Map(tests, func(t flake.Test) string { return regexp.QuoteMeta(specID(t)) }), "|")
+	text := strings.Join(list.Map(tests, func(t flake.Test) string { return regexp.QuoteMeta(specID(t)) }), "|")
 	if len(tests) > 1 {
 		text = "(" + text + ")"
 	}

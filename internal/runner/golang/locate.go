@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/bazel"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
@@ -78,7 +79,7 @@ func (f file) subtests(parent site) (sites []site, hidden bool) {
 // methods returns the tests of the testify suites whose types are named in code.
 func (f file) methods(code string) []site {
 	words := strings.FieldsFunc(code, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	return kit.Map(kit.Filter(f.funcs(), func(fn *ast.FuncDecl) bool {
+	return list.Map(list.Filter(f.funcs(), func(fn *ast.FuncDecl) bool {
 		isTest := fn.Recv.NumFields() == 1 && isTestName(fn.Name.Name)
 		return isTest && slices.Contains(words, strings.TrimPrefix(f.text(fn.Recv.List[0].Type), "*"))
 	}), funcSite)
@@ -182,7 +183,7 @@ func (d definition) spells(name string) bool {
 
 func testsIn(_ kit.Project, src *kit.Source, t flake.Test) []definition {
 	f := parseFile(src)
-	return kit.Map(f.topLevel(), func(s site) definition {
+	return list.Map(f.topLevel(), func(s site) definition {
 		return definition{file: f, sites: []site{s}}.declared(t.Package, s.name)
 	})
 }

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/mod/modfile"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -151,12 +152,12 @@ func samePackage(t flake.Test) func(string) bool {
 // detectGo returns the modules that have tests.
 func detectGo(p kit.Project) ([]string, error) {
 	files, err := p.Files(isTestFile)
-	return kit.Distinct(kit.Map(files, func(name string) string { return p.NearestDir(name, "go.mod") })), err
+	return list.Distinct(list.Map(files, func(name string) string { return p.NearestDir(name, "go.mod") })), err
 }
 
 func detectGinkgo(p kit.Project) ([]string, error) {
 	dirs, err := detectGo(p)
-	return kit.Filter(dirs, func(dir string) bool { return requiresGinkgo(p.Text(path.Join(dir, "go.mod"))) }), err
+	return list.Filter(dirs, func(dir string) bool { return requiresGinkgo(p.Text(path.Join(dir, "go.mod"))) }), err
 }
 
 func requiresGinkgo(goMod string) bool {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -46,7 +47,7 @@ func command(p kit.Project, spec kit.Spec) (c kit.Command, err error) {
 
 // filter is the pattern for the chosen tests' full titles, or "".
 func filter(spec kit.Spec) string {
-	return strings.Join(kit.Map(spec.Chosen(), titlePattern), "|")
+	return strings.Join(list.Map(spec.Chosen(), titlePattern), "|")
 }
 
 func titlePattern(t flake.Test) string {
@@ -94,7 +95,7 @@ func reporter(c *kit.Command, spec kit.Spec, tool string) string {
 
 // asPatterns escapes paths for a runner that reads them as patterns. A dot matches itself, so it is left readable.
 func asPatterns(files []string) []string {
-	return kit.Map(files, func(file string) string { return strings.ReplaceAll(regexp.QuoteMeta(file), `\.`, ".") })
+	return list.Map(files, func(file string) string { return strings.ReplaceAll(regexp.QuoteMeta(file), `\.`, ".") })
 }
 
 func jestCommand(p kit.Project, spec kit.Spec) kit.Command {

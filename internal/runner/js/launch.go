@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -44,7 +45,7 @@ func (m manifest) script(tool string) (script, bool) {
 }
 
 func parseScript(line, tool string) (s script, ok bool) {
-	words := kit.Map(scriptWord().FindAllString(line, -1), strings.NewReplacer(`"`, "", `'`, "").Replace)
+	words := list.Map(scriptWord().FindAllString(line, -1), strings.NewReplacer(`"`, "", `'`, "").Replace)
 	ends := func(word string) bool { return strings.ContainsAny(word, ";&|") }
 	start := slices.IndexFunc(words, func(word string) bool {
 		return strings.TrimSuffix(strings.TrimPrefix(path.Base(word), "_"), ".js") == tool

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -45,7 +46,7 @@ func locate(p kit.Project, t flake.Test) ([]flake.Test, error) {
 // generated, in those that hold its first.
 func search(p kit.Project, t flake.Test) ([]flake.Test, error) {
 	long := func(word string) bool { return len(word) >= shortestNeedle }
-	words := kit.Filter(plainWords().FindAllString(fullTitle(t), -1), long)
+	words := list.Filter(plainWords().FindAllString(fullTitle(t), -1), long)
 	needles := []string{""}
 	if t.File == "" && len(words) > 0 {
 		needles = slices.Compact([]string{kit.Last(words), words[0]})
@@ -184,16 +185,16 @@ func (c *call) pieces(runner string) []string {
 
 // pattern captures a call's title.
 func (c *call) pattern(runner string) string {
-	pattern := strings.Join(kit.Map(c.pieces(runner), regexp.QuoteMeta), ".*")
+	pattern := strings.Join(list.Map(c.pieces(runner), regexp.QuoteMeta), ".*")
 	if c.wrapped() {
 		pattern += "(?: .*?)??"
 	}
 	return "(" + pattern + ")"
 }
 
-// list returns the tests that can run before t: those of its file, or where
+// listTests returns the tests that can run before t: those of its file, or where
 // files share a process, of its whole package.
-func list(p kit.Project, t flake.Test) ([]flake.Test, error) {
+func listTests(p kit.Project, t flake.Test) ([]flake.Test, error) {
 	root := rootOf(p, t)
 	alongside := func(file string) bool {
 		return file == t.File || sharesProcess(t.Runner) && isTestFile(file) &&
@@ -206,7 +207,7 @@ func listed(_ kit.Project, src *kit.Source, t flake.Test) []*call {
 	if by := imported(src); by != "" && by != t.Runner {
 		return nil
 	}
-	return kit.Map(tests(src), func(c *call) *call {
+	return list.Map(tests(src), func(c *call) *call {
 		if same := c.fit(t); same != nil && src.Path == t.File && same.doubt == 0 {
 			same.Test = t
 			return same

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -37,7 +38,7 @@ func configNames(tool string) []string {
 func scripts(stem string) []string { return withExtensions(stem, "js ts mjs mts cjs cts json") }
 
 func withExtensions(stem, extensions string) []string {
-	return kit.Map(strings.Fields(extensions), func(extension string) string { return stem + "." + extension })
+	return list.Map(strings.Fields(extensions), func(extension string) string { return stem + "." + extension })
 }
 
 // packageNames lists the dependencies that bring a tool in.

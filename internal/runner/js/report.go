@@ -6,6 +6,7 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/junit"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -70,7 +71,7 @@ func parseJoined(runner, name string) (flake.Test, bool) {
 
 // caseFile returns the first of a case's attributes that holds a script's path.
 func caseFile(c junit.Case) string {
-	file, _ := kit.First(kit.Map(append([]string{c.File, c.ClassName}, c.Suites...), slashed), func(file string) bool {
+	file, _ := kit.First(list.Map(append([]string{c.File, c.ClassName}, c.Suites...), slashed), func(file string) bool {
 		surelyPath := file == slashed(c.File) || strings.Contains(file, "/") || testPath().MatchString(file)
 		return surelyPath && scriptPath().MatchString(file)
 	})

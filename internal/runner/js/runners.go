@@ -60,7 +60,7 @@ func Jasmine() kit.Runner {
 // family adds what the five have in common. Each function goes by the test's Runner.
 func family(r kit.Runner) kit.Runner {
 	r.Detect = func(p kit.Project) ([]string, error) { return detect(p, r.Name) }
-	r.Locate, r.List, r.Seeding, r.Command = locate, list, seeding, command
+	r.Locate, r.List, r.Seeding, r.Command = locate, listTests, seeding, command
 	r.Quarantine, r.Pin, r.Marks = calls.Quarantine(quarantine), pin, marks
 	return r
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -49,7 +50,7 @@ func wrapper(p kit.Project, dir, script, plain string) string {
 }
 
 func defines(properties []string) []string {
-	return kit.Map(properties, func(property string) string { return "-D" + property })
+	return list.Map(properties, func(property string) string { return "-D" + property })
 }
 
 // classPattern matches a class whose package, or whose name, may be unknown.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -72,7 +73,7 @@ func compile(p kit.Project, spec kit.Spec, c *kit.Command) (string, error) {
 		files, err := p.Files(func(file string) bool {
 			return kit.Named(pattern)(file) && !strings.HasPrefix(kit.Rel(c.Dir, file), "../")
 		})
-		return kit.Map(files, func(file string) string { return kit.OperandFrom(c.Dir, file) }), err
+		return list.Map(files, func(file string) string { return kit.OperandFrom(c.Dir, file) }), err
 	}
 	sources, err := within("*.java")
 	if err != nil {

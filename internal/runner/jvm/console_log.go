@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -105,8 +106,8 @@ func (r *reader) treeLine(line string) bool {
 
 // leaf records the last node, now that it is known to have no children.
 func (r *reader) leaf() {
-	labels := kit.Map(r.branch, func(n node) string { return n.label })
-	levels := kit.Filter(labels, func(label string) bool { return !strings.HasPrefix(label, "JUnit ") })
+	labels := list.Map(r.branch, func(n node) string { return n.label })
+	levels := list.Filter(labels, func(label string) bool { return !strings.HasPrefix(label, "JUnit ") })
 	if len(levels) == 0 {
 		return
 	}

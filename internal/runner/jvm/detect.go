@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/bazel"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
@@ -12,8 +13,8 @@ import (
 func detectBuild(names ...string) func(kit.Project) ([]string, error) {
 	return func(p kit.Project) ([]string, error) {
 		files, err := p.Files(kit.Named(names...))
-		dirs := kit.Distinct(kit.Map(files, func(file string) string { return p.OutermostDir(file, names...) }))
-		return kit.Filter(dirs, func(dir string) bool { return !kit.Contains(dir, "src/", "node_modules") }), err
+		dirs := list.Distinct(list.Map(files, func(file string) string { return p.OutermostDir(file, names...) }))
+		return list.Filter(dirs, func(dir string) bool { return !kit.Contains(dir, "src/", "node_modules") }), err
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -151,7 +152,7 @@ func gradleLevels(levels []string) flake.Test {
 	t := named(gradle, levels[0], levels[method])
 	// JUnit 4 puts a level for the parameters between the class and the method.
 	isClass := func(level string) bool { return !strings.HasPrefix(level, "[") }
-	t.Suite = append(t.Suite, kit.Filter(levels[1:method], isClass)...)
+	t.Suite = append(t.Suite, list.Filter(levels[1:method], isClass)...)
 	if method < last {
 		t.Params = index
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/bazel"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
@@ -51,7 +52,7 @@ func locate(p kit.Project, t flake.Test) ([]flake.Test, error) {
 }
 
 func declared(p kit.Project, src *kit.Source, t flake.Test) []method {
-	return kit.Map(matching(src, t), func(m method) method {
+	return list.Map(matching(src, t), func(m method) method {
 		// Gradle's logs and reports know a test only by its display name.
 		if m.Test = m.test(p, t); m.Test.Runner == gradle {
 			m.Test.Name = t.Name
@@ -146,8 +147,8 @@ func (m method) test(p kit.Project, asked flake.Test) flake.Test {
 	return t
 }
 
-// list returns the tests of t's module, which share a JVM.
-func list(p kit.Project, t flake.Test) ([]flake.Test, error) {
+// listTests returns the tests of t's module, which share a JVM.
+func listTests(p kit.Project, t flake.Test) ([]flake.Test, error) {
 	root, _, _ := strings.Cut(t.File, "/java/")
 	inModule := func(file string) bool {
 		inFolder := strings.HasPrefix(file, root+"/")
@@ -158,7 +159,7 @@ func list(p kit.Project, t flake.Test) ([]flake.Test, error) {
 }
 
 func concrete(p kit.Project, src *kit.Source, t flake.Test) []method {
-	return kit.Map(slices.DeleteFunc(testMethods(src), method.abstract), func(m method) method {
+	return list.Map(slices.DeleteFunc(testMethods(src), method.abstract), func(m method) method {
 		m.Test = m.test(p, t)
 		return m
 	})

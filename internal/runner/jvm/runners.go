@@ -40,7 +40,7 @@ func family(separator string, r kit.Runner) kit.Runner {
 	r.ID = func(t flake.Test) string { return id(t, separator) }
 	r.Parse = func(text string) (flake.Test, bool) { return parse(r.Name, text) }
 	r.FromCase = func(c junit.Case) (flake.Test, bool) { return fromCase(r.Name, c) }
-	r.Locate, r.List, r.Seeding, r.Command = locate, list, seeding, command
+	r.Locate, r.List, r.Seeding, r.Command = locate, listTests, seeding, command
 	r.Quarantine, r.Pin, r.Marks = outline.Quarantine(quarantine), pin, marks
 	return r
 }

@@ -28,7 +28,7 @@ var (
 )
 
 func seeding(p kit.Project, t flake.Test, by string) kit.Seeding {
-	if s, ok := p.SourceSeeding(t, by, list); ok {
+	if s, ok := p.SourceSeeding(t, by, listTests); ok {
 		return s
 	}
 	switch mechanism(p, t, by) {

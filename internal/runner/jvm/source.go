@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -111,7 +112,7 @@ func testMethods(src *kit.Source) []method {
 		}
 		found = append(found, one)
 	}
-	return kit.Filter(found, method.isTest)
+	return list.Filter(found, method.isTest)
 }
 
 // isTest also knows the tests that need no annotation: JUnit 3's and Lucene's by

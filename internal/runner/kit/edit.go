@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 )
 
 // Splice puts Text in the place of a span.
@@ -124,7 +125,7 @@ func (e *Edit) Changes() ([]Change, error) {
 
 func (s *Source) covers(marks []placed, wrote []string) bool {
 	squeeze := func(text string) string { return strings.Join(strings.Fields(text), "") }
-	found := Map(marks, func(p placed) string { return squeeze(p.code.Of(s.Text)) })
+	found := list.Map(marks, func(p placed) string { return squeeze(p.code.Of(s.Text)) })
 	return !slices.ContainsFunc(wrote, func(code string) bool { return !slices.Contains(found, squeeze(code)) })
 }
 

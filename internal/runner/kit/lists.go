@@ -1,28 +1,14 @@
 package kit
 
-import "slices"
+import (
+	"slices"
 
-// Map converts each item.
-func Map[T, U any](items []T, convert func(T) U) (converted []U) {
-	for _, item := range items {
-		converted = append(converted, convert(item))
-	}
-	return converted
-}
-
-// Filter returns the items that fit, in a new slice.
-func Filter[T any](items []T, fits func(T) bool) (kept []T) {
-	for _, item := range items {
-		if fits(item) {
-			kept = append(kept, item)
-		}
-	}
-	return kept
-}
+	"github.com/flaketender/flaketender/internal/list"
+)
 
 // Prefer is Filter, but keeps every item if none fits.
 func Prefer[T any](items []T, fits func(T) bool) []T {
-	if kept := Filter(items, fits); len(kept) > 0 {
+	if kept := list.Filter(items, fits); len(kept) > 0 {
 		return kept
 	}
 	return items
@@ -31,7 +17,7 @@ func Prefer[T any](items []T, fits func(T) bool) []T {
 // Surest is Filter by the first of the rules that any item fits.
 func Surest[T any](items []T, rules ...func(T) bool) []T {
 	for _, fits := range rules {
-		if kept := Filter(items, fits); len(kept) > 0 {
+		if kept := list.Filter(items, fits); len(kept) > 0 {
 			return kept
 		}
 	}
@@ -52,13 +38,4 @@ func Last[T any](items []T) (item T) {
 		return item
 	}
 	return items[len(items)-1]
-}
-
-// Distinct drops repeats, and keeps the order.
-func Distinct[T comparable](items []T) []T {
-	seen := map[T]int{}
-	return Filter(items, func(item T) bool {
-		seen[item]++
-		return seen[item] == 1
-	})
 }

@@ -8,6 +8,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/flaketender/flaketender/internal/list"
 )
 
 // Files lists the files that match, or all for a nil match. Without a tree there are none.
@@ -19,7 +21,7 @@ func (p Project) Files(match func(path string) bool) ([]string, error) {
 	if err != nil || match == nil {
 		return files, err
 	}
-	return Filter(files, match), nil
+	return list.Filter(files, match), nil
 }
 
 // In lists the files of a set. It is for hints: a tree that cannot answer gives none.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 )
 
 // markPrefix opens every mark. Marks live on in users' source, so what
@@ -107,5 +108,5 @@ func escape(value string) string {
 // checksum covers only the words of masked code, so it outlasts a formatter's
 // spaces, quotes and commas, and a reworded message.
 func checksum(code string) string {
-	return fmt.Sprintf("%06x", crc32.ChecksumIEEE(Filter([]byte(code), isWordByte))>>8)
+	return fmt.Sprintf("%06x", crc32.ChecksumIEEE(list.Filter([]byte(code), isWordByte))>>8)
 }

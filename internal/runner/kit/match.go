@@ -1,6 +1,10 @@
 package kit
 
-import "regexp"
+import (
+	"regexp"
+
+	"github.com/flaketender/flaketender/internal/list"
+)
 
 // Match is where a pattern matched one of a Source's views.
 type Match struct {
@@ -18,7 +22,7 @@ func Matches(pattern *regexp.Regexp, view string) []Match {
 
 // Matches returns each match in that part of a view.
 func (s Span) Matches(pattern *regexp.Regexp, view string) []Match {
-	return Map(pattern.FindAllStringSubmatchIndex(s.Of(view), -1), func(groups []int) Match {
+	return list.Map(pattern.FindAllStringSubmatchIndex(s.Of(view), -1), func(groups []int) Match {
 		return Match{Span{s.From + groups[0], s.From + groups[1]}, view, groups, s.From}
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 )
 
 const (
@@ -106,7 +107,7 @@ func mayHold(content []byte, needle string) bool {
 // Rank orders files by how likely each is to define the test. If the test's
 // File matches some of them, only those are returned.
 func Rank(files []string, t flake.Test) []string {
-	return Map(rank(files, t), func(c candidate) string { return c.path })
+	return list.Map(rank(files, t), func(c candidate) string { return c.path })
 }
 
 type candidate struct {
@@ -123,7 +124,7 @@ func rank(files []string, t flake.Test) []candidate {
 	isSeparator := func(r rune) bool { return strings.ContainsRune(`./:\`, r) }
 	segments := strings.FieldsFunc(strings.ToLower(t.Package), isSeparator)
 	joined := func(owner string) string { return strings.Join(words(owner), "") }
-	owners := Map(slices.Concat(t.Suite, segments[max(0, len(segments)-1):]), joined)
+	owners := list.Map(slices.Concat(t.Suite, segments[max(0, len(segments)-1):]), joined)
 	hints := words(strings.Join(append([]string{Stem(t.File), t.Target, t.Name}, t.Suite...), " "))
 	ranked := make([]candidate, len(files))
 	for i, file := range files {
@@ -140,7 +141,7 @@ func rank(files []string, t flake.Test) []candidate {
 }
 
 func shared(have, want []string) int {
-	return len(Filter(have, func(word string) bool { return slices.Contains(want, word) }))
+	return len(list.Filter(have, func(word string) bool { return slices.Contains(want, word) }))
 }
 
 // Stem is a file's name without its folder and extension.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 )
 
 // maxInsertedStatements is how far below a mark its code is looked for.
@@ -187,7 +188,7 @@ func (s *Source) undo(p placed) []Change {
 // that people have come to use, or have rewritten, becomes theirs with our last mark.
 func (s *Source) withoutSpareImports() *Source {
 	all := s.placed()
-	remedies := Filter(all, func(p placed) bool { return p.kind != importKind })
+	remedies := list.Filter(all, func(p placed) bool { return p.kind != importKind })
 	for _, p := range all {
 		if p.kind != importKind {
 			continue

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -162,7 +163,7 @@ func (c class) runs(src *kit.Source, m method) method {
 func testsIn(_ kit.Project, src *kit.Source, _ flake.Test) (found []method) {
 	for _, c := range classesIn(src) {
 		if !c.abstract {
-			found = append(found, kit.Map(c.methods, func(m method) method { return c.runs(src, m) })...)
+			found = append(found, list.Map(c.methods, func(m method) method { return c.runs(src, m) })...)
 		}
 	}
 	return found

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -24,7 +25,7 @@ func runFile(p kit.Project, t flake.Test) string {
 
 // operands names what a run covers, for the runners that take files.
 func operands(p kit.Project, spec kit.Spec, dir string, name func(file string, t flake.Test) string) []string {
-	words := kit.Map(spec.InOrder(), func(t flake.Test) string { return name(kit.OperandFrom(dir, runFile(p, t)), t) })
+	words := list.Map(spec.InOrder(), func(t flake.Test) string { return name(kit.OperandFrom(dir, runFile(p, t)), t) })
 	if len(words) == 0 && !spec.Whole {
 		return []string{kit.OperandFrom(dir, runFile(p, spec.Test))}
 	}
@@ -112,7 +113,7 @@ func selectCases(p kit.Project, c *kit.Command, spec kit.Spec, ownLauncher bool)
 	case len(chosen) == 0:
 		c.Add(moduleOf(p, t))
 	default:
-		c.Add(kit.Map(chosen, func(t flake.Test) string { return join(".", moduleOf(p, t), t) })...)
+		c.Add(list.Map(chosen, func(t flake.Test) string { return join(".", moduleOf(p, t), t) })...)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -32,7 +33,7 @@ var (
 // generators returns the global generators used in a span.
 func (m *module) generators(span kit.Span) []globalGenerator {
 	code := ownGenerator().ReplaceAllString(span.Of(m.Code), "")
-	return kit.Filter(globalGenerators, func(g globalGenerator) bool {
+	return list.Filter(globalGenerators, func(g globalGenerator) bool {
 		alias := m.alias(g.module, len(m.Code))
 		return alias != "" && usesName(code, alias+g.draws) || slices.ContainsFunc(m.bindings(), func(b binding) bool {
 			return g.module == "random" && b.from == "random" && !isClassName(b.name) && usesName(code, b.as+"(")

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -160,7 +161,7 @@ func (s site) test(p kit.Project, m *module, classes []string, t flake.Test) fla
 // plainTests leaves out the tests whose names are made at run time.
 func plainTests(p kit.Project, src *kit.Source, t flake.Test) (found []site) {
 	m := outline(src)
-	for _, d := range kit.Filter(m.definitions, m.isPlainTest) {
+	for _, d := range list.Filter(m.definitions, m.isPlainTest) {
 		s := site{module: m, def: d}
 		if s.Test = s.test(p, m, d.classes, flake.Test{Runner: t.Runner, Name: d.name}); s.Test.Runner == t.Runner {
 			found = append(found, s)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -49,7 +50,7 @@ func (s site) ourMarks(t flake.Test) []kit.Mark {
 
 // settings returns our pins that are set as the file loads.
 func (s site) settings() []kit.Mark {
-	return kit.Filter(s.SuitePins(s.Whole()), func(m kit.Mark) bool {
+	return list.Filter(s.SuitePins(s.Whole()), func(m kit.Mark) bool {
 		return strings.Contains(s.Code[s.Offset(m.Line):s.Offset(m.Line+1)], ".environ.setdefault(")
 	})
 }

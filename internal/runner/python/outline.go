@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -107,7 +108,7 @@ func define(src *kit.Source, statement kit.Span, decorators []kit.Span, open []*
 // named returns the definitions of a name directly inside those classes. Python keeps the last.
 func (m *module) named(classes []string, name string) []*definition {
 	isIt := func(d *definition) bool { return d.name == name && slices.Equal(d.classes, classes) }
-	return kit.Filter(m.definitions, isIt)
+	return list.Filter(m.definitions, isIt)
 }
 
 // path names a class along with those around it.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -224,7 +225,7 @@ func (r *pytestReader) findByTitle(t flake.Test, fits func(*kit.Entry) bool) *ki
 		params := e.Test.Params == t.Params || e.Test.Params == "" || t.Params == ""
 		return params && (sameSuite(e) || len(e.Test.Suite) == 0 || len(t.Suite) == 0)
 	}
-	found := kit.Filter(r.run.Named(t.Name), func(e *kit.Entry) bool { return fits(e) && agrees(e) })
+	found := list.Filter(r.run.Named(t.Name), func(e *kit.Entry) bool { return fits(e) && agrees(e) })
 	found = kit.Prefer(found, func(e *kit.Entry) bool { return e.Test.Params == t.Params && sameSuite(e) })
 	return cmp.Or(kit.Prefer(found, func(e *kit.Entry) bool { return sameNode(e.Test, t) })...)
 }

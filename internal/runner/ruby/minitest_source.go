@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -139,7 +140,7 @@ var minitestFiles = &kit.FileSet{Holds: kit.Own(mayHoldMinitest)}
 
 var minitests = kit.Outline[method]{
 	All: func(_ kit.Project, src *kit.Source, _ flake.Test) []method {
-		return kit.Map(outline(src).methods(), func(m method) method { return m.called(flake.Test{}) })
+		return list.Map(outline(src).methods(), func(m method) method { return m.called(flake.Test{}) })
 	},
 	Meant: func(p kit.Project, src *kit.Source, t flake.Test) (found []method) {
 		for _, m := range outline(src).matchingMethods(t) {

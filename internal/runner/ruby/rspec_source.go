@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -82,7 +83,7 @@ func positionsOf(nodes []*node) map[*node]string {
 
 func readExamples(src *kit.Source) (all []example) {
 	f := outline(src)
-	nodes := kit.Filter(f.nodes, func(n *node) bool {
+	nodes := list.Filter(f.nodes, func(n *node) bool {
 		return n.keyword != "test" && (n.isGroup() || n.isExample() || n.includesShared())
 	})
 	positions := positionsOf(nodes)
@@ -243,13 +244,13 @@ var rspecs = kit.Outline[example]{
 	All: func(_ kit.Project, src *kit.Source, _ flake.Test) []example {
 		isShared := func(n *node) bool { return strings.HasPrefix(n.keyword, "shared_") }
 		own := func(e example) bool { return !slices.ContainsFunc(e.lineage(), isShared) }
-		return kit.Map(kit.Filter(outline(src).examples(), own), func(e example) example { return e.called(flake.Test{}) })
+		return list.Map(list.Filter(outline(src).examples(), own), func(e example) example { return e.called(flake.Test{}) })
 	},
 	Meant: func(p kit.Project, src *kit.Source, t flake.Test) []example {
 		found := outline(src).matching(t)
 		if len(found) > 0 && isMinitestSpec(p, src.Path, src.Bare) {
 			return nil
 		}
-		return kit.Map(found, func(e example) example { return e.called(t) })
+		return list.Map(found, func(e example) example { return e.called(t) })
 	},
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -13,7 +14,7 @@ import (
 const shuffle = "shuffle"
 
 func seeding(p kit.Project, t flake.Test, by string) kit.Seeding {
-	if seeding, ok := p.SourceSeeding(t, by, list); ok {
+	if seeding, ok := p.SourceSeeding(t, by, listTests); ok {
 		return seeding
 	}
 	// Shuffling is unstable, so it is for projects whose logs show that they use it.
@@ -54,7 +55,7 @@ func command(p kit.Project, spec kit.Spec) (kit.Command, error) {
 
 // selection returns the test binary's arguments that pick the tests.
 func selection(spec kit.Spec) []string {
-	t, paths := spec.Test, kit.Map(spec.Chosen(), testPath)
+	t, paths := spec.Test, list.Map(spec.Chosen(), testPath)
 	switch {
 	case isDocTest(t.Name):
 		// Rustdoc splits a filter at its spaces.

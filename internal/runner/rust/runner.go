@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -12,7 +13,7 @@ import (
 func Cargo() kit.Runner {
 	return kit.Runner{
 		Name: cargoName, Facts: facts, ID: id, Parse: parse, FromCase: fromCase, Log: logFormat,
-		Detect: detect, Locate: locate, List: list, Seeding: seeding, Command: command,
+		Detect: detect, Locate: locate, List: listTests, Seeding: seeding, Command: command,
 		Quarantine: outline.Quarantine(quarantine), Pin: outline.Pin(pin), Marks: outline.Marks(marks),
 	}
 }
@@ -40,5 +41,5 @@ var facts = kit.Declare(cargoName, kit.Facts{
 })
 
 func bazelArguments(tests []flake.Test) []string {
-	return kit.Map(tests, func(t flake.Test) string { return "--test_arg=" + strings.TrimLeft(testPath(t), "-") })
+	return list.Map(tests, func(t flake.Test) string { return "--test_arg=" + strings.TrimLeft(testPath(t), "-") })
 }

@@ -132,8 +132,8 @@ func locate(p kit.Project, t flake.Test) ([]flake.Test, error) {
 	return outline.Locate(p, t, kit.Search{Among: sources, Needle: t.Name, Near: near})
 }
 
-// list returns the tests of the same binary.
-func list(p kit.Project, t flake.Test) ([]flake.Test, error) {
+// listTests returns the tests of the same binary.
+func listTests(p kit.Project, t flake.Test) ([]flake.Test, error) {
 	own := targetOf(p, t.File)
 	return outline.List(p, t, func(file string) bool {
 		inCrate := isSource(file) && p.NearestDir(file, manifest) == own.dir
