@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path"
 	"slices"
@@ -187,7 +188,7 @@ func (w *walker) zip(from io.Reader) error {
 		}
 		file, err := entry.Open()
 		if err != nil {
-			return explain(err)
+			return badZip(err)
 		}
 		if err := errors.Join(w.entry(entry.Name, file), explain(file.Close())); err != nil {
 			return err
@@ -198,10 +199,10 @@ func (w *walker) zip(from io.Reader) error {
 
 // zipEntries refuses a zip that is past a limit before any of it is unpacked.
 func zipEntries(file io.ReaderAt, size int64) ([]*zip.File, error) {
-	metered := &indexReader{ReaderAt: file}
+	metered := &indexReader{ReaderAt: file, size: size}
 	index, err := zip.NewReader(metered, size)
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
-		return nil, explain(err)
+		return nil, badZip(err)
 	}
 	metered.done = true
 	if len(index.File) > maxEntries {
@@ -216,14 +217,18 @@ func zipEntries(file io.ReaderAt, size int64) ([]*zip.File, error) {
 	return index.File, nil
 }
 
-// indexReader stops at maxIndex, until the index is done.
+// indexReader stops at maxIndex, until the index is done, and refuses an offset that is outside the file.
 type indexReader struct {
 	io.ReaderAt
+	size int64
 	read int
 	done bool
 }
 
 func (r *indexReader) ReadAt(p []byte, at int64) (int, error) {
+	if at < 0 || at > r.size-int64(len(p)) {
+		return 0, zip.ErrFormat
+	}
 	if r.read += len(p); r.read > maxIndex && !r.done {
 		return 0, errIndex
 	}
@@ -257,7 +262,17 @@ func explain(err error) error {
 		broken = broken || errors.Is(err, known)
 	}
 	if broken {
-		return fmt.Errorf("%w (%w); pack it again", ErrDamaged, err)
+		return damaged(err)
 	}
 	return err
 }
+
+// badZip is explain for a zip's index and headers. They are on disk by then, so all else is the zip's own fault.
+func badZip(err error) error {
+	if _, disk := errors.AsType[*fs.PathError](err); disk || errors.Is(err, ErrTooLarge) {
+		return err
+	}
+	return damaged(err)
+}
+
+func damaged(err error) error { return fmt.Errorf("%w (%w); pack it again", ErrDamaged, err) }
