@@ -14,6 +14,8 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
+	"github.com/flaketender/flaketender/internal/recipe"
 	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/spell"
 )
@@ -28,7 +30,7 @@ type fault struct{ key, problem, mend string }
 func (r *Repo) check() *fault {
 	return cmp.Or(
 		checkLabel("labels.flaky", r.Labels.Flaky), checkLabel("labels.test", r.Labels.Test),
-		r.checkTags(), r.checkWaivers(), r.checkSweep(), r.checkArtifacts(), r.checkPaths(),
+		r.checkTags(), r.checkWaivers(), r.checkSweep(), r.checkRecipes(), r.checkArtifacts(), r.checkPaths(),
 	)
 }
 
@@ -55,6 +57,17 @@ func (r *Repo) checkTags() *fault {
 		}
 		if len(words) == 0 {
 			delete(r.Platforms.Tags, tag)
+		}
+	}
+	return nil
+}
+
+func (r *Repo) checkRecipes() *fault {
+	parts := slices.DeleteFunc(recipe.Names(), func(name string) bool { return name == string(recipe.Plain) })
+	for i, name := range r.Sweep.RecipesOff {
+		if r.Sweep.RecipesOff[i] = strings.ToLower(name); !list.ContainsFold(parts, name) {
+			return &fault{fmt.Sprintf("sweep.recipes_off[%d]", i), fmt.Sprintf("%.60q is not a part of a recipe", name),
+				"write one of " + strings.Join(parts, ", ")}
 		}
 	}
 	return nil

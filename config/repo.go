@@ -110,6 +110,8 @@ type Sweep struct {
 	MinutesPerIssue int `json:"minutes_per_issue" range:"0,1000000"`
 	// The Actions runner label for each platform, such as linux or linux+gpu. An empty label turns a platform off.
 	RunsOn map[string]string `json:"runs_on"`
+	// The parts of recipes never to use, such as crowd or pause.
+	RecipesOff []string `json:"recipes_off"`
 }
 
 // Remedies says when the bot pins or quarantines, and how.

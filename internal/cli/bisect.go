@@ -30,7 +30,9 @@ func (a *app) bisectCommand() *cobra.Command {
 			return errors.New(found.Reason)
 		},
 	}
-	f.addTo(cmd)
+	f.addTo(cmd, 0)
+	f.addParallel(cmd)
+	addUnderFlag(cmd, &task, "")
 	cmd.Flags().StringVar(&task.Good, "good", "", "a commit on which the test did not fail")
 	return cmd
 }
@@ -45,6 +47,15 @@ func describeBisection(b *sweep.Bisection) string {
 	}
 	if b.FirstBadCommit != "" {
 		fmt.Fprintln(&text, "First bad commit:", b.FirstBadCommit)
+	}
+	for _, id := range b.Suspects {
+		fmt.Fprintln(&text, "Not yet ruled out:", id)
+	}
+	if b.FirstKnownBad != "" {
+		fmt.Fprintf(&text, "The first bad commit is in %s..%s\n", b.LastGood, b.FirstKnownBad)
+	}
+	if b.Recipe.Provokes() {
+		fmt.Fprintln(&text, "Under the recipe:", b.Recipe)
 	}
 	if b.Command != "" {
 		fmt.Fprintln(&text, "Reproduce:", b.Command)

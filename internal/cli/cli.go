@@ -42,6 +42,8 @@ func (a *app) subcommands() []*cobra.Command {
 		a.uploadCommand(),
 
 		// Run tests.
+		a.reproduceCommand(),
+		a.verifyCommand(),
 		a.sweepCommand(),
 		a.bisectCommand(),
 		a.gateCommand(),
@@ -117,6 +119,12 @@ func (a *app) print(cmd *cobra.Command, value any, text string) error {
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(value)
+}
+
+// wantsJSON is for what would otherwise add a remark to standard error.
+func wantsJSON(cmd *cobra.Command) bool {
+	on, _ := cmd.Flags().GetBool("json") // Every command has the flag.
+	return on
 }
 
 // commandGroup makes a mistyped subcommand an error, where cobra would print

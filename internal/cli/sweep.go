@@ -46,7 +46,8 @@ func (a *app) sweepCommand() *cobra.Command {
 			return sweepExit(cmd, result)
 		},
 	}
-	f.addTo(cmd)
+	f.addTo(cmd, 0)
+	f.addParallel(cmd)
 	plan.addTo(cmd)
 	cmd.Flags().IntVar(&task.Runs, "runs", defaultSweepRuns, "the number of trials, replays and experiments included")
 	cmd.Flags().StringVar((*string)(&task.Scope), "scope", "",
@@ -54,8 +55,10 @@ func (a *app) sweepCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&task.Narrow, "narrow", false, "with --scope suite, run only the test's own file")
 	cmd.Flags().BoolVar(&task.Diagnose, "diagnose", false,
 		"once it fails, spend trials on finding what decides the outcome")
+	addUnderFlag(cmd, &task, "")
+	cmd.Flags().BoolVar(&task.FailFast, "fail-fast", false, "stop at the first failure")
 	f.server.addTo(cmd)
-	for _, own := range []string{"test", "runner", "runs", "seed", "seed-by", "scope", "narrow", "diagnose", "budget"} {
+	for _, own := range strings.Fields("test runner runs seed seed-by scope narrow diagnose budget under fail-fast") {
 		cmd.MarkFlagsMutuallyExclusive("plan", "plan-file", own)
 	}
 	return cmd
@@ -84,8 +87,9 @@ func describeSweep(r sweep.Result) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s: %d passed, %d failed, %d not run, in %.1fs\n",
 		r.Test.ID, r.Passed, r.Failed, r.NotRun, r.Seconds)
-	if len(r.Undone) > 0 {
-		fmt.Fprintln(&text, "Ran in a scratch copy, without its skip or pin in", strings.Join(r.Undone, " and "))
+	text.WriteString(describeUndone(r))
+	if r.Forked > 0 {
+		fmt.Fprintf(&text, "%d trials were forks of %d start-ups; `--under seed` gives each its own.\n", r.Forked, r.Starts)
 	}
 	if r.Stopped != "" {
 		fmt.Fprintln(&text, "Stopped early:", r.Stopped)
@@ -107,18 +111,25 @@ func describeSweep(r sweep.Result) string {
 	if slices.ContainsFunc(r.Trials, func(run flake.Run) bool { return run.Pinned }) {
 		text.WriteString("A pin could not be undone, so these passes do not show a fix.\n")
 	}
+	return text.String() + describeCause(r.Finding)
+}
+
+func describeCause(r flake.Finding) string {
 	switch r.Cause {
 	case flake.BySeed:
-		fmt.Fprintf(&text, "Cause: the seed. %s failed %d times running, and %s passed %d.\n",
-			r.BadSeed.Value, r.BadRuns, r.GoodSeed.Value, r.GoodRuns)
+		good := fmt.Sprintf("and %s passed %d", r.GoodSeed.Value, r.GoodRuns)
+		if r.GoodRuns == 0 {
+			good = "but no pin was seen to hold"
+		}
+		return fmt.Sprintf("Cause: the seed. %s failed %d times running, %s.\n", r.BadSeed.Value, r.BadRuns, good)
 	case flake.ByOrder:
-		text.WriteString("Cause: the tests that run before it. `flaketender bisect` finds which.\n")
+		return "Cause: the tests that run before it. `flaketender bisect` finds which.\n"
 	case flake.ByChance:
-		text.WriteString("Cause: chance. No seed that can be set decides it, so a pin would not help.\n")
+		return "Cause: chance. No seed that can be set decides it, so a pin would not help.\n"
 	case flake.AlwaysFails:
-		text.WriteString("Cause: it fails under every seed and scope, so it is broken and not flaky.\n")
+		return "Cause: it fails under every seed and scope, so it is broken and not flaky.\n"
 	}
-	return text.String()
+	return ""
 }
 
 // nextStep gives the command that shows the first failure again.
@@ -126,7 +137,12 @@ func nextStep(w workingTree, task sweep.Task, r sweep.Result) string {
 	i := slices.IndexFunc(r.Trials, func(run flake.Run) bool {
 		return run.Outcome == flake.Failed && run.Scope == r.FailsIn
 	})
-	if i < 0 {
+	switch {
+	case task.Under != "":
+		return ""
+	case i < 0 && r.Passed > 0 && r.Failed == 0:
+		return "Most flaky tests pass on an idle machine. `flaketender reproduce` tries to make this one fail.\n"
+	case i < 0:
 		return ""
 	}
 	failing := runner.Failing{Scope: r.FailsIn, Narrow: r.Narrow}

@@ -64,10 +64,11 @@ func (a *app) sweepPlan(cmd *cobra.Command, f *trialFlags, flags *planFlags) err
 	if err != nil {
 		return err
 	}
-	sweeper, finish, err := f.sweeper(cmd, w, -1)
+	sweeper, err := f.sweeper(w)
 	if err != nil {
 		return err
 	}
+	finish := showProgress(cmd, &sweeper, sweep.Task{})
 	defer finish()
 	var plan sweep.Plan
 	handIn := func(sweep.Report) error { return nil }
@@ -127,10 +128,15 @@ func describeReport(report sweep.Report) string {
 	}
 	var text strings.Builder
 	for _, r := range report.Results {
-		if r.Bisection == nil {
-			text.WriteString(describeSweep(r))
-		} else {
+		switch {
+		case r.Bisection != nil:
 			fmt.Fprintf(&text, "%s: %s\n%s", r.Test.ID, cmp.Or(r.Bisection.Reason, "bisected"), describeBisection(r.Bisection))
+		case r.Reproduction != nil:
+			text.WriteString(describeReproduction(r))
+		case r.Contrast != nil:
+			text.WriteString(describeContrast(r))
+		default:
+			text.WriteString(describeSweep(r))
 		}
 	}
 	return text.String()

@@ -72,6 +72,10 @@ func summary(r sweep.Result) sweep.Result {
 // A trial is on the build's commit, unless it is on the one other that was asked for.
 func tally(trials []flake.Run, b intake.Build, otherCommit string) (runs []policy.Run) {
 	for _, trial := range trials {
+		if trial.Recipe != "" {
+			// What was provoked says nothing of everyday runs.
+			continue
+		}
 		run := b.Run(trial)
 		if trial.Commit != "" && trial.Commit == otherCommit {
 			run.Commit = otherCommit

@@ -25,7 +25,13 @@ func Describe(output string) Failure {
 		output = ends(output)
 	}
 	// Before any line is cut, since half a secret has lost its shape.
-	lines := messageLines(redact.Text(output))
+	output = redact.Text(output)
+	failure := describeLines(messageLines(output))
+	failure.Place = placeOf(output, failure.Message)
+	return failure
+}
+
+func describeLines(lines []string) Failure {
 	if len(lines) == 0 {
 		return newFailure(Assertion, "", nil)
 	}
@@ -58,8 +64,11 @@ func SameFailure(a, b *Failure) bool {
 // Without returns the failure with known secrets masked. Its signature is made anew, or it would be a hash of them.
 func (f Failure) Without(secrets redact.Values) Failure {
 	if message := secrets.Text(f.Message); message != f.Message {
-		return newFailure(f.Kind, message, f.Miss)
+		place := f.Place
+		f = newFailure(f.Kind, message, f.Miss)
+		f.Place = place
 	}
+	f.Place = secrets.Text(f.Place)
 	return f
 }
 

@@ -26,6 +26,8 @@ type Failure struct {
 	// Generic is true when the message could come from any test, such as
 	// "exit status 1", so it alone never joins two tests or issues.
 	Generic bool `json:"generic,omitempty"`
+	// Place is where in a test's file it failed, as "name:line", if the output says.
+	Place string `json:"place,omitempty"`
 	// Miss holds the logged numbers of a tolerance failure.
 	Miss *Miss `json:"miss,omitempty"`
 }

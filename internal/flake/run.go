@@ -59,6 +59,8 @@ type Run struct {
 	Reason string `json:"reason,omitempty"`
 	// Replay marks a run whose seed was chosen, not drawn: it says nothing about the rate.
 	Replay bool `json:"replay,omitempty"`
+	// Recipe is what provoked the run. Such a run says nothing about the everyday rate.
+	Recipe string `json:"recipe,omitempty"`
 	// Pinned marks a run made under a pin that could not be undone.
 	Pinned bool `json:"pinned,omitempty"`
 }

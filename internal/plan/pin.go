@@ -63,9 +63,12 @@ func (p *planner) knownToFail(test int, seed flake.Seed) bool {
 
 // goodSeed prefers a seed that experiment proved, then one that somebody or some run saw pass.
 func (p *planner) goodSeed(test int) flake.Seed {
-	candidates := append([]flake.Seed{p.assessed.Facts.Tests[test].Finding.GoodSeed}, p.Record.Subjects[test].GoodSeeds...)
+	finding := p.assessed.Facts.Tests[test].Finding
+	candidates := append([]flake.Seed{finding.GoodSeed}, p.Record.Subjects[test].GoodSeeds...)
+	// Experiment found that a seed which passes does not hold once it is pinned.
+	pinFailed := finding.BadRuns > 0 && finding.GoodRuns == 0 && finding.Cause != flake.ByChance
 	for _, run := range slices.Backward(p.assessed.Decision.Tests[test].Chosen) {
-		if run.Passed() && run.Seed.Value != "" {
+		if run.Passed() && run.Seed.Value != "" && !pinFailed {
 			candidates = append(candidates, run.Seed)
 		}
 	}

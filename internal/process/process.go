@@ -29,6 +29,13 @@ type Command struct {
 	Stdin      io.Reader
 	// If Stdout and Stderr are one writer, it gets both in the order in which they were written.
 	Stdout, Stderr io.Writer
+	// Guard, if set, ends the program even when this process is killed.
+	Guard *Guard
+	// Confined keeps it to FewProcessors, where the system can.
+	Confined bool
+	Pauses   Pauses
+	// abrupt is true of a program that has nothing to clean up, and so is not asked to stop.
+	abrupt bool
 }
 
 // Exit is how a program ended.
@@ -37,6 +44,9 @@ type Exit struct {
 	Code int
 	// Crash names the signal or exception that ended it, if one did, as in "signal: killed".
 	Crash string
+	// CPU is the processor time that it took, and Memory the most bytes that it held, or 0 if the system does not say.
+	CPU    time.Duration
+	Memory int64
 }
 
 func (e Exit) String() string { return cmp.Or(e.Crash, "exit "+strconv.Itoa(e.Code)) }
@@ -61,33 +71,37 @@ func (c Command) Run(ctx context.Context) (Exit, error) {
 	if err := streams.connect(cmd, c); err != nil {
 		return Exit{}, err
 	}
-	if err := cmd.Start(); err != nil {
+	if err := start(cmd, c); err != nil {
 		return Exit{}, fmt.Errorf("%w: %w", ErrStart, err)
 	}
+	defer c.Guard.watch(cmd.Process.Pid)()
 	streams.start()
 	var waitErr error
 	go func() {
 		waitErr = cmd.Wait()
 		close(streams.exited)
 	}()
-	select {
-	case <-streams.exited:
-	case <-ctx.Done():
-		stop(ctx, cmd, streams.exited)
-	}
+	c.await(ctx, cmd.Process.Pid, streams.exited)
 	writeErr := streams.drain(ctx)
-	reapGroup(cmd.Process)
+	reapGroup(cmd.Process.Pid)
 	if cmd.ProcessState == nil {
 		return Exit{}, waitErr
 	}
-	return Exit{cmd.ProcessState.ExitCode(), crashOf(cmd.ProcessState)}, writeErr
+	return exitOf(cmd.ProcessState), writeErr
 }
 
-func stop(ctx context.Context, cmd *exec.Cmd, exited <-chan struct{}) {
-	if errors.Is(ctx.Err(), context.Canceled) {
-		askGroup(cmd.Process, grace)
+// await returns once a group's leader has exited, which it brings about when ctx ends.
+func (c Command) await(ctx context.Context, group int, exited <-chan struct{}) {
+	c.Pauses.apply(ctx, group, exited)
+	select {
+	case <-exited:
+		return
+	case <-ctx.Done():
 	}
-	killGroup(cmd.Process)
+	if errors.Is(ctx.Err(), context.Canceled) && !c.abrupt {
+		askGroup(group, grace)
+	}
+	killGroup(group)
 	<-exited
 }
 

@@ -33,7 +33,7 @@ func TestAProgramGetsItsInputAndEnvironment(t *testing.T) {
 	c.Env, c.Unset = []string{"ADDED=added"}, []string{"GONE"}
 	c.Stdin, c.Stdout, c.Stderr = strings.NewReader("in\n"), &out, &out
 	exit, err := c.Run(t.Context())
-	if err != nil || exit != (Exit{Code: 3}) || out.String() != "in\nadded gone\nlast\n" {
+	if err != nil || exit.String() != "exit 3" || out.String() != "in\nadded gone\nlast\n" {
 		t.Errorf("%v, %v, %q", exit, err, &out)
 	}
 	if _, err := os.Stat(filepath.Join(c.Dir, "made")); err != nil {

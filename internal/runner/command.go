@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -27,9 +28,29 @@ func Command(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	if err != nil {
 		return kit.Command{}, err
 	}
-	c.Args, c.Env = append(c.Args, args...), append(c.Env, env...)
+	c.Args, c.Env = append(c.Args, args...), slices.Concat(c.Env, env, strainVariables(spec))
 	c.Dir = path.Clean(c.Dir)
 	return c, checkWords(c, spec.Test)
+}
+
+// strainVariables sets what of a strain needs only a variable. A build system would keep those from the test.
+func strainVariables(spec kit.Spec) (env []string) {
+	if WrapsAny(spec.Test.Wrapper) {
+		return nil
+	}
+	runtime, strain := FactsOf(spec.Test.Runner).Runtime, spec.Strain
+	for _, variable := range runtime.Threads {
+		if strain.Threads > 0 {
+			env = append(env, strings.ReplaceAll(variable, "%d", strconv.Itoa(strain.Threads)))
+		}
+	}
+	if hash := runtime.HashSeed; strain.Hash && hash != "" && spec.Seed.Value != "" && spec.Seed.By != hash {
+		env = append(env, hash+"="+spec.Seed.Value)
+	}
+	if strain.Zone != "" {
+		env = append(env, "TZ="+strain.Zone)
+	}
+	return env
 }
 
 // Provoke returns the test as it must be built for its failures to show, as under a race detector.

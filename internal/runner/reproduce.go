@@ -127,8 +127,19 @@ func replay(p kit.Project, t flake.Test, seed flake.Seed, o Failing) (script, er
 func TakesSeed(p kit.Project, spec kit.Spec, c kit.Command) bool {
 	spec.Seed = flake.Seed{}
 	plain, err := Command(p, spec)
-	same := slices.Equal(plain.Args, c.Args) && slices.Equal(plain.Env, c.Env) && maps.Equal(plain.Files, c.Files)
-	return err != nil || !same
+	return err != nil || !sameCommand(plain, c)
+}
+
+// TakesStrain reports whether a spec's strain makes any difference to its command.
+func TakesStrain(p kit.Project, spec kit.Spec) bool {
+	strained, err := Command(p, spec)
+	spec.Strain = kit.Strain{}
+	plain, _ := Command(p, spec)
+	return err == nil && !sameCommand(plain, strained)
+}
+
+func sameCommand(a, b kit.Command) bool {
+	return slices.Equal(a.Args, b.Args) && slices.Equal(a.Env, b.Env) && maps.Equal(a.Files, b.Files)
 }
 
 func repeat(p kit.Project, t flake.Test, o Failing) (script, error) {

@@ -24,7 +24,29 @@ type script struct {
 	steps []kit.Command
 	// loop repeats the steps until one fails; fresh puts the round's number in the place of roundSeed.
 	loop, fresh bool
+	// rounds replaces repeatRounds, if it is more.
+	rounds int
+	// exitsOne makes any failure's exit code 1. Runners differ.
+	exitsOne bool
 }
+
+// Paste writes a run as a line that exits 1 if the test fails. With rounds, it goes on until the test does or that
+// many have passed, and gives each round its own seed if the spec has one.
+func Paste(p kit.Project, spec kit.Spec, rounds int) (string, error) {
+	s := script{loop: rounds > 0, fresh: rounds > 0 && spec.Seed.Value != "", rounds: rounds, exitsOne: true}
+	if s.fresh {
+		spec.Seed.Value = roundSeed
+	}
+	c, err := Command(p, spec)
+	if err != nil {
+		return "", err
+	}
+	s.steps = []kit.Command{c}
+	return s.posix(), nil
+}
+
+// Words writes arguments as a POSIX shell reads them.
+func Words(words ...string) string { return script{}.posixWords(words) }
 
 // Line writes a command as a POSIX shell line to paste at the repository root.
 func Line(c kit.Command) string { return script{steps: []kit.Command{c}}.posix() }
@@ -54,13 +76,18 @@ func (s script) posix() string {
 		runs = append(runs, s.posixWords(slices.Concat(step.Env, step.Args)))
 	}
 	run := strings.Join(runs, " && ")
-	if s.fresh {
-		run = fmt.Sprintf(`for seed in $(seq %d); do echo "seed $seed"; %s || exit; done`, repeatRounds, run)
+	if s.exitsOne {
+		run += " || exit 1"
 	} else if s.loop {
-		run = fmt.Sprintf(`for i in $(seq %d); do %s || exit; done`, repeatRounds, run)
+		run += " || exit"
+	}
+	if rounds := max(s.rounds, repeatRounds); s.fresh {
+		run = fmt.Sprintf(`for seed in $(seq %d); do echo "seed $seed"; %s; done`, rounds, run)
+	} else if s.loop {
+		run = fmt.Sprintf(`for i in $(seq %d); do %s; done`, rounds, run)
 	}
 	line := strings.Join(append(parts, run), " && ")
-	if dir != "." || s.loop {
+	if dir != "." || s.loop || s.exitsOne {
 		// The subshell keeps cd and exit from the user's own shell.
 		return "(" + line + ")"
 	}

@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner"
+	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
 const (
@@ -18,11 +21,15 @@ const (
 	reshuffles = 8
 	// confirmRuns is how often a finding must repeat, with the other tests and without.
 	confirmRuns = 3
+	// Under a recipe that acts by chance, a set of tests is cleared by chanceRuns passes.
+	chanceRuns = 30
+	// maxSuspects is the most tests that a stopped bisect lists.
+	maxSuspects = 50
 )
 
 // bisect works in a scratch copy, since tests that pollute often do so on disk.
 func (j *job) bisect(ctx context.Context, checkout *workspace) {
-	found := &Bisection{Polluters: []string{}}
+	found := &Bisection{Polluters: []string{}, Recipe: j.task.Under}
 	if j.stage == nil {
 		found.Reason = j.stopReason
 	} else {
@@ -45,21 +52,29 @@ func (j *job) bisect(ctx context.Context, checkout *workspace) {
 	found.Runs, j.result.Trials, j.result.Bisection = len(j.result.Trials), nil, found
 }
 
-// once makes one trial. One that does not run the test is an error.
+// once makes one trial, or under a recipe that acts by chance enough for a failure to show. One that does not run
+// the test is an error.
 func (j *job) once(ctx context.Context, u setup) (flake.Run, *observation, error) {
-	if j.left() == 0 || ctx.Err() != nil {
-		return flake.Run{}, nil, errStopped
+	runs, made := 1, 0
+	if u.under = j.task.Under; u.under.Conditions().Timing() {
+		runs = chanceRuns
 	}
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	run, o, ok := j.trial(ctx, u, 0)
+	var last *observation
+	err := j.trials(ctx, u, min(runs, j.left()), func(o *observation) bool {
+		if made++; last == nil || passed(last.run) {
+			last = o
+		}
+		return !passed(o.run)
+	})
 	switch {
-	case !ok:
-		return run, o, errStopped
-	case run.Outcome == flake.NotRun:
-		return run, o, errors.New("the test did not run: " + run.Reason)
+	case last == nil && err != nil:
+		return flake.Run{}, nil, err
+	case last == nil || passed(last.run) && made < runs:
+		return flake.Run{}, nil, errStopped
+	case last.run.Outcome == flake.NotRun:
+		return last.run, last, errors.New("the test did not run: " + last.run.Reason)
 	}
-	return run, o, nil
+	return last.run, last, nil
 }
 
 var errStopped = errors.New("stopped before the end")
@@ -68,7 +83,7 @@ var errStopped = errors.New("stopped before the end")
 func (j *job) knownSeeds() []flake.Seed {
 	seeds := slices.Clone(j.task.Replay)
 	for i := range seeds {
-		seeds[i].By = cmp.Or(seeds[i].By, j.stage.seeding.By)
+		seeds[i].By = cmp.Or(seeds[i].By, j.stage.seedingUnder(j.task.Under).By)
 	}
 	if len(seeds) == 0 {
 		return []flake.Seed{{}}
@@ -95,9 +110,12 @@ func (j *job) bisectSuite(ctx context.Context, found *Bisection) error {
 	}
 	culprits, err := b.shrink(ctx, suite)
 	if err != nil {
+		if len(culprits) <= maxSuspects {
+			found.Suspects = list.Map(culprits, func(t flake.Test) string { return t.ID })
+		}
 		return err
 	}
-	together := setup{level: b.level, seed: b.seed, replay: true, with: culprits}
+	together := setup{level: b.level, seed: b.seed, replay: true, with: culprits, under: j.task.Under}
 	solo := setup{level: alone, seed: b.seed, replay: true}
 	for range confirmRuns {
 		with, _, withErr := j.once(ctx, together)
@@ -118,6 +136,9 @@ func (j *job) bisectSuite(ctx context.Context, found *Bisection) error {
 		*ids = append(*ids, culprit.ID)
 	}
 	found.Command = j.stage.line(together)
+	if together.seed.Value != "" && !j.stage.takesIn(together, "") {
+		found.Command = j.stage.sweepLine(together, 1)
+	}
 	return nil
 }
 
@@ -129,6 +150,8 @@ type shrinker struct {
 	level level
 }
 
+func (b *shrinker) seeding() kit.Seeding { return b.stage.seedingUnder(b.task.Under) }
+
 // findSuite returns the other tests of a suite run that has the wanted outcome.
 func (b *shrinker) findSuite(ctx context.Context) ([]flake.Test, error) {
 	s := b.stage
@@ -138,7 +161,7 @@ func (b *shrinker) findSuite(ctx context.Context) ([]flake.Test, error) {
 			tries = append(tries, setup{level: l, seed: seed, replay: true})
 		}
 	}
-	if s.seeding.Supported && (len(b.task.Replay) == 0 || b.want == flake.Passed) {
+	if b.seeding().Supported && (len(b.task.Replay) == 0 || b.want == flake.Passed) {
 		for range searchSeeds {
 			for _, l := range s.levels()[1:] {
 				tries = append(tries, setup{level: l})
@@ -162,41 +185,64 @@ func (b *shrinker) findSuite(ctx context.Context) ([]flake.Test, error) {
 	return nil, errors.New("the test passed alone and in its suite; give a seed that failed")
 }
 
-// otherTests lists the other tests that ran in a suite.
+// otherTests lists the other tests that ran in a suite: those in the source, and those that only the runner knows,
+// such as doctests and the other cases of the test itself.
 func (s *stage) otherTests(o *observation) ([]flake.Test, error) {
 	tests, err := runner.List(s.project, s.test)
 	if err != nil {
 		return nil, err
 	}
-	if o.level == whole {
-		runs := slices.Concat(o.reported, o.logged)
-		from := o.origin(runs)
-		for _, run := range runs {
-			run.Test.Params = ""
-			ran := s.matcher.Place(run.Test, from)
-			if slices.ContainsFunc(tests, func(t flake.Test) bool { return s.matcher.Match(t, ran) == flake.Identical }) {
-				continue
-			}
-			// Any of the tests that share a name may be the one to blame.
-			for _, test := range s.matcher.Definitions(ran) {
-				if !slices.ContainsFunc(tests, func(t flake.Test) bool { return flake.Same(t, test) }) {
-					tests = append(tests, test)
-				}
-			}
-		}
-	}
-	return slices.DeleteFunc(tests, func(t flake.Test) bool {
+	tests = slices.DeleteFunc(tests, func(t flake.Test) bool {
 		return s.matcher.Covers(t, s.test) == flake.Identical || s.matcher.Covers(s.test, t) == flake.Identical
-	}), nil
+	})
+	runs := slices.Concat(o.reported, o.logged)
+	from := o.origin(runs)
+	for _, run := range runs {
+		tests = append(tests, s.suspectsIn(s.matcher.Place(run.Test, from), o.level)...)
+	}
+	return list.DistinctBy(tests, func(t flake.Test) string { return t.ID }), nil
+}
+
+// suspectsIn returns what to run for a test that ran, unless the listing of the test's own file has it.
+func (s *stage) suspectsIn(ran flake.Test, l level) []flake.Test {
+	exact := runner.FactsOf(s.test.Runner).ExactIDs
+	whole := ran
+	whole.Params = ""
+	own := s.test
+	own.Params = ""
+	if s.matcher.Covers(own, whole) == flake.Identical || s.matcher.Covers(whole, own) == flake.Identical {
+		if sibling := s.test; exact && sibling.Params != "" && ran.Params != sibling.Params {
+			sibling.Params = ran.Params
+			return []flake.Test{runner.Identify(sibling)}
+		}
+		return nil
+	}
+	// Any of the tests that share a name may be the one to blame.
+	defined := s.matcher.Definitions(whole)
+	switch {
+	case len(defined) == 0 && exact && s.project.Has(whole.File):
+		return []flake.Test{runner.Identify(whole)}
+	case l == ownFile && !exact:
+		return nil
+	}
+	return defined
 }
 
 // shrink is delta debugging: it keeps a part, or else all but a part, that
-// still gives the outcome, and cuts finer when none does.
+// still gives the outcome, and cuts finer when none does. With an error, it returns the tests that were left.
 func (b *shrinker) shrink(ctx context.Context, tests []flake.Test) ([]flake.Test, error) {
 	if len(tests) == 0 {
 		return nil, errors.New("no other test was found in the suite")
 	}
+	// No part of them will give the outcome if all of them do not.
+	if kept, err := b.first(ctx, [][]flake.Test{tests}, true); err != nil {
+		return tests, err
+	} else if kept < 0 {
+		return nil, fmt.Errorf("the suite turns the outcome, but its %d other tests, picked by name, do not; "+
+			"the cause is chance, or in code that loading the suite runs: try `flaketender reproduce`", len(tests))
+	}
 	for n := 2; len(tests) > 1; {
+		b.OnStep(fmt.Sprintf("%d tests are left", len(tests)))
 		parts := slices.Collect(slices.Chunk(tests, (len(tests)+n-1)/n))
 		tries, cut := slices.Clone(parts), len(parts)
 		if cut > 2 {
@@ -206,7 +252,7 @@ func (b *shrinker) shrink(ctx context.Context, tests []flake.Test) ([]flake.Test
 		}
 		switch kept, err := b.first(ctx, tries, n == 2); {
 		case err != nil:
-			return nil, err
+			return tests, err
 		case kept >= cut:
 			tests, n = tries[kept], max(2, n-1)
 		case kept >= 0:
@@ -223,7 +269,7 @@ func (b *shrinker) shrink(ctx context.Context, tests []flake.Test) ([]flake.Test
 // first returns the index of the first set of tests that gives the outcome, or -1.
 func (b *shrinker) first(ctx context.Context, sets [][]flake.Test, reshuffle bool) (int, error) {
 	seed := b.seed
-	for round := 0; round == 0 || round <= reshuffles && reshuffle && b.stage.seeding.Supported; round++ {
+	for round := 0; round == 0 || round <= reshuffles && reshuffle && b.seeding().Supported; round++ {
 		for i, set := range sets {
 			run, _, err := b.once(ctx, setup{level: b.level, seed: seed, replay: true, with: set})
 			if err != nil {
@@ -234,7 +280,7 @@ func (b *shrinker) first(ctx context.Context, sets [][]flake.Test, reshuffle boo
 				return i, nil
 			}
 		}
-		seed = b.freshSeed()
+		seed = b.freshSeed(b.seeding())
 	}
 	return -1, nil
 }

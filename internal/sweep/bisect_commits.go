@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,13 +15,14 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/git"
+	"github.com/flaketender/flaketender/internal/recipe"
 	"github.com/flaketender/flaketender/internal/runner"
+	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
 const (
 	// The failure rate is measured until rateFailures are seen, or for rateRuns.
-	rateFailures = 10
-	rateRuns     = 300
+	rateRuns = 300
 	// The look for a first failure grows from firstLook trials to rateRuns.
 	firstLook, lookGrowth = 12, 5
 	// rateDoubt is the chance that the true rate is below the bound that is used.
@@ -41,7 +43,9 @@ type commitSearch struct {
 	checkout string
 	history  *history
 	setup    setup
-	runs     int
+	// seen is what the setup gave on the last commit.
+	seen Count
+	runs int
 	// missing is the last submodule whose commit could not be had.
 	missing error
 }
@@ -73,7 +77,7 @@ func (j *job) bisectCommits(ctx context.Context, checkout *workspace, found *Bis
 		return err
 	}
 	failing := setup{level: c.setup.level, seed: j.stage.badSeed(c.setup.level)}
-	found.Command = j.stage.line(failing)
+	found.Recipe, found.Command = j.task.Under, c.command(ctx)
 	switch outcome, err := c.judge(ctx, good); {
 	case err != nil:
 		return err
@@ -82,7 +86,7 @@ func (j *job) bisectCommits(ctx context.Context, checkout *workspace, found *Bis
 	case c.missing != nil:
 		return fmt.Errorf("on %s, %w", j.task.Good, c.missing)
 	}
-	if found.FirstBadCommit, err = c.search(ctx, good, bad); err != nil || failing.level == alone {
+	if found.FirstBadCommit, err = c.search(ctx, good, bad, found); err != nil || failing.level == alone {
 		return err
 	}
 	if j.stage = present; failing.seed.Value != "" {
@@ -107,7 +111,9 @@ func (c *commitSearch) measure(ctx context.Context, steps int) error {
 		return errors.New("the test does not run on HEAD: " + s.samples[0].Reason)
 	}
 	if !ok {
-		return errors.New("the test did not fail on HEAD; give a seed that failed")
+		if l, ok = c.provoke(ctx); !ok {
+			return errors.New("the test did not fail on HEAD; give a seed that failed, or a recipe with --under")
+		}
 	}
 	c.setup = setup{level: l, seed: s.badSeed(l), replay: true}
 	// A seed that was given is kept, since it raises the rate. One that orders
@@ -126,8 +132,40 @@ func (c *commitSearch) measure(ctx context.Context, steps int) error {
 	if failures == 0 {
 		return errors.New("the test fails too rarely on HEAD to bisect; give a seed that failed")
 	}
-	c.runs = runsPerStep(failures, failures+count(runs, passed), steps)
+	c.seen = Count{Runs: failures + count(runs, passed), Failed: failures}
+	c.runs = runsPerStep(c.seen.Failed, c.seen.Runs, steps)
 	return nil
+}
+
+// provoke looks for a recipe, unless one was given, and has every later trial use it.
+func (c *commitSearch) provoke(ctx context.Context) (level, bool) {
+	if c.task.Under != "" {
+		return alone, false
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, ReproduceBudget, errBudget)
+	defer cancel()
+	chosen, _ := c.newSearch(c.stage, goal{contrastFailures, ReproduceBudget}).run(ctx, nil) // The look has run it.
+	if chosen == nil {
+		return alone, false
+	}
+	c.task.Under = chosen.Recipe
+	return chosen.level, true
+}
+
+// command shows the failure on the last commit. One run would not, unless a seed decides it.
+func (c *commitSearch) command(ctx context.Context) string {
+	u := c.setup
+	u.stage, u.under, u.aside = c.stage, cmp.Or(c.task.Under, recipe.Plain), true
+	failure := kit.Last(c.stage.at(u.level, flake.Failed))
+	if seeded := u; failure.Value != "" && c.stage.takes(failure.Seed) {
+		seeded.seed, seeded.replay = failure.Seed, true
+		if count(c.batch(ctx, seeded, badRuns, passed), failed) == badRuns {
+			u = seeded
+		} else if u.replay = false; u.level != alone && c.stage.seeding.Order && !u.under.Provokes() {
+			u.under = recipe.Order
+		}
+	}
+	return c.commandFor(ctx, u, c.seen, failure.KnownFailure())
 }
 
 // judge is NotRun for a commit that cannot be tested. One that lacks the test is good.
@@ -152,7 +190,7 @@ func (c *commitSearch) judge(ctx context.Context, commit string) (flake.Outcome,
 }
 
 // search lets git choose the commit that halves what is left, merges included.
-func (c *commitSearch) search(ctx context.Context, good, bad string) (string, error) {
+func (c *commitSearch) search(ctx context.Context, good, bad string, found *Bisection) (string, error) {
 	goods := []string{"^" + good}
 	var skipped []string
 	for {
@@ -173,8 +211,10 @@ func (c *commitSearch) search(ctx context.Context, good, bad string) (string, er
 		if next < 0 {
 			return "", c.undecided(bad, left)
 		}
+		c.OnStep(fmt.Sprintf("%d commits are left", len(left)+1))
 		switch outcome, err := c.judge(ctx, left[next]); {
 		case err != nil:
+			found.LastGood, found.FirstKnownBad = kit.Last(goods)[1:], bad
 			return "", err
 		case outcome == flake.Failed:
 			bad = left[next]

@@ -19,8 +19,8 @@ const (
 	alwaysRuns = 20
 	// redrawRuns fresh seeds must pass alone before order is blamed, where a seed's values depend on the other tests.
 	redrawRuns = 30
-	// contrastRuns are made at each other level before a test is called broken.
-	contrastRuns = 3
+	// otherLevelRuns are made at each other level before a test is called broken.
+	otherLevelRuns = 3
 )
 
 // badSeed is the seed of the latest failure at a level.
@@ -43,8 +43,8 @@ func (j *job) diagnose(ctx context.Context) {
 	}
 	switch {
 	case len(s.at(l, flake.Passed)) == 0:
-		if len(s.at(l, flake.Failed)) >= alwaysRuns {
-			finding.Cause = j.contrast(ctx, l)
+		if len(s.at(l, flake.Failed)) >= alwaysRuns && !j.disown(ctx) {
+			finding.Cause = j.brokenOrOrder(ctx, l)
 		}
 		return
 	case bad.Value == "" || s.pinned || !s.takes(bad):
@@ -61,6 +61,7 @@ func (j *job) diagnose(ctx context.Context) {
 	finding.BadSeed, finding.BadRuns = bad, badRuns
 	if j.proveGood(ctx, l, bad.By) {
 		finding.Cause = j.seedOrOrder(ctx, l, bad)
+		j.provePin(ctx, l)
 	}
 }
 
@@ -84,12 +85,12 @@ func (j *job) seedOrOrder(ctx context.Context, l level, bad flake.Seed) flake.Ca
 	return ""
 }
 
-// contrast tells a test that is broken from one that always fails only with, or only without, other tests.
-func (j *job) contrast(ctx context.Context, failing level) flake.Cause {
+// brokenOrOrder tells a test that is broken from one that always fails only with, or only without, other tests.
+func (j *job) brokenOrOrder(ctx context.Context, failing level) flake.Cause {
 	s := j.stage
 	for _, l := range s.levels() {
 		if l != failing && len(s.at(l, flake.Passed)) == 0 {
-			runs := contrastRuns
+			runs := otherLevelRuns
 			if s.seeding.Supported && s.seeding.Order && l == ownFile {
 				// The test that sets it up may come first in only some orders.
 				runs = alwaysRuns
@@ -101,7 +102,7 @@ func (j *job) contrast(ctx context.Context, failing level) flake.Cause {
 		if len(s.at(l, flake.Passed)) > 0 {
 			// It may only fail nearly always, unless the other level passes again and again.
 			again := setup{level: l, seed: s.at(l, flake.Passed)[0].Seed, replay: s.seeding.Supported}
-			if count(j.batch(ctx, again, contrastRuns, failed), passed) < contrastRuns {
+			if count(j.batch(ctx, again, otherLevelRuns, failed), passed) < otherLevelRuns {
 				return ""
 			}
 			return flake.ByOrder

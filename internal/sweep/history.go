@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/flaketender/flaketender/internal/git"
 	"github.com/flaketender/flaketender/internal/runner/kit"
@@ -145,11 +144,7 @@ func (h *history) at(ctx context.Context, commit string) (*workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := newWorkspace(h.root, h.origin.temp, commit, kit.Project{Tree: kit.DirTree(h.root), For: h.origin.project.For})
-	w.scratch = true
-	// Python would import a package installed from the checkout, and it trusts its
-	// cache if a file's size and second are unchanged, as they can be between two commits.
-	imports := append([]string{h.root, filepath.Join(h.root, "src")}, filepath.SplitList(os.Getenv("PYTHONPATH"))...)
-	w.env = []string{"PYTHONPATH=" + strings.Join(imports, string(filepath.ListSeparator)), "PYTHONDONTWRITEBYTECODE=1"}
+	w := h.origin.sibling(h.root, commit, kit.Project{Tree: kit.DirTree(h.root), For: h.origin.project.For})
+	w.scratch, w.moves = true, true
 	return w, nil
 }

@@ -4,26 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"math"
-	"strconv"
 	"sync"
 	"time"
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner"
-)
-
-const (
-	// Unless a limit is given, the first trial of a level gets one of these, and
-	// later ones hangFactor times the slowest so far, but at least minLimit.
-	firstAloneLimit = 10 * time.Minute
-	firstSuiteLimit = 2 * time.Hour
-	hangFactor      = 10
-	minLimit        = 2 * time.Minute
-	// minHang is how long a trial that the budget cut short must have run to count as a hang.
-	minHang = 20 * time.Second
-	// giveUpAfter is how many trials in a row may fail to run the test before a level is left.
-	giveUpAfter = 3
 )
 
 var errBudget = errors.New("the time budget ran out")
@@ -41,7 +26,13 @@ type job struct {
 	// stopReason is the last reason for making fewer trials than were wanted.
 	stopReason string
 	used       map[string]bool
-	mu         sync.Mutex
+	// stages are those with a parent process that may still be running.
+	stages []*stage
+	// checked is true once trials that all failed have been compared with the plain command.
+	checked bool
+	// cut counts the trials that were stopped before they showed anything.
+	cut int
+	mu  sync.Mutex
 }
 
 // left is how many more trials the task allows.
@@ -56,108 +47,14 @@ func (j *job) timed(ctx context.Context, work func(context.Context)) {
 		defer cancel()
 	}
 	work(ctx)
+	for _, s := range j.stages {
+		s.forks.retire(false)
+	}
 	j.spent += time.Since(began)
 	if errors.Is(context.Cause(ctx), errBudget) {
 		j.stopReason = errBudget.Error()
 	} else if ctx.Err() != nil {
 		j.stopReason = "interrupted"
-	}
-}
-
-// never is the stopping rule of a batch that runs to its end.
-func never(flake.Run) bool { return false }
-
-func failed(run flake.Run) bool { return run.Failed() }
-
-func passed(run flake.Run) bool { return run.Passed() }
-
-// batch makes up to n trials, several at once if asked, and starts no more
-// after one that enough accepts. It returns them in the order in which they ended.
-func (j *job) batch(ctx context.Context, u setup, n int, enough func(flake.Run) bool) []flake.Run {
-	var runs []flake.Run
-	var workers sync.WaitGroup
-	n, idle := min(n, j.left()), 0
-	for worker := range min(n, max(1, j.Parallel)) {
-		workers.Go(func() {
-			j.mu.Lock()
-			defer j.mu.Unlock()
-			for n > 0 && ctx.Err() == nil {
-				n--
-				run, _, ok := j.trial(ctx, u, worker)
-				if !ok {
-					return
-				}
-				if runs, idle = append(runs, run), idle+1; run.Outcome != flake.NotRun {
-					idle = 0
-				}
-				if idle >= giveUpAfter {
-					j.stopReason = run.Reason
-				}
-				if enough(run) || idle >= giveUpAfter {
-					n = 0
-				}
-			}
-		})
-	}
-	workers.Wait()
-	return runs
-}
-
-// trial runs and records one trial. It is false if the trial was cut off and
-// shows nothing. The caller holds mu, which is let go while the process runs.
-func (j *job) trial(ctx context.Context, u setup, worker int) (flake.Run, *observation, bool) {
-	s := j.stage
-	if !u.replay {
-		u.seed = j.freshSeed()
-	}
-	slowest, limit := s.slowest[u.level], j.limit(u.level)
-	j.mu.Unlock()
-	o := s.observe(ctx, u, worker, limit)
-	j.mu.Lock()
-	// A runner that is asked to stop may report anything, and exit with any code.
-	if errors.Is(ctx.Err(), context.Canceled) || ctx.Err() != nil && (o.hung || o.err != nil) {
-		// Dropping every trial that the budget ends would hide just the ones that hang.
-		if !errors.Is(context.Cause(ctx), errBudget) || slowest == 0 || o.took < max(minHang, hangFactor*slowest) {
-			return flake.Run{}, nil, false
-		}
-	}
-	run := s.about(o).verdict(s.test)
-	if passed(run) && !o.hung && u.with == nil {
-		s.slowest[u.level] = max(s.slowest[u.level], o.took)
-	}
-	j.record(run, u.level)
-	s.learn(run)
-	for _, peer := range j.peers {
-		peer.share(s.workspace, o)
-	}
-	return run, o, true
-}
-
-func (j *job) limit(l level) time.Duration {
-	switch slowest := j.stage.slowest[l]; {
-	case j.TrialLimit > 0:
-		return j.TrialLimit
-	case slowest > 0:
-		return max(minLimit, hangFactor*slowest)
-	case l == alone:
-		return firstAloneLimit
-	}
-	return firstSuiteLimit
-}
-
-// freshSeed draws a seed that the job has not used, if there is one to be had.
-func (j *job) freshSeed() flake.Seed {
-	seeding := j.stage.seeding
-	if !seeding.Supported {
-		return flake.Seed{}
-	}
-	largest := cmp.Or(seeding.Max, math.MaxInt32)
-	for {
-		value := strconv.FormatInt(1+j.Draw(largest), 10)
-		if !j.used[value] || int64(len(j.used)) >= largest {
-			j.used[value] = true
-			return flake.Seed{Value: value, By: seeding.By}
-		}
 	}
 }
 
@@ -190,7 +87,7 @@ func (j *job) share(w *workspace, o *observation) {
 
 // wants reports whether the job has room for a fresh suite run that is seeded as this one was.
 func (j *job) wants(o *observation) bool {
-	if j.task.Bisect || o.level == alone || o.replay || o.hung {
+	if !j.task.sweeps() || j.task.Under != o.under || o.level == alone || o.replay || o.hung {
 		return false
 	}
 	seeding := j.stage.seeding
@@ -200,6 +97,7 @@ func (j *job) wants(o *observation) bool {
 
 // recordUnstarted records a trial that could not even be started.
 func (j *job) recordUnstarted(u setup, why error) {
+	u.under = j.task.Under
 	o := observation{setup: u, began: time.Now(), err: why}
 	j.record(o.verdict(j.result.Test), u.level)
 	j.stopReason = why.Error()
@@ -208,6 +106,9 @@ func (j *job) recordUnstarted(u setup, why error) {
 // tally fills in the result's counts.
 func (j *job) tally() Result {
 	r := j.result
+	if r.Forked > 0 {
+		r.Starts = j.stage.forks.starts
+	}
 	r.Runs, r.Seconds = len(r.Trials), j.spent.Round(time.Millisecond).Seconds()
 	r.FailingSeeds, r.PassingSeeds = []string{}, []string{}
 	for _, run := range r.Trials {
@@ -234,7 +135,7 @@ func (j *job) tally() Result {
 	list(&r.PassingSeeds, func(run flake.Run) bool {
 		return passed(run) && (run.Replay || j.stage.seeding.By == run.By || !flake.ValidSeedVariable(j.stage.seeding.By))
 	})
-	if r.Runs < j.task.Runs && !j.task.Bisect || j.stage == nil {
+	if r.Runs < j.task.Runs && j.task.sweeps() || j.stage == nil && j.task.Before == "" {
 		r.Stopped = j.stopReason
 	}
 	if r.Trials == nil {

@@ -3,7 +3,6 @@ package sweep
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -14,6 +13,9 @@ import (
 
 // pastShare is the part of a look (one in so many trials) that is kept for the commit that failed.
 const pastShare = 3
+
+// A wider level gets as long as the cheaper ones took, but at least leastLook and leastLookRuns.
+const leastLook, leastLookRuns = 5 * time.Second, 2
 
 // fixedLevel is the level that the task's scope asks for.
 func (j *job) fixedLevel() (level, bool) {
@@ -77,7 +79,7 @@ func (j *job) replay(ctx context.Context) {
 func (j *job) replayAt(ctx context.Context, l level) {
 	s := j.stage
 	for _, seed := range j.task.Replay {
-		seed.By = cmp.Or(seed.By, s.seeding.By)
+		seed.By = cmp.Or(seed.By, s.seedingUnder(j.task.Under).By)
 		j.used[seed.Value] = true
 		u := setup{level: l, seed: seed, replay: true}
 		if j.left() > 0 && s.line(setup{level: l}) != "" && !s.takes(seed) {
@@ -91,6 +93,7 @@ func (j *job) replayAt(ctx context.Context, l level) {
 
 // sample makes the trials that follow the replays.
 func (j *job) sample(ctx context.Context, checkout *workspace) {
+	defer j.disown(ctx)
 	l, fixed := j.fixedLevel()
 	if fixed && j.task.Diagnose {
 		if _, seen := j.stage.failing(); !seen {
@@ -103,7 +106,9 @@ func (j *job) sample(ctx context.Context, checkout *workspace) {
 	if failing, seen := j.stage.failing(); seen {
 		if j.task.Diagnose {
 			j.diagnose(ctx)
-			failing, _ = j.stage.failing()
+			if failing, seen = j.stage.failing(); !seen {
+				return
+			}
 		}
 		j.result.FailsIn, j.result.Narrow = failing.scope(), failing < whole
 		if !fixed {
@@ -114,12 +119,24 @@ func (j *job) sample(ctx context.Context, checkout *workspace) {
 			return
 		}
 	}
-	j.batch(ctx, setup{level: l}, j.left(), never)
+	j.finish(ctx, l)
 }
 
-// look tries to see the failure: alone, then in wider scopes. Each level gets its part of the time too.
+// finish makes the trials that are left.
+func (j *job) finish(ctx context.Context, l level) {
+	if !j.task.FailFast {
+		j.batch(ctx, setup{level: l}, j.left(), never)
+		return
+	}
+	if _, seen := j.stage.failing(); seen || slices.ContainsFunc(j.batch(ctx, setup{level: l}, j.left(), failed), failed) {
+		j.stopReason = "a trial failed"
+	}
+}
+
+// look tries to see the failure: alone, then in wider scopes. A level ends with its trials or with its time, since one
+// run of a suite can cost as much as hundreds alone.
 func (j *job) look(ctx context.Context, quota func(level) int) {
-	s := j.stage
+	s, start := j.stage, time.Now()
 	for _, l := range s.levels() {
 		failing, seen := s.failing()
 		done := seen && (l >= failing || !s.redrawsAlone())
@@ -129,8 +146,11 @@ func (j *job) look(ctx context.Context, quota func(level) int) {
 		}
 		deadline, limited := ctx.Deadline()
 		halfway := time.Now().Add(time.Until(deadline) / 2)
+		fair, made := time.Now().Add(max(leastLook, time.Since(start))), 0
 		j.batch(ctx, setup{level: l}, quota(l)-s.drawn(l), func(run flake.Run) bool {
-			return failed(run) || limited && time.Now().After(halfway)
+			made++
+			costly := l != alone && made >= leastLookRuns && time.Now().After(fair)
+			return failed(run) || costly || limited && time.Now().After(halfway)
 		})
 	}
 	// The seed that failed in a suite may also fail at a cheaper level.
@@ -173,15 +193,12 @@ func (j *job) moveTo(ctx context.Context, h *history, commit string) error {
 	}
 	task := j.task
 	task.Test, task.SeedBy, task.Seeded = j.stage.test, j.stage.seeding.By, j.stage.seeding.Supported
-	moved, err := newStage(ctx, w, task)
-	if errors.Is(err, runner.ErrNotFound) {
-		// Its file may have had another name then.
-		task.Test.File, task.Test.Resolved = "", false
-		if task.Test, err = runner.Resolve(w.project, task.Test); err == nil {
-			moved, err = newStage(ctx, w, task)
-		}
+	if task.Test, err = findAgain(w.project, task.Test); err != nil {
+		return err
 	}
+	moved, err := newStage(ctx, w, task)
 	if err == nil {
+		j.stage.forks.retire(false)
 		j.stage = moved
 	}
 	return err

@@ -2,7 +2,10 @@
 // its Plan and Report: it never runs a repository's code.
 package sweep
 
-import "github.com/flaketender/flaketender/internal/flake"
+import (
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/recipe"
+)
 
 // Format is the version of Plan and Report.
 const Format = 1
@@ -58,50 +61,20 @@ type Task struct {
 	// too, in place of trials. Runs may then be 0, for as many as it takes.
 	Bisect bool   `json:"bisect,omitempty"`
 	Good   string `json:"good,omitempty"`
+	// Under is the recipe of every trial. With no Scope, they run alone unless it shuffles.
+	Under recipe.Recipe `json:"under,omitempty"`
+	// FailFast starts no trial after one has failed.
+	FailFast bool `json:"fail_fast,omitempty"`
+	// Reproduce asks for a search of the recipes, in place of trials.
+	Reproduce bool `json:"reproduce,omitempty"`
+	// Before asks for a contrast of that commit with After, or else with the checkout, in place of trials.
+	Before string `json:"before,omitempty"`
+	After  string `json:"after,omitempty"`
+	// Like holds the reported failures, to one of which a provoked one must be alike.
+	Like []flake.Failure `json:"like,omitempty"`
+	// Kinds holds the kinds of failure that a report suggests besides, which a search tries first.
+	Kinds []flake.Kind `json:"kinds,omitempty"`
 }
 
-// Report is the answer to a Plan.
-type Report struct {
-	Format   int            `json:"format"`
-	Plan     string         `json:"plan"`
-	Commit   string         `json:"commit"`
-	Platform flake.Platform `json:"platform"`
-	Results  []Result       `json:"results"`
-}
-
-// Result is what a sweep saw of one test.
-type Result struct {
-	Issue        int         `json:"issue,omitempty"`
-	Test         flake.Test  `json:"test"`
-	Runs         int         `json:"runs"`
-	Passed       int         `json:"passed"`
-	Failed       int         `json:"failed"`
-	NotRun       int         `json:"not_run"`
-	FailingSeeds []string    `json:"failing_seeds"`
-	PassingSeeds []string    `json:"passing_seeds"`
-	Trials       []flake.Run `json:"trials"`
-	// Seconds is the time spent, builds included.
-	Seconds float64 `json:"seconds"`
-	flake.Finding
-	// Narrow is true when the failure showed without the tests of other files.
-	Narrow bool `json:"narrow,omitempty"`
-	// Undone holds the files whose skips and pins were taken off, in a scratch copy.
-	Undone []string `json:"undone,omitempty"`
-	// Stopped says why there are fewer trials than asked for.
-	Stopped   string     `json:"stopped,omitempty"`
-	Bisection *Bisection `json:"bisection,omitempty"`
-}
-
-// Bisection is what bisect found.
-type Bisection struct {
-	// Polluters holds the ids of the tests that make the victim fail; Needs, of those it cannot pass without.
-	Polluters      []string `json:"polluters"`
-	Needs          []string `json:"needs,omitempty"`
-	FirstBadCommit string   `json:"first_bad_commit"`
-	// Command is the shortest command that shows the failure.
-	Command string `json:"command,omitempty"`
-	// Runs counts the trials that it took. They are not evidence.
-	Runs int `json:"runs"`
-	// Reason says why nothing was found.
-	Reason string `json:"reason,omitempty"`
-}
+// sweeps is true of a task whose answer is its trials.
+func (t Task) sweeps() bool { return !t.Bisect && !t.Reproduce && t.Before == "" }

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/process"
 	"github.com/flaketender/flaketender/internal/redact"
 	"github.com/flaketender/flaketender/internal/runner"
@@ -36,16 +38,48 @@ func runProcess(ctx context.Context, c process.Command, output string) (process.
 		return process.Exit{}, err
 	}
 	defer file.Close()
+	exit, err := writingTo(c, file).Run(ctx)
+	if errors.Is(err, process.ErrStart) {
+		err = fmt.Errorf("%w; install it, or set the command under paths in the config", err)
+	}
+	return exit, err
+}
+
+// writingTo gives a program its output, and the name that it has on this machine.
+func writingTo(c process.Command, file *os.File) process.Command {
 	c.Args, c.Stdout, c.Stderr = slices.Clone(c.Args), file, file
 	if runtime.GOOS == "windows" {
 		c.Args[0] = runner.WindowsProgram(c.Args[0])
 	}
 	c.Args[0] = installedName(c.Args[0])
-	exit, err := c.Run(ctx)
-	if errors.Is(err, process.ErrStart) {
-		err = fmt.Errorf("%w; install it, or set the command under paths in the config", err)
+	return c
+}
+
+// putFirst adds folders to the front of a variable that lists them.
+func putFirst(c *process.Command, variable string, folders ...string) {
+	value := os.Getenv(variable)
+	for _, pair := range c.Env {
+		if set, ok := strings.CutPrefix(pair, variable+"="); ok {
+			value = set
+		}
 	}
-	return exit, err
+	folders = list.Distinct(append(folders, filepath.SplitList(value)...))
+	c.Env = append(c.Env, variable+"="+strings.Join(folders, string(filepath.ListSeparator)))
+}
+
+// skipLauncher starts an installed program as its launcher would, which can take as long as the test.
+// On Windows such a program is a batch file, which only the launcher starts safely.
+func skipLauncher(c *process.Command, bin string) {
+	if bin == "" || runtime.GOOS == "windows" {
+		return
+	}
+	for dir := c.Dir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if program := filepath.Join(dir, bin, c.Args[1]); exists(program) {
+			c.Args = append([]string{program}, c.Args[2:]...)
+			putFirst(c, "PATH", filepath.Dir(program))
+			return
+		}
+	}
 }
 
 // installedName falls back on the other name that systems give a missing program.

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/recipe"
 	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
@@ -39,7 +40,29 @@ type setup struct {
 	// replay is true when the seed was chosen. Otherwise each trial draws one.
 	replay bool
 	// with limits a suite to these tests and the one being swept.
-	with []flake.Test
+	with  []flake.Test
+	under recipe.Recipe
+	// stage is where to run, if not on the job's. With a rival, each trial tosses a coin between the two.
+	stage, rival *stage
+	// copies is how many run at once, if neither the recipe nor the sweep is to decide.
+	copies int
+	// repeat asks the runner for that many runs in one process.
+	repeat int
+	// aside keeps a trial out of the result: it is a check, or part of a search.
+	aside bool
+}
+
+// pace is what a trial's duration depends on.
+type pace struct {
+	level level
+	under recipe.Recipe
+}
+
+func (u setup) pace() pace {
+	if !u.under.Provokes() {
+		return pace{level: u.level}
+	}
+	return pace{u.level, u.under}
 }
 
 // sample is a trial and the level that it ran at.
@@ -63,7 +86,22 @@ type stage struct {
 	// dir is the folder that the test runs in.
 	dir     string
 	samples []sample
-	slowest map[level]time.Duration
+	// slowest holds the longest pass.
+	slowest map[pace]time.Duration
+	// costs holds what the last trial took that had the machine to itself.
+	costs map[level]cost
+	// paired holds, once two copies have been tried together, whether they fight.
+	paired map[level]error
+	forks  *forks
+}
+
+// in returns the same test in another workspace, with nothing seen of it yet.
+func (s *stage) in(w *workspace) *stage {
+	return &stage{
+		workspace: w, test: s.test, dir: s.dir, matcher: s.matcher, seeding: s.seeding,
+		slowest: map[pace]time.Duration{}, costs: map[level]cost{}, paired: map[level]error{},
+		forks: &forks{current: map[kind]*parent{}},
+	}
 }
 
 // newStage finds the test anew, since nothing in a plan is run as given, and takes off its skips and pins.
@@ -81,7 +119,7 @@ func newStage(ctx context.Context, w *workspace, task Task) (*stage, error) {
 	if runtime.GOOS == "windows" && !runner.SafeInBatch(test) {
 		return nil, errors.New("the test's name cannot safely be passed to a program on Windows")
 	}
-	s := &stage{workspace: w, test: runner.Identify(test), dir: c.Dir, slowest: map[level]time.Duration{}}
+	s := (&stage{test: runner.Identify(test), dir: c.Dir}).in(w)
 	if test.Resolved {
 		if err := s.unmark(ctx); err != nil {
 			return nil, fmt.Errorf("undoing the test's skips and pins: %w", err)
@@ -96,10 +134,24 @@ func newStage(ctx context.Context, w *workspace, task Task) (*stage, error) {
 	return s, nil
 }
 
-// scratchFor names a worker's folder. A project's tests and commits share it, and so its build.
-func (s *stage) scratchFor(worker int) string {
+// findAgain looks a test up in another version of the code. One that is generated stays as it is.
+func findAgain(p kit.Project, t flake.Test) (flake.Test, error) {
+	found, err := runner.Resolve(p, t)
+	switch {
+	case !errors.Is(err, runner.ErrNotFound):
+		return found, err
+	case !t.Resolved:
+		return t, nil
+	}
+	// Its file may have another name there.
+	t.File, t.Resolved = "", false
+	return runner.Resolve(p, t)
+}
+
+// folder names one in the sweep's own. A project's tests and commits share it, and so their builds.
+func (s *stage) folder(name string) string {
 	project := crc32.ChecksumIEEE([]byte(s.root + "\x00" + s.dir))
-	return filepath.Join(s.temp, fmt.Sprintf("%08x-%d.d", project, worker))
+	return filepath.Join(s.temp, fmt.Sprintf("%08x-%s.d", project, name))
 }
 
 func (s *stage) unmark(ctx context.Context) error {
@@ -128,44 +180,16 @@ func (s *stage) refresh() {
 	}
 }
 
-// seedWith chooses what sets fresh seeds, and checks that the command really does.
-func (s *stage) seedWith(by string, inUse bool) {
-	s.seeding = runner.Seeding(s.project, s.test, by)
-	if s.unproven = inUse && !s.seeding.Supported; s.unproven {
-		s.seeding = runner.SeedingInUse(s.project, s.test, by)
-	}
-	s.seeding.Supported = s.seeding.Supported && s.takes(flake.Seed{Value: "1", By: s.seeding.By})
-}
-
-// learn adjusts the seeding to what a trial showed.
-func (s *stage) learn(run flake.Run) {
-	switch {
-	case run.Value == "":
-	case run.Outcome == flake.NotRun:
-		// The runner may lack the flag, as when a plugin is not installed.
-		s.seeding.Supported = s.seeding.Supported && !s.unproven
-	case !s.seeding.Supported, run.Variable() != "" && !flake.ValidSeedVariable(s.seeding.By):
-		// The output has shown a plugin or variable that seeds the test.
-		s.seedWith(run.By, true)
-	default:
-		s.unproven = false
-	}
-}
-
-// redrawsAlone is true where tests share one random stream. A seed that failed
-// in a suite then says nothing alone, and only fresh ones can tell.
-func (s *stage) redrawsAlone() bool { return s.seeding.Values && !s.seeding.Alone }
-
-func (s *stage) takes(seed flake.Seed) bool {
-	spec := s.spec(setup{level: ownFile, seed: seed}, s.temp)
-	c, err := runner.Command(s.project, spec)
-	return err == nil && runner.TakesSeed(s.project, spec, c)
-}
-
+// spec is for a trial with a scratch folder, and without one for a person.
 func (s *stage) spec(u setup, scratch string) kit.Spec {
-	return kit.Spec{
-		Test: s.test, Seed: u.seed, Scope: u.level.scope(), Whole: u.level == whole, With: u.with, Scratch: scratch,
+	spec := kit.Spec{
+		Test: s.test, Seed: u.seed, Scope: u.level.scope(), Whole: u.level == whole, With: u.with, Repeat: u.repeat,
+		Scratch: scratch, Strain: u.under.Conditions().Strain,
 	}
+	if scratch != "" {
+		spec.Builds = s.folder("builds")
+	}
+	return spec
 }
 
 // levels lists the levels that could differ in outcome.

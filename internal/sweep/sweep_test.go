@@ -312,7 +312,7 @@ func BenchmarkTrial(b *testing.B) {
 func TestATestThatFailedUnderASeedIsSweptWithSeeds(t *testing.T) {
 	tree := kit.MapTree{"package.json": `{"devDependencies": {"jest": "30"}}`, "a.test.js": "test('adds', () => {})\n"}
 	for _, seeded := range []bool{false, true} {
-		s, err := newStage(t.Context(), newWorkspace("", t.TempDir(), "", kit.Project{Tree: tree}),
+		s, err := newStage(t.Context(), &workspace{temp: t.TempDir(), project: kit.Project{Tree: tree}},
 			Task{Test: flake.Test{Name: "adds"}, Seeded: seeded})
 		if err != nil || s.seeding.Supported != seeded {
 			t.Fatalf("with seeded %v: %+v, %v", seeded, s, err)

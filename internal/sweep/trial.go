@@ -3,231 +3,189 @@ package sweep
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"os"
-	"path/filepath"
+	"errors"
 	"slices"
-	"strconv"
-	"strings"
+	"sync"
 	"time"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/process"
-	"github.com/flaketender/flaketender/internal/runner"
-	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
-const outputFile = "flaketender-output.txt"
+const (
+	// Unless a limit is given, the first trial of a level gets one of these, and
+	// later ones hangFactor times the slowest so far, but at least minLimit.
+	firstAloneLimit = 10 * time.Minute
+	firstSuiteLimit = 2 * time.Hour
+	hangFactor      = 10
+	minLimit        = 2 * time.Minute
+	// minHang is how long a trial that the budget cut short must have run to count as a hang.
+	// It is also the minLimit of a search, which has little time.
+	minHang = 20 * time.Second
+	// A recipe makes a trial less than slowdown times as slow, and adds less than hangPauses of its longest pause.
+	slowdown, hangPauses = 300, 20
+	// giveUpAfter is how many trials in a row may fail to run the test before a level is left.
+	giveUpAfter = 3
+)
 
-// observation is what one process showed.
-type observation struct {
-	setup
-	command kit.Command
-	scratch string
-	began   time.Time
-	took    time.Duration
-	exit    process.Exit
-	// hung is true when the process was killed at its time limit.
-	hung bool
-	// unclear is true when the test's outcome cannot be told from a namesake's.
-	unclear bool
-	// reported holds the runs in its reports, and logged those in its output.
-	reported, logged []flake.Run
-	announced        []runner.SeenSeed
-	// problems are what keeps the run from being whole.
-	problems []string
-	output   string
-	// err is why nothing was started.
-	err error
-}
+// never is the stopping rule of a batch that runs to its end.
+func never(flake.Run) bool { return false }
 
-// observe runs one process.
-func (s *stage) observe(ctx context.Context, u setup, worker int, limit time.Duration) *observation {
-	o := &observation{setup: u, scratch: s.scratchFor(worker), began: time.Now()}
-	if o.err = s.ready(ctx, o); o.err != nil {
-		return o
-	}
-	limited, cancel := context.WithTimeout(ctx, limit)
-	defer cancel()
-	output := filepath.Join(o.scratch, outputFile)
-	o.began = time.Now()
-	o.exit, o.err = s.start(limited, o.command, o.command.Args, output)
-	o.took, o.hung = time.Since(o.began), limited.Err() != nil && o.exit.Code != 0
-	if o.err != nil {
-		return o
-	}
-	o.output = tail(output)
-	reader := s.test.Runner
-	if s.test.Wrapper != "" {
-		// A wrapper's own lines surround the runner's.
-		reader = ""
-	}
-	var log runner.Reading
-	o.logged, log = o.read(output, reader)
-	for _, report := range o.reports() {
-		runs, reading := o.read(report, s.test.Runner)
-		o.reported, o.problems = append(o.reported, runs...), append(o.problems, reading.Problems...)
-	}
-	if len(o.reported) > 0 {
-		log.Problems = log.BesideReport()
-	}
-	o.problems = append(log.Problems, o.problems...)
-	if o.exit.Crash != "" {
-		o.problems = append(o.problems, "the runner ended with "+o.exit.Crash)
-	}
-	return o
-}
+func failed(run flake.Run) bool { return run.Failed() }
 
-func (s *stage) ready(ctx context.Context, o *observation) (err error) {
-	if o.command, err = runner.Command(s.project, s.spec(o.setup, o.scratch)); err != nil {
-		return err
+func passed(run flake.Run) bool { return run.Passed() }
+
+// batch is trials, for a caller that wants the runs. They come in the order in which they ended.
+func (j *job) batch(ctx context.Context, u setup, n int, enough func(flake.Run) bool) (runs []flake.Run) {
+	if !u.aside {
+		n = min(n, j.left())
 	}
-	if err := os.MkdirAll(o.scratch, 0o755); err != nil {
-		return err
-	}
-	// The last trial's report must not pass for this one's.
-	for _, stale := range o.reports() {
-		if err := os.Remove(stale); err != nil {
-			return err
+	u.under = cmp.Or(u.under, j.task.Under)
+	err := j.trials(ctx, u, n, func(o *observation) bool {
+		runs = append(runs, o.run)
+		return enough(o.run)
+	})
+	if err != nil && !u.aside {
+		if j.stopReason = err.Error(); len(runs) == 0 {
+			j.recordUnstarted(u, err)
 		}
 	}
-	return s.prepare(ctx, o.command, o.scratch)
+	return runs
 }
 
-func (o *observation) reports() []string {
-	if o.command.Reports == "" {
+// trials makes up to n trials, several at once if asked, and starts no more after one that enough accepts.
+// The error says why it gave up.
+func (j *job) trials(ctx context.Context, u setup, n int, enough func(*observation) bool) (gaveUp error) {
+	if n <= 0 {
 		return nil
 	}
-	// A malformed pattern finds no report, and so no pass.
-	names, _ := doublestar.FilepathGlob(inScratch(o.scratch, o.command.Reports), doublestar.WithFilesOnly())
-	return names
-}
-
-func (o *observation) read(name, runnerName string) (runs []flake.Run, reading runner.Reading) {
-	file, err := os.Open(name)
-	if err == nil {
-		defer file.Close()
-		reading, err = runner.Read(file, runnerName, func(run flake.Run) { runs = append(runs, run) })
-		o.announced = append(o.announced, reading.Seeds...)
+	u.stage = cmp.Or(u.stage, j.stage)
+	if u.copies, gaveUp = j.copiesFor(ctx, u); gaveUp != nil {
+		return gaveUp
 	}
-	if err != nil {
-		reading.Problems = append(reading.Problems, err.Error())
+	if u.under.Conditions().Load {
+		defer process.Load(ctx, u.stage.guard)()
 	}
-	return runs, reading
-}
-
-// runsOf returns the executions of a test, or of its cases, under its own identity.
-func runsOf(test flake.Test, runs []flake.Run) []flake.Run {
-	return slices.DeleteFunc(slices.Clone(runs), func(run flake.Run) bool {
-		// CTest says "Passed" of a binary that ran nothing.
-		entry := flake.NamingOf(run.Test.Runner).Entries && run.Test.Runner != test.Runner
-		return entry && run.Outcome == flake.Passed || !flake.Same(test, run.Test)
-	})
-}
-
-// seen returns the execution that decides a test's outcome: a failure, else a pass, else a skip.
-func (o *observation) seen(test flake.Test) (flake.Run, bool) {
-	for _, runs := range [][]flake.Run{runsOf(test, o.reported), runsOf(test, o.logged)} {
-		for _, decides := range []func(flake.Run) bool{failed, passed, func(flake.Run) bool { return true }} {
-			if i := slices.IndexFunc(runs, decides); i >= 0 {
-				return runs[i], true
+	var workers sync.WaitGroup
+	idle := 0
+	for worker := range min(n, u.copies) {
+		workers.Go(func() {
+			j.mu.Lock()
+			defer j.mu.Unlock()
+			for n > 0 && ctx.Err() == nil {
+				n--
+				o, ok := j.trial(ctx, u, worker)
+				if !ok {
+					j.cut++
+					return
+				}
+				if idle++; o.run.Outcome != flake.NotRun {
+					idle = 0
+				}
+				if idle >= max(giveUpAfter, u.copies) {
+					gaveUp = errors.New(o.run.Reason)
+				}
+				if enough(o) || gaveUp != nil {
+					n = 0
+				}
 			}
-		}
+		})
 	}
-	return flake.Run{}, false
+	workers.Wait()
+	return gaveUp
 }
 
-// verdict is what the process showed of the test that the observation is about.
-// An exit code alone never makes a pass or a failure.
-func (o *observation) verdict(test flake.Test) flake.Run {
-	seen, found := o.seen(test)
-	run := flake.Run{
-		Test: test, Outcome: flake.NotRun, Seed: o.seedOf(test, seen), Scope: o.level.scope(), Source: flake.FromSweep,
-		Time: o.began.UTC(), Seconds: o.took.Round(time.Millisecond).Seconds(), Replay: o.replay,
+// trial runs and records one trial. It is false if the trial was cut off and
+// shows nothing. The caller holds mu, which is let go while the process runs.
+func (j *job) trial(ctx context.Context, u setup, worker int) (*observation, bool) {
+	other := u.rival
+	if other != nil && j.Draw(2) == 1 {
+		u.stage, other = other, u.stage
 	}
-	// The process ended, by an exit call or worse, while the test was running.
-	died := seen.Reason == flake.Unfinished && o.exit.Code != 0
-	mayBeTheHang := o.level == alone || !found || died || seen.Outcome == flake.Failed
+	s := u.stage
+	if !slices.Contains(j.stages, s) {
+		j.stages = append(j.stages, s)
+	}
+	for fork := j.mayFork(u); ; fork = false {
+		if !u.replay {
+			u.seed = j.freshSeed(s.seedingUnder(u.under))
+		}
+		how := j.launchOf(u, worker, fork)
+		j.mu.Unlock()
+		o := s.observe(ctx, u, worker, how)
+		j.mu.Lock()
+		o.judge()
+		believed := s.forks.done(o, other)
+		if wasCut(ctx, o) {
+			return nil, false
+		}
+		// What a recipe seeds is not how the project does.
+		asked := u.under.Conditions()
+		refused := !asked.Seed && !asked.Order && believed && s.learn(o.run) && !u.replay
+		if believed && !refused {
+			j.keep(o)
+			return o, true
+		}
+	}
+}
+
+// judge gives the observation its verdict.
+func (o *observation) judge() {
+	s := o.stage
+	o.run = s.about(o).verdict(s.test)
+	if f := o.run.Failure; f != nil && f.Kind == flake.Resource && o.under.Conditions().Crowd {
+		o.run.Outcome, o.run.Failure, o.run.Reason = flake.NotRun, nil, fight(f).Error()
+		o.fought = true
+	}
+}
+
+// wasCut reports whether a trial was stopped from outside before it showed anything.
+func wasCut(ctx context.Context, o *observation) bool {
+	// A runner that is asked to stop may report anything, and exit with any code.
+	if !errors.Is(ctx.Err(), context.Canceled) && (ctx.Err() == nil || !o.hung && o.err == nil) {
+		return false
+	}
+	// Dropping every trial that the budget ends would hide just the ones that hang.
+	slowest := o.stage.slowest[o.pace()]
+	return !errors.Is(context.Cause(ctx), errBudget) || slowest == 0 || o.took < max(minHang, hangFactor*slowest)
+}
+
+func (j *job) keep(o *observation) {
+	s := o.stage
+	if passed(o.run) && !o.hung && o.with == nil && o.repeat == 0 {
+		s.slowest[o.pace()] = max(s.slowest[o.pace()], o.took)
+	}
+	s.noteCost(o)
+	if o.aside {
+		return
+	}
+	if j.record(o.run, o.level); o.parent != nil {
+		j.result.Forked++
+	}
+	for _, peer := range j.peers {
+		peer.share(s.workspace, o)
+	}
+}
+
+// limit is when a trial counts as hung.
+func (j *job) limit(u setup) time.Duration {
+	least := minLimit
+	if u.aside {
+		least = minHang
+	}
+	least += hangPauses * u.under.Conditions().Pause
+	slowest, unprovoked := u.stage.slowest[u.pace()], u.stage.slowest[pace{level: u.level}]
 	switch {
-	case o.err != nil:
-		run.Reason = o.err.Error()
-	case o.hung && mayBeTheHang:
-		run.Outcome = flake.Failed
-		run.Failure = &flake.Failure{
-			Kind: flake.Timeout, Generic: true, Signature: "hang",
-			Message: fmt.Sprintf("timed out: still running after %s", o.took.Round(time.Second)),
-		}
-	case seen.Failed():
-		run.Outcome, run.Failure = flake.Failed, seen.Failure
-	case died, o.exit.Crash != "" && o.level == alone:
-		failure := flake.Describe(o.output + "\n" + cmp.Or(o.exit.Crash, "exit status "+strconv.Itoa(o.exit.Code)))
-		if failure.Kind == flake.Assertion {
-			failure.Kind = flake.Crash
-		}
-		run.Outcome, run.Failure = flake.Failed, &failure
-	default:
-		if run.Reason = o.whyNoPass(test, seen, found); run.Reason == "" {
-			run.Outcome = flake.Passed
-		}
+	case j.TrialLimit > 0:
+		return j.TrialLimit
+	case u.repeat > 0:
+		return firstSuiteLimit
+	case slowest > 0:
+		return max(least, hangFactor*slowest)
+	case u.level != alone:
+		return firstSuiteLimit
+	case unprovoked > 0:
+		return max(least, slowdown*unprovoked)
 	}
-	return run
-}
-
-// whyNoPass says why a test that did not fail cannot count as passed, or "" if it can.
-func (o *observation) whyNoPass(test flake.Test, seen flake.Run, found bool) string {
-	switch {
-	case seen.Passed() && o.skippedEverySubtest(test):
-		return "the runner skipped each of its subtests"
-	case seen.Passed() && len(o.problems) > 0:
-		return "it passed in a run that is not complete" + detail(o.problems[0])
-	case seen.Passed():
-		return ""
-	case o.unclear:
-		return "the runner reports a namesake under the same name, and only one of the two failed"
-	case found:
-		return "the runner skipped or left out the test" + detail(seen.Reason)
-	}
-	return fmt.Sprintf("the runner did not report the test (%s)", o.exit) +
-		detail(cmp.Or(lastLines(o.output), strings.Join(o.problems, "; ")))
-}
-
-// skippedEverySubtest is true of a Go test that passed with nothing inside it run.
-func (o *observation) skippedEverySubtest(test flake.Test) bool {
-	inside := slices.DeleteFunc(slices.Clone(o.logged), func(run flake.Run) bool { return flake.Same(test, run.Test) })
-	return len(inside) > 0 &&
-		!slices.ContainsFunc(inside, func(run flake.Run) bool { return run.Outcome != flake.Skipped })
-}
-
-func detail(text string) string {
-	if text == "" {
-		return ""
-	}
-	return ": " + text
-}
-
-// seedOf returns the seed that the test itself logged, else the one that was set, else the runner's own.
-func (o *observation) seedOf(test flake.Test, seen flake.Run) flake.Seed {
-	logged := append([]flake.Run{seen}, runsOf(test, o.logged)...)
-	for _, run := range logged {
-		sameValue := strings.TrimLeft(run.Value, "0") == strings.TrimLeft(o.seed.Value, "0")
-		if sameValue && run.By == o.seed.By && o.seed.Value != "" {
-			break
-		}
-		// A logged variable wins, unless it is derived from the seed that was set, as a test's is from its module's.
-		if run.Variable() != "" && (run.By == o.seed.By || !o.replay && o.seed.Variable() == "") {
-			return run.Seed
-		}
-	}
-	if o.seed.Value != "" {
-		return o.seed
-	}
-	if i := slices.IndexFunc(logged, func(run flake.Run) bool { return run.Value != "" }); i >= 0 {
-		return logged[i].Seed
-	}
-	if len(o.announced) == 1 {
-		return o.announced[0].Seed
-	}
-	return flake.Seed{}
+	return firstAloneLimit
 }

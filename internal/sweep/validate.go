@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/recipe"
 	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 	"github.com/flaketender/flaketender/internal/textfile"
@@ -58,14 +60,34 @@ func (t Task) Validate() error {
 	switch {
 	case t.Test.Name == "":
 		return errors.New("no test is named")
-	case t.Runs < 0 || t.Runs == 0 && !t.Bisect || t.Runs > maxRuns:
+	case t.Runs < 0 || t.Runs == 0 && t.sweeps() || t.Runs > maxRuns:
 		return fmt.Errorf("runs is %d; give 1 to %d", t.Runs, maxRuns)
 	case t.Seconds < 0 || t.Seconds > maxSeconds:
 		return fmt.Errorf("the budget is %d seconds; give at most a week", t.Seconds)
 	case !slices.Contains([]flake.Scope{"", flake.Alone, flake.Suite}, t.Scope):
 		return fmt.Errorf("there is no scope %q; use alone or suite", t.Scope)
 	}
-	for _, rev := range []string{t.FailedOn, t.Good} {
+	return cmp.Or(t.validateKind(), t.validateWords())
+}
+
+// validateKind checks that a task asks for one thing.
+func (t Task) validateKind() error {
+	asked := slices.DeleteFunc([]bool{t.Bisect, t.Reproduce, t.Before != "", t.Diagnose}, func(on bool) bool { return !on })
+	switch {
+	case len(asked) > 1 && (t.Reproduce || t.Before != ""):
+		return errors.New("reproduce and before each take a task of their own; split this one")
+	case t.After != "" && t.Before == "":
+		return errors.New("there is nothing to contrast with; give the commit before the change")
+	case t.Under != "" && (t.Diagnose || t.Reproduce):
+		return errors.New("a recipe cannot be given to diagnose or reproduce; leave it out")
+	}
+	_, err := recipe.Parse(string(t.Under))
+	return err
+}
+
+// validateWords checks what will stand in a command.
+func (t Task) validateWords() error {
+	for _, rev := range []string{t.FailedOn, t.Good, t.Before, t.After} {
 		if !revision().MatchString(rev) {
 			return fmt.Errorf("%q is not a revision; give a commit, branch or tag", rev)
 		}

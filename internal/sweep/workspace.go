@@ -22,21 +22,29 @@ type workspace struct {
 	// scratch is true for a copy, which may be edited.
 	scratch bool
 	// temp is the sweep's temporary folder.
-	temp string
-	env  []string
+	temp  string
+	guard *process.Guard
+	// moves is true of a copy in which one commit follows another.
+	moves bool
 
 	building sync.Mutex
-	// built holds the last build whose output went to each place.
-	built map[string]build
+	// built holds how each build ended, by its steps.
+	built map[string]error
 }
 
-type build struct {
-	steps string
-	err   error
+// sibling returns another workspace of the same sweep.
+func (w *workspace) sibling(root, commit string, project kit.Project) *workspace {
+	return &workspace{root: root, temp: w.temp, guard: w.guard, commit: commit, project: project, built: map[string]error{}}
 }
 
-func newWorkspace(root, temp, commit string, project kit.Project) *workspace {
-	return &workspace{root: root, temp: temp, commit: commit, project: project, built: map[string]build{}}
+// close ends the sweep's use of its temporary folder.
+func (w *workspace) close() {
+	if w.temp != "" {
+		removeAll(w.temp)
+	}
+	if w.guard != nil {
+		w.guard.Close()
+	}
 }
 
 // copy returns a new copy of the workspace's folder, under the same name.
@@ -78,20 +86,52 @@ func (w *workspace) edit(ctx context.Context, changes []kit.Change) error {
 	return kit.Apply(w.root, changes)
 }
 
-func (w *workspace) start(ctx context.Context, c kit.Command, args []string, output string) (process.Exit, error) {
+// process turns a runner's command, or one of its steps, into a program to start here.
+func (w *workspace) process(c kit.Command, args []string) process.Command {
 	dir := filepath.Join(w.root, filepath.FromSlash(c.Dir))
-	command := process.Command{Args: args, Dir: dir, Env: slices.Concat(w.env, c.Env)}
+	command := process.Command{Args: args, Dir: dir, Env: slices.Clone(c.Env), Guard: w.guard}
 	if w.scratch {
 		// A test that runs git in a copy must not find the user's repository, by a variable or by looking upward.
 		command.Unset, command.Env = git.Variables, append(command.Env, "GIT_CEILING_DIRECTORIES="+w.temp)
+		// Python would import a package installed from the checkout.
+		putFirst(&command, "PYTHONPATH", dir, filepath.Join(dir, "src"), w.root, filepath.Join(w.root, "src"))
 	}
-	return runProcess(ctx, command, output)
+	if w.moves {
+		// It trusts its cache if a file's size and second are unchanged, as they can be between two commits.
+		command.Env = append(command.Env, "PYTHONDONTWRITEBYTECODE=1")
+	}
+	for variable, folder := range c.Paths {
+		putFirst(&command, variable, folder)
+	}
+	skipLauncher(&command, c.Bin)
+	return command
 }
 
 // prepare writes a command's files, and runs its Before steps unless they have been run.
 func (w *workspace) prepare(ctx context.Context, c kit.Command, scratch string) error {
-	for name, content := range c.Files {
-		name = inScratch(scratch, name)
+	if err := writeFiles(scratch, c.Files); err != nil || len(c.Before) == 0 {
+		return err
+	}
+	steps := c.Dir + "\x00" + strings.Join(slices.Concat(c.Before...), "\x00")
+	w.building.Lock()
+	defer w.building.Unlock()
+	err, done := w.built[steps]
+	if !done {
+		if err = w.build(ctx, c, scratch); ctx.Err() != nil {
+			return ctx.Err()
+		}
+		w.built[steps] = err
+	}
+	return err
+}
+
+func writeFiles(folder string, files map[string]string) error {
+	for name, content := range files {
+		name = inScratch(folder, name)
+		// A file that is written again loses what a runtime has cached of it.
+		if old, err := os.ReadFile(name); err == nil && string(old) == content {
+			continue
+		}
 		if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
 			return err
 		}
@@ -99,33 +139,22 @@ func (w *workspace) prepare(ctx context.Context, c kit.Command, scratch string) 
 			return err
 		}
 	}
-	if len(c.Before) == 0 {
-		return nil
-	}
-	steps := c.Dir + "\x00" + strings.Join(slices.Concat(c.Before...), "\x00")
-	place := steps
-	if strings.Contains(filepath.ToSlash(steps), filepath.ToSlash(scratch)) {
-		place = scratch
-	}
-	w.building.Lock()
-	defer w.building.Unlock()
-	if w.built[place].steps != steps {
-		err := w.build(ctx, c, filepath.Join(scratch, outputFile))
-		if ctx.Err() != nil {
-			return ctx.Err()
-		}
-		w.built[place] = build{steps, err}
-	}
-	return w.built[place].err
+	return nil
 }
 
-func (w *workspace) build(ctx context.Context, c kit.Command, output string) error {
+func (w *workspace) build(ctx context.Context, c kit.Command, scratch string) error {
 	ctx, cancel := context.WithTimeout(ctx, firstSuiteLimit)
 	defer cancel()
+	if c.Inputs != nil {
+		if err := writeFiles(scratch, c.Inputs()); err != nil {
+			return err
+		}
+	}
 	// A go command that is killed leaves its work folder behind.
 	c.Env = append(slices.Clip(c.Env), "GOTMPDIR="+w.temp)
+	output := filepath.Join(scratch, outputFile)
 	for _, step := range c.Before {
-		ended, err := w.start(ctx, c, step, output)
+		ended, err := runProcess(ctx, w.process(c, step), output)
 		if err != nil {
 			return err
 		}

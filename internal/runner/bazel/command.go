@@ -28,6 +28,7 @@ func Command(p kit.Project, r kit.Runner, spec kit.Spec) (kit.Command, error) {
 	if err != nil || spec.Scratch == "" {
 		return c, err
 	}
+	c.Exclusive = true
 	c.Add(handOn(strings.Fields(r.Bazel.Verbose))...)
 	if folder, ok := strings.CutPrefix(target, "//"); ok && single(target) && r.Bazel.Report {
 		if !strings.Contains(folder, ":") {

@@ -125,7 +125,7 @@ func build(p kit.Project, spec kit.Spec, target string) (kit.Command, string) {
 	c := p.Launch(spec, p.OutermostDir(spec.Test.File, cmakeLists))
 	folder := buildFolder
 	if spec.Scratch != "" {
-		folder = filepath.Join(spec.Scratch, buildFolder)
+		folder = filepath.Join(spec.Builds, buildFolder)
 	}
 	compile := []string{"cmake", "--build", folder}
 	if target != "" {

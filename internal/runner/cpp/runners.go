@@ -47,6 +47,7 @@ func declare(name string, f kit.Facts) kit.Facts {
 	f.Naming.Family, f.Naming.Titles, f.Isolation = "cpp", flake.Whole, kit.PerUnit
 	f.Setup = []kit.Setup{{Script: "if [ -f CMakeLists.txt ]; then cmake -B build && cmake --build build --parallel; fi"}}
 	f.Thread.Words = append(f.Thread.Words, name)
+	f.Runtime.Threads = []string{"OMP_NUM_THREADS=%d"}
 	return kit.Declare(name, f)
 }
 

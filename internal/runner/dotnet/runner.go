@@ -19,6 +19,7 @@ func Runner() kit.Runner {
 var facts = kit.Declare(name, kit.Facts{
 	Naming:    flake.Naming{Family: name, Titles: flake.Whole},
 	Isolation: kit.OneProcess,
+	Runtime:   kit.Runtime{Threads: []string{"DOTNET_PROCESSOR_COUNT=%d"}},
 	Sources:   []string{".cs"},
 	Programs:  []kit.Program{{Name: "dotnet", Verbs: []string{"test"}, Selectors: []string{"--filter"}}},
 	Setup:     []kit.Setup{{Action: "actions/setup-dotnet@v5", With: []string{"dotnet-version", "10.x"}}},

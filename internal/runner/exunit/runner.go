@@ -18,6 +18,7 @@ func Runner() kit.Runner {
 var facts = kit.Declare(name, kit.Facts{
 	Naming:    flake.Naming{Family: name, Titles: flake.LooselyJoined},
 	Isolation: kit.OneProcess,
+	Runtime:   kit.Runtime{Threads: []string{"ELIXIR_ERL_OPTIONS=+S %d:%d"}},
 	Sources:   []string{".exs"},
 	Programs:  []kit.Program{{Name: "mix", Verbs: []string{"test"}}},
 	Setup: []kit.Setup{{

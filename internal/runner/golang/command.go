@@ -1,15 +1,20 @@
 package golang
 
 import (
+	"cmp"
 	"fmt"
 	"go/build/constraint"
 	"hash/crc32"
+	"os"
 	"path"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/mod/module"
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/list"
@@ -86,30 +91,61 @@ func runPattern(t flake.Test) string {
 // launch starts `go test`, or for a sweep the test binary, which is compiled once.
 func launch(p kit.Project, spec kit.Spec, flags []testFlag) kit.Command {
 	t := spec.Test
-	c := p.Launch(spec, moduleDir(p, t), "go", "test")
-	prefix := "-"
+	c, build := p.Launch(spec, moduleDir(p, t), "go", "test"), buildFlags(p, spec)
 	if spec.Scratch != "" && t.Resolved && !spec.Whole && !p.HasCommand(t.File) {
-		c.Dir, prefix = path.Dir(t.File), "-test."
-		build := buildFlags(p, t)
-		// Windows starts only what ends in .exe, and other systems do not mind.
-		binary := filepath.Join(spec.Scratch, fmt.Sprintf("%08x.test.exe", crc32.ChecksumIEEE(fmt.Append(nil, c.Dir, build))))
-		c.Before = [][]string{slices.Concat(c.Args, []string{"-c", "-o", binary}, build)}
-		c.Args = []string{binary, "-test.paniconexit0"}
-	} else {
-		c.Add(packagePattern(p, spec, c.Dir))
-		c.Add(buildFlags(p, t)...)
+		return compiled(p, spec, c, build, flags)
 	}
+	c.Add(packagePattern(p, spec, c.Dir))
+	c.Add(build...)
 	for _, flag := range flags {
 		switch {
 		case flag.value == "":
-			c.Add(prefix + flag.name)
+			c.Add("-" + flag.name)
 		case flag.name == "run":
-			c.Add(prefix+flag.name, flag.value)
+			c.Add("-"+flag.name, flag.value)
 		default:
-			c.Add(prefix + flag.name + "=" + flag.value)
+			c.Add("-" + flag.name + "=" + flag.value)
 		}
 	}
 	return c
+}
+
+// compiled starts a test binary under the name, and with the arguments, that `go test` gives it. Tests read both.
+func compiled(p kit.Project, spec kit.Spec, c kit.Command, build []string, flags []testFlag) kit.Command {
+	t := spec.Test
+	c.Dir = path.Dir(t.File)
+	variant := fmt.Sprintf("%08x", crc32.ChecksumIEEE(fmt.Append(nil, c.Dir, build, spec.Strain.Yield)))
+	folder := filepath.Join(spec.Builds, variant)
+	if spec.Strain.Yield {
+		build = append(build, "-overlay="+filepath.Join(folder, overlayFile))
+		c.Inputs = func() map[string]string { return withYields(p, c.Dir, folder) }
+	}
+	binary := filepath.Join(folder, binaryName(cmp.Or(t.Package, c.Dir)))
+	// `go test` also leaves out the debugger's tables, unless it is to keep the binary. They are a third of the link.
+	if !strings.Contains(os.Getenv("GOFLAGS"), "-ldflags") {
+		build = append(build, "-ldflags=-s -w")
+	}
+	c.Before = [][]string{slices.Concat(c.Args, []string{"-c", "-vet=off", "-o", binary}, build)}
+	if slices.Contains(build, "-race") {
+		// The detector would wait a second as each trial ends. A later option of the user's own wins.
+		c.Env = append(c.Env, strings.TrimSpace("GORACE=atexit_sleep_ms=0 "+os.Getenv("GORACE")))
+	}
+	c.Args = []string{binary, "-test.paniconexit0", "-test.timeout=10m0s"}
+	for _, flag := range flags {
+		c.Add("-test." + flag.name + "=" + cmp.Or(flag.value, "true"))
+	}
+	return c
+}
+
+// binaryName is the last part of an import path that is no major version.
+func binaryName(importPath string) string {
+	if prefix, _, ok := module.SplitPathVersion(importPath); ok && !strings.HasPrefix(importPath, "gopkg.in/") {
+		importPath = prefix
+	}
+	if runtime.GOOS == "windows" {
+		return path.Base(importPath) + ".test.exe"
+	}
+	return path.Base(importPath) + ".test"
 }
 
 // moduleDir is the folder of the go.mod above a test's file or package.
@@ -149,8 +185,9 @@ func withRaceDetector(t flake.Test, f flake.Failure) flake.Test {
 }
 
 // buildFlags returns the race flag, and the tags without which the test's file is not compiled.
-func buildFlags(p kit.Project, t flake.Test) (flags []string) {
-	if t.Target == raceBuild {
+func buildFlags(p kit.Project, spec kit.Spec) (flags []string) {
+	t := spec.Test
+	if t.Target == raceBuild || spec.Strain.Race {
 		flags = append(flags, "-race")
 	}
 	for line := range strings.Lines(p.Text(t.File)) {

@@ -30,6 +30,7 @@ var (
 	setup = []kit.Setup{{
 		Action: "actions/setup-go@v6", With: []string{"go-version", "stable"}, Script: "go mod download",
 	}}
+	goRuntime   = kit.Runtime{Threads: []string{"GOMAXPROCS=%d"}, OwnClock: true}
 	typicalName = kit.Lazy(`^Test[A-Z_]\w*$`)
 )
 
@@ -50,7 +51,7 @@ var goFacts = kit.Declare(goName, kit.Facts{
 		Select: bazel.Filter("|", func(t flake.Test) string { return "^" + strings.Join(bazel.Quoted(t), "$/^") + "$" }),
 		Seed:   func(seed flake.Seed) []string { return []string{"-test.shuffle=" + seed.Value} }, Verbose: "-test.v",
 	},
-	Dialect: goDialect,
+	Dialect: goDialect, Runtime: goRuntime,
 	Thread: kit.Thread{
 		Extensions: []string{".go"}, TestFiles: []string{"_test.go"}, OutputSigns: []string{"testing.tRunner"},
 		Opens: kit.StartsWith("-test.shuffle", "?  "),
@@ -73,6 +74,7 @@ var ginkgoFacts = kit.Declare(ginkgoName, kit.Facts{
 	Setup:     setup,
 	Bazel:     kit.UnderBazel{Seed: func(seed flake.Seed) []string { return []string{"-ginkgo.seed=" + seed.Value} }},
 	Dialect:   ginkgoDialect,
+	Runtime:   goRuntime,
 	Thread: kit.Thread{
 		Words: []string{"ginkgo"}, Options: []string{"-ginkgo.focus", "--ginkgo.focus"},
 		Opens: kit.StartsWith("Running Suite: ", "Random Seed: "),

@@ -139,6 +139,9 @@ func launch(p kit.Project, spec kit.Spec, words ...string) (kit.Command, script)
 		}
 		return c, script{}
 	}
+	if c.Args[0] == "npx" {
+		c.Bin = "node_modules/.bin"
+	}
 	s, _ := manifestIn(p, dir).script(toolOf(t))
 	c.Env = append(s.env, c.Env...)
 	return c, s

@@ -152,7 +152,8 @@ func owned(p kit.Project, src *kit.Source, t flake.Test) (flake.Test, bool) {
 			}
 		}
 	}
-	if t.Wrapper == "" && sharesProcess(t.Runner) && useDepth(p, src.Path, karma) > 0 && !startsAlone(p, t) {
+	alone := slices.Contains(p.Settings(src.Path).Command, t.Runner)
+	if t.Wrapper == "" && !alone && sharesProcess(t.Runner) && useDepth(p, src.Path, karma) > 0 && !startsAlone(p, t) {
 		t.Wrapper = karma
 	}
 	return t, true

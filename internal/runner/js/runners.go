@@ -78,6 +78,7 @@ func declare(name string, f kit.Facts) kit.Facts {
 	node := kit.Setup{Action: "actions/setup-node@v6", With: []string{"node-version", "lts/*"}, Script: install}
 	f.Setup = append([]kit.Setup{node}, f.Setup...)
 	f.Thread.Words = append(f.Thread.Words, name)
+	f.Runtime.Threads = []string{"UV_THREADPOOL_SIZE=%d"}
 	return kit.Declare(name, f)
 }
 

@@ -88,7 +88,7 @@ func compile(p kit.Project, spec kit.Spec, c *kit.Command) (string, error) {
 		launcher = debianLauncher
 	}
 	if spec.Scratch != "" {
-		classes = path.Join(spec.Scratch, "classes")
+		classes = path.Join(spec.Builds, "classes")
 	}
 	if len(sources) > 0 {
 		classPath := strings.Join(append([]string{launcher}, jars...), ":")

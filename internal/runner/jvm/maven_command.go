@@ -19,6 +19,7 @@ func mavenCommand(p kit.Project, spec kit.Spec) kit.Command {
 	t := spec.Test
 	root := mavenRoot(p, t.File)
 	c := p.Launch(spec, root, wrapper(p, root, "mvnw", "mvn"))
+	c.Exclusive = true
 	goal, plugin, property := "test", "surefire", "test"
 	failsafe := runsUnderFailsafe(p, t, root)
 	if failsafe {

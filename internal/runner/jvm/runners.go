@@ -54,6 +54,7 @@ func declare(name string, f kit.Facts) kit.Facts {
 	}}
 	f.Bazel = kit.UnderBazel{Select: bazel.Filter("|", bazelPattern), Seed: bazelSeed, Report: true}
 	f.Thread.Words = append(f.Thread.Words, name)
+	f.Runtime.Threads = []string{"_JAVA_OPTIONS=-XX:ActiveProcessorCount=%d"}
 	return kit.Declare(name, f)
 }
 

@@ -21,8 +21,23 @@ type Spec struct {
 	// Repeat asks for up to this many runs that stop at a failure, where the runner can do so.
 	Repeat int
 	// Scratch is set by sweeps, which need each test's outcome from the output
-	// or a report. It is a folder for reports, generated config and binaries.
+	// or a report. It is a folder for reports and generated config.
 	Scratch string
+	// Builds is set with Scratch. It is a folder that trials share, for what is made once and only read.
+	Builds string
+	Strain Strain
+}
+
+// Strain is what a recipe asks of the runtime. A runner passes over what it cannot do.
+type Strain struct {
+	// Threads is how many threads the runtime is to run at once, or 0.
+	Threads int
+	// Race turns on its race detector, and Yield has threads give way to each other at odd moments.
+	Race, Yield bool
+	// Hash has the seed also decide the order of sets.
+	Hash bool
+	// Zone is a time zone.
+	Zone string
 }
 
 // Chosen returns the tests to pick out, Test last, or none for a whole suite.
@@ -72,14 +87,33 @@ type Command struct {
 	Before [][]string
 	// Files are written before the run, by path within Spec.Scratch.
 	Files map[string]string
+	// Inputs returns the files that Before needs, by their full paths. It is costly, so it waits to be asked.
+	Inputs func() map[string]string
+	// Paths gives, for a variable that lists folders, the one to put first.
+	Paths map[string]string
+	// Bin is set where all that Args[0] does is start Args[1] from a folder of this name, in Dir or above.
+	// A sweep saves that step.
+	Bin string
+	// Forks is what to add for the runner to act as a process.Parent, if it can.
+	Forks *Command
 	// Reports is a glob of the JUnit files that the run writes; if empty, its output is read.
 	Reports string
+	// Exclusive is true if two runs at once would write the same files.
+	Exclusive bool
 	// Repeats is true when Args honours Spec.Repeat, so that no loop is needed.
 	Repeats bool
 }
 
 // Add appends arguments.
 func (c *Command) Add(args ...string) { c.Args = append(c.Args, args...) }
+
+// Include appends another's arguments and variables, and takes its files and paths if it has any.
+func (c *Command) Include(more Command) {
+	c.Args, c.Env = slices.Concat(c.Args, more.Args), slices.Concat(c.Env, more.Env)
+	if more.Files != nil {
+		c.Files, c.Paths = more.Files, more.Paths
+	}
+}
 
 // Option appends "name=value", if there is a value.
 func (c *Command) Option(name, value string) {

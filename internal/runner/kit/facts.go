@@ -12,6 +12,8 @@ import (
 type Facts struct {
 	Naming    flake.Naming
 	Isolation Isolation
+	// ExactIDs is true if it takes back any id that it prints, though no source declares such a test or case.
+	ExactIDs bool
 	// Sources holds the endings of the files for which this is the commonest runner. The longest ending wins.
 	Sources []string
 	// Typical is true of a name that is likelier this runner's than any other's.
@@ -31,6 +33,7 @@ type Facts struct {
 	// Dialect is how its JUnit reports differ from plain ones, if they do.
 	Dialect *junit.Dialect
 	Seeds   Seeds
+	Runtime Runtime
 	Bazel   UnderBazel
 	Thread  Thread
 }
@@ -87,6 +90,16 @@ type Seeds struct {
 	Generators map[string]func(seed string) []string
 	// Plugin is one that seeds tests just by being installed.
 	Plugin *Plugin
+}
+
+// Runtime is how recipes reach what the tests run on.
+type Runtime struct {
+	// Threads holds the variables that set how many threads run at once, with %d for the number.
+	Threads []string
+	// HashSeed is the variable that decides the order of sets.
+	HashSeed string
+	// OwnClock is true if it reads the time without the C library, so that libfaketime cannot move it.
+	OwnClock bool
 }
 
 // Plugin is how to learn that one is installed: with Args and Env added, the runner prints Sign and runs no test.

@@ -58,6 +58,9 @@ type QuarantineFunc func(Project, flake.Test, Note) ([]Change, error)
 // PinFunc returns the changes that fix a test's seed.
 type PinFunc func(Project, flake.Test, flake.Seed, Note) ([]Change, error)
 
+// ByShuffle is the Seed.By of a seed that shuffles the tests of a project which does not do so itself.
+const ByShuffle = "shuffle"
+
 // Seeding is how a test's randomness is controlled.
 type Seeding struct {
 	// By is the Seed.By to draw fresh seeds for. Supported is false if nothing sets a seed.

@@ -45,7 +45,7 @@ func pytestCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	default:
 		c.Add("-k", join(" and ", "", t))
 	}
-	if spec.OwnSeed() != "" {
+	if spec.OwnSeed() != "" && seed.By != kit.ByShuffle {
 		seed.By = seedPlugin(seed)
 		c.Add("--" + seed.By + "-seed=" + seed.Value)
 	}
@@ -59,6 +59,7 @@ func pytestCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	// The log is read, not a JUnit report: that hides a failure which a retry made up for.
 	// --verbosity and --maxfail overrule any -q and -x in the project's options.
 	c.Add("--verbosity=1", "--color=no", "--maxfail=0", "-o", "cache_dir="+filepath.Join(spec.Scratch, "pytest-cache"))
+	addPlugin(&c, spec)
 	return c, nil
 }
 

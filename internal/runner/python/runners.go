@@ -57,13 +57,14 @@ func declare(name string, f kit.Facts) kit.Facts {
 	f.Naming.Family, f.Naming.Titles, f.Naming.ModuleExt = "python", flake.Whole, ".py"
 	f.Isolation, f.Seeds.PinsValues = kit.OneProcess, true
 	f.Setup = []kit.Setup{{Action: "actions/setup-python@v6", With: []string{"python-version", "3.x"}, Script: install}}
+	f.Runtime = kit.Runtime{Threads: []string{"OMP_NUM_THREADS=%d"}, HashSeed: "PYTHONHASHSEED"}
 	f.Bazel.Select = bazel.Filter(" ", dottedTitles)
 	return kit.Declare(name, f)
 }
 
 var pytestFacts = declare(pytestName, kit.Facts{
 	Naming:  flake.Naming{WritesSuite: true},
-	Sources: []string{".py"},
+	Sources: []string{".py"}, ExactIDs: true,
 	Typical: func(t flake.Test) bool { return strings.HasPrefix(t.Name, "test_") },
 	Programs: []kit.Program{
 		{Name: "pytest", Selectors: []string{"-k"}, AlsoCalled: "pytest-3"},

@@ -21,6 +21,7 @@ func Cargo() kit.Runner {
 var facts = kit.Declare(cargoName, kit.Facts{
 	Naming:    flake.Naming{Family: cargoName, Titles: flake.Whole},
 	Isolation: kit.PerUnit,
+	Runtime:   kit.Runtime{Threads: []string{"RUST_TEST_THREADS=%d", "TOKIO_WORKER_THREADS=%d", "RAYON_NUM_THREADS=%d"}},
 	Sources:   []string{".rs"},
 	Programs:  []kit.Program{{Name: "cargo", Verbs: []string{"test"}, BareNames: true}},
 	Task:      "nextest",

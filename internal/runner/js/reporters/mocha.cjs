@@ -1,6 +1,13 @@
 // @ts-check
 const write = require("./junit.cjs");
 
+/**
+ * Mocha has titlePath only from version 4.
+ * @param {import("mocha").Runnable | import("mocha").Suite} [node]
+ * @returns {string[]}
+ */
+const titles = (node) => (node && node.parent ? [...titles(node.parent), node.title] : []);
+
 module.exports = class {
   /** @param {import("mocha").Runner} runner */
   constructor(runner) {
@@ -12,7 +19,7 @@ module.exports = class {
      * @param {string} [text]
      */
     const add = (test, outcome, text) =>
-      results.push({ titles: test.titlePath(), outcome, file: test.file, text, milliseconds: test.duration });
+      results.push({ titles: titles(test), outcome, file: test.file, text, milliseconds: test.duration });
 
     runner.on("pass", (test) => add(test, Number(Reflect.get(test, "_currentRetry")) > 0 ? "flaky" : "passed"));
     runner.on("pending", (test) => add(test, "skipped"));

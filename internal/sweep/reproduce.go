@@ -1,0 +1,199 @@
+package sweep
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/recipe"
+	"github.com/flaketender/flaketender/internal/runner"
+)
+
+const (
+	// A command is given so many times the runs that one failure took, and at least leastCommandRuns.
+	commandMargin, leastCommandRuns = 20, 100
+	// decidingRuns is how often running a seed must fail for a command to set it.
+	decidingRuns = 10
+	// wrapUpShare is the part of the budget (one in so much) that is kept for checking the command.
+	wrapUpShare = 20
+)
+
+func (j *job) reproduce(ctx context.Context) {
+	found := &Reproduction{Tried: []Tried{}, Reason: j.stopReason}
+	j.result.Trials, j.result.Reproduction = nil, found
+	if j.stage == nil {
+		return
+	}
+	began, budget := time.Now().Add(-j.spent), time.Duration(j.task.Seconds)*time.Second
+	s := j.newSearch(j.stage, goal{failures: rateFailures, budget: budget})
+	j.timed(ctx, func(ctx context.Context) {
+		searching, cancel := context.WithDeadlineCause(ctx, began.Add(budget-budget/wrapUpShare), errBudget)
+		defer cancel()
+		chosen, err := s.run(searching, j.task.Replay)
+		if err != nil {
+			found.Reason = err.Error()
+		} else if chosen != nil {
+			found.FirstFailure = float64(s.firstFailure().Sub(began).Milliseconds()) / 1000
+			s.describe(ctx, chosen, found)
+		}
+		s.report(found)
+	})
+	if ctx.Err() != nil {
+		found.Reason = j.stopReason
+	}
+}
+
+func (s *search) firstFailure() (first time.Time) {
+	for _, a := range s.attempts {
+		if a.shows() && (first.IsZero() || a.firstAt.Before(first)) {
+			first = a.firstAt
+		}
+	}
+	return first
+}
+
+// report lists what was tried and what was not.
+func (s *search) report(found *Reproduction) {
+	found.Compared, found.LeftOut = len(s.like) > 0, s.leftOut
+	for _, a := range s.attempts {
+		switch {
+		case a.dropped != nil:
+			found.LeftOut = append(found.LeftOut, LeftOut{a.Recipe, a.dropped.Error()})
+			continue
+		case a.Runs == 0 && !found.Reproduced:
+			found.LeftOut = append(found.LeftOut, LeftOut{a.Recipe, "the budget left no time for it"})
+			continue
+		case a.Runs == 0:
+			continue
+		case a.Recipe == recipe.Plain && a.level == alone:
+			found.Plain = a.Count
+		}
+		if !found.Reproduced {
+			found.Runs += a.Runs
+		}
+		found.Tried = append(found.Tried, Tried{a.Recipe, a.level.scope(), a.level == whole, a.Count})
+		// With no report to go by, what else a recipe showed is still worth knowing.
+		for _, run := range a.failures {
+			if f := *run.KnownFailure(); found.Reproduced && !found.Compared && !flake.Alike(f, *found.Failure) {
+				s.others = withOther(s.others, a.Recipe, f)
+			}
+		}
+	}
+	found.Others = s.others
+}
+
+// describe says how to see the failure again.
+func (s *search) describe(ctx context.Context, a *attempt, found *Reproduction) {
+	a, seed := s.decidingSeed(ctx, a)
+	found.Reproduced, found.Recipe, found.Scope, found.Count, found.Seed = true, a.Recipe, a.level.scope(), a.Count, seed
+	found.Failure = commonest(a.failures)
+	found.Hint = a.Recipe.Hint(s.on.lineOf(found.Failure))
+	switch {
+	case a.Recipe == recipe.Plain && a.level != alone:
+		found.Hint = "It fails after the tests before it: `flaketender bisect` finds which."
+	case a.Recipe == recipe.Plain && a.Failed == a.Runs:
+		found.Hint = "It fails every time that it runs alone: it is broken, or needs another test to run first."
+	}
+	u := s.setupOf(a)
+	if seed.Value != "" {
+		u.seed, u.replay = seed, true
+	}
+	found.Command = s.commandFor(ctx, u, a.Count, found.Failure)
+}
+
+func commonest(failures []flake.Run) *flake.Failure {
+	var kinds []Other
+	for _, run := range failures {
+		kinds = withOther(kinds, "", *run.KnownFailure())
+	}
+	return new(slices.MaxFunc(kinds, func(a, b Other) int { return a.Times - b.Times }).Failure)
+}
+
+// decidingSeed returns a seed under which the test always fails, if there is one, and the attempt that drew it.
+func (s *search) decidingSeed(ctx context.Context, a *attempt) (*attempt, flake.Seed) {
+	if a.known.Value != "" || a.Failed == a.Runs || a.Recipe.Conditions().Timing() {
+		return a, a.known
+	}
+	// A test that fails with no help may do so by a seed that nobody set, such as that of a hash.
+	seeded := a
+	i := slices.IndexFunc(s.attempts, func(a *attempt) bool { return a.Recipe == recipe.Seed && a.known.Value == "" })
+	if a.Recipe == recipe.Plain && a.level == alone && i >= 0 {
+		seeded = s.attempts[i]
+		for limit := seeded.spent + s.goal.budget/10; seeded.Failed == 0 && seeded.open() && seeded.spent < limit; {
+			if s.play(ctx, seeded); ctx.Err() != nil {
+				break
+			}
+		}
+	}
+	if seeded.Failed == 0 || seeded.failures[0].Value == "" {
+		return a, flake.Seed{}
+	}
+	u := s.setupOf(seeded)
+	u.seed, u.replay = seeded.failures[0].Seed, true
+	// The rarer the failure, the fewer repeats it takes to rule out chance.
+	runs := min(decidingRuns, max(giveUpAfter, 2*decidingRuns*a.Failed/a.Runs))
+	if again := s.batch(ctx, u, runs, passed); !s.on.takes(u.seed) || count(again, s.like.shownBy) < runs {
+		return a, flake.Seed{}
+	}
+	return seeded, u.seed
+}
+
+// commandFor returns a line that makes the test fail as it did under a setup: the runner's own, if that can.
+func (j *job) commandFor(ctx context.Context, u setup, seen Count, failure *flake.Failure) string {
+	s, asked := u.stage, u.under.Conditions()
+	rounds := min(maxRuns, max(leastCommandRuns, commandMargin*seen.Runs/seen.Failed))
+	seeding := s.seedingUnder(u.under)
+	if !u.replay && seeding.Supported {
+		u.seed = flake.Seed{Value: "1", By: seeding.By}
+	}
+	needsUs := asked.Crowd || asked.Load || asked.Pause > 0 || asked.Yield || asked.Clock != ""
+	if needsUs || len(s.undone) > 0 || u.seed.Value != "" && !s.takesIn(u, "") {
+		return s.sweepLine(u, rounds)
+	}
+	spec := s.spec(u, "")
+	if sure := seen.Failed == seen.Runs && seen.Runs >= giveUpAfter || u.replay; sure {
+		rounds = 0
+	} else if u.repeat = rounds; u.seed.Value == "" && j.repeatsInProcess(ctx, u, failure) {
+		spec.Repeat, rounds = rounds, 0
+	}
+	line, err := runner.Paste(s.project, spec, rounds)
+	if err != nil {
+		return s.sweepLine(u, max(1, rounds))
+	}
+	return line
+}
+
+// repeatsInProcess reports whether the runner's own repeat, which is far quicker than a loop, shows the same failure.
+// It may not: state is then shared, and what a process draws at its start is drawn once.
+func (j *job) repeatsInProcess(ctx context.Context, u setup, failure *flake.Failure) bool {
+	c, err := runner.Command(u.stage.project, u.stage.spec(u, ""))
+	if err != nil || !c.Repeats {
+		return false
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, longestPatience, errors.New("it is no quicker"))
+	defer cancel()
+	u.aside, u.copies = true, 1
+	same := sought{*failure}.shownBy
+	return count(j.batch(ctx, u, giveUpAfter, func(run flake.Run) bool { return !same(run) }), same) == giveUpAfter
+}
+
+// sweepLine is the sweep that runs a setup until it fails.
+func (s *stage) sweepLine(u setup, runs int) string {
+	words := []string{"flaketender", "sweep", "--test", s.test.ID, "--runner", s.test.Runner}
+	if u.under != "" {
+		words = append(words, "--under", string(u.under))
+	}
+	words = append(words, "--scope", string(u.level.scope()))
+	if u.level == ownFile {
+		words = append(words, "--narrow")
+	}
+	if u.replay && u.seed.Value != "" {
+		if words = append(words, "--seed="+u.seed.Value); u.seed.By != "" {
+			words = append(words, "--seed-by", u.seed.By)
+		}
+	}
+	return runner.Words(append(words, "--runs", strconv.Itoa(runs), "--fail-fast")...)
+}
