@@ -38,27 +38,45 @@ func saveFile(t *testing.T, name, content string) {
 func TestCommandsOnACheckoutSayWhatIsWrong(t *testing.T) {
 	diceCheckout(t)
 	for line, says := range map[string]string{
-		"sweep":                                     "--test",
-		"sweep TestRoll":                            "--test",
-		"sweep --test TestRoll --runs 0":            "runs is 0",
-		"sweep --test TestRoll --scope all":         "alone or suite",
-		"sweep --test TestRoll --seed 1;ls":         "not a seed",
-		"sweep --test TestRoll --seed PATH=1":       "hold SEED",
-		"sweep --test TestRoll --parallel 0":        "--parallel",
-		"sweep --test TestRoll --runner rake":       "there is no runner",
-		"sweep --test TestRoll --repo nowhere":      "not a folder",
-		"sweep --test TestRoll --plan":              "plan",
-		"sweep --plan-file nowhere":                 "--plan-file",
-		"bisect --test TestRoll --good=--all":       "not a revision",
-		"pin --test TestRoll":                       "one --seed",
-		"unpin --test TestRoll":                     "no pin",
-		"quarantine --test TestRol":                 "no such test",
-		"quarantine --test TestRoll --mode hide":    "skip or gate",
-		"quarantine --test TestRoll --issue */evil": "plain URL",
+		"sweep":                                         "--test",
+		"sweep TestRoll":                                "--test",
+		"sweep --test TestRoll --runs 0":                "runs is 0",
+		"sweep --test TestRoll --scope all":             "alone or suite",
+		"sweep --test TestRoll --seed 1;ls":             "not a seed",
+		"sweep --test TestRoll --seed PATH=1":           "hold SEED",
+		"sweep --test TestRoll --parallel 0":            "--parallel",
+		"sweep --test TestRoll --runner rake":           "there is no runner",
+		"sweep --test TestRoll --repo nowhere":          "not a folder",
+		"sweep --test TestRoll --plan":                  "plan",
+		"sweep --plan-file nowhere":                     "--plan-file",
+		"sweep --test TestRoll --under crwd":            "did you mean crowd",
+		"sweep --test TestRoll --under threads":         "threads=16",
+		"sweep --test TestRoll --under load --diagnose": "leave it out",
+		"reproduce --test TestRol":                      "TestRol",
+		"reproduce --test TestRoll --like nowhere":      "--like",
+		"verify --test TestRoll":                        "--before",
+		"verify --test TestRoll --before=--all":         "not a revision",
+		"verify --test TestRoll --before HEAD":          "no commit",
+		"bisect --test TestRoll --good=--all":           "not a revision",
+		"pin --test TestRoll":                           "one --seed",
+		"unpin --test TestRoll":                         "no pin",
+		"quarantine --test TestRol":                     "no such test",
+		"quarantine --test TestRoll --mode hide":        "skip or gate",
+		"quarantine --test TestRoll --issue */evil":     "plain URL",
 		"gate":             "name the reports",
 		"gate nowhere.xml": "nowhere.xml",
 	} {
 		operate(t, 2, says, strings.Fields(line)...)
+	}
+}
+
+func TestReproduceStartsFromAReport(t *testing.T) {
+	diceCheckout(t)
+	saveFile(t, "ci.log", "--- FAIL: TestRoll (0.00s)\n    dice_test.go:99: rolled a zero; DICE_SEED=12\nFAIL\n")
+	out := operate(t, 1, "This is the reported failure.", "reproduce", "--test", "TestRoll", "--like", "ci.log",
+		"--budget", "10m")
+	if !strings.Contains(out, "    (DICE_SEED=12 go test . -run '^TestRoll$' -count=1 || exit 1)\n") {
+		t.Error(out)
 	}
 }
 

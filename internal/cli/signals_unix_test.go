@@ -14,6 +14,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/flaketender/flaketender/internal/cli"
 	"github.com/flaketender/flaketender/internal/testenv"
@@ -126,6 +127,25 @@ func TestASignalEndsTheTrialsAndTheirCopy(t *testing.T) {
 			_, err := io.ReadAll(alive)
 			c.must(err)
 		})
+	}
+}
+
+func TestNothingOutlivesAKill(t *testing.T) {
+	t.Parallel()
+	testenv.Program(t, "sleep")
+	// The first trial is made with no recipe, and passes.
+	c := newChild(t, "sweep", "--test", "TestWaits", "--under", "load+pause")
+	saveFile(t, filepath.Join(c.Dir, "a_test.go"),
+		strings.Replace(waiter, "	alive, _", "	if os.Mkdir(\"first\", 0o700) == nil { return }\n	alive, _", 1))
+	alive := c.startTrial()
+	c.must(c.Process.Kill())
+	_, err := io.ReadAll(alive)
+	c.must(err)
+	for left := []os.DirEntry{nil}; len(left) > 0; left, _ = os.ReadDir(c.temp) {
+		time.Sleep(100 * time.Millisecond)
+	}
+	if c.Wait() == nil {
+		t.Error("it was not killed")
 	}
 }
 

@@ -18,7 +18,7 @@ import (
 
 const issueURL = "https://github.com/example/project/issues/7"
 
-var thorough = flag.Bool("thorough", false, "also sweep with fresh seeds in every scope, and bisect, on each runner")
+var thorough = flag.Bool("thorough", false, "also sweep with fresh seeds in every scope, provoke, and bisect, on each runner")
 
 func TestThoroughly(t *testing.T) {
 	if !*thorough {
@@ -35,6 +35,7 @@ func TestThoroughly(t *testing.T) {
 			if r.Passed != 4 || r.Trials[3].Scope != flake.Suite {
 				t.Errorf("the sweep of %s saw %+v", p.otherID, r)
 			}
+			p.provokes()
 			if p.Scope != string(flake.Suite) {
 				return
 			}
@@ -57,6 +58,17 @@ func TestConformance(t *testing.T) {
 			p.pins()
 			p.sweep(p.reproduces(), p.GoodSeed)
 		})
+	}
+}
+
+// provokes must leave a sound test passing in a crowd, and must find the flaky one's failure and a command for it.
+func (p *project) provokes() {
+	var r sweep.Result
+	p.flaketender(0, "", &r, "sweep", "--test", p.otherID, "--runs", "4", "--under", "crowd+pause=2ms+tz=Asia/Tokyo")
+	var found sweep.Reproduction
+	p.flaketender(1, "", &found, append([]string{"reproduce", "--test", p.Test}, p.seedFlags(p.BadSeed)...)...)
+	if output, code := p.shell(found.Command); r.Passed != 4 || code != 1 || !strings.Contains(output, p.Message) {
+		p.t.Errorf("a crowd saw %+v, and the search %+v, which gave %d:\n%s", r, found, code, output)
 	}
 }
 

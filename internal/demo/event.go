@@ -25,6 +25,7 @@ const (
 	Reopened   Kind = "reopened"
 	Built      Kind = "builds"
 	Swept      Kind = "sweep"
+	Searched   Kind = "reproduce"
 )
 
 // Event is one thing that happened.

@@ -114,6 +114,8 @@ func (s *Screen) headline(e Event) string {
 		return fmt.Sprintf("%s %s", who, s.paint(green, strings.TrimSuffix(closed, " as ")))
 	case Built:
 		return s.paint(green, "CI") + " built the default branch again and again: " + text
+	case Searched:
+		return who + " ran flaketender reproduce --test " + text
 	case Swept:
 		return s.paint(green, "CI") + " ran the bot's sweep of " + text
 	default:

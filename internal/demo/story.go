@@ -17,9 +17,9 @@ import (
 )
 
 // _shop is a Go project with two flaky tests, _fix mends it, and _later adds two
-// more. The go tool passes over such folders.
+// more. The test in _courier fails only when provoked. The go tool passes over such folders.
 //
-//go:embed _shop _fix _later
+//go:embed _shop _fix _later _courier
 var sources embed.FS
 
 // The people, named for their roles.
@@ -66,6 +66,7 @@ func (d *Demo) Story(ctx context.Context) error {
 		{"A fix, which the bot does not take on trust", s.fix},
 		{"Quiet days pass, and the stopgaps can come off", s.awaitLifts},
 		{"The close", s.lift},
+		{"A test that fails only when provoked", s.provoke},
 	} {
 		d.tell(Event{Kind: Chapter, Text: fmt.Sprintf("%d. %s", n+1, chapter.title)})
 		if err := chapter.play(ctx); err != nil {

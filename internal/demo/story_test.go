@@ -68,6 +68,7 @@ func TestTheStoryGoesFromReportToClose(t *testing.T) {
 		"reporter opened issue #3", "sweep of TestReceipt", "3 failed",
 		"opened pull request #4", "+  t.Skip(", "maintainer merged #4",
 		"maintainer merged #5", " 0 failed", `-  t.Setenv("SHOP_SEED"`, "closed #1 as completed", "closed #3 as completed",
+		"ran flaketender reproduce --test TestDispatch",
 	)
 	for _, raw := range []string{"<!--", "<details", "<sub", "**", "```", "\x1b"} {
 		if strings.Contains(shown.String(), raw) {

@@ -12,7 +12,8 @@ import (
 const maxPlaceName = 100
 
 // framePlace is a file and a line, as traces and Python write them.
-var framePlace = lazy(`([\w./\\@+-]+\.[a-z]{1,6})(?::|", line |:line |\()(\d{1,7})\b`)
+var framePlace = lazy(`([\w./\\@+-]+\.(?:go|py|[cm]?[jt]sx?|java|kt|scala|groovy|rb|rs|exs?|php|[cf]s|c|cc|[ch]pp|h))` +
+	`(?::|", line |:line |\()(\d{1,7})\b`)
 
 // placeOf returns the line of a test's own file that is nearest to the failure, or "".
 func placeOf(output, message string) string {

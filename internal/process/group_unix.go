@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-const shell = "/bin/sh"
+const systemShell = "/bin/sh"
 
 // signalled is what a shell or launcher adds to the signal that ended its child.
 const signalled = 128
@@ -41,7 +41,7 @@ func stopGroup(group int) { _ = syscall.Kill(-group, syscall.SIGSTOP) }
 func continueGroup(group int) { _ = syscall.Kill(-group, syscall.SIGCONT) }
 
 // busyLoop spins for as long as its parent lives.
-var busyLoop = []string{shell, "-c", "while kill -0 $PPID; do :; done"}
+var busyLoop = []string{systemShell, "-c", "while kill -0 $PPID; do :; done"}
 
 func exitOf(state *os.ProcessState) Exit {
 	status, _ := state.Sys().(syscall.WaitStatus)

@@ -29,7 +29,7 @@ type Guard struct {
 
 // NewGuard starts a guard, which will also remove a temporary folder.
 func NewGuard(folder string) (g *Guard, err error) {
-	g = &Guard{cmd: exec.Command(shell, "-c", guardScript, "flaketender-guard", folder)}
+	g = &Guard{cmd: exec.Command(systemShell, "-c", guardScript, "flaketender-guard", folder)}
 	ownGroup(g.cmd)
 	if g.input, err = g.cmd.StdinPipe(); err != nil {
 		return nil, err

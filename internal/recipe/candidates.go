@@ -28,7 +28,7 @@ var (
 	races    = []flake.Kind{flake.Race, flake.Crash}
 )
 
-// Candidates lists what a search tries, mildest first: by how many sound tests each breaks. docs/reproduce.md has
+// Candidates lists what a search tries, mildest first: by how many sound tests each breaks. docs/wild.md has
 // the counts.
 var Candidates = []Candidate{
 	{Recipe: Plain, Share: 2, Words: draws},
@@ -47,13 +47,13 @@ var Candidates = []Candidate{
 	{Recipe: "clock=leap-day", Share: 0.3, Enough: 4, Words: dates},
 	{Recipe: "clock=dst", Share: 0.3, Enough: 6, Words: dates},
 	{Recipe: "race", Share: 2.5, Enough: 500, Shows: []flake.Kind{flake.Race}},
-	{Recipe: "yield", Share: 4, Shows: races},
+	{Recipe: "pause=20ms", Share: 1, Shows: lateness},
+	{Recipe: "pause", Share: 2, Shows: lateness},
 	{Recipe: "load", Share: 2, Shows: lateness},
 	{Recipe: "crowd", Share: 6, Shows: races},
-	{Recipe: "crowd+yield", Share: 4, Shows: races},
-	{Recipe: "pause=20ms", Share: 1, Shows: lateness},
 	{Recipe: "crowd+pause=20ms", Share: 2, Shows: lateness, Words: sleeps},
-	{Recipe: "pause", Share: 2, Shows: lateness},
 	{Recipe: "crowd+pause", Share: 3, Shows: lateness, Words: sleeps},
+	{Recipe: "yield", Share: 4, Shows: races},
 	{Recipe: "crowd+pause=2s", Share: 1, Shows: lateness},
+	{Recipe: "crowd+yield", Share: 4, Shows: races},
 }

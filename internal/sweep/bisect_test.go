@@ -50,23 +50,17 @@ func TestBisectFindsThePolluterOrTheSetUp(t *testing.T) {
 }
 
 func TestBisectFindsTwoPytestPollutersInOtherFiles(t *testing.T) {
-	t.Setenv("PATH", filepath.Join(testenv.Variable(t, "FLAKETENDER_TOOLS"), "python", "bin")+
-		string(os.PathListSeparator)+os.Getenv("PATH"))
-	t.Setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
-	testenv.Program(t, "pytest")
-	dir := t.TempDir()
-	write(t, dir, map[string]string{
-		"pytest.ini": "[pytest]\n",
-		"test_a.py":  "import os\ndef test_one(): os.environ['ONE'] = '1'\ndef test_idle(): pass\n",
-		"test_b.py":  "import os\nclass TestB:\n    def test_two(self): os.environ['TWO'] = '1'\n",
+	s := pytestProject(t, false, map[string]string{
+		"test_a.py": "import os\ndef test_one(): os.environ['ONE'] = '1'\ndef test_idle(): pass\n",
+		"test_b.py": "import os\nclass TestB:\n    def test_two(self): os.environ['TWO'] = '1'\n",
 		"test_c.py": "import os\n" +
 			"def test_victim(): assert not ('ONE' in os.environ and 'TWO' in os.environ), 'both were set'\n",
 	})
-	b := execute(t, sweeperIn(dir), bisectTask(runner.Parse("test_c.py::test_victim", "pytest"), ""))[0].Bisection
+	b := execute(t, s, bisectTask(runner.Parse("test_c.py::test_victim", "pytest"), ""))[0].Bisection
 	if !slices.Equal(b.Polluters, []string{"test_a.py::test_one", "test_b.py::TestB::test_two"}) {
 		t.Fatalf("%+v", b)
 	}
-	wantFailure(t, dir, b.Command, "both were set")
+	wantFailure(t, s.Checkout, b.Command, "both were set")
 }
 
 func TestAPluginSeedsJustByBeingInstalled(t *testing.T) {
@@ -141,6 +135,30 @@ func TestBisectFindsTheFirstBadCommit(t *testing.T) {
 	if b := execute(t, sweeperIn(dir), fromBad)[0].Bisection; b.FirstBadCommit != "" ||
 		!strings.Contains(b.Reason, "fails on HEAD~1 too") {
 		t.Errorf("with a good commit that is bad: %+v", b)
+	}
+}
+
+func TestBisectUsesARecipeAndKeepsWhatItHasWhenStopped(t *testing.T) {
+	dir, commits := repository(t, "", "", "", inTheEast, inTheEast)
+	t.Setenv("TZ", "UTC")
+	s, task := sweeperIn(dir), bisectTask(runner.Parse("TestA", "go"), commits[0])
+	task.Under = east
+	if b := execute(t, s, task)[0].Bisection; b.FirstBadCommit != commits[3] || !strings.Contains(b.Command, "TZ=Asia/") {
+		t.Errorf("want %s: %+v", commits[3], b)
+	}
+	ctx := untilStep(t, &s, "2 commits are left")
+	b := s.Test(ctx, task).Bisection
+	if b.LastGood != commits[2] || b.FirstKnownBad != commits[4] || b.Reason != "interrupted" {
+		t.Errorf("stopped among commits: %+v", b)
+	}
+}
+
+func TestAStoppedBisectListsItsSuspects(t *testing.T) {
+	s := flaky(t)
+	ctx := untilStep(t, &s, "tests are left")
+	b := s.Test(ctx, bisectTask(runner.Parse("TestVictim", "go"), "")).Bisection
+	if !slices.Contains(b.Suspects, "example.com/flaky.TestPollutes") || b.Reason != "interrupted" {
+		t.Errorf("%+v", b)
 	}
 }
 

@@ -35,7 +35,7 @@ func execute(t *testing.T, s Sweeper, tasks ...Task) []Result {
 	return s.Execute(t.Context(), Plan{Format: Format, Tasks: tasks}).Results
 }
 
-func write(t *testing.T, dir string, files map[string]string) {
+func write(t testing.TB, dir string, files map[string]string) {
 	t.Helper()
 	for name, content := range files {
 		name = filepath.Join(dir, name)
@@ -252,7 +252,7 @@ func TestNeeds(t *testing.T) { if secret != "" { t.Skip("needs more than", secre
 		t.Errorf("%v: %s", err, report)
 	}
 	// This is the line in a log that Actions has masked.
-	if logged := flake.Describe("refused *** and ***"); *results[0].Trials[0].Failure != logged {
+	if logged := flake.Describe("a_test.go:4: refused *** and ***"); *results[0].Trials[0].Failure != logged {
 		t.Errorf("got %+v, want %+v", results[0].Trials[0].Failure, logged)
 	}
 }

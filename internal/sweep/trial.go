@@ -133,7 +133,7 @@ func (j *job) trial(ctx context.Context, u setup, worker int) (*observation, boo
 func (o *observation) judge() {
 	s := o.stage
 	o.run = s.about(o).verdict(s.test)
-	if f := o.run.Failure; f != nil && f.Kind == flake.Resource && o.under.Conditions().Crowd {
+	if f := o.run.Failure; f != nil && o.under.Conditions().Crowd && saysTaken(f) {
 		o.run.Outcome, o.run.Failure, o.run.Reason = flake.NotRun, nil, fight(f).Error()
 		o.fought = true
 	}
