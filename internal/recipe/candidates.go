@@ -9,6 +9,8 @@ type Candidate struct {
 	Suite, Whole bool
 	// Share is its part of the time, beside the others'.
 	Share float64
+	// Opens is true of those that most often show a failure at once. A search starts with them.
+	Opens bool
 	// Enough is the number of passes after which it has nothing to show, or 0.
 	Enough int
 	// Shows holds the kinds of reported failure that point to it.
@@ -18,7 +20,7 @@ type Candidate struct {
 }
 
 const (
-	dates  = `(?i)date|today|timezone|strftime|midnight|weekday|month|\butc|localtime`
+	dates  = `\bdate|Date|(?i:today|timezone|strftime|midnight|weekday|month|\butc|localtime)`
 	draws  = `(?i)rand|faker|uuid|shuffle|\bset\(`
 	sleeps = `(?i)sleep|setTimeout|delay|time\.After`
 )
@@ -31,7 +33,7 @@ var (
 // Candidates lists what a search tries, mildest first: by how many sound tests each breaks. docs/wild.md has
 // the counts.
 var Candidates = []Candidate{
-	{Recipe: Plain, Share: 2, Words: draws},
+	{Recipe: Plain, Share: 2, Opens: true, Words: draws},
 	{Recipe: Plain, Suite: true, Share: 1},
 	{Recipe: Seed, Share: 1, Enough: 300, Shows: []flake.Kind{flake.Tolerance}},
 	{Recipe: Order, Suite: true, Share: 1, Enough: 60, Shows: []flake.Kind{flake.Order}},
@@ -50,10 +52,10 @@ var Candidates = []Candidate{
 	{Recipe: "pause=20ms", Share: 1, Shows: lateness},
 	{Recipe: "pause", Share: 2, Shows: lateness},
 	{Recipe: "load", Share: 2, Shows: lateness},
-	{Recipe: "crowd", Share: 6, Shows: races},
-	{Recipe: "crowd+pause=20ms", Share: 2, Shows: lateness, Words: sleeps},
-	{Recipe: "crowd+pause", Share: 3, Shows: lateness, Words: sleeps},
-	{Recipe: "yield", Share: 4, Shows: races},
+	{Recipe: "crowd", Share: 8, Opens: true, Shows: races},
+	{Recipe: "crowd+pause=20ms", Share: 2, Opens: true, Shows: lateness, Words: sleeps},
+	{Recipe: "crowd+pause", Share: 3, Opens: true, Shows: lateness, Words: sleeps},
+	{Recipe: "yield", Share: 4, Opens: true, Shows: races},
 	{Recipe: "crowd+pause=2s", Share: 1, Shows: lateness},
-	{Recipe: "crowd+yield", Share: 4, Shows: races},
+	{Recipe: "crowd+yield", Share: 6, Opens: true, Shows: races},
 }

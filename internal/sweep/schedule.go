@@ -12,6 +12,8 @@ import (
 const (
 	// A turn lasts half of what its recipe has had so far, within these bounds.
 	shortestTurn, longestTurn = 20 * time.Millisecond, 4 * time.Second
+	// Each recipe that opens has its share of this to itself.
+	opening = 200 * time.Millisecond
 	// A recipe gets so many times its share if something points to it, and once it has shown the failure.
 	hintedShare, failingShare = 3, 6
 	// rateFailures give a rate that is worth printing.
@@ -84,7 +86,11 @@ func (a *attempt) due() float64 {
 	if a.Failed > 0 {
 		share *= failingShare
 	}
-	return (a.spent + a.setUp + max(a.turn(), a.round)).Seconds() / share
+	due := (a.spent + a.setUp + max(a.turn(), a.round)).Seconds() / share
+	if !a.Opens && !a.reported {
+		return max(due, opening.Seconds())
+	}
+	return due
 }
 
 // next returns the attempt whose turn it is, or nil when the search is over. The attempts come mildest first.

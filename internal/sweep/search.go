@@ -150,20 +150,21 @@ func (s *search) estimate(a *attempt) {
 	one, asked := s.on.costs[alone], a.Recipe.Conditions()
 	build := min(s.goal.budget, ReproduceBudget) / buildShare
 	a.round = one.took
-	switch {
-	case a.level != alone:
+	if a.level != alone {
 		a.round = build + fileCost*one.took
-		if a.level == whole {
-			a.round *= wholeCost
-		}
-	case asked.Pause > 0:
-		a.round += pauseCost*one.cpu + asked.Pause/2
-	case asked.Crowd:
+	}
+	if a.level == whole {
+		a.round *= wholeCost
+	}
+	if asked.Pause > 0 {
+		a.round += pauseCost*one.cpu + asked.Pause
+	}
+	if asked.Crowd {
 		a.round += one.cpu * time.Duration(crowdSize(one, asked, 1, process.FreeMemory()))
 	}
 	if c, _ := runner.Command(s.on.project, s.on.spec(s.setupOf(a), s.on.temp)); len(c.Before) > 0 && !a.reported {
 		if asked.Yield {
-			a.setUp = s.built / 2
+			a.setUp = s.built / 4
 		}
 		if asked.Race {
 			// The first build under the detector compiles every dependency again.
