@@ -48,7 +48,7 @@ func testPlace(line string) string {
 		name := path.Base(file)
 		installed := list.AnyIn(file, "node_modules/", "-packages/", "/lib/python", "/gems/", "/pkg/mod/", "/src/testing/")
 		ofATest := list.AnyIn(strings.ToLower(name), "test", "spec") || list.AnyIn(file, "test/", "tests/", "spec/", "_/")
-		if ofATest && !installed && name != "testing.go" && name != "_testmain.go" && len(name) <= maxPlaceName {
+		if ofATest && !installed && !strings.HasPrefix(name, "testing.") && name != "_testmain.go" && len(name) <= maxPlaceName {
 			return name + ":" + match[2]
 		}
 	}

@@ -56,6 +56,7 @@ var Candidates = []Candidate{
 	{Recipe: "crowd+pause=20ms", Share: 2, Opens: true, Shows: lateness, Words: sleeps},
 	{Recipe: "crowd+pause", Share: 3, Opens: true, Shows: lateness, Words: sleeps},
 	{Recipe: "yield", Share: 4, Opens: true, Shows: races},
-	{Recipe: "crowd+pause=2s", Share: 1, Shows: lateness},
+	{Recipe: "crowd+pause=2s", Share: 2, Shows: lateness},
 	{Recipe: "crowd+yield", Share: 6, Opens: true, Shows: races},
+	{Recipe: "crowd+yield=400ms", Share: 2, Shows: lateness, Words: sleeps},
 }

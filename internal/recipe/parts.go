@@ -10,8 +10,9 @@ import (
 
 const (
 	maxThreads = 1024
-	// A pause with no value lasts up to usualPause.
-	usualPause, maxPause = "200ms", 10 * time.Second
+	// These are how long a part with no value waits at most.
+	usualPause, usualYield = "200ms", "3ms"
+	longestWait            = 10 * time.Second
 )
 
 var zoneName = kit.Lazy(`^[A-Za-z][\w-]{0,30}(?:/[A-Za-z][\w-]{0,30}){0,2}$`)
@@ -35,10 +36,14 @@ var parts = []part{
 		when: "on busy processors", suspect: "a short time-out",
 	},
 	{
-		name: "yield", apply: func(c *Conditions, _ string) bool { c.Yield = true; return true },
-		when: "when its threads are held up", suspect: "a step that does not wait for another thread",
+		name: "yield", example: "300ms",
+		apply: func(c *Conditions, value string) bool { return wait(&c.Yield, value, usualYield) },
+		when:  "when its threads are held up", suspect: "a step that does not wait for another thread",
 	},
-	{name: "pause", example: "20ms", apply: pause, when: "when paused", suspect: "a sleep or a time-out"},
+	{
+		name: "pause", example: "20ms", when: "when paused", suspect: "a sleep or a time-out",
+		apply: func(c *Conditions, value string) bool { return wait(&c.Pause, value, usualPause) },
+	},
 	{
 		name: "race", apply: func(c *Conditions, _ string) bool { c.Race = true; return true },
 		when: "under the race detector", suspect: "memory that threads share with no lock",
@@ -68,8 +73,8 @@ func threads(c *Conditions, value string) bool {
 	return err == nil && n >= 1 && n <= maxThreads
 }
 
-func pause(c *Conditions, value string) bool {
-	longest, err := time.ParseDuration(cmp.Or(value, usualPause))
-	c.Pause = longest
-	return err == nil && longest >= time.Millisecond && longest <= maxPause
+func wait(longest *time.Duration, value, usual string) bool {
+	var err error
+	*longest, err = time.ParseDuration(cmp.Or(value, usual))
+	return err == nil && *longest >= time.Millisecond && *longest <= longestWait
 }

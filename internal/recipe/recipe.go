@@ -35,8 +35,11 @@ type Conditions struct {
 
 // Timing reports whether the conditions act by chance, on when things happen.
 func (c Conditions) Timing() bool {
-	return c.Crowd || c.Load || c.Pause > 0 || c.Yield || c.Threads > 0 || c.Race
+	return c.Crowd || c.Load || c.Waits() > 0 || c.Threads > 0 || c.Race
 }
+
+// Waits is the longest that the conditions hold a trial up at a time.
+func (c Conditions) Waits() time.Duration { return max(c.Pause, c.Yield) }
 
 // part is one way to provoke.
 type part struct {

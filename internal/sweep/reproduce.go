@@ -92,6 +92,8 @@ func (s *search) describe(ctx context.Context, a *attempt, found *Reproduction) 
 	found.Failure = commonest(a.failures)
 	found.Hint = a.Recipe.Hint(s.on.lineOf(found.Failure))
 	switch {
+	case a.Recipe.Provokes() && seed.Value == "" && !s.plain.clearOf(a):
+		found.Hint += " There were too few plain runs to be sure that it needs the recipe."
 	case a.Recipe == recipe.Plain && a.level != alone:
 		found.Hint = "It fails after the tests before it: `flaketender bisect` finds which."
 	case a.Recipe == recipe.Plain && a.Failed == a.Runs:
@@ -149,7 +151,7 @@ func (j *job) commandFor(ctx context.Context, u setup, seen Count, failure *flak
 	if !u.replay && seeding.Supported {
 		u.seed = flake.Seed{Value: "1", By: seeding.By}
 	}
-	needsUs := asked.Crowd || asked.Load || asked.Pause > 0 || asked.Yield || asked.Clock != ""
+	needsUs := asked.Crowd || asked.Load || asked.Waits() > 0 || asked.Clock != ""
 	if needsUs || len(s.undone) > 0 || u.seed.Value != "" && !s.takesIn(u, "") {
 		return s.sweepLine(u, rounds)
 	}

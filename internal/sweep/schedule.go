@@ -14,6 +14,8 @@ const (
 	shortestTurn, longestTurn = 20 * time.Millisecond, 4 * time.Second
 	// Each recipe that opens has its share of this to itself.
 	opening = 200 * time.Millisecond
+	// One that has shown nothing for so long has half of its share.
+	halfShare = 2 * time.Second
 	// A recipe gets so many times its share if something points to it, and once it has shown the failure.
 	hintedShare, failingShare = 3, 6
 	// rateFailures give a rate that is worth printing.
@@ -82,9 +84,10 @@ func (a *attempt) turn() time.Duration { return min(max(shortestTurn, a.spent/2)
 
 // due is when its next turn would end, in a time that runs slower for a larger share.
 func (a *attempt) due() float64 {
-	share := a.Share
+	// The longer one has shown nothing, the likelier it is that another will.
+	share := a.Share / (1 + a.spent.Seconds()/halfShare.Seconds())
 	if a.Failed > 0 {
-		share *= failingShare
+		share = a.Share * failingShare
 	}
 	due := (a.spent + a.setUp + max(a.turn(), a.round)).Seconds() / share
 	if !a.Opens && !a.reported {
@@ -106,11 +109,19 @@ func next(attempts []*attempt, g goal) (chosen *attempt) {
 	return chosen
 }
 
+// clearOf reports whether an attempt has had the runs to fail a few times at another's rate.
+func (a *attempt) clearOf(other *attempt) bool {
+	const expectedFailures = 4
+	return a.Runs*other.Failed >= expectedFailures*other.Runs
+}
+
 // worthMore reports whether an attempt is to go on, though it or a harsher one will already do.
 func (a *attempt) worthMore(found *attempt, wait time.Duration) bool {
 	switch {
 	case a == found:
 		return a.Failed < rateFailures && a.spent < persistence*wait
+	case a.Recipe == recipe.Plain && a.level == alone && !a.clearOf(found):
+		return a.spent < 3*persistence*wait
 	case a.Failed > 0:
 		return a.spent < persistence*wait
 	}
@@ -119,14 +130,22 @@ func (a *attempt) worthMore(found *attempt, wait time.Duration) bool {
 }
 
 // best returns the mildest attempt that will do, or else the one that failed most often for its time, or nil.
+// A plain one that fails nearly as often for its runs is taken instead, since the recipe is then not the cause.
 func best(attempts []*attempt, g goal) (chosen *attempt) {
 	for _, a := range attempts {
 		if a.willDo(g) {
-			return a
+			chosen = a
+			break
 		}
 		if a.shows() && (chosen == nil || a.yield() > chosen.yield()) {
 			chosen = a
 		}
 	}
-	return chosen
+	if chosen == nil {
+		return nil
+	}
+	asOften := func(a *attempt) bool {
+		return a == chosen || a.Recipe == recipe.Plain && a.shows() && 2*a.Failed*chosen.Runs >= chosen.Failed*a.Runs
+	}
+	return attempts[slices.IndexFunc(attempts, asOften)]
 }

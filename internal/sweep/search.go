@@ -37,8 +37,10 @@ type search struct {
 	like     sought
 	goal     goal
 	attempts []*attempt
-	others   []Other
-	leftOut  []LeftOut
+	// plain is the one of them that runs the test alone, with no recipe.
+	plain   *attempt
+	others  []Other
+	leftOut []LeftOut
 	// built is how long the plain build took.
 	built time.Duration
 }
@@ -50,7 +52,7 @@ func (j *job) newSearch(s *stage, g goal) *search {
 // run returns the attempt to use, or nil. The error is why the test could not be searched at all.
 func (s *search) run(ctx context.Context, known []flake.Seed) (*attempt, error) {
 	plain := &attempt{Candidate: recipe.Candidates[0]}
-	s.attempts = []*attempt{plain}
+	s.attempts, s.plain = []*attempt{plain}, plain
 	began := time.Now()
 	s.play(ctx, plain)
 	s.built = min(time.Since(began)-plain.spent, time.Second)
@@ -60,6 +62,8 @@ func (s *search) run(ctx context.Context, known []flake.Seed) (*attempt, error) 
 	case plain.Runs == 0:
 		return nil, errors.New("no trial ended; allow more with --budget")
 	}
+	// What is cheap enough to try depends on whether trials can be forks. A test that does not run has been dropped.
+	_ = s.measure(ctx, s.on, alone)
 	s.enlist(known)
 	for a := next(s.attempts, s.goal); a != nil && ctx.Err() == nil; a = next(s.attempts, s.goal) {
 		s.play(ctx, a)
@@ -95,14 +99,14 @@ func (s *search) disproof(ctx context.Context, a *attempt) error {
 
 // enlist adds the attempts that can be made here, after the plain one.
 func (s *search) enlist(known []flake.Seed) {
-	on, plain := s.on, s.attempts[0]
+	on := s.on
 	body := runner.Body(on.project, on.test)
 	kinds := append(list.Map(s.like, func(f flake.Failure) flake.Kind { return f.Kind }), s.task.Kinds...)
 	s.attempts = s.knownSeeds(known)
 	for i, c := range recipe.Candidates {
 		a := &attempt{Candidate: c}
 		if i == 0 {
-			a = plain
+			a = s.plain
 		}
 		if c.Whole {
 			a.level = whole
@@ -157,13 +161,14 @@ func (s *search) estimate(a *attempt) {
 		a.round *= wholeCost
 	}
 	if asked.Pause > 0 {
-		a.round += pauseCost*one.cpu + asked.Pause
+		a.round += pauseCost * one.cpu
 	}
+	a.round += asked.Waits()
 	if asked.Crowd {
 		a.round += one.cpu * time.Duration(crowdSize(one, asked, 1, process.FreeMemory()))
 	}
 	if c, _ := runner.Command(s.on.project, s.on.spec(s.setupOf(a), s.on.temp)); len(c.Before) > 0 && !a.reported {
-		if asked.Yield {
+		if asked.Yield > 0 {
 			a.setUp = s.built / 4
 		}
 		if asked.Race {

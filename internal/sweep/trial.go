@@ -173,7 +173,7 @@ func (j *job) limit(u setup) time.Duration {
 	if u.aside {
 		least = minHang
 	}
-	least += hangPauses * u.under.Conditions().Pause
+	least += hangPauses * u.under.Conditions().Waits()
 	slowest, unprovoked := u.stage.slowest[u.pace()], u.stage.slowest[pace{level: u.level}]
 	switch {
 	case j.TrialLimit > 0:

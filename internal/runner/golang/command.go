@@ -114,9 +114,10 @@ func launch(p kit.Project, spec kit.Spec, flags []testFlag) kit.Command {
 func compiled(p kit.Project, spec kit.Spec, c kit.Command, build []string, flags []testFlag) kit.Command {
 	t := spec.Test
 	c.Dir = path.Dir(t.File)
-	variant := fmt.Sprintf("%08x", crc32.ChecksumIEEE(fmt.Append(nil, c.Dir, build, spec.Strain.Yield)))
+	variant := fmt.Sprintf("%08x", crc32.ChecksumIEEE(fmt.Append(nil, c.Dir, build, spec.Strain.Yield > 0)))
 	folder := filepath.Join(spec.Builds, variant)
-	if spec.Strain.Yield {
+	if spec.Strain.Yield > 0 {
+		c.Env = append(c.Env, spec.Strain.YieldVariable())
 		build = append(build, "-overlay="+filepath.Join(folder, overlayFile))
 		c.Inputs = func() map[string]string { return withYields(p, c.Dir, folder) }
 	}

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/flaketender/flaketender/internal/flake"
 )
@@ -32,12 +34,19 @@ type Spec struct {
 type Strain struct {
 	// Threads is how many threads the runtime is to run at once, or 0.
 	Threads int
-	// Race turns on its race detector, and Yield has threads give way to each other at odd moments.
-	Race, Yield bool
+	// Race turns on its race detector.
+	Race bool
+	// Yield is the longest that a thread is held up at odd moments, or 0.
+	Yield time.Duration
 	// Hash has the seed also decide the order of sets.
 	Hash bool
 	// Zone is a time zone.
 	Zone string
+}
+
+// YieldVariable tells the code that we add to a trial how many microseconds Yield is.
+func (s Strain) YieldVariable() string {
+	return "FLAKETENDER_YIELD=" + strconv.FormatInt(s.Yield.Microseconds(), 10)
 }
 
 // Chosen returns the tests to pick out, Test last, or none for a whole suite.

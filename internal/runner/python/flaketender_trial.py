@@ -163,13 +163,13 @@ def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
 
 
 @pytest.hookimpl(hookwrapper=True)
-def pytest_runtest_call(item: pytest.Item) -> Iterator[None]:
+def pytest_runtest_call() -> Iterator[None]:
     """Has threads switch often, and holds them up at a few lines of the project, which each trial draws anew."""
     if not YIELD:
         yield
         return
     root, draw = os.getcwd() + os.sep, random.Random()
-    share, longest = 10 ** draw.uniform(-2, -0.5), 10 ** draw.uniform(-4, -2)
+    share, longest = 10 ** draw.uniform(-2, -0.5), int(YIELD) / 1e6 * 10 ** draw.uniform(-1.5, 0)
     waits: dict[tuple[str, int], float] = {}
 
     def on_line(frame: FrameType, event: str, _argument: object) -> Callable[..., object]:

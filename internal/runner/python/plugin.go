@@ -18,8 +18,8 @@ func addPlugin(c *kit.Command, spec kit.Spec) {
 		Args: []string{"-p", pluginName}, Files: map[string]string{pluginName + ".py": plugin},
 		Paths: map[string]string{"PYTHONPATH": spec.Scratch},
 	}
-	if spec.Strain.Yield {
-		load.Env = append(load.Env, "FLAKETENDER_YIELD=1")
+	if spec.Strain.Yield > 0 {
+		load.Env = append(load.Env, spec.Strain.YieldVariable())
 	}
 	if spec.Seed.By == kit.ByShuffle && spec.Seed.Value != "" {
 		load.Env = append(load.Env, "FLAKETENDER_SHUFFLE="+spec.Seed.Value)
