@@ -58,7 +58,7 @@ func (a *app) sweepCommand() *cobra.Command {
 	addUnderFlag(cmd, &task, "")
 	cmd.Flags().BoolVar(&task.FailFast, "fail-fast", false, "stop at the first failure")
 	f.server.addTo(cmd)
-	for _, own := range strings.Fields("test runner runs seed seed-by scope narrow diagnose budget under fail-fast") {
+	for own := range strings.FieldsSeq("test runner runs seed seed-by scope narrow diagnose budget under fail-fast") {
 		cmd.MarkFlagsMutuallyExclusive("plan", "plan-file", own)
 	}
 	return cmd

@@ -18,7 +18,7 @@ import (
 
 const issueURL = "https://github.com/example/project/issues/7"
 
-var thorough = flag.Bool("thorough", false, "also sweep with fresh seeds in every scope, provoke, and bisect, on each runner")
+var thorough = flag.Bool("thorough", false, "also sweep in every scope, provoke and bisect, on each runner")
 
 func TestThoroughly(t *testing.T) {
 	if !*thorough {

@@ -2,7 +2,6 @@ package flake
 
 import (
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/list"
@@ -32,11 +31,10 @@ func placeOf(output, message string) string {
 		}
 	}
 	// Python and testify give the place before the message. Most others give it after, innermost first.
-	if len(after) == 0 || strings.Contains(output, "Error Trace:") && len(before) > 0 {
-		slices.Reverse(before)
-		after = append(before, "") //nolint:gocritic // It takes the other's place.
+	if len(before) > 0 && (len(after) == 0 || strings.Contains(output, "Error Trace:")) {
+		return before[len(before)-1]
 	}
-	return after[0]
+	return append(after, "")[0]
 }
 
 func testPlace(line string) string {
@@ -48,7 +46,7 @@ func testPlace(line string) string {
 		name := path.Base(file)
 		installed := list.AnyIn(file, "node_modules/", "-packages/", "/lib/python", "/gems/", "/pkg/mod/", "/src/testing/")
 		ofATest := list.AnyIn(strings.ToLower(name), "test", "spec") || list.AnyIn(file, "test/", "tests/", "spec/", "_/")
-		if ofATest && !installed && !strings.HasPrefix(name, "testing.") && name != "_testmain.go" && len(name) <= maxPlaceName {
+		if ofATest && !installed && !hasPrefix(name, "testing.", "_testmain.") && len(name) <= maxPlaceName {
 			return name + ":" + match[2]
 		}
 	}
@@ -61,7 +59,7 @@ func Alike(provoked, reported Failure) bool {
 	switch bothPlaced := provoked.Place != "" && reported.Place != ""; {
 	case bothPlaced && provoked.Place == reported.Place:
 		return true
-	case provoked.Kind == reported.Kind && provoked.Kind == Race:
+	case provoked.Kind == Race && reported.Kind == Race:
 		return true
 	case provoked.Signature == Hang || reported.Signature == Hang:
 		return provoked.Kind == reported.Kind && provoked.Generic && reported.Generic

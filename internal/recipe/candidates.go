@@ -34,8 +34,8 @@ var (
 // the counts.
 var Candidates = []Candidate{
 	{Recipe: Plain, Share: 2, Opens: true, Words: draws},
-	{Recipe: Plain, Suite: true, Share: 1},
 	{Recipe: Seed, Share: 1, Enough: 300, Shows: []flake.Kind{flake.Tolerance}},
+	{Recipe: Plain, Suite: true, Share: 1},
 	{Recipe: Order, Suite: true, Share: 1, Enough: 60, Shows: []flake.Kind{flake.Order}},
 	{Recipe: Order, Suite: true, Whole: true, Share: 1, Enough: 30, Shows: []flake.Kind{flake.Order}},
 	{Recipe: "threads=1", Share: 0.5},

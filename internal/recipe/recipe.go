@@ -38,6 +38,9 @@ func (c Conditions) Timing() bool {
 	return c.Crowd || c.Load || c.Waits() > 0 || c.Threads > 0 || c.Race
 }
 
+// NeedsSweep is true of conditions that no runner's own command line can give.
+func (c Conditions) NeedsSweep() bool { return c.Crowd || c.Load || c.Waits() > 0 || c.Clock != "" }
+
 // Waits is the longest that the conditions hold a trial up at a time.
 func (c Conditions) Waits() time.Duration { return max(c.Pause, c.Yield) }
 

@@ -16,11 +16,12 @@ var (
 	// countedLoop goes round a fixed number of times.
 	countedLoop = kit.Lazy(`\bfor\b[^\n]*(?:\brange\b\s*\(?\s*(?:\d|(?i:\w*(?:attempt|tries)))|\+\+|\+= ?1|\d\.\.)|` +
 		`\.times\b|\b(?:for|while)\b[^\n]*(?i:attempt|retr|tries)`)
-	leavesLoop   = kit.Lazy(`\b(?:return|break|continue)\b`)
-	waits        = kit.Lazy(`(?i)sleep|wait\w*\(|time\.After|setTimeout|delay|tick`)
-	namesRetry   = kit.Lazy(`(?i)attempt|retr[yi]|\btries\b`)
-	swallows     = kit.Lazy(`\bexcept\s+\(?(?:AssertionError|Exception|BaseException)|\bexcept:|\bcatch\b|\brescue\b`)
-	checks       = kit.Lazy(`(?i)assert|require|expect|should|must|verify|check|refute|fatal|fail|panic|raise|throw|\.error`)
+	leavesLoop = kit.Lazy(`\b(?:return|break|continue)\b`)
+	waits      = kit.Lazy(`(?i)sleep|wait\w*\(|time\.After|setTimeout|delay|tick`)
+	namesRetry = kit.Lazy(`(?i)attempt|retr[yi]|\btries\b`)
+	swallows   = kit.Lazy(`\bexcept\s+\(?(?:AssertionError|Exception|BaseException)|\bexcept:|\bcatch\b|\brescue\b`)
+	checks     = kit.Lazy(`(?i)assert|require|expect|should|must|verify|check|refute|` +
+		`fatal|fail|panic|raise|throw|\.error`)
 	emptiedEarly = kit.Lazy(`(?m)\A[^\n]*[{:]\s*\n\s*return;?\s*$`)
 )
 

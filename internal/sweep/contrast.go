@@ -87,7 +87,7 @@ func (c *contrast) run(ctx context.Context, checkout *workspace) (err error) {
 	}
 	c.replaySeeds(ctx, u)
 	c.weighOthers()
-	if c.Verdict, c.Reason = judge(c.Before, c.After, c.cut > 0); c.After.Failed == 0 && c.Verdict == NotFixed {
+	if c.Verdict, c.Reason = judge(c.Before, c.After, c.after.cut > 0); c.After.Failed == 0 && c.Verdict == NotFixed {
 		c.Reason = strings.TrimSuffix(c.Reason, ".") + ": " + c.skipped + "."
 	}
 	return nil
@@ -139,7 +139,7 @@ func (c *contrast) toss(ctx context.Context, u setup) error {
 	// No start-up from the search may carry over.
 	c.before.forks.retire(false)
 	c.after.forks.retire(false)
-	u.rival, c.cut = c.after, 0
+	u.rival, c.after.cut = c.after, 0
 	err := c.trials(ctx, u, math.MaxInt, func(o *observation) bool {
 		c.count(o)
 		return settled(c.Before, c.After) || time.Now().After(lastStart) || c.After.NotRun-c.Before.NotRun > mostFailures
@@ -202,7 +202,7 @@ func (c *contrast) replaySeeds(ctx context.Context, u setup) {
 		if c.After.Failed == 0 && c.Before.Failed >= leastFailures && c.after.takes(seed) {
 			_ = c.trials(ctx, again, 1, func(o *observation) bool { c.count(o); return true }) // One cannot give up.
 			if ctx.Err() != nil {
-				c.cut++
+				c.after.cut++
 			}
 		}
 	}

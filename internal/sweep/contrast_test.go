@@ -125,7 +125,8 @@ func TestAContrastFindsItsRecipeAndTakesTheWorkingTree(t *testing.T) {
 		t.Error("the checkout was edited")
 	}
 	write(t, dir, map[string]string{"a_test.go": "package m\n"})
-	if got := execute(t, sweeperIn(dir), task)[0].Contrast; got.Verdict != NotFixed || !strings.Contains(got.Reason, "removes") {
+	got = execute(t, sweeperIn(dir), task)[0].Contrast
+	if got.Verdict != NotFixed || !strings.Contains(got.Reason, "removes") {
 		t.Errorf("with the test gone: %+v", got)
 	}
 }

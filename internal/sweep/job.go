@@ -30,9 +30,7 @@ type job struct {
 	stages []*stage
 	// checked is true once trials that all failed have been compared with the plain command.
 	checked bool
-	// cut counts the trials that were stopped before they showed anything.
-	cut int
-	mu  sync.Mutex
+	mu      sync.Mutex
 }
 
 // left is how many more trials the task allows.
@@ -110,7 +108,6 @@ func (j *job) tally() Result {
 		r.Starts = j.stage.forks.starts
 	}
 	r.Runs, r.Seconds = len(r.Trials), j.spent.Round(time.Millisecond).Seconds()
-	r.FailingSeeds, r.PassingSeeds = []string{}, []string{}
 	for _, run := range r.Trials {
 		switch run.Outcome {
 		case flake.Passed:
@@ -121,20 +118,7 @@ func (j *job) tally() Result {
 			r.NotRun++
 		}
 	}
-	// A seed that both failed and passed is a failing one.
-	listed := map[string]bool{"": true}
-	list := func(seeds *[]string, has func(flake.Run) bool) {
-		for _, run := range r.Trials {
-			if has(run) && !listed[run.Value] {
-				*seeds, listed[run.Value] = append(*seeds, run.Value), true
-			}
-		}
-	}
-	list(&r.FailingSeeds, failed)
-	// Seeds drawn before the test showed its own variable set something else.
-	list(&r.PassingSeeds, func(run flake.Run) bool {
-		return passed(run) && (run.Replay || j.stage.seeding.By == run.By || !flake.ValidSeedVariable(j.stage.seeding.By))
-	})
+	r.FailingSeeds, r.PassingSeeds = j.seedsOf(r.Trials)
 	if r.Runs < j.task.Runs && j.task.sweeps() || j.stage == nil && j.task.Before == "" {
 		r.Stopped = j.stopReason
 	}

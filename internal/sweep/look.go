@@ -144,14 +144,7 @@ func (j *job) look(ctx context.Context, quota func(level) int) {
 		if done || s.neverRan() && (l == whole || !s.test.Resolved) {
 			break
 		}
-		deadline, limited := ctx.Deadline()
-		halfway := time.Now().Add(time.Until(deadline) / 2)
-		fair, made := time.Now().Add(max(leastLook, time.Since(start))), 0
-		j.batch(ctx, setup{level: l}, quota(l)-s.drawn(l), func(run flake.Run) bool {
-			made++
-			costly := l != alone && made >= leastLookRuns && time.Now().After(fair)
-			return failed(run) || costly || limited && time.Now().After(halfway)
-		})
+		j.batch(ctx, setup{level: l}, quota(l)-s.drawn(l), lookEnds(ctx, l, time.Since(start)))
 	}
 	// The seed that failed in a suite may also fail at a cheaper level.
 	for _, l := range s.levels() {
@@ -159,6 +152,18 @@ func (j *job) look(ctx context.Context, quota func(level) int) {
 		if bad := s.badSeed(failing); seen && l < failing && bad.Value != "" && s.takes(bad) {
 			j.batch(ctx, setup{level: l, seed: bad, replay: true}, 1, never)
 		}
+	}
+}
+
+// lookEnds returns the stopping rule of one level of a look, given the time that the cheaper ones took.
+func lookEnds(ctx context.Context, l level, cheaper time.Duration) func(flake.Run) bool {
+	deadline, limited := ctx.Deadline()
+	halfway, fair := time.Now().Add(time.Until(deadline)/2), time.Now().Add(max(leastLook, cheaper))
+	made := 0
+	return func(run flake.Run) bool {
+		made++
+		costly := l != alone && made >= leastLookRuns && time.Now().After(fair)
+		return failed(run) || costly || limited && time.Now().After(halfway)
 	}
 }
 

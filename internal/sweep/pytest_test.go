@@ -111,9 +111,10 @@ def test_pause():
 	}
 }
 
-func TestTheOrderOfASetIsPinnedDownToAHashSeed(t *testing.T) {
+func TestAHashSeedThatDecidesIsPutInTheCommand(t *testing.T) {
+	t.Setenv("PYTHONHASHSEED", "0")
 	s := pytestProject(t, false, map[string]string{
-		"test_a.py": "def test_a(): assert list({'x', 'y'}) == ['x', 'y'], 'another order'\n",
+		"test_a.py": "import os\ndef test_a(): assert int(os.environ.get('PYTHONHASHSEED', 0)) % 2 == 0, 'another order'\n",
 	})
 	found := execute(t, searchOnly(s, "seed"), searchFor(runner.Parse("test_a.py::test_a", "pytest")))[0].Reproduction
 	if found.Recipe != recipe.Seed || !strings.HasPrefix(found.Command, "(PYTHONHASHSEED="+found.Seed.Value+" pytest") {
@@ -123,7 +124,9 @@ func TestTheOrderOfASetIsPinnedDownToAHashSeed(t *testing.T) {
 }
 
 func TestAPluginThatIsListedButNotInstalledStopsNothing(t *testing.T) {
-	s := pytestProject(t, false, map[string]string{"requirements.txt": "pytest-randomly\n", "test_a.py": "def test_a(): pass\n"})
+	s := pytestProject(t, false, map[string]string{
+		"requirements.txt": "pytest-randomly\n", "test_a.py": "def test_a(): pass\n",
+	})
 	if r := execute(t, s, pytestTask("test_a.py::test_a", 2, ""))[0]; r.Passed != 2 {
 		t.Error(brief(r))
 	}

@@ -71,7 +71,8 @@ func TestTheRaceDetectorIsARecipe(t *testing.T) {
 }
 
 func TestCopiesThatFightHaveReproducedNothing(t *testing.T) {
-	for _, r := range execute(t, provoked(t), untilItFails("TestFixedPort", "crowd"), untilItFails("TestFixedFile", "crowd")) {
+	port, file := untilItFails("TestFixedPort", "crowd"), untilItFails("TestFixedFile", "crowd")
+	for _, r := range execute(t, provoked(t), port, file) {
 		if r.Failed > 0 || !strings.Contains(r.Stopped, errFight.Error()) {
 			t.Error(brief(r))
 		}

@@ -1,24 +1,23 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/recipe"
-	"github.com/flaketender/flaketender/internal/runner"
+	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
 const (
-	// A command is given so many times the runs that one failure took, and at least leastCommandRuns.
-	commandMargin, leastCommandRuns = 20, 100
 	// decidingRuns is how often running a seed must fail for a command to set it.
 	decidingRuns = 10
 	// wrapUpShare is the part of the budget (one in so much) that is kept for checking the command.
 	wrapUpShare = 20
+	// seedShare is the part that may go to finding a seed which decides.
+	seedShare = 4
 )
 
 func (j *job) reproduce(ctx context.Context) {
@@ -119,16 +118,9 @@ func (s *search) decidingSeed(ctx context.Context, a *attempt) (*attempt, flake.
 	if a.known.Value != "" || a.Failed == a.Runs || a.Recipe.Conditions().Timing() {
 		return a, a.known
 	}
-	// A test that fails with no help may do so by a seed that nobody set, such as that of a hash.
 	seeded := a
-	i := slices.IndexFunc(s.attempts, func(a *attempt) bool { return a.Recipe == recipe.Seed && a.known.Value == "" })
-	if a.Recipe == recipe.Plain && a.level == alone && i >= 0 {
-		seeded = s.attempts[i]
-		for limit := seeded.spent + s.goal.budget/10; seeded.Failed == 0 && seeded.open() && seeded.spent < limit; {
-			if s.play(ctx, seeded); ctx.Err() != nil {
-				break
-			}
-		}
+	if a == s.plain {
+		seeded = cmp.Or(s.drawSeeds(ctx), a)
 	}
 	if seeded.Failed == 0 || seeded.failures[0].Value == "" {
 		return a, flake.Seed{}
@@ -143,59 +135,15 @@ func (s *search) decidingSeed(ctx context.Context, a *attempt) (*attempt, flake.
 	return seeded, u.seed
 }
 
-// commandFor returns a line that makes the test fail as it did under a setup: the runner's own, if that can.
-func (j *job) commandFor(ctx context.Context, u setup, seen Count, failure *flake.Failure) string {
-	s, asked := u.stage, u.under.Conditions()
-	rounds := min(maxRuns, max(leastCommandRuns, commandMargin*seen.Runs/seen.Failed))
-	seeding := s.seedingUnder(u.under)
-	if !u.replay && seeding.Supported {
-		u.seed = flake.Seed{Value: "1", By: seeding.By}
+// drawSeeds gives the seed recipe a last chance, if there is one. A test that fails with no help may do so by a seed
+// that nobody set, such as that of a hash.
+func (s *search) drawSeeds(ctx context.Context) *attempt {
+	a, ok := kit.First(s.attempts, func(a *attempt) bool { return a.Recipe == recipe.Seed && a.known.Value == "" })
+	if !ok {
+		return nil
 	}
-	needsUs := asked.Crowd || asked.Load || asked.Waits() > 0 || asked.Clock != ""
-	if needsUs || len(s.undone) > 0 || u.seed.Value != "" && !s.takesIn(u, "") {
-		return s.sweepLine(u, rounds)
+	for limit := a.spent + s.goal.budget/seedShare; a.Failed == 0 && a.open() && a.spent < limit && ctx.Err() == nil; {
+		s.play(ctx, a)
 	}
-	spec := s.spec(u, "")
-	if sure := seen.Failed == seen.Runs && seen.Runs >= giveUpAfter || u.replay; sure {
-		rounds = 0
-	} else if u.repeat = rounds; u.seed.Value == "" && j.repeatsInProcess(ctx, u, failure) {
-		spec.Repeat, rounds = rounds, 0
-	}
-	line, err := runner.Paste(s.project, spec, rounds)
-	if err != nil {
-		return s.sweepLine(u, max(1, rounds))
-	}
-	return line
-}
-
-// repeatsInProcess reports whether the runner's own repeat, which is far quicker than a loop, shows the same failure.
-// It may not: state is then shared, and what a process draws at its start is drawn once.
-func (j *job) repeatsInProcess(ctx context.Context, u setup, failure *flake.Failure) bool {
-	c, err := runner.Command(u.stage.project, u.stage.spec(u, ""))
-	if err != nil || !c.Repeats {
-		return false
-	}
-	ctx, cancel := context.WithTimeoutCause(ctx, longestPatience, errors.New("it is no quicker"))
-	defer cancel()
-	u.aside, u.copies = true, 1
-	same := sought{*failure}.shownBy
-	return count(j.batch(ctx, u, giveUpAfter, func(run flake.Run) bool { return !same(run) }), same) == giveUpAfter
-}
-
-// sweepLine is the sweep that runs a setup until it fails.
-func (s *stage) sweepLine(u setup, runs int) string {
-	words := []string{"flaketender", "sweep", "--test", s.test.ID, "--runner", s.test.Runner}
-	if u.under != "" {
-		words = append(words, "--under", string(u.under))
-	}
-	words = append(words, "--scope", string(u.level.scope()))
-	if u.level == ownFile {
-		words = append(words, "--narrow")
-	}
-	if u.replay && u.seed.Value != "" {
-		if words = append(words, "--seed="+u.seed.Value); u.seed.By != "" {
-			words = append(words, "--seed-by", u.seed.By)
-		}
-	}
-	return runner.Words(append(words, "--runs", strconv.Itoa(runs), "--fail-fast")...)
+	return a
 }

@@ -115,12 +115,20 @@ func (a *attempt) clearOf(other *attempt) bool {
 	return a.Runs*other.Failed >= expectedFailures*other.Runs
 }
 
+// mayExplain is true while a test may just be failing by itself, whatever the recipe that was found.
+func (a *attempt) mayExplain(found *attempt) bool {
+	// Forks share a hash seed, so plain runs alone do not rule that out.
+	const hashSeeds = 12
+	unruled := a.Recipe == recipe.Plain || a.Recipe == recipe.Seed && a.Runs < hashSeeds
+	return a.level == alone && unruled && !a.clearOf(found)
+}
+
 // worthMore reports whether an attempt is to go on, though it or a harsher one will already do.
 func (a *attempt) worthMore(found *attempt, wait time.Duration) bool {
 	switch {
 	case a == found:
 		return a.Failed < rateFailures && a.spent < persistence*wait
-	case a.Recipe == recipe.Plain && a.level == alone && !a.clearOf(found):
+	case a.mayExplain(found):
 		return a.spent < 3*persistence*wait
 	case a.Failed > 0:
 		return a.spent < persistence*wait
@@ -145,7 +153,8 @@ func best(attempts []*attempt, g goal) (chosen *attempt) {
 		return nil
 	}
 	asOften := func(a *attempt) bool {
-		return a == chosen || a.Recipe == recipe.Plain && a.shows() && 2*a.Failed*chosen.Runs >= chosen.Failed*a.Runs
+		unprovoked := a.Recipe == recipe.Plain || a.Recipe == recipe.Seed
+		return a == chosen || unprovoked && a.shows() && 2*a.Failed*chosen.Runs >= chosen.Failed*a.Runs
 	}
 	return attempts[slices.IndexFunc(attempts, asOften)]
 }

@@ -1,32 +1,17 @@
 package sweep
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
-	"slices"
 	"time"
 
 	"github.com/flaketender/flaketender/internal/flake"
-	"github.com/flaketender/flaketender/internal/list"
-	"github.com/flaketender/flaketender/internal/process"
 	"github.com/flaketender/flaketender/internal/recipe"
-	"github.com/flaketender/flaketender/internal/runner"
 )
 
-const (
-	// Until they have been seen, a build is thought to take 1/buildShare of the budget, the test's file that long and
-	// fileCost trials, and the whole project wholeCost times as long as the file.
-	buildShare, fileCost, wholeCost = 60, 3, 3
-	// A suite that nothing points to is left if one run takes 1/suiteShare of the budget.
-	suiteShare = 6
-	// pauseCost is how many times as long a paused trial takes, if it does not sleep.
-	pauseCost = 10
-	// knownSeedRuns is how often a reported seed is tried, and maxKnownSeeds how many of them.
-	knownSeedRuns, maxKnownSeeds = 2, 10
-)
+// A suite that nothing points to is left if one run takes 1/suiteShare of the budget.
+const suiteShare = 6
 
 var errTooSlow = errors.New("one run of it takes too much of the budget")
 
@@ -97,87 +82,6 @@ func (s *search) disproof(ctx context.Context, a *attempt) error {
 	return nil
 }
 
-// enlist adds the attempts that can be made here, after the plain one.
-func (s *search) enlist(known []flake.Seed) {
-	on := s.on
-	body := runner.Body(on.project, on.test)
-	kinds := append(list.Map(s.like, func(f flake.Failure) flake.Kind { return f.Kind }), s.task.Kinds...)
-	s.attempts = s.knownSeeds(known)
-	for i, c := range recipe.Candidates {
-		a := &attempt{Candidate: c}
-		if i == 0 {
-			a = s.plain
-		}
-		if c.Whole {
-			a.level = whole
-		} else if c.Suite {
-			a.level = ownFile
-		}
-		if err := s.canApply(on, c.Recipe); err != nil {
-			s.leftOut = append(s.leftOut, LeftOut{c.Recipe, err.Error()})
-			continue
-		}
-		a.reported = slices.ContainsFunc(c.Shows, func(k flake.Kind) bool { return slices.Contains(kinds, k) })
-		if a.reported || c.Words != "" && regexp.MustCompile(c.Words).MatchString(body) {
-			a.Share *= hintedShare
-		}
-		if slices.Contains(on.levels(), a.level) {
-			s.estimate(a)
-			s.attempts = append(s.attempts, a)
-		}
-	}
-}
-
-// knownSeeds returns an attempt for each reported seed, at each level where it could fail.
-func (s *search) knownSeeds(known []flake.Seed) (attempts []*attempt) {
-	on := s.on
-	for _, l := range on.levels() {
-		for _, seed := range list.First(known, maxKnownSeeds) {
-			seed.By = cmp.Or(seed.By, on.seeding.By)
-			c := recipe.Candidate{Recipe: recipe.Seed, Share: failingShare, Enough: knownSeedRuns, Whole: l == whole}
-			if l != alone && on.seeding.Order {
-				c.Recipe = recipe.Order
-			}
-			matters := l != alone || on.seeding.Values
-			if matters && on.takes(seed) {
-				a := &attempt{Candidate: c, level: l, known: seed, reported: true}
-				s.estimate(a)
-				attempts = append(attempts, a)
-			}
-		}
-	}
-	return attempts
-}
-
-// estimate guesses what an attempt's first turn will take, so that the cheap ones go first.
-func (s *search) estimate(a *attempt) {
-	one, asked := s.on.costs[alone], a.Recipe.Conditions()
-	build := min(s.goal.budget, ReproduceBudget) / buildShare
-	a.round = one.took
-	if a.level != alone {
-		a.round = build + fileCost*one.took
-	}
-	if a.level == whole {
-		a.round *= wholeCost
-	}
-	if asked.Pause > 0 {
-		a.round += pauseCost * one.cpu
-	}
-	a.round += asked.Waits()
-	if asked.Crowd {
-		a.round += one.cpu * time.Duration(crowdSize(one, asked, 1, process.FreeMemory()))
-	}
-	if c, _ := runner.Command(s.on.project, s.on.spec(s.setupOf(a), s.on.temp)); len(c.Before) > 0 && !a.reported {
-		if asked.Yield > 0 {
-			a.setUp = s.built / 4
-		}
-		if asked.Race {
-			// The first build under the detector compiles every dependency again.
-			a.setUp = 3 * s.goal.budget / buildShare / 2
-		}
-	}
-}
-
 func (s *search) setupOf(a *attempt) setup {
 	u := setup{stage: s.on, level: a.level, under: a.Recipe, aside: true}
 	if a.known.Value != "" {
@@ -203,11 +107,7 @@ func (s *search) play(ctx context.Context, a *attempt) {
 	a.round = max(s.on.slowest[u.pace()]/2, min(a.round, time.Since(began)))
 	switch {
 	case a.Runs == 0 && errors.Is(context.Cause(limited), errTooSlow):
-		for _, wider := range s.attempts {
-			if wider == a || wider.level >= a.level && wider.Runs == 0 && !wider.reported {
-				wider.dropped = errTooSlow
-			}
-		}
+		s.dropFrom(a)
 	case a.dropped == nil && before.Failed == 0:
 		a.dropped = s.crowdFought(ctx, u, a.Count)
 	}
@@ -215,6 +115,15 @@ func (s *search) play(ctx context.Context, a *attempt) {
 		a.dropped = nil
 	}
 	s.sortOut()
+}
+
+// dropFrom leaves a suite that is too slow, and those as wide that nothing points to.
+func (s *search) dropFrom(slow *attempt) {
+	for _, a := range s.attempts {
+		if a == slow || a.level >= slow.level && a.Runs == 0 && !a.reported {
+			a.dropped = errTooSlow
+		}
+	}
 }
 
 // limitTurn bounds the first run of a suite, which may take longer than the whole budget.

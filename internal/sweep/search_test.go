@@ -78,7 +78,7 @@ func TestAHarshRecipeMustFailAsAMilderOneDid(t *testing.T) {
 			Candidate: recipe.Candidate{Recipe: r}, Count: Count{100, times}, spent: time.Second, failures: []flake.Run{run},
 		}
 	}
-	attempts := []*attempt{failing("load", 1, "too late"), failing("crowd", 90, "no leader"), failing("yield", 9, "too late")}
+	attempts := []*attempt{failing("load", 1, "late"), failing("crowd", 90, "no leader"), failing("yield", 9, "late")}
 	if markAstray(attempts); best(attempts, goal{rateFailures, time.Minute}).Recipe != "yield" {
 		t.Error("the failure of crowd was taken")
 	}

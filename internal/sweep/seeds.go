@@ -88,3 +88,22 @@ func (j *job) freshSeed(seeding kit.Seeding) flake.Seed {
 		}
 	}
 }
+
+// seedsOf lists the seeds of some trials. One that both failed and passed is a failing one.
+func (j *job) seedsOf(trials []flake.Run) (failing, passing []string) {
+	listed := map[string]bool{"": true}
+	list := func(has func(flake.Run) bool) []string {
+		seeds := []string{}
+		for _, run := range trials {
+			if has(run) && !listed[run.Value] {
+				seeds, listed[run.Value] = append(seeds, run.Value), true
+			}
+		}
+		return seeds
+	}
+	failing = list(failed)
+	// Seeds drawn before the test showed its own variable set something else.
+	return failing, list(func(run flake.Run) bool {
+		return passed(run) && (run.Replay || j.stage.seeding.By == run.By || !flake.ValidSeedVariable(j.stage.seeding.By))
+	})
+}

@@ -93,6 +93,8 @@ type stage struct {
 	// paired holds, once two copies have been tried together, whether they fight.
 	paired map[level]error
 	forks  *forks
+	// cut counts the trials that were stopped before they showed anything.
+	cut int
 }
 
 // in returns the same test in another workspace, with nothing seen of it yet.

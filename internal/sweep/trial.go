@@ -76,7 +76,6 @@ func (j *job) trials(ctx context.Context, u setup, n int, enough func(*observati
 				n--
 				o, ok := j.trial(ctx, u, worker)
 				if !ok {
-					j.cut++
 					return
 				}
 				if idle++; o.run.Outcome != flake.NotRun {
@@ -117,6 +116,7 @@ func (j *job) trial(ctx context.Context, u setup, worker int) (*observation, boo
 		o.judge()
 		believed := s.forks.done(o, other)
 		if wasCut(ctx, o) {
+			s.cut++
 			return nil, false
 		}
 		// What a recipe seeds is not how the project does.

@@ -72,9 +72,9 @@ func (t Task) Validate() error {
 
 // validateKind checks that a task asks for one thing.
 func (t Task) validateKind() error {
-	asked := slices.DeleteFunc([]bool{t.Bisect, t.Reproduce, t.Before != "", t.Diagnose}, func(on bool) bool { return !on })
+	verifies, other := t.Before != "", t.Bisect || t.Diagnose
 	switch {
-	case len(asked) > 1 && (t.Reproduce || t.Before != ""):
+	case t.Reproduce && (verifies || other), verifies && other:
 		return errors.New("reproduce and before each take a task of their own; split this one")
 	case t.After != "" && t.Before == "":
 		return errors.New("there is nothing to contrast with; give the commit before the change")

@@ -34,7 +34,9 @@ type workspace struct {
 
 // sibling returns another workspace of the same sweep.
 func (w *workspace) sibling(root, commit string, project kit.Project) *workspace {
-	return &workspace{root: root, temp: w.temp, guard: w.guard, commit: commit, project: project, built: map[string]error{}}
+	return &workspace{
+		root: root, temp: w.temp, guard: w.guard, commit: commit, project: project, built: map[string]error{},
+	}
 }
 
 // close ends the sweep's use of its temporary folder.
