@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/runner"
 )
 
 const (
@@ -68,7 +69,10 @@ func (j *job) diagnose(ctx context.Context) {
 // seedOrOrder tells whether a seed that decides the outcome does so by its values or by the order of the tests.
 func (j *job) seedOrOrder(ctx context.Context, l level, bad flake.Seed) flake.Cause {
 	s := j.stage
-	if l == alone || !s.seeding.Order {
+	switch {
+	case l == alone && s.seeding.Order && j.ordersCases(ctx, bad):
+		return flake.ByOrder
+	case l == alone || !s.seeding.Order:
 		return flake.BySeed
 	}
 	// A seed that also feeds values is to blame for a failure that needs no other test.
@@ -83,6 +87,30 @@ func (j *job) seedOrOrder(ctx context.Context, l level, bad flake.Seed) flake.Ca
 		return flake.ByOrder
 	}
 	return ""
+}
+
+// ordersCases reports whether a seed acts by shuffling the test's own cases. The case that fails under it then ends
+// alike, when run by itself, under the bad seed and the good one.
+func (j *job) ordersCases(ctx context.Context, bad flake.Seed) bool {
+	s, failing := j.stage, ""
+	if s.test.Params != "" || !runner.FactsOf(s.test.Runner).ExactIDs {
+		return false
+	}
+	_ = j.trials(ctx, setup{seed: bad, replay: true, aside: true}, 1, func(o *observation) bool {
+		seen, _ := s.about(o).seen(s.test)
+		failing = seen.Test.Params
+		return true
+	}) // One trial cannot give up.
+	if failing == "" {
+		return false
+	}
+	one := s.in(s.workspace)
+	one.test.Params = failing
+	var runs []flake.Run
+	for _, seed := range []flake.Seed{bad, j.result.GoodSeed} {
+		runs = append(runs, j.batch(ctx, setup{stage: one, seed: seed, replay: true, aside: true}, 1, never)...)
+	}
+	return count(runs, failed) == 2 || count(runs, passed) == 2
 }
 
 // brokenOrOrder tells a test that is broken from one that always fails only with, or only without, other tests.

@@ -69,20 +69,21 @@ func (j *job) launchOf(u setup, worker int, fork bool) launch {
 		how.env = []string{"TMPDIR=" + own, "TMP=" + own, "TEMP=" + own}
 	}
 	if asked.Clock != "" {
-		how.env = append(how.env, movedClock(asked, how.usual)...)
+		how.env = append(how.env, movedClock(asked, how.usual, s.clocks[asked.Clock])...)
+		s.clocks[asked.Clock]++
 	}
 	return how
 }
 
-// movedClock returns the variables under which the recipe's moment comes at some point in a trial, or just after it.
-func movedClock(asked recipe.Conditions, took time.Duration) []string {
+// movedClock returns the variables for the nth trial under a clock. In turn, they run a minute before its moment,
+// across it, and a minute after.
+func movedClock(asked recipe.Conditions, took time.Duration, n int) []string {
 	now := time.Now()
 	if zone, err := time.LoadLocation(asked.Zone); err == nil && asked.Zone != "" {
 		now = now.In(zone)
 	}
-	// A third of the trials are wholly before the moment, and a third wholly after.
-	lead := []time.Duration{time.Minute, time.Duration(rand.Float64() * float64(took)), -time.Minute}[rand.IntN(3)]
-	offset := asked.Clock.Moment(now, rand.IntN(2) == 0).Add(-lead).Sub(now)
+	leads := []time.Duration{time.Minute, time.Duration(rand.Float64() * float64(took)), -time.Minute}
+	offset := asked.Clock.Moment(now, n%2 == 1).Add(-leads[n%len(leads)]).Sub(now)
 	return []string{
 		"LD_PRELOAD=" + faketime() + " " + os.Getenv("LD_PRELOAD"), fmt.Sprintf("FAKETIME=%+.3f", offset.Seconds()),
 	}

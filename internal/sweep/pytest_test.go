@@ -143,14 +143,14 @@ def take():
     return last
 `
 
-func TestASeedThatIsGoodOnlyAloneIsNotOffered(t *testing.T) {
+func TestASeedThatOrdersATestsOwnCasesIsNotTheCause(t *testing.T) {
 	s := pytestProject(t, true, map[string]string{"tickets.py": tickets, "test_a.py": `import pytest, tickets
 @pytest.mark.parametrize("want", [1, 2])
 def test_numbering(want): assert tickets.take() == want
-`, "test_b.py": "import tickets\ntickets.take()\ndef test_other(): pass\n"})
-	task := pytestTask("test_a.py::test_numbering", 40, "")
+`})
+	task := pytestTask("test_a.py::test_numbering", 32, "")
 	task.Diagnose = true
-	if r := execute(t, s, task)[0]; r.Cause != flake.ByOrder || r.GoodRuns > 0 || r.GoodSeed.Value != "" {
+	if r := execute(t, s, task)[0]; r.Cause != flake.ByOrder || r.GoodRuns != goodRuns {
 		t.Error(brief(r))
 	}
 }

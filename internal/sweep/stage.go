@@ -93,6 +93,8 @@ type stage struct {
 	// paired holds, once two copies have been tried together, whether they fight.
 	paired map[level]error
 	forks  *forks
+	// clocks counts the trials under each.
+	clocks map[recipe.Clock]int
 	// cut counts the trials that were stopped before they showed anything.
 	cut int
 }
@@ -102,7 +104,7 @@ func (s *stage) in(w *workspace) *stage {
 	return &stage{
 		workspace: w, test: s.test, dir: s.dir, matcher: s.matcher, seeding: s.seeding,
 		slowest: map[pace]time.Duration{}, costs: map[level]cost{}, paired: map[level]error{},
-		forks: &forks{current: map[kind]*parent{}},
+		forks: &forks{current: map[kind]*parent{}}, clocks: map[recipe.Clock]int{},
 	}
 }
 

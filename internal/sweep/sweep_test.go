@@ -103,6 +103,30 @@ func TestExperimentsFindTheCause(t *testing.T) {
 	}
 }
 
+func TestASeedThatIsGoodOnlyAloneIsNotOffered(t *testing.T) {
+	s := sweeperIn(t.TempDir())
+	write(t, s.Checkout, map[string]string{"go.mod": "module m\n", "a_test.go": `package m
+
+import ("os"; "strconv"; "testing")
+
+var taken bool
+
+func TestOther(t *testing.T) { taken = true }
+
+func TestA(t *testing.T) {
+	if seed, _ := strconv.Atoi(os.Getenv("A_SEED")); seed%3 == 2 || taken {
+		t.Fatal("a bad draw")
+	}
+}
+`})
+	task := goTask("TestA", 40)
+	task.Diagnose, task.Scope = true, flake.Alone
+	r := execute(t, s, task)[0]
+	if r.Cause != flake.ByOrder || r.BadRuns == 0 || r.GoodRuns > 0 || r.GoodSeed.Value != "" {
+		t.Error(brief(r))
+	}
+}
+
 func TestTooFewTrialsNameNoCause(t *testing.T) {
 	task := goTask("TestBySeed", 10)
 	task.Diagnose, task.Replay = true, []flake.Seed{{Value: "2"}}
