@@ -1,6 +1,7 @@
 package flake
 
 import (
+	"cmp"
 	"path"
 	"strings"
 
@@ -16,7 +17,7 @@ var framePlace = lazy(`([\w./\\@+-]+\.(?:go|py|[cm]?[jt]sx?|java|kt|scala|groovy
 
 // placeOf returns the line of a test's own file that is nearest to the failure, or "".
 func placeOf(output, message string) string {
-	var before, after []string
+	var traced, before, after string
 	stated, opening := false, cut(message, 20)
 	for line := range strings.Lines(output) {
 		line = cut(line, maxLineBytes)
@@ -24,17 +25,16 @@ func placeOf(output, message string) string {
 		stated = stated || opening != "" && strings.Contains(strings.Join(strings.Fields(line), " "), opening)
 		switch {
 		case place == "":
+		case !stated && strings.Contains(line, "Error Trace:"):
+			traced = place
 		case stated:
-			after = append(after, place)
+			after = cmp.Or(after, place)
 		default:
-			before = append(before, place)
+			before = place
 		}
 	}
-	// Python and testify give the place before the message. Most others give it after, innermost first.
-	if len(before) > 0 && (len(after) == 0 || strings.Contains(output, "Error Trace:")) {
-		return before[len(before)-1]
-	}
-	return append(after, "")[0]
+	// testify gives the place before the message, as Python does. Most others give it after, innermost first.
+	return cmp.Or(traced, after, before)
 }
 
 func testPlace(line string) string {

@@ -108,14 +108,26 @@ func extent(lines []string, line int) (from, to int) {
 }
 
 // retries is true if the test has gained a framework's retry, or a loop that gives it more than one chance.
-// A loop that waits for something is a mend.
 func (t testText) retries(old testText) bool {
-	if gained(declaredRetry, old.around, t.around) {
-		return true
+	return gained(declaredRetry, old.around, t.around) || t.retryLoops() > old.retryLoops()
+}
+
+// retryLoops counts the loops of a fixed length that can be left early. One that waits for something is a mend, and
+// the return of a function inside one leaves no loop.
+func (t testText) retryLoops() (n int) {
+	lines := strings.Split(t.body, "\n")
+	for i, line := range lines {
+		if !countedLoop().MatchString(line) {
+			continue
+		}
+		_, end := extent(lines, i+1)
+		loop := strings.Join(lines[i:end], "\n")
+		plain := !waits().MatchString(loop) && !kit.Contains(loop, "func(", "=>", "function")
+		if leavesLoop().MatchString(loop) && (plain || namesRetry().MatchString(loop) || swallows().MatchString(loop)) {
+			n++
+		}
 	}
-	more := func(pattern func() *regexp.Regexp) bool { return gained(pattern, old.body, t.body) }
-	again := more(namesRetry) || more(swallows) || !more(waits)
-	return more(countedLoop) && more(leavesLoop) && again
+	return n
 }
 
 func (t testText) emptied(old testText) bool {

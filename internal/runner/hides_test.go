@@ -32,6 +32,8 @@ func TestWhatHidesAFailure(t *testing.T) {
 		{script, "  it(", "  it.skip(", "skips"},
 		{script, "    expect(", "    await ready();\n    expect(", ""},
 		{golang, "\tif !a", "\tfor i := 0; i < 9; i++ {\n\t\tif a() {\n\t\t\treturn\n\t\t}\n\t}\n\tif !a", "retry"},
+		{golang, "\tif !a", "\tf := func() error {\n\t\tfor i := 0; i < 3; i++ {\n\t\t\tstep()\n\t\t}\n" +
+			"\t\treturn nil\n\t}\n\tif !a", ""},
 		{golang, "\tif !a", "\trequire.Eventually(t, ready, time.Second, time.Millisecond)\n\tif !a", ""},
 	} {
 		file := map[string]string{python: "test_a.py", script: "a.test.js", golang: "a_test.go"}[c.source]

@@ -23,7 +23,7 @@ const (
 	// It is also the minLimit of a search, which has little time.
 	minHang = 20 * time.Second
 	// A recipe makes a trial less than slowdown times as slow, and adds less than hangPauses of its longest pause.
-	slowdown, hangPauses = 300, 20
+	slowdown, hangPauses = 50, 20
 	// giveUpAfter is how many trials in a row may fail to run the test before a level is left.
 	giveUpAfter = 3
 )
