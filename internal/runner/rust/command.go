@@ -25,6 +25,14 @@ func seeding(p kit.Project, t flake.Test, by string) kit.Seeding {
 	}
 }
 
+// goOn keeps another test's failure from cutting a sweep's suite short, which would leave its passes uncounted.
+func goOn(c *kit.Command, spec kit.Spec) {
+	const option = "--no-fail-fast"
+	if spec.Scratch != "" && spec.Scope == flake.Suite && !slices.Contains(c.Args, option) {
+		c.Add(option)
+	}
+}
+
 func command(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	t := spec.Test
 	c := launch(p, spec)
@@ -32,6 +40,7 @@ func command(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	if spec.Scratch != "" && !nextest && !isDocTest(t.Name) {
 		c.Before = [][]string{append(slices.Clone(c.Args), "--no-run")}
 	}
+	goOn(&c, spec)
 	flags := selection(spec)
 	seed := spec.OwnSeed()
 	if seed != "" {
