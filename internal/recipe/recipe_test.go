@@ -9,7 +9,7 @@ import (
 func TestParse(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                         "",
-		"Pause + CROWD":          "crowd+pause",
+		"Pause + CROWD":            "crowd+pause",
 		"plain+threads=4":          "threads=4",
 		"clock=dst+tz=Europe/Oslo": "tz=Europe/Oslo+clock=dst",
 		"crowd+crowd":              "twice",
