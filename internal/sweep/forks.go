@@ -170,7 +170,7 @@ func (s *stage) startParent(o *observation, k kind) (*parent, error) {
 // done is told of each trial's end, and reports whether its outcome is to be believed. A failure ends its parent,
 // and the rival's: had the start-up caused it, each later fork would fail too, and count as news.
 func (f *forks) done(o *observation, rival *stage) bool {
-	if failed(o.run) && (rival != nil || !o.under.Conditions().Timing() || o.parent != nil && o.parent.passes == 0) {
+	if failed(o.run) && (rival != nil || o.mayBeTheStartUp()) {
 		defer f.retire(true)
 		if rival != nil {
 			defer rival.forks.retire(true)
@@ -195,6 +195,11 @@ func (f *forks) done(o *observation, rival *stage) bool {
 		return false
 	}
 	return true
+}
+
+// mayBeTheStartUp is false only where timing is what varies, and the same start-up has also given a pass.
+func (o *observation) mayBeTheStartUp() bool {
+	return !o.under.Conditions().Timing() || o.parent != nil && o.parent.passes == 0
 }
 
 // retire has the next fork come from a new start-up.
