@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"time"
 )
@@ -57,11 +58,21 @@ func (s *Store) WaitIdle(ctx context.Context) error {
 		return s.simulation.runDue(ctx)
 	}
 	for {
-		if b, err := s.backlog(ctx); err != nil || b == (backlog{}) {
+		if idle, err := s.idle(ctx); err != nil || idle {
 			return err
 		}
 		if err := sleep(ctx, idlePoll); err != nil {
 			return err
 		}
 	}
+}
+
+// idle reads the clock after the queue. A job that is put back during the query is due by a later time than its start.
+func (s *Store) idle(ctx context.Context) (bool, error) {
+	var running bool
+	var next sql.NullTime
+	err := s.read.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM river_job WHERE state = 'running'),
+		(SELECT scheduled_at FROM river_job WHERE state IN ('available', 'scheduled', 'retryable')
+			ORDER BY scheduled_at LIMIT 1)`).Scan(&running, &next)
+	return !running && (!next.Valid || next.Time.After(s.now())), err
 }
