@@ -74,6 +74,8 @@ type Finding struct {
 	// BadSeed failed BadRuns times out of as many.
 	BadSeed Seed `json:"bad_seed,omitzero"`
 	BadRuns int  `json:"bad_runs,omitempty"`
+	// PinFails is true if a seed that passed failed the test once it was written into the source.
+	PinFails bool `json:"pin_fails,omitempty"`
 	// FailsIn is the cheapest scope that showed the failure.
 	FailsIn Scope `json:"fails_in,omitempty"`
 }

@@ -65,10 +65,8 @@ func (p *planner) knownToFail(test int, seed flake.Seed) bool {
 func (p *planner) goodSeed(test int) flake.Seed {
 	finding := p.assessed.Facts.Tests[test].Finding
 	candidates := append([]flake.Seed{finding.GoodSeed}, p.Record.Subjects[test].GoodSeeds...)
-	// Experiment found that a seed which passes does not hold once it is pinned.
-	pinFailed := finding.BadRuns > 0 && finding.GoodRuns == 0 && finding.Cause != flake.ByChance
 	for _, run := range slices.Backward(p.assessed.Decision.Tests[test].Chosen) {
-		if run.Passed() && run.Seed.Value != "" && !pinFailed {
+		if run.Passed() && run.Seed.Value != "" && !finding.PinFails {
 			candidates = append(candidates, run.Seed)
 		}
 	}

@@ -135,10 +135,7 @@ func (j *job) bisectSuite(ctx context.Context, found *Bisection) error {
 	for _, culprit := range culprits {
 		*ids = append(*ids, culprit.ID)
 	}
-	found.Command = j.stage.line(together)
-	if together.seed.Value != "" && !j.stage.takesIn(together, "") {
-		found.Command = j.stage.sweepLine(together, 1)
-	}
+	found.Command = j.stage.bisectedLine(together)
 	return nil
 }
 

@@ -144,7 +144,8 @@ func (c *commitSearch) provoke(ctx context.Context) (level, bool) {
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, ReproduceBudget, errBudget)
 	defer cancel()
-	chosen, _ := c.newSearch(c.stage, goal{contrastFailures, ReproduceBudget}).run(ctx, nil) // The look has run it.
+	g := goal{failures: contrastFailures, budget: ReproduceBudget}
+	chosen, _ := c.newSearch(c.stage, g).run(ctx, nil) // The look has run it.
 	if chosen == nil {
 		return alone, false
 	}

@@ -49,6 +49,14 @@ func TestBisectFindsThePolluterOrTheSetUp(t *testing.T) {
 	}
 }
 
+func TestABisectsCommandKeepsARecipeThatOnlyASweepCanApply(t *testing.T) {
+	s := &stage{workspace: &workspace{}, test: runner.Parse("TestVictim", "go")}
+	got := s.bisectedLine(setup{level: ownFile, under: "crowd", with: []flake.Test{runner.Parse("TestPollutes", "go")}})
+	if !strings.Contains(got, "--under crowd --scope suite --narrow --runs 100 ") {
+		t.Error(got)
+	}
+}
+
 func TestBisectFindsTwoPytestPollutersInOtherFiles(t *testing.T) {
 	s := pytestProject(t, false, map[string]string{
 		"test_a.py": "import os\ndef test_one(): os.environ['ONE'] = '1'\ndef test_idle(): pass\n",

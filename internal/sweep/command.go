@@ -20,7 +20,7 @@ func (j *job) commandFor(ctx context.Context, u setup, seen Count, failure *flak
 	if !u.replay && seeding.Supported {
 		u.seed = flake.Seed{Value: "1", By: seeding.By}
 	}
-	if u.under.Conditions().NeedsSweep() || len(s.undone) > 0 || u.seed.Value != "" && !s.takesIn(u, "") {
+	if s.needsSweep(u) {
 		return s.sweepLine(u, rounds)
 	}
 	spec := s.spec(u, "")
@@ -34,6 +34,23 @@ func (j *job) commandFor(ctx context.Context, u setup, seen Count, failure *flak
 		return s.sweepLine(u, max(1, rounds))
 	}
 	return line
+}
+
+// bisectedLine runs the test after those that a bisect found. Where the runner alone cannot make it fail so, it is a
+// sweep of the suite, which holds them.
+func (s *stage) bisectedLine(u setup) string {
+	if !s.needsSweep(u) {
+		return s.line(u)
+	}
+	if u.under.Conditions().Timing() {
+		return s.sweepLine(u, leastCommandRuns)
+	}
+	return s.sweepLine(u, 1)
+}
+
+// needsSweep reports whether a setup is more than the runner's own command can do.
+func (s *stage) needsSweep(u setup) bool {
+	return u.under.Conditions().NeedsSweep() || len(s.undone) > 0 || u.seed.Value != "" && !s.takesIn(u, "")
 }
 
 // repeatsInProcess reports whether the runner's own repeat, which is far quicker than a loop, shows the same failure.

@@ -19,6 +19,8 @@ const (
 	// The search for a recipe may take half of the budget. A recipe will do if it can fail so often in the other half,
 	// of which the old code gets half.
 	contrastFailures = 3 * fullFailures
+	// After a part of that half (one in so much), any recipe that fails is taken: a rare failure needs the time more.
+	settleShare = 3
 	// No trial starts in the last part of the budget (one in so much), so that those under way can end.
 	lastShare = 10
 )
@@ -116,7 +118,7 @@ func (c *contrast) choose(ctx context.Context) (setup, error) {
 	half := time.Until(deadline) / 2
 	ctx, cancel := context.WithTimeoutCause(ctx, half, errBudget)
 	defer cancel()
-	s := c.newSearch(c.before, goal{failures: contrastFailures, budget: half})
+	s := c.newSearch(c.before, goal{failures: contrastFailures, budget: half, settle: time.Now().Add(half / settleShare)})
 	chosen, err := s.run(ctx, nil)
 	if err != nil {
 		return setup{}, fmt.Errorf("the old code cannot run the test: %w", err)

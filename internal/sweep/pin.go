@@ -29,7 +29,7 @@ func (j *job) provePin(ctx context.Context, foundAt level) {
 	if outcome == flake.Passed {
 		return
 	}
-	finding.GoodSeed, finding.GoodRuns = flake.Seed{}, 0
+	finding.GoodSeed, finding.GoodRuns, finding.PinFails = flake.Seed{}, 0, outcome == flake.Failed
 	if u.level = foundAt; outcome == flake.Failed && j.holds(ctx, u) == flake.Passed {
 		finding.Cause = flake.ByOrder
 	} else if ctx.Err() != nil {

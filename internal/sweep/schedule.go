@@ -51,6 +51,13 @@ type goal struct {
 	// failures is how many it must be able to show in budget.
 	failures int
 	budget   time.Duration
+	// settle, if set, is when the search makes do with any recipe that has failed twice.
+	settle time.Time
+}
+
+// settles reports whether looking on for a better recipe would cost more than it is likely to gain.
+func (g goal) settles(attempts []*attempt, now time.Time) bool {
+	return !g.settle.IsZero() && now.After(g.settle) && slices.ContainsFunc(attempts, (*attempt).repeats)
 }
 
 func (a *attempt) open() bool {
@@ -75,9 +82,11 @@ func (a *attempt) yield() float64 {
 	return float64(a.Failed) / max(a.spent, time.Millisecond).Seconds()
 }
 
-// willDo needs two failures, since one may be luck.
+// repeats needs two failures, since one may be luck.
+func (a *attempt) repeats() bool { return a.shows() && a.Failed >= 2 }
+
 func (a *attempt) willDo(g goal) bool {
-	return a.shows() && a.Failed >= 2 && a.yield()*g.budget.Seconds() >= float64(g.failures)
+	return a.repeats() && a.yield()*g.budget.Seconds() >= float64(g.failures)
 }
 
 func (a *attempt) turn() time.Duration { return min(max(shortestTurn, a.spent/2), longestTurn) }

@@ -51,7 +51,9 @@ func (s *search) run(ctx context.Context, known []flake.Seed) (*attempt, error) 
 	_ = s.measure(ctx, s.on, alone)
 	s.enlist(known)
 	for a := next(s.attempts, s.goal); a != nil && ctx.Err() == nil; a = next(s.attempts, s.goal) {
-		s.play(ctx, a)
+		if s.play(ctx, a); s.goal.settles(s.attempts, time.Now()) {
+			break
+		}
 	}
 	for {
 		chosen := best(s.attempts, s.goal)

@@ -79,7 +79,7 @@ func TestAHarshRecipeMustFailAsAMilderOneDid(t *testing.T) {
 		}
 	}
 	attempts := []*attempt{failing("load", 1, "late"), failing("crowd", 90, "no leader"), failing("yield", 9, "late")}
-	if markAstray(attempts); best(attempts, goal{rateFailures, time.Minute}).Recipe != "yield" {
+	if markAstray(attempts); best(attempts, goal{failures: rateFailures, budget: time.Minute}).Recipe != "yield" {
 		t.Error("the failure of crowd was taken")
 	}
 }
@@ -102,5 +102,15 @@ func TestASeedThatDecidesIsPutInTheCommand(t *testing.T) {
 	found := execute(t, searchOnly(flaky(t), "seed"), task)[0].Reproduction
 	if found.Recipe != recipe.Seed || !strings.HasPrefix(found.Command, "(FLAKY_SEED="+found.Seed.Value+" go test") {
 		t.Errorf("%+v", found)
+	}
+}
+
+func TestAContrastsSearchSettlesOnlyLateAndForAFailureThatRepeats(t *testing.T) {
+	now := time.Now()
+	failing := func(times int) []*attempt { return []*attempt{{}, {Count: Count{Runs: 500, Failed: times}}} }
+	late, early := goal{settle: now.Add(-time.Second)}, goal{settle: now.Add(time.Second)}
+	if !late.settles(failing(2), now) || late.settles(failing(1), now) || early.settles(failing(2), now) ||
+		(goal{}).settles(failing(2), now) {
+		t.Error("it should settle after its time, with two failures, and in no other case")
 	}
 }

@@ -122,7 +122,7 @@ func TestA(t *testing.T) {
 	task := goTask("TestA", 40)
 	task.Diagnose, task.Scope = true, flake.Alone
 	r := execute(t, s, task)[0]
-	if r.Cause != flake.ByOrder || r.BadRuns == 0 || r.GoodRuns > 0 || r.GoodSeed.Value != "" {
+	if r.Cause != flake.ByOrder || r.BadRuns == 0 || r.GoodRuns > 0 || r.GoodSeed.Value != "" || !r.PinFails {
 		t.Error(brief(r))
 	}
 }
@@ -130,7 +130,7 @@ func TestA(t *testing.T) {
 func TestTooFewTrialsNameNoCause(t *testing.T) {
 	task := goTask("TestBySeed", 10)
 	task.Diagnose, task.Replay = true, []flake.Seed{{Value: "2"}}
-	if r := execute(t, flaky(t), task)[0]; r.Cause != "" || r.GoodRuns != 0 || r.Runs != 10 {
+	if r := execute(t, flaky(t), task)[0]; r.Cause != "" || r.GoodRuns != 0 || r.PinFails || r.Runs != 10 {
 		t.Error(brief(r))
 	}
 }

@@ -56,7 +56,7 @@ func (j *job) versions(ctx context.Context, checkout *workspace, c *Contrast) (b
 	return before, after, nil
 }
 
-// stageOf returns a stage on which the test has been seen to run.
+// stageOf returns a stage on which the test has been built.
 func (j *job) stageOf(ctx context.Context, w *workspace, test flake.Test) (*stage, error) {
 	task := j.task
 	task.Test = test

@@ -122,7 +122,7 @@ func compiled(p kit.Project, spec kit.Spec, c kit.Command, build []string, flags
 		c.Inputs = func() map[string]string { return withYields(p, c.Dir, folder) }
 	}
 	binary := filepath.Join(folder, binaryName(cmp.Or(t.Package, c.Dir)))
-	// `go test` also leaves out the debugger's tables, unless it is to keep the binary. They are a third of the link.
+	// `go test` also leaves out the debugger's tables, unless it is to keep the binary.
 	if !strings.Contains(os.Getenv("GOFLAGS"), "-ldflags") {
 		build = append(build, "-ldflags=-s -w")
 	}
