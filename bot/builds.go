@@ -53,7 +53,7 @@ func (r *repository) commentOnPull(ctx context.Context, number int) error {
 	action := issue.Action{Number: number, Key: "known-flakes", Kind: "pull_comment"}
 	action.Reason = "The pull request's checks hit known flaky tests."
 	return r.intake.ChangeChecks(ctx, number, func(ctx context.Context, checks *issue.Checks) (_ bool, err error) {
-		all, comment := checks.Sum(), &checks.Comment
+		all, comment := checks.Sum(r.Config), &checks.Comment
 		body := templates.Marked(action.Key, templates.KnownFlakes(all))
 		if comment.Text == digest.Of(body) || comment.ID == 0 && !all.OnlyFlakes() {
 			return false, nil

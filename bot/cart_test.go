@@ -30,6 +30,13 @@ func cartProject() map[string]string {
 	return map[string]string{"pytest.ini": "[pytest]\n", "tests/test_cart.py": cartTests, "README.md": "A shop.\n"}
 }
 
+func goCart() map[string]string {
+	return map[string]string{
+		"go.mod":       "module example.com/shop\n",
+		"cart_test.go": "package shop\n\nimport \"testing\"\n\nfunc TestCart(t *testing.T) {}\n",
+	}
+}
+
 const (
 	discountID    = "tests/test_cart.py::test_discount"
 	discountTitle = "test_discount is flaky"

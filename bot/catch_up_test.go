@@ -79,7 +79,7 @@ func TestCatchUpsThatPileUpReadTheLogOnce(t *testing.T) {
 
 func TestPollsDoNotPileUpThroughAnOutage(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t, scene{settings: func(s *config.Server) { s.PollInterval, s.WebhookSecret = time.Minute, "" }})
+	w := newWorld(t, scene{settings: polling})
 	w.step()
 	w.sb.SetFaults(sandbox.Faults{Rate: 1, Kinds: []sandbox.Fault{sandbox.ServerError}})
 	issue := w.repo.OpenIssue(triager, discountTitle, discountReport)

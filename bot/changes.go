@@ -26,7 +26,7 @@ func (r *repository) onPull(ctx context.Context, pull github.Pull) error {
 	}
 	if pull.Merged && pull.BaseRef == r.DefaultBranch {
 		merge := policy.Fix{At: pull.MergedAt, PR: pull.Number, Commit: pull.MergeCommit}
-		if err := r.noteReverts(ctx, merge, pull.Body); err != nil {
+		if err := r.noteReverts(ctx, merge, pull.Title+"\n"+pull.Body); err != nil {
 			return err
 		}
 	}
@@ -34,7 +34,13 @@ func (r *repository) onPull(ctx context.Context, pull github.Pull) error {
 	if err != nil {
 		return err
 	}
-	return r.lookAgain(ctx, append(issue.Numbers(watches), issue.References(pull.Title+"\n"+pull.Body)...))
+	named := list.Distinct(issue.References(pull.Title + "\n" + pull.Body))
+	for _, number := range named {
+		if err := r.reader.NoteLead(ctx, number, pull); err != nil {
+			return err
+		}
+	}
+	return r.lookAgain(ctx, append(issue.Numbers(watches), named...))
 }
 
 func (r *repository) onPush(ctx context.Context, push github.Push) error {

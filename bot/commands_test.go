@@ -126,8 +126,9 @@ func TestCloseOnCommandSaysHowLittleEvidenceThereWas(t *testing.T) {
 	for as, reason := range reasons {
 		t.Run(as, func(t *testing.T) {
 			t.Parallel()
-			w := newWorld(t, scene{})
+			w := newWorld(t, scene{config: fewPasses})
 			issue := w.reportDiscount()
+			w.measureRate()
 			w.build(sandbox.RunOptions{}, passes)
 			_, reply := w.say(issue, triager, "/flaky close "+as)
 			w.expect(issue, reason)
@@ -163,7 +164,7 @@ func TestASweepOfAPullRequestInformsButIsNoEvidence(t *testing.T) {
 	forked := w.forkPull("mine")
 
 	_, reply := w.say(issue, maintainer, fmt.Sprint("/flaky sweep pr=", pull.Number))
-	w.contains(reply, "The fix holds")
+	w.contains(reply, "No failure so far")
 	if ref := w.repo.Runs()[0].Inputs[sweep.InputRef]; ref != pull.State().Head {
 		t.Errorf("the sweep ran on %s", ref)
 	}
@@ -171,7 +172,7 @@ func TestASweepOfAPullRequestInformsButIsNoEvidence(t *testing.T) {
 		t.Errorf("%d passes on a pull request counted", passes)
 	}
 
-	w.onTrial(func(sweep.Task, string) *flake.Failure { return discountFailure() })
+	w.setBug(bug{fails: func(sweep.Task, string) *flake.Failure { return discountFailure() }})
 	_, reply = w.say(issue, maintainer, fmt.Sprint("/flaky sweep 5 pr=", pull.Number))
 	w.contains(reply, "The fix does not hold", "5 of 5 runs")
 

@@ -4,29 +4,29 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/sandbox"
-	"github.com/flaketender/flaketender/internal/sweep"
 )
 
-// fewPasses lets ordinary builds verify a test in a short scenario.
-const fewPasses = "close:\n  min_passes: 5\n  min_rate: 0.5\n  risk: 0.1\n"
+// fewPasses lets 7 builds verify a test once measureRate has run.
+const fewPasses = "close:\n  min_passes: 5\n  confidence: 0.5\n  risk: 0.1\n  quiet_days: 0\n"
+
+// measureRate has the test fail two builds of three.
+func (w *world) measureRate() {
+	w.t.Helper()
+	w.build(sandbox.RunOptions{}, passes)
+	w.failBuilds(2)
+	w.commit()
+}
 
 func TestFixedThenReopened(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, scene{sweeps: true})
-	w.onTrial(func(_ sweep.Task, seed string) *flake.Failure {
-		if strings.HasSuffix(seed, "7") {
-			return discountFailure()
-		}
-		return nil
-	})
+	w.setBug(plainBug)
 	issue := w.reportDiscount()
 	w.days(5)
 	w.expect(issue, "open")
 
 	beforeFix := w.repo.Head("")
-	w.onTrial(nil)
 	w.mergeFix(issue)
 	w.expect(issue, "open")
 	w.days(4)
@@ -52,11 +52,11 @@ func TestFixedThenReopened(t *testing.T) {
 
 func TestNoLongerFailing(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t, scene{sweeps: true})
+	w := newWorld(t, scene{sweeps: true, bug: timingBug})
 	issue := w.reportDiscount()
 	w.days(2)
-	w.expect(issue, "open")
-	w.days(8)
+	w.push("Use a clock", mendedFile, "now\n")
+	w.days(10)
 	w.expect(issue, "completed")
 	w.contains(w.status(issue), "No longer failing")
 }
@@ -80,7 +80,7 @@ func TestGoneFromTheSource(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, scene{})
 	issue := w.reportDiscount()
-	w.push("Rename a test", "tests/test_cart.py", strings.Replace(cartTests, "test_discount", "test_rebate", 1))
+	w.push("Drop a test", "tests/test_cart.py", "def test_total():\n    assert total([1, 2]) == 3\n")
 	w.step()
 	w.expect(issue, "not_planned")
 	w.contains(issue.Transcript(), "not fixed", "no longer in the source")
@@ -152,11 +152,12 @@ func TestPassesThatDoNotCount(t *testing.T) {
 			t.Parallel()
 			w := newWorld(t, scene{config: fewPasses})
 			issue := w.reportDiscount()
+			w.measureRate()
 			if c.before != nil {
 				c.before(w, issue)
 				w.step()
 			}
-			for range 8 {
+			for range 16 {
 				c.build(w)
 				w.days(1)
 			}
@@ -166,26 +167,6 @@ func TestPassesThatDoNotCount(t *testing.T) {
 			w.expect(issue, c.want)
 		})
 	}
-}
-
-func TestPassesAloneDoNotClearAFailureInTheSuite(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t, scene{sweeps: true})
-	w.sb.OnDispatch(func(d sandbox.Dispatch) sandbox.Result {
-		report := w.scriptedReport(planOf(t, d), d.Inputs[sweep.InputRef])
-		for _, result := range report.Results {
-			for n := range result.Trials {
-				result.Trials[n].Scope = flake.Alone
-			}
-		}
-		return sweepResult(t, report)
-	})
-	issue := w.reportDiscount()
-	w.failBuilds(1)
-	w.mergeFix(issue)
-	w.days(10)
-	w.expect(issue, "open")
-	w.contains(w.status(issue), "with its suite (so far 0")
 }
 
 func TestAMergedFixesKeywordClosesAndTheBotKeepsWatching(t *testing.T) {
@@ -246,21 +227,6 @@ func TestWhereFixesAreFound(t *testing.T) {
 			}
 		})
 	}
-}
-
-func TestAnIssueThatAPersonReopensIsHeld(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t, scene{sweeps: true})
-	issue := w.reportDiscount()
-	w.mergeFix(issue)
-	w.days(4)
-	w.expect(issue, "completed")
-	issue.Reopen(maintainer)
-	w.step()
-	w.wait(29 * day)
-	w.expect(issue, "open")
-	w.days(2)
-	w.expect(issue, "completed")
 }
 
 func TestOnlyTrustedWordsReopen(t *testing.T) {

@@ -90,8 +90,10 @@ func TestADifferenceOfClocksLosesNoReopening(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			withEachSkew(t, scene{sweeps: true}, func(w *world) {
+			withEachSkew(t, scene{sweeps: true, bug: timingBug}, func(w *world) {
 				issue := w.reportDiscount()
+				w.wait(time.Hour)
+				w.mergeFix(issue)
 				for days := 0; days < 8 && issue.State().Open; days++ {
 					w.days(1)
 				}
@@ -160,7 +162,7 @@ func TestARetryInACachedReportIsStillAFailure(t *testing.T) {
 		w.build(sandbox.RunOptions{}, passes)
 		w.commit()
 	}
-	if got := w.passes(issue); got != 1 {
-		t.Errorf("%d passes in a row, want only the one since the last retry", got)
+	if got := w.streak(issue); got != 0 || w.passes(issue) != 2 {
+		t.Errorf("%d passes in a row, though the upload never passed without a retry", got)
 	}
 }

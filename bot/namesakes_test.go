@@ -83,7 +83,7 @@ func TestTwoServicesWithOnePathAreKeptApart(t *testing.T) {
 	if w.passes(issue) != 1 {
 		t.Errorf("billing's pass did not count:\n%s", w.status(issue))
 	}
-	builds("billing", discountError, discountError, discountError)
+	builds("billing", discountError, passes, discountError, passes, discountError)
 	if paths := w.onlyOpenPull().State().Paths; !slices.Equal(paths, []string{"services/billing/tests/test_cart.py"}) {
 		t.Errorf("the quarantine edits %v", paths)
 	}

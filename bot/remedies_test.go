@@ -18,6 +18,16 @@ func (w *world) failBuilds(n int) {
 	}
 }
 
+// flakeBuilds does so with a build that passes before each.
+func (w *world) flakeBuilds(n int) {
+	w.t.Helper()
+	for range n {
+		w.commit()
+		w.build(sandbox.RunOptions{}, passes)
+		w.failBuilds(1)
+	}
+}
+
 func TestQuarantineOnCommandAndItsLift(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, scene{})
@@ -74,18 +84,18 @@ func TestAutomaticQuarantine(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, scene{})
 	issue := w.reportDiscount()
-	w.failBuilds(2)
+	w.flakeBuilds(2)
 	if len(w.botPulls()) > 0 {
 		t.Fatal("two builds were enough")
 	}
-	w.failBuilds(1)
+	w.flakeBuilds(1)
 	pull := w.onlyOpenPull()
 	w.contains(pull.State().Body, "3 separate builds")
 	w.contains(w.status(issue), "review #2")
 
 	pull.Close(maintainer, "")
 	w.step()
-	w.failBuilds(3)
+	w.flakeBuilds(3)
 	if n := len(w.botPulls()); n != 1 {
 		t.Errorf("%d pull requests after one was turned down", n)
 	}
@@ -106,7 +116,7 @@ func TestNoAutomaticRemedyWhileSomebodyIsAtWork(t *testing.T) {
 			w := newWorld(t, scene{})
 			attend(w, w.reportDiscount())
 			w.step()
-			w.failBuilds(3)
+			w.flakeBuilds(3)
 			if len(w.botPulls()) > 0 {
 				t.Errorf("a remedy was proposed:\n%s", w.repo.Transcript())
 			}
@@ -121,7 +131,7 @@ func TestAPullRequestThatHitTheFlakeHoldsNoRemedy(t *testing.T) {
 	other := w.openPull(sandbox.PullOptions{By: maintainer, Title: "Add gift cards", Branch: "b"})
 	w.build(sandbox.RunOptions{Pull: other}, discountError)
 	w.contains(issue.Transcript(), "mentioned this in #2")
-	w.failBuilds(3)
+	w.flakeBuilds(3)
 	w.onlyOpenPull()
 }
 
@@ -129,7 +139,7 @@ func TestAStrangerCannotHoldARemedy(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, scene{})
 	w.say(w.reportDiscount(), stranger, "Please don't disable this test.")
-	w.failBuilds(3)
+	w.flakeBuilds(3)
 	w.onlyOpenPull()
 }
 
@@ -150,6 +160,8 @@ func TestAtMostThreeAutomaticRemediesAreOpen(t *testing.T) {
 		w.commit()
 		report := fmt.Sprintf(`<testsuite name="pytest" id="%d">%s</testsuite>`, n, &cases)
 		w.repo.CompleteRun(sandbox.RunOptions{}, resultOf(report, sandbox.Job{}))
+		rerun := strings.ReplaceAll(report, "<failure", "<system-out")
+		w.repo.CompleteRun(sandbox.RunOptions{}, resultOf(rerun, sandbox.Job{}))
 		w.step()
 	}
 	if n := len(w.botPulls()); n != 3 {
@@ -164,7 +176,7 @@ func TestARemedyThatFailsOrGrowsOldIsMentionedOnce(t *testing.T) {
 	w.say(issue, maintainer, "/flaky pin 7")
 	w.merge(w.onlyOpenPull())
 	w.days(1)
-	w.failBuilds(2)
+	w.flakeBuilds(2)
 	w.wait(95 * day)
 	w.wait(95 * day)
 	w.expect(issue, "open")
@@ -187,10 +199,10 @@ func TestATestThatCannotBeEditedIsOfferedTheGate(t *testing.T) {
 	}
 }
 
-// verifiedUnderQuarantine leaves an issue with clean sweeps after a fix, and the lift open.
+// verifiedUnderQuarantine leaves an issue with a proved fix, and the lift open.
 func verifiedUnderQuarantine(t *testing.T) (*world, *sandbox.Issue, *sandbox.Pull) {
 	t.Helper()
-	w := newWorld(t, scene{sweeps: true})
+	w := newWorld(t, scene{sweeps: true, bug: timingBug})
 	issue := w.reportDiscount()
 	w.say(issue, maintainer, "/flaky quarantine")
 	w.merge(w.onlyOpenPull())

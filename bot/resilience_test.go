@@ -49,7 +49,9 @@ func story(w *world) (endState string) {
 	chapter(func() {
 		merge(w.onlyOpenPull())
 		w.clock.Advance(time.Second)
-		merge(w.openPull(sandbox.PullOptions{By: maintainer, Title: "Fix the flaky test", Body: "Refs #1", Branch: "fix"}))
+		merge(w.repo.OpenPull(sandbox.PullOptions{
+			By: maintainer, Title: "Fix the flaky test", Body: "Refs #1", Files: map[string]string{mendedFile: "wait"},
+		}))
 	})
 	for range 4 {
 		chapter(func() { w.clock.Advance(day) })
@@ -71,12 +73,12 @@ func story(w *world) (endState string) {
 
 func TestTheEndIsTheSameHoweverEventsArrive(t *testing.T) {
 	t.Parallel()
-	calm := newWorld(t, scene{sweeps: true})
+	calm := newWorld(t, scene{sweeps: true, bug: timingBug})
 	want := story(calm)
 	calm.golden("story", want)
 	t.Run("on Enterprise Server", func(t *testing.T) {
 		t.Parallel()
-		got := story(newWorld(t, scene{sweeps: true, sandbox: sandbox.Options{Enterprise: true}}))
+		got := story(newWorld(t, scene{sweeps: true, bug: timingBug, sandbox: sandbox.Options{Enterprise: true}}))
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Errorf("the end differs (-github.com +Enterprise):\n%s", diff)
 		}
@@ -91,7 +93,7 @@ func TestTheEndIsTheSameHoweverEventsArrive(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			w := newWorld(t, scene{sweeps: true, sandbox: sandbox.Options{Seed: 1, PageSize: 3}})
+			w := newWorld(t, scene{sweeps: true, bug: timingBug, sandbox: sandbox.Options{Seed: 1, PageSize: 3}})
 			trouble(w.sb)
 			if diff := cmp.Diff(want, story(w)); diff != "" {
 				t.Errorf("the end differs (-calm +troubled):\n%s\n%s", diff, w.repo.Transcript())
@@ -189,15 +191,14 @@ func TestAScanFindsWhatNoDeliveryToldOf(t *testing.T) {
 
 func TestPollingNeedsNoWebhook(t *testing.T) {
 	t.Parallel()
-	polling := func(s *config.Server) { s.PollInterval, s.WebhookSecret = time.Minute, "" }
 	w := newWorld(t, scene{sweeps: true, settings: polling})
 	issue := w.reportDiscount()
 	w.step()
 	w.say(issue, maintainer, "/flaky quarantine")
 	w.merge(w.onlyOpenPull())
 	w.contains(w.status(issue), "quarantined")
-	if w.passes(issue) == 0 || len(w.sb.Deliveries()) > 0 {
-		t.Errorf("%d passes and %d deliveries", w.passes(issue), len(w.sb.Deliveries()))
+	if w.searched(issue) == 0 || len(w.sb.Deliveries()) > 0 {
+		t.Errorf("%d trials and %d deliveries", w.searched(issue), len(w.sb.Deliveries()))
 	}
 }
 

@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -8,6 +9,7 @@ import (
 	"github.com/flaketender/flaketender/internal/github"
 	"github.com/flaketender/flaketender/internal/issue"
 	"github.com/flaketender/flaketender/internal/job"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/store"
 )
 
@@ -15,6 +17,11 @@ const (
 	// A repository with tracked issues is scanned for missed changes more often than one without.
 	scanEvery     = time.Hour
 	idleScanEvery = 24 * time.Hour
+	// listedFrom rounds the time in a listing's address, so that an unchanged one costs nothing of the rate limit.
+	listedFrom = time.Hour
+	// rerunWindow is how long after a run Actions lets it be run again. Runs that old are listed daily.
+	rerunWindow                            = 30 * 24 * time.Hour
+	rerunsScannedAt store.Value[time.Time] = "scanned-reruns"
 	// scannedAt is by GitHub's clock, and scannedHead is the commit that the default branch had.
 	scannedAt   store.Value[time.Time] = "scanned"
 	scannedHead store.Value[string]    = "scanned-head"
@@ -61,12 +68,12 @@ func (r *repository) scanIssues(ctx context.Context, since time.Time) error {
 	if since.IsZero() {
 		state, from, kind = github.Open, time.Time{}, job.Backlog
 	}
-	listed, err := r.GitHub.IssuesSince(ctx, state, from)
+	listed, err := r.GitHub.IssuesSince(ctx, state, from.Truncate(listedFrom))
 	if err != nil {
 		return err
 	}
 	var changed []int
-	for _, live := range listed {
+	for _, live := range list.Filter(listed, func(live github.Issue) bool { return !live.UpdatedAt.Before(from) }) {
 		readAt, known, err := r.Store.IssueUpdatedAt(ctx, r.ID, live.Number)
 		if err != nil {
 			return err
@@ -113,6 +120,8 @@ func (r *repository) scanSource(ctx context.Context) error {
 
 func (r *repository) scanPulls(ctx context.Context, since time.Time) error {
 	pulls, err := r.GitHub.Pulls(ctx, since.Add(-job.ClockSlack))
+	// A repository can have pull requests switched off.
+	err = github.UnlessAbsent(err)
 	for _, pull := range pulls {
 		comments, listErr := r.GitHub.Comments(ctx, pull.Number)
 		err = errors.Join(err, listErr,
@@ -121,11 +130,30 @@ func (r *repository) scanPulls(ctx context.Context, since time.Time) error {
 	return err
 }
 
+// scanRuns lists runs by when they began. One may take as long as Actions allows, and be run again much later.
 func (r *repository) scanRuns(ctx context.Context, since time.Time) error {
-	// Runs are listed by when they began, and one may take as long as Actions allows.
-	runs, err := r.GitHub.Runs(ctx, github.RunFilter{Status: "completed", Since: since.Add(-job.LongestRun)})
+	tracking, _, err := r.Store.Tracking(ctx, r.ID)
+	wideAt, wideErr := rerunsScannedAt.Get(ctx, r.Store, r.ID)
+	if err := errors.Join(err, wideErr); err != nil || !tracking && !r.Config.Automatic.FileIssues {
+		return err
+	}
+	if err := r.takeRuns(ctx, since, job.LongestRun); err != nil {
+		return err
+	}
+	if !wideAt.IsZero() && since.Sub(wideAt) < idleScanEvery {
+		return nil
+	}
+	if err := r.takeRuns(ctx, cmp.Or(wideAt, since), rerunWindow); err != nil {
+		return err
+	}
+	return rerunsScannedAt.Set(ctx, r.Store, r.ID, since)
+}
+
+// takeRuns takes in those that have ended since a time, and began at most so long before it.
+func (r *repository) takeRuns(ctx context.Context, since time.Time, before time.Duration) error {
+	runs, err := r.GitHub.Runs(ctx, github.RunFilter{Status: "completed", Since: since.Add(-before).Truncate(listedFrom)})
 	for _, run := range runs {
-		if run.UpdatedAt.After(since.Add(-job.ClockSlack)) {
+		if run.UpdatedAt.After(since.Add(-job.ClockSlack)) && (run.Attempt > 1 || before < rerunWindow) {
 			err = errors.Join(err, r.onRun(ctx, run))
 		}
 	}

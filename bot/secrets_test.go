@@ -70,13 +70,13 @@ func TestSecretsReachNeitherGitHubNorTheDatabase(t *testing.T) {
 		s.DatabaseURL, s.GitHubAPIURL = file, tap.before(t, s.GitHubAPIURL)
 		s.LogHosts = []string{logs.Listener.Addr().String()}
 	}})
-	w.onTrial(func(_ sweep.Task, seed string) *flake.Failure {
+	w.setBug(bug{fails: func(_ sweep.Task, seed string) *flake.Failure {
 		if !strings.HasSuffix(seed, "7") {
 			return nil
 		}
 		// An older release does not mask what it sweeps.
 		return &flake.Failure{Kind: flake.Assertion, Message: "swept " + secretsVia("Sweep"), Signature: "1"}
-	})
+	}})
 
 	issue := w.open(triager, discountTitle+" with "+secretsVia("Title"),
 		strings.ReplaceAll(discountReport, discountError, "ValueError: pasted "+secretsVia("Paste"))+

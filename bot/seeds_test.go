@@ -1,7 +1,6 @@
 package bot_test
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/flaketender/flaketender/internal/flake"
@@ -12,12 +11,7 @@ import (
 func TestDrawnSeedsAreNotFailingSeedsWhereNoSeedDecides(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, scene{sweeps: true})
-	w.onTrial(func(_ sweep.Task, seed string) *flake.Failure {
-		if strings.HasSuffix(seed, "7") {
-			return discountFailure()
-		}
-		return nil
-	})
+	w.setBug(plainBug)
 	w.sb.OnDispatch(func(d sandbox.Dispatch) sandbox.Result {
 		report := w.scriptedReport(planOf(t, d), d.Inputs[sweep.InputRef])
 		report.Results[0].Cause = flake.ByChance
@@ -31,15 +25,9 @@ func TestSweepsOnCommandGetThroughEveryFailingSeed(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, scene{sweeps: true, config: "automatic:\n  sweep: false\n"})
 	issue := w.reportDiscount()
-	w.onTrial(func(_ sweep.Task, seed string) *flake.Failure {
-		if strings.HasSuffix(seed, "7") {
-			return discountFailure()
-		}
-		return nil
-	})
+	w.setBug(plainBug)
 	w.say(issue, maintainer, "/flaky sweep 150")
 	w.contains(w.status(issue), "replay of 15 failing seeds")
-	w.onTrial(nil)
 	w.mergeFix(issue)
 	w.say(issue, maintainer, "/flaky sweep")
 	w.say(issue, maintainer, "/flaky sweep")
@@ -48,10 +36,7 @@ func TestSweepsOnCommandGetThroughEveryFailingSeed(t *testing.T) {
 
 func TestASeedThatNoCommandCanSetIsNamedAsWhatHoldsTheClose(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t, scene{config: "automatic:\n  sweep: false\n", files: map[string]string{
-		"go.mod":       "module example.com/shop\n",
-		"cart_test.go": "package shop\n\nimport \"testing\"\n\nfunc TestCart(t *testing.T) {}\n",
-	}})
+	w := newWorld(t, scene{config: "automatic:\n  sweep: false\n", files: goCart()})
 	issue := w.open(triager, "TestCart is flaky",
 		"```\n--- FAIL: TestCart (0.00s)\n    cart_test.go:9: random seed: 17\nFAIL\n```")
 	w.mergeFix(issue)

@@ -43,7 +43,7 @@ func (b *Bot) PlanSweep(ctx context.Context, token, platformName string) (tasks 
 	return tasks, err
 }
 
-// askIssues has open issues queue their sweeps, those that have waited longest first, until the day's budget is spent.
+// askIssues has issues queue their sweeps, those that have waited longest first, until the day's budget is spent.
 func (r *repository) askIssues(ctx context.Context, wantingSweep bool, asking *flake.Platform) error {
 	numbers, err := r.Store.OpenIssues(ctx, r.ID, wantingSweep)
 	if err != nil {
@@ -51,7 +51,7 @@ func (r *repository) askIssues(ctx context.Context, wantingSweep bool, asking *f
 	}
 	for _, number := range numbers {
 		spent, err := r.Store.SweepSecondsToday(ctx, r.ID)
-		if _, enough := policy.TimeLeftToday(r.Config, spent); err != nil || !enough {
+		if err != nil || spent >= policy.SecondsPerDay(r.Config) {
 			return err
 		}
 		// One issue's trouble must not hold up the others' sweeps.

@@ -6,28 +6,32 @@ import (
 	"time"
 
 	"github.com/flaketender/flaketender/config"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/sandbox"
 	"github.com/flaketender/flaketender/internal/sweep"
 	"github.com/flaketender/flaketender/internal/upload"
 )
 
-func TestTheScheduleSweepsOpenIssuesTogetherWithinTheBudget(t *testing.T) {
+// searched counts the trials of the searches that found nothing.
+func (w *world) searched(issue *sandbox.Issue) int {
+	w.t.Helper()
+	return w.record(issue).Status.Tests[0].Evidence.InVain.Runs
+}
+
+func TestTheScheduleSweepsOpenIssuesTogether(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t, scene{sweeps: true, config: "sweep:\n  schedule: '0 12 * * *'\n  minutes_per_day: 20\n"})
+	w := newWorld(t, scene{sweeps: true, config: "sweep:\n  schedule: '0 12 * * *'\n"})
 	w.reportDiscount()
 	w.open(triager, "test_total is flaky", "It passes on a re-run.")
 	w.open(triager, "test_invented is flaky", "It passes on a re-run.")
-	w.wait(2 * time.Hour)
+	w.wait(6*day + 12*time.Hour)
+	w.wait(13 * time.Hour)
 	if n := len(w.sweeps()); n != 2 {
-		t.Fatalf("%d sweeps before the schedule, want a first look at each of 2 real tests", n)
+		t.Fatalf("%d sweeps before the week's last round, want a search for each of 2 real tests", n)
 	}
-	w.wait(time.Hour)
-	sweeps := w.sweeps()
-	if len(sweeps) != 3 || len(sweeps[2].Tasks) != 2 {
-		t.Fatalf("want one more sweep of 2 tasks: %+v", sweeps)
-	}
-	if seconds := sweeps[2].Tasks[0].Seconds + sweeps[2].Tasks[1].Seconds; seconds > 20*60 {
-		t.Errorf("the sweep may take %d s", seconds)
+	w.wait(3 * time.Hour)
+	if sweeps := w.sweeps(); len(sweeps) != 3 || len(sweeps[2].Tasks) != 2 {
+		t.Fatalf("want one more sweep of 2 tasks: %v", list.Map(sweeps, func(p sweep.Plan) int { return len(p.Tasks) }))
 	}
 }
 
@@ -48,13 +52,13 @@ func TestOnlyTheDispatchedRunIsAccepted(t *testing.T) {
 			}
 			w.repo.CompleteRun(byHand, result)
 			w.step()
-			if got := w.passes(issue); got != 0 {
-				t.Fatalf("a look-alike run gave %d passes", got)
+			if got := w.searched(issue); got != 0 {
+				t.Fatalf("a look-alike run gave %d trials", got)
 			}
 			dispatched.Complete(result)
 			w.step()
-			if w.passes(issue) == 0 {
-				t.Error("the dispatched run gave no passes")
+			if w.searched(issue) == 0 {
+				t.Error("the dispatched run gave no trials")
 			}
 		})
 	}
@@ -78,8 +82,8 @@ func TestALostSweepIsTriedAgain(t *testing.T) {
 			issue := w.reportDiscount()
 			w.sb.OnDispatch(w.scriptedSweep)
 			lose(w, w.repo.Runs()[0])
-			if len(w.repo.Runs()) != 2 || w.passes(issue) == 0 {
-				t.Errorf("%d runs gave %d passes", len(w.repo.Runs()), w.passes(issue))
+			if len(w.repo.Runs()) != 2 || w.searched(issue) == 0 {
+				t.Errorf("%d runs gave %d trials", len(w.repo.Runs()), w.searched(issue))
 			}
 		})
 	}
@@ -93,8 +97,8 @@ func TestASweepWhoseEndWentUnheardIsFound(t *testing.T) {
 	run := w.repo.Runs()[0]
 	w.sb.Capture(func() { run.Complete(w.scriptedSweep(sandbox.Dispatch{Run: run})) })
 	w.wait(2 * time.Hour)
-	if len(w.repo.Runs()) != 1 || w.passes(issue) == 0 {
-		t.Errorf("%d runs gave %d passes", len(w.repo.Runs()), w.passes(issue))
+	if len(w.repo.Runs()) != 1 || w.searched(issue) == 0 {
+		t.Errorf("%d runs gave %d trials", len(w.repo.Runs()), w.searched(issue))
 	}
 }
 
@@ -126,8 +130,9 @@ func TestSweepsGoToThePlatformThatFailed(t *testing.T) {
 
 func TestCountsAloneEditTheCommentDaily(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t, scene{})
+	w := newWorld(t, scene{config: fewPasses})
 	issue := w.reportDiscount()
+	w.measureRate()
 	w.build(sandbox.RunOptions{}, passes)
 	edits := issue.AppComments()[0].Edits
 	for range 3 {
@@ -142,8 +147,9 @@ func TestCountsAloneEditTheCommentDaily(t *testing.T) {
 
 func TestSweepsStaySeededOnceTheFailingSeedIsReplayed(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t, scene{sweeps: true})
-	w.open(triager, discountTitle, discountReport+"\nIt fails with seed 4242.")
+	w := newWorld(t, scene{sweeps: true, bug: plainBug})
+	w.mergeFix(w.open(triager, discountTitle, discountReport+"\nIt fails with seed 4242."))
+	w.commit()
 	w.days(4)
 	sweeps := w.sweeps()
 	first, last := sweeps[0].Tasks[0], sweeps[len(sweeps)-1].Tasks[0]
@@ -154,10 +160,7 @@ func TestSweepsStaySeededOnceTheFailingSeedIsReplayed(t *testing.T) {
 
 func TestARaceThatCIShowsLaterIsSweptUnderTheDetector(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t, scene{files: map[string]string{
-		"go.mod":       "module example.com/shop\n",
-		"cart_test.go": "package shop\n\nimport \"testing\"\n\nfunc TestCart(t *testing.T) {}\n",
-	}})
+	w := newWorld(t, scene{files: goCart()})
 	issue := w.open(triager, "TestCart is flaky", "It passes on a re-run.")
 	w.lacks(w.status(issue), "-race")
 	token := w.token()
@@ -167,5 +170,24 @@ func TestARaceThatCIShowsLaterIsSweptUnderTheDetector(t *testing.T) {
 	w.contains(w.status(issue), "go test . -race")
 	if plan := w.runPlan(token, "linux"); len(plan.Tasks) != 1 || plan.Tasks[0].Test.Target != "race" {
 		t.Errorf("plan = %+v", plan)
+	}
+}
+
+func TestASweepThatKnowsNoRecipesProvesNothing(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, scene{sweeps: true, bug: timingBug})
+	w.sb.OnDispatch(func(d sandbox.Dispatch) sandbox.Result {
+		plan := planOf(t, d)
+		for n, task := range plan.Tasks {
+			plan.Tasks[n] = sweep.Task{Issue: task.Issue, Test: task.Test, Runs: task.Runs, Seconds: task.Seconds}
+		}
+		return sweepResult(t, w.scriptedReport(plan, d.Inputs[sweep.InputRef]))
+	})
+	issue := w.reportDiscount()
+	w.mergeEmptyFix("Refs #1")
+	w.days(4)
+	w.unverified(issue)
+	if w.contains(w.status(issue), "update its flaketender"); len(w.sweeps()) > 7 {
+		t.Errorf("%d sweeps", len(w.sweeps()))
 	}
 }

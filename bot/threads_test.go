@@ -8,6 +8,7 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/sandbox"
+	"github.com/flaketender/flaketender/internal/sweep"
 	"github.com/flaketender/flaketender/internal/testenv"
 	"github.com/flaketender/flaketender/internal/triage"
 	"github.com/flaketender/flaketender/internal/upload"
@@ -22,6 +23,13 @@ type realThread struct {
 	token string
 }
 
+func failsAsReported(task sweep.Task, seed string) *flake.Failure {
+	if oneInTen(task, seed) == nil {
+		return nil
+	}
+	return &task.Like[0]
+}
+
 func playThread(t *testing.T, name string, files map[string]string, maintainers ...string) *realThread {
 	t.Helper()
 	text, err := os.ReadFile(testenv.Shared(t, "threads", "real", name+".txt"))
@@ -32,7 +40,7 @@ func playThread(t *testing.T, name string, files map[string]string, maintainers 
 	if err != nil {
 		t.Fatal(err)
 	}
-	w := newWorld(t, scene{files: files})
+	w := newWorld(t, scene{files: files, bug: bug{fails: failsAsReported}})
 	for _, login := range maintainers {
 		w.repo.SetRole(login, "write")
 	}
@@ -96,7 +104,8 @@ func thresholds(t *testing.T) *realThread {
 func TestThresholdsClosesAsFixedOnUploadedSweeps(t *testing.T) {
 	t.Parallel()
 	r := thresholds(t)
-	for range 4 {
+	r.push("Raise the tolerance", mendedFile, "atol")
+	for range 5 {
 		r.sweepOn("linux")
 		r.days(1)
 	}
@@ -133,7 +142,7 @@ func TestBilinearWaitsForWindows(t *testing.T) {
 		t.Fatal("a remedy was proposed while held")
 	}
 
-	r.mergeNumbered(15011, "Raise the tolerance", map[string]string{"NOTES": "atol"})
+	r.mergeNumbered(15011, "Raise the tolerance", map[string]string{mendedFile: "atol"})
 	r.playUntil("")
 	r.contains(r.status(r.issue), "**Fix:** #15011")
 	for range 6 {
@@ -161,17 +170,23 @@ func TestChainerRLStaysOpenOnCPUPasses(t *testing.T) {
 		file+"::TestStatelessRecurrentSequential::test_n_step_forward_gpu", "No seed was logged", "The miss is small")
 
 	r.push("Ask for few passes", ".github/flaketender.yml", fewPasses)
-	build := func(platform string) {
+	build := func(platform, inside string) {
 		const class = "tests.links_tests.test_stateless_recurrent_sequential.TestStatelessRecurrentSequential"
-		r.uploadCases(platform, "pytest", `<testcase classname="`+class+`" name="test_n_step_forward_gpu"/>`)
-		r.days(1)
+		r.uploadCases(platform, "pytest",
+			`<testcase classname="`+class+`" name="test_n_step_forward_gpu">`+inside+`</testcase>`)
+	}
+	const failure = `<failure message="AssertionError: Not equal to tolerance rtol=1e-05, atol=0"/>`
+	for _, inside := range []string{"", failure, failure} {
+		build("linux+gpu", inside)
 	}
 	for range 8 {
-		build("linux")
+		build("linux", "")
+		r.days(1)
 	}
 	r.expect(r.issue, "open")
-	for range 6 {
-		build("linux+gpu")
+	for range 8 {
+		build("linux+gpu", "")
+		r.days(1)
 	}
 	r.expect(r.issue, "completed")
 }

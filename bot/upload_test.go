@@ -57,7 +57,16 @@ func (w *world) runPlan(token, platform string) sweep.Plan {
 	return plan
 }
 
-func (w *world) passes(issue *sandbox.Issue) int {
+// passes counts those that are kept for an issue's test, and streak those that count toward its close.
+func (w *world) passes(issue *sandbox.Issue) (n int) {
+	w.t.Helper()
+	for _, d := range w.record(issue).Status.Tests[0].Days {
+		n += d.Passed
+	}
+	return n
+}
+
+func (w *world) streak(issue *sandbox.Issue) int {
 	w.t.Helper()
 	return w.record(issue).Status.Tests[0].Evidence.Streaks[0].Passes
 }
@@ -257,7 +266,7 @@ func TestAPlanHoldsNoMoreTasksThanASweepTakes(t *testing.T) {
 	number, token := w.reportDiscount().Number, w.token()
 	for n := range sweep.MaxTasks + 1 {
 		task := issue.Task{Task: sweep.Task{Issue: number, Runs: 1}, Key: fmt.Sprint("task-", n), Platform: "linux"}
-		if err := w.srv.Store.QueueTask(t.Context(), w.repo.ID, task); err != nil {
+		if err := w.srv.Store.QueueTask(t.Context(), w.repo.ID, task, 3600); err != nil {
 			t.Fatal(err)
 		}
 	}

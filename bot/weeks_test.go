@@ -24,7 +24,11 @@ func (w *world) mergePull(o sandbox.PullOptions) string {
 
 func (w *world) passBuilds(n int, report func() string) {
 	w.t.Helper()
-	for range n {
+	for made := range n {
+		// The passes must span longer than the failures before them did.
+		if made == 1 {
+			w.wait(2 * time.Hour)
+		}
 		w.repo.CompleteRun(sandbox.RunOptions{}, resultOf(report(), sandbox.Job{}))
 	}
 	w.step()
@@ -73,6 +77,7 @@ func TestARevertedFixIsNotVerified(t *testing.T) {
 			w := newWorld(t, scene{config: fewPasses})
 			clean := func() string { return w.cartReport(nil) }
 			issue := w.reportDiscount()
+			w.measureRate()
 			w.mergeFix(issue)
 			w.passBuilds(6, clean)
 			revert(w, w.repo.Head(""))
@@ -81,7 +86,7 @@ func TestARevertedFixIsNotVerified(t *testing.T) {
 			w.contains(w.status(issue), "reverted", "so far 0")
 
 			w.mergeFix(issue)
-			w.passBuilds(6, clean)
+			w.passBuilds(25, clean)
 			w.expect(issue, "completed")
 			w.contains(w.status(issue), "Fixed by")
 		})
@@ -115,8 +120,9 @@ func TestWhatAClosedIssueSays(t *testing.T) {
 	w.say(first, maintainer, "We will not fix this.")
 	w.contains(w.status(second), "as a duplicate")
 
+	w.measureRate()
 	w.mergeFix(first)
-	w.passBuilds(6, func() string { return w.cartReport(nil) })
+	w.passBuilds(8, func() string { return w.cartReport(nil) })
 	w.wait(4 * day)
 	w.lacks(w.status(first), "closes by itself")
 	first.Close(maintainer, "completed")
@@ -142,7 +148,8 @@ func TestALaterIssueNeedsRunsOfItsOwn(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, scene{config: fewPasses})
 	first := w.reportDiscount()
-	w.passBuilds(6, func() string { return w.cartReport(nil) })
+	w.measureRate()
+	w.passBuilds(8, func() string { return w.cartReport(nil) })
 	w.wait(4 * day)
 	w.expect(first, "completed")
 
@@ -184,7 +191,7 @@ func TestATestThatMovesKeepsItsFailures(t *testing.T) {
 	})
 	w.wait(4 * day)
 	w.expect(issue, "open")
-	w.contains(w.status(issue), "tests/unit/test_prices.py::test_discount", "0 on Windows")
+	w.contains(w.status(issue), "tests/unit/test_prices.py::test_discount", "could have failed on Windows")
 }
 
 func TestEveryReportedCaseOfAParametrisedTestCounts(t *testing.T) {
@@ -342,7 +349,7 @@ func TestAGoSubtestIsFollowedToItsNewPackage(t *testing.T) {
 	const source = "package cart\n\nimport \"testing\"\n\nfunc TestPrice(t *testing.T) {\n" +
 		"\tfor _, c := range cases {\n\t\tt.Run(c.name, c.check)\n\t}\n}\n"
 	w := newWorld(t, scene{
-		config: fewPasses, files: map[string]string{"go.mod": "module shop\n", "cart/cart_test.go": source},
+		files: map[string]string{"go.mod": "module shop\n", "cart/cart_test.go": source},
 	})
 	issue := w.open(triager, "TestPrice/in_euros is flaky",
 		"```\n--- FAIL: TestPrice (0.00s)\n    --- FAIL: TestPrice/in_euros (0.00s)\n"+
@@ -353,12 +360,12 @@ func TestAGoSubtestIsFollowedToItsNewPackage(t *testing.T) {
 	})
 	w.wait(4 * day)
 	w.contains(w.status(issue), "./internal/cart", "in_euros")
-	for n := range 5 {
-		w.expect(issue, "open")
-		log := "=== RUN   TestPrice\n=== RUN   TestPrice/in_euros\n--- PASS: TestPrice (0.00s)\n" +
-			"    --- PASS: TestPrice/in_euros (0.00s)\nPASS\nok  \tshop/internal/cart\t0.%ds\n"
-		w.repo.CompleteRun(sandbox.RunOptions{}, sandbox.Result{Jobs: []sandbox.Job{{Log: fmt.Sprintf(log, n)}}})
-		w.step()
+	log := "=== RUN   TestPrice\n=== RUN   TestPrice/in_euros\n--- FAIL: TestPrice (0.00s)\n" +
+		"    --- FAIL: TestPrice/in_euros (0.00s)\n        cart_test.go:7: got 3, want 4\n" +
+		"FAIL\nFAIL\tshop/internal/cart\t0.1s\n"
+	w.repo.CompleteRun(sandbox.RunOptions{}, sandbox.Result{Jobs: []sandbox.Job{{Log: log, Conclusion: "failure"}}})
+	w.step()
+	if url := w.record(issue).Status.Tests[0].Evidence.LastFailureURL; url == "" {
+		t.Errorf("its failure there did not count:\n%s", w.status(issue))
 	}
-	w.expect(issue, "completed")
 }

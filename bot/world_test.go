@@ -1,30 +1,23 @@
 package bot_test
 
 import (
-	"cmp"
-	"encoding/json"
 	"fmt"
 	"log/slog"
 	"maps"
 	"path/filepath"
 	"regexp"
-	"slices"
-	"strconv"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
 	"github.com/flaketender/flaketender/config"
 	"github.com/flaketender/flaketender/internal/clock"
-	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/issue"
 	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/sandbox"
 	"github.com/flaketender/flaketender/internal/sandbox/sandboxtest"
 	"github.com/flaketender/flaketender/internal/server"
 	"github.com/flaketender/flaketender/internal/server/servertest"
-	"github.com/flaketender/flaketender/internal/sweep"
 	"github.com/flaketender/flaketender/internal/testenv"
 	"github.com/flaketender/flaketender/templates"
 )
@@ -51,10 +44,7 @@ type world struct {
 	srv     *server.Server
 	builds  int
 
-	mu     sync.Mutex
-	trial  func(task sweep.Task, seed string) *flake.Failure
-	plans  []sweep.Plan
-	trials int
+	machine machine
 }
 
 type scene struct {
@@ -62,6 +52,7 @@ type scene struct {
 	// config is the repository's config file, and sweeps adds the sweep workflow.
 	config   string
 	sweeps   bool
+	bug      bug
 	labels   []string
 	sandbox  sandbox.Options
 	settings func(*config.Server)
@@ -75,6 +66,7 @@ func newWorld(t *testing.T, s scene) *world {
 	w := &world{t: t, clock: clock.NewManual(time.Date(2026, time.March, 2, 9, 0, 0, 0, time.UTC))}
 	s.sandbox.Clock = func() time.Time { return w.clock.Now().Add(-s.ahead) }
 	w.sb = sandboxtest.New(t, s.sandbox)
+	w.setBug(s.bug)
 	w.sb.OnDispatch(w.scriptedSweep)
 	settings := servertest.Settings(t, w.sb)
 	if s.settings != nil {
@@ -168,12 +160,13 @@ func (w *world) record(issue *sandbox.Issue) issue.Record {
 	return rec
 }
 
-// commitID changes with any byte of an edit, which the runners' own tests check.
-var commitID = regexp.MustCompile(`commit [0-9a-f]{7}\b`)
+// A commit's id changes with any byte of an edit, which the runners' own tests check. Runs and comments are numbered
+// along with the bot's writes, whose order may vary.
+var anID = regexp.MustCompile("(commit |at `)[0-9a-f]{7}\\b|(runs/|command-)\\d+")
 
 func (w *world) golden(name, transcript string) {
 	w.t.Helper()
-	testenv.Golden(w.t, filepath.Join("testdata", name+".golden"), commitID.ReplaceAllString(transcript, "commit ID"))
+	testenv.Golden(w.t, filepath.Join("testdata", name+".golden"), anID.ReplaceAllString(transcript, "${1}${2}ID"))
 }
 
 func (w *world) contains(text string, parts ...string) {
@@ -232,78 +225,25 @@ func (w *world) merge(pull *sandbox.Pull) string {
 	return commit
 }
 
-// mergeFix merges a pull request that says it fixes the test, without closing the issue.
+// mergeFix merges a pull request that mends the test, without closing the issue.
 func (w *world) mergeFix(issue *sandbox.Issue) {
+	w.t.Helper()
+	w.merge(w.openFix(fmt.Sprintf("Refs #%d", issue.Number)))
+}
+
+func (w *world) openFix(body string) *sandbox.Pull {
 	w.t.Helper()
 	w.builds++
 	pull := w.repo.OpenPull(sandbox.PullOptions{
-		By: maintainer, Title: "Fix the flaky test", Body: fmt.Sprintf("Refs #%d", issue.Number),
-		Branch: fmt.Sprint("fix-", w.builds), Files: map[string]string{fmt.Sprint("fix-", w.builds, ".txt"): "fixed\n"},
+		By: maintainer, Title: "Fix the flaky test", Body: body,
+		Branch: fmt.Sprint("fix-", w.builds), Files: map[string]string{mendedFile: fmt.Sprintln("#", w.builds)},
 	})
 	w.step()
-	w.merge(pull)
+	return pull
 }
 
-// onTrial scripts what sweeps see: a trial passes unless it returns a failure.
-func (w *world) onTrial(trial func(task sweep.Task, seed string) *flake.Failure) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.trial = trial
-}
-
-func (w *world) sweeps() []sweep.Plan {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return slices.Clone(w.plans)
-}
-
-func planOf(t *testing.T, d sandbox.Dispatch) (plan sweep.Plan) {
-	t.Helper()
-	if err := json.Unmarshal([]byte(d.Inputs[sweep.InputPlan]), &plan); err != nil {
-		t.Error(err)
-	}
-	return plan
-}
-
-func (w *world) scriptedSweep(d sandbox.Dispatch) sandbox.Result {
-	return sweepResult(w.t, w.scriptedReport(planOf(w.t, d), d.Inputs[sweep.InputRef]))
-}
-
-func (w *world) scriptedReport(plan sweep.Plan, commit string) sweep.Report {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.plans = append(w.plans, plan)
-	report := sweep.Report{Format: sweep.Format, Plan: plan.ID, Commit: commit, Platform: plan.Platform}
-	for _, task := range plan.Tasks {
-		result := sweep.Result{Issue: task.Issue, Test: task.Test, Runs: task.Runs, Seconds: float64(task.Runs) / 10}
-		for n := range task.Runs {
-			w.trials++
-			run := flake.Run{Test: task.Test, Outcome: flake.Passed, Scope: cmp.Or(task.Scope, flake.Alone), Seconds: 0.1}
-			run.Seed = flake.Seed{Value: strconv.Itoa(1000 + w.trials), By: task.SeedBy}
-			if run.Replay = n < len(task.Replay); run.Replay {
-				run.Seed = task.Replay[n]
-			}
-			if w.trial != nil {
-				run.Failure = w.trial(task, run.Value)
-			}
-			if run.Failure != nil {
-				run.Outcome, result.Failed = flake.Failed, result.Failed+1
-			} else {
-				result.Passed++
-			}
-			result.Trials = append(result.Trials, run)
-		}
-		report.Results = append(report.Results, result)
-	}
-	return report
-}
-
-func sweepResult(t *testing.T, report sweep.Report) sandbox.Result {
-	t.Helper()
-	text, err := json.Marshal(report)
-	if err != nil {
-		t.Error(err)
-	}
-	files := map[string]string{sweep.ReportFile: string(text)}
-	return sandbox.Result{Artifacts: []sandbox.Artifact{{Name: sweep.ArtifactName, Files: files}}}
+// mergeEmptyFix merges one that only says so.
+func (w *world) mergeEmptyFix(body string) {
+	w.t.Helper()
+	w.mergePull(sandbox.PullOptions{Title: "Fix the flaky test", Body: body})
 }

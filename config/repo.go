@@ -18,6 +18,8 @@ type Repo struct {
 	Version int `json:"version" range:"1,1"`
 	// Record what the bot would do, and write nothing.
 	DryRun bool `json:"dry_run"`
+	// People and bots, such as watchflakes[bot], whose reports of a failure count as a triager's do.
+	TrustedReporters []string `json:"trusted_reporters"`
 	// The labels of a tracked issue.
 	Labels Labels `json:"labels"`
 	// What the bot does unasked. Slash commands work either way.
@@ -72,11 +74,11 @@ type Automatic struct {
 
 // Close holds the thresholds for ending an issue.
 type Close struct {
-	// Days with no counted failure before a verified close.
+	// Days on which nobody sees a failure before a verified close.
 	QuietDays int `json:"quiet_days" range:"0,365"`
-	// The fewest passes in a row for a verified close.
+	// The fewest passes in a row for a close by count.
 	MinPasses int `json:"min_passes" range:"1,1000000"`
-	// The rarest failure rate that the passes must rule out.
+	// The rarest failure rate that searches try to rule out before a test is called not reproduced.
 	MinRate float64 `json:"min_rate" range:"0.00001,0.5"`
 	// The accepted chance of closing a test that still fails.
 	Risk float64 `json:"risk" range:"0.000001,0.5"`
@@ -86,6 +88,10 @@ type Close struct {
 	StaleDays int `json:"stale_days" range:"1,3650"`
 	// Quiet days before an unverified close, after a fix.
 	StaleDaysAfterFix int `json:"stale_days_after_fix" range:"1,3650"`
+	// Quiet days before an unverified close, when no recipe made the test fail.
+	NotReproducedDays int `json:"not_reproduced_days" range:"1,3650"`
+	// Labels that keep an issue from an unverified close.
+	ExemptLabels []string `json:"exempt_labels"`
 	// Days between the stale warning and the close. 0 gives no warning.
 	WarningDays int `json:"warning_days" range:"0,365"`
 	// Days missing from complete reports before a test is called gone.
@@ -100,13 +106,13 @@ type Close struct {
 
 // Sweep says when and how much the bot sweeps.
 type Sweep struct {
-	// When open issues are swept: five cron fields, in UTC.
+	// When the sweeps that are in no hurry start: five cron fields, in UTC.
 	Schedule string `json:"schedule"`
 	// The sweep workflow's file name in .github/workflows.
 	Workflow string `json:"workflow"`
-	// CI minutes a day for the whole repository.
+	// Billed CI minutes a day for the whole repository. A minute on Windows counts as 2, and on macOS as 10.
 	MinutesPerDay int `json:"minutes_per_day" range:"0,100000"`
-	// CI minutes for one issue in all.
+	// Billed CI minutes for one issue in all.
 	MinutesPerIssue int `json:"minutes_per_issue" range:"0,1000000"`
 	// The Actions runner label for each platform, such as linux or linux+gpu. An empty label turns a platform off.
 	RunsOn map[string]string `json:"runs_on"`
@@ -136,7 +142,7 @@ type CI struct {
 	MegabytesPerRun int `json:"megabytes_per_run" range:"0,10000"`
 	// This many failed tests make a build an outage.
 	OutageTests int `json:"outage_tests" range:"2,1000000"`
-	// This many failed jobs make a build an outage.
+	// This many failed jobs make a build an outage. Those that one test failed count as one.
 	OutageJobs int `json:"outage_jobs" range:"2,10000"`
 	// The most issues that the bot files in a day. A value over 10 counts as 10.
 	IssuesPerDay int `json:"issues_per_day" range:"0,100"`
@@ -177,8 +183,9 @@ func Default() Repo {
 		},
 		Close: Close{
 			QuietDays: 3, MinPasses: 300, MinRate: 0.005, Risk: 0.01, Confidence: 0.99,
-			StaleDays: 90, StaleDaysAfterFix: 30, WarningDays: 7,
-			GoneDays: 30, HoldDays: 30, ReopenDays: 180, BacklogPerDay: 10,
+			StaleDays: 90, StaleDaysAfterFix: 30, NotReproducedDays: 35, WarningDays: 7,
+			ExemptLabels: []string{"pinned", "security", "keep-open", "never-stale", "lifecycle/frozen"},
+			GoneDays:     30, HoldDays: 30, ReopenDays: 180, BacklogPerDay: 10,
 		},
 		Sweep: Sweep{
 			Schedule: "17 3 * * *", Workflow: "flaketender-sweep.yml", MinutesPerDay: 30, MinutesPerIssue: 300,

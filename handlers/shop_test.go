@@ -9,9 +9,13 @@ import (
 
 	"github.com/flaketender/flaketender/config"
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/issue"
 	"github.com/flaketender/flaketender/internal/policy"
+	"github.com/flaketender/flaketender/internal/proof"
+	"github.com/flaketender/flaketender/internal/recipe"
 	"github.com/flaketender/flaketender/internal/sandbox"
 	"github.com/flaketender/flaketender/internal/store"
+	"github.com/flaketender/flaketender/internal/sweep"
 )
 
 // flaky is one of the shop's tests, and how often it fails until it is fixed.
@@ -133,6 +137,10 @@ func (w *world) month() {
 					By: admin, Title: "Fix " + f.name, Body: fmt.Sprint("Refs #", issues[f].Number),
 					Branch: f.name, Files: map[string]string{f.name + ".txt": "fixed\n"},
 				}))
+			case f.fixed + 4:
+				if f.fixed > 0 {
+					w.prove(f, issues[f])
+				}
 			}
 		}
 		batch := store.Batch{Digest: strconv.Itoa(today)}
@@ -156,6 +164,31 @@ func (w *world) month() {
 	w.clock.Advance(5 * time.Hour)
 	issues[flakies()[1]].Assign(admin, "maintainer")
 	w.build()
+}
+
+// prove stores a contrast on Linux in which a test's fix held.
+func (w *world) prove(f flaky, reported *sandbox.Issue) {
+	w.t.Helper()
+	rec, _, err := w.srv.Store.Issue(w.t.Context(), w.shop.ID, reported.Number)
+	if err != nil {
+		w.t.Fatal(err)
+	}
+	now, head := w.clock.Now(), w.shop.Head("main")
+	contrast := proof.Contrast{
+		Verdict: proof.Fixed, Recipe: recipe.Plain, Scope: flake.Suite, Compared: true, Seconds: 24,
+		Before: proof.Side{Count: proof.Count{Runs: 118, Failed: 20}},
+		After:  proof.Side{Count: proof.Count{Runs: 122}, Commit: head},
+	}
+	task := issue.Task{
+		Task: sweep.Task{Issue: reported.Number, Test: rec.Subjects[0].Test, After: rec.Status.Fix.Commit},
+		Key:  "contrast", State: issue.TaskDone, At: now, EndedAt: now,
+		Ran: policy.Swept{At: now, Platform: "linux", Commit: head}, Result: &sweep.Result{Contrast: &contrast},
+	}
+	if err := w.srv.Store.EndSweep(w.t.Context(), w.shop.ID, f.name, []issue.Task{task}, nil); err != nil {
+		w.t.Fatal(err)
+	}
+	reported.Comment(admin, "Is it proved?")
+	w.settle()
 }
 
 // stage says what has happened to the test by a day.

@@ -24,6 +24,8 @@ import (
 	"github.com/flaketender/flaketender/internal/issue"
 	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/policy"
+	"github.com/flaketender/flaketender/internal/proof"
+	"github.com/flaketender/flaketender/internal/recipe"
 	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/sweep"
 )
@@ -44,12 +46,23 @@ func testWith(s string) issue.TestStatus {
 		}},
 		Evidence: policy.Evidence{
 			Needed: 300, SetupBroken: s, Streaks: []policy.Streak{{Platform: platform, Passes: 1}},
-			Needs: []policy.Need{{Kind: policy.NeedPasses, Platform: platform, Unreachable: true}},
+			Needs:  []policy.Need{{Kind: policy.NeedPasses, Platform: platform, Job: s, Unreachable: true}},
+			Way:    &policy.Way{Recipe: recipe.Recipe(s), Platform: platform, Count: proof.Count{Runs: 9, Failed: 1}},
+			InVain: policy.Searched{Runs: 9, Parts: []string{s}},
+			Proofs: []policy.Proof{{Contrast: contrastWith(s), Platform: platform, URL: s}},
+		},
+		Reproduction: &proof.Reproduction{
+			Reproduced: true, Recipe: recipe.Recipe(s), Count: proof.Count{Runs: 9, Failed: 1}, Command: s, Hint: s, Reason: s,
 		},
 		Advice:   &flake.Advice{Setting: s, Needed: 1, Suggested: 2},
 		Finding:  flake.Finding{Cause: flake.BySeed, GoodSeed: seed, BadSeed: seed, BadRuns: 1},
 		Remedies: []policy.Remedy{{Kind: flake.Pin, Seed: s}},
 	}
+}
+
+func contrastWith(s string) proof.Contrast {
+	side := proof.Side{Commit: s, Count: proof.Count{Runs: 9, Failed: 1}, Failure: &flake.Failure{Message: s}}
+	return proof.Contrast{Verdict: proof.Unknown, Reason: s, Recipe: recipe.Recipe(s), Before: side, After: side}
 }
 
 // everyText writes each kind of body, and each kind of title, around s.
@@ -65,7 +78,8 @@ func everyText(s string) (bodies, titles []string) {
 	flaked := issue.Flake{Test: test.Test, Failure: &flake.Failure{Message: s}, URL: s}
 	result := sweep.Result{
 		Test: test.Test, Failed: 1, FailingSeeds: []string{s},
-		Bisection: &sweep.Bisection{Polluters: []string{s}, Command: s},
+		Bisection:    &sweep.Bisection{Polluters: []string{s}, Command: s},
+		Reproduction: test.Reproduction, Contrast: new(contrastWith(s)),
 	}
 	pr := RemedyPR{Issue: ownNumber, Remedy: flake.Pin, AskedBy: s, Why: s}
 	pr.Tests = []RemedyTest{{TestStatus: test, Seed: s, SeedPasses: 1, SeedRuns: s}}
@@ -74,7 +88,9 @@ func everyText(s string) (bodies, titles []string) {
 		Closing(view), ClosingOnCommand(view, s, s), StaleWarning(view),
 		Reopening(view, action), RemedyFailed(test, action), Reminder(test, action),
 		KnownFlakes(issue.Check{Failed: []issue.FailedTest{{ID: s, Issue: ownNumber, Message: s}, {ID: s}}}),
-		SweptPR(ownNumber, result, 0), Bisected(result), SweepLost(s),
+		SweptPR(ownNumber, result), Searched(result), Contrasted(result, s),
+		PullContrast(ownNumber, issue.Tasks{{State: issue.TaskDone, PR: 1, Commit: s, URL: s, Result: &result}}),
+		Bisected(result), SweepLost(s),
 		WhichTest(view.Tests), NotFound(test.Test), NoSuchPull(12),
 		Refusal(issue.Command{Command: command.Command{Number: 12}, Refusal: issue.NoSuchIssue}),
 		NoSafeEdit(test.Test, "", s), CannotLift(test.Test, s), AlreadyOpen(ownNumber),
@@ -215,7 +231,7 @@ func TestALongCommentDropsWholeTests(t *testing.T) {
 func TestCountsAreNoNews(t *testing.T) {
 	test := testWith("a")
 	before, shape := Status(issue.Status{Tests: []issue.TestStatus{test}})
-	test.Evidence.Streaks[0].Passes++
+	test.Evidence.Needs[0].Have++
 	after, same := Status(issue.Status{Tests: []issue.TestStatus{test}})
 	test.Remedies = nil
 	_, other := Status(issue.Status{Tests: []issue.TestStatus{test}})

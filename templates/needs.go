@@ -1,7 +1,10 @@
 package templates
 
 import (
+	"fmt"
+	"path"
 	"strconv"
+	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/list"
@@ -13,36 +16,58 @@ var needWords = map[policy.NeedKind]struct {
 	phrase func(writer, policy.Evidence, policy.Need) string
 	label  string
 }{
-	policy.NeedPasses: {writer.passesNeeded, "Passes in a row"},
+	policy.NeedWitness: {func(_ writer, _ policy.Evidence, n policy.Need) string {
+		return "runs that could have failed" + onPlatform(n.Platform)
+	}, "Runs that could have failed"},
+	policy.NeedContrast: {func(w writer, e policy.Evidence, n policy.Need) string {
+		soFar := when(n.Have > 0, " (so far "+w.running(fmt.Sprintf("%d of %d", n.Have, n.Goal))+")")
+		return "a fix that holds in a contrast with the old code" + when(len(e.Streaks) > 1, onPlatform(n.Platform)) + soFar
+	}, "Failures of the old code, beside none of the new"},
+	policy.NeedPasses: {func(w writer, _ policy.Evidence, n policy.Need) string {
+		return w.running(strconv.Itoa(n.Goal)) + " passes in a row" + inJob(n.Job, n.Platform) + w.soFar(n)
+	}, "Passes in a row"},
+	policy.NeedDays: {func(w writer, _ policy.Evidence, n policy.Need) string {
+		return "passes on " + w.running(plural(n.Goal, "day")) + w.soFar(n)
+	}, "Days with passes"},
+	policy.NeedSpan: {func(w writer, _ policy.Evidence, n policy.Need) string {
+		return w.running(plural(n.Goal, "day")) + " from the first pass to the last" + w.soFar(n)
+	}, "Days from the first pass to the last"},
 	policy.NeedReplays: {func(w writer, _ policy.Evidence, n policy.Need) string {
 		return "a passing replay of " + w.running(plural(n.Goal-n.Have, "failing seed"))
 	}, "Failing seeds that pass on replay"},
 	policy.NeedQuiet: {func(w writer, _ policy.Evidence, n policy.Need) string {
 		return when(!w.Preview, "no failure before "+w.runningDate(n.Until))
 	}, "A quiet spell with no failure"},
-	policy.NeedRunning:      {saying("a build that runs the test again"), "Builds that still run the test"},
-	policy.NeedWorkingSweep: {saying("a pass after the sweep that had none"), "A pass after the sweep that had none"},
-	policy.NeedSweep:        {saying("a sweep after the latest report"), "A sweep after the latest report"},
-	policy.NeedNoRemedy:     {saying("the stopgap lifted"), "No pin or quarantine"},
-	policy.NeedNoHold:       {saying("the end of the hold"), "No hold"},
+	policy.NeedRunning:  {saying("a build that runs the test again"), "Builds that still run the test"},
+	policy.NeedHead:     {saying("a run on the present head"), "A run on the present head"},
+	policy.NeedNewFix:   {saying("a new fix"), "A fix since it was kept open"},
+	policy.NeedNoRetry:  {saying("the retry taken out"), "No added retry"},
+	policy.NeedNoPull:   {saying("no linked pull request still open"), "No open linked pull request"},
+	policy.NeedNoRemedy: {saying("the stopgap lifted"), "No pin or quarantine"},
+	policy.NeedNoHold:   {saying("the end of the hold"), "No hold"},
 }
 
 func saying(phrase string) func(writer, policy.Evidence, policy.Need) string {
 	return func(writer, policy.Evidence, policy.Need) string { return phrase }
 }
 
-// unmetNeeds gives the comment's phrases. The streaks of all platforms share one.
+// unmetNeeds gives the comment's phrases.
 func (w writer) unmetNeeds(e policy.Evidence) []string {
 	unmet := list.Filter(e.Needs, func(n policy.Need) bool { return !n.Met })
-	return list.NonEmpty(list.Map(unmet, func(n policy.Need) string { return needWords[n.Kind].phrase(w, e, n) }))
+	phrases := list.NonEmpty(list.Map(unmet, func(n policy.Need) string { return needWords[n.Kind].phrase(w, e, n) }))
+	return some(phrases, 2*maxListed, func(phrase string) string { return phrase })
 }
 
-func (w writer) passesNeeded(e policy.Evidence, n policy.Need) string {
-	soFar := list.Map(e.Streaks, func(s policy.Streak) string {
-		return w.running(strconv.Itoa(s.Passes)) + onPlatform(s.Platform)
-	})
-	return w.running(strconv.Itoa(n.Goal)) + " passes in a row" + when(len(soFar) > 1, " on each platform") +
-		when(e.Scope == flake.Suite, " with its suite") + " (so far " + join(", ", soFar...) + ")"
+func (w writer) soFar(n policy.Need) string {
+	return " (so far " + w.running(strconv.Itoa(n.Have)) + ")"
+}
+
+// inJob names a CI job without its workflow, or else its platform.
+func inJob(job string, platform flake.Platform) string {
+	if file, name, _ := strings.Cut(job, "/"); path.Ext(file) == ".yml" || path.Ext(file) == ".yaml" {
+		job = name
+	}
+	return when(job != "", " in "+code(job)) + onPlatform(platform)
 }
 
 // needRow is a condition on the page. One with a Goal gets a bar.
@@ -59,8 +84,8 @@ func (p testView) needs() []needRow {
 		switch {
 		case n.Kind == policy.NeedPasses:
 			row.Note = sentences(
-				when(test.Evidence.Scope == flake.Suite, "Run with its suite."),
-				when(n.Unreachable && !n.Met, "No runs come from there yet."),
+				when(n.Job != "", "In the job "+oneLine(n.Job)+"."),
+				when(n.Unreachable && !n.Met, "No runs have come from there of late."),
 			)
 		case n.Kind == policy.NeedNoRemedy:
 			row.Note = p.remedyNote(test.Remedies)

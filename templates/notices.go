@@ -1,11 +1,14 @@
 package templates
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
 
+	"github.com/flaketender/flaketender/internal/clock"
 	"github.com/flaketender/flaketender/internal/issue"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/policy"
 )
 
@@ -15,9 +18,11 @@ func endingHeadline(view issue.Status) string {
 		if view.Revert.Commit != "" {
 			return "Closed as fixed, but the fix has since been reverted"
 		}
-		return "Fixed" + when(fixName(view.Fix) != "", " by "+fixName(view.Fix)) + ", and verified by runs"
+		return "Fixed" + when(len(fixNames(view)) > 0, " by "+series(fixNames(view))) + ", and verified by runs"
 	case policy.NoLongerFailing:
-		return "No longer failing, as runs show; no fix is known"
+		return "No longer failing, as runs show" + when(!hasFix(view.Fix), "; no fix is known")
+	case policy.NotReproduced:
+		return "Closed as not reproduced, and not verified"
 	case policy.Stale:
 		return "Closed as stale, and not verified"
 	case policy.Gone:
@@ -30,14 +35,23 @@ func endingHeadline(view issue.Status) string {
 		}
 		return fmt.Sprintf("Duplicate of #%d", view.DuplicateOf)
 	default:
-		unverified := func(t issue.TestStatus) bool {
-			return t.Evidence.Ending != policy.Fixed && t.Evidence.Ending != policy.NoLongerFailing
+		unverified := func(t issue.TestStatus) bool { return !t.Evidence.Ending.Verified() }
+		if slices.ContainsFunc(view.Tests, func(t issue.TestStatus) bool { return t.Evidence.Refutation != nil }) {
+			return "Closed, but a contrast shows that the change is no fix"
 		}
 		if len(view.Tests) > 0 && !slices.ContainsFunc(view.Tests, unverified) {
 			return "Closed, and runs show that it no longer fails"
 		}
 		return "Closed, but runs have not verified a fix"
 	}
+}
+
+func fixNames(view issue.Status) []string {
+	names := list.NonEmpty(list.Map(view.Tests, func(t issue.TestStatus) string { return fixName(t.Fix) }))
+	if len(names) == 0 {
+		return list.NonEmpty([]string{fixName(view.Fix)})
+	}
+	return list.First(names, maxListed)
 }
 
 // perTestSentence writes a sentence about each test, as a list if there are several.
@@ -58,24 +72,34 @@ func record(test issue.TestStatus) string {
 		}
 		return "no longer appears in the reports that list its neighbours."
 	case policy.Fixed, policy.NoLongerFailing:
-		return when(e.Failures > 0, "had failed "+rate(e.Failures, e.Runs)+", and ") + "has now passed " + streaks(e) +
-			fmt.Sprintf(", where %d were needed", e.Needed) +
-			when(len(e.Seeds) > 0, "; "+plural(len(e.Seeds), "failing seed")+" passed on replay") + "."
+		return proved(e) + "."
 	default:
-		return fmt.Sprintf("has %s; %d in a row would verify it.", cleanRuns(e), e.Needed) +
-			when(len(test.Remedies) > 0, " "+remedies(test))
+		return unproved(e) + when(len(test.Remedies) > 0, " "+remedies(test))
 	}
 }
 
 // Closing closes an issue, with its evidence.
 func Closing(view issue.Status) string {
-	quiet := when(view.Ending == policy.Stale, "No failure has been seen or reported for a long time"+
-		when(hasFix(view.Fix), " since the fix")+", but there are too few runs to call it fixed.")
+	quiet := when(view.Ending == policy.Stale || view.Ending == policy.NotReproduced, silence(view))
 	moved := when(view.Ending == policy.Duplicate, "Its reports now count there.")
 	if moved != "" {
 		view.Tests = nil
 	}
 	return sentences("**"+endingHeadline(view)+".**", quiet, moved, perTestSentence(view, record))
+}
+
+// silence says for how long nobody has seen a failure, and names any fix.
+func silence(view issue.Status) string {
+	var last time.Time
+	for _, test := range view.Tests {
+		last = clock.Latest(last, test.Evidence.LastSighting)
+	}
+	since := "for a long time"
+	if !last.IsZero() {
+		since = "since " + date(last)
+	}
+	fix := when(fixName(view.Fix) != "", ", and "+fixName(view.Fix)+" was meant to fix it")
+	return "No failure has been seen or reported " + since + fix + "."
 }
 
 // ClosingOnCommand is for /flaky close: a person's call, beside the evidence there was.
@@ -86,10 +110,11 @@ func ClosingOnCommand(view issue.Status, login, as string) string {
 
 // StaleWarning is the one warning before an unverified close.
 func StaleWarning(view issue.Status) string {
-	headline := "**This issue will close as stale on " + date(view.StaleAt) + ", unverified.**"
+	as := when(view.StaleEnding == policy.NotReproduced, "not reproduced")
+	headline := "**This issue will close as " + cmp.Or(as, "stale") + " on " + date(view.StaleAt) + ", unverified.**"
 	return paragraphs(
-		sentences(headline, "No failure has been seen or reported lately.", perTestSentence(view, record)),
-		"If it still fails, paste a log. `/flaky hold` keeps the issue open.",
+		sentences(headline, silence(view), perTestSentence(view, record)),
+		"If it still fails, say so here. `/flaky hold 90` keeps the issue open for 90 days.",
 	)
 }
 
@@ -99,8 +124,12 @@ func Reopening(view issue.Status, action policy.Action) string {
 		return "**Reopened.** " + action.Reason
 	}
 	test := view.Tests[action.Test]
-	despiteFix := test.Evidence.FailedAfterFix && view.Fix.Commit != "" && action.URL != ""
-	after := when(despiteFix, ", on a commit that holds "+fixName(view.Fix))
+	if c := test.Evidence.Refutation; c != nil && c.URL == action.URL {
+		return "**Reopened.** " + code(test.Test.ID) + " still fails with " + fixName(test.Fix) + ". " +
+			writer{}.contrasts(test.Evidence)
+	}
+	despiteFix := test.Evidence.FailedAfterFix && test.Fix.Commit != "" && action.URL != ""
+	after := when(despiteFix, ", on a commit that holds "+fixName(test.Fix))
 	failed := link("failed again", action.URL) + " on " + date(test.Evidence.LastFailure)
 	return "**Reopened.** " + code(test.Test.ID) + " " + failed + after + "."
 }
@@ -119,7 +148,10 @@ func Reminder(test issue.TestStatus, action policy.Action) string {
 			since = s.Since
 		}
 	}
-	return fmt.Sprintf("**A reminder:** the %s of %s has been in place since %s, and hides a bug. "+
-		"Fix the test, or accept it with `/flaky close wontfix`.",
-		action.Remedy, code(test.Test.ID), date(since))
+	advice := "Fix the test, or accept it with `/flaky close wontfix`."
+	if hasFix(test.Fix) && !test.Fix.Reverted && !test.Evidence.FailedAfterFix {
+		advice = "A fix has merged since."
+	}
+	return fmt.Sprintf("**A reminder:** the %s of %s has been in place since %s. %s `/flaky un%[1]s` lifts it.",
+		action.Remedy, code(test.Test.ID), date(since), advice)
 }

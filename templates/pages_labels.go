@@ -35,11 +35,17 @@ func stateBadge(state policy.State, ending policy.Ending) badge {
 	case policy.Lifting:
 		return badge{"Ready to lift", "info"}
 	}
+	return endingBadge(ending)
+}
+
+func endingBadge(ending policy.Ending) badge {
 	switch ending {
 	case policy.Fixed:
 		return badge{"Fixed", "good"}
 	case policy.NoLongerFailing:
 		return badge{"No longer failing", "good"}
+	case policy.NotReproduced:
+		return badge{"Not reproduced", "plain"}
 	case policy.Stale:
 		return badge{"Closed as stale", "plain"}
 	case policy.Gone:

@@ -2,10 +2,13 @@ package templates
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/issue"
+	"github.com/flaketender/flaketender/internal/list"
+	"github.com/flaketender/flaketender/internal/policy"
 )
 
 // RemedyPR describes a pull request that applies or lifts a remedy.
@@ -13,7 +16,9 @@ type RemedyPR struct {
 	Issue      int
 	Remedy     flake.Remedy
 	Lift, Gate bool
-	Tests      []RemedyTest
+	// Unproved marks a lift whose fix only builds can prove. Swept is true if the repository has sweeps.
+	Unproved, Swept bool
+	Tests           []RemedyTest
 	// AskedBy is who gave the command, with their Why; both are empty if the bot acts alone.
 	AskedBy, Why string
 	// Reason is the bot's own.
@@ -29,6 +34,8 @@ type RemedyTest struct {
 	// SeedRuns links the sweep or build that showed it.
 	SeedRuns  string
 	SuiteWide bool
+	// Builds holds the addresses of those whose failures call for the remedy.
+	Builds []string
 }
 
 // Title is also the commit's subject, so it must hold no closing keyword.
@@ -55,7 +62,7 @@ func (pr RemedyPR) CommitMessage() string {
 
 // Body describes it to its reviewer.
 func (pr RemedyPR) Body() string {
-	why := when(!pr.Lift, pr.Reason)
+	why := when(!pr.Lift || pr.Unproved, pr.Reason)
 	if pr.AskedBy != "" {
 		why = "Asked for by " + code(pr.AskedBy) + when(pr.Why != "", ": "+code(defuse(pr.Why))) + "."
 	}
@@ -68,11 +75,12 @@ func (pr RemedyPR) Body() string {
 
 func remedyLine(pr RemedyPR, t RemedyTest) string {
 	name, e := code(defuse(t.Test.ID)), t.Evidence
-	failed := when(e.Failures > 0, " It has failed "+rate(e.Failures, e.Runs)+".")
+	failed := when(e.Failures > 0, " It has failed "+rate(e.Failures, e.Runs)+".") + failingBuilds(t)
 	switch {
+	case pr.Lift && e.State == policy.Lifting:
+		return name + " " + proved(e) + "."
 	case pr.Lift:
-		return fmt.Sprintf("%s has %s without the %s; verifying it takes %d in a row.",
-			name, cleanRuns(e), pr.Remedy, e.Needed)
+		return name + " is not proved to be fixed. If it fails again, the issue says so."
 	case pr.Remedy == flake.Pin:
 		proof := "No run has tried that seed yet, so let this pull request's checks finish."
 		if t.SeedPasses > 0 {
@@ -90,41 +98,29 @@ func remedyLine(pr RemedyPR, t RemedyTest) string {
 	}
 }
 
-func consequence(pr RemedyPR) string {
-	if pr.Lift {
-		return fmt.Sprintf("To keep the %s, decline this pull request: the issue then ends as accepted.", pr.Remedy)
+// failingBuilds lets a reviewer see the failures for themselves.
+func failingBuilds(t RemedyTest) string {
+	var links []string
+	for n, url := range list.First(t.Builds, maxListed) {
+		links = append(links, link(strconv.Itoa(n+1), url))
 	}
-	return fmt.Sprintf("**This is not a fix: the bug remains**, and the issue stays open. "+
-		"Sweeps run the test without the %s, and a second pull request lifts it once they come back clean.", pr.Remedy)
+	var message string
+	if len(t.Failures) > 0 && len(links) > 0 {
+		message = code(defuse(t.Failures[0].Message))
+	}
+	return when(len(links) > 0, " See builds "+series(links)+when(message != "", ": "+message)+".")
 }
 
-// KnownFlakes is the one comment on a pull request whose checks hit flaky tests.
-func KnownFlakes(check issue.Check) string {
-	tests, unexplained := check.Failed, check.Unexplained
-	if len(tests) == 0 && !unexplained {
-		return "The checks that hit known flaky tests have since passed."
+func consequence(pr RemedyPR) string {
+	switch {
+	case pr.Lift && pr.Unproved:
+		return ""
+	case pr.Lift:
+		return fmt.Sprintf("To keep the %s, decline this pull request: the issue then ends as accepted.", pr.Remedy)
 	}
-	allKnown := !unexplained
-	for _, t := range tests {
-		allKnown = allKnown && t.Familiar
+	lifted := "Once a fix has merged, a second pull request lifts the " + string(pr.Remedy) + "."
+	if pr.Swept {
+		lifted = fmt.Sprintf("Sweeps run the test without the %s, and a second pull request lifts it after a fix.", pr.Remedy)
 	}
-	lines := some(tests, maxTests, func(t issue.FailedTest) string {
-		switch {
-		case t.Familiar:
-			return fmt.Sprintf("%s failed as it does in #%d.", code(t.ID), t.Issue)
-		case t.Issue != 0:
-			return fmt.Sprintf("%s is flaky (#%d), but **this failure is new**: %s", code(t.ID), t.Issue, code(t.Message))
-		default:
-			return code(t.ID) + " is not known to be flaky."
-		}
-	})
-	if unexplained {
-		lines = append(lines, "A job failed with no failed test in its output.")
-	}
-	list := "- " + strings.Join(lines, "\n- ")
-	if !allKnown {
-		return paragraphs("**Not every failure here is a known flake.**", list)
-	}
-	rerun := when(check.CanRerun, "`/flaky rerun` re-runs the failed jobs, with no push.")
-	return paragraphs("**Every failed test here is a known flake.**", list, rerun)
+	return "**This is not a fix: the bug remains**, and the issue stays open. " + lifted
 }

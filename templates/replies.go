@@ -1,6 +1,7 @@
 package templates
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -9,6 +10,8 @@ import (
 	"github.com/flaketender/flaketender/internal/github"
 	"github.com/flaketender/flaketender/internal/issue"
 	"github.com/flaketender/flaketender/internal/list"
+	"github.com/flaketender/flaketender/internal/policy"
+	"github.com/flaketender/flaketender/internal/proof"
 	"github.com/flaketender/flaketender/internal/sweep"
 )
 
@@ -17,16 +20,16 @@ const (
 	Untracked    = "This issue is no longer tracked as a flaky test. `/flaky` tracks it again."
 	NotTracked   = "This issue is not tracked as a flaky test. Somebody with triage rights can track it with `/flaky`."
 	OnlyOnIssues = "That command works on a flaky test's issue. " +
-		"On a pull request, `/flaky rerun` re-runs the failed jobs."
+		"On a pull request, `/flaky rerun` re-runs the failed jobs, and `/flaky verify` tests a fix."
 	noTest   = "No test is named yet. Paste its failure, or name it with `/flaky test ID`."
 	NoSweeps = "This repository has no sweep workflow for that platform. " +
 		"`/flaky setup` prints one, and `sweep.runs_on` in the config adds platforms."
-	Closed      = "Closed issues are not swept. Reopen this one first."
-	ForkPR      = "Code from a fork is never swept. Push it to a branch of this repository first."
-	NeedSeed    = "No seed is known to pass. Give one with `/flaky pin SEED`."
-	FindingSeed = "No seed is known to pass yet. A sweep is looking for one, and the pull request will follow."
-	FailingSeed = "That seed is known to fail. `/flaky pin` alone picks one that passed."
-	NoFailedRun = "No finished GitHub Actions run with failed jobs was found here. " +
+	NamesNoIssue = "This pull request names no tracked flaky test. Put `Refs #N` in its description."
+	ForkPR       = "Code from a fork is never swept. Push it to a branch of this repository first."
+	NeedSeed     = "No seed is known to pass. Give one with `/flaky pin SEED`."
+	FindingSeed  = "No seed is known to pass yet. A sweep is looking for one, and the pull request will follow."
+	FailingSeed  = "That seed is known to fail. `/flaky pin` alone picks one that passed."
+	NoFailedRun  = "No finished GitHub Actions run with failed jobs was found here. " +
 		"Give its address: `/flaky rerun URL`."
 	RerunCap = "This pull request has had all the re-runs that its author may ask for today. " +
 		"Somebody with write access can ask for more."
@@ -134,6 +137,7 @@ func ReproReply(tests []issue.TestStatus) string {
 	return fitting(some(tests, maxTests, func(t issue.TestStatus) string {
 		return paragraphs(
 			testHeading(t),
+			reproduced(t.Reproduction),
 			fence("sh", t.Repro.Replay...),
 			when(len(t.Repro.Replay) > 0 && t.Repro.Repeat != "", "Or repeat until it fails:"),
 			fence("sh", t.Repro.Repeat),
@@ -152,8 +156,13 @@ func SetupReply(path, workflow string) string {
 	)
 }
 
-// SweptPR tells whether a pull request's fix holds. needed is how many passes verify one.
-func SweptPR(pr int, result sweep.Result, needed int) string {
+// NothingToVerify answers /flaky verify of a pull request that was closed, or merged elsewhere.
+func NothingToVerify(number int) string {
+	return quoted(number) + " is neither open nor on the default branch."
+}
+
+// SweptPR tells how plain runs of a pull request went.
+func SweptPR(pr int, result sweep.Result) string {
 	ran := result.Passed + result.Failed
 	name := code(result.Test.ID)
 	switch {
@@ -162,14 +171,45 @@ func SweptPR(pr int, result sweep.Result, needed int) string {
 	case result.Failed > 0:
 		seeds := when(len(result.FailingSeeds) > 0, " Failing seeds: "+series(some(result.FailingSeeds, maxListed, code))+".")
 		return fmt.Sprintf("**The fix does not hold.** On #%d, %s failed %s.%s", pr, name, rate(result.Failed, ran), seeds)
-	case result.Passed < needed:
-		return fmt.Sprintf("**No failure so far.** On #%d, %s passed %s, and verifying a fix takes %d. "+
-			"Passes count toward closing once it merges.",
-			pr, name, everyTime(ran), needed)
 	default:
-		return fmt.Sprintf("**The fix holds.** On #%d, %s passed %s. Passes count toward closing once it merges.",
-			pr, name, everyTime(ran))
+		return fmt.Sprintf("**No failure so far.** On #%d, %s passed %s. The old code might have too: "+
+			"`/flaky verify pr=%[1]d` runs the two side by side.", pr, name, everyTime(ran))
 	}
+}
+
+// Searched answers /flaky reproduce.
+func Searched(result sweep.Result) string {
+	found, name := result.Reproduction, code(result.Test.ID)
+	switch {
+	case found.Reproduced:
+		return paragraphs(name, reproduced(found))
+	case found.Runs == 0:
+		return name + " could not be searched: " + code(found.Reason)
+	}
+	var searched policy.Searched
+	searched.Add(*found)
+	return name + " was not reproduced: " + tried(searched) + "."
+}
+
+// Contrasted answers /flaky verify.
+func Contrasted(result sweep.Result, url string) string {
+	c := *result.Contrast
+	verdict := cmp.Or(map[proof.Verdict]string{
+		proof.Fixed: "Fixed", proof.Rarer: "Rarer", proof.NotFixed: "Not fixed",
+	}[c.Verdict], "Not known")
+	return "**" + verdict + ":** " + code(result.Test.ID) + ". In a " + link("contrast", url) + under(c.Recipe) + ", " +
+		sides(c) + "." + whyNot(c) +
+		when(!c.Compared && c.Before.Failed > 0, " There was no log to compare the failure with.")
+}
+
+// PullContrast is an issue's one comment on a pull request that is meant to fix it.
+func PullContrast(number int, tasks issue.Tasks) string {
+	lines := some(tasks, maxTests, func(t issue.Task) string {
+		return Contrasted(*t.Result, t.URL) + when(len(tasks) > 1 && t.Platform != "", " ("+platformName(t.Platform)+")")
+	})
+	commit := fixName(policy.Fix{Commit: tasks[0].After})
+	return paragraphs(paragraphs(lines...),
+		fmt.Sprintf("<sub>For #%d, at %s · Edited in place · `/flaky verify` runs it again</sub>", number, commit))
 }
 
 func whyNotRun(result sweep.Result) string {

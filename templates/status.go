@@ -87,20 +87,20 @@ func (w writer) verdict() string {
 	case policy.NeedsTest:
 		line = "A flaky test is reported, but not yet which one"
 	case policy.Reported:
-		line = subject + ", reported" + when(hasFix(w.Fix), "; a fix is not yet verified")
+		line = subject + ", reported" + when(w.allFixed(), "; a fix is not yet verified")
 	case policy.Failing:
 		line = subject + ", confirmed by runs"
 		if w.anyTest(func(t issue.TestStatus) bool { return t.Evidence.FailedAfterFix }) {
 			line = subject + ", still failing after the fix"
 		}
 	case policy.Broken:
-		line = "Broken, not flaky: it failed under every seed and scope"
+		line = "Broken, not flaky: it fails every time"
 	case policy.Pinned:
 		line = subject + ", pinned to a good seed; " + w.underRemedy()
 	case policy.Quarantined:
 		line = subject + ", quarantined; " + w.underRemedy()
 	case policy.Verifying:
-		line = subject + ", quiet lately; counting passes"
+		line = subject + ", which has stopped failing with no known fix"
 		if hasFix(w.Fix) {
 			line = subject + " with a fix that is not yet verified"
 		}
@@ -121,6 +121,10 @@ func (w writer) underRemedy() string {
 }
 
 func (w writer) anyTest(is func(issue.TestStatus) bool) bool { return slices.ContainsFunc(w.Tests, is) }
+
+func (w writer) allFixed() bool {
+	return hasFix(w.Fix) && !w.anyTest(func(t issue.TestStatus) bool { return !hasFix(t.Fix) })
+}
 
 func hasFix(fix policy.Fix) bool { return !fix.At.IsZero() }
 
@@ -146,6 +150,7 @@ func (w writer) history() string {
 	switch {
 	case w.Revert.Commit != "":
 		fix = "**Fix:** reverted by " + fixName(w.Revert) + " on " + date(w.Revert.At) + "."
+	case w.Fix.Commit != "" && len(w.Tests) > 1:
 	case w.Fix.Commit != "":
 		fix = "**Fix:** " + fixName(w.Fix) + ", merged " + date(w.Fix.At) + "."
 	case hasFix(w.Fix) && w.Fix.PR != 0:
@@ -191,7 +196,11 @@ func (w writer) moreCommands(shown int) string {
 	var parts []string
 	for _, test := range w.Tests[:shown] {
 		name := when(len(w.Tests) > 1, " "+code(test.Test.Name))
-		if repeat := fence("sh", test.Repro.Repeat); len(test.Repro.Replay) > 0 && repeat != "" {
+		found := reproduced(test.Reproduction) != ""
+		if replay := fence("sh", list.First(test.Repro.Replay, maxReplays)...); found && replay != "" {
+			parts = append(parts, "Replay the seeds that failed"+name+":", replay)
+		}
+		if repeat := fence("sh", test.Repro.Repeat); len(test.Repro.Replay) > 0 && repeat != "" && !found {
 			parts = append(parts, "Repeat"+name+" until it fails:", repeat)
 		}
 		if windows := fence("powershell", test.Repro.PowerShell...); windows != "" {

@@ -1,6 +1,7 @@
 package templates
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -10,6 +11,7 @@ import (
 	"github.com/flaketender/flaketender/internal/issue"
 	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/policy"
+	"github.com/flaketender/flaketender/internal/proof"
 )
 
 const (
@@ -24,14 +26,27 @@ func (w writer) test(test issue.TestStatus) string {
 	if len(commands) == 0 {
 		commands = []string{test.Repro.Repeat}
 	}
+	lead := paragraphs(fence("sh", commands...), sentences(commandNote(test), plain(test.Repro.Caveat)))
 	return paragraphs(
 		testHeading(test),
-		fence("sh", commands...),
-		sentences(commandNote(test), plain(test.Repro.Caveat)),
+		cmp.Or(reproduced(test.Reproduction), lead),
 		w.failures(test.Failures),
-		sentences(saidKinds(test), cause(test.Finding), w.advice(test.Advice), remedies(test), related(test)),
+		sentences(w.ownFix(test), saidKinds(test), cause(test.Finding), w.advice(test.Advice), remedies(test), related(test)),
 		w.evidence(test),
 	)
+}
+
+// reproduced gives the command that a search found to work, with its rate.
+func reproduced(found *proof.Reproduction) string {
+	if found == nil || fence("sh", found.Command) == "" {
+		return ""
+	}
+	plainly := when(found.Recipe.Provokes() && found.Plain.Runs > 0,
+		fmt.Sprintf(", against %d of %d plain ones", found.Plain.Failed, found.Plain.Runs))
+	return paragraphs(fence("sh", found.Command), sentences(
+		"**Reproduced:** it failed "+rate(found.Failed, found.Runs)+under(found.Recipe)+plainly+".", plain(found.Hint),
+		when(!found.Compared, "There was no log to compare that failure with."),
+	))
 }
 
 func testHeading(test issue.TestStatus) string {
@@ -123,6 +138,11 @@ func (w writer) failure(f issue.Failure) string {
 		when(len(links) > 0, "log"+when(len(links) > 1, "s")+" "+strings.Join(links, ", ")),
 	)
 	return "**" + kindName(f.Kind) + "** (" + facts + ")" + when(code(f.Message) != "", ": "+code(f.Message))
+}
+
+// ownFix names a test's fix where the issue's other tests may have others.
+func (w writer) ownFix(test issue.TestStatus) string {
+	return when(len(w.Tests) > 1 && test.Fix.Commit != "" && !test.Fix.Reverted, "**Fix:** "+fixName(test.Fix)+".")
 }
 
 // saidKinds names what people say of the failure that no log shows.

@@ -18,7 +18,8 @@ const (
 	// WorkflowSource is where the workflow gets flaketender unless told otherwise.
 	WorkflowSource = "github.com/flaketender/flaketender@latest"
 
-	// A job's time limit is the day's sweep budget and this much for its set-up, within GitHub's own limit.
+	// Unless its plan says, a job's time limit is the day's sweep budget and this much for its set-up,
+	// within GitHub's own limit.
 	workflowSetupMinutes = 30
 	workflowMaxMinutes   = 360
 )

@@ -11,6 +11,7 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/list"
+	"github.com/flaketender/flaketender/internal/proof"
 	"github.com/flaketender/flaketender/internal/recipe"
 	"github.com/flaketender/flaketender/internal/sweep"
 )
@@ -76,7 +77,7 @@ func describeReproduction(r sweep.Result) string {
 	return text.String() + describeOthers(found.Others) + describeUndone(r)
 }
 
-func describeTries(text *strings.Builder, found *sweep.Reproduction) {
+func describeTries(text *strings.Builder, found *proof.Reproduction) {
 	table := tabwriter.NewWriter(text, 0, 0, 2, ' ', 0)
 	for _, tried := range found.Tried {
 		where := map[flake.Scope]string{flake.Alone: "alone", flake.Suite: "in its file"}[tried.Scope]
@@ -89,9 +90,9 @@ func describeTries(text *strings.Builder, found *sweep.Reproduction) {
 	if len(found.LeftOut) > 0 {
 		text.WriteString("\nLeft out:\n\n")
 	}
-	for _, why := range list.Distinct(list.Map(found.LeftOut, func(l sweep.LeftOut) string { return l.Why })) {
-		alike := slices.DeleteFunc(slices.Clone(found.LeftOut), func(l sweep.LeftOut) bool { return l.Why != why })
-		names := list.Distinct(list.Map(alike, func(l sweep.LeftOut) string { return string(l.Recipe) }))
+	for _, why := range list.Distinct(list.Map(found.LeftOut, func(l proof.LeftOut) string { return l.Why })) {
+		alike := list.Filter(found.LeftOut, func(l proof.LeftOut) bool { return l.Why == why })
+		names := list.Distinct(list.Map(alike, func(l proof.LeftOut) string { return string(l.Recipe) }))
 		// A reason that names its part needs no list.
 		if first, _, _ := strings.Cut(why, " "); !slices.Contains(recipe.Names(), first) {
 			why = strings.Join(names, ", ") + ": " + why
@@ -111,7 +112,7 @@ func under(r recipe.Recipe, scope flake.Scope) string {
 	return words
 }
 
-func describeCount(c sweep.Count) string {
+func describeCount(c proof.Count) string {
 	if c.Failed == 0 {
 		return fmt.Sprintf("0 of %d runs", c.Runs)
 	}
@@ -132,7 +133,7 @@ func comparison(compared bool) string {
 	return "There was no log to compare it with; --like takes one.\n"
 }
 
-func describeOthers(others []sweep.Other) string {
+func describeOthers(others []proof.Other) string {
 	var text strings.Builder
 	for i, other := range others {
 		if i == 0 {

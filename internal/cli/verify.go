@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/flaketender/flaketender/internal/proof"
 	"github.com/flaketender/flaketender/internal/sweep"
 )
 
@@ -28,13 +29,13 @@ func (a *app) verifyCommand() *cobra.Command {
 				return err
 			}
 			c, text := result.Contrast, ""
-			if c.Verdict != sweep.Unknown || c.Before.Runs > 0 {
+			if c.Verdict != proof.Unknown || c.Before.Runs > 0 {
 				text = describeContrast(result)
 			}
 			switch err := a.print(cmd, c, text); {
-			case err != nil || c.Verdict == sweep.Fixed:
+			case err != nil || c.Verdict == proof.Fixed:
 				return err
-			case c.Verdict == sweep.Unknown:
+			case c.Verdict == proof.Unknown:
 				return errors.New("cannot tell whether " + result.Test.ID + " is fixed. " + c.Reason)
 			}
 			return errTestsFailed
@@ -63,7 +64,7 @@ func describeContrast(r sweep.Result) string {
 	return text.String() + describeOthers(c.Others) + describeUndone(r)
 }
 
-func describeSide(text *strings.Builder, name string, side sweep.Side) {
+func describeSide(text *strings.Builder, name string, side proof.Side) {
 	version := fmt.Sprintf("%.7s", side.Commit)
 	if side.Uncommitted {
 		version = "the working tree"

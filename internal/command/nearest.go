@@ -16,7 +16,7 @@ var synonyms = map[string]Name{
 	"retry": Rerun, "retest": Rerun, "run": Sweep, "stress": Sweep,
 	"fix": FixedBy, "fixed": FixedBy, "dupe": Duplicate, "wontfix": Close,
 	"no": Not, "untrack": Not, "stop": Not, "add": Test, "remove": Drop,
-	"reproduce": Repro, "snooze": Hold, "pause": Hold, "resume": Unhold,
+	"prove": Verify, "snooze": Hold, "pause": Hold, "resume": Unhold,
 }
 
 // unknown answers a word that is no command.

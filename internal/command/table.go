@@ -51,6 +51,8 @@ const (
 	Close        Name = "close"
 	Rerun        Name = "rerun"
 	Sweep        Name = "sweep"
+	Reproduce    Name = "reproduce"
+	Verify       Name = "verify"
 	Pin          Name = "pin"
 	Unpin        Name = "unpin"
 	Quarantine   Name = "quarantine"
@@ -78,6 +80,8 @@ type Command struct {
 	Days   int `json:"days,omitempty"`
 	Runs   int `json:"runs,omitempty"`
 	PR     int `json:"pr,omitempty"`
+	// OnPull is true of a command that was given on PR, and passed on to an issue. It is answered there.
+	OnPull bool `json:"on_pull,omitempty"`
 	// Problem is set if the command is wrong and must not be run. It is
 	// Markdown that gives the nearest right form and repeats nothing typed.
 	Problem string `json:"problem,omitempty"`
@@ -118,7 +122,10 @@ var Table = []Entry{
 		Help:    "Tracks this issue as a flaky test.",
 		options: []argument{testArg},
 	},
-	{Name: Not, Usage: "/flaky not", Needs: Triage, Help: "Stops tracking this issue and takes the labels off."},
+	{
+		Name: Not, Usage: "/flaky not", Needs: Triage,
+		Help: "Stops tracking this issue and takes the labels off. Its author may too.",
+	},
 	{
 		Name: Test, Usage: "/flaky test ID", Needs: Triage,
 		Help: "Adds a test to this issue.",
@@ -164,6 +171,16 @@ var Table = []Entry{
 		Name: Sweep, Usage: "/flaky sweep [RUNS] [seed=N] [pr=N]", Needs: Write,
 		Help:  "Runs the test many times. A sweep of a pull request is not evidence.",
 		words: []argument{runsArg}, options: []argument{testArg, seedArg, prArg, runsArg},
+	},
+	{
+		Name: Reproduce, Usage: "/flaky reproduce", Needs: Write,
+		Help:    "Searches for a way to make the test fail.",
+		options: []argument{testArg},
+	},
+	{
+		Name: Verify, Usage: "/flaky verify [pr=N]", Needs: Write,
+		Help:    "Contrasts the fix with the code before it. It also works on a pull request that names the issue.",
+		options: []argument{testArg, prArg},
 	},
 	{
 		Name: Pin, Usage: "/flaky pin [SEED]", Needs: Write,

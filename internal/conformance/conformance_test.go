@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/proof"
 	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/sweep"
 )
@@ -65,7 +66,7 @@ func TestConformance(t *testing.T) {
 func (p *project) provokes() {
 	var r sweep.Result
 	p.flaketender(0, "", &r, "sweep", "--test", p.otherID, "--runs", "4", "--under", "crowd+pause=2ms+tz=Asia/Tokyo")
-	var found sweep.Reproduction
+	var found proof.Reproduction
 	p.flaketender(1, "", &found, append([]string{"reproduce", "--test", p.Test}, p.seedFlags(p.BadSeed)...)...)
 	if output, code := p.shell(found.Command); r.Passed != 4 || code != 1 || !strings.Contains(output, p.Message) {
 		p.t.Errorf("a crowd saw %+v, and the search %+v, which gave %d:\n%s", r, found, code, output)

@@ -43,7 +43,7 @@ func (f Filter) admits(e *issue.Entry) bool {
 	case Mitigated:
 		return e.Remedy != "" && e.Ending != policy.Duplicate
 	case Verified:
-		return e.Ending == policy.Fixed || e.Ending == policy.NoLongerFailing
+		return e.Ending.Verified()
 	default:
 		return e.State == policy.State(f)
 	}

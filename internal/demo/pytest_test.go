@@ -100,15 +100,14 @@ func TestTheSameLoopWithRealPytest(t *testing.T) {
 		})
 	}))
 	must(d.merge(ctx, fix))
+	say("/flaky verify")
 	must(d.wait(ctx, 4*day))
-	for tries := 0; d.botPull(repo, "unquarantine") == nil && tries < 10; tries++ {
-		say("/flaky sweep 20")
-	}
 	must(d.mergeBotPull(ctx, repo, "unquarantine"))
+	say("/flaky verify")
 	wantGreen("after the lift", "1 passed")
 	if got := repo.Files("")["test_shop.py"]; got != pytestShop {
 		t.Errorf("the lift left:\n%s", got)
 	}
 	inOrder(t, shown.String(), "SHOP_SEED=1 pytest test_shop.py::test_price",
-		"the seed decides", " 0 failed", "Fixed by", "closed #1 as completed")
+		"the seed decides", "the new code 0 of", "Fixed by", "closed #1 as completed")
 }

@@ -67,7 +67,8 @@ func TestTheStoryGoesFromReportToClose(t *testing.T) {
 		"/flaky pin", "opened pull request #2", `+  t.Setenv("SHOP_SEED"`, "maintainer merged #2",
 		"reporter opened issue #3", "sweep of TestReceipt", "3 failed",
 		"opened pull request #4", "+  t.Skip(", "maintainer merged #4",
-		"maintainer merged #5", " 0 failed", `-  t.Setenv("SHOP_SEED"`, "closed #1 as completed", "closed #3 as completed",
+		"maintainer merged #5", "the new code 0 of", `-  t.Setenv("SHOP_SEED"`,
+		"closed #1 as completed", "closed #3 as completed",
 		"ran flaketender reproduce --test TestDispatch",
 	)
 	for _, raw := range []string{"<!--", "<details", "<sub", "**", "```", "\x1b"} {

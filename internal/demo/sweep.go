@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -48,6 +49,9 @@ func (d *Demo) sweep(ctx context.Context, run *sandbox.Run) error {
 		return err
 	}
 	sweeper := sweep.Sweeper{Checkout: dir, Project: cfg.Project(kit.DirTree(dir)), Commit: commit}
+	// The demo needs no git, and the race detector would compile the standard library again.
+	sweeper.Export = func(commit string) (string, error) { return d.checkout(run.Repo, commit) }
+	sweeper.RecipesOff = []string{"race"}
 	report := sweeper.Execute(ctx, plan)
 	if err := ctx.Err(); err != nil {
 		return err
@@ -57,8 +61,8 @@ func (d *Demo) sweep(ctx context.Context, run *sandbox.Run) error {
 		if n := slices.IndexFunc(r.Trials, func(t flake.Run) bool { return t.Outcome == flake.NotRun }); n >= 0 {
 			return fmt.Errorf("a sweep could not run %s: %s", r.Test.Name, r.Trials[n].Reason)
 		}
-		d.runs += r.Runs
-		text := fmt.Sprintf("%s: %d passed, %d failed, in %.1f s", r.Test.Name, r.Passed, r.Failed, r.Seconds)
+		runs, text := describeSweep(r)
+		d.runs += runs
 		d.tell(Event{Kind: Swept, Repo: run.Repo.FullName(), Number: r.Issue, Text: text})
 	}
 	text, err := json.Marshal(report)
@@ -68,6 +72,21 @@ func (d *Demo) sweep(ctx context.Context, run *sandbox.Run) error {
 	files := map[string]string{sweep.ReportFile: string(text)}
 	run.Complete(sandbox.Result{Artifacts: []sandbox.Artifact{{Name: sweep.ArtifactName, Files: files}}})
 	return nil
+}
+
+func describeSweep(r sweep.Result) (runs int, text string) {
+	runs, text = r.Runs, fmt.Sprintf("%d passed, %d failed", r.Passed, r.Failed)
+	if c := r.Contrast; c != nil {
+		runs = c.Before.Runs + c.After.Runs
+		text = fmt.Sprintf("the old code failed %d of %d, the new code %d of %d",
+			c.Before.Failed, c.Before.Runs, c.After.Failed, c.After.Runs)
+	} else if found := r.Reproduction; found != nil {
+		for _, tried := range found.Tried {
+			runs += tried.Runs
+		}
+		text = fmt.Sprintf("%d of %d failed under %s", found.Failed, found.Runs, cmp.Or(found.Recipe, "any recipe"))
+	}
+	return runs, fmt.Sprintf("%s: %s, in %.1f s", r.Test.Name, text, r.Seconds)
 }
 
 // checkout writes a commit into a folder of its own, always the same so that Go's build cache serves it.

@@ -10,6 +10,8 @@ import (
 	"github.com/flaketender/flaketender/internal/issue"
 	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/policy"
+	"github.com/flaketender/flaketender/internal/proof"
+	"github.com/flaketender/flaketender/internal/recipe"
 	"github.com/flaketender/flaketender/internal/store"
 	"github.com/flaketender/flaketender/internal/sweep"
 )
@@ -29,7 +31,8 @@ func answer(tasks []issue.Task, results []sweep.Result, b intake.Build) (evidenc
 		}
 		result := results[at]
 		results = slices.Delete(results, at, at+1)
-		if len(result.Trials) == 0 && !task.Bisect {
+		result = asAsked(result, task.Task)
+		if len(result.Trials) == 0 && !task.Bisect && result.Reproduction == nil && result.Contrast == nil {
 			task.State, task.Problem = issue.TaskLost, cmp.Or(result.Stopped, "no trial was made")
 			continue
 		}
@@ -37,6 +40,7 @@ func answer(tasks []issue.Task, results []sweep.Result, b intake.Build) (evidenc
 			evidence = append(evidence, store.TestRuns{Test: task.Test, Runs: tally(result.Trials, b, task.FailedOn)})
 		}
 		task.State, task.URL, task.Result = issue.TaskDone, b.URL, new(summary(result))
+		task.Ran = policy.Swept{At: b.At, Platform: b.Platform, Commit: b.Commit, URL: b.URL}
 	}
 	return evidence
 }
@@ -48,14 +52,52 @@ func lost(tasks []issue.Task, problem string) []issue.Task {
 	return tasks
 }
 
-// charged shares among ended tasks the time that their job took besides: its set-up, or all of it if no report came.
-func charged(tasks []issue.Task, took time.Duration) []issue.Task {
+// asAsked gives a result the one kind of answer that its task asked for, with no recipe that could not be asked for
+// again. Trials with no word of a search are one of plain runs alone.
+func asAsked(r sweep.Result, task sweep.Task) sweep.Result {
+	found, c := r.Reproduction, r.Contrast
+	r.Reproduction, r.Contrast = nil, nil
+	switch {
+	case task.Contrasts():
+		if r.Trials = nil; c == nil || !usable(c.Recipe, c.Before.Count) {
+			c = &proof.Contrast{Verdict: proof.Unknown, Reason: "The sweep made no contrast; update its flaketender."}
+		}
+		r.Contrast = c
+	case task.Reproduce:
+		if found == nil || found.Reproduced && (found.Failed < 1 || !usable(found.Recipe, found.Count)) {
+			plain := proof.Count{Runs: r.Passed + r.Failed}
+			found = &proof.Reproduction{
+				Count: plain, Passed: r.Passed, Tried: []proof.Tried{{Recipe: recipe.Plain, Count: plain}}, Reason: r.Stopped,
+			}
+		}
+		r.Reproduction = found
+	}
+	return r
+}
+
+func usable(r recipe.Recipe, c proof.Count) bool {
+	_, err := recipe.Parse(string(r))
+	return err == nil && c.Failed <= c.Runs && (r != "" || c.Failed == 0)
+}
+
+// besideTrials is the seconds that a job took but for its tasks: its set-up, or all of it if no report came.
+func besideTrials(tasks []issue.Task, took time.Duration) int {
 	rest := int(took.Seconds())
 	for _, t := range tasks {
-		rest -= t.Cost()
+		rest -= t.Took()
 	}
+	return max(0, rest)
+}
+
+// charged shares those seconds among a sweep's ended tasks. GitHub bills a job in whole minutes.
+func charged(tasks []issue.Task, sw store.Sweep) []issue.Task {
+	rest, trials := besideTrials(tasks, sw.Took), 0
+	for _, t := range tasks {
+		trials += t.Took()
+	}
+	rest = policy.Machine{}.Price(trials+rest) - trials
 	for n := range tasks {
-		tasks[n].Overhead = max(0, rest) / len(tasks)
+		tasks[n].Overhead = (rest + n) / len(tasks)
 	}
 	return tasks
 }
@@ -64,6 +106,9 @@ func charged(tasks []issue.Task, took time.Duration) []issue.Task {
 func summary(r sweep.Result) sweep.Result {
 	r.Trials = list.First(list.Filter(r.Trials, func(t flake.Run) bool { return t.Outcome == flake.NotRun }), 1)
 	r.FailingSeeds, r.PassingSeeds = list.First(r.FailingSeeds, issue.MaxSeeds), nil
+	if found := r.Reproduction; found != nil {
+		found.LeftOut, found.Others = nil, list.First(found.Others, 1)
+	}
 	r.GoodSeed, r.BadSeed, r.Seconds = intake.SafeSeed(r.GoodSeed), intake.SafeSeed(r.BadSeed), max(r.Seconds, 0)
 	return r
 }
@@ -72,11 +117,8 @@ func summary(r sweep.Result) sweep.Result {
 // A trial is on the build's commit, unless it is on the one other that was asked for.
 func tally(trials []flake.Run, b intake.Build, otherCommit string) (runs []policy.Run) {
 	for _, trial := range trials {
-		if trial.Recipe != "" {
-			// What was provoked says nothing of everyday runs.
-			continue
-		}
 		run := b.Run(trial)
+		run.Recipe = recipe.Recipe(trial.Recipe)
 		if trial.Commit != "" && trial.Commit == otherCommit {
 			run.Commit = otherCommit
 		}

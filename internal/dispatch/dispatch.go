@@ -19,12 +19,13 @@ import (
 	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/store"
 	"github.com/flaketender/flaketender/internal/sweep"
+	"github.com/flaketender/flaketender/internal/testjob"
 )
 
 const (
 	sweepsLock = "sweeps"
 	// maxPlanBytes fits a plan in one environment variable, on Windows too.
-	maxPlanBytes = 30000
+	maxPlanBytes, maxLegBytes = 28000, 2000
 	// runAppears is how long GitHub may take to list a run that was dispatched.
 	runAppears    = 30 * time.Second
 	sweepIDLength = 16
@@ -36,7 +37,7 @@ type Dispatcher struct {
 	Writer effect.Writer
 }
 
-// Send sends the queued tasks to Actions: one run for each runner and commit.
+// Send sends the queued tasks to Actions: one run for each leg and commit.
 func (d Dispatcher) Send(ctx context.Context) error {
 	// Tasks that were queued before a dry run began wait for its end.
 	if may, err := d.Writer.MayWrite(); !may {
@@ -63,14 +64,32 @@ func (d Dispatcher) batchForActions(ctx context.Context) error {
 	for len(queued) > 0 && err == nil {
 		var batch []issue.Task
 		batch, queued = nextBatch(queued)
-		sw := store.Sweep{RunsOn: runsOn[batch[0].Platform], Commit: batch[0].Commit}
-		if sw.Commit == "" {
-			sw.Commit, err = d.Head(ctx)
-		}
-		if err == nil {
-			_, err = d.start(ctx, sw, batch)
-		}
+		err = d.startOnActions(ctx, batch)
 	}
+	return err
+}
+
+// startOnActions plans a run on the leg where the tasks' tests failed.
+func (d Dispatcher) startOnActions(ctx context.Context, batch []issue.Task) (err error) {
+	first := batch[0]
+	sw := store.Sweep{Commit: first.Commit}
+	if sw.Commit == "" {
+		sw.Commit, err = d.Head(ctx)
+	}
+	leg, legErr := d.Leg(ctx, first.Job)
+	runner, runnerErr := d.RunnerFor(ctx, first.Platform, first.Job)
+	if err := errors.Join(err, legErr, runnerErr); err != nil {
+		return err
+	}
+	if sw.RunsOn = runner; leg.Matrix != nil && len(leg.Matrix) < maxLegBytes {
+		workflow, _, _ := strings.Cut(first.Job, "/")
+		sw.Plan.Legs = map[string]json.RawMessage{testjob.LegKey(workflow, leg.ID): leg.Matrix}
+	}
+	// Actions stops the job where the reservations end.
+	for _, t := range batch {
+		sw.Plan.Minutes += t.Machine().Minutes(t.Seconds)
+	}
+	_, err = d.start(ctx, sw, batch)
 	return err
 }
 
@@ -80,13 +99,17 @@ func nextBatch(queued []issue.Task) (batch, rest []issue.Task) {
 	for _, t := range queued {
 		encoded, _ := json.Marshal(t.Task) // A Task always encodes.
 		fits := len(batch) < sweep.MaxTasks && size+len(encoded) < maxPlanBytes
-		if len(batch) == 0 || fits && t.Platform == batch[0].Platform && t.Commit == batch[0].Commit {
+		if len(batch) == 0 || fits && shareRun(t, batch[0]) {
 			batch, size = append(batch, t), size+len(encoded)+1
 		} else {
 			rest = append(rest, t)
 		}
 	}
 	return batch, rest
+}
+
+func shareRun(a, b issue.Task) bool {
+	return a.Platform == b.Platform && a.Commit == b.Commit && a.Job == b.Job
 }
 
 // HandOut gives a machine outside Actions the queued tasks for its platform.
@@ -106,7 +129,7 @@ func (d Dispatcher) HandOut(ctx context.Context, platform flake.Platform) (sweep
 // start stores a plan under a fresh id, which is the nonce by which its run is known.
 func (d Dispatcher) start(ctx context.Context, sw store.Sweep, tasks []issue.Task) (sweep.Plan, error) {
 	id := strings.ToLower(rand.Text()[:sweepIDLength])
-	sw.Plan, sw.At = sweep.Plan{Format: sweep.Format, ID: id, Platform: tasks[0].Platform}, d.Now()
+	sw.Plan.Format, sw.Plan.ID, sw.Plan.Platform, sw.At = sweep.Format, id, tasks[0].Platform, d.Now()
 	for n := range tasks {
 		tasks[n].State, tasks[n].Sweep, tasks[n].At = issue.TaskRunning, id, sw.At
 		sw.Plan.Tasks = append(sw.Plan.Tasks, tasks[n].Task)

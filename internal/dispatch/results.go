@@ -6,6 +6,7 @@ import (
 	"io"
 	"path"
 	"slices"
+	"time"
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/github"
@@ -48,6 +49,12 @@ func (d Dispatcher) readRun(ctx context.Context, sw store.Sweep, run github.Run)
 	}
 	n := slices.IndexFunc(artifacts, func(a github.Artifact) bool { return a.Name == sweep.ArtifactName && !a.Expired })
 	if n < 0 {
+		// A job that ran to its limit may have needed more for its set-up.
+		if run.Conclusion == github.Cancelled && sw.Took >= time.Duration(sw.Plan.Minutes)*time.Minute {
+			if err := d.NoteSetup(ctx, sw.Plan.Platform, int(sw.Took.Seconds())); err != nil {
+				return err
+			}
+		}
 		return d.lose(ctx, sw, "its run ended as "+run.Conclusion+" and left no report")
 	}
 	switch report, err := d.download(ctx, artifacts[n].ID); {
@@ -105,7 +112,12 @@ func (d Dispatcher) take(ctx context.Context, sw store.Sweep, report sweep.Repor
 	ran, planned := report.Platform, sw.Plan.Platform
 	b.Platform = flake.NewPlatform(cmp.Or(ran.OS(), planned.OS()), slices.Concat(ran.Tags(), planned.Tags())...)
 	evidence := answer(tasks, report.Results, b)
-	return d.end(ctx, sw.Plan.ID, charged(tasks, sw.Took), evidence)
+	if sw.RunsOn != "" {
+		if err := d.NoteSetup(ctx, planned, besideTrials(tasks, sw.Took)); err != nil {
+			return err
+		}
+	}
+	return d.end(ctx, sw.Plan.ID, charged(tasks, sw), evidence)
 }
 
 func (d Dispatcher) tasksOf(ctx context.Context, sw store.Sweep) ([]issue.Task, error) {
@@ -123,7 +135,7 @@ func (d Dispatcher) lose(ctx context.Context, sw store.Sweep, problem string) er
 	if err != nil {
 		return err
 	}
-	return d.end(ctx, sw.Plan.ID, charged(lost(tasks, problem), sw.Took), nil)
+	return d.end(ctx, sw.Plan.ID, charged(lost(tasks, problem), sw), nil)
 }
 
 func (d Dispatcher) end(ctx context.Context, id string, tasks []issue.Task, evidence []store.TestRuns) error {

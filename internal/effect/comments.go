@@ -2,11 +2,13 @@ package effect
 
 import (
 	"context"
+	"maps"
 	"time"
 
 	"github.com/flaketender/flaketender/internal/digest"
 	"github.com/flaketender/flaketender/internal/github"
 	"github.com/flaketender/flaketender/internal/issue"
+	"github.com/flaketender/flaketender/internal/job"
 	"github.com/flaketender/flaketender/templates"
 )
 
@@ -86,12 +88,50 @@ func (e Acknowledge) apply(ctx context.Context, s step) error {
 		err = github.UnlessAbsent(s.write().React(ctx, e.Commands[0].Comment, e.Reaction))
 	}
 	if err == nil || github.Refused(err) {
-		err = s.say(ctx, s.action, e.Reply)
+		reply := s.action
+		if c := e.Commands[0]; c.OnPull {
+			reply.Number = c.PR
+		}
+		err = s.say(ctx, reply, e.Reply)
 	}
 	if err != nil && !github.Refused(err) {
 		return err
 	}
 	return s.Store.SetCommandStates(ctx, s.ID, s.rec.Number, e.Commands...)
+}
+
+// Forward has an issue carry out a command that was given on a pull request.
+type Forward struct {
+	Issue   int
+	Command issue.Command
+}
+
+func (e Forward) apply(ctx context.Context, s step) error {
+	if err := s.Store.AddCommands(ctx, s.ID, e.Issue, []issue.Command{e.Command}); err != nil {
+		return err
+	}
+	return s.Enqueue(ctx, job.ReadIssue, e.Issue)
+}
+
+// SetPullComment posts or edits the issue's one comment on a pull request.
+type SetPullComment struct {
+	Pull int
+	Body string
+}
+
+func (e SetPullComment) apply(ctx context.Context, s step) error {
+	action := s.action
+	action.Number, action.Key = e.Pull, templates.MarkerKey(e.Body)
+	id, err := s.KeepComment(ctx, action, s.rec.PullComments[e.Pull].ID, e.Body)
+	if github.UnlessAbsent(err) != nil && !github.Refused(err) || s.DryRun() {
+		return err
+	}
+	// One that was deleted, or cannot be written, is not tried again until there is more to say.
+	comments := map[int]issue.StatusComment{}
+	maps.Copy(comments, s.rec.PullComments)
+	comments[e.Pull] = issue.StatusComment{ID: id, Text: digest.Of(e.Body)}
+	s.rec.PullComments = comments
+	return nil
 }
 
 // KeepComment posts or edits the one comment on a pull request that has the action's key, and returns its id.

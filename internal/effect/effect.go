@@ -5,6 +5,7 @@ package effect
 import (
 	"cmp"
 	"context"
+	"errors"
 	"strconv"
 
 	"github.com/flaketender/flaketender/internal/github"
@@ -34,7 +35,7 @@ type Write interface {
 type Outcome struct {
 	Err      error
 	Optional bool
-	// NoRoom is true when an allowance was spent, so that nothing was written.
+	// NoRoom is true when an allowance or the budget was spent, so that nothing was written.
 	NoRoom bool
 }
 
@@ -65,6 +66,9 @@ func (w Writer) Apply(ctx context.Context, rec *issue.Record, effects []Effect, 
 		room, err := w.reserve(ctx, cmp.Or(e.Holder, strconv.Itoa(rec.Number)), e.Allowances...)
 		if room && e.Write != nil {
 			err = e.Write.apply(ctx, step{w, e.Action, rec})
+		}
+		if errors.Is(err, store.ErrNoBudget) {
+			room, err = false, nil
 		}
 		outcomes[e.Key] = Outcome{Err: err, Optional: e.Optional, NoRoom: !room && err == nil}
 		if !room || err != nil {

@@ -7,6 +7,7 @@ import (
 	"github.com/flaketender/flaketender/internal/github"
 	"github.com/flaketender/flaketender/internal/issue"
 	"github.com/flaketender/flaketender/internal/job"
+	"github.com/flaketender/flaketender/internal/policy"
 	"github.com/flaketender/flaketender/internal/store"
 )
 
@@ -22,7 +23,9 @@ func (e QueueTask) apply(ctx context.Context, s step) error {
 		then = append(then, s.Job(job.Dispatch, 0))
 	}
 	e.Task.Key = s.action.Key
-	return s.repeatable(ctx, s.action, func() error { return s.Store.QueueTask(ctx, s.ID, e.Task, then...) })
+	return s.repeatable(ctx, s.action, func() error {
+		return s.Store.QueueTask(ctx, s.ID, e.Task, policy.SecondsPerDay(s.Config), then...)
+	})
 }
 
 // StartSweep starts the sweep workflow, and returns its run's id if GitHub gives one.
@@ -40,7 +43,7 @@ func (e Rerun) apply(ctx context.Context, s step) error {
 	}
 	return s.once(ctx, s.action, func(tried time.Time) error {
 		startedSince := e.Run.Attempt > 1 && !e.Run.StartedAt.Before(tried.Truncate(time.Second))
-		if !tried.IsZero() && (startedSince || !github.Failed(e.Run.Conclusion)) {
+		if !tried.IsZero() && (startedSince || !github.Unsuccessful(e.Run.Conclusion)) {
 			return nil
 		}
 		return s.write().RerunFailedJobs(ctx, e.Run.ID)

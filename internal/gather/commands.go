@@ -64,7 +64,7 @@ func (r Reader) admitCommands(ctx context.Context, s *Snapshot) error {
 			return err
 		}
 		c.Role = roles[c.Author]
-		refusal := c.Judge(earlier, s.Pull != nil && c.Name == command.Rerun && c.Author == s.Pull.Author.Login)
+		refusal := c.Judge(earlier, s.isOwnBusiness(*c))
 		if refusal == issue.NotRefused && s.Pull == nil {
 			if refusal, err = r.checkNumber(ctx, c, s.Record.Number); err != nil {
 				return err
@@ -73,6 +73,16 @@ func (r Reader) admitCommands(ctx context.Context, s *Snapshot) error {
 		c.Settle(refusal)
 	}
 	return nil
+}
+
+// isOwnBusiness is true of a command that the author of an issue or a pull request may give with no rights.
+func (s *Snapshot) isOwnBusiness(c issue.Command) bool {
+	if s.Pull != nil {
+		return c.Name == command.Rerun && c.Author == s.Pull.Author.Login
+	}
+	// They cannot overrule a maintainer, or take back what runs have shown.
+	undisputed := issue.RequestsOf(s.Commands).Track == nil && !s.Record.Confirmed && len(s.Record.PRs) == 0
+	return c.Name == command.Not && c.Author == s.Live.Author.Login && undisputed
 }
 
 // checkNumber says what is wrong with the #N of a command on an issue, before it becomes a fact.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"log/slog"
+	"slices"
 	"strings"
 	"time"
 
@@ -37,6 +38,11 @@ type Links struct{}
 func (Links) answer(ctx context.Context, r Reader, s *Snapshot) error {
 	r.links().follow(ctx, &s.Record, r.Now)
 	s.LinksFollowed = true
+	for _, log := range s.Record.Links {
+		if log.Job != "" {
+			s.note(r.noteRunner(ctx, log.Job, log.Runner))
+		}
+	}
 	return r.interpret(ctx, s)
 }
 
@@ -83,7 +89,7 @@ func (l LinkReader) follow(ctx context.Context, rec *issue.Record, now clock.Clo
 		log, err := l.read(ctx, link)
 		switch log.Tries = earlier.Tries + 1; {
 		case err == nil:
-			log.State, log.Failed = issue.LinkRead, list.First(log.Failed, maxLinkedFailures)
+			log.State = issue.LinkRead
 		case errors.Is(err, fetch.ErrExpired), github.Absent(err):
 			log = issue.LinkedLog{State: issue.LinkExpired, Tries: log.Tries}
 		case log.Tries >= maxLinkTries, neverReadable(err):
@@ -106,7 +112,11 @@ func (l LinkReader) read(ctx context.Context, link triage.Link) (log issue.Linke
 		err = l.Logs.Read(ctx, cmp.Or(link.LogURL, link.URL), keepFailures(&log, ""))
 		return log, err
 	}
-	jobs, err := l.linkedJobs(ctx, link)
+	run, err := l.GitHub.Run(ctx, link.Run)
+	if err != nil && link.Job == 0 {
+		return log, err
+	}
+	jobs, err := l.linkedJobs(ctx, link, run)
 	if err != nil {
 		return log, err
 	}
@@ -116,6 +126,10 @@ func (l LinkReader) read(ctx context.Context, link triage.Link) (log issue.Linke
 		if err != nil && !errors.Is(err, input.ErrTooLarge) {
 			return log, err
 		}
+		// A fork's workflow may call its jobs anything.
+		if log.Job == "" && len(log.Failed) > 0 && run.ID != 0 && !run.Fork {
+			log.Job, log.Runner = JobName(run.Workflow, j), runnerLabel(j)
+		}
 		log.EndedAt = clock.Latest(log.EndedAt, j.CompletedAt)
 	}
 	return log, nil
@@ -123,22 +137,20 @@ func (l LinkReader) read(ctx context.Context, link triage.Link) (log issue.Linke
 
 // linkedJobs returns the job that a link names, or the failed jobs of its run.
 // If the run has since been re-run to green, those are in its first attempt.
-func (l LinkReader) linkedJobs(ctx context.Context, link triage.Link) ([]github.Job, error) {
+func (l LinkReader) linkedJobs(ctx context.Context, link triage.Link, run github.Run) ([]github.Job, error) {
 	if link.Job != 0 {
 		j, err := l.GitHub.Job(ctx, link.Job)
 		return []github.Job{j}, err
 	}
 	attempts := []int{link.Attempt}
 	if link.Attempt == 0 {
-		run, err := l.GitHub.Run(ctx, link.Run)
-		if err != nil {
-			return nil, err
-		}
 		attempts = list.Distinct([]int{run.Attempt, 1})
 	}
 	for _, attempt := range attempts {
 		jobs, err := l.GitHub.Jobs(ctx, link.Run, attempt)
-		jobs = list.Filter(jobs, func(j github.Job) bool { return github.Failed(j.Conclusion) })
+		jobs = list.Filter(jobs, func(j github.Job) bool { return github.Unsuccessful(j.Conclusion) })
+		// A failure cancels the other legs, which then have less to tell.
+		slices.SortStableFunc(jobs, func(a, b github.Job) int { return cmp.Compare(b.Conclusion, a.Conclusion) })
 		if err != nil || len(jobs) > 0 {
 			return jobs, err
 		}

@@ -40,11 +40,9 @@ func (l Local) Issue(ctx context.Context, thread triage.Thread, now time.Time) *
 		at := now.Add(time.Duration(n-len(thread.Posts)) * time.Second)
 		rec.Thread.Posts[n] = issue.Post{Author: post.Author, At: at, Trusted: true}
 	}
-	candidates, _ := rec.FixCandidates(issue.Requests{}, thread.Repo, nil, nil)
-	for _, c := range candidates {
-		rec.Thread.Add(c, c.Word())
-	}
 	rec.Subjects = l.resolve(rec.ListSubjects(issue.Requests{}, nil))
+	candidates := rec.FixCandidates(issue.Requests{}, thread.Repo, issue.Leads{}, nil, nil)
+	rec.Thread.Changes = rec.Judge(list.Map(candidates, issue.FixCandidate.Word))
 	s.Tests = make([]issue.KnownTest, len(rec.Subjects))
 	return s
 }

@@ -18,10 +18,11 @@ import (
 // locate finds a test on the default branch, with its pins and skips. A search
 // that fails or is cut short changes nothing: it never means "absent".
 func (r Reader) locate(ctx context.Context, s *issue.Subject, said []policy.Remedy) error {
-	if head, err := r.Head(ctx); err != nil || head == "" || s.Source.Commit == head {
+	head, err := r.Head(ctx)
+	if err != nil || head == "" || s.Source.Commit == head {
 		return err
 	}
-	src, err := r.source(ctx)
+	src, err := r.sourceAt(ctx, head)
 	if err != nil {
 		return err
 	}
@@ -72,12 +73,13 @@ func (r Reader) find(src source, names []flake.Test, seedBy string) (found issue
 		}
 		if found.Found, found.NotThere = err == nil, errors.Is(err, runner.ErrNotFound); found.Found {
 			found.Pinnable, found.Owners = pinnable(project, found.Test, seedBy), ownersOf(project, found.Test.File)
+			found.Retries = runner.Retries(project, found.Test)
 		}
 	})
 	return found, err
 }
 
-// followMove looks for a test that left its file in the files that have changed since.
+// followMove looks for a test that is not where it was: in the files that have changed since, or under a new name.
 // A namesake that was there before is another test.
 func (r Reader) followMove(ctx context.Context, src source, s issue.Subject, lost issue.Search) (issue.Search, error) {
 	before, err := r.sourceAt(ctx, s.Source.Commit)
@@ -94,6 +96,9 @@ func (r Reader) followMove(ctx context.Context, src source, s issue.Subject, los
 			hits = list.Filter(hits, func(hit flake.Test) bool { return isNew(r.Config.Project(t), before, hit) })
 		}),
 	)
+	if err == nil && len(hits) == 0 {
+		hits, err = r.renamed(before, src, s.Test)
+	}
 	if err != nil || len(hits) != 1 {
 		return lost, err
 	}
@@ -101,6 +106,17 @@ func (r Reader) followMove(ctx context.Context, src source, s issue.Subject, los
 	found, err := r.find(src, hits, s.SeedSetter())
 	found.Moved = true
 	return found, err
+}
+
+func (r Reader) renamed(before, now source, test flake.Test) (hits []flake.Test, err error) {
+	oldErr := before.search(func(old *tree) {
+		err = now.search(func(t *tree) {
+			if hit, found := runner.Renamed(r.Config.Project(old), r.Config.Project(t), test); found {
+				hits = append(hits, hit)
+			}
+		})
+	})
+	return hits, errors.Join(oldErr, err)
 }
 
 func allNamed(project kit.Project, name flake.Test) []flake.Test {

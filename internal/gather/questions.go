@@ -2,11 +2,14 @@ package gather
 
 import (
 	"context"
+	"errors"
+	"strconv"
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/digest"
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/github"
+	"github.com/flaketender/flaketender/internal/issue"
 	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/testjob"
@@ -32,6 +35,8 @@ func (r Reader) Answer(ctx context.Context, s *Snapshot, questions []Question) e
 type Answered struct {
 	LinksFollowed bool
 	Pulls         Answers[github.Pull]
+	Changes       Answers[issue.Change]
+	Concerned     Answers[[]int]
 	Runs          Answers[[]github.Run]
 	Workflows     Answers[templates.WorkflowOptions]
 	Repros        Answers[runner.Repro]
@@ -69,6 +74,32 @@ type Pull struct{ Number int }
 func (q Pull) answer(ctx context.Context, r Reader, s *Snapshot) error {
 	pull, err := r.GitHub.Pull(ctx, q.Number)
 	s.Pulls.add(s, q, pull, github.UnlessAbsent(err))
+	return nil
+}
+
+// Change asks for a pull request as a fix, or a proposal of one.
+type Change struct{ Pull int }
+
+func (q Change) answer(ctx context.Context, r Reader, s *Snapshot) error {
+	change, err := r.pullChange(ctx, issue.FixCandidate{Pull: q.Pull})
+	s.Changes.add(s, q, change, err)
+	return nil
+}
+
+// Concerned asks for the tracked issues that the pull request in hand is about.
+type Concerned struct{}
+
+func (q Concerned) answer(ctx context.Context, r Reader, s *Snapshot) error {
+	pull := s.Pull
+	watches, err := r.Store.Watchers(ctx, r.ID, issue.WatchPull, strconv.Itoa(pull.Number))
+	var numbers []int
+	for _, number := range list.Distinct(append(issue.Numbers(watches), issue.References(pull.Title+"\n"+pull.Body)...)) {
+		rec, _, readErr := r.Store.Issue(ctx, r.ID, number)
+		if err = errors.Join(err, readErr); rec.Tracked() {
+			numbers = append(numbers, number)
+		}
+	}
+	s.Concerned.add(s, q, numbers, err)
 	return nil
 }
 

@@ -67,7 +67,10 @@ func (r Reader) weighPosts(ctx context.Context, s *Snapshot, thread triage.Threa
 	t.Posts = map[int]issue.Post{}
 	for _, n := range t.CitedPosts() {
 		post := thread.Posts[n]
-		t.Posts[n] = issue.Post{Author: post.Author, At: post.Time, Trusted: trusted[post.Author]}
+		t.Posts[n] = issue.Post{
+			Author: post.Author, At: post.Time, Trusted: trusted[post.Author],
+			Reporter: list.ContainsFold(r.Config.TrustedReporters, post.Author),
+		}
 	}
 }
 

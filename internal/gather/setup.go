@@ -100,7 +100,9 @@ func ownFlakyLabel(labels []string, configured string) string {
 	if list.ContainsFold(labels, configured) {
 		return ""
 	}
-	return cmp.Or(list.Filter(labels, triage.FlakyLabel)...)
+	return cmp.Or(list.Filter(labels, func(name string) bool {
+		return triage.FlakyLabel(name) && !triage.BotsLabel(name)
+	})...)
 }
 
 // changeSetup stores the setup last, so that a crash repeats what follows from a change.

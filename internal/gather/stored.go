@@ -3,23 +3,15 @@ package gather
 import (
 	"context"
 	"errors"
-	"slices"
 	"strconv"
-	"time"
 
 	"github.com/flaketender/flaketender/internal/flake"
-	"github.com/flaketender/flaketender/internal/github"
 	"github.com/flaketender/flaketender/internal/issue"
 	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/policy"
-	"github.com/flaketender/flaketender/internal/store"
 )
 
 const (
-	// ancestryLookups bounds the API calls of one pass; the rest follow in the next.
-	ancestryLookups = 50
-	// ancestryPatience is how long a commit that GitHub does not know is asked about again.
-	ancestryPatience = time.Hour
 	// maxSignatures bounds the failures of one test that are looked for on other issues.
 	maxSignatures = 100
 )
@@ -70,52 +62,17 @@ func (r Reader) history(ctx context.Context, s *Snapshot, subject *issue.Subject
 	history, err := namesakes.History(ctx, subject.Test, source.Matches)
 	for _, former := range source.Formerly {
 		earlier, formerErr := namesakes.History(ctx, former, source.Matches)
-		history.AddFormer(earlier.Runs)
+		history.AddFormer(earlier)
 		err = errors.Join(err, formerErr)
 	}
-	if s.note(namesakes.Err()); err != nil || s.Record.Thread.Fix.Commit == "" {
+	if s.note(namesakes.Err()); err != nil {
 		return history, err
 	}
-	return history, r.markFixed(ctx, s, history.Runs, s.Record.ReportedAt(*subject))
-}
-
-// markFixed says of each run that can count whether its commit holds the fix.
-func (r Reader) markFixed(ctx context.Context, s *Snapshot, runs []policy.Run, reportedAt time.Time) error {
-	fix := s.Record.Thread.Fix
-	known, err := r.Store.Ancestry(ctx, r.ID, fix.Commit)
-	if err != nil {
-		return err
+	reportedAt := s.Record.ReportedAt(*subject)
+	if err := r.markLanded(ctx, s, history.Runs, reportedAt); err != nil {
+		return history, err
 	}
-	known[fix.Commit] = true
-	asked := map[string]bool{"": true}
-	for n := range slices.Backward(runs) {
-		run := &runs[n]
-		holds, answered := known[run.Commit]
-		switch {
-		case answered:
-		case run.At.Before(fix.At):
-			answered = true
-		case asked[run.Commit], len(s.Failed) > 0, run.Predates(reportedAt):
-		case len(asked) > ancestryLookups:
-			s.note(store.Snooze(time.Minute))
-		default:
-			asked[run.Commit] = true
-			holds, answered, err = r.holdsFix(ctx, *run, fix.Commit)
-			if s.note(err) && answered {
-				known[run.Commit] = holds
-			}
-		}
-		run.HasFix, run.LacksFix = answered && holds, answered && !holds
-	}
-	return nil
-}
-
-func (r Reader) holdsFix(ctx context.Context, run policy.Run, fix string) (holds, answered bool, err error) {
-	holds, err = r.GitHub.Contains(ctx, run.Commit, fix)
-	if givenUp := github.Absent(err) && r.Now().Sub(run.At) > ancestryPatience; err != nil && !givenUp {
-		return false, false, github.UnlessAbsent(err)
-	}
-	return holds, true, r.Store.SaveAncestry(ctx, r.ID, fix, run.Commit, holds)
+	return history, r.markFixed(ctx, s, s.FixOf(*subject, history), history, reportedAt)
 }
 
 // relate finds the other issues with a test, or with one of its failures.

@@ -9,6 +9,7 @@ import (
 	"github.com/flaketender/flaketender/internal/github"
 	"github.com/flaketender/flaketender/internal/issue"
 	"github.com/flaketender/flaketender/internal/list"
+	"github.com/flaketender/flaketender/internal/policy"
 	"github.com/flaketender/flaketender/internal/triage"
 	"github.com/flaketender/flaketender/templates"
 )
@@ -37,7 +38,7 @@ func (Reading) answer(ctx context.Context, r Reader, s *Snapshot) error {
 	s.Live, s.Record.Gone = &live, false
 	t := &s.Record.Thread
 	t.ReadAt, t.UpdatedAt, t.Title, t.URL = r.Now(), live.UpdatedAt, live.Title, live.HTMLURL
-	t.Open, t.Locked, t.Assignees = live.State == github.Open, live.Locked, live.Assignees
+	t.Open, t.Locked, t.Assignees, t.Labels = live.State == github.Open, live.Locked, live.Assignees, live.Labels
 	if err := r.readComments(ctx, s); err != nil {
 		return err
 	}
@@ -112,7 +113,15 @@ func (r Reader) interpret(ctx context.Context, s *Snapshot) error {
 		thread.Title, thread.Posts[0].Body = "", "" // The bot's own words prove nothing.
 	}
 	rec.Triage(thread, r.Config)
-	if !rec.Wanted(s.Requests, s.Duplicates) {
+	wanted := func() bool { return rec.Wanted(s.Requests, s.Duplicates) && !rec.Unflagged(s.Requests, r.Config) }
+	var events []github.TimelineEvent
+	unread := false
+	if wanted() {
+		events, err = r.timeline(ctx, s)
+		unread = !s.note(err)
+		rec.NoteUnlabelling(events, r.Config, r.own(ctx, s))
+	}
+	if !wanted() {
 		rec.TrackedAt, rec.Confirmed, rec.Status = time.Time{}, false, issue.Status{}
 		return r.Refresh(ctx, s)
 	}
@@ -120,18 +129,28 @@ func (r Reader) interpret(ctx context.Context, s *Snapshot) error {
 		rec.Track(live.CreatedAt, r.SeenAt, r.Now())
 	}
 	r.weighPosts(ctx, s, thread)
-	s.note(r.readTimeline(ctx, s))
 	for n := range rec.PRs {
 		s.note(r.followPull(ctx, &rec.PRs[n]))
 	}
+	if unread {
+		r.findTests(ctx, s, rec.Thread.SaidRemedies)
+	} else {
+		r.readTimeline(ctx, s, events)
+	}
+	s.Readable = r.links().readable(*rec)
+	return r.Refresh(ctx, s)
+}
+
+// findTests lists the issue's tests, and looks for each in the source.
+func (r Reader) findTests(ctx context.Context, s *Snapshot, said []policy.Remedy) {
+	rec := &s.Record
 	rec.Subjects = rec.ListSubjects(s.Requests, s.Duplicates)
 	for n := range rec.Subjects {
-		if !s.note(r.locate(ctx, &rec.Subjects[n], rec.Thread.SaidRemedies)) {
+		if !s.note(r.locate(ctx, &rec.Subjects[n], said)) {
 			s.SourceUnread = true
 		}
 	}
-	rec.Subjects, s.Readable = issue.MergeResolved(rec.Subjects), r.links().readable(*rec)
-	return r.Refresh(ctx, s)
+	rec.Subjects = issue.MergeResolved(rec.Subjects)
 }
 
 // Thread is an issue and its comments as triage takes them.
@@ -143,25 +162,37 @@ func Thread(repo string, live github.Issue, comments []github.Comment) triage.Th
 	return triage.Thread{Repo: repo, Title: live.Title, Labels: live.Labels, Posts: posts}
 }
 
-func (r Reader) readTimeline(ctx context.Context, s *Snapshot) (err error) {
-	rec, live, own := &s.Record, *s.Live, r.own(ctx, s)
+func (r Reader) timeline(ctx context.Context, s *Snapshot) ([]github.TimelineEvent, error) {
+	live := s.Live
 	touched := s.Stored || live.State != github.Open || live.Comments > 0 || live.UpdatedAt.After(live.CreatedAt)
-	var events []github.TimelineEvent
-	if touched || r.Now().Sub(live.CreatedAt) >= newIssueAge {
-		if events, err = r.GitHub.Timeline(ctx, live.Number); err != nil {
-			return err
-		}
+	if !touched && r.Now().Sub(live.CreatedAt) < newIssueAge {
+		return nil, nil
 	}
-	rec.NoteUnlabelling(events, own)
-	changes := issue.StateChangesOf(events, own)
-	rec.Thread.ReopenedAt, rec.Thread.StateChanges = changes.ReopenedAt, changes.Count
-	r.findFixes(ctx, s, events)
-	closed, byRole := rec.Closure(live, changes)
+	return r.GitHub.Timeline(ctx, live.Number)
+}
+
+// readTimeline works out what has been done about the issue. A known fix outlasts a failed look-up.
+func (r Reader) readTimeline(ctx context.Context, s *Snapshot, events []github.TimelineEvent) {
+	rec, t, live := &s.Record, &s.Record.Thread, *s.Live
+	states := issue.StateChangesOf(events, r.own(ctx, s))
+	t.ReopenedAt, t.StateChanges = states.ReopenedAt, states.Count
+	t.AssigneeActiveAt = issue.AssigneeActiveAt(live, events, s.comments)
+	changes := r.findChanges(ctx, s, events)
+	known := len(s.Failed) == 0 || t.Fix.At.IsZero()
+	if known {
+		t.SaidRemedies = issue.SaidRemedies(changes)
+	}
+	// Which of them a change fixes goes by the files that the tests are found in.
+	if r.findTests(ctx, s, t.SaidRemedies); known {
+		t.Changes = rec.Judge(changes)
+	}
+	closed, byRole := rec.Closure(live, states)
 	if byRole {
-		closed.NotPlanned, err = r.isTriager(ctx, changes.Closer.Login)
+		var err error
+		closed.NotPlanned, err = r.isTriager(ctx, states.Closer.Login)
+		s.note(err)
 	}
-	rec.Thread.Closed = closed
-	return err
+	t.Closed = closed
 }
 
 // followPull brings one of the bot's pull requests up to date.
@@ -172,6 +203,14 @@ func (r Reader) followPull(ctx context.Context, pr *issue.RemedyPR) error {
 	pull, err := r.GitHub.Pull(ctx, pr.Number)
 	if err != nil {
 		return github.UnlessAbsent(err)
+	}
+	justClosed := pull.State == github.Closed && !pull.Merged && !pull.ClosedAt.Equal(pr.At)
+	if justClosed && pr.Lift && !pr.Withdrawn {
+		events, err := r.GitHub.Timeline(ctx, pr.Number)
+		if err != nil {
+			return err
+		}
+		pr.Lapsed = issue.StateChangesOf(events, func(github.User) bool { return false }).Closer.Bot
 	}
 	if pr.Follow(pull); pull.Merged {
 		return r.ForgetHead(ctx)

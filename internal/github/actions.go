@@ -10,7 +10,7 @@ import (
 	gh "github.com/google/go-github/v93/github"
 )
 
-// Run is the latest attempt of a workflow run.
+// Run is one attempt of a workflow run: the latest, unless another was asked for.
 type Run struct {
 	ID         int64
 	Attempt    int
@@ -69,6 +69,12 @@ func (r Writer) Dispatch(ctx context.Context, workflow, branch string, inputs ma
 // Run reads a workflow run.
 func (r *Repo) Run(ctx context.Context, id int64) (Run, error) {
 	run, _, err := r.s.api.Actions.GetWorkflowRunByID(ctx, r.owner, r.name, id)
+	return convertOne(run, err, toRun)
+}
+
+// Attempt reads a workflow run as one of its attempts left it.
+func (r *Repo) Attempt(ctx context.Context, id int64, attempt int) (Run, error) {
+	run, _, err := r.s.api.Actions.GetWorkflowRunAttempt(ctx, r.owner, r.name, id, attempt, nil)
 	return convertOne(run, err, toRun)
 }
 

@@ -20,6 +20,9 @@ import (
 // DefaultAPIURL is the API root of github.com.
 const DefaultAPIURL = "https://api.github.com"
 
+// APIVersion is asked for whatever the library prefers. A later one has no merge_commit_sha, which is a fix's commit.
+const APIVersion = "2022-11-28"
+
 const (
 	enterpriseSuffix  = "/api/v3"
 	pageSize          = 100 // GitHub's largest

@@ -137,10 +137,28 @@ func (r *Repo) Contains(ctx context.Context, commit, ancestor string) (bool, err
 	if commit == ancestor {
 		return true, nil
 	}
-	var comparison struct{ Status string }
-	_, err := r.s.get(ctx, r.path("compare/"+segments(ancestor)+"..."+segments(commit)+"?per_page=1"), &comparison)
+	c, err := r.compare(ctx, ancestor, commit)
 	if errors.Is(err, errUnrelated) {
 		return false, nil
 	}
-	return comparison.Status == "ahead" || comparison.Status == "identical", err
+	return c.Status == "ahead" || c.Status == "identical", err
+}
+
+// MergeBase returns the last commit that a branch and a commit share.
+func (r *Repo) MergeBase(ctx context.Context, branch, commit string) (string, error) {
+	c, err := r.compare(ctx, branch, commit)
+	if errors.Is(err, errUnrelated) {
+		err = ErrNotFound
+	}
+	return c.MergeBase.SHA, err
+}
+
+type comparison struct {
+	Status    string
+	MergeBase struct{ SHA string } `json:"merge_base_commit"`
+}
+
+func (r *Repo) compare(ctx context.Context, base, head string) (c comparison, err error) {
+	_, err = r.s.get(ctx, r.path("compare/"+segments(base)+"..."+segments(head)+"?per_page=1"), &c)
+	return c, err
 }

@@ -148,8 +148,10 @@ func TestPulls(t *testing.T) {
 		Merged: true, MergeCommit: merge, MergedAt: now, ClosedAt: now, HeadSHA: head,
 		HeadRepoID: w.widgets.ID, BaseRef: "main",
 	}
-	equal(t, must(w.repo.Pull(ctx, 3)), want)
 	equal(t, find(), want)
+	// A list does not count them.
+	want.Commits = 1
+	equal(t, must(w.repo.Pull(ctx, 3)), want)
 	equal(t, each(must(w.repo.Pulls(ctx, start.Add(time.Hour))), func(p github.Pull) int { return p.Number }), []int{3, 2})
 
 	w.widgets.OpenIssue("reporter", "Not a pull request", "")

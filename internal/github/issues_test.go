@@ -106,13 +106,14 @@ func TestTimeline(t *testing.T) {
 	equal(t, each(events, func(e github.TimelineEvent) string {
 		return strings.Join(strings.Fields(fmt.Sprintln(e.Actor.Login, e.Kind, e.Label, e.CommitRepo, e.Commit)), " ")
 	}), []string{
-		"reporter labeled flaky", "maintainer unlabeled flaky", "contributor referenced acme/widgets " + mention,
+		"reporter labeled flaky", "maintainer unlabeled flaky", "maintainer assigned",
+		"contributor referenced acme/widgets " + mention,
 		"contributor cross-referenced", "maintainer closed", "reporter reopened", "contributor closed acme/widgets " + fix,
 	})
-	source := events[3].Source
+	source := events[4].Source
 	equal(t, fmt.Sprintln(source.Repo, source.Number, source.IsPull, source.State, source.Author.Login, source.Body),
 		"acme/widgets 2 true closed contributor Fixes #1\n")
-	equal(t, []time.Time{events[3].At, source.MergedAt}, []time.Time{start, start.Add(time.Hour)})
+	equal(t, []time.Time{events[4].At, source.MergedAt}, []time.Time{start, start.Add(time.Hour)})
 }
 
 func TestRole(t *testing.T) {

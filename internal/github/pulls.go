@@ -5,6 +5,8 @@ import (
 	"time"
 
 	gh "github.com/google/go-github/v93/github"
+
+	"github.com/flaketender/flaketender/internal/list"
 )
 
 // Pull is a pull request.
@@ -20,6 +22,7 @@ type Pull struct {
 	HeadSHA     string
 	HeadRepoID  int64 // not the repository's own for a fork; 0 for a deleted fork
 	BaseRef     string
+	Commits     int // 0 in a list
 }
 
 func toPull(p *gh.PullRequest) Pull {
@@ -28,6 +31,7 @@ func toPull(p *gh.PullRequest) Pull {
 		Merged:   p.GetMerged() || p.MergedAt != nil, // lists have only the time
 		MergedAt: p.GetMergedAt().Time, ClosedAt: p.GetClosedAt().Time,
 		HeadSHA: p.GetHead().GetSHA(), HeadRepoID: p.GetHead().GetRepo().GetID(), BaseRef: p.GetBase().GetRef(),
+		Commits: p.GetCommits(),
 	}
 	if pull.Merged { // before that, the field holds a trial merge
 		pull.MergeCommit = p.GetMergeCommitSHA()
@@ -55,6 +59,12 @@ func (r *Repo) Pulls(ctx context.Context, since time.Time) ([]Pull, error) {
 		pulls = append(pulls, toPull(p))
 	}
 	return pulls, nil
+}
+
+// PullFiles lists the paths that a pull request changes, up to a page of them.
+func (r *Repo) PullFiles(ctx context.Context, number int) ([]string, error) {
+	files, _, err := r.s.api.PullRequests.ListFiles(ctx, r.owner, r.name, number, fullPages())
+	return list.Map(files, (*gh.CommitFile).GetFilename), err
 }
 
 // PullForBranch finds the newest pull request, in any state, from one of the

@@ -30,3 +30,9 @@ func UnlessAbsent(err error) error {
 
 // Failed reports whether a run or a job with this conclusion failed.
 func Failed(conclusion string) bool { return conclusion == "failure" || conclusion == "timed_out" }
+
+// Cancelled is the conclusion of a run or a job that somebody stopped, or that ran to its time limit.
+const Cancelled = "cancelled"
+
+// Unsuccessful reports whether a run or a job with this conclusion may hold a failed test.
+func Unsuccessful(conclusion string) bool { return Failed(conclusion) || conclusion == Cancelled }

@@ -18,6 +18,9 @@ const (
 	EventReopened        = "reopened"
 	EventCrossReferenced = "cross-referenced"
 	EventReferenced      = "referenced"
+	EventAssigned        = "assigned"
+	// EventConnected is a link from the sidebar. It does not say to what: see LinkedPulls.
+	EventConnected = "connected"
 )
 
 // TimelineEvent is something that happened to an issue.
@@ -44,7 +47,7 @@ func (r *Repo) Timeline(ctx context.Context, number int) ([]TimelineEvent, error
 	events, err := collect(pages[gh.Timeline](ctx, r.s, path), toTimelineEvent)
 	return slices.DeleteFunc(events, func(e TimelineEvent) bool {
 		switch e.Kind {
-		case EventLabeled, EventUnlabeled, EventClosed, EventReopened, EventReferenced:
+		case EventLabeled, EventUnlabeled, EventClosed, EventReopened, EventReferenced, EventAssigned, EventConnected:
 			return false
 		}
 		return e.Kind != EventCrossReferenced || e.Source == nil

@@ -98,6 +98,7 @@ func (s *session) attempt(original *http.Request) (r *reply, sent bool, err erro
 	ctx, cancel := context.WithTimeout(original.Context(), s.Timeout)
 	defer cancel()
 	req := original.Clone(ctx)
+	req.Header.Set("X-Github-Api-Version", APIVersion)
 	if original.GetBody != nil {
 		if req.Body, err = original.GetBody(); err != nil {
 			return nil, false, err

@@ -3,6 +3,7 @@ package intake
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -16,6 +17,8 @@ import (
 	"github.com/flaketender/flaketender/internal/github"
 	"github.com/flaketender/flaketender/internal/input"
 	"github.com/flaketender/flaketender/internal/list"
+	"github.com/flaketender/flaketender/internal/policy"
+	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/store"
 )
 
@@ -26,6 +29,8 @@ const (
 	noTestsValue store.Value[map[string]time.Time] = "barren"
 	// noTestsFor is how long such a download is not made again for a run that passed.
 	noTestsFor = 7 * day
+	// A failed job's log that is not there is asked for again every logRetry, for logLag.
+	logRetry, logLag = 5 * time.Minute, time.Hour
 )
 
 // downloads reads what can matter of one attempt of a run: its JUnit artifacts, else its jobs' logs.
@@ -38,9 +43,16 @@ type downloads struct {
 	noTestsAt map[string]time.Time
 	// explained counts those that showed a failed test and nothing else amiss.
 	explained int
+	// covered holds the jobs whose artifacts listed tests, and whether one of those failed.
+	covered map[string]bool
+	// late is true if a failed job's log was not there yet.
+	late bool
 	// marks are those of the artifacts that were read.
 	marks []string
 }
+
+// The kinds of download. They are stored.
+const artifact, jobLog = "artifact", "job"
 
 // download is an artifact or a job's log.
 type download struct {
@@ -48,8 +60,8 @@ type download struct {
 	open       input.Opener
 	id         int64
 	platform   flake.Platform
-	// needed is true of the log of a job that failed.
-	needed bool
+	// job is the one that made it. Its ID is 0 if that is not known.
+	job github.Job
 }
 
 func (d *downloads) readAll(ctx context.Context) error {
@@ -57,7 +69,7 @@ func (d *downloads) readAll(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	d.noTestsAt = map[string]time.Time{}
+	d.noTestsAt, d.covered = map[string]time.Time{}, map[string]bool{}
 	maps.Copy(d.noTestsAt, known)
 	maps.DeleteFunc(d.noTestsAt, func(_ string, at time.Time) bool { return d.Now().Sub(at) > noTestsFor })
 	before := len(d.noTestsAt)
@@ -86,9 +98,13 @@ func (d *downloads) readArtifacts(ctx context.Context) error {
 		} else if read {
 			continue
 		}
-		platform := artifactPlatform(a, d.jobs, d.Config)
-		if err := d.take(ctx, download{"artifact", a.Name, d.GitHub.Download, a.ID, platform, false}); err != nil {
+		from, before := download{kind: artifact, name: a.Name, open: d.GitHub.Download, id: a.ID}, d.receipt
+		from.job, from.platform = maker(a, d.jobs, d.Config)
+		if err := d.take(ctx, from); err != nil {
 			return err
+		}
+		if d.receipt.Cases > before.Cases {
+			d.covered[from.job.Name] = d.covered[from.job.Name] || d.receipt.Failed > before.Failed
 		}
 		d.marks = append(d.marks, mark)
 	}
@@ -107,15 +123,14 @@ func (d *downloads) wants(a github.Artifact) bool {
 }
 
 func (d *downloads) readLogs(ctx context.Context) error {
-	covered := d.receipt.Cases > 0
-	failuresFirst := func(a, b github.Job) int { return cmp.Compare(a.Conclusion, b.Conclusion) }
+	failuresFirst := func(a, b github.Job) int {
+		return cmp.Compare(slices.Index(byWorth, a.Conclusion), slices.Index(byWorth, b.Conclusion))
+	}
 	for _, j := range slices.SortedStableFunc(slices.Values(d.jobs), failuresFirst) {
-		failed := github.Failed(j.Conclusion)
-		// Once artifacts list tests, a log is read only for a failure that they do not show.
-		if shown := covered && (!failed || d.failedTests > 0); shown || d.build.untrusted && !failed {
-			continue
+		wanted, err := d.wantsLog(ctx, j)
+		if wanted {
+			err = d.take(ctx, download{jobLog, j.Name, d.GitHub.JobLog, j.ID, gather.JobPlatform(j, d.Config), j})
 		}
-		err := d.take(ctx, download{"job", j.Name, d.GitHub.JobLog, j.ID, gather.JobPlatform(j, d.Config), failed})
 		if err != nil {
 			return err
 		}
@@ -123,9 +138,28 @@ func (d *downloads) readLogs(ctx context.Context) error {
 	return nil
 }
 
+var byWorth = []string{"failure", timedOut, "success", github.Cancelled}
+
+// wantsLog says whether a job's log can add to the artifacts: by a failure that they do not show, or by being that
+// of a job with none, in which a watched test has failed before.
+func (d *downloads) wantsLog(ctx context.Context, j github.Job) (bool, error) {
+	failureShown, covered := d.covered[j.Name]
+	switch {
+	case github.Failed(j.Conclusion):
+		return !failureShown && !d.covered[""], nil
+	case d.build.untrusted || covered:
+		return false, nil
+	case len(d.covered) == 0:
+		return true, nil
+	}
+	witnessed, err := d.failedIn(ctx, gather.JobName(d.run.Workflow, j))
+	return len(witnessed) > 0, err
+}
+
 func (d *downloads) take(ctx context.Context, from download) error {
-	name, runFailed := d.run.Workflow+"/"+from.kind+"/"+from.name, github.Failed(d.run.Conclusion)
-	if _, noTests := d.noTestsAt[name]; noTests && !from.needed && !runFailed {
+	name := d.run.Workflow + "/" + from.kind + "/" + from.name
+	failedLog := from.kind == jobLog && github.Failed(from.job.Conclusion)
+	if _, noTests := d.noTestsAt[name]; noTests && !failedLog && !github.Failed(d.run.Conclusion) {
 		return nil
 	}
 	if d.count++; d.count > maxDownloads {
@@ -136,23 +170,41 @@ func (d *downloads) take(ctx context.Context, from download) error {
 	switch err := d.unpack(ctx, from); {
 	case input.Unusable(err):
 		d.Log.WarnContext(ctx, "part of a run was not read", "run", d.run.ID, "part", name, "error", err)
-		d.presence.broken = true
+		d.presence.broken, d.late = true, d.late || failedLog && errors.Is(err, github.ErrNotFound)
+		return nil
 	case err != nil:
 		return err
-	case d.unexplained > unexplained:
-	case d.receipt.Failed > before.Failed:
-		d.explained++
-	case d.receipt.Cases == before.Cases && !runFailed:
+	case d.receipt.Failed+d.receipt.Flaky > before.Failed+before.Flaky:
+		return d.noteFailedIn(ctx, from, d.unexplained == unexplained && d.receipt.Failed > before.Failed)
+	case d.receipt.Cases == before.Cases && d.ranNoTests(from):
 		d.noTestsAt[name] = d.Now()
 	}
-	return nil
+	return d.keepUnnamed(ctx, from)
+}
+
+// ranNoTests is true of a download with no test in it, unless something cut it short or a runner wrote its summary.
+func (d *downloads) ranNoTests(from download) bool {
+	return !d.last.Finished && !github.Failed(d.run.Conclusion) && from.job.Conclusion != github.Cancelled
+}
+
+func (d *downloads) noteFailedIn(ctx context.Context, from download, explains bool) error {
+	if explains {
+		d.explained++
+	}
+	if d.build.untrusted || from.job.ID == 0 {
+		return nil
+	}
+	return d.NoteRunner(ctx, d.run.Workflow, from.job)
 }
 
 func (d *downloads) unpack(ctx context.Context, from download) error {
-	d.build.labels = []string{from.name, d.run.Workflow}
+	d.build.labels, d.last = []string{from.name, d.run.Workflow}, runner.Reading{}
 	if len(d.jobs) == 1 {
 		d.build.labels = slices.Insert(d.build.labels, 1, d.jobs[0].Name)
 	}
+	// An artifact that several jobs could have made has a name of its own for each leg.
+	d.build.job = gather.JobName(d.run.Workflow, github.Job{Name: cmp.Or(from.job.Name, from.name)})
+	d.build.timedOut = from.kind == jobLog && from.job.Conclusion == timedOut
 	return d.budget.Download(ctx, from.open, from.id, func(body io.Reader) error {
 		return input.EachFile(body, func(entry string, file io.Reader) error {
 			if entry != "" && !slices.Contains([]string{".xml", ".json", ".jsonl"}, strings.ToLower(path.Ext(entry))) {
@@ -164,8 +216,12 @@ func (d *downloads) unpack(ctx context.Context, from download) error {
 }
 
 // finish stores what was kept, and keeps a later attempt from downloading the same artifacts.
-func (d *downloads) finish(ctx context.Context) error {
-	err := d.save(ctx)
+// A log that is late has the attempt read again.
+func (d *downloads) finish(ctx context.Context, red policy.Red) error {
+	err := d.save(ctx, red)
+	if err == nil && d.late && d.OnGitHub(d.Now()).Sub(d.run.UpdatedAt) < logLag {
+		return store.Snooze(logRetry)
+	}
 	for _, mark := range d.marks {
 		if err == nil {
 			err = d.Store.MarkRead(ctx, d.ID, mark)

@@ -12,7 +12,7 @@ import (
 const (
 	day = 24 * time.Hour
 	// failingFor is how long the passes of an untracked test are kept after it fails, to see whether it flakes.
-	failingFor = 7 * day
+	failingFor = 30 * day
 )
 
 // Intake takes in the builds of one repository.
@@ -26,9 +26,13 @@ type Build struct {
 	Platform         flake.Platform
 	Source           flake.Source
 	OnDefault        bool
-	// untrusted output, as from a fork, is read but never kept.
-	untrusted  bool
-	failedJobs int
+	// job, queued, trialMerge and onSide are as in a run.
+	job                        string
+	queued, trialMerge, onSide bool
+	// untrusted output, as from a fork, is kept only as a sighting.
+	untrusted bool
+	// timedOut is true while the log of a job that ran to its limit is read.
+	timedOut bool
 	// labels are what its job and workflow are called, which may tell two services' reports apart.
 	labels []string
 }
@@ -39,6 +43,7 @@ func (b Build) Run(from flake.Run) policy.Run {
 		At: b.At, Commit: b.Commit, Platform: b.Platform, Source: b.Source, Build: b.Key, URL: b.URL, OnDefault: b.OnDefault,
 		Outcome: from.Outcome, Count: 1, Seed: SafeSeed(from.Seed), Scope: from.Scope, Failure: from.KnownFailure(),
 		Seconds: min(max(from.Seconds, 0), day.Seconds()), Reason: from.Reason, Replay: from.Replay, Pinned: from.Pinned,
+		Job: b.job, Queued: b.queued, TrialMerge: b.trialMerge, OnSide: b.onSide,
 	}
 }
 

@@ -28,9 +28,12 @@ type watched struct {
 	test flake.Test
 	// issue is 0 for a test that no issue tracks.
 	issue int
-	open  bool
+	// open is also true of a closed issue whose fix is being proved.
+	open bool
 	// listed is set once this build shows it.
 	listed bool
+	// lastFile numbers the last report or log that did.
+	lastFile int
 	// entries counts those that began with a failure, and the others.
 	entries struct{ failed, others int }
 }

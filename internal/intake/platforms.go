@@ -35,9 +35,9 @@ func PlatformNamed(name, jobName string, cfg config.Repo) (flake.Platform, error
 	return flake.NewPlatform(system, list.NonEmpty(slices.Concat(given.Tags(), shown.Tags()))...), nil
 }
 
-// artifactPlatform is that of the job that made an artifact. Artifacts name no
-// job, so it is the one whose name is most like theirs, among those running at the time.
-func artifactPlatform(a github.Artifact, jobs []github.Job, cfg config.Repo) flake.Platform {
+// maker finds the job that made an artifact, and its platform. Artifacts name no job, so it is the one whose name
+// is most like theirs, among those running at the time. Where several are as alike, the job's ID is 0.
+func maker(a github.Artifact, jobs []github.Job, cfg config.Repo) (github.Job, flake.Platform) {
 	named := flake.DetectPlatform(a.Name, cfg.Platforms.Tags)
 	jobs = list.Filter(jobs, func(j github.Job) bool { return gather.JobPlatform(j, cfg).Covers(named) })
 	if running := list.Filter(jobs, func(j github.Job) bool {
@@ -45,25 +45,23 @@ func artifactPlatform(a github.Artifact, jobs []github.Job, cfg config.Repo) fla
 	}); len(running) > 0 {
 		jobs = running
 	}
-	var platforms []flake.Platform
-	best := -1
+	best := 0
 	for _, j := range jobs {
-		switch shared := sharedWords(a.Name, j.Name); {
-		case shared > best:
-			best, platforms = shared, []flake.Platform{gather.JobPlatform(j, cfg)}
-		case shared == best:
-			platforms = list.Distinct(append(platforms, gather.JobPlatform(j, cfg)))
-		}
+		best = max(best, sharedWords(a.Name, j.Name))
 	}
+	jobs = list.Filter(jobs, func(j github.Job) bool { return sharedWords(a.Name, j.Name) == best })
+	platforms := list.Distinct(list.Map(jobs, func(j github.Job) flake.Platform { return gather.JobPlatform(j, cfg) }))
 	switch {
+	case len(jobs) == 1:
+		return jobs[0], platforms[0]
 	case len(platforms) == 1:
-		return platforms[0]
+		return github.Job{}, platforms[0]
 	case len(platforms) == 0, named.OS() != "":
-		return named
+		return github.Job{}, named
 	case len(list.DistinctBy(platforms, flake.Platform.OS)) == 1:
-		return flake.NewPlatform(platforms[0].OS(), named.Tags()...)
+		return github.Job{}, flake.NewPlatform(platforms[0].OS(), named.Tags()...)
 	default:
-		return unplaced
+		return github.Job{}, unplaced
 	}
 }
 

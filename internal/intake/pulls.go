@@ -59,12 +59,14 @@ func (in Intake) judgeFailures(ctx context.Context, failed []flake.Run, commit s
 			return nil, err
 		}
 		for _, w := range list.Filter(watches, func(w issue.Watch) bool { return w.Open }) {
-			known, err := in.failuresKnownOn(ctx, names, w.Number, run.Test, commit)
+			known, runs, err := in.knownOn(ctx, names, w.Number, run.Test, commit)
 			if err != nil {
 				return nil, err
 			}
 			if !test.Familiar {
-				test.Issue, test.Familiar = w.Number, policy.Matches(known, run.Failure)
+				test.Issue = w.Number
+				test.Familiar, test.Unclear = policy.Recognise(known, run.Failure)
+				test.Failures, test.Runs = policy.EverydayRate(runs)
 			}
 		}
 		tests = append(tests, test)
@@ -72,12 +74,13 @@ func (in Intake) judgeFailures(ctx context.Context, failed []flake.Run, commit s
 	return tests, nil
 }
 
-func (in Intake) failuresKnownOn(
+// knownOn returns how an issue's test is known to fail, and its runs.
+func (in Intake) knownOn(
 	ctx context.Context, names *gather.Namesakes, number int, test flake.Test, exceptCommit string,
-) ([]*flake.Failure, error) {
+) ([]*flake.Failure, []policy.Run, error) {
 	rec, _, err := in.Store.Issue(ctx, in.ID, number)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	var sightings []issue.Sighting
 	for _, s := range rec.Subjects {
@@ -90,7 +93,7 @@ func (in Intake) failuresKnownOn(
 		telling := !run.Outage && !run.Unsure && run.Commit != exceptCommit
 		return telling && (run.OnDefault || run.CanPass())
 	})
-	return issue.FailuresIn(sightings, runs), err
+	return issue.FailuresIn(sightings, runs), history.Runs, err
 }
 
 // tellPulls passes a run's result to the pull requests that it checks.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -36,10 +37,14 @@ type reading struct {
 	watched map[string][]*watched
 	files   []*keptFile
 	receipt upload.Receipt
+	// last is what the latest of the filesRead came to.
+	last      runner.Reading
+	filesRead int
 	// failures are the tests that failed in their own right, up to keptUntracked.
 	failures []flake.Run
-	// failedTests counts them all, and unlisted is set if failures lacks one.
+	// failedTests counts them all, and unlisted is set if failures lacks one. failedNames counts each test once.
 	failedTests int
+	failedNames nameSet
 	unlisted    bool
 	// unexplained counts the files with a problem that no failed test accounts for.
 	unexplained int
@@ -63,10 +68,11 @@ type keptFile struct {
 func (in Intake) newReading(ctx context.Context, b Build) (*reading, error) {
 	r := &reading{
 		Intake: in, build: b, watched: map[string][]*watched{}, woken: map[int]bool{}, presence: newPresence(),
-		receipt: upload.Receipt{Problems: []string{}}, names: in.Namesakes(ctx),
+		receipt: upload.Receipt{Problems: []string{}}, names: in.Namesakes(ctx), failedNames: nameSet{},
 	}
 	watches, err := r.Store.Watches(ctx, r.ID, issue.WatchTest)
-	if err != nil {
+	proving, provingErr := r.Store.Watches(ctx, r.ID, issue.WatchProof)
+	if err := errors.Join(err, provingErr); err != nil {
 		return nil, err
 	}
 	for _, w := range watches {
@@ -74,8 +80,8 @@ func (in Intake) newReading(ctx context.Context, b Build) (*reading, error) {
 		if err != nil {
 			return nil, err
 		}
-		key := flake.Key(test)
-		r.watched[key] = append(r.watched[key], &watched{test: test, issue: w.Number, open: w.Open})
+		key, open := flake.Key(test), w.Open || slices.Contains(issue.Numbers(proving), w.Number)
+		r.watched[key] = append(r.watched[key], &watched{test: test, issue: w.Number, open: open})
 	}
 	failing, err := r.Store.FailingTests(ctx, r.ID, r.Now().Add(-failingFor))
 	for _, test := range failing {
@@ -91,12 +97,16 @@ func (in Intake) newReading(ctx context.Context, b Build) (*reading, error) {
 // Of one that is incomplete, or fails to be read to its end, only the failures count.
 func (r *reading) read(name string, content io.Reader, platform flake.Platform, sifting bool) error {
 	b, hash := r.build, sha256.New()
-	b.Platform = platform
+	b.Platform, r.filesRead = platform, r.filesRead+1
+	hung := 0
 	var kept keptRuns
 	var recent []string
 	from, earlierFailures := runner.Origin{Labels: append([]string{name}, b.labels...)}, len(r.failures)
 	got, err := runner.Read(io.TeeReader(content, hash), "", func(run flake.Run) {
 		run.Test = run.Test.Redacted()
+		if b.timedOut && run.Reason == flake.Unfinished {
+			run.Outcome, run.Failure, hung = flake.Failed, hang(), hung+1
+		}
 		key := flake.Key(run.Test)
 		r.noteFailure(run)
 		r.keep(&kept, b, run, key, recent)
@@ -106,25 +116,40 @@ func (r *reading) read(name string, content io.Reader, platform flake.Platform, 
 			recent = append(recent[max(0, len(recent)-keptNeighbours+1):], key)
 		}
 	})
-	if r.unusable == nil && got.Cases == 0 {
+	got.Failed, got.Skipped = got.Failed+hung, got.Skipped-hung
+	if r.last = got; r.unusable == nil && got.Cases == 0 {
 		r.unusable = fmt.Errorf("%s%w", prefixOf(name), got.Err())
 	}
 	if err == nil && got.Stray(name) && (sifting || !archive.MayBeLog(name)) {
 		return nil
 	}
-	incomplete := err != nil || len(got.Problems) > 0 || got.Cases == 0 && !got.Stray(name)
+	incomplete := err != nil || damaged(name, got)
 	if incomplete {
 		kept.tests, r.presence.broken = onlyFailures(kept.tests), true
 		r.receipt.Uncounted += got.Passed
 	}
 	r.place(kept.tests, r.failures[earlierFailures:], from)
 	r.files = append(r.files, &keptFile{
-		// The same bytes from two machines are two reports.
-		digest: hex.EncodeToString(hash.Sum(nil)) + string(platform), tests: kept.tests,
-		failuresOnly: incomplete || got.Format == "log" && got.Passed == 0,
+		// The same bytes from two machines, or two jobs, are two reports.
+		digest: hex.EncodeToString(hash.Sum(nil)) + string(platform) + b.job, tests: kept.tests,
+		failuresOnly: incomplete || !b.tellsOfPasses(got),
 	})
 	r.count(name, got)
 	return err
+}
+
+func damaged(name string, got runner.Reading) bool {
+	return len(got.Problems) > 0 || got.Cases == 0 && !got.Stray(name)
+}
+
+// tellsOfPasses is true where a build in which the test passed would be counted too. On Actions, a green job shows it.
+func (b Build) tellsOfPasses(got runner.Reading) bool {
+	return got.Format != "log" || got.Passed > 0 || b.Source == flake.FromActions && got.Finished
+}
+
+func hang() *flake.Failure {
+	const message = "it was still running at the job's time limit"
+	return &flake.Failure{Kind: flake.Timeout, Message: message, Signature: flake.Hang, Generic: true}
 }
 
 func (r *reading) count(name string, got runner.Reading) {
@@ -146,6 +171,7 @@ func (r *reading) noteFailure(run flake.Run) {
 	if !run.Failed() || run.Inherited {
 		return
 	}
+	r.failedNames.add(run.Test.ID)
 	switch r.failedTests++; {
 	case run.Outcome != flake.Failed:
 	case len(r.failures) >= keptUntracked, nameBytes(run.Test) > maxNameBytes:
@@ -185,8 +211,9 @@ func (r *reading) keep(kept *keptRuns, b Build, run flake.Run, key string, neigh
 	open := false
 	for _, w := range r.watched[key] {
 		if flake.Same(w.test, run.Test) {
-			watchers, open, w.listed = append(watchers, w), open || w.open, true
-			if w.open || w.issue != 0 && run.Failed() {
+			watchers, open, w.listed, w.lastFile = append(watchers, w), open || w.open, true, r.filesRead
+			// A pass on a branch can show that a failure there was a flake.
+			if w.open || w.issue != 0 && (run.Failed() || !b.OnDefault) {
 				r.woken[w.issue] = true
 			}
 		}
@@ -204,15 +231,14 @@ func (r *reading) keep(kept *keptRuns, b Build, run flake.Run, key string, neigh
 }
 
 // save stores what was kept, each file once, and wakes the issues that it concerns.
-func (r *reading) save(ctx context.Context) error {
+func (r *reading) save(ctx context.Context, red policy.Red) error {
 	if r.build.untrusted {
-		return nil
+		return r.saveSightings(ctx)
 	}
-	total := r.receipt.Cases
-	if r.receipt.Passed == 0 {
-		total = 0
+	if red.Tests = len(r.failedNames); r.receipt.Passed > 0 {
+		red.AllTests = r.receipt.Cases
 	}
-	outage := policy.IsOutage(r.failedTests, total, r.build.failedJobs, r.Config)
+	outage := red.IsOutage(r.Config)
 	flaked := false
 	for _, file := range r.files {
 		stored, err := r.storeFile(ctx, file, outage)

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,6 +17,7 @@ import (
 	"github.com/flaketender/flaketender/internal/input"
 	"github.com/flaketender/flaketender/internal/issue"
 	"github.com/flaketender/flaketender/internal/list"
+	"github.com/flaketender/flaketender/internal/policy"
 	"github.com/flaketender/flaketender/internal/store"
 	"github.com/flaketender/flaketender/internal/sweep"
 	"github.com/flaketender/flaketender/internal/textfile"
@@ -46,8 +48,20 @@ func (in Intake) UploadedBuild(from upload.Build) (Build, error) {
 	return Build{
 		Key: cmp.Or(from.URL, commit), URL: from.URL, Commit: commit, At: in.OnGitHub(in.Now()), Platform: platform,
 		Source: flake.FromUpload, OnDefault: branch == in.DefaultBranch && from.PR == 0 && !from.Fork,
+		job: withoutBranch(from.Job, branch, from.PR), onSide: branch != in.DefaultBranch && from.PR == 0,
 		untrusted: from.Fork, labels: []string{from.Job},
 	}, err
+}
+
+// withoutBranch gives a job one name on every branch. Jenkins ends a multibranch job's with the branch or pull request,
+// which its stage follows.
+func withoutBranch(job, branch string, pr int) string {
+	for _, end := range []string{url.PathEscape(branch), fmt.Sprint("PR-", pr)} {
+		if name, stage, found := strings.Cut(job+" ", "/"+end+" "); found {
+			return strings.TrimSpace(name + " " + stage)
+		}
+	}
+	return job
 }
 
 // TakeUpload takes a report, a log or an archive of them. A sweep's report it only reads, and returns.
@@ -110,7 +124,7 @@ func (r *reading) finishUpload(ctx context.Context, from upload.Build) (err erro
 			return err
 		}
 	}
-	if err := r.save(ctx); err != nil {
+	if err := r.save(ctx, policy.Red{}); err != nil {
 		return err
 	}
 	_, err = r.Store.AddBatch(ctx, r.ID, whole)

@@ -34,12 +34,13 @@ type Assessment struct {
 // Assess has the policy decide on what is known, and describes the result.
 // readable holds the addresses of the links that can be followed.
 func (k Known) Assess(cfg config.Repo, readable map[string]bool, now time.Time) Assessment {
-	a := Assessment{Record: k.Record, Facts: k.Facts(now)}
+	a := Assessment{Record: k.Record, Facts: k.Facts(cfg, now)}
 	a.Decision = policy.Decide(a.Facts, cfg, now)
 	rec := &a.Record
 	rec.Subjects, rec.Status = slices.Clone(rec.Subjects), k.status(a.Decision, cfg)
 	rec.DuplicateOf, rec.Confirmed = k.Requests.DuplicateOf, false
-	rec.WantsSweep, rec.SweptAt = a.Decision.WantsSweep, a.Facts.Sweeps.LastAt
+	rec.WantsSweep, rec.SweptAt, rec.Proving = a.Decision.WantsSweep, a.Facts.Sweeps.LastAt, a.Decision.Proving
+	rec.Refuted, rec.Settled = a.Facts.Refuted, rec.Settled && !rec.Thread.Open
 	for _, link := range rec.Thread.Report.Links {
 		state := cmp.Or(rec.Links[link.URL].State, LinkPending)
 		if state == LinkPending && !readable[link.URL] {
@@ -51,16 +52,34 @@ func (k Known) Assess(cfg config.Repo, readable map[string]bool, now time.Time) 
 		s, facts, evidence := &rec.Subjects[n], a.Facts.Tests[n], a.Decision.Tests[n]
 		failures := failuresOf(s.Sightings, evidence.Counted)
 		failing := s.failing(facts.Finding, evidence, failures)
-		failing.Narrow = k.Tasks.Diagnosis(s.Test).Narrow
+		failing.Narrow = k.Tasks.Diagnosis(*s).Narrow
 		s.Test, s.Signatures = runner.Provoke(s.Test, FailuresIn(s.Sightings, evidence.Chosen)), signaturesOf(failures)
-		rec.Confirmed = rec.Confirmed || evidence.Failures > 0
+		rec.Confirmed = rec.Confirmed || evidence.Failures > 0 || evidence.Way != nil
 
 		test := rec.testStatus(*s, facts, evidence)
 		test.Failures, test.Seeds, test.Scope, test.Narrow = failures, failing.Seeds, failing.Scope, failing.Narrow
+		if a.Decision.State == policy.Closed {
+			test.Evidence = k.Record.evidenceAtClose(test)
+		}
 		test.SameAs, test.Similar = rec.related(*s, k.Tests[n])
 		rec.Status.Tests[n], a.Failing = test, append(a.Failing, failing)
 	}
 	return a
+}
+
+// evidenceAtClose keeps what proved a closed issue's test until it fails again. Old runs lose their commits, and an
+// earlier release had other rules.
+func (r Record) evidenceAtClose(test TestStatus) policy.Evidence {
+	now := test.Evidence
+	for _, earlier := range r.Status.Tests {
+		then := earlier.Evidence
+		undisturbed := now.LastFailure.Equal(then.LastFailure) && now.FailedAfterFix == then.FailedAfterFix
+		if earlier.Test.ID == test.Test.ID && then.Ending.Verified() && (undisturbed || r.Settled) {
+			then.LastSighting = now.LastSighting
+			return then
+		}
+	}
+	return now
 }
 
 func (s Subject) failing(finding flake.Finding, evidence policy.Evidence, failures []Failure) (f runner.Failing) {
@@ -107,6 +126,7 @@ func (k Known) status(d policy.Decision, cfg config.Repo) Status {
 	s := Status{
 		State: d.State, Ending: d.Ending, Tests: make([]TestStatus, len(rec.Subjects)), Fix: t.Fix,
 		HeldUntil: d.HeldUntil, RemediesHeldUntil: d.RemediesHeldUntil, StaleAt: d.StaleAt,
+		StaleEnding: d.StaleEnding, ClosedAt: t.Closed.At,
 		StaysClosed: d.State == policy.Closed && !d.Reopens, ManualClose: !cfg.Automatic.Close,
 		SweepProblem: lastLost.Problem,
 	}
@@ -120,9 +140,12 @@ func (k Known) status(d policy.Decision, cfg config.Repo) Status {
 	if d.Ending == policy.Duplicate {
 		s.DuplicateOf = k.Requests.DuplicateOf
 	}
-	if len(k.Machines.Reach) > 0 || !cfg.Automatic.Sweep {
+	switch {
+	case !cfg.Automatic.Sweep:
+		s.Sweeps = SweepsOff
+	case len(k.Machines.Reach) > 0:
 		s.Sweeps = SweepsReady
-	} else if !k.Machines.WorkflowUnread {
+	case !k.Machines.WorkflowUnread:
 		s.Sweeps = SweepsMissing
 	}
 	for _, p := range t.Report.Posted {
@@ -150,7 +173,12 @@ func (r Record) testStatus(s Subject, facts policy.Test, evidence policy.Evidenc
 	test := TestStatus{
 		Test: s.Test, Evidence: evidence, Finding: facts.Finding, Remedies: facts.Remedies, PRs: facts.PRs,
 		Kinds: s.Kinds, Missing: s.Source.Missing, Owners: s.Source.Owners, Lifted: s.Source.Lifted,
-		Days: Days(evidence.Chosen, evidence.Counted),
+		Days: Days(evidence.Chosen, evidence.Counted), Fix: facts.Fix,
+	}
+	for _, found := range facts.Searches {
+		if found.Reproduced && evidence.Way != nil {
+			test.Reproduction = &found.Reproduction
+		}
 	}
 	inBuilds := list.Filter(evidence.Counted, func(run policy.Run) bool { return run.Source != flake.FromSweep })
 	test.FailedBuilds = len(list.DistinctBy(inBuilds, func(run policy.Run) string { return run.Build }))
@@ -164,7 +192,7 @@ func (r Record) testStatus(s Subject, facts policy.Test, evidence policy.Evidenc
 		test.Advice = &advice
 	}
 	for _, pr := range r.PRs {
-		if pr.State == policy.PRRefused && pr.Remedy == flake.Quarantine && !pr.Lift && pr.Covers(s.Test) {
+		if pr.State == policy.PRRefused && pr.Remedy == flake.Quarantine && !pr.Lift && pr.Edits(s) {
 			test.Refusal = pr.Refusal
 		}
 	}

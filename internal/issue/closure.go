@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/flaketender/flaketender/internal/clock"
 	"github.com/flaketender/flaketender/internal/github"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/policy"
 )
 
@@ -64,4 +66,23 @@ func (t Thread) ClosedAsDuplicate() bool { return !t.Open && t.Closed.Ending == 
 // ClosedAfter is true when this issue, and not the other on the same test, is the one to reopen.
 func (r Record) ClosedAfter(other Record) bool {
 	return cmp.Or(r.Thread.Closed.At.Compare(other.Thread.Closed.At), other.Number-r.Number) > 0
+}
+
+// AssigneeActiveAt is when one of an issue's assignees was last given it, or wrote on it.
+func AssigneeActiveAt(live github.Issue, events []github.TimelineEvent, comments []github.Comment) time.Time {
+	if len(live.Assignees) == 0 {
+		return time.Time{}
+	}
+	at := live.CreatedAt
+	for _, event := range events {
+		if event.Kind == github.EventAssigned {
+			at = clock.Latest(at, event.At)
+		}
+	}
+	for _, c := range comments {
+		if list.ContainsFold(live.Assignees, c.Author.Login) {
+			at = clock.Latest(at, c.CreatedAt)
+		}
+	}
+	return at
 }

@@ -1,8 +1,12 @@
 package issue
 
 import (
+	"cmp"
+	"slices"
+	"strings"
 	"time"
 
+	"github.com/flaketender/flaketender/config"
 	"github.com/flaketender/flaketender/internal/clock"
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/list"
@@ -34,18 +38,26 @@ type KnownTest struct {
 	Alike map[string][]Watch
 }
 
+// disabling starts the title of an issue that CI reads, to skip its test while it is open. PyTorch does so.
+const disabling = "DISABLED "
+
 // Facts folds what is known into the form that the policy reads.
-func (k Known) Facts(now time.Time) policy.Facts {
+func (k Known) Facts(cfg config.Repo, now time.Time) policy.Facts {
 	rec, t := k.Record, k.Record.Thread
 	facts := policy.Facts{
 		TrackedAt: rec.TrackedAt, Open: t.Open, Locked: t.Locked, Closed: t.Closed, StateChanges: t.StateChanges,
 		ReopenedAt: k.Requests.unlessUnheld(t.ReopenedAt), Hold: k.Requests.hold,
-		Assigned: len(t.Assignees) > 0, OpenLinkedPR: t.OpenLinkedPR, Fix: t.Fix,
+		Refuted: rec.refuted(), Settled: rec.Settled, Disabling: strings.HasPrefix(t.Title, disabling),
+		AssigneeActiveAt: t.AssigneeActiveAt, Assigned: len(t.Assignees) > 0, OpenLinkedPR: t.OpenLinkedPR, Fix: t.Fix,
 		Reports: reportsOf(rec.weigh(t.Report.Unplaced)), Sweeps: k.Tasks.facts(k.Machines, rec.TrackedAt, now),
 		OpenAutomaticPRs: k.OpenAutomaticPRs, Pace: k.Pace, WarnedAt: k.Actions.lastDone(policy.WarnStale),
 		Said: k.Actions.Keys(Done), Recorded: k.Actions.Keys(DryRun),
 	}
 	facts.Pace.Backlog = rec.Backlog
+	facts.Exempt = slices.ContainsFunc(t.Labels, func(name string) bool {
+		return list.ContainsFold(cfg.Close.ExemptLabels, name)
+	})
+	facts.KeepOpenAt = k.Requests.unlessUnheld(t.keepOpenAt())
 	for _, s := range t.Report.Statements {
 		switch post := t.Posts[s.Post]; {
 		case !post.Trusted:
@@ -59,8 +71,8 @@ func (k Known) Facts(now time.Time) policy.Facts {
 		if pr.Withdrawn {
 			facts.WithdrawnPRs++
 		}
-		if pr.Automatic && pr.State == policy.PROpen {
-			facts.AutomaticPRs = append(facts.AutomaticPRs, policy.AutomaticPR{PR: pr.PR, Tests: rec.coveredBy(pr)})
+		if pr.State == policy.PROpen {
+			facts.OpenPRs = append(facts.OpenPRs, policy.OpenPR{PR: pr.PR, Tests: rec.coveredBy(pr), Automatic: pr.Automatic})
 		}
 	}
 	for n, s := range rec.Subjects {
@@ -69,9 +81,13 @@ func (k Known) Facts(now time.Time) policy.Facts {
 	return facts
 }
 
+func (r Record) refuted() bool {
+	return r.Refuted || r.Thread.Open && r.Ending.Verified() && r.Thread.StateChanges > r.EndingChange
+}
+
 func (r Record) coveredBy(pr RemedyPR) (tests []int) {
 	for n, s := range r.Subjects {
-		if pr.Covers(s.Test) {
+		if pr.Edits(s) {
 			tests = append(tests, n)
 		}
 	}
@@ -82,13 +98,16 @@ func (k Known) testFacts(s Subject, known KnownTest) policy.Test {
 	rec := k.Record
 	test := policy.Test{
 		Test: s.Test, Found: s.Source.Found, RemovedAt: s.Source.RemovedAt, Pinnable: s.Source.Pinnable,
-		ReportedAt: rec.ReportedAt(s), Reports: reportsOf(s.Sightings), Finding: k.Tasks.Diagnosis(s.Test).Finding,
+		ReportedAt: rec.ReportedAt(s), Reports: reportsOf(s.Sightings), Finding: k.Tasks.Diagnosis(s).Finding,
 		Runs: known.Runs, MissingSince: known.MissingSince, MissingLast: known.MissingLast,
 		Superseded: known.Superseded, TrackedElsewhere: len(rec.ahead(known.Same)) > 0,
 		Remedies: rec.remediesOf(s, k.Requests), Lifted: s.Source.Lifted,
+		Head: s.Source.Commit, HeadAt: s.Source.LookedAt, Retry: *cmp.Or(s.Source.Retry, &policy.Retry{}),
+		Fix: k.FixOf(s, known.History), Proposals: rec.Thread.proposalsFor(s), Aside: known.Aside,
 	}
+	test.Searches, test.Contrasts = k.Tasks.findings(s)
 	for _, pr := range rec.PRs {
-		if !pr.Withdrawn && pr.Covers(s.Test) {
+		if !pr.Withdrawn && pr.Edits(s) {
 			test.PRs = append(test.PRs, pr.PR)
 		}
 	}
@@ -128,4 +147,14 @@ func FailuresIn(sightings []Sighting, runs []policy.Run) (known []*flake.Failure
 		}
 	}
 	return known
+}
+
+// keepOpenAt is when somebody with triage rights last asked that the issue stay open.
+func (t Thread) keepOpenAt() (at time.Time) {
+	for _, s := range t.Report.Statements {
+		if post := t.Posts[s.Post]; post.Trusted && s.Claim == triage.KeepOpen {
+			at = post.At
+		}
+	}
+	return at
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/github"
 	"github.com/flaketender/flaketender/internal/list"
-	"github.com/flaketender/flaketender/internal/policy"
 	"github.com/flaketender/flaketender/internal/triage"
 )
 
@@ -27,58 +26,48 @@ type FixCandidate struct {
 	Commit string
 	// SaidAt is set when a maintainer called it the fix, or a remedy.
 	SaidAt time.Time
+	// Linked is true when it was set to close the issue, from the sidebar.
+	Linked bool
 	// Remedy is set when it is known only to hide the failure.
 	Remedy flake.Remedy
 }
 
-// Changes is what pull requests and commits have done about an issue.
-type Changes struct {
-	Fix          policy.Fix `json:"fix,omitzero"`
-	ProposedFix  int        `json:"proposed_fix,omitempty"`
-	OpenLinkedPR bool       `json:"open_linked_pr,omitempty"`
-	// Pulls are the pull requests whose changes matter to the issue.
-	Pulls []int `json:"pulls,omitempty"`
-	// SaidRemedies are pins and skips known only from what people said.
-	SaidRemedies []policy.Remedy `json:"mitigations,omitempty"`
-}
+// Leads are the pull requests that are known to name an issue or to be linked to it, apart from its timeline.
+type Leads struct{ Naming, Linked []int }
 
-// FixCandidates lists the changes to look up, from maintainers' words and the timeline of an
-// issue in a repository, with what the timeline shows by itself. own tells the bot from everybody else.
+// FixCandidates lists the changes to look up, from maintainers' words, the leads and the timeline of an
+// issue in a repository. own tells the bot from everybody else.
 func (r Record) FixCandidates(
-	requests Requests, repo string, events []github.TimelineEvent, own func(github.User) bool,
-) ([]FixCandidate, Changes) {
-	var found Changes
-	candidates := slices.Concat(requests.fixedBy, r.Thread.saidChanges())
+	requests Requests, repo string, leads Leads, events []github.TimelineEvent, own func(github.User) bool,
+) []FixCandidate {
+	candidates := list.Map(leads.Naming, func(pull int) FixCandidate { return FixCandidate{Pull: pull} })
 	for _, event := range events {
 		switch ref := event.Source; {
-		case ref != nil && r.isAbout(*ref, repo) && !own(ref.Author):
-			found.Pulls = append(found.Pulls, ref.Number)
-			found.OpenLinkedPR = found.OpenLinkedPR || ref.State == github.Open
+		case ref != nil && ref.IsPull && strings.EqualFold(ref.Repo, repo) && !own(ref.Author):
 			declined := ref.State != github.Open && ref.MergedAt.IsZero()
-			if !declined && Fixes(ref.Title, ref.Body, r.Number) {
+			if !declined && r.IsAbout(Purpose{Title: ref.Title, Body: ref.Body}) {
 				candidates = append(candidates, FixCandidate{Pull: ref.Number})
 			}
 		case event.Commit != "" && strings.EqualFold(cmp.Or(event.CommitRepo, repo), repo) && !own(event.Actor):
 			candidates = append(candidates, FixCandidate{Commit: event.Commit})
 		}
 	}
-	return list.Filter(mergeCandidates(candidates), func(c FixCandidate) bool { return !r.opened(c.Pull) }), found
+	for _, pull := range leads.Linked {
+		candidates = append(candidates, FixCandidate{Pull: pull, Linked: true})
+	}
+	candidates = slices.Concat(candidates, requests.fixedBy, r.Thread.saidChanges())
+	return mergeCandidates(list.Filter(candidates, func(c FixCandidate) bool { return !r.opened(c.Pull) }))
 }
 
 func (r Record) opened(pull int) bool {
 	return pull != 0 && slices.ContainsFunc(r.PRs, func(pr RemedyPR) bool { return pr.Number == pull })
 }
 
-// isAbout tells a pull request for this issue from one whose checks only hit the flake:
+// IsAbout tells a pull request for this issue from one whose checks only hit the flake:
 // a comment that says so, the bot's own too, leaves the same cross-reference.
-func (r Record) isAbout(ref github.Reference, repo string) bool {
-	if !ref.IsPull || !strings.EqualFold(ref.Repo, repo) {
-		return false
-	}
-	namesTest := slices.ContainsFunc(r.Thread.Report.Tests, func(t triage.Named) bool {
-		return t.Test.Name != "" && strings.Contains(ref.Title, t.Test.Name)
-	})
-	return namesTest || slices.Contains(References(ref.Title+"\n"+ref.Body), r.Number)
+func (r Record) IsAbout(p Purpose) bool {
+	namesTest := slices.ContainsFunc(r.Thread.Report.Tests, func(t triage.Named) bool { return names(p.Title, t.Test) })
+	return (namesTest || slices.Contains(References(p.text()), r.Number)) && !p.disowns(r.Number)
 }
 
 // saidChanges lists what people with triage rights said.
@@ -105,7 +94,7 @@ func mergeCandidates(candidates []FixCandidate) []FixCandidate {
 		if n < 0 {
 			merged = append(merged, c)
 		} else {
-			merged[n].SaidAt = clock.Earliest(merged[n].SaidAt, c.SaidAt)
+			merged[n].SaidAt, merged[n].Linked = clock.Earliest(merged[n].SaidAt, c.SaidAt), merged[n].Linked || c.Linked
 		}
 	}
 	kept := list.Filter(merged, func(c FixCandidate) bool {
@@ -113,38 +102,4 @@ func mergeCandidates(candidates []FixCandidate) []FixCandidate {
 		return c.Remedy != "" || c.Pull == 0 || !slices.ContainsFunc(merged, overrules)
 	})
 	return kept[max(0, len(kept)-maxFixCandidates):]
-}
-
-// Word is all that is known of a change that cannot be looked up.
-func (c FixCandidate) Word() policy.Fix { return policy.Fix{At: c.SaidAt, PR: c.Pull} }
-
-// Add files a candidate that turned out to be a change, as the fix or as a remedy.
-func (found *Changes) Add(c FixCandidate, change policy.Fix) {
-	switch {
-	case change.At.IsZero(), c.Remedy == unknownRemedy:
-	case c.Remedy != "":
-		found.SaidRemedies = append(found.SaidRemedies, policy.Remedy{Kind: c.Remedy, Since: change.At, PR: c.Pull})
-	default:
-		found.Fix = laterFix(found.Fix, change)
-	}
-}
-
-// laterFix prefers a change that is named to a word that names none, and then the later.
-func laterFix(a, b policy.Fix) policy.Fix {
-	named := func(f policy.Fix) bool { return f.Commit != "" || f.PR != 0 }
-	var second bool
-	switch {
-	case a.At.IsZero():
-		second = true
-	case named(a) != named(b):
-		second = named(b)
-	case a.Commit != "" && a.Commit == b.Commit:
-		second = a.PR == 0 // A pull request stands for its own commits.
-	default:
-		second = cmp.Or(b.At.Compare(a.At), b.PR-a.PR) > 0
-	}
-	if second {
-		return b
-	}
-	return a
 }

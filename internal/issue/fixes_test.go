@@ -19,10 +19,7 @@ func TestWhichOfTwoChangesIsTheFix(t *testing.T) {
 		"the higher number at one time":  {policy.Fix{At: on(2), PR: 8, Commit: "b"}, pull},
 	} {
 		for _, order := range [][]policy.Fix{{c.winner, c.loser}, {c.loser, c.winner}} {
-			var found Changes
-			found.Add(FixCandidate{}, order[0])
-			found.Add(FixCandidate{}, order[1])
-			same(t, name, found.Fix, c.winner)
+			same(t, name, laterFix(laterFix(policy.Fix{}, order[0]), order[1]), c.winner)
 		}
 	}
 }
@@ -46,7 +43,7 @@ func TestWhichChangesAreLookedUp(t *testing.T) {
 	}{
 		"a pull request for the issue": {events: plain, want: []FixCandidate{{Pull: 7}}},
 		"not one that only hit it":     {events: mention(func(r *github.Reference) { r.Body = "" })},
-		"nor one that skips the test":  {events: mention(func(r *github.Reference) { r.Title = "Skip the flaky test" })},
+		"nor one that disowns it":      {events: mention(func(r *github.Reference) { r.Body = "#1 is unrelated." })},
 		"nor one that was declined":    {events: mention(func(r *github.Reference) { r.State = github.Closed })},
 		"nor another repository's":     {events: mention(func(r *github.Reference) { r.Repo = "acme/fork" })},
 		"nor the bot's own":            {events: mention(func(r *github.Reference) { r.Author = theBot })},
@@ -67,7 +64,7 @@ func TestWhichChangesAreLookedUp(t *testing.T) {
 		rec := Record{Number: 1, Thread: Thread{
 			Posts: map[int]Post{0: {At: on(1)}, 1: {At: on(1), Trusted: true}}, Report: triage.Report{Statements: c.statements},
 		}}
-		got, _ := rec.FixCandidates(RequestsOf(said(c.commands...)), repo, c.events, isTheBot)
+		got := rec.FixCandidates(RequestsOf(said(c.commands...)), repo, Leads{}, c.events, isTheBot)
 		same(t, name, got, c.want)
 	}
 }

@@ -98,7 +98,7 @@ func TestUnholdEndsEveryEarlierHold(t *testing.T) {
 	} {
 		known := Known{Requests: RequestsOf(said(c.lines...))}
 		known.Record.Thread.ReopenedAt = on(c.reopened)
-		facts := known.Facts(on(10))
+		facts := known.Facts(config.Default(), on(10))
 		same(t, name, []bool{!facts.Hold.At.IsZero(), !facts.ReopenedAt.IsZero()}, []bool{c.wantHold, c.wantReopen})
 	}
 }
@@ -186,21 +186,24 @@ func TestWhatTasksSayOfSweeps(t *testing.T) {
 		machines Machines
 		want     policy.Sweeps
 	}{
-		"one that answered":     {tasks: Tasks{done}, want: policy.Sweeps{LastAt: on(3), IssueMinutes: 1.5}},
-		"one that is running":   {tasks: Tasks{{State: TaskRunning}}, want: policy.Sweeps{Pending: true}},
+		"one that answered": {tasks: Tasks{done}, want: policy.Sweeps{LastAt: on(3), IssueSeconds: 90, Ended: 1}},
+		"one that is running": {
+			tasks: Tasks{{Task: sweep.Task{Seconds: 61}, State: TaskRunning, Weight: 2}},
+			want:  policy.Sweeps{Pending: true, IssueSeconds: 240},
+		},
 		"but of a pull request": {tasks: Tasks{{State: TaskRunning, PR: 7}}},
-		"one lost sweep":        {tasks: Tasks{lost("a", 2), lost("a", 2)}, want: policy.Sweeps{Lost: 2}},
+		"one lost sweep":        {tasks: Tasks{lost("a", 2), lost("a", 2)}, want: policy.Sweeps{Ended: 2}},
 		"two wait for the schedule": {
-			tasks: Tasks{lost("a", 2), lost("b", 2)}, want: policy.Sweeps{Lost: 2, Pending: true},
+			tasks: Tasks{lost("a", 2), lost("b", 2)}, want: policy.Sweeps{Ended: 2, Pending: true},
 		},
 		"until it fires": {
 			tasks: Tasks{lost("a", 2), lost("b", 2)}, machines: Machines{TickedAt: on(3)},
-			want: policy.Sweeps{Lost: 2, Ticked: true},
+			want: policy.Sweeps{Ended: 2, Ticked: true},
 		},
 		"a machine that asks": {machines: Machines{Asking: linux}, want: policy.Sweeps{Asking: linux, Ticked: true}},
 		"but not within the hour": {
 			tasks: Tasks{done}, machines: Machines{Asking: linux},
-			want: policy.Sweeps{Asking: linux, LastAt: on(3), IssueMinutes: 1.5},
+			want: policy.Sweeps{Asking: linux, LastAt: on(3), IssueSeconds: 90, Ended: 1},
 		},
 	} {
 		same(t, name, c.tasks.facts(c.machines, on(1), on(3)), c.want)
@@ -223,6 +226,6 @@ func TestAPullRequestsChecksAddUp(t *testing.T) {
 		{"a re-run that passed", "unit", "2", Check{At: on(5)}, true, false},
 	} {
 		news := checks.Add(step.name, step.commit, step.check)
-		same(t, step.what, []bool{news, checks.Sum().OnlyFlakes()}, []bool{step.news, step.onlyFlakes})
+		same(t, step.what, []bool{news, checks.Sum(config.Default()).OnlyFlakes()}, []bool{step.news, step.onlyFlakes})
 	}
 }

@@ -20,8 +20,8 @@ const (
 
 // History is all that builds and sweeps have shown of one test.
 type History struct {
-	// Runs is in order of time.
-	Runs []policy.Run
+	// Runs holds the everyday ones and Aside the others, each in order of time.
+	Runs, Aside []policy.Run
 	// Named is the fullest name that a run gave it.
 	Named flake.Test
 	// MissingSince and MissingLast bound the reports that have left it out since it was last in one.
@@ -55,6 +55,8 @@ func HistoryOf(test flake.Test, named []Rows) History {
 		slices.SortStableFunc(h.Runs, func(a, b policy.Run) int { return a.At.Compare(b.At) })
 	}
 	h.Named.Params = test.Params
+	h.Aside = list.Filter(h.Runs, func(r policy.Run) bool { return !r.Everyday() })
+	h.Runs = slices.DeleteFunc(h.Runs, func(r policy.Run) bool { return !r.Everyday() })
 	h.findAbsence()
 	h.Runs = slices.DeleteFunc(h.Runs, func(r policy.Run) bool { return r.Outcome == Missing || r.Outcome == Listed })
 	return h
@@ -76,10 +78,11 @@ func (h *History) findAbsence() {
 
 // AddFormer puts first the runs from where the test used to be.
 // A report that gives no file fits both names, and counts once.
-func (h *History) AddFormer(runs []policy.Run) {
+func (h *History) AddFormer(former History) {
 	builds := map[string]bool{}
 	for _, run := range h.Runs {
 		builds[run.Build] = true
 	}
-	h.Runs = slices.Concat(list.Filter(runs, func(run policy.Run) bool { return !builds[run.Build] }), h.Runs)
+	h.Runs = slices.Concat(list.Filter(former.Runs, func(run policy.Run) bool { return !builds[run.Build] }), h.Runs)
+	h.Aside = slices.Concat(former.Aside, h.Aside)
 }

@@ -3,10 +3,12 @@ package issue
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/flaketender/flaketender/config"
 	"github.com/flaketender/flaketender/internal/github"
 	"github.com/flaketender/flaketender/internal/list"
+	"github.com/flaketender/flaketender/internal/policy"
 	"github.com/flaketender/flaketender/internal/triage"
 )
 
@@ -30,10 +32,31 @@ func (r Record) MissingLabels(wanted, has []string) []string {
 }
 
 // NoteUnlabelling remembers the labels that people took off. own tells the bot from everybody else.
-func (r *Record) NoteUnlabelling(events []github.TimelineEvent, own func(github.User) bool) {
+func (r *Record) NoteUnlabelling(events []github.TimelineEvent, cfg config.Repo, own func(github.User) bool) {
 	for _, event := range events {
-		if event.Kind == github.EventUnlabeled && !own(event.Actor) && !list.ContainsFold(r.LabelsSeen, event.Label) {
+		if event.Kind != github.EventUnlabeled || own(event.Actor) {
+			continue
+		}
+		if !list.ContainsFold(r.LabelsSeen, event.Label) {
 			r.LabelsSeen = append(r.LabelsSeen, event.Label)
 		}
+		if MeansFlaky(event.Label, cfg) && !event.Actor.Bot {
+			r.UnflaggedAt = event.At
+		}
 	}
+}
+
+// MeansFlaky reports whether a label marks an issue as about a flaky test.
+func MeansFlaky(label string, cfg config.Repo) bool {
+	return triage.FlakyLabel(label) || strings.EqualFold(label, cfg.Labels.Flaky)
+}
+
+// Unflagged is true while the last word is a person's taking the flaky label off, which says what /flaky not does.
+// It leaves no remedy of the bot's untended.
+func (r Record) Unflagged(requests Requests, cfg config.Repo) bool {
+	flagged := slices.ContainsFunc(r.Thread.Labels, func(name string) bool { return MeansFlaky(name, cfg) })
+	remedied := slices.ContainsFunc(r.Subjects, func(s Subject) bool {
+		return slices.ContainsFunc(s.Source.Remedies, func(remedy policy.Remedy) bool { return remedy.Ours })
+	})
+	return !r.UnflaggedAt.IsZero() && requests.TrackedAt.Before(r.UnflaggedAt) && !flagged && !remedied
 }

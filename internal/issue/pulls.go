@@ -20,10 +20,8 @@ type RemedyPR struct {
 	Refusal   string `json:"refusal,omitempty"`
 }
 
-// Covers reports whether it edits a test.
-func (pr RemedyPR) Covers(test flake.Test) bool {
-	return slices.ContainsFunc(pr.Tests, func(t flake.Test) bool { return flake.Same(t, test) })
-}
+// Edits reports whether it edits one of the issue's tests, under any name that that has had.
+func (pr RemedyPR) Edits(s Subject) bool { return slices.ContainsFunc(pr.Tests, s.Is) }
 
 func (pr RemedyPR) applied(remedy flake.Remedy) bool {
 	return pr.Remedy == remedy && !pr.Lift && pr.State == policy.PRMerged
@@ -42,6 +40,6 @@ func (pr *RemedyPR) Follow(pull github.Pull) {
 	case pull.State == github.Closed:
 		pr.State, pr.At = policy.PRClosed, pull.ClosedAt
 	default:
-		pr.State = policy.PROpen
+		pr.State, pr.Lapsed = policy.PROpen, false
 	}
 }

@@ -3,6 +3,7 @@
 package issue
 
 import (
+	"slices"
 	"time"
 
 	"github.com/flaketender/flaketender/internal/digest"
@@ -26,6 +27,10 @@ type Record struct {
 
 	// Confirmed is true when runs have shown a failure.
 	Confirmed bool `json:"confirmed,omitempty"`
+	// Refuted is true once it has been reopened after a verified close.
+	Refuted bool `json:"refuted,omitempty"`
+	// Settled is true while it stays closed from before fixes were contrasted.
+	Settled bool `json:"settled,omitempty"`
 	// DuplicateOf is the issue that /flaky duplicate last named.
 	DuplicateOf int `json:"duplicate_of,omitempty"`
 
@@ -40,16 +45,22 @@ type Record struct {
 	LabelsSeen  []string `json:"labels_seen,omitempty"`
 	// LabelsAskedAt is the last /flaky, which does put them back.
 	LabelsAskedAt time.Time `json:"labels_asked_at,omitzero"`
+	// UnflaggedAt is when a person took the flaky label off, while it stays off.
+	UnflaggedAt time.Time `json:"unflagged_at,omitzero"`
 
 	Comment StatusComment `json:"comment,omitzero"`
-	PRs     []RemedyPR    `json:"prs,omitempty"`
+	// PullComments holds the comment with the contrast on each pull request.
+	PullComments map[int]StatusComment `json:"pull_comments,omitempty"`
+	PRs          []RemedyPR            `json:"prs,omitempty"`
 	// Ending is why the bot closed it when Thread.StateChanges became EndingChange. It says nothing of any other close.
 	Ending       policy.Ending `json:"ending,omitempty"`
 	EndingChange int           `json:"ending_turn,omitempty"`
 
-	Status     Status    `json:"status"`
-	WantsSweep bool      `json:"wants_sweep,omitempty"`
-	SweptAt    time.Time `json:"swept_at,omitzero"`
+	Status     Status `json:"status"`
+	WantsSweep bool   `json:"wants_sweep,omitempty"`
+	// Proving is true of a closed issue whose fix still wants the passes of builds.
+	Proving bool      `json:"proving,omitempty"`
+	SweptAt time.Time `json:"swept_at,omitzero"`
 	// DueAt is when to look again if nothing happens; zero is never.
 	DueAt time.Time `json:"-"`
 }
@@ -68,7 +79,10 @@ type Thread struct {
 	URL       string   `json:"url"`
 	Open      bool     `json:"open"`
 	Locked    bool     `json:"locked,omitempty"`
+	Labels    []string `json:"labels,omitempty"`
 	Assignees []string `json:"assignees,omitempty"`
+	// AssigneeActiveAt is when one of them was last given the issue, or wrote on it.
+	AssigneeActiveAt time.Time `json:"assignee_active_at,omitzero"`
 
 	Closed     policy.Closure `json:"closed,omitzero"`
 	ReopenedAt time.Time      `json:"reopened_at,omitzero"`
@@ -87,6 +101,8 @@ type Post struct {
 	Author  string    `json:"author"`
 	At      time.Time `json:"at"`
 	Trusted bool      `json:"trusted,omitempty"`
+	// Reporter is true when the config trusts their reports of failures, and nothing else that they say.
+	Reporter bool `json:"reporter,omitempty"`
 }
 
 // Subject is one of an issue's tests.
@@ -120,13 +136,15 @@ type Source struct {
 	Found     bool      `json:"found,omitempty"`
 	Missing   bool      `json:"missing,omitempty"`
 	RemovedAt time.Time `json:"removed_at,omitzero"`
-	// Formerly holds the test as it was before each move to another file.
+	// Formerly holds the test as it was before each move to another file, or to another name.
 	Formerly []flake.Test `json:"formerly,omitempty"`
 	// Files maps the files that were read to their blobs: a change to one means looking again.
 	Files    map[string]string `json:"files,omitempty"`
 	Pinnable bool              `json:"pinnable,omitempty"`
 	Remedies []policy.Remedy   `json:"stopgaps,omitempty"`
 	Lifted   []policy.Period   `json:"lifted,omitempty"`
+	// Retry is nil until the test has been read.
+	Retry *policy.Retry `json:"retry,omitempty"`
 	// OwnSeeds are pins that the test had when it flaked, which are part of it and no remedy.
 	OwnSeeds []string `json:"own_seeds,omitempty"`
 	Owners   []string `json:"owners,omitempty"`
@@ -153,4 +171,10 @@ func (c *StatusComment) Follow(live github.Comment, now time.Time) {
 		// What stands is not what was last written, as after a crash or a person's edit.
 		*c = StatusComment{ID: live.ID, Text: text}
 	}
+}
+
+// Is reports whether a test is this one, as it is named now or was.
+func (s Subject) Is(test flake.Test) bool {
+	same := func(name flake.Test) bool { return flake.Same(name, test) }
+	return same(s.Test) || slices.ContainsFunc(s.Source.Formerly, same)
 }

@@ -21,11 +21,12 @@ type Search struct {
 	Found, NotThere bool
 	// Truncated is true when GitHub listed only some of the files, so that a test may be in another.
 	Truncated bool
-	// Moved is true when Test is the same test in another file.
+	// Moved is true when Test is the same test in another file, or under another name.
 	Moved    bool
 	Test     flake.Test
 	Marks    []kit.Mark
 	Pinnable bool
+	Retries  bool
 	Owners   []string
 	// Files maps the files that were read to their blobs.
 	Files map[string]string
@@ -42,6 +43,7 @@ func (s *Subject) NoteSearch(found Search, said []policy.Remedy, now time.Time) 
 		s.Test, source.Found, source.Missing, source.RemovedAt = found.Test, true, false, time.Time{}
 		source.Pinnable, source.Owners = found.Pinnable, found.Owners
 		s.noteMarks(found.Marks, said, now)
+		source.noteRetry(found.Retries, now)
 	case found.NotThere && !found.Truncated:
 		if source.Found {
 			source.RemovedAt = now
@@ -50,6 +52,18 @@ func (s *Subject) NoteSearch(found Search, said []policy.Remedy, now time.Time) 
 		s.noteMarks(nil, said, now)
 	}
 	source.Commit, source.LookedAt, source.Files, source.Matches = found.Commit, now, found.Files, nil
+}
+
+// noteRetry tells a retry that was added from one that the test had when it flaked.
+func (s *Source) noteRetry(present bool, now time.Time) {
+	retry := policy.Retry{Present: present}
+	if was := s.Retry; was != nil {
+		retry.Added, retry.Until = present && (was.Added || !was.Present), was.Until
+		if was.Added && !present {
+			retry.Until = now
+		}
+	}
+	s.Retry = &retry
 }
 
 // noteMarks turns the marks in a test's source into its remedies, and remembers those that have gone.
@@ -110,7 +124,7 @@ func (r Record) remediesOf(s Subject, requests Requests) []policy.Remedy {
 	remedies := slices.Clone(s.Source.Remedies)
 	for n, remedy := range remedies {
 		for _, pr := range r.PRs {
-			if remedy.Ours && pr.applied(remedy.Kind) && pr.Covers(s.Test) {
+			if remedy.Ours && pr.applied(remedy.Kind) && pr.Edits(s) {
 				remedies[n].PR = pr.Number
 			}
 		}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/policy"
+	"github.com/flaketender/flaketender/internal/proof"
 	"github.com/flaketender/flaketender/internal/runner"
 )
 
@@ -30,6 +31,9 @@ type Status struct {
 	HeldUntil         time.Time `json:"held_until,omitzero"`
 	RemediesHeldUntil time.Time `json:"remedies_held_until,omitzero"`
 	StaleAt           time.Time `json:"stale_at,omitzero"`
+	// StaleEnding is how it will close then.
+	StaleEnding policy.Ending `json:"stale_ending,omitempty"`
+	ClosedAt    time.Time     `json:"closed_at,omitzero"`
 
 	// StaysClosed is true when no failure in CI reopens the issue; ManualClose, when the config leaves closing to people.
 	StaysClosed bool `json:"stays_closed,omitempty"`
@@ -51,6 +55,7 @@ type Sweeps string
 const (
 	SweepsReady   Sweeps = "ready"
 	SweepsMissing Sweeps = "missing"
+	SweepsOff     Sweeps = "off"
 )
 
 // TestStatus is where one of an issue's tests stands.
@@ -58,6 +63,10 @@ type TestStatus struct {
 	Test     flake.Test      `json:"test"`
 	Evidence policy.Evidence `json:"evidence"`
 	Repro    runner.Repro    `json:"repro"`
+	// Reproduction is the last search that made it fail.
+	Reproduction *proof.Reproduction `json:"reproduction,omitempty"`
+	// Fix is the latest that concerns this test.
+	Fix policy.Fix `json:"fix,omitzero"`
 	// Seeds are the failing seeds that Repro replays.
 	Seeds    []flake.Seed `json:"seeds,omitempty"`
 	Failures []Failure    `json:"failures,omitempty"`

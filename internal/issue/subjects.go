@@ -10,6 +10,7 @@ import (
 	"github.com/flaketender/flaketender/internal/digest"
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/list"
+	"github.com/flaketender/flaketender/internal/policy"
 	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/triage"
 )
@@ -110,6 +111,15 @@ func (s Subject) ReportedSeeds() (seeds []flake.Seed) {
 		seeds = append(seeds, sighting.Seeds...)
 	}
 	return list.Distinct(seeds)
+}
+
+// Reported lists how the test is known to fail, for a sweep to tell that from what it provokes.
+func (s Subject) Reported(evidence policy.Evidence) []flake.Failure {
+	const most = 5
+	known := list.Map(FailuresIn(s.Sightings, evidence.Counted), func(f *flake.Failure) flake.Failure {
+		return flake.Failure{Kind: f.Kind, Message: f.Message, Signature: f.Signature, Generic: f.Generic, Place: f.Place}
+	})
+	return list.First(list.DistinctBy(known, func(f flake.Failure) string { return f.Signature + f.Place }), most)
 }
 
 // SeedSetter returns what set the seeds that the thread logged.

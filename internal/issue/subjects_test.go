@@ -94,6 +94,9 @@ func TestWhatASearchOfTheSourceChanges(t *testing.T) {
 		s := Subject{Source: before}
 		s.NoteSearch(c.search, nil, on(9))
 		c.want.LookedAt, c.want.OwnSeeds = on(9), before.OwnSeeds
+		if c.search.Found {
+			c.want.Retry = new(policy.Retry)
+		}
 		same(t, name, s.Source, c.want)
 	}
 }

@@ -77,7 +77,8 @@ func (t Thread) CitedPosts() []int {
 // weigh gives each sighting its author's trust and the time of its failure.
 func (r Record) weigh(sightings []triage.Sighting) []Sighting {
 	return list.Map(sightings, func(s triage.Sighting) Sighting {
-		return Sighting{Sighting: s, At: r.failedAt(s), Trusted: r.Thread.Posts[s.Post].Trusted}
+		post := r.Thread.Posts[s.Post]
+		return Sighting{Sighting: s, At: r.failedAt(s), Trusted: post.Trusted || post.Reporter}
 	})
 }
 

@@ -24,6 +24,8 @@ const (
 	WatchSignature WatchKind = "signature"
 	// WatchFix names the fix, whose revert concerns the issue.
 	WatchFix WatchKind = "fix"
+	// WatchProof marks a closed issue whose fix wants the passes of builds.
+	WatchProof WatchKind = "proof"
 	// WatchOriginal names the issue that this one duplicates.
 	WatchOriginal WatchKind = "original"
 	// WatchAutomaticPR marks an open remedy that nobody asked for.
@@ -77,10 +79,16 @@ func (r Record) Watches() (watches []Watch) {
 		return watches
 	}
 	for _, s := range r.Subjects {
-		watches = append(watches, s.watches(r.Thread.Open)...)
+		watches = append(watches, s.watches(r.Thread.Open || r.Proving)...)
 		add(WatchSignature, s.Signatures...)
 	}
 	add(WatchFix, ChangeNames(r.Thread.Fix)...)
+	for _, fix := range r.Thread.Fixes {
+		add(WatchFix, ChangeNames(fix.Fix)...)
+	}
+	if r.Proving && !r.Thread.Open {
+		add(WatchProof, "")
+	}
 	add(WatchPull, list.Map(r.Thread.Pulls, strconv.Itoa)...)
 	for _, pr := range r.PRs {
 		if pr.MayChange() {

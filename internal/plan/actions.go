@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"github.com/flaketender/flaketender/internal/effect"
 	"github.com/flaketender/flaketender/internal/github"
 	"github.com/flaketender/flaketender/internal/issue"
@@ -33,6 +35,13 @@ func (p *planner) takeActions() {
 			p.Again = p.Again || changesFacts(a)
 		}
 	}
+}
+
+// lostTheBudget is true if another issue took the minutes for which a sweep was planned.
+func (p *planner) lostTheBudget() bool {
+	return slices.ContainsFunc(p.assessed.Decision.Actions, func(a policy.Action) bool {
+		return a.Kind == policy.Sweep && p.Outcomes[a.Key].NoRoom
+	})
 }
 
 // writeFor returns nil for an action that cannot be taken yet, or at all.

@@ -100,8 +100,10 @@ func (p *planner) resultOf(c issue.Command) result {
 		case !p.tried(e.Key):
 			p.Again = p.do(r.effects...)
 			return result{state: notYet}
-		case outcome.NoRoom:
+		case outcome.NoRoom && c.Name == command.Rerun:
 			return refuse(templates.RerunCap)
+		case outcome.NoRoom:
+			return refuse(templates.NoBudget)
 		case outcome.Err != nil:
 			return refuse(templates.GitHubRefused(outcome.Err))
 		}

@@ -51,6 +51,8 @@ var handlers = map[command.Name]handler{
 	command.Close:        {needs: trackedIssue, run: (*planner).close},
 	command.Rerun:        {needs: anyIssue, run: (*planner).rerun, onPulls: true},
 	command.Sweep:        {needs: foundTests, run: (*planner).sweep, sweeps: true},
+	command.Reproduce:    {needs: foundTests, run: (*planner).sweep, sweeps: true},
+	command.Verify:       {needs: foundTests, run: (*planner).verify, sweeps: true},
 	command.Bisect:       {needs: foundTests, run: (*planner).sweep, sweeps: true},
 	command.Pin:          {needs: foundTests, run: (*planner).pin, sweeps: true},
 	command.Quarantine:   {needs: foundTests, run: (*planner).quarantine},
@@ -62,6 +64,8 @@ func (p *planner) carryOut(c issue.Command) result {
 	h, tests := handlers[c.Name], issue.Pick(p.Record.Subjects, c.Test)
 	unclear := len(tests) == 0 || c.Test != "" && len(tests) > 1
 	switch {
+	case p.s.Pull != nil && c.Name == command.Verify:
+		return p.forward(c)
 	case p.s.Pull != nil && !h.onPulls:
 		return refuse(templates.OnlyOnIssues)
 	case h.needs >= trackedIssue && !p.Record.Tracked():
@@ -116,7 +120,7 @@ func (p *planner) repro(c issue.Command, tests []int) result {
 		if c.Seed != "" {
 			subject.ReproKey, failing.Seeds = "", []flake.Seed{p.seedFor(n, c.Seed)}
 			p.updateRepro(&subject, failing)
-			test.Seeds, test.Repro = failing.Seeds, subject.Repro
+			test.Seeds, test.Repro, test.Reproduction = failing.Seeds, subject.Repro, nil
 		}
 		return test
 	})

@@ -9,7 +9,6 @@ import (
 	"github.com/flaketender/flaketender/internal/effect"
 	"github.com/flaketender/flaketender/internal/issue"
 	"github.com/flaketender/flaketender/internal/list"
-	"github.com/flaketender/flaketender/internal/triage"
 )
 
 func (p *planner) addLabels() {
@@ -39,7 +38,7 @@ func (p *planner) removeLabels() {
 	p.Record.LabelsAdded = list.Filter(p.Record.LabelsAdded, p.s.Live.HasLabel)
 	labels := p.Record.LabelsAdded
 	if slices.ContainsFunc(p.s.Commands, func(c issue.Command) bool { return c.Name == command.Not && c.Due() }) {
-		flaky := func(name string) bool { return triage.FlakyLabel(name) || strings.EqualFold(name, p.cfg.Labels.Flaky) }
+		flaky := func(name string) bool { return issue.MeansFlaky(name, p.cfg) }
 		labels = append(list.Filter(p.s.Live.Labels, flaky), labels...)
 	}
 	for _, name := range list.Distinct(labels) {

@@ -83,7 +83,7 @@ func Issue(s *gather.Snapshot, past Progress, now time.Time) Plan {
 	default:
 		p.stages(
 			p.assess, p.readIfWriting, p.deleteDoubles, p.paceFirstLook, p.answerFirst, p.followLinks,
-			p.runCommands, p.takeActions, p.answerSweeps, p.addLabels, p.updateComment,
+			p.runCommands, p.takeActions, p.answerSweeps, p.commentOnProposals, p.addLabels, p.updateComment,
 		)
 	}
 	p.stages(p.save)
@@ -146,6 +146,9 @@ func (p *planner) save() {
 	unfinished := p.Err != nil || p.refused
 	if unfinished {
 		p.lookAgainAt(p.now.Add(job.RetryAfter))
+	}
+	if p.lostTheBudget() {
+		p.lookAgainAt(p.now.Add(time.Minute))
 	}
 	if s.Live != nil {
 		rec.Thread.Partial = unfinished

@@ -38,7 +38,7 @@ func (p *planner) edit(pr proposal) (write effect.OpenPull, refusals []refusal, 
 	if stop != nil {
 		return write, nil, stop
 	}
-	pr.Issue = p.Record.Number
+	pr.Issue, pr.Swept = p.Record.Number, p.Record.Status.Sweeps == issue.SweepsReady
 	for n, t := range pr.targets {
 		if err := edited.Tests[n].Refusal; err != nil {
 			refusals = append(refusals, refusal{q.Tests[n].Test, err})
@@ -46,6 +46,7 @@ func (p *planner) edit(pr proposal) (write effect.OpenPull, refusals []refusal, 
 		}
 		test := templates.RemedyTest{
 			TestStatus: p.Record.Status.Tests[t.Test], Seed: t.Seed.Value, SuiteWide: edited.Tests[n].SuiteWide,
+			Builds: t.Builds,
 		}
 		test.SeedPasses, test.SeedRuns = seedRecord(p.assessed.Decision.Tests[t.Test].Chosen, t.Seed)
 		pr.Tests = append(pr.Tests, test)
@@ -70,6 +71,7 @@ func seedRecord(runs []policy.Run, seed flake.Seed) (passes int, url string) {
 func (p *planner) automaticRemedy(a policy.Action) effect.Write {
 	write, refusals, stop := p.edit(proposal{targets: a.Targets, RemedyPR: templates.RemedyPR{
 		Remedy: a.Remedy, Lift: a.Kind == policy.Lift, Gate: p.cfg.Remedies.Mode == runner.ModeGate, Reason: a.Reason,
+		Unproved: a.Unproved,
 	}})
 	if stop != nil {
 		p.refused = p.refused || stop.state == issue.CommandRefused
@@ -113,7 +115,7 @@ func (p *planner) lift(c issue.Command, tests []int) result {
 
 func (p *planner) propose(c issue.Command, pr proposal) result {
 	for _, earlier := range p.Record.PRs {
-		leftOut := func(t policy.Target) bool { return !earlier.Covers(p.Record.Subjects[t.Test].Test) }
+		leftOut := func(t policy.Target) bool { return !earlier.Edits(p.Record.Subjects[t.Test]) }
 		alike := earlier.State == policy.PROpen && earlier.Remedy == pr.Remedy && earlier.Lift == pr.Lift
 		if earlier.Key == c.Key() {
 			return result{}

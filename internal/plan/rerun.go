@@ -38,7 +38,7 @@ func (p *planner) rerun(c issue.Command, _ []int) (r result) {
 	r.reply, r.state = templates.NoFailedRun, issue.CommandRefused
 	for _, run := range runs {
 		e := onCommand(c, fmt.Sprint("-", run.ID), "rerun", effect.Rerun{Run: run})
-		failed := github.Failed(run.Conclusion) && run.Workflow != p.cfg.Sweep.Workflow
+		failed := github.Unsuccessful(run.Conclusion) && run.Workflow != p.cfg.Sweep.Workflow
 		if allowed := !onlyAuthor || run.HeadSHA == pull.HeadSHA; allowed && (failed || p.s.Actions.Has(e.Key)) {
 			r = result{effects: append(r.effects, e)}
 		}

@@ -23,53 +23,84 @@ const (
 	askedReplays = 10
 )
 
-func (p *planner) newTask(test int) issue.Task {
-	s := p.Record.Subjects[test]
+// newTask is the sweep of one of the issue's tests on a machine.
+func (p *planner) newTask(test int, machine policy.Machine, r policy.SweepRequest) issue.Task {
+	s, evidence := p.Record.Subjects[test], p.assessed.Decision.Tests[test]
 	task := sweep.Task{
-		Issue: p.Record.Number, Test: s.Test, SeedBy: p.seedFor(test, "").By, Narrow: p.assessed.Failing[test].Narrow,
+		Issue: p.Record.Number, Test: s.Test, SeedBy: p.seedFor(test, "").By, Runs: r.Runs, Seconds: r.Seconds,
+		Replay: r.Replay, Scope: r.Scope, Narrow: r.Narrow || p.assessed.Failing[test].Narrow, Diagnose: r.Diagnose,
+		Reproduce: r.Reproduce, Under: r.Under, FailFast: r.FailFast,
+		Before: r.Before, BeforeAt: r.BeforeAt, After: r.After, Failures: r.Failures,
 		// Once the failing seeds have been replayed, only this keeps the trials shuffled.
-		Seeded: len(p.assessed.Decision.Tests[test].Seeds) > 0,
+		Seeded: len(evidence.Seeds) > 0,
 	}
 	if len(s.GoodSeeds) > 0 {
 		task.Prove = s.GoodSeeds[0]
 	}
-	return issue.Task{Task: task}
+	if task.Reproduce || task.Contrasts() {
+		task.Like, task.Kinds = s.Reported(evidence), s.Kinds
+	}
+	queued := issue.Task{
+		Task: task, Platform: machine.Platform, Weight: machine.Weight, Setup: machine.Setup, PR: r.PR,
+		Job: p.Record.FailedJob(s, evidence.Counted, machine.Platform),
+	}
+	if r.PR != 0 {
+		queued.Commit = r.After
+	}
+	return queued
 }
 
 func (p *planner) automaticSweep(a policy.Action) effect.Write {
-	if slices.ContainsFunc(p.s.Tasks, func(t issue.Task) bool { return t.Key == a.Key }) {
+	n := slices.IndexFunc(p.s.Machines.Reach, func(m policy.Machine) bool { return m.Platform == a.Sweep.Platform })
+	task := p.newTask(a.Test, p.s.Machines.Reach[n], *a.Sweep)
+	if !p.canRun(task) || slices.ContainsFunc(p.s.Tasks, func(t issue.Task) bool { return t.Key == a.Key }) {
 		return nil
 	}
-	task, request := p.newTask(a.Test), a.Sweep
-	task.Runs, task.Seconds, task.Replay, task.Scope = request.Runs, request.Seconds, request.Replay, request.Scope
-	task.FailedOn, task.Diagnose, task.Platform = request.FailedOn, request.Diagnose, request.Platform
 	return effect.QueueTask{Task: task, Dispatch: !p.s.Visit.Batched}
 }
 
-// sweep queues the tasks of /flaky sweep or bisect, or of a pin that needs a seed.
-func (p *planner) sweep(c issue.Command, tests []int) (r result) {
-	known := list.Filter(tests, func(n int) bool { return p.assessed.Decision.Tests[n].Known })
-	left, enough := policy.TimeLeftToday(p.cfg, p.s.Machines.SecondsToday)
-	switch {
-	case len(p.s.Tasks.AskedBy(c.Key())) > 0:
-		return result{}
-	case !p.Record.Thread.Open:
-		return refuse(templates.Closed)
-	case len(known) == 0:
-		return refuse(templates.NotFound(p.Record.Subjects[tests[0]].Test))
-	case !enough && len(p.s.Machines.Reach) > 0:
-		return refuse(templates.NoBudget)
-	}
+// canRun is false of a given commit on a machine outside Actions, which sweeps what it has checked out.
+func (p *planner) canRun(t issue.Task) bool {
+	return t.Commit == "" || p.s.Repo.RunsOn[t.Platform] != ""
+}
+
+// sweep queues the tasks of /flaky sweep, reproduce or bisect, or of a pin that needs a seed.
+func (p *planner) sweep(c issue.Command, tests []int) result {
 	commit, stop := p.pullToSweep(c.PR)
 	if stop != nil {
 		return *stop
 	}
-	tasks := p.askedTasks(c, known, commit)
-	if len(tasks) == 0 {
+	return p.queue(c, tests, func(test int, machine policy.Machine) issue.Task {
+		task := p.askedTask(c, test, machine)
+		task.PR, task.Commit = c.PR, commit
+		return task
+	})
+}
+
+// queue gives each test a task on each of its machines, and shares what is left of the day among them.
+func (p *planner) queue(c issue.Command, tests []int, newTask func(int, policy.Machine) issue.Task) (r result) {
+	known := list.Filter(tests, func(n int) bool { return p.assessed.Decision.Tests[n].Known })
+	var tasks []issue.Task
+	for _, n := range known {
+		for _, machine := range p.machinesFor(n, c.Name != command.Bisect && c.Name != command.Pin) {
+			tasks = append(tasks, newTask(n, machine))
+		}
+	}
+	switch tasks = list.Filter(tasks, p.canRun); {
+	case len(p.s.Tasks.AskedBy(c.Key())) > 0:
+		return result{}
+	case len(known) == 0:
+		return refuse(templates.NotFound(p.Record.Subjects[tests[0]].Test))
+	case len(tasks) == 0:
 		return refuse(templates.NoSweeps)
 	}
+	share := (policy.SecondsPerDay(p.cfg) - p.s.Machines.SecondsToday) / len(tasks)
 	for n, task := range tasks {
-		task.Seconds = int(left.Seconds()) / len(tasks)
+		seconds, enough := task.Machine().Buys(share)
+		if !enough {
+			return refuse(templates.NoBudget)
+		}
+		task.Command, task.Seconds = c.Key(), min(seconds, cmp.Or(task.Seconds, seconds))
 		write := effect.QueueTask{Task: task, Dispatch: n == len(tasks)-1}
 		r.effects = append(r.effects, onCommand(c, "-"+strconv.Itoa(n), string(policy.Sweep), write))
 	}
@@ -93,23 +124,12 @@ func (p *planner) pullToSweep(number int) (string, *result) {
 	}
 }
 
-// askedTasks gives each test a task on each of its machines. Only Actions can sweep a given commit.
-func (p *planner) askedTasks(c issue.Command, tests []int, commit string) (tasks []issue.Task) {
-	for _, n := range tests {
-		for _, platform := range p.machinesFor(n, c.Name == command.Sweep) {
-			if commit == "" || p.s.Repo.RunsOn[platform] != "" {
-				task := p.askedTask(c, n)
-				task.Platform, task.Commit = platform, commit
-				tasks = append(tasks, task)
-			}
-		}
+func (p *planner) askedTask(c issue.Command, test int, machine policy.Machine) issue.Task {
+	evidence := p.assessed.Decision.Tests[test]
+	if c.Name == command.Reproduce {
+		return p.newTask(test, machine, evidence.Search())
 	}
-	return tasks
-}
-
-func (p *planner) askedTask(c issue.Command, test int) issue.Task {
-	task, evidence := p.newTask(test), p.assessed.Decision.Tests[test]
-	task.Command, task.PR, task.Scope = c.Key(), c.PR, evidence.Scope
+	task := p.newTask(test, machine, policy.SweepRequest{Scope: evidence.Scope})
 	// The seeds that a close still waits for go first, so that sweeps on command can get through them all.
 	task.Replay = list.First(issue.DistinctSeeds(slices.Concat(evidence.Unreplayed, evidence.Seeds)), issue.MaxReplays)
 	switch {
@@ -118,11 +138,14 @@ func (p *planner) askedTask(c issue.Command, test int) issue.Task {
 		if task.Replay = list.First(slices.Concat(task.Replay, p.assessed.Failing[test].Seeds), 1); c.Seed != "" {
 			task.Replay = []flake.Seed{p.seedFor(test, c.Seed)}
 		}
+		if way := evidence.Way; way != nil && way.Recipe.Provokes() {
+			task.Under, task.Runs = way.Recipe, 0
+		}
 	case c.Seed != "":
 		task.Runs = cmp.Or(c.Runs, askedReplays)
 		task.Replay = slices.Repeat([]flake.Seed{p.seedFor(test, c.Seed)}, min(task.Runs, askedRuns))
 	case c.PR != 0:
-		task.Runs = cmp.Or(c.Runs, evidence.Needed+len(task.Replay))
+		task.Runs = cmp.Or(c.Runs, askedRuns+len(task.Replay))
 	default:
 		task.Runs = cmp.Or(c.Runs, askedRuns)
 		task.Diagnose = p.assessed.Facts.Tests[test].Finding.Cause == "" || c.Name == command.Pin
@@ -131,10 +154,11 @@ func (p *planner) askedTask(c issue.Command, test int) issue.Task {
 }
 
 // machinesFor picks a machine for each platform where the test failed, or for the first.
-func (p *planner) machinesFor(test int, all bool) (machines []flake.Platform) {
+func (p *planner) machinesFor(test int, all bool) (machines []policy.Machine) {
 	for _, streak := range p.assessed.Decision.Tests[test].Streaks {
-		able := list.Filter(p.s.Machines.Reach, func(m flake.Platform) bool { return m.Covers(streak.Platform) })
-		machines = append(machines, list.First(able, 1)...)
+		if machine, ok := policy.MachineFor(p.s.Machines.Reach, streak.Platform); ok {
+			machines = append(machines, machine)
+		}
 	}
 	if !all {
 		return list.First(machines, 1)
@@ -162,13 +186,12 @@ func (p *planner) sweepAnswer(t issue.Task) string {
 		return templates.SweepLost(t.Problem)
 	case t.Bisect:
 		return templates.Bisected(*t.Result)
-	case t.PR != 0:
-		needed := p.cfg.Close.MinPasses
-		swept := func(s issue.Subject) bool { return flake.Same(s.Test, t.Test) }
-		if n := slices.IndexFunc(p.Record.Subjects, swept); n >= 0 {
-			needed = p.assessed.Decision.Tests[n].Needed
-		}
-		return templates.SweptPR(t.PR, *t.Result, needed)
+	case t.Reproduce:
+		return templates.Searched(*t.Result)
+	case t.Contrasts() && t.PR == 0:
+		return templates.Contrasted(*t.Result, t.URL)
+	case t.PR != 0 && !t.Contrasts():
+		return templates.SweptPR(t.PR, *t.Result)
 	default:
 		return ""
 	}

@@ -1,139 +1,86 @@
 package policy
 
 import (
-	"math"
 	"slices"
-	"time"
 
 	"github.com/flaketender/flaketender/config"
-	"github.com/flaketender/flaketender/internal/clock"
 	"github.com/flaketender/flaketender/internal/flake"
-	"github.com/flaketender/flaketender/internal/list"
 )
 
 const (
-	// A test earns paceRuns a day on each platform, or as many as fit in paceSeconds if that is more.
-	paceRuns    = 150
-	paceSeconds = 300
-	// fixReserve is the share of an issue's minutes that a test seen to fail keeps for verifying a fix.
+	minute = 60
+	// fixReserve is the share of an issue's minutes that is kept for proving a fix.
 	fixReserve = 0.5
-	// dayShare is the most of the repository's day that one sweep takes, unless it verifies a fix.
-	dayShare = 1.0 / 3
-
-	// A sweep's time limit is its runs' usual time times slack, plus buildSeconds.
-	slack        = 1.5
-	buildSeconds = 180
-	// minSweepSeconds is the least time worth starting a CI job for.
-	minSweepSeconds = 30
-	// timedRuns is how many of the latest rows give a test's duration.
-	timedRuns = 50
+	// leastSweep is the fewest seconds worth starting a CI job for.
+	leastSweep = 60
 )
 
-// TimeLeftToday is what is left of a repository's sweep budget, and whether it is worth asking for a sweep.
-func TimeLeftToday(cfg config.Repo, spentSeconds int) (left time.Duration, enough bool) {
-	left = time.Duration(cfg.Sweep.MinutesPerDay)*time.Minute - time.Duration(spentSeconds)*time.Second
-	return left, left >= time.Minute
+// Machine is where sweeps can run, and what that costs.
+type Machine struct {
+	Platform flake.Platform `json:"platform,omitempty"`
+	// Weight is how many minutes are billed for one of its own.
+	Weight int `json:"weight"`
+	// Setup is the seconds allowed for what a job there does besides its trials.
+	Setup int `json:"setup,omitempty"`
 }
 
-// secondsPerRun prefers sweeps' times, which include starting a process. It is 0 if unknown.
-func (s *subject) secondsPerRun() float64 {
-	var seconds, runs [2]float64
-	rows := 0
-	for _, r := range slices.Backward(s.runs) {
-		if r.Seconds <= 0 || !r.Passed() && !r.Failed() {
-			continue
-		}
-		source := 1
-		if !r.ordinary() && (s.Scope == "" || r.Scope == s.Scope) {
-			source, rows = 0, rows+1
-		}
-		seconds[source] += r.Seconds * float64(r.Count)
-		runs[source] += float64(r.Count)
-		if rows == timedRuns {
-			break
-		}
+// MachineFor picks the first machine that can clear a failure on a platform.
+func MachineFor(machines []Machine, failed flake.Platform) (Machine, bool) {
+	n := slices.IndexFunc(machines, func(m Machine) bool { return covers(m.Platform, failed) })
+	if n < 0 {
+		return Machine{}, false
 	}
-	if runs[0] > 0 {
-		return seconds[0] / runs[0]
-	}
-	return seconds[1] / max(1, runs[1])
+	return machines[n], true
 }
 
-func (s *subject) issueSecondsLeft() float64 {
-	minutes := float64(s.cfg.Sweep.MinutesPerIssue)
-	if !s.fixStands() && slices.ContainsFunc(s.failures, func(r *Run) bool { return !r.ordinary() }) {
-		minutes *= 1 - fixReserve
-	}
-	return (minutes - s.facts.Sweeps.IssueMinutes) * 60
+// Minutes is how long a job may take whose trials may take so many seconds.
+func (m Machine) Minutes(seconds int) int { return (seconds + m.Setup + minute - 1) / minute }
+
+// Price is the most seconds that are billed for such a job.
+func (m Machine) Price(seconds int) int { return m.Minutes(seconds) * minute * max(1, m.Weight) }
+
+// Buys is the seconds of trials that so many billed ones pay for, and whether those are worth a job.
+func (m Machine) Buys(billed int) (seconds int, enough bool) {
+	seconds = billed/max(1, m.Weight)/minute*minute - m.Setup
+	return seconds, seconds >= leastSweep
 }
 
-// beyondBudget is true when the issue's minutes cannot buy the passes that each machine is short of.
-func (s *subject) beyondBudget(short map[flake.Platform]int) bool {
-	runs := 0
-	for _, n := range short {
-		runs += n
+// SecondsPerDay is a repository's budget for sweeps, as it is billed.
+func SecondsPerDay(cfg config.Repo) int { return cfg.Sweep.MinutesPerDay * minute }
+
+func (s *subject) issueSecondsLeft(forFix bool) int {
+	share := 1.0
+	if !forFix {
+		share -= fixReserve
 	}
-	return runs > 0 && max(minSweepSeconds, float64(runs)*s.secondsPerRun()) > s.issueSecondsLeft()
+	return int(share*float64(s.cfg.Sweep.MinutesPerIssue*minute)) - s.facts.Sweeps.IssueSeconds
 }
 
-// pacedRuns is how many runs the test has earned on a machine and not spent. It may draw on
-// the quiet days ahead, since it cannot close before they end.
-func (w want) pacedRuns(perRun float64) float64 {
-	if perRun == 0 {
-		return math.Inf(1)
-	}
-	daily := max(paceRuns, paceSeconds/perRun)
-	days := float64(clock.Latest(w.now, w.QuietUntil).Sub(w.facts.TrackedAt)) / float64(day)
-	saved := daily * max(1, days)
-	for _, r := range w.runs {
-		if !r.ordinary() && covers(r.Platform, w.request.Platform) {
-			saved -= float64(r.Count)
-		}
-	}
-	if w.purpose != toVerifyFix {
-		saved = min(saved, daily)
-	}
-	if w.urgent {
-		return max(saved, watchRuns)
-	}
-	return saved
+// beyondBudget is true when the issue's minutes cannot be expected to finish a contrast.
+func (s *subject) beyondBudget(g ground) bool {
+	left, _ := g.machine.Buys(s.issueSecondsLeft(true))
+	daily, _ := g.machine.Buys(SecondsPerDay(*s.cfg))
+	return g.way.ContrastSeconds(g.failuresLeft()) > float64(left) || trialsToStart*g.way.secondsPerRun() > float64(daily)
 }
 
-// fitBudgets shares the minutes left among the sweeps, and drops those that get none.
+// fitBudgets gives each sweep what it asks for or what is left, and drops those for which that is too little.
 func (d *decider) fitBudgets(due []want) (fitted []want) {
-	perDay := float64(d.cfg.Sweep.MinutesPerDay) * 60
-	today := perDay - d.facts.Sweeps.TodayMinutes*60
-	spent := 0.0
-	for i, w := range due {
-		perRun := w.secondsPerRun()
-		least := max(minSweepSeconds, perRun)
-		left := min(today, w.issueSecondsLeft()) - spent
-		if left < least {
-			if today-spent < least {
-				d.before(d.now.Truncate(day).Add(day))
-			}
-			continue
+	perDay, spent := SecondsPerDay(*d.cfg), 0
+	for _, w := range due {
+		least := max(leastSweep, min(w.least, w.request.Seconds))
+		ever, _ := w.machine.Buys(min(perDay, w.issueSecondsLeft(w.forFix)))
+		today, _ := w.machine.Buys(min(perDay-d.facts.Sweeps.TodaySeconds, w.issueSecondsLeft(w.forFix)) - spent)
+		switch {
+		case ever < leastSweep:
+			// Only a sweep that a close waits for is worth asking for more.
+			w.OutOfBudget = w.OutOfBudget || w.urgent
+		case today < min(least, ever):
+			d.before(Tomorrow(d.now))
+		default:
+			w.request.Platform, w.request.Seconds = w.machine.Platform, min(w.request.Seconds, today)
+			spent += w.machine.Price(w.request.Seconds)
+			fitted = append(fitted, w)
 		}
-		seconds := left / float64(len(due)-i)
-		if w.purpose != toVerifyFix {
-			seconds = min(seconds, perDay*dayShare)
-		}
-		seconds = min(left, max(seconds, least*slack))
-		runs := min(float64(w.request.Runs), w.pacedRuns(perRun))
-		if perRun > 0 {
-			runs = min(runs, seconds/perRun)
-		}
-		// A look may try a wider scope than the one that was timed.
-		if perRun > 0 && w.request.Scope != "" {
-			seconds = min(seconds, runs*perRun*slack+buildSeconds)
-		}
-		if runs < 1 {
-			continue
-		}
-		w.request.Runs, w.request.Seconds = int(runs), int(seconds)
-		w.request.Replay = list.First(w.request.Replay, w.request.Runs)
-		spent += seconds
-		fitted = append(fitted, w)
 	}
 	return fitted
 }

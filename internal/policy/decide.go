@@ -31,16 +31,15 @@ func Decide(facts Facts, cfg config.Repo, now time.Time) Decision {
 	// An issue that names no test can still go stale, or be reopened by a report.
 	judged := tests
 	if len(tests) == 0 {
-		judged = []*subject{d.examine(0, &Test{})}
+		judged = []*subject{d.examine(0, &Test{Fix: facts.Fix})}
 	}
 	if facts.Open {
 		if !d.end(judged) {
 			d.planRemedies(tests)
 			d.planSweeps(tests)
 		}
-	} else {
+	} else if d.watch(judged) || !d.tend(tests) {
 		d.decision.Wake = time.Time{}
-		d.watch(judged)
 	}
 	d.withdraw(tests)
 	d.finish()
@@ -95,8 +94,9 @@ func (d *decider) applyHolds() {
 		}
 		return time.Time{}
 	}
-	d.decision.HeldUntil = clock.Latest(until(d.facts.Hold.At, d.facts.Hold.Days), until(d.facts.ReopenedAt, 0))
-	d.decision.RemediesHeldUntil = clock.Latest(d.decision.HeldUntil, until(d.facts.KeepEnabledAt, 0))
+	d.decision.HeldUntil = until(d.facts.Hold.At, d.facts.Hold.Days)
+	d.decision.RemediesHeldUntil = clock.Latest(
+		d.decision.HeldUntil, until(d.facts.KeepEnabledAt, 0), until(d.facts.ReopenedAt, 0))
 }
 
 func (d *decider) held() bool { return !d.decision.HeldUntil.IsZero() }

@@ -23,43 +23,41 @@ func (s *subject) gone() bool {
 			return r.OnDefault && (r.Passed() || r.Failed()) && r.At.After(s.RemovedAt.Add(lateBuild))
 		})
 	}
-	due := afterDays(s.MissingSince, s.cfg.Close.GoneDays)
+	// Another CI may run what these reports leave out.
+	since := clock.Latest(s.MissingSince, s.sightings.last)
+	due := clock.Latest(afterDays(since, s.cfg.Close.GoneDays), s.sightings.last.Add(s.sightings.spell))
 	stillMissing := s.MissingLast.After(s.MissingSince) && !s.MissingLast.Before(afterDays(due, -goneSlackDays))
-	return s.Missing && !s.before(due) && stillMissing
+	return s.Missing && !s.facts.Disabling && !s.before(due) && stillMissing
 }
 
-// ending is how the test can end now, other than by going stale.
+// ending is how the test can end now, other than unverified.
 func (s *subject) ending() Ending {
 	switch {
 	case s.gone():
 		return Gone
-	case !s.verified():
-		return ""
-	case s.liftRefused():
+	case s.proved() && s.liftRefused():
 		return Accepted
-	case !s.met(NeedNoHold):
+	// On a closed issue, the head has moved on from what was proved.
+	case !allMet(s.Needs) && (s.facts.Open || !allMet(s.Needs, NeedHead)):
 		return ""
-	case s.fixStands():
+	case s.fixStands() && !slices.ContainsFunc(s.grounds, func(g ground) bool { return g.proved() && !g.creditsFix() }):
 		return Fixed
 	}
 	return NoLongerFailing
 }
 
-// quietSince starts the stale clock. Anyone's report restarts it.
-func (s *subject) quietSince() time.Time {
-	return clock.Latest(s.facts.TrackedAt, s.facts.ReopenedAt, s.fix.At, s.lastSighting())
-}
-
 // end closes the issue if each test has an ending, or warns that it will. It reports whether it closed.
 func (d *decider) end(tests []*subject) bool {
-	if d.held() || !d.cfg.Automatic.Close {
+	if d.held() || !d.cfg.Automatic.Close || d.facts.OpenLinkedPR {
 		return false
 	}
 	undecided := list.Filter(tests, func(s *subject) bool { return s.Ending == "" })
-	if len(undecided) > 0 && !d.goStale(undecided) {
+	// Only a newly proved fix overrules a person who wants the issue open.
+	fixed := slices.ContainsFunc(tests, func(s *subject) bool { return s.Ending.Verified() })
+	if !d.keptOpenAt().IsZero() && (!fixed || len(undecided) > 0) || len(undecided) > 0 && !d.giveUp(undecided) {
 		return false
 	}
-	strongestFirst := []Ending{Fixed, NoLongerFailing, Stale, Gone, Accepted}
+	strongestFirst := []Ending{Fixed, NoLongerFailing, NotReproduced, Stale, Gone, Accepted}
 	weakest := slices.MaxFunc(tests, func(a, b *subject) int {
 		return cmp.Compare(slices.Index(strongestFirst, a.Ending), slices.Index(strongestFirst, b.Ending))
 	})
@@ -76,63 +74,32 @@ func (d *decider) end(tests []*subject) bool {
 }
 
 func (s *subject) completed(ending Ending) bool {
-	return ending == Fixed || ending == NoLongerFailing || ending == Stale && s.fixStands()
+	return ending.Verified() || (ending == Stale || ending == NotReproduced) && s.fixStands()
 }
 
-// goStale gives the one warning, and reports whether its time has run out.
-func (d *decider) goStale(tests []*subject) bool {
-	if !d.cfg.Automatic.CloseStale {
-		return false
+// proofReason is a sentence on what proved the test.
+func (s *subject) proofReason() string {
+	if g := s.grounds[0]; g.proved() {
+		return fmt.Sprintf("In a contrast the old code failed %d times, and the new code never.", g.pooled.Before.Failed)
 	}
-	var since, due time.Time
-	for _, s := range tests {
-		if len(s.Remedies) > 0 || s.Skipped {
-			return false
-		}
-		days := d.cfg.Close.StaleDays
-		if s.fixStands() {
-			days = d.cfg.Close.StaleDaysAfterFix
-		}
-		since, due = clock.Latest(since, s.quietSince()), clock.Latest(due, afterDays(s.quietSince(), days))
+	passes := 0
+	for _, k := range s.grounds[0].count.streaks {
+		passes += k.Passes
 	}
-	if notice := d.cfg.Close.WarningDays; notice > 0 {
-		// A failure or report since the warning makes it void.
-		warnedAt := d.facts.WarnedAt
-		if warnedAt.Before(since) || warnedAt.IsZero() {
-			warnedAt = d.now
-			if !d.before(afterDays(due, -notice)) {
-				d.act(Action{Kind: WarnStale, Key: fmt.Sprintf("warn-stale-%d", stamp(since)),
-					Reason: fmt.Sprintf("No failure was seen or reported for %d days, with too few runs to verify.",
-						d.now.Sub(since)/day)})
-			}
-		}
-		due = clock.Latest(due, afterDays(warnedAt, notice))
-	}
-	d.decision.StaleAt = due
-	if d.before(due) {
-		return false
-	}
-	for _, s := range tests {
-		s.Ending = Stale
-	}
-	return true
-}
-
-func (s *subject) fewestPasses() int {
-	return slices.MinFunc(s.Streaks, func(a, b Streak) int { return cmp.Compare(a.Passes, b.Passes) }).Passes
+	return fmt.Sprintf("The test passed %d times in a row in the jobs where it had failed.", passes)
 }
 
 func (s *subject) endingReason() string {
 	switch s.Ending {
 	case Fixed:
-		return fmt.Sprintf("The test passed %d times in a row with the fix; %d were needed.", s.fewestPasses(), s.Needed)
+		return s.proofReason()
 	case NoLongerFailing:
-		return fmt.Sprintf("The test passed %d times in a row, with no known fix; %d were needed.",
-			s.fewestPasses(), s.Needed)
+		return s.proofReason() + " No change is shown to be the fix."
 	case Stale:
-		return fmt.Sprintf(
-			"No failure was seen or reported for %d days. Unverified: there were %d clean runs of the %d needed.",
-			s.now.Sub(s.quietSince())/day, s.fewestPasses(), s.Needed)
+		return fmt.Sprintf("No failure was seen or reported for %d days. It is unverified.", s.now.Sub(s.quietSince())/day)
+	case NotReproduced:
+		return fmt.Sprintf("No recipe made it fail in %d trials, and nobody saw it fail for %d days. It is unverified.",
+			s.InVain.Runs, s.now.Sub(s.quietSince())/day)
 	case Accepted:
 		return "The pull request that lifts the remedy was closed unmerged, so the remedy stays."
 	default:
@@ -143,3 +110,5 @@ func (s *subject) endingReason() string {
 		return "The test was removed from the source. It was not fixed."
 	}
 }
+
+func (d *decider) keptOpenAt() time.Time { return clock.Latest(d.facts.ReopenedAt, d.facts.KeepOpenAt) }

@@ -8,17 +8,19 @@ import (
 
 func TestVerifiedEndings(t *testing.T) {
 	const closes = "close no_longer_failing"
-	checkStories(t, 40, func(s *story) { s.pass(39, 3000) }, []storyCase{
+	checkStories(t, 45, func(s *story) { s.flaky(20); s.clean(20, 45) }, []storyCase{
 		{"no fix", nothingMore, closes},
-		{"only a word of a fix", func(s *story) { s.Fix.At = on(1) }, "close fixed"},
-		{"a fix that a failure refuted", func(s *story) { s.Fix = Fix{At: on(1), PR: 7}; s.fail(2) }, closes},
-		{"a failure two days ago", func(s *story) { s.fail(38) }, ""},
-		{"a failure three days ago", func(s *story) { s.fail(37) }, closes},
-		{"tracked two days ago", func(s *story) { s.TrackedAt = on(38) }, ""},
-		{"held", func(s *story) { s.Hold = Hold{At: on(11)} }, ""},
-		{"a hold that lapsed", func(s *story) { s.Hold = Hold{At: on(10)} }, closes},
+		{"only a word of a fix", func(s *story) { s.setFix(Fix{At: on(20)}) }, "close fixed"},
+		{"a fix that a failure refuted", func(s *story) { s.setFix(Fix{At: on(1), PR: 7}) }, closes},
+		{"tracked two days ago", func(s *story) { s.TrackedAt = on(43) }, ""},
+		{"held", func(s *story) { s.Hold = Hold{At: on(16)} }, ""},
+		{"a hold that lapsed", func(s *story) { s.Hold = Hold{At: on(15)} }, closes},
 		{"a long hold", func(s *story) { s.Hold = Hold{At: on(1), Days: 60} }, ""},
-		{"reopened by a person", func(s *story) { s.ReopenedAt = on(20) }, ""},
+		{"reopened by a person", func(s *story) { s.ReopenedAt = on(1) }, ""},
+		{"and fixed since", func(s *story) { s.ReopenedAt = on(1); s.setFix(Fix{At: on(20)}) }, "close fixed"},
+		{"asked to stay open", func(s *story) { s.KeepOpenAt = on(1) }, ""},
+		{"a linked pull request is open", func(s *story) { s.OpenLinkedPR = true }, ""},
+		{"assigned and exempt", func(s *story) { s.Assigned, s.AssigneeActiveAt, s.Exempt = true, on(44), true }, closes},
 		{"asked not to disable it", func(s *story) { s.KeepEnabledAt = on(39) }, closes},
 		{"closing is off", func(s *story) { s.cfg.Automatic.Close = false }, ""},
 		{"a second test is open", func(s *story) { s.addTest() }, ""},
@@ -54,8 +56,21 @@ func TestStale(t *testing.T) {
 		{"skipped", func(s *story) { s.run(5, flake.Skipped, 1) }, ""},
 		{"held", func(s *story) { s.Hold.At = on(84) }, ""},
 		{"turned off", func(s *story) { s.cfg.Automatic.CloseStale = false }, ""},
-		{"beside a verified test", func(s *story) { s.addTest(); s.pass(1, 3000) }, "close stale"},
+		{"beside a verified test", func(s *story) { s.addTest(); s.flaky(20); s.clean(20, 90) }, "close stale"},
+		{"exempt", func(s *story) { s.Exempt = true }, ""},
+		{"an active assignee", func(s *story) { s.Assigned, s.AssigneeActiveAt = true, on(20) }, ""},
+		{"a silent one", func(s *story) { s.Assigned, s.AssigneeActiveAt = true, on(0) }, "close stale"},
+		{"closing it would turn the test on", func(s *story) { s.Disabling = true }, ""},
+		{"a recipe fails it", func(s *story) { s.search(1, 10) }, ""},
+		{"failures a month apart", func(s *story) { s.report(Report{At: on(-31)}) }, ""},
+		{"searched in vain", searchedInVain, "close not_reproduced"},
 	})
+}
+
+func searchedInVain(s *story) {
+	for week := range maxSearches {
+		s.search(float64(7*week), 0)
+	}
 }
 
 // follow decides only when a decision asks to be woken, as the bot does on a quiet issue.
@@ -82,8 +97,9 @@ func TestAQuietIssueWakesItselfUntilItCloses(t *testing.T) {
 		"no fix":            {nothingMore, 0, 90, false},
 		"a fix":             {func(s *story) { s.fix(10) }, 10, 40, true},
 		"a fix that failed": {func(s *story) { s.fix(10); s.fail(20) }, 20, 110, false},
-		"a void warning":    {func(s *story) { s.WarnedAt = on(83); s.fail(85) }, 85, 175, false},
+		"a void warning":    {func(s *story) { s.WarnedAt = on(13); s.fail(15) }, 15, 105, false},
 		"a hold":            {func(s *story) { s.Hold.At = on(80) }, 80, 117, false},
+		"a long gap":        {func(s *story) { s.fail(85) }, 85, 340, false},
 		"an old issue":      {func(s *story) { s.TrackedAt = on(500) }, 500, 590, false},
 	} {
 		s := newStory()
@@ -100,10 +116,9 @@ func TestReopening(t *testing.T) {
 	closedAsFixed := func(s *story) {
 		s.fix(5)
 		s.Open, s.Closed = false, Closure{At: on(10), Ending: Fixed}
-		s.canSweep()
 	}
 	failedAnd := func(more func(*story)) func(*story) { return func(s *story) { s.fail(11); more(s) } }
-	byPerson := func(s *story) { s.Fix, s.Closed.Ending = Fix{}, "" }
+	byPerson := func(s *story) { s.setFix(Fix{}); s.Closed.Ending = "" }
 	sameCommit := func(r *Run) { r.Commit = "same" }
 	checkStories(t, 12, closedAsFixed, []storyCase{
 		{"no failure", nothingMore, ""},
@@ -111,6 +126,9 @@ func TestReopening(t *testing.T) {
 		{"a failure before the close", func(s *story) { s.fail(9) }, ""},
 		{"on a commit older than the fix", func(s *story) { s.fail(11, oldCommit) }, ""},
 		{"on a commit of unknown ancestry", func(s *story) { s.fail(11, func(r *Run) { r.HasFix = false }) }, ""},
+		{"on a branch", func(s *story) { s.fail(11, onBranch) }, ""},
+		{"on one whose code also passed", func(s *story) { s.fail(11, onBranch); s.pass(11, 1, onBranch) }, "reopen"},
+		{"provoked", func(s *story) { s.fail(11, paused) }, ""},
 		{"in an outage", func(s *story) { s.fail(11, func(r *Run) { r.Outage = true }) }, ""},
 		{"a triager's report", func(s *story) { s.report(Report{At: on(11), Trusted: true}) }, "reopen"},
 		{"a stranger's report", func(s *story) { s.report(Report{At: on(11)}) }, ""},
@@ -136,11 +154,12 @@ func TestReopening(t *testing.T) {
 
 func TestASecondCloseHasAKeyOfItsOwn(t *testing.T) {
 	s := newStory()
-	s.pass(1, 3000)
+	provedFix(s)
 	first, later := s.decide(5).Actions[0].Key, s.decide(6).Actions[0].Key
-	s.fail(7)
-	s.pass(8, 3000)
-	if second := s.decide(20).Actions[0].Key; first != later || first == second {
-		t.Errorf("keys %s, %s and %s", first, later, second)
+	s.fail(7, oldCommit)
+	s.setFix(Fix{At: on(8), Commit: "second fix"})
+	s.contrast(9, 20, 0)
+	if d := s.decide(20); d.Ending != Fixed || first != later || first == d.Actions[0].Key {
+		t.Errorf("keys %s and %s, and then %+v", first, later, d.Actions)
 	}
 }

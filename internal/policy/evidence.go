@@ -7,56 +7,114 @@ import (
 
 	"github.com/flaketender/flaketender/internal/clock"
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
+	"github.com/flaketender/flaketender/internal/proof"
 )
 
-const (
-	// reachDays is how long a build shows that CI runs on its platform.
-	reachDays = 30
-	// brokenAfter failures in a sweep with no pass show a broken test.
-	brokenAfter = 10
-)
+// freshFor is how long a run speaks for the head after that has moved. A busy branch would never stand still for one.
+const freshFor = 2 * time.Hour
 
 // subject is one test under decision.
 type subject struct {
 	*decider
 	*history
 	Evidence
-	index          int
-	countedReports []Report
-	askedAt        time.Time
+	index int
+	// grounds has one for each platform where the test failed.
+	grounds []ground
 	// unreplayedOn holds the seeds to replay, with where each failed.
 	unreplayedOn []failingSeed
-	lastPassAt   time.Time
+}
+
+// ground is the two cases for a close on one platform.
+type ground struct {
+	*trials
+	count count
+	// machine is where sweeps can run for it, if anywhere.
+	machine *Machine
 }
 
 func (d *decider) examine(index int, t *Test) *subject {
 	runs := chooseRuns(t)
 	s := &subject{decider: d, history: newHistory(d.facts, t, runs), index: index}
 	s.Chosen, s.Known = runs, t.Found || t.RemovedAt.IsZero() && slices.ContainsFunc(s.runs, (*Run).ordinary)
-	s.countedReports, s.askedAt = s.countReports(d.facts.TrackedAt)
-	s.LastFailure, s.FailedAfterFix = s.resetAt, s.failedAfterFix
-	if s.resetBy != nil {
-		s.LastFailureURL = s.resetBy.URL
-	}
-	if until := afterDays(clock.Latest(d.facts.TrackedAt, s.resetAt), d.cfg.Close.QuietDays); s.before(until) {
-		s.QuietUntil = until
-	}
 	s.Scope = s.countedScope()
-	for _, platform := range neededPlatforms(s.failedPlatforms(), d.cfg.Platforms.Waive) {
-		s.Streaks = append(s.Streaks, s.streak(platform))
-		s.Needed = max(s.Needed, s.measure(platform).passesNeeded(d.cfg.Close))
-		s.Skipped = s.Skipped || s.skippedOn(platform)
-		s.SetupBroken = cmp.Or(s.SetupBroken, s.pausedOn(platform))
-	}
+	s.findGrounds()
 	s.countRate()
 	s.checkSeeds()
-	s.Missing = !t.MissingSince.IsZero() && len(t.Remedies) == 0
-	s.AwaitsSweep = s.awaitsSweep()
+	s.describe()
 	s.Remedy = s.suitableRemedy()
 	s.Needs = s.needs()
 	s.Ending = s.ending()
 	s.State = s.state()
 	return s
+}
+
+// findGrounds reads sweeps before counts, since a contrast on any platform can refute the fix for all.
+func (s *subject) findGrounds() {
+	platforms := neededPlatforms(s.failedPlatforms(), s.cfg.Platforms.Waive)
+	for _, platform := range platforms {
+		g := ground{trials: s.trialsOn(platform)}
+		if machine, ok := MachineFor(s.facts.Sweeps.Machines, platform); ok && s.cfg.Automatic.Sweep && s.Known {
+			g.machine = &machine
+		}
+		if g.refutes(s.Fix) {
+			s.failedAfterFix, s.Refutation = true, new(g.proof(g.pool(s.Fix.Commit)))
+		}
+		// A mere word of a fix has no commit to contrast.
+		s.failedAfterFix = s.failedAfterFix || s.Fix.Commit == "" && !s.Fix.At.IsZero() && g.shown.At.After(s.Fix.At)
+		s.grounds = append(s.grounds, g)
+	}
+	for n := range s.grounds {
+		g := &s.grounds[n]
+		g.settle(s)
+		g.count = s.countOn(g.platform, s.witnesses(g.platform, platforms))
+	}
+}
+
+func (g ground) proof(c proof.Contrast) Proof {
+	return Proof{Contrast: c, Platform: g.platform, URL: g.attempts[len(g.attempts)-1].URL}
+}
+
+// describe fills in what the comment and the page show.
+func (s *subject) describe() {
+	s.LastFailure, s.LastSighting, s.FailedAfterFix = s.resetAt, s.sightings.last, s.failedAfterFix
+	if s.resetBy != nil {
+		s.LastFailureURL = s.resetBy.URL
+	}
+	s.SecondsPerRun = s.secondsPerRun()
+	s.OldCommit, s.OldAt = s.oldCode(s.grounds[0])
+	s.Missing, s.Retried = !s.MissingSince.IsZero() && len(s.Remedies) == 0, s.Retry.Present
+	for _, g := range s.grounds {
+		s.Streaks = append(s.Streaks, g.count.streaks...)
+		if len(g.count.needs(s)) > 0 {
+			s.Needed = max(s.Needed, g.count.passesNeeded(s.cfg.Close))
+		}
+		s.Skipped = s.Skipped || s.skippedOn(g.platform)
+		s.SetupBroken, s.Way = cmp.Or(s.SetupBroken, g.brokenSetup), cmp.Or(s.Way, g.way)
+		if g.proved() && !g.onHead(s) {
+			s.HeadCheck = new(s.check(g, "").request)
+		}
+		if len(g.attempts) > 0 {
+			s.Proofs = append(s.Proofs, g.proof(g.pooled))
+		}
+		if g.way != nil {
+			continue
+		}
+		for _, found := range g.searches {
+			s.InVain.Add(found.Reproduction)
+		}
+	}
+}
+
+// Add takes in one more search.
+func (v *Searched) Add(found proof.Reproduction) {
+	v.Runs += found.Runs
+	for _, tried := range found.Tried {
+		for _, part := range tried.Recipe.Parts() {
+			v.Parts = list.Distinct(append(v.Parts, part.Name()))
+		}
+	}
 }
 
 func (s *subject) failedPlatforms() (platforms []flake.Platform) {
@@ -65,7 +123,7 @@ func (s *subject) failedPlatforms() (platforms []flake.Platform) {
 			platforms = append(platforms, r.Platform)
 		}
 	}
-	for _, report := range s.countedReports {
+	for _, report := range s.reports {
 		platforms = append(platforms, report.Platform)
 	}
 	return platforms
@@ -81,7 +139,7 @@ func (s *subject) countedScope() flake.Scope {
 	if s.Finding.Cause != flake.AlwaysFails {
 		trusted[s.Finding.FailsIn] = true
 	}
-	for _, report := range s.countedReports {
+	for _, report := range s.reports {
 		scope := report.Scope
 		if scope == "" && report.Failure != nil && report.Failure.Kind == flake.Order {
 			scope = flake.Suite
@@ -102,15 +160,23 @@ func (s *subject) countedScope() flake.Scope {
 	return ""
 }
 
-// couldFail is true of a default-branch run that had the failure's conditions.
-func (s *subject) couldFail(r *Run, platform flake.Platform) bool {
-	inScope := s.Scope == "" || r.scope() == s.Scope
-	return r.OnDefault && inScope && covers(r.Platform, platform) && !s.pinned(r)
+// inScope is true of a run in a scope where the test has failed.
+func (s *subject) inScope(r *Run) bool { return s.Scope == "" || r.scope() == s.Scope }
+
+// onHead reports whether a run was of the default branch as it now is, as far as is known.
+func (s *subject) onHead(commit string, at time.Time) bool {
+	return commit == s.Head || !at.Before(s.HeadAt) || s.before(at.Add(freshFor))
 }
 
-// clears is true of a pass that speaks for the present code on a platform.
-func (s *subject) clears(r *Run, platform flake.Platform) bool {
-	return r.Passed() && (r.HasFix || s.fix.Commit == "") && s.couldFail(r, platform)
+// latestCommit is the head, or the commit of a later run than the last reading.
+func (h *history) latestCommit() string {
+	commit, at := h.Head, h.HeadAt
+	for _, r := range slices.Concat(h.runs, h.aside) {
+		if r.OnDefault && r.Commit != "" && r.At.After(at) {
+			commit, at = r.Commit, r.At
+		}
+	}
+	return commit
 }
 
 // pinned is true of an ordinary run under a pin, which only sweeps undo.
@@ -137,84 +203,20 @@ func (h *history) pinned(r *Run) bool {
 	return r.At.Before(liftedAt) && !r.At.Before(pinnedAt)
 }
 
-func (s *subject) streak(platform flake.Platform) Streak {
-	streak := Streak{Platform: platform}
-	for _, r := range slices.Backward(s.runs) {
-		if r == s.resetBy || r.At.Before(s.resetAt) {
-			break
-		}
-		if !r.Replay && !r.Opener && s.clears(r, platform) {
-			streak.Passes += r.Count
-			s.lastPassAt = clock.Latest(s.lastPassAt, r.At)
-		}
-	}
-	swept := s.facts.Sweeps.Available && anyCovers(s.facts.Sweeps.Reach, platform)
-	streak.Unreachable = platform != "" && !swept && !s.ranLately(platform)
-	return streak
-}
-
-func (s *subject) ranLately(platform flake.Platform) bool {
-	since := afterDays(s.now, -reachDays)
-	for _, r := range slices.Backward(s.runs) {
-		if r.At.Before(since) {
-			break
-		}
-		if r.OnDefault && (r.Passed() || r.Failed()) && covers(r.Platform, platform) {
-			return true
-		}
-	}
-	return false
-}
-
-// drawn is true of a run that was collected whatever its outcome, with a seed that nobody chose.
-func (s *subject) drawn(r *Run, platform flake.Platform) bool {
-	return !r.Opener && !r.Replay && !r.Outage && s.couldFail(r, platform)
-}
-
-// measure takes each platform by itself, so that a common failure on one does
-// not shorten the streak for a rare one on another.
-func (s *subject) measure(platform flake.Platform) (m sample) {
-	var last *Run
-	for _, r := range s.failures {
-		switch {
-		case !s.drawn(r, platform):
-		case r.FailuresOnly:
-			m.unmeasured += r.Count
-		default:
-			m.failures += r.Count
-			last = r
-		}
-	}
-	m.runs = m.failures
-	for _, r := range s.runs {
-		if last == nil || r == last {
-			break
-		}
-		if r.Passed() && s.drawn(r, platform) {
-			m.runs += r.Count
-		}
-	}
-	return m
-}
-
-// countRate gives people the rate of the code that failed, undiluted by a fix.
+// countRate gives people the everyday rate of the code that failed, undiluted by a fix or by runs that cannot fail.
 func (s *subject) countRate() {
-	counts := func(r *Run) bool {
-		fixed := s.fixStands() && s.againstFix(r)
-		drawn := func(k Streak) bool { return s.drawn(r, k.Platform) }
-		return !fixed && !r.FailuresOnly && slices.ContainsFunc(s.Streaks, drawn)
+	type setting struct {
+		jobID
+		swept bool
 	}
+	of := func(r *Run) setting { return setting{r.job(), !r.ordinary()} }
+	counts := func(r *Run) bool { return s.drawn(r) && s.inScope(r) && (!s.fixStands() || !s.againstFix(r)) }
+	failed := map[setting]bool{}
 	for _, r := range s.failures {
-		if counts(r) {
-			s.Failures += r.Count
-		}
+		failed[of(r)] = true
 	}
-	s.Runs = s.Failures
-	for _, r := range s.runs {
-		if r.Passed() && counts(r) {
-			s.Runs += r.Count
-		}
-	}
+	s.Failures = countRuns(s.failures, counts)
+	s.Runs = s.Failures + countRuns(s.runs, func(r *Run) bool { return r.Passed() && failed[of(r)] && counts(r) })
 }
 
 // skippedOn is true when the latest commit to reach a platform skipped the test in every job.
@@ -248,44 +250,27 @@ func (h *history) lastSweepOn(platform flake.Platform) *sweepTally {
 	return nil
 }
 
-// pausedOn says why sweeps are paused on a platform. A later fix, or a sweep on command that works, ends the pause.
-func (h *history) pausedOn(platform flake.Platform) string {
-	if sweep := h.lastSweepOn(platform); sweep != nil && !h.fix.At.After(sweep.at) {
-		return sweep.brokenSetup
-	}
-	return ""
-}
-
-// broken is true when the last sweep failed under every seed and scope, and nothing has passed since.
-func (s *subject) broken() bool {
-	sweep := s.lastSweepOn("")
-	alwaysFailed := sweep != nil && !sweep.passed && sweep.brokenSetup == ""
-	if !alwaysFailed || s.fixStands() || s.lastPassAt.After(sweep.at) {
-		return false
-	}
-	fresh := 0
-	for _, r := range sweep.others {
-		if r.Failed() && !r.Replay {
-			fresh += r.Count
-		}
-	}
-	return s.Finding.Cause == flake.AlwaysFails || s.Finding.Cause == "" && fresh >= brokenAfter
-}
-
 func (s *subject) state() State {
 	switch {
 	case s.broken():
 		return Broken
-	case len(s.Remedies) > 0 && s.verified():
+	case len(s.Remedies) > 0 && s.proved():
 		return Lifting
 	case s.inForce(flake.Quarantine):
 		return Quarantined
 	case s.inForce(flake.Pin):
 		return Pinned
-	case s.fixStands() || !s.lastPassAt.IsZero() && (s.QuietUntil.IsZero() || len(s.failures) == 0):
+	case s.fixStands() || s.proved() || s.wentQuiet():
 		return Verifying
-	case len(s.failures) > 0:
+	case len(s.failures) > 0 || s.Way != nil:
 		return Failing
 	}
 	return Reported
+}
+
+// wentQuiet is true of a test with no fix whose failures have stopped for longer than they ever did.
+func (s *subject) wentQuiet() bool {
+	shows := slices.ContainsFunc(s.grounds, func(g ground) bool { return g.stillShows(s) })
+	passes := slices.ContainsFunc(s.grounds, func(g ground) bool { return g.count.first != nil || g.checks > 0 })
+	return s.QuietUntil.IsZero() && passes && !shows
 }

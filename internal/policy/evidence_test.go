@@ -11,126 +11,176 @@ import (
 )
 
 func TestWhichPassesCount(t *testing.T) {
-	passes := func(changes ...func(*Run)) func(*story) {
-		return func(s *story) { s.pass(6, floorPasses, changes...) }
-	}
-	failedThenFixed := func(s *story) {
-		s.fix(5)
-		s.fail(0, func(r *Run) { r.Opener = true })
-	}
-	checkStories(t, 10, failedThenFixed, []storyCase{
-		{"enough", passes(), "close fixed"},
-		{"one too few", func(s *story) { s.pass(6, floorPasses-1) }, ""},
-		{"in a sweep", passes(swept), "close fixed"},
-		{"on an unknown system", passes(platform("")), "close fixed"},
-		{"on another system", passes(platform("macos")), ""},
-		{"in a scope that never failed", passes(alone), ""},
-		{
-			"alone, once it failed alone",
-			func(s *story) { s.test().Finding.FailsIn = flake.Alone; passes(alone)(s) }, "close fixed",
-		},
-		{"on a branch", passes(onBranch), ""},
-		{"without the fix", passes(oldCommit), ""},
-		{"not known to hold the fix", passes(func(r *Run) { r.HasFix = false }), ""},
-		{"pinned", passes(func(r *Run) { r.Pinned = true }), ""},
-		{"under a pin since lifted", func(s *story) {
-			s.pr(PR{Remedy: flake.Pin, State: PRMerged, At: on(2)})
-			s.pr(PR{Remedy: flake.Pin, Lift: true, State: PRMerged, At: on(8)})
-			passes()(s)
-		}, ""},
-		{"under somebody's pin that was noticed later", func(s *story) {
-			s.test().Remedies = []Remedy{{Kind: flake.Pin, Since: on(9), Liftable: true}}
-			passes()(s)
-		}, ""},
-		{"with a chosen seed", passes(replayOf("1")), ""},
-		{"only on a retry", passes(func(r *Run) { r.Failure = usualFailure() }), ""},
-		{"skipped", func(s *story) { s.run(6, flake.Skipped, 5000) }, ""},
-		{"filtered out", func(s *story) { s.run(6, flake.NotRun, 5000) }, ""},
-		{"skipped since", func(s *story) { passes()(s); s.run(7, flake.Skipped, 1) }, ""},
-		{"skipped in one job of a build", func(s *story) { passes()(s); s.run(6, flake.Skipped, 1) }, "close fixed"},
-		{"renamed since", func(s *story) { passes()(s); s.test().MissingSince = on(7) }, ""},
-		{"and then a sweep that only fails in a new way", func(s *story) { passes()(s); s.fail(7, swept, unfamiliar) }, ""},
+	const closes, staysOpen = "close fixed", ""
+	passes := func(changes ...func(*Run)) func(*story) { return func(s *story) { s.clean(20, 45, changes...) } }
+	passesAnd := func(more func(*story)) func(*story) { return func(s *story) { passes()(s); more(s) } }
+	unnamed := func(r *Run) { r.Unnamed = true }
+	failedThenFixed := func(s *story) { s.fix(20); s.flaky(20); s.cfg.Automatic.CloseStale = false }
+	checkStories(t, 45, failedThenFixed, []storyCase{
+		{"enough", passes(), closes},
+		{"too few", passes(func(r *Run) { r.Count = 11 }), staysOpen},
+		{"many, on too few days", func(s *story) { s.clean(30, 45, func(r *Run) { r.Count = 500 }) }, staysOpen},
+		{"in sweeps that never saw it fail", passes(swept), staysOpen},
+		{"on an unknown system", passes(platform("")), closes},
+		{"on another system", passes(platform("macos")), staysOpen},
+		{"in another job", passes(job("test (3.9)")), staysOpen},
+		{"on a branch", passes(onBranch), staysOpen},
+		{"without the fix", passes(oldCommit), staysOpen},
+		{"not known to hold the fix", passes(func(r *Run) { r.HasFix = false }), staysOpen},
+		{"of a commit that failed", passes(func(r *Run) { r.Commit = "commit 3.2" }), staysOpen},
+		{"pinned", passes(func(r *Run) { r.Pinned = true }), staysOpen},
+		{"under a pin since lifted", passesAnd(func(s *story) {
+			s.pr(PR{Remedy: flake.Pin, State: PRMerged, At: on(20)})
+			s.pr(PR{Remedy: flake.Pin, Lift: true, State: PRMerged, At: on(40)})
+		}), staysOpen},
+		{"only on a retry", passes(func(r *Run) { r.Failure = usualFailure() }), "apply quarantine"},
+		{"under a retry that the fix added", passesAnd(func(s *story) { s.test().Retry.Added = true }), staysOpen},
+		{"under one since taken out", passesAnd(func(s *story) { s.test().Retry.Until = on(40) }), staysOpen},
+		{"in a green job that names no test", passes(unnamed), closes},
+		{"there, with a retry", func(s *story) { passes(unnamed)(s); s.test().Retry.Present = true }, staysOpen},
+		{"there, of a test not in the source", func(s *story) { passes(unnamed)(s); s.test().Found = false }, staysOpen},
+		{"skipped", passes(func(r *Run) { r.Outcome = flake.Skipped }), staysOpen},
+		{"skipped since", passesAnd(func(s *story) { s.run(44.9, flake.Skipped, 1) }), staysOpen},
+		{"skipped in one job of a build", passesAnd(func(s *story) { s.run(44.5, flake.Skipped, 1) }), closes},
+		{"left out since", passesAnd(func(s *story) { s.test().MissingSince = on(44.9) }), staysOpen},
+		{"before the head moved", passesAnd(func(s *story) { s.push(44.9, "revert") }), staysOpen},
 	})
+}
+
+func TestNoRateIsAssumed(t *testing.T) {
+	for name, tell := range map[string]func(*story){
+		"a report":                           nothingMore,
+		"one failure":                        func(s *story) { s.flaky(1) },
+		"the failure that opened the issue":  func(s *story) { s.fail(0, func(r *Run) { r.Opener = true }) },
+		"failures whose passes are not kept": func(s *story) { s.flaky(20, func(r *Run) { r.FailuresOnly = true }) },
+	} {
+		s := newStory()
+		s.fix(20)
+		tell(s)
+		s.clean(20, 400, func(r *Run) { r.Count = 1000 })
+		if e := s.decide(400).Tests[0]; e.Ending.Verified() || e.Needs[0].Kind != NeedWitness {
+			t.Errorf("%s: ends as %q, and needs %+v", name, e.Ending, e.Needs)
+		}
+	}
 }
 
 func TestWhichFailuresCount(t *testing.T) {
 	const ignored, counted = "close fixed", ""
-	verified := func(s *story) { s.fix(1); s.pass(2, 2000) }
-	checkStories(t, 10, verified, []storyCase{
-		{"on the default branch", func(s *story) { s.fail(3, unfamiliar) }, counted},
-		{"on a branch, and new", func(s *story) { s.fail(3, onBranch, unfamiliar) }, ignored},
-		{"on a branch, and known", func(s *story) { s.fail(3, onBranch) }, counted},
-		{"on a branch that also passed", func(s *story) { s.fail(3, onBranch, unfamiliar); s.pass(3, 1, onBranch) }, counted},
-		{"on a branch that passed only elsewhere", func(s *story) {
+	checkStories(t, 10, provedFix, []storyCase{
+		{"on the default branch", func(s *story) { s.fail(3, unfamiliar) }, "sweep"},
+		{"on a branch", func(s *story) { s.fail(3, onBranch, unfamiliar) }, ignored},
+		{"on a branch that also passed", func(s *story) { s.fail(3, onBranch, unfamiliar); s.pass(3, 1, onBranch) }, "sweep"},
+		{"on a branch that passed only in another job", func(s *story) {
 			s.fail(3, onBranch, unfamiliar)
-			s.pass(3, 1, onBranch, platform("macos"))
+			s.pass(3, 1, onBranch, job("lint"))
 		}, ignored},
+		{"in a merge queue", func(s *story) { s.fail(3, onBranch, func(r *Run) { r.Queued = true }) }, "sweep"},
 		{"on a commit that lacks the fix", func(s *story) { s.fail(9, oldCommit) }, ignored},
-		{"on a commit that may hold it", func(s *story) { s.fail(3, func(r *Run) { r.HasFix = false }) }, counted},
-		{"in an outage", func(s *story) { s.fail(9, func(r *Run) { r.Outage = true }) }, ignored},
-		{"kept while the issue was closed", func(s *story) { s.fail(3, func(r *Run) { r.Opener = true }) }, counted},
-		{"in a broken set-up since mended", func(s *story) { s.fail(3, swept, unfamiliar); s.pass(4, 1, swept) }, ignored},
-		{"reported by a triager", func(s *story) { s.report(Report{At: on(3), Trusted: true}) }, counted},
-		{"reported by a stranger", func(s *story) { s.report(Report{At: on(3)}) }, ignored},
+		{"on a commit that may hold it", func(s *story) { s.fail(3, func(r *Run) { r.HasFix = false }) }, "sweep"},
+		{"in an outage", func(s *story) { s.fail(0.5, func(r *Run) { r.Outage = true }) }, ignored},
+		{"under the recipe", func(s *story) { s.fail(3, paused) }, counted},
+		{"under the recipe, in another way", func(s *story) { s.fail(3, paused, unfamiliar) }, ignored},
+		{"reported by a triager", func(s *story) { s.report(Report{At: on(3), Trusted: true}) }, "sweep"},
 	})
 }
 
-func TestEachPlatformNeedsItsOwnCount(t *testing.T) {
-	linuxPassed := func(s *story) { s.report(Report{At: on(0), Platform: "linux"}); s.pass(1, 2000) }
+func TestAnybodysSightingRestartsTheQuietSpell(t *testing.T) {
+	for name, sight := range map[string]func(*story){
+		"a stranger": func(s *story) { s.report(Report{At: on(3)}) },
+		"a branch":   func(s *story) { s.fail(3, onBranch) },
+		"an outage":  func(s *story) { s.fail(3, func(r *Run) { r.Outage = true }) },
+		"a fork":     func(s *story) { s.run(3, Sighted, 1, onBranch) },
+	} {
+		s := newStory()
+		provedFix(s)
+		sight(s)
+		// Three times the gap of three days.
+		if early, late := s.decide(11.9), s.decide(12); early.Ending != "" || late.Ending != Fixed {
+			t.Errorf("%s: ends as %q, and then as %q", name, early.Ending, late.Ending)
+		}
+	}
+}
+
+func TestEachPlatformNeedsItsOwnProof(t *testing.T) {
 	alsoOn := func(p flake.Platform, more func(*story)) func(*story) {
 		return func(s *story) { s.report(Report{At: on(0), Platform: p}); more(s) }
 	}
-	const closes = "close no_longer_failing"
-	checkStories(t, 10, linuxPassed, []storyCase{
+	provedOn := func(p flake.Platform) func(*story) {
+		return func(s *story) { s.contrast(2, 20, 0, func(c *Contrast) { c.Platform = p }) }
+	}
+	const closes = "close fixed"
+	checkStories(t, 10, alsoOn("linux", provedFix), []storyCase{
 		{"windows has none", alsoOn("windows", nothingMore), ""},
-		{"windows passed too", alsoOn("windows", func(s *story) { s.pass(2, 2000, platform("windows")) }), closes},
+		{"windows has one", alsoOn("windows", provedOn("windows")), closes},
 		{"windows is waived", alsoOn("windows+gpu", func(s *story) { s.cfg.Platforms.Waive = []string{"windows"} }), closes},
-		{"only CPUs passed", alsoOn("+gpu", nothingMore), ""},
-		{"a GPU passed", alsoOn("+gpu", func(s *story) { s.pass(2, 2000, platform("linux+gpu")) }), closes},
+		{"only CPUs have one", alsoOn("+gpu", nothingMore), ""},
+		{"a GPU has one", alsoOn("+gpu", provedOn("linux+gpu")), closes},
 		{"another platform is waived", alsoOn("+gpu", func(s *story) { s.cfg.Platforms.Waive = []string{"windows"} }), ""},
 	})
+}
 
+func TestEachJobThatFailedGivesItsShare(t *testing.T) {
 	s := newStory()
-	linuxPassed(s)
-	alsoOn("windows", alsoOn("macos", func(s *story) { s.canSweep("macos") }))(s)
-	want := []Streak{{Platform: "linux", Passes: 2000}, {Platform: "macos"}, {Platform: "windows", Unreachable: true}}
-	if diff := cmp.Diff(want, s.decide(10).Tests[0].Streaks); diff != "" {
+	s.fix(20)
+	s.flaky(20, job("mysql"))
+	s.flaky(20, job("postgres"))
+	s.clean(0, 45, job("sqlite"))
+	s.clean(20, 45, job("mysql"))
+	want := []Streak{
+		{Platform: "linux", Job: "mysql", Passes: 500, Goal: 150},
+		{Platform: "linux", Job: "postgres", Goal: 150, Unreachable: true},
+	}
+	if diff := cmp.Diff(want, s.decide(45).Tests[0].Streaks); diff != "" {
 		t.Error(diff)
 	}
 }
 
 func TestFailingSeedsMustBeReplayed(t *testing.T) {
+	const closes, replays = "close fixed", "sweep"
 	twoSeeds := func(s *story) {
-		s.fix(5)
+		provedFix(s)
 		s.report(Report{At: on(0), Seeds: []flake.Seed{{Value: "03", By: "MY_SEED"}}})
-		s.fail(1, seeded("42"))
-		s.pass(6, 3000)
+		s.fail(0.5, seeded("42"))
 		s.pass(6, 1, replayOf("03"))
 	}
 	checkStories(t, 10, twoSeeds, []storyCase{
-		{"one is left", nothingMore, ""},
-		{"both passed", func(s *story) { s.pass(6, 1, replayOf("42")) }, "close fixed"},
-		{"before the fix", func(s *story) { s.pass(2, 1, replayOf("42")) }, ""},
-		{"written another way", func(s *story) { s.pass(6, 1, replayOf("042")) }, ""},
-		{"on another system", func(s *story) { s.pass(6, 1, replayOf("42"), platform("macos")) }, ""},
-		{"in another scope", func(s *story) { s.pass(6, 1, replayOf("42"), alone) }, ""},
+		{"one is left", nothingMore, replays},
+		{"both passed", func(s *story) { s.pass(6, 1, replayOf("42")) }, closes},
+		{"before the fix", func(s *story) { s.pass(0.7, 1, replayOf("42")) }, replays},
+		{"written another way", func(s *story) { s.pass(6, 1, replayOf("042")) }, replays},
+		{"on another system", func(s *story) { s.pass(6, 1, replayOf("42"), platform("macos")) }, replays},
 	})
 }
 
 func TestPassesNeeded(t *testing.T) {
-	rule := config.Default().Close
 	for _, c := range []struct {
 		sample
 		want int
 	}{
-		{sample{}, floorPasses},
-		{sample{failures: 1, runs: 1000}, 1277},
-		{sample{unmeasured: 1}, 1277},
+		{sample{}, 0},
+		{sample{unmeasured: 1}, 0},
+		{sample{failures: 1, runs: 1000}, 636_490},
 		{sample{failures: 1, runs: 1}, 637},
 		{sample{failures: 30, runs: 150}, 300},
 	} {
-		if got := c.passesNeeded(rule); got != c.want {
+		if got := c.passesNeeded(config.Default().Close); got != c.want {
 			t.Errorf("%+v needs %d, want %d", c.sample, got, c.want)
+		}
+	}
+}
+
+func TestDaysNeeded(t *testing.T) {
+	for days, want := range map[string]int{
+		"xxxxxxxxxxxxxxxxxxxx": 23,
+		"x.x.x.x.x.x.x.x.x.x.": 24,
+		"xxxxx":                151,
+	} {
+		s := sample{failures: 1, failedOn: map[int64]bool{}}
+		for n, mark := range days {
+			s.failedOn[int64(n)] = mark == 'x'
+		}
+		if got := s.daysNeeded(config.Default().Close); got != want {
+			t.Errorf("%s needs %d clean days, want %d", days, got, want)
 		}
 	}
 }
@@ -154,21 +204,16 @@ func TestTheRateComesOnlyFromUnselectedRuns(t *testing.T) {
 	s := newStory()
 	s.fix(5)
 	s.fail(0, func(r *Run) { r.Opener = true })
-	s.pass(1, 120, swept)
-	s.run(1, flake.Failed, 30, swept)
+	s.pass(1, 170)
+	s.run(1, flake.Failed, 30)
 	s.run(1, flake.Failed, 9, replayOf("1"))
-	s.pass(1, 50, swept)
+	s.run(1, flake.Failed, 9, paused)
+	s.pass(1, 500, job("never fails"))
 	s.fail(2, onBranch)
 	s.fail(3, func(r *Run) { r.FailuresOnly = true })
 	s.pass(6, 100)
-	if e := s.decide(7).Tests[0]; e.Failures != 30 || e.Runs != 200 || e.Needed != 300 || e.Streaks[0].Passes != 100 {
+	if e := s.decide(7).Tests[0]; e.Failures != 30 || e.Runs != 200 || e.Streaks[0].Passes != 100 {
 		t.Errorf("%+v", e)
-	}
-	// A rare failure on Windows is not excused by the common one on Linux.
-	s.pass(4, 999, platform("windows"))
-	s.fail(4, platform("windows"))
-	if e := s.decide(7).Tests[0]; e.Needed != 1277 {
-		t.Errorf("with Windows: %+v", e)
 	}
 }
 
@@ -177,15 +222,17 @@ func TestStates(t *testing.T) {
 		tell func(*story)
 		want State
 	}{
-		"no test":        {func(s *story) { s.Tests = nil }, NeedsTest},
-		"a report":       {nothingMore, Reported},
-		"a failure":      {func(s *story) { s.fail(9); s.pass(9.5, 5) }, Failing},
-		"a quiet spell":  {func(s *story) { s.fail(1); s.pass(2, 5) }, Verifying},
-		"a fix":          {func(s *story) { s.fix(9.5); s.fail(9) }, Verifying},
-		"a failed fix":   {func(s *story) { s.fix(8); s.fail(9) }, Failing},
-		"a pin":          {func(s *story) { s.remedy(flake.Pin, 1) }, Pinned},
-		"a quarantine":   {func(s *story) { s.remedy(flake.Quarantine, 1) }, Quarantined},
-		"no pass at all": {func(s *story) { s.run(9, flake.Failed, 20, swept) }, Broken},
+		"no test":         {func(s *story) { s.Tests = nil }, NeedsTest},
+		"a report":        {nothingMore, Reported},
+		"a failure":       {func(s *story) { s.fail(9); s.pass(9.5, 5) }, Failing},
+		"a quiet spell":   {func(s *story) { s.fail(1); s.pass(2, 5) }, Verifying},
+		"a fix":           {func(s *story) { s.fix(9.5); s.fail(9) }, Verifying},
+		"a failed fix":    {func(s *story) { s.fix(8); s.fail(9) }, Failing},
+		"a pin":           {func(s *story) { s.remedy(flake.Pin, 1) }, Pinned},
+		"a quarantine":    {func(s *story) { s.remedy(flake.Quarantine, 1) }, Quarantined},
+		"no pass at all":  {func(s *story) { s.run(9, flake.Failed, 20, swept) }, Broken},
+		"five red builds": {func(s *story) { s.fail(5); s.fail(6); s.fail(7); s.fail(8); s.fail(9) }, Broken},
+		"a recipe":        {func(s *story) { s.search(1, 10) }, Failing},
 		"a broken set-up": {func(s *story) {
 			s.run(9, flake.Failed, 20, swept, unfamiliar)
 			s.test().Finding.Cause = flake.AlwaysFails
@@ -201,16 +248,26 @@ func TestStates(t *testing.T) {
 }
 
 func TestIsOutage(t *testing.T) {
-	for _, c := range []struct {
-		tests, total, jobs int
-		want               bool
-	}{
-		{1, 1, 1, false}, {19, 5000, 4, false}, {20, 5000, 1, true}, {1, 5000, 5, true},
-		{10, 12, 1, true}, {10, 0, 1, false}, {3, 4, 1, false},
+	for red, want := range map[Red]bool{
+		{Tests: 1, AllTests: 1, Jobs: 1, Explained: 1}:      false,
+		{Tests: 19, AllTests: 5000, Jobs: 4, Explained: 4}:  false,
+		{Tests: 20, AllTests: 5000, Jobs: 1, Explained: 1}:  true,
+		{Tests: 1, AllTests: 5000, Jobs: 5, Explained: 1}:   true,
+		{Tests: 1, AllTests: 5000, Jobs: 12, Explained: 11}: false,
+		{Tests: 10, AllTests: 12, Jobs: 1, Explained: 1}:    true,
+		{Tests: 10, Jobs: 1, Explained: 1}:                  false,
+		{Tests: 3, AllTests: 4, Jobs: 1, Explained: 1}:      false,
 	} {
-		if got := IsOutage(c.tests, c.total, c.jobs, config.Default()); got != c.want {
-			t.Errorf("%+v: got %v", c, got)
+		if got := red.IsOutage(config.Default()); got != want {
+			t.Errorf("%+v: got %v", red, got)
 		}
+	}
+}
+
+func TestUnlikely(t *testing.T) {
+	cfg := config.Default()
+	if !Unlikely(2, 1, 100, cfg) || Unlikely(1, 0, 5000, cfg) || Unlikely(3, 30, 100, cfg) || Unlikely(6, 0, 0, cfg) {
+		t.Error("only several failures running of a test that seldom fails are unlikely")
 	}
 }
 

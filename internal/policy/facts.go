@@ -3,9 +3,11 @@
 package policy
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/proof"
 )
 
 // Facts is all that is known about one tracked issue. A zero time means "never".
@@ -17,8 +19,15 @@ type Facts struct {
 	Closed Closure
 	// StateChanges counts closes and reopenings, which tells one close from the next.
 	StateChanges int
-	// ReopenedAt is when a person last reopened it, which holds it.
-	ReopenedAt time.Time
+	// ReopenedAt is when a person last reopened it, and KeepOpenAt when a maintainer last asked that it stay open.
+	ReopenedAt, KeepOpenAt time.Time
+	// Refuted is true once a failure has undone a verified close.
+	Refuted bool
+	// Settled is true of a close from before contrasts, which is not looked into.
+	Settled bool
+	// Exempt is true when a label keeps it from an unverified close. Disabling is true when CI skips the test
+	// for as long as the issue is open.
+	Exempt, Disabling bool
 	// Hold is the last /flaky hold that was not lifted; KeepEnabledAt, a
 	// maintainer's request not to disable the test.
 	Hold          Hold
@@ -27,7 +36,9 @@ type Facts struct {
 	WontFix bool
 	// Assigned and OpenLinkedPR show that somebody is at work.
 	Assigned, OpenLinkedPR bool
-	// Fix is the latest merged fix, or a maintainer's word of one.
+	// AssigneeActiveAt is when an assignee was last given the issue, or wrote on it.
+	AssigneeActiveAt time.Time
+	// Fix is the latest merged fix of any of its tests, or a maintainer's word of one.
 	Fix Fix
 	// WarnedAt is when the last stale warning was posted.
 	WarnedAt time.Time
@@ -37,8 +48,8 @@ type Facts struct {
 	Sweeps  Sweeps
 	// OpenAutomaticPRs counts the repository's open remedy PRs that nobody asked for.
 	OpenAutomaticPRs int
-	// AutomaticPRs are this issue's open ones, lifts included. WithdrawnPRs counts those that the bot has closed.
-	AutomaticPRs []AutomaticPR
+	// OpenPRs are the bot's on this issue, lifts included. WithdrawnPRs counts those that the bot has closed.
+	OpenPRs      []OpenPR
 	WithdrawnPRs int
 	Pace         Pace
 	// Said holds the keys of the notices already given, each of which is given once.
@@ -47,10 +58,12 @@ type Facts struct {
 	Recorded map[string]bool
 }
 
-// AutomaticPR is an open pull request that nobody asked for. Tests indexes Facts.Tests.
-type AutomaticPR struct {
+// OpenPR is one of the bot's that is open. Tests indexes Facts.Tests.
+type OpenPR struct {
 	PR
 	Tests []int
+	// Automatic is true when nobody asked for it.
+	Automatic bool
 }
 
 // Closure is how an issue was closed.
@@ -75,8 +88,30 @@ type Fix struct {
 	At     time.Time `json:"at,omitzero"`
 	PR     int       `json:"pr,omitempty"`
 	Commit string    `json:"commit,omitempty"`
+	// Parent is a revision just before it.
+	Parent string `json:"parent,omitempty"`
 	// Reverted is true when the change is the one that undid the fix. Passes count from it all the same.
 	Reverted bool `json:"reverted,omitempty"`
+}
+
+// Before is the code without it.
+func (f Fix) Before() string { return cmp.Or(f.Parent, f.Commit+"~1") }
+
+// Proposal is an open pull request, from the repository itself, that is meant as a fix.
+type Proposal struct {
+	PR int `json:"pr"`
+	// Base is where its branch left the default one.
+	Base string `json:"base"`
+	Head string `json:"head"`
+}
+
+// Retry is what the source shows of a framework's retry around a test.
+type Retry struct {
+	Present bool `json:"present,omitempty"`
+	// Added is true if the test had none when it was first read.
+	Added bool `json:"added,omitempty"`
+	// Until is when one that was added went again.
+	Until time.Time `json:"until,omitzero"`
 }
 
 // Test is what is known about one of an issue's tests.
@@ -84,6 +119,13 @@ type Test struct {
 	Test flake.Test
 	// Found is true when the test is in the default branch.
 	Found bool
+	// Head is that branch's commit when it was last read, and HeadAt when it was first seen to be.
+	Head   string
+	HeadAt time.Time
+	Retry  Retry
+	// Fix is the latest of those that concern this test.
+	Fix       Fix
+	Proposals []Proposal
 	// ReportedAt is when this issue first heard of it. Earlier runs are another issue's.
 	ReportedAt time.Time
 	// TrackedElsewhere is true when an earlier open issue is about it.
@@ -97,8 +139,12 @@ type Test struct {
 	MissingSince, MissingLast time.Time
 	Reports                   []Report
 	// Runs holds each once, in any order; those that share a time, in the order they ran.
-	Runs    []Run
-	Finding flake.Finding
+	Runs []Run
+	// Aside holds, in order, the runs that say nothing of everyday ones: provoked trials, and what forks saw.
+	Aside     []Run
+	Searches  []Search
+	Contrasts []Contrast
+	Finding   flake.Finding
 	// Pinnable is true when the test has a place for a pin of its own, not a suite-wide one.
 	Pinnable bool
 	// Remedies holds the pins and skips in the default branch now.
@@ -118,43 +164,6 @@ type Report struct {
 	Seeds    []flake.Seed
 	Platform flake.Platform
 	Scope    flake.Scope
-}
-
-// Run stands for Count alike runs from one trusted build or sweep. Runs from
-// forks, cached reports and sweeps of a pull request never get here.
-type Run struct {
-	At       time.Time      `json:"at"`
-	Outcome  flake.Outcome  `json:"outcome"`
-	Count    int            `json:"count"`
-	Commit   string         `json:"commit,omitempty"`
-	Platform flake.Platform `json:"platform,omitempty"`
-	Seed     flake.Seed     `json:"seed,omitzero"`
-	Scope    flake.Scope    `json:"scope,omitempty"`
-	Source   flake.Source   `json:"source"`
-	// Seconds is the mean cost of one of the runs.
-	Seconds float64        `json:"seconds,omitempty"`
-	Failure *flake.Failure `json:"failure,omitempty"`
-	// Reason says why it was skipped or did not run.
-	Reason string `json:"reason,omitempty"`
-	// Build is the same for all runs of one CI build (whatever the attempt) or sweep.
-	Build string `json:"build,omitempty"`
-	URL   string `json:"url,omitempty"`
-	// OnDefault is true on the default branch.
-	OnDefault bool `json:"on_default,omitempty"`
-	// Replay, Pinned: as in flake.Run. Outage marks a build in which many tests or jobs failed.
-	Replay bool `json:"replay,omitempty"`
-	Pinned bool `json:"pinned,omitempty"`
-	Outage bool `json:"outage,omitempty"`
-	// Opener marks the failure that opened the issue, and any run kept while it was
-	// untracked or closed. Such a failure counts, but is left out of the rate.
-	Opener bool `json:"opener,omitempty"`
-	// FailuresOnly marks a failure from a job whose passes are not collected, so it says nothing about the rate.
-	FailuresOnly bool `json:"failures_only,omitempty"`
-	// Unsure marks a failure under a name that fits a namesake too. It holds the issue open, but calls for no remedy.
-	Unsure bool `json:"-"`
-	// HasFix is true when Commit is known to hold Facts.Fix.Commit, LacksFix when known not to.
-	HasFix   bool `json:"-"`
-	LacksFix bool `json:"-"`
 }
 
 // Remedy is a pin or skip in force.
@@ -190,26 +199,49 @@ type PR struct {
 	Remedy flake.Remedy `json:"remedy"`
 	Lift   bool         `json:"lift,omitempty"`
 	State  PRState      `json:"state"`
+	// Lapsed is true when another bot closed it, which is nobody's refusal.
+	Lapsed bool `json:"lapsed,omitempty"`
 	// At is when it reached that state.
 	At time.Time `json:"at"`
 }
 
+// Search is a sweep's search of the recipes.
+type Search struct {
+	proof.Reproduction
+	Swept
+}
+
+// Contrast is a sweep's contrast of old code with new.
+type Contrast struct {
+	proof.Contrast
+	Swept
+	// Of is the commit of the fix or the pull request, and PR the latter's number. With neither, it was of the head.
+	Of string
+	PR int
+}
+
+// Swept says where and when a sweep ran.
+type Swept struct {
+	At       time.Time      `json:"at"`
+	Platform flake.Platform `json:"platform,omitempty"`
+	Commit   string         `json:"commit,omitempty"`
+	URL      string         `json:"url,omitempty"`
+}
+
 // Sweeps is what sweeps can do for the issue, and have done.
 type Sweeps struct {
-	// Available is true when the repository has the workflow, or a machine that asks for plans.
-	Available bool
-	// Reach lists the platforms that sweeps can run on.
-	Reach []flake.Platform
+	// Machines are those that sweeps can run on, the plainest and cheapest first.
+	Machines []Machine
 	// Pending is true while one is queued or running.
 	Pending bool
-	// LastAt is when the last one that reported back, or was given up, was started.
+	// LastAt is when the last one that reported back was started.
 	LastAt time.Time
-	// Lost counts the tasks that gave no answer.
-	Lost int
+	// Ended counts the tasks that are done or lost.
+	Ended int
 	// Asking is set while a machine outside Actions asks for work, which is then only for its platform.
 	Asking *flake.Platform
-	// Ticked is true when the repository's sweep schedule has fired since LastAt.
+	// Ticked is true when the repository's sweep schedule has just fired.
 	Ticked bool
-	// IssueMinutes were spent on this issue; TodayMinutes, on the repository today.
-	IssueMinutes, TodayMinutes float64
+	// IssueSeconds are billed to this issue; TodaySeconds, to the repository today.
+	IssueSeconds, TodaySeconds int
 }

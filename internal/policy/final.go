@@ -3,7 +3,9 @@ package policy
 import (
 	"slices"
 	"strconv"
+	"time"
 
+	"github.com/flaketender/flaketender/internal/clock"
 	"github.com/flaketender/flaketender/internal/digest"
 	"github.com/flaketender/flaketender/internal/list"
 )
@@ -40,7 +42,9 @@ func (d *decider) possible(a Action) bool {
 // sharePullRequests makes one action of those that apply, or that lift, the same remedy.
 func sharePullRequests(actions []Action) (shared []Action) {
 	for _, a := range actions {
-		n := slices.IndexFunc(shared, func(b Action) bool { return b.Kind == a.Kind && b.Remedy == a.Remedy })
+		n := slices.IndexFunc(shared, func(b Action) bool {
+			return b.Kind == a.Kind && b.Remedy == a.Remedy && b.Unproved == a.Unproved
+		})
 		if n >= 0 && len(a.Targets) > 0 {
 			shared[n].Targets = append(shared[n].Targets, a.Targets...)
 		} else {
@@ -56,20 +60,31 @@ func (s *subject) pullKey(start string) string {
 	return start + "-" + digest.Of(s.Test.Test.ID, s.facts.WithdrawnPRs)
 }
 
-// withdraw closes the automatic pull requests that events have overtaken.
+// withdraw closes the pull requests that events have overtaken.
 func (d *decider) withdraw(tests []*subject) {
 	closedByBot := !d.facts.Open && d.facts.Closed.Ending != ""
-	for _, pr := range d.facts.AutomaticPRs {
+	for _, pr := range d.facts.OpenPRs {
 		action := Action{Kind: Withdraw, Key: "withdraw-" + strconv.Itoa(pr.Number), PR: pr.Number}
-		failedAgain := slices.ContainsFunc(pr.Tests, func(n int) bool { return tests[n].LastFailure.After(pr.At) })
+		failedAgain := slices.ContainsFunc(pr.Tests, func(n int) bool {
+			return clock.Latest(tests[n].resetAt, tests[n].sightings.lastInBuild).After(pr.At) || tests[n].shownSince(pr.At)
+		})
+		unfixed := func(n int) bool { return !tests[n].fixStands() || tests[n].Fix.At.Before(pr.At) }
 		switch {
-		case pr.Lift && failedAgain:
+		case pr.Lift && pr.Automatic && failedAgain:
 			action.Reason = "The test failed again, so its remedy stays."
-		case !pr.Lift && closedByBot:
+		case pr.Lift:
+			continue
+		case len(pr.Tests) > 0 && !slices.ContainsFunc(pr.Tests, unfixed):
+			action.Reason = "A fix has merged, so the remedy is not needed."
+		case pr.Automatic && closedByBot:
 			action.Reason = "The issue is closed, so its remedy is not needed."
 		default:
 			continue
 		}
 		d.act(action)
 	}
+}
+
+func (s *subject) shownSince(t time.Time) bool {
+	return slices.ContainsFunc(s.grounds, func(g ground) bool { return g.shown.At.After(t) })
 }

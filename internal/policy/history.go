@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/flaketender/flaketender/internal/clock"
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/list"
 )
@@ -13,26 +12,31 @@ import (
 // history is one test's runs and reports, sorted into what counts.
 type history struct {
 	*Test
-	fix Fix
-	// runs and reports are oldest first, whatever order the facts came in.
-	runs    []*Run
-	reports []Report
-	// failures holds the counted failures, on any commit.
+	// runs, aside and reports are oldest first, whatever order the facts came in.
+	runs, aside []*Run
+	reports     []Report
+	// known holds how the test is known to fail.
+	known []*flake.Failure
+	// failures holds the counted failures, on any commit. flaked holds those whose very code also passed.
 	failures []*Run
-	sweeps   []*sweepTally
+	flaked   map[*Run]bool
+	// broke holds those that were part of a breakage.
+	broke  map[*Run]bool
+	sweeps []*sweepTally
 	// resetAt is the last failure or trusted report that counts against the fix, or came before it.
 	resetAt time.Time
 	// resetBy is that failure, or nil if it was a report.
 	resetBy *Run
-	// failedAfterFix is true when that shows the fix not to work.
+	// failedAfterFix is true when something shows the fix not to work.
 	failedAfterFix bool
+	sightings      sightings
 }
 
-// sweepTally is how one sweep went for the test.
+// sweepTally is how the plain trials of one sweep went for the test.
 type sweepTally struct {
 	at       time.Time
 	platform flake.Platform
-	passed   bool
+	passes   []*Run
 	// others holds the runs that did not pass.
 	others []*Run
 	// brokenSetup says why the sweep shows nothing about the test.
@@ -40,54 +44,23 @@ type sweepTally struct {
 }
 
 func newHistory(f *Facts, t *Test, runs []Run) *history {
-	h := &history{Test: t, fix: f.Fix, runs: make([]*Run, len(runs)), reports: slices.Concat(t.Reports, f.Reports)}
+	h := &history{Test: t, runs: make([]*Run, len(runs)), reports: slices.Concat(t.Reports, f.Reports)}
 	for i := range runs {
 		h.runs[i] = &runs[i]
 	}
+	for i := range t.Aside {
+		if r := &t.Aside[i]; !r.At.Before(t.ReportedAt) {
+			h.aside = append(h.aside, r)
+		}
+	}
 	slices.SortFunc(h.reports, func(a, b Report) int { return a.At.Compare(b.At) })
 	h.tallySweeps()
+	h.findFlaked()
 	h.countFailures()
+	h.findBreakages()
 	h.findReset()
+	h.sightings = h.listSightings()
 	return h
-}
-
-// Failed is true when any attempt failed, even if a retry then passed.
-func (r *Run) Failed() bool { return flake.Verdict(r.Outcome, r.Failure) == flake.Failed }
-
-// Passed is true when the test passed with no retry.
-func (r *Run) Passed() bool { return flake.Verdict(r.Outcome, r.Failure) == flake.Passed }
-
-// CanPass is true when the last attempt passed, which shows that neither the commit nor the set-up is broken.
-func (r *Run) CanPass() bool { return r.Outcome == flake.Passed }
-
-func (r *Run) ordinary() bool { return r.Source != flake.FromSweep }
-
-// scope takes an ordinary build to have run the suite.
-func (r *Run) scope() flake.Scope {
-	if r.Scope == "" && r.ordinary() {
-		return flake.Suite
-	}
-	return r.Scope
-}
-
-func (r *Run) why() string {
-	if r.Failure != nil {
-		return r.Failure.Message
-	}
-	return r.Reason
-}
-
-// buildID tells builds apart, by time if nothing names them.
-type buildID struct {
-	name string
-	at   int64
-}
-
-func (r *Run) build() buildID {
-	if name := cmp.Or(r.Build, r.URL); name != "" {
-		return buildID{name: name}
-	}
-	return buildID{at: r.At.UnixNano()}
 }
 
 func (h *history) tallySweeps() {
@@ -95,7 +68,7 @@ func (h *history) tallySweeps() {
 		build    buildID
 		platform flake.Platform
 	}
-	index := make(map[key]*sweepTally, len(h.runs)/2)
+	index := map[key]*sweepTally{}
 	for _, r := range h.runs {
 		if r.ordinary() {
 			continue
@@ -106,71 +79,67 @@ func (h *history) tallySweeps() {
 			index[key{r.build(), r.Platform}] = s
 			h.sweeps = append(h.sweeps, s)
 		}
-		s.at = r.At
-		if r.CanPass() {
-			s.passed = true
+		if s.at = r.At; r.CanPass() {
+			s.passes = append(s.passes, r)
 		} else {
 			s.others = append(s.others, r)
 		}
 	}
 }
 
-// countFailures first takes the failures that stand by themselves, and then those that match one.
-func (h *history) countFailures() {
-	passless := list.Filter(h.sweeps, func(s *sweepTally) bool { return !s.passed })
-	counted, known := h.plainFailures(passless)
+func (h *history) findFlaked() {
+	failedOn := map[string][]*Run{}
+	h.flaked = map[*Run]bool{}
 	for _, r := range h.runs {
-		if counts, judged := counted[r]; judged && !counts {
-			counted[r] = Matches(known, r.Failure)
+		if r.Failed() && r.ordinary() {
+			failedOn[r.Commit], h.flaked[r] = append(failedOn[r.Commit], r), r.CanPass()
 		}
 	}
-	for _, s := range passless {
-		s.brokenSetup = s.setupFault(known)
-		for _, r := range s.others {
-			counted[r] = s.brokenSetup == "" && !r.Outage
+	for _, r := range h.runs {
+		for _, failure := range failedOn[r.Commit] {
+			h.flaked[failure] = h.flaked[failure] || r.CanPass() && failure.repeats(r)
 		}
 	}
-	h.failures = list.Filter(h.runs, func(r *Run) bool { return r.Failed() && counted[r] })
 }
 
-// plainFailures says of each failure, but for those in an outage or a sweep with no pass, whether it stands
-// by itself: a branch's may be the branch's own fault. It returns how those that do, and the reports, failed.
-func (h *history) plainFailures(passless []*sweepTally) (stands map[*Run]bool, known []*flake.Failure) {
+// sure is true of a failure that no change on a branch can explain.
+func (h *history) sure(r *Run) bool { return r.Failed() && !r.Outage && (r.OnDefault || h.flaked[r]) }
+
+// familiar is true of a failure that is known, or that nothing known speaks against.
+func (h *history) familiar(f *flake.Failure) bool { return len(h.known) == 0 || Matches(h.known, f) }
+
+// countFailures takes the sure failures, and a merge queue's familiar ones, as its pull request had passed.
+// A sweep with no pass must first show that its set-up is not to blame.
+func (h *history) countFailures() {
+	passless := list.Filter(h.sweeps, func(s *sweepTally) bool { return len(s.passes) == 0 })
 	doubted := map[*Run]bool{}
 	for _, s := range passless {
 		for _, r := range s.others {
 			doubted[r] = true
 		}
 	}
-	known, stands = list.Map(h.reports, func(r Report) *flake.Failure { return r.Failure }), map[*Run]bool{}
-	passes := h.passesOffDefault()
+	known := list.Map(h.reports, func(r Report) *flake.Failure { return r.Failure })
 	for _, r := range h.runs {
-		if !r.Failed() || r.Outage || doubted[r] {
-			continue
-		}
-		if stands[r] = r.OnDefault || r.CanPass() || r.Commit != "" && anyCovers(passes[r.Commit], r.Platform); stands[r] {
+		if h.sure(r) && !doubted[r] {
 			known = append(known, r.Failure)
 		}
 	}
-	// One for each signature, so that matching stays quick.
-	known = list.Filter(known, func(f *flake.Failure) bool { return f != nil })
-	return stands, list.DistinctBy(known, func(f *flake.Failure) string { return cmp.Or(f.Signature, f.Message) })
+	h.known = distinctFailures(known)
+	for _, s := range passless {
+		s.brokenSetup = s.setupFault(h.known)
+		for _, r := range s.others {
+			doubted[r] = s.brokenSetup != ""
+		}
+	}
+	h.failures = list.Filter(h.runs, func(r *Run) bool {
+		return h.sure(r) && !doubted[r] || r.Queued && r.Failed() && !r.Outage && h.familiar(r.Failure)
+	})
 }
 
-// passesOffDefault gives, for each commit that failed on a branch, the platforms where it also passed.
-func (h *history) passesOffDefault() map[string][]flake.Platform {
-	passes := map[string][]flake.Platform{}
-	for _, r := range h.runs {
-		if r.Failed() && !r.OnDefault {
-			passes[r.Commit] = nil
-		}
-	}
-	for _, r := range h.runs {
-		if platforms, wanted := passes[r.Commit]; wanted && r.CanPass() && !slices.Contains(platforms, r.Platform) {
-			passes[r.Commit] = append(platforms, r.Platform)
-		}
-	}
-	return passes
+// distinctFailures keeps one for each signature, so that matching stays quick.
+func distinctFailures(failures []*flake.Failure) []*flake.Failure {
+	described := list.Filter(failures, func(f *flake.Failure) bool { return f != nil })
+	return list.DistinctBy(described, func(f *flake.Failure) string { return cmp.Or(f.Signature, f.Message) })
 }
 
 // setupFault says why a sweep with no pass could not run the test, or "" if the test really failed every time.
@@ -186,11 +155,10 @@ func (s *sweepTally) setupFault(known []*flake.Failure) string {
 
 func (h *history) findReset() {
 	for _, r := range h.failures {
-		if r.LacksFix && r.At.After(h.fix.At) {
-			continue
+		if !h.ofOldCode(r) {
+			h.resetAt, h.resetBy = r.At, r
+			h.failedAfterFix = h.failedAfterFix || h.againstFix(r)
 		}
-		h.resetAt, h.resetBy = r.At, r
-		h.failedAfterFix = h.failedAfterFix || h.againstFix(r)
 	}
 	for _, report := range h.reports {
 		if !report.Trusted {
@@ -199,34 +167,28 @@ func (h *history) findReset() {
 		if report.At.After(h.resetAt) {
 			h.resetAt, h.resetBy = report.At, nil
 		}
-		h.failedAfterFix = h.failedAfterFix || !h.fix.At.IsZero() && report.At.After(h.fix.At)
+		h.failedAfterFix = h.failedAfterFix || !h.Fix.At.IsZero() && report.At.After(h.Fix.At)
 	}
-	h.failedAfterFix = h.failedAfterFix && !h.fix.Reverted
+	h.failedAfterFix = h.failedAfterFix && !h.Fix.Reverted
 }
+
+// ofOldCode is true of a run that came after the fix, but lacks it.
+func (h *history) ofOldCode(r *Run) bool { return r.LacksFix && r.At.After(h.Fix.At) }
 
 // againstFix gives the fix no benefit of the doubt when a commit's ancestry is unknown.
 func (h *history) againstFix(r *Run) bool {
-	return !h.fix.At.IsZero() && !r.LacksFix && (r.HasFix || r.At.After(h.fix.At))
+	return !h.Fix.At.IsZero() && !r.LacksFix && (r.HasFix || r.At.After(h.Fix.At))
 }
 
-// fixStands is true when there is a fix that no failure has refuted.
-func (h *history) fixStands() bool { return !h.fix.At.IsZero() && !h.fix.Reverted && !h.failedAfterFix }
-
-// lastSighting is the last failure that was seen, or that anyone reported.
-func (h *history) lastSighting() time.Time {
-	if len(h.reports) == 0 {
-		return h.resetAt
-	}
-	return clock.Latest(h.resetAt, h.reports[len(h.reports)-1].At)
+// fixStands is true when there is a fix that nothing has refuted.
+func (h *history) fixStands() bool {
+	return !h.Fix.At.IsZero() && !h.Fix.Reverted && !h.failedAfterFix && !h.Retry.Added
 }
 
-// firstSighting is when the issue first heard of the test.
-func (h *history) firstSighting() (first time.Time) {
-	if len(h.reports) > 0 {
-		first = h.reports[0].At
+// holdsFix is true of a run on the code that is to be proved.
+func (h *history) holdsFix(r *Run) bool {
+	if h.Fix.Commit == "" {
+		return !r.At.Before(h.Fix.At)
 	}
-	if len(h.failures) > 0 {
-		first = clock.Earliest(first, h.failures[0].At)
-	}
-	return first
+	return r.HasFix
 }

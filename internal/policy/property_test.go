@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/proof"
 )
 
 const stories = 1500
@@ -31,7 +32,7 @@ func randomStory(random *rand.Rand) (*story, float64) {
 	}
 	s.canSweep(pick[flake.Platform](random, "windows", "linux+gpu"))
 	s.Sweeps.Ticked = random.IntN(2) == 0
-	s.Sweeps.TodayMinutes, s.Sweeps.IssueMinutes = 35*random.Float64(), 320*random.Float64()
+	s.Sweeps.TodaySeconds, s.Sweeps.IssueSeconds = random.IntN(35*minute), random.IntN(320*minute)
 	sometimes(func() { s.Hold.At = on(days()) })
 	sometimes(func() { s.Open, s.Closed.At = false, on(days()) })
 	for i := range 1 + random.IntN(4)/3 {
@@ -40,6 +41,10 @@ func randomStory(random *rand.Rand) (*story, float64) {
 		}
 		sometimes(func() { s.remedy(pick(random, flake.Pin, flake.Quarantine), days()) })
 		sometimes(func() { seedDecides(s) })
+		sometimes(func() { s.search(days(), pick(random, 0, 10)) })
+		for range random.IntN(3) {
+			s.contrast(10+days()/2, pick(random, 0, 6, 20, 20), pick(random, 0, 0, 0, 1, 10))
+		}
 		sometimes(func() {
 			s.report(Report{
 				At: on(days()), Trusted: random.IntN(2) == 0,
@@ -47,7 +52,7 @@ func randomStory(random *rand.Rand) (*story, float64) {
 			})
 		})
 		quirks := []func(*Run){
-			swept, alone, onBranch, platform("windows"), platform(""), replayOf("1"),
+			swept, alone, paused, onBranch, job("other"), platform("windows"), platform(""), replayOf("1"),
 			lasting(3), func(r *Run) { r.Pinned = true },
 		}
 		for range random.IntN(16) {
@@ -103,36 +108,37 @@ func TestOrderAndRepetitionChangeNothing(t *testing.T) {
 	})
 }
 
-// passesSinceFailure counts the passes of the default branch's present code since it last failed.
-func passesSinceFailure(runs []Run) (passes int) {
-	for _, r := range slices.SortedFunc(slices.Values(runs), func(a, b Run) int { return a.At.Compare(b.At) }) {
-		switch {
-		case !r.OnDefault || r.LacksFix:
-		case r.Outcome == flake.Failed:
-			passes = 0
-		case r.Outcome == flake.Passed && !r.Pinned && !r.Replay:
-			passes += r.Count
+// oldCodeFailed counts its failures in the contrasts that the new code passed.
+func oldCodeFailed(contrasts []Contrast) (failures int) {
+	for _, c := range contrasts {
+		if c.After.Failed == 0 {
+			failures += c.Before.Failed
 		}
 	}
-	return passes
+	return failures
 }
 
-func TestNoVerifiedCloseWithoutThePasses(t *testing.T) {
+// The stories' builds span too few days for a count.
+func TestNoVerifiedCloseWithoutAProof(t *testing.T) {
 	closes := 0
 	forStories(t, func(s *story, days float64, _ *rand.Rand) error {
-		if d := s.decide(days); !s.Open || d.Ending != Fixed && d.Ending != NoLongerFailing {
+		if d := s.decide(days); !s.Open || !d.Ending.Verified() {
 			return nil
 		}
 		closes++
 		held := !s.Hold.At.IsZero() && on(days-30).Before(s.Hold.At)
 		for _, test := range s.Tests {
-			if passes := passesSinceFailure(test.Runs); passes < s.cfg.Close.MinPasses || len(test.Remedies) > 0 || held {
-				return fmt.Errorf("closed with %d passes: %+v", passes, s.Facts)
+			last := slices.MaxFunc(append(test.Contrasts, Contrast{}), func(a, b Contrast) int { return a.At.Compare(b.At) })
+			failedSince := slices.ContainsFunc(test.Runs, func(r Run) bool {
+				return r.ordinary() && r.OnDefault && r.Failed() && r.At.After(last.At)
+			})
+			if oldCodeFailed(test.Contrasts) < proof.LeastFailures || failedSince || len(test.Remedies) > 0 || held {
+				return fmt.Errorf("closed: %+v", s.Facts)
 			}
 		}
 		return nil
 	})
-	if closes < stories/20 {
+	if closes < stories/50 {
 		t.Errorf("only %d stories closed, which tests too little", closes)
 	}
 }
@@ -140,15 +146,15 @@ func TestNoVerifiedCloseWithoutThePasses(t *testing.T) {
 func TestActionsKeepToTheBudgetsAndHaveDistinctKeys(t *testing.T) {
 	wellFormed := regexp.MustCompile(`^[a-z0-9-]+$`)
 	forStories(t, func(s *story, days float64, _ *rand.Rand) error {
-		d, minutes, keys := s.decide(days), 0.0, map[string]bool{}
+		d, billed, keys := s.decide(days), 0, map[string]bool{}
 		for _, a := range d.Actions {
 			if keys[a.Key] || !wellFormed.MatchString(a.Key) || a.Reason == "" {
 				return fmt.Errorf("action %+v", a)
 			}
 			keys[a.Key] = true
 			if o := a.Sweep; o != nil {
-				minutes += float64(o.Seconds) / 60
-				if !s.Open || o.Runs < max(1, len(o.Replay)) || minutes > min(30-s.Sweeps.TodayMinutes, 300-s.Sweeps.IssueMinutes) {
+				billed += Machine{}.Price(o.Seconds)
+				if o.Seconds < leastSweep || billed > min(30*minute-s.Sweeps.TodaySeconds, 300*minute-s.Sweeps.IssueSeconds) {
 					return fmt.Errorf("request %+v with %+v", o, s.Sweeps)
 				}
 			}

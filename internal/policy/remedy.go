@@ -7,6 +7,7 @@ import (
 
 	"github.com/flaketender/flaketender/internal/clock"
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 )
 
 const (
@@ -16,6 +17,8 @@ const (
 	diagnosisWait = day
 	// buildInFlight is how long after a merge a build of the code before it may still finish.
 	buildInFlight = time.Hour
+	// proofWait is how long a fix waits for sweeps to prove it, before builds are given the test again.
+	proofWait = 14 * day
 )
 
 func (h *history) inForce(kind flake.Remedy) bool {
@@ -42,7 +45,7 @@ func (s *subject) suitableRemedy() flake.Remedy {
 // liftRefused is true when somebody closed the lift although no failure had spoken against it.
 func (s *subject) liftRefused() bool {
 	return slices.ContainsFunc(s.PRs, func(pr PR) bool {
-		declined := pr.Lift && pr.State == PRClosed
+		declined := pr.Lift && pr.State == PRClosed && !pr.Lapsed
 		return declined && s.inForce(pr.Remedy) && pr.At.After(clock.Latest(s.resetAt, s.facts.ReopenedAt))
 	}) && !slices.ContainsFunc(s.PRs, func(pr PR) bool { return pr.Lift && pr.State == PROpen })
 }
@@ -61,11 +64,7 @@ func (d *decider) planRemedies(tests []*subject) {
 		if s.Ending != "" {
 			continue
 		}
-		for _, remedy := range s.Remedies {
-			if !s.lift(remedy) && remedy.Ours {
-				s.warnOf(remedy)
-			}
-		}
+		s.tendRemedies()
 		if action, due := s.dueRemedy(); due && !taken[action.Remedy] && (opening[action.Remedy] || len(opening) < room) {
 			d.act(action)
 			opening[action.Remedy] = true
@@ -73,21 +72,52 @@ func (d *decider) planRemedies(tests []*subject) {
 	}
 }
 
-// lift takes out a remedy whose test has passed enough without it, and reports whether it did.
-func (s *subject) lift(remedy Remedy) bool {
+func (s *subject) tendRemedies() {
+	for _, remedy := range s.Remedies {
+		if !s.lift(remedy) && remedy.Ours {
+			s.warnOf(remedy)
+		}
+	}
+}
+
+// mayLift is true of a remedy that the bot can take out, and has not yet offered to.
+func (s *subject) mayLift(remedy Remedy) bool {
 	tried := slices.ContainsFunc(s.PRs, func(pr PR) bool {
 		return pr.Lift && pr.Remedy == remedy.Kind && !pr.At.Before(remedy.Since)
 	})
-	allowed := s.cfg.Automatic.Lift && !s.held()
-	if s.State != Lifting || !remedy.Liftable || tried || !allowed {
+	return remedy.Liftable && !tried && s.cfg.Automatic.Lift && !s.held()
+}
+
+func (s *subject) liftable() bool { return slices.ContainsFunc(s.Remedies, s.mayLift) }
+
+// onlyBuildsCanProve is true of a fix that sweeps have had their chance with. A remedy keeps builds from trying.
+func (s *subject) onlyBuildsCanProve(remedy Remedy) bool {
+	if !s.fixStands() || remedy.Gate || s.Fix.At.Before(remedy.Since.Add(-buildInFlight)) {
 		return false
 	}
-	s.act(Action{
+	sweeping := len(s.wants()) > 0 || s.facts.Sweeps.Pending ||
+		slices.ContainsFunc(s.grounds, func(g ground) bool { return g.proved() })
+	quiet := !s.before(afterDays(clock.Latest(s.Fix.At, s.sightings.last), s.cfg.Close.QuietDays))
+	return quiet && (!sweeping || !s.before(s.Fix.At.Add(proofWait)))
+}
+
+// lift takes out a remedy whose test is proved without it, or cannot be with it. It reports whether it did.
+func (s *subject) lift(remedy Remedy) bool {
+	action := Action{
 		Kind: Lift, Key: s.pullKey(fmt.Sprintf("lift-%s-%d-%d", remedy.Kind, s.index, stamp(remedy.Since))),
 		Test: s.index, Remedy: remedy.Kind, Targets: []Target{{Test: s.index}},
-		Reason: fmt.Sprintf("The test passed %d times in a row without its %s; %d were needed.",
-			s.fewestPasses(), remedy.Kind, s.Needed),
-	})
+	}
+	switch {
+	case !s.mayLift(remedy):
+		return false
+	case s.State == Lifting && !s.lacks(NeedHead):
+		action.Reason = s.proofReason()
+	case s.onlyBuildsCanProve(remedy):
+		action.Reason, action.Unproved = "A fix has merged that sweeps cannot prove, so builds must run the test again.", true
+	default:
+		return false
+	}
+	s.act(action)
 	return true
 }
 
@@ -110,27 +140,33 @@ func (s *subject) warnOf(remedy Remedy) {
 	}
 }
 
-// failingBuilds returns when each recent ordinary build first failed, oldest
+// failingBuilds returns a failure of each recent build in which the test flaked, oldest
 // first. Failures from before a fix or a pin say nothing about the present code.
-func (s *subject) failingBuilds() (times []time.Time) {
+func (s *subject) failingBuilds() []*Run {
 	since := afterDays(s.now, -s.cfg.Remedies.WithinDays)
 	for _, remedy := range s.Remedies {
 		since = clock.Latest(since, remedy.Since)
 	}
-	seen := map[buildID]bool{}
-	for _, r := range s.failures {
-		ofPresentCode := !r.At.Before(since) && (s.fix.At.IsZero() || s.againstFix(r))
-		if ofPresentCode && r.ordinary() && !r.Unsure && !seen[r.build()] {
-			seen[r.build()] = true
-			times = append(times, r.At)
-		}
+	recent := list.Filter(s.flakes(), func(r *Run) bool {
+		return !r.At.Before(since) && (s.Fix.At.IsZero() || s.againstFix(r))
+	})
+	// A remedy goes on the default branch, which may not have what a release's does.
+	if !slices.ContainsFunc(recent, func(r *Run) bool { return !r.OnSide }) {
+		return nil
 	}
-	return times
+	return list.DistinctBy(recent, (*Run).build)
 }
 
 // needsDiagnosis is true when builds call for a remedy and no sweep has yet looked at their failure.
-func (s *subject) needsDiagnosis(builds []time.Time) bool {
-	return len(builds) >= s.cfg.Remedies.AfterBuilds && s.Finding.Cause == "" && !s.sweptSince(builds[0]) && s.sweepable()
+func (s *subject) needsDiagnosis(builds []*Run) bool {
+	if len(builds) < s.cfg.Remedies.AfterBuilds || s.Finding.Cause != "" || !s.mayRemedy() {
+		return false
+	}
+	// A failure that needs a recipe of timing has no seed to pin.
+	mayTell := func(g ground) bool {
+		return g.machine != nil && g.brokenSetup == "" && (g.way == nil || !g.way.Recipe.Conditions().Timing())
+	}
+	return s.facts.Sweeps.LastAt.Before(builds[0].At) && slices.ContainsFunc(s.grounds, mayTell)
 }
 
 // mayRemedy is false while somebody is at work, and once a remedy has been had or turned down.
@@ -147,11 +183,12 @@ func (s *subject) dueRemedy() (Action, bool) {
 		return Action{}, false
 	}
 	builds, enough := s.failingBuilds(), s.cfg.Remedies.AfterBuilds
-	if len(builds) < enough || s.needsDiagnosis(builds) && s.before(builds[enough-1].Add(diagnosisWait)) {
+	if len(builds) < enough || s.needsDiagnosis(builds) && s.before(builds[enough-1].At.Add(diagnosisWait)) {
 		return Action{}, false
 	}
+	target := Target{Test: s.index, Builds: list.NonEmpty(list.Map(builds, func(r *Run) string { return r.URL }))}
 	action := Action{
-		Kind: Apply, Test: s.index, Remedy: flake.Quarantine, Targets: []Target{{Test: s.index}},
+		Kind: Apply, Test: s.index, Remedy: flake.Quarantine, Targets: []Target{target},
 		Reason: fmt.Sprintf("The test failed in %d separate builds within %d days.", len(builds), s.cfg.Remedies.WithinDays),
 	}
 	if s.Remedy == flake.Pin && s.cfg.Automatic.Pin {

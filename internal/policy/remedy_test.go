@@ -6,7 +6,13 @@ import (
 	"github.com/flaketender/flaketender/internal/flake"
 )
 
-func failThrice(s *story) { s.fail(7); s.fail(8); s.fail(9.5) }
+// flake has a build pass, and the next one fail.
+func (s *story) flake(days float64, changes ...func(*Run)) {
+	s.pass(days-0.01, 1)
+	s.fail(days, changes...)
+}
+
+func failThrice(s *story) { s.flake(7); s.flake(8); s.flake(9.5) }
 
 func seedDecides(s *story) {
 	s.test().Pinnable = true
@@ -16,15 +22,19 @@ func seedDecides(s *story) {
 }
 
 func TestWhichBuildsCallForARemedy(t *testing.T) {
-	checkStories(t, 10, func(s *story) { s.fail(8); s.fail(9) }, []storyCase{
+	checkStories(t, 10, func(s *story) { s.flake(8); s.flake(9) }, []storyCase{
 		{"two", nothingMore, ""},
-		{"three", func(s *story) { s.fail(4) }, "apply quarantine"},
-		{"one is too old", func(s *story) { s.fail(2) }, ""},
-		{"one build twice", func(s *story) { s.fail(9) }, ""},
-		{"one is a sweep", func(s *story) { s.fail(7, swept) }, ""},
-		{"one is an outage", func(s *story) { s.fail(7, func(r *Run) { r.Outage = true }) }, ""},
+		{"three", func(s *story) { s.flake(4) }, "apply quarantine"},
+		{"one is too old", func(s *story) { s.flake(2) }, ""},
+		{"one build twice", func(s *story) { s.flake(9) }, ""},
+		{"one is a sweep", func(s *story) { s.flake(7, swept) }, ""},
+		{"one is an outage", func(s *story) { s.flake(7, func(r *Run) { r.Outage = true }) }, ""},
+		{"one is of the same red spell", func(s *story) { s.fail(9.1) }, ""},
+		{"one is provoked", func(s *story) { s.fail(7, paused) }, ""},
+		{"one is a branch that never passed", func(s *story) { s.fail(7, onBranch) }, ""},
+		{"one that did", func(s *story) { s.fail(7, onBranch); s.pass(7, 1, onBranch) }, "apply quarantine"},
 		{"one is a stranger's word", func(s *story) { s.report(Report{At: on(7)}) }, ""},
-		{"all before a fix", func(s *story) { s.fail(7); s.fix(9.5) }, ""},
+		{"all before a fix", func(s *story) { s.flake(7); s.fix(9.5) }, ""},
 	})
 }
 
@@ -65,10 +75,10 @@ func TestAutomaticRemedies(t *testing.T) {
 		{"broken", func(s *story) { s.run(9.9, flake.Failed, 20, swept) }, ""},
 		{"a sweep can find the cause", func(s *story) { s.canSweep() }, "sweep"},
 		{"that sweep is running", func(s *story) { s.canSweep(); s.Sweeps.Pending = true }, ""},
-		{"that sweep found none", func(s *story) { s.canSweep(); s.Sweeps.LastAt = on(9.6) }, "apply quarantine"},
+		{"that sweep found none", func(s *story) { s.canSweep(); s.search(9.6, 0) }, "apply quarantine"},
 		{
 			"that sweep never came back",
-			func(s *story) { s.fail(8.5); s.canSweep(); s.Sweeps.Pending = true }, "apply quarantine",
+			func(s *story) { s.flake(8.5); s.canSweep(); s.Sweeps.Pending = true }, "apply quarantine",
 		},
 	})
 }
@@ -78,21 +88,26 @@ func TestLifting(t *testing.T) {
 		return func(s *story) { s.pr(PR{Remedy: flake.Quarantine, Lift: true, State: state, At: on(9)}) }
 	}
 	provenUnderQuarantine := func(s *story) {
-		s.remedy(flake.Quarantine, 1)
-		s.fix(5)
-		s.pass(6, 3000, swept)
+		s.remedy(flake.Quarantine, 0.5)
+		provedFix(s)
 		s.run(8, flake.Skipped, 1)
 	}
 	checkStories(t, 10, provenUnderQuarantine, []storyCase{
 		{"all else holds", nothingMore, "lift quarantine"},
-		{"a seed is left", func(s *story) { s.fail(0, seeded("1")) }, ""},
+		{"a seed is left", func(s *story) { s.fail(0, seeded("1")) }, "sweep"},
 		{"held", func(s *story) { s.Hold.At = on(9) }, ""},
 		{"turned off", func(s *story) { s.cfg.Automatic.Lift = false }, ""},
 		{"no safe edit", func(s *story) { s.test().Remedies[0].Liftable = false }, ""},
 		{"open", lift(PROpen), ""},
 		{"merged", func(s *story) { lift(PRMerged)(s); s.test().Remedies = nil }, "close fixed"},
 		{"refused", lift(PRClosed), "close accepted"},
-		{"closed since it failed again", func(s *story) { lift(PRClosed)(s); s.fail(8.5, swept) }, ""},
+		{"closed since it failed again", func(s *story) { lift(PRClosed)(s); s.fail(8.5, paused) }, ""},
+		{"closed by a bot", func(s *story) { lift(PRClosed)(s); s.test().PRs[1].Lapsed = true }, ""},
+		{"with no proof yet", func(s *story) { s.test().Contrasts = nil }, "sweep"},
+		{"where none can be had", func(s *story) { s.test().Contrasts, s.Sweeps.Machines = nil, nil }, "lift quarantine"},
+		{"where they would cost too much", func(s *story) {
+			s.test().Contrasts, s.test().Searches[0].Seconds = nil, 50*300
+		}, "lift quarantine"},
 	})
 }
 

@@ -22,7 +22,9 @@ func chooseRuns(t *Test) []Run {
 		// An earlier issue's failed builds stay, but measure no rate.
 		r.Opener = r.Opener || r.At.Before(t.ReportedAt)
 		r.Pinned = r.Pinned || t.pinnedUnseen(&r)
-		runs = append(runs, r)
+		if !r.Unnamed || t.surelyRan(&r) {
+			runs = append(runs, r)
+		}
 	}
 	byTime := func(a, b Run) int { return a.At.Compare(b.At) }
 	if !slices.IsSortedFunc(runs, byTime) {
@@ -34,11 +36,21 @@ func chooseRuns(t *Test) []Run {
 	return runs
 }
 
+// surelyRan is true if the source shows that a green job ran the test: it is there, and was not skipped.
+func (t *Test) surelyRan(r *Run) bool {
+	skips := func(remedy Remedy) bool {
+		// Somebody's own skip may be older than our first sight of it.
+		return remedy.Kind == flake.Quarantine && (!remedy.Ours || !r.At.Before(remedy.Since))
+	}
+	skipped := func(p Period) bool { return p.Remedy == flake.Quarantine && p.holds(r.At.Add(-buildInFlight), r.At) }
+	return t.Found && !slices.ContainsFunc(t.Remedies, skips) && !slices.ContainsFunc(t.Lifted, skipped)
+}
+
 // pinnedUnseen is true of a run under a pin that the source does not show now.
 // A sweep undoes the pins that it can see, and marks its own runs.
 func (t *Test) pinnedUnseen(r *Run) bool {
 	for _, p := range t.Lifted {
-		if p.Remedy == flake.Pin && r.ordinary() && p.holds(r.At) {
+		if p.Remedy == flake.Pin && r.ordinary() && p.holds(r.At, r.At) {
 			return true
 		}
 	}
@@ -68,15 +80,14 @@ type Period struct {
 	To     time.Time    `json:"to"`
 }
 
-func (p Period) holds(t time.Time) bool { return !t.Before(p.From) && t.Before(p.To) }
+// holds reports whether it was in force at some time from one to another.
+func (p Period) holds(from, to time.Time) bool { return !to.Before(p.From) && from.Before(p.To) }
 
-// FlakeIn finds a failure that a retry, or another run of the same commit on the same platform, did not repeat.
+// FlakeIn finds a failure that a retry, or another run of the same code in the same job, did not repeat.
 func FlakeIn(runs []Run) (Run, bool) {
 	for _, run := range runs {
-		passedToo := func(other Run) bool {
-			return other.CanPass() && other.Commit == run.Commit && other.Platform == run.Platform
-		}
-		if run.Failed() && !run.Outage && slices.ContainsFunc(runs, passedToo) {
+		passedToo := func(other Run) bool { return other.CanPass() && run.repeats(&other) }
+		if run.Failed() && !run.Outage && (run.CanPass() || slices.ContainsFunc(runs, passedToo)) {
 			return run, true
 		}
 	}

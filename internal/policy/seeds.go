@@ -35,7 +35,7 @@ func (s *subject) failingSeeds() (seeds []failingSeed) {
 		}
 		seeds = append(seeds, failingSeed{seed, platform, at})
 	}
-	for _, report := range s.countedReports {
+	for _, report := range s.reports {
 		for _, seed := range report.Seeds {
 			add(seed, report.Platform, report.At, report.Trusted)
 		}
@@ -58,20 +58,35 @@ func (s *subject) checkSeeds() {
 		return
 	}
 	passes := map[string][]*Run{}
-	for _, r := range slices.Backward(s.runs) {
-		if r.Passed() && r.Seed.Value != "" {
+	for _, r := range slices.Concat(s.runs, s.aside, s.contrastReplays()) {
+		if r.Seed.Value != "" && s.clears(r) && (s.inScope(r) || r.Recipe != "") {
 			passes[r.Seed.Value] = append(passes[r.Seed.Value], r)
 		}
 	}
 	for _, seed := range failing {
 		replayed := slices.ContainsFunc(passes[seed.Value], func(r *Run) bool {
-			return sameSeed(r.Seed, seed.Seed) && r.At.After(seed.at) && s.clears(r, seed.platform)
+			return sameSeed(r.Seed, seed.Seed) && r.At.After(seed.at) && covers(r.Platform, seed.platform)
 		})
 		if !replayed {
 			s.unreplayedOn = append(s.unreplayedOn, seed)
 		}
 	}
 	s.Seeds, s.Unreplayed = distinctSeeds(failing), distinctSeeds(s.unreplayedOn)
+}
+
+// contrastReplays returns those that passed in contrasts of the present code.
+func (s *subject) contrastReplays() (runs []*Run) {
+	for _, g := range s.grounds {
+		for _, c := range g.attempts {
+			for _, seed := range c.Replayed {
+				runs = append(runs, &Run{
+					At: c.At, Outcome: flake.Passed, Seed: seed, Platform: c.Platform, Recipe: c.Recipe,
+					Source: flake.FromSweep, OnDefault: true, HasFix: true,
+				})
+			}
+		}
+	}
+	return runs
 }
 
 // distinctSeeds drops the platforms, and keeps the name of a seed's mechanism if any sighting gave it.

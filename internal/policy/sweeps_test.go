@@ -8,27 +8,20 @@ import (
 	"github.com/flaketender/flaketender/internal/flake"
 )
 
-// lookedOnDayOne has a sweep of a two-second test that failed once in 150.
-func lookedOnDayOne(s *story) {
-	s.canSweep()
-	s.pass(1, 149, swept, lasting(2))
-	s.fail(1, swept, lasting(2), seeded("5"))
-	s.Sweeps.LastAt, s.Sweeps.IssueMinutes = on(1), 5
-	s.test().Finding.Cause = flake.BySeed
-}
-
 func tickedAnd(more func(*story)) func(*story) {
 	return func(s *story) { s.Sweeps.Ticked = true; more(s) }
 }
 
-func TestTheFirstLook(t *testing.T) {
+func reproduced(s *story) { s.canSweep(); s.search(0, 10) }
+
+func TestTheFirstSearch(t *testing.T) {
 	checkStories(t, 0, func(s *story) { s.canSweep() }, []storyCase{
 		{"at once", nothingMore, "sweep"},
 		{"not of a test that was not found", func(s *story) { s.test().Found = false }, ""},
-		{"with no workflow", func(s *story) { s.Sweeps.Available = false }, ""},
+		{"with no workflow", func(s *story) { s.Sweeps.Machines = nil }, ""},
 		{"turned off", func(s *story) { s.cfg.Automatic.Sweep = false }, ""},
 		{"already under way", func(s *story) { s.Sweeps.Pending = true }, ""},
-		{"not again if it came back empty", func(s *story) { s.Sweeps.LastAt = on(0) }, ""},
+		{"not again if it found nothing", tickedAnd(func(s *story) { s.search(0, 0) }), ""},
 		{"out of reach", func(s *story) { s.report(Report{At: on(0), Platform: "+gpu"}) }, ""},
 		{"on each platform that failed", func(s *story) {
 			s.canSweep("windows", "macos")
@@ -38,33 +31,38 @@ func TestTheFirstLook(t *testing.T) {
 	})
 }
 
-func TestWatchingLeavesMinutesForAFix(t *testing.T) {
-	failsOnlyInBuilds := func(s *story) {
-		s.canSweep()
-		s.pass(1, 150, swept, lasting(2))
-		s.fail(9)
-		s.Sweeps.LastAt, s.Sweeps.Ticked = on(1), true
-	}
-	checkStories(t, 10, failsOnlyInBuilds, []storyCase{
-		{"with most of them left", func(s *story) { s.Sweeps.IssueMinutes = 100 }, "sweep"},
-		{"with half spent", func(s *story) { s.Sweeps.IssueMinutes = 150 }, ""},
+func TestSearchesInVainAreFewAndFarApart(t *testing.T) {
+	checkStories(t, 21, func(s *story) { s.canSweep(); s.search(0, 0); s.Sweeps.Ticked = true }, []storyCase{
+		{"a second", nothingMore, "sweep"},
+		{"not within a week", func(s *story) { s.search(15, 0) }, ""},
+		{"no fourth", func(s *story) { s.search(7, 0); s.search(14, 0) }, ""},
+		{"none after a thorough one", func(s *story) { s.test().Searches[0].Runs = 1000 }, ""},
+		{"none while the set-up is broken", func(s *story) { s.test().Searches[0].Passed = 0 }, ""},
 	})
 }
 
 func TestLaterSweeps(t *testing.T) {
-	slow := func(s *story) { s.pass(2, 1000, swept, lasting(60)) }
-	checkStories(t, 10, lookedOnDayOne, []storyCase{
+	spent := func(today, issue int) func(*story) {
+		return func(s *story) { s.Sweeps.TodaySeconds, s.Sweeps.IssueSeconds = today*minute, issue*minute }
+	}
+	fixedAnd := func(more func(*story)) func(*story) { return func(s *story) { s.fix(9); more(s) } }
+	proposed := func(s *story) { s.test().Proposals = []Proposal{{PR: 7, Base: "base", Head: "tip"}} }
+	checkStories(t, 10, func(s *story) { reproduced(s); s.push(5, "later") }, []storyCase{
 		{"wait for the schedule", nothingMore, ""},
 		{"on the schedule", tickedAnd(nothingMore), "sweep"},
-		{"at once after a fix", func(s *story) { s.fix(9) }, "sweep"},
-		{"at once for a stranger", func(s *story) { s.report(Report{At: on(9)}) }, "sweep"},
+		{"not of code that has not changed", tickedAnd(func(s *story) { s.push(0, "first") }), ""},
+		{"at once after a fix", fixedAnd(nothingMore), "sweep"},
+		{"at once for a pull request", proposed, "sweep"},
+		{"once for each of its commits", func(s *story) {
+			proposed(s)
+			s.contrast(9, 20, 0, func(c *Contrast) { c.PR, c.Of = 7, "tip" })
+		}, ""},
 		{"not once closed", tickedAnd(func(s *story) { s.Open, s.Closed.At = false, on(9) }), ""},
-		{"not when the day's minutes are spent", tickedAnd(func(s *story) { s.Sweeps.TodayMinutes = 30 }), ""},
-		{"not from the minutes kept for a fix", tickedAnd(func(s *story) { s.Sweeps.IssueMinutes = 150 }), ""},
-		{"from those after a fix", func(s *story) { s.Sweeps.IssueMinutes = 150; s.fix(9) }, "sweep"},
-		{"not when the issue's minutes are spent", func(s *story) { s.Sweeps.IssueMinutes = 300; s.fix(9) }, ""},
-		{"not when they cannot reach the count", tickedAnd(func(s *story) { slow(s); s.fail(3) }), ""},
-		{"but still once after a fix", func(s *story) { slow(s); s.fix(9) }, "sweep"},
+		{"not when the day's minutes are spent", fixedAnd(spent(30, 0)), ""},
+		{"not from the minutes kept for a fix", tickedAnd(spent(0, 150)), ""},
+		{"from those after a fix", fixedAnd(spent(0, 150)), "sweep"},
+		{"not when the issue's minutes are spent", fixedAnd(spent(0, 300)), ""},
+		{"not on a machine that costs too much", fixedAnd(func(s *story) { s.Sweeps.Machines[0].Weight = 40 }), ""},
 		{"not while the set-up is broken", tickedAnd(func(s *story) { s.fail(2, swept, unfamiliar) }), ""},
 		{"nor when the test cannot be run", tickedAnd(func(s *story) { s.run(2, flake.NotRun, 1, swept) }), ""},
 		{"again once one works", tickedAnd(func(s *story) { s.fail(2, swept, unfamiliar); s.pass(3, 1, swept) }), "sweep"},
@@ -72,53 +70,49 @@ func TestLaterSweeps(t *testing.T) {
 }
 
 func TestWhatASweepIsAskedFor(t *testing.T) {
-	seeds := []flake.Seed{{Value: "5"}}
 	for name, c := range map[string]struct {
 		tell func(*story)
-		days float64
 		want SweepRequest
 	}{
-		"a first look": {
-			func(s *story) { s.canSweep("linux+gpu", "macos"); s.fail(0, seeded("5"), platform("")) }, 0,
-			SweepRequest{Platform: "linux", Runs: 151, Seconds: 600, Replay: seeds, FailedOn: "commit 0", Diagnose: true},
+		"a search": {
+			func(s *story) { s.canSweep("linux+gpu", "macos"); s.fail(0, seeded("5"), platform("")) },
+			SweepRequest{Runs: 150, Seconds: 120, Replay: []flake.Seed{{Value: "5"}}, Diagnose: true, Reproduce: true},
 		},
-		"little while it fails": {
-			tickedAnd(lookedOnDayOne), 2,
-			SweepRequest{Platform: "linux", Runs: 21, Seconds: 243, Replay: seeds, Scope: flake.Suite},
+		"a longer one for a slow test": {
+			func(s *story) { s.canSweep(); s.pass(1, 1, lasting(30)) },
+			SweepRequest{Runs: 150, Seconds: 600, Diagnose: true, Reproduce: true},
 		},
-		"a day's pace once it is quiet": {
-			tickedAnd(lookedOnDayOne), 10,
-			SweepRequest{Platform: "linux", Runs: 150, Seconds: 600, Replay: seeds, Scope: flake.Suite},
+		"a contrast under the recipe": {
+			reproducedThenFixed,
+			SweepRequest{Seconds: 960, Scope: flake.Alone, Under: "pause", Before: "fix~1", After: "fix", Failures: 20},
 		},
-		"no seed that a sweep drew, where none decides": {
-			tickedAnd(func(s *story) { lookedOnDayOne(s); s.test().Finding.Cause = flake.ByChance }), 10,
-			SweepRequest{Platform: "linux", Runs: 150, Seconds: 600, Scope: flake.Suite},
+		"only what an earlier one lacks": {
+			func(s *story) { reproducedThenFixed(s); s.contrast(2, 8, 0) },
+			SweepRequest{Seconds: 510, Scope: flake.Alone, Under: "pause", Before: "fix~1", After: "fix", Failures: 2},
 		},
-		"the whole day after a fix": {
-			func(s *story) { lookedOnDayOne(s); s.fix(10); s.Sweeps.TodayMinutes = 10 }, 10,
-			SweepRequest{Platform: "linux", Runs: 600, Seconds: 1200, Replay: seeds, Scope: flake.Suite},
+		"one that searches the old code": {
+			func(s *story) { s.canSweep(); s.fix(1) },
+			SweepRequest{Seconds: 900, Before: "fix~1", After: "fix", Failures: 10},
 		},
-		"all that a quick test needs, alone": {
-			func(s *story) {
-				s.canSweep()
-				s.fail(0)
-				s.pass(1, 100, alone, lasting(0.1))
-				s.run(1, flake.Failed, 50, alone, lasting(0.1))
-				s.fix(2)
-			}, 2,
-			SweepRequest{Platform: "linux", Runs: 360, Seconds: 234, Scope: flake.Alone},
+		"an old issue's, with the day of its report": {
+			func(s *story) { s.canSweep(); s.test().Reports[0].At = on(-400); s.search(0, 0) },
+			SweepRequest{Seconds: 900, BeforeAt: on(-400), Failures: 10},
+		},
+		"a check of the head": {
+			func(s *story) { provedFix(s); s.push(2, "later") },
+			SweepRequest{Runs: 21, Seconds: 243, Scope: flake.Alone, Under: "pause"},
 		},
 	} {
 		s := newStory()
 		c.tell(s)
-		d := s.decide(c.days)
-		if summary(d) != "sweep" {
+		d := s.decide(10)
+		if c.want.Platform = "linux"; summary(d) != "sweep" {
 			t.Fatalf("%s: %+v", name, d)
 		}
 		if diff := cmp.Diff(c.want, *d.Actions[0].Sweep); diff != "" {
 			t.Errorf("%s:\n%s", name, diff)
 		}
-		if later := s.decide(c.days + 0.1).Actions[0].Key; later != d.Actions[0].Key {
+		if later := s.decide(10.1).Actions[0].Key; later != d.Actions[0].Key {
 			t.Errorf("%s: the key went from %s to %s with no sweep", name, d.Actions[0].Key, later)
 		}
 	}
@@ -126,13 +120,12 @@ func TestWhatASweepIsAskedFor(t *testing.T) {
 
 func TestItSaysWhySweepsStopped(t *testing.T) {
 	s := newStory()
-	lookedOnDayOne(s)
-	s.fix(2)
-	s.Sweeps.TodayMinutes = 30
+	reproducedThenFixed(s)
+	s.Sweeps.TodaySeconds = 30 * minute
 	if d := s.decide(10.5); !d.WantsSweep || !d.Wake.Equal(on(11)) || d.Tests[0].OutOfBudget {
 		t.Errorf("with the day spent: %+v", d)
 	}
-	s.Sweeps.LastAt, s.Sweeps.IssueMinutes = on(3), 290
+	s.Sweeps.IssueSeconds = 299 * minute
 	if d := s.decide(10.5); d.WantsSweep || !d.Tests[0].OutOfBudget {
 		t.Errorf("with the issue's minutes spent: %+v", d)
 	}
@@ -142,43 +135,9 @@ func TestItSaysWhySweepsStopped(t *testing.T) {
 	}
 }
 
-func TestACloseWaitsForAStrangersSweep(t *testing.T) {
-	const closes = "close no_longer_failing"
-	reported := func(s *story) {
-		s.canSweep()
-		s.pass(1, 3000, swept)
-		s.Sweeps.LastAt = on(1)
-		s.report(Report{At: on(19)})
+func TestMachinesBillWholeMinutes(t *testing.T) {
+	windows := Machine{Weight: 2, Setup: 90}
+	if seconds, enough := windows.Buys(500); windows.Price(31) != 360 || seconds != 150 || !enough {
+		t.Errorf("31 s cost %d, and 500 buy %d", windows.Price(31), seconds)
 	}
-	checkStories(t, 20, reported, []storyCase{
-		{"it is asked for", nothingMore, "sweep"},
-		{"it is running", func(s *story) { s.Sweeps.Pending = true }, ""},
-		{"it passed", func(s *story) { s.Sweeps.LastAt = on(19.5) }, closes},
-		{"one was uploaded", func(s *story) { s.pass(19.5, 10, swept) }, closes},
-		{"it never came back", func(s *story) { s.Sweeps.Pending, s.test().Reports[1].At = true, on(12) }, closes},
-		{"none can be had, so builds get the quiet days", func(s *story) { s.Sweeps.Available = false }, ""},
-	})
-}
-
-func TestRepeatedReportsCannotHoldAnIssueOrSpendItsBudget(t *testing.T) {
-	s := newStory()
-	s.canSweep()
-	s.pass(0.5, 3000, swept)
-	s.Sweeps.LastAt = on(0.5)
-	sweeps := 0
-	for hour := 24; hour < 24*10; hour++ {
-		days := float64(hour) / 24
-		s.report(Report{At: on(days)})
-		switch d := s.decide(days); summary(d) {
-		case "sweep":
-			sweeps, s.Sweeps.LastAt = sweeps+1, on(days)
-		case "close no_longer_failing":
-			s.report(Report{At: on(9), Platform: "macos", Seeds: []flake.Seed{{Value: "9"}}})
-			if late := s.decide(9); sweeps != maxAsks || late.Ending == "" {
-				t.Errorf("after %d sweeps and one more report: %+v", sweeps, late)
-			}
-			return
-		}
-	}
-	t.Errorf("still open after %d sweeps", sweeps)
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -37,8 +38,8 @@ func Hides(before, after kit.Project, was, now flake.Test) (string, error) {
 		return "", err
 	}
 	added := func(remedy flake.Remedy) bool {
-		other := func(m kit.Mark) bool { return m.Remedy != remedy }
-		return len(slices.DeleteFunc(slices.Clone(newMarks), other)) > len(slices.DeleteFunc(slices.Clone(oldMarks), other))
+		is := func(m kit.Mark) bool { return m.Remedy == remedy }
+		return len(list.Filter(newMarks, is)) > len(list.Filter(oldMarks, is))
 	}
 	old, changed := textOf(before, was), textOf(after, now)
 	switch {
@@ -56,6 +57,11 @@ func Hides(before, after kit.Project, was, now flake.Test) (string, error) {
 
 // Body returns a resolved test's code, without comments or the insides of strings.
 func Body(p kit.Project, t flake.Test) string { return textOf(p, t).body }
+
+// Retries reports whether a resolved test's source has a framework try it again when it fails.
+func Retries(p kit.Project, t flake.Test) bool {
+	return declaredRetry().MatchString(textOf(p, t).around)
+}
 
 // MayFail reports whether a line of source could be where a test failed.
 func MayFail(line string) bool { return checks().MatchString(line) }

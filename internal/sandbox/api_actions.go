@@ -57,6 +57,16 @@ func parseCreated(filter string) (from, to time.Time, ok bool) {
 
 func (c *call) getRun() reply { return ok200(c.run.wire()) }
 
+func (c *call) getAttempt() reply {
+	switch attempt := int(c.number("attempt_number")); {
+	case attempt < 1 || attempt > c.run.attempt:
+		return notFound()
+	case attempt < c.run.attempt:
+		return ok200(c.run.earlier[attempt-1].wire())
+	}
+	return c.getRun()
+}
+
 func (c *call) listJobs() reply {
 	attempt := int(c.number("attempt_number"))
 	if attempt < 1 || attempt > c.run.attempt {
@@ -82,6 +92,9 @@ func (c *call) getJob() reply {
 
 func (c *call) jobLog() reply {
 	return c.withJob(func(run *Run, j job) reply {
+		if c.now().Before(j.finished.Add(j.LogLag)) {
+			return notFound()
+		}
 		log, stamp := []byte("\uFEFF"), j.finished.Format("2006-01-02T15:04:05.0000000Z ")
 		for line := range strings.Lines(j.Log) {
 			log = append(append(log, stamp...), line...)

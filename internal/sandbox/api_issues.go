@@ -90,7 +90,7 @@ func (c *call) updateIssue() reply {
 
 func (c *call) timeline() reply {
 	visible := slices.DeleteFunc(slices.Clone(c.issue.timeline), func(e event) bool {
-		return e.source != nil && (!e.source.present() || !c.who.sees(e.source.Repo))
+		return e.source != nil && (c.options.NoCrossReferences || !e.source.present() || !c.who.sees(e.source.Repo))
 	})
 	return list(c, visible, c.issue.wireEvent)
 }

@@ -7,9 +7,14 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/flaketender/flaketender/internal/sandbox/gitstore"
 )
 
 func (c *call) listPulls() reply {
+	if c.repo.pullsOff {
+		return notFound()
+	}
 	state, head := cmp.Or(c.query.Get("state"), "open"), c.query.Get("head")
 	pulls := slices.DeleteFunc(c.repo.pulls(), func(p *Pull) bool {
 		// GitHub ignores a head that names no owner.
@@ -25,6 +30,27 @@ func (c *call) listPulls() reply {
 }
 
 func (c *call) getPull() reply { return ok200(c.issue.pull.wirePull(true)) }
+
+type wirePullFile struct {
+	SHA         string `json:"sha"`
+	Name        string `json:"filename"`
+	Status      string `json:"status"`
+	Additions   int    `json:"additions"`
+	Deletions   int    `json:"deletions"`
+	Changes     int    `json:"changes"`
+	BlobURL     string `json:"blob_url"`
+	RawURL      string `json:"raw_url"`
+	ContentsURL string `json:"contents_url"`
+}
+
+func (c *call) listPullFiles() reply {
+	p := c.issue.pull
+	return list(c, p.paths(), func(path string) wirePullFile {
+		entry, _ := c.repo.git.Find(p.head.Tree, path)
+		url := c.repo.apiURL() + "/git/blobs/" + entry.SHA
+		return wirePullFile{SHA: entry.SHA, Name: path, Status: "changed", BlobURL: url, RawURL: url, ContentsURL: url}
+	})
+}
 
 func (c *call) createPull() reply {
 	var request struct{ Title, Body, Head, Base string }
@@ -116,6 +142,7 @@ func (p *Pull) wirePull(detailed bool) json.RawMessage {
 		w.MergeCommit, detail.Merged, detail.MergedBy = p.merge.SHA, true, p.s.wireUser(p.closedBy)
 	}
 	if detailed {
+		detail.Commits = len(gitstore.Between(p.target(), p.head))
 		w.wirePullDetail = detail
 	}
 	return withLinks(w, w.URL, "commits diff issue patch review_comment review_comments statuses")

@@ -19,6 +19,8 @@ type Pull struct {
 	branch, base string
 	head         *gitstore.Commit
 	merge        *gitstore.Commit // nil unless merged
+	onto         *gitstore.Commit // what its base was when it merged
+	linked       []*Issue         // from the sidebar
 }
 
 // PullOptions describe a new pull request.
@@ -89,14 +91,33 @@ func (p *Pull) land(by, message string, secondParent *gitstore.Commit) (string, 
 	if err != nil {
 		return "", fmt.Errorf("merge #%d: %w", p.Number, err)
 	}
-	p.merge = r.git.PutCommit(tree, by, message, p.s.now(), r.branches[p.base], secondParent)
+	return p.landAs(by, r.git.PutCommit(tree, by, message, p.s.now(), r.branches[p.base], secondParent)), nil
+}
+
+// Rebase is Merge as a copy of each of the branch's commits. The last of them stands as the merge commit.
+func (p *Pull) Rebase(by string) (string, error) {
+	defer p.s.lock()()
+	r, tip := p.Repo, p.target()
+	for _, c := range gitstore.Between(tip, p.head) {
+		tree, err := r.git.Merge(p.target(), c)
+		if err != nil {
+			return "", fmt.Errorf("rebase #%d: %w", p.Number, err)
+		}
+		tip = r.git.PutCommit(tree, by, c.Message, p.s.now(), tip)
+	}
+	return p.landAs(by, tip), nil
+}
+
+func (p *Pull) landAs(by string, merge *gitstore.Commit) string {
+	r := p.Repo
+	p.onto, p.merge = p.target(), merge
 	p.record(event{kind: "merged", by: by, commit: p.merge.SHA, repo: r})
 	p.close(event{by: by})
 	r.moveBranch(by, p.base, p.merge)
-	for _, m := range r.mentions(prose(p.body)) {
-		if m.closes && p.base == r.DefaultBranch {
-			m.issue.close(event{by: by})
+	for _, issue := range p.closes() {
+		if p.base == r.DefaultBranch {
+			issue.close(event{by: by})
 		}
 	}
-	return p.merge.SHA, nil
+	return p.merge.SHA
 }

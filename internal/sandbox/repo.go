@@ -26,6 +26,7 @@ type Repo struct {
 	owner, name  string
 	private      bool
 	archived     bool
+	pullsOff     bool
 	parent       *Repo // of a fork
 	created      time.Time
 	installation *Installation
@@ -48,6 +49,12 @@ type RepoOptions struct {
 	Files         map[string]string // of the first commit; with none, the repository is empty
 	Roles         map[string]string // as for SetRole, by login
 	Labels        []string
+}
+
+// SwitchOffPulls makes the listing of pull requests give 404, as that setting does.
+func (r *Repo) SwitchOffPulls() {
+	defer r.s.lock()()
+	r.pullsOff = true
 }
 
 // CreateRepo creates OWNER/NAME outside any installation.

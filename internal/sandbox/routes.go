@@ -68,12 +68,14 @@ func routes() []route {
 		{get, repoPath + "/pulls", "pull_requests", (*call).listPulls},
 		{post, repoPath + "/pulls", "pull_requests", (*call).createPull},
 		{get, repoPath + "/pulls/{pull_number}", "pull_requests", (*call).getPull},
+		{get, repoPath + "/pulls/{pull_number}/files", "pull_requests", (*call).listPullFiles},
 		{patch, repoPath + "/pulls/{pull_number}", "pull_requests", (*call).updatePull},
 
 		{post, repoPath + "/actions/workflows/{workflow_id}/dispatches", "actions", (*call).dispatch},
 		{get, repoPath + "/actions/workflows/{workflow_id}/runs", "actions", (*call).listRuns},
 		{get, repoPath + "/actions/runs", "actions", (*call).listRuns},
 		{get, run, "actions", (*call).getRun},
+		{get, run + "/attempts/{attempt_number}", "actions", (*call).getAttempt},
 		{get, run + "/attempts/{attempt_number}/jobs", "actions", (*call).listJobs},
 		{get, run + "/artifacts", "actions", (*call).listArtifacts},
 		{post, run + "/rerun-failed-jobs", "actions", (*call).rerunFailedJobs},
@@ -94,6 +96,10 @@ func (s *Sandbox) handler() http.Handler {
 			mux.HandleFunc(rt.method+" "+s.apiPrefix()+"/repositories/{repository_id}"+rest, serve)
 		}
 	}
+	mux.HandleFunc(http.MethodPost+" "+strings.TrimSuffix(s.apiPrefix(), "/v3")+GraphQL,
+		func(w http.ResponseWriter, req *http.Request) {
+			s.serve(route{http.MethodPost, GraphQL, asInstalled, (*call).linkedPulls}, w, req)
+		})
 	mux.Handle("/", s.pages())
 	return mux
 }

@@ -44,6 +44,7 @@ type Job struct {
 	Conclusion string   // default: the Result's
 	Log        string   // GitHub's timestamps are added
 	Duration   time.Duration
+	LogLag     time.Duration // for how long after the job its log is not found
 }
 
 // Artifact is an upload of a Result.
@@ -72,6 +73,7 @@ type Run struct {
 	expired    bool
 	jobs       []job
 	artifacts  []artifact
+	earlier    []Run // as each earlier attempt left it
 }
 
 type job struct {
@@ -121,6 +123,9 @@ func (r *Repo) newRun(o RunOptions) *Run {
 // start begins the next attempt.
 func (run *Run) start() *Run {
 	now := run.Repo.s.now()
+	if run.attempt > 0 {
+		run.earlier = append(run.earlier, *run)
+	}
 	run.attempt++
 	run.conclusion, run.started, run.updated = "", now, now
 	if run.attempt == 1 { // GitHub sends no "requested" for a re-run

@@ -27,13 +27,14 @@ const (
 
 // Options configure a sandbox.
 type Options struct {
-	Manifest     []byte      // the App's app.yml
-	Unregistered bool        // there is no App until a browser registers one
-	Clock        clock.Clock // for all but JWTs and tokens, which go by real time
-	Enterprise   bool        // behave like GitHub Enterprise Server
-	Seed         uint64      // for faults and disorder
-	PageSize     int         // a lower cap on lists, to try paging on little data
-	TreeSize     int         // a lower cap on recursive trees
+	Manifest          []byte      // the App's app.yml
+	Unregistered      bool        // there is no App until a browser registers one
+	Clock             clock.Clock // for all but JWTs and tokens, which go by real time
+	NoCrossReferences bool        // timelines leave them out, as they do for some tokens
+	Enterprise        bool        // behave like GitHub Enterprise Server
+	Seed              uint64      // for faults and disorder
+	PageSize          int         // a lower cap on lists, to try paging on little data
+	TreeSize          int         // a lower cap on recursive trees
 
 	OnExchange func(Exchange) // sees every API request and its reply
 	OnWebhook  func(Webhook)  // sees every webhook that is sent or captured

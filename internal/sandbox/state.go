@@ -135,7 +135,7 @@ func (p *Pull) State() PullState {
 // target is the base branch as the pull request last saw it.
 func (p *Pull) target() *gitstore.Commit {
 	if p.merge != nil {
-		return p.merge.Parents[0]
+		return p.onto
 	}
 	return p.Repo.branches[p.base]
 }

@@ -72,7 +72,7 @@ func (s *Store) HistoryBy(
 // appendRuns is the inner loop of a scheduled pass. It scans only into types that need no reflection.
 func (s *Store) appendRuns(ctx context.Context, runs *[]policy.Run, repo, id int64) error {
 	rows, err := s.read.QueryContext(ctx, `SELECT at, outcome, times, commit_sha, platform, seed, seed_by,
-			scope, source, millis, failure, reason, build, url, flags
+			scope, source, millis, failure, reason, build, url, flags, job, recipe
 		FROM runs WHERE repo_id = $1 AND test_id = $2 ORDER BY at, batch, n`, repo, id)
 	if err != nil {
 		return err
@@ -84,7 +84,7 @@ func (s *Store) appendRuns(ctx context.Context, runs *[]policy.Run, repo, id int
 	fields := []any{
 		asTime{&r.At}, (*string)(&r.Outcome), asInt{&count}, &r.Commit, (*string)(&r.Platform), &r.Seed.Value, &r.Seed.By,
 		(*string)(&r.Scope), (*string)(&r.Source), asInt{&millis}, &failure,
-		asRedacted{&r.Reason}, asRedacted{&r.Build}, asRedacted{&r.URL}, asInt{&flags},
+		asRedacted{&r.Reason}, asRedacted{&r.Build}, asRedacted{&r.URL}, asInt{&flags}, &r.Job, (*string)(&r.Recipe),
 	}
 	for rows.Next() {
 		if err := rows.Scan(fields...); err != nil {
@@ -96,8 +96,7 @@ func (s *Store) appendRuns(ctx context.Context, runs *[]policy.Run, repo, id int
 			}
 		}
 		r.Count, r.Seconds = int(count), (time.Duration(millis) * time.Millisecond).Seconds()
-		r.OnDefault, r.Replay, r.Pinned = flags&flagOnDefault != 0, flags&flagReplay != 0, flags&flagPinned != 0
-		r.Outage, r.Opener, r.FailuresOnly = flags&flagOutage != 0, flags&flagOpener != 0, flags&flagFailuresOnly != 0
+		setFlags(&r, flags)
 		*runs = append(*runs, r)
 	}
 	return rows.Err()

@@ -29,17 +29,22 @@ func (s *Store) IssueUpdatedAt(ctx context.Context, repo int64, number int) (tim
 	return unstamp(ms), found, err
 }
 
-// Tracking says whether a repository has tracked issues, and open ones among them.
-func (s *Store) Tracking(ctx context.Context, repo int64) (some, open bool, err error) {
+// Tracking says whether a repository has tracked issues, and among them any that want passes.
+func (s *Store) Tracking(ctx context.Context, repo int64) (some, counting bool, err error) {
 	isOpen, some, err := selectOne(ctx, s.read, itself[bool],
 		`SELECT is_open FROM issues WHERE repo_id = $1 AND tracked = 1 ORDER BY is_open DESC LIMIT 1`, repo)
-	return some, isOpen, err
+	if err != nil || !some || isOpen {
+		return some, isOpen, err
+	}
+	proving, err := s.Watches(ctx, repo, issue.WatchProof)
+	return some, len(proving) > 0, err
 }
 
-// OpenIssues lists the open tracked issues, or only those that want a sweep. The longest unswept comes first.
+// OpenIssues lists the tracked issues that want a sweep, and unless only those are wanted, the other open ones.
+// The longest unswept comes first.
 func (s *Store) OpenIssues(ctx context.Context, repo int64, wantingSweep bool) ([]int, error) {
 	return selectAll(ctx, s.read, itself[int], `SELECT number FROM issues
-		WHERE repo_id = $1 AND tracked = 1 AND is_open = 1 AND wants_sweep >= $2 ORDER BY swept_at, number`,
+		WHERE repo_id = $1 AND tracked = 1 AND (wants_sweep = 1 OR is_open > $2) ORDER BY swept_at, number`,
 		repo, bit(wantingSweep))
 }
 

@@ -107,6 +107,23 @@ func TestReleasedDatabaseOpensWhole(t *testing.T) {
 	})
 }
 
+func TestOnlyAnIssueThatWasClosedAlreadyIsSettled(t *testing.T) {
+	for _, open := range []int{0, 1} {
+		t.Run(fmt.Sprint("open=", open), func(t *testing.T) {
+			onReleasedDatabases(t, func(t *testing.T, url, _ string) {
+				const set = `UPDATE issues SET is_open = $1, due_at = 0`
+				if _, err := database.Connect(t, url).ExecContext(t.Context(), set, open); err != nil {
+					t.Fatal(err)
+				}
+				r := rigAt(t, url, clock.NewManual(releasedAt))
+				if rec := must(r.Issues(t.Context(), releasedRepo))[0]; rec.Settled != (open == 0) || rec.DueAt.IsZero() {
+					t.Errorf("settled: %t, and due at %s", rec.Settled, rec.DueAt)
+				}
+			})
+		})
+	}
+}
+
 func releasedJob(kind string, number int) Job {
 	return Job{Kind: kind, Installation: releasedInstallation, Repo: releasedRepo, Number: number}
 }

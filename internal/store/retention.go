@@ -59,14 +59,14 @@ func (s *Store) testIDs(ctx context.Context, repo int64) ([]int64, error) {
 
 // rollUp works a test at a time, so that deliveries never wait long for the writer.
 //
-// Failures, replays and runs on a commit that also
-// failed stay as they are. The rest move to the start of their day and lose
-// their commit, so a roll-up can shorten a streak of passes but never lengthen one.
+// Failures, replays, sightings and runs on a commit that also failed stay as they are, and so do a merge queue's,
+// which count by their commit. The rest keep their setting, move to the start of their day and lose their commit,
+// so a roll-up can shorten a streak of passes but never lengthen one.
 func (s *Store) rollUp(ctx context.Context, repo, id int64, before time.Time) error {
 	const old = `FROM runs WHERE repo_id = $1 AND test_id = $2 AND at < $3 AND batch <> ` + rolledUp + `
-		AND NOT ` + runFailed + ` AND times > 0 AND (flags & $4) = 0
+		AND NOT ` + runFailed + ` AND times > 0 AND (flags & $4) = 0 AND outcome <> 'sighted'
 		AND commit_sha NOT IN (SELECT commit_sha FROM runs WHERE repo_id = $1 AND test_id = $2 AND ` + runFailed + `)`
-	args := []any{repo, id, stamp(before), int64(flagReplay)}
+	args := []any{repo, id, stamp(before), int64(flagReplay | flagQueued)}
 	if _, some, err := selectOne(ctx, s.read, itself[int], `SELECT 1 `+old+` LIMIT 1`, args...); err != nil || !some {
 		return err
 	}
@@ -76,8 +76,8 @@ func (s *Store) rollUp(ctx context.Context, repo, id int64, before time.Time) er
 				row_number() OVER () +
 					(SELECT count(*) FROM runs WHERE repo_id = $1 AND test_id = $2 AND batch = `+rolledUp+`),
 				outcome, sum(times), '', platform, '', '',
-				scope, source, sum(millis * times) / sum(times), '', '', '', '', flags `+old+`
-			GROUP BY repo_id, test_id, at / 86400000 * 86400000, outcome, platform, scope, source, flags`,
+				scope, source, sum(millis * times) / sum(times), '', '', '', '', flags, job, recipe `+old+`
+			GROUP BY repo_id, test_id, at / 86400000 * 86400000, outcome, platform, scope, source, flags, job, recipe`,
 			args...); err != nil {
 			return err
 		}

@@ -26,6 +26,10 @@ const (
 	flagOutage
 	flagOpener
 	flagFailuresOnly
+	flagQueued
+	flagTrialMerge
+	flagOnSide
+	flagUnnamed
 )
 
 // TestRuns is one test with some of its runs.
@@ -47,7 +51,15 @@ func testID(t flake.Test) int64 { return hashID(t.Runner, t.ID, t.File, t.Packag
 
 func flagsOf(r policy.Run) int64 {
 	return bit(r.OnDefault)*flagOnDefault | bit(r.Replay)*flagReplay | bit(r.Pinned)*flagPinned |
-		bit(r.Outage)*flagOutage | bit(r.Opener)*flagOpener | bit(r.FailuresOnly)*flagFailuresOnly
+		bit(r.Outage)*flagOutage | bit(r.Opener)*flagOpener | bit(r.FailuresOnly)*flagFailuresOnly |
+		bit(r.Queued)*flagQueued | bit(r.TrialMerge)*flagTrialMerge | bit(r.OnSide)*flagOnSide | bit(r.Unnamed)*flagUnnamed
+}
+
+func setFlags(r *policy.Run, flags int64) {
+	r.OnDefault, r.Replay, r.Pinned = flags&flagOnDefault != 0, flags&flagReplay != 0, flags&flagPinned != 0
+	r.Outage, r.Opener, r.FailuresOnly = flags&flagOutage != 0, flags&flagOpener != 0, flags&flagFailuresOnly != 0
+	r.Queued, r.TrialMerge, r.OnSide = flags&flagQueued != 0, flags&flagTrialMerge != 0, flags&flagOnSide != 0
+	r.Unnamed = flags&flagUnnamed != 0
 }
 
 // BatchSeen says whether this content has been stored before, and whether from this very build.
@@ -100,7 +112,7 @@ func (s *Store) insertRuns(ctx context.Context, tx *sql.Tx, repo, batch int64, t
 					return err
 				}
 			}
-			if r.Failed() && r.At.After(failedAt) {
+			if r.Failed() && r.Everyday() && r.At.After(failedAt) {
 				failedAt = r.At
 			}
 			runsOf[id] = append(runsOf[id], []any{
@@ -108,6 +120,7 @@ func (s *Store) insertRuns(ctx context.Context, tx *sql.Tx, repo, batch int64, t
 				storable(r.Commit), storable(string(r.Platform)), storable(r.Seed.Value), storable(r.Seed.By),
 				string(r.Scope), string(r.Source), int64(r.Seconds * float64(time.Second.Milliseconds())),
 				failure, redacted(r.Reason), redacted(r.Build), redacted(r.URL), flagsOf(r),
+				redacted(r.Job), storable(string(r.Recipe)),
 			})
 		}
 		raw, err := toJSON(t.Test)
@@ -137,7 +150,7 @@ func (s *Store) insertRuns(ctx context.Context, tx *sql.Tx, repo, batch int64, t
 }
 
 const runsTable = `runs (repo_id, test_id, at, batch, n, outcome, times, commit_sha, platform, seed, seed_by,
-	scope, source, millis, failure, reason, build, url, flags)`
+	scope, source, millis, failure, reason, build, url, flags, job, recipe)`
 
 const selectFailedOn = `SELECT 1 FROM runs WHERE repo_id = $1 AND commit_sha = $2 AND outcome = 'failed' LIMIT 1`
 
@@ -152,6 +165,14 @@ func (s *Store) FailingTests(ctx context.Context, repo int64, since time.Time) (
 	return selectAll(ctx, s.read, fromJSON[flake.Test],
 		`SELECT test FROM tests WHERE repo_id = $1 AND failed_at >= $2 ORDER BY failed_at, test_key, test_id`,
 		repo, stamp(since))
+}
+
+// FailedIn reports whether a test has failed in a CI job, under any name that could be its own.
+func (s *Store) FailedIn(ctx context.Context, repo int64, test flake.Test, job string) (bool, error) {
+	_, found, err := selectOne(ctx, s.read, itself[int], `SELECT 1 FROM runs WHERE repo_id = $1
+		AND test_id IN (SELECT test_id FROM tests WHERE repo_id = $1 AND test_key = $2 AND failed_at > 0)
+		AND job = $3 AND `+runFailed+` LIMIT 1`, repo, indexable(flake.Key(test)), redacted(job))
+	return found, err
 }
 
 // Ancestry maps commits to whether they hold an ancestor, as far as that has been asked.

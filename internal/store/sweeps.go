@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"time"
 
 	"github.com/flaketender/flaketender/internal/issue"
@@ -39,11 +40,13 @@ func (s *Store) TasksIn(ctx context.Context, repo int64, state issue.TaskState) 
 		selectTasks+`AND state = $2 ORDER BY at + 0, number, key`, repo, string(state))
 }
 
-// SweepSecondsToday adds up the cost of the tasks queued or started today (UTC).
+// selectSpent takes the start of the day as $2. What an unfinished task has reserved may be spent today.
+const selectSpent = `SELECT CAST(coalesce(sum(seconds), 0) AS BIGINT) FROM sweep_tasks
+	WHERE repo_id = $1 AND (at >= $2 OR state IN ('queued', 'running'))`
+
+// SweepSecondsToday adds up the cost of the tasks that started today (UTC), or have not ended.
 func (s *Store) SweepSecondsToday(ctx context.Context, repo int64) (int, error) {
-	seconds, _, err := selectOne(ctx, s.read, itself[int],
-		`SELECT CAST(coalesce(sum(seconds), 0) AS BIGINT) FROM sweep_tasks WHERE repo_id = $1 AND at >= $2`,
-		repo, stamp(s.now().UTC().Truncate(day)))
+	seconds, _, err := selectOne(ctx, s.read, itself[int], selectSpent, repo, stamp(s.now().UTC().Truncate(day)))
 	return seconds, err
 }
 
@@ -63,10 +66,25 @@ func (s *Store) saveTasks(ctx context.Context, tx *sql.Tx, repo int64, onConflic
 const replaceTask = `(repo_id, number, key) DO UPDATE SET state = excluded.state, sweep_id = excluded.sweep_id,
 	at = excluded.at, seconds = excluded.seconds, record = excluded.record`
 
-// QueueTask stores a task unless its key is taken, along with the jobs that will hand it out.
-func (s *Store) QueueTask(ctx context.Context, repo int64, task issue.Task, then ...Job) error {
+// ErrNoBudget means that a task costs more than is left of the day.
+var ErrNoBudget = errors.New("the day's sweep budget is spent")
+
+// QueueTask reserves a task's cost from a day's seconds and stores it, unless its key is taken, along with the jobs
+// that will hand it out.
+func (s *Store) QueueTask(ctx context.Context, repo int64, task issue.Task, perDay int, then ...Job) error {
 	task.State, task.At = issue.TaskQueued, s.now()
 	return s.write(ctx, func(tx *sql.Tx) error {
+		// This locks the repository's row, so that replicas reserve in turn.
+		if _, err := tx.ExecContext(ctx, `UPDATE repos SET sweep_at = sweep_at WHERE repo_id = $1`, repo); err != nil {
+			return err
+		}
+		spent, _, err := selectOne(ctx, tx, itself[int], selectSpent+` AND NOT (number = $3 AND key = $4)`,
+			repo, stamp(task.At.UTC().Truncate(day)), task.Issue, task.Key)
+		if err != nil {
+			return err
+		} else if spent+task.Cost() > perDay {
+			return ErrNoBudget
+		}
 		if err := s.saveTasks(ctx, tx, repo, `DO NOTHING`, []issue.Task{task}); err != nil {
 			return err
 		}

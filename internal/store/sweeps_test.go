@@ -1,6 +1,9 @@
 package store
 
 import (
+	"errors"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -17,14 +20,14 @@ func TestASweepFromTheWishToTheAnswer(t *testing.T) {
 		task := issue.Task{
 			Task: sweep.Task{Issue: rec, Test: discount(), Seconds: seconds}, Key: key, State: issue.TaskQueued, At: r.now(),
 		}
-		r.ok(r.QueueTask(ctx, shop, task, Job{Kind: "dispatch"}))
+		r.ok(r.QueueTask(ctx, shop, task, 600, Job{Kind: "dispatch"}))
 		return task
 	}
 	r.same("seconds", must(r.SweepSecondsToday(ctx, shop)), 0)
 	tasks := []issue.Task{queue(2, "z", 60), queue(1, "a", 30)}
-	queue(2, "z", 999)
+	queue(2, "z", 99)
 	r.same("queued", must(r.TasksIn(ctx, shop, issue.TaskQueued)), tasks)
-	r.same("seconds", must(r.SweepSecondsToday(ctx, shop)), 90)
+	r.same("seconds", must(r.SweepSecondsToday(ctx, shop)), 120)
 
 	sw := Sweep{Plan: sweep.Plan{ID: "nonce"}, Keys: []string{"z", "a"}, At: r.now()}
 	tasks[0].State, tasks[1].State = issue.TaskRunning, issue.TaskRunning
@@ -46,4 +49,22 @@ func TestASweepFromTheWishToTheAnswer(t *testing.T) {
 	r.wantDepth(Depth{Ready: 5})
 	r.clock.Advance(day)
 	r.same("seconds the next day", must(r.SweepSecondsToday(ctx, shop)), 0)
+}
+
+func TestTasksQueuedAtOnceKeepToTheDaysBudget(t *testing.T) {
+	r := newRig(t)
+	var queued atomic.Int32
+	var wg sync.WaitGroup
+	for n := range 20 {
+		wg.Go(func() {
+			err := r.QueueTask(t.Context(), shop, issue.Task{Task: sweep.Task{Issue: n, Seconds: 200}, Key: "a"}, 1800)
+			if err == nil {
+				queued.Add(1)
+			} else if !errors.Is(err, ErrNoBudget) {
+				t.Error(err)
+			}
+		})
+	}
+	wg.Wait()
+	r.same("tasks of four minutes in thirty", int(queued.Load()), 7)
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/git"
+	"github.com/flaketender/flaketender/internal/proof"
 	"github.com/flaketender/flaketender/internal/recipe"
 	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/runner/kit"
@@ -44,7 +45,7 @@ type commitSearch struct {
 	history  *history
 	setup    setup
 	// seen is what the setup gave on the last commit.
-	seen Count
+	seen proof.Count
 	runs int
 	// missing is the last submodule whose commit could not be had.
 	missing error
@@ -132,7 +133,7 @@ func (c *commitSearch) measure(ctx context.Context, steps int) error {
 	if failures == 0 {
 		return errors.New("the test fails too rarely on HEAD to bisect; give a seed that failed")
 	}
-	c.seen = Count{Runs: failures + count(runs, passed), Failed: failures}
+	c.seen = proof.Count{Runs: failures + count(runs, passed), Failed: failures}
 	c.runs = runsPerStep(c.seen.Failed, c.seen.Runs, steps)
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/proof"
 	"github.com/flaketender/flaketender/internal/runner"
 )
 
@@ -13,7 +14,7 @@ import (
 const commandMargin, leastCommandRuns = 20, 100
 
 // commandFor returns a line that makes the test fail as it did under a setup: the runner's own, if that can.
-func (j *job) commandFor(ctx context.Context, u setup, seen Count, failure *flake.Failure) string {
+func (j *job) commandFor(ctx context.Context, u setup, seen proof.Count, failure *flake.Failure) string {
 	s := u.stage
 	rounds := min(maxRuns, max(leastCommandRuns, commandMargin*seen.Runs/seen.Failed))
 	seeding := s.seedingUnder(u.under)

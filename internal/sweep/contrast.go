@@ -12,13 +12,14 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/list"
+	"github.com/flaketender/flaketender/internal/proof"
 	"github.com/flaketender/flaketender/internal/recipe"
 )
 
 const (
 	// The search for a recipe may take half of the budget. A recipe will do if it can fail so often in the other half,
 	// of which the old code gets half.
-	contrastFailures = 3 * fullFailures
+	contrastFailures = 3 * proof.FullFailures
 	// After a part of that half (one in so much), any recipe that fails is taken: a rare failure needs the time more.
 	settleShare = 3
 	// No trial starts in the last part of the budget (one in so much), so that those under way can end.
@@ -28,11 +29,11 @@ const (
 // contrast is the running of two versions against each other.
 type contrast struct {
 	*job
-	*Contrast
+	*proof.Contrast
 	before, after *stage
 	like          sought
 	// unlike holds, for each side, the failures that are not the reported one.
-	unlike map[*stage][]Other
+	unlike map[*stage][]proof.Other
 	// seeds are those under which the old code has failed.
 	seeds []flake.Seed
 	// skipped is why a trial of the new code did not run the test.
@@ -40,7 +41,7 @@ type contrast struct {
 }
 
 func (j *job) verify(ctx context.Context, checkout *workspace) {
-	c := &contrast{job: j, Contrast: &Contrast{Verdict: Unknown}, unlike: map[*stage][]Other{}}
+	c := &contrast{job: j, Contrast: &proof.Contrast{Verdict: proof.Unknown}, unlike: map[*stage][]proof.Other{}}
 	j.result.Contrast = c.Contrast
 	if j.result.Trials != nil {
 		c.Reason, j.result.Trials = sentence(j.stopReason), nil
@@ -50,8 +51,8 @@ func (j *job) verify(ctx context.Context, checkout *workspace) {
 	j.timed(ctx, func(ctx context.Context) { err = c.run(ctx, checkout) })
 	switch {
 	case errors.As(err, new(hiddenError)):
-		c.Verdict, c.Reason = NotFixed, err.Error()
-	case ctx.Err() != nil && c.Verdict == Unknown:
+		c.Verdict, c.Reason = proof.NotFixed, err.Error()
+	case ctx.Err() != nil && c.Verdict == proof.Unknown:
 		c.Reason = sentence(j.stopReason)
 	case errors.Is(err, context.DeadlineExceeded):
 		c.Reason = "The time ran out while the code was being built; allow more with --budget."
@@ -75,7 +76,7 @@ func (c *contrast) run(ctx context.Context, checkout *workspace) (err error) {
 	if err != nil {
 		return err
 	}
-	c.Recipe = u.under
+	c.Recipe, c.Scope, c.Narrow = u.under, u.level.scope(), u.level == ownFile
 	for _, s := range []*stage{c.before, c.after} {
 		if err := s.buildFor(ctx, u); err != nil {
 			return err
@@ -89,7 +90,8 @@ func (c *contrast) run(ctx context.Context, checkout *workspace) (err error) {
 	}
 	c.replaySeeds(ctx, u)
 	c.weighOthers()
-	if c.Verdict, c.Reason = judge(c.Before, c.After, c.after.cut > 0); c.After.Failed == 0 && c.Verdict == NotFixed {
+	c.Cut = c.after.cut > 0
+	if c.Verdict, c.Reason = proof.Judge(c.Before, c.After, c.Cut); c.After.Failed == 0 && c.Verdict == proof.NotFixed {
 		c.Reason = strings.TrimSuffix(c.Reason, ".") + ": " + c.skipped + "."
 	}
 	return nil
@@ -106,7 +108,9 @@ func hiddenOrBroken(err error) error {
 func (c *contrast) choose(ctx context.Context) (setup, error) {
 	if under := c.task.Under; under != "" {
 		u := setup{stage: c.before, under: under, aside: true}
-		if under.Conditions().Order {
+		if l, fixed := c.before.levelFor(c.task); fixed {
+			u.level = l
+		} else if under.Conditions().Order {
 			u.level = slices.Max(c.before.levels())
 		}
 		if err := c.measure(ctx, c.before, u.level); err != nil {
@@ -142,10 +146,13 @@ func (c *contrast) toss(ctx context.Context, u setup) error {
 	c.before.forks.retire(false)
 	c.after.forks.retire(false)
 	u.rival, c.after.cut = c.after, 0
+	began, enough := time.Now(), cmp.Or(c.task.Failures, proof.FullFailures)
 	err := c.trials(ctx, u, math.MaxInt, func(o *observation) bool {
 		c.count(o)
-		return settled(c.Before, c.After) || time.Now().After(lastStart) || c.After.NotRun-c.Before.NotRun > mostFailures
+		skips := c.After.NotRun-c.Before.NotRun > proof.MostFailures
+		return proof.Settled(c.Before, c.After, enough) || time.Now().After(lastStart) || skips
 	})
+	c.Seconds = seconds(time.Since(began))
 	if c.Before.Runs == 0 && err != nil {
 		return err
 	}
@@ -196,17 +203,27 @@ func (c *contrast) replaySeeds(ctx context.Context, u setup) {
 		known = append(known, list.First(c.seeds, badRuns)...)
 	}
 	u.stage, u.replay, u.copies = c.after, true, 1
+	enough := min(proof.LeastFailures, cmp.Or(c.task.Failures, proof.LeastFailures))
 	for i, seed := range known {
 		again := u
 		if again.seed = seed; i < len(c.task.Replay) {
 			again.under = recipe.Plain
 		}
-		if c.After.Failed == 0 && c.Before.Failed >= leastFailures && c.after.takes(seed) {
-			_ = c.trials(ctx, again, 1, func(o *observation) bool { c.count(o); return true }) // One cannot give up.
-			if ctx.Err() != nil {
-				c.after.cut++
-			}
+		if c.After.Failed == 0 && c.Before.Failed >= enough && c.after.takes(seed) {
+			c.replaySeed(ctx, again, i < len(c.task.Replay))
 		}
+	}
+}
+
+func (c *contrast) replaySeed(ctx context.Context, u setup, asked bool) {
+	_ = c.trials(ctx, u, 1, func(o *observation) bool {
+		if c.count(o); asked && passed(o.run) {
+			c.Replayed = append(c.Replayed, u.seed)
+		}
+		return true
+	}) // One cannot give up.
+	if ctx.Err() != nil {
+		c.after.cut++
 	}
 }
 
@@ -214,10 +231,9 @@ func (c *contrast) replaySeeds(ctx context.Context, u setup) {
 func (c *contrast) weighOthers() {
 	c.Others = c.unlike[c.before]
 	for _, other := range c.unlike[c.after] {
-		i := slices.IndexFunc(c.Others, func(o Other) bool { return flake.SameFailure(&o.Failure, &other.Failure) })
-		const doubt = 0.01
+		i := slices.IndexFunc(c.Others, func(o proof.Other) bool { return flake.SameFailure(&o.Failure, &other.Failure) })
 		asSought := c.Before.Failure != nil && flake.SameFailure(&other.Failure, c.Before.Failure)
-		if i < 0 || asSought || chanceOfAtMost(c.Others[i].Times, c.Others[i].Times+other.Times, 0.5) < doubt {
+		if i < 0 || asSought || proof.Outnumbers(other.Times, c.Others[i].Times) {
 			c.After.Failed, c.After.Failure = c.After.Failed+other.Times, cmp.Or(c.After.Failure, &other.Failure)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/proof"
 	"github.com/flaketender/flaketender/internal/runner"
 )
 
@@ -29,7 +30,7 @@ func (j *job) disown(ctx context.Context) bool {
 	failures, passes := len(s.at(l, flake.Failed)), len(s.at(l, flake.Passed))
 	var why error
 	if u.under.Provokes() {
-		why = j.crowdFought(ctx, u, Count{Runs: failures + passes, Failed: failures})
+		why = j.crowdFought(ctx, u, proof.Count{Runs: failures + passes, Failed: failures})
 	} else if j.checked = passes == 0 && failures >= suspiciousRuns; j.checked {
 		why = j.differsFromPlain(ctx, u)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/process"
+	"github.com/flaketender/flaketender/internal/proof"
 	"github.com/flaketender/flaketender/internal/recipe"
 	"github.com/flaketender/flaketender/internal/runner"
 )
@@ -40,7 +41,7 @@ func (s *search) enlist(known []flake.Seed) {
 			a.level = ownFile
 		}
 		if err := s.canApply(on, c.Recipe); err != nil {
-			s.leftOut = append(s.leftOut, LeftOut{c.Recipe, err.Error()})
+			s.leftOut = append(s.leftOut, proof.LeftOut{Recipe: c.Recipe, Why: err.Error()})
 			continue
 		}
 		a.reported = slices.ContainsFunc(c.Shows, func(k flake.Kind) bool { return slices.Contains(kinds, k) })

@@ -48,6 +48,8 @@ type Sweeper struct {
 	OnStep func(string)
 	// RecipesOff names the parts of recipes never to use.
 	RecipesOff []string
+	// Export, if set, stands in for git in a contrast: it returns a folder that holds a commit's files.
+	Export func(commit string) (string, error)
 	// forPerson is true when no server will count the passes.
 	forPerson bool
 }
@@ -110,7 +112,8 @@ func (j *job) run(ctx context.Context, checkout *workspace) {
 		j.bisect(ctx, checkout)
 	case j.task.Reproduce:
 		j.reproduce(ctx)
-	case j.task.Before != "":
+		j.explain(ctx, checkout)
+	case j.task.Contrasts():
 		j.verify(ctx, checkout)
 	case j.stage != nil:
 		j.timed(ctx, func(ctx context.Context) { j.sample(ctx, checkout) })
@@ -167,7 +170,7 @@ func (s *Sweeper) newJob(ctx context.Context, w *workspace, task Task, err error
 		j.task = task.withDefaults()
 	}
 	// A contrast has stages of its own, and the checkout need not hold the test.
-	if err == nil && task.Before != "" {
+	if err == nil && task.Contrasts() {
 		return j
 	}
 	j.timed(ctx, func(ctx context.Context) {
@@ -194,7 +197,7 @@ func (t Task) withDefaults() Task {
 	switch {
 	case t.Reproduce:
 		t.Seconds = cmp.Or(t.Seconds, int(ReproduceBudget.Seconds()))
-	case t.Before != "":
+	case t.Contrasts():
 		t.Seconds = cmp.Or(t.Seconds, int(VerifyBudget.Seconds()))
 	case t.Bisect || t.Under == "" || t.Scope != "":
 	case t.Under.Conditions().Order:

@@ -9,6 +9,7 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/list"
+	"github.com/flaketender/flaketender/internal/proof"
 	"github.com/flaketender/flaketender/internal/recipe"
 )
 
@@ -38,7 +39,7 @@ func saysTaken(f *flake.Failure) bool {
 // not, each has spoilt something of the other's.
 func (j *job) fights(ctx context.Context, u setup, runs int, within time.Duration) error {
 	pair := setup{stage: u.stage, level: u.level, with: u.with, under: u.under, copies: 2, aside: true}
-	var seen Count
+	var seen proof.Count
 	var why error
 	certain, began := false, time.Now()
 	// If they give up, so will the crowd.
@@ -60,7 +61,7 @@ func (j *job) fights(ctx context.Context, u setup, runs int, within time.Duratio
 }
 
 // passesByItself is the control: one copy, with load in place of the other.
-func (j *job) passesByItself(ctx context.Context, u setup, pair Count) bool {
+func (j *job) passesByItself(ctx context.Context, u setup, pair proof.Count) bool {
 	others := list.Filter(u.under.Parts(), func(part recipe.Recipe) bool { return part != "crowd" && part != "load" })
 	u.under, u.copies = "load", 1
 	for _, part := range others {
@@ -79,7 +80,7 @@ func (j *job) passesByItself(ctx context.Context, u setup, pair Count) bool {
 }
 
 // crowdFought looks again for a fight once a crowd has failed, with enough trials to see it at the crowd's rate.
-func (j *job) crowdFought(ctx context.Context, u setup, seen Count) error {
+func (j *job) crowdFought(ctx context.Context, u setup, seen proof.Count) error {
 	if !u.under.Conditions().Crowd || seen.Failed == 0 {
 		return nil
 	}

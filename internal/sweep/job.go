@@ -107,7 +107,7 @@ func (j *job) tally() Result {
 	if r.Forked > 0 {
 		r.Starts = j.stage.forks.starts
 	}
-	r.Runs, r.Seconds = len(r.Trials), j.spent.Round(time.Millisecond).Seconds()
+	r.Runs, r.Seconds = len(r.Trials), seconds(j.spent)
 	for _, run := range r.Trials {
 		switch run.Outcome {
 		case flake.Passed:
@@ -119,7 +119,7 @@ func (j *job) tally() Result {
 		}
 	}
 	r.FailingSeeds, r.PassingSeeds = j.seedsOf(r.Trials)
-	if r.Runs < j.task.Runs && j.task.sweeps() || j.stage == nil && j.task.Before == "" {
+	if r.Runs < j.task.Runs && j.task.sweeps() || j.stage == nil && !j.task.Contrasts() {
 		r.Stopped = j.stopReason
 	}
 	if r.Trials == nil {
@@ -127,3 +127,6 @@ func (j *job) tally() Result {
 	}
 	return r
 }
+
+// seconds is a time as a result gives it.
+func seconds(d time.Duration) float64 { return d.Round(time.Millisecond).Seconds() }

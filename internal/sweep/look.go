@@ -17,15 +17,14 @@ const pastShare = 3
 // A wider level gets as long as the cheaper ones took, but at least leastLook and leastLookRuns.
 const leastLook, leastLookRuns = 5 * time.Second, 2
 
-// fixedLevel is the level that the task's scope asks for.
-func (j *job) fixedLevel() (level, bool) {
-	s := j.stage
+// levelFor is the level that a task's scope asks for.
+func (s *stage) levelFor(task Task) (level, bool) {
 	switch {
-	case j.task.Scope == flake.Alone:
+	case task.Scope == flake.Alone:
 		return alone, true
-	case j.task.Scope != flake.Suite:
+	case task.Scope != flake.Suite:
 		return alone, false
-	case j.task.Narrow || !runner.NeedsWhole(s.test, s.seeding):
+	case task.Narrow || !runner.NeedsWhole(s.test, s.seeding):
 		return ownFile, true
 	}
 	// Passes in the file alone would say nothing of a polluter in another.
@@ -35,7 +34,7 @@ func (j *job) fixedLevel() (level, bool) {
 // quota is how many fresh trials a level gets before a failure is seen. In a
 // look each level gets half of what the cheaper ones leave, and the last one all.
 func (j *job) quota(l level) int {
-	if fixed, ok := j.fixedLevel(); ok {
+	if fixed, ok := j.stage.levelFor(j.task); ok {
 		if l == fixed {
 			return j.task.Runs
 		}
@@ -64,7 +63,7 @@ func split(runs int, l, widest level) int {
 // replay runs each known failing seed, where it has its best chance to fail again.
 func (j *job) replay(ctx context.Context) {
 	s := j.stage
-	first, fixed := j.fixedLevel()
+	first, fixed := j.stage.levelFor(j.task)
 	if !fixed && (s.seeding.Order || !s.seeding.Alone) {
 		first = ownFile
 	}
@@ -94,7 +93,7 @@ func (j *job) replayAt(ctx context.Context, l level) {
 // sample makes the trials that follow the replays.
 func (j *job) sample(ctx context.Context, checkout *workspace) {
 	defer j.disown(ctx)
-	l, fixed := j.fixedLevel()
+	l, fixed := j.stage.levelFor(j.task)
 	if fixed && j.task.Diagnose {
 		if _, seen := j.stage.failing(); !seen {
 			j.batch(ctx, setup{level: l}, j.left(), failed)

@@ -3,6 +3,9 @@
 package sweep
 
 import (
+	"encoding/json"
+	"time"
+
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/recipe"
 )
@@ -29,7 +32,11 @@ type Plan struct {
 	Format   int            `json:"format"`
 	ID       string         `json:"id"`
 	Platform flake.Platform `json:"platform,omitempty"`
-	Tasks    []Task         `json:"tasks"`
+	// Legs holds the matrix values of the CI job that failed, under its workflow's file and its key there.
+	// Minutes is the most that this job may take. Only the workflow reads them.
+	Legs    map[string]json.RawMessage `json:"legs,omitempty"`
+	Minutes int                        `json:"minutes,omitempty"`
+	Tasks   []Task                     `json:"tasks"`
 }
 
 // Task is the work for one test of one issue.
@@ -65,11 +72,16 @@ type Task struct {
 	Under recipe.Recipe `json:"under,omitempty"`
 	// FailFast starts no trial after one has failed.
 	FailFast bool `json:"fail_fast,omitempty"`
-	// Reproduce asks for a search of the recipes, in place of trials.
+	// Reproduce asks for a search of the recipes, in place of trials. With Diagnose, trials follow it if the failure
+	// needs no more than a seed or an order.
 	Reproduce bool `json:"reproduce,omitempty"`
 	// Before asks for a contrast of that commit with After, or else with the checkout, in place of trials.
 	Before string `json:"before,omitempty"`
 	After  string `json:"after,omitempty"`
+	// BeforeAt stands in where there is no Before: the commit that the checkout's branch had then.
+	BeforeAt time.Time `json:"before_at,omitzero"`
+	// Failures is how many of the old code are enough, if fewer than a contrast would go on to.
+	Failures int `json:"failures,omitempty"`
 	// Like holds the reported failures, to one of which a provoked one must be alike.
 	Like []flake.Failure `json:"like,omitempty"`
 	// Kinds holds the kinds of failure that a report suggests besides, which a search tries first.
@@ -77,4 +89,7 @@ type Task struct {
 }
 
 // sweeps is true of a task whose answer is its trials.
-func (t Task) sweeps() bool { return !t.Bisect && !t.Reproduce && t.Before == "" }
+func (t Task) sweeps() bool { return !t.Bisect && !t.Reproduce && !t.Contrasts() }
+
+// Contrasts is true of a task whose answer is a contrast.
+func (t Task) Contrasts() bool { return t.Before != "" || !t.BeforeAt.IsZero() }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/proof"
 	"github.com/flaketender/flaketender/internal/recipe"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
@@ -21,7 +22,7 @@ const (
 )
 
 func (j *job) reproduce(ctx context.Context) {
-	found := &Reproduction{Tried: []Tried{}, Reason: j.stopReason}
+	found := &proof.Reproduction{Tried: []proof.Tried{}, Reason: j.stopReason}
 	j.result.Trials, j.result.Reproduction = nil, found
 	if j.stage == nil {
 		return
@@ -35,13 +36,23 @@ func (j *job) reproduce(ctx context.Context) {
 		if err != nil {
 			found.Reason = err.Error()
 		} else if chosen != nil {
-			found.FirstFailure = float64(s.firstFailure().Sub(began).Milliseconds()) / 1000
+			found.FirstFailure = seconds(s.firstFailure().Sub(began))
 			s.describe(ctx, chosen, found)
 		}
 		s.report(found)
 	})
 	if ctx.Err() != nil {
 		found.Reason = j.stopReason
+	}
+}
+
+// explain follows a search with plain trials, which give a rate and a cause, if they are likely to fail.
+func (j *job) explain(ctx context.Context, checkout *workspace) {
+	found := j.result.Reproduction
+	everyday := slices.Contains([]recipe.Recipe{recipe.Plain, recipe.Seed, recipe.Order}, found.Recipe)
+	if j.task.Diagnose && j.task.Runs > 0 && everyday {
+		j.timed(ctx, j.replay)
+		j.timed(ctx, func(ctx context.Context) { j.sample(ctx, checkout) })
 	}
 }
 
@@ -55,15 +66,17 @@ func (s *search) firstFailure() (first time.Time) {
 }
 
 // report lists what was tried and what was not.
-func (s *search) report(found *Reproduction) {
-	found.Compared, found.LeftOut = len(s.like) > 0, s.leftOut
+func (s *search) report(found *proof.Reproduction) {
+	found.Compared, found.LeftOut, found.Passed = len(s.like) > 0, s.leftOut, s.passes
+	untried := func(a *attempt) bool { return a.Runs == 0 && a.dropped == nil }
+	found.Complete = found.Reason == "" && !slices.ContainsFunc(s.attempts, untried)
 	for _, a := range s.attempts {
 		switch {
 		case a.dropped != nil:
-			found.LeftOut = append(found.LeftOut, LeftOut{a.Recipe, a.dropped.Error()})
+			found.LeftOut = append(found.LeftOut, proof.LeftOut{Recipe: a.Recipe, Why: a.dropped.Error()})
 			continue
 		case a.Runs == 0 && !found.Reproduced:
-			found.LeftOut = append(found.LeftOut, LeftOut{a.Recipe, "the budget left no time for it"})
+			found.LeftOut = append(found.LeftOut, proof.LeftOut{Recipe: a.Recipe, Why: "the budget left no time for it"})
 			continue
 		case a.Runs == 0:
 			continue
@@ -73,7 +86,9 @@ func (s *search) report(found *Reproduction) {
 		if !found.Reproduced {
 			found.Runs += a.Runs
 		}
-		found.Tried = append(found.Tried, Tried{a.Recipe, a.level.scope(), a.level == whole, a.Count})
+		found.Tried = append(found.Tried, proof.Tried{
+			Recipe: a.Recipe, Scope: a.level.scope(), Whole: a.level == whole, Count: a.Count,
+		})
 		// With no report to go by, what else a recipe showed is still worth knowing.
 		for _, run := range a.failures {
 			if f := *run.KnownFailure(); found.Reproduced && !found.Compared && !flake.Alike(f, *found.Failure) {
@@ -85,10 +100,10 @@ func (s *search) report(found *Reproduction) {
 }
 
 // describe says how to see the failure again.
-func (s *search) describe(ctx context.Context, a *attempt, found *Reproduction) {
+func (s *search) describe(ctx context.Context, a *attempt, found *proof.Reproduction) {
 	a, seed := s.decidingSeed(ctx, a)
 	found.Reproduced, found.Recipe, found.Scope, found.Count, found.Seed = true, a.Recipe, a.level.scope(), a.Count, seed
-	found.Failure = commonest(a.failures)
+	found.Failure, found.Narrow, found.Seconds = commonest(a.failures), a.level == ownFile, seconds(a.spent)
 	found.Hint = a.Recipe.Hint(s.on.lineOf(found.Failure))
 	switch {
 	case a.Recipe.Provokes() && seed.Value == "" && !s.plain.clearOf(a):
@@ -106,11 +121,11 @@ func (s *search) describe(ctx context.Context, a *attempt, found *Reproduction) 
 }
 
 func commonest(failures []flake.Run) *flake.Failure {
-	var kinds []Other
+	var kinds []proof.Other
 	for _, run := range failures {
 		kinds = withOther(kinds, "", *run.KnownFailure())
 	}
-	return new(slices.MaxFunc(kinds, func(a, b Other) int { return a.Times - b.Times }).Failure)
+	return new(slices.MaxFunc(kinds, func(a, b proof.Other) int { return a.Times - b.Times }).Failure)
 }
 
 // decidingSeed returns a seed under which the test always fails, if there is one, and the attempt that drew it.

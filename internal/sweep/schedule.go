@@ -6,6 +6,7 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/list"
+	"github.com/flaketender/flaketender/internal/proof"
 	"github.com/flaketender/flaketender/internal/recipe"
 )
 
@@ -28,7 +29,7 @@ const (
 // attempt is a candidate, and what has come of it.
 type attempt struct {
 	recipe.Candidate
-	Count
+	proof.Count
 	level level
 	// known is a seed that was reported, which every trial gets.
 	known flake.Seed

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/proof"
 	"github.com/flaketender/flaketender/internal/recipe"
 )
 
@@ -24,8 +25,9 @@ type search struct {
 	attempts []*attempt
 	// plain is the one of them that runs the test alone, with no recipe.
 	plain   *attempt
-	others  []Other
-	leftOut []LeftOut
+	others  []proof.Other
+	leftOut []proof.LeftOut
+	passes  int
 	// built is how long the plain build took.
 	built time.Duration
 }
@@ -171,6 +173,8 @@ func (s *search) count(a *attempt, o *observation) {
 		}
 	case failed(o.run):
 		s.others = withOther(s.others, a.Recipe, *o.run.KnownFailure())
+	default:
+		s.passes++
 	}
 	s.OnStep(fmt.Sprintf("%s: %d of %d failed", a.Recipe, a.Failed, a.Runs))
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/list"
+	"github.com/flaketender/flaketender/internal/proof"
 	"github.com/flaketender/flaketender/internal/recipe"
 )
 
@@ -75,7 +76,8 @@ func TestAHarshRecipeMustFailAsAMilderOneDid(t *testing.T) {
 	failing := func(r recipe.Recipe, times int, message string) *attempt {
 		run := flake.Run{Outcome: flake.Failed, Failure: new(flake.Describe(message))}
 		return &attempt{
-			Candidate: recipe.Candidate{Recipe: r}, Count: Count{100, times}, spent: time.Second, failures: []flake.Run{run},
+			Candidate: recipe.Candidate{Recipe: r}, Count: proof.Count{Runs: 100, Failed: times},
+			spent: time.Second, failures: []flake.Run{run},
 		}
 	}
 	attempts := []*attempt{failing("load", 1, "late"), failing("crowd", 90, "no leader"), failing("yield", 9, "late")}
@@ -107,7 +109,7 @@ func TestASeedThatDecidesIsPutInTheCommand(t *testing.T) {
 
 func TestAContrastsSearchSettlesOnlyLateAndForAFailureThatRepeats(t *testing.T) {
 	now := time.Now()
-	failing := func(times int) []*attempt { return []*attempt{{}, {Count: Count{Runs: 500, Failed: times}}} }
+	failing := func(times int) []*attempt { return []*attempt{{}, {Count: proof.Count{Runs: 500, Failed: times}}} }
 	late, early := goal{settle: now.Add(-time.Second)}, goal{settle: now.Add(time.Second)}
 	if !late.settles(failing(2), now) || late.settles(failing(1), now) || early.settles(failing(2), now) ||
 		(goal{}).settles(failing(2), now) {

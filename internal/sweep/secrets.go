@@ -2,13 +2,14 @@ package sweep
 
 import (
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/proof"
 	"github.com/flaketender/flaketender/internal/redact"
 )
 
 // without masks secrets in all that a result quotes of a test's output. Actions masks them in logs, not in artifacts.
 func (r Result) without(secrets redact.Values) Result {
 	texts, failures := []*string{&r.Stopped}, []*flake.Failure{}
-	var others []Other
+	var others []proof.Other
 	for i := range r.Trials {
 		texts, failures = append(texts, &r.Trials[i].Reason), append(failures, r.Trials[i].Failure)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/list"
+	"github.com/flaketender/flaketender/internal/proof"
 	"github.com/flaketender/flaketender/internal/recipe"
 	"github.com/flaketender/flaketender/internal/runner"
 )
@@ -46,10 +47,10 @@ func (like sought) shownBy(run flake.Run) bool {
 }
 
 // withOther counts a failure among others.
-func withOther(others []Other, r recipe.Recipe, f flake.Failure) []Other {
-	if i := slices.IndexFunc(others, func(o Other) bool { return flake.Alike(f, o.Failure) }); i >= 0 {
+func withOther(others []proof.Other, r recipe.Recipe, f flake.Failure) []proof.Other {
+	if i := slices.IndexFunc(others, func(o proof.Other) bool { return flake.Alike(f, o.Failure) }); i >= 0 {
 		others[i].Times++
 		return others
 	}
-	return list.First(append(others, Other{Recipe: r, Failure: f, Times: 1}), maxOthers)
+	return list.First(append(others, proof.Other{Recipe: r, Failure: f, Times: 1}), maxOthers)
 }

@@ -72,11 +72,11 @@ func (t Task) Validate() error {
 
 // validateKind checks that a task asks for one thing.
 func (t Task) validateKind() error {
-	verifies, other := t.Before != "", t.Bisect || t.Diagnose
+	verifies := t.Contrasts()
 	switch {
-	case t.Reproduce && (verifies || other), verifies && other:
+	case t.Reproduce && (verifies || t.Bisect), verifies && (t.Bisect || t.Diagnose):
 		return errors.New("reproduce and before each take a task of their own; split this one")
-	case t.After != "" && t.Before == "":
+	case t.After != "" && !verifies:
 		return errors.New("there is nothing to contrast with; give the commit before the change")
 	case t.Under != "" && (t.Diagnose || t.Reproduce):
 		return errors.New("a recipe cannot be given to diagnose or reproduce; leave it out")

@@ -1,16 +1,20 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/git"
+	"github.com/flaketender/flaketender/internal/proof"
 	"github.com/flaketender/flaketender/internal/runner"
+	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
 // hiddenError is a change that hides the failure, in words that follow "the change".
@@ -19,24 +23,14 @@ type hiddenError string
 func (e hiddenError) Error() string { return "The change " + string(e) + ", which is no fix." }
 
 // versions returns the test in scratch copies of the code before a change and after it.
-func (j *job) versions(ctx context.Context, checkout *workspace, c *Contrast) (before, after *stage, err error) {
-	old, err := checkout.copyAt(ctx, j.task.Before, &c.Before)
+func (j *job) versions(ctx context.Context, checkout *workspace, c *proof.Contrast) (before, after *stage, err error) {
+	old, changed, err := j.copies(ctx, checkout, c)
 	if err != nil {
 		return nil, nil, err
 	}
-	changed, err := checkout.copyAt(ctx, j.task.After, &c.After)
+	was, now, err := findInBoth(old.project, changed.project, j.task.Test)
 	if err != nil {
 		return nil, nil, err
-	}
-	was, err := findAgain(old.project, j.task.Test)
-	if err != nil {
-		return nil, nil, fmt.Errorf("in the old code, %w", err)
-	}
-	now, err := findAgain(changed.project, was)
-	if errors.Is(err, runner.ErrNotFound) {
-		return nil, nil, hiddenError("removes or renames the test")
-	} else if err != nil {
-		return nil, nil, fmt.Errorf("in the new code, %w", err)
 	}
 	j.result.Test = runner.Identify(now)
 	if was.Resolved {
@@ -56,6 +50,58 @@ func (j *job) versions(ctx context.Context, checkout *workspace, c *Contrast) (b
 	return before, after, nil
 }
 
+func (j *job) copies(ctx context.Context, checkout *workspace, c *proof.Contrast) (old, changed *workspace, err error) {
+	before := j.task.Before
+	if before == "" {
+		if before, err = commitAt(ctx, checkout, j.task.BeforeAt); err != nil {
+			return nil, nil, err
+		}
+	}
+	if old, err = j.copyAt(ctx, checkout, before, &c.Before); err != nil {
+		return nil, nil, err
+	}
+	changed, err = j.copyAt(ctx, checkout, j.task.After, &c.After)
+	return old, changed, err
+}
+
+// commitAt returns the commit that the checkout's branch had at a time, if it has moved since.
+func commitAt(ctx context.Context, w *workspace, at time.Time) (string, error) {
+	commit, err := git.Ask(ctx, w.root, "rev-list", "-1", "--first-parent", "--before="+at.Format(time.RFC3339), "HEAD")
+	switch day := at.UTC().Format(time.DateOnly); {
+	case err != nil:
+		return "", err
+	case commit == "":
+		return "", fmt.Errorf("the checkout has no commit from before %s; fetch the full history", day)
+	case commit == w.commit:
+		return "", fmt.Errorf("nothing has been committed since %s", day)
+	}
+	return commit, nil
+}
+
+// findInBoth looks a test up in two versions, under the name that it has in either.
+func findInBoth(old, changed kit.Project, test flake.Test) (was, now flake.Test, err error) {
+	if was, err = findAgain(old, test); errors.Is(err, runner.ErrNotFound) {
+		if now, nowErr := findAgain(changed, test); nowErr == nil {
+			if was, renamed := runner.Renamed(changed, old, now); renamed {
+				return was, now, nil
+			}
+		}
+	}
+	if err != nil {
+		return was, now, fmt.Errorf("in the old code, %w", err)
+	}
+	switch now, err = findAgain(changed, was); {
+	case errors.Is(err, runner.ErrNotFound):
+		if now, renamed := runner.Renamed(old, changed, was); renamed {
+			return was, now, nil
+		}
+		return was, now, hiddenError("removes the test")
+	case err != nil:
+		return was, now, fmt.Errorf("in the new code, %w", err)
+	}
+	return was, now, nil
+}
+
 // stageOf returns a stage on which the test has been built.
 func (j *job) stageOf(ctx context.Context, w *workspace, test flake.Test) (*stage, error) {
 	task := j.task
@@ -71,7 +117,16 @@ func (j *job) stageOf(ctx context.Context, w *workspace, test flake.Test) (*stag
 }
 
 // copyAt returns a scratch copy at a revision, or with none of the working tree, and notes which in side.
-func (w *workspace) copyAt(ctx context.Context, rev string, side *Side) (*workspace, error) {
+func (j *job) copyAt(ctx context.Context, w *workspace, rev string, side *proof.Side) (*workspace, error) {
+	if j.Export != nil {
+		side.Commit = cmp.Or(rev, w.commit)
+		dir, err := j.Export(side.Commit)
+		copied := w.sibling(dir, side.Commit, kit.Project{Tree: kit.DirTree(dir), For: w.project.For})
+		if err != nil {
+			return nil, err
+		}
+		return copied, copied.isolate(ctx)
+	}
 	if rev == "" {
 		// Outside git, nothing is known to have changed.
 		changes, _ := git.Ask(ctx, w.root, "status", "--porcelain", "--untracked-files=no")

@@ -106,7 +106,7 @@ func extends(include, combination yaml.MapSlice) bool {
 }
 
 // keepMatrix gives a value to each matrix key that the copied parts read.
-// One that differs by system follows the sweep's runner.
+// It is that of the leg that failed, if the plan names one. Otherwise one that differs by system follows the runner.
 func (a *adapter) keepMatrix() {
 	var systems []string
 	for _, system := range []string{linux, macos, windows} {
@@ -134,14 +134,23 @@ func (a *adapter) keepMatrix() {
 				choice = fmt.Sprintf("%s && %s || %s", sweepsOn(system), literal(other), choice)
 			}
 		}
-		switch {
-		case choice != literal(value):
-			value = "${{ " + choice + " }}"
-		case value == nil:
-			value = ""
+		// An expression cannot stand inside another.
+		if expressions(value) == "" {
+			value = "${{ " + a.ofLeg(path, choice, value) + " }}"
 		}
 		a.Matrix = put(a.Matrix, path, value)
 	}
+}
+
+// ofLeg is the expression for a value of the plan's leg, or else for a choice whose first value is given.
+func (a *adapter) ofLeg(path []string, choice string, first any) string {
+	leg := fmt.Sprintf("fromJSON(inputs.%s).legs[%s]", sweep.InputPlan, literal(LegKey(a.file, a.name)))
+	own := leg + "." + strings.Join(path, ".")
+	// An empty value is false, so it cannot stand between && and ||.
+	if empty := first == nil || first == false || first == ""; empty && choice == literal(first) {
+		return own + " || " + choice
+	}
+	return fmt.Sprintf("!%s && (%s) || %s", leg, choice, own)
 }
 
 func (a *adapter) computedMatrix(key string) bool {

@@ -77,6 +77,7 @@ const (
 	pinned
 	disabled
 	keepEnabled
+	keepOpen
 	wontFix
 	gone
 	unfixed

@@ -21,6 +21,12 @@ func FlakyLabel(name string) bool {
 		has("test tests ci testing spec specs")
 }
 
+// BotsLabel reports whether a label is another bot's own, as "flakybot: flaky" is. That bot would take it for an order.
+func BotsLabel(name string) bool {
+	owner, _, scoped := strings.Cut(strings.ToLower(name), ":")
+	return scoped && strings.HasSuffix(owner, "bot")
+}
+
 func labelled(labels []string, options Options) bool {
 	return slices.ContainsFunc(labels, func(label string) bool {
 		return FlakyLabel(label) ||

@@ -28,6 +28,7 @@ var statementRules = []phrase.Rule[cue]{
 		do|let|should|must|please|rather|prefer us? not ~3 disable|skip|quarantine|mute; keep|leave ~3 enabled|running
 		no need to disable|skip|quarantine; against|avoid|without disabling|skipping|quarantining
 		not be disabled|skipped|quarantined|muted; hold off ~1 disabling|skipping|quarantining`},
+	{Cue: keepOpen, Patterns: `keep|leave this|it issue|one? open; do|please not close this|it`},
 	{Cue: wontFix, Patterns: `
 		wontfix; ^will not fix; we|i|as will not fix; will not be fixed|fixing; not going|planning to fix; not worth fixing
 		as not planned; no plans|plan to fix; we|i will|can live with`},

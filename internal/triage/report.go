@@ -120,7 +120,9 @@ const (
 	Mitigation Claim = "mitigation"
 	// KeepEnabled asks that the test not be disabled.
 	KeepEnabled Claim = "keep_enabled"
-	WontFix     Claim = "wont_fix"
+	// KeepOpen asks that the issue not be closed.
+	KeepOpen Claim = "keep_open"
+	WontFix  Claim = "wont_fix"
 	// Gone says that the test was removed or no longer runs.
 	Gone Claim = "gone"
 )

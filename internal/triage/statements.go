@@ -18,8 +18,13 @@ func (s *sentence) statements() []Statement {
 	if s.has(keepEnabled) {
 		found = append(found, Statement{Claim: KeepEnabled})
 	}
+	if s.question || s.has(supposed) {
+		return found
+	}
+	if s.has(keepOpen) {
+		found = append(found, Statement{Claim: KeepOpen})
+	}
 	switch {
-	case s.question || s.has(supposed):
 	case s.has(wontFix) && !s.hasWord(wordRef):
 		found = append(found, Statement{Claim: WontFix})
 	case s.has(gone) && !s.hasWord("if unless should can could"):

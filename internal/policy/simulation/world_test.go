@@ -2,21 +2,55 @@ package simulation_test
 
 import (
 	"math/rand/v2"
-	"strconv"
 	"time"
-
-	"github.com/flaketender/flaketender/config"
-	"github.com/flaketender/flaketender/internal/flake"
-	"github.com/flaketender/flaketender/internal/policy"
 )
 
 const (
-	days          = 180
-	fixDay        = 10
-	ciRunsPerDay  = 20
-	maxRunsPerDay = 170
-	secondsPerRun = 2
+	days = 180
+	// A fix merges on one of the first lastFixDay days.
+	lastFixDay = 20
+	// A burst lasts burstDays on average, and bursts take burstShare of all days.
+	burstDays, burstShare = 2, 0.1
+	// setupSeconds is what a sweep's job takes besides its trials.
+	setupSeconds = 60
 )
+
+var start = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
+
+// kind is one way in which flaky tests differ from the tosses of a coin.
+type kind struct {
+	name string
+	// swept is true if there are sweeps, and plain if their plain trials fail as builds do.
+	swept, plain bool
+	// provoked is the rate under the best recipe.
+	provoked float64
+	// period is the days from one on which it can fail to the next.
+	period int
+	bursts bool
+	// otherLegs run the test too, and never fail it.
+	otherLegs int
+	// retried is true if the fix that changes nothing adds a retry, which leaves no trace in reports.
+	retried bool
+}
+
+var kinds = []kind{
+	{name: "Sweeps fail as builds do", swept: true, plain: true},
+	{name: "A recipe fails 5%", swept: true, provoked: 0.05},
+	{name: "Sweeps cannot see it", swept: true},
+	{name: "No sweeps"},
+	{name: "Bursts", swept: true, bursts: true},
+	{name: "Weekly", swept: true, period: 7},
+	{name: "Month end", swept: true, period: 30},
+	{name: "One leg of four", swept: true, otherLegs: 3},
+	{name: "Hidden retries", swept: true, plain: true, retried: true},
+}
+
+// world is a kind of test at one rate, over all its builds, in a repository with so many builds a day.
+type world struct {
+	kind
+	rate   float64
+	builds int
+}
 
 type fixKind int
 
@@ -26,164 +60,82 @@ const (
 	realFix
 )
 
-// world is one flaky test, whose runs fail independently of each other.
-type world struct {
-	random     *rand.Rand
-	rate       float64
-	fix        fixKind
+// test is one flaky test in a world. Its issue is opened on day 0, when it has just failed.
+type test struct {
+	world
+	random  *rand.Rand
+	seconds float64
+	fix     fixKind
+	fixDay  int
+	// fromReport is true if no build shows that first failure.
 	fromReport bool
 	merged     bool
+	bursting   bool
+}
+
+func newTest(w world, fix fixKind, seed uint64) *test {
+	random := rand.New(rand.NewPCG(seed, uint64(fix)))
+	return &test{
+		world: w, random: random, fix: fix, fixDay: 1 + random.IntN(lastFixDay), fromReport: random.IntN(2) == 0,
+		seconds: []float64{1, 5, 30, 300}[random.IntN(4)], bursting: true,
+	}
+}
+
+func (t *test) mended() bool { return t.merged && t.fix == realFix }
+
+// nextDay returns the chance that a build fails on a day, as its report shows it.
+func (t *test) nextDay(day int) float64 {
+	if t.bursting {
+		t.bursting = t.random.Float64() >= 1.0/burstDays
+	} else {
+		t.bursting = t.random.Float64() < burstShare/(1-burstShare)/burstDays
+	}
+	switch {
+	case t.mended(), t.bursts && !t.bursting, t.period > 0 && day%t.period != 0:
+		return 0
+	case t.merged && t.retried:
+		return t.rate * t.rate * t.rate
+	case t.bursts:
+		return min(1, t.rate/burstShare)
+	}
+	return min(1, t.rate*float64(max(1, t.period)))
+}
+
+// sweepRate is the chance that a trial of some code fails: a plain one, or else under the best recipe.
+func (t *test) sweepRate(mended, provoked bool) float64 {
+	switch {
+	case mended:
+		return 0
+	case provoked && t.provoked > 0:
+		return t.provoked
+	case t.plain:
+		return t.rate
+	}
+	return 0
+}
+
+// run makes up to n runs, and stops early at so many failures.
+func (t *test) run(n int, rate float64, enough int) (runs, failures int) {
+	if rate == 0 {
+		return n, 0
+	}
+	for ; runs < n && failures < enough; runs++ {
+		if t.random.Float64() < rate {
+			failures++
+		}
+	}
+	return runs, failures
 }
 
 // outcome is what a rule did with one test.
 type outcome struct {
-	// closedOn is the day of a close that called the test fixed, or 0.
+	// verified is true if it ever called the test fixed, or no longer failing.
+	verified bool
+	closes   int
+	// closedOn is the day of the last close, if the issue stayed closed.
 	closedOn int
-	// stale is true after a close that said it was unverified.
-	stale      bool
-	runsPerDay float64
-}
-
-// run makes n runs, and gives the passes up to the last failure, the failures, and the passes after.
-func (w *world) run(n int) (before, failures, after int) {
-	if w.merged && w.fix == realFix {
-		return 0, 0, n
-	}
-	for range n {
-		if w.random.Float64() < w.rate {
-			before, failures, after = before+after, failures+1, 0
-		} else {
-			after++
-		}
-	}
-	return before, failures, after
-}
-
-// peerRule closes after some quiet days and passes in a row, from ordinary builds.
-type peerRule struct {
-	name              string
-	quietDays, passes int
-}
-
-func peerRules() []peerRule {
-	return []peerRule{{"7 quiet days", 7, 0}, {"21 quiet days", 21, 0}, {"150 passes and 14 quiet days", 14, 150}}
-}
-
-func (p peerRule) follow(w *world) outcome {
-	failedOn, streak := 0, 0
-	for day := 1; day <= days; day++ {
-		w.merged = w.fix != noFix && day > fixDay
-		_, failures, after := w.run(ciRunsPerDay)
-		if streak += after; failures > 0 {
-			failedOn, streak = day, after
-		}
-		if day-failedOn >= p.quietDays && streak >= p.passes {
-			return outcome{closedOn: day, runsPerDay: ciRunsPerDay}
-		}
-	}
-	return outcome{runsPerDay: ciRunsPerDay}
-}
-
-// issue plays the bot's part: it keeps the facts, and carries out sweeps and closes.
-type issue struct {
-	*world
-	cfg   config.Repo
-	facts policy.Facts
-	runs  int
-}
-
-func followPolicy(w *world) outcome {
-	start := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
-	is := newIssue(w, start)
-	is.reconcile(start)
-	for day := 1; day <= days; day++ {
-		now := start.AddDate(0, 0, day)
-		is.record(now.Add(-time.Hour), ciRunsPerDay, flake.FromActions)
-		if day == fixDay && w.fix != noFix {
-			w.merged, is.facts.Fix = true, policy.Fix{At: now, PR: 1, Commit: "fix"}
-		}
-		is.facts.Sweeps.Ticked, is.facts.Sweeps.TodayMinutes = true, 0
-		switch ending := is.reconcile(now); ending {
-		case "":
-		case policy.Stale:
-			return outcome{stale: true, runsPerDay: float64(is.runs) / float64(day)}
-		default:
-			return outcome{closedOn: day, runsPerDay: float64(is.runs) / float64(day)}
-		}
-	}
-	return outcome{runsPerDay: float64(is.runs) / days}
-}
-
-func newIssue(w *world, start time.Time) *issue {
-	test := policy.Test{Found: true, ReportedAt: start}
-	if w.fromReport {
-		test.Reports = []policy.Report{{At: start, Failure: theFailure()}}
-	} else {
-		test.Runs = []policy.Run{{
-			At: start, Outcome: flake.Failed, Count: 1, Source: flake.FromActions,
-			Failure: theFailure(), OnDefault: true, Opener: true,
-		}}
-	}
-	cfg := config.Default()
-	cfg.Close.Confidence = *confidence
-	return &issue{world: w, cfg: cfg, facts: policy.Facts{
-		TrackedAt: start, Open: true, Assigned: true, Tests: []policy.Test{test},
-		Sweeps: policy.Sweeps{Available: true, Reach: []flake.Platform{"linux"}},
-	}}
-}
-
-func theFailure() *flake.Failure {
-	return &flake.Failure{Kind: flake.Assertion, Message: "got 2, want 1", Signature: "got-want"}
-}
-
-// reconcile decides again after each sweep, as the bot does when one reports back.
-func (is *issue) reconcile(now time.Time) policy.Ending {
-	for again := true; again; {
-		again = false
-		decision := policy.Decide(is.facts, is.cfg, now)
-		for _, action := range decision.Actions {
-			switch action.Kind {
-			case policy.Close:
-				return decision.Ending
-			case policy.WarnStale:
-				is.facts.WarnedAt = now
-			case policy.Sweep:
-				is.sweep(now, action.Sweep)
-				again = true
-			default:
-			}
-		}
-	}
-	return ""
-}
-
-func (is *issue) sweep(now time.Time, request *policy.SweepRequest) {
-	runs := min(request.Runs, request.Seconds/secondsPerRun)
-	if is.record(now, runs, flake.FromSweep) > 0 && request.Diagnose {
-		is.facts.Tests[0].Finding = flake.Finding{Cause: flake.ByChance, FailsIn: flake.Suite}
-	}
-	sweeps, minutes := &is.facts.Sweeps, float64(runs*secondsPerRun)/60
-	sweeps.LastAt, sweeps.Ticked = now, false
-	sweeps.IssueMinutes += minutes
-	sweeps.TodayMinutes += minutes
-}
-
-func (is *issue) record(at time.Time, n int, source flake.Source) (failures int) {
-	test := &is.facts.Tests[0]
-	run := policy.Run{
-		At: at, Source: source, Scope: flake.Suite, Platform: "linux", Seconds: secondsPerRun,
-		Build: strconv.Itoa(len(test.Runs)), OnDefault: true, HasFix: is.merged,
-	}
-	before, failures, after := is.run(n)
-	for i, count := range []int{before, failures, after} {
-		run.Count, run.Outcome, run.Failure = count, flake.Passed, nil
-		if i == 1 {
-			run.Outcome, run.Failure = flake.Failed, theFailure()
-		}
-		if count > 0 {
-			test.Runs = append(test.Runs, run)
-		}
-	}
-	is.runs += n
-	return failures
+	// longestGap is the most days between failures in builds, up to the fix.
+	longestGap int
+	// contrasts and minutes are those spent after the fix, and provedOn the day on which a contrast proved it.
+	contrasts, minutes, provedOn int
 }

@@ -143,6 +143,9 @@ func (in *invocation) streamed(test, text string) {
 // note reads what the go command says of a package.
 func (in *invocation) note(line string) {
 	in.noted, in.cached = true, strings.Contains(line, "(cached)")
+	if in.cached {
+		in.Cached(in.pkg)
+	}
 	in.noTests = in.noTests || strings.Contains(line, "no tests to run")
 	in.broken = strings.Contains(line, " failed]")
 }

@@ -17,7 +17,7 @@ var goLog = kit.LogFormat{
 		"=== RUN", "=== CONT", "=== NAME", "=== FAIL: ", "=== SKIP: ", "--- FAIL: ", "--- PASS: ", "--- SKIP: ", `"Action":`,
 		"-test.shuffle ", "panic: ", "fatal error: ", "SIGQUIT: ", "SIGSEGV: ", "SIGABRT: ", "WARNING: DATA RACE",
 		"Error Trace:", "FAIL\t", "FAIL ", "PASS ", "SKIP ", "ok  ", "ok\t", "[FAIL] ", "[Fail] ", "[PANICKED!] ",
-		"[TIMEDOUT] ", "no tests to run", "DONE ",
+		"[TIMEDOUT] ", "no tests to run", "DONE ", " (cached)",
 	},
 	FailFast: []kit.FailFast{{
 		On: kit.Lazy(`(?:\b(?:go test|gotestsum)` + kit.Args + `|GOFLAGS[=:][^\n]*?)(?:--?failfast\b|` +
@@ -91,6 +91,8 @@ func (r *logReader) text(line string) {
 	case strings.HasPrefix(line, "DONE ") && doneLine().MatchString(line):
 		r.done(line)
 	case r.summary(trimmed):
+	case strings.HasPrefix(line, "✓ ") && strings.Contains(line, " (cached)"):
+		r.command.Cached(strings.Fields(line)[1]) // This is gotestsum's line for a package.
 	default:
 		r.alone = in.closing != "" && strings.HasPrefix(line, "exit status ")
 		in.output(line)

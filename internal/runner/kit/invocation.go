@@ -152,6 +152,9 @@ func (in *Invocation) Finish(totals Totals) {
 	in.Discard()
 }
 
+// Cached reports that a package was not run again.
+func (in *Invocation) Cached(pkg string) { in.sink.Cached(pkg) }
+
 // Close ends an invocation whose totals never came.
 func (in *Invocation) Close() {
 	in.Release()

@@ -70,4 +70,6 @@ type Sink interface {
 	FailFast(runner string, option Option)
 	// Finished reports that a runner printed its totals.
 	Finished()
+	// Cached reports that it showed an earlier run's result in place of running a package.
+	Cached(pkg string)
 }

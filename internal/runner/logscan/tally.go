@@ -13,6 +13,7 @@ import (
 const (
 	maxProblems = 100
 	maxSeeds    = 1000
+	maxCached   = 10_000
 )
 
 // Reading is what a report or log came to.
@@ -34,6 +35,8 @@ type Reading struct {
 	Complete bool `json:"complete"`
 	// Finished is true when a runner printed its totals, which it may do without naming a test.
 	Finished bool `json:"-"`
+	// Cached names the packages for which a runner showed an earlier run's result. A path may lack its start.
+	Cached []string `json:"-"`
 	// Unexplained is true when a problem is more than a failed test that kept others from running.
 	Unexplained bool `json:"-"`
 	// gaps holds those Problems that only say what the text leaves out.
@@ -45,6 +48,14 @@ func (r Reading) BesideReport() []string {
 	return slices.DeleteFunc(slices.Clone(r.Problems), func(problem string) bool {
 		return problem == r.Damage || slices.Contains(r.gaps, problem)
 	})
+}
+
+// MayHaveRun reports whether a run that ended well could have held a test that it does not name.
+func (r Reading) MayHaveRun(test flake.Test) bool {
+	holds := func(pkg string) bool {
+		return test.Package == "" || pkg == "." || strings.HasSuffix("/"+test.Package, "/"+pkg)
+	}
+	return r.Finished && r.Passed == 0 && len(r.Cached) < maxCached && !slices.ContainsFunc(r.Cached, holds)
 }
 
 // SeenSeed is a seed that a runner announced, and how that invocation ended.
@@ -141,6 +152,13 @@ func (t *Tally) Seed(runner string, seed flake.Seed, outcome flake.Outcome) {
 
 // Finished implements kit.Sink.
 func (t *Tally) Finished() { t.reading.Finished = true }
+
+// Cached implements kit.Sink.
+func (t *Tally) Cached(pkg string) {
+	if len(t.reading.Cached) < maxCached {
+		t.reading.Cached = append(t.reading.Cached, strings.Clone(pkg))
+	}
+}
 
 // FailFast implements kit.Sink.
 func (t *Tally) FailFast(runner string, option kit.Option) { t.failFast[runner] = option }

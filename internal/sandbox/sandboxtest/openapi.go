@@ -59,6 +59,9 @@ func loadDescription(t testing.TB) *apiDescription {
 
 // checkExchange checks a request and its reply.
 func (d *apiDescription) checkExchange(x sandbox.Exchange) error {
+	if x.Route == sandbox.GraphQL {
+		return nil
+	}
 	if err := d.exchangeFault(x); err != nil {
 		return fmt.Errorf("%s %s (%d): %w", x.Request.Method, x.Request.URL.RequestURI(), x.Status, err)
 	}

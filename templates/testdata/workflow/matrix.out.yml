@@ -33,15 +33,15 @@ permissions:
 jobs:
   sweep:
     runs-on: ${{ inputs.runs_on }}
-    timeout-minutes: 60
+    timeout-minutes: ${{ fromJSON(inputs.plan).minutes || 60 }}
     strategy:
       matrix:
         include:
           -
-            python: ${{ contains(inputs.runs_on, 'macos') && '3.13' || '3.10' }}
-            nightly: ${{ contains(inputs.runs_on, 'macos') && true || '' }}
-            os: ${{ contains(inputs.runs_on, 'windows') && 'windows-2022' || contains(inputs.runs_on, 'macos') && 'macos-14' || 'ubuntu-22.04' }}
-            extras: ${{ !contains(inputs.runs_on, 'windows') && (!contains(inputs.runs_on, 'macos') && ('postgres') || '') || '' }}
+            python: ${{ !fromJSON(inputs.plan).legs['ci.yml/test'] && (contains(inputs.runs_on, 'macos') && '3.13' || '3.10') || fromJSON(inputs.plan).legs['ci.yml/test'].python }}
+            nightly: ${{ !fromJSON(inputs.plan).legs['ci.yml/test'] && (contains(inputs.runs_on, 'macos') && true || '') || fromJSON(inputs.plan).legs['ci.yml/test'].nightly }}
+            os: ${{ !fromJSON(inputs.plan).legs['ci.yml/test'] && (contains(inputs.runs_on, 'windows') && 'windows-2022' || contains(inputs.runs_on, 'macos') && 'macos-14' || 'ubuntu-22.04') || fromJSON(inputs.plan).legs['ci.yml/test'].os }}
+            extras: ${{ !fromJSON(inputs.plan).legs['ci.yml/test'] && (!contains(inputs.runs_on, 'windows') && (!contains(inputs.runs_on, 'macos') && ('postgres') || '') || '') || fromJSON(inputs.plan).legs['ci.yml/test'].extras }}
     services:
       db:
         image: ${{ !contains(inputs.runs_on, 'windows') && !contains(inputs.runs_on, 'macos') && format('postgres:{0}', vars.POSTGRES) || '' }}

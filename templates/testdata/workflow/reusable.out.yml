@@ -30,13 +30,13 @@ permissions:
 jobs:
   sweep:
     runs-on: ${{ inputs.runs_on }}
-    timeout-minutes: 60
+    timeout-minutes: ${{ fromJSON(inputs.plan).minutes || 60 }}
     strategy:
       matrix:
         include:
           -
             browser:
-              package: ""
+              package: ${{ fromJSON(inputs.plan).legs['ci.yml/unit'].browser.package || '' }}
     container:
       image: ${{ !contains(inputs.runs_on, 'windows') && !contains(inputs.runs_on, 'macos') && 'node:22' || '' }}
     steps:
