@@ -3,8 +3,10 @@ package sweep
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/proof"
@@ -84,5 +86,38 @@ func TestAChangeThatOnlyMovesTheBadSeedsIsNoFix(t *testing.T) {
 	task.Under, task.Replay = "seed", []flake.Seed{{Value: "7", By: "A_SEED"}}
 	if got := execute(t, sweeperIn(dir), task)[0].Contrast; got.Verdict == proof.Fixed || got.After.Failed != 1 {
 		t.Errorf("%+v", got)
+	}
+}
+
+func TestAContrastStopsAtTheFailuresAskedForAndReplaysKnownSeeds(t *testing.T) {
+	dir, commits := repository(t, `t.Log(seed); if seed != 0 { t.Fatal("bad draw") }`, `if seed < 0 { t.Log(seed) }`)
+	task := verifyTask(commits[0], commits[1])
+	task.Under, task.Failures, task.Replay = "seed", 3, []flake.Seed{{Value: "7", By: "A_SEED"}}
+	got := execute(t, sweeperIn(dir), task)[0].Contrast
+	if got.Before.Failed != 3 || got.Verdict != proof.Unknown || !slices.Equal(got.Replayed, task.Replay) {
+		t.Errorf("%+v", got)
+	}
+}
+
+func TestAContrastFindsTheCodeOfADayAndFollowsARename(t *testing.T) {
+	const shared = "\n\tt.Log(seed)\n\tt.Log(t.Name())\n\t"
+	t.Setenv("TZ", "UTC")
+	t.Setenv("GIT_COMMITTER_DATE", "2020-01-01T00:00:00Z")
+	dir, commits := repository(t, shared+inTheEast+"\n")
+	source, err := os.ReadFile(filepath.Join(dir, "a_test.go"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	mend := strings.NewReplacer("TestA", "TestToday", "Asia/Tokyo", "Nowhere")
+	write(t, dir, map[string]string{"a_test.go": mend.Replace(string(source))})
+	t.Setenv("GIT_COMMITTER_DATE", "2022-01-01T00:00:00Z")
+	gitIn(t, dir, "commit", "-qam", "mend")
+	for year, says := range map[int]string{2019: "no commit from before", 2021: "never", 2023: "has been committed"} {
+		task := verifyTask("", "")
+		task.Test, task.BeforeAt = runner.Parse("TestToday", "go"), time.Date(year, 1, 1, 0, 0, 0, 0, time.UTC)
+		got := execute(t, sweeperIn(dir), task)[0].Contrast
+		if !strings.Contains(got.Reason, says) || (got.Before.Commit == commits[0]) != (year == 2021) {
+			t.Errorf("in %d: %+v", year, got)
+		}
 	}
 }

@@ -80,7 +80,7 @@ func commitAt(ctx context.Context, w *workspace, at time.Time) (string, error) {
 
 // findInBoth looks a test up in two versions, under the name that it has in either.
 func findInBoth(old, changed kit.Project, test flake.Test) (was, now flake.Test, err error) {
-	if was, err = findAgain(old, test); errors.Is(err, runner.ErrNotFound) {
+	if was, err = findAgain(old, test); errors.Is(err, runner.ErrNotFound) || !was.Resolved {
 		if now, nowErr := findAgain(changed, test); nowErr == nil {
 			if was, renamed := runner.Renamed(changed, old, now); renamed {
 				return was, now, nil
