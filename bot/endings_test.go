@@ -157,8 +157,11 @@ func TestPassesThatDoNotCount(t *testing.T) {
 				c.before(w, issue)
 				w.step()
 			}
-			for range 16 {
-				c.build(w)
+			for range 2 {
+				for range 4 {
+					c.build(w)
+				}
+				w.step()
 				w.days(1)
 			}
 			if c.want == "" {

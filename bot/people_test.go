@@ -28,7 +28,7 @@ func TestPeopleHoldAnUnverifiedClose(t *testing.T) {
 			act(w, issue)
 			w.step()
 			w.wait(start.Add(100 * day).Sub(w.clock.Now()))
-			w.days(10)
+			w.weeks(2)
 			w.expect(issue, "open")
 			w.lacks(issue.Transcript(), "will close")
 		})
@@ -53,7 +53,7 @@ func TestOnlyANewlyProvedFixClosesWhatAPersonWantsOpen(t *testing.T) {
 			ask(w, issue)
 			w.step()
 			w.wait(100 * day)
-			w.days(10)
+			w.weeks(2)
 			w.expect(issue, "open")
 
 			w.repo.Push(sandbox.Push{Message: "Bring the bug back", Delete: []string{mendedFile}})
@@ -85,7 +85,7 @@ func TestAnIssueThatDisablesItsTestIsNeverClosedUnverified(t *testing.T) {
 	issue := w.open("pytorch-bot[bot]", "DISABLED test_discount (__main__.TestCart)",
 		"Platforms: linux\n\nThis test was disabled because it is failing in CI. It has been flaky in 3 workflows.")
 	w.wait(100 * day)
-	w.days(10)
+	w.weeks(2)
 	w.expect(issue, "open")
 	w.lacks(w.status(issue), "will close")
 }

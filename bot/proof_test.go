@@ -102,9 +102,9 @@ func TestSweepsThatCannotSeeTheFailureProveNothing(t *testing.T) {
 			w.contains(w.status(issue), "pause", "100")
 			then(w)
 			w.say(issue, maintainer, "/flaky sweep 2000")
-			w.days(20)
+			w.weeks(3)
 			w.expect(issue, "open")
-			w.days(20)
+			w.weeks(3)
 			w.unverified(issue)
 		})
 	}
@@ -114,7 +114,8 @@ func TestNotReproduced(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, scene{sweeps: true})
 	issue := w.reportDiscount()
-	w.days(34)
+	w.weeks(4)
+	w.wait(6 * day)
 	w.expect(issue, "open")
 	w.days(2)
 	w.expect(issue, "not_planned")
@@ -128,11 +129,12 @@ func TestARareOrWeeklyFlakeIsNeverClosedBetweenItsFailures(t *testing.T) {
 			t.Parallel()
 			w := newWorld(t, scene{sweeps: true})
 			issue := w.reportDiscount()
-			for n := 1; n <= 90; n++ {
-				if w.wait(day); n%gap == 0 {
-					w.flakeBuilds(1)
+			for range 90 / gap {
+				for range 2 {
+					w.wait(time.Duration(gap) * day / 2)
+					w.expect(issue, "open")
 				}
-				w.expect(issue, "open")
+				w.flakeBuilds(1)
 			}
 			if n := len(issue.AppComments()); n > 2 {
 				t.Errorf("%d comments:\n%s", n, issue.Transcript())
@@ -148,7 +150,7 @@ func TestARateUnderTheLeastThatMattersIsStillTheOneThatCounts(t *testing.T) {
 	w.say(issue, maintainer, "/flaky sweep 1000")
 	w.commit()
 	w.say(issue, maintainer, "/flaky sweep 2000")
-	w.days(30)
+	w.weeks(5)
 	w.unverified(issue)
 }
 

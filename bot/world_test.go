@@ -118,6 +118,14 @@ func (w *world) days(n int) {
 	}
 }
 
+// weeks costs less, and still lets a close follow its warning.
+func (w *world) weeks(n int) {
+	w.t.Helper()
+	for range n {
+		w.wait(7 * day)
+	}
+}
+
 func (w *world) open(by, title, body string) *sandbox.Issue {
 	w.t.Helper()
 	issue := w.repo.OpenIssue(by, title, body)

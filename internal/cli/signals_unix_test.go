@@ -67,7 +67,7 @@ func newChild(t *testing.T, args ...string) *child {
 	}
 	c := &child{Cmd: exec.CommandContext(t.Context(), self), T: t, temp: t.TempDir()}
 	c.Dir, c.Stdout, c.Stderr = t.TempDir(), &c.output, &c.output
-	c.Env = append(os.Environ(), childVariable+"="+strings.Join(args, "\n"), "TMPDIR="+c.temp, "GOFLAGS=-trimpath")
+	c.Env = append(os.Environ(), childVariable+"="+strings.Join(args, "\n"), "TMPDIR="+c.temp)
 	saveFile(t, filepath.Join(c.Dir, "go.mod"), "module m\n")
 	saveFile(t, filepath.Join(c.Dir, "a_test.go"), waiter)
 	for _, name := range []string{"input", "alive"} {

@@ -53,6 +53,7 @@ func TestASweepFromTheWishToTheAnswer(t *testing.T) {
 
 func TestTasksQueuedAtOnceKeepToTheDaysBudget(t *testing.T) {
 	r := newRig(t)
+	r.ok(r.SaveRepo(t.Context(), Repo{ID: shop}))
 	var queued atomic.Int32
 	var wg sync.WaitGroup
 	for n := range 20 {
