@@ -96,7 +96,8 @@ func (d *Demo) buildUntilFailures(ctx context.Context, repo *sandbox.Repo, want 
 		} else if failed {
 			failures++
 		}
-		if failures == want {
+		// A test that has only ever failed looks broken, not flaky.
+		if failures >= want && builds > failures {
 			text := fmt.Sprintf("%d passed, %d failed", builds-failures, failures)
 			d.tell(Event{Kind: Built, Repo: repo.FullName(), Text: text})
 			d.github.Release()

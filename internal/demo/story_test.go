@@ -65,7 +65,7 @@ func TestTheStoryGoesFromReportToClose(t *testing.T) {
 		"reporter opened issue #1", "labelled #1: flaky, test", "commented on #1",
 		"SHOP_SEED=", "sweep of TestPrice", "the seed decides",
 		"/flaky pin", "opened pull request #2", `+  t.Setenv("SHOP_SEED"`, "maintainer merged #2",
-		"reporter opened issue #3", "sweep of TestReceipt", "3 failed",
+		"reporter opened issue #3", "sweep of TestReceipt", " passed, ",
 		"opened pull request #4", "+  t.Skip(", "maintainer merged #4",
 		"maintainer merged #5", "the new code 0 of", `-  t.Setenv("SHOP_SEED"`,
 		"closed #1 as completed", "closed #3 as completed",
