@@ -123,7 +123,7 @@ func (e SetPullComment) apply(ctx context.Context, s step) error {
 	action := s.action
 	action.Number, action.Key = e.Pull, templates.MarkerKey(e.Body)
 	id, err := s.KeepComment(ctx, action, s.rec.PullComments[e.Pull].ID, e.Body)
-	if github.UnlessAbsent(err) != nil && !github.Refused(err) || s.DryRun() {
+	if github.UnlessOutOfReach(err) != nil || s.DryRun() {
 		return err
 	}
 	// One that was deleted, or cannot be written, is not tried again until there is more to say.

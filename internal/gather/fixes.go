@@ -51,8 +51,8 @@ func (r Reader) leads(ctx context.Context, s *Snapshot, events []github.Timeline
 	s.note(err)
 	if slices.ContainsFunc(events, func(e github.TimelineEvent) bool { return e.Kind == github.EventConnected }) {
 		// A server or a token that cannot be asked must not hold up every decision.
-		if leads.Linked, err = r.GitHub.LinkedPulls(ctx, s.Record.Number); !github.Refused(err) && !r.Surveying() {
-			s.note(github.UnlessAbsent(err))
+		if leads.Linked, err = r.GitHub.LinkedPulls(ctx, s.Record.Number); !r.Surveying() {
+			s.note(github.UnlessOutOfReach(err))
 		}
 	}
 	return leads
@@ -87,7 +87,7 @@ func (r Reader) pullChange(ctx context.Context, c issue.FixCandidate) (issue.Cha
 	if err != nil || pull.State != github.Open && !pull.Merged {
 		return change, err
 	}
-	if change.Paths, err = r.GitHub.PullFiles(ctx, c.Pull); github.UnlessAbsent(err) != nil && !github.Refused(err) {
+	if change.Paths, err = r.GitHub.PullFiles(ctx, c.Pull); github.UnlessOutOfReach(err) != nil {
 		return change, err
 	}
 	if pull.Merged {
@@ -113,7 +113,7 @@ func (r Reader) proposal(ctx context.Context, pull github.Pull) (policy.Proposal
 func (r Reader) merged(ctx context.Context, pull github.Pull) (policy.Fix, error) {
 	fix := policy.Fix{At: pull.MergedAt, PR: pull.Number, Commit: pull.MergeCommit}
 	commit, err := r.GitHub.Commit(ctx, fix.Commit)
-	if github.UnlessAbsent(err) != nil && !github.Refused(err) {
+	if github.UnlessOutOfReach(err) != nil {
 		return policy.Fix{}, err
 	}
 	fix.Parent = cmp.Or(commit.Parents...)

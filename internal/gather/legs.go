@@ -59,8 +59,9 @@ func (r Reader) Leg(ctx context.Context, job string) (testjob.Leg, error) {
 		return testjob.Leg{}, nil
 	}
 	text, err := r.GitHub.File(ctx, testjob.Dir+"/"+workflow, "")
-	if leg, _ := testjob.LegNamed(text, name); err == nil || github.Absent(err) || github.Refused(err) {
-		return leg, nil
+	if err != nil {
+		return testjob.Leg{}, github.UnlessOutOfReach(err)
 	}
-	return testjob.Leg{}, err
+	leg, _ := testjob.LegNamed(text, name)
+	return leg, nil
 }

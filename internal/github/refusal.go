@@ -29,10 +29,21 @@ func UnlessAbsent(err error) error {
 }
 
 // Failed reports whether a run or a job with this conclusion failed.
-func Failed(conclusion string) bool { return conclusion == "failure" || conclusion == "timed_out" }
+func Failed(conclusion string) bool { return conclusion == "failure" || conclusion == TimedOut }
 
 // Cancelled is the conclusion of a run or a job that somebody stopped, or that ran to its time limit.
 const Cancelled = "cancelled"
 
 // Unsuccessful reports whether a run or a job with this conclusion may hold a failed test.
 func Unsuccessful(conclusion string) bool { return Failed(conclusion) || conclusion == Cancelled }
+
+// TimedOut is the conclusion that GitHub's description has for a job that ran to its time limit.
+const TimedOut = "timed_out"
+
+// UnlessOutOfReach drops the error of a call for something that is absent, or that GitHub refuses.
+func UnlessOutOfReach(err error) error {
+	if Refused(err) {
+		return nil
+	}
+	return UnlessAbsent(err)
+}

@@ -149,7 +149,7 @@ func (in Intake) jobsOf(ctx context.Context, run github.Run, b Build) ([]github.
 		if took := j.CompletedAt.Sub(j.StartedAt); j.Conclusion == github.Cancelled && took >= time.Minute && err == nil {
 			var leg testjob.Leg
 			if leg, err = in.Leg(ctx, gather.JobName(run.Workflow, j)); leg.RanOut(took) {
-				jobs[n].Conclusion = timedOut
+				jobs[n].Conclusion = github.TimedOut
 			}
 		}
 	}
@@ -160,5 +160,3 @@ func (in Intake) jobsOf(ctx context.Context, run github.Run, b Build) ([]github.
 		return fresh && ended(j.Conclusion) && (j.Conclusion != github.Cancelled || b.OnDefault)
 	}), err
 }
-
-const timedOut = "timed_out"

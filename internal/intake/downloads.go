@@ -138,7 +138,7 @@ func (d *downloads) readLogs(ctx context.Context) error {
 	return nil
 }
 
-var byWorth = []string{"failure", timedOut, "success", github.Cancelled}
+var byWorth = []string{"failure", github.TimedOut, "success", github.Cancelled}
 
 // wantsLog says whether a job's log can add to the artifacts: by a failure that they do not show, or by being that
 // of a job with none, in which a watched test has failed before.
@@ -204,7 +204,7 @@ func (d *downloads) unpack(ctx context.Context, from download) error {
 	}
 	// An artifact that several jobs could have made has a name of its own for each leg.
 	d.build.job = gather.JobName(d.run.Workflow, github.Job{Name: cmp.Or(from.job.Name, from.name)})
-	d.build.timedOut = from.kind == jobLog && from.job.Conclusion == timedOut
+	d.build.timedOut = from.kind == jobLog && from.job.Conclusion == github.TimedOut
 	return d.budget.Download(ctx, from.open, from.id, func(body io.Reader) error {
 		return input.EachFile(body, func(entry string, file io.Reader) error {
 			if entry != "" && !slices.Contains([]string{".xml", ".json", ".jsonl"}, strings.ToLower(path.Ext(entry))) {

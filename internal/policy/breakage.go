@@ -21,9 +21,9 @@ type jobID struct {
 
 func (r *Run) job() jobID { return jobID{r.Job, r.Platform} }
 
-// spells returns each stretch of builds in which one job failed on the default branch with no pass between, and
+// findSpells notes each stretch of builds in which one job failed on the default branch with no pass between, and
 // those of them that have not ended. A failure whose code also passed is in none.
-func (h *history) spells() (all, unended [][]*Run) {
+func (h *history) findSpells() {
 	open := map[jobID]int{}
 	for _, r := range h.runs {
 		n, failing := open[r.job()]
@@ -32,23 +32,21 @@ func (h *history) spells() (all, unended [][]*Run) {
 		case r.CanPass() || h.flaked[r]:
 			delete(open, r.job())
 		case r.Failed() && failing:
-			all[n] = append(all[n], r)
+			h.spells[n] = append(h.spells[n], r)
 		case r.Failed():
-			open[r.job()], all = len(all), append(all, []*Run{r})
+			open[r.job()], h.spells = len(h.spells), append(h.spells, []*Run{r})
 		}
 	}
 	for _, n := range open {
-		unended = append(unended, all[n])
+		h.unended = append(h.unended, h.spells[n])
 	}
-	return all, unended
 }
 
 // findBreakages marks the failures of a test that was broken for a while: several running, of a kind that it has
 // shown in no other way.
 func (h *history) findBreakages() {
-	all, _ := h.spells()
 	h.broke = map[*Run]bool{}
-	for _, spell := range all {
+	for _, spell := range h.spells {
 		for _, r := range spell {
 			h.broke[r] = len(spell) > 1
 		}
@@ -67,9 +65,8 @@ func (h *history) findBreakages() {
 
 // flakes returns the failures in builds that each show a flake afresh. A test that fails every build has only one.
 func (h *history) flakes() []*Run {
-	all, _ := h.spells()
 	again := map[*Run]bool{}
-	for _, spell := range all {
+	for _, spell := range h.spells {
 		for _, r := range spell[1:] {
 			again[r] = true
 		}
@@ -84,8 +81,7 @@ func (s *subject) broken() bool {
 	if s.fixStands() {
 		return false
 	}
-	_, unended := s.spells()
-	if slices.ContainsFunc(unended, func(spell []*Run) bool { return len(spell) >= brokenBuilds }) {
+	if slices.ContainsFunc(s.unended, func(spell []*Run) bool { return len(spell) >= brokenBuilds }) {
 		return true
 	}
 	sweep := s.lastSweepOn("")

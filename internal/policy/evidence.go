@@ -30,6 +30,8 @@ type subject struct {
 type ground struct {
 	*trials
 	count count
+	// countNeeds is what a close by that count takes.
+	countNeeds []Need
 	// machine is where sweeps can run for it, if anywhere.
 	machine *Machine
 }
@@ -69,6 +71,7 @@ func (s *subject) findGrounds() {
 		g := &s.grounds[n]
 		g.settle(s)
 		g.count = s.countOn(g.platform, s.witnesses(g.platform, platforms))
+		g.countNeeds = g.count.needs(s)
 	}
 }
 
@@ -87,7 +90,7 @@ func (s *subject) describe() {
 	s.Missing, s.Retried = !s.MissingSince.IsZero() && len(s.Remedies) == 0, s.Retry.Present
 	for _, g := range s.grounds {
 		s.Streaks = append(s.Streaks, g.count.streaks...)
-		if len(g.count.needs(s)) > 0 {
+		if len(g.countNeeds) > 0 {
 			s.Needed = max(s.Needed, g.count.passesNeeded(s.cfg.Close))
 		}
 		s.Skipped = s.Skipped || s.skippedOn(g.platform)

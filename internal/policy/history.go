@@ -20,6 +20,8 @@ type history struct {
 	// failures holds the counted failures, on any commit. flaked holds those whose very code also passed.
 	failures []*Run
 	flaked   map[*Run]bool
+	// spells holds the stretches of builds that failed running, and unended those that still go on.
+	spells, unended [][]*Run
 	// broke holds those that were part of a breakage.
 	broke  map[*Run]bool
 	sweeps []*sweepTally
@@ -57,6 +59,7 @@ func newHistory(f *Facts, t *Test, runs []Run) *history {
 	h.tallySweeps()
 	h.findFlaked()
 	h.countFailures()
+	h.findSpells()
 	h.findBreakages()
 	h.findReset()
 	h.sightings = h.listSightings()
@@ -150,7 +153,7 @@ func (s *sweepTally) setupFault(known []*flake.Failure) string {
 	if familiar || expected {
 		return ""
 	}
-	return cmp.Or(s.others[0].why(), "the test never passed")
+	return cmp.Or(s.others[0].why(), neverPassed)
 }
 
 func (h *history) findReset() {

@@ -80,11 +80,10 @@ func (s *subject) needs() (needs []Need) {
 func (g ground) needs(s *subject) []Need {
 	contrast := Need{Kind: NeedContrast, Met: g.proved(), Goal: proof.LeastFailures, Platform: g.platform}
 	contrast.Have = min(g.pooled.Before.Failed, contrast.Goal)
-	counts := g.count.needs(s)
 	switch {
 	case g.proved(), g.stillShows(s):
-	case len(counts) > 0 && (allMet(counts) || !g.mayContrast(s)):
-		return counts
+	case len(g.countNeeds) > 0 && (allMet(g.countNeeds) || !g.mayContrast(s)):
+		return g.countNeeds
 	case !g.mayContrast(s):
 		return []Need{{Kind: NeedWitness, Platform: g.platform, Unreachable: g.machine == nil}}
 	}
