@@ -1,6 +1,7 @@
 # The GitHub App manifest. docs/security.md gives each permission's reason.
 name: flaketender
-url: https://github.com/flaketender/flaketender
+# The setup page puts the server's own address here.
+url: https://example.com
 description: Looks after flaky-test issues from the first report to the close.
 public: false
 

@@ -168,6 +168,9 @@ func TestASweepOfAPullRequestInformsButIsNoEvidence(t *testing.T) {
 	if ref := w.repo.Runs()[0].Inputs[sweep.InputRef]; ref != pull.State().Head {
 		t.Errorf("the sweep ran on %s", ref)
 	}
+	if branch := w.repo.Runs()[0].Branch; branch != "try" {
+		t.Errorf("the pull request's code could write the caches of %q", branch)
+	}
 	if passes := w.record(issue).Status.Tests[0].Evidence.Streaks[0].Passes; passes != 0 {
 		t.Errorf("%d passes on a pull request counted", passes)
 	}

@@ -105,13 +105,17 @@ func TestASweepWhoseEndWentUnheardIsFound(t *testing.T) {
 func TestSweepsThatKeepFailingWaitForTheSchedule(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, scene{sweeps: true})
-	w.sb.OnDispatch(func(sandbox.Dispatch) sandbox.Result { return sandbox.Result{Conclusion: "failure"} })
+	w.sb.OnDispatch(func(sandbox.Dispatch) sandbox.Result {
+		const log = "##[group]Run make deps\n##[endgroup]\nno space left\n##[error]Process completed with exit code 2.\n"
+		return sandbox.Result{Conclusion: "failure", Jobs: []sandbox.Job{{Name: "sweep", Log: log}}}
+	})
 	issue := w.reportDiscount()
 	w.wait(time.Hour)
 	if n := len(w.repo.Runs()); n != 2 {
 		t.Errorf("%d runs, want 2", n)
 	}
-	w.contains(w.status(issue), "check the sweep workflow", "left no report")
+	w.contains(w.status(issue), "check the sweep workflow",
+		`left no report: the step that starts "make deps" said: no space left`)
 	w.days(1)
 	if n := len(w.repo.Runs()); n != 3 {
 		t.Errorf("%d runs after a day, want 3", n)

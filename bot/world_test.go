@@ -63,6 +63,7 @@ type scene struct {
 
 func newWorld(t *testing.T, s scene) *world {
 	t.Helper()
+	testenv.Long(t)
 	w := &world{t: t, clock: clock.NewManual(time.Date(2026, time.March, 2, 9, 0, 0, 0, time.UTC))}
 	s.sandbox.Clock = func() time.Time { return w.clock.Now().Add(-s.ahead) }
 	w.sb = sandboxtest.New(t, s.sandbox)

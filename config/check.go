@@ -12,6 +12,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"github.com/robfig/cron/v3"
+	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/list"
@@ -121,6 +123,9 @@ func (r *Repo) checkSweep() *fault {
 		return &fault{"sweep.schedule", fmt.Sprintf("%.200s", err),
 			`write minute, hour, day, month and weekday in quotes, such as "17 3 * * *"`}
 	}
+	if every, ok := schedule.(cron.ConstantDelaySchedule); ok && every.Delay < time.Minute {
+		return &fault{"sweep.schedule", "it fires more than once a minute", `write one such as "17 3 * * *"`}
+	}
 	if schedule.Next(time.Unix(0, 0)).IsZero() {
 		return &fault{"sweep.schedule", "that day never comes", "to stop sweeps, set automatic.sweep to false"}
 	}
@@ -155,7 +160,7 @@ func (r *Repo) checkArtifacts() *fault {
 
 func (r *Repo) checkPaths() *fault {
 	for i := range r.Paths {
-		if bad := r.Paths[i].check(); bad != nil {
+		if bad := cmp.Or(r.Paths[i].check(), r.Paths[i].checkDescribed()); bad != nil {
 			bad.key = fmt.Sprintf("paths[%d].%s", i, bad.key)
 			return bad
 		}
@@ -166,7 +171,7 @@ func (r *Repo) checkPaths() *fault {
 func (p *PathRule) check() *fault {
 	// A leading slash means the repository root, as in CODEOWNERS.
 	p.Path = strings.TrimPrefix(p.Path, "/")
-	if bad := cmp.Or(cleanPath("path", &p.Path), cleanPath("dir", &p.Dir), p.checkRunner()); bad != nil {
+	if bad := cmp.Or(cleanPath("path", &p.Path), cleanPath("dir", &p.Dir), p.checkRunner(), p.checkRun()); bad != nil {
 		return bad
 	}
 	if !doublestar.ValidatePattern(p.Path) {
@@ -183,6 +188,36 @@ func (p *PathRule) check() *fault {
 	if p.PinPattern != "" && (!strings.Contains(p.PinPattern, "{seed}") || strings.ContainsAny(p.PinPattern, "\r\n")) {
 		return &fault{"pin_pattern", "it must be one line with {seed} in it", `write one such as "set_seed({seed})"`}
 	}
+	return nil
+}
+
+func (p *PathRule) checkDescribed() *fault {
+	if bad := cleanPath("report", &p.Report); bad != nil {
+		return bad
+	}
+	if bad := runner.CheckRule(p.settings()); bad != nil {
+		return &fault{bad.Key, bad.Problem, bad.Mend}
+	}
+	return nil
+}
+
+// checkRun checks what the rule adds to each run.
+func (p *PathRule) checkRun() *fault {
+	if _, err := splitWords(p.Args); err != nil {
+		return &fault{"args", fmt.Sprintf("%.200s", err), "write only arguments, such as -race -tags=integration"}
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.Env)) {
+		if !syntax.ValidName(name) || strings.ContainsFunc(p.Env[name], unicode.IsControl) {
+			return &fault{"env." + name, "this variable cannot be set",
+				"use letters, digits and _ in the name, and one line for the value"}
+		}
+	}
+	for i := range p.Suite {
+		if bad := cleanPath(fmt.Sprintf("suite[%d]", i), &p.Suite[i]); bad != nil {
+			return bad
+		}
+	}
+	p.Suite = list.NonEmpty(p.Suite)
 	return nil
 }
 

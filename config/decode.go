@@ -83,7 +83,7 @@ func (d *decoder) decode(node ast.Node, into reflect.Value, key string, tag refl
 	}
 	switch into.Kind() {
 	case reflect.Struct, reflect.Map:
-		return d.decodeMapping(node, into, key)
+		return d.decodeMapping(node, into, key, tag)
 	case reflect.Slice:
 		return d.decodeList(node, into, key)
 	default:
@@ -115,15 +115,18 @@ func (d *decoder) decodeList(node ast.Node, into reflect.Value, key string) erro
 	return nil
 }
 
-func (d *decoder) decodeMapping(node ast.Node, into reflect.Value, key string) error {
+func (d *decoder) decodeMapping(node ast.Node, into reflect.Value, key string, tag reflect.StructTag) error {
 	mapping, ok := node.(*ast.MappingNode)
 	if !ok {
 		return wrongValue(node, key, "indented `key: value` lines, with a space after each colon")
 	}
+	if into.Kind() == reflect.Map && into.IsNil() {
+		into.Set(reflect.MakeMap(into.Type()))
+	}
 	// Merged keys go first, so that the mapping's own keys win.
 	for _, pair := range mapping.Values {
 		if pair.Key.IsMergeKey() {
-			if err := d.merge(pair.Value, into, key); err != nil {
+			if err := d.merge(pair.Value, into, key, tag); err != nil {
 				return err
 			}
 		}
@@ -134,10 +137,17 @@ func (d *decoder) decodeMapping(node ast.Node, into reflect.Value, key string) e
 			continue
 		}
 		name, _ := scalarText(pair.Key)
-		if seen[fold(name)] {
+		same := name
+		if tag.Get("keys") != "exact" {
+			same = fold(name)
+			if into.Kind() == reflect.Map {
+				name = strings.ToLower(name)
+			}
+		}
+		if seen[same] {
 			return &Error{lineOf(pair.Key), fmt.Sprintf("%.60q is set twice", name), "keep one of the two"}
 		}
-		seen[fold(name)] = true
+		seen[same] = true
 		if err := d.decodePair(pair, name, into, key); err != nil {
 			return err
 		}
@@ -145,9 +155,9 @@ func (d *decoder) decodeMapping(node ast.Node, into reflect.Value, key string) e
 	return nil
 }
 
-func (d *decoder) merge(node ast.Node, into reflect.Value, key string) error {
+func (d *decoder) merge(node ast.Node, into reflect.Value, key string, tag reflect.StructTag) error {
 	for _, source := range slices.Backward(itemsOf(node)) {
-		if err := d.decode(source, into, key, ""); err != nil {
+		if err := d.decode(source, into, key, tag); err != nil {
 			return err
 		}
 	}
@@ -156,7 +166,6 @@ func (d *decoder) merge(node ast.Node, into reflect.Value, key string) error {
 
 func (d *decoder) decodePair(pair *ast.MappingValueNode, name string, into reflect.Value, parent string) error {
 	if into.Kind() == reflect.Map {
-		name = strings.ToLower(name)
 		key := joinKey(parent, name)
 		d.lines[key] = lineOf(pair.Key)
 		value := reflect.New(into.Type().Elem()).Elem()

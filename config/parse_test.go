@@ -189,3 +189,19 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestSundayMayEndTheWeek(t *testing.T) {
+	saturday := time.Date(2026, 1, 3, 12, 0, 0, 0, time.UTC)
+	for weekdays, want := range map[string]time.Weekday{
+		"7": time.Sunday, "MON-SUN": time.Sunday, "2,5-7": time.Sunday, "0-7": time.Sunday, "sun": time.Sunday,
+		"1-6": time.Monday,
+	} {
+		cfg, err := Parse([]byte(`sweep: {schedule: "0 3 * * ` + weekdays + `"}`))
+		if got := cfg.NextSweep(saturday).Weekday(); err != nil || got != want {
+			t.Errorf("%s: %v, %v", weekdays, got, err)
+		}
+	}
+	if _, err := Parse([]byte(`sweep: {schedule: "@every 1s"}`)); err == nil {
+		t.Error("a schedule of every second was taken")
+	}
+}

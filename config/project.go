@@ -3,6 +3,8 @@ package config
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -11,23 +13,41 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
+	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
 // Project joins a tree, which may be nil, with the rules under paths.
 func (r Repo) Project(tree kit.Tree) kit.Project {
+	settings := list.Map(r.Paths, PathRule.settings)
 	return kit.Project{Tree: tree, For: func(file string) kit.Settings {
-		for _, rule := range r.Paths {
-			if rule.matches(file) {
-				// Parse has refused a command that does not split.
-				words, _ := splitWords(rule.Command)
-				return kit.Settings{
-					Runner: rule.Runner, Dir: rule.Dir, Command: words, SeedVariable: rule.SeedVariable, PinPattern: rule.PinPattern,
-				}
+		for i, rule := range r.Paths {
+			if rule.matches(file) && runner.MayRun(rule.Runner, file) {
+				return settings[i]
 			}
 		}
 		return kit.Settings{}
 	}}
+}
+
+func (p PathRule) settings() kit.Settings {
+	s := kit.Settings{
+		Runner: p.Runner, Dir: p.Dir, Suite: p.Suite, SeedVariable: p.SeedVariable, PinPattern: p.PinPattern,
+		Report: p.Report,
+	}
+	// Parse has refused words that do not split.
+	s.Command, _ = splitWords(p.Command)
+	s.Args, _ = splitWords(p.Args)
+	if len(s.Command) > 0 {
+		if name, _, assigns := strings.Cut(s.Command[0], "="); assigns && syntax.ValidName(name) {
+			s.Command = append([]string{"env"}, s.Command...)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.Env)) {
+		s.Env = append(s.Env, name+"="+p.Env[name])
+	}
+	return s
 }
 
 // matches is true for a file that the path names, or that lies in a folder that
@@ -70,11 +90,33 @@ func parseSchedule(spec string) (cron.Schedule, error) {
 	if strings.Contains(spec, "TZ=") {
 		return nil, errors.New("schedules are in UTC and take no time zone")
 	}
-	return cron.ParseStandard(spec)
+	fields := strings.Fields(spec)
+	if len(fields) == cronFields {
+		fields[cronFields-1] = sundayFirst(fields[cronFields-1])
+	}
+	return cron.ParseStandard(strings.Join(fields, " "))
 }
 
-// splitWords splits a command as a shell would, and refuses whatever needs a
-// shell to run. Leading NAME=value words are handed to env.
+const cronFields = 5
+
+var endsOnSunday = kit.Lazy(`(?i)^(?:(\w+)-)?(?:7|sun)$`)
+
+// sundayFirst rewrites weekdays that count Sunday as the last, as crontab allows and the library does not.
+func sundayFirst(weekdays string) string {
+	days := strings.Split(weekdays, ",")
+	for i, day := range days {
+		switch m := endsOnSunday().FindStringSubmatch(day); {
+		case m == nil:
+		case m[1] == "" || m[1] == "7" || strings.EqualFold(m[1], "sun") && !strings.HasSuffix(day, "7"):
+			days[i] = "0"
+		default:
+			days[i] = m[1] + "-6,0"
+		}
+	}
+	return strings.Join(days, ",")
+}
+
+// splitWords splits a command as a shell would, and refuses whatever needs a shell to run.
 func splitWords(command string) ([]string, error) {
 	var words []string
 	for word, err := range syntax.NewParser().WordsSeq(strings.NewReader(command)) {
@@ -86,11 +128,6 @@ func splitWords(command string) ([]string, error) {
 			return nil, errors.New("no shell reads it, so it cannot expand variables or commands")
 		}
 		words = append(words, text)
-	}
-	if len(words) > 0 {
-		if name, _, assigns := strings.Cut(words[0], "="); assigns && syntax.ValidName(name) {
-			words = append([]string{"env"}, words...)
-		}
 	}
 	return words, nil
 }

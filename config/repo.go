@@ -160,16 +160,25 @@ type Platforms struct {
 type PathRule struct {
 	// A folder, file or glob, from the repository root. Without it the rule matches everything.
 	Path string `json:"path"`
-	// The test runner.
+	// The test runner. The rule then passes over files in other languages.
 	Runner string `json:"runner"`
 	// The working folder, from the repository root.
 	Dir string `json:"dir"`
-	// The words that start the runner, such as uv run pytest. No shell reads them.
+	// The words that start the runner, such as uv run pytest. No shell reads them. For the runner custom, the
+	// whole command, with places such as {test}.
 	Command string `json:"command"`
+	// More arguments for the runner in every run, such as -race. No shell reads them.
+	Args string `json:"args"`
+	// Environment variables for every run. They show in commands, so write no secret here.
+	Env map[string]string `json:"env" keys:"exact"`
+	// The files, folders and globs of the whole suite, from the repository root, for a runner that takes paths.
+	Suite []string `json:"suite"`
 	// The environment variable that sets the seed. Its name must hold SEED.
 	SeedVariable string `json:"seed_variable"`
 	// A source line with {seed} in it, to put at the top of a test to pin it.
 	PinPattern string `json:"pin_pattern"`
+	// For the runner custom, the path or glob of the JUnit report that the command writes, from the repository root.
+	Report string `json:"report"`
 }
 
 // Default returns the config of a repository that has no file.

@@ -37,6 +37,7 @@ func manifestFor(base config.Manifest, choices dashboard.SetupChoices, origin st
 		Manifest: base, RedirectURL: origin + setupCallbackPath, SetupURL: home + "/",
 		CallbackURLs: []string{home + signInPath},
 	}
+	m.URL = home
 	if origin != home {
 		m.CallbackURLs = append(m.CallbackURLs, origin+signInPath)
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/flaketender/flaketender/config"
 	"github.com/flaketender/flaketender/internal/command"
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/github"
@@ -12,6 +13,7 @@ import (
 	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/policy"
 	"github.com/flaketender/flaketender/internal/proof"
+	"github.com/flaketender/flaketender/internal/release"
 	"github.com/flaketender/flaketender/internal/sweep"
 )
 
@@ -148,11 +150,15 @@ func ReproReply(tests []issue.TestStatus) string {
 }
 
 // SetupReply answers /flaky setup.
-func SetupReply(path, workflow string) string {
+func SetupReply(path string, options WorkflowOptions) string {
+	rules := options.Rules()
 	return paragraphs(
 		"Commit this as "+code(path)+" on the default branch, with the steps that your tests need. "+
 			"`flaketender init` in a checkout copies them from your test job.",
-		block("yaml", workflow),
+		block("yaml", Workflow(options)),
+		when(options.Source == "", release.HowToSet),
+		when(len(rules) > 0, paragraphs("With this in "+code(config.Path)+", commands start the tests as that job does.",
+			block("yaml", PathRules(rules)))),
 	)
 }
 

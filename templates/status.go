@@ -209,7 +209,7 @@ func (w writer) moreCommands(shown int) string {
 	}
 	for _, posted := range list.First(w.Posted, maxPosted) {
 		if command := fence("text", redact.Text(strings.ToValidUTF8(posted.Command, "?"))); command != "" {
-			parts = append(parts, "Posted by "+code(posted.Author)+", and not checked:", command)
+			parts = append(parts, "Posted"+when(posted.Author != "", " by "+code(posted.Author))+", and not checked:", command)
 		}
 	}
 	return paragraphs(parts...)

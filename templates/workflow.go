@@ -9,32 +9,53 @@ import (
 
 	"github.com/goccy/go-yaml"
 
+	"github.com/flaketender/flaketender/internal/release"
 	"github.com/flaketender/flaketender/internal/runner"
+	"github.com/flaketender/flaketender/internal/runner/kit"
 	"github.com/flaketender/flaketender/internal/sweep"
 	"github.com/flaketender/flaketender/internal/testjob"
 )
 
 const (
-	// WorkflowSource is where the workflow gets flaketender unless told otherwise.
-	WorkflowSource = "github.com/flaketender/flaketender@latest"
-
 	// Unless its plan says, a job's time limit is the day's sweep budget and this much for its set-up,
 	// within GitHub's own limit.
 	workflowSetupMinutes = 30
 	workflowMaxMinutes   = 360
 )
 
-//go:embed workflow.yml.tmpl
-var workflowText string
+var (
+	//go:embed workflow.yml.tmpl
+	workflowText string
+	//go:embed install.sh
+	installScript string
+)
+
+// The actions that every sweep uses. They are pinned, since a repository may allow no other kind.
+// An Enterprise Server has only the versions that came with it, and needs the third of upload-artifact.
+var (
+	checkoutAction = action{"actions/checkout", "de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2", "v4"}
+	cacheAction    = action{"actions/cache", "27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5", "v4"}
+	uploadAction   = action{"actions/upload-artifact", "b7c566a772e6b6bfb58ed0dc250532a479d7789f # v6.0.0", "v3"}
+)
+
+type action struct{ name, version, onEnterprise string }
+
+// in prefers the version that the repository has pinned.
+func (a action) in(o WorkflowOptions) string {
+	if o.Enterprise {
+		a.version = a.onEnterprise
+	}
+	return cmp.Or(o.Pins[a.name], a.name+"@"+a.version)
+}
 
 // WorkflowOptions describes a repository's sweep workflow. The zero value works.
 type WorkflowOptions struct {
+	testjob.Found
 	// Runners chooses the set-up steps when there is no Job to copy them from.
 	Runners []runner.Use
-	Job     *testjob.Job
-	// Source is a Go module, a git URL with an optional #REF, or the URL of a release archive.
-	Source string
-	// Enterprise is true for GitHub Enterprise Server, which needs an older upload action.
+	// Source is empty if the repository's variable is to give it.
+	Source release.Source
+	// Enterprise is true for GitHub Enterprise Server.
 	Enterprise bool
 	// MinutesPerDay is the config's sweep budget.
 	MinutesPerDay int
@@ -46,19 +67,15 @@ func Workflow(o WorkflowOptions) string {
 	if job == nil {
 		job = &testjob.Job{Steps: workflowSteps(o.Runners)}
 	}
-	source := cmp.Or(o.Source, WorkflowSource)
-	kind := workflowSourceKind(source)
-	if kind == "module" && !strings.Contains(source, "@") {
-		source += "@latest"
-	}
 	data := struct {
 		*testjob.Job
-		Source, SourceKind                      string
-		Enterprise                              bool
-		Minutes                                 int
-		ID, Plan, Runner, Ref, Artifact, Report string
+		Source, Install, CheckoutAction, Cache, Upload string
+		Built                                          bool
+		Minutes                                        int
+		ID, Plan, Runner, Ref, Artifact, Report        string
 	}{
-		job, source, kind, o.Enterprise,
+		job, cmp.Or(string(o.Source), "${{ vars."+release.Variable+" }}"), installScript,
+		checkoutAction.in(o), cacheAction.in(o), uploadAction.in(o), !o.Source.IsArchive(),
 		min(workflowMaxMinutes, max(o.MinutesPerDay, workflowSetupMinutes)+workflowSetupMinutes),
 		sweep.InputID, sweep.InputPlan, sweep.InputRunner, sweep.InputRef, sweep.ArtifactName, sweep.ReportFile,
 	}
@@ -69,21 +86,13 @@ func Workflow(o WorkflowOptions) string {
 	if err := template.Must(page.Parse(workflowText)).Execute(&text, data); err != nil {
 		panic(fmt.Sprintf("the embedded workflow template is wrong: %v", err))
 	}
-	return text.String()
+	// The tools that raise a pin read its version from the comment.
+	return pinAtEnd().ReplaceAllStringFunc(text.String(), func(pin string) string {
+		return strings.TrimSpace(pin + " " + o.Versions[pin])
+	})
 }
 
-func workflowSourceKind(source string) string {
-	address, _, _ := strings.Cut(source, "?")
-	for _, suffix := range []string{".tar.gz", ".tgz", ".zip", ".{ext}"} {
-		if strings.HasSuffix(address, suffix) {
-			return "archive"
-		}
-	}
-	if strings.Contains(source, ":") || strings.HasPrefix(source, "/") {
-		return "git"
-	}
-	return "module"
-}
+var pinAtEnd = kit.Lazy(`(?m)[\w./-]+@[0-9a-f]{40}$`)
 
 func workflowYAML(value any) (string, error) {
 	text, err := yaml.MarshalWithOptions(value, yaml.UseLiteralStyleIfMultiline(true), yaml.IndentSequence(true))

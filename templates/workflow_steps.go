@@ -2,7 +2,6 @@ package templates
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -68,33 +67,4 @@ func workflowSteps(uses []runner.Use) (steps []yaml.MapSlice) {
 		}
 	}
 	return steps
-}
-
-// StarterConfig returns a short config that changes no default, for a repository to edit.
-func StarterConfig(uses []runner.Use) string {
-	var text strings.Builder
-	text.WriteString(`# flaketender's settings. Every key is optional; "flaketender config check" checks this file.
-version: 1
-
-# Set this to true to see on the dashboard what the bot would do, while it writes nothing.
-dry_run: false
-
-# automatic:
-#   quarantine: false    # open no quarantine pull request unasked
-#   file_issues: true    # file issues for flakes that CI shows
-
-# sweep:
-#   minutes_per_day: 30  # CI minutes for sweeps, for the whole repository
-
-# Runners are found from the files. Add a rule where tests need a command or seed variable of their own.
-# paths:
-`)
-	if len(uses) == 0 {
-		uses = []runner.Use{{Runner: runner.Example, Dir: "tests"}}
-	}
-	for _, use := range uses {
-		fmt.Fprintf(&text, "#   - path: %q\n#     runner: %s\n", use.Dir, use.Runner)
-	}
-	text.WriteString("#     seed_variable: TEST_SEED\n")
-	return text.String()
 }

@@ -53,6 +53,7 @@ func smallSoak(t *testing.T, o options) *result {
 }
 
 func TestNothingIsLostOrDoubled(t *testing.T) {
+	testenv.Long(t)
 	// A dispatch that GitHub never applied is looked for for 30 s, so only replies are lost here.
 	faults := sandbox.Faults{Rate: 0.05, Kinds: []sandbox.Fault{sandbox.LostReply, sandbox.Timeout}}
 	r := smallSoak(t, options{kills: 3, faults: faults})
@@ -66,6 +67,7 @@ type transport func(*http.Request) (*http.Response, error)
 func (f transport) RoundTrip(req *http.Request) (*http.Response, error) { return f(req) }
 
 func TestTheCheckerSeesWritesThatAreMadeTwice(t *testing.T) {
+	testenv.Long(t)
 	r := smallSoak(t, options{toGitHub: transport(func(req *http.Request) (*http.Response, error) {
 		if req.Body == nil && req.Method == http.MethodGet {
 			return http.DefaultTransport.RoundTrip(req)
@@ -94,6 +96,7 @@ func TestTheCheckerSeesWritesThatAreMadeTwice(t *testing.T) {
 }
 
 func TestTheCheckerSeesWebhooksThatAreAcknowledgedAndDropped(t *testing.T) {
+	testenv.Long(t)
 	r := smallSoak(t, options{toServer: transport(func(req *http.Request) (*http.Response, error) {
 		_, err := io.Copy(io.Discard, req.Body)
 		return &http.Response{StatusCode: http.StatusAccepted, Body: http.NoBody, Request: req}, err

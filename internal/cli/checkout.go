@@ -105,15 +105,10 @@ func (f *testFlags) addTo(cmd *cobra.Command) {
 	}
 }
 
-// find opens the checkout and looks the test up. With runner.ErrNotFound, the
-// test is the likeliest reading of the name.
-func (f *testFlags) find() (workingTree, flake.Test, error) {
+// find looks the test up. With runner.ErrNotFound, it is the likeliest reading of the name.
+func (f *testFlags) find(w workingTree) (flake.Test, error) {
 	if strings.TrimSpace(f.name) == "" {
-		return workingTree{}, flake.Test{}, errors.New("name the test with --test")
-	}
-	w, err := openWorkingTree(f.repo)
-	if err != nil {
-		return w, flake.Test{}, err
+		return flake.Test{}, errors.New("name the test with --test")
 	}
 	test, err := runner.Find(w.project, w.fromHere(f.name), strings.ToLower(f.runner))
 	if ambiguous, ok := errors.AsType[*runner.Ambiguous](err); ok {
@@ -121,7 +116,7 @@ func (f *testFlags) find() (workingTree, flake.Test, error) {
 			return !strings.HasPrefix(t.File, w.here)
 		})
 		if len(nearby) == 1 {
-			return w, nearby[0], nil
+			return nearby[0], nil
 		}
 	}
 	if err != nil {
@@ -130,7 +125,7 @@ func (f *testFlags) find() (workingTree, flake.Test, error) {
 	if errors.Is(err, runner.ErrNotFound) {
 		err = fmt.Errorf("%w; check the name, or give the id that `flaketender results` prints", err)
 	}
-	return w, test, err
+	return test, err
 }
 
 // seedFlags are seeds and what sets them.

@@ -40,6 +40,7 @@ func TestCommandsOnACheckoutSayWhatIsWrong(t *testing.T) {
 	for line, says := range map[string]string{
 		"sweep":                                         "--test",
 		"sweep TestRoll":                                "--test",
+		"sweep --test TestRol --runs 1":                 "no such test was found",
 		"sweep --test TestRoll --runs 0":                "runs is 0",
 		"sweep --test TestRoll --scope all":             "alone or suite",
 		"sweep --test TestRoll --seed 1;ls":             "not a seed",

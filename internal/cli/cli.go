@@ -97,7 +97,7 @@ func newRoot(manifest []byte) *cobra.Command {
 	root := &cobra.Command{
 		Use:           "flaketender",
 		Short:         "Look after flaky-test issues, from the first report to the close",
-		Version:       thisRelease().Version,
+		Version:       thisBuild().Version,
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}

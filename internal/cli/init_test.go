@@ -92,3 +92,53 @@ func TestUploadTakesTheBuildFromGit(t *testing.T) {
 	operate(t, 2, "not a platform", "upload", "out", "--platform", "beos")
 	operate(t, 2, "is empty", "upload", "empty.xml")
 }
+
+// gated has a test that passes only with a build tag, a flag and a variable.
+var gated = map[string]string{
+	"go.mod": "module m\n", "on.go": "//go:build on\n\npackage m\n\nfunc init() { on = true }\n",
+	"m.go": "package m\n\nvar on bool\n",
+	"m_test.go": `package m
+
+import ("os"; "testing")
+
+func TestOn(t *testing.T) {
+	if !on || !testing.Short() || os.Getenv("Mode") != "ci" { t.Fatal("not as in CI") }
+}
+`,
+	".github/workflows/ci.yml": "on: push\njobs:\n  unit:\n    steps:\n      - run: go test -tags on -short -v ./...\n" +
+		"        env: {Mode: ci}\n",
+}
+
+func TestCIsCommandIsTheCommand(t *testing.T) {
+	enterCheckout(t, gated)
+	sweep := []string{"sweep", "--test", "TestOn", "--runs", "1", "--scope", "alone"}
+	operate(t, 0, "1 passed", sweep...)
+	operate(t, 0, "Checked: m.TestOn passed, as `Mode=ci go test . -tags=on -run '^TestOn$' -count=1 -short`",
+		"init", "--check")
+	operate(t, 1, "not as in CI", append(sweep, "--", "-short=false")...)
+
+	saveFile(t, config.Path, "paths:\n  - env: {Mode: ci}\n")
+	operate(t, 2, "m.TestOn did not pass", "init", "--check")
+	operate(t, 0, "1 passed", append(sweep, "--", "--tags", "on", "-short")...)
+	operate(t, 2, "give one of these: ci.yml/unit", "init", "--job", "none")
+}
+
+func TestAnUnapprovedRuleYieldsToTheMachine(t *testing.T) {
+	for script, want := range map[string]string{
+		"MODE=ci pytest --slow": "do pytest test_a.py::test_a --slow", "tox": "do pytest test_a.py::test_a |",
+		"./absent/python -m pytest": "do pytest test_a.py::test_a |",
+	} {
+		enterCheckout(t, map[string]string{
+			"test_a.py": "def test_a(): pass\n", "tox.ini": "[testenv]\ncommands = pytest {posargs}\n", "tox": "",
+			"report.txt":               "test_a is flaky\n\nFAILED test_a.py::test_a - assert 0\n",
+			".github/workflows/ci.yml": "on: push\njobs:\n  unit:\n    steps:\n      - run: " + script + "\n",
+		})
+		here, err := os.Getwd()
+		if err := errors.Join(err, os.Chmod("tox", 0o755)); err != nil {
+			t.Fatal(err)
+		}
+		t.Setenv("PATH", here+string(os.PathListSeparator)+os.Getenv("PATH"))
+		t.Setenv("MODE", "mine")
+		operate(t, 0, want, "triage", "--repo", ".", "report.txt")
+	}
+}

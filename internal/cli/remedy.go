@@ -45,7 +45,11 @@ func (a *app) edit(cmd *cobra.Command, f *remedyFlags, change remedy) error {
 			f.note.IssueURL)
 	}
 	// A gate file can name a test that the source does not.
-	w, test, notFound := f.find()
+	w, err := openWorkingTree(f.repo)
+	if err != nil {
+		return err
+	}
+	test, notFound := f.find(w)
 	if notFound != nil && !errors.Is(notFound, runner.ErrNotFound) {
 		return notFound
 	}

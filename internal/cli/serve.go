@@ -31,7 +31,7 @@ func (a *app) serveCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			log.InfoContext(ctx, "listening", "url", s.URL(), "version", thisRelease().Version)
+			log.InfoContext(ctx, "listening", "url", s.URL(), "version", thisBuild().Version)
 			if link := s.SetupLink(); link != "" {
 				// Not logged: whoever has the link chooses the App.
 				text := "\nThis server has no GitHub App yet. Open this link to register one:\n\n    " + link + "\n\n"

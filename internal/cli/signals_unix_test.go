@@ -133,15 +133,10 @@ func TestASignalEndsTheTrialsAndTheirCopy(t *testing.T) {
 func TestNothingOutlivesAKill(t *testing.T) {
 	t.Parallel()
 	testenv.Program(t, "sleep")
-	// The first trial is made with no recipe, and passes. The next waits for a pause to end, since the guard hears of a
-	// trial only just after it starts, and before any pause.
+	// The first trial is made with no recipe, and passes.
 	c := newChild(t, "sweep", "--test", "TestWaits", "--under", "load+pause")
 	saveFile(t, filepath.Join(c.Dir, "a_test.go"), strings.NewReplacer(
-		`"os/exec";`, `"os/exec"; "os/signal"; "syscall";`,
 		"	alive, _", `	if os.Mkdir("first", 0o700) == nil { return }
-	resumed := make(chan os.Signal, 1)
-	signal.Notify(resumed, syscall.SIGCONT)
-	<-resumed
 	alive, _`).Replace(waiter))
 	alive := c.startTrial()
 	c.must(c.Process.Kill())

@@ -69,6 +69,9 @@ func sweepExit(cmd *cobra.Command, r sweep.Result) error {
 	switch {
 	case r.Failed > 0:
 		return errTestsFailed
+	case unrun >= 0 && r.NotRun == r.Runs && !r.Test.Resolved:
+		return fmt.Errorf("%s: %w, and no trial ran a test of that name (%s); check the name",
+			r.Test.ID, runner.ErrNotFound, r.Trials[unrun].Reason)
 	case unrun >= 0:
 		why := r.Trials[unrun].Reason
 		if hasMend := strings.Contains(why, "; "); !hasMend {

@@ -60,7 +60,7 @@ func (f *planFlags) write(value any) error {
 // sweepPlan succeeds once the report is handed in, whatever it says: a failed
 // test is the result that was asked for, and must not turn the job red.
 func (a *app) sweepPlan(cmd *cobra.Command, f *trialFlags, flags *planFlags) error {
-	w, err := openWorkingTree(f.repo)
+	w, err := f.open(cmd)
 	if err != nil {
 		return err
 	}

@@ -48,6 +48,7 @@ func (a *app) triage(cmd *cobra.Command, source, repo string) error {
 		if w, err = openWorkingTree(repo); err != nil {
 			return err
 		}
+		w = w.asInCI(cmd)
 	}
 	result, err := w.triage(cmd, source)
 	if err != nil {

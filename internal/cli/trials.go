@@ -30,6 +30,14 @@ func (f *trialFlags) addTo(cmd *cobra.Command, budget time.Duration) {
 	f.testFlags.addTo(cmd)
 	f.seed.addTo(cmd, "a seed that failed, to try first (may be repeated)")
 	f.parallel = 1
+	cmd.Use += " [-- RUNNER ARGS]"
+	refuseStray := cmd.Args
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if at := cmd.ArgsLenAtDash(); at >= 0 {
+			args = args[:at]
+		}
+		return refuseStray(cmd, args)
+	}
 	cmd.Flags().DurationVar(&f.timeout, "timeout", 0,
 		"when a trial counts as hung, such as 30s (default: from the test's own duration)")
 	cmd.Flags().DurationVar(&f.budget, "budget", budget, "the most time to spend, such as 10m")
@@ -45,6 +53,17 @@ func (f *trialFlags) addLike(cmd *cobra.Command) {
 
 func addUnderFlag(cmd *cobra.Command, task *sweep.Task, otherwise string) {
 	cmd.Flags().StringVar((*string)(&task.Under), "under", "", "a recipe for every trial, such as crowd+pause"+otherwise)
+}
+
+// open opens the checkout, with what follows "--" added to every run.
+func (f *trialFlags) open(cmd *cobra.Command) (workingTree, error) {
+	w, err := openWorkingTree(f.repo)
+	if err != nil {
+		return w, err
+	}
+	w = w.asInCI(cmd)
+	w.project = w.project.WithArgs(cmd.Flags().Args())
+	return w, nil
 }
 
 func (f *trialFlags) sweeper(w workingTree) (sweep.Sweeper, error) {
@@ -77,8 +96,12 @@ func (f *trialFlags) run(cmd *cobra.Command, task sweep.Task) (workingTree, swee
 	if task.Replay, err = f.seed.seeds(); err != nil {
 		return workingTree{}, sweep.Result{}, err
 	}
+	w, err := f.open(cmd)
+	if err != nil {
+		return w, sweep.Result{}, err
+	}
 	// A test that is not in the source may be generated. If it is not, the trials will say so.
-	w, test, err := f.find()
+	test, err := f.find(w)
 	if err != nil && !errors.Is(err, runner.ErrNotFound) {
 		return w, sweep.Result{}, err
 	}

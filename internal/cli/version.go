@@ -9,17 +9,17 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// release describes this binary. The go command stamps it from the module's
+// build describes this binary. The go command stamps it from the module's
 // version, or from the checkout's tag and commit.
-type release struct {
+type build struct {
 	Version  string `json:"version"`
 	Commit   string `json:"commit,omitempty"`
 	Go       string `json:"go"`
 	Platform string `json:"platform"`
 }
 
-func thisRelease() release {
-	r := release{Version: "(devel)", Go: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH}
+func thisBuild() build {
+	r := build{Version: "(devel)", Go: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH}
 	if info, ok := debug.ReadBuildInfo(); ok {
 		r.Version = cmp.Or(info.Main.Version, r.Version)
 		for _, setting := range info.Settings {
@@ -37,7 +37,7 @@ func (a *app) versionCommand() *cobra.Command {
 		Short: "Print the version",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			r := thisRelease()
+			r := thisBuild()
 			return a.print(cmd, r, fmt.Sprintf("flaketender %s (%s, %s)\n", r.Version, r.Go, r.Platform))
 		},
 	}

@@ -56,6 +56,7 @@ func inOrder(t *testing.T, text string, parts ...string) {
 }
 
 func TestTheStoryGoesFromReportToClose(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	d, shown := start(t)
 	if err := d.Story(t.Context()); err != nil {

@@ -75,6 +75,8 @@ func (d Dispatcher) startOnActions(ctx context.Context, batch []issue.Task) (err
 	sw := store.Sweep{Commit: first.Commit}
 	if sw.Commit == "" {
 		sw.Commit, err = d.Head(ctx)
+	} else if first.PR != 0 {
+		sw.Branch, err = d.branchOf(ctx, first.PR)
 	}
 	leg, legErr := d.Leg(ctx, first.Job)
 	runner, runnerErr := d.RunnerFor(ctx, first.Platform, first.Job)
@@ -91,6 +93,16 @@ func (d Dispatcher) startOnActions(ctx context.Context, batch []issue.Task) (err
 	}
 	_, err = d.start(ctx, sw, batch)
 	return err
+}
+
+// branchOf is where a pull request is swept. A run may write the caches of its branch, so code that nobody has merged
+// must not run on the default one.
+func (d Dispatcher) branchOf(ctx context.Context, number int) (string, error) {
+	pull, err := d.GitHub.Pull(ctx, number)
+	if pull.Merged {
+		return "", err
+	}
+	return pull.HeadRef, err
 }
 
 // nextBatch takes the first task and those that can share its run.
@@ -159,7 +171,7 @@ func (d Dispatcher) send(ctx context.Context, sw store.Sweep) error {
 	if err := d.Store.SaveSweep(ctx, d.ID, sw); err != nil {
 		return err
 	}
-	sw.Run, err = d.Writer.StartSweep(ctx, map[string]string{
+	sw.Run, err = d.Writer.StartSweep(ctx, sw.Branch, map[string]string{
 		sweep.InputID: sw.Plan.ID, sweep.InputPlan: string(plan), sweep.InputRunner: sw.RunsOn, sweep.InputRef: sw.Commit,
 	})
 	_, waiting := errors.AsType[*github.Wait](err)
@@ -169,7 +181,11 @@ func (d Dispatcher) send(ctx context.Context, sw store.Sweep) error {
 	case waiting:
 		sw.SentAt = time.Time{}
 	case github.Refused(err), github.Absent(err):
-		return d.lose(ctx, sw, "the workflow could not be started: "+err.Error())
+		problem := "the workflow could not be started: " + err.Error()
+		if sw.Branch != "" {
+			problem += "; a pull request is swept on its own branch, which must have the workflow"
+		}
+		return d.lose(ctx, sw, problem)
 	}
 	return errors.Join(err, d.Store.SaveSweep(ctx, d.ID, sw))
 }

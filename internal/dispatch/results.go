@@ -55,7 +55,11 @@ func (d Dispatcher) readRun(ctx context.Context, sw store.Sweep, run github.Run)
 				return err
 			}
 		}
-		return d.lose(ctx, sw, "its run ended as "+run.Conclusion+" and left no report")
+		why, err := d.whyNoReport(ctx, run, jobs)
+		if err != nil {
+			return err
+		}
+		return d.lose(ctx, sw, "its run ended as "+run.Conclusion+" and left no report"+why)
 	}
 	switch report, err := d.download(ctx, artifacts[n].ID); {
 	case input.Unusable(err):

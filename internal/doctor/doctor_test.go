@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/flaketender/flaketender/config"
+	"github.com/flaketender/flaketender/internal/release"
 	"github.com/flaketender/flaketender/internal/sandbox"
 	"github.com/flaketender/flaketender/internal/sandbox/sandboxtest"
 	"github.com/flaketender/flaketender/internal/store"
@@ -51,7 +52,7 @@ func newPatient(t *testing.T) *patient {
 }
 
 func (p *patient) addRepo(name string, changed map[string]string) {
-	files := map[string]string{workflowPath: templates.Workflow(templates.WorkflowOptions{})}
+	files := map[string]string{workflowPath: templates.Workflow(templates.WorkflowOptions{Source: "a.test/ft@v1.0.0"})}
 	maps.Copy(files, changed)
 	p.install.CreateRepo(name, sandbox.RepoOptions{Files: files})
 }
@@ -127,6 +128,13 @@ func TestEachFaultIsTheOnlyFindingAndHasItsMend(t *testing.T) {
 		}},
 		{"workflow", statusWarn, "no .github/workflows/nightly.yml", "flaketender init", func(_ *testing.T, p *patient) {
 			p.addRepo("gears", map[string]string{config.Path: "sweep:\n  workflow: nightly.yml\n"})
+		}},
+		{"workflow", statusWarn, release.Variable, "gh variable set", func(_ *testing.T, p *patient) {
+			p.addRepo("gears", map[string]string{workflowPath: templates.Workflow(templates.WorkflowOptions{})})
+		}},
+		{"workflow", statusFail, "whoever takes that name", "flaketender init", func(_ *testing.T, p *patient) {
+			old := templates.Workflow(templates.WorkflowOptions{Source: release.Unowned})
+			p.addRepo("gears", map[string]string{workflowPath: old})
 		}},
 		{"workflow", statusFail, "workflow_dispatch", "flaketender init", func(_ *testing.T, p *patient) {
 			p.addRepo("gears", map[string]string{workflowPath: "on: push\n"})

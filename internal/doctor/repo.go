@@ -15,6 +15,7 @@ import (
 
 	"github.com/flaketender/flaketender/config"
 	"github.com/flaketender/flaketender/internal/github"
+	"github.com/flaketender/flaketender/internal/release"
 	"github.com/flaketender/flaketender/internal/sweep"
 	"github.com/flaketender/flaketender/internal/textfile"
 )
@@ -120,9 +121,16 @@ func (r *Report) checkWorkflow(subject string, read files, cfg config.Repo) {
 	case err != nil:
 		check.unknown(err)
 	default:
-		if fault := workflowFault(textfile.Decode(data)); fault != "" {
-			check.fail(file+" "+fault, "Move it aside, run `flaketender init`, and carry your own steps over.")
-		} else {
+		const again = "Move it aside, run `flaketender init`, and carry your own steps over."
+		text := textfile.Decode(data)
+		switch fault := workflowFault(text); {
+		case fault != "":
+			check.fail(file+" "+fault, again)
+		case strings.Contains(text, release.Unowned):
+			check.fail(file+" installs "+release.Unowned+", and whoever takes that name can run code in your CI", again)
+		case strings.Contains(text, "vars."+release.Variable):
+			check.warn(file+" can run sweeps once "+release.Variable+" is set, which the App cannot see", release.HowToSet)
+		default:
 			check.ok(file + " can run sweeps")
 		}
 	}

@@ -1,6 +1,7 @@
 package effect
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -30,8 +31,8 @@ func (e QueueTask) apply(ctx context.Context, s step) error {
 
 // StartSweep starts the sweep workflow, and returns its run's id if GitHub gives one.
 // The caller has asked MayWrite, and stores the intent with the sweep.
-func (w Writer) StartSweep(ctx context.Context, inputs map[string]string) (int64, error) {
-	return w.write().Dispatch(ctx, w.Config.Sweep.Workflow, w.DefaultBranch, inputs)
+func (w Writer) StartSweep(ctx context.Context, branch string, inputs map[string]string) (int64, error) {
+	return w.write().Dispatch(ctx, w.Config.Sweep.Workflow, cmp.Or(branch, w.DefaultBranch), inputs)
 }
 
 // Rerun re-runs a run's failed jobs once.

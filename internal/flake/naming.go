@@ -13,8 +13,12 @@ type Naming struct {
 	ModuleExt string
 	// Subtests is true where a test's Suite holds tests, which are reported too and fail along with it.
 	Subtests bool
+	// Searched is true if its source is only searched for a name, so that finding a test tells nothing of its Suite.
+	Searched bool
 	// Entries is true of a runner that only starts programs, whose tests are its family's.
 	Entries bool
+	// Unnumbered is set where a name has a counter, which shifts as tests are added above. It takes that off.
+	Unnumbered func(name string) string
 }
 
 // Titles is what a runner's names are made of.

@@ -166,7 +166,7 @@ func sameSuite(a, b Test) bool {
 	switch {
 	case len(a.Suite) == 0 && len(b.Suite) == 0, title(a) == title(b):
 		return true
-	case a.Resolved && b.Resolved:
+	case outlined(a) && outlined(b):
 		return false
 	case len(a.Suite) == 0:
 		return !topLevel(a, b) || namesModule(b, a)
@@ -179,8 +179,11 @@ func sameSuite(a, b Test) bool {
 // topLevel reports whether t's empty Suite means "none" and not "unknown".
 // Some runners never write a test's file without its classes or groups.
 func topLevel(t, other Test) bool {
-	return t.Resolved || other.Resolved && t.File != "" && NamingOf(t.Runner).WritesSuite
+	return outlined(t) || outlined(other) && t.File != "" && NamingOf(t.Runner).WritesSuite
 }
+
+// outlined reports whether a test has the Suite that its source gives it.
+func outlined(t Test) bool { return t.Resolved && !NamingOf(t.Runner).Searched }
 
 // namesModule reports whether what t took for a class is other's module, as in "test_io.test_read".
 func namesModule(t, other Test) bool {

@@ -11,6 +11,7 @@ import (
 	"github.com/flaketender/flaketender/internal/github"
 	"github.com/flaketender/flaketender/internal/issue"
 	"github.com/flaketender/flaketender/internal/list"
+	"github.com/flaketender/flaketender/internal/release"
 	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/testjob"
 	"github.com/flaketender/flaketender/templates"
@@ -132,9 +133,12 @@ func (q Workflow) answer(ctx context.Context, r Reader, s *Snapshot) error {
 	options := templates.WorkflowOptions{
 		MinutesPerDay: r.Config.Sweep.MinutesPerDay, Enterprise: strings.HasSuffix(r.Settings.GitHubAPIURL, "/api/v3"),
 	}
+	if own := release.Own(); !own.Unchecked() {
+		options.Source = own
+	}
 	src, err := r.source(ctx)
 	// A workflow with fewer steps filled in is still an answer.
-	_ = src.search(func(t *tree) { options.Job, _, _ = testjob.Find(t) })
+	_ = src.search(func(t *tree) { options.Found, _ = testjob.Find(t, "") })
 	_ = src.search(func(t *tree) { options.Runners, _ = runner.Detect(r.Config.Project(t)) })
 	s.Workflows.add(s, q, options, err)
 	return nil

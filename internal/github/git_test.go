@@ -145,7 +145,7 @@ func TestPulls(t *testing.T) {
 	now := w.clock.Now()
 	want := github.Pull{
 		Number: 3, Title: "Pin again", Body: "Body", Author: closed.Author, State: github.Closed,
-		Merged: true, MergeCommit: merge, MergedAt: now, ClosedAt: now, HeadSHA: head,
+		Merged: true, MergeCommit: merge, MergedAt: now, ClosedAt: now, HeadSHA: head, HeadRef: "flaketender/pin-1",
 		HeadRepoID: w.widgets.ID, BaseRef: "main",
 	}
 	equal(t, find(), want)

@@ -20,6 +20,7 @@ type Pull struct {
 	MergedAt    time.Time
 	ClosedAt    time.Time
 	HeadSHA     string
+	HeadRef     string
 	HeadRepoID  int64 // not the repository's own for a fork; 0 for a deleted fork
 	BaseRef     string
 	Commits     int // 0 in a list
@@ -31,7 +32,7 @@ func toPull(p *gh.PullRequest) Pull {
 		Merged:   p.GetMerged() || p.MergedAt != nil, // lists have only the time
 		MergedAt: p.GetMergedAt().Time, ClosedAt: p.GetClosedAt().Time,
 		HeadSHA: p.GetHead().GetSHA(), HeadRepoID: p.GetHead().GetRepo().GetID(), BaseRef: p.GetBase().GetRef(),
-		Commits: p.GetCommits(),
+		Commits: p.GetCommits(), HeadRef: p.GetHead().GetRef(),
 	}
 	if pull.Merged { // before that, the field holds a trial merge
 		pull.MergeCommit = p.GetMergeCommitSHA()

@@ -90,7 +90,7 @@ func (p *planner) setup(issue.Command, []int) result {
 	if stop != nil {
 		return *stop
 	}
-	return answer(templates.SetupReply(p.s.Repo.WorkflowPath, templates.Workflow(options)))
+	return answer(templates.SetupReply(p.s.Repo.WorkflowPath, options))
 }
 
 func (p *planner) status(c issue.Command, tests []int) result {

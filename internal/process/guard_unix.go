@@ -3,12 +3,14 @@
 package process
 
 import (
+	"crypto/rand"
 	"fmt"
 	"io"
 	"os/exec"
 )
 
-// guardScript keeps a list of groups, and acts when its input ends, however that comes about.
+// guardScript keeps a list of groups, and acts when its input ends, however that comes about. Where there is a /proc,
+// it also finds by their mark the programs that it had not heard of yet, or that left their group.
 const guardScript = `groups=' '
 while read -r sign group; do
 	case $sign in
@@ -18,6 +20,11 @@ while read -r sign group; do
 	esac
 done
 for group in $groups; do kill -s KILL -- "-$group"; done
+for round in 1 2 3 4 5 6 7 8 9; do
+	marked=$(command -p grep -lsF -e "$2" /proc/[0-9]*/environ)
+	[ -n "$marked" ] || break
+	for file in $marked; do file=${file#/proc/}; kill -s KILL "${file%/*}"; done
+done
 command -p sleep 1
 command -p rm -rf -- "$1"`
 
@@ -25,11 +32,14 @@ command -p rm -rf -- "$1"`
 type Guard struct {
 	cmd   *exec.Cmd
 	input io.WriteCloser
+	// mark is a variable that each guarded program has.
+	mark string
 }
 
 // NewGuard starts a guard, which will also remove a temporary folder.
 func NewGuard(folder string) (g *Guard, err error) {
-	g = &Guard{cmd: exec.Command(systemShell, "-c", guardScript, "flaketender-guard", folder)}
+	g = &Guard{mark: "FLAKETENDER_GUARD=" + rand.Text()}
+	g.cmd = exec.Command(systemShell, "-c", guardScript, "flaketender-guard", folder, g.mark)
 	ownGroup(g.cmd)
 	if g.input, err = g.cmd.StdinPipe(); err != nil {
 		return nil, err
@@ -45,6 +55,13 @@ func (g *Guard) Close() {
 	fmt.Fprintln(g.input, ".")
 	g.input.Close()
 	_ = g.cmd.Wait() // It has nothing to say.
+}
+
+func (g *Guard) marked(env []string) []string {
+	if g == nil {
+		return env
+	}
+	return append(env, g.mark)
 }
 
 func (g *Guard) watch(group int) (forget func()) {

@@ -32,3 +32,5 @@ func NewGuard(string) (*Guard, error) { return &Guard{}, joinJob() }
 func (*Guard) Close() {}
 
 func (*Guard) watch(int) (forget func()) { return func() {} }
+
+func (*Guard) marked(env []string) []string { return env }

@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"runtime"
 	"strconv"
-	"syscall"
 
 	"golang.org/x/sys/unix"
 )
@@ -15,10 +14,6 @@ import (
 const canConfine = true
 
 func start(cmd *exec.Cmd, c Command) error {
-	if c.Guard != nil {
-		// This covers the moment before the guard has been told.
-		cmd.SysProcAttr.Pdeathsig = syscall.SIGKILL
-	}
 	// A child has the processors of the thread that starts it.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()

@@ -64,7 +64,7 @@ func (c Command) Run(ctx context.Context) (Exit, error) {
 	defer cancel()
 	cmd := exec.Command(c.Args[0], c.Args[1:]...)
 	cmd.Dir = c.Dir
-	cmd.Env = append(without(cmd.Environ(), c.Unset), c.Env...)
+	cmd.Env = c.Guard.marked(append(without(cmd.Environ(), c.Unset), c.Env...))
 	ownGroup(cmd)
 	streams := &streams{exited: make(chan struct{}), failed: cancel}
 	defer streams.close()

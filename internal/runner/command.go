@@ -23,6 +23,7 @@ func Command(p kit.Project, spec kit.Spec) (kit.Command, error) {
 		return kit.Command{}, err
 	}
 	spec.Test = confined(p, spec.Test)
+	p = forRunner(p, spec.Test)
 	args, env := seedGenerator(p, &spec)
 	c, err := build(p, spec)
 	if err != nil {
@@ -30,6 +31,7 @@ func Command(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	}
 	c.Args, c.Env = append(c.Args, args...), slices.Concat(c.Env, env, strainVariables(spec))
 	c.Dir = path.Clean(c.Dir)
+	c = asConfigured(p, spec, c)
 	return c, checkWords(c, spec.Test)
 }
 
@@ -160,7 +162,7 @@ func SharesProcess(t flake.Test) bool {
 // List returns the tests of the suite around a resolved test.
 func List(p kit.Project, t flake.Test) ([]flake.Test, error) {
 	r, ok := Named(t.Runner)
-	if !ok {
+	if !ok || r.List == nil {
 		return nil, kit.Refusal("flaketender cannot pick out several tests for " + t.Runner)
 	}
 	tests, err := r.List(p, t)

@@ -21,6 +21,9 @@ func Detect(p kit.Project) ([]Use, error) {
 	}
 	var uses []Use
 	for _, r := range runners {
+		if r.Detect == nil {
+			continue
+		}
 		dirs, err := r.Detect(p)
 		if err != nil {
 			return uses, err
@@ -50,8 +53,8 @@ func useDepth(p kit.Project, t flake.Test) (depth int) {
 	return depth
 }
 
-// runnerOfFile is the commonest runner for a file's language.
-func runnerOfFile(file string) (name string) {
+// OfFile is the commonest runner for a file's language.
+func OfFile(file string) (name string) {
 	longest := 0
 	for _, r := range runners {
 		for _, ending := range r.Sources {
@@ -64,11 +67,14 @@ func runnerOfFile(file string) (name string) {
 }
 
 // Kin reports whether two runners run the same sort of source.
-func Kin(a, b string) bool { return a != "" && flake.NamingOf(a).Family == flake.NamingOf(b).Family }
+func Kin(a, b string) bool {
+	family := flake.NamingOf(a).Family
+	return family != "" && family == flake.NamingOf(b).Family
+}
 
 // guessRunner names the likeliest runner for a test that came without one, or "".
 func guessRunner(p kit.Project, t flake.Test) string {
-	guess := runnerOfFile(t.File)
+	guess := OfFile(t.File)
 	for _, r := range runners {
 		if guess == "" && r.Typical != nil && r.Typical(t) {
 			guess = r.Name

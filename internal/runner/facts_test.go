@@ -28,7 +28,7 @@ func unset(r kit.Runner) (missing []string) {
 		"Marks, to undo its remedies": r.Marks != nil || r.Quarantine == nil && r.Pin == nil,
 		"Naming.Family":               r.Naming.Family != "",
 		"Naming.Titles":               r.Naming.Titles != 0,
-		"kit.Declare":                 flake.NamingOf(r.Name) == r.Naming,
+		"kit.Declare":                 flake.NamingOf(r.Name).Family == r.Naming.Family,
 		"Isolation":                   r.Isolation != 0,
 		"Setup":                       len(r.Setup) > 0,
 		"Programs or Thread.Words":    len(r.Programs)+len(r.Thread.Words) > 0,
@@ -43,7 +43,8 @@ func unset(r kit.Runner) (missing []string) {
 func TestEachRunnerStatesItsFacts(t *testing.T) {
 	owners := map[string]string{}
 	for _, r := range runners {
-		if missing := unset(r); len(missing) > 0 {
+		// What the others know of themselves, the config says of that one.
+		if missing := unset(r); len(missing) > 0 && r.Name != described.Name {
 			t.Errorf("%s leaves unset: %s", r.Name, strings.Join(missing, "; "))
 		}
 		claims := map[string][]string{"word": r.Thread.Words, "ending": r.Sources, "extension": r.Thread.Extensions}
@@ -107,6 +108,7 @@ func TestOnlyItsFolderAndTheListNameARunner(t *testing.T) {
 		}
 	}
 	delete(homes, "surefire") // It is also a Seed.By, which triage writes.
+	delete(homes, "node")     // It is also a language, and a machine of a cluster.
 	// The demo and the benchmarks have projects of their own, and JUnit is also a format.
 	free := []string{
 		"bench", "internal/demo", "internal/junit/case.go", "internal/runner/list.go", "internal/runner/runnertest",

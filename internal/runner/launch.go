@@ -8,6 +8,7 @@ import (
 
 	"github.com/flaketender/flaketender/internal/process"
 	"github.com/flaketender/flaketender/internal/runner/kit"
+	"github.com/flaketender/flaketender/internal/shell"
 )
 
 const (
@@ -101,6 +102,4 @@ func shellWords(line string) []string {
 
 func isMake(word string) bool { return path.Base(word) == "make" || path.Base(word) == "gmake" }
 
-func isPackageManager(word string) bool {
-	return slices.Contains([]string{"npm", "pnpm", "yarn", "bun"}, path.Base(word))
-}
+func isPackageManager(word string) bool { return shell.Executors[path.Base(word)] != nil }

@@ -9,6 +9,7 @@ import (
 	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/bazel"
 	"github.com/flaketender/flaketender/internal/runner/cpp"
+	"github.com/flaketender/flaketender/internal/runner/custom"
 	"github.com/flaketender/flaketender/internal/runner/dotnet"
 	"github.com/flaketender/flaketender/internal/runner/exunit"
 	"github.com/flaketender/flaketender/internal/runner/golang"
@@ -19,6 +20,7 @@ import (
 	"github.com/flaketender/flaketender/internal/runner/python"
 	"github.com/flaketender/flaketender/internal/runner/ruby"
 	"github.com/flaketender/flaketender/internal/runner/rust"
+	"github.com/flaketender/flaketender/internal/runner/small"
 )
 
 // runners is tried in order, so a runner with a distinctive notation goes first.
@@ -26,6 +28,16 @@ var runners = []kit.Runner{
 	// Go.
 	golang.Ginkgo(),
 	golang.Go(),
+
+	described,
+
+	// Each of these has a notation that only its own tests fit.
+	small.Dart(),
+	small.XCTest(),
+	small.Cypress(),
+	small.ScalaTest(),
+	small.Julia(),
+	small.Testthat(),
 
 	// Python.
 	python.Pytest(),
@@ -38,6 +50,7 @@ var runners = []kit.Runner{
 	js.Mocha(),
 	js.Jasmine(),
 	js.Playwright(),
+	js.Node(),
 
 	// JVM and .NET.
 	jvm.Gradle(),
@@ -60,6 +73,14 @@ var runners = []kit.Runner{
 
 // buildSystem can start the tests of any runner, by the command that throughBuildSystem builds.
 var buildSystem, throughBuildSystem = bazel.Wrapper(), bazel.Command
+
+// described is the runner that a config describes. Only a project can say which tests are its own.
+var (
+	described                           = custom.Runner()
+	describes, describedReadings, adopt = custom.Describes, custom.Readings, custom.Adopt
+	// CheckRule finds the first fault in what a rule of the config says of that runner.
+	CheckRule = custom.Check
+)
 
 // Example is the runner to show where a project's own is not known.
 const Example = "pytest"

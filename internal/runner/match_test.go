@@ -38,7 +38,8 @@ var samples = map[string]sample{
 		file: "tests/a.spec.js", name: "adds",
 		source: "import { test } from '@playwright/test'\ntest('adds', async () => {})\n",
 	},
-	"go": {file: "util/a_test.go", name: "TestAdd", source: goSource},
+	"node": {file: "a.test.js", name: "adds", source: "import test from 'node:test'\ntest('adds', () => {})\n"},
+	"go":   {file: "util/a_test.go", name: "TestAdd", source: goSource},
 	"ginkgo": {
 		file: "util/a_test.go", name: "adds",
 		source: "package a\nimport . \"github.com/onsi/ginkgo/v2\"\nvar _ = Describe(\"cart\", func() {\n" +
@@ -60,10 +61,19 @@ var samples = map[string]sample{
 		file: "tests/CartTest.php", name: "testX", separator: `\`,
 		source: "<?php\nnamespace {ns}Shop;\nclass CartTest extends TestCase {\n  public function testX() {}\n}\n",
 	},
-	"cargo":  {file: "src/lib.rs", name: "adds", manifest: "Cargo.toml", source: "#[test]\nfn adds() {}\n"},
-	"gtest":  {file: "test/a_test.cc", name: "Adds", source: "TEST(Cart, Adds) {}\n"},
-	"catch2": {file: "test/a_test.cc", name: "adds", source: "TEST_CASE(\"adds\") {}\n"},
-	"ctest":  {file: "test/CMakeLists.txt", name: "adds", source: "add_test(NAME adds COMMAND adds)\n"},
+	"custom":  {file: "test/a.bats", name: "adds", source: "@test \"adds\" {\n}\n"},
+	"dart":    {file: "test/a_test.dart", name: "adds", source: "test('adds', () {});\n"},
+	"xctest":  {file: "Tests/A.swift", name: "testX", source: "class ATests: XCTestCase {\n  func testX() {}\n}\n"},
+	"cypress": {file: "e2e/a.cy.js", name: "adds", source: scriptSample.source},
+	"scalatest": {
+		file: "src/test/ASpec.scala", name: "adds", manifest: "build.sbt", source: "class ASpec {\n  test(\"adds\") {}\n}\n",
+	},
+	"julia":    {file: "test/a.jl", name: "adds", source: "@testset \"adds\" begin\nend\n"},
+	"testthat": {file: "tests/testthat/test-a.R", name: "adds", source: "test_that('adds', {})\n"},
+	"cargo":    {file: "src/lib.rs", name: "adds", manifest: "Cargo.toml", source: "#[test]\nfn adds() {}\n"},
+	"gtest":    {file: "test/a_test.cc", name: "Adds", source: "TEST(Cart, Adds) {}\n"},
+	"catch2":   {file: "test/a_test.cc", name: "adds", source: "TEST_CASE(\"adds\") {}\n"},
+	"ctest":    {file: "test/CMakeLists.txt", name: "adds", source: "add_test(NAME adds COMMAND adds)\n"},
 }
 
 // namesakesIn returns a project with the runner's sample in each folder, and the tests.

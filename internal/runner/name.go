@@ -12,7 +12,8 @@ import (
 // Parse reads any id or name that a person typed. runnerName may be "".
 func Parse(name, runnerName string) flake.Test {
 	name = strings.TrimSpace(name)
-	for _, t := range readings(name, runnerName) {
+	sure, _ := readings(name, runnerName)
+	for _, t := range sure {
 		if t.Name != "" {
 			return t
 		}
@@ -22,18 +23,20 @@ func Parse(name, runnerName string) flake.Test {
 
 // readings returns what each runner, or only the named one, makes of a name.
 // A file and line give a test with no name, which only Locate can fill in.
-func readings(name, runnerName string) []flake.Test {
-	var all []flake.Test
+// A reading is only possible if the name fits the runner's notation, but so would plain words.
+func readings(name, runnerName string) (sure, possible []flake.Test) {
 	for _, r := range runners {
 		if runnerName != "" && r.Name != runnerName {
 			continue
 		}
-		if t, ok := r.Parse(name); ok {
-			t.Runner = cmp.Or(t.Runner, r.Name)
-			all = append(all, Identify(t))
+		t, ok := r.Parse(name)
+		if t.Runner = cmp.Or(t.Runner, r.Name); ok {
+			sure = append(sure, Identify(t))
+		} else if t.Name != "" && t.Name != name && r.ID(t) == name {
+			possible = append(possible, Identify(t))
 		}
 	}
-	return all
+	return sure, possible
 }
 
 // plainReading splits a name in no runner's notation at the separators that people use.
@@ -42,7 +45,7 @@ func plainReading(name, runnerName string) flake.Test {
 	var parts []string
 	title := strings.ReplaceAll(name, " › ", " > ")
 	file, rest, _ := strings.Cut(title, "::")
-	if runnerOfFile(file) != "" && strings.Contains(rest, " ") && !strings.Contains(rest, "[") {
+	if OfFile(file) != "" && strings.Contains(rest, " ") && !strings.Contains(rest, "[") {
 		title = strings.ReplaceAll(title, "::", " > ")
 	}
 	if strings.Contains(title, " > ") {
@@ -56,7 +59,7 @@ func plainReading(name, runnerName string) flake.Test {
 	if len(parts) == 0 || slices.Contains(parts, "") {
 		return flake.Test{ID: name, Runner: runnerName, Name: name}
 	}
-	if len(parts) > 1 && runnerOfFile(parts[0]) != "" {
+	if len(parts) > 1 && OfFile(parts[0]) != "" {
 		t.File, parts = kit.CleanPath(parts[0]), parts[1:]
 	}
 	if t.Name = kit.Last(parts); len(parts) > 1 {

@@ -24,7 +24,7 @@ type typedName struct{ name, runner, seedBy string }
 // projects holds the names to try in each project under testdata.
 var projects = map[string][]typedName{"native": nativeNames, "built": builtNames}
 
-// builtNames are tests of Gradle, Maven, Bazel and dotnet, which no test runs for real.
+// builtNames are tests of Gradle, Maven, Bazel and dotnet.
 var builtNames = []typedName{
 	{"org.shop.CartTest.adds", "", ""},
 	{"CartTest > adds one item", "gradle", ""},
@@ -127,8 +127,11 @@ func tryRemedies(t *testing.T, tree kit.MapTree, test flake.Test, seed flake.See
 
 func writeNewLines(out *strings.Builder, tree kit.MapTree, changes []kit.Change) {
 	for _, change := range changes {
+		wrapped := false
 		for i, line := range strings.Split(string(change.Content), "\n") {
-			if !slices.Contains(strings.Split(tree[change.Path], "\n"), line) && !strings.Contains(line, " flaketender:") {
+			mark := wrapped || strings.Contains(line, " flaketender:")
+			wrapped = mark && strings.HasSuffix(strings.TrimSuffix(strings.TrimSpace(line), " -->"), ">")
+			if !slices.Contains(strings.Split(tree[change.Path], "\n"), line) && !mark {
 				fmt.Fprintf(out, "    %s:%d %s\n", filepath.Base(change.Path), i+1, line)
 			}
 		}

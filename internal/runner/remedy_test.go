@@ -172,8 +172,8 @@ func TestOfTwinsInAFileTheResolvedOneIsQuarantined(t *testing.T) {
 
 func TestARefusalPointsToModeGateWhateverThePath(t *testing.T) {
 	p := kit.Project{Tree: kit.MapTree{"gateway.test.js": "it.each([1])('adds %i', () => {})\n"}}
-	_, err := Quarantine(p, mustFind(t, p, "adds 1"), ModeSkip, issue)
-	const want = "would touch other tests too (gateway.test.js line 1); mode gate needs no edit to the test"
+	_, err := Quarantine(p, mustFind(t, p, "adds %i"), ModeSkip, issue)
+	const want = "as the runner prints it (gateway.test.js line 1); mode gate needs no edit to the test"
 	if !strings.HasSuffix(fmt.Sprint(err), want) {
 		t.Errorf("got %v", err)
 	}

@@ -38,6 +38,9 @@ type Repro struct {
 func Reproduce(p kit.Project, t flake.Test, o Failing) Repro {
 	var repro Repro
 	var caveats []string
+	if !t.Resolved {
+		t, _ = adopt(p, t)
+	}
 	if commandOf(t) == nil {
 		if t.Runner = p.Settings(t.File).Runner; t.Runner == "" {
 			t.Runner = guessRunner(p, t)

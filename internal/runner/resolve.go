@@ -38,8 +38,16 @@ func Find(p kit.Project, name, runnerName string) (flake.Test, error) {
 }
 
 func find(p kit.Project, name, runnerName string) (flake.Test, error) {
+	ours, err := findDescribed(p, name, runnerName)
+	if !errors.Is(err, ErrNotFound) {
+		return ours, err
+	}
 	whole := flake.Test{ID: name, Runner: runnerName, Name: name}
-	for _, t := range append(readings(name, runnerName), plainReading(name, runnerName), whole) {
+	sure, possible := readings(name, runnerName)
+	if !kit.ReadsAreFree(p.Tree) {
+		possible = nil
+	}
+	for _, t := range slices.Concat(sure, []flake.Test{plainReading(name, runnerName), whole}, possible) {
 		found, err := resolve(p, t)
 		if err == nil && runnerName == "" {
 			// The notation says less than the project does about which runner is in use.
@@ -54,6 +62,9 @@ func find(p kit.Project, name, runnerName string) (flake.Test, error) {
 	}
 	if found, ok := atLine(p, name, runnerName); ok {
 		return Resolve(p, found)
+	}
+	if ours.Name != "" {
+		return ours, ErrNotFound
 	}
 	return Parse(name, runnerName), ErrNotFound
 }
@@ -85,7 +96,7 @@ func atLine(p kit.Project, name, runnerName string) (flake.Test, bool) {
 
 // mayDeclare reports whether a file could hold a runner's tests. Entries are in a build file, which is no one's source.
 func mayDeclare(r kit.Runner, file string) bool {
-	usual := runnerOfFile(file)
+	usual := OfFile(file)
 	if usual == "" {
 		return r.Naming.Entries
 	}
@@ -94,7 +105,7 @@ func mayDeclare(r kit.Runner, file string) bool {
 
 // pushedDown reports whether our own marks have moved a test from a line.
 func pushedDown(p kit.Project, t flake.Test, from int) bool {
-	const maxAdded = 3            // A mark, its code and an import.
+	const maxAdded = 6            // A wrapped mark, its code, and an import with its blank lines.
 	marks, _ := sourceMarks(p, t) // Without them, the line must be exact.
 	inFile := func(m kit.Mark) bool { return m.Ours && m.Path == t.File }
 	return t.Line-from <= maxAdded && slices.ContainsFunc(marks, inFile)
@@ -111,7 +122,7 @@ func Expect(p kit.Project, tests ...flake.Test) kit.Project {
 
 // Resolve finds a test's one definition in the repository, and its runner if
 // that is unknown. It fails with ErrNotFound, an *Ambiguous or kit.ErrLookup,
-// and then returns the test as it came.
+// and then returns the test as it came, but for what the config says of it.
 func Resolve(p kit.Project, t flake.Test) (flake.Test, error) {
 	if t.Runner == "" {
 		p = Expect(p, t)
@@ -123,6 +134,9 @@ func Resolve(p kit.Project, t flake.Test) (flake.Test, error) {
 		if other, otherErr := Find(p, t.ID, ""); otherErr == nil && flake.Key(other) == flake.Key(t) {
 			return other, nil
 		}
+	}
+	if errors.Is(err, ErrNotFound) {
+		return asDescribed(p, found)
 	}
 	return found, err
 }
@@ -137,7 +151,10 @@ func resolve(p kit.Project, t flake.Test) (flake.Test, error) {
 	var hits []flake.Test
 	var err error
 	if r, ok := Named(t.Runner); ok {
-		hits, err = locate(p, r, t)
+		if hits, err = locate(p, r, t); len(hits) == 0 && err == nil && r.Name != described.Name {
+			// A report of the runner that the config describes may look like another's.
+			hits, err = locate(p, described, t)
+		}
 	} else {
 		hits, err = locateAnywhere(p, t)
 	}
@@ -157,7 +174,9 @@ func locate(p kit.Project, r kit.Runner, t flake.Test) ([]flake.Test, error) {
 	found, err := r.Locate(p, t)
 	var hits []flake.Test
 	for _, hit := range found {
-		hit.Resolved = true
+		if hit.Resolved = true; r.Name != described.Name && describes(p, hit.File) {
+			continue
+		}
 		// A test that was found before is not replaced by a namesake elsewhere.
 		// Nor is a path that the repository has replaced by one that ends like it.
 		if hit.File != t.File && (t.Resolved || path.Base(hit.File) == path.Base(t.File) && p.Has(t.File)) {

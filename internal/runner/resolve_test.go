@@ -197,11 +197,21 @@ func TestAParentThatCannotBeReadDoesNotMeanAbsent(t *testing.T) {
 	} {
 		p := kit.Project{Tree: files}
 		test := mustFind(t, p, name)
-		if _, err := Quarantine(p, test, ModeSkip, issue); !strings.Contains(fmt.Sprint(err), "inherited") {
+		if _, err := Quarantine(p, test, ModeSkip, issue); err != nil && !strings.Contains(fmt.Sprint(err), "inherited") {
 			t.Errorf("the quarantine of %s gave %v", name, err)
 		}
 		if _, err := Resolve(kit.Project{Tree: metered{files, new([]string), 1}}, test); !errors.Is(err, kit.ErrLookup) {
 			t.Errorf("with one read, %s gave %v", name, err)
 		}
+	}
+}
+
+func TestAnIDThatReadsLikePlainWordsIsAcceptedBack(t *testing.T) {
+	p := kit.Project{Tree: kit.MapTree{
+		"Cargo.toml": "[package]\nname = \"m\"\n", "tests/sums.rs": "#[test]\nfn adds() {}\n",
+		"tests/lists.rs": "#[test]\nfn adds() {}\n",
+	}}
+	if found, err := Find(p, "sums adds", ""); err != nil || found.File != "tests/sums.rs" {
+		t.Errorf("got %+v, %v", found, err)
 	}
 }

@@ -19,6 +19,8 @@ type Sweep struct {
 	RunsOn string    `json:"runs_on,omitempty"`
 	Commit string    `json:"commit,omitempty"`
 	At     time.Time `json:"at"`
+	// Branch is the one whose workflow runs it, if not the default branch.
+	Branch string `json:"branch,omitempty"`
 	// SentAt is set before the dispatch, and Sent once GitHub is known to have taken it.
 	SentAt time.Time `json:"sent_at,omitzero"`
 	Sent   bool      `json:"sent,omitempty"`

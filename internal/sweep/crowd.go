@@ -6,6 +6,7 @@ import (
 
 	"github.com/flaketender/flaketender/internal/process"
 	"github.com/flaketender/flaketender/internal/recipe"
+	"github.com/flaketender/flaketender/internal/runner"
 )
 
 const (
@@ -37,6 +38,9 @@ func crowdSize(one cost, asked recipe.Conditions, processors int, free int64) in
 // copiesFor makes the trials that a recipe needs first, and says how many of its own are to run at once.
 func (j *job) copiesFor(ctx context.Context, u setup) (int, error) {
 	s, asked := u.stage, u.under.Conditions()
+	if c, _ := runner.Command(s.project, s.spec(u, s.temp)); c.InPlace != "" {
+		return 1, nil // Two trials would read each other's report.
+	}
 	if u.copies > 0 {
 		return u.copies, nil
 	}

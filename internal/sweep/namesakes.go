@@ -22,7 +22,7 @@ func (s *stage) about(o *observation) *observation {
 func (s *stage) ownRuns(o *observation, runs []flake.Run) (own []flake.Run, unclear bool) {
 	from, picked := o.origin(runs), o.level != whole && len(o.with) == 0
 	var unsure []flake.Run
-	for _, run := range runs {
+	for _, run := range renumbered(s.test, runs) {
 		if !runner.MayCover(s.test, run.Test) {
 			continue
 		}
@@ -42,6 +42,21 @@ func (s *stage) ownRuns(o *observation, runs []flake.Run) (own []flake.Run, uncl
 		return nil, true
 	}
 	return unsure, false
+}
+
+// renumbered gives a test's counter to the runs that differ only in that, if none has it.
+func renumbered(t flake.Test, runs []flake.Run) []flake.Run {
+	plain := flake.NamingOf(t.Runner).Unnumbered
+	if plain == nil || slices.ContainsFunc(runs, func(run flake.Run) bool { return runner.MayCover(t, run.Test) }) {
+		return runs
+	}
+	runs = slices.Clone(runs)
+	for i, run := range runs {
+		if plain(run.Test.Name) == plain(t.Name) {
+			runs[i].Test.Name = t.Name
+		}
+	}
+	return runs
 }
 
 func (o *observation) origin(runs []flake.Run) runner.Origin {

@@ -7,8 +7,6 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/process"
 	"github.com/flaketender/flaketender/internal/runner"
@@ -29,6 +27,8 @@ type observation struct {
 	hung bool
 	// unclear is true when the test's outcome cannot be told from a namesake's.
 	unclear bool
+	// earlier says when the reports that were in the project before it had been written.
+	earlier map[string]time.Time
 	// reported holds the runs in its reports, and logged those in its output.
 	reported, logged []flake.Run
 	announced        []runner.SeenSeed
@@ -80,7 +80,7 @@ func (s *stage) readOutput(o *observation, output string) {
 	}
 	var log runner.Reading
 	o.logged, log = o.read(output, reader)
-	for _, report := range o.reports() {
+	for _, report := range s.reports(o) {
 		runs, reading := o.read(report, s.test.Runner)
 		o.reported, o.problems = append(o.reported, runs...), append(o.problems, reading.Problems...)
 	}
@@ -105,22 +105,10 @@ func (s *stage) ready(ctx context.Context, o *observation) (err error) {
 	if err := os.MkdirAll(o.scratch, 0o755); err != nil {
 		return err
 	}
-	// The last trial's report must not pass for this one's.
-	for _, stale := range o.reports() {
-		if err := os.Remove(stale); err != nil {
-			return err
-		}
+	if err := s.forgetReports(o); err != nil {
+		return err
 	}
 	return s.prepare(ctx, o.command, o.scratch)
-}
-
-func (o *observation) reports() []string {
-	if o.command.Reports == "" {
-		return nil
-	}
-	// A malformed pattern finds no report, and so no pass.
-	names, _ := doublestar.FilepathGlob(inScratch(o.scratch, o.command.Reports), doublestar.WithFilesOnly())
-	return names
 }
 
 func (o *observation) read(name, runnerName string) (runs []flake.Run, reading runner.Reading) {

@@ -111,6 +111,20 @@ def test_pause():
 	}
 }
 
+func TestUVIsKeptFromInstallingACopyIntoTheUsersEnvironment(t *testing.T) {
+	t.Setenv("UV_NO_SYNC", "")
+	s := pytestProject(t, false, map[string]string{".venv/pyvenv.cfg": "", "test_a.py": `import os, pytest
+@pytest.mark.skip
+def test_copy(): assert os.environ["UV_NO_SYNC"] == "1"
+def test_checkout(): assert not os.environ["UV_NO_SYNC"]
+`})
+	for _, name := range []string{"test_copy", "test_checkout"} {
+		if r := execute(t, s, pytestTask("test_a.py::"+name, 1, ""))[0]; r.Passed != 1 {
+			t.Error(name, brief(r))
+		}
+	}
+}
+
 func TestAHashSeedThatDecidesIsPutInTheCommand(t *testing.T) {
 	t.Setenv("PYTHONHASHSEED", "0")
 	s := pytestProject(t, false, map[string]string{

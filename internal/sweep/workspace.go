@@ -97,6 +97,10 @@ func (w *workspace) process(c kit.Command, args []string) process.Command {
 		command.Unset, command.Env = git.Variables, append(command.Env, "GIT_CEILING_DIRECTORIES="+w.temp)
 		// Python would import a package installed from the checkout.
 		putFirst(&command, "PYTHONPATH", dir, filepath.Join(dir, "src"), w.root, filepath.Join(w.root, "src"))
+		if exists(filepath.Join(dir, ".venv")) || exists(filepath.Join(w.root, ".venv")) {
+			// That is a link to the user's own, into which uv would install the copy.
+			command.Env = append(command.Env, "UV_NO_SYNC=1")
+		}
 	}
 	if w.moves {
 		// It trusts its cache if a file's size and second are unchanged, as they can be between two commits.

@@ -23,6 +23,14 @@ func Missing(t testing.TB, what string) {
 	t.Skipf("%s is missing", what)
 }
 
+// Long skips a test under -short, which keeps the README's tests to a few minutes.
+func Long(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("it is left out under -short")
+	}
+}
+
 // Program returns the path of a program.
 func Program(t testing.TB, name string) string {
 	t.Helper()
@@ -108,6 +116,12 @@ func SeedRapid(t testing.TB) {
 	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
 		if err := seed.Set("1"); err != nil {
 			t.Fatal(err)
+		}
+	}
+	// Under -short it tries a fifth of its 100 cases, which is too few for .ci/run.
+	if checks := flag.Lookup("rapid.checks").Value; testing.Short() && os.Getenv("FLAKETENDER_CI") != "" {
+		if checks.String() == "100" && checks.Set("500") != nil {
+			t.Fatal("rapid.checks cannot be set")
 		}
 	}
 }

@@ -5,13 +5,12 @@ package testjob
 import (
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/goccy/go-yaml"
 
+	"github.com/flaketender/flaketender/config"
 	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/redact"
 	"github.com/flaketender/flaketender/internal/runner"
@@ -22,66 +21,114 @@ import (
 // Dir is where GitHub looks for workflows.
 const Dir = ".github/workflows"
 
-// maxWorkflowBytes is above GitHub's own limit on a workflow file.
-const maxWorkflowBytes = 1 << 20
+const (
+	// maxWorkflowBytes is above GitHub's own limit on a workflow file.
+	maxWorkflowBytes = 1 << 20
+	// maxNamed is how many jobs or steps a note lists.
+	maxNamed = 8
+)
 
 // Job is the set-up of a test job, fit for the sweep workflow. Its YAML keeps the author's order.
 type Job struct {
 	// File and Name say where it was found.
 	File, Name string
+	// RunsOn is the expression for a sweep's runner, if the label that the bot sends will not do.
+	RunsOn      string
+	Permissions yaml.MapSlice
 	// Matrix is one combination of the job's matrix, so that its expressions work unchanged.
-	Matrix                   yaml.MapSlice
-	Container, Services, Env yaml.MapSlice
+	Matrix, Services, Env yaml.MapSlice
+	// Container is a mapping or an expression.
+	Container any
 	// Checkout holds the checkout options that change the files, and Root is the folder that it fills.
 	Checkout yaml.MapSlice
 	Root     string
 	Steps    []yaml.MapSlice
-	// Shell, Prelude and TestEnv are the test step's own: its bash, the lines before the test command, and its variables.
+	// Shell, Prelude and TestEnv are the test step's own: its shell, the lines before the test command, and its variables.
 	Shell, Prelude string
 	TestEnv        yaml.MapSlice
+	// Rules holds the config by which tests are started as this job starts them.
+	Rules []config.PathRule
 	// Notes says what was left out, or needs a look.
 	Notes []string
 }
 
-// candidate is a job with a step that runs tests.
-type candidate struct {
-	file, name    string
-	workflow, job yaml.MapSlice
-	steps         []yaml.MapSlice
-	test          int
+// Found is what a repository's workflows show.
+type Found struct {
+	// Job is nil if none runs tests.
+	Job *Job
+	// Pins gives, for an action that they pin to a commit, the pin. Versions gives the comment beside each such pin.
+	Pins, Versions map[string]string
+	// Notes says what could not be looked into.
+	Notes []string
 }
 
-// Find returns the likeliest test job, or nil if there is none. It names the workflows that it could not read.
-func Find(tree kit.Tree) (job *Job, unread []string, err error) {
+// Rules returns the job's, if there is one.
+func (f Found) Rules() []config.PathRule {
+	if f.Job == nil {
+		return nil
+	}
+	return f.Job.Rules
+}
+
+type workflow struct {
+	file string
+	yaml.MapSlice
+}
+
+// Find reads the workflows and takes the job that a person named, or for "" the likeliest.
+func Find(tree kit.Tree, named string) (Found, error) {
+	found := Found{Pins: map[string]string{}, Versions: map[string]string{}}
+	workflows, err := found.read(tree)
+	if err != nil {
+		return found, err
+	}
+	repo := repository{project: kit.Project{Tree: tree}, workflows: workflows}
+	repo.uses, _ = runner.Detect(repo.project) // What was seen before a failure still helps.
+	all := repo.candidates()
+	testing := list.Filter(all, candidate.runsTests)
+	slices.SortStableFunc(testing, func(a, b candidate) int { return b.score() - a.score() })
+	switch {
+	case named != "":
+		c, err := pick(all, named)
+		if err != nil {
+			return found, err
+		}
+		found.Job = c.adapt()
+	case len(testing) > 0:
+		found.Job = testing[0].adapt()
+		if others := testing[1:]; len(others) > 0 {
+			found.Job.note("Other jobs run tests too: %s. Add what their tests need, or choose one with --job.",
+				some(list.Map(others, candidate.key)))
+		}
+	default:
+		found.Notes = append(found.Notes, repo.elsewhere()...)
+	}
+	return found, nil
+}
+
+var pinned = kit.Lazy(`uses:\s*["']?(([\w./-]+)@[0-9a-f]{40})["']?(?:[ \t]+(#[ -~]*))?`)
+
+func (f *Found) read(tree kit.Tree) (workflows []workflow, err error) {
 	files, err := tree.Files()
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	var found []candidate
-	for _, file := range files {
-		if !isWorkflow(file) {
-			continue
-		}
+	for _, file := range list.Filter(files, isWorkflow) {
 		data, err := tree.Read(file)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
-		workflow, ok := parse(data)
+		parsed, ok := parse(data)
 		if !ok {
-			unread = append(unread, file)
+			f.Notes = append(f.Notes, plainNote(file+" is not valid YAML, so it was not searched for a test job."))
+			continue
 		}
-		found = append(found, candidates(file, workflow)...)
+		workflows = append(workflows, workflow{file, parsed})
+		for _, m := range pinned().FindAllStringSubmatch(textfile.Decode(data), -1) {
+			f.Pins[m[2]], f.Versions[m[1]] = m[1], strings.TrimSpace(m[3])
+		}
 	}
-	if len(found) == 0 {
-		return nil, unread, nil
-	}
-	slices.SortStableFunc(found, func(a, b candidate) int { return b.score() - a.score() })
-	job = found[0].adapt()
-	if others := len(found) - 1; others > 0 {
-		job.note("%d more jobs run tests, such as %s in %s. Add any set-up that their tests need.",
-			others, found[1].name, path.Base(found[1].file))
-	}
-	return job, unread, nil
+	return workflows, nil
 }
 
 func isWorkflow(file string) bool {
@@ -96,100 +143,19 @@ func parse(data []byte) (workflow yaml.MapSlice, ok bool) {
 	return workflow, err == nil
 }
 
-func candidates(file string, workflow yaml.MapSlice) (found []candidate) {
-	for _, item := range section(workflow, "jobs") {
-		c := candidate{file: file, name: fmt.Sprint(item.Key), workflow: workflow}
-		c.job, _ = item.Value.(yaml.MapSlice)
-		c.steps = mappings(get(c.job, "steps"))
-		c.test = slices.IndexFunc(c.steps, func(step yaml.MapSlice) bool {
-			_, _, runsTests := cutAtTests(text(step, "run"))
-			return runsTests
-		})
-		if c.test >= 0 {
-			found = append(found, c)
-		}
+func some(names []string) string {
+	text := strings.Join(list.First(names, maxNamed), ", ")
+	if more := len(names) - maxNamed; more > 0 {
+		text += fmt.Sprintf(" and %d more", more)
 	}
-	return found
+	return text
 }
 
-// score prefers the everyday job: named for tests, run on each change, on Linux.
-func (c candidate) score() (score int) {
-	names := strings.ToLower(path.Base(c.file) + " " + c.name + " " + text(c.job, "name"))
-	triggers := fmt.Sprint(get(c.workflow, "on"))
-	_, onLinux := c.combinations()[linux]
-	for _, sign := range []struct {
-		points int
-		holds  bool
-	}{
-		{2, list.AnyIn(strings.ToLower(c.name), "test", "unit", "spec")},
-		{3, list.AnyIn(triggers, "pull_request", "workflow_call")},
-		{1, list.AnyIn(triggers, "push")},
-		{1, slices.Contains([]string{"test", "tests", "unit", "build", "ci"}, c.name)},
-		{-3, !onLinux},
-		{-3, list.AnyIn(names, "release", "publish", "deploy", "nightly", "bench", "lint", "docs", "fuzz")},
-		{-1, list.AnyIn(names, "e2e", "integration", "cover")},
-	} {
-		if sign.holds {
-			score += sign.points
-		}
-	}
-	return score
-}
-
-const (
-	launchers = `(?:\w+=\S*\s+|(?:sudo|time|env|npx|bunx|uvx|xvfb-run|python[\d.]*|php|coverage run|bundle exec` +
-		`|(?:uv|poetry|pipenv|pdm|hatch|pixi) run|(?:pnpm|yarn)(?: exec)?)(?:\s+-\S+)*?\s+)*`
-	// tools run a project's own tasks, whatever its runner.
-	tools = `npm|yarn|pnpm|bun|ng|make|just|task|rake|composer|meson|hatch|manage\.py|artisan`
-	verb  = `(?:[\w:-]*[:-])?(?:tests?|spec)(?:[:_-][\w:-]+)?`
-	tasks = `make(?:\s+\S+)*?\s+(?:\w+tests?|cover(?:age)?|check|verify)|rake\s*$|\S*tests?\.sh`
-)
-
-// testCommand matches the start of a command that runs tests, after any variables and launchers.
-var testCommand = sync.OnceValue(func() *regexp.Regexp {
-	commands, withVerb, verbs := []string{tasks}, []string{tools}, verb
-	for p := range runner.Programs() {
-		if len(p.Verbs) == 0 {
-			commands = append(commands, regexp.QuoteMeta(p.Name))
-		} else {
-			withVerb = append(withVerb, regexp.QuoteMeta(p.Name))
-		}
-	}
-	for r := range runner.All() {
-		if r.Steps != "" {
-			commands = append(commands, r.Steps)
-		}
-		if r.Task != "" {
-			verbs += "|" + r.Task
-		}
-	}
-	commands = append(commands, `(?:`+strings.Join(withVerb, "|")+`)(?:\.bat|\.cmd)?(?:\s+\S+)*?\s+(?:`+verbs+`)`)
-	return regexp.MustCompile(`^` + launchers + `(?:\S*/)?(?:` + strings.Join(commands, "|") + `)(?:\s|$)`)
-})
-
-// cutAtTests splits a script before its first command that runs tests.
-func cutAtTests(script string) (before, command string, found bool) {
-	offset, continued := 0, false
-	for line := range strings.Lines(script) {
-		for i, part := range strings.SplitAfter(line, "&&") {
-			command = strings.TrimSpace(part)
-			argument := continued && i == 0
-			runsNone := list.AnyIn(command, "-DskipTests", "-x test", "--no-run", "--version", " install ")
-			if !argument && !runsNone && testCommand().MatchString(command) {
-				return strings.TrimRight(script[:offset], " \t\n&\\"), command, true
-			}
-			offset += len(part)
-		}
-		rest, more := strings.CutSuffix(strings.TrimSpace(line), `\`)
-		continued = more && !strings.HasSuffix(strings.TrimSpace(rest), "&&")
-	}
-	return "", "", false
-}
+// plainNote keeps names from the workflow from breaking out of a YAML comment.
+func plainNote(text string) string { return strings.Join(strings.Fields(redact.Name(text)), " ") }
 
 func (j *Job) note(format string, args ...any) {
-	// Names from the workflow must not break out of a YAML comment.
-	note := strings.Join(strings.Fields(redact.Name(fmt.Sprintf(format, args...))), " ")
-	if !slices.Contains(j.Notes, note) {
+	if note := plainNote(fmt.Sprintf(format, args...)); !slices.Contains(j.Notes, note) {
 		j.Notes = append(j.Notes, note)
 	}
 }

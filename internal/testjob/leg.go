@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -49,7 +50,7 @@ func LegNamed(workflow []byte, name string) (Leg, bool) {
 	parsed, _ := parse(workflow) // One that cannot be read has no jobs.
 	for _, item := range section(parsed, "jobs") {
 		job, _ := item.Value.(yaml.MapSlice)
-		id := fmt.Sprint(item.Key)
+		id := key(item)
 		for _, c := range combinationsOf(section(job, "strategy", "matrix")) {
 			if c.name(cmp.Or(text(job, "name"), id)) == name {
 				return newLeg(id, job, c.values), true
@@ -81,28 +82,40 @@ type combination struct{ values, shown yaml.MapSlice }
 func combinationsOf(matrix yaml.MapSlice) []combination {
 	legs, axes := []yaml.MapSlice{nil}, without(without(matrix, "include"), "exclude")
 	for _, axis := range axes {
-		values, _ := axis.Value.([]any)
+		values, written := axis.Value.([]any)
+		if !written {
+			continue // The workflow computes it.
+		}
 		var more []yaml.MapSlice
 		for _, leg := range list.First(legs, maxLegs) {
 			for _, value := range list.First(values, maxLegs) {
-				more = append(more, with(leg, fmt.Sprint(axis.Key), value))
+				more = append(more, with(leg, key(axis), value))
 			}
 		}
 		legs = more
 	}
-	legs = list.First(legs, maxLegs)
+	legs = list.Filter(list.First(legs, maxLegs), func(leg yaml.MapSlice) bool {
+		excludes := func(exclude yaml.MapSlice) bool { return extends(exclude, leg) }
+		return !slices.ContainsFunc(list.First(mappings(get(matrix, "exclude")), maxLegs), excludes)
+	})
+	if len(axes) == 0 {
+		legs = nil
+	}
 	all := list.Map(legs, func(leg yaml.MapSlice) combination { return combination{leg, leg} })
 	for _, include := range list.First(mappings(get(matrix, "include")), maxLegs) {
 		// An include that extends no combination is one of its own.
 		own := true
 		for n, leg := range legs {
-			if len(leg) > 0 && extends(include, leg) {
+			if extends(include, leg) {
 				all[n].values, own = overlaid(all[n].values, include), false
 			}
 		}
 		if own {
 			all = append(all, combination{include, include})
 		}
+	}
+	if len(all) == 0 {
+		return []combination{{}}
 	}
 	return all
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/goccy/go-yaml"
 
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 	"github.com/flaketender/flaketender/internal/sweep"
 )
@@ -53,54 +54,37 @@ func put(m yaml.MapSlice, path []string, value any) yaml.MapSlice {
 	return with(m, path[0], value)
 }
 
-// combinations returns the job's first matrix combination on each system that it runs on.
-func (c candidate) combinations() map[string]yaml.MapSlice {
-	matrix := section(c.job, "strategy", "matrix")
-	var first yaml.MapSlice
-	for _, axis := range without(without(matrix, "include"), "exclude") {
-		if values, ok := axis.Value.([]any); ok && len(values) > 0 {
-			first = with(first, fmt.Sprint(axis.Key), values[0])
-		}
-	}
-	var all []yaml.MapSlice
-	if len(first) > 0 {
-		all = append(all, first)
-	}
-	runsOn := get(c.job, "runs-on")
-	for _, path := range matrixPaths(runsOn) {
-		values, _ := get(matrix, path[0]).([]any)
-		for _, value := range values {
-			all = append(all, with(first, path[0], value))
-		}
-	}
-	includes := mappings(get(matrix, "include"))
-	for i, combination := range all {
-		for _, include := range includes {
-			if extends(include, combination) {
-				all[i] = overlaid(all[i], include)
-			}
-		}
+var unusualLeg = kit.Lazy(`(?i)pypy|graal|jruby|truffle|nightly|beta|-dev\b|\b(?:head|tip|gotip|canary|\d\.\d+t)\b`)
+
+// firstLegs returns the job's first usual leg on each system that it runs on. A chosen one, if given, comes before all.
+func (c candidate) firstLegs(chosen yaml.MapSlice) map[string]yaml.MapSlice {
+	legs := list.Map(combinationsOf(section(c.job, "strategy", "matrix")), func(c combination) yaml.MapSlice {
+		return c.values
+	})
+	unusual := func(leg yaml.MapSlice) bool { return unusualLeg().MatchString(strings.Join(words(leg), " ")) }
+	legs = append(slices.DeleteFunc(slices.Clone(legs), unusual), list.Filter(legs, unusual)...)
+	if chosen != nil {
+		legs = slices.Insert(legs, 0, chosen)
 	}
 	bySystem := map[string]yaml.MapSlice{}
-	for _, combination := range append(all, includes...) {
-		labels := []any{runsOn}
-		for _, path := range matrixPaths(runsOn) {
-			labels = append(labels, lookUp(combination, path))
-		}
-		if system := systemOf(fmt.Sprint(labels)); bySystem[system] == nil {
-			bySystem[system] = combination
-		}
-	}
-	if len(bySystem) == 0 {
-		bySystem[systemOf(fmt.Sprint(runsOn))] = nil
+	for _, leg := range slices.Backward(legs) {
+		bySystem[systemOf(fmt.Sprint(c.runsOn(leg)))] = leg
 	}
 	return bySystem
+}
+
+// systems lists those that the job runs on, Linux first.
+func (c candidate) systems() []string {
+	return list.Filter([]string{linux, macos, windows}, func(system string) bool {
+		_, ok := c.legs[system]
+		return ok
+	})
 }
 
 // extends is Actions' rule: an include adds to each combination whose values it leaves as they are.
 func extends(include, combination yaml.MapSlice) bool {
 	return !slices.ContainsFunc(include, func(item yaml.MapItem) bool {
-		have := get(combination, fmt.Sprint(item.Key))
+		have := get(combination, key(item))
 		return have != nil && fmt.Sprint(have) != fmt.Sprint(item.Value)
 	})
 }
@@ -108,15 +92,10 @@ func extends(include, combination yaml.MapSlice) bool {
 // keepMatrix gives a value to each matrix key that the copied parts read.
 // It is that of the leg that failed, if the plan names one. Otherwise one that differs by system follows the runner.
 func (a *adapter) keepMatrix() {
-	var systems []string
-	for _, system := range []string{linux, macos, windows} {
-		if _, ok := a.systems[system]; ok {
-			systems = append(systems, system)
-		}
-	}
+	systems := a.systems()
 	copied := []any{a.Container, a.Services, a.Env, a.Checkout, a.Steps, a.Prelude, a.TestEnv}
 	for _, path := range matrixPaths(copied) {
-		value := lookUp(a.systems[systems[0]], path)
+		value := lookUp(a.legs[systems[0]], path)
 		if _, bad := a.unavailable(value); bad {
 			value = nil
 		}
@@ -125,7 +104,7 @@ func (a *adapter) keepMatrix() {
 		}
 		choice := literal(value)
 		for _, system := range systems[1:] {
-			switch other := lookUp(a.systems[system], path); {
+			switch other := lookUp(a.legs[system], path); {
 			case literal(other) == literal(value):
 			case other == nil || other == false || other == "":
 				// An empty value is false, so it cannot stand between && and ||.
@@ -153,19 +132,8 @@ func (a *adapter) ofLeg(path []string, choice string, first any) string {
 	return fmt.Sprintf("!%s && (%s) || %s", leg, choice, own)
 }
 
-func (a *adapter) computedMatrix(key string) bool {
-	matrix := get(section(a.job, "strategy"), "matrix")
+func (c candidate) computedMatrix(key string) bool {
+	matrix := get(section(c.job, "strategy"), "matrix")
 	axes, written := matrix.(yaml.MapSlice)
 	return !written || expressions([]any{get(axes, key), text(axes, "include")}) != ""
-}
-
-// literal writes a value in the expression language.
-func literal(value any) string {
-	switch v := value.(type) {
-	case nil:
-		return "''"
-	case bool, uint64, int64, float64:
-		return fmt.Sprint(v)
-	}
-	return "'" + strings.ReplaceAll(fmt.Sprint(value), "'", "''") + "'"
 }

@@ -1,7 +1,6 @@
 package testjob
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -77,11 +76,6 @@ func (j *Job) announceSecrets() {
 		announce(fmt.Sprintf("the step %q", labelOf(step)), step)
 	}
 	announce("the test step", []any{j.Shell, j.Prelude, j.Env, j.TestEnv})
-}
-
-func labelOf(step yaml.MapSlice) string {
-	firstLine, _, _ := strings.Cut(text(step, "run"), "\n")
-	return cmp.Or(text(step, "name"), text(step, "uses"), firstLine)
 }
 
 var setting = kit.Lazy(`([A-Za-z_]\w*)["']?\s*[:=]`)

@@ -56,7 +56,17 @@ func without(m yaml.MapSlice, key string) yaml.MapSlice {
 // overlaid returns base with the keys of top set over it.
 func overlaid(base, top yaml.MapSlice) yaml.MapSlice {
 	for _, item := range top {
-		base = with(base, fmt.Sprint(item.Key), item.Value)
+		base = with(base, key(item), item.Value)
 	}
 	return base
+}
+
+func key(item yaml.MapItem) string { return fmt.Sprint(item.Key) }
+
+// scalar writes a value as Actions gives it to a script.
+func scalar(value any) string {
+	if value == nil {
+		return ""
+	}
+	return fmt.Sprint(value)
 }

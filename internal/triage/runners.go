@@ -42,7 +42,7 @@ func runnerBy(field func(kit.Thread) []string) map[string]string {
 
 func sourceExtensions() map[string]string {
 	table := runnerBy(func(t kit.Thread) []string { return t.Extensions })
-	others := []string{".c", ".swift", ".dart", ".sh"}
+	others := []string{".c", ".sh"}
 	for r := range runner.All() {
 		others = append(others, r.Sources...)
 	}

@@ -12,12 +12,8 @@ import (
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
-const (
-	// maxGtestSeed is where GoogleTest starts to fold seeds.
-	maxGtestSeed = 99999
-	// currentName is the name of the running test, with its parameter.
-	currentName = "std::string(::testing::UnitTest::GetInstance()->current_test_info()->name())"
-)
+// maxGtestSeed is where GoogleTest starts to fold seeds.
+const maxGtestSeed = 99999
 
 var (
 	gtestMacro  = kit.Lazy(`(?m)^[ \t]*((?:[A-Z]+_)*TEST(?:_[FP])?)\s*\(`)
@@ -151,26 +147,6 @@ func usesBazel(p kit.Project, t flake.Test) bool {
 	return t.Wrapper == bazel.Name || !p.HasNear(t.File, cmakeLists) && bazel.Builds(p, t.File)
 }
 
-// instanceGuard limits a statement to one value of a parametrised test.
-func instanceGuard(t flake.Test) string {
-	if t.Params == "" || strings.HasPrefix(t.Params, "<") {
-		return ""
-	}
-	return "if (" + currentName + " == " + strconv.Quote(t.Name+"/"+t.Params) + ") "
-}
-
-// quarantineGtest prefers GTEST_SKIP to DISABLED_, since it keeps the name and shows the reason.
-func quarantineGtest(d definition, t flake.Test, note kit.Note) ([]kit.Change, error) {
-	if strings.HasPrefix(t.Params, "<") || !gtestFilter().MatchString(gtestID(t)) {
-		return nil, kit.Refusal("one type of a typed test cannot be skipped alone; name the test without its type")
-	}
-	skip := "GTEST_SKIP() << " + note.Quoted() + ";"
-	if guard := instanceGuard(t); guard != "" {
-		skip = guard + "{ " + skip + " }"
-	}
-	return d.Quarantine(note).Body(d.Body, skip).Changes()
-}
-
 // pinGtestSeed gives GoogleTest its own seed, in the CTest entry of its program.
 func pinGtestSeed(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
 	e, ok := entryOf(p, t)
@@ -179,21 +155,4 @@ func pinGtestSeed(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) (
 			"use --gtest_random_seed=" + seed.Value + " where CI runs the program")
 	}
 	return e.setVariable("GTEST_RANDOM_SEED", seed, note)
-}
-
-func gtestMarks(p kit.Project, d definition, t flake.Test) ([]kit.Mark, error) {
-	marks := slices.DeleteFunc(d.Marks(d.Block()), func(m kit.Mark) bool {
-		line := d.LineText(m.Line)
-		return strings.Contains(line, currentName) && (instanceGuard(t) == "" || !strings.Contains(line, instanceGuard(t)))
-	})
-	if at := strings.LastIndex(d.args.Of(d.Code), disabled); at >= 0 {
-		prefix := kit.Splice{Span: kit.Span{From: d.args.From + at, To: d.args.From + at + len(disabled)}}
-		// A fixture has the prefix in its class's name too.
-		if strings.Contains(d.Code[d.args.From:prefix.From], ",") || d.macro == "TEST" {
-			marks = append(marks, d.Theirs(flake.Quarantine, prefix.From, prefix))
-		} else {
-			marks = append(marks, d.Theirs(flake.Quarantine, prefix.From))
-		}
-	}
-	return slices.Concat(marks, d.theirSkip("GTEST_SKIP"), programMarks(p, t)), nil
 }

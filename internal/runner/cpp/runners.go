@@ -17,7 +17,7 @@ func GoogleTest() kit.Runner {
 	return kit.Runner{
 		Name: gtestName, Facts: gtestFacts, ID: gtestID, Parse: parseGtest, FromCase: gtestFromCase, Log: gtestLog,
 		Detect: detectWith("gtest", "googletest"), Locate: locateGtest, List: listGtest, Seeding: gtestSeeding,
-		Command: gtestCommand, Quarantine: gtests.Quarantine(quarantineGtest),
+		Command: gtestCommand, Quarantine: gtests.Quarantine(quarantineGtest, nil),
 		Pin: pinWith(gtests, pinGtestSeed), Marks: gtests.Marks(gtestMarks),
 	}
 }
@@ -27,7 +27,7 @@ func Catch2() kit.Runner {
 	return kit.Runner{
 		Name: catch2Name, Facts: catch2Facts, ID: plainID, Parse: parseAs(catch2Name), FromCase: catchFromCase,
 		Log: catchLog, Detect: detectWith("catch2", "catch_discover_tests"), Locate: locateCatch, List: listCatch,
-		Seeding: catchSeeding, Command: catchCommand, Quarantine: cases.Quarantine(quarantineCatch),
+		Seeding: catchSeeding, Command: catchCommand, Quarantine: cases.Quarantine(quarantineCatch, nil),
 		Pin: pinWith(cases, pinCatchSeed), Marks: cases.Marks(catchMarks),
 	}
 }

@@ -21,7 +21,12 @@ var (
 	xunitPrefix = kit.Lazy(`^\[xUnit\.net [\d:.]+\]\s*`)
 	vstestLine  = kit.Lazy(`^(Passed|Failed|Skipped|X|√|!) +(\S.*?) \[` + elapsed + `\]$`)
 	// Microsoft.Testing.Platform.
-	platformLine = kit.Lazy(`^(passed|failed|skipped) (\p{Lu}[\pL\pN_.+]*(?: ?\(.*\))?) \(` + elapsed + `\)$`)
+	platformLine = kit.Lazy(`^(passed|failed|skipped)(?: \((?:canceled|cancelled|try \d+)\))* (\S.*) \(` + elapsed + `\)$`)
+	// Until the platform has shown itself, only such a name tells its lines from other tools'.
+	methodLike = kit.Lazy(`^\p{Lu}[\pL\pN_.+]*(?: ?\(.*\))?$`)
+	// The assembly that a result is from, and the count of assemblies that crashed.
+	assemblyLine = kit.Lazy(`^from .*\.(?:dll|exe) \(.*\)$`)
+	errorCount   = kit.Lazy(`^error: [1-9]\d*$`)
 	// Older versions of VSTest, NUnit's console, and Visual Studio's test details.
 	bareLine = kit.Lazy(`^(?:Failed +|\d+\) (?:Failed|Error) : |` +
 		`Test FullName:\s+)(` + identifier + `[\w.+]*(?: ?\(.*\))?)$`)
@@ -42,8 +47,11 @@ var logFormat = kit.LogFormat{
 	Literals: []string{
 		"[FAIL]", "Failed ", "Passed ", "Skipped ", "ms]", "failed ", "passed ", ") Error : ", "Test FullName:", "ed! ",
 		"Test Run ", "No test matches", "No test is available", "test run was aborted", "): error CS", ".cs:line ",
-		"Exception", "Assert.", "Test run ", "ailed: ", "Total tests: ",
+		"Exception", "Assert.", "Test run ", "ailed: ", "Total tests: ", "Running tests from ", "Run tests: ",
+		"skipped ", "error: ",
 	},
+	// Microsoft.Testing.Platform's code for failed tests.
+	FailedExit: kit.Exits(2),
 	New: func(sink kit.Sink) kit.LogReader {
 		return &reader{Follower: kit.Follower{Invocation: kit.NewInvocation(sink, name)}}
 	},
@@ -61,6 +69,8 @@ type reader struct {
 	started, ended, failed int
 	// owed is true from a result until the next verdict.
 	owed bool
+	// onPlatform is true once Microsoft.Testing.Platform has started an assembly.
+	onPlatform bool
 }
 
 type trace struct {
@@ -112,7 +122,9 @@ func (r *reader) result(text string) bool {
 	case ']':
 		m = vstestLine().FindStringSubmatch(text)
 	case ')':
-		m = platformLine().FindStringSubmatch(text)
+		if m = platformLine().FindStringSubmatch(text); m != nil && !r.onPlatform && !methodLike().MatchString(m[2]) {
+			m = nil
+		}
 	}
 	if m == nil {
 		if m = bareLine().FindStringSubmatch(text); m != nil {
@@ -137,6 +149,12 @@ func (r *reader) summary(text string) bool {
 	case strings.HasPrefix(text, "Test run for "):
 		r.started++
 		r.Start()
+	case kit.HasPrefix(text, "Running tests from ", "Run tests: '") && kit.Contains(text, ".dll", ".exe"):
+		// One verdict may cover them all, so they are not counted.
+		r.onPlatform, r.owed = true, true
+		r.Start()
+	case r.ended > 0 && !r.owed && errorCount().MatchString(text):
+		r.Problem("a test assembly failed outside its tests")
 	case verdict().MatchString(text), strings.HasPrefix(text, "Total tests: "),
 		r.ended > 0 && !r.owed && failedCount().MatchString(text):
 		r.totals(text)
@@ -160,8 +178,12 @@ func (r *reader) totals(text string) {
 	if m := failedCount().FindStringSubmatch(text); m != nil {
 		r.failed += kit.Number(m[1])
 	}
-	if strings.HasPrefix(text, "Test Run Aborted") {
+	switch {
+	case kit.HasPrefix(text, "Test Run Aborted", "Test run summary: Aborted"):
 		r.Problem(aborted)
+	// Under the bridge each assembly of a solution has a summary, and a filter leaves most of them empty.
+	case strings.HasPrefix(text, "Test run summary: Zero tests ran") && !strings.Contains(text, " - "):
+		r.Problem("dotnet test found no tests")
 	}
 	r.Open, r.Budget, r.introduced = nil, 0, true
 	r.Release()
@@ -170,7 +192,7 @@ func (r *reader) totals(text string) {
 // failureLine adds a line to the open failure. NUnit and MSTest print only the
 // method, so its class and file come from its own frame.
 func (r *reader) failureLine(text string) {
-	if r.Open == nil || text == "Error Message:" || text == "Stack Trace:" {
+	if r.Open == nil || text == "Error Message:" || text == "Stack Trace:" || assemblyLine().MatchString(text) {
 		return
 	}
 	r.Open.Write(text)

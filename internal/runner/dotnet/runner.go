@@ -1,4 +1,4 @@
-// Package dotnet is the runner for `dotnet test`: xUnit, NUnit and MSTest. A
+// Package dotnet is the runner for `dotnet test`: xUnit, NUnit, MSTest and TUnit. A
 // test's Package is its namespace, and its Suite its class and any nested ones.
 package dotnet
 
@@ -12,11 +12,12 @@ func Runner() kit.Runner {
 	return kit.Runner{
 		Name: name, Facts: facts, ID: id, Parse: parse, FromCase: fromCase, Log: logFormat,
 		Detect: detect, Locate: locate, List: listTests, Command: command,
-		Quarantine: outline.Quarantine(quarantine), Pin: outline.Pin(pin), Marks: outline.Marks(marks),
+		Quarantine: quarantine, Pin: outline.Pin(pin), Marks: outline.Marks(marks),
 	}
 }
 
 var facts = kit.Declare(name, kit.Facts{
+	Options:   options,
 	Naming:    flake.Naming{Family: name, Titles: flake.Whole},
 	Isolation: kit.OneProcess,
 	Runtime:   kit.Runtime{Threads: []string{"DOTNET_PROCESSOR_COUNT=%d"}},

@@ -5,45 +5,66 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
-	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
+
+// usualWidth is CSharpier's. `dotnet format` sets none.
+const usualWidth = 100
 
 var (
 	// xUnit's tests and rows, and NUnit's rows, take the reason as a named argument.
 	skipArgument = kit.Lazy(`^(?:Skip|Ignore)\s*=`)
 	ifArgument   = kit.Lazy(`^Skip(?:When|Unless)\s*=`)
-	// What differs between a case as it is logged and as it is written.
-	caseNoise   = kit.Lazy(`\w+: |[\s()]`)
-	classPrefix = kit.Lazy(`(?:\b(?:public|internal|private|protected|sealed|static|abstract|partial)\s+)*$`)
+	classPrefix  = kit.Lazy(`(?:\b(?:public|internal|private|protected|sealed|static|abstract|partial)\s+)*$`)
 )
 
-func isXunit(name string) bool {
-	return kit.HasSuffix(name, "Fact", "Theory")
-}
-
-func quarantine(m method, t flake.Test, note kit.Note) ([]kit.Change, error) {
-	edit := m.Quarantine(note)
-	if t.Params != "" {
-		row, ok := m.row(t.Params)
-		if !ok {
-			return nil, kit.Refusal("the test is one case of " + t.Name + " that has no row of its own to skip; " +
-				"name the method alone to skip them all")
-		}
-		argument := map[string]string{"InlineData": "Skip", "TestCase": "Ignore"}[row.name]
-		return addArgument(edit, row, argument)
+// quarantine uses an attribute where one covers just the test, and otherwise a guard. A method that is named by its
+// abstract class is meant wherever it runs.
+func quarantine(p kit.Project, t flake.Test, note kit.Note) ([]kit.Change, error) {
+	m, err := outline.Only(p, t)
+	if err != nil {
+		return nil, err
 	}
-	if a, ok := m.attribute(isXunit); ok {
-		return addArgument(edit, a, "Skip")
+	g := guard{method: m, inheritance: inheritance{m, m}, with: m.declaration().framework(p), params: t.Params, note: note}
+	if m.heritage != nil {
+		g.inheritance = *m.heritage
+	}
+	g.byClass = m.heritage != nil || m.Shared == "" && m.extended(p)
+	row, hasRow := m.row(t.Params)
+	switch {
+	case g.byClass, t.Params != "" && !hasRow:
+		return g.write(p)
+	case hasRow:
+		return addArgument(m.Quarantine(note), row, map[string]string{"InlineData": "Skip", "TestCase": "Ignore"}[row.name])
+	case g.with == xunit:
+		fact, _ := m.attribute(isFact)
+		return addArgument(m.Quarantine(note), fact, "Skip")
 	}
 	first, _ := m.attribute(testAttribute().MatchString)
-	// A file that writes its test attribute in full may have no using for it.
-	prefix, _, _ := strings.Cut(first.Of(m.Code), first.name)
-	if m.From != m.LineStart(m.From)+len(m.Indent(m.From)) {
-		return edit.Inline(m.From, "["+prefix+`Ignore("Flaky")] `).Changes()
+	skip := "[" + prefixOf(m, first) + "Ignore("
+	if g.with == tunit {
+		skip = "[" + prefixOf(m, first) + "Skip("
 	}
-	return edit.Above(m.From, "["+prefix+"Ignore("+note.Quoted()+")]").Changes()
+	// The test's own attribute is sure to be compiled, which one under an #if before it is not.
+	at := first.list.From
+	if !startsLine(m.Source, at) {
+		return m.Quarantine(note).Inline(at, skip+`"Flaky")] `).Changes()
+	}
+	return m.Quarantine(note).Above(at, skip+reason(note, m.Indent(at)+skip+")]")+")]").Changes()
 }
+
+// prefixOf returns the namespace of an attribute that is written in full, since its file may have no using for it.
+func prefixOf(m method, a attribute) string {
+	written, _, _ := strings.Cut(a.Of(m.Code), "(")
+	return written[:strings.LastIndexByte(written, '.')+1]
+}
+
+// reason returns a note as a string that fits in the rest of a line.
+func reason(note kit.Note, rest string) string {
+	return `"` + note.Within(usualWidth-kit.Columns(rest+`""`)) + `"`
+}
+
+func startsLine(src *kit.Source, at int) bool { return at == src.LineStart(at)+len(src.Indent(at)) }
 
 // addArgument keeps the reason short, since the mark above has the issue and spells the edit out.
 func addArgument(edit *kit.Edit, a attribute, key string) ([]kit.Change, error) {
@@ -62,20 +83,6 @@ func modifiersOf(src *kit.Source, class kit.Block) string {
 	return classPrefix().FindString(src.Code[max(0, class.Head.From-longest):class.Head.From])
 }
 
-// row returns the one attribute that holds a case's arguments.
-func (m method) row(params string) (attribute, bool) {
-	plain := func(text string) string { return strings.ToLower(caseNoise().ReplaceAllString(text, "")) }
-	rows := slices.DeleteFunc(slices.Clone(m.attributes), func(a attribute) bool {
-		values := list.Map(a.arguments, func(argument kit.Span) string { return argument.Of(m.Bare) })
-		values = slices.DeleteFunc(values, skipArgument().MatchString)
-		return !a.isRow() || plain(strings.Join(values, ",")) != plain(params)
-	})
-	if len(rows) != 1 {
-		return attribute{}, false
-	}
-	return rows[0], true
-}
-
 func pin(p kit.Project, m method, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
 	line, patterned := p.PinLine(t, seed)
 	if seeding, ok := p.VariableSeeding(t, seed.By); ok && !patterned {
@@ -87,23 +94,29 @@ func pin(p kit.Project, m method, t flake.Test, seed flake.Seed, note kit.Note) 
 	return m.Pin(seed, note).Body(m.Body, line).Changes()
 }
 
-func marks(_ kit.Project, m method, t flake.Test) ([]kit.Mark, error) {
-	src := m.Source
-	var found []kit.Mark
-	if m.Body > 0 {
-		found = src.Marks(m.Block())
+func marks(p kit.Project, m method, t flake.Test) ([]kit.Mark, error) {
+	found, own := guardMarks(p, m, t), m.declaration()
+	src := own.Source
+	if own.Body > 0 {
+		found = append(found, src.MarksFor(own.Block(), "")...)
 	}
-	row, _ := m.row(t.Params)
-	for _, a := range m.attributes {
+	row, _ := own.row(t.Params)
+	for _, a := range own.attributes {
 		// Another row's skip is another test's.
 		if a.isRow() && a.Span != row.Span {
 			continue
 		}
-		found = append(found, src.Marks(a.Span)...)
-		if cut, ok := skipOf(src, a); ok && !src.Ours(cut.Span) {
+		found = append(found, src.MarksFor(a.Span, "")...)
+		switch cut, ok := skipOf(src, a); {
+		case !ok || src.Ours(cut.Span):
+		case m.heritage != nil:
+			// A person's skip of an inherited method is not this class's to undo.
+			found = append(found, src.Theirs(flake.Quarantine, a.From))
+		default:
 			found = append(found, src.Theirs(flake.Quarantine, a.From, cut))
 		}
 	}
+	src = m.Source
 	for _, class := range m.classes {
 		// Undoing a class's skip would start its other tests too.
 		attributes, _ := attributesBefore(src, class.Head.From-len(modifiersOf(src, class)))
@@ -118,7 +131,7 @@ func marks(_ kit.Project, m method, t flake.Test) ([]kit.Mark, error) {
 
 // skipOf returns the splice that takes an unconditional skip out of an attribute.
 func skipOf(src *kit.Source, a attribute) (kit.Splice, bool) {
-	if a.name == "Ignore" {
+	if a.name == "Ignore" || a.name == "Skip" {
 		siblings := src.Split(kit.Span{From: a.list.From + 1, To: a.list.To - 1}, ',')
 		if len(siblings) == 1 {
 			return src.Cut(a.list), true

@@ -91,7 +91,7 @@ func TestEdits(t *testing.T) {
 			Want: "@tag :slow\n        " + tag + "\n        test",
 		},
 		{Name: "by line", Test: "test/cart_test.exs:13", Want: ":slow\n        " + tag},
-		{Name: "loop", Test: "test takes 2 (Shop.CartTest)", Refused: "generated"},
+		{Name: "loop", Test: "test takes 2 (Shop.CartTest)", Want: `if "takes #{n}" == "takes 2" do`},
 		{Name: "doctest", Test: "doctest Shop.Cart.new/0 (1) (Shop.CartTest)", Refused: "generated"},
 		{Name: "value seed", Test: "adds (1)", Seed: seven, Want: "cart} do\n            :rand.seed("},
 		{Name: "order seed", Test: "adds", Seed: seven, Want: "ExUnit.start()\nExUnit.configure(seed: 7)\n"},

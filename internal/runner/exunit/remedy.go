@@ -3,6 +3,7 @@ package exunit
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
@@ -15,10 +16,6 @@ var (
 	drawsValues = kit.Lazy(`:rand\.|Enum\.(?:random|shuffle|take_random)\b`)
 	seedCall    = kit.Lazy(`:rand\.seed\(:\w+,\s*\{?(\d+)[\d, }]*\)`)
 )
-
-func quarantine(d definition, _ flake.Test, note kit.Note) ([]kit.Change, error) {
-	return d.Quarantine(note).Above(d.at, "@tag skip: "+note.Quoted()).Changes()
-}
 
 func pin(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
 	number, err := kit.Integer(seed)
@@ -59,7 +56,7 @@ func pinHelper(p kit.Project, t flake.Test, variable string, seed flake.Seed, no
 }
 
 func marks(p kit.Project, d definition, t flake.Test) ([]kit.Mark, error) {
-	found := append(d.Marks(d.Span), d.theirMarks()...)
+	found := slices.Concat(d.MarksFor(d.Span, ""), d.MarksFor(kit.Last(d.scopes).span, function(d.Test)), d.theirMarks())
 	src, err := p.OpenNearest(t.File, "test_helper.exs")
 	if src == nil {
 		return found, err

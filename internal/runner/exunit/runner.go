@@ -11,11 +11,12 @@ func Runner() kit.Runner {
 	return kit.Runner{
 		Name: name, Facts: facts, ID: id, Parse: parse, FromCase: fromCase, Log: logFormat,
 		Detect: detect, Locate: outline.LocateAmong(testFiles), List: outline.ListFile, Seeding: seeding, Command: command,
-		Quarantine: outline.Quarantine(quarantine), Pin: pin, Marks: outline.Marks(marks),
+		Quarantine: quarantine, Pin: pin, Marks: outline.Marks(marks),
 	}
 }
 
 var facts = kit.Declare(name, kit.Facts{
+	Options:   options,
 	Naming:    flake.Naming{Family: name, Titles: flake.LooselyJoined},
 	Isolation: kit.OneProcess,
 	Runtime:   kit.Runtime{Threads: []string{"ELIXIR_ERL_OPTIONS=+S %d:%d"}},

@@ -23,6 +23,8 @@ type scope struct {
 	// open is the offset of its "do".
 	open   int
 	looped bool
+	// titleCode is the expression that gives the title.
+	titleCode kit.Span
 }
 
 // definition is a test, or a doctest line that stands for many.
@@ -33,6 +35,7 @@ type definition struct {
 	// at is the offset of its keyword.
 	at          int
 	kind, title string
+	titleCode   kit.Span
 	scopes      []scope
 }
 
@@ -48,6 +51,7 @@ func definitions(src *kit.Source) (found []definition) {
 			title = cmp.Or(moduleName().FindString(src.Code[args.From:]), kit.Wild)
 		}
 		s := kit.Last(open).inner(src, blocks, kit.Span{From: at, To: args.To}, opener)
+		s.titleCode = kit.Span{From: args.From, To: src.Next(args.From, args.To, ",")}
 		switch {
 		case kind == "defmodule":
 			s.module, s.title = strings.TrimPrefix(s.module+"."+title, "."), ""
@@ -80,6 +84,7 @@ func (outer scope) inner(src *kit.Source, blocks kit.EndBlocks, call kit.Span, o
 func define(src *kit.Source, own scope, around []scope, kind, title string) definition {
 	at := own.span.From
 	d := definition{Source: src, Decl: kit.Decl{Span: own.span}, at: at, kind: kind, title: title, scopes: around}
+	d.titleCode = own.titleCode
 	if d.From, d.Test = firstTag(src, at), d.test(); own.open >= 0 {
 		d.Body = own.open + len("do")
 	}

@@ -91,9 +91,12 @@ func runPattern(t flake.Test) string {
 // launch starts `go test`, or for a sweep the test binary, which is compiled once.
 func launch(p kit.Project, spec kit.Spec, flags []testFlag) kit.Command {
 	t := spec.Test
-	c, build := p.Launch(spec, moduleDir(p, t), "go", "test"), buildFlags(p, spec)
-	if spec.Scratch != "" && t.Resolved && !spec.Whole && !p.HasCommand(t.File) {
-		return compiled(p, spec, c, build, flags)
+	c, given := p.Launch(spec, moduleDir(p, t), "go", "test"), sortArgs(p.Settings(t.File).Args)
+	build := buildFlags(p, spec, given)
+	if spec.Scratch != "" && t.Resolved && !spec.Whole && !p.HasCommand(t.File) && !given.needsGoTest {
+		c = compiled(p, spec, c, build, flags)
+		c.Add(given.forBinary...)
+		return c
 	}
 	c.Add(packagePattern(p, spec, c.Dir))
 	c.Add(build...)
@@ -107,6 +110,7 @@ func launch(p kit.Project, spec kit.Spec, flags []testFlag) kit.Command {
 			c.Add("-" + flag.name + "=" + flag.value)
 		}
 	}
+	c.Add(given.rest...)
 	return c
 }
 
@@ -123,13 +127,15 @@ func compiled(p kit.Project, spec kit.Spec, c kit.Command, build []string, flags
 	}
 	binary := filepath.Join(folder, binaryName(cmp.Or(t.Package, c.Dir)))
 	// `go test` also leaves out the debugger's tables, unless it is to keep the binary.
-	if !strings.Contains(os.Getenv("GOFLAGS"), "-ldflags") {
+	if !strings.Contains(fmt.Sprint(os.Getenv("GOFLAGS"), build, p.Settings(t.File).Env), "-ldflags") {
 		build = append(build, "-ldflags=-s -w")
 	}
 	c.Before = [][]string{slices.Concat(c.Args, []string{"-c", "-vet=off", "-o", binary}, build)}
 	if slices.Contains(build, "-race") {
 		// The detector would wait a second as each trial ends. A later option of the user's own wins.
-		c.Env = append(c.Env, strings.TrimSpace("GORACE=atexit_sleep_ms=0 "+os.Getenv("GORACE")))
+		own, _ := kit.First(p.Settings(t.File).Env, kit.StartsWith("GORACE="))
+		own = cmp.Or(strings.TrimPrefix(own, "GORACE="), os.Getenv("GORACE"))
+		c.Env = append(c.Env, strings.TrimSpace("GORACE=atexit_sleep_ms=0 "+own))
 	}
 	c.Args = []string{binary, "-test.paniconexit0", "-test.timeout=10m0s"}
 	for _, flag := range flags {
@@ -185,23 +191,28 @@ func withRaceDetector(t flake.Test, f flake.Failure) flake.Test {
 	return t
 }
 
-// buildFlags returns the race flag, and the tags without which the test's file is not compiled.
-func buildFlags(p kit.Project, spec kit.Spec) (flags []string) {
-	t := spec.Test
-	if t.Target == raceBuild || spec.Strain.Race {
+// buildFlags returns the config's, the race flag, and the tags without which the test's file is not compiled.
+func buildFlags(p kit.Project, spec kit.Spec, given givenArgs) []string {
+	t, flags := spec.Test, slices.Clone(given.build)
+	if (t.Target == raceBuild || spec.Strain.Race) && !slices.Contains(flags, "-race") {
 		flags = append(flags, "-race")
 	}
-	for line := range strings.Lines(p.Text(t.File)) {
+	if tags := list.Distinct(slices.Concat(given.tags, tagsOf(p.Text(t.File)))); len(tags) > 0 {
+		flags = append(flags, "-tags="+strings.Join(tags, ","))
+	}
+	return flags
+}
+
+func tagsOf(source string) []string {
+	for line := range strings.Lines(source) {
 		if strings.HasPrefix(line, "package ") {
 			break
 		}
-		if expr, err := constraint.Parse(strings.TrimSpace(line)); err == nil {
-			if tags := neededTags(expr); len(tags) > 0 {
-				return append(flags, "-tags="+strings.Join(tags, ","))
-			}
+		if expr, err := constraint.Parse(strings.TrimSpace(line)); err == nil && len(neededTags(expr)) > 0 {
+			return neededTags(expr)
 		}
 	}
-	return flags
+	return nil
 }
 
 func neededTags(expr constraint.Expr) []string {

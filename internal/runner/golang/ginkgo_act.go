@@ -36,6 +36,8 @@ func ginkgoCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	configured, inOnePackage := p.HasCommand(t.File), t.Resolved && !spec.Whole
 	if configured && !own || !configured && inOnePackage {
 		c, prefix = launch(p, spec, []testFlag{{"count", "1"}}), "-ginkgo."
+	} else {
+		c.Add(p.Settings(t.File).Args...)
 	}
 	major, minor := versionOfGinkgo(p, t)
 	if chosen := spec.Chosen(); len(chosen) > 0 {
@@ -94,16 +96,47 @@ func (s spec) nameSpan(call *ast.CallExpr) kit.Span {
 	return kit.Span{From: end - len(callName(call)), To: end}
 }
 
+var (
+	endsInTag = kit.Lazy("\\S\\][\"`]")
+	titleLine = kit.Lazy(`^\s*(?:\w+\.)?(?:It|Specify|Context|When|Describe)\(`)
+)
+
+// hasLooseTag reports whether a string could give a computed title its tags. Another title or our own guard cannot.
+func (f file) hasLooseTag() bool {
+	return slices.ContainsFunc(kit.Matches(endsInTag(), f.Bare), func(m kit.Match) bool {
+		return !titleLine().MatchString(f.LineText(f.Line(m.From))) && !f.Ours(m.Span)
+	})
+}
+
 // quarantineSpec prefers Skip to a pending spec, which --fail-on-pending would fail.
 func quarantineSpec(p kit.Project, t flake.Test, note kit.Note) ([]kit.Change, error) {
 	s, err := specs.Open(p, t)
 	if err != nil {
 		return nil, err
 	}
-	if s.Body > 0 {
-		return s.Quarantine(note).Body(s.Body, s.qualifier()+"Skip("+note.Quoted()+")").Changes()
+	start := kit.Skipping(note, "")
+	switch {
+	case s.Shared == "" && s.Body == 0:
+		return start(s.Source).Replace(s.nameSpan(s.call()), "P"+strings.TrimPrefix(callName(s.call()), "F")).Changes()
+	case s.body() == nil:
+		return nil, kit.Unshared(s)
 	}
-	return s.Quarantine(note).Replace(s.nameSpan(s.call()), "P"+strings.TrimPrefix(callName(s.call()), "F")).Changes()
+	b := s.blockOf(s.body())
+	if s.Shared == "" {
+		return b.prepend(start, b.skipping(s.qualifier()+"Skip", note))
+	}
+	running := "CurrentSpecReport().FullText()"
+	if major, _ := versionOfGinkgo(p, t); major == 1 {
+		running = "CurrentGinkgoTestDescription().FullTestText"
+	}
+	// The name has lost any tags at its end, but the text that Ginkgo compares has them.
+	tags := strings.TrimPrefix(s.pattern, withoutLabels(s.pattern))
+	hidden := strings.HasSuffix(s.pattern, kit.Wild) && s.hasLooseTag()
+	if strings.Contains(tags, kit.Wild) || hidden {
+		return nil, kit.Unshared(s)
+	}
+	skip := b.skipping("\t"+s.qualifier()+"Skip", note)
+	return b.prepend(start, b.guarded(s.qualifier()+running, specID(s.Test)+tags, skip)...)
 }
 
 func pinSpec(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
@@ -169,7 +202,7 @@ func specMarks(p kit.Project, s spec, t flake.Test) ([]kit.Mark, error) {
 		marks = append(marks, s.pendingMarks(call)...)
 	}
 	if body := s.body(); body != nil {
-		marks = append(marks, s.bodyMarks(body, "")...)
+		marks = append(marks, s.bodyMarks(body, func(text string) bool { return withoutLabels(text) == specID(t) })...)
 	}
 	f, run, err := suiteFile(p, t)
 	if run == nil {

@@ -23,26 +23,42 @@ type spec struct {
 	titles []string
 	// rooted is true when titles is the spec's whole text.
 	rooted bool
+	// pattern is its whole text, with kit.Wild for what only a run can tell.
+	pattern string
+	// repeated is true in a loop or in a function, either of which may make several specs of it.
+	repeated bool
 }
 
 func (s spec) call() *ast.CallExpr { return kit.Last(s.nodes) }
 
+func (s spec) isEntry() bool { return strings.HasSuffix(callName(s.call()), "Entry") }
+
+// body returns the function that runs the spec. That of an entry is its table's.
 func (s spec) body() *ast.BlockStmt {
-	for _, arg := range s.call().Args {
-		if fn, ok := arg.(*ast.FuncLit); ok && !strings.HasSuffix(callName(s.call()), "Entry") {
+	call := s.call()
+	if s.isEntry() {
+		if len(s.nodes) < 2 || !strings.HasSuffix(callName(s.nodes[len(s.nodes)-2]), "DescribeTable") {
+			return nil
+		}
+		call = s.nodes[len(s.nodes)-2]
+	}
+	for _, arg := range call.Args[1:] {
+		// A function that returns something describes the entries.
+		if fn, ok := arg.(*ast.FuncLit); ok && fn.Type.Results == nil {
 			return fn.Body
 		}
 	}
 	return nil
 }
 
-// declared fills in the Decl of a spec whose own title is known.
+// declared fills in the Decl. A spec whose own title is not known gets no name.
 func (s spec) declared() spec {
-	last := len(s.titles) - 1
-	s.Span = s.span(s.call())
-	s.Test = flake.Test{Runner: ginkgoName, Suite: s.titles[:last:last], Name: withoutLabels(s.titles[last])}
+	s.Span, s.Test = s.span(s.call()), flake.Test{Runner: ginkgoName}
+	if last := len(s.titles) - 1; last >= 0 {
+		s.Test.Suite, s.Test.Name = s.titles[:last:last], withoutLabels(s.titles[last])
+	}
 	s.Test.Line = s.Line(s.From)
-	if body := s.body(); body != nil {
+	if body := s.body(); body != nil && !s.isEntry() {
 		s.Body = s.at(body.Lbrace)
 	}
 	return s
@@ -51,78 +67,103 @@ func (s spec) declared() spec {
 func specsIn(_ kit.Project, src *kit.Source, _ flake.Test) (found []spec) {
 	f := parseFile(src)
 	for _, decl := range f.syntax.Decls {
-		// Specs made in a function get their containers from whoever calls it.
-		_, inFunc := decl.(*ast.FuncDecl)
-		found = append(found, f.specsUnder(decl, spec{file: f, rooted: !inFunc})...)
+		found = append(found, spec{file: f, rooted: true}.specsUnder(decl)...)
 	}
 	return found
 }
 
-func (f file) specsUnder(node ast.Node, parent spec) (found []spec) {
-	eachCall(node, func(call *ast.CallExpr, name string) bool {
-		m := nodeCall().FindStringSubmatch(name)
-		if m == nil || len(call.Args) == 0 {
+// elsewhere is the parent of specs that get their containers from whoever calls their function.
+func (s spec) elsewhere() spec {
+	s.titles, s.rooted, s.pattern, s.repeated = nil, false, kit.Wild, true
+	return s
+}
+
+func (s spec) specsUnder(node ast.Node) (found []spec) {
+	ast.Inspect(node, func(n ast.Node) bool {
+		inner := s
+		switch n := n.(type) {
+		case *ast.CallExpr:
+			if m := nodeCall().FindStringSubmatch(callName(n)); m != nil && len(n.Args) > 0 {
+				found = append(found, s.specsOf(n, m[2])...)
+				return false
+			}
+			return true
+		case *ast.ForStmt, *ast.RangeStmt:
+			inner.repeated = true
+		case *ast.FuncDecl, *ast.AssignStmt, *ast.ValueSpec:
+			if !definesFunction(n) {
+				return true
+			}
+			inner = s.elsewhere()
+		default:
 			return true
 		}
-		s := spec{file: f, nodes: append(slices.Clip(parent.nodes), call)}
-		title, known := constant(call.Args[0])
-		if m[2] == "When" {
-			title = "when " + title
+		if n != node || inner.repeated != s.repeated || inner.pattern != s.pattern {
+			found = append(found, inner.specsUnder(n)...)
+			return false
 		}
-		// A project's own wrapper may add to the text.
-		if wrapper := strings.HasSuffix(m[2], "Describe") && m[2] != "Describe"; known && !wrapper {
-			s.titles, s.rooted = append(slices.Clip(parent.titles), title), parent.rooted
-		}
-		switch {
-		case m[3] == "":
-			for _, arg := range call.Args[1:] {
-				found = append(found, f.specsUnder(arg, s)...)
-			}
-		case known:
-			found = append(found, s.declared())
-		}
-		return false
+		return true
 	})
 	return found
 }
 
-func specsNamed(p kit.Project, src *kit.Source, t flake.Test) (found []spec) {
-	want := withoutLabels(specID(t))
-	for _, s := range specsIn(p, src, t) {
-		have := specID(s.Test)
-		if outer, ends := strings.CutSuffix(want, " "+have); ends && !s.rooted {
-			s.Test.Suite = append([]string{outer}, s.Test.Suite...)
-		} else if have != want && (t.Resolved || !slices.Contains(s.endings(), want)) {
-			continue
-		}
-		found = append(found, s)
+func definesFunction(node ast.Node) bool {
+	var values []ast.Expr
+	switch n := node.(type) {
+	case *ast.AssignStmt:
+		values = n.Rhs
+	case *ast.ValueSpec:
+		values = n.Values
+	default:
+		return true
+	}
+	_, ok := kit.Last(values).(*ast.FuncLit)
+	return ok
+}
+
+// specsOf returns the specs of a call that is a container of some kind, or else is one itself.
+func (s spec) specsOf(call *ast.CallExpr, container string) (found []spec) {
+	s = s.child(call, container)
+	if container == "" {
+		return []spec{s.declared()}
+	}
+	if container == "DescribeTableSubtree" {
+		// Its function makes the specs again for each entry.
+		s.titles, s.rooted, s.pattern, s.repeated = nil, false, s.pattern+kit.Wild, true
+	}
+	for _, arg := range call.Args[1:] {
+		found = append(found, s.specsUnder(arg)...)
+	}
+	// Entries that are made elsewhere still run the table's function.
+	entry := func(e spec) bool { return e.isEntry() }
+	if container == "DescribeTable" && (!slices.ContainsFunc(found, entry) || slices.ContainsFunc(call.Args[1:], isName)) {
+		s.titles, s.rooted, s.pattern = nil, false, s.pattern+" "+kit.Wild
+		found = append(found, s.declared())
 	}
 	return found
 }
 
-// endings lists the spec's text with its outer containers left off, one by one.
-func (s spec) endings() (endings []string) {
-	for i := range s.titles {
-		endings = append(endings, withoutLabels(strings.Join(s.titles[i:], " ")))
-	}
-	return endings
+func isName(expr ast.Expr) bool {
+	_, ok := expr.(*ast.Ident)
+	return ok
 }
 
-// specFiles holds end-to-end suites too, which often keep specs outside _test.go files.
-var specFiles = &kit.FileSet{Holds: func(name string) bool {
-	return isTestFile(name) || strings.Contains(name, "e2e") && isGoFile(name)
-}}
-
-var specs = kit.Outline[spec]{All: specsIn, Meant: specsNamed}
-
-func locateSpec(p kit.Project, t flake.Test) ([]flake.Test, error) {
-	words := strings.FieldsFunc(withoutLabels(t.Name), func(r rune) bool { return strings.ContainsRune(" \"\\", r) })
-	if len(words) == 0 {
-		return nil, nil
+func (s spec) child(call *ast.CallExpr, container string) spec {
+	title := spelling(call.Args[0], func(ast.Expr) string { return kit.Wild })
+	if container == "When" {
+		title = "when " + title
 	}
-	return specs.Locate(p, t, kit.Search{Among: specFiles, Needle: kit.Last(words)})
-}
-
-func listSpecs(p kit.Project, t flake.Test) ([]flake.Test, error) {
-	return specs.List(p, t, samePackage(t))
+	// A project's own wrapper may add to the text.
+	if strings.HasSuffix(container, "Describe") && container != "Describe" {
+		title = kit.Wild + title + kit.Wild
+	}
+	s.nodes, s.titles = append(slices.Clip(s.nodes), call), append(slices.Clip(s.titles), title)
+	if strings.Contains(title, kit.Wild) {
+		s.titles, s.rooted = nil, false
+	}
+	if s.pattern != "" && !strings.HasSuffix(s.pattern, kit.Wild) {
+		s.pattern += " "
+	}
+	s.pattern += title
+	return s
 }

@@ -2,19 +2,24 @@ package golang
 
 import (
 	"go/ast"
-	"strconv"
+	"go/token"
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
-var nameGuard = kit.Lazy(`^if \S+\.Name\(\) == ("(?:[^"\\]|\\.)*") \{`)
-
 func goMarks(p kit.Project, d definition, t flake.Test) ([]kit.Mark, error) {
 	var marks []kit.Mark
-	for _, s := range d.sites {
-		marks = append(marks, d.bodyMarks(s.body, fullName(t))...)
+	seen := map[*ast.BlockStmt]bool{nil: true}
+	// The skip of a parent keeps its subtests from running too.
+	applies := func(guarded string) bool { return strings.HasPrefix(fullName(t)+"/", guarded+"/") }
+	for _, r := range d.routes {
+		for _, s := range r.sites {
+			if !seen[s.body()] {
+				marks, seen[s.body()] = append(marks, s.fn.bodyMarks(s.body(), applies)...), true
+			}
+		}
 	}
 	src, err := taskFile(p, t)
 	if src == nil {
@@ -30,19 +35,34 @@ func goMarks(p kit.Project, d definition, t flake.Test) ([]kit.Mark, error) {
 }
 
 // bodyMarks finds the skips and pins among a body's own statements, and not those of its subtests.
-func (f file) bodyMarks(body *ast.BlockStmt, name string) (marks []kit.Mark) {
+func (f file) bodyMarks(body *ast.BlockStmt, applies func(guarded string) bool) []kit.Mark {
+	// The skip of an example is in a comment.
+	marks := f.MarksWhere(f.span(body), func(code kit.Span) bool { return strings.TrimSpace(code.Of(f.Bare)) == "" })
 	for _, stmt := range body.List {
-		span, text := f.span(stmt), f.text(stmt)
-		if m := nameGuard().FindStringSubmatch(text); m != nil && m[1] != strconv.Quote(name) {
+		if name, ok := f.guardedName(stmt); ok && !applies(name) {
 			continue
 		}
-		if ours := f.Marks(kit.Span{From: span.From, To: span.From + 1}); len(ours) > 0 {
-			marks = append(marks, ours...)
-		} else if mark, ok := f.theirMark(stmt); ok {
+		ours := f.marksAt(f.at(stmt.Pos()))
+		for _, mark := range f.Refold(f.at(body.Lbrace), ours) {
+			mark.Undo = f.blockOf(body).unnamed(mark.Undo)
+			marks = append(marks, mark)
+		}
+		if mark, ok := f.theirMark(stmt); ok && len(ours) == 0 {
 			marks = append(marks, mark)
 		}
 	}
 	return marks
+}
+
+// guardedName returns the one test to which an if statement applies.
+func (f file) guardedName(stmt ast.Stmt) (string, bool) {
+	if guard, ok := stmt.(*ast.IfStmt); ok {
+		test, ok := guard.Cond.(*ast.BinaryExpr)
+		if ok && test.Op == token.EQL && kit.HasSuffix(f.text(test.X), ".Name()", ".FullText()", ".FullTestText") {
+			return constant(test.Y)
+		}
+	}
+	return "", false
 }
 
 func (f file) theirMark(stmt ast.Stmt) (kit.Mark, bool) {

@@ -31,14 +31,19 @@ func pinGo(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.C
 		return nil, kit.Refusal("go test has no config for an order seed, and no Makefile passes -shuffle=on; " +
 			"use -shuffle=" + seed.Value + " where CI runs the tests")
 	}
+	start := func(src *kit.Source) *kit.Edit { return src.Pin(seed, note) }
 	if line, ok := p.PinLine(t, seed); ok {
-		return d.prepend(d.Pin(seed, note), t, line)
+		return d.prepend(start, t, func(_ block, indent, _ string) string { return indent + line })
 	}
-	if name := seed.Variable(); name != "" && d.canSetenv(name) {
-		return d.prepend(d.Pin(seed, note), t, d.innermost().t+setenv(seed))
+	tooLate := func(r route) bool { return !r.canSetenv(seed.Variable()) }
+	if seed.Variable() != "" && !slices.ContainsFunc(d.routes, tooLate) {
+		return d.prepend(start, t, func(_ block, indent, t string) string { return indent + t + setenv(seed) })
 	}
-	for _, s := range slices.Backward(d.sites) {
-		if changes, ok, err := d.reseed(s.body, seed, note); ok {
+	for _, s := range slices.Backward(d.routes[0].sites) {
+		if s.body() == nil {
+			continue
+		}
+		if changes, ok, err := s.fn.reseed(s.body(), seed, note); ok {
 			return changes, err
 		}
 	}
@@ -51,13 +56,20 @@ func setenv(seed flake.Seed) string {
 }
 
 // canSetenv is false where t.Setenv would panic, or come after the variable was read.
-func (d definition) canSetenv(name string) bool {
-	if outer := d.span(d.sites[0].body); strings.Contains(outer.Of(d.Code), ".Parallel()") {
-		return false
-	}
-	inner, quoted := d.span(d.innermost().body), `("`+name+`")`
-	for _, decl := range d.syntax.Decls {
-		span := d.span(decl)
+func (r route) canSetenv(name string) bool {
+	return r.all(func(s site) bool {
+		if s.body() == nil || strings.Contains(s.fn.span(s.body()).Of(s.fn.Code), ".Parallel()") {
+			return false
+		}
+		return !s.fn.readsBefore(s.fn.span(s.body()), name)
+	})
+}
+
+// readsBefore reports whether a variable is read before a body runs.
+func (f file) readsBefore(inner kit.Span, name string) bool {
+	quoted := `("` + name + `")`
+	for _, decl := range f.syntax.Decls {
+		span := f.span(decl)
 		fn, isFunc := decl.(*ast.FuncDecl)
 		switch {
 		case span.Holds(inner.From):
@@ -65,11 +77,11 @@ func (d definition) canSetenv(name string) bool {
 		case isFunc && fn.Name.Name != "init" && fn.Name.Name != "TestMain":
 			continue
 		}
-		if strings.Contains(span.Of(d.Bare), quoted) {
-			return false
+		if strings.Contains(span.Of(f.Bare), quoted) {
+			return true
 		}
 	}
-	return true
+	return false
 }
 
 // reseed assigns again what a body seeds its generator with. Replacing the

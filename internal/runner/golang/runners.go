@@ -13,7 +13,8 @@ func Go() kit.Runner {
 	return kit.Runner{
 		Name: goName, Facts: goFacts, ID: goID, Parse: parseGo, FromCase: goFromCase, Log: goLog,
 		Detect: detectGo, Locate: locateGo, List: listGo, Seeding: goSeeding, Command: goCommand,
-		Provoke: withRaceDetector, Quarantine: tests.Quarantine(quarantineGo), Pin: pinGo, Marks: tests.Marks(goMarks),
+		Provoke: withRaceDetector, Quarantine: tests.Quarantine(quarantineGo, quarantineSubtest), Pin: pinGo,
+		Marks: tests.Marks(goMarks),
 	}
 }
 
@@ -35,6 +36,7 @@ var (
 )
 
 var goFacts = kit.Declare(goName, kit.Facts{
+	Options:   goOptions,
 	Naming:    flake.Naming{Family: goName, Titles: flake.Whole, Subtests: true},
 	Isolation: kit.PerUnit,
 	Sources:   []string{".go"},
@@ -67,6 +69,7 @@ var goFacts = kit.Declare(goName, kit.Facts{
 })
 
 var ginkgoFacts = kit.Declare(ginkgoName, kit.Facts{
+	Options:   ginkgoOptions,
 	Naming:    flake.Naming{Family: ginkgoName, Titles: flake.LooselyJoined},
 	Isolation: kit.PerUnit,
 	StartedBy: goName,

@@ -20,14 +20,18 @@ import (
 type file struct {
 	*kit.Source
 	syntax *ast.File
+	// assigned holds where each name is assigned to.
+	assigned map[string][]token.Pos
+	// imports gives the path of each package by the name that the file calls it.
+	imports map[string]string
 }
 
 func parseFile(src *kit.Source) file { return kit.Once(src, readFile) }
 
 func readFile(src *kit.Source) file {
 	// A file with errors still gives the declarations before them.
-	syntax, _ := parser.ParseFile(token.NewFileSet(), "", src.Text, parser.SkipObjectResolution)
-	return file{src, syntax}
+	syntax, _ := parser.ParseFile(token.NewFileSet(), "", src.Text, parser.SkipObjectResolution|parser.ParseComments)
+	return file{src, syntax, assignments(syntax), imports(syntax)}
 }
 
 func openFile(p kit.Project, name string) (file, error) {

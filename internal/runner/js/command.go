@@ -22,7 +22,7 @@ const (
 var reporters embed.FS
 
 func command(p kit.Project, spec kit.Spec) (c kit.Command, err error) {
-	if len(filter(spec)) > longestFilter {
+	if len(filter(p, spec)) > longestFilter {
 		return c, kit.Refusal("so many tests do not fit in one filter")
 	}
 	switch toolOf(spec.Test) {
@@ -36,6 +36,8 @@ func command(p kit.Project, spec kit.Spec) (c kit.Command, err error) {
 		c = jasmineCommand(p, spec)
 	case playwright:
 		c = playwrightCommand(p, spec)
+	case node:
+		c = nodeCommand(p, spec)
 	case karma:
 		c, err = karmaCommand(p, spec)
 	}
@@ -46,11 +48,22 @@ func command(p kit.Project, spec kit.Spec) (c kit.Command, err error) {
 }
 
 // filter is the pattern for the chosen tests' full titles, or "".
-func filter(spec kit.Spec) string {
-	return strings.Join(list.Map(spec.Chosen(), titlePattern), "|")
+func filter(p kit.Project, spec kit.Spec) string {
+	pad := padding(p, spec.Test)
+	return strings.Join(list.Map(spec.Chosen(), func(t flake.Test) string { return titlePattern(t, pad) }), "|")
 }
 
-func titlePattern(t flake.Test) string {
+// padding is the pattern for the white space that a test's name may have lost at its ends, or "".
+func padding(p kit.Project, t flake.Test) string {
+	if t.Resolved && p.Tree != nil {
+		if c, err := calls.Open(p, t); err == nil && c.mayBePadded() {
+			return `\s*`
+		}
+	}
+	return ""
+}
+
+func titlePattern(t flake.Test, pad string) string {
 	start, after := "(^| )", ""
 	// Only a test with its file, as logs give it, is known to have all its titles.
 	if t.Resolved || t.File != "" && (len(t.Suite) > 0 || t.Runner == jasmine) {
@@ -67,18 +80,25 @@ func titlePattern(t flake.Test) string {
 		after = `( \S+ \{.*\})?`
 	}
 	var pattern strings.Builder
-	pattern.WriteString(start)
+	pattern.WriteString(start + pad)
 	for _, title := range t.Suite {
 		pattern.WriteString(wild(title) + after + " ")
 	}
 	if t.Runner != playwright {
 		after = ""
 	}
-	return pattern.String() + wild(t.Name) + after + "$"
+	name := wild(t.Name)
+	// What is left of Vitest's separator before an empty title is not in the name that it matches.
+	if group, cut := strings.CutSuffix(name, " >"); cut && t.Runner == vitest && pad != "" {
+		name = group + "( >)?"
+	}
+	return pattern.String() + name + pad + after + "$"
 }
 
+var wildcards = strings.NewReplacer(anyVariant, ".*", "\n", `\n`, "\r", `\r`, "\t", `\t`, "\x00", `\x00`)
+
 // wild escapes a title, but for the parts that are generated.
-func wild(title string) string { return strings.ReplaceAll(regexp.QuoteMeta(title), anyVariant, ".*") }
+func wild(title string) string { return wildcards.Replace(regexp.QuoteMeta(title)) }
 
 // reporter has the sweep write one of our reporters, and returns its path.
 func reporter(c *kit.Command, spec kit.Spec, tool string) string {
@@ -111,22 +131,36 @@ func jestCommand(p kit.Project, spec kit.Spec) kit.Command {
 	} else {
 		c.Add(asPatterns(paths)...)
 	}
-	c.Flag("-t", filter(spec))
+	c.Flag("-t", filter(p, spec))
 	if seed := spec.OwnSeed(); seed != "" {
 		c.Add("--randomize", "--seed="+seed)
 	}
 	if file := reporter(&c, spec, jest); file != "" {
 		// A coverage threshold would fail any run of one test.
-		c.Add("--coverage=false", "--reporters=default", "--reporters="+file)
+		if mayCover(p, spec.Test) {
+			c.Add("--coverage=false")
+		}
+		c.Add("--reporters=default", "--reporters="+file)
 	}
 	return c
+}
+
+// Jest's setting, or a config that takes its settings from another.
+var coverageSign = kit.Lazy(`collectCoverage\b|\.\.\.\s*[\w(]|preset["']?\s*:\s*["'][.@<]`)
+
+// mayCover reports whether Jest could collect coverage without a sweep asking for it.
+func mayCover(p kit.Project, t flake.Test) bool {
+	config, _ := configOf(p, t)
+	text, own := p.Text(config), p.Settings(t.File)
+	return p.Tree == nil || len(own.Command) > 0 || strings.Contains(strings.Join(own.Args, " "), "overage") ||
+		localImport().MatchString(text) || coverageSign().MatchString(text+p.Text(path.Join(rootOf(p, t), manifestName)))
 }
 
 func vitestCommand(p kit.Project, spec kit.Spec) kit.Command {
 	c, s := launch(p, spec, vitest, "run")
 	c.Add(s.options...)
 	c.Add(spec.Files(c.Dir)...)
-	c.Flag("-t", filter(spec))
+	c.Flag("-t", filter(p, spec))
 	if seed := spec.OwnSeed(); seed != "" {
 		c.Add("--sequence.shuffle.tests", "--sequence.seed="+seed)
 	}
@@ -145,7 +179,7 @@ func mochaCommand(p kit.Project, spec kit.Spec) kit.Command {
 		paths = s.operands
 	}
 	c.Add(paths...)
-	c.Flag("-g", filter(spec))
+	c.Flag("-g", filter(p, spec))
 	c.Option("--reporter", reporter(&c, spec, mocha))
 	return c
 }
@@ -157,13 +191,13 @@ func jasmineCommand(p kit.Project, spec kit.Spec) kit.Command {
 	_, configured := configOf(p, spec.Test)
 	seed, paths := spec.OwnSeed(), spec.Files(c.Dir)
 	// A seed's order depends on every spec that is loaded, and a test may be compiled before it runs.
-	whole := seed != "" || !spec.Test.Resolved || filter(spec) != "" && !strings.HasSuffix(spec.Test.File, "js")
+	whole := seed != "" || !spec.Test.Resolved || filter(p, spec) != "" && !strings.HasSuffix(spec.Test.File, "js")
 	findsSpecs := configured || p.Tree == nil || len(s.operands) > 0
 	if len(paths) == 0 || whole && findsSpecs {
 		paths = s.operands
 	}
 	c.Add(paths...)
-	c.Option("--filter", filter(spec))
+	c.Option("--filter", filter(p, spec))
 	if seed != "" {
 		c.Add("--random=true", "--seed="+seed)
 	}
@@ -179,7 +213,7 @@ func playwrightCommand(p kit.Project, spec kit.Spec) kit.Command {
 	if seed == "" || len(spec.Chosen()) > 0 {
 		c.Add(asPatterns(spec.Files(c.Dir))...)
 	}
-	c.Flag("-g", filter(spec))
+	c.Flag("-g", filter(p, spec))
 	c.Option("--project", spec.Test.Params)
 	c.Option("--shuffle", seed)
 	c.Add("--retries=0")

@@ -37,8 +37,8 @@ func pinOrder(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]ki
 	keys, value := seedKeys(t), strconv.Quote(seed.Value)
 	file, ok := configOf(p, t)
 	switch {
-	case t.Runner == mocha:
-		return nil, kit.Refusal("mocha has no seed to pin; name a seed variable or pin pattern in the config, " +
+	case unseeded[t.Runner] != "":
+		return nil, kit.Refusal(t.Runner + " has no seed to pin; name a seed variable or pin pattern in the config, " +
 			"or quarantine the test")
 	case keys == nil:
 		return nil, kit.Refusal(t.Runner + " takes its seed only as an option, so there is no place to pin it; " +
@@ -137,7 +137,7 @@ func orderPins(p kit.Project, t flake.Test) ([]kit.Mark, error) {
 	if file, ok := configOf(p, t); ok && seedKeys(t) != nil {
 		places = append(places, file)
 	}
-	if s, _ := manifestIn(p, rootOf(p, t)).script(toolOf(t)); seedFlag().MatchString(" " + s.text) {
+	if seedFlag().MatchString(" " + scriptOf(p, t).text) {
 		places = append(places, path.Join(rootOf(p, t), manifestName))
 	}
 	if file, ok := p.Nearest(t.File, bazel.BuildFiles...); ok && t.Runner == jasmine {

@@ -34,7 +34,7 @@ func karmaCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	c, s := launch(p, spec, words...)
 	config, configured := configOf(p, t)
 	config = kit.Rel(c.Dir, config)
-	sweep := clientOptions(spec)
+	sweep := clientOptions(p, spec)
 	seed := sweep.Client.Jasmine.Seed
 	if spec.Scratch != "" {
 		if !configured {
@@ -67,8 +67,8 @@ func karmaCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 }
 
 // clientOptions returns what picks the tests in the browser, and their order.
-func clientOptions(spec kit.Spec) (sweep karmaSweep) {
-	pattern, slash := filter(spec), ""
+func clientOptions(p kit.Project, spec kit.Spec) (sweep karmaSweep) {
+	pattern, slash := filter(p, spec), ""
 	if spec.Test.Runner == jasmine {
 		slash = "/" // karma-jasmine wants them around a pattern, and karma-mocha does not.
 		sweep.Client.Jasmine.Random, sweep.Client.Jasmine.Seed = spec.OwnSeed() != "", spec.OwnSeed()

@@ -3,7 +3,6 @@ package js
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -31,29 +30,80 @@ func isTestFile(file string) bool {
 		!slices.ContainsFunc(strings.Split(file, "/"), kit.Installed)
 }
 
+var leadingFile = kit.Lazy(`^(` + scriptFile + `)(?::\d+)* [>›] `)
+
 func locate(p kit.Project, t flake.Test) ([]flake.Test, error) {
-	found, err := search(p, t)
-	// Mocha's and Jasmine's logs give a file only in a frame, which may be a helper's.
-	fromFrame := t.File != "" && !t.Resolved && sharesProcess(t.Runner)
-	if len(found) == 0 && err == nil && fromFrame {
-		t.File = ""
-		found, err = search(p, t)
+	// Another reading of this name has the file as its file. Here a generated title would swallow it.
+	if file := kit.Group(leadingFile(), fullTitle(t)); t.File == "" && isTestFile(file) && p.Has(p.RepoPath(file)) {
+		return nil, nil
 	}
-	return found, err
+	found, err := search(p, t, calls, needles(t)...)
+	// These runners' logs give the file of a frame or a declaration, which may be a helper's.
+	fromFrame := !t.Resolved && (sharesProcess(t.Runner) || t.Runner == node)
+	if err != nil || t.File != "" && !fromFrame {
+		return found, err
+	}
+	named := t.File
+	if len(found) == 0 && named != "" {
+		t.File = ""
+		if found, err = search(p, t, calls, needles(t)...); err != nil {
+			return nil, err
+		}
+	}
+	found, err = orBorrowers(p, t, found)
+	return unswallowed(p, t, ledTo(p, named, found)), err
 }
 
-// search looks in the files that hold the title's last word, and if that was
-// generated, in those that hold its first.
-func search(p kit.Project, t flake.Test) ([]flake.Test, error) {
+// unswallowed drops the tests that fit only by taking a group's title into a generated one, if another has that group.
+func unswallowed(p kit.Project, t flake.Test, found []flake.Test) []flake.Test {
+	whole := func(hit flake.Test) bool { return len(hit.Suite) > 0 && fullTitle(hit) == fullTitle(t) }
+	if !slices.ContainsFunc(found, whole) {
+		return found
+	}
+	return list.Filter(found, func(hit flake.Test) bool {
+		if fullTitle(hit) == fullTitle(t) {
+			return true
+		}
+		c, err := calls.Open(p, hit)
+		return err != nil || len(c.title) == 1
+	})
+}
+
+// ledTo keeps the tests that a named file can stand for: its own, and those of files that use it as a helper. One that
+// is gone, or is only set-up, says nothing.
+func ledTo(p kit.Project, named string, found []flake.Test) []flake.Test {
+	if named == "" || len(found) == 0 {
+		return found
+	}
+	src, err := p.Open(p.RepoPath(named))
+	if err != nil || !testPath().MatchString(src.Path) && len(tests(src)) == 0 {
+		return found
+	}
+	isNamed := func(m helperImport) bool { return m.file == src.Path }
+	return list.Filter(found, func(t flake.Test) bool {
+		if len(kit.MatchPaths([]string{t.File}, named)) > 0 {
+			return true
+		}
+		user, err := p.Open(t.File)
+		return err == nil && slices.ContainsFunc(helperImports(p, user), isNamed)
+	})
+}
+
+// needles returns the title's last word, and in case that was generated, its first.
+func needles(t flake.Test) []string {
 	long := func(word string) bool { return len(word) >= shortestNeedle }
 	words := list.Filter(plainWords().FindAllString(fullTitle(t), -1), long)
-	needles := []string{""}
-	if t.File == "" && len(words) > 0 {
-		needles = slices.Compact([]string{kit.Last(words), words[0]})
+	if t.File != "" || len(words) == 0 {
+		return []string{""}
 	}
+	return list.Distinct([]string{kit.Last(words), words[0]})
+}
+
+// search looks in the files that hold a needle, trying each in turn.
+func search(p kit.Project, t flake.Test, in kit.Outline[*call], needles ...string) ([]flake.Test, error) {
 	search := kit.Search{Among: filesFor(p, kit.CleanPath(t.File))}
 	for _, search.Needle = range needles {
-		if found, err := calls.Locate(p, t, search); len(found) > 0 || err != nil {
+		if found, err := in.Locate(p, t, search); len(found) > 0 || err != nil {
 			return found, err
 		}
 	}
@@ -74,16 +124,27 @@ func filesFor(p kit.Project, logged string) *kit.FileSet {
 	return &kit.FileSet{Holds: func(file string) bool { return isLogged(file) || isTestFile(file) }}
 }
 
-const (
-	doubtPartial = 1 << iota
-	doubtGenerated
-)
+// meant returns the definitions that fit a name best: a file's own, or else those that it has from its helpers.
+func meant(p kit.Project, src *kit.Source, t flake.Test) []*call {
+	// Only its file vouches for a title that is all generated, and a file that is gone does not.
+	if t.File != "" && !strings.EqualFold(kit.Stem(kit.CleanPath(t.File)), kit.Stem(src.Path)) {
+		t.File = ""
+	}
+	found := claimed(p, src, t, bestFits(src, t))
+	if sure := len(found) > 0 && found[0].doubt < doubtPartial; sure || t.File == "" {
+		return found
+	}
+	if lent := borrowed(p, src, t); len(found) == 0 || len(lent) > 0 && lent[0].literal() > found[0].literal() {
+		return lent
+	}
+	return found
+}
 
-// meant returns the definitions in a file that fit a name best, under the runner that owns them.
-func meant(p kit.Project, src *kit.Source, t flake.Test) (found []*call) {
-	for _, c := range bestFits(src, t) {
+// claimed puts the calls that fit a name under the runner that owns a file.
+func claimed(p kit.Project, src *kit.Source, t flake.Test, fits []*call) (found []*call) {
+	for _, c := range fits {
 		test, ok := owned(p, src, c.Test)
-		if !ok {
+		if !ok || c.subtest && test.Runner != node {
 			continue
 		}
 		// How a title reads depends on the runner, which is only now known.
@@ -91,105 +152,60 @@ func meant(p kit.Project, src *kit.Source, t flake.Test) (found []*call) {
 		if c = cmp.Or(c.fit(t), c); c.makesSeveral() {
 			c.Shared = kit.Generated
 		}
-		found = append(found, c)
-	}
-	return found
-}
-
-func bestFits(src *kit.Source, t flake.Test) (best []*call) {
-	for _, c := range tests(src) {
-		switch c = c.fit(t); {
-		case c == nil, len(best) > 0 && c.doubt > best[0].doubt:
-		case len(best) > 0 && c.doubt < best[0].doubt:
-			best = []*call{c}
-		default:
-			best = append(best, c)
+		if !c.losesAngle(t) {
+			found = append(found, c)
 		}
 	}
-	return best
+	return toldApart(found, t)
 }
 
-// fit returns the call as a test names it, or nil if the name does not fit. It compares titles as filters do, joined
-// by spaces, since logs differ in where they part them.
-func (c *call) fit(t flake.Test) *call {
-	named := c.fitJoined(t, " ")
-	if named == nil && len(t.Suite) > 0 {
-		// Vitest's separator may also stand inside a title, as in "count > 0".
-		return c.fitJoined(t, angle)
-	}
-	return named
+// losesAngle reports whether a name was parted at a ">" that belongs to a generated title, as in "sorts 2 > 1".
+func (c *call) losesAngle(t flake.Test) bool {
+	return t.Runner != vitest && t.Runner != node && t.File == "" && len(c.title) > 1 &&
+		strings.Count(t.ID, angle) > strings.Count(fullTitle(c.Test), angle) &&
+		!slices.Equal(kit.Titles(c.Test), kit.Titles(t))
 }
 
-func (c *call) fitJoined(t flake.Test, separator string) *call {
-	want := strings.Join(kit.Titles(t), separator)
-	if !strings.HasSuffix(want, c.pieces(t.Runner)[len(c.title)-1]) {
-		return nil
+// toldApart narrows the calls of one file that fit a name equally well.
+func toldApart(found []*call, t flake.Test) []*call {
+	if len(found) < 2 {
+		return found
 	}
-	chain := c.chain()
-	_, shared := chain[0].surroundings()
-	for first := range chain {
-		pattern, literal := "^()", ""
-		if first == 0 && shared {
-			// Other files may call that function inside groups of their own.
-			pattern = "^(?:(.+?)" + separator + ")?"
-		}
-		var parts []string
-		for _, link := range chain[first:] {
-			parts = append(parts, link.pattern(t.Runner))
-			literal += strings.Join(link.title, "")
-		}
-		re, err := regexp.Compile(pattern + strings.Join(parts, separator) + "$")
-		if err != nil || strings.TrimSpace(literal) == "" && (t.File == "" || first > 0) {
-			continue
-		}
-		// A test that was found before has all its titles, and is not its namesake in a group.
-		if said := re.FindStringSubmatch(want); said != nil && (first == 0 || !t.Resolved) {
-			return c.called(first, said[1:], t)
-		}
+	for _, c := range found {
+		c.twin = slices.ContainsFunc(found, func(other *call) bool {
+			return other != c && len(c.title) == 1 && c.doubt < doubtPartial && fullTitle(other.Test) == fullTitle(c.Test)
+		})
 	}
-	return nil
+	if c, ok := onLine(found, t); ok {
+		return []*call{c}
+	}
+	// Only a run could tell which of several tables or loops made a name, and a guard that goes by the name need not.
+	apart := func(c *call) bool {
+		sameGuard := !sharesProcess(c.Test.Runner) || c.chain()[0].From == found[0].chain()[0].From
+		return c.Shared == "" || c.Test.Runner == node || !sameGuard || fullTitle(c.Test) != fullTitle(found[0].Test)
+	}
+	if slices.ContainsFunc(found, apart) {
+		return found
+	}
+	found[0].twin = false
+	return found[:1]
 }
 
-// called copies a call, and names it from the titles that were said and the source's for the groups outside them.
-func (c *call) called(first int, said []string, t flake.Test) *call {
-	m, chain := *c, c.chain()
-	var all []string
-	if said[0] != "" {
-		all = append(all, said[0])
+// onLine picks the call on a test's line. A mark that came or went since then may have moved it a little.
+func onLine(found []*call, t flake.Test) (*call, bool) {
+	const perMark = 12
+	pushedDown := func(c *call) bool {
+		return c.Test.Line > t.Line && c.Test.Line-t.Line <= perMark*len(c.Marks(kit.Span{To: c.To}))
 	}
-	if first > 0 || said[0] != "" {
-		m.doubt = doubtPartial
+	distance := func(c *call) int { return max(c.Test.Line-t.Line, t.Line-c.Test.Line) }
+	nearest := slices.MinFunc(found, func(a, b *call) int { return distance(a) - distance(b) })
+	there := kit.Surest(found, func(c *call) bool { return distance(c) == 0 }, pushedDown, func(c *call) bool {
+		return t.Resolved && c == nearest && distance(c) <= perMark
+	})
+	if t.Line == 0 || len(there) == 0 || len(there) > 1 && there[0].Test.Line == there[1].Test.Line {
+		return nil, false
 	}
-	for _, link := range chain[:first] {
-		all = append(all, strings.Join(link.pieces(t.Runner), anyVariant))
-	}
-	if len(m.title) > 1 {
-		m.doubt += doubtGenerated
-	}
-	m.Test = titled(t.Runner, c.Path, append(all, said[1:]...))
-	m.Test.Line, m.Test.Wrapper = c.Line(m.From), t.Wrapper
-	if t.Runner == jasmine && slices.ContainsFunc(chain, (*call).wrapped) && (first > 0 || t.Params == anyVariant) {
-		m.Test.Params = anyVariant
-	}
-	return &m
-}
-
-func (c *call) pieces(runner string) []string {
-	if runner != playwright {
-		return c.title
-	}
-	pieces := slices.Clone(c.title)
-	untagged(pieces[len(pieces)-1:])
-	return pieces
-}
-
-// pattern captures a call's title.
-func (c *call) pattern(runner string) string {
-	pattern := strings.Join(list.Map(c.pieces(runner), regexp.QuoteMeta), ".*")
-	if c.wrapped() {
-		pattern += "(?: .*?)??"
-	}
-	return "(" + pattern + ")"
+	return there[0], true
 }
 
 // listTests returns the tests that can run before t: those of its file, or where
@@ -207,11 +223,12 @@ func listed(_ kit.Project, src *kit.Source, t flake.Test) []*call {
 	if by := imported(src); by != "" && by != t.Runner {
 		return nil
 	}
-	return list.Map(tests(src), func(c *call) *call {
-		if same := c.fit(t); same != nil && src.Path == t.File && same.doubt == 0 {
+	own := list.Filter(tests(src), func(c *call) bool { return !c.subtest || t.Runner == node })
+	return list.Map(own, func(c *call) *call {
+		if same := c.fit(t); same != nil && src.Path == t.File && same.doubt < doubtPartial {
 			same.Test = t
 			return same
 		}
-		return c.called(len(c.chain()), []string{""}, t)
+		return c.called(len(c.chain()), nil, t)
 	})
 }

@@ -17,7 +17,7 @@ import (
 )
 
 func all() []kit.Runner {
-	return []kit.Runner{js.Playwright(), js.Vitest(), js.Jest(), js.Mocha(), js.Jasmine()}
+	return []kit.Runner{js.Playwright(), js.Vitest(), js.Jest(), js.Mocha(), js.Jasmine(), js.Node()}
 }
 
 // described gives each run with its runner, and with its file where the ID has none.

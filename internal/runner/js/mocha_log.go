@@ -14,7 +14,8 @@ const maxTitleLines = 16
 var (
 	mochaTotals = kit.Lazy(`^(\d+) (?:(passing) \(\d+\w+\)|(failing))$`)
 	// Lines that Mocha alone puts in a failure.
-	mochaSigns = kit.Lazy(`at Context\.|node_modules[/\\]mocha[/\\]|[Tt]imeout of \d+ms exceeded|\+ expected - actual`)
+	mochaSigns = kit.Lazy(`at Context\.|node_modules[/\\]mocha[/\\]|[Tt]imeout of \d+ms exceeded|\+ expected - actual|` +
+		`Timed out retrying|^CypressError`)
 )
 
 func mochaLog() kit.LogFormat {
@@ -177,7 +178,7 @@ func (r *mochaReader) confirm(text string) {
 
 func (r *mochaReader) pass(indent int, text string) bool {
 	title, ok := cutSymbol(text, "✔ ", "✓ ", "√ ")
-	if !ok {
+	if !ok || strings.HasSuffix(text, "ms)") && nodeTimed().MatchString(text) {
 		return false
 	}
 	r.title, r.totals = nil, false

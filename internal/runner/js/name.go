@@ -22,7 +22,7 @@ const (
 var (
 	scriptPath = kit.Lazy(`^` + scriptFile + `$`)
 	testPath   = kit.Lazy(`(?:(?:^|[./_-])(?:spec|test|e2e|cy)s?|[a-z](?:Spec|Test)s?)\.[cm]?[jt]sx?$|` +
-		`(?:^|/)__tests__/.*\.[cm]?[jt]sx?$`)
+		`(?:^|/)(?:__tests__/.*|test-[^/]*)\.[cm]?[jt]sx?$`)
 	testFolder = kit.Lazy(`(?:^|/)(?:tests?|specs?|e2e)/.*\.[cm]?[jt]sx?$`)
 	// A backend and its flags as JSON: one describe call, declared once per environment.
 	variant  = kit.Lazy(`^(.+?) (?:[\w-]+ \{(?:"[^{}]*)?\}|` + anyVariant + `) (.+)$`)

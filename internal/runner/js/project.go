@@ -9,22 +9,30 @@ import (
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/kit"
+	"github.com/flaketender/flaketender/internal/shell"
 )
 
 const (
 	manifestName = "package.json"
 	// maxManifests bounds the reads that Detect spends on a monorepo.
 	maxManifests = 40
-	// other stands for runners that use the same words, such as node:test.
+	// other stands for runners that use the same words, such as AVA.
 	other = "other"
 )
 
 var importLine = kit.Lazy(`(?:from|require\(|import)\s*['"](@playwright/(?:test|experimental-ct-\w+)|vitest|` +
 	`@jest/globals|node:test|bun:test|ava|tape?)['"]`)
 
+var nodeMocks = kit.Lazy(`\{\s*mock\s*\}\s*(?:from|=\s*require\()\s*['"]node:test`)
+
+// Node has no globals, so a file that does not import it has its words from a helper.
+var importsWords = kit.Lazy(`\b(?:import|const)\s[^;=()]*\b(?:test|it)\b[^;=()]*(?:\bfrom|=\s*require)\b`)
+
 // configNames lists a tool's config files, the usual one first.
 func configNames(tool string) []string {
 	switch tool {
+	case node:
+		return nil
 	case jest, vitest, playwright:
 		return scripts(tool + ".config")
 	case mocha:
@@ -48,13 +56,15 @@ func packageNames(tool string) []string {
 		return []string{jest, "react-scripts"}
 	case playwright:
 		return []string{"@playwright/test"}
+	case node:
+		return []string{borp}
 	}
 	return []string{tool}
 }
 
 type manifest struct {
 	PackageManager  string            `json:"packageManager"`
-	Scripts         map[string]string `json:"scripts"`
+	Scripts         shell.Scripts     `json:"scripts"`
 	Dependencies    map[string]string `json:"dependencies"`
 	DevDependencies map[string]string `json:"devDependencies"`
 }
@@ -78,7 +88,7 @@ func usedIn(p kit.Project, dir, tool string) bool {
 		return true
 	}
 	m := manifestIn(p, dir)
-	_, starts := m.script(tool)
+	_, starts := m.script(tool, "")
 	return starts || slices.ContainsFunc(packageNames(tool), m.needs)
 }
 
@@ -121,7 +131,8 @@ func rootOf(p kit.Project, t flake.Test) string {
 
 // imported returns the runner that a file imports its words from, or "".
 func imported(src *kit.Source) string {
-	m := importLine().FindStringSubmatch(src.Bare)
+	// Tests of any runner may take their mocks from Node.
+	m := importLine().FindStringSubmatch(nodeMocks().ReplaceAllString(src.Bare, ""))
 	switch {
 	case m == nil:
 		return ""
@@ -131,6 +142,8 @@ func imported(src *kit.Source) string {
 		return jest
 	case m[1] == vitest:
 		return vitest
+	case m[1] == "node:test":
+		return node
 	}
 	return other
 }
@@ -146,7 +159,7 @@ func owned(p kit.Project, src *kit.Source, t flake.Test) (flake.Test, bool) {
 		t.Runner = by
 	case t.Wrapper != "" || p.Settings(src.Path).Runner == t.Runner || fitness(p, src, t.Runner) > 0:
 	default:
-		for _, runner := range []string{jest, vitest, mocha, jasmine, playwright} {
+		for _, runner := range []string{jest, vitest, mocha, jasmine, playwright, node} {
 			if fitness(p, src, runner) > fitness(p, src, t.Runner) {
 				t.Runner = runner
 			}
@@ -173,6 +186,8 @@ func fitness(p kit.Project, src *kit.Source, runner string) int {
 	switch {
 	case runner == playwright && (!strings.Contains(src.Code, "test(") || strings.Contains(src.Code, " it(")):
 		return 0
+	case runner == node && !importsWords().MatchString(src.Code):
+		return 0
 	case runner == jasmine && depth(mocha) < depth(karma):
 		return max(depth(jasmine), depth(karma))
 	}
@@ -183,7 +198,7 @@ func fitness(p kit.Project, src *kit.Source, runner string) int {
 func startsAlone(p kit.Project, t flake.Test) bool {
 	dir, _ := nearestUse(p, t.File, t.Runner)
 	configured := configIn(p, dir, t.Runner)
-	_, scripted := manifestIn(p, dir).script(t.Runner)
+	_, scripted := manifestIn(p, dir).script(t.Runner, "")
 	return configured || scripted
 }
 

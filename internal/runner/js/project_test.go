@@ -113,6 +113,82 @@ func TestVitestsSeparatorInsideATitle(t *testing.T) {
 	}
 }
 
+func TestGeneratedTitlesTakeOnlyTheirOwnNames(t *testing.T) {
+	tree := kit.MapTree{
+		"a.test.js": "describe('equal', () => { for (const r of rows) it(`${r.a} == ${r.b} ${r.how}`, f) })",
+		"b.test.js": "describe('same', () => { for (const r of rows) it(`${r.a} != ${r.b}`, f) })\nit('plain', f)",
+		"c.test.js": "for (const r of rows) it(r.name, f)",
+	}
+	for _, name := range []string{"vitest", "jest", "mocha", ""} {
+		for id, want := range map[string]string{
+			"a.test.js > equal > 1 == 2 ": "a.test.js equal|1 == 2",
+			"b.test.js > same > 1 != 2":   "b.test.js same|1 != 2",
+			"a.test.js > equal > 1 != 2":  "",
+			"a.test.js > same > 1 != 2":   "",
+			"a.test.js > plain":           "",
+			"b.test.js > equal > 1 != 2":  "",
+			"gone.test.js > anything":     "",
+		} {
+			if name == "jest" || name == "mocha" {
+				id = strings.ReplaceAll(id, ">", "›")
+			}
+			test, err := runner.Find(kit.Project{Tree: tree}, id, name)
+			got := test.File + " " + strings.Join(kit.Titles(test), "|")
+			if want == "" && !errors.Is(err, runner.ErrNotFound) || want != "" && (err != nil || got != want) {
+				t.Errorf("%s as %q gave %s, %v", id, name, got, err)
+			}
+		}
+	}
+}
+
+func TestAWholeNameBeatsOneThatAGeneratedTitleSwallows(t *testing.T) {
+	tree := kit.MapTree{
+		"a.test.js": "describe('other', () => it.each(rows)('%s == 1', f))",
+		"b.test.js": "describe('equal', () => it.each(rows)('%s == 1', f))",
+	}
+	if test := find(t, tree, "equal 2 == 1", "jest"); test.File != "b.test.js" {
+		t.Errorf("got %+v", test)
+	}
+}
+
+func TestMochasTitleKeepsItsAngle(t *testing.T) {
+	tree := kit.MapTree{
+		".mocharc.json": "{}",
+		"a.test.js":     "describe('sorts', () => {\n  const run = (a, op, b) => { it(`${a} ${op} ${b}`, f) }\n  run()\n})",
+	}
+	for _, name := range []string{"", "mocha"} {
+		if test := find(t, tree, "sorts 2 > 1", name); test.ID != "sorts 2 > 1" {
+			t.Errorf("got %+v", test)
+		}
+	}
+}
+
+func TestTitlesAreReadAsTheRunnerHasThem(t *testing.T) {
+	for title, name := range map[string]string{
+		`'a\tb \x41\u00e9\ud83d\ude00\u{1F600} \\n \d'`: "a\tb Aé😀😀 \\n d",
+		"`takes ${show({ a: { b } })} well`":            "takes 1 well",
+		"`takes ${n ? `${n} ` : ''}well`":               "takes 1 well",
+	} {
+		if test := find(t, kit.MapTree{"a.test.js": "it(" + title + ", f)"}, name, "jest"); test.Name != name {
+			t.Errorf("%s was read as %q", title, test.Name)
+		}
+	}
+}
+
+func TestJestIsToldOfCoverageOnlyWhereItIsOn(t *testing.T) {
+	for config, want := range map[string]bool{
+		"module.exports = { collectCoverageFrom: [] }": false,
+		"module.exports = { collectCoverage: ci }":     true,
+		"module.exports = require('../base')":          true,
+	} {
+		tree := kit.MapTree{"jest.config.js": config, "a.test.js": "it('x', f)"}
+		c, err := runner.Command(kit.Project{Tree: tree}, kit.Spec{Test: find(t, tree, "x", "jest"), Scratch: "/s"})
+		if err != nil || strings.Contains(runner.Line(c), "--coverage=false") != want {
+			t.Errorf("%s gave %q, %v", config, c.Args, err)
+		}
+	}
+}
+
 func TestOnlyDefinitionsAreFound(t *testing.T) {
 	tree := kit.MapTree{
 		"a.test.js": "// it('gone', f)\nconst s = \"it('gone', f)\";\nre.test('gone');\ntest.skip(ci, 'gone');\n" +

@@ -20,7 +20,7 @@ const spec = "a.spec.js"
 
 var (
 	note     = kit.Note{IssueURL: "https://example.org/1"}
-	ourMarks = regexp.MustCompile(`(?m)^[ \t]*// flaketender:v1 .*\n|\s*"flaketender": ".*?",`)
+	ourMarks = regexp.MustCompile(`(?m)^[ \t]*// flaketender:v1 (?:.*>\r?\n)*.*\n|\s*"flaketender": ".*?",`)
 )
 
 func apply(tree kit.MapTree, changes []kit.Change) kit.MapTree {
@@ -58,13 +58,23 @@ var quarantines = []struct{ runner, name, source, want string }{
 		"describeWithFlags('fit', ALL, () => {\n  xit('x', f);\n});"},
 	{"playwright", "x", "test('x @slow', { tag: '@a' }, async ({ page }) => { test.skip(mobile, 'no') })",
 		"test.skip('x @slow', { tag: '@a' }, async ({ page }) => { test.skip(mobile, 'no') })"},
-	{"vitest", "x 1", "it.each([1, 2])('x %i', f)", "generated"},
-	{"jest", "x 1", "it.each`\na\n${1}\n`('x $a', f)", "generated"},
-	{"jest", "1 x", "describe.each([1, 2])('%i', () => { it('x', f) })", "generated"},
-	{"mocha", "a x", "for (const n of all) { describe(n, () => { it('x', f) }) }", "generated"},
-	{"mocha", "a x", "all.forEach((n) => describe(n, () => { it('x', f) }))", "generated"},
-	{"mocha", "a x", "function behaves() { it('x', f) }\ndescribe('a', behaves)", "generated"},
-	{"mocha", "x", "it.only('x', f)", "declared with it.only"},
+	{"mocha", "a.spec.js:3", "it('x', f)\n\nit('x', g)", "it('x', f)\n\nit.skip('x', g)"},
+	{"mocha", "a.spec.js:1", "it('x', f)\nit('x', g)", "it.skip('x', f)\nit('x', g)"},
+	{"node", "x", "import test from 'node:test'\ntest('x', f)", "import test from 'node:test'\ntest.skip('x', f)"},
+	{"node", "a > x", "import test from 'node:test'\ntest('a', (t) => t.test('x', f))",
+		"import test from 'node:test'\ntest('a', (t) => t.test('x', { skip: true }, f))"},
+	{"node", "x", "import test from 'node:test'\ntest('x', { skip: 'slow' }, f)", "already quarantined"},
+	{"node", "x 1", "import test from 'node:test'\nfor (const n of all) test(`x ${n}`, f)", "no block of its own"},
+	{"vitest", "x %i", "it.each([1, 2])('x %i', f)", "give its full name"},
+	{"vitest", "a.spec.js:1", "it.each([1, 2])('x %i', f)", "give its full name"},
+	{"jest", "x", "describe.each([1, 2])('%i', () => { it('x', f) })", "give its full name"},
+	{"mocha", "x", "function behaves() { it('x', f) }\ndescribe('a', behaves)", "give its full name"},
+	{"jest", "a › x", "describe('a', () => {\n  const run = () => { it('x', f) }\n  describe('b', run)\n})",
+		"give its full name"},
+	{"jest", "a b › x y", "describe(' a  b ', () => it('x\\ty ', f))", "describe(' a  b ', () => it.skip('x\\ty ', f))"},
+	{"mocha", "x", "it('x ', f); it('x', g)", "it('x ', f); it.skip('x', g)"},
+	{"jest", "a.spec.js › a › ", "describe('a', () => { for (const x of all) it(x, f) })", "no title"},
+	{"jest", "a.spec.js:2", "it.failing('x', f)\nit.failing('x', g)", "more than once"},
 	{"mocha", "x", "it.skip('x', f)", "already quarantined"},
 	{"mocha", "x", "it('x', f); it('x', g)", "more than once"},
 }
@@ -85,6 +95,42 @@ func TestQuarantine(t *testing.T) {
 			t.Errorf("%s became\n%s", c.source, after[spec])
 		}
 		lifts(t, tree, after, test, flake.Quarantine)
+	}
+}
+
+func TestVitestsHookJoinsTheImport(t *testing.T) {
+	const rows = " from 'vitest'\nit.each([1, 2])('x %i', f)\n"
+	for names, want := range map[string]string{
+		"{ afterAll, it }":             "{ afterAll, beforeEach, it }",
+		"{\n  afterAll,\n  it,\n}":     "{\n  afterAll,\n  beforeEach,\n  it,\n}",
+		"{ describe, expect, it, vi }": "{\n  beforeEach,\n  describe,\n  expect,\n  it,\n  vi,\n}",
+	} {
+		tree := kit.MapTree{spec: "import " + names + rows, ".prettierrc": "printWidth: 60"}
+		after, tests := tree, []flake.Test{find(t, tree, "x 1", "vitest"), find(t, tree, "x 2", "vitest")}
+		var withOne kit.MapTree
+		for _, test := range tests {
+			changes, err := runner.Quarantine(kit.Project{Tree: after}, test, runner.ModeSkip, note)
+			withOne, after = after, apply(after, changes)
+			if got := ourMarks.ReplaceAllString(after[spec], ""); err != nil || !strings.HasPrefix(got, "import "+want+rows) {
+				t.Fatalf("%v in\n%s", err, after[spec])
+			}
+		}
+		lifts(t, withOne, after, tests[1], flake.Quarantine)
+		lifts(t, tree, withOne, tests[0], flake.Quarantine)
+	}
+}
+
+func TestAWarningOfSkipsGetsAGuard(t *testing.T) {
+	for config, skips := range map[string]bool{
+		`{"rules": {"jest/no-disabled-tests": "warn"}}`:                                  false,
+		`{"extends": "plugin:jest/recommended"}`:                                         false,
+		`{"extends": "plugin:jest/recommended", "rules": {"jest/no-disabled-tests": 0}}`: true,
+	} {
+		p := kit.Project{Tree: kit.MapTree{spec: "it('x', f)", ".eslintrc.json": config}}
+		changes, err := runner.Quarantine(p, find(t, kit.MapTree{spec: "it('x', f)"}, "x", "jest"), runner.ModeSkip, note)
+		if err != nil || strings.Contains(string(changes[0].Content), "it.skip") != skips {
+			t.Errorf("%s gave %s, %v", config, changes, err)
+		}
 	}
 }
 

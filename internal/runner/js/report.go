@@ -60,6 +60,14 @@ func parseVitest(name string) (flake.Test, bool) {
 	return t, t.File != ""
 }
 
+// parseNode is sure only of a line of the spec reporter, since its ids look like Vitest's.
+func parseNode(name string) (flake.Test, bool) {
+	if m := nodeResult().FindStringSubmatch(name); m != nil && nodeTimed().MatchString(name) {
+		return joined(node, m[2]), true
+	}
+	return parseChain(node, name, angle), false
+}
+
 // parseJoined reads the ids of Jasmine and Mocha, which are plain words.
 func parseJoined(runner, name string) (flake.Test, bool) {
 	if strings.Contains(name, chevron) {
@@ -141,4 +149,15 @@ func jasmineCase(c junit.Case) (flake.Test, bool) {
 		return underKarma(t), true
 	}
 	return t, c.Root == ownReport+jasmine
+}
+
+// nodeCase reads Node's own report, which has one class for all, and escapes quotes twice.
+func nodeCase(c junit.Case) (flake.Test, bool) {
+	if c.Root == ownReport+node {
+		return titled(node, c.File, strings.Split(c.Name, chevron)), true
+	}
+	unquoted := func(title string) string { return strings.ReplaceAll(title, "&quot;", `"`) }
+	t := titled(node, c.File, list.Map(append(slices.Clone(c.Suites), c.Name), unquoted))
+	_, hosted := c.Properties["@hostname"]
+	return t, c.Root == "" && c.ClassName == "test" && (hosted || len(c.Suites) == 0)
 }

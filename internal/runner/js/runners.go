@@ -1,5 +1,5 @@
-// Package js holds the JavaScript runners: Jest, Vitest, Mocha, Jasmine and
-// Playwright, with Karma as a wrapper.
+// Package js holds the JavaScript runners: Jest, Vitest, Mocha, Jasmine,
+// Playwright and node:test, with Karma as a wrapper.
 package js
 
 import (
@@ -17,6 +17,7 @@ const (
 	jasmine    = "jasmine"
 	playwright = "playwright"
 	karma      = "karma"
+	node       = "node"
 )
 
 // Jest is the Jest runner.
@@ -57,11 +58,17 @@ func Jasmine() kit.Runner {
 	})
 }
 
-// family adds what the five have in common. Each function goes by the test's Runner.
+// Node is node:test.
+func Node() kit.Runner {
+	id := func(t flake.Test) string { return chainID(t, angle) }
+	return family(kit.Runner{Name: node, Facts: nodeFacts, ID: id, Parse: parseNode, FromCase: nodeCase, Log: nodeLog})
+}
+
+// family adds what they all have in common. Each function goes by the test's Runner.
 func family(r kit.Runner) kit.Runner {
 	r.Detect = func(p kit.Project) ([]string, error) { return detect(p, r.Name) }
 	r.Locate, r.List, r.Seeding, r.Command = locate, listTests, seeding, command
-	r.Quarantine, r.Pin, r.Marks = calls.Quarantine(quarantine), pin, marks
+	r.Quarantine, r.Pin, r.Marks = quarantine, pin, marks
 	return r
 }
 
@@ -72,12 +79,15 @@ else npm install
 fi
 `
 
-// declare adds the facts that the five have in common.
+// declare adds the facts that they all have in common.
 func declare(name string, f kit.Facts) kit.Facts {
 	f.Naming.Family, f.Naming.Titles = "js", flake.Joined
-	node := kit.Setup{Action: "actions/setup-node@v6", With: []string{"node-version", "lts/*"}, Script: install}
-	f.Setup = append([]kit.Setup{node}, f.Setup...)
-	f.Thread.Words = append(f.Thread.Words, name)
+	setup := kit.Setup{Action: "actions/setup-node@v6", With: []string{"node-version", "lts/*"}, Script: install}
+	f.Setup = append([]kit.Setup{setup}, f.Setup...)
+	if name != node { // That word is about far more than tests.
+		f.Thread.Words = append(f.Thread.Words, name)
+	}
+	f.Options = toolOptions[name]
 	f.Runtime.Threads = []string{"UV_THREADPOOL_SIZE=%d"}
 	return kit.Declare(name, f)
 }
@@ -129,7 +139,6 @@ var jasmineFacts = declare(jasmine, kit.Facts{
 		{Name: jasmine, Selectors: []string{"--filter"}},
 		{Name: karma, Wrapper: karma, Verbs: []string{"start"}, Selectors: []string{"--grep"}},
 	},
-	Steps: karma,
 	Bazel: kit.UnderBazel{Select: byTitle, Report: true, Seed: func(seed flake.Seed) []string {
 		return []string{"--random=true", "--seed=" + seed.Value}
 	}},
@@ -144,4 +153,18 @@ var playwrightFacts = declare(playwright, kit.Facts{
 	Seeds:     kit.Seeds{OnlyShuffles: true},
 	Dialect:   playwrightDialect,
 	Thread:    kit.Thread{ToolWords: []string{playwright}},
+})
+
+var nodeFacts = declare(node, kit.Facts{
+	Naming:    flake.Naming{Separator: angle, Subtests: true},
+	Isolation: kit.PerUnit,
+	Programs: []kit.Program{
+		{Name: node, Verbs: []string{"--test"}, Selectors: []string{"--test-name-pattern"}},
+		{Name: "tsx", Verbs: []string{"--test"}, Selectors: []string{"--test-name-pattern"}},
+		{Name: borp},
+	},
+	Thread: kit.Thread{
+		Words: []string{borp}, FrameworkSigns: []string{"node:internal/test_runner"},
+		OutputSigns: []string{"node:internal/test_runner"},
+	},
 })

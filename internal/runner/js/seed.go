@@ -14,6 +14,9 @@ var (
 	shuffleOff = kit.Lazy(`--random=false|\brandom["']?\s*:\s*false`)
 )
 
+// unseeded gives the names in prose of the runners that have no seed of their own.
+var unseeded = map[string]string{mocha: "Mocha", node: "`node:test`"}
+
 func seeding(p kit.Project, t flake.Test, by string) kit.Seeding {
 	if s, ok := p.SourceSeeding(t, by, listTests); ok {
 		return s
@@ -33,8 +36,8 @@ func seeding(p kit.Project, t flake.Test, by string) kit.Seeding {
 		s.HowToLog = "Karma does not log Jasmine's seed. " +
 			"Add a Jasmine reporter that logs `order.seed` in `jasmineStarted`, or `karma-jasmine-order-reporter`."
 	}
-	if t.Runner == mocha {
-		return kit.Seeding{HowToLog: "Mocha has no seed. " + kit.UseSeedVariable}
+	if name := unseeded[t.Runner]; name != "" {
+		return kit.Seeding{HowToLog: name + " has no seed. " + kit.UseSeedVariable}
 	}
 	return s
 }

@@ -8,16 +8,18 @@ import (
 )
 
 var (
-	// Projects wrap describe in functions of their own, such as describeWithFlags.
-	declarer   = kit.Lazy(`\b[xf]?(?:describe(?:[A-Z]\w*)?|context|suite|it|test|specify)\s*[.(<]`)
+	// Projects wrap these in functions of their own, such as describeWithFlags and itOnLinux.
+	declarer = kit.Lazy(`\b(?:\w+\.test\s*\(|(?:[xf]?(?:context|suite|specify)|[xf]?(?:describe|it|test)(?:[A-Z_]\w*)?|` +
+		`[a-z]\w*(?:It|Test))\s*[.(<)])`)
 	word       = kit.Lazy(`^[\w$]+`)
 	rowValue   = kit.Lazy(`%[psdifjoOc#$]|\$[\w#]+(?:\.\w+)*`)
 	repeater   = kit.Lazy(`(?:\b(?:for|while)(?:\s+await)?|\.(?:forEach|map|flatMap|each|times))\s*$`)
 	condition  = kit.Lazy(`\b(?:if|switch|catch)\s*$`)
 	groupWords = []string{"describe", "context", "suite"}
+	testWords  = []string{"it", "test", "specify"}
 	// tables and conditions take arguments of their own before the title.
 	tables     = []string{"each", "for"}
-	conditions = []string{"skipIf", "runIf"}
+	conditions = []string{"skipIf", "runIf", "if"}
 	skips      = []string{"skip", "todo", "fixme"}
 	// modes change how tests run, and can have ".skip" after them.
 	modes     = []string{"concurrent", "sequential", "serial", "parallel", "shuffle"}
@@ -32,13 +34,25 @@ type call struct {
 	// words is the callee: "it", or "test", "describe", "skip".
 	words []callee
 	// title holds the literal pieces of the title. Between them it is generated.
-	title  []string
-	group  bool
+	title []string
+	group bool
+	// subtest is true of Node's t.test. indirect is true where a project's own function or condition picks the callee.
+	subtest, indirect bool
+	// arguments are those from the title on, and callback is the one that is a function, if any is.
+	arguments []kit.Span
+	callback  kit.Span
+	// host is the test's file, where another declares it.
+	host *kit.Source
+	// twin is true if another call in the file has the very same titles.
+	twin   bool
 	parent *call
 	// open is the offset of the "(" before the title.
 	open int
 	// doubt is 0 when the name that it was found by is the whole chain of literal titles.
 	doubt int
+	// unsaid counts the outer groups that the name left out. between is true if it has groups that the source lacks.
+	unsaid  int
+	between bool
 }
 
 type callee struct {
@@ -68,25 +82,29 @@ func (c *call) chain() []*call {
 func tests(src *kit.Source) []*call { return kit.Once(src, readTests) }
 
 func readTests(src *kit.Source) []*call {
-	var found []*call
-	var parent *call
+	var found, around []*call
 	for _, m := range kit.Matches(declarer(), src.Code) {
 		c := callAt(src, m.From)
-		if c == nil {
+		if c == nil || len(around) > 0 && kit.Last(around).open >= c.open {
 			continue
 		}
-		for parent != nil && !parent.Holds(c.From) {
-			parent = parent.parent
+		for len(around) > 0 && !kit.Last(around).Holds(c.From) {
+			around = around[:len(around)-1]
 		}
-		c.parent = parent
-		switch {
-		case c.group:
-			parent = c
-		case len(found) == 0 || !found[len(found)-1].Holds(c.From):
-			found = append(found, c)
+		c.parent = kit.Last(around)
+		switch outer := c.parent; {
+		case outer == nil || outer.group || c.subtest:
+		case outer.indirect && !c.indirect:
+			// What holds tests is a group, whatever it is called.
+			outer.group = true
+		case imported(src) == node && !c.indirect:
+			c.subtest = true
+		default:
+			continue
 		}
+		found, around = append(found, c), append(around, c)
 	}
-	return found
+	return slices.DeleteFunc(found, func(c *call) bool { return c.group })
 }
 
 func callAt(src *kit.Source, from int) *call {
@@ -95,34 +113,55 @@ func callAt(src *kit.Source, from int) *call {
 		return nil
 	}
 	c := &call{Source: src}
-	c.From = from
-	for at := from; ; at = src.SkipSpace(at + 1) {
-		text := word().FindString(src.Code[at:min(len(src.Code), at+64)])
-		if len(c.words) > 0 && !slices.Contains(modifiers, text) {
-			return nil
-		}
-		c.words = append(c.words, callee{kit.Span{From: at, To: at + len(text)}, text})
-		at = src.SkipSpace(at + len(text))
-		if slices.Contains(tables, text) || slices.Contains(conditions, text) {
-			at = afterTable(src, at)
-		}
-		if !strings.HasPrefix(src.Code[at:], ".") {
-			c.open = at
-			break
-		}
+	if c.From = from; !c.readCallee() {
+		return nil
 	}
+	head := c.words[0].text
+	if unprefixed := strings.TrimLeft(head, "xf"); slices.Contains(slices.Concat(groupWords, testWords), unprefixed) {
+		head = unprefixed
+	}
+	c.group = slices.Contains(groupWords, head) || c.wrapped() || c.has("describe")
+	c.indirect = !c.group && !c.subtest && !slices.Contains(testWords, head)
+	c.readChoice()
 	if !strings.HasPrefix(src.Code[c.open:], "(") {
 		return nil
 	}
-	if c.To = src.Close(c.open) + 1; c.To == 0 {
-		return nil
-	}
-	head := strings.TrimLeft(c.words[0].text, "xf")
-	c.group = slices.Contains(groupWords, head) || c.wrapped() || c.has("describe")
-	if !c.readArguments() {
+	if c.To = src.Close(c.open) + 1; c.To == 0 || !c.readArguments() {
 		return nil
 	}
 	return c
+}
+
+func (c *call) readCallee() bool {
+	for at := c.From; ; at = c.SkipSpace(at + 1) {
+		text := word().FindString(c.Code[at:min(len(c.Code), at+64)])
+		switch {
+		case len(c.words) == 1 && text == "test":
+			c.subtest = true
+		case len(c.words) > 0 && !slices.Contains(modifiers, text), text == "":
+			return false
+		}
+		c.words = append(c.words, callee{kit.Span{From: at, To: at + len(text)}, text})
+		at = c.SkipSpace(at + len(text))
+		if slices.Contains(tables, text) || slices.Contains(conditions, text) {
+			at = afterTable(c.Source, at)
+		}
+		if !strings.HasPrefix(c.Code[at:], ".") {
+			c.open = at
+			return true
+		}
+	}
+}
+
+// readChoice moves on to the title's bracket in `(ci ? it.skip : it)(` and `itIf(ci)(`.
+func (c *call) readChoice() {
+	from, end := c.From, c.Close(c.open)
+	if strings.HasPrefix(c.Code[c.open:], ")") {
+		from, end = c.Enclosing(c.open), c.open
+	}
+	if from >= 0 && end >= 0 && strings.HasPrefix(c.Code[end:], ")(") {
+		c.From, c.open, c.indirect = from, end+1, true
+	}
 }
 
 // afterTable passes over any type arguments, and then a bracket or a template.
@@ -144,8 +183,10 @@ func (c *call) readArguments() bool {
 	}
 	c.title = titlePieces(c.Source, arguments[0])
 	callback := slices.IndexFunc(arguments, func(argument kit.Span) bool { return isFunction(c.Source, argument) })
-	if callback > 0 && c.Code[arguments[callback].To-1] == '}' {
-		c.Body = c.Enclosing(arguments[callback].To - 1)
+	if c.arguments = arguments; callback > 0 {
+		if c.callback = arguments[callback]; c.Code[c.callback.To-1] == '}' {
+			c.Body = c.Enclosing(c.callback.To - 1)
+		}
 	}
 	if c.has(tables...) {
 		var pieces []string
@@ -154,33 +195,21 @@ func (c *call) readArguments() bool {
 		}
 		c.title = pieces
 	}
-	return callback > 0 || strings.Join(c.title, "") != ""
+	hasText := strings.Join(c.title, "") != ""
+	switch {
+	case c.indirect:
+		return callback > 0 && hasText
+	case c.subtest:
+		// A regular expression has a method of that name, which takes one argument.
+		return len(arguments) > 1
+	}
+	return callback > 0 || hasText || c.has(tables...) || len(arguments) > 1 && len(c.words) == 1
 }
 
 func isFunction(src *kit.Source, argument kit.Span) bool {
 	code := argument.Of(src.Code)
 	arrow := strings.Contains(code, "=>") && !kit.HasPrefix(code, "'", `"`, "`")
 	return !strings.HasPrefix(code, "{") && (arrow || strings.Contains(code, "function"))
-}
-
-// titlePieces reads a title made of strings, templates and "+".
-func titlePieces(src *kit.Source, title kit.Span) []string {
-	pieces := []string{""}
-	for _, term := range src.Split(title, '+') {
-		text, end, ok := src.StringAt(term.From)
-		if !ok || end != term.To {
-			pieces = append(pieces, "")
-			continue
-		}
-		for src.Text[term.From] == '`' && strings.Contains(text, "${") {
-			literal, hole, _ := strings.Cut(text, "${")
-			pieces[len(pieces)-1] += literal
-			pieces = append(pieces, "")
-			_, text, _ = strings.Cut(hole, "}")
-		}
-		pieces[len(pieces)-1] += text
-	}
-	return pieces
 }
 
 // surroundings reports whether a loop, or a function that could be called from
@@ -206,7 +235,20 @@ func (c *call) surroundings() (looped, shared bool) {
 			callback = true
 		}
 	}
-	return looped, callback
+	// A loop or a function need not have braces.
+	head := c.Before(c.From)
+	if strings.HasSuffix(head, ")") {
+		looped = looped || repeater().MatchString(before(max(0, c.Enclosing(len(head)-1))))
+	}
+	return looped, callback || strings.HasSuffix(head, "=>") && c.Enclosing(c.From) == c.body()
+}
+
+// body returns the "{" of the group around a call, or -1 at the top of the file.
+func (c *call) body() int {
+	if c.parent == nil {
+		return -1
+	}
+	return c.parent.Body
 }
 
 // makesSeveral reports whether a table, a loop or a shared function makes several tests of a call.

@@ -24,17 +24,22 @@ func selection(p kit.Project, spec kit.Spec) []flake.Test {
 	t := spec.Test
 	switch {
 	case len(spec.Chosen()) > 0:
-		// A filter takes the method's real name, never its display name.
-		if t.Resolved && !isIdentifier().MatchString(t.Name) {
-			if m, err := ownTests.Only(p, t); err == nil {
-				t.Name = m.name
-			}
-		}
+		t.Name = realName(p, t)
 		return append(slices.Clone(spec.With), t)
 	case spec.Whole || len(t.Suite) == 0:
 		return nil
 	}
 	return []flake.Test{{Package: t.Package, Suite: t.Suite[:1]}}
+}
+
+// realName is a test's method, which filters need. Under Gradle its Name may be its display name.
+func realName(p kit.Project, t flake.Test) string {
+	if t.Resolved && t.Runner == gradle {
+		if m, err := outline.Only(p, t); err == nil {
+			return m.name
+		}
+	}
+	return t.Name
 }
 
 // wrapper returns a build tool's wrapper script as seen from dir, or else its plain name.

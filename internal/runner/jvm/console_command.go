@@ -112,9 +112,12 @@ func signature(p kit.Project, t flake.Test) string {
 	if !t.Resolved {
 		return ""
 	}
-	m, err := ownTests.Only(p, t)
+	m, err := outline.Only(p, t)
 	if err != nil {
 		return "" // The launcher will say that it found no such method.
+	}
+	if m.heritage != nil {
+		m = m.heritage.origin
 	}
 	parameters := m.parameters.Of(m.Code)
 	for typeNoise().MatchString(parameters) {

@@ -18,6 +18,8 @@ var outcomesScript string
 var (
 	isTask    = kit.Lazy(`^` + taskPath + `$`)
 	sourceSet = kit.Lazy(`(?:^|/)src/(\w*[tT]est\w*)/`)
+	// Tasks that have "test" in their names and run none.
+	aboutTests = kit.Lazy(`:(?:clean|assemble|install|lint|detekt|ktlint)\w*$|(?:Report|Verification)$`)
 )
 
 func gradleCommand(p kit.Project, spec kit.Spec) kit.Command {
@@ -32,16 +34,14 @@ func gradleCommand(p kit.Project, spec kit.Spec) kit.Command {
 	chosen := selection(p, spec)
 
 	// A config's command may name the task itself, as "./gradlew integrationTest" does.
-	if !slices.ContainsFunc(c.Args[1:], func(word string) bool { return testTask().MatchString(":" + word) }) {
+	if tasks := namedTestTasks(c.Args); len(tasks) > 0 {
+		for _, at := range slices.Backward(tasks) {
+			c.Args = slices.Replace(c.Args, at, at+1, rerun(c.Args[at], chosen)...)
+		}
+	} else {
 		project, task, folder := gradleTarget(p, t, c.Dir)
 		c.Option("--project-dir", folder)
-		// Without the clean, Gradle takes an unchanged test to be up to date.
-		c.Add(project+"clean"+strings.ToUpper(task[:1])+task[1:], project+task)
-	}
-	for _, test := range chosen {
-		for _, pattern := range gradleFilter(test) {
-			c.Add("--tests", pattern)
-		}
+		c.Add(rerun(project+task, chosen)...)
 	}
 	c.Add("--no-build-cache")
 	if by, properties := seedProperties(p, spec); by == byRandomized {
@@ -51,14 +51,42 @@ func gradleCommand(p kit.Project, spec kit.Spec) kit.Command {
 		c.Env = append(c.Env, "JAVA_TOOL_OPTIONS="+strings.Join(defines(properties), " "))
 	}
 	if spec.Scratch != "" {
-		script := outcomesScript
-		if len(chosen) > 0 && chosen[len(chosen)-1].Name != t.Name && !isIdentifier().MatchString(t.Name) {
-			script = strings.Replace(script, "test.name", "test.displayName", 1)
+		if method := realName(p, t); method != t.Name {
+			c.Add("-Dflaketender.displayed=" + method)
 		}
-		c.Files = map[string]string{outcomesName: script}
+		c.Files = map[string]string{outcomesName: outcomesScript}
 		c.Add("--quiet", "--console=plain", "--init-script", path.Join(spec.Scratch, outcomesName))
 	}
 	return c
+}
+
+// valueOptions take the next word, which is then no task to run.
+var valueOptions = strings.Fields("-x --exclude-task -p --project-dir -I --init-script -g --gradle-user-home --tests " +
+	"-P -D")
+
+// namedTestTasks returns the places of the words in a command that run tests.
+func namedTestTasks(args []string) (places []int) {
+	for at := 1; at < len(args); at++ {
+		task := ":" + strings.TrimPrefix(args[at], ":")
+		isValue := slices.Contains(valueOptions, args[at-1])
+		runsTests := testTask().MatchString(task) && !buildTask().MatchString(task) && !aboutTests().MatchString(task)
+		if runsTests && !isValue && isTask().MatchString(task) {
+			places = append(places, at)
+		}
+	}
+	return places
+}
+
+// rerun cleans a task, which Gradle would take to be up to date, and runs it. A filter must follow its own task.
+func rerun(task string, chosen []flake.Test) []string {
+	at := strings.LastIndexByte(task, ':') + 1
+	words := []string{task[:at] + "clean" + strings.ToUpper(task[at:at+1]) + task[at+1:], task}
+	for _, test := range chosen {
+		for _, pattern := range gradleFilter(test) {
+			words = append(words, "--tests", pattern)
+		}
+	}
+	return words
 }
 
 func gradleRoot(p kit.Project, file string) string {

@@ -11,11 +11,7 @@ import (
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
-const (
-	// maxBases is how many superclasses are searched for an inherited test.
-	maxBases = 4
-	pomName  = "pom.xml"
-)
+const pomName = "pom.xml"
 
 var (
 	gradleSettings = []string{"settings.gradle", "settings.gradle.kts"}
@@ -40,22 +36,39 @@ var (
 )
 
 func locate(p kit.Project, t flake.Test) ([]flake.Test, error) {
-	// A class is nearly always in the file of its name.
-	own := func(file string) bool { return len(t.Suite) > 0 && isSource(file) && kit.Stem(file) == t.Suite[0] }
-	if files, _ := p.Files(own); len(files) == 0 {
-		return ownTests.Locate(p, t, kit.Search{Among: testFiles, Needle: t.Name})
+	for _, reading := range readings(t) {
+		if found, err := locateAs(p, reading); len(found) > 0 || err != nil {
+			return found, err
+		}
 	}
-	if found, err := ownTests.Locate(p, t, kit.Search{Match: own, Needle: t.Name}); len(found) > 0 || err != nil {
+	return nil, nil
+}
+
+func locateAs(p kit.Project, t flake.Test) ([]flake.Test, error) {
+	// A class is nearly always in the file of its name.
+	own := func(file string) bool {
+		return isSource(file) && (file == t.File || len(t.Suite) > 0 && kit.Stem(file) == t.Suite[0])
+	}
+	if files, _ := p.Files(own); len(files) == 0 {
+		found, err := ownTests.Locate(p, t, kit.Search{Among: testFiles, Needle: needle(t.Name)})
+		if len(found) > 0 || err != nil || !isClass().MatchString(binaryName(t)) {
+			return found, err
+		}
+		return outline.Locate(p, t, kit.Search{Among: testFiles, Needle: t.Suite[0]})
+	}
+	if found, err := ownTests.Locate(p, t, kit.Search{Match: own}); len(found) > 0 || err != nil {
 		return found, err
 	}
 	return outline.Locate(p, t, kit.Search{Match: own})
 }
 
 func declared(p kit.Project, src *kit.Source, t flake.Test) []method {
-	return list.Map(matching(src, t), func(m method) method {
-		// Gradle's logs and reports know a test only by its display name.
-		if m.Test = m.test(p, t); m.Test.Runner == gradle {
-			m.Test.Name = t.Name
+	found := matching(src, t)
+	return list.Map(found, func(m method) method {
+		m.Test = m.meant(p, t)
+		// A display name that a class uses twice is no id.
+		if slices.ContainsFunc(found, func(o method) bool { return o.name != m.name && slices.Equal(o.suite, m.suite) }) {
+			m.Test.Name = m.name
 		}
 		if _, repeated := m.annotation("RepeatedTest"); m.abstract() {
 			m.Shared = kit.Inherited
@@ -69,26 +82,18 @@ func declared(p kit.Project, src *kit.Source, t flake.Test) []method {
 // declaredOrInherited places a test that a superclass defines at the class that runs it.
 func declaredOrInherited(p kit.Project, src *kit.Source, t flake.Test) []method {
 	found := declared(p, src, t)
-	if class, ok := classOf(src, t); len(found) == 0 && ok && inherits(p, baseOf(src, class), t.Name, maxBases) {
-		m := method{Source: src, name: t.Name, at: class.Head.From + 1, classes: []kit.Block{class}, suite: t.Suite}
-		m.Decl = kit.Decl{Span: kit.Span{From: m.at}, Test: m.test(p, t), Shared: kit.Inherited}
-		return []method{m}
+	block, ok := classOf(src, t)
+	if len(found) > 0 || !ok {
+		return found
 	}
-	return found
-}
-
-func inherits(p kit.Project, base, name string, depth int) bool {
-	files, _ := p.Files(func(file string) bool { return isSource(file) && kit.Stem(file) == base })
-	if len(files) == 0 || depth == 0 {
-		return false
-	}
-	src, ok := p.Follow(files[0])
+	heritage, ok := inherited(p, class{src, block}, t.Name)
 	if !ok {
-		return false
+		return nil
 	}
-	parent := flake.Test{Suite: []string{base}, Name: name}
-	class, ok := classOf(src, parent)
-	return len(matching(src, parent)) > 0 || ok && inherits(p, baseOf(src, class), name, depth-1)
+	m := method{Source: src, name: heritage.origin.name, at: block.Head.From + 1, heritage: &heritage}
+	m.classes, m.suite = kit.Around(src.Blocks(classHead()), block.Body.From)
+	m.Decl = kit.Decl{Span: kit.Span{From: m.at}, Test: m.meant(p, t), Shared: kit.Inherited}
+	return []method{m}
 }
 
 func classOf(src *kit.Source, t flake.Test) (kit.Block, bool) {
@@ -123,13 +128,22 @@ func matching(src *kit.Source, t flake.Test) []method {
 	})
 }
 
+// meant names a method as it was asked for. Gradle's logs and reports know a test only by its display name.
+func (m method) meant(p kit.Project, asked flake.Test) flake.Test {
+	t := m.test(p, asked)
+	if t.Runner == gradle {
+		t.Name = asked.Name
+	}
+	return t
+}
+
 // test names a method, under the tool that builds it.
 func (m method) test(p kit.Project, asked flake.Test) flake.Test {
 	t := flake.Test{Runner: asked.Runner, Wrapper: asked.Wrapper, Line: m.Line(m.at)}
 	t.Package, t.Suite, t.Name = packageOf(m.Source), m.suite, m.name
 	// A name in no runner's notation has lost the brackets around its case.
-	if asked.Params != "" && m.name == asked.Name && !strings.ContainsAny(asked.Params[:1], "[{") {
-		t.Params = "[" + asked.Params + "]"
+	if t.Params = asked.Params; t.Params != "" && !strings.ContainsAny(t.Params[:1], "[{") {
+		t.Params = "[" + t.Params + "]"
 	}
 	if p.Settings(m.Path).Runner == asked.Runner || t.Wrapper != "" {
 		return t

@@ -25,6 +25,8 @@ var (
 	testClass    = kit.Lazy(`(?:Tests?|IT|ITCase|TestCase|Spec|Suite)$|^(?:Test|IT)\p{Lu}`)
 	// A method, then its parameter types in either kind of bracket, then its case.
 	methodName = kit.Lazy(`^(` + identifier + `)(?:\([^()]*\)|\{[^{}=]*\})? ?(\[.*\]|\{.*\})?(?:\(\d+\))?$`)
+	// Gradle's name for a case of TestNG: its number, and then its arguments.
+	testNGCase = kit.Lazy(`^(` + identifier + `\[\d+\])\(.*\)$`)
 	caseIndex  = kit.Lazy(`^\[\d+\]`)
 	repetition = kit.Lazy(`^repetition (\d+) of \d+$`)
 	dotted     = kit.Lazy(`^((?:` + identifier + `\.)*\p{Lu}[\pL\pN_$]*)(?:[.#]|::)(\S.*)$`)
@@ -34,6 +36,7 @@ var (
 // named builds a test from a class and a method, as any of the tools writes them.
 func named(runner, class, method string) flake.Test {
 	t := flake.Test{Runner: runner, Name: strings.TrimSuffix(strings.TrimSpace(method), "()")}
+	t.Name = cmp.Or(kit.Group(testNGCase(), t.Name), t.Name)
 	if m := methodName().FindStringSubmatch(t.Name); m != nil {
 		t.Name, t.Params = m[1], m[2]
 		// A display name follows the index in some outputs only.

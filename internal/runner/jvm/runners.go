@@ -41,7 +41,7 @@ func family(separator string, r kit.Runner) kit.Runner {
 	r.Parse = func(text string) (flake.Test, bool) { return parse(r.Name, text) }
 	r.FromCase = func(c junit.Case) (flake.Test, bool) { return fromCase(r.Name, c) }
 	r.Locate, r.List, r.Seeding, r.Command = locate, listTests, seeding, command
-	r.Quarantine, r.Pin, r.Marks = outline.Quarantine(quarantine), pin, marks
+	r.Quarantine, r.Pin, r.Marks = quarantine, pin, marks
 	return r
 }
 
@@ -72,21 +72,21 @@ func bazelSeed(seed flake.Seed) []string {
 }
 
 var gradleFacts = declare(gradle, kit.Facts{
+	Options: gradleOptions,
 	Sources: []string{".java", ".kt", ".groovy", ".scala"},
 	Programs: []kit.Program{
 		{Name: "gradle", Verbs: []string{"test"}, Selectors: []string{"--tests"}},
 		{Name: "gradlew", Verbs: []string{"test"}, Selectors: []string{"--tests"}, WindowsSuffix: ".bat"},
 	},
-	Steps:  `gradlew?(?:\s+\S+)*?\s+(?:check|verify|build)`,
 	Thread: kit.Thread{Opens: kit.StartsWith("Starting a Gradle")},
 })
 
 var mavenFacts = declare(maven, kit.Facts{
+	Options: mavenOptions,
 	Programs: []kit.Program{
 		{Name: "mvn", Verbs: []string{"test", "verify", "nondex"}, Selectors: []string{"-Dtest", "-Dit.test"}},
 		{Name: "mvnw", Verbs: []string{"test", "verify"}, Selectors: []string{"-Dtest", "-Dit.test"}, WindowsSuffix: ".cmd"},
 	},
-	Steps: `mvnw?(?:\s+\S+)*?\s+(?:check|verify|package)`,
 	Seeds: kit.Seeds{Generators: map[string]func(string) []string{
 		flake.ByNonDex: func(seed string) []string {
 			return []string{"edu.illinois:nondex-maven-plugin:nondex", "-DnondexSeed=" + seed, "-DnondexRuns=1"}

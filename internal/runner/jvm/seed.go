@@ -141,7 +141,8 @@ func pinClass(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]ki
 		return nil, kit.Refusal(class.Name + " already has a @Seed")
 	}
 	const annotation = "com.carrotsearch.randomizedtesting.annotations.Seed"
-	return annotate(src, src.Pin(seed, note), d.from, annotation, "("+strconv.Quote(seed.Value)+")")
+	edit := src.Pin(seed, note)
+	return annotate(src, edit, d.from, "@"+nameFor(p, src, edit, annotation)+"("+strconv.Quote(seed.Value)+")")
 }
 
 func pinPom(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Change, error) {

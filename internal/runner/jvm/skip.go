@@ -2,107 +2,93 @@ package jvm
 
 import (
 	"cmp"
-	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
 var (
 	skipAnnotations = []string{"Disabled", "Ignore", "AwaitsFix", "BadApple"}
 	notEnabled      = kit.Lazy(`\benabled\s*=\s*(false)`)
-	// The base classes that bring in randomizedtesting, and with it Lucene's own skip.
-	randomizedBase = kit.Lazy(`\bextends\s+(?:ES|OpenSearch|Lucene|Solr)\w*TestCase\w*`)
 )
 
-func quarantine(m method, _ flake.Test, note kit.Note) ([]kit.Change, error) {
-	class, arguments := skipAnnotation(m.Source, m), "("+note.Quoted()+")"
-	switch class {
-	case "":
-		return nil, kit.Refusal("the test has no @Test, so it is run in JUnit 3's way, which has no skip mark")
-	case "AwaitsFix":
-		arguments = `(bugUrl = "` + note.URL() + `")`
-	case "kotlin.test.Ignore":
-		arguments = ""
-	}
-	return annotate(m.Source, m.Quarantine(note), m.From, class, arguments)
-}
+// setAside starts the name of a JUnit 3 test that is quarantined, in the place of "test".
+const setAside = "flakyTest"
 
-// skipAnnotation returns the annotation that skips a method in its framework, or "".
-func skipAnnotation(src *kit.Source, m method) string {
-	from := importOf(src, "Test")
-	a, annotated := m.annotation(testAnnotations...)
-	written, _, _ := strings.Cut(cmp.Or(strings.Fields(a.Of(src.Code))...), "(")
-	if annotated && strings.Contains(written, ".") {
-		from = written[1:]
+// quarantine annotates a method that is the test's alone, and otherwise writes a guard. A method that is named
+// by its abstract class is meant wherever it runs.
+func quarantine(p kit.Project, t flake.Test, note kit.Note) ([]kit.Change, error) {
+	m, err := outline.Only(p, t)
+	if err != nil {
+		return nil, err
 	}
-	uses := func(framework string) bool {
-		return strings.HasPrefix(from, framework) || from == "" && strings.Contains(src.Code, "import "+framework)
+	g := guard{m, inheritance{m, m}, cmp.Or(m.Test.Params, t.Params), note, lineWidth(p, m.Path)}
+	if m.heritage == nil && m.framework() == junit3 {
+		// It may override a test that has an annotation. If not, a rename would let the method above it run.
+		if from, ok := inherited(p, class{m.Source, kit.Last(m.classes)}, m.name); ok {
+			m.heritage = &from
+		}
 	}
 	switch {
-	case annotated && a.name != "Test" && a.name != "Theory", uses("org.junit.jupiter.") && len(m.annotations) > 0:
-		return "org.junit.jupiter.api.Disabled"
-	case uses("org.testng."):
-		return "org.testng.annotations.Ignore"
-	case uses("kotlin.test."):
-		return "kotlin.test.Ignore"
-	case uses("spock."), strings.ContainsAny(src.Bare[m.at:m.at+1], `"'`):
-		return "spock.lang.Ignore"
-	case randomizedBase().MatchString(src.Code):
-		return "AwaitsFix"
-	case annotated:
-		return "org.junit.Ignore"
+	case m.heritage != nil:
+		g.inheritance = *m.heritage
+		return g.write()
+	case g.params != "" && m.abstract():
+		return nil, kit.Refusal("the case is named by an abstract class; give the class that runs it")
+	case g.params != "", !m.abstract() && m.extended(p):
+		return g.write()
+	case m.framework() == junit3:
+		return rename(m, m.Quarantine(note).Within(g.width))
 	}
-	return ""
+	return skipMethod(p, m, note, g.width)
 }
 
-// annotate puts an annotation before the declaration at an offset, and imports it if need be.
-func annotate(src *kit.Source, edit *kit.Edit, at int, class, arguments string) ([]kit.Change, error) {
-	dot := strings.LastIndexByte(class, '.')
-	name := class[dot+1:]
-	switch imported := importOf(src, name); {
-	case dot < 0, imported == class, imported == "" && strings.Contains(src.Code, "import "+class[:dot]+".*"):
-	case imported != "":
-		name = class
-	default:
-		statement := "import " + class
-		if path.Ext(src.Path) == ".java" {
-			statement += ";"
+func skipMethod(p kit.Project, m method, note kit.Note, width int) ([]kit.Change, error) {
+	edit, with, at := m.Quarantine(note).Within(width), m.framework(), m.From
+	// ktlint allows no comment straight after a KDoc.
+	if len(m.annotations) > 0 && isKotlin(m.Source) && strings.HasSuffix(strings.TrimSpace(m.Text[:at]), "*/") {
+		if next := m.SkipSpace(kit.Last(m.annotations).To); startsLine(m.Source, next) {
+			at = next
 		}
-		edit.Import(importPlace(src, class), name, statement)
 	}
-	if at == src.LineStart(at)+len(src.Indent(at)) {
-		return edit.Above(at, "@"+name+arguments).Changes()
-	}
+	text := "@" + nameFor(p, m.Source, edit, string(with))
+	switch room := width - kit.Columns(m.Indent(at)+text+`("")`); {
+	case with == randomized:
+		text += `(bugUrl = "` + note.URL() + `")`
 	// The mark spells out an edit within a line, so the reason is left to it.
-	if !strings.HasPrefix(arguments, `("Flaky`) {
-		name += arguments
+	case with != kotlinTest && startsLine(m.Source, at):
+		text += `("` + note.Within(room) + `")`
 	}
-	return edit.Inline(at, "@"+name+" ").Changes()
+	return annotate(m.Source, edit, at, text)
 }
 
-// importPlace returns where an import keeps the others in order.
-func importPlace(src *kit.Source, class string) int {
-	place, closest := 0, -1
-	if m, ok := src.Whole().Match(packageLine(), src.Code); ok {
-		place = src.NextLine(m.To)
+// rename takes a test from JUnit 3, which has no skip and runs whatever is called test-something.
+func rename(m method, edit *kit.Edit) ([]kit.Change, error) {
+	siblings := list.Filter(testMethods(m.Source), func(o method) bool {
+		return kit.Last(o.classes) == kit.Last(m.classes) && strings.HasPrefix(m.Code[o.at:], "test")
+	})
+	_, overrides := m.annotation("Override")
+	switch uses := regexp.MustCompile(`\b`+regexp.QuoteMeta(m.name)+`\b`).FindAllStringIndex(m.Bare, 2); {
+	case !strings.HasPrefix(m.Code[m.at:], "test"), overrides, m.abstract(), len(uses) > 1:
+		return nil, kit.Refusal("JUnit 3 has no skip, and the test cannot be renamed since other code may use its name")
+	case len(siblings) == 1:
+		return nil, kit.Refusal("JUnit 3 has no skip, and fails a class that is left with no test")
 	}
-	for _, m := range kit.Matches(importLine(), src.Code) {
-		other, shared := m.Text(2), 0
-		for shared < min(len(other), len(class)) && other[shared] == class[shared] {
-			shared++
-		}
-		switch {
-		case m.Text(1) != "":
-		case other < class && shared >= closest:
-			place, closest = src.NextLine(m.To), shared
-		case shared > closest:
-			place, closest = src.LineStart(m.Group(2).From), shared
-		}
+	return edit.Replace(kit.Span{From: m.at, To: m.at + len("test")}, setAside).Changes()
+}
+
+func startsLine(src *kit.Source, at int) bool { return at == src.LineStart(at)+len(src.Indent(at)) }
+
+// annotate puts an annotation before the declaration at an offset.
+func annotate(src *kit.Source, edit *kit.Edit, at int, text string) ([]kit.Change, error) {
+	if startsLine(src, at) {
+		return edit.Above(at, text).Changes()
 	}
-	return place
+	return edit.Inline(at, text+" ").Changes()
 }
 
 func marks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
@@ -110,8 +96,13 @@ func marks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
 	if err != nil {
 		return nil, err
 	}
-	src := m.Source
-	found := slices.Concat(m.Marks(m.Span), theirSkips(src, m.declaration, true), theirSeeds(src, m.declaration))
+	src, declared := m.Source, m
+	if m.heritage != nil {
+		declared = m.heritage.origin
+	}
+	// A person's skip of an inherited method is not this class's to undo.
+	found := slices.Concat(guardMarks(m, t), declared.MarksFor(declared.Span, ""),
+		theirSkips(declared.Source, declared.declaration, m.heritage == nil), theirSeeds(src, m.declaration))
 	for _, class := range m.classes {
 		d := classDeclaration(src, class)
 		found = append(found, theirSkips(src, d, false)...)

@@ -13,11 +13,11 @@ var (
 	importLine  = kit.Lazy(`(?m)^[ \t]*import\s+(static\s+)?([\w.]+\*?)`)
 	classHead   = kit.Lazy(`(?:^|[^.:\w])(?:class|interface|object|enum|record)\s+(\p{Lu}[\pL\pN_$]*)`)
 	// Kotlin may put a name in backticks, and Spock in quotes.
-	methodHead = kit.Lazy(`\b(?:void|fun|def|(?:\w+<[^(){};=]*Dynamic\w+>))\s+(` + identifier + "|`[^`\n]+`" +
-		`|"[^"\n]+"|'[^'\n]+')\s*\(`)
-	superclass = kit.Lazy(`(?:\bextends|\bimplements|:)\s*(?:\w+\.)*(\p{Lu}\w*)`)
-	lastWord   = kit.Lazy(`@?[\w.]+$`)
-	modifiers  = strings.Fields("public protected private internal static final abstract open override suspend " +
+	methodHead = kit.Lazy(`\b(?:void|fun|def|\w+<[^(){};=]*Dynamic\w+>|Dynamic(?:Node|Test|Container)(?:\[\])?)\s+(` +
+		identifier + "|`[^`\n]+`" + `|"[^"\n]+"|'[^'\n]+')\s*\(`)
+	typeParameters = kit.Lazy(`<[\w\s,.&?<>]+>$`)
+	lastWord       = kit.Lazy(`@?[\w.]+$`)
+	modifiers      = strings.Fields("public protected private internal static final abstract open override suspend " +
 		"default synchronized inner")
 	testAnnotations = strings.Fields("Test ParameterizedTest RepeatedTest TestFactory TestTemplate Property Theory")
 	setUpAnnotation = kit.Lazy(`^(?:Before|After)|^(?:DataProvider|Parameters|Override)$`)
@@ -49,6 +49,8 @@ type method struct {
 	parameters kit.Span
 	classes    []kit.Block
 	suite      []string
+	// heritage is set for a test that the class inherits.
+	heritage *inheritance
 }
 
 func (d declaration) annotation(names ...string) (annotation, bool) {
@@ -60,6 +62,10 @@ func declarationAt(src *kit.Source, keyword int) declaration {
 	d := declaration{from: keyword}
 	for {
 		before := src.Before(d.from)
+		if generic := typeParameters().FindString(before[max(0, len(before)-128):]); generic != "" {
+			d.from = len(before) - len(generic)
+			continue
+		}
 		a := annotation{Span: kit.Span{To: len(before)}}
 		if strings.HasSuffix(before, ")") {
 			open := src.Enclosing(len(before) - 1)
@@ -90,7 +96,11 @@ func classDeclaration(src *kit.Source, class kit.Block) declaration {
 }
 
 // testMethods returns the tests that stand directly in a class.
-func testMethods(src *kit.Source) []method {
+func testMethods(src *kit.Source) []method { return list.Filter(methods(src), method.isTest) }
+
+func methods(src *kit.Source) []method { return kit.Once(src, readMethods) }
+
+func readMethods(src *kit.Source) []method {
 	classes := src.Blocks(classHead())
 	var found []method
 	for _, m := range kit.Matches(methodHead(), src.Bare) {
@@ -110,9 +120,12 @@ func testMethods(src *kit.Source) []method {
 		if next := end + strings.IndexAny(src.Code[end:], "{;=}"); next > end && src.Code[next] == '{' {
 			one.Body, one.To = next, max(end, src.Close(next))+1
 		}
+		if rest, ok := strings.CutPrefix(one.name, setAside); ok && src.Ours(m.Group(1)) {
+			one.name = "test" + rest
+		}
 		found = append(found, one)
 	}
-	return list.Filter(found, method.isTest)
+	return found
 }
 
 // isTest also knows the tests that need no annotation: JUnit 3's and Lucene's by
@@ -126,11 +139,18 @@ func (m method) isTest() bool {
 	}
 	// A project's own annotation may be made from JUnit's.
 	derived := slices.ContainsFunc(m.annotations, func(a annotation) bool { return strings.HasSuffix(a.name, "Test") })
-	if derived || strings.ContainsAny(m.Bare[m.at:m.at+1], `"'`) {
+	if derived || m.quoted() {
 		return true
 	}
 	_, whole := classDeclaration(m.Source, kit.Last(m.classes)).annotation("Test")
-	return slices.Contains(m.modifiers, "public") && (whole || strings.HasPrefix(m.name, "test"))
+	return whole && slices.Contains(m.modifiers, "public") || m.namedAsTest()
+}
+
+func (m method) quoted() bool { return strings.ContainsAny(m.Bare[m.at:m.at+1], `"'`) }
+
+func (m method) namedAsTest() bool {
+	takesNothing := strings.TrimSpace(m.parameters.Of(m.Code)) == ""
+	return slices.Contains(m.modifiers, "public") && strings.HasPrefix(m.name, "test") && takesNothing
 }
 
 // displayName returns the name that JUnit shows for a declaration, or "".
@@ -139,20 +159,18 @@ func (d declaration) displayName(src *kit.Source) string {
 	if !ok {
 		return ""
 	}
-	name, _, _ := src.StringAt(src.SkipSpace(a.arguments.From))
-	return name
+	// It may be "value = ", and literals joined with "+".
+	var name strings.Builder
+	for at := a.arguments.From; at < a.arguments.To; at++ {
+		if part, end, ok := src.StringAt(at); ok {
+			name.WriteString(part)
+			at = end - 1
+		}
+	}
+	return strings.TrimSpace(name.String())
 }
 
 func packageOf(src *kit.Source) string { return kit.Group(packageLine(), src.Code) }
-
-func baseOf(src *kit.Source, class kit.Block) string {
-	head := class.Head.Of(src.Code)
-	// A Kotlin constructor's parameters have colons too.
-	if open := strings.IndexByte(head, '('); open >= 0 && !strings.Contains(head[:open], ":") {
-		head = head[min(len(head), max(open, src.Close(class.Head.From+open)-class.Head.From)):]
-	}
-	return kit.Group(superclass(), head)
-}
 
 // importOf returns the full name under which a file imports a class, or "".
 func importOf(src *kit.Source, class string) string {

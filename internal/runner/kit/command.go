@@ -107,6 +107,8 @@ type Command struct {
 	Forks *Command
 	// Reports is a glob of the JUnit files that the run writes; if empty, its output is read.
 	Reports string
+	// InPlace is Reports for a runner that cannot be told where to write: a glob from the repository root.
+	InPlace string
 	// Exclusive is true if two runs at once would write the same files.
 	Exclusive bool
 	// Repeats is true when Args honours Spec.Repeat, so that no loop is needed.

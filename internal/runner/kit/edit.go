@@ -24,18 +24,37 @@ type Edit struct {
 	imports []Splice
 	// wrote holds the code that each mark must be found to cover.
 	wrote []string
+	// width is the longest line that a mark may take, or 0 for the language's usual.
+	width int
 	err   error
 }
 
 // Quarantine starts the edit that skips a test.
 func (s *Source) Quarantine(note Note) *Edit {
-	return &Edit{source: s, mark: markComment{kind: string(flake.Quarantine), url: note.URL(), created: s.missing}}
+	return &Edit{source: s, mark: markComment{kind: string(flake.Quarantine), url: note.URL(), created: s.created()}}
 }
 
 // Pin starts the edit that fixes a seed.
 func (s *Source) Pin(seed flake.Seed, note Note) *Edit {
-	mark := markComment{kind: string(flake.Pin), seed: seed.Value, url: note.URL(), created: s.missing}
+	mark := markComment{kind: string(flake.Pin), seed: seed.Value, url: note.URL(), created: s.created()}
 	return &Edit{source: s, mark: mark}
+}
+
+// created reports whether the file is new or an edit made it, so that whichever mark goes last takes it along.
+func (s *Source) created() bool {
+	return s.missing || slices.ContainsFunc(s.placed(), func(p placed) bool { return p.created })
+}
+
+// Within sets the project's line width, to which the marks that follow are wrapped. The default suits any usual linter.
+func (e *Edit) Within(width int) *Edit {
+	e.width = width
+	return e
+}
+
+// For records which test the marks that follow belong to, by any key. MarksFor finds them by it.
+func (e *Edit) For(key string) *Edit {
+	e.mark.test = Digest(key)
+	return e
 }
 
 // Above inserts lines above the line that holds at, indented like it.
@@ -44,11 +63,14 @@ func (e *Edit) Above(at int, lines ...string) *Edit {
 }
 
 // Insert adds whole statements at the start of a line or the end of the file.
-// Their brackets must balance, and the last line must hold a word of code.
+// Their brackets must balance, and the last statement must hold a word of code.
+// Empty lines at either end set them apart, and are undone with them.
 func (e *Edit) Insert(at int, indent string, lines ...string) *Edit {
 	m := e.mark
 	m.sum = e.sum(lines)
-	e.splices = append(e.splices, e.lines(at, indent, append([]string{e.comment(m)}, lines...)))
+	m.above, m.below = blankEnds(lines)
+	marked := slices.Concat(lines[:m.above], e.comments(m, indent), lines[m.above:])
+	e.splices = append(e.splices, e.lines(at, indent, marked))
 	e.wrote = append(e.wrote, strings.Join(lines, ""))
 	return e
 }
@@ -90,7 +112,8 @@ func (e *Edit) Replace(span Span, text string) *Edit {
 	if s.InLiteral(start) || s.continued(start) {
 		e.refuse(start, "starts inside a string, comment or continued line")
 	}
-	comment := s.Indent(start) + e.comment(m) + s.newline(start)
+	indent, newline := s.Indent(start), s.newline(start)
+	comment := indent + strings.Join(e.comments(m, indent), newline+indent) + newline
 	e.splices = append(e.splices, Splice{Span{start, start}, comment}, Splice{span, m.now})
 	e.wrote = append(e.wrote, text)
 	return e
@@ -98,14 +121,14 @@ func (e *Edit) Replace(span Span, text string) *Edit {
 
 // Import adds a one-line import, which binds name, at the start of a line. Call
 // it only if the file lacks one. Remedies share it: it goes when nothing uses the name.
+// A "\n" at either end of the statement is a blank line, for an import that starts a group.
 func (e *Edit) Import(at int, name, statement string) *Edit {
-	m := markComment{kind: importKind, name: name, uses: e.source.usesBeyondImports(name), sum: e.sum([]string{statement})}
-	gap := " "
-	if e.source.language.open == "# " {
-		gap = "  "
-	}
+	lines := strings.Split(statement, "\n")
+	m := markComment{kind: importKind, name: name, uses: e.source.usesBeyondImports(name), sum: e.sum(lines)}
+	m.above, m.below = blankEnds(lines)
 	// The mark trails the import, since that is the comment that import sorters carry along.
-	e.imports = append(e.imports, e.lines(at, "", []string{statement + gap + e.comment(m)}))
+	lines[m.above] = e.source.markedImport(lines[m.above], m, e.room())
+	e.imports = append(e.imports, e.lines(at, "", lines))
 	return e
 }
 
@@ -129,10 +152,6 @@ func (s *Source) covers(marks []placed, wrote []string) bool {
 	return !slices.ContainsFunc(wrote, func(code string) bool { return !slices.Contains(found, squeeze(code)) })
 }
 
-func (e *Edit) comment(m markComment) string {
-	return e.source.language.open + m.String() + e.source.language.close
-}
-
 func (e *Edit) sum(lines []string) string {
 	return checksum(NewSource(e.source.Path, []byte(strings.Join(lines, "\n"))).Code)
 }
@@ -145,12 +164,17 @@ func (e *Edit) lines(at int, indent string, lines []string) Splice {
 	s := e.source
 	// Never come between another mark and its code.
 	for _, p := range slices.Backward(s.placed()) {
-		if p.kind != importKind && p.comment.To == at {
-			at = p.comment.From
+		if p.kind != importKind && (p.comment.To == at || p.comment.From == at) {
+			at = s.padded(p, p.comment).From
 		}
 	}
 	newline := s.newline(at)
-	text := indent + strings.Join(lines, newline+indent)
+	text := strings.Join(list.Map(lines, func(line string) string {
+		if line == "" {
+			return ""
+		}
+		return indent + line
+	}), newline)
 	switch {
 	case s.InLiteral(at) || s.continued(at):
 		e.refuse(at, "starts inside a string, comment or continued line")

@@ -73,9 +73,10 @@ func TestMarkFormatIsStable(t *testing.T) {
 @pytest.mark.skip(reason="Flaky: https://github.com/o/r/issues/7")
 def test_a(): pass
 `)
-	script := apply(t, NewSource("a.js", []byte("  it('a', f)\n")).Quarantine(note).Replace(Span{2, 4}, "it.skip"))
-	wantText(t, script,
-		"  // flaketender:v1 quarantine was=it now=it.skip https://github.com/o/r/issues/7\n  it.skip('a', f)\n")
+	const script = "  // flaketender:v1 quarantine was=it now=it.skip https://github.com/o/r/issues/7\n  it.skip('a', f)\n"
+	plain := lift(t, NewSource("a.js", []byte(script)), 0)
+	wantText(t, plain, "  it('a', f)\n")
+	wantText(t, apply(t, plain.Quarantine(note).Within(100).Replace(Span{2, 4}, "it.skip")), script)
 }
 
 func TestASharedImportGoesWithItsLastUser(t *testing.T) {

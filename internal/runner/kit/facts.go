@@ -24,9 +24,7 @@ type Facts struct {
 	StartedBy string
 
 	Programs []Program
-	// Steps is a regular expression for the commands that run its tests in CI, beyond those of Programs.
-	// Task is a word that runs them after any tool, as "test" does.
-	Steps, Task string
+	Options  Options
 	// Setup is what a workflow usually does before the tests can run.
 	Setup []Setup
 

@@ -56,6 +56,7 @@ func hashed(special func(*scanner, int) (literal, bool), forms ...form) language
 var (
 	double, single = quoted(`"`), quoted(`'`)
 	template       = form{open: `"`, close: `"`, hole: "${"}
+	singleTemplate = form{open: `'`, close: `'`, hole: "${"}
 )
 
 // languages is keyed by file extensions.
@@ -63,6 +64,9 @@ var languages = map[string]language{
 	".go":             slashed(false, nil, double, single, verbatim("`")),
 	".java":           slashed(false, nil, long(`"""`, ""), double, single),
 	".kt .kts .scala": slashed(true, nil, verbatim(`"""`), template, single, form{open: "`", close: "`", raw: true}),
+	".swift":          slashed(true, nil, long(`"""`, ""), double),
+	".dart":           slashed(true, nil, long(`"""`, "${"), long(`'''`, "${"), template, singleTemplate),
+	".jl":             hashed(nil, blockComment("#=", "=#", true), long(`"""`, ""), long(`"`, "")),
 	".groovy .gradle": slashed(false, nil, long(`"""`, "${"), long(`'''`, ""), template, single),
 	".cs .fs":         slashed(false, sharpLiteral, verbatim(`"""`), double, single),
 	".rs":             slashed(true, rustLiteral, long(`"`, "")),

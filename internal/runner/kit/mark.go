@@ -31,6 +31,10 @@ type markComment struct {
 	uses int
 	// created is true if the edit made the file.
 	created bool
+	// above and below count the blank lines that came with inserted code.
+	above, below int
+	// test is the checksum of a key that says which test the code is for.
+	test string
 }
 
 func (m markComment) remedy() flake.Remedy { return flake.Remedy(m.kind) }
@@ -46,10 +50,13 @@ func (m markComment) String() string {
 	add("name", m.name)
 	add("uses", strconv.Itoa(m.uses))
 	add("sum", m.sum)
-	if m.sum == "" {
+	if m.sum == "" && m.kind != importKind {
 		fields = append(fields, "was="+escape(m.was), "now="+escape(m.now))
 	}
 	add("skip", strconv.Itoa(m.skip))
+	add("above", strconv.Itoa(m.above))
+	add("below", strconv.Itoa(m.below))
+	add("for", m.test)
 	if m.created {
 		fields = append(fields, "created")
 	}
@@ -67,8 +74,10 @@ func parseMarkComment(comment string) (markComment, bool) {
 		return markComment{}, false
 	}
 	m := markComment{kind: fields[0]}
-	texts := map[string]*string{"seed": &m.seed, "name": &m.name, "sum": &m.sum, "was": &m.was, "now": &m.now}
-	numbers := map[string]*int{"uses": &m.uses, "skip": &m.skip}
+	texts := map[string]*string{
+		"seed": &m.seed, "name": &m.name, "sum": &m.sum, "was": &m.was, "now": &m.now, "for": &m.test,
+	}
+	numbers := map[string]*int{"uses": &m.uses, "skip": &m.skip, "above": &m.above, "below": &m.below}
 	for _, field := range fields[1:] {
 		field, err := url.QueryUnescape(field)
 		if err != nil {
@@ -85,8 +94,8 @@ func parseMarkComment(comment string) (markComment, bool) {
 			m.url = field
 		}
 	}
-	known := m.kind == importKind || m.remedy() == flake.Pin || m.remedy() == flake.Quarantine
-	return m, known && (m.sum != "" || m.now != "")
+	known := m.remedy() == flake.Pin || m.remedy() == flake.Quarantine
+	return m, m.kind == importKind || known && (m.sum != "" || m.now != "")
 }
 
 // escape is URL query encoding, kept to what could end a field, a JSON string or some language's comment.
@@ -107,6 +116,7 @@ func escape(value string) string {
 
 // checksum covers only the words of masked code, so it outlasts a formatter's
 // spaces, quotes and commas, and a reworded message.
-func checksum(code string) string {
-	return fmt.Sprintf("%06x", crc32.ChecksumIEEE(list.Filter([]byte(code), isWordByte))>>8)
-}
+func checksum(code string) string { return Digest(string(list.Filter([]byte(code), isWordByte))) }
+
+// Digest is six hexadecimal digits that stand for a text.
+func Digest(text string) string { return fmt.Sprintf("%06x", crc32.ChecksumIEEE([]byte(text))>>8) }

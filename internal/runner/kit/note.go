@@ -40,3 +40,15 @@ func (n Note) Text() string {
 
 // Quoted is Text in double quotes.
 func (n Note) Quoted() string { return `"` + n.Text() + `"` }
+
+// Within is Text in at most so many columns. The address goes first, since the mark has it, and then the reason's end.
+func (n Note) Within(columns int) string {
+	if Columns(n.Text()) > columns {
+		n.IssueURL = ""
+	}
+	text := []rune(n.Text())
+	if len(text) <= columns {
+		return string(text)
+	}
+	return strings.TrimRight(string(text[:max(columns, len("Flaky"))]), ": ")
+}

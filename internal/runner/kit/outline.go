@@ -173,18 +173,26 @@ func (o Outline[D]) Editable(p Project, t flake.Test) (D, error) {
 	return d, err
 }
 
-// Quarantine returns a Runner's Quarantine, which hands the test's declaration to edit if it is Editable.
-func (o Outline[D]) Quarantine(edit func(D, flake.Test, Note) ([]Change, error)) QuarantineFunc {
+// Quarantine returns a Runner's Quarantine. A declaration that is the test's alone goes to own. One that is Shared goes
+// to oneCase, whose skip must leave the other tests running; without that function it is refused.
+func (o Outline[D]) Quarantine(
+	own func(D, flake.Test, Note) ([]Change, error), oneCase func(Project, D, flake.Test, Note) ([]Change, error),
+) QuarantineFunc {
 	return func(p Project, t flake.Test, note Note) ([]Change, error) {
-		d, err := o.Editable(p, t)
-		if err != nil {
+		d, err := o.Only(p, t)
+		switch {
+		case err != nil:
 			return nil, err
+		case d.decl().Shared == "":
+			return own(d, t, note)
+		case oneCase == nil:
+			return nil, Unshared(d)
 		}
-		return edit(d, t, note)
+		return oneCase(p, d, t, note)
 	}
 }
 
-// Pin is Quarantine for a Runner's Pin.
+// Pin returns a Runner's Pin, which hands the test's declaration to edit if it is Editable.
 func (o Outline[D]) Pin(edit func(Project, D, flake.Test, flake.Seed, Note) ([]Change, error)) PinFunc {
 	return func(p Project, t flake.Test, seed flake.Seed, note Note) ([]Change, error) {
 		d, err := o.Editable(p, t)

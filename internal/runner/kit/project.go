@@ -31,10 +31,16 @@ type Settings struct {
 	// Dir is the working folder.
 	Dir string
 	// Command replaces the words that start the runner, such as "uv run pytest".
-	Command      []string
+	Command []string
+	// Args are more arguments for the runner, and Env NAME=value pairs for it.
+	Args, Env []string
+	// Suite holds the paths of the whole suite, from the repository's root.
+	Suite        []string
 	SeedVariable string
 	// PinPattern is a source line with {seed} in it, to put at the top of the test.
 	PinPattern string
+	// Report is a glob, from the repository root, of the JUnit files that a described runner writes.
+	Report string
 }
 
 // Settings returns the config for a file, which may be "".
@@ -43,6 +49,17 @@ func (p Project) Settings(file string) Settings {
 		return Settings{}
 	}
 	return p.For(file)
+}
+
+// WithArgs returns a project whose every run gets more arguments.
+func (p Project) WithArgs(args []string) Project {
+	own := p
+	p.For = func(file string) Settings {
+		settings := own.Settings(file)
+		settings.Args = JoinArgs(settings.Args, args)
+		return settings
+	}
+	return p
 }
 
 // PinLine returns the config's pin pattern for a test's file with the seed filled in, if there is one.

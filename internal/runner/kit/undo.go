@@ -1,6 +1,7 @@
 package kit
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -14,16 +15,30 @@ const maxInsertedStatements = 20
 // placed is a mark whose edit is still in the file.
 type placed struct {
 	markComment
-	// comment is the mark's line, or for an import the end of its line. code is what the edit wrote.
+	// comment is the mark's lines, or for an import the end of its line. code is what the edit wrote.
 	comment, code Span
 }
 
 // Marks returns our own skips and pins whose code starts within a span: a
 // test's definition with its decorators, or the Whole of a config file.
 func (s *Source) Marks(within Span) []Mark {
+	return s.MarksWhere(within, func(Span) bool { return true })
+}
+
+// MarksWhere is Marks in code that several tests share. applies says whether what an edit wrote is for this one.
+func (s *Source) MarksWhere(within Span, applies func(code Span) bool) []Mark {
+	return s.marks(within, func(p placed) bool { return applies(p.code) })
+}
+
+// MarksFor returns the marks in a span that were written For a key. With "", it is those written for none.
+func (s *Source) MarksFor(within Span, key string) []Mark {
+	return s.marks(within, func(p placed) bool { return p.test == Digest(key) || p.test+key == "" })
+}
+
+func (s *Source) marks(within Span, applies func(placed) bool) []Mark {
 	var marks []Mark
 	for _, p := range s.placed() {
-		if p.kind == importKind || p.code.To <= within.From || p.code.From >= within.To {
+		if p.kind == importKind || p.code.To <= within.From || p.code.From >= within.To || !applies(p) {
 			continue
 		}
 		marks = append(marks, Mark{
@@ -78,17 +93,19 @@ func (s *Source) placed() []placed {
 		return s.placedInJSON()
 	}
 	var all []placed
-	for _, l := range s.literals {
-		m, ok := parseMarkComment(l.inner.Of(s.Text))
+	for i, l := range s.literals {
+		text, end := s.unwrapped(i)
+		m, ok := parseMarkComment(text)
 		if !ok || !l.comment {
 			continue
 		}
 		start := s.LineStart(l.From)
-		p := placed{markComment: m, comment: Span{start, s.NextLine(l.To)}}
+		p := placed{markComment: m, comment: Span{start, s.NextLine(end)}}
 		switch {
 		case m.kind == importKind:
 			p.comment = Span{len(strings.TrimRight(s.Text[:l.From], " \t")), l.To}
 			p.code = Span{start, s.NextLine(l.To)}
+			p.name = cmp.Or(p.name, lastWord(s.Bare[start:l.From]))
 		case strings.TrimSpace(s.Text[start:l.From]) != "":
 			ok = false
 		case m.sum != "":
@@ -126,9 +143,12 @@ func (s *Source) balanced(span Span) bool {
 	return depth == 0
 }
 
-// replaced finds a mark's new text in the statement below it.
+// replaced finds a mark's new text in the statement below it, or at the start of a comment there.
 func (s *Source) replaced(below int, m markComment) (Span, bool) {
 	first := s.SkipSpace(below)
+	if at := below + len(s.Indent(below)); at < first && strings.HasPrefix(s.Text[at:], m.now) {
+		return Span{at, at + len(m.now)}, true
+	}
 	start := max(below, s.LineStart(first))
 	end := s.StatementEnd(first)
 	// A formatter breaks a chain of calls before each dot.
@@ -175,7 +195,7 @@ func (s *Source) undo(p placed) []Change {
 	}
 	splices := []Splice{{Span: p.comment}, {p.code, p.was}}
 	if p.sum != "" && p.comment.To == p.code.From {
-		splices = []Splice{{Span: s.withBreak(Span{p.comment.From, p.code.To})}}
+		splices = []Splice{{Span: s.withBreak(s.padded(p, Span{p.comment.From, p.code.To}))}}
 	}
 	undone := s.spliced(splices).withoutSpareImports()
 	if p.created && strings.TrimSpace(undone.Text) == "" {
@@ -194,11 +214,12 @@ func (s *Source) withoutSpareImports() *Source {
 			continue
 		}
 		line := p.code.Of(s.Code)
+		unchanged := checksum(line) == p.sum || p.sum == "" && !strings.ContainsAny(line, ",{")
 		needs := func(r placed) bool { return uses(r.code.Of(s.Code), p.name) > 0 }
 		switch {
 		case slices.ContainsFunc(remedies, needs):
-		case checksum(line) == p.sum && s.usesBeyondImports(p.name) <= p.uses:
-			return s.spliced([]Splice{{Span: s.withBreak(p.code)}}).withoutSpareImports()
+		case unchanged && s.usesBeyondImports(p.name) <= p.uses:
+			return s.spliced(s.cutImport(p, all)).withoutSpareImports()
 		case len(remedies) == 0:
 			return s.spliced([]Splice{{Span: p.comment}}).withoutSpareImports()
 		}

@@ -100,14 +100,15 @@ func TestEdits(t *testing.T) {
 	const skip = "$this->markTestSkipped('Flaky: https://example.org/1');"
 	seven := flake.Seed{Value: "7"}
 	runnertest.Edits(t, "phpunit", project, []runnertest.Edit{
-		{Name: "long signature", Test: "CartTest::testAdds", Want: "): void {\n        " + skip + "\n        $x"},
-		{Name: "one line", Test: "testAddsMore", Want: "{ " + skip + " $this->assertTrue"},
+		{Name: "long signature", Test: "CartTest::testAdds", Want: "): void {\n        " + skip + "\n\n        $x"},
+		{Name: "one line", Test: "testAddsMore", Want: "{\n        " + skip + "\n\n        $this->assertTrue(true);\n    }"},
 		{Name: "annotated, by its sentence", Test: "it is empty", Want: "    {\n        " + skip + "\n    }"},
+		{Name: "a data set with no name", Test: `CartTest::testAdds with data set ""`, Want: "dataName() === '') {"},
 		{
 			Name: "one data set", Test: `CartTest::testAdds with data set "it's"`,
-			Want: `if ($this->dataName() === 'it\'s') ` + skip,
+			Want: `if ($this->dataName() === 'it\'s') {` + "\n            " + skip,
 		},
-		{Name: "inherited", Test: "CartTest::testShared", Refused: "inherited"},
+		{Name: "inherited", Test: "CartTest::testShared", Want: `if (static::class === 'App\Tests\CartTest') {`},
 		{Name: "anonymous class", Test: "testInner", Refused: "no such test"},
 		{Name: "helper", Test: "helper", Refused: "no such test"},
 		{Name: "value seed", Test: "testAdds", Seed: seven, Want: "mt_srand(7);"},

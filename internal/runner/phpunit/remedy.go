@@ -16,21 +16,57 @@ var (
 	drawsValues = kit.Lazy(`(?:^|[^\w>:$])(?:mt_rand|rand|shuffle|array_rand|str_shuffle)\(`)
 )
 
-// dataName is the PHP value that TestCase::dataName returns for a data set.
-func dataName(params string) string {
-	if number, ok := strings.CutPrefix(params, "#"); ok {
-		return strconv.Itoa(kit.Number(number))
+// lineWidth is PSR-12's limit.
+const lineWidth = 120
+
+var needsEscape = kit.Lazy(`'|\\\\|\\'|\\$`)
+
+// quoted leaves a backslash single where PHP does, as in the name of a class.
+func quoted(text string) string {
+	if needsEscape().MatchString(text) {
+		text = strings.NewReplacer(`\`, `\\`, "'", `\'`).Replace(text)
 	}
-	name := strings.TrimSuffix(strings.TrimPrefix(params, `"`), `"`)
-	return "'" + strings.NewReplacer(`\`, `\\`, "'", `\'`).Replace(name) + "'"
+	return "'" + text + "'"
+}
+
+// dataName is the PHP value that TestCase::dataName returns for a data set, in pieces of some width.
+func dataName(params string, columns int) []string {
+	if number, ok := strings.CutPrefix(params, "#"); ok {
+		return []string{strconv.Itoa(kit.Number(number))}
+	}
+	return kit.QuotedPieces(strings.TrimSuffix(strings.TrimPrefix(params, `"`), `"`), columns, quoted)
 }
 
 func quarantine(m method, t flake.Test, note kit.Note) ([]kit.Change, error) {
-	line := "$this->markTestSkipped('" + note.Text() + "');"
-	if t.Params != "" {
-		line = "if ($this->dataName() === " + dataName(t.Params) + ") " + line
+	unit := m.IndentUnit()
+	room := func(text string) int { return lineWidth - kit.Columns(m.Indent(m.Body)+unit+text) }
+	skip := "$this->markTestSkipped('" + note.Within(room(unit+"$this->markTestSkipped('');")) + "');"
+	var terms []string
+	compare := func(left string, pieces func(columns int) []string) {
+		terms = append(terms, left+strings.Join(pieces(room(unit+"&& "+left)), "\n"+unit+unit+". "))
 	}
-	return m.Quarantine(note).Body(m.Body, line).Changes()
+	// Only a final class is sure to have no heir in some other file.
+	class := ""
+	if m.Shared != "" || !m.final {
+		class = className(m.Test)
+		compare("static::class === ", func(columns int) []string { return kit.QuotedPieces(class, columns, quoted) })
+	}
+	if t.Params != "" {
+		compare("$this->dataName() === ", func(columns int) []string { return dataName(t.Params, columns) })
+	}
+	lines := []string{skip}
+	if terms != nil {
+		head := "if (" + strings.Join(terms, " && ") + ") {"
+		if room(head) < 0 {
+			head = "if (\n" + unit + strings.Join(terms, "\n"+unit+"&& ") + "\n) {"
+		}
+		lines = append(strings.Split(head, "\n"), unit+skip, "}")
+	}
+	return m.Prepend(kit.Skipping(note, class+t.Params), m.Body, true, lines...)
+}
+
+func quarantineInherited(_ kit.Project, m method, t flake.Test, note kit.Note) ([]kit.Change, error) {
+	return quarantine(m, t, note)
 }
 
 func pin(p kit.Project, m method, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
@@ -52,12 +88,19 @@ func pin(p kit.Project, m method, t flake.Test, seed flake.Seed, note kit.Note) 
 }
 
 func marks(_ kit.Project, m method, t flake.Test) ([]kit.Mark, error) {
-	// The skip of another data set is not this test's.
-	found := slices.DeleteFunc(m.Marks(m.Block()), func(mark kit.Mark) bool {
-		line := m.LineText(mark.Line)
-		another := strings.Contains(line, "->dataName() === ") && !strings.Contains(line, "=== "+dataName(t.Params)+")")
+	// A guard with no key in its mark has its data set on its one line.
+	found := slices.DeleteFunc(m.MarksFor(m.Block(), ""), func(mark kit.Mark) bool {
+		line := strings.ReplaceAll(m.LineText(mark.Line), `\`, "")
+		own := "=== " + strings.ReplaceAll(dataName(t.Params, len(line))[0], `\`, "") + ")"
+		another := strings.Contains(line, "->dataName() === ") && !strings.Contains(line, own)
 		return t.Params != "" && mark.Remedy == flake.Quarantine && another
 	})
+	for _, key := range slices.Compact([]string{className(m.Test), className(m.Test) + t.Params, t.Params}) {
+		if key != "" {
+			found = append(found, m.MarksFor(m.Block(), key)...)
+		}
+	}
+	found = m.Refold(m.Body, found)
 	seededOnce := strings.Count(m.Code[m.Body:m.To], "srand(") == 1
 	for _, span := range m.statements() {
 		var undo []kit.Splice

@@ -13,16 +13,16 @@ func Runner() kit.Runner {
 	return kit.Runner{
 		Name: name, Facts: facts, ID: id, Parse: parse, FromCase: fromCase, Log: logFormat,
 		Detect: detect, Locate: outline.LocateAmong(testFiles), List: outline.ListFile, Seeding: seeding, Command: command,
-		Quarantine: outline.Quarantine(quarantine), Pin: outline.Pin(pin), Marks: outline.Marks(marks),
+		Quarantine: outline.Quarantine(quarantine, quarantineInherited), Pin: outline.Pin(pin), Marks: outline.Marks(marks),
 	}
 }
 
 var facts = kit.Declare(name, kit.Facts{
+	Options:   options,
 	Naming:    flake.Naming{Family: name, Titles: flake.Whole},
 	Isolation: kit.OneProcess,
 	Sources:   []string{".php"},
 	Programs:  []kit.Program{{Name: "phpunit", Selectors: []string{"--filter"}}},
-	Steps:     "pest",
 	Setup: []kit.Setup{{
 		Action: "shivammathur/setup-php@v2", Script: "if [ -f composer.json ]; then composer install; fi",
 	}},

@@ -13,7 +13,7 @@ import (
 
 var (
 	namespaceLine = kit.Lazy(`(?m)^(?:<\?php)?[ \t]*namespace\s+([\w\\]+)`)
-	classStart    = kit.Lazy(`(?:^|\s)(abstract\s+)?(class|trait)\s+(\w+)(?:\s+extends\s+[\w\\]*?(\w+))?` +
+	classStart    = kit.Lazy(`(?:^|\s)(abstract\s+|final\s+)?(class|trait)\s+(\w+)(?:\s+extends\s+[\w\\]*?(\w+))?` +
 		`(?:\s+implements\s[\w\\,\s]+)?\s*\{`)
 	methodStart   = kit.Lazy(`\bfunction\s+&?(\w+)\s*\(`)
 	testAttribute = kit.Lazy(`@test\b|#\[(?:[^\]]*[\s\\,])?Test\s*[\],(]`)
@@ -27,6 +27,7 @@ type class struct {
 	inherits []string
 	// abstract is true for one whose tests run only through others.
 	abstract bool
+	final    bool
 	at       int
 	methods  []method
 }
@@ -37,6 +38,8 @@ type method struct {
 	kit.Decl
 	name string
 	at   int
+	// final is true if the class that runs it can have no heir.
+	final bool
 }
 
 func classesIn(src *kit.Source) []class { return kit.Once(src, readClasses) }
@@ -49,7 +52,8 @@ func readClasses(src *kit.Source) (classes []class) {
 		if end < 0 {
 			continue
 		}
-		c := class{name: m.Text(3), abstract: m.Text(1) != "" || m.Text(2) == "trait", at: m.Group(2).From}
+		c := class{name: m.Text(3), final: strings.HasPrefix(m.Text(1), "final"), at: m.Group(2).From}
+		c.abstract = strings.HasPrefix(m.Text(1), "abstract") || m.Text(2) == "trait"
 		c.inherits = strings.Fields(m.Text(4))
 		for _, n := range namespaces {
 			if n.From < open {
@@ -85,7 +89,8 @@ func methodsIn(src *kit.Source, from, to int) []method {
 		head := from + strings.LastIndexByte(src.Code[from:at], ';') + 1
 		from = max(src.Close(open), open) + 1
 		if src.Code[open] == '{' && (strings.HasPrefix(name, "test") || testAttribute().MatchString(src.Text[head:at])) {
-			methods = append(methods, method{src, kit.Decl{Span: kit.Span{From: head, To: from}, Body: open}, name, at})
+			decl := kit.Decl{Span: kit.Span{From: head, To: from}, Body: open}
+			methods = append(methods, method{Source: src, Decl: decl, name: name, at: at})
 		}
 	}
 	return methods
@@ -150,7 +155,7 @@ var (
 
 // runs names a method as a test of a class in src. An inherited one is placed at the class.
 func (c class) runs(src *kit.Source, m method) method {
-	m.Test = named(c.namespace+`\`+c.name, m.name, nil)
+	m.Test, m.final = named(c.namespace+`\`+c.name, m.name, nil), c.final
 	if m.Test.Line = src.Line(m.at); m.Shared != "" {
 		m.Test.Line = src.Line(c.at)
 	}

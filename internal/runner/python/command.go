@@ -83,10 +83,14 @@ func noseCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 
 func unittestCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	t := spec.Test
-	c, verbose := launch(p, spec, t.File, "python3", "-m", "unittest"), "-v"
-	django := p.HasNear(t.File, "manage.py") && p.Has(path.Join(c.Dir, "manage.py"))
-	if django {
-		c, verbose = launch(p, spec, t.File, "python3", "manage.py", "test"), "--verbosity=2"
+	words := djangoWords(p, t.File)
+	if words == nil {
+		words = []string{"python3", "-m", "unittest"}
+	}
+	c, verbose := launch(p, spec, t.File, words...), "-v"
+	options, django := djangoOptions(p, c, spec)
+	if c.Add(options...); django {
+		verbose = "--verbosity=2"
 	}
 	selectCases(p, &c, spec, django || p.HasCommand(t.File))
 	if spec.Scratch != "" {

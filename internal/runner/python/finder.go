@@ -2,6 +2,7 @@ package python
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -10,7 +11,7 @@ import (
 )
 
 // maxHops is how many imports and base classes are followed to a definition.
-const maxHops = 12
+const maxHops = 40
 
 // expanding matches the decorators that make several tests of one, each with a longer name.
 var expanding = kit.Lazy(`(?i)parameteri[sz]e|@(?:\w+\.)*(?:parametrize|data|file_data|idata|dtypes|ops|` +
@@ -27,6 +28,11 @@ type site struct {
 type finder struct {
 	p    kit.Project
 	hops int
+	// generated has it look for the method of which a decorator makes the test.
+	generated bool
+	// classes counts those that it has been through. metTestCase is true if one derives from a library's TestCase.
+	classes     int
+	metTestCase bool
 }
 
 // find returns the code of the test that a module offers under those classes.
@@ -36,6 +42,9 @@ func (f *finder) find(m *module, classes []string, name string) (site, bool) {
 	}
 	if d := kit.Last(m.named(classes, name)); d != nil {
 		return site{module: m, def: d}, !d.isClass
+	}
+	if d := m.expandedTo(classes, name); d != nil && f.generated {
+		return site{module: m, def: d, Decl: kit.Decl{Shared: kit.Generated}}, true
 	}
 	if len(classes) == 0 {
 		return f.imported(m, name, func(other *module, as string) (site, bool) { return f.find(other, nil, as) })
@@ -47,22 +56,35 @@ func (f *finder) find(m *module, classes []string, name string) (site, bool) {
 			return f.find(other, append([]string{as}, classes[1:]...), name)
 		})
 	}
-	for _, base := range kit.Last(found).bases() {
+	f.classes++
+	return f.inherited(m, kit.Last(found), name)
+}
+
+func (f *finder) inherited(m *module, class *definition, name string) (site, bool) {
+	for _, base := range class.bases() {
+		before := f.classes
 		if s, ok := f.inBase(m, base, name); ok {
-			s.Shared = kit.Inherited
+			s.Shared = cmp.Or(s.Shared, kit.Inherited)
 			return s, true
 		}
+		f.metTestCase = f.metTestCase || f.classes == before && f.hops <= maxHops && strings.HasSuffix(base, "TestCase")
 	}
 	return site{}, false
 }
 
 // inBase is find for a base class as it is written, which may be "module.Class".
 func (f *finder) inBase(m *module, base, name string) (site, bool) {
-	owner, class, qualified := strings.Cut(base, ".")
-	if !qualified || len(m.named(nil, owner)) > 0 {
-		return f.find(m, strings.Split(base, "."), name)
+	parts := strings.Split(base, ".")
+	if len(parts) == 1 || len(m.named(nil, parts[0])) > 0 || isClassName(parts[0]) {
+		return f.find(m, parts, name)
 	}
-	return f.imported(m, owner, func(other *module, _ string) (site, bool) { return f.find(other, []string{class}, name) })
+	inModule := func(other *module, _ string) (site, bool) { return f.find(other, parts[len(parts)-1:], name) }
+	if len(parts) > 2 {
+		if file := moduleIn(f.p, m.Path, strings.Join(parts[:len(parts)-1], ".")); file != "" {
+			return inModule(outlineOf(f.p, file), "")
+		}
+	}
+	return f.imported(m, parts[0], inModule)
 }
 
 // imported tries each of the repository's modules that could have brought a name in. The last import wins.
@@ -92,7 +114,8 @@ func (f *finder) imported(m *module, name string, try func(other *module, as str
 // moduleFiles returns the files that a dotted module could be.
 func moduleFiles(p kit.Project, name string) []string {
 	suffix := "/" + moduleFile(strings.Trim(name, "."))
-	files, _ := p.Files(kit.Own(func(file string) bool { return strings.HasSuffix(file, suffix) || file == suffix[1:] }))
+	asPackage := strings.TrimSuffix(suffix, ".py") + "/__init__.py"
+	files, _ := p.Files(kit.Own(func(file string) bool { return kit.HasSuffix("/"+file, suffix, asPackage) }))
 	return files
 }
 
@@ -109,7 +132,28 @@ func moduleIn(p kit.Project, importer, name string) string {
 
 // file returns the repository's module that an import in another brings in, or brings a name from.
 func (b binding) file(p kit.Project, importer string) string {
-	return cmp.Or(moduleIn(p, importer, b.from+"."+b.name), moduleIn(p, importer, b.from))
+	below := strings.TrimLeft(b.from, ".")
+	dots := len(b.from) - len(below)
+	if dots == 0 {
+		return cmp.Or(moduleIn(p, importer, b.from+"."+b.name), moduleIn(p, importer, b.from))
+	}
+	from := path.Join(importer, strings.Repeat("../", dots), strings.ReplaceAll(below, ".", "/"))
+	whole := path.Join(from, b.name)
+	file, _ := kit.First([]string{
+		whole + ".py", path.Join(whole, "__init__.py"), path.Join(from, "__init__.py"), from + ".py",
+	}, p.Has)
+	return file
+}
+
+// expandedTo returns the method of a class whose decorator lengthens its name to this one, or nil.
+func (m *module) expandedTo(classes []string, name string) (best *definition) {
+	for _, d := range m.definitions {
+		fits := strings.HasPrefix(name, d.name+"_") && !d.isClass && slices.Equal(d.classes, classes)
+		if fits && m.renamed(d) && (best == nil || len(d.name) > len(best.name)) {
+			best = d
+		}
+	}
+	return best
 }
 
 // generator finds the def that a decorator or a template turned into this test,

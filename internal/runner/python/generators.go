@@ -95,22 +95,22 @@ func (s site) seedGenerators(p kit.Project, edit *kit.Edit, number string) ([]ki
 		if strings.Contains(g.module+g.seeds, ".random.seed") {
 			argument = new(big.Int).Mod(n, big.NewInt(numpySeeds)).String()
 		}
-		calls = append(calls, s.reach(edit, g.module)+g.seeds+"("+argument+")")
+		calls = append(calls, s.reach(p, edit, g.module)+g.seeds+"("+argument+")")
 	}
 	return s.begin(edit, slices.Compact(calls)...)
 }
 
 // reach is use for a module that may be inside another, or whose name the file has given to something else.
-func (s site) reach(edit *kit.Edit, name string) string {
+func (s site) reach(p kit.Project, edit *kit.Edit, name string) string {
 	top, inner, nested := strings.Cut(name, ".")
 	switch alias := s.alias(name, s.def.at); {
 	case alias != "":
 		return alias
 	case nested:
-		return s.reach(edit, top) + "." + inner
+		return s.reach(p, edit, top) + "." + inner
 	case slices.ContainsFunc(s.bindings(), func(b binding) bool { return b.as == name && b.from != "" }):
 		// After "from random import random", an import would take the name from its users.
 		return `__import__("` + name + `")`
 	}
-	return s.use(edit, name)
+	return s.use(p, edit, name, s.def.at)
 }

@@ -79,8 +79,14 @@ func search(p kit.Project, t flake.Test) ([]flake.Test, error) {
 // offered returns the tests of a module that t could mean. Imports count only in a module known to have run it.
 func offered(p kit.Project, src *kit.Source, t flake.Test) (found []site) {
 	m, ran := outline(src), isPlaced(t)
+	if s, ok := doctest(m, t); ok {
+		return []site{s}
+	}
 	try := func(classes []string) bool {
 		s, ok := (&finder{p: p}).find(m, classes, t.Name)
+		if !ok && len(t.Suite) > 0 {
+			s, ok = (&finder{p: p, generated: true}).find(m, classes, t.Name)
+		}
 		if ok {
 			found = append(found, s.declared(p, m, classes, t))
 		}

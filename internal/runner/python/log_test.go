@@ -213,6 +213,10 @@ AssertionError: 1 != 2
 common: INFO: Setting test np/mx/python random seeds, use MXNET_TEST_SEED=16 to reproduce.`
 
 var textLogs = []runnertest.Log{
+	{
+		Name: "Django, after a migration", Want: []string{"passed tests.test_u.U.test_ok"},
+		Text: "  Applying auth.0012_name...test_ok (tests.test_u.U.test_ok) ... ok\n\nRan 1 test in 0.1s\n\nOK\n OK",
+	},
 	{Name: "unittest, verbose", Text: `
 test_doc (tests.test_u.U.test_doc)
 Does a thing. ... FAIL

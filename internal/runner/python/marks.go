@@ -2,6 +2,7 @@ package python
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
@@ -23,9 +24,13 @@ var (
 )
 
 func marks(p kit.Project, s site, t flake.Test) ([]kit.Mark, error) {
-	found := slices.Concat(s.ourMarks(t), s.theirDecorators(), s.theirStatements(), s.enclosingSkips(), s.settings())
-	if t.Runner != pytestName {
-		return found, nil
+	found, err := s.fixtureMarks(p, t)
+	if s.Shared != isDoctest {
+		theirs := slices.Concat(s.theirDecorators(), s.theirStatements(), s.enclosingSkips())
+		found = slices.Concat(found, s.ourMarks(t), theirs, s.settings())
+	}
+	if t.Runner != pytestName || err != nil {
+		return found, err
 	}
 	if conftest, ok := p.Nearest(s.Path, "conftest.py"); ok {
 		src, err := p.Open(conftest)
@@ -38,13 +43,15 @@ func marks(p kit.Project, s site, t flake.Test) ([]kit.Mark, error) {
 	return append(found, inConfig...), err
 }
 
-// ourMarks leaves out the skips of a parametrised test's other cases.
+// ourMarks leaves out the skips of the other tests that share the code, and of other cases. Those of cases are no
+// longer written into the body, but users' files still hold them.
 func (s site) ourMarks(t flake.Test) []kit.Mark {
-	return slices.DeleteFunc(s.Marks(s.Span), func(m kit.Mark) bool {
+	caseLiteral := strconv.QuoteToASCII("::" + t.Name + bracketed(t.Params))
+	return slices.DeleteFunc(append(s.MarksFor(s.Span, ""), s.MarksFor(s.Span, s.guardKey(t))...), func(m kit.Mark) bool {
 		start := s.Offset(m.Line)
 		statement := strings.ReplaceAll(s.Text[start:s.StatementEnd(start)], "'", `"`)
 		return t.Params != "" && strings.Contains(statement, "PYTEST_CURRENT_TEST") &&
-			!strings.Contains(statement, strings.ReplaceAll(caseLiteral(t), "'", `"`))
+			!strings.Contains(statement, strings.ReplaceAll(caseLiteral, "'", `"`))
 	})
 }
 

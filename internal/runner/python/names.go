@@ -23,8 +23,8 @@ const (
 )
 
 var (
-	nodeID      = kit.Lazy(`^([^\s\[]*\.py)((?:::(?:` + dotted + `|\(\)))+)(?:\[(.*)\])?(?:@[\w.-]+)?$`)
-	classNodeID = kit.Lazy(`^((?:Test\w*::)+)(test\w*)(?:\[(.*)\])?$`)
+	nodeID      = kit.Lazy(`^([^\s\[]*\.py)((?:::(?:` + dotted + `|\(\)))+)(\[.*\])?(?:@[\w.-]+)?$`)
+	classNodeID = kit.Lazy(`^((?:Test\w*::)+)(test\w*)(\[.*\])?$`)
 	// caseName is how unittest prints a method; from 3.11 the method is repeated in the brackets.
 	caseName   = kit.Lazy(`^(` + word + `) \((` + word + `(?:\.` + word + `)+)\)`)
 	dottedName = kit.Lazy(`^(` + word + `(?:\.` + word + `)+)(\(.*\))?$`)
@@ -89,16 +89,29 @@ func splitTitles(titles []string, params string) flake.Test {
 	return flake.Test{Suite: append([]string(nil), titles[:last]...), Name: titles[last], Params: params}
 }
 
+// emptyCase is the Params of "test_a[]", which is one case and not all of them. pytest would escape this sign.
+const emptyCase = "∅"
+
 func bracketed(params string) string {
-	if params == "" {
+	switch params {
+	case "":
 		return ""
+	case emptyCase:
+		return "[]"
 	}
 	return "[" + params + "]"
 }
 
+func unbracketed(text string) string {
+	if end := strings.LastIndexByte(text, ']'); end > 0 {
+		return cmp.Or(text[1:end], emptyCase)
+	}
+	return ""
+}
+
 func parsePytest(name string) (flake.Test, bool) {
 	if m := classNodeID().FindStringSubmatch(name); m != nil {
-		t := splitTitles(strings.Split(m[1]+m[2], "::"), m[3])
+		t := splitTitles(strings.Split(m[1]+m[2], "::"), unbracketed(m[3]))
 		t.Runner = pytestName
 		return t, true
 	}
@@ -111,16 +124,16 @@ func parsePytest(name string) (flake.Test, bool) {
 	if len(parts) == 0 {
 		return flake.Test{}, false
 	}
-	t := splitTitles(parts, m[3])
+	t := splitTitles(parts, unbracketed(m[3]))
 	t.Runner, t.File = pytestName, kit.GuessPath(m[1])
 	return t, true
 }
 
 func pytestCase(c junit.Case) (flake.Test, bool) {
 	t := flake.Test{Runner: pytestName}
-	t.Name, t.Params, _ = strings.Cut(c.Name, "[")
-	t.Params = t.Params[:max(0, strings.LastIndexByte(t.Params, ']'))]
-	t.Name, _, _ = strings.Cut(t.Name, "@") // pytest-xdist appends a group.
+	name, params := cutBefore(c.Name, "[")
+	t.Params = unbracketed(params)
+	t.Name, _, _ = strings.Cut(name, "@") // pytest-xdist appends a group.
 	module, classes := splitClasses(strings.TrimSuffix(c.ClassName, ".()"))
 	t.File, t.Suite = moduleFile(module), classes
 	// The file attribute is where the function is defined: another file, if it is inherited.

@@ -55,7 +55,7 @@ func pinNumber(p kit.Project, s site, t flake.Test, seed flake.Seed, note kit.No
 	case seed.By == mxnetTestSeed:
 		return pinMXNet(p, s, edit, t, number)
 	case seed.By == byHypothesis || seed.By == "" && s.decorated(s.def, givenDecorator()):
-		return s.decorate(edit, "@"+s.use(edit, "hypothesis")+".seed("+number+")").Changes()
+		return s.decorate(edit, "@"+s.use(p, edit, "hypothesis", s.def.at)+".seed("+number+")").Changes()
 	case seed.Variable() != "":
 		if changes, done, err := pinVariable(p, s, seed, note); done {
 			return changes, err
@@ -76,7 +76,7 @@ func pinMXNet(p kit.Project, s site, edit *kit.Edit, t flake.Test, number string
 	case slices.ContainsFunc(s.bindings(), func(b binding) bool { return b.as == "with_seed" }):
 		return edit.Above(s.def.at, "@with_seed("+number+")").Changes()
 	case t.Runner == pytestName:
-		return s.decorate(edit, "@"+s.use(edit, "pytest")+".mark.seed("+number+")").Changes()
+		return s.decorate(edit, "@"+s.use(p, edit, "pytest", s.def.at)+".mark.seed("+number+")").Changes()
 	}
 	return s.seedGenerators(p, edit, number)
 }
@@ -99,7 +99,7 @@ func pinVariable(p kit.Project, s site, seed flake.Seed, note kit.Note) (changes
 		mock := s.alias("unittest.mock", s.def.at)
 		if mock == "" {
 			mock = "mock"
-			edit.Import(s.afterImports(), mock, "from unittest import mock")
+			s.addImport(p, edit, mock, "from unittest import mock")
 		}
 		patch := "@" + mock + `.patch.dict("os.environ", {` + strings.Replace(setting, ",", ":", 1) + "})"
 		changes, err = s.decorate(edit, patch).Changes()
@@ -110,10 +110,9 @@ func pinVariable(p kit.Project, s site, seed flake.Seed, note kit.Note) (changes
 	if err != nil {
 		return nil, true, err
 	}
-	top := site{module: outline(src)}
-	top.def = &definition{at: top.afterImports()}
-	edit := src.Pin(seed, note)
-	changes, err = edit.Insert(top.def.at, "", top.use(edit, "os")+".environ.setdefault("+setting+")").Changes()
+	top, edit := outline(src), src.Pin(seed, note)
+	at = top.afterImports()
+	changes, err = edit.Insert(at, "", top.use(p, edit, "os", at)+".environ.setdefault("+setting+")").Changes()
 	return changes, true, err
 }
 

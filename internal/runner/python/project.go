@@ -78,7 +78,11 @@ func launch(p kit.Project, spec kit.Spec, file string, words ...string) kit.Comm
 	if lock, ok := p.Nearest(file, "uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock"); ok {
 		words = append([]string{tools[path.Base(lock)], "run", strings.TrimSuffix(words[0], "3")}, words[1:]...)
 	}
-	return p.Launch(spec, projectDir(p, file), words...)
+	c := p.Launch(spec, projectDir(p, file), words...)
+	if launcherAt(c.Args, tox, nox) >= 0 && !slices.Contains(c.Args, "--") {
+		c.Add("--")
+	}
+	return c
 }
 
 // importRoot is the folder that holds a file's outermost package.

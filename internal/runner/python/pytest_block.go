@@ -12,7 +12,7 @@ import (
 const maxHeadlessLines = 200
 
 var (
-	blockTitle = kit.Lazy(`^[_―]+ (?:ERROR at \w+ of )?(` + dotted + `)(?:\[(.*)\])?( [(\[].*)? [_―]+$`)
+	blockTitle = kit.Lazy(`^[_―]+ (?:ERROR at \w+ of )?(` + dotted + `)(\[.*\])?( [(\[].*)? [_―]+$`)
 	otherTitle = kit.Lazy(`^_{2,} (\S.*?) _{2,}$|^_ (ERROR collecting .*) _$`)
 	// place ends each frame of the long style, and starts each of the short one.
 	place    = kit.Lazy(`^((?:[A-Za-z]:)?[^\s:]+\.py):\d+:(?: in (\S+)| \w+)?$`)
@@ -62,7 +62,7 @@ func (r *pytestReader) blockHeader(line string) bool {
 		}
 		return true
 	}
-	t := splitTitles(strings.Split(m[1], "."), m[2])
+	t := splitTitles(strings.Split(m[1], "."), unbracketed(m[2]))
 	surelyTest := isTestName(t.Name) && t.Name != "test" && t.Name != "tests"
 	switch {
 	case !listing && (r.section != "" || !surelyTest):

@@ -11,12 +11,16 @@ import (
 // family adds what follows from the language, whichever runner is in use.
 func family(r kit.Runner) kit.Runner {
 	r.Detect, r.Locate, r.List, r.Seeding = detector(r.Name), locate, tests.ListFile, seeding
-	r.Quarantine, r.Pin, r.Marks = tests.Quarantine(quarantine), pin, tests.Marks(marks)
+	r.Quarantine, r.Pin, r.Marks = quarantine, pin, tests.Marks(marks)
 	command := r.Command
 	r.Command = func(p kit.Project, spec kit.Spec) (kit.Command, error) {
 		spec.Test = qualified(spec.Test)
 		spec.Seed = attributed(p, spec.Test, spec.Seed)
-		return command(p, spec)
+		c, err := command(p, spec)
+		if err != nil {
+			return c, err
+		}
+		return throughLauncher(p, c, spec)
 	}
 	return r
 }
@@ -63,6 +67,7 @@ func declare(name string, f kit.Facts) kit.Facts {
 }
 
 var pytestFacts = declare(pytestName, kit.Facts{
+	Options: pytestOptions,
 	Naming:  flake.Naming{WritesSuite: true},
 	Sources: []string{".py"}, ExactIDs: true,
 	Typical: func(t flake.Test) bool { return strings.HasPrefix(t.Name, "test_") },
@@ -70,7 +75,6 @@ var pytestFacts = declare(pytestName, kit.Facts{
 		{Name: "pytest", Selectors: []string{"-k"}, AlsoCalled: "pytest-3"},
 		{Name: "py.test", Selectors: []string{"-k"}},
 	},
-	Steps: `tox|nox`,
 	Seeds: kit.Seeds{Plugin: &kit.Plugin{
 		By: "randomly", Sign: "pytest_randomly", Args: []string{"-VV"}, Env: []string{"PYTHONDONTWRITEBYTECODE=1"},
 	}},
@@ -89,13 +93,14 @@ var pytestFacts = declare(pytestName, kit.Facts{
 })
 
 var unittestFacts = declare(unittestName, kit.Facts{
+	Options:  unittestOptions,
 	Programs: []kit.Program{{Name: "unittest", Selectors: []string{"-k"}}},
 	Bazel:    kit.UnderBazel{Verbose: "-v"},
 	Thread:   kit.Thread{OutputSigns: []string{"unittest/case.py"}},
 })
 
 var noseFacts = declare(noseName, kit.Facts{
+	Options:  noseOptions,
 	Programs: []kit.Program{{Name: "nosetests", AlsoCalled: "nosetests3"}, {Name: "nose"}},
-	Steps:    `nose2`,
 	Thread:   kit.Thread{Words: []string{"nosetests"}, LanguageSigns: []string{"/nose/", "nosetests"}},
 })

@@ -66,25 +66,37 @@ func TestQuarantine(t *testing.T) {
 	const in = "tests/test_cart.py::"
 	runnertest.Edits(t, "pytest", file(cart), []runnertest.Edit{
 		{Name: "decorated function", Test: in + "test_total", Want: "pass\n\n" + skip + "\n@patch(\n"},
-		{Name: "import", Test: in + "test_total", Want: "import random\nimport pytest\n"},
+		{Name: "import", Test: in + "test_total", Want: "import random\n\nimport pytest\n"},
 		{Name: "method", Test: "TestA.test_total", Want: "class TestA:\n    " + skip + "\n    def test_total"},
+		{Name: "one case", Test: in + `test_case[a"b]`, Want: `    flaky_id = '.py::test_case[a"b]'`},
 		{
-			Name: "one case", Test: in + `test_case[a"b]`,
-			Want: "(n):\n" + `    if "::test_case[a\"b]" in os.environ.get("PYTEST_CURRENT_TEST", ""): pytest.skip(`,
+			Name: "a round of a repeated test", Test: in + "test_a[3-100]", Files: file("def test_a(): pass"),
+			Want: skip + "\ndef",
 		},
 		{
 			Name: "renamed import", Test: "test_a", Files: file("import pytest as pt\ndef test_a(): pass"),
 			Want: "as pt\n@pt.mark.skip(",
 		},
-		{Name: "first line", Test: "test_a", Files: file("def test_a(): pass"), Want: "import pytest\n" + skip + "\ndef"},
+		{Name: "first line", Test: "test_a", Files: file("def test_a(): pass"), Want: "pytest\n\n\n" + skip + "\ndef"},
 		{Name: "namesakes", Test: "test_total", Refused: "fits 2 tests"},
 		{Name: "inner function", Test: "test_inner", Refused: "no such test"},
-		{Name: "inherited", Test: "test_shared", Refused: "inherited"},
-		{Name: "generated", Test: in + "TestB::test_many_0", Refused: "generated"},
-		{Name: "defined twice", Test: "test_twice", Refused: "more than once"},
+		{Name: "inherited", Test: "test_shared", Want: `flaky_id = ".py::TestB::test_shared"`},
+		{Name: "a mixin", Test: in + "Base::test_shared", Refused: "name the class that runs it"},
+		{Name: "generated", Test: in + "TestB::test_many_0", Want: `flaky_id = ".py::TestB::test_many_0"`},
+		{Name: "defined twice", Test: "test_twice", Want: `flaky_id = ".py::test_twice"`},
 		{
 			Name: "with heirs", Test: "TestA.test_a",
-			Files: file("class TestA:\n  def test_a(s): pass\nclass TestB(TestA): pass"), Refused: "is inherited",
+			Files: file("class TestA:\n  def test_a(s): pass\nclass TestB(TestA): pass"), Want: "::TestA::test_a",
+		},
+		{
+			Name: "a TestCase needs no pytest", Test: in + "A::test_a", Want: "@unittest.skip(",
+			Files: with(file("import app.base\nclass A(app.base.Case):\n  def test_a(s): pass"),
+				"app/base.py", "from django import test\nclass Case(test.TestCase): pass"),
+		},
+		{
+			Name: "a TestCase in name only", Test: in + "TestA::test_a", Want: "@pytest.mark.skip(",
+			Files: with(file("from ..base import TestCase\nclass TestA(TestCase):\n  def test_a(s): pass"),
+				"base.py", "class TestCase: pass"),
 		},
 		{Name: "its file is gone", Test: "tests/test_old.py::test_case", Refused: "no such test"},
 	})
@@ -92,9 +104,25 @@ func TestQuarantine(t *testing.T) {
 	runnertest.Edits(t, "unittest", testCase, []runnertest.Edit{
 		{
 			Name: "unittest", Test: "test_cart.A.test_a",
-			Want: "import unittest\nclass A(TestCase):\n    @unittest.skip(\"Flaky",
+			Want: "import unittest\nfrom unittest import TestCase\nclass A(TestCase):\n    @unittest.skip(\"Flaky",
 		},
 	})
+}
+
+// Users' files hold the skip of one case as it was first written.
+func TestASkipInTheBodyIsLiftedForItsCaseAlone(t *testing.T) {
+	const head, tail = "import os, pytest\ndef test_n(n):\n", "    assert n\n"
+	const line = `if "::test_n[2]" in os.environ.get("PYTEST_CURRENT_TEST", ""): pytest.skip("Flaky")`
+	mark := "# flaketender:v1 quarantine sum=" + kit.Digest("ifinosenvirongetpytestskip")
+	source := head + "    " + mark + "\n    " + line + "\n"
+	p := runnertest.Project(kit.Settings{}, file(source+tail))
+	if changes, err := runner.Lift(p, runner.Parse("tests/test_cart.py::test_n[1]", ""), flake.Quarantine); err == nil {
+		t.Errorf("another case's skip was lifted: %s", changes)
+	}
+	changes, err := runner.Lift(p, runner.Parse("tests/test_cart.py::test_n[2]", ""), flake.Quarantine)
+	if err != nil || string(changes[0].Content) != head+tail {
+		t.Errorf("got %s, %v", changes, err)
+	}
 }
 
 func TestPin(t *testing.T) {
@@ -113,7 +141,7 @@ func TestPin(t *testing.T) {
 		},
 		{
 			Name: "Hypothesis", Test: "test_a", Seed: seed(""), Files: file("@given(x)\ndef test_a(x): pass\n"),
-			Want: "import hypothesis\n@hypothesis.seed(7)\n@given",
+			Want: "import hypothesis\n\n\n@hypothesis.seed(7)\n@given",
 		},
 		{
 			Name: "MXNet 1", Test: "test_a", Seed: seed(""), Files: file("@with_seed()\ndef test_a(): pass\n"),
@@ -170,7 +198,7 @@ func TestPin(t *testing.T) {
 			Name: "the code under test draws", Test: "test_a", Seed: seed(""),
 			Files: with(file("from dice import roll\ndef test_a():\n    roll()\n"), "src/dice.py",
 				"import numpy as np\ndef roll(): return np.random.rand()\n"),
-			Want: "import numpy\ndef test_a():\n    numpy.random.seed(7)\n",
+			Want: "import numpy\n\nfrom dice import roll\ndef test_a():\n    numpy.random.seed(7)\n",
 		},
 		{
 			Name: "the module's name is taken", Test: "test_a", Seed: seed(""),
@@ -230,7 +258,7 @@ func TestCommands(t *testing.T) {
 		{
 			Name: "configured", Test: "test_a", Files: file(plain), Spec: kit.Spec{Seed: flake.Seed{Value: "3"}},
 			Settings: kit.Settings{Command: []string{"tox", "--"}, SeedVariable: "MY_SEED"},
-			Want:     "MY_SEED=3 tox -- tests/test_cart.py::test_a",
+			Want:     "MY_SEED=3 TOX_OVERRIDE=testenv.pass_env+=MY_SEED tox -- tests/test_cart.py::test_a",
 		},
 	})
 	runnertest.Commands(t, "nose", []runnertest.Command{
@@ -257,6 +285,26 @@ func TestCommands(t *testing.T) {
 		{
 			Name: "Django", Test: "test_a", Files: with(file(class), "manage.py", ""),
 			Want: "python3 manage.py test tests.test_cart.A.test_a",
+		},
+		{
+			Name: "a Django app", Test: "test_a",
+			Files: with(file(class), "tox.ini", "commands = coverage run -m django test --settings=tests.settings"),
+			Want:  "python3 -m django test --settings=tests.settings tests.test_cart.A.test_a",
+		},
+		{
+			Name: "only its settings", Test: "test_a",
+			Files: with(file(class), "tests/settings.py", "A = 1\nINSTALLED_APPS = []"),
+			Want:  "python3 -m django test --settings=tests.settings tests.test_cart.A.test_a",
+		},
+		{
+			Name: "settings in its script", Test: "test_a",
+			Files: with(file(class), "runtests.py", `os.environ.setdefault("DJANGO_SETTINGS_MODULE", "demo.conf")`),
+			Want:  "python3 -m django test --settings=demo.conf tests.test_cart.A.test_a",
+		},
+		{
+			Name: "only its script", Test: "test_a",
+			Files: with(file(class), "runtests.py", "from django.test import utils\nrun(sys.argv)"),
+			Want:  "python3 runtests.py tests.test_cart.A.test_a",
 		},
 	})
 }

@@ -145,6 +145,11 @@ func (r *textReader) problem(text string) {
 
 // progress reads verbose output, where a test's own output may come between its name and outcome.
 func (r *textReader) progress(raw, line string) {
+	// Django leaves its last line about the database open until it exits.
+	before, after, ok := strings.Cut(line, "...test")
+	if ok && kit.HasPrefix(before, "Applying ", "Running ", "Creating ") {
+		line = "test" + after
+	}
 	name, rest, dots := strings.Cut(line+" ", " ... ")
 	rest = strings.TrimSpace(rest)
 	if t, ok := r.started(strings.TrimSpace(name), dots); ok {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -26,11 +27,11 @@ func minitestSeeding(p kit.Project, t flake.Test, by string) kit.Seeding {
 }
 
 // filter is a pattern for "Class#method" that matches these tests and no others.
-func filter(tests []flake.Test) string {
+func filter(p kit.Project, tests []flake.Test) string {
 	var names []string
 	for _, t := range tests {
 		name := regexp.QuoteMeta(t.Name)
-		if specNumber().MatchString(t.Name) && !t.Resolved {
+		if specNumber().MatchString(t.Name) && !needsNumber(p, t) {
 			name = `test_\d+_` + regexp.QuoteMeta(unnumbered(t.Name))
 		}
 		switch class := regexp.QuoteMeta(strings.Join(t.Suite, "::")); {
@@ -45,6 +46,15 @@ func filter(tests []flake.Test) string {
 	return "/" + strings.Join(names, "|") + "/"
 }
 
+// needsNumber reports whether a spec is to be picked by its counter, which may be stale or miscounted.
+func needsNumber(p kit.Project, t flake.Test) bool {
+	if !t.Resolved {
+		return false
+	}
+	m, err := minitests.Open(p, t)
+	return err == nil && (m.isCounted() || m.guardName(t) == t.Name)
+}
+
 // loadTests starts the command that loads a run's files.
 func loadTests(p kit.Project, spec kit.Spec) kit.Command {
 	t := spec.Test
@@ -54,25 +64,19 @@ func loadTests(p kit.Project, spec kit.Spec) kit.Command {
 	if len(files) > 1 || spec.Whole {
 		files = nil
 	}
-	folder, pattern := "test", "{*_test,test_*}.rb"
-	if isSpecFile(t.File) {
-		folder, pattern = "spec", "*_spec.rb"
-	}
-	if first, _, nested := strings.Cut(kit.Rel(dir, t.File), "/"); nested && first == "tests" {
-		folder = first
-	} else if !nested && t.Resolved {
-		folder = "."
-	}
-	switch {
-	case p.HasCommand(t.File), p.Has(path.Join(dir, "bin/rails")):
+	if p.HasCommand(t.File) || p.Has(path.Join(dir, "bin/rails")) {
 		c := p.Launch(spec, dir, "bin/rails", "test")
 		c.Add(files...)
 		return c
-	case len(files) == 1:
-		return launch(p, spec, "ruby", "-Ilib", "-I"+folder, files[0])
 	}
-	loadAll := `Dir["./` + path.Join(folder, "**", pattern) + `"].sort.each { |file| require file }`
-	return launch(p, spec, "ruby", "-Ilib", "-I"+folder, "-e", loadAll, "--")
+	all, c := suiteOf(p, dir, t), launch(p, spec, "ruby")
+	c.Add(list.Map(all.libs, func(lib string) string { return "-I" + lib })...)
+	if len(files) == 1 {
+		c.Add(files[0])
+	} else {
+		c.Add("-e", all.loader(), "--")
+	}
+	return c
 }
 
 func minitestCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
@@ -80,7 +84,7 @@ func minitestCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	if chosen := spec.InOrder(); len(chosen) > 0 && spec.Test.Name == "" {
 		return c, kit.Refusal("minitest selects a test by its name, not its line")
 	} else if len(chosen) > 0 {
-		c.Add("-n", filter(chosen))
+		c.Add("-n", filter(p, chosen))
 	}
 	c.Option("--seed", spec.OwnSeed())
 	if spec.Scratch != "" {
@@ -89,10 +93,6 @@ func minitestCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 		c.Env = append(c.Env, "PARALLEL_WORKERS=1")
 	}
 	return c, nil
-}
-
-func quarantineMethod(m method, _ flake.Test, note kit.Note) ([]kit.Change, error) {
-	return m.Quarantine(note).FirstStatement(m.Body, "skip "+note.Quoted()).Changes()
 }
 
 func pinMethod(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
@@ -110,16 +110,4 @@ func pinMethod(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]k
 		return nil, kit.Refusal(fmt.Sprintf("minitest's SEED variable takes only seeds from 0 to %d", maxMinitestSeed))
 	}
 	return pinVariable(p, t, "SEED", seed, note)
-}
-
-func methodMarks(p kit.Project, m method, t flake.Test) ([]kit.Mark, error) {
-	_, shared := minitests.Editable(p, t)
-	marks := m.bodyMarks(m.node)
-	for i := range marks {
-		if shared != nil && !marks[i].Ours {
-			marks[i].Undo = nil
-		}
-	}
-	setUp, err := setUpMarks(p, t)
-	return append(marks, setUp...), err
 }

@@ -8,9 +8,9 @@ import (
 )
 
 var (
-	declaration = kit.Lazy(`(?m)(?:^|[{;|]|\bdo )[ \t]*(?:(?:::)?RSpec\.)?(class|module|def|test|` +
+	declaration = kit.Lazy(`(?m)(?:^|[{;|]|\bdo )[ \t]*(?:(?:::)?RSpec\.)?(class|module|def|define_method|test|` +
 		`[xf]?(?:describe|context|feature|it|specify|example|scenario)|its|shared_examples(?:_for)?|shared_context|` +
-		`it_behaves_like|include_examples)[ \t({]`)
+		`it_[a-z_]+|include_examples)[ \t({]`)
 	constant    = kit.Lazy(`^(?:::)?([A-Z]\w*(?:::[A-Z]\w*)*)`)
 	methodName  = kit.Lazy(`^[\pL_][\pL\pN_]*[?!]?`)
 	endlessDef  = kit.Lazy(`^def\s+[\w.]+[?!]?(?:\([^()]*\)\s*|\s+)=[^=~(]`)
@@ -62,11 +62,20 @@ func readOutline(src *kit.Source) file {
 			}
 			around = block.Parent
 		}
+		if helper := n.parent; f.isInHelper(n) {
+			n.parent, n.looped = helper.parent, true
+		}
 		// A word such as "test" or "context" in a test's body is only a call.
 		if n.parent == nil || !n.parent.isExample() && n.parent.keyword != "def" {
 			f.nodes = append(f.nodes, n)
 		}
 	}
+}
+
+// isInHelper is true of a block in a method that is no test, which declares it as often as it is called.
+func (f file) isInHelper(n *node) bool {
+	inMethod := n.parent != nil && n.parent.keyword == "def"
+	return inMethod && n.body > 0 && n.keyword != "def" && !strings.HasPrefix(n.parent.args.Of(f.Code), "test")
 }
 
 func declare(src *kit.Source, keyword kit.Span) *node {

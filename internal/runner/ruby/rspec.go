@@ -95,26 +95,13 @@ func byDescription(p kit.Project, t flake.Test) bool {
 	return err == nil && e.many
 }
 
-func quarantineExample(e example, _ flake.Test, note kit.Note) ([]kit.Change, error) {
-	// Metadata skips the hooks too, which a call to skip does not.
-	at, text := e.args.To, ", skip: "+note.Quoted()
-	switch e.Code[at-1] {
-	case ',':
-		at--
-	case '}':
-		// Keys cannot follow a hash in braces.
-		return e.Quarantine(note).FirstStatement(e.Body, "skip "+note.Quoted()).Changes()
-	}
-	return e.Quarantine(note).Inline(at, text).Changes()
-}
-
 func pinExample(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]kit.Change, error) {
 	if line, ok := p.PinLine(t, seed); ok {
 		e, err := rspecs.Editable(p, t)
 		if err != nil {
 			return nil, err
 		}
-		return e.Pin(seed, note).FirstStatement(e.Body, line).Changes()
+		return e.Pin(seed, note).For(description(t)).FirstStatement(e.Body, line).Changes()
 	}
 	if s := rspecSeeding(p, t, seed.By); s.By != "" {
 		return pinVariable(p, t, s.By, seed, note)
@@ -132,7 +119,7 @@ func pinExample(p kit.Project, t flake.Test, seed flake.Seed, note kit.Note) ([]
 }
 
 func exampleMarks(p kit.Project, e example, t flake.Test) ([]kit.Mark, error) {
-	marks := e.bodyMarks(e.node)
+	marks := append(e.bodyMarks(e.node), e.hookMarks(t)...)
 	for _, n := range e.lineage() {
 		// What skips a group, or a loop of examples, holds other tests too and has no Undo.
 		own := func(undo kit.Splice) []kit.Splice {

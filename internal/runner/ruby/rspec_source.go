@@ -56,8 +56,13 @@ func (f file) examples() []example { return kit.Once(f.Source, readExamples) }
 
 // includesShared is true of a call that stands for examples defined elsewhere.
 func (n *node) includesShared() bool {
-	return n.keyword == "it_behaves_like" || n.keyword == "include_examples"
+	return strings.HasPrefix(n.keyword, "it_") || n.keyword == "include_examples"
 }
+
+const shouldBehaveLike = "it should behave like"
+
+// nestings gives the words with which a call that includes shared examples describes the group that it makes.
+var nestings = map[string]string{"it_behaves_like": "behaves like", "it_should_behave_like": shouldBehaveLike}
 
 // group returns the node whose children RSpec counts n among, or nil at the top.
 func (n *node) group() *node {
@@ -73,7 +78,7 @@ func positionsOf(nodes []*node) map[*node]string {
 	for _, n := range nodes {
 		group := n.group()
 		counts[group]++
-		uncounted[group] = uncounted[group] || n.looped || n.keyword == "include_examples"
+		uncounted[group] = uncounted[group] || n.looped || n.includesShared() && nestings[n.keyword] == ""
 		if !uncounted[group] && (group == nil || positions[group] != "") {
 			positions[n] = positions[group] + ":" + strconv.Itoa(counts[group])
 		}
@@ -124,19 +129,35 @@ func (f file) describe(n *node) example {
 		switch title, isConstant, end := f.title(a, a.args.From); {
 		case a.keyword == "module":
 			e.modules += title + "::"
+		case nestings[a.keyword] != "":
+			e.parts, e.many = append(e.parts, nestings[a.keyword]+" "+title), true
 		case !a.isGroup():
 			e.parts, e.many = append(e.parts, kit.Wild), true
 		default:
 			add(title, isConstant)
-			if second := f.SkipSpace(min(f.SkipSpace(end)+1, a.args.To)); second < a.args.To && f.Code[second] != ':' {
-				if title, isConstant, _ = f.title(a, second); title != "" {
-					add(title, isConstant)
-				}
+			if second, isConstant := f.secondTitle(a, end); second != "" {
+				add(second, isConstant)
 			}
 		}
 	}
-	e.parts = append(e.parts, f.ownTitle(n))
+	e.parts = slices.Concat(e.parts, f.nesting(n), []string{f.ownTitle(n)})
 	return e
+}
+
+// secondTitle reads what may follow a group's first description, which ends at an offset.
+func (f file) secondTitle(n *node, end int) (title string, isConstant bool) {
+	if at := f.SkipSpace(min(f.SkipSpace(end)+1, n.args.To)); at < n.args.To && f.Code[at] != ':' {
+		title, isConstant, _ = f.title(n, at)
+	}
+	return title, isConstant
+}
+
+// nesting describes the group that a call makes for shared examples, if it makes one.
+func (f file) nesting(n *node) []string {
+	if title, isConstant, _ := f.title(n, n.args.From); nestings[n.keyword] != "" && title != "" && !isConstant {
+		return []string{nestings[n.keyword] + " " + title}
+	}
+	return nil
 }
 
 // ownTitle is the last part of an example's description, or Wild if RSpec makes that up.
@@ -153,7 +174,20 @@ func (e example) isAt(t flake.Test) bool {
 	if t.Params != "" {
 		return t.Params == e.position
 	}
-	return t.Line > 0 && e.OnLine(e.Span, t.Line)
+	return t.Line > 0 && e.OnLine(e.marked(), t.Line)
+}
+
+// isMarkedAs knows an example with no description by our mark, however far its line has moved.
+func (e example) isMarkedAs(name string) bool {
+	return name != "" && !e.titled() && len(e.MarksFor(e.Span, name)) > 0
+}
+
+// marked spans an example along with any mark of ours above it, which has taken its line.
+func (e example) marked() kit.Span {
+	if !e.Ours(kit.Span{From: e.From, To: e.args.To}) {
+		return e.Span
+	}
+	return kit.Span{From: e.AboveComments(e.From), To: e.To}
 }
 
 // descriptionRules lists the ways in which a described test may mean an example, the surest first.
@@ -162,6 +196,7 @@ func descriptionRules(t flake.Test) []func(example) bool {
 	name := description(t)
 	return []func(example) bool{
 		func(e example) bool { return e.fixed() && e.fits(0, name) },
+		func(e example) bool { return e.isMarkedAs(name) },
 		func(e example) bool {
 			return e.titled() && e.fits(0, name) && strings.Trim(strings.Join(e.parts, ""), kit.Wild) != ""
 		},
@@ -170,6 +205,7 @@ func descriptionRules(t flake.Test) []func(example) bool {
 			return placed && e.fits(0, name) && (e.many || isDescribedByMatcher(name))
 		},
 		func(e example) bool { return !t.Resolved && e.titled() && e.endsIn(name) },
+		func(e example) bool { return t.File != "" && e.includesShared() && e.fits(0, name) },
 	}
 }
 
@@ -185,24 +221,37 @@ func (f file) matching(t flake.Test) []example {
 	if placed {
 		// A position inside a shared group is longer, and one in a loop cannot be counted.
 		within := func(e example) bool { return e.many && strings.HasPrefix(t.Params, e.under) }
-		rules = []func(example) bool{func(e example) bool { return e.isAt(t) }, within}
+		rules = []func(example) bool{
+			func(e example) bool { return e.isAt(t) }, func(e example) bool { return e.isMarkedAs(name) }, within,
+		}
 	} else if !slices.ContainsFunc(all, mayEnd) {
 		return nil
 	}
 	found := kit.Surest(all, rules...)
-	if len(found) > 1 && (!slices.ContainsFunc(found, example.titled) || placed && found[0].many) {
-		return found[:1] // Any of these shared groups may hold it, and it is run by name or position.
+	if t.Params != "" {
+		found = kit.Prefer(found, func(e example) bool { return e.isAt(t) })
 	}
-	return found
+	ownsIt := func(e example) bool { return e.titled() && (!e.many || !placed && !e.fits(0, name)) }
+	if len(found) < 2 || slices.ContainsFunc(found, ownsIt) {
+		return found
+	}
+	// Any of these loops and shared groups may hold it, and it is run and skipped by name or position.
+	found = kit.Prefer(found, func(e example) bool { return e.isAt(t) })
+	return kit.Prefer(found, func(e example) bool { return e.loopsOverWordOf(name) })[:1]
 }
+
+// loopsOverWordOf reports whether the last list of words above the example has one that is in a name.
+func (e example) loopsOverWordOf(name string) bool {
+	lists := wordList().FindAllStringSubmatch(e.Bare[:e.From], -1)
+	return len(lists) > 0 && kit.Contains(name, strings.Fields(kit.Last(lists)[1])...)
+}
+
+var wordList = kit.Lazy(`%[wi][\[(]([^\])]*)`)
 
 // called names an example, and says whether it can be changed without changing others.
 func (e example) called(t flake.Test) example {
-	switch e.Test = e.test(t); {
-	case e.many:
+	if e.Test = e.test(t); e.many {
 		e.Shared = kit.Generated
-	case !e.titled() || strings.HasPrefix(t.Name, byPlace):
-		e.Shared = "the example's description is made at run time, so it could not be found again once skipped"
 	}
 	return e
 }

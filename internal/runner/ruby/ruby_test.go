@@ -172,6 +172,17 @@ const why = `"Flaky: https://example.org/1"`
 
 func TestRSpecEdits(t *testing.T) {
 	seven := flake.Seed{Value: "7"}
+	keys := kit.MapTree{"spec/key_spec.rb": `shared_examples "a tool" do
+  it("works") {}
+end
+describe "Key" do
+  %w[RS PS].each { |kind| context("in #{kind}") { it("signs") {} } }
+  %w[ES].each { |kind| context("in #{kind}") { it("signs") {} } }
+  2.times { it("turns") {} }
+  it_behaves_like "a tool", 1
+  it_behaves_like "a tool", 2
+end
+`}
 	runnertest.Edits(t, "rspec", kit.MapTree{"spec/cart_spec.rb": spec}, []runnertest.Edit{
 		{Name: "over two lines", Test: "Cart#total adds", Want: ":slow, skip: " + why + " do"},
 		{Name: "by line", Test: "spec/cart_spec.rb:18", Want: "empty\" do\n        it \"adds\", skip: " + why + " do"},
@@ -181,9 +192,31 @@ func TestRSpecEdits(t *testing.T) {
 			Files: kit.MapTree{"spec/die_spec.rb": "module Game\n  RSpec.describe Die do\n    it(\"rolls\") {}\n  end\nend\n"},
 		},
 		{Name: "namesakes", Test: "adds", Refused: "fits 2 tests"},
-		{Name: "loop", Test: "Cart when empty takes 2", Refused: "generated"},
-		{Name: "shared", Test: "spec/cart_spec.rb # Cart when empty behaves like a list sorts", Refused: "shared"},
-		{Name: "no description", Test: "spec/cart_spec.rb:15", Refused: "run time"},
+		{Name: "loop", Test: "Cart when empty takes 2", Want: `name = "Cart when empty takes 2"`},
+		{Name: "shared", Test: "spec/cart_spec.rb # Cart when empty behaves like a list sorts", Want: "list sorts\"\n"},
+		{
+			Name: "in one of two loops", Test: "spec/key_spec.rb # Key in ES signs", Files: keys,
+			Want: `name = "Key in ES signs"`,
+		},
+		{Name: "a loop's namesake", Test: "spec/key_spec.rb[1:5] # Key turns", Files: keys, Want: `key_spec.rb[1:5]"`},
+		{
+			Name: "shared twice", Test: "spec/key_spec.rb[1:7:1] # Key behaves like a tool works", Files: keys,
+			Want: `key_spec.rb[1:7:1]"`,
+		},
+		{Name: "shared, less its groups", Test: "spec/key_spec.rb # tool works", Files: keys, Refused: "give all of it"},
+		{
+			Name: "a shared one-liner with no position", Refused: "give its position",
+			Test: "spec/cart_spec.rb # Cart when empty behaves like a list is expected to be empty",
+		},
+		{Name: "no description", Test: "spec/cart_spec.rb:15 # Cart#total is expected to be", Want: "it(nil, skip: "},
+		{
+			Name: "no room", Test: "adds more", Want: `xit "adds more" do`,
+			Files: kit.MapTree{".rubocop.yml": "Layout/LineLength:\n  Max: 30\n"},
+		},
+		{
+			Name: "enforced quotes", Test: "adds more", Want: "skip: 'Flaky",
+			Files: kit.MapTree{".rubocop.yml": "Style/StringLiterals:\n  Enabled: true\n  EnforcedStyle: single_quotes\n"},
+		},
 		{Name: "new .rspec", Test: "adds more", Seed: seven, Want: "--seed 7"},
 		{
 			Name: ".rspec", Test: "adds more", Seed: seven, Files: kit.MapTree{".rspec": "--order rand"},
@@ -205,13 +238,13 @@ func TestMinitestEdits(t *testing.T) {
 		"test/cart_test.rb": tests, "test/test_helper.rb": "# frozen_string_literal: true\nrequire 'x'\n",
 	}, []runnertest.Edit{
 		{Name: "def", Test: "CartTest#test_adds", Want: "def test_adds\n        skip " + why + "\n"},
-		{Name: "one line", Test: "test_adds_more", Want: "def test_adds_more; skip " + why + "; end"},
-		{Name: "one line with brackets", Test: "OtherTest#test_adds", Want: "def test_adds(); skip " + why + "; assert"},
+		{Name: "one line", Test: "test_adds_more", Want: `flaky = "Shop::CartTest#test_adds_more"`},
+		{Name: "one line with brackets", Test: "OtherTest#test_adds", Want: `flaky = "OtherTest#test_adds"`},
 		{Name: "Rails", Test: "Shop::CartTest#test_is_(really)_valid", Want: "valid\" do\n        skip " + why + "\n    end"},
-		{Name: "renumbered spec", Test: "A cart#test_0009_rolls", Want: "{ skip " + why + "; assert"},
+		{Name: "renumbered spec", Test: "A cart#test_0009_rolls", Want: `flaky = "A cart#rolls"`},
 		{Name: "by line", Test: "test/cart_test.rb:6", Want: "def test_adds\n        skip"},
 		{Name: "namesakes", Test: "test_adds", Refused: "fits 2 tests"},
-		{Name: "loop", Test: "CartTest#test_takes_a", Refused: "generated"},
+		{Name: "loop", Test: "CartTest#test_takes_a", Want: `flaky = "Shop::CartTest#test_takes_a"`},
 		{Name: "pin", Test: "rolls", Seed: flake.Seed{Value: "7"}, Want: "true\nENV[\"SEED\"] ||= \"7\"\nrequire"},
 		{Name: "seed too large", Test: "rolls", Seed: flake.Seed{Value: "65535"}, Refused: "0 to 65534"},
 	})
@@ -257,6 +290,11 @@ func TestCommands(t *testing.T) {
 			Want: "(cd gem && bundle exec rspec spec/cart_spec.rb:11)",
 		},
 		{
+			Name: "shared from another file", Test: "spec/a_spec.rb:9 # A it should behave like a lamp lights",
+			Files: kit.MapTree{"spec/a_spec.rb": "describe 'A' do\n  it_should_behave_like 'a lamp'\nend"},
+			Want:  `rspec spec/a_spec.rb --example-matches='\AA it should behave like a lamp lights\z'`,
+		},
+		{
 			Name: "one of a loop", Test: "Cart when empty takes 2", Files: specs,
 			Want: `(cd gem && bundle exec rspec spec/cart_spec.rb --example-matches='\ACart when empty takes 2\z')`,
 		},
@@ -268,6 +306,20 @@ func TestCommands(t *testing.T) {
 	rails := kit.MapTree{
 		"bin/rails": "", "test/models/user_test.rb": "class UserTest < T\n  test 'is valid (really)' do\n  end\nend",
 	}
+	lamp := kit.MapTree{"test/spec_lamp.rb": `describe "Lamp" do
+  %w[red green].each { |colour| it("shows #{colour}") {} }
+  it("dims") {}
+  describe "off" do
+    it("is dark") {}
+    it("cools") {}
+  end
+end`}
+	const rakefile = `Rake::TestTask.new(:bench) { |t| t.libs << "bench"; t.pattern = "bench/*.rb" }
+Rake::TestTask.new do |t|
+  t.libs += %w[test ext]
+  t.test_files = FileList["test/**/*_test.rb", 'test/spec_*.rb'].exclude("test/spec_slow.rb")
+end`
+	whole := kit.Spec{Scope: flake.Suite, Whole: true}
 	runnertest.Commands(t, "minitest", []runnertest.Command{
 		{
 			Name: "Rails", Log: railsLog, Files: rails,
@@ -276,6 +328,24 @@ func TestCommands(t *testing.T) {
 		{
 			Name: "suite", Test: "rolls", Files: kit.MapTree{"test/cart_test.rb": tests}, Spec: seeded,
 			Want: "ruby -Ilib -Itest test/cart_test.rb --seed=3",
+		},
+		{
+			Name: "a number that cannot be counted", Test: "Lamp#test_0003_dims", Files: lamp,
+			Want: `ruby -Ilib -Itest test/spec_lamp.rb -n '/(?:^|::)Lamp#test_\d+_dims$/'`,
+		},
+		{
+			Name: "a stale number", Test: "Lamp::off#test_0007_cools", Files: lamp,
+			Want: `ruby -Ilib -Itest test/spec_lamp.rb -n '/(?:^|::)Lamp::off#test_0002_cools$/'`,
+		},
+		{
+			Name: "no Rakefile", Test: "dims", Files: lamp, Spec: whole,
+			Want: `ruby -Ilib -Itest -e 'Dir["./test/**/spec_*.rb"].sort.each { |file| require file }' --`,
+		},
+		{
+			Name: "the Rakefile's task", Test: "dims", Spec: whole,
+			Files: kit.MapTree{"test/spec_lamp.rb": lamp["test/spec_lamp.rb"], "Rakefile": rakefile},
+			Want: `ruby -Ilib -Itest -Iext -e '(Dir["./test/**/*_test.rb", "./test/spec_*.rb"] - Dir["./test/spec_slow.rb"])` +
+				`.each { |file| require file }' --`,
 		},
 	})
 }

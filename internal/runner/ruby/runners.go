@@ -11,7 +11,7 @@ func RSpec() kit.Runner {
 		Name: rspecName, Facts: rspecFacts, ID: rspecID, Parse: parseRSpec, FromCase: rspecCase, Log: rspecLog,
 		Detect: detector(rspecName), Locate: rspecs.LocateAmong(specFiles), List: rspecs.ListFile,
 		Seeding: rspecSeeding, Command: rspecCommand,
-		Quarantine: rspecs.Quarantine(quarantineExample), Pin: pinExample, Marks: rspecs.Marks(exampleMarks),
+		Quarantine: quarantineExample, Pin: pinExample, Marks: rspecs.Marks(exampleMarks),
 	}
 }
 
@@ -21,7 +21,7 @@ func Minitest() kit.Runner {
 		Name: minitestName, Facts: minitestFacts, ID: minitestID, Parse: parseMinitest, FromCase: minitestCase,
 		Log: minitestLog, Detect: detector(minitestName), Locate: minitests.LocateAmong(minitestFiles),
 		List: minitests.ListFile, Seeding: minitestSeeding, Command: minitestCommand,
-		Quarantine: minitests.Quarantine(quarantineMethod), Pin: pinMethod, Marks: minitests.Marks(methodMarks),
+		Quarantine: quarantineMethod, Pin: pinMethod, Marks: minitests.Marks(methodMarks),
 	}
 }
 
@@ -31,6 +31,7 @@ var setup = []kit.Setup{{
 }}
 
 var rspecFacts = kit.Declare(rspecName, kit.Facts{
+	Options:   rspecOptions,
 	Naming:    flake.Naming{Family: rspecName, Titles: flake.Joined},
 	Isolation: kit.OneProcess,
 	Sources:   []string{"_spec.rb"},
@@ -44,7 +45,8 @@ var rspecFacts = kit.Declare(rspecName, kit.Facts{
 })
 
 var minitestFacts = kit.Declare(minitestName, kit.Facts{
-	Naming:    flake.Naming{Family: minitestName, Titles: flake.Joined},
+	Options:   minitestOptions,
+	Naming:    flake.Naming{Family: minitestName, Titles: flake.Joined, Unnumbered: unnumbered},
 	Isolation: kit.OneProcess,
 	Sources:   []string{".rb"},
 	Programs:  []kit.Program{{Name: "rails", Verbs: []string{"test"}, Selectors: []string{"-n", "--name"}}},

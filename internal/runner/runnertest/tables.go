@@ -4,6 +4,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -79,7 +80,7 @@ type Edit struct {
 
 const issue = "https://example.org/1"
 
-var markComment = kit.Lazy(`(?m)^[ \t]*(?:#|//|<%#) flaketender:v1 .*\n| +# flaketender:v1 .*`)
+var markComment = kit.Lazy(`(?m)^[ \t]*(?:#|//|<%#) flaketender:v1 (?:.*(?:[^%]>|> %>)\n)*.*\n| +# flaketender:v1 .*`)
 
 // Project joins files and settings into a project.
 func Project(settings kit.Settings, trees ...kit.MapTree) kit.Project {
@@ -177,6 +178,9 @@ func FuzzEdits(f *testing.F, r kit.Runner, path string, sources ...string) {
 		_, err := runner.Command(p, kit.Spec{Test: test, Scope: flake.Alone})
 		if err != nil && !errors.As(err, new(kit.Refusal)) {
 			t.Error(err)
+		}
+		if strings.HasSuffix(test.Name, ":"+strconv.Itoa(test.Line)) {
+			return // It is known only by its line, which checkUndo moves.
 		}
 		if changes, err := runner.Quarantine(p, test, runner.ModeSkip, kit.Note{IssueURL: issue}); err == nil {
 			checkUndo(t, p, test, flake.Quarantine, changes[0])

@@ -36,6 +36,8 @@ func goOn(c *kit.Command, spec kit.Spec) {
 func command(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	t := spec.Test
 	c := launch(p, spec)
+	own, forBinary := kit.CutAtDashes(p.Settings(t.File).Args)
+	c.Add(own...)
 	nextest := slices.Contains(c.Args, "nextest")
 	if spec.Scratch != "" && !nextest && !isDocTest(t.Name) {
 		c.Before = [][]string{append(slices.Clone(c.Args), "--no-run")}
@@ -53,13 +55,24 @@ func command(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	// On one thread the order holds, and a test is named before it can crash.
 	ordered, sweptAlone := seed != "" || len(spec.With) > 0, spec.Scratch != "" && spec.Scope != flake.Suite
 	if !nextest && (ordered || sweptAlone) {
-		flags = append(flags, "--test-threads=1")
+		flags, forBinary = append(flags, oneThread), withoutThreads(forBinary)
 	}
 	if flags != nil {
 		c.Add("--")
 		c.Add(flags...)
 	}
+	c.Args = kit.JoinArgs(c.Args, forBinary)
 	return c, nil
+}
+
+const oneThread = "--test-threads=1"
+
+// withoutThreads takes out an option that a test binary refuses to be given twice.
+func withoutThreads(args []string) []string {
+	if i := slices.Index(args, "--test-threads"); i >= 0 {
+		return slices.Concat(args[:i], args[min(i+2, len(args)):])
+	}
+	return list.Filter(args, func(arg string) bool { return !strings.HasPrefix(arg, "--test-threads=") })
 }
 
 // selection returns the test binary's arguments that pick the tests.

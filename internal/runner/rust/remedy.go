@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -15,11 +16,30 @@ var (
 )
 
 func quarantine(d definition, _ flake.Test, note kit.Note) ([]kit.Change, error) {
-	ignore := "#[ignore = " + note.Quoted() + "]"
-	if strings.TrimSpace(d.Code[d.LineStart(d.start):d.start]) != "" {
-		return d.Quarantine(note).Inline(d.start, ignore+" ").Changes()
+	edit := d.Quarantine(note)
+	for _, each := range append(d.twins, d) {
+		d.addAttribute(edit, each.start, ignore(d.Source, each.start, note))
 	}
-	return d.Quarantine(note).Above(d.start, ignore).Changes()
+	return edit.Changes()
+}
+
+// lineWidth is that of rustfmt, which leaves a longer attribute alone but can be set to report it.
+const lineWidth = 100
+
+func ignore(src *kit.Source, at int, note kit.Note) string {
+	return `#[ignore = "` + note.Within(lineWidth-kit.Columns(src.Indent(at)+`#[ignore = ""]`)) + `"]`
+}
+
+// attribute puts one before what starts at an offset.
+func (d definition) attribute(at int, note kit.Note, text string) ([]kit.Change, error) {
+	return d.addAttribute(d.Quarantine(note), at, text).Changes()
+}
+
+func (d definition) addAttribute(edit *kit.Edit, at int, text string) *kit.Edit {
+	if strings.TrimSpace(d.Code[d.LineStart(at):at]) != "" {
+		return edit.Inline(at, text+" ")
+	}
+	return edit.Above(at, text)
 }
 
 // pin cannot set a variable: tests share one process, so that would reach the others.
@@ -27,6 +47,9 @@ func pin(p kit.Project, d definition, t flake.Test, seed flake.Seed, note kit.No
 	if seed.By == shuffle {
 		return nil, kit.Refusal("cargo has no config for an order seed; " +
 			"use --shuffle-seed " + seed.Value + " where CI runs the tests")
+	}
+	if len(d.twins) > 0 {
+		return nil, kit.Refusal(kit.Repeated)
 	}
 	if line, ok := p.PinLine(t, seed); ok {
 		return d.Pin(seed, note).Body(d.Body, line).Changes()
@@ -55,8 +78,11 @@ func (d definition) seedExpression() (kit.Span, bool) {
 }
 
 func marks(_ kit.Project, d definition, _ flake.Test) ([]kit.Mark, error) {
-	found := d.Marks(d.Span)
-	for _, attribute := range d.attributes {
+	found := d.MarksWhere(d.Span, d.applies)
+	for _, twin := range d.twins {
+		found = append(found, d.Marks(twin.Span)...)
+	}
+	for _, attribute := range list.Filter(d.attributes, d.applies) {
 		switch m := ignoreAttribute().FindStringSubmatch(attribute.Of(d.Code)); {
 		case m == nil:
 		case m[1] == "":

@@ -14,17 +14,17 @@ func Cargo() kit.Runner {
 	return kit.Runner{
 		Name: cargoName, Facts: facts, ID: id, Parse: parse, FromCase: fromCase, Log: logFormat,
 		Detect: detect, Locate: locate, List: listTests, Seeding: seeding, Command: command,
-		Quarantine: outline.Quarantine(quarantine), Pin: outline.Pin(pin), Marks: outline.Marks(marks),
+		Quarantine: outline.Quarantine(quarantine, quarantineCase), Pin: outline.Pin(pin), Marks: outline.Marks(marks),
 	}
 }
 
 var facts = kit.Declare(cargoName, kit.Facts{
+	Options:   options,
 	Naming:    flake.Naming{Family: cargoName, Titles: flake.Whole},
 	Isolation: kit.PerUnit,
 	Runtime:   kit.Runtime{Threads: []string{"RUST_TEST_THREADS=%d", "TOKIO_WORKER_THREADS=%d", "RAYON_NUM_THREADS=%d"}},
 	Sources:   []string{".rs"},
 	Programs:  []kit.Program{{Name: "cargo", Verbs: []string{"test"}, BareNames: true}},
-	Task:      "nextest",
 	Setup:     []kit.Setup{{Script: "cargo test --no-run"}},
 	Seeds:     kit.Seeds{OnlyShuffles: true, PinsValues: true},
 	Bazel:     kit.UnderBazel{Select: bazelArguments},

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
 
@@ -65,6 +66,10 @@ type definition struct {
 	attributes []kit.Span
 	// start is where the function starts, after its attributes.
 	start int
+	// made is how a macro makes the test, if one does.
+	made made
+	// twins are the later functions of the same name, of which cfg builds one in its place.
+	twins []definition
 }
 
 var outline = kit.Outline[definition]{All: definitions, Meant: named}
@@ -80,12 +85,16 @@ func definitions(p kit.Project, src *kit.Source, _ flake.Test) (found []definiti
 		after := max(src.Close(m.To-1), m.To)
 		open := after + strings.IndexByte(src.Code[after:], '{')
 		d.From, d.Body, d.To = d.attributes[len(d.attributes)-1].From, open, src.Close(open)+1
-		if open < after || d.To == 0 {
+		// An empty function of ours only stands for a macro's test.
+		if open < after || d.To == 0 || d.To == open+len("{}") && src.Ours(d.Block()) {
 			continue
 		}
 		names := slices.Concat(of.modules, modulesAround(src, m.From), []string{m.Text(1)})
 		d.Test = newTest(of.binary, strings.Join(names, "::"))
 		d.Test.File, d.Test.Line, d.Test.Resolved = src.Path, src.Line(m.Group(1).From), true
+		if m, ok := macroAround(src, m.From); ok && !m.usedOnce(src) {
+			d.Shared = kit.Generated
+		}
 		found = append(found, d)
 	}
 	return found
@@ -115,10 +124,30 @@ func modulesAround(src *kit.Source, at int) (names []string) {
 	return names
 }
 
+func (d definition) isCalled(t flake.Test) bool {
+	return flake.Same(d.Test, flake.Test{Package: t.Package, Suite: t.Suite, Name: t.Name, Resolved: t.Resolved})
+}
+
 func named(p kit.Project, src *kit.Source, t flake.Test) []definition {
-	return slices.DeleteFunc(definitions(p, src, t), func(d definition) bool {
-		return !flake.Same(d.Test, flake.Test{Package: t.Package, Suite: t.Suite, Name: t.Name, Resolved: t.Resolved})
-	})
+	all := definitions(p, src, t)
+	for _, d := range all {
+		all = append(all, d.cases(t)...)
+	}
+	var found []definition
+	for _, d := range list.Filter(append(all, invoked(p, src, t)...), func(d definition) bool { return d.isCalled(t) }) {
+		if i := slices.IndexFunc(found, d.isTwin); i >= 0 {
+			found[i].twins = append(found[i].twins, d)
+		} else {
+			found = append(found, d)
+		}
+	}
+	return found
+}
+
+// isTwin leaves out functions in macros, whose modules may have names that the source does not show.
+func (d definition) isTwin(other definition) bool {
+	_, inMacro := macroAround(d.Source, d.From)
+	return !inMacro && d.Shared+other.Shared == "" && slices.Equal(d.Test.Suite, other.Test.Suite)
 }
 
 func isSource(file string) bool { return strings.HasSuffix(file, ".rs") }
@@ -129,7 +158,12 @@ func locate(p kit.Project, t flake.Test) ([]flake.Test, error) {
 	// A module's path is its file's, so the ranking takes it as a package.
 	modules := slices.DeleteFunc(slices.Clone(t.Suite), func(name string) bool { return name == "tests" })
 	near := strings.Join(append([]string{t.Package}, modules...), "::")
-	return outline.Locate(p, t, kit.Search{Among: sources, Needle: t.Name, Near: near})
+	found, err := outline.Locate(p, t, kit.Search{Among: sources, Needle: t.Name, Near: near})
+	if len(found) > 0 || err != nil || len(modules) == 0 {
+		return found, err
+	}
+	// The name of a case is not in the source, but that of its function is.
+	return outline.Locate(p, t, kit.Search{Among: sources, Needle: "fn " + kit.Last(modules), Near: near})
 }
 
 // listTests returns the tests of the same binary.

@@ -5,6 +5,8 @@
 # - Left out the secret API_KEY, since a failing test's output is quoted on its issue.
 # - Left out "actions/download-artifact@v5", which takes files from another job: build them here.
 # - Left out "pip install \"${{ steps.wheel.outputs.download-path }}\"", which reads steps.wheel.
+# - "Install" now always runs, since its condition reads what a sweep does not have.
+# - Left out the steps that check, test, or come after the tests: "mypy .", "coverage report".
 name: flaketender sweep
 run-name: flaketender sweep ${{ inputs.id }}
 
@@ -32,7 +34,7 @@ permissions:
 
 jobs:
   sweep:
-    runs-on: ${{ inputs.runs_on }}
+    runs-on: ${{ inputs.runs_on == 'ubuntu-latest' && 'ubuntu-22.04' || inputs.runs_on == 'macos-latest' && 'macos-14' || inputs.runs_on == 'windows-latest' && 'windows-2022' || inputs.runs_on }}
     timeout-minutes: ${{ fromJSON(inputs.plan).minutes || 60 }}
     strategy:
       matrix:
@@ -52,22 +54,20 @@ jobs:
     env:
       FORCE_COLOR: 1
     steps:
-      - uses: actions/setup-go@v6
+      - uses: actions/cache@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         with:
-          go-version: stable
-          cache: false
+          path: ${{ runner.temp }}/flaketender
+          key: "flaketender-${{ runner.os }}-${{ runner.arch }}-${{ vars.FLAKETENDER_SOURCE }}"
       - name: Install flaketender
         shell: bash
         env:
-          SOURCE: "github.com/flaketender/flaketender@latest"
+          SOURCE: "${{ vars.FLAKETENDER_SOURCE }}"
+          # Only a private copy needs this secret.
+          TOKEN: ${{ secrets.FLAKETENDER_SOURCE_TOKEN }}
         run: |
-          bin="$RUNNER_TEMP/flaketender"
-          mkdir -p "$bin" && cd "$bin"
-          export GOBIN="$bin" GOFLAGS='' GOOS='' GOARCH='' GOWORK=off CGO_ENABLED=0
-          go install "$SOURCE"
-          echo "$bin" >> "$GITHUB_PATH"
+          install.sh
 
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
         with:
           ref: ${{ inputs.ref }}
           # Looking on the commit that failed, and bisecting, need the history.
@@ -101,7 +101,7 @@ jobs:
           cd "$GITHUB_WORKSPACE"
           flaketender sweep --plan-file "$RUNNER_TEMP/flaketender-plan.json" --output "$RUNNER_TEMP/flaketender-sweep.json"
 
-      - uses: actions/upload-artifact@v6
+      - uses: actions/upload-artifact@b7c566a772e6b6bfb58ed0dc250532a479d7789f # v6.0.0
         if: always()
         with:
           name: flaketender-sweep

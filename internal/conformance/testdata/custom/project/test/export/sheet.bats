@@ -1,0 +1,3 @@
+@test "rolls (v1.2)" {
+  true
+}

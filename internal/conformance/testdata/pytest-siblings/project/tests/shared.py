@@ -1,0 +1,3 @@
+class Lights:
+    def test_lights(self):
+        assert self

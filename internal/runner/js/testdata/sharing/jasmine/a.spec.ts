@@ -1,0 +1,7 @@
+describe("cart", () => {
+    for (const kind of ["flaky", "flaky too", "sound"]) {
+        it(`holds ${kind}`, () => {
+            expect(kind).toBe("sound");
+        });
+    }
+});

@@ -1,0 +1,5 @@
+exports.behaves = (kind) => {
+  it('rings up', () => {
+    expect(kind).toBe('sound');
+  });
+};

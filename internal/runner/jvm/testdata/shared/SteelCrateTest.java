@@ -1,0 +1,3 @@
+package org.example.warehouse;
+
+class SteelCrateTest extends CrateTest<String> implements ShelfContract {}
