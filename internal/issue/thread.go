@@ -43,6 +43,9 @@ func (r Record) Wanted(requests Requests, duplicates []Record) bool {
 	return r.Thread.Report.Flaky || len(r.Filed) > 0 || len(duplicates) > 0 || borneOut
 }
 
+// Unsure reports whether the issue waits for a maintainer to say if it is about a flaky test.
+func (r Record) Unsure() bool { return r.Thread.Report.Unsure && r.Thread.Open && !r.Tracked() && !r.Gone }
+
 // Track begins to look after an issue. One from before the bot saw its repository is backlog.
 func (r *Record) Track(createdAt, repoSeenAt, now time.Time) {
 	r.TrackedAt = now

@@ -38,6 +38,8 @@ type Options struct {
 // Report is what a thread says.
 type Report struct {
 	Flaky bool `json:"flaky"`
+	// Unsure is true for a thread that may be a report, on too little evidence to call it Flaky.
+	Unsure bool `json:"unsure,omitempty"`
 	// Reason says why, in a sentence that quotes no more than a known phrase.
 	Reason string  `json:"reason"`
 	Tests  []Named `json:"tests"`
