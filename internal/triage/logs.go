@@ -113,3 +113,10 @@ func (p *post) readUnknownLog(s section, unnamed bool) {
 		p.unread = append(p.unread, run)
 	}
 }
+
+// hasLog reports whether a post holds a failure's output, or several lines of any.
+func (p *post) hasLog() bool {
+	const enough = 4
+	return len(p.failed)+len(p.unread) > 0 ||
+		slices.ContainsFunc(p.sections, func(s section) bool { return len(s.printed) >= enough })
+}

@@ -25,6 +25,7 @@ func Read(thread Thread, options Options) Report {
 }
 
 func (r *Report) addFacts(p *post) {
+	r.HasLog = r.HasLog || p.hasLog()
 	for _, link := range p.links {
 		if !slices.ContainsFunc(r.Links, link.same) {
 			r.Links = append(r.Links, link)

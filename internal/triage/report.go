@@ -43,6 +43,8 @@ type Report struct {
 	// Reason says why, in a sentence that quotes no more than a known phrase.
 	Reason string  `json:"reason"`
 	Tests  []Named `json:"tests"`
+	// HasLog is true when somebody pasted the output of a failure, whether or not a test could be read from it.
+	HasLog bool `json:"has_log,omitempty"`
 	// Unplaced holds the sightings of a thread that names no test.
 	Unplaced   []Sighting  `json:"unplaced,omitempty"`
 	Links      []Link      `json:"links,omitempty"`
