@@ -55,13 +55,13 @@ func (d Dispatcher) readRun(ctx context.Context, sw store.Sweep, run github.Run)
 				return err
 			}
 		}
-		why, err := d.whyNoReport(ctx, run, jobs)
+		why, err := WhyNoReport(ctx, d.GitHub, run, jobs)
 		if err != nil {
 			return err
 		}
 		return d.lose(ctx, sw, "its run ended as "+run.Conclusion+" and left no report"+why)
 	}
-	switch report, err := d.download(ctx, artifacts[n].ID); {
+	switch report, err := Download(ctx, d.GitHub, artifacts[n].ID); {
 	case input.Unusable(err):
 		return d.lose(ctx, sw, "its report could not be read: "+err.Error())
 	case err != nil:
@@ -73,8 +73,9 @@ func (d Dispatcher) readRun(ctx context.Context, sw store.Sweep, run github.Run)
 	}
 }
 
-func (d Dispatcher) download(ctx context.Context, artifact int64) (report sweep.Report, err error) {
-	err = input.Megabytes(intake.MaxSweepReport).Download(ctx, d.GitHub.Download, artifact, func(body io.Reader) error {
+// Download reads the report in an artifact.
+func Download(ctx context.Context, repo *github.Repo, artifact int64) (report sweep.Report, err error) {
+	err = input.Megabytes(intake.MaxSweepReport).Download(ctx, repo.Download, artifact, func(body io.Reader) error {
 		return input.EachFile(body, func(name string, file io.Reader) (err error) {
 			if name == "" || path.Base(name) == sweep.ReportFile {
 				report, err = intake.ReadSweepReport(file)

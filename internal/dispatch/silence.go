@@ -22,8 +22,8 @@ const (
 	quotedLines, quotedWidth = 3, 240
 )
 
-// whyNoReport finishes the sentence that says that a run left none.
-func (d Dispatcher) whyNoReport(ctx context.Context, run github.Run, jobs []github.Job) (why string, err error) {
+// WhyNoReport finishes the sentence that says that a run left none.
+func WhyNoReport(ctx context.Context, repo *github.Repo, run github.Run, jobs []github.Job) (why string, err error) {
 	failed, ok := kit.First(jobs, func(j github.Job) bool { return j.Conclusion != "success" })
 	switch {
 	case len(jobs) == 0 && run.Conclusion != github.Cancelled:
@@ -32,7 +32,7 @@ func (d Dispatcher) whyNoReport(ctx context.Context, run github.Run, jobs []gith
 	case !ok:
 		return "", nil
 	}
-	err = input.Megabytes(maxLogMegabytes).Download(ctx, d.GitHub.JobLog, failed.ID, func(log io.Reader) error {
+	err = input.Megabytes(maxLogMegabytes).Download(ctx, repo.JobLog, failed.ID, func(log io.Reader) error {
 		why = firstError(log)
 		return nil
 	})

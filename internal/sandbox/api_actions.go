@@ -130,6 +130,15 @@ func (c *call) download(content []byte, expired bool) reply {
 	return reply{status: http.StatusFound}
 }
 
+func (c *call) cancelRun() reply {
+	if c.run.conclusion != "" {
+		return refuse(http.StatusConflict, "Cannot cancel a workflow run that is completed.")
+	}
+	c.run.conclusion, c.run.updated = "cancelled", c.now()
+	c.run.announce("completed")
+	return reply{status: http.StatusAccepted, body: struct{}{}}
+}
+
 func (c *call) rerunFailedJobs() reply {
 	switch run := c.run; {
 	case run.conclusion == "":

@@ -24,6 +24,31 @@ func (c *call) getRef() reply {
 	return ok200(c.repo.wireRef(branch))
 }
 
+func (c *call) listRefs() reply {
+	branches := slices.DeleteFunc(slices.Sorted(maps.Keys(c.repo.branches)), func(branch string) bool {
+		return !strings.HasPrefix("heads/"+branch, c.PathValue("ref"))
+	})
+	return ok200(convert(branches, c.repo.wireRef))
+}
+
+// deleteRef also closes the branch's open pull requests.
+func (c *call) deleteRef() reply {
+	branch := strings.TrimPrefix(c.PathValue("ref"), "heads/")
+	switch {
+	case c.repo.branches[branch] == nil:
+		return invalid("Reference does not exist")
+	case branch == c.repo.DefaultBranch:
+		return invalid("Cannot delete the default branch")
+	}
+	delete(c.repo.branches, branch)
+	for _, p := range c.repo.pulls() {
+		if p.closed.IsZero() && p.headRepo == c.repo && p.branch == branch {
+			p.close(event{by: c.who.login})
+		}
+	}
+	return reply{status: http.StatusNoContent}
+}
+
 func (c *call) createRef() reply {
 	var request struct{ Ref, SHA string }
 	decoded := c.decode(&request)

@@ -97,6 +97,18 @@ func (c *call) timeline() reply {
 
 func (c *call) listLabels() reply { return list(c, c.repo.labels, c.repo.wireLabel) }
 
+func (c *call) deleteLabel() reply {
+	name := c.PathValue("name")
+	if !slices.ContainsFunc(c.repo.labels, named(name)) {
+		return notFound()
+	}
+	for _, i := range c.repo.issues {
+		i.unlabel(c.who.login, name)
+	}
+	c.repo.labels = slices.DeleteFunc(c.repo.labels, named(name))
+	return reply{status: http.StatusNoContent}
+}
+
 func (c *call) addLabels() reply {
 	var request struct{ Labels []string }
 	if !c.decode(&request.Labels) && !c.decode(&request) || !validLabels(request.Labels) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -72,6 +73,25 @@ func (c *call) updatePull() reply {
 		return refused
 	}
 	return c.getPull()
+}
+
+// mergePull models only a squash.
+func (c *call) mergePull() reply {
+	var request struct {
+		Method string `json:"merge_method"`
+	}
+	if !c.decode(&request) || request.Method != "squash" {
+		return refuse(http.StatusNotImplemented, "The sandbox merges only by squash")
+	}
+	sha, err := c.issue.pull.squash(c.who.login)
+	if err != nil {
+		return refuse(http.StatusMethodNotAllowed, "Pull Request is not mergeable")
+	}
+	return ok200(struct {
+		SHA     string `json:"sha"`
+		Merged  bool   `json:"merged"`
+		Message string `json:"message"`
+	}{sha, true, "Pull Request successfully merged"})
 }
 
 func (p *Pull) pullURL() string { return fmt.Sprintf("%s/pulls/%d", p.Repo.apiURL(), p.Number) }

@@ -79,6 +79,10 @@ func (p *Pull) Merge(by string) (string, error) {
 // Squash is Merge as one new commit, so that the branch's own never reach the base.
 func (p *Pull) Squash(by string) (string, error) {
 	defer p.s.lock()()
+	return p.squash(by)
+}
+
+func (p *Pull) squash(by string) (string, error) {
 	return p.land(by, fmt.Sprintf("%s (#%d)", p.title, p.Number), nil)
 }
 

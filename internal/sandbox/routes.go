@@ -40,6 +40,7 @@ func routes() []route {
 		{get, repoPath + "/collaborators/{username}/permission", "metadata", (*call).getPermission},
 
 		{get, repoPath + "/labels", "issues", (*call).listLabels},
+		{http.MethodDelete, repoPath + "/labels/{name}", "issues", (*call).deleteLabel},
 		{get, repoPath + "/issues", "issues", (*call).listIssues},
 		{post, repoPath + "/issues", "issues", (*call).createIssue},
 		{get, issue, "issues", (*call).getIssue},
@@ -56,6 +57,8 @@ func routes() []route {
 		{get, repoPath + "/contents/{path}", "contents", (*call).getContents},
 		{get, repoPath + "/compare/{basehead}", "contents", (*call).compare},
 		{get, repoPath + "/git/ref/{ref}", "contents", (*call).getRef},
+		{get, repoPath + "/git/matching-refs/{ref}", "contents", (*call).listRefs},
+		{http.MethodDelete, repoPath + "/git/refs/{ref}", "contents", (*call).deleteRef},
 		{post, repoPath + "/git/refs", "contents", (*call).createRef},
 		{patch, repoPath + "/git/refs/{ref}", "contents", (*call).updateRef},
 		{get, repoPath + "/git/commits/{commit_sha}", "contents", (*call).getCommit},
@@ -70,6 +73,7 @@ func routes() []route {
 		{get, repoPath + "/pulls/{pull_number}", "pull_requests", (*call).getPull},
 		{get, repoPath + "/pulls/{pull_number}/files", "pull_requests", (*call).listPullFiles},
 		{patch, repoPath + "/pulls/{pull_number}", "pull_requests", (*call).updatePull},
+		{http.MethodPut, repoPath + "/pulls/{pull_number}/merge", "contents", (*call).mergePull},
 
 		{post, repoPath + "/actions/workflows/{workflow_id}/dispatches", "actions", (*call).dispatch},
 		{get, repoPath + "/actions/workflows/{workflow_id}/runs", "actions", (*call).listRuns},
@@ -78,6 +82,7 @@ func routes() []route {
 		{get, run + "/attempts/{attempt_number}", "actions", (*call).getAttempt},
 		{get, run + "/attempts/{attempt_number}/jobs", "actions", (*call).listJobs},
 		{get, run + "/artifacts", "actions", (*call).listArtifacts},
+		{post, run + "/cancel", "actions", (*call).cancelRun},
 		{post, run + "/rerun-failed-jobs", "actions", (*call).rerunFailedJobs},
 		{get, repoPath + "/actions/jobs/{job_id}", "actions", (*call).getJob},
 		{get, repoPath + "/actions/jobs/{job_id}/logs", "actions", (*call).jobLog},
