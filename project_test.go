@@ -125,7 +125,8 @@ func TestOnePackageWritesToGitHub(t *testing.T) {
 		}
 		return err
 	})
-	if err != nil || !slices.Equal(writers, []string{"internal/effect"}) {
+	// A rehearsal writes with a person's token, and never as the App.
+	if err != nil || !slices.Equal(writers, []string{"internal/effect", "internal/rehearsal"}) {
 		t.Errorf("the writers are %v: %v", writers, err)
 	}
 }

@@ -56,6 +56,7 @@ func (a *app) subcommands() []*cobra.Command {
 
 		// Set up.
 		a.doctorCommand(),
+		a.rehearseCommand(),
 		a.initCommand(),
 		a.configCommand(),
 

@@ -18,7 +18,8 @@ import (
 const referenceIntro = `# Command line
 
 Every command exits with 0 on success, and with 2 on an error, whose cause and mend go to standard error. ` +
-	"`reproduce`, `verify`, `sweep` and `gate`" + ` exit with 1 when tests failed. With ` + "`--json`" +
+	"`reproduce`, `verify`, `sweep` and `gate`" + ` exit with 1 when tests failed, and ` + "`rehearse`" +
+	` when an assumption did not hold. With ` + "`--json`" +
 	`, standard output is one JSON value and nothing else.
 
 This page is the commands' own help. ` + "`go test ./internal/cli -run Reference -update`" + ` writes it again.

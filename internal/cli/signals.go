@@ -19,7 +19,7 @@ import (
 const stopTimeout = 2 * time.Second
 
 // slowToStop are the commands that take as long as they need, since they have work to hand in or files to remove.
-var slowToStop = []string{"serve", "demo", "reconcile", "reproduce", "verify", "sweep", "bisect", "db"}
+var slowToStop = []string{"serve", "demo", "reconcile", "reproduce", "verify", "sweep", "bisect", "db", "rehearse"}
 
 var errOutputClosed = errors.New("the output was closed")
 

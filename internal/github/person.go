@@ -22,17 +22,7 @@ func (r Writer) Push(ctx context.Context, branch, base, message string, changes 
 	if err != nil {
 		return "", err
 	}
-	commit, _, err := r.s.api.Git.CreateCommit(ctx, r.owner, r.name,
-		gh.Commit{Message: &message, Tree: &gh.Tree{SHA: &tree}, Parents: []*gh.Commit{{SHA: &base}}}, nil)
-	if err != nil {
-		return "", err
-	}
-	if ref := "refs/heads/" + branch; isNew {
-		_, _, err = r.s.api.Git.CreateRef(ctx, r.owner, r.name, gh.CreateRef{Ref: ref, SHA: commit.GetSHA()})
-	} else {
-		_, _, err = r.s.api.Git.UpdateRef(ctx, r.owner, r.name, ref, gh.UpdateRef{SHA: commit.GetSHA()})
-	}
-	return convertOne(commit, err, (*gh.Commit).GetSHA)
+	return r.commitTo(ctx, branch, base, tree, message, isNew, false)
 }
 
 // Squash merges a pull request as one commit, and returns it.

@@ -53,16 +53,21 @@ func (r Writer) PushBranch(ctx context.Context, branch, base, message string, ch
 		return present.SHA, nil
 	}
 	ctx = Urgent(ctx) // a wait from here on would waste the writes made so far
+	return r.commitTo(ctx, branch, base, tree, message, present.SHA == "", true)
+}
+
+// commitTo commits a tree on top of base, and makes or moves a branch.
+func (r Writer) commitTo(ctx context.Context, branch, base, tree, message string, isNew, force bool) (string, error) {
 	// GitHub signs a commit that names no author or committer.
 	commit, _, err := r.s.api.Git.CreateCommit(ctx, r.owner, r.name,
 		gh.Commit{Message: &message, Tree: &gh.Tree{SHA: &tree}, Parents: []*gh.Commit{{SHA: &base}}}, nil)
 	if err != nil {
 		return "", err
 	}
-	if ref := "refs/heads/" + branch; present.SHA == "" {
+	if ref := "refs/heads/" + branch; isNew {
 		_, _, err = r.s.api.Git.CreateRef(ctx, r.owner, r.name, gh.CreateRef{Ref: ref, SHA: commit.GetSHA()})
 	} else {
-		_, _, err = r.s.api.Git.UpdateRef(ctx, r.owner, r.name, ref, gh.UpdateRef{SHA: commit.GetSHA(), Force: new(true)})
+		_, _, err = r.s.api.Git.UpdateRef(ctx, r.owner, r.name, ref, gh.UpdateRef{SHA: commit.GetSHA(), Force: &force})
 	}
 	return convertOne(commit, err, (*gh.Commit).GetSHA)
 }

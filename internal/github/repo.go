@@ -20,7 +20,7 @@ type Repo struct {
 // Writer makes the calls that change a repository.
 type Writer struct{ *Repo }
 
-// Writer is for package effect alone, which knows when a write may be made.
+// Writer is for package effect, which knows when the App may write, and for a rehearsal's person.
 func (r *Repo) Writer() Writer { return Writer{r} }
 
 func newRepo(s *session, fullName string) *Repo {

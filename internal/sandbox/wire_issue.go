@@ -193,7 +193,7 @@ func (i *Issue) wireEvent(e event) json.RawMessage {
 	case "closed":
 		w.StateReason = e.detail
 	case "labeled", "unlabeled":
-		w.Label = new(i.Repo.wireLabel(i.Repo.label(e.detail)))
+		w.Label = new(i.Repo.wireLabel(&label{e.id, e.detail})) // It may have been deleted since.
 	case "assigned", "unassigned":
 		w.Assignee = i.s.wireUser(e.detail)
 	case "renamed":
