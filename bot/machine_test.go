@@ -182,6 +182,7 @@ func (j *scriptedJob) search(mended bool) {
 		if found.Runs += tried.Runs; tried.Failed > 0 {
 			found.Reproduced, found.Recipe, found.Scope, found.Count = true, r, tried.Scope, tried.Count
 			found.Seconds = float64(tried.Runs) * j.each()
+			found.Hint = r.Hint("")
 			found.Command = "flaketender sweep --test " + j.task.Test.ID + " --under " + string(r)
 			return
 		}

@@ -19,6 +19,7 @@ import (
 	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/recipe"
 	"github.com/flaketender/flaketender/internal/runner"
+	"github.com/flaketender/flaketender/internal/runner/kit"
 	"github.com/flaketender/flaketender/internal/spell"
 )
 
@@ -33,6 +34,7 @@ func (r *Repo) check() *fault {
 	return cmp.Or(
 		checkLabel("labels.flaky", r.Labels.Flaky), checkLabel("labels.test", r.Labels.Test),
 		r.checkTags(), r.checkWaivers(), r.checkSweep(), r.checkRecipes(), r.checkArtifacts(), r.checkPaths(),
+		r.PullRequests.check(),
 	)
 }
 
@@ -40,6 +42,37 @@ func checkLabel(key, name string) *fault {
 	if utf8.RuneCountInString(name) > maxLabelLength || strings.ContainsFunc(name, unicode.IsControl) {
 		return &fault{
 			key, "GitHub does not take this name", fmt.Sprintf("write one line of at most %d characters", maxLabelLength),
+		}
+	}
+	return nil
+}
+
+var (
+	signer   = kit.Lazy(`^[^<>\pC]{1,100} <[^<>\s\pC@]{1,100}@[^<>\s\pC@]{1,100}>$`)
+	reviewer = kit.Lazy(`^[A-Za-z0-9][\w-]*(?:/[\w.-]+)?$`)
+)
+
+func (p *PullRequests) check() *fault {
+	const maxPrefix = 50
+	p.TitlePrefix = strings.TrimSpace(p.TitlePrefix)
+	if utf8.RuneCountInString(p.TitlePrefix) > maxPrefix || strings.ContainsFunc(p.TitlePrefix, unicode.IsControl) {
+		return &fault{"pull_requests.title_prefix", "this cannot start a title",
+			fmt.Sprintf("write one line of at most %d characters", maxPrefix)}
+	}
+	if p.SignOff != "" && !signer().MatchString(p.SignOff) {
+		return &fault{"pull_requests.sign_off", fmt.Sprintf("%.60q is not a name and an address", p.SignOff),
+			`write one such as "CI Bot <ci@example.org>"`}
+	}
+	for i, label := range p.Labels {
+		if bad := checkLabel(fmt.Sprintf("pull_requests.labels[%d]", i), label); bad != nil {
+			return bad
+		}
+	}
+	p.Labels = list.NonEmpty(p.Labels)
+	for i, name := range p.Reviewers {
+		if p.Reviewers[i] = strings.TrimPrefix(name, "@"); !reviewer().MatchString(p.Reviewers[i]) {
+			return &fault{fmt.Sprintf("pull_requests.reviewers[%d]", i), fmt.Sprintf("%.60q is no person or team", name),
+				"write a login, or a team as org/team"}
 		}
 	}
 	return nil

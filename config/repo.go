@@ -30,6 +30,8 @@ type Repo struct {
 	Sweep Sweep `json:"sweep"`
 	// When the bot pins or quarantines, and how.
 	Remedies Remedies `json:"remedies"`
+	// How the bot's pull requests fit the repository's rules.
+	PullRequests PullRequests `json:"pull_requests"`
 	// How ordinary builds are read.
 	CI CI `json:"ci"`
 	// What tells machines apart.
@@ -132,6 +134,18 @@ type Remedies struct {
 	MaxOpen int `json:"max_open" range:"0,100"`
 	// The age at which a remedy gets its one reminder.
 	ReminderDays int `json:"reminder_days" range:"1,3650"`
+}
+
+// PullRequests says how the bot's pull requests fit the repository's rules.
+type PullRequests struct {
+	// What starts each title and commit subject, such as test(flaky):. After a colon the title is in lower case.
+	TitlePrefix string `json:"title_prefix"`
+	// The name and address for a Signed-off-by line in each commit, as git writes them.
+	SignOff string `json:"sign_off"`
+	// The labels to add.
+	Labels []string `json:"labels"`
+	// The people to ask for a review, and teams as org/team.
+	Reviewers []string `json:"reviewers"`
 }
 
 // CI says how ordinary builds are read.

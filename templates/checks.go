@@ -37,8 +37,8 @@ func failedTest(t issue.FailedTest) string {
 	case t.Issue == 0:
 		return name + " is not known to be flaky."
 	case t.Attempts > 0:
-		return fmt.Sprintf("%s is flaky (#%d), but it has failed here %d times in a row%s.", name, t.Issue, t.Attempts,
-			when(t.Runs > 0, ", against "+rate(t.Failures, t.Runs)+" on the default branch"))
+		return fmt.Sprintf("%s is flaky (#%d), but it has failed here %d times in a row.%s", name, t.Issue, t.Attempts,
+			when(t.Runs > 0, " On the default branch it failed "+rate(t.Failures, t.Runs)+"."))
 	case t.Familiar:
 		return fmt.Sprintf("%s failed as it does in #%d.", name, t.Issue)
 	case t.Unclear:

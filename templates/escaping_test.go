@@ -85,7 +85,7 @@ func everyText(s string) (bodies, titles []string) {
 	pr := RemedyPR{Issue: ownNumber, Remedy: flake.Pin, AskedBy: s, Why: s}
 	pr.Tests = []RemedyTest{{TestStatus: test, Seed: s, SeedPasses: 1, SeedRuns: s}}
 	bodies, titles = []string{
-		comment, StatusReply(view), ReproReply(view.Tests), SetupReply(s, WorkflowOptions{Source: release.Source(s)}),
+		comment, StatusReply(view), ReproReply(view.Tests, false), SetupReply(s, WorkflowOptions{Source: release.Source(s)}),
 		Closing(view), ClosingOnCommand(view, s, s), StaleWarning(view),
 		Reopening(view, action), RemedyFailed(test, action), Reminder(test, action),
 		KnownFlakes(issue.Check{Failed: []issue.FailedTest{{ID: s, Issue: ownNumber, Message: s}, {ID: s}}}),

@@ -35,7 +35,8 @@ func FiledIssue(flakes []issue.Flake, owners []string) NewIssue {
 		}
 	}
 	return NewIssue{flakyTitle(flakes...), paragraphs(
-		"CI saw a failure and a pass on the same commit.",
+		either(len(flakes) > 1, "These tests are flaky: each", "This test is flaky: it")+
+			" both failed and passed in CI on the same commit.",
 		"- "+strings.Join(lines, "\n- "),
 		when(len(mentions) > 0, "Code owners: "+strings.Join(mentions, " ")),
 	)}

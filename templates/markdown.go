@@ -19,6 +19,7 @@ const (
 	// maxTitle is under GitHub's 256.
 	maxTitle = 200
 	maxSpan  = 300
+	maxCell  = 80
 	maxURL   = 500
 	// maxCommand is long enough for any real command; a longer one is left out, as a cut one would not run.
 	maxCommand = 2000
@@ -152,6 +153,14 @@ func details(summary, body string) string {
 	return "<details><summary>" + summary + "</summary>\n\n" + body + "\n\n</details>"
 }
 
+// row is a line of a table, in which even a code span ends at a bar.
+func row(cells ...string) string {
+	return "| " + strings.Join(list.Map(cells, strings.NewReplacer("|", `\|`).Replace), " | ") + " |"
+}
+
+// captioned puts a line before a block, if there is one.
+func captioned(caption, block string) string { return when(block != "", paragraphs(caption, block)) }
+
 // series writes "a, b and c".
 func series(items []string) string {
 	if len(items) < 2 {
@@ -187,4 +196,8 @@ func when(condition bool, text string) string {
 		return text
 	}
 	return ""
+}
+
+func either(condition bool, yes, no string) string {
+	return when(condition, yes) + when(!condition, no)
 }

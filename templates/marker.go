@@ -2,7 +2,13 @@
 // requests, the sweep workflow and the web pages. Untrusted text is escaped here.
 package templates
 
-import "strings"
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/flaketender/flaketender/internal/list"
+)
 
 // The marker is stored in users' threads, so later releases must still read it.
 const (
@@ -27,4 +33,21 @@ func MarkerKey(body string) string {
 	}
 	key, _, ok := strings.Cut(rest, markerEnd)
 	return when(ok, key)
+}
+
+// ContrastKey is the key of the one comment on a pull request with its runs before and after.
+const ContrastKey = "contrast"
+
+// WithPart returns that comment with one issue's part added or replaced. The others' stay as far as they fit.
+// No untrusted text starts a line there, so none can start a part.
+func WithPart(body string, issue int, text string) string {
+	const start = "\n<!-- for "
+	own := strconv.Itoa(issue) + markerEnd
+	parts := list.Map(strings.Split(body, start)[1:], strings.TrimSpace)
+	n := slices.IndexFunc(parts, func(part string) bool { return strings.HasPrefix(part, own) })
+	if n < 0 {
+		n, parts = len(parts), append(parts, "")
+	}
+	parts[n] = own + "\n" + text
+	return Marked(ContrastKey, fitting(list.Map(parts, func(part string) string { return start[1:] + part })))
 }

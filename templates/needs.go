@@ -11,20 +11,22 @@ import (
 	"github.com/flaketender/flaketender/internal/policy"
 )
 
-// needWords is how each condition for closing is put: in the comment after "To close:", and on the page.
+// needWords is how each condition for closing is put: in the comment's list, and on the page.
 var needWords = map[policy.NeedKind]struct {
 	phrase func(writer, policy.Evidence, policy.Need) string
 	label  string
 }{
 	policy.NeedWitness: {func(_ writer, _ policy.Evidence, n policy.Need) string {
-		return "runs that could have failed" + onPlatform(n.Platform)
-	}, "Runs that could have failed"},
+		return "a way to make it fail" + onPlatform(n.Platform) + ", or enough failures in CI to measure a rate"
+	}, "A way to make it fail, or a measured failure rate"},
 	policy.NeedContrast: {func(w writer, e policy.Evidence, n policy.Need) string {
-		soFar := when(n.Have > 0, " (so far "+w.running(fmt.Sprintf("%d of %d", n.Have, n.Goal))+")")
-		return "a fix that holds in a contrast with the old code" + when(len(e.Streaks) > 1, onPlatform(n.Platform)) + soFar
-	}, "Failures of the old code, beside none of the new"},
+		soFar := when(n.Have > 0, " (so far "+w.running(fmt.Sprintf("%d of %d failures", n.Have, n.Goal))+")")
+		return "repeated runs in which it fails before the fix and never after" +
+			when(len(e.Streaks) > 1, onPlatform(n.Platform)) + soFar
+	}, "Failures before the fix, beside none after it"},
 	policy.NeedPasses: {func(w writer, _ policy.Evidence, n policy.Need) string {
-		return w.running(strconv.Itoa(n.Goal)) + " passes in a row" + inJob(n.Job, n.Platform) + w.soFar(n)
+		return w.running(strconv.Itoa(n.Goal)) + " passes in a row" + inJob(n.Job, n.Platform) + w.soFar(n) +
+			", which it would hardly manage at the rate at which it failed"
 	}, "Passes in a row"},
 	policy.NeedDays: {func(w writer, _ policy.Evidence, n policy.Need) string {
 		return "passes on " + w.running(plural(n.Goal, "day")) + w.soFar(n)
@@ -36,14 +38,14 @@ var needWords = map[policy.NeedKind]struct {
 		return "a passing replay of " + w.running(plural(n.Goal-n.Have, "failing seed"))
 	}, "Failing seeds that pass on replay"},
 	policy.NeedQuiet: {func(w writer, _ policy.Evidence, n policy.Need) string {
-		return when(!w.Preview, "no failure before "+w.runningDate(n.Until))
+		return when(!w.Preview, "no failure until "+date(n.Until))
 	}, "A quiet spell with no failure"},
 	policy.NeedRunning:  {saying("a build that runs the test again"), "Builds that still run the test"},
-	policy.NeedHead:     {saying("a run on the present head"), "A run on the present head"},
+	policy.NeedHead:     {saying("a run on the latest commit"), "A run on the latest commit"},
 	policy.NeedNewFix:   {saying("a new fix"), "A fix since it was kept open"},
 	policy.NeedNoRetry:  {saying("the retry taken out"), "No added retry"},
 	policy.NeedNoPull:   {saying("no linked pull request still open"), "No open linked pull request"},
-	policy.NeedNoRemedy: {saying("the stopgap lifted"), "No pin or quarantine"},
+	policy.NeedNoRemedy: {saying("no pinned seed or quarantine"), "No pinned seed or quarantine"},
 	policy.NeedNoHold:   {saying("the end of the hold"), "No hold"},
 }
 

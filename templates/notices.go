@@ -1,7 +1,6 @@
 package templates
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -22,9 +21,9 @@ func endingHeadline(view issue.Status) string {
 	case policy.NoLongerFailing:
 		return "No longer failing, as runs show" + when(!hasFix(view.Fix), "; no fix is known")
 	case policy.NotReproduced:
-		return "Closed as not reproduced, and not verified"
+		return "Closed because it could not be reproduced: no fix is verified"
 	case policy.Stale:
-		return "Closed as stale, and not verified"
+		return "Closed as stale: no fix is verified"
 	case policy.Gone:
 		return "Closed because the test is gone: it was not fixed"
 	case policy.Accepted:
@@ -37,7 +36,7 @@ func endingHeadline(view issue.Status) string {
 	default:
 		unverified := func(t issue.TestStatus) bool { return !t.Evidence.Ending.Verified() }
 		if slices.ContainsFunc(view.Tests, func(t issue.TestStatus) bool { return t.Evidence.Refutation != nil }) {
-			return "Closed, but a contrast shows that the change is no fix"
+			return "Closed, but the test still fails after the fix"
 		}
 		if len(view.Tests) > 0 && !slices.ContainsFunc(view.Tests, unverified) {
 			return "Closed, and runs show that it no longer fails"
@@ -110,12 +109,19 @@ func ClosingOnCommand(view issue.Status, login, as string) string {
 
 // StaleWarning is the one warning before an unverified close.
 func StaleWarning(view issue.Status) string {
-	as := when(view.StaleEnding == policy.NotReproduced, "not reproduced")
-	headline := "**This issue will close as " + cmp.Or(as, "stale") + " on " + date(view.StaleAt) + ", unverified.**"
+	as := either(view.StaleEnding == policy.NotReproduced, "not reproduced", "stale")
+	headline := "**This issue will close as " + as + " on " + date(view.StaleAt) + ", with no verified fix.**"
 	return paragraphs(
 		sentences(headline, silence(view), perTestSentence(view, record)),
+		writer{Status: view}.perTest(unnamedPasses)(),
 		"If it still fails, say so here. `/flaky hold 90` keeps the issue open for 90 days.",
 	)
+}
+
+// unnamedPasses is for a test whose green builds could not be counted.
+func unnamedPasses(test issue.TestStatus) string {
+	step := writer{}.uncounted(test)
+	return when(step != "" && test.Evidence.Needed > 0, "For its passes to count, "+step)
 }
 
 // Reopening says why an issue is open again.
@@ -129,7 +135,7 @@ func Reopening(view issue.Status, action policy.Action) string {
 			writer{}.contrasts(test.Evidence)
 	}
 	despiteFix := test.Evidence.FailedAfterFix && test.Fix.Commit != "" && action.URL != ""
-	after := when(despiteFix, ", on a commit that holds "+fixName(test.Fix))
+	after := when(despiteFix, ", on a commit that includes "+fixName(test.Fix))
 	failed := link("failed again", action.URL) + " on " + date(test.Evidence.LastFailure)
 	return "**Reopened.** " + code(test.Test.ID) + " " + failed + after + "."
 }
@@ -137,7 +143,7 @@ func Reopening(view issue.Status, action policy.Action) string {
 // RemedyFailed says that a merged remedy did not stop the failures.
 func RemedyFailed(test issue.TestStatus, action policy.Action) string {
 	return fmt.Sprintf("**The %s did not help.** %s %s after it was merged.",
-		action.Remedy, code(test.Test.ID), link("failed again", action.URL))
+		mark(action.Remedy), code(test.Test.ID), link("failed again", action.URL))
 }
 
 // Reminder is the one reminder about an old pin or quarantine.
@@ -149,9 +155,9 @@ func Reminder(test issue.TestStatus, action policy.Action) string {
 		}
 	}
 	advice := "Fix the test, or accept it with `/flaky close wontfix`."
-	if hasFix(test.Fix) && !test.Fix.Reverted && !test.Evidence.FailedAfterFix {
+	if fixStands(test) {
 		advice = "A fix has merged since."
 	}
-	return fmt.Sprintf("**A reminder:** the %s of %s has been in place since %s. %s `/flaky un%[1]s` lifts it.",
-		action.Remedy, code(test.Test.ID), date(since), advice)
+	return fmt.Sprintf("**A reminder:** the %s of %s has been in place since %s. %s `/flaky un%s` takes it out.",
+		mark(action.Remedy), code(test.Test.ID), date(since), advice, action.Remedy)
 }

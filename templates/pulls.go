@@ -2,9 +2,11 @@ package templates
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/flaketender/flaketender/config"
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/issue"
 	"github.com/flaketender/flaketender/internal/list"
@@ -16,9 +18,10 @@ type RemedyPR struct {
 	Issue      int
 	Remedy     flake.Remedy
 	Lift, Gate bool
-	// Unproved marks a lift whose fix only builds can prove. Swept is true if the repository has sweeps.
-	Unproved, Swept bool
-	Tests           []RemedyTest
+	// Unproved marks a lift whose fix only builds can prove.
+	Unproved bool
+	Tests    []RemedyTest
+	Config   config.Repo
 	// AskedBy is who gave the command, with their Why; both are empty if the bot acts alone.
 	AskedBy, Why string
 	// Reason is the bot's own.
@@ -45,82 +48,124 @@ func (pr RemedyPR) Title() string {
 	if len(pr.Tests) == 1 {
 		name = defuse(clip(pr.Tests[0].Test.Name, maxName))
 	}
+	var title string
 	switch {
-	case pr.Lift:
-		return fmt.Sprintf("Lift the %s of %s", pr.Remedy, name)
 	case pr.Remedy == flake.Pin:
-		return "Pin a good seed for " + name
+		title = either(pr.Lift, "Unpin the seed of ", "Pin a good seed for ") + name
+	case pr.Lift:
+		title = "Take " + name + " out of quarantine"
 	default:
-		return "Quarantine " + name
+		title = "Quarantine " + name
 	}
+	prefix := pr.Config.PullRequests.TitlePrefix
+	if strings.HasSuffix(prefix, ":") {
+		// Checks of conventional commits refuse a capital there.
+		title = strings.ToLower(title[:1]) + title[1:]
+	}
+	return sentences(prefix, title)
 }
 
 // CommitMessage is the message of a pull request's one commit.
 func (pr RemedyPR) CommitMessage() string {
-	return fmt.Sprintf("%s\n\nRefs #%d\n", pr.Title(), pr.Issue)
+	signer := pr.Config.PullRequests.SignOff
+	return paragraphs(pr.Title(), fmt.Sprintf("Refs #%d", pr.Issue), when(signer != "", "Signed-off-by: "+signer)) + "\n"
 }
 
-// Body describes it to its reviewer.
+// Body gives its reviewer all that they need to decide.
 func (pr RemedyPR) Body() string {
 	why := when(!pr.Lift || pr.Unproved, pr.Reason)
 	if pr.AskedBy != "" {
-		why = "Asked for by " + code(pr.AskedBy) + when(pr.Why != "", ": "+code(defuse(pr.Why))) + "."
+		why = code(pr.AskedBy) + " asked for it" + when(pr.Why != "", ": "+code(defuse(pr.Why))) + "."
 	}
 	return paragraphs(
-		sentences(fmt.Sprintf("Refs #%d.", pr.Issue), why),
-		"- "+strings.Join(some(pr.Tests, maxTests, func(t RemedyTest) string { return remedyLine(pr, t) }), "\n- "),
-		consequence(pr),
+		sentences(fmt.Sprintf("Refs #%d.", pr.Issue), pr.purpose(), why),
+		fitting(some(pr.Tests, maxTests, pr.describe)),
+		when(!pr.Lift, "**After a merge:** "+pr.afterwards()),
+		"**To decline,** close this pull request. "+pr.declined(),
+		"<sub>The bot deletes this branch after a merge or a close. Restore it to reopen.</sub>",
 	)
 }
 
-func remedyLine(pr RemedyPR, t RemedyTest) string {
-	name, e := code(defuse(t.Test.ID)), t.Evidence
-	failed := when(e.Failures > 0, " It has failed "+rate(e.Failures, e.Runs)+".") + failingBuilds(t)
+func (pr RemedyPR) purpose() string {
+	tests := either(len(pr.Tests) > 1, plural(len(pr.Tests), "flaky test"), "a flaky test")
+	const noFix = " **This is not a fix: the bug remains.**"
 	switch {
-	case pr.Lift && e.State == policy.Lifting:
-		return name + " " + proved(e) + "."
+	case pr.Lift && pr.Remedy == flake.Quarantine:
+		return "This takes " + tests + " out of quarantine, so that a failure fails the build again."
 	case pr.Lift:
-		return name + " is not proved to be fixed. If it fails again, the issue says so."
+		return "This unpins the random seed of " + tests + "."
 	case pr.Remedy == flake.Pin:
-		proof := "No run has tried that seed yet, so let this pull request's checks finish."
-		if t.SeedPasses > 0 {
-			proof = "That seed " + link("passed "+everyTime(t.SeedPasses), t.SeedRuns) + "."
-		}
-		bad := when(t.Finding.BadRuns > 0, "Seed "+code(t.Finding.BadSeed.Value)+" failed "+everyTime(t.Finding.BadRuns)+".")
-		wide := when(t.SuiteWide,
-			"The pin is in the runner's config, so it affects every test, and adding tests can change the order.")
-		return sentences(name+" gets seed "+code(t.Seed)+"."+failed, proof, bad, wide)
+		return "This pins the random seed of " + tests + ", to keep CI green." + noFix
 	case pr.Gate:
-		return name + " keeps running, " +
-			"and a build that runs its tests through `flaketender gate -- COMMAND` ignores its failures." + failed
-	default:
-		return name + " is skipped." + failed
+		return "This quarantines " + tests + ": builds that run their tests through `flaketender gate -- COMMAND` " +
+			"still run them all, but stay green on these failures." + noFix
 	}
+	return "This quarantines (skips) " + tests + ", to keep CI green." + noFix
 }
 
-// failingBuilds lets a reviewer see the failures for themselves.
-func failingBuilds(t RemedyTest) string {
+// describe lists a test's failure, the builds that show it, and the proof.
+func (pr RemedyPR) describe(t RemedyTest) string {
+	failure, e := mainFailure(t.TestStatus), t.Evidence
+	builds := t.Builds
+	if len(builds) == 0 {
+		for _, f := range t.Failures {
+			builds = slices.Concat(builds, f.RunLinks, f.Links)
+		}
+	}
 	var links []string
-	for n, url := range list.First(t.Builds, maxListed) {
+	for n, url := range list.First(builds, maxListed) {
 		links = append(links, link(strconv.Itoa(n+1), url))
 	}
-	var message string
-	if len(t.Failures) > 0 && len(links) > 0 {
-		message = code(defuse(t.Failures[0].Message))
-	}
-	return when(len(links) > 0, " See builds "+series(links)+when(message != "", ": "+message)+".")
+	return paragraphs(code(defuse(t.Test.ID)), join("\n",
+		when(failure.Message != "", "- **Failure"+onPlatforms(failure)+":** "+code(defuse(failure.Message))),
+		when(len(links) > 0, "- **Failed builds:** "+series(links)),
+		when(e.Failures > 0, "- **How often:** "+sentences(rate(e.Failures, e.Runs)+".", leftOut(t.TestStatus))),
+		"- **Proof:** "+pr.proof(t),
+	))
 }
 
-func consequence(pr RemedyPR) string {
-	switch {
-	case pr.Lift && pr.Unproved:
-		return ""
+func (pr RemedyPR) proof(t RemedyTest) string {
+	switch e := t.Evidence; {
+	case pr.Lift && e.State == policy.Lifting:
+		return when(t.Fix.Commit != "" && fixStands(t.TestStatus), "the change is "+fixName(t.Fix)+", and ") +
+			"it " + proved(e) + "."
 	case pr.Lift:
-		return fmt.Sprintf("To keep the %s, decline this pull request: the issue then ends as accepted.", pr.Remedy)
+		return "none that it is fixed. If it fails again, the bot says so on the issue."
+	case pr.Remedy == flake.Pin:
+		return seedProof(t)
+	case e.Way != nil:
+		return "it failed " + rate(e.Way.Failed, e.Way.Runs) + " when repeated" + under(e.Way.Recipe) + "."
 	}
-	lifted := "Once a fix has merged, a second pull request lifts the " + string(pr.Remedy) + "."
-	if pr.Swept {
-		lifted = fmt.Sprintf("Sweeps run the test without the %s, and a second pull request lifts it after a fix.", pr.Remedy)
+	return "none beyond " + either(len(t.Builds) > 0, "those builds", "the issue") + ". The bot has not made it fail itself."
+}
+
+func seedProof(t RemedyTest) string {
+	good := "no run has tried seed " + code(t.Seed) + " yet, so let this pull request's checks finish."
+	if t.SeedPasses > 0 {
+		good = "seed " + code(t.Seed) + " " + link("passed "+everyTime(t.SeedPasses), t.SeedRuns) + "."
 	}
-	return "**This is not a fix: the bug remains**, and the issue stays open. " + lifted
+	return sentences(good,
+		when(t.Finding.BadRuns > 0, "Seed "+code(t.Finding.BadSeed.Value)+" failed "+everyTime(t.Finding.BadRuns)+"."),
+		when(t.SuiteWide, "The pin is in the runner's config, so it affects every test, and adding tests can change the order."))
+}
+
+func (pr RemedyPR) afterwards() string {
+	undo := fmt.Sprintf("`/flaky un%s` on the issue undoes this at any time.", pr.Remedy)
+	if !pr.Config.Automatic.Lift {
+		return undo
+	}
+	ready := either(pr.Gate && pr.Remedy == flake.Quarantine, "verified", "merged and the test stays quiet")
+	return fmt.Sprintf("put `Refs #%d` in the pull request that fixes the bug. Once that is %s, the bot opens another "+
+		"that takes the %s out. %s", pr.Issue, ready, mark(pr.Remedy), undo)
+}
+
+func (pr RemedyPR) declined() string {
+	then, key := "The bot will not propose it again for this issue.", string(pr.Remedy)
+	if pr.Lift {
+		unproved := slices.ContainsFunc(pr.Tests, func(t RemedyTest) bool { return t.Evidence.State != policy.Lifting })
+		accepted := when(!unproved && pr.Config.Automatic.Close, ", and counts as accepted when the issue is closed")
+		then, key = "The "+mark(pr.Remedy)+" then stays"+accepted+".", "lift"
+	}
+	return sentences(then, when(pr.AskedBy == "",
+		"To stop such pull requests, set `automatic."+key+"` to `false` in `"+config.Path+"`."))
 }

@@ -24,19 +24,19 @@ const (
 	OnlyOnIssues = "That command works on a flaky test's issue. " +
 		"On a pull request, `/flaky rerun` re-runs the failed jobs, and `/flaky verify` tests a fix."
 	noTest   = "No test is named yet. Paste its failure, or name it with `/flaky test ID`."
-	NoSweeps = "This repository has no sweep workflow for that platform. " +
+	NoSweeps = "This repository has no workflow in which the bot can repeat the test on that platform. " +
 		"`/flaky setup` prints one, and `sweep.runs_on` in the config adds platforms."
 	NamesNoIssue = "This pull request names no tracked flaky test. Put `Refs #N` in its description."
-	ForkPR       = "Code from a fork is never swept. Push it to a branch of this repository first."
+	ForkPR       = "The bot never runs code from a fork. Push it to a branch of this repository first."
 	NeedSeed     = "No seed is known to pass. Give one with `/flaky pin SEED`."
-	FindingSeed  = "No seed is known to pass yet. A sweep is looking for one, and the pull request will follow."
+	FindingSeed  = "No seed is known to pass yet. The bot is running the test to find one, and the pull request will follow."
 	FailingSeed  = "That seed is known to fail. `/flaky pin` alone picks one that passed."
 	NoFailedRun  = "No finished GitHub Actions run with failed jobs was found here. " +
 		"Give its address: `/flaky rerun URL`."
 	RerunCap = "This pull request has had all the re-runs that its author may ask for today. " +
 		"Somebody with write access can ask for more."
 	ownDuplicate  = "An issue cannot be a duplicate of itself, of its own duplicate, or of a pull request."
-	NoBudget      = "Today's sweep budget is spent. Try tomorrow, or raise `sweep.minutes_per_day`."
+	NoBudget      = "Today's CI minutes for repeated runs are spent. Try tomorrow, or raise `sweep.minutes_per_day`."
 	NothingToLift = "Nothing to do: there is no such pin or skip on the default branch."
 	LiftNoted     = "No such pin or skip was found in the source, so there is nothing to edit. " +
 		"From now on the test counts as running without one."
@@ -98,11 +98,11 @@ func NotFound(test flake.Test) string {
 
 // NoSafeEdit says why no pull request was opened.
 func NoSafeEdit(test flake.Test, remedy flake.Remedy, reason string) string {
-	offer := "`/flaky quarantine` takes it out of the way instead."
+	offer := "`/flaky quarantine` skips it instead."
 	if remedy == flake.Quarantine {
 		offer = "`/flaky quarantine mode=gate` needs no edit to the test."
 	}
-	return fmt.Sprintf("No safe %s for %s: %s. %s", remedy, code(test.ID), code(reason), offer)
+	return fmt.Sprintf("The bot cannot safely %s %s: %s. %s", remedy, code(test.ID), code(reason), offer)
 }
 
 // CannotLift says why a pin or skip has to be taken out by hand.
@@ -123,29 +123,21 @@ func GitHubRefused(err error) string {
 }
 
 // SweepLost answers a command whose sweep gave no result.
-func SweepLost(problem string) string { return "The sweep gave no answer: " + code(problem) }
+func SweepLost(problem string) string { return "The runs in Actions gave no answer: " + code(problem) }
 
 // StatusReply answers /flaky status.
 func StatusReply(view issue.Status) string {
 	w := writer{Status: view}
-	lines := some(view.Tests, maxTests, func(t issue.TestStatus) string {
-		return sentences(when(len(view.Tests) > 1, code(t.Test.ID)), w.evidence(t))
-	})
-	return paragraphs(w.verdict(), paragraphs(lines...), w.history(), w.next())
+	tests := some(view.Tests, maxTests, func(t issue.TestStatus) string { return paragraphs(w.summary(t), w.evidence(t)) })
+	return fitting(append([]string{w.verdict(), w.history(), w.next()}, tests...))
 }
 
 // ReproReply answers /flaky repro.
-func ReproReply(tests []issue.TestStatus) string {
+func ReproReply(tests []issue.TestStatus, hasLog bool) string {
+	w := writer{Status: issue.Status{HasLog: hasLog}}
 	return fitting(some(tests, maxTests, func(t issue.TestStatus) string {
-		return paragraphs(
-			testHeading(t),
-			reproduced(t.Reproduction),
-			fence("sh", t.Repro.Replay...),
-			when(len(t.Repro.Replay) > 0 && t.Repro.Repeat != "", "Or repeat until it fails:"),
-			fence("sh", t.Repro.Repeat),
-			fence("powershell", t.Repro.PowerShell...),
-			sentences(commandNote(t), plain(t.Repro.Caveat)),
-		)
+		later := t.Repro.Replay[min(len(t.Repro.Replay), maxReplays):]
+		return paragraphs(testHeading(t), w.howToSee(t), otherCommands(t), captioned("More seeds:", fence("sh", later...)))
 	}))
 }
 
@@ -153,7 +145,8 @@ func ReproReply(tests []issue.TestStatus) string {
 func SetupReply(path string, options WorkflowOptions) string {
 	rules := options.Rules()
 	return paragraphs(
-		"Commit this as "+code(path)+" on the default branch, with the steps that your tests need. "+
+		"This is the sweep workflow, in which the bot repeats a test to make it fail and to verify a fix. "+
+			"Commit it as "+code(path)+" on the default branch, with the steps that your tests need. "+
 			"`flaketender init` in a checkout copies them from your test job.",
 		block("yaml", Workflow(options)),
 		when(options.Source == "", release.HowToSet),
@@ -179,7 +172,7 @@ func SweptPR(pr int, result sweep.Result) string {
 		return fmt.Sprintf("**The fix does not hold.** On #%d, %s failed %s.%s", pr, name, rate(result.Failed, ran), seeds)
 	default:
 		return fmt.Sprintf("**No failure so far.** On #%d, %s passed %s. The old code might have too: "+
-			"`/flaky verify pr=%[1]d` runs the two side by side.", pr, name, everyTime(ran))
+			"`/flaky verify pr=%[1]d` runs it before and after the change.", pr, name, everyTime(ran))
 	}
 }
 
@@ -190,11 +183,11 @@ func Searched(result sweep.Result) string {
 	case found.Reproduced:
 		return paragraphs(name, reproduced(found))
 	case found.Runs == 0:
-		return name + " could not be searched: " + code(found.Reason)
+		return name + " could not be run: " + code(found.Reason)
 	}
 	var searched policy.Searched
 	searched.Add(*found)
-	return name + " was not reproduced: " + tried(searched) + "."
+	return name + " " + tried(searched) + "."
 }
 
 // Contrasted answers /flaky verify.
@@ -202,20 +195,19 @@ func Contrasted(result sweep.Result, url string) string {
 	c := *result.Contrast
 	verdict := cmp.Or(map[proof.Verdict]string{
 		proof.Fixed: "Fixed", proof.Rarer: "Rarer", proof.NotFixed: "Not fixed",
-	}[c.Verdict], "Not known")
-	return "**" + verdict + ":** " + code(result.Test.ID) + ". In a " + link("contrast", url) + under(c.Recipe) + ", " +
-		sides(c) + "." + whyNot(c) +
-		when(!c.Compared && c.Before.Failed > 0, " There was no log to compare the failure with.")
+	}[c.Verdict], "Cannot tell")
+	return "**" + verdict + ":** " + code(result.Test.ID) + " " + compared(c, "", url) + "." + whyNot(c) +
+		when(!c.Compared && c.Before.Failed > 0, " No log shows whether that is the failure that was reported.")
 }
 
-// PullContrast is an issue's one comment on a pull request that is meant to fix it.
+// PullContrast is an issue's part of the one comment on a pull request that is meant to fix it.
 func PullContrast(number int, tasks issue.Tasks) string {
 	lines := some(tasks, maxTests, func(t issue.Task) string {
 		return Contrasted(*t.Result, t.URL) + when(len(tasks) > 1 && t.Platform != "", " ("+platformName(t.Platform)+")")
 	})
 	commit := fixName(policy.Fix{Commit: tasks[0].After})
-	return paragraphs(paragraphs(lines...),
-		fmt.Sprintf("<sub>For #%d, at %s · Edited in place · `/flaky verify` runs it again</sub>", number, commit))
+	return paragraphs(fitting(lines), fmt.Sprintf(
+		"<sub>A bot ran this for the flaky test in #%d, at %s · `/flaky verify` runs it again</sub>", number, commit))
 }
 
 func whyNotRun(result sweep.Result) string {
@@ -224,7 +216,7 @@ func whyNotRun(result sweep.Result) string {
 			return trial.Reason
 		}
 	}
-	return join("", result.Stopped, when(result.Stopped == "", "no trial was made"))
+	return join("", result.Stopped, when(result.Stopped == "", "no run was made"))
 }
 
 // Bisected answers /flaky bisect.

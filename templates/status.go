@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
+	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/issue"
 	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/policy"
@@ -14,9 +14,10 @@ import (
 )
 
 const (
-	// openTests are shown in full; up to maxTests more are folded.
+	// More than openTests get a table of up to maxRows, and the first maxTests of them are told of in folds.
 	openTests = 3
 	maxTests  = 20
+	maxRows   = 50
 	maxPosted = 3
 )
 
@@ -31,7 +32,7 @@ type writer struct {
 	hideCounts bool
 }
 
-// running marks text that changes with every build.
+// running marks text that changes with every build. A date never is, since one that is out of date is early.
 func (w writer) running(text string) string {
 	if w.hideCounts && text != "" {
 		return "…"
@@ -39,85 +40,137 @@ func (w writer) running(text string) string {
 	return text
 }
 
-func (w writer) runningDate(t time.Time) string { return w.running(date(t)) }
-
 // comment drops whole tests until it fits, so that no fence or fold is ever cut.
 func (w writer) comment() string {
-	for shown := min(len(w.Tests), maxTests); ; shown-- {
+	for n := min(len(w.Tests), maxRows); ; n-- {
+		told := w.Tests[:min(n, maxTests)]
+		open, folded := w.tests(n, told)
 		text := paragraphs(
-			w.verdict(),
-			w.tests(shown),
-			w.failures(w.Failures),
-			w.history(),
-			w.next(),
-			details("More commands", w.moreCommands(shown)),
+			w.verdict(), open, w.failures(w.Failures), w.history(), w.next(),
+			details("How to see "+either(len(told) > 1, "each", "it")+" fail", folded),
+			details("Evidence"+when(w.State != policy.Closed, ", and what it takes to close"), w.eachTest(told, w.evidence)),
+			details("More commands"+when(w.State != policy.Closed, ", and advice"), w.more(told)),
 			w.footer(),
 		)
-		if len(text) <= maxBody || shown == 0 {
+		if len(text) <= maxBody || n == 0 {
 			return text + "\n"
 		}
 	}
 }
 
-func (w writer) tests(shown int) string {
-	var open, folded []string
-	for i, test := range w.Tests[:shown] {
-		if i > 0 && commandNote(test) == commandNote(w.Tests[i-1]) {
-			test.Repro.HowToLog = ""
-		}
-		if i < openTests {
-			open = append(open, w.test(test))
-		} else {
-			folded = append(folded, w.test(test))
-		}
+// tests says what is wrong and how to see it. An open issue shows at least one command unfolded.
+func (w writer) tests(rows int, told []issue.TestStatus) (open, folded string) {
+	closed := w.State == policy.Closed
+	if len(w.Tests) <= openTests {
+		open = paragraphs(list.Map(told, func(t issue.TestStatus) string {
+			return paragraphs(w.summary(t), when(!closed, w.howToSee(t)))
+		})...)
+		return open, when(closed, w.eachTest(told, w.howToSee))
 	}
-	if hidden := len(w.Tests) - shown; hidden > 0 {
-		folded = append(folded, plural(hidden, "more test")+" did not fit here.")
+	open = w.table(rows)
+	first := slices.IndexFunc(told, func(t issue.TestStatus) bool { return t.Evidence.Ending == "" && hasCommand(t) })
+	if !closed && len(told) > 0 {
+		first = max(first, 0)
+		open = paragraphs(open, w.summary(told[first]), w.howToSee(told[first]))
 	}
-	return paragraphs(paragraphs(open...), details(plural(len(w.Tests)-len(open), "more test"), paragraphs(folded...)))
+	return open, w.eachTest(told, w.howToSee)
+}
+
+// eachTest puts what there is to say of each test under its name, if there are several.
+func (w writer) eachTest(tests []issue.TestStatus, say func(issue.TestStatus) string) string {
+	return paragraphs(list.Map(tests, func(t issue.TestStatus) string {
+		text := say(t)
+		return when(text != "", paragraphs(when(len(w.Tests) > 1, "**Test** "+code(t.Test.ID)), text))
+	})...)
+}
+
+func (w writer) table(rows int) string {
+	lines := []string{"| Test | State | Fails with |", "|---|---|---|"}
+	for _, t := range w.Tests[:rows] {
+		lines = append(lines, row(code(t.Test.ID), standing(t), code(clip(mainFailure(t).Message, maxCell))))
+	}
+	rest := len(w.Tests) - rows
+	return paragraphs(strings.Join(lines, "\n"), when(rest > 0, plural(rest, "more test")+" did not fit here."),
+		when(rows > maxTests, "`/flaky repro test=ID` gives the command for any of them."))
 }
 
 func (w writer) verdict() string {
-	subject := "Flaky test"
-	if len(w.Tests) > 1 {
-		subject = fmt.Sprintf("%d flaky tests", len(w.Tests))
+	switch {
+	case w.State == policy.Closed:
+		return "**" + endingHeadline(w.Status) + ".**"
+	case len(w.Tests) == 0:
+		return "**A test is reported to fail now and then, but it is not clear which.**"
+	case len(w.Tests) == 1:
+		return "**" + headline(w.Tests[0]) + ".**"
 	}
-	var line string
-	switch w.State {
-	case policy.NeedsTest:
-		line = "A flaky test is reported, but not yet which one"
-	case policy.Reported:
-		line = subject + ", reported" + when(w.allFixed(), "; a fix is not yet verified")
-	case policy.Failing:
-		line = subject + ", confirmed by runs"
-		if w.anyTest(func(t issue.TestStatus) bool { return t.Evidence.FailedAfterFix }) {
-			line = subject + ", still failing after the fix"
-		}
-	case policy.Broken:
-		line = "Broken, not flaky: it fails every time"
-	case policy.Pinned:
-		line = subject + ", pinned to a good seed; " + w.underRemedy()
-	case policy.Quarantined:
-		line = subject + ", quarantined; " + w.underRemedy()
-	case policy.Verifying:
-		line = subject + ", which has stopped failing with no known fix"
-		if hasFix(w.Fix) {
-			line = subject + " with a fix that is not yet verified"
-		}
-	case policy.Lifting:
-		line = "The runs are clean, and the stopgap can come off"
-	case policy.Closed:
-		line = endingHeadline(w.Status)
-	}
-	return "**" + line + ".**"
+	tally := list.Map(list.Distinct(list.Map(w.Tests, standing)), func(state string) string {
+		alike := list.Filter(w.Tests, func(t issue.TestStatus) bool { return standing(t) == state })
+		return either(len(alike) == len(w.Tests), "each", strconv.Itoa(len(alike))) + " " + state
+	})
+	return fmt.Sprintf("**%d flaky tests: %s.**", len(w.Tests), series(tally))
 }
 
-// underRemedy says what a pin or quarantine hides.
-func (w writer) underRemedy() string {
-	if hasFix(w.Fix) && !w.anyTest(func(t issue.TestStatus) bool { return t.Evidence.FailedAfterFix }) {
-		return "its fix is not yet verified"
+// headline says what is wrong with an open issue's only test.
+func headline(t issue.TestStatus) string {
+	remains := either(fixStands(t), "; its fix is not yet verified", "; the bug remains")
+	switch t.Evidence.State {
+	case policy.Broken:
+		return "This test is broken, not flaky: it fails every time"
+	case policy.Pinned:
+		return "This flaky test has a pinned seed" + remains
+	case policy.Quarantined:
+		return "This flaky test is " + quarantined(t) + remains
+	case policy.Lifting:
+		return "This test no longer fails, so its " + marks(t) + " can come out"
+	case policy.Verifying:
+		return either(fixStands(t), "This flaky test has a fix that is not yet verified",
+			"This flaky test has stopped failing, with no known fix")
 	}
-	return "the bug remains"
+	switch {
+	case t.Evidence.FailedAfterFix:
+		return "This flaky test still fails after the fix"
+	case t.Evidence.State == policy.Failing:
+		return "This test is flaky: it has been seen to fail now and then"
+	}
+	return "This test is reported to be flaky: to fail now and then"
+}
+
+// standing is the headline of one test among several.
+func standing(t issue.TestStatus) string {
+	switch e := t.Evidence; {
+	case e.Ending == policy.Fixed:
+		return "fixed"
+	case e.Ending == policy.Gone:
+		return "gone"
+	case e.Ending == policy.NoLongerFailing, e.State == policy.Lifting:
+		return "no longer failing"
+	case e.State == policy.Broken:
+		return "failing every time"
+	case e.State == policy.Pinned:
+		return "on a pinned seed"
+	case e.State == policy.Quarantined:
+		return quarantined(t)
+	case e.State == policy.Verifying:
+		return either(fixStands(t), "with a fix to verify", "quiet with no known fix")
+	case e.FailedAfterFix:
+		return "still failing after a fix"
+	}
+	return either(t.Evidence.State == policy.Failing, "seen to fail", "reported")
+}
+
+func quarantined(t issue.TestStatus) string {
+	return "quarantined " + either(slices.ContainsFunc(t.Remedies, isGate), "(failures ignored)", "(skipped)")
+}
+
+// mark is what people call a pin or a quarantine.
+func mark(kind flake.Remedy) string { return either(kind == flake.Pin, "pinned seed", "quarantine") }
+
+func marks(t issue.TestStatus) string {
+	return series(list.Map(t.Remedies, func(r policy.Remedy) string { return mark(r.Kind) }))
+}
+
+func fixStands(t issue.TestStatus) bool {
+	return hasFix(t.Fix) && !t.Fix.Reverted && !t.Evidence.FailedAfterFix
 }
 
 func (w writer) anyTest(is func(issue.TestStatus) bool) bool { return slices.ContainsFunc(w.Tests, is) }
@@ -150,11 +203,11 @@ func (w writer) history() string {
 	switch {
 	case w.Revert.Commit != "":
 		fix = "**Fix:** reverted by " + fixName(w.Revert) + " on " + date(w.Revert.At) + "."
-	case w.Fix.Commit != "" && len(w.Tests) > 1:
+	case w.Fix.Commit != "" && (len(w.Tests) > 1 || w.Ending == policy.Fixed):
 	case w.Fix.Commit != "":
 		fix = "**Fix:** " + fixName(w.Fix) + ", merged " + date(w.Fix.At) + "."
 	case hasFix(w.Fix) && w.Fix.PR != 0:
-		fix = "**Fix:** " + fixName(w.Fix) + ", by a maintainer's word."
+		fix = "**Fix:** " + fixName(w.Fix) + ", a maintainer says."
 	case hasFix(w.Fix):
 		fix = "**Fix:** said to be merged, but not named."
 	}
@@ -162,10 +215,10 @@ func (w writer) history() string {
 	switch {
 	case w.State == policy.Closed:
 	case !w.HeldUntil.IsZero():
-		hold = "**Held** until " + date(w.HeldUntil) + ": no automatic remedy or close."
+		hold = "**Held** until " + date(w.HeldUntil) + ": the bot will not close this issue, pin a seed or quarantine unasked."
 	case !w.RemediesHeldUntil.IsZero():
 		until := when(!w.Preview, " until "+date(w.RemediesHeldUntil))
-		hold = "**Held**" + until + ": no automatic pin or quarantine, as a maintainer asked."
+		hold = "**Held**" + until + ": the bot will not pin a seed or quarantine unasked, as a maintainer wants."
 	}
 	return sentences(
 		fix,
@@ -192,31 +245,25 @@ func (w writer) expiredLinks() string {
 	}
 }
 
-func (w writer) moreCommands(shown int) string {
-	var parts []string
-	for _, test := range w.Tests[:shown] {
-		name := when(len(w.Tests) > 1, " "+code(test.Test.Name))
-		found := reproduced(test.Reproduction) != ""
-		if replay := fence("sh", list.First(test.Repro.Replay, maxReplays)...); found && replay != "" {
-			parts = append(parts, "Replay the seeds that failed"+name+":", replay)
-		}
-		if repeat := fence("sh", test.Repro.Repeat); len(test.Repro.Replay) > 0 && repeat != "" && !found {
-			parts = append(parts, "Repeat"+name+" until it fails:", repeat)
-		}
-		if windows := fence("powershell", test.Repro.PowerShell...); windows != "" {
-			parts = append(parts, "Run"+name+" in PowerShell:", windows)
-		}
-	}
+// more holds the other commands, and advice for as long as the issue is open.
+func (w writer) more(tests []issue.TestStatus) string {
+	parts := []string{w.eachTest(tests, func(t issue.TestStatus) string {
+		return paragraphs(otherCommands(t), w.advice(t.Advice))
+	})}
 	for _, posted := range list.First(w.Posted, maxPosted) {
 		if command := fence("text", redact.Text(strings.ToValidUTF8(posted.Command, "?"))); command != "" {
-			parts = append(parts, "Posted"+when(posted.Author != "", " by "+code(posted.Author))+", and not checked:", command)
+			author := code(posted.Author)
+			parts = append(parts, "Posted"+either(author != "", " by "+author, " in this thread")+", and not checked:", command)
 		}
+	}
+	if w.State != policy.Closed {
+		parts = append(parts, list.Distinct(list.Map(tests, seedAdvice))...)
 	}
 	return paragraphs(parts...)
 }
 
 func (w writer) footer() string {
-	dashboard := when(w.DashboardURL != "", ownLink("Dashboard", w.DashboardURL))
-	return "<sub>" + join(" · ", "Edited in place", "`/flaky help` lists the commands",
-		"`/flaky not` if this is no flaky test", dashboard) + "</sub>"
+	return "<sub>" + join(" · ", "A bot that looks after flaky tests keeps this comment up to date",
+		"`/flaky help` lists its commands", when(w.State != policy.Closed, "`/flaky not` if this is not a flaky test"),
+		when(w.DashboardURL != "", ownLink("Dashboard", w.DashboardURL))) + "</sub>"
 }

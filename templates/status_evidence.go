@@ -13,33 +13,53 @@ import (
 	"github.com/flaketender/flaketender/internal/recipe"
 )
 
-// evidence says what the runs show, and what closing still needs.
+// evidence says how the test has failed, what the runs show, and what closing still needs.
 func (w writer) evidence(test issue.TestStatus) string {
 	e := test.Evidence
-	seen := when(e.Failures > 0, "Failed "+w.running(rate(e.Failures, e.Runs))+".")
-	switch {
-	case e.Ending == policy.Gone:
-		return "**Evidence:** " + sentences(seen, "The test is gone, not fixed.")
-	case e.Ending.Verified():
-		return "**Evidence:** " + sentences(seen, "It "+w.running(proved(e))+".")
+	open := e.Ending == "" && w.State != policy.Closed
+	seen := sentences(
+		when(e.Failures > 0, "It has failed "+w.running(rate(e.Failures, e.Runs))+"."), w.running(leftOut(test)),
+		when(open, sentences(w.inVain(e), w.contrasts(e))),
+		when(open && e.State == policy.Lifting, "It "+w.running(proved(e))+"."),
+	)
+	needs := when(open, strings.Join(w.unmetNeeds(e), "\n- "))
+	return paragraphs(w.failures(test.Failures), seen,
+		when(needs != "", "To close as verified, it needs:\n\n- "+needs), when(open, w.asOf(e)))
+}
+
+// leftOut says, in plain text, why the failed runs are more than the rate has.
+func leftOut(test issue.TestStatus) string {
+	omitted := -test.Evidence.Failures
+	for _, f := range test.Failures {
+		omitted += f.Runs
 	}
-	seen = sentences(seen, w.inVain(e), w.contrasts(e))
-	toClose := ""
-	if needs := w.unmetNeeds(e); len(needs) > 0 && w.State != policy.Closed {
-		toClose = "**To close:** " + series(needs) + "."
+	return when(omitted > 0, either(test.Evidence.Failures > 0, "That leaves out ", "No failure rate comes from its ")+
+		plural(omitted, "failed run")+": a rate counts only a fair sample, and so not the failure that "+
+		"started the tracking, replays of chosen seeds, or other branches.")
+}
+
+// asOf dates the counts, since a change of counts alone waits up to a day for an edit.
+func (w writer) asOf(e policy.Evidence) string {
+	counts := e.Failures > 0 || slices.ContainsFunc(e.Needs, func(n policy.Need) bool { return n.Have > 0 })
+	if !counts || len(e.Chosen) == 0 {
+		return ""
 	}
-	return sentences(when(seen != "", "**Evidence:** "+seen), toClose)
+	last := e.Chosen[len(e.Chosen)-1].At.UTC().Format("2006-01-02 15:04 UTC")
+	return "Counts are as of " + w.running(last) + ", and are updated daily."
 }
 
 // inVain says what searches tried that did not make the test fail.
 func (w writer) inVain(e policy.Evidence) string {
-	return when(e.InVain.Runs > 0, "Sweeps could not reproduce it"+when(e.Way != nil, " everywhere")+": "+
-		w.running(tried(e.InVain))+".")
+	return when(e.InVain.Runs > 0,
+		"It "+w.running(tried(e.InVain))+when(e.Way != nil, " on another platform where it has failed")+".")
 }
 
+// tried follows the test as its subject.
 func tried(s policy.Searched) string {
 	const maxParts = 12
-	return "it never failed that way in " + plural(s.Runs, "trial") + " under " + series(some(s.Parts, maxParts, code))
+	parts := list.Filter(s.Parts, func(part string) bool { return recipe.Recipe(part).Provokes() })
+	return "did not show this failure in " + plural(s.Runs, "repeated run") +
+		when(len(parts) > 0, ", some of them under stress ("+strings.Join(some(parts, maxParts, code), ", ")+")")
 }
 
 // contrasts tells of those that have not proved the test.
@@ -49,16 +69,22 @@ func (w writer) contrasts(e policy.Evidence) string {
 		proofs = []policy.Proof{*e.Refutation}
 	}
 	return sentences(some(proofs, maxListed, func(p policy.Proof) string {
-		return "In a " + link("contrast", when(!w.hideCounts, p.URL)) + when(len(proofs) > 1, onPlatform(p.Platform)) +
-			under(p.Recipe) + ", " + w.running(sides(p.Contrast)) + "." + w.running(whyNot(p.Contrast))
+		return "It " + w.running(compared(p.Contrast, when(len(proofs) > 1, onPlatform(p.Platform)), p.URL)+"."+
+			whyNot(p.Contrast))
 	})...)
+}
+
+// compared follows the test as its subject, and gives a contrast with its setting and its link.
+func compared(c proof.Contrast, where, url string) string {
+	setting, runs := where+under(c.Recipe), link("see the runs", url)
+	return sides(c) + when(setting != "", ", all run"+setting) + when(strings.HasPrefix(runs, "["), " ("+runs+")")
 }
 
 func sides(c proof.Contrast) string {
 	if c.After.Runs == 0 {
-		return "the two versions were not run"
+		return "was not run before and after the change"
 	}
-	return fmt.Sprintf("the old code failed %d of %s and the new code %d of %d",
+	return fmt.Sprintf("failed %d of %s before the change and %d of %d after it",
 		c.Before.Failed, plural(c.Before.Runs, "run"), c.After.Failed, c.After.Runs)
 }
 
@@ -74,10 +100,10 @@ func whyNot(c proof.Contrast) string {
 	case c.Verdict == proof.Unknown && c.After.Runs > 0:
 		return " That is too few to tell."
 	}
-	return " The sweep says: " + code(c.Reason)
+	return " The reason given is " + code(c.Reason)
 }
 
-func under(r recipe.Recipe) string { return when(r.Provokes(), " under "+code(string(r))) }
+func under(r recipe.Recipe) string { return when(r.Provokes() && r.When() != "", " "+r.When()) }
 
 // proved follows the test as its subject, and says what verified it.
 func proved(e policy.Evidence) string {
@@ -85,7 +111,7 @@ func proved(e policy.Evidence) string {
 	for _, p := range e.Proofs {
 		if p.Verdict == proof.Fixed {
 			where := when(len(e.Streaks) > 1, onPlatform(p.Platform))
-			parts = append(parts, "held in a "+link("contrast", p.URL)+where+under(p.Recipe)+": "+sides(p.Contrast))
+			parts = append(parts, compared(p.Contrast, where, p.URL))
 		}
 	}
 	counted := list.Filter(e.Streaks, func(k policy.Streak) bool {
@@ -95,9 +121,9 @@ func proved(e policy.Evidence) string {
 	if len(counted) > 0 {
 		parts = append(parts, "passed "+series(some(counted, maxListed, func(k policy.Streak) string {
 			return plural(k.Passes, "time") + " in a row" + inJob(k.Job, k.Platform)
-		}))+fmt.Sprintf(", where %d were needed", e.Needed))
+		}))+fmt.Sprintf(", and %d rule out luck", e.Needed))
 	}
-	replays := when(len(e.Seeds) > 0, "; "+plural(len(e.Seeds), "failing seed")+" passed on replay")
+	replays := when(len(e.Seeds) > 0, ", and passes under "+plural(len(e.Seeds), "seed")+" that used to fail")
 	return strings.Join(parts, "; it ") + replays
 }
 
@@ -109,24 +135,23 @@ func unproved(e policy.Evidence) string {
 	}
 	switch {
 	case len(e.Proofs) > 0 || e.Refutation != nil:
-		return "is not proved. " + writer{}.contrasts(e)
+		return "is not shown to be fixed. " + writer{}.contrasts(e)
 	case e.Needed > 0:
-		return fmt.Sprintf("has passed %s in a row in the jobs where it failed; proof takes %d, over enough days.",
+		return fmt.Sprintf("has passed %s in a row in the jobs where it failed; "+
+			"it takes %d, over enough days, to rule out luck.",
 			plural(passes, "time"), e.Needed)
 	case e.InVain.Runs > 0:
-		return "was not reproduced: " + tried(e.InVain) + "."
+		return tried(e.InVain) + "."
 	case e.Way != nil:
-		return "failed " + rate(e.Way.Failed, e.Way.Runs) + " in a sweep" + under(e.Way.Recipe) +
-			", and no contrast proves a fix."
+		return "failed " + rate(e.Way.Failed, e.Way.Runs) + under(e.Way.Recipe) +
+			", and has not been run before and after a fix."
 	}
-	return "has not failed often enough in any build or sweep for passes to prove anything."
+	return "has not been seen to fail often enough for its passes to prove a fix."
 }
 
 func rate(failures, runs int) string {
-	// A percentage of a few runs would claim too much.
-	const percent, enoughRuns = 100, 20
-	share := " (" + number(percent*float64(failures)/float64(max(runs, 1))) + "%)"
-	return fmt.Sprintf("%d of %s", failures, plural(runs, "run")) + when(runs >= enoughRuns, share)
+	share := percent(failures, runs)
+	return fmt.Sprintf("%d of %s", failures, plural(runs, "run")) + when(share != "", " ("+plain(share)+")")
 }
 
 func onPlatform(p flake.Platform) string { return when(p != "", " on "+platformName(p)) }

@@ -1,11 +1,12 @@
 package templates
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
+	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/issue"
 	"github.com/flaketender/flaketender/internal/policy"
 	"github.com/flaketender/flaketender/internal/proof"
@@ -45,8 +46,8 @@ func (w writer) perTest(step func(issue.TestStatus) string) func() string {
 
 func (w writer) reportedAgain(test issue.TestStatus) string {
 	last := test.Evidence.LastSighting
-	return when(!w.ClosedAt.IsZero() && last.After(w.ClosedAt), "It was seen to fail again on "+w.runningDate(last)+
-		", but not by anybody whose word reopens it; `trusted_reporters` in the config adds people and bots.")
+	return when(!w.ClosedAt.IsZero() && last.After(w.ClosedAt), "It was seen to fail again on "+date(last)+
+		", but only a maintainer's report reopens it. `trusted_reporters` in the config adds other people and bots.")
 }
 
 func (w writer) nameTheTest() string {
@@ -54,14 +55,16 @@ func (w writer) nameTheTest() string {
 	case len(w.Tests) > 0:
 		return ""
 	case len(w.linksIn(issue.LinkPending)) > 0:
-		return "nothing yet; the linked log is being read."
-	default:
-		return sentences(
-			"paste the failing test's output here, with its name and any seed, or name it with `/flaky test ID`.",
-			when(len(w.linksIn(issue.LinkUnreadable)) > 0, "The linked log cannot be read from here."),
-			when(len(w.linksIn(issue.LinkRead)) > 0, "The linked log names no failed test."),
-		)
+		return "the bot reads the linked log, and names the test here."
+	case w.HasLog:
+		return "name the test with `/flaky test ID`. No test could be read from the output here, " +
+			"as its test runner is unknown. " + setRunner
 	}
+	return sentences(
+		"paste the failing test's output here, with its name and any seed, or name it with `/flaky test ID`.",
+		when(len(w.linksIn(issue.LinkUnreadable)) > 0, "The bot cannot read the linked log."),
+		when(len(w.linksIn(issue.LinkRead)) > 0, "The linked log names no failed test."),
+	)
 }
 
 func reviewPR(test issue.TestStatus) string {
@@ -70,10 +73,10 @@ func reviewPR(test issue.TestStatus) string {
 	case i < 0:
 		return ""
 	case test.PRs[i].Lift:
-		return fmt.Sprintf("merge #%d, which lifts the %s.", test.PRs[i].Number, test.PRs[i].Remedy)
+		return fmt.Sprintf("review #%d, which takes the %s out.", test.PRs[i].Number, mark(test.PRs[i].Remedy))
 	default:
-		return fmt.Sprintf("review #%d, a %s that keeps CI green until there is a fix.",
-			test.PRs[i].Number, test.PRs[i].Remedy)
+		return fmt.Sprintf("review #%d, which %s to keep CI green until there is a fix.",
+			test.PRs[i].Number, either(test.PRs[i].Remedy == flake.Pin, "pins a seed", "quarantines the test"))
 	}
 }
 
@@ -83,8 +86,8 @@ func (w writer) unseenRemedy(test issue.TestStatus) string {
 	if i < 0 || !hasFix(w.Fix) && test.Evidence.State != policy.Lifting {
 		return ""
 	}
-	return fmt.Sprintf("once the %[1]s is out, say so with `/flaky un%[1]s`, as the source does not show it.",
-		test.Remedies[i].Kind)
+	return fmt.Sprintf("once the %s is out, say so with `/flaky un%s`, as the bot cannot see it in the source.",
+		mark(test.Remedies[i].Kind), test.Remedies[i].Kind)
 }
 
 // unasked names the sweep that a close waits for, where none starts by itself.
@@ -94,33 +97,34 @@ func (w writer) unasked(test issue.TestStatus) string {
 	case w.Sweeps != issue.SweepsOff || w.Preview || e.Way == nil:
 		return ""
 	case lacks(e, policy.NeedHead):
-		return "`/flaky verify` checks the present head, as `automatic.sweep` is off."
+		return "say `/flaky verify` to run the test on the latest commit, as `automatic.sweep` is off."
 	}
 	return when(test.Fix.Commit != "" && !test.Fix.Reverted && !e.FailedAfterFix && len(e.Proofs) == 0,
-		"`/flaky verify` contrasts the fix with the code before it, as `automatic.sweep` is off.")
+		"say `/flaky verify` to run the test before and after the fix, as `automatic.sweep` is off.")
 }
 
 func blocked(test issue.TestStatus) string {
 	e := test.Evidence
 	switch {
 	case test.SameAs != 0:
-		return fmt.Sprintf("`/flaky duplicate #%d` moves this report there.", test.SameAs)
+		return fmt.Sprintf("say `/flaky duplicate #%d` to move this report there.", test.SameAs)
 	case e.State == policy.Lifting && lacks(e, policy.NeedHead):
-		return "nothing yet; a sweep first checks the present head."
+		return "the bot checks that the test passes on the latest commit too."
 	case e.State == policy.Lifting:
-		return "take the pin or skip out of the source, and this issue closes."
+		return takeOut(test)
 	case lacks(e, policy.NeedNoRetry):
 		return "take the retry out of the test. It hides failures, so no pass counts while it is there."
 	case e.Skipped && len(test.Remedies) == 0:
 		return "have CI run the test again. The latest build skipped it, and this issue stays open while builds do."
 	case e.SetupBroken != "":
-		return "mend the sweep's set-up, then `/flaky reproduce`. Sweeps are paused: " + code(e.SetupBroken)
+		return "mend the set-up in the sweep workflow, which repeats the test in Actions, then say `/flaky reproduce`. " +
+			"It is paused, as it could not run the test: " + code(e.SetupBroken)
 	case e.OutOfBudget:
-		return "sweeps have stopped, as their minutes cannot buy what is needed. " + minutesNeeded(e) +
-			"Raise `sweep.minutes_per_issue` or `sweep.minutes_per_day`, or run `flaketender verify` yourself."
+		return "raise `sweep.minutes_per_issue` or `sweep.minutes_per_day`, or run `flaketender verify` yourself. " +
+			"The bot has too few CI minutes left for the runs that it needs." + minutesNeeded(e)
 	case test.Refusal != "" && len(test.Remedies) == 0:
-		return "`/flaky quarantine mode=gate` keeps CI green without an edit to the test, " +
-			"which is not safe here: " + code(test.Refusal)
+		return "fix the test. Until then, `/flaky quarantine mode=gate` has CI ignore its failures. " +
+			"The bot cannot safely skip it: " + code(test.Refusal)
 	default:
 		return ""
 	}
@@ -135,18 +139,22 @@ func minutesNeeded(e policy.Evidence) string {
 		return ""
 	}
 	took := time.Duration(e.Way.ContrastSeconds(proof.LeastFailures)) * time.Second
-	return "A contrast takes about " + plural(int(took.Minutes())+1, "minute") + " of trials. "
+	return " Those before and after a fix take about " + plural(int(took.Minutes())+1, "minute") + "."
 }
 
 func (w writer) sweepTrouble() string {
-	switch {
-	case w.Sweeps == issue.SweepsMissing:
-		return "add the sweep workflow, so that this can be reproduced and its fix proved. `/flaky setup` prints it."
-	case w.SweepProblem != "":
-		return "check the sweep workflow, then `/flaky reproduce`. The last sweep gave no answer: " + code(w.SweepProblem)
-	default:
-		return ""
+	return when(w.SweepProblem != "" && w.Sweeps != issue.SweepsMissing,
+		"check the sweep workflow, which repeats the test in Actions, then say `/flaky reproduce`. "+
+			"Its last run gave no answer: "+code(w.SweepProblem))
+}
+
+func takeOut(test issue.TestStatus) string {
+	n := slices.IndexFunc(test.Remedies, func(r policy.Remedy) bool { return r.Liftable })
+	if n < 0 {
+		return "take the " + marks(test) + " out of the source, so that builds run the test as it is."
 	}
+	return fmt.Sprintf("say `/flaky un%s` for a pull request that takes the %s out, so that builds run the test as it is.",
+		test.Remedies[n].Kind, mark(test.Remedies[n].Kind))
 }
 
 // uncounted says why a job where the test failed gives no passes.
@@ -157,9 +165,8 @@ func (w writer) uncounted(test issue.TestStatus) string {
 	}
 	for _, k := range e.Streaks {
 		if k.Unreachable && k.Passes == 0 {
-			return "no passes have come" + strings.Replace(inJob(k.Job, k.Platform), " in ", " from ", 1) +
-				", and only those of a job that failed count. If it still runs the test, have it name the tests that pass, " +
-				"with `-v` or a JUnit artifact, and not take results from a cache."
+			return "have CI name the tests that pass, with `-v` or a JUnit artifact, and not take results from a cache. " +
+				"No passes have been seen" + inJob(k.Job, k.Platform) + ", and only those of a job where it failed count."
 		}
 	}
 	return when(e.Retried && hasFix(test.Fix) && lacks(e, policy.NeedPasses), "have CI name the tests that pass, "+
@@ -170,8 +177,8 @@ func (w writer) unreachable(test issue.TestStatus) string {
 	for _, need := range test.Evidence.Needs {
 		if need.Kind == policy.NeedWitness && need.Unreachable && need.Platform != "" && !test.Missing && !w.Preview &&
 			w.Sweeps == issue.SweepsReady {
-			return "no sweep can run on " + platformName(need.Platform) +
-				". Add it to `sweep.runs_on`, upload its results, or list it in `platforms.waive`."
+			return "add " + platformName(need.Platform) + " to `sweep.runs_on` in the config, so that the bot can repeat " +
+				"the test where it failed. Or upload results from there, or list it in `platforms.waive`."
 		}
 	}
 	return ""
@@ -181,21 +188,50 @@ func (w writer) onward() string {
 	stillFails := w.anyTest(func(t issue.TestStatus) bool {
 		return t.Evidence.FailedAfterFix && t.Evidence.State != policy.Verifying
 	})
+	var step string
 	switch {
 	case w.ProposedFix != 0:
-		return fmt.Sprintf("review that fix. If it has no contrast yet, `/flaky verify pr=%d` runs one.", w.ProposedFix)
+		step = "review that fix." + when(w.Sweeps != issue.SweepsMissing,
+			fmt.Sprintf(" `/flaky verify pr=%d` runs the test before and after it.", w.ProposedFix))
 	case hasFix(w.Fix) && !stillFails && w.Fix.Commit == "" && w.Fix.PR == 0:
-		return "name the fix with `/flaky fixed-by #N`, so that it can be contrasted with the code before it."
+		step = "name the fix with `/flaky fixed-by #N`, so that the test can be run before and after it."
 	case hasFix(w.Fix) && w.State != policy.Failing && w.anyTest(neverRuns):
-		return "give the test's full id with `/flaky test ID`, so that runs can verify the fix."
+		step = "give the test's full id with `/flaky test ID`, so that runs can verify the fix."
 	case w.allFixed() && !stillFails, w.State == policy.Verifying:
-		return w.whileProving()
+		step = cmp.Or(w.perTest(w.restoring)(), w.whileProving())
 	case w.anyTest(func(t issue.TestStatus) bool { return t.Missing }):
-		return "give the test's full id with `/flaky test ID`, so that it can be swept."
+		step = "give the test's full id with `/flaky test ID`, as the bot has not found it in the source."
 	default:
-		return "fix the test, and name this issue in the pull request."
+		step = w.fixIt()
 	}
+	return sentences(step, when(w.Sweeps == issue.SweepsMissing,
+		"For the bot to reproduce the failure and test a fix, add the workflow that `/flaky setup` prints."))
 }
+
+func (w writer) fixIt() string {
+	which := "the test"
+	if len(w.Tests) > 1 {
+		which = "the tests that still fail"
+	}
+	return "fix " + which + ", and " + either(w.Number > 0, fmt.Sprintf("put `Refs #%d`", w.Number), "mention this issue") +
+		" in the pull request." + when(!w.ManualClose, " The bot closes this issue once runs verify the fix.")
+}
+
+// restoring says how a fixed test gets out from under its pin or skip.
+func (w writer) restoring(test issue.TestStatus) string {
+	switch {
+	case len(test.Remedies) == 0 || cannotReplay(test):
+		return ""
+	case !test.Evidence.Restores:
+		return takeOut(test)
+	case lacks(test.Evidence, policy.NeedContrast) || slices.ContainsFunc(test.Remedies, isGate):
+		return "the bot verifies the fix, then opens a pull request that takes the " + marks(test) + " out."
+	}
+	return "if the test stays quiet, the bot opens a pull request that takes the " + marks(test) + " out. " +
+		"`/flaky un" + string(test.Remedies[0].Kind) + "` opens it now."
+}
+
+func isGate(r policy.Remedy) bool { return r.Gate }
 
 func (w writer) whileProving() string {
 	lacking := func(kind policy.NeedKind) bool {
@@ -203,18 +239,23 @@ func (w writer) whileProving() string {
 	}
 	switch {
 	case w.anyTest(cannotReplay):
-		return "set `seed_variable` in the config, so that sweeps can replay the failing seed. " +
+		return "set `seed_variable` in the config, so that the bot can replay the failing seed. " +
 			"If you have seen it pass, say `/flaky seed N good`."
 	case w.ManualClose:
-		return "close this issue once the runs are in, as `automatic.close` is off."
+		return "close this issue yourself once runs verify it, as `automatic.close` is off."
 	case lacking(policy.NeedNewFix):
 		return "close this issue yourself if it is done. Otherwise only a new fix closes it."
 	case lacking(policy.NeedWitness):
-		return "nothing. Passes cannot prove this fix, as no sweep makes the test fail and no job has failed it " +
-			"often enough to measure a rate." + when(!w.StaleAt.IsZero() && !w.Preview,
-			" If nobody sees it fail, the issue closes unverified on "+w.runningDate(w.StaleAt)+".")
+		return "say so here if it fails again. It has failed too seldom for passes to prove anything." +
+			when(!w.StaleAt.IsZero() && !w.Preview, " If nobody sees it fail, this issue closes unverified on "+
+				date(w.StaleAt)+".")
+	case lacking(policy.NeedContrast):
+		return "the bot runs the test before and after the fix, and closes this issue if it fails only before."
+	case lacking(policy.NeedPasses), lacking(policy.NeedDays), lacking(policy.NeedSpan):
+		return "the bot counts the test's passes in CI, and closes this issue once they rule out luck."
 	}
-	return "nothing; this issue closes by itself once the runs are in."
+	waits := w.perTest(func(t issue.TestStatus) string { return series(w.unmetNeeds(t.Evidence)) })()
+	return "the bot closes this issue" + when(waits != "", ", after "+waits) + "."
 }
 
 // cannotReplay is true of a test whose close waits for a seed that no command can set.

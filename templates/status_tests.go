@@ -1,7 +1,6 @@
 package templates
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -11,7 +10,6 @@ import (
 	"github.com/flaketender/flaketender/internal/issue"
 	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/policy"
-	"github.com/flaketender/flaketender/internal/proof"
 )
 
 const (
@@ -20,33 +18,36 @@ const (
 	maxReplays  = 3
 )
 
-// test is one test's part of the status comment.
-func (w writer) test(test issue.TestStatus) string {
-	commands := list.First(test.Repro.Replay, maxReplays)
-	if len(commands) == 0 {
-		commands = []string{test.Repro.Repeat}
+// summary says what is wrong with a test and, once the issue is closed, how that ended.
+func (w writer) summary(test issue.TestStatus) string {
+	closed, failure := w.State == policy.Closed, mainFailure(test)
+	over := closed || test.Evidence.Ending != "" || test.Evidence.State == policy.Lifting
+	heading := testHeading(test) + when(len(w.Tests) > 1 && !closed, ", "+standing(test))
+	if message := code(failure.Message); message != "" {
+		others := len(list.Filter(test.Failures, func(f issue.Failure) bool { return f.Message != "" })) - 1
+		heading += when(len(w.Tests) > 1 && !closed, ",") + either(over, " failed", " fails") + onPlatforms(failure) +
+			" with " + message + when(others > 0, ", and in "+plural(others, "other way"))
 	}
-	lead := paragraphs(fence("sh", commands...), sentences(commandNote(test), plain(test.Repro.Caveat)))
-	return paragraphs(
-		testHeading(test),
-		cmp.Or(reproduced(test.Reproduction), lead),
-		w.failures(test.Failures),
-		sentences(w.ownFix(test), saidKinds(test), cause(test.Finding), w.advice(test.Advice), remedies(test), related(test)),
-		w.evidence(test),
+	ended := closed && w.Ending != policy.Duplicate || !closed && test.Evidence.Ending != ""
+	facts := sentences(
+		when(ended, "It "+w.running(record(test))), w.ownFix(test), when(!ended, remedies(test)),
+		when(!over, sentences(saidKinds(test), cause(test.Finding), related(test))),
 	)
+	return sentences(heading+when(facts != "" || failure.Message != "", "."), facts)
 }
 
-// reproduced gives the command that a search found to work, with its rate.
-func reproduced(found *proof.Reproduction) string {
-	if found == nil || fence("sh", found.Command) == "" {
-		return ""
+// mainFailure is the first that a log shows.
+func mainFailure(test issue.TestStatus) issue.Failure {
+	for _, f := range test.Failures {
+		if f.Message != "" {
+			return f
+		}
 	}
-	plainly := when(found.Recipe.Provokes() && found.Plain.Runs > 0,
-		fmt.Sprintf(", against %d of %d plain ones", found.Plain.Failed, found.Plain.Runs))
-	return paragraphs(fence("sh", found.Command), sentences(
-		"**Reproduced:** it failed "+rate(found.Failed, found.Runs)+under(found.Recipe)+plainly+".", plain(found.Hint),
-		when(!found.Compared, "There was no log to compare that failure with."),
-	))
+	return issue.Failure{}
+}
+
+func onPlatforms(f issue.Failure) string {
+	return when(len(f.Platforms) > 0, " on "+series(some(f.Platforms, maxListed, platformName)))
 }
 
 func testHeading(test issue.TestStatus) string {
@@ -57,17 +58,6 @@ func testHeading(test issue.TestStatus) string {
 		when(t.File != "" && !strings.Contains(t.ID, t.File), "in "+code(t.File)),
 		when(how != "", "("+how+")"),
 	)
-}
-
-func commandNote(test issue.TestStatus) string {
-	switch {
-	case len(test.Seeds) > 0 || test.Repro.Repeat == "":
-		return ""
-	case test.Finding.Cause == flake.ByChance:
-		return "This repeats the test until it fails."
-	default:
-		return sentences("No seed was logged, so this repeats the test until it fails.", test.Repro.HowToLog)
-	}
 }
 
 func kindName(kind flake.Kind) string {
@@ -87,9 +77,10 @@ func kindName(kind flake.Kind) string {
 	case flake.Resource:
 		return "Resource error"
 	case flake.Assertion:
-		return "Assertion"
+		// It is also the kind of any error that fits no other.
+		return "Failure"
 	default:
-		return "Failure with no log here"
+		return "Failure with no log"
 	}
 }
 
@@ -114,7 +105,7 @@ func (w writer) failures(failures []issue.Failure) string {
 		lines = append(lines, "- "+w.failure(f))
 	}
 	if more := len(failures) - len(lines); more > 0 {
-		lines = append(lines, "- "+plural(more, "rarer failure"))
+		lines = append(lines, "- "+plural(more, "other failure"))
 	}
 	return strings.Join(lines, "\n")
 }
@@ -131,9 +122,9 @@ func (w writer) failure(f issue.Failure) string {
 		// Each sweep finds more seeds. Those that matter are in the commands.
 		seeds = w.running(seeds)
 	}
+	runs := w.running(when(f.Runs > 0, plural(f.Runs, "failed run")))
 	facts := join("; ",
-		join(" and ", when(f.Reports > 0, plural(f.Reports, "report")), w.running(when(f.Runs > 0, plural(f.Runs, "run")))),
-		when(len(f.Platforms) > 0, "on "+series(some(f.Platforms, maxListed, platformName))),
+		join(" and ", when(f.Reports > 0, plural(f.Reports, "report")), runs)+onPlatforms(f),
 		when(len(f.Seeds) > 0, seeds),
 		when(len(links) > 0, "log"+when(len(links) > 1, "s")+" "+strings.Join(links, ", ")),
 	)
@@ -142,7 +133,7 @@ func (w writer) failure(f issue.Failure) string {
 
 // ownFix names a test's fix where the issue's other tests may have others.
 func (w writer) ownFix(test issue.TestStatus) string {
-	return when(len(w.Tests) > 1 && test.Fix.Commit != "" && !test.Fix.Reverted, "**Fix:** "+fixName(test.Fix)+".")
+	return when(len(w.Tests) > 1 && test.Fix.Commit != "" && !test.Fix.Reverted, "Its fix is "+fixName(test.Fix)+".")
 }
 
 // saidKinds names what people say of the failure that no log shows.
@@ -154,7 +145,7 @@ func saidKinds(test issue.TestStatus) string {
 			kinds = append(kinds, strings.ToLower(kindName(kind)))
 		}
 	}
-	return when(len(kinds) > 0 && test.Finding.Cause == "", "The thread points to: "+series(kinds)+".")
+	return when(len(kinds) > 0 && test.Finding.Cause == "", "The thread suggests: "+series(kinds)+".")
 }
 
 func cause(f flake.Finding) string {
@@ -167,7 +158,7 @@ func cause(f flake.Finding) string {
 	case flake.ByChance:
 		return "**Cause:** no seed or order decides it, so look at timing and outside state."
 	case flake.AlwaysFails:
-		return "**Cause:** it failed in every trial."
+		return "**Cause:** not chance, since it failed every one of its repeated runs."
 	default:
 		return ""
 	}
@@ -204,26 +195,15 @@ func roundUp(x float64) float64 {
 	}
 }
 
+// remedies says what brought a pin or a skip.
 func remedies(test issue.TestStatus) string {
-	var parts []string
-	for _, s := range test.Remedies {
-		by := ""
-		switch {
-		case s.PR != 0 && s.Ours:
-			by = " by #" + strconv.Itoa(s.PR)
-		case s.PR != 0:
-			by = " by " + quoted(s.PR)
+	return sentences(list.Map(test.Remedies, func(r policy.Remedy) string {
+		by := when(r.PR != 0, " by "+either(r.Ours, "#"+strconv.Itoa(r.PR), quoted(r.PR)))
+		if r.Kind == flake.Pin {
+			return "Its seed is pinned" + when(code(r.Seed) != "", " to "+code(r.Seed)) + by + "."
 		}
-		what := "Skipped"
-		switch {
-		case s.Kind == flake.Pin:
-			what = "Pinned to " + join(" ", when(s.Seed == "", "a"), "seed", code(s.Seed))
-		case s.Ours || s.Gate:
-			what = "Quarantined"
-		}
-		parts = append(parts, what+by+", which is a mitigation and not a fix.")
-	}
-	return sentences(parts...)
+		return "It is " + either(r.Ours || r.Gate, "quarantined", "skipped") + by + "."
+	})...)
 }
 
 func related(test issue.TestStatus) string {

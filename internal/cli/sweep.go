@@ -157,7 +157,10 @@ func nextStep(w workingTree, task sweep.Task, r sweep.Result) string {
 		failing.Seeds = []flake.Seed{seed}
 	}
 	repro := runner.Reproduce(w.project, r.Test, failing)
-	text := "Reproduce: " + append(repro.Replay, repro.Repeat)[0] + "\n"
+	if len(r.Undone) > 0 {
+		repro = runner.Unmarked(r.Test, failing, "")
+	}
+	text := "Reproduce: " + repro.Line() + "\n"
 	switch {
 	case !task.Diagnose:
 		text += "Add --diagnose to find what decides the outcome.\n"

@@ -52,7 +52,7 @@ var (
 	daysUnit = argument{"unit", "A hold is counted in days.", func(_ *Command, v string) bool {
 		return strings.TrimSuffix(strings.ToLower(v), "s") == "day"
 	}}
-	runsArg = argument{"runs", fmt.Sprintf("A sweep has 1 to %d runs.", maxRuns), func(c *Command, v string) bool {
+	runsArg = argument{"runs", fmt.Sprintf("Give 1 to %d runs.", maxRuns), func(c *Command, v string) bool {
 		return count(&c.Runs, v, maxRuns)
 	}}
 	numberArg = argument{"number", "Give the number of an issue or pull request in this repository.",

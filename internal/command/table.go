@@ -116,7 +116,7 @@ var Table = []Entry{
 		Help:  "Gives the command that reproduces the failure.",
 		words: []argument{seedArg}, options: []argument{testArg, seedArg},
 	},
-	{Name: Setup, Usage: "/flaky setup", Needs: Anyone, Help: "Gives the sweep workflow to commit."},
+	{Name: Setup, Usage: "/flaky setup", Needs: Anyone, Help: "Gives the workflow to commit, in which the bot repeats tests."},
 	{
 		Name: Track, Usage: "/flaky", Needs: Triage,
 		Help:    "Tracks this issue as a flaky test.",
@@ -143,7 +143,7 @@ var Table = []Entry{
 	},
 	{
 		Name: Hold, Usage: "/flaky hold [DAYS]", Needs: Triage,
-		Help:  "Stops automatic remedies and closing for a time.",
+		Help:  "Stops automatic pins, quarantines and closing for a time.",
 		words: []argument{daysArg, daysUnit},
 	},
 	{Name: Unhold, Usage: "/flaky unhold", Needs: Triage, Help: "Ends a hold."},
@@ -169,7 +169,7 @@ var Table = []Entry{
 	},
 	{
 		Name: Sweep, Usage: "/flaky sweep [RUNS] [seed=N] [pr=N]", Needs: Write,
-		Help:  "Runs the test many times. A sweep of a pull request is not evidence.",
+		Help:  "Runs the test many times in Actions. Runs of a pull request do not count towards a close.",
 		words: []argument{runsArg}, options: []argument{testArg, seedArg, prArg, runsArg},
 	},
 	{
@@ -179,12 +179,12 @@ var Table = []Entry{
 	},
 	{
 		Name: Verify, Usage: "/flaky verify [pr=N]", Needs: Write,
-		Help:    "Contrasts the fix with the code before it. It also works on a pull request that names the issue.",
+		Help:    "Runs the test before and after the fix. It also works on a pull request that names the issue.",
 		options: []argument{testArg, prArg},
 	},
 	{
 		Name: Pin, Usage: "/flaky pin [SEED]", Needs: Write,
-		Help:  "Opens a pull request that pins a good seed.",
+		Help:  "Opens a pull request that pins a seed under which the test passes.",
 		words: []argument{seedArg}, options: []argument{testArg, seedArg},
 	},
 	{
@@ -194,7 +194,7 @@ var Table = []Entry{
 	},
 	{
 		Name: Quarantine, Usage: "/flaky quarantine [WHY] [mode=skip|gate]", Needs: Write,
-		Help: "Opens a pull request that quarantines the test.",
+		Help: "Opens a pull request that quarantines (skips) the test.",
 		rest: &reasonArg, options: []argument{testArg, modeArg},
 	},
 	{
@@ -204,7 +204,7 @@ var Table = []Entry{
 	},
 	{
 		Name: Bisect, Usage: "/flaky bisect [good=REV]", Needs: Write,
-		Help:    "Finds the polluting test, or with `good` the first bad commit.",
+		Help:    "Finds the other test that makes it fail, or with `good` the first bad commit.",
 		options: []argument{testArg, revisionArg, seedArg},
 	},
 }

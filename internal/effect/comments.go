@@ -1,7 +1,9 @@
 package effect
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"time"
 
@@ -113,23 +115,30 @@ func (e Forward) apply(ctx context.Context, s step) error {
 	return s.Enqueue(ctx, job.ReadIssue, e.Issue)
 }
 
-// SetPullComment posts or edits the issue's one comment on a pull request.
+// SetPullComment writes the issue's part of a comment on a pull request, which all the issues that it fixes share.
 type SetPullComment struct {
 	Pull int
-	Body string
+	Text string
 }
 
 func (e SetPullComment) apply(ctx context.Context, s step) error {
 	action := s.action
-	action.Number, action.Key = e.Pull, templates.MarkerKey(e.Body)
-	id, err := s.KeepComment(ctx, action, s.rec.PullComments[e.Pull].ID, e.Body)
+	action.Number, action.Key = e.Pull, templates.ContrastKey
+	id := s.rec.PullComments[e.Pull].ID
+	err := s.Locked(ctx, fmt.Sprint("contrast/", e.Pull), func(ctx context.Context) error {
+		shared, err := s.findComment(ctx, action)
+		if err == nil {
+			id, err = s.KeepComment(ctx, action, cmp.Or(shared.ID, id), templates.WithPart(shared.Body, s.rec.Number, e.Text))
+		}
+		return err
+	})
 	if github.UnlessOutOfReach(err) != nil || s.DryRun() {
 		return err
 	}
 	// One that was deleted, or cannot be written, is not tried again until there is more to say.
 	comments := map[int]issue.StatusComment{}
 	maps.Copy(comments, s.rec.PullComments)
-	comments[e.Pull] = issue.StatusComment{ID: id, Text: digest.Of(e.Body)}
+	comments[e.Pull] = issue.StatusComment{ID: id, Text: digest.Of(e.Text)}
 	s.rec.PullComments = comments
 	return nil
 }

@@ -128,7 +128,7 @@ func (k Known) status(d policy.Decision, cfg config.Repo) Status {
 		HeldUntil: d.HeldUntil, RemediesHeldUntil: d.RemediesHeldUntil, StaleAt: d.StaleAt,
 		StaleEnding: d.StaleEnding, ClosedAt: t.Closed.At,
 		StaysClosed: d.State == policy.Closed && !d.Reopens, ManualClose: !cfg.Automatic.Close,
-		SweepProblem: lastLost.Problem,
+		SweepProblem: lastLost.Problem, Number: rec.Number,
 	}
 	s.ProposedFix, s.Suspects = t.pointedAt()
 	if t.Fix.Reverted {

@@ -1,6 +1,7 @@
 package issue
 
 import (
+	"slices"
 	"time"
 
 	"github.com/flaketender/flaketender/internal/flake"
@@ -12,6 +13,8 @@ import (
 // Status is where a tracked issue stands, as the status comment and the dashboard show it.
 // Nothing is decided from it. Its text is untrusted, and its JSON is stored and public.
 type Status struct {
+	// Number is 0 in a preview.
+	Number int           `json:"number,omitempty"`
 	State  policy.State  `json:"state"`
 	Ending policy.Ending `json:"ending,omitempty"`
 	Tests  []TestStatus  `json:"tests"`
@@ -39,6 +42,8 @@ type Status struct {
 	StaysClosed bool `json:"stays_closed,omitempty"`
 	ManualClose bool `json:"manual_close,omitempty"`
 
+	// HasLog is true when the thread holds pasted output.
+	HasLog bool `json:"has_log,omitempty"`
 	// Preview is true for a thread that was read alone, so that nothing is known of its dates or of CI.
 	Preview bool `json:"-"`
 
@@ -63,6 +68,8 @@ type TestStatus struct {
 	Test     flake.Test      `json:"test"`
 	Evidence policy.Evidence `json:"evidence"`
 	Repro    runner.Repro    `json:"repro"`
+	// OwnCommand is the runner's own, where Repro and Reproduction hold commands that take a pin or skip out first.
+	OwnCommand string `json:"own_command,omitempty"`
 	// Reproduction is the last search that made it fail.
 	Reproduction *proof.Reproduction `json:"reproduction,omitempty"`
 	// Fix is the latest that concerns this test.
@@ -92,6 +99,20 @@ type TestStatus struct {
 	Days         []Day `json:"days,omitempty"`
 	// Lifted holds its earlier pins and skips.
 	Lifted []policy.Period `json:"lifted,omitempty"`
+}
+
+// SetCommands gives a test the runner's commands, or ones that get past its pin or skip.
+func (t *TestStatus) SetCommands(own runner.Repro, failing runner.Failing) {
+	t.Repro, t.OwnCommand = own, ""
+	if !slices.ContainsFunc(t.Remedies, func(r policy.Remedy) bool { return r.Liftable && !r.Gate }) {
+		return
+	}
+	t.Repro, t.OwnCommand = runner.Unmarked(t.Test, failing, ""), own.Line()
+	if t.Reproduction != nil {
+		found := *t.Reproduction
+		shown := runner.Failing{Seeds: []flake.Seed{found.Seed}, Scope: found.Scope, Narrow: found.Narrow}
+		found.Command, t.Reproduction = runner.Unmarked(t.Test, shown, string(found.Recipe)).Line(), &found
+	}
 }
 
 // Failure is one distinct way in which a test fails. Kind is empty if no log shows it.

@@ -44,7 +44,9 @@ func (r Record) Wanted(requests Requests, duplicates []Record) bool {
 }
 
 // Unsure reports whether the issue waits for a maintainer to say if it is about a flaky test.
-func (r Record) Unsure() bool { return r.Thread.Report.Unsure && r.Thread.Open && !r.Tracked() && !r.Gone }
+func (r Record) Unsure() bool {
+	return r.Thread.Report.Unsure && r.Thread.Open && !r.Tracked() && !r.Gone
+}
 
 // Track begins to look after an issue. One from before the bot saw its repository is backlog.
 func (r *Record) Track(createdAt, repoSeenAt, now time.Time) {

@@ -24,7 +24,7 @@ func (p *planner) assess() {
 	for n := range p.Record.Subjects {
 		s := &p.Record.Subjects[n]
 		p.updateRepro(s, p.assessed.Failing[n])
-		p.Record.Status.Tests[n].Repro = s.Repro
+		p.Record.Status.Tests[n].SetCommands(s.Repro, p.assessed.Failing[n])
 	}
 }
 

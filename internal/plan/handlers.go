@@ -120,14 +120,15 @@ func (p *planner) repro(c issue.Command, tests []int) result {
 		if c.Seed != "" {
 			subject.ReproKey, failing.Seeds = "", []flake.Seed{p.seedFor(n, c.Seed)}
 			p.updateRepro(&subject, failing)
-			test.Seeds, test.Repro, test.Reproduction = failing.Seeds, subject.Repro, nil
+			test.Seeds, test.Reproduction = failing.Seeds, nil
+			test.SetCommands(subject.Repro, failing)
 		}
 		return test
 	})
 	if len(p.Questions) > 0 {
 		return result{state: notYet}
 	}
-	return answer(templates.ReproReply(shown))
+	return answer(templates.ReproReply(shown, p.Record.Status.HasLog))
 }
 
 // seedFor gives a typed seed the variable or flag that set the test's others.

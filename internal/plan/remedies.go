@@ -38,7 +38,7 @@ func (p *planner) edit(pr proposal) (write effect.OpenPull, refusals []refusal, 
 	if stop != nil {
 		return write, nil, stop
 	}
-	pr.Issue, pr.Swept = p.Record.Number, p.Record.Status.Sweeps == issue.SweepsReady
+	pr.Issue, pr.Config = p.Record.Number, p.cfg
 	for n, t := range pr.targets {
 		if err := edited.Tests[n].Refusal; err != nil {
 			refusals = append(refusals, refusal{q.Tests[n].Test, err})

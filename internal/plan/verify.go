@@ -73,11 +73,11 @@ func (p *planner) commentOnProposals() {
 	for _, pull := range list.Distinct(list.Map(contrasts, func(t issue.Task) int { return t.PR })) {
 		own := issue.Tasks(list.Filter(contrasts, func(t issue.Task) bool { return t.PR == pull }))
 		asked := slices.ContainsFunc(own, func(t issue.Task) bool { return t.Command != "" })
-		key := fmt.Sprint("contrast-", p.Record.Number)
-		body := templates.Marked(key, templates.PullContrast(p.Record.Number, own.OfLatestCommit()))
-		if (asked || p.cfg.Automatic.PRComment) && p.Record.PullComments[pull].Text != digest.Of(body) && !p.halted() {
-			write := effect.SetPullComment{Pull: pull, Body: body}
-			p.do(optional(newEffect(fmt.Sprint(key, "-", pull), "pull_comment", "A contrast of the pull request ended.", write)))
+		key := fmt.Sprint("contrast-", p.Record.Number, "-", pull)
+		text := templates.PullContrast(p.Record.Number, own.OfLatestCommit())
+		if (asked || p.cfg.Automatic.PRComment) && p.Record.PullComments[pull].Text != digest.Of(text) && !p.halted() {
+			write := effect.SetPullComment{Pull: pull, Text: text}
+			p.do(optional(newEffect(key, "pull_comment", "The test was run before and after the pull request.", write)))
 		}
 	}
 }

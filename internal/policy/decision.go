@@ -125,6 +125,8 @@ type Evidence struct {
 	Scope flake.Scope `json:"scope,omitempty"`
 	// Remedy is what suits the cause.
 	Remedy flake.Remedy `json:"remedy,omitempty"`
+	// Restores is true when the bot will offer to take the pin or skip out unasked, should the fix stand.
+	Restores bool `json:"restores,omitempty"`
 	// Skipped is true when the latest build skipped the test; Missing, when it left the test out.
 	Skipped bool `json:"skipped,omitempty"`
 	Missing bool `json:"missing,omitempty"`

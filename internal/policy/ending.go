@@ -80,7 +80,7 @@ func (s *subject) completed(ending Ending) bool {
 // proofReason is a sentence on what proved the test.
 func (s *subject) proofReason() string {
 	if g := s.grounds[0]; g.proved() {
-		return fmt.Sprintf("In a contrast the old code failed %d times, and the new code never.", g.pooled.Before.Failed)
+		return fmt.Sprintf("The test failed %d times before the change, and never after it.", g.pooled.Before.Failed)
 	}
 	passes := 0
 	for _, k := range s.grounds[0].count.streaks {
@@ -98,10 +98,10 @@ func (s *subject) endingReason() string {
 	case Stale:
 		return fmt.Sprintf("No failure was seen or reported for %d days. It is unverified.", s.now.Sub(s.quietSince())/day)
 	case NotReproduced:
-		return fmt.Sprintf("No recipe made it fail in %d trials, and nobody saw it fail for %d days. It is unverified.",
+		return fmt.Sprintf("Nothing made it fail in %d repeated runs, and nobody saw it fail for %d days. It is unverified.",
 			s.InVain.Runs, s.now.Sub(s.quietSince())/day)
 	case Accepted:
-		return "The pull request that lifts the remedy was closed unmerged, so the remedy stays."
+		return "The pull request that restores the test was closed unmerged, so its pin or quarantine stays."
 	default:
 		if s.RemovedAt.IsZero() {
 			return fmt.Sprintf("The test has been missing from reports for %d days. It was not fixed.",

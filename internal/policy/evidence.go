@@ -46,6 +46,7 @@ func (d *decider) examine(index int, t *Test) *subject {
 	s.checkSeeds()
 	s.describe()
 	s.Remedy = s.suitableRemedy()
+	s.Restores = slices.ContainsFunc(s.Remedies, s.willLift)
 	s.Needs = s.needs()
 	s.Ending = s.ending()
 	s.State = s.state()

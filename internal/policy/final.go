@@ -71,13 +71,13 @@ func (d *decider) withdraw(tests []*subject) {
 		unfixed := func(n int) bool { return !tests[n].fixStands() || tests[n].Fix.At.Before(pr.At) }
 		switch {
 		case pr.Lift && pr.Automatic && failedAgain:
-			action.Reason = "The test failed again, so its remedy stays."
+			action.Reason = "The test failed again, so its pin or quarantine stays."
 		case pr.Lift:
 			continue
 		case len(pr.Tests) > 0 && !slices.ContainsFunc(pr.Tests, unfixed):
-			action.Reason = "A fix has merged, so the remedy is not needed."
+			action.Reason = "A fix has merged, so no pin or quarantine is needed."
 		case pr.Automatic && closedByBot:
-			action.Reason = "The issue is closed, so its remedy is not needed."
+			action.Reason = "The issue is closed, so no pin or quarantine is needed."
 		default:
 			continue
 		}

@@ -90,9 +90,19 @@ func (s *subject) mayLift(remedy Remedy) bool {
 
 func (s *subject) liftable() bool { return slices.ContainsFunc(s.Remedies, s.mayLift) }
 
+// willLift is true of a remedy that lift comes to once a fix is proved, or has waited long enough.
+func (s *subject) willLift(remedy Remedy) bool {
+	contrasts := slices.ContainsFunc(s.grounds, func(g ground) bool { return g.mayContrast(s) })
+	return s.mayLift(remedy) && (contrasts || remedy.Gate || !s.fixStands() || s.fixedSince(remedy))
+}
+
+func (s *subject) fixedSince(remedy Remedy) bool {
+	return !s.Fix.At.Before(remedy.Since.Add(-buildInFlight))
+}
+
 // onlyBuildsCanProve is true of a fix that sweeps have had their chance with. A remedy keeps builds from trying.
 func (s *subject) onlyBuildsCanProve(remedy Remedy) bool {
-	if !s.fixStands() || remedy.Gate || s.Fix.At.Before(remedy.Since.Add(-buildInFlight)) {
+	if !s.fixStands() || remedy.Gate || !s.fixedSince(remedy) {
 		return false
 	}
 	sweeping := len(s.wants()) > 0 || s.facts.Sweeps.Pending ||
@@ -113,7 +123,7 @@ func (s *subject) lift(remedy Remedy) bool {
 	case s.State == Lifting && !s.lacks(NeedHead):
 		action.Reason = s.proofReason()
 	case s.onlyBuildsCanProve(remedy):
-		action.Reason, action.Unproved = "A fix has merged that sweeps cannot prove, so builds must run the test again.", true
+		action.Reason, action.Unproved = "A fix has merged that only builds can verify, so they must run the test again.", true
 	default:
 		return false
 	}

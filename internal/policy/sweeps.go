@@ -269,7 +269,7 @@ func (s *subject) pullContrasts() (wants []want) {
 		r.Before, r.After, r.PR, r.Replay = p.Base, p.Head, p.PR, list.First(s.Seeds, maxReplays)
 		wants = append(wants, want{
 			subject: s, machine: *g.machine, request: r, urgent: true, least: int(g.way.ContrastSeconds(proof.LeastFailures)),
-			reason: fmt.Sprintf("To contrast #%d with the code that it changes.", p.PR),
+			reason: fmt.Sprintf("To run the test before and after #%d.", p.PR),
 		})
 	}
 	return wants

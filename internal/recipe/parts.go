@@ -38,10 +38,10 @@ var parts = []part{
 	{
 		name: "yield", example: "300ms",
 		apply: func(c *Conditions, value string) bool { return wait(&c.Yield, value, usualYield) },
-		when:  "when its threads are held up", suspect: "a step that does not wait for another thread",
+		when:  "with its threads held up", suspect: "a step that does not wait for another thread",
 	},
 	{
-		name: "pause", example: "20ms", when: "when paused", suspect: "a sleep or a time-out",
+		name: "pause", example: "20ms", when: "with random pauses", suspect: "a sleep or a time-out",
 		apply: func(c *Conditions, value string) bool { return wait(&c.Pause, value, usualPause) },
 	},
 	{

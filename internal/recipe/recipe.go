@@ -122,16 +122,22 @@ func (r Recipe) Conditions() (c Conditions) {
 // Provokes is false of no recipe, and of the plain one.
 func (r Recipe) Provokes() bool { return r != "" && r != Plain }
 
+// When completes "It fails".
+func (r Recipe) When() string {
+	return strings.Join(list.NonEmpty(list.Map(r.Parts(), func(word Recipe) string {
+		p, _ := partNamed(word.Name())
+		return p.when
+	})), " and ")
+}
+
 // Hint says what a failure under the recipe suggests. The line may be "".
 func (r Recipe) Hint(line string) string {
-	var whens []string
 	var last part
 	for _, word := range r.Parts() {
 		last, _ = partNamed(word.Name())
-		whens = append(whens, last.when)
 	}
 	if line != "" {
 		line = " near line " + line
 	}
-	return "It fails " + strings.Join(whens, " and ") + ": look for " + last.suspect + line + "."
+	return "It fails " + r.When() + ": look for " + last.suspect + line + "."
 }

@@ -3,7 +3,6 @@ package sweep
 import (
 	"context"
 	"errors"
-	"strconv"
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/proof"
@@ -70,18 +69,9 @@ func (j *job) repeatsInProcess(ctx context.Context, u setup, failure *flake.Fail
 
 // sweepLine is the sweep that runs a setup until it fails.
 func (s *stage) sweepLine(u setup, runs int) string {
-	words := []string{"flaketender", "sweep", "--test", s.test.ID, "--runner", s.test.Runner}
-	if u.under != "" {
-		words = append(words, "--under", string(u.under))
+	failing := runner.Failing{Scope: u.level.scope(), Narrow: u.level == ownFile}
+	if u.replay {
+		failing.Seeds = []flake.Seed{u.seed}
 	}
-	words = append(words, "--scope", string(u.level.scope()))
-	if u.level == ownFile {
-		words = append(words, "--narrow")
-	}
-	if u.replay && u.seed.Value != "" {
-		if words = append(words, "--seed="+u.seed.Value); u.seed.By != "" {
-			words = append(words, "--seed-by", u.seed.By)
-		}
-	}
-	return runner.Words(append(words, "--runs", strconv.Itoa(runs), "--fail-fast")...)
+	return runner.SweepLine(s.test, failing, string(u.under), runs)
 }

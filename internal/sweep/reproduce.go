@@ -107,7 +107,7 @@ func (s *search) describe(ctx context.Context, a *attempt, found *proof.Reproduc
 	found.Hint = a.Recipe.Hint(s.on.lineOf(found.Failure))
 	switch {
 	case a.Recipe.Provokes() && seed.Value == "" && !s.plain.clearOf(a):
-		found.Hint += " There were too few plain runs to be sure that it needs the recipe."
+		found.Hint += " There were too few plain runs to be sure that it needs that."
 	case a.Recipe == recipe.Plain && a.level != alone:
 		found.Hint = "It fails after the tests before it: `flaketender bisect` finds which."
 	case a.Recipe == recipe.Plain && a.Failed == a.Runs:

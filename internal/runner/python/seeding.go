@@ -45,8 +45,8 @@ func seeding(p kit.Project, t flake.Test, by string) kit.Seeding {
 		}
 	}
 	return kit.Seeding{
-		HowToLog: "Install `pytest-randomly`: it seeds Python's and NumPy's generators, " +
-			"and prints `Using --randomly-seed=` unless `-q` is given.",
+		HowToLog: "If the test draws random values, `pytest-randomly` seeds Python's and NumPy's generators, " +
+			"and prints `Using --randomly-seed=` unless `-q` is given. It also shuffles the order of all tests.",
 	}
 }
 
