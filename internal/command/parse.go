@@ -2,6 +2,7 @@ package command
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -15,12 +16,15 @@ const maxPerComment = 10
 // codeIndent is the indentation at which Markdown shows a line as code.
 const codeIndent = 4
 
+// noFlake ends "/flaky not" as a sentence, which may go on to give a reason. "Not flaky any more" means fixed.
+var noFlake = regexp.MustCompile(`(?i)^(?:a )?flak(?:e|e?y)(?: test)?(?:$|[,.;:!]| [-–—(])`)
+
 // Parse returns the commands in a comment, in order. Past maxPerComment, one
 // last Command holds a Problem that says so.
 func Parse(body string) []Command {
 	var commands []Command
 	for _, line := range markdown.Lines(body) {
-		rest, ok := cutPrefix(line.Text)
+		prefix, rest, ok := cutPrefix(line.Text)
 		if !ok || line.Quoted || line.Block != 0 {
 			continue
 		}
@@ -28,24 +32,36 @@ func Parse(body string) []Command {
 			problem := fmt.Sprintf("Only the first %d commands of a comment are read. Post the rest in another.", maxPerComment)
 			return append(commands, Command{Problem: problem})
 		}
-		commands = append(commands, parseLine(strings.ToValidUTF8(rest, "\ufffd")))
+		c := parseLine(strings.ToValidUTF8(rest, "\ufffd"))
+		// A slip may be meant for another bot, so it changes nothing.
+		if prefix != Prefix && c.Needs > Anyone {
+			entry, _ := lookup(c.Name)
+			c = Command{Problem: "Commands start with `" + Prefix + "`. Did you mean `" + entry.Usage + "`?"}
+		}
+		commands = append(commands, c)
 	}
 	return commands
 }
 
 // Starts reports whether a line of prose is a command, right or wrong.
 func Starts(line string) bool {
-	_, ok := cutPrefix(line)
+	_, _, ok := cutPrefix(line)
 	return ok
 }
 
-func cutPrefix(line string) (rest string, ok bool) {
+// cutPrefix takes Prefix, a slip for it, or the bot's name before a command's, off the start of a line.
+func cutPrefix(line string) (prefix, rest string, ok bool) {
 	text := strings.TrimLeft(line, " ")
-	if len(line)-len(text) >= codeIndent || len(text) < len(Prefix) || !strings.EqualFold(text[:len(Prefix)], Prefix) {
-		return "", false
+	end := len(text) - len(strings.TrimLeftFunc(text, func(r rune) bool { return !unicode.IsSpace(r) }))
+	prefix, rest = strings.ToLower(text[:end]), strings.TrimSpace(text[end:])
+	switch prefix {
+	case Prefix, "/flake", "/flakes", "/flakey", "/flakky", "/falky", "/flaketender":
+		ok = true
+	case "@flaketender", "@flaketender[bot]":
+		word, _ := cutWord(rest)
+		_, ok = lookup(Name(strings.ToLower(word)))
 	}
-	rest = text[len(Prefix):]
-	return strings.TrimSpace(rest), rest == "" || strings.TrimLeftFunc(rest, unicode.IsSpace) != rest
+	return prefix, rest, ok && len(line)-len(text) < codeIndent
 }
 
 func parseLine(text string) Command {
@@ -53,6 +69,9 @@ func parseLine(text string) Command {
 	name := Name(strings.ToLower(first))
 	if first == "" || strings.HasPrefix(string(name), "test=") {
 		name, rest = Track, text
+	}
+	if name == Not && noFlake.MatchString(rest) {
+		rest = ""
 	}
 	entry, ok := lookup(name)
 	if !ok {

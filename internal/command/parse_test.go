@@ -14,6 +14,10 @@ var rightCommands = map[string]Command{
 	"/flaky":                                  {Name: Track, Needs: Triage},
 	"/flaky test=TestA":                       {Name: Track, Needs: Triage, Test: "TestA"},
 	"  /FLAKY\u00a0Help \r\n":                 {Name: Help},
+	"/flakey help":                            {Name: Help},
+	"@flaketender status":                     {Name: Status},
+	"/flaky not flaky":                        {Name: Not, Needs: Triage},
+	"/flaky not a flake, it's a real bug":     {Name: Not, Needs: Triage},
 	"/flaky repro 007":                        {Name: Repro, Seed: "007"},
 	`/flaky repro test="cart adds an item"`:   {Name: Repro, Test: "cart adds an item"},
 	"/flaky status TEST=“a b”":                {Name: Status, Test: "a b"},
@@ -43,7 +47,7 @@ func TestParseReadsArguments(t *testing.T) {
 func TestParseIgnoresWhatIsOnlyShown(t *testing.T) {
 	for _, body := range []string{
 		"try /flaky close", "> /flaky close", "`/flaky close`", "    /flaky close",
-		"\t/flaky close", "/flakyclose", "/flaky/path.go",
+		"\t/flaky close", "/flakyclose", "/flaky/path.go", "/flake8 src", "@flaketender thanks!",
 		"```\n/flaky close\n```", "~~~\n```\n/flaky close", "````\n```\n/flaky close\n````", "- ```\n  /flaky close\n  ```",
 		"<!--\n/flaky close\n-->", "<pre>\n/flaky close\n</pre>", "<blockquote>\n/flaky close\n</blockquote>",
 	} {
@@ -56,6 +60,10 @@ func TestParseIgnoresWhatIsOnlyShown(t *testing.T) {
 func TestWrongCommandGetsNearestForm(t *testing.T) {
 	for body, want := range map[string]string{
 		"/flaky quarentine":          "`/flaky quarantine [WHY]",
+		"/flake quarantine":          "`/flaky quarantine [WHY]",
+		"/flakey":                    "Did you mean `/flaky`?",
+		"@flaketender close":         "`/flaky close",
+		"/flaky not flaky any more":  "`/flaky not`",
 		"/flaky pni":                 "`/flaky pin [SEED]`",
 		"/flaky skip":                "`/flaky quarantine [WHY]",
 		"/flaky fixed by #3":         "`/flaky fixed-by #N`",

@@ -62,6 +62,7 @@ func (e OpenPull) open(ctx context.Context, s step) error {
 			Key: s.action.Key, Automatic: e.Text.AskedBy == "",
 			Tests: list.Map(e.Text.Tests, func(t templates.RemedyTest) flake.Test { return t.Test }),
 		}
+		pr.Unannounced = len(s.Config.PullRequests.Labels)+len(s.Config.PullRequests.Reviewers) > 0
 		pr.Follow(pull)
 		s.rec.PRs = append(slices.Clip(s.rec.PRs), pr)
 		return s.checkpoint(ctx)
@@ -97,7 +98,7 @@ type Withdraw struct{ Number int }
 
 func (e Withdraw) apply(ctx context.Context, s step) error {
 	return s.repeatable(ctx, s.action, func() error {
-		pr := &s.rec.PRs[slices.IndexFunc(s.rec.PRs, func(pr issue.RemedyPR) bool { return pr.Number == e.Number })]
+		pr := s.pull(e.Number)
 		// Stored first: a lift that is found closed must never be taken for a maintainer's refusal.
 		pr.Withdrawn = true
 		if err := s.checkpoint(ctx); err != nil {
@@ -108,5 +109,45 @@ func (e Withdraw) apply(ctx context.Context, s step) error {
 		}
 		pr.State, pr.At = policy.PRClosed, s.Now()
 		return nil
+	})
+}
+
+func (s step) pull(number int) *issue.RemedyPR {
+	return &s.rec.PRs[slices.IndexFunc(s.rec.PRs, func(pr issue.RemedyPR) bool { return pr.Number == number })]
+}
+
+// Announce gives one of the bot's pull requests the labels and reviewers of the config. A refusal is final.
+type Announce struct{ Number int }
+
+func (e Announce) apply(ctx context.Context, s step) error {
+	return s.repeatable(ctx, s.action, func() error {
+		var labelling, asking error
+		if labels := s.Config.PullRequests.Labels; len(labels) > 0 {
+			labelling = s.write().AddLabels(ctx, e.Number, labels...)
+		}
+		if err := github.UnlessOutOfReach(labelling); err != nil {
+			return err
+		}
+		if reviewers := s.Config.PullRequests.Reviewers; len(reviewers) > 0 {
+			asking = s.write().RequestReview(ctx, e.Number, reviewers)
+		}
+		if err := github.UnlessOutOfReach(asking); err != nil {
+			return err
+		}
+		s.pull(e.Number).Unannounced = false
+		return errors.Join(github.UnlessAbsent(labelling), github.UnlessAbsent(asking))
+	})
+}
+
+// DeleteBranch deletes the branch of one of the bot's pull requests that has ended. A refusal is final.
+type DeleteBranch struct{ Number int }
+
+func (e DeleteBranch) apply(ctx context.Context, s step) error {
+	return s.repeatable(ctx, s.action, func() error {
+		err := s.write().DeletePullBranch(ctx, e.Number)
+		if github.UnlessOutOfReach(err) == nil {
+			s.pull(e.Number).Branch = ""
+		}
+		return github.UnlessAbsent(err)
 	})
 }

@@ -8,7 +8,7 @@ import (
 	gh "github.com/google/go-github/v93/github"
 )
 
-// The bot makes none of the writes in this file. They are for a rehearsal, which plays a person and tidies up.
+// The bot makes none of these writes unguarded. They are for a rehearsal, which plays a person and tidies up.
 
 // Push adds one commit to base, and moves a branch to it or makes one there. It is never forced,
 // so GitHub refuses it if the branch holds a commit that base does not.

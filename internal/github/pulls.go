@@ -1,7 +1,10 @@
 package github
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"strings"
 	"time"
 
 	gh "github.com/google/go-github/v93/github"
@@ -96,4 +99,45 @@ func (r Writer) CreatePull(ctx context.Context, branch, base, title, body string
 func (r Writer) ClosePull(ctx context.Context, number int) error {
 	_, _, err := r.s.api.PullRequests.Edit(ctx, r.owner, r.name, number, &gh.PullRequest{State: new(Closed)})
 	return err
+}
+
+// RequestReview asks people, and teams that are written as org/team, to review a pull request.
+func (r Writer) RequestReview(ctx context.Context, number int, reviewers []string) error {
+	var request gh.ReviewersRequest
+	for _, name := range reviewers {
+		if _, team, isTeam := strings.Cut(name, "/"); isTeam {
+			request.TeamReviewers = append(request.TeamReviewers, team)
+		} else {
+			request.Reviewers = append(request.Reviewers, name)
+		}
+	}
+	_, _, err := r.s.api.PullRequests.RequestReviewers(ctx, r.owner, r.name, number, request)
+	return err
+}
+
+// DeletePullBranch deletes the App's branch of a pull request that has ended. It leaves one that holds a
+// person's unmerged commit, and one that an open pull request is from or into, which GitHub would then close.
+func (r Writer) DeletePullBranch(ctx context.Context, number int) error {
+	pull, err := r.Pull(ctx, number)
+	if err != nil {
+		return err
+	}
+	branch := pull.HeadRef
+	if !strings.HasPrefix(branch, BranchPrefix) {
+		return fmt.Errorf("not deleting %q: %w", branch, ErrBranchTaken)
+	}
+	tip, err := r.tip(ctx, branch)
+	switch {
+	case err != nil || tip.SHA == "":
+		return err
+	case tip.SHA != pull.HeadSHA || !pull.Merged && !strings.HasSuffix(tip.Author, botSuffix):
+		return ErrBranchTaken
+	}
+	for _, options := range []gh.PullRequestListOptions{{Base: branch}, {Head: r.owner + ":" + branch}} {
+		open, _, err := r.s.api.PullRequests.List(ctx, r.owner, r.name, &options)
+		if err != nil || len(open) > 0 {
+			return cmp.Or(err, ErrBranchInUse)
+		}
+	}
+	return r.DropBranch(ctx, branch)
 }

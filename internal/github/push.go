@@ -18,10 +18,11 @@ import (
 // BranchPrefix starts every branch that the App pushes.
 const BranchPrefix = "flaketender/"
 
-// Errors of PushBranch.
+// Errors of PushBranch and DeletePullBranch.
 var (
 	ErrNoChange    = errors.New("the changes leave every file as it is")
 	ErrBranchTaken = errors.New("someone has pushed their own commit to the branch")
+	ErrBranchInUse = errors.New("an open pull request uses the branch")
 )
 
 // Change writes or deletes one file.

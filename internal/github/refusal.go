@@ -11,7 +11,7 @@ func Refused(err error) bool {
 		return !errors.Is(err, ErrUnknownOutcome)
 	}
 	_, missing := errors.AsType[*MissingPermission](err)
-	return missing || errors.Is(err, ErrLocked) || errors.Is(err, ErrBranchTaken)
+	return missing || errors.Is(err, ErrLocked) || errors.Is(err, ErrBranchTaken) || errors.Is(err, ErrBranchInUse)
 }
 
 // Absent reports whether GitHub said that the thing is not there.

@@ -128,7 +128,7 @@ func (k Known) status(d policy.Decision, cfg config.Repo) Status {
 		HeldUntil: d.HeldUntil, RemediesHeldUntil: d.RemediesHeldUntil, StaleAt: d.StaleAt,
 		StaleEnding: d.StaleEnding, ClosedAt: t.Closed.At,
 		StaysClosed: d.State == policy.Closed && !d.Reopens, ManualClose: !cfg.Automatic.Close,
-		SweepProblem: lastLost.Problem, Number: rec.Number,
+		SweepProblem: lastLost.Problem, Number: rec.Number, HasLog: t.Report.HasLog,
 	}
 	s.ProposedFix, s.Suspects = t.pointedAt()
 	if t.Fix.Reverted {

@@ -18,6 +18,10 @@ type RemedyPR struct {
 	// Withdrawn is true when the bot closed it, which is nobody's refusal.
 	Withdrawn bool   `json:"withdrawn,omitempty"`
 	Refusal   string `json:"refusal,omitempty"`
+	// Branch is set from when it is open until that has been deleted, or left for a reason.
+	Branch string `json:"branch,omitempty"`
+	// Unannounced is true until it has had its labels, and its reviewers have been asked.
+	Unannounced bool `json:"unannounced,omitempty"`
 }
 
 // Edits reports whether it edits one of the issue's tests, under any name that that has had.
@@ -34,6 +38,10 @@ func (pr RemedyPR) MayChange() bool {
 
 // Follow takes the state that GitHub gives.
 func (pr *RemedyPR) Follow(pull github.Pull) {
+	// A branch that somebody restores stays, unless they also reopen the pull request.
+	if pr.State != policy.PRClosed || pull.Merged || pull.State != github.Closed {
+		pr.Branch = pull.HeadRef
+	}
 	switch {
 	case pull.Merged:
 		pr.State, pr.At = policy.PRMerged, pull.MergedAt

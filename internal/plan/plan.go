@@ -84,6 +84,7 @@ func Issue(s *gather.Snapshot, past Progress, now time.Time) Plan {
 		p.stages(
 			p.assess, p.readIfWriting, p.deleteDoubles, p.paceFirstLook, p.answerFirst, p.followLinks,
 			p.runCommands, p.takeActions, p.answerSweeps, p.commentOnProposals, p.addLabels, p.updateComment,
+			p.tendPulls,
 		)
 	}
 	p.stages(p.save)

@@ -36,7 +36,8 @@ func TestCandidatesAreInTheirPlainForm(t *testing.T) {
 }
 
 func TestAHintNamesThePartsAndTheLine(t *testing.T) {
-	const want = "It fails among many copies of itself and when paused: look for a sleep or a time-out near line 40."
+	const want = "It fails among many copies of itself and with random pauses: " +
+		"look for a sleep or a time-out near line 40."
 	if got := Recipe("crowd+pause=20ms").Hint("40"); got != want {
 		t.Error(got)
 	}

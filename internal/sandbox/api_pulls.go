@@ -18,8 +18,9 @@ func (c *call) listPulls() reply {
 	}
 	state, head := cmp.Or(c.query.Get("state"), "open"), c.query.Get("head")
 	pulls := slices.DeleteFunc(c.repo.pulls(), func(p *Pull) bool {
+		otherBase := cmp.Or(c.query.Get("base"), p.base) != p.base
 		// GitHub ignores a head that names no owner.
-		return !p.inState(state) || strings.Contains(head, ":") && !strings.EqualFold(head, p.label())
+		return !p.inState(state) || otherBase || strings.Contains(head, ":") && !strings.EqualFold(head, p.label())
 	})
 	if c.query.Get("sort") == "updated" {
 		slices.SortStableFunc(pulls, func(a, b *Pull) int { return a.updated.Compare(b.updated) })
@@ -92,6 +93,20 @@ func (c *call) mergePull() reply {
 		Merged  bool   `json:"merged"`
 		Message string `json:"message"`
 	}{sha, true, "Pull Request successfully merged"})
+}
+
+func (c *call) requestReviewers() reply {
+	var request struct {
+		Reviewers []string
+		Teams     []string `json:"team_reviewers"`
+	}
+	outsider := func(login string) bool { return c.repo.roles[strings.ToLower(login)] == "" }
+	if !c.decode(&request) || slices.ContainsFunc(request.Reviewers, outsider) {
+		return invalid("Reviews may only be requested from collaborators.")
+	}
+	p := c.issue.pull
+	p.reviewers = slices.Concat(p.reviewers, request.Reviewers, request.Teams)
+	return created(p.wirePull(false))
 }
 
 func (p *Pull) pullURL() string { return fmt.Sprintf("%s/pulls/%d", p.Repo.apiURL(), p.Number) }

@@ -21,6 +21,7 @@ type Pull struct {
 	merge        *gitstore.Commit // nil unless merged
 	onto         *gitstore.Commit // what its base was when it merged
 	linked       []*Issue         // from the sidebar
+	reviewers    []string         // each person and team, as often as they were asked
 }
 
 // PullOptions describe a new pull request.

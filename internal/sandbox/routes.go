@@ -73,6 +73,7 @@ func routes() []route {
 		{get, repoPath + "/pulls/{pull_number}", "pull_requests", (*call).getPull},
 		{get, repoPath + "/pulls/{pull_number}/files", "pull_requests", (*call).listPullFiles},
 		{patch, repoPath + "/pulls/{pull_number}", "pull_requests", (*call).updatePull},
+		{post, repoPath + "/pulls/{pull_number}/requested_reviewers", "pull_requests", (*call).requestReviewers},
 		{http.MethodPut, repoPath + "/pulls/{pull_number}/merge", "contents", (*call).mergePull},
 
 		{post, repoPath + "/actions/workflows/{workflow_id}/dispatches", "actions", (*call).dispatch},

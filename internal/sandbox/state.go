@@ -120,12 +120,14 @@ type PullState struct {
 	Head         string
 	MergeCommit  string   // empty unless merged
 	Paths        []string // that it changes, sorted
+	Reviewers    []string
 }
 
 // State returns the pull request as it stands.
 func (p *Pull) State() PullState {
 	defer p.s.lock()()
 	state := PullState{IssueState: p.state(), Branch: p.branch, Base: p.base, Head: p.head.SHA, Paths: p.paths()}
+	state.Reviewers = slices.Clone(p.reviewers)
 	if p.merge != nil {
 		state.MergeCommit = p.merge.SHA
 	}
