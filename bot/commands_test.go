@@ -48,8 +48,8 @@ func TestCommandsThatAnswer(t *testing.T) {
 	issue := w.reportDiscount()
 	for _, c := range []struct{ line, reaction, reply string }{
 		{"/flaky help", "+1", "`/flaky fixed-by #N`"},
-		{"/FLAKY Status", "+1", "**To close:**"},
-		{"/flaky status test=test_discount", "+1", "**To close:**"},
+		{"/FLAKY Status", "+1", "To close as verified"},
+		{"/flaky status test=test_discount", "+1", "To close as verified"},
 		{"/flaky status test=test_nothing", "confused", "Pick one of this issue's tests"},
 		{"/flaky repro 0042", "+1", "SHOP_SEED=0042"},
 		{"/flaky setup", "+1", "workflow_dispatch"},
@@ -180,7 +180,7 @@ func TestASweepOfAPullRequestInformsButIsNoEvidence(t *testing.T) {
 	w.contains(reply, "The fix does not hold", "5 of 5 runs")
 
 	_, reply = w.say(issue, maintainer, fmt.Sprint("/flaky sweep pr=", forked.Number))
-	w.contains(reply, "fork is never swept")
+	w.contains(reply, "never runs code from a fork")
 	if len(w.sweeps()) != 2 {
 		t.Errorf("%d sweeps, want 2", len(w.sweeps()))
 	}

@@ -50,7 +50,7 @@ func TestJenkinsIsReadOnlyWhereTheOperatorAllows(t *testing.T) {
 	w := newWorld(t, scene{settings: func(s *config.Server) { s.LogHosts = []string{allowed.Listener.Addr().String()} }})
 
 	console := other.URL + "/job/shop/41/console"
-	w.contains(w.status(w.open(stranger, "Flaky test in CI", console)), "cannot be read from here")
+	w.contains(w.status(w.open(stranger, "Flaky test in CI", console)), "cannot read the linked log")
 	issue := w.open(stranger, "Flaky test in CI", allowed.URL+"/job/shop/41/console")
 	w.say(issue, stranger, "Any news?")
 	w.contains(w.status(issue), discountID, discountError)

@@ -55,7 +55,7 @@ func TestAKeywordsFixThatChangesNothingIsFoundOut(t *testing.T) {
 			w.mergeEmptyFix("Fixes #1")
 			w.days(4)
 			w.expect(issue, want)
-			w.contains(w.status(issue), "the new code 20 of 200")
+			w.contains(w.status(issue), "and 20 of 200 after it")
 			w.unverified(issue)
 		})
 	}

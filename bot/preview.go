@@ -59,7 +59,8 @@ func Preview(ctx context.Context, thread triage.Thread, local gather.Local) Tria
 	result.Labels = append(result.Labels, issue.WantedLabels(local.Config, "", thread.Labels)...)
 	result.Comment, _ = templates.Status(rec.Status)
 	var seeds []flake.Seed
-	for _, subject := range rec.Subjects {
+	for n, subject := range rec.Subjects {
+		subject.Repro = rec.Status.Tests[n].Repro
 		seeds, result.Tests = append(seeds, subject.ReportedSeeds()...), append(result.Tests, triageTest(subject))
 	}
 	for _, sighting := range report.Unplaced {

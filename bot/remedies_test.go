@@ -41,7 +41,7 @@ func TestQuarantineOnCommandAndItsLift(t *testing.T) {
 	w.merge(pull)
 	w.expect(issue, "open")
 	w.contains(w.repo.Files("")["tests/test_cart.py"], "pytest.mark.skip", issue.State().URL)
-	w.contains(w.status(issue), "quarantined; the bug remains")
+	w.contains(w.status(issue), "quarantined (skipped); the bug remains")
 
 	w.say(issue, maintainer, "/flaky unquarantine")
 	w.merge(w.onlyOpenPull())
@@ -65,10 +65,10 @@ func TestPinOnCommand(t *testing.T) {
 	}
 	w.say(issue, maintainer, "/flaky pin 7")
 	pull := w.onlyOpenPull()
-	w.contains(pull.State().Body, "No run has tried that seed", "the bug remains")
+	w.contains(pull.State().Body, "no run has tried seed `7`", "the bug remains")
 	w.merge(pull)
 	w.contains(w.repo.Files("")["tests/test_cart.py"], "random.seed(7)")
-	w.contains(w.status(issue), "pinned to a good seed")
+	w.contains(w.status(issue), "has a pinned seed", "pinned to `7` by #2", "flaketender sweep", "--seed=13")
 }
 
 func TestPinWaitsForASweepToFindASeed(t *testing.T) {
@@ -76,7 +76,7 @@ func TestPinWaitsForASweepToFindASeed(t *testing.T) {
 	w := newWorld(t, scene{sweeps: true, config: "automatic:\n  sweep: false\n"})
 	issue := w.reportDiscount()
 	_, reply := w.say(issue, maintainer, "/flaky pin")
-	w.contains(reply, "A sweep is looking for one")
+	w.contains(reply, "running the test to find one")
 	w.contains(w.onlyOpenPull().State().Body, "passed 1 of 1 time")
 }
 
@@ -180,7 +180,7 @@ func TestARemedyThatFailsOrGrowsOldIsMentionedOnce(t *testing.T) {
 	w.wait(95 * day)
 	w.wait(95 * day)
 	w.expect(issue, "open")
-	for _, notice := range []string{"The pin did not help", "A reminder"} {
+	for _, notice := range []string{"The pinned seed did not help", "A reminder"} {
 		if n := strings.Count(issue.Transcript(), notice); n != 1 {
 			t.Errorf("%q was said %d times:\n%s", notice, n, issue.Transcript())
 		}
@@ -226,7 +226,7 @@ func TestARefusedLiftEndsAsAccepted(t *testing.T) {
 	lift.Close(maintainer, "")
 	w.step()
 	w.expect(issue, "not_planned")
-	w.contains(w.status(issue), "Accepted", "Quarantined by #2")
+	w.contains(w.status(issue), "Accepted", "quarantined by #2")
 }
 
 func TestALiftIsWithdrawnWhenTheTestFailsAgain(t *testing.T) {

@@ -110,7 +110,7 @@ func TestThresholdsClosesAsFixedOnUploadedSweeps(t *testing.T) {
 		r.days(1)
 	}
 	r.expect(r.issue, "completed")
-	r.contains(r.issue.Transcript(), "**Fixed", "2 failing seeds passed on replay")
+	r.contains(r.issue.Transcript(), "**Fixed", "passes under 2 seeds that used to fail")
 }
 
 func TestThresholdsGoesStaleWithNoRuns(t *testing.T) {
@@ -120,7 +120,7 @@ func TestThresholdsGoesStaleWithNoRuns(t *testing.T) {
 	r.expect(r.issue, "open")
 	r.days(8)
 	r.expect(r.issue, "completed")
-	r.contains(r.status(r.issue), "stale, and not verified")
+	r.contains(r.status(r.issue), "stale: no fix is verified")
 }
 
 func TestBilinearWaitsForWindows(t *testing.T) {
@@ -133,7 +133,7 @@ func TestBilinearWaitsForWindows(t *testing.T) {
 
 	r.playUntil("Fix in")
 	r.contains(r.status(r.issue), "MXNET_TEST_SEED=1608036320", file, "Windows GPU",
-		"Linux", "no automatic pin or quarantine", "```powershell")
+		"Linux", "will not pin a seed or quarantine", "```powershell")
 	for range 3 {
 		r.uploadCases("linux", "nosetests",
 			`<testcase classname="test_operator" name="`+test+`"><failure message="Items are not equal"/></testcase>`)
@@ -167,7 +167,7 @@ func TestChainerRLStaysOpenOnCPUPasses(t *testing.T) {
 			"    def test_n_step_forward_gpu(self):\n        check()\n",
 	}, "user1")
 	r.contains(r.status(r.issue),
-		file+"::TestStatelessRecurrentSequential::test_n_step_forward_gpu", "No seed was logged", "The miss is small")
+		file+"::TestStatelessRecurrentSequential::test_n_step_forward_gpu", "No random seed was logged", "The miss is small")
 
 	r.push("Ask for few passes", ".github/flaketender.yml", fewPasses)
 	build := func(platform, inside string) {
@@ -239,7 +239,7 @@ func TestTFJSIsNeverStaleWhilePinned(t *testing.T) {
 	r.mergeNumbered(6878, "Use a known good order", map[string]string{"tools/karma_template.conf.js": "// seed\n"})
 	r.playUntil("Won't fix")
 	r.contains(r.status(r.issue),
-		"2 flaky tests", "sparse encoding", "one-hot encoding", "bazel", "`#6878`", "not a fix", "looks like a bug")
+		"2 flaky tests", "sparse encoding", "one-hot encoding", "bazel", "`#6878`", "on a pinned seed", "looks like a bug")
 	r.lacks(r.status(r.issue), "**Fix:**")
 
 	r.wait(200 * day)

@@ -124,7 +124,7 @@ func TestWhatAClosedIssueSays(t *testing.T) {
 	w.mergeFix(first)
 	w.passBuilds(8, func() string { return w.cartReport(nil) })
 	w.wait(4 * day)
-	w.lacks(w.status(first), "closes by itself")
+	w.lacks(w.status(first), "**Next:** the bot")
 	first.Close(maintainer, "completed")
 	w.step()
 	w.lacks(w.status(first), "Accepted", "have not verified", "reopens")
@@ -191,7 +191,7 @@ func TestATestThatMovesKeepsItsFailures(t *testing.T) {
 	})
 	w.wait(4 * day)
 	w.expect(issue, "open")
-	w.contains(w.status(issue), "tests/unit/test_prices.py::test_discount", "could have failed on Windows")
+	w.contains(w.status(issue), "tests/unit/test_prices.py::test_discount", "make it fail on Windows")
 }
 
 func TestEveryReportedCaseOfAParametrisedTestCounts(t *testing.T) {
@@ -339,7 +339,7 @@ func TestTheNextStepNamesWhatACloseWaitsFor(t *testing.T) {
 			act(w, issue)
 			w.mergeFix(issue)
 			w.contains(w.status(issue), want)
-			w.lacks(w.status(issue), "closes by itself")
+			w.lacks(w.status(issue), "**Next:** the bot")
 		})
 	}
 }

@@ -40,7 +40,7 @@ func testWith(s string) issue.TestStatus {
 	return issue.TestStatus{
 		Test:  flake.Test{ID: s, Name: s, File: s + ".py", Runner: "pytest"},
 		Repro: runner.Repro{Replay: []string{s}, Repeat: s, PowerShell: []string{s}, Caveat: s},
-		Seeds: []flake.Seed{seed},
+		Seeds: []flake.Seed{seed}, OwnCommand: s,
 		Failures: []issue.Failure{{
 			Kind: flake.Crash, Message: s, Reports: 1, Seeds: []string{s}, Platforms: []flake.Platform{platform},
 			Links: []string{s, "https://ci.example.org/" + s}, RunLinks: []string{"https://ci.example.org/?" + s},
@@ -75,6 +75,7 @@ func everyText(s string) (bodies, titles []string) {
 		Fix:   policy.Fix{At: time.Unix(1, 0), Commit: s},
 	}
 	comment, _ := Status(view)
+	table, _ := Status(issue.Status{Tests: slices.Repeat(view.Tests, 2)})
 	action := policy.Action{Remedy: flake.Pin, URL: "https://ci.example.org/" + s}
 	flaked := issue.Flake{Test: test.Test, Failure: &flake.Failure{Message: s}, URL: s}
 	result := sweep.Result{
@@ -85,7 +86,8 @@ func everyText(s string) (bodies, titles []string) {
 	pr := RemedyPR{Issue: ownNumber, Remedy: flake.Pin, AskedBy: s, Why: s}
 	pr.Tests = []RemedyTest{{TestStatus: test, Seed: s, SeedPasses: 1, SeedRuns: s}}
 	bodies, titles = []string{
-		comment, StatusReply(view), ReproReply(view.Tests, false), SetupReply(s, WorkflowOptions{Source: release.Source(s)}),
+		comment, table, StatusReply(view), ReproReply(view.Tests, false),
+		SetupReply(s, WorkflowOptions{Source: release.Source(s)}),
 		Closing(view), ClosingOnCommand(view, s, s), StaleWarning(view),
 		Reopening(view, action), RemedyFailed(test, action), Reminder(test, action),
 		KnownFlakes(issue.Check{Failed: []issue.FailedTest{{ID: s, Issue: ownNumber, Message: s}, {ID: s}}}),
@@ -107,7 +109,7 @@ func everyText(s string) (bodies, titles []string) {
 }
 
 var (
-	ownHTML       = regexp.MustCompile(`^(?:</?sub>|</details>|<details><summary>[\w ]+</summary>)\s*$`)
+	ownHTML       = regexp.MustCompile(`^(?:</?sub>|</details>|<details><summary>[\w ,]+</summary>)\s*$`)
 	liveReference = regexp.MustCompile(`(?i)@\w|(?:#|\bgh-|/issues/|/pull/)\d+`)
 )
 
@@ -168,7 +170,7 @@ func checkStaysText(t *testing.T, s string) {
 			t.Fatalf("%q gives %q in:\n%s", s, found, body)
 		}
 	}
-	if n := utf8.RuneCountInString(bodies[0]); n > gitHubBody {
+	if n := max(utf8.RuneCountInString(bodies[0]), utf8.RuneCountInString(bodies[1])); n > gitHubBody {
 		t.Fatalf("the status comment has %d characters", n)
 	}
 	for _, title := range titles {

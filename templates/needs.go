@@ -17,8 +17,8 @@ var needWords = map[policy.NeedKind]struct {
 	label  string
 }{
 	policy.NeedWitness: {func(_ writer, _ policy.Evidence, n policy.Need) string {
-		return "a way to make it fail" + onPlatform(n.Platform) + ", or enough failures in CI to measure a rate"
-	}, "A way to make it fail, or a measured failure rate"},
+		return "a way to make it fail" + onPlatform(n.Platform) + ", or enough failures in CI to tell a fix from luck"
+	}, "A way to make it fail, or enough failures in CI"},
 	policy.NeedContrast: {func(w writer, e policy.Evidence, n policy.Need) string {
 		soFar := when(n.Have > 0, " (so far "+w.running(fmt.Sprintf("%d of %d failures", n.Have, n.Goal))+")")
 		return "repeated runs in which it fails before the fix and never after" +

@@ -62,19 +62,17 @@ func perTestSentence(view issue.Status, say func(issue.TestStatus) string) strin
 	return when(len(lines) > 0, "\n\n- "+join("\n- ", lines...))
 }
 
+// record follows the test as its subject, and says what runs have shown.
 func record(test issue.TestStatus) string {
-	e := test.Evidence
-	switch e.Ending {
-	case policy.Gone:
-		if test.Missing {
-			return "is no longer in the source."
-		}
+	switch e := test.Evidence; {
+	case e.Ending == policy.Gone && test.Missing:
+		return "is no longer in the source."
+	case e.Ending == policy.Gone:
 		return "no longer appears in the reports that list its neighbours."
-	case policy.Fixed, policy.NoLongerFailing:
-		return proved(e) + "."
-	default:
-		return unproved(e) + when(len(test.Remedies) > 0, " "+remedies(test))
+	case e.Ending.Verified(), e.State == policy.Lifting:
+		return sentences(proved(e)+".", remedies(test))
 	}
+	return sentences(unproved(test.Evidence), remedies(test))
 }
 
 // Closing closes an issue, with its evidence.

@@ -120,6 +120,7 @@ func (pr RemedyPR) describe(t RemedyTest) string {
 		when(failure.Message != "", "- **Failure"+onPlatforms(failure)+":** "+code(defuse(failure.Message))),
 		when(len(links) > 0, "- **Failed builds:** "+series(links)),
 		when(e.Failures > 0, "- **How often:** "+sentences(rate(e.Failures, e.Runs)+".", leftOut(t.TestStatus))),
+		when(pr.Lift && t.Fix.Commit != "" && fixStands(t.TestStatus), "- **Fix:** "+fixName(t.Fix)),
 		"- **Proof:** "+pr.proof(t),
 	))
 }
@@ -127,8 +128,7 @@ func (pr RemedyPR) describe(t RemedyTest) string {
 func (pr RemedyPR) proof(t RemedyTest) string {
 	switch e := t.Evidence; {
 	case pr.Lift && e.State == policy.Lifting:
-		return when(t.Fix.Commit != "" && fixStands(t.TestStatus), "the change is "+fixName(t.Fix)+", and ") +
-			"it " + proved(e) + "."
+		return "it " + proved(e) + "."
 	case pr.Lift:
 		return "none that it is fixed. If it fails again, the bot says so on the issue."
 	case pr.Remedy == flake.Pin:
@@ -163,7 +163,7 @@ func (pr RemedyPR) declined() string {
 	then, key := "The bot will not propose it again for this issue.", string(pr.Remedy)
 	if pr.Lift {
 		unproved := slices.ContainsFunc(pr.Tests, func(t RemedyTest) bool { return t.Evidence.State != policy.Lifting })
-		accepted := when(!unproved && pr.Config.Automatic.Close, ", and counts as accepted when the issue is closed")
+		accepted := when(!unproved, ", and the bot takes it as accepted")
 		then, key = "The "+mark(pr.Remedy)+" then stays"+accepted+".", "lift"
 	}
 	return sentences(then, when(pr.AskedBy == "",

@@ -42,38 +42,47 @@ func (w writer) running(text string) string {
 
 // comment drops whole tests until it fits, so that no fence or fold is ever cut.
 func (w writer) comment() string {
-	for n := min(len(w.Tests), maxRows); ; n-- {
-		told := w.Tests[:min(n, maxTests)]
-		open, folded := w.tests(n, told)
+	open := w.State != policy.Closed
+	for rows := min(len(w.Tests), maxRows); ; rows-- {
+		told := w.Tests[:min(rows, maxTests)]
 		text := paragraphs(
-			w.verdict(), open, w.failures(w.Failures), w.history(), w.next(),
-			details("How to see "+either(len(told) > 1, "each", "it")+" fail", folded),
-			details("Evidence"+when(w.State != policy.Closed, ", and what it takes to close"), w.eachTest(told, w.evidence)),
-			details("More commands"+when(w.State != policy.Closed, ", and advice"), w.more(told)),
+			w.verdict(), w.tests(rows), w.failures(w.Failures), w.history(), w.next(),
+			details("Evidence"+when(open, ", and what it takes to close"), w.eachTest(told, w.evidence)),
+			details(either(open, "More commands, and advice", "Commands"), w.more(told)),
 			w.footer(),
 		)
-		if len(text) <= maxBody || n == 0 {
+		if len(text) <= maxBody || rows == 0 {
 			return text + "\n"
 		}
 	}
 }
 
-// tests says what is wrong and how to see it. An open issue shows at least one command unfolded.
-func (w writer) tests(rows int, told []issue.TestStatus) (open, folded string) {
-	closed := w.State == policy.Closed
-	if len(w.Tests) <= openTests {
-		open = paragraphs(list.Map(told, func(t issue.TestStatus) string {
-			return paragraphs(w.summary(t), when(!closed, w.howToSee(t)))
-		})...)
-		return open, when(closed, w.eachTest(told, w.howToSee))
+// tests says what is wrong, and how to see it.
+func (w writer) tests(rows int) string {
+	tabled := len(w.Tests) > openTests
+	parts := []string{when(tabled, w.table(rows))}
+	for _, t := range w.Tests[:rows] {
+		if w.unfolded(t) {
+			parts = append(parts, w.summary(t), w.howToSee(t))
+		} else if !tabled {
+			parts = append(parts, w.summary(t))
+		}
 	}
-	open = w.table(rows)
-	first := slices.IndexFunc(told, func(t issue.TestStatus) bool { return t.Evidence.Ending == "" && hasCommand(t) })
-	if !closed && len(told) > 0 {
-		first = max(first, 0)
-		open = paragraphs(open, w.summary(told[first]), w.howToSee(told[first]))
+	return paragraphs(parts...)
+}
+
+// unfolded is true of a test whose command is in sight: each that still fails, or under a table the first.
+func (w writer) unfolded(test issue.TestStatus) bool {
+	failing := list.Filter(w.Tests, func(t issue.TestStatus) bool { return !w.over(t) })
+	if len(w.Tests) > openTests {
+		failing = list.First(slices.Concat(list.Filter(failing, hasCommand), failing), 1)
 	}
-	return open, w.eachTest(told, w.howToSee)
+	return slices.ContainsFunc(failing, func(t issue.TestStatus) bool { return t.Test.ID == test.Test.ID })
+}
+
+// over is true of a test that nobody need work on.
+func (w writer) over(test issue.TestStatus) bool {
+	return w.State == policy.Closed || test.Evidence.Ending != "" || test.Evidence.State == policy.Lifting
 }
 
 // eachTest puts what there is to say of each test under its name, if there are several.
@@ -103,12 +112,14 @@ func (w writer) verdict() string {
 	case len(w.Tests) == 1:
 		return "**" + headline(w.Tests[0]) + ".**"
 	}
-	tally := list.Map(list.Distinct(list.Map(w.Tests, standing)), func(state string) string {
+	tally := list.Map(w.standings(), func(state string) string {
 		alike := list.Filter(w.Tests, func(t issue.TestStatus) bool { return standing(t) == state })
 		return either(len(alike) == len(w.Tests), "each", strconv.Itoa(len(alike))) + " " + state
 	})
 	return fmt.Sprintf("**%d flaky tests: %s.**", len(w.Tests), series(tally))
 }
+
+func (w writer) standings() []string { return list.Distinct(list.Map(w.Tests, standing)) }
 
 // headline says what is wrong with an open issue's only test.
 func headline(t issue.TestStatus) string {
@@ -130,9 +141,9 @@ func headline(t issue.TestStatus) string {
 	case t.Evidence.FailedAfterFix:
 		return "This flaky test still fails after the fix"
 	case t.Evidence.State == policy.Failing:
-		return "This test is flaky: it has been seen to fail now and then"
+		return "This test is flaky: runs confirm that it fails now and then"
 	}
-	return "This test is reported to be flaky: to fail now and then"
+	return "This test is reported to fail now and then"
 }
 
 // standing is the headline of one test among several.
@@ -155,7 +166,7 @@ func standing(t issue.TestStatus) string {
 	case e.FailedAfterFix:
 		return "still failing after a fix"
 	}
-	return either(t.Evidence.State == policy.Failing, "seen to fail", "reported")
+	return either(t.Evidence.State == policy.Failing, "confirmed by runs", "reported")
 }
 
 func quarantined(t issue.TestStatus) string {
@@ -248,7 +259,7 @@ func (w writer) expiredLinks() string {
 // more holds the other commands, and advice for as long as the issue is open.
 func (w writer) more(tests []issue.TestStatus) string {
 	parts := []string{w.eachTest(tests, func(t issue.TestStatus) string {
-		return paragraphs(otherCommands(t), w.advice(t.Advice))
+		return paragraphs(when(!w.unfolded(t), w.howToSee(t)), otherCommands(t), when(!w.over(t), w.advice(t.Advice)))
 	})}
 	for _, posted := range list.First(w.Posted, maxPosted) {
 		if command := fence("text", redact.Text(strings.ToValidUTF8(posted.Command, "?"))); command != "" {

@@ -17,22 +17,19 @@ import (
 // howToSee gives the best command for a test, or says why there is none.
 func (w writer) howToSee(test issue.TestStatus) string {
 	if !hasCommand(test) {
-		return when(w.State != policy.Closed, w.noCommand(test))
+		return when(!w.over(test), w.noCommand(test))
 	}
-	lead := "To see it fail"
-	if test.Evidence.Ending.Verified() || test.Evidence.State == policy.Lifting || fixStands(test) {
-		lead = "To check it"
-	}
+	lead := either(w.over(test) || fixStands(test), "To check it", "To see it")
 	seeds := list.First(test.Repro.Replay, maxReplays)
 	command := cmp.Or(
 		reproduced(test.Reproduction),
 		captioned(lead+", replay "+either(len(seeds) > 1, "the seeds", "a seed")+" that failed:", fence("sh", seeds...)),
-		captioned(lead+", run this, which repeats it until it fails:", fence("sh", test.Repro.Repeat)),
+		captioned(lead+", repeat the test. This stops at the first failure:", fence("sh", test.Repro.Repeat)),
 	)
-	inVain := test.Evidence.InVain.Runs > 0 && test.Evidence.Way == nil && w.State != policy.Closed
+	inVain := test.Evidence.InVain.Runs > 0 && test.Evidence.Way == nil && !w.over(test)
 	return paragraphs(command, sentences(
 		pastMarks(test), when(reproduced(test.Reproduction) == "", plain(test.Repro.Caveat)),
-		when(inVain, "The bot could not make it fail in "+w.running(plural(test.Evidence.InVain.Runs, "run"))+"."),
+		when(inVain, "The bot's last "+w.running(plural(test.Evidence.InVain.Runs, "run"))+" did not make it fail."),
 	))
 }
 

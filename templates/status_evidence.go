@@ -18,9 +18,8 @@ func (w writer) evidence(test issue.TestStatus) string {
 	e := test.Evidence
 	open := e.Ending == "" && w.State != policy.Closed
 	seen := sentences(
-		when(e.Failures > 0, "It has failed "+w.running(rate(e.Failures, e.Runs))+"."), w.running(leftOut(test)),
-		when(open, sentences(w.inVain(e), w.contrasts(e))),
-		when(open && e.State == policy.Lifting, "It "+w.running(proved(e))+"."),
+		when(e.Failures > 0, "It has failed "+w.running(sentences(rate(e.Failures, e.Runs)+".", leftOut(test)))),
+		when(!w.over(test), sentences(w.inVain(e), w.contrasts(e))),
 	)
 	needs := when(open, strings.Join(w.unmetNeeds(e), "\n- "))
 	return paragraphs(w.failures(test.Failures), seen,
@@ -33,9 +32,8 @@ func leftOut(test issue.TestStatus) string {
 	for _, f := range test.Failures {
 		omitted += f.Runs
 	}
-	return when(omitted > 0, either(test.Evidence.Failures > 0, "That leaves out ", "No failure rate comes from its ")+
-		plural(omitted, "failed run")+": a rate counts only a fair sample, and so not the failure that "+
-		"started the tracking, replays of chosen seeds, or other branches.")
+	return when(omitted > 0, "That leaves out "+plural(omitted, "failed run")+" that would skew the rate, "+
+		"such as the first one seen, a replay of a chosen seed, or a build of another branch.")
 }
 
 // asOf dates the counts, since a change of counts alone waits up to a day for an edit.
@@ -51,7 +49,7 @@ func (w writer) asOf(e policy.Evidence) string {
 // inVain says what searches tried that did not make the test fail.
 func (w writer) inVain(e policy.Evidence) string {
 	return when(e.InVain.Runs > 0,
-		"It "+w.running(tried(e.InVain))+when(e.Way != nil, " on another platform where it has failed")+".")
+		either(e.Way != nil, "On one of the platforms where it has failed, it ", "It ")+w.running(tried(e.InVain))+".")
 }
 
 // tried follows the test as its subject.

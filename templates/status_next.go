@@ -211,7 +211,7 @@ func (w writer) onward() string {
 func (w writer) fixIt() string {
 	which := "the test"
 	if len(w.Tests) > 1 {
-		which = "the tests that still fail"
+		which = either(len(w.standings()) > 1, "the tests that still fail", "the tests")
 	}
 	return "fix " + which + ", and " + either(w.Number > 0, fmt.Sprintf("put `Refs #%d`", w.Number), "mention this issue") +
 		" in the pull request." + when(!w.ManualClose, " The bot closes this issue once runs verify the fix.")

@@ -18,21 +18,25 @@ const (
 	maxReplays  = 3
 )
 
-// summary says what is wrong with a test and, once the issue is closed, how that ended.
+// summary says what is wrong with a test or, once that is over, how it ended.
 func (w writer) summary(test issue.TestStatus) string {
-	closed, failure := w.State == policy.Closed, mainFailure(test)
-	over := closed || test.Evidence.Ending != "" || test.Evidence.State == policy.Lifting
-	heading := testHeading(test) + when(len(w.Tests) > 1 && !closed, ", "+standing(test))
+	failure, over := mainFailure(test), w.over(test)
+	heading := testHeading(test)
 	if message := code(failure.Message); message != "" {
 		others := len(list.Filter(test.Failures, func(f issue.Failure) bool { return f.Message != "" })) - 1
-		heading += when(len(w.Tests) > 1 && !closed, ",") + either(over, " failed", " fails") + onPlatforms(failure) +
-			" with " + message + when(others > 0, ", and in "+plural(others, "other way"))
+		heading += either(over || fixStands(test), " failed", " fails") + onPlatforms(failure) + " with " + message +
+			when(others > 0, ", and in "+plural(others, "other way"))
 	}
-	ended := closed && w.Ending != policy.Duplicate || !closed && test.Evidence.Ending != ""
-	facts := sentences(
-		when(ended, "It "+w.running(record(test))), w.ownFix(test), when(!ended, remedies(test)),
-		when(!over, sentences(saidKinds(test), cause(test.Finding), related(test))),
-	)
+	if w.State != policy.Closed && len(w.standings()) > 1 {
+		state := standing(test)
+		heading = "**" + strings.ToUpper(state[:1]) + state[1:] + ":** " + heading
+	}
+	// The headline has said that much of any other.
+	detailed := slices.ContainsFunc(test.Remedies, func(r policy.Remedy) bool { return r.PR != 0 || r.Seed != "" })
+	facts := sentences(w.ownFix(test), when(detailed, remedies(test)), saidKinds(test), cause(test.Finding), related(test))
+	if over {
+		facts = when(w.Ending != policy.Duplicate, sentences("It "+w.running(record(test)), w.ownFix(test)))
+	}
 	return sentences(heading+when(facts != "" || failure.Message != "", "."), facts)
 }
 

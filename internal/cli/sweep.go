@@ -102,7 +102,11 @@ func describeSweep(r sweep.Result) string {
 		same := func(f *flake.Failure) bool { return flake.SameFailure(f, run.Failure) }
 		if run.Failure != nil && !slices.ContainsFunc(shown, same) {
 			shown = append(shown, run.Failure)
-			fmt.Fprintf(&text, "Failure (%s, %s): %s\n", run.Failure.Kind, run.Scope, run.Failure.Message)
+			kind := string(run.Failure.Kind) + ", "
+			if run.Failure.Kind == flake.Assertion {
+				kind = "" // Any error that fits no other kind has this one.
+			}
+			fmt.Fprintf(&text, "Failure (%s%s): %s\n", kind, run.Scope, run.Failure.Message)
 		}
 	}
 	if seeds := r.FailingSeeds; len(seeds) > maxListedSeeds {

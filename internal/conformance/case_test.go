@@ -109,6 +109,8 @@ type project struct {
 	env         []string
 	// otherID is the other test's id in the last build.
 	otherID string
+	// thread reports the flaky test, with its log.
+	thread string
 	// tree is listed once for the many logs that are judged against it.
 	tree kit.Tree
 }

@@ -55,9 +55,9 @@ func TestConformance(t *testing.T) {
 			t.Parallel()
 			p := newProject(t, name, d)
 			p.matchesNothing()
+			p.sweep(p.reproduces(), p.GoodSeed)
 			p.quarantines()
 			p.pins()
-			p.sweep(p.reproduces(), p.GoodSeed)
 		})
 	}
 }
@@ -110,6 +110,7 @@ func (p *project) reproduces() string {
 	if p.SeedUnlogged {
 		thread += "\nIt fails with seed " + p.BadSeed + ".\n"
 	}
+	p.thread = thread
 	var triaged struct {
 		Tests []struct {
 			ID, Name, Runner, File string
@@ -182,12 +183,32 @@ func (p *project) remedied(remedy, test string, flags []string, check func()) {
 	}
 }
 
+// commentStillFails runs the first command in the comment on a test that is pinned or skipped.
+// That is a sweep whatever the runner, so two of them are enough as a rule.
+func (p *project) commentStillFails() {
+	p.t.Helper()
+	if name := filepath.Base(p.dir); !*thorough && name != "pytest" && name != "jest" {
+		return
+	}
+	var triaged struct{ Comment string }
+	p.flaketender(0, p.thread, &triaged, "triage", "--repo", ".", "-")
+	_, line, _ := strings.Cut(triaged.Comment, "```sh\n")
+	line, _, _ = strings.Cut(line, "\n")
+	self, err := os.Executable()
+	p.must(err)
+	installed := "flaketender() { " + asCLI + "=1 " + runner.Words(self) + ` "$@"; }; `
+	if output, code := p.shell(installed + line); code != 1 || !strings.Contains(output, "Failing seeds: "+p.BadSeed+"\n") {
+		p.t.Fatalf("%s gave %d:\n%s\nin\n%s", line, code, output, triaged.Comment)
+	}
+}
+
 func (p *project) quarantines() {
 	p.remedied("quarantine", p.Test, nil, func() {
 		if output, flaky := p.build(p.CI, p.BadSeed, true); flaky == flake.Passed {
 			p.t.Fatalf("the quarantined test is shown as passing:\n%s", output)
 		}
 		p.sweep(p.Test)
+		p.commentStillFails()
 	})
 }
 
@@ -211,6 +232,7 @@ func (p *project) pins() {
 			p.t.Fatalf("the pinned test is not shown as passing:\n%s", output)
 		}
 		p.sweep(p.Test)
+		p.commentStillFails()
 	})
 }
 

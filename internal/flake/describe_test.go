@@ -14,6 +14,11 @@ var described = []struct {
 	message string
 }{
 	{"", Assertion, ""},
+	{"### Error message\n\nthe cart is empty\n\n### Expected behaviour\n\n_No response_", Assertion, "the cart is empty"},
+	{"-------------------- >> begin captured logging << --------------------\nthe cart is empty", Assertion,
+		"the cart is empty"},
+	{"------ Captured stderr on failure ------\nthe cart is empty", Assertion, "the cart is empty"},
+	{"the cart is empty\n\nDONE 2 runs, 3 tests, 1 failure in 0.395s", Assertion, "the cart is empty"},
 	{"    a_test.go:9: dialling\n    a_test.go:12: got 3 rows, want 4\n    a_test.go:20: closing", Assertion,
 		"got 3 rows, want 4"},
 	{"a_test.go:3:\n\tError Trace:\t/src/a_test.go:3\n\tError:      \tNot equal:\n" +

@@ -18,6 +18,8 @@ var (
 	location = lazy(`^(?:(?:thread '.*' (?:\(\d+\) )?panicked at |Test\S+: )?(?:\S+\.\w{1,4}|unknown file)` +
 		`(?::\d+$|(?::\d+(?::\d+)?|\(\d+\))?:(?: Failure$| FAILED:| error:|\s|$))` +
 		`|Error:\s{2,}|\[FAILED\] |Failure/Error: )`)
+	// heading is an issue form's heading or empty answer, a banner such as "--- Captured log ---", or gotestsum's totals.
+	heading = lazy(`^(?:#{2,6} |_No response_$|[-=_]{3,} .* [-=_]{3,}$|DONE (?:\d+ runs?, )?\d+ tests?\b)`)
 	// exception starts a line such as "java.io.IOException: closed" or "** (RuntimeError) no".
 	exception = lazy(`^(?:\*\* \(|Uncaught )?[\w.$:\\]*` +
 		`(?:Error|Exception|Failure|Timeout|Expired|Interrupt|Errno::\w+)(?: \[\w+\])?(?::|\)| :|$)`)
@@ -39,7 +41,7 @@ func messageLines(output string) []string {
 		switch {
 		case strings.HasPrefix(line, "E  ") && strings.TrimSpace(line[1:]) != "":
 			marked = append(marked, strings.TrimSpace(line[1:]))
-		case !source && !isFrame(line) && strings.Trim(line, "=-_~^*.⎯─ ") != "":
+		case !source && !isFrame(line) && !heading().MatchString(line) && strings.Trim(line, "=-_~^*.⎯─ ") != "":
 			lines = append(lines, line)
 		}
 	}

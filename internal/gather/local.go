@@ -43,6 +43,7 @@ func (l Local) Issue(ctx context.Context, thread triage.Thread, now time.Time) *
 	rec.Subjects = l.resolve(rec.ListSubjects(issue.Requests{}, nil))
 	candidates := rec.FixCandidates(issue.Requests{}, thread.Repo, issue.Leads{}, nil, nil)
 	rec.Thread.Changes = rec.Judge(list.Map(candidates, issue.FixCandidate.Word))
+	l.noteMarks(rec, now)
 	s.Tests = make([]issue.KnownTest, len(rec.Subjects))
 	return s
 }
@@ -56,6 +57,16 @@ func (l Local) resolve(subjects []issue.Subject) []issue.Subject {
 		s.Source.Found, s.Source.Missing = err == nil, errors.Is(err, runner.ErrNotFound)
 	}
 	return issue.MergeResolved(subjects)
+}
+
+// noteMarks finds the pins and skips in the checkout, which a command must get past.
+func (l Local) noteMarks(rec *issue.Record, now time.Time) {
+	for n := range rec.Subjects {
+		if s := &rec.Subjects[n]; s.Source.Found {
+			marks, _ := runner.Marks(l.Project, s.Test) // The test has just been read.
+			s.NoteSearch(issue.Search{Found: true, Test: s.Test, Marks: marks}, rec.Thread.SaidRemedies, now)
+		}
+	}
 }
 
 // Answer adds to a snapshot what a plan asked for. With no commands and no runs, that is only how to reproduce.

@@ -118,6 +118,7 @@ type PullState struct {
 	IssueState
 	Branch, Base string
 	Head         string
+	Message      string   // of Head
 	MergeCommit  string   // empty unless merged
 	Paths        []string // that it changes, sorted
 	Reviewers    []string
@@ -127,7 +128,7 @@ type PullState struct {
 func (p *Pull) State() PullState {
 	defer p.s.lock()()
 	state := PullState{IssueState: p.state(), Branch: p.branch, Base: p.base, Head: p.head.SHA, Paths: p.paths()}
-	state.Reviewers = slices.Clone(p.reviewers)
+	state.Message, state.Reviewers = p.head.Message, slices.Clone(p.reviewers)
 	if p.merge != nil {
 		state.MergeCommit = p.merge.SHA
 	}
