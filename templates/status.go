@@ -43,7 +43,7 @@ func (w writer) running(text string) string {
 // comment drops whole tests until it fits, so that no fence or fold is ever cut.
 func (w writer) comment() string {
 	open := w.State != policy.Closed
-	for rows := min(len(w.Tests), maxRows); ; rows-- {
+	for rows := min(len(w.Tests), maxRows); ; rows -= (rows + 3) / 4 {
 		told := w.Tests[:min(rows, maxTests)]
 		text := paragraphs(
 			w.verdict(), w.tests(rows), w.failures(w.Failures), w.history(), w.next(),
@@ -59,7 +59,7 @@ func (w writer) comment() string {
 
 // tests says what is wrong, and how to see it.
 func (w writer) tests(rows int) string {
-	tabled := len(w.Tests) > openTests
+	tabled := len(w.Tests) > min(openTests, rows)
 	parts := []string{when(tabled, w.table(rows))}
 	for _, t := range w.Tests[:rows] {
 		if w.unfolded(t) {

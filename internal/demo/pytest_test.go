@@ -109,5 +109,5 @@ func TestTheSameLoopWithRealPytest(t *testing.T) {
 		t.Errorf("the lift left:\n%s", got)
 	}
 	inOrder(t, shown.String(), "SHOP_SEED=1 pytest test_shop.py::test_price",
-		"the seed decides", "the new code 0 of", "Fixed by", "closed #1 as completed")
+		"the seed decides", "before the change and 0 of", "Fixed by", "closed #1 as completed")
 }

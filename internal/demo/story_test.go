@@ -68,7 +68,7 @@ func TestTheStoryGoesFromReportToClose(t *testing.T) {
 		"/flaky pin", "opened pull request #2", `+  t.Setenv("SHOP_SEED"`, "maintainer merged #2",
 		"reporter opened issue #3", "sweep of TestReceipt", " passed, ",
 		"opened pull request #4", "+  t.Skip(", "maintainer merged #4",
-		"maintainer merged #5", "the new code 0 of", `-  t.Setenv("SHOP_SEED"`,
+		"maintainer merged #5", "before the change and 0 of", `-  t.Setenv("SHOP_SEED"`,
 		"closed #1 as completed", "closed #3 as completed",
 		"ran flaketender reproduce --test TestDispatch",
 	)
