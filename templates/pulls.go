@@ -136,7 +136,8 @@ func (pr RemedyPR) proof(t RemedyTest) string {
 	case e.Way != nil:
 		return "it failed " + rate(e.Way.Failed, e.Way.Runs) + " when repeated" + under(e.Way.Recipe) + "."
 	}
-	return "none beyond " + either(len(t.Builds) > 0, "those builds", "the issue") + ". The bot has not made it fail itself."
+	return "none beyond " + either(len(t.Builds) > 0, "those builds", "the issue") +
+		". The bot has not made it fail itself."
 }
 
 func seedProof(t RemedyTest) string {
@@ -146,7 +147,8 @@ func seedProof(t RemedyTest) string {
 	}
 	return sentences(good,
 		when(t.Finding.BadRuns > 0, "Seed "+code(t.Finding.BadSeed.Value)+" failed "+everyTime(t.Finding.BadRuns)+"."),
-		when(t.SuiteWide, "The pin is in the runner's config, so it affects every test, and adding tests can change the order."))
+		when(t.SuiteWide,
+			"The pin is in the runner's config, so it affects every test, and adding tests can change the order."))
 }
 
 func (pr RemedyPR) afterwards() string {

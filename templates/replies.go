@@ -29,9 +29,10 @@ const (
 	NamesNoIssue = "This pull request names no tracked flaky test. Put `Refs #N` in its description."
 	ForkPR       = "The bot never runs code from a fork. Push it to a branch of this repository first."
 	NeedSeed     = "No seed is known to pass. Give one with `/flaky pin SEED`."
-	FindingSeed  = "No seed is known to pass yet. The bot is running the test to find one, and the pull request will follow."
-	FailingSeed  = "That seed is known to fail. `/flaky pin` alone picks one that passed."
-	NoFailedRun  = "No finished GitHub Actions run with failed jobs was found here. " +
+	FindingSeed  = "No seed is known to pass yet. The bot is running the test to find one, " +
+		"and the pull request will follow."
+	FailingSeed = "That seed is known to fail. `/flaky pin` alone picks one that passed."
+	NoFailedRun = "No finished GitHub Actions run with failed jobs was found here. " +
 		"Give its address: `/flaky rerun URL`."
 	RerunCap = "This pull request has had all the re-runs that its author may ask for today. " +
 		"Somebody with write access can ask for more."

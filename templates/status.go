@@ -226,7 +226,8 @@ func (w writer) history() string {
 	switch {
 	case w.State == policy.Closed:
 	case !w.HeldUntil.IsZero():
-		hold = "**Held** until " + date(w.HeldUntil) + ": the bot will not close this issue, pin a seed or quarantine unasked."
+		hold = "**Held** until " + date(w.HeldUntil) +
+			": the bot will not close this issue, pin a seed or quarantine unasked."
 	case !w.RemediesHeldUntil.IsZero():
 		until := when(!w.Preview, " until "+date(w.RemediesHeldUntil))
 		hold = "**Held**" + until + ": the bot will not pin a seed or quarantine unasked, as a maintainer wants."

@@ -213,8 +213,9 @@ func (w writer) fixIt() string {
 	if len(w.Tests) > 1 {
 		which = either(len(w.standings()) > 1, "the tests that still fail", "the tests")
 	}
-	return "fix " + which + ", and " + either(w.Number > 0, fmt.Sprintf("put `Refs #%d`", w.Number), "mention this issue") +
-		" in the pull request." + when(!w.ManualClose, " The bot closes this issue once runs verify the fix.")
+	link := either(w.Number > 0, fmt.Sprintf("put `Refs #%d`", w.Number), "mention this issue")
+	return "fix " + which + ", and " + link + " in the pull request." +
+		when(!w.ManualClose, " The bot closes this issue once runs verify the fix.")
 }
 
 // restoring says how a fixed test gets out from under its pin or skip.

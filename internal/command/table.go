@@ -116,7 +116,10 @@ var Table = []Entry{
 		Help:  "Gives the command that reproduces the failure.",
 		words: []argument{seedArg}, options: []argument{testArg, seedArg},
 	},
-	{Name: Setup, Usage: "/flaky setup", Needs: Anyone, Help: "Gives the workflow to commit, in which the bot repeats tests."},
+	{
+		Name: Setup, Usage: "/flaky setup", Needs: Anyone,
+		Help: "Gives the workflow to commit, in which the bot repeats tests.",
+	},
 	{
 		Name: Track, Usage: "/flaky", Needs: Triage,
 		Help:    "Tracks this issue as a flaky test.",

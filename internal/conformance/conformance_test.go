@@ -197,7 +197,8 @@ func (p *project) commentStillFails() {
 	self, err := os.Executable()
 	p.must(err)
 	installed := "flaketender() { " + asCLI + "=1 " + runner.Words(self) + ` "$@"; }; `
-	if output, code := p.shell(installed + line); code != 1 || !strings.Contains(output, "Failing seeds: "+p.BadSeed+"\n") {
+	output, code := p.shell(installed + line)
+	if code != 1 || !strings.Contains(output, "Failing seeds: "+p.BadSeed+"\n") {
 		p.t.Fatalf("%s gave %d:\n%s\nin\n%s", line, code, output, triaged.Comment)
 	}
 }

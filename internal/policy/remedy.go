@@ -123,7 +123,8 @@ func (s *subject) lift(remedy Remedy) bool {
 	case s.State == Lifting && !s.lacks(NeedHead):
 		action.Reason = s.proofReason()
 	case s.onlyBuildsCanProve(remedy):
-		action.Reason, action.Unproved = "A fix has merged that only builds can verify, so they must run the test again.", true
+		action.Unproved = true
+		action.Reason = "A fix has merged that only builds can verify, so they must run the test again."
 	default:
 		return false
 	}
