@@ -1,14 +1,17 @@
 package config
 
 import (
+	"cmp"
 	"crypto/x509"
 	"encoding/base64"
 	"encoding/pem"
 	"errors"
 	"fmt"
 	"math"
+	"net"
 	"net/url"
 	"os"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -144,11 +147,20 @@ func ParseOrigin(value string) (string, error) {
 	return root, err
 }
 
+// hostName lets in underscores, as the names of containers have them.
+var hostName = regexp.MustCompile(`^([\pL\pN_]([\pL\pN_-]*[\pL\pN_])?(\.|$))+$`)
+
 func rootURL(value string) (string, error) {
 	u, err := url.Parse(value)
 	web := err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Hostname() != ""
 	if !web || u.User != nil || strings.ContainsAny(value, "?#") {
 		return "", errors.New("must be an address such as https://example.com, with no user name or query")
+	}
+	if port, _ := strconv.Atoi(cmp.Or(u.Port(), "1")); port < 1 || port > math.MaxUint16 {
+		return "", fmt.Errorf("must have a port from 1 to %d", math.MaxUint16)
+	}
+	if net.ParseIP(u.Hostname()) == nil && !hostName.MatchString(u.Hostname()) {
+		return "", errors.New("must have a host name such as example.com")
 	}
 	u.Host = strings.ToLower(u.Host)
 	return strings.TrimRight(u.String(), "/"), nil

@@ -20,10 +20,11 @@ const (
 	keptAnswers  = 4096
 )
 
-// viewer is who asks: a person with a session, or a script with a GitHub token and no Login.
+// viewer is who asks: a person with a session, a script with a GitHub token and no Login, or a visitor with neither.
 type viewer struct{ session }
 
-func (v viewer) script() bool { return v.Login == "" }
+func (v viewer) script() bool  { return v.Login == "" }
+func (v viewer) visitor() bool { return v.Token == "" }
 
 // access asks GitHub, with the viewer's own token, what they may read.
 type access struct {

@@ -3,6 +3,7 @@ package handlers
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"strconv"
@@ -11,8 +12,12 @@ import (
 	"github.com/flaketender/flaketender/internal/dashboard"
 	"github.com/flaketender/flaketender/internal/github"
 	"github.com/flaketender/flaketender/internal/issue"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/policy"
 )
+
+// mostUnsure is how many issues that may be about a flaky test are listed.
+const mostUnsure = 20
 
 var (
 	errNoIssue = refusedPage{http.StatusNotFound, "This issue is not tracked",
@@ -29,7 +34,11 @@ func describe(a github.Access) dashboard.Repository {
 
 // repository finds the one in the address. It goes by GitHub's id, as a name can pass to another repository.
 func (d *site) repository(r *http.Request, v viewer) (github.Access, error) {
-	found, err := d.access.to(r.Context(), v, r.PathValue("owner")+"/"+r.PathValue("repo"))
+	name := r.PathValue("owner") + "/" + r.PathValue("repo")
+	if v.visitor() {
+		return d.public(r.Context(), name)
+	}
+	found, err := d.access.to(r.Context(), v, name)
 	if err != nil {
 		return github.Access{}, err
 	}
@@ -104,31 +113,54 @@ func (d *site) showRanking(w http.ResponseWriter, r *http.Request, v viewer) err
 	if err != nil {
 		return err
 	}
+	if v.visitor() {
+		entries = issue.Public(entries)
+	}
 	frame := d.frame(r, v)
 	ranking := dashboard.Rank(describe(repo), entries, query, frame.Now)
-	// Only the rows on this page need their trends, which are in the records.
-	records := map[int]issue.Record{}
-	for n, row := range ranking.Tests {
-		if _, read := records[row.Issue]; !read {
-			if records[row.Issue], _, err = d.Store.Issue(r.Context(), repo.ID, row.Issue); err != nil {
-				return err
-			}
-		}
-		if err := d.setDays(r.Context(), repo.ID, &ranking.Tests[n], records[row.Issue]); err != nil {
-			return err
-		}
+	if err := errors.Join(d.setTrends(r.Context(), v, repo.ID, ranking.Tests),
+		d.setUnsure(r.Context(), v, repo.ID, &ranking)); err != nil {
+		return err
 	}
 	return d.show(w, r, ranking, dashboard.RepoPage{Frame: frame, Ranking: ranking})
 }
 
+func (d *site) setUnsure(ctx context.Context, v viewer, repo int64, ranking *dashboard.Ranking) error {
+	if v.visitor() {
+		return nil
+	}
+	newest, all, err := d.Store.UnsureIssues(ctx, repo, mostUnsure)
+	ranking.UnsureCount, ranking.Unsure = all, list.Map(newest, func(rec issue.Record) dashboard.Unsure {
+		return dashboard.Unsure{Heading: rec.Heading(), Reason: rec.Thread.Report.Reason}
+	})
+	return err
+}
+
+// setTrends reads the records of only the rows on one page.
+func (d *site) setTrends(ctx context.Context, v viewer, repo int64, rows []dashboard.Row) (err error) {
+	records := map[int]issue.Record{}
+	for n, row := range rows {
+		if _, read := records[row.Issue]; !read {
+			if records[row.Issue], _, err = d.Store.Issue(ctx, repo, row.Issue); err != nil {
+				return err
+			}
+		}
+		if err := d.setDays(ctx, v, repo, &rows[n], records[row.Issue]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // setDays gives a row its trend. Passes do not wake a closed issue, so its record lacks the later ones.
-func (d *site) setDays(ctx context.Context, repo int64, row *dashboard.Row, rec issue.Record) error {
+// Those may be uploads, so a visitor goes without.
+func (d *site) setDays(ctx context.Context, v viewer, repo int64, row *dashboard.Row, rec issue.Record) error {
 	tests := rec.Status.Tests
-	if row.Position == 0 || row.Position > len(tests) {
+	if row.Position == 0 || row.Position > len(tests) || v.visitor() && (row.Withheld || rec.Uploaded) {
 		return nil
 	}
 	test, now := tests[row.Position-1], d.Clock()
-	if row.State == policy.Closed {
+	if row.State == policy.Closed && !v.visitor() {
 		passes, err := d.Store.DailyPasses(ctx, repo, test.Test, rec.MatchFor(test.Test), issue.FirstRecentDay(now))
 		if err != nil {
 			return err
@@ -144,49 +176,58 @@ func (d *site) showDetail(w http.ResponseWriter, r *http.Request, v viewer) erro
 	if err != nil {
 		return err
 	}
-	number, err := strconv.Atoi(r.PathValue("number"))
-	if err != nil {
-		return errNoIssue
-	}
-	rec, _, err := d.Store.Issue(r.Context(), repo.ID, number)
+	rec, entry, err := d.entry(r, v, repo.ID)
 	if err != nil {
 		return err
 	}
-	if !rec.Tracked() {
-		return errNoIssue
-	}
-	tests := max(1, len(rec.Status.Tests))
-	position, err := strconv.Atoi(cmp.Or(r.URL.Query().Get("test"), "1"))
-	if err != nil || position < 1 || position > tests {
-		mend := fmt.Sprintf("The parameter test must be a number from 1 to %d.", tests)
-		return refusedPage{http.StatusNotFound, "No such test on this issue", mend}
-	}
-	facts, err := d.gather(r.Context(), repo, rec, position-1)
-	if err != nil {
-		return err
+	facts := dashboard.Facts{Repository: describe(repo), Issue: rec.Heading(), Status: rec.Status}
+	var history issue.History
+	if entry.Position > 0 {
+		test := rec.Status.Tests[entry.Position-1].Test
+		if history, err = d.Store.HistoryBy(r.Context(), repo.ID, test, rec.MatchFor(test)); err != nil {
+			return err
+		}
+		facts.Index, facts.Runs = entry.Position-1, history.Runs
 	}
 	frame := d.frame(r, v)
+	if !v.visitor() {
+		facts.Actions, err = d.actions(r.Context(), repo.ID, rec.Number)
+	} else if entry.Unsaid || entry.Uploaded || rec.HasUploads(history) {
+		said := dashboard.SaidPage{Frame: frame, Repository: facts.Repository, Issue: facts.Issue, Entry: entry.SaidOnly()}
+		writePage(w, d.Log, http.StatusOK, said)
+		return nil
+	}
 	detail := dashboard.NewDetail(facts, frame.Now)
-	if err := d.setDays(r.Context(), repo.ID, &detail.Summary, rec); err != nil {
+	if err := errors.Join(err, d.setDays(r.Context(), v, repo.ID, &detail.Summary, rec)); err != nil {
 		return err
 	}
 	return d.show(w, r, detail, dashboard.TestPage{Frame: frame, Detail: detail})
 }
 
-func (d *site) gather(ctx context.Context, repo github.Access, rec issue.Record, index int) (dashboard.Facts, error) {
-	facts := dashboard.Facts{Repository: describe(repo), Issue: rec.Heading(), Status: rec.Status, Index: index}
-	if index < len(rec.Status.Tests) {
-		test := rec.Status.Tests[index].Test
-		history, err := d.Store.HistoryBy(ctx, repo.ID, test, rec.MatchFor(test))
-		if err != nil {
-			return facts, err
+// entry finds the issue and the test in the address. A visitor cannot tell one with no comment from one not tracked.
+func (d *site) entry(r *http.Request, v viewer, repo int64) (rec issue.Record, e issue.Entry, err error) {
+	if number, wrong := strconv.Atoi(r.PathValue("number")); wrong == nil {
+		if rec, _, err = d.Store.Issue(r.Context(), repo, number); err != nil {
+			return rec, e, err
 		}
-		facts.Runs = history.Runs
 	}
-	actions, err := d.Store.Actions(ctx, repo.ID, rec.Number)
-	for _, a := range actions {
-		action := dashboard.Action{At: a.At, Kind: a.Kind, State: string(a.State), Reason: a.Reason}
-		facts.Actions = append(facts.Actions, action)
+	entries := rec.Status.Entries(rec.Heading())
+	position, _ := strconv.Atoi(cmp.Or(r.URL.Query().Get("test"), "1"))
+	switch exists := position >= 1 && position <= len(entries); {
+	case v.visitor() && (!rec.Tracked() || !exists || !entries[position-1].Commented()):
+		return rec, e, errSignedOut
+	case !rec.Tracked():
+		return rec, e, errNoIssue
+	case !exists:
+		mend := fmt.Sprintf("The parameter test must be a number from 1 to %d.", len(entries))
+		return rec, e, refusedPage{http.StatusNotFound, "No such test on this issue", mend}
 	}
-	return facts, err
+	return rec, entries[position-1], nil
+}
+
+func (d *site) actions(ctx context.Context, repo int64, number int) ([]dashboard.Action, error) {
+	actions, err := d.Store.Actions(ctx, repo, number)
+	return list.Map(actions, func(a issue.Action) dashboard.Action {
+		return dashboard.Action{At: a.At, Kind: a.Kind, State: string(a.State), Reason: a.Reason}
+	}), err
 }

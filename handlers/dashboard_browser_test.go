@@ -36,6 +36,10 @@ func TestDashboardInABrowser(t *testing.T) {
 
 	tab.Follow(`a[href="` + shopPath + `"]`)
 	tab.Shows("test_payment_retry", "Failing", "@maintainer", "Quarantined", "for 11 days", "@acme/catalog", "No owner")
+	if !tab.OnAPhonesFirstScreen(".tests tbody tr td") {
+		t.Error("on a phone, the worst test and its harm are below the first screen")
+	}
+	tab.Shows("broken builds")
 	tab.Inspect("repository")
 	listed := func(want ...string) {
 		t.Helper()
@@ -52,6 +56,20 @@ func TestDashboardInABrowser(t *testing.T) {
 	listed("discount_rounding", "payment_retry", "invoice_cleanup", "receipt_is_sent", "last_item_sold_once")
 	tab.Follow(`.tiles a[href$="state=verified"]`)
 	listed("ranking_is_stable")
+
+	// A search tells of the closed tests that it hides, and is kept on the way to them.
+	tab.Visit(w.srv.URL() + shopPath + "?q=ranking")
+	tab.Shows("No open test matches", "Show 1 closed test")
+	tab.Follow("#other-states")
+	listed("ranking_is_stable")
+	tab.Visit(w.srv.URL() + shopPath + "?q=_is_")
+	listed("receipt_is_sent")
+	tab.Follow("#other-states")
+	listed("ranking_is_stable", "receipt_is_sent")
+	tab.Visit(w.srv.URL() + shopPath + "?owner=@gone")
+	if owner := tab.Texts("#owner :checked"); fmt.Sprint(owner) != "[@gone]" {
+		t.Errorf("the form has the owner %q", owner)
+	}
 
 	// From here to the test's page by the keyboard alone.
 	tab.Visit(w.srv.URL() + shopPath)
@@ -153,7 +171,7 @@ func TestTokensInABrowser(t *testing.T) {
 	w.enter(tab, admin, shopPath)
 	tab.Follow("#tokens")
 	tab.Type("#name", "<b>jenkins</b>")
-	tab.Follow("#create")
+	tab.FollowTwice("#create")
 	tab.Shows("not shown again", "<b>jenkins</b>", "never used")
 	tab.Inspect("tokens")
 	tab.Click("#secret .copy")
@@ -166,7 +184,42 @@ func TestTokensInABrowser(t *testing.T) {
 	if text := tab.Texts("body")[0]; strings.Contains(text, ci.bearer) || len(tab.Texts(".revoke")) != 1 {
 		t.Errorf("after a reload:\n%s", text)
 	}
-	tab.Follow(".revoke")
+	tab.Type("#name", "<b>jenkins</b>")
+	tab.Follow("#create")
+	tab.Shows("A token has this name already")
+
+	tab.Click(".revoke")
+	tab.Shows("cannot be undone")
+	tab.Inspect("tokens-revoke")
+	ci.post("/api/sweeps/plan", nil, http.StatusOK)
+	tab.Follow(".confirm button")
 	tab.Shows("None yet")
 	ci.post("/api/sweeps/plan", nil, http.StatusUnauthorized)
+}
+
+func TestSigningInFromTwoTabsInABrowser(t *testing.T) {
+	first, w := browser.Open(t), newWorld(t)
+	first.Visit(w.srv.URL() + "/auth/login?next=" + shopPath)
+	second := first.Another()
+	w.enter(second, admin, shopPath+"/tokens")
+	first.Raise()
+	first.Follow("#submit")
+	first.Shows("Sign out", "No flaky tests yet")
+	second.Raise()
+	second.Type("#name", "jenkins")
+	second.Follow("#create")
+	second.Shows("not shown again")
+}
+
+func TestAWrongAddressInABrowser(t *testing.T) {
+	tab, w := browser.Open(t), newWorld(t)
+	for path, want := range map[string]string{"/api/foo": "application/json", "/foo": "text/html"} {
+		if status, kind := tab.Visit(w.srv.URL()+path), tab.Evaluate("document.contentType"); status != http.StatusNotFound ||
+			kind != want {
+			t.Errorf("%s gives %d as %s", path, status, kind)
+		}
+		tab.Shows("There is no page at this address")
+	}
+	tab.Visit(w.srv.URL() + "/foo")
+	tab.Inspect("not-found")
 }

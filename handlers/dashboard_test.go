@@ -128,6 +128,11 @@ func TestAddressesThatAreWrongOrUntidy(t *testing.T) {
 		}
 	}
 	v.sees("/repos/acme", http.StatusNotFound, "no page at this address")
+	for _, path := range []string{"/api", "/api/", "/api/repos/acme", "/api/repos/acme/shop/tokens"} {
+		v.sees(path, http.StatusNotFound, `{"error":"There is no page`)
+	}
+	v.sees("/api/results", http.StatusMethodNotAllowed, `{"error":"This address takes POST`)
+	v.post(shopPath, nil, http.StatusMethodNotAllowed)
 	v.get("/repos/acme/%00%ff", http.StatusNotFound)
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/flaketender/flaketender/config"
 	"github.com/flaketender/flaketender/internal/clock"
 	"github.com/flaketender/flaketender/internal/dashboard"
+	"github.com/flaketender/flaketender/internal/github"
 	"github.com/flaketender/flaketender/internal/store"
 	"github.com/flaketender/flaketender/internal/sweep"
 	"github.com/flaketender/flaketender/internal/upload"
@@ -35,7 +36,8 @@ type Bot interface {
 type Options struct {
 	Settings config.Server
 	Bot      Bot
-	// Store and Clock are for the dashboard, and RetryDelay is its github.Options.RetryDelay.
+	// App, Store and Clock are for the dashboard, and RetryDelay is its github.Options.RetryDelay.
+	App        *github.App
 	Store      *store.Store
 	Clock      clock.Clock
 	RetryDelay time.Duration

@@ -5,6 +5,7 @@ import (
 	"crypto/cipher"
 	"crypto/hkdf"
 	"crypto/sha256"
+	"encoding/base32"
 	"encoding/base64"
 	"encoding/json"
 	"net/http"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/flaketender/flaketender/config"
 	"github.com/flaketender/flaketender/internal/clock"
+	"github.com/flaketender/flaketender/internal/list"
 )
 
 // A cookie is one of the few that the dashboard keeps in a browser.
@@ -21,7 +23,7 @@ type cookie string
 
 const (
 	sessionCookie cookie = "flaketender_session"
-	signInCookie  cookie = "flaketender_sign_in"
+	signInCookie  cookie = "flaketender_sign_in_"
 	secretCookie  cookie = "flaketender_new_token"
 )
 
@@ -36,6 +38,7 @@ type session struct {
 // every restart opens them, and neither the database nor the browser can.
 type jar struct {
 	aead      cipher.AEAD
+	secret    []byte
 	publicURL string
 	now       clock.Clock
 }
@@ -50,7 +53,14 @@ func newJar(settings config.Server, now clock.Clock) jar {
 	unspaced := strings.Join(strings.Fields(string(settings.PrivateKey)), "")
 	secret := slices.Concat([]byte(settings.ClientSecret), []byte(unspaced))
 	key := must(hkdf.Key(sha256.New, secret, nil, "flaketender cookies 1", sha256.Size))
-	return jar{must(cipher.NewGCMWithRandomNonce(must(aes.NewCipher(key)))), settings.PublicURL, now}
+	return jar{must(cipher.NewGCMWithRandomNonce(must(aes.NewCipher(key)))), secret, settings.PublicURL, now}
+}
+
+// random returns text like rand.Text's, which is the same for the same purpose and which only this App can work out.
+func (j jar) random(purpose string) string {
+	const length = 26
+	key := must(hkdf.Key(sha256.New, j.secret, nil, "flaketender random 1 "+purpose, sha256.Size))
+	return base32.StdEncoding.EncodeToString(key)[:length]
 }
 
 // must is for calls that fail only on a wrong constant.
@@ -99,4 +109,13 @@ func (j jar) clear(w http.ResponseWriter, r *http.Request, name cookie) {
 	c := j.blank(r, name)
 	c.MaxAge = -1
 	http.SetCookie(w, c)
+}
+
+// trim clears all but the newest few of the cookies whose names start alike. A browser sends the oldest first.
+func (j jar) trim(w http.ResponseWriter, r *http.Request, start cookie, keep int) {
+	prefix := j.blank(r, start).Name
+	alike := list.Filter(r.Cookies(), func(c *http.Cookie) bool { return strings.HasPrefix(c.Name, prefix) })
+	for _, c := range alike[:max(0, len(alike)-keep)] {
+		j.clear(w, r, start+cookie(strings.TrimPrefix(c.Name, prefix)))
+	}
 }

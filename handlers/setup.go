@@ -1,6 +1,7 @@
 package handlers
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -40,7 +41,9 @@ type setup struct {
 	mu sync.Mutex
 	// attempts are the visits to GitHub, by their state parameter.
 	attempts map[string]*attempt
-	closed   bool
+	// chosen holds the last answers, so that going back to the first page loses none.
+	chosen *dashboard.SetupChoices
+	closed bool
 }
 
 type attempt struct {
@@ -59,8 +62,10 @@ func NewSetup(o SetupOptions) (routes http.Handler, link string) {
 	mux.Handle("POST "+setupPath, s.withToken(s.review))
 	mux.HandleFunc("GET "+setupCallbackPath, s.finish)
 	mux.HandleFunc("GET "+assetPattern, serveAsset)
-	mux.Handle("GET /{$}", notice(o.Log, http.StatusOK, dashboard.NoticePage{Topic: dashboard.SetupLocked}))
-	mux.HandleFunc("POST /api/", func(w http.ResponseWriter, _ *http.Request) {
+	locked := dashboard.NoticePage{Topic: dashboard.SetupLocked}
+	mux.Handle("GET /{$}", notice(o.Log, http.StatusOK, locked))
+	mux.Handle("/", notice(o.Log, http.StatusNotFound, locked))
+	mux.HandleFunc(apiPrefix+"/", func(w http.ResponseWriter, _ *http.Request) {
 		writeError(w, http.StatusServiceUnavailable, "this server has no App yet; open the setup link that it printed")
 	})
 	return mux, s.link()
@@ -80,11 +85,18 @@ func (s *setup) withToken(next http.HandlerFunc) http.HandlerFunc {
 }
 
 func (s *setup) ask(w http.ResponseWriter, r *http.Request) {
-	writePage(w, s.Log, http.StatusOK, s.firstPage(origin(r)))
+	shown := s.firstPage(origin(r))
+	s.mu.Lock()
+	shown.SetupChoices = *cmp.Or(s.chosen, &shown.SetupChoices)
+	s.mu.Unlock()
+	writePage(w, s.Log, http.StatusOK, shown)
 }
 
 func (s *setup) review(w http.ResponseWriter, r *http.Request) {
 	shown := s.readChoices(r)
+	s.mu.Lock()
+	s.chosen = &shown.SetupChoices
+	s.mu.Unlock()
 	if len(shown.Problems) > 0 {
 		writePage(w, s.Log, http.StatusUnprocessableEntity, shown)
 		return

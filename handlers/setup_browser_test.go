@@ -51,11 +51,29 @@ func TestSetupInABrowser(t *testing.T) {
 			tab.Visit(s.URL() + link)
 			if enterprise {
 				tab.Type("#organization", "acme")
+				for host, problem := range map[string]string{
+					"git.invalid:99999": "must have a port", "a..b": "must have a host name", "api.github.com": "is no Enterprise",
+				} {
+					tab.Type("#enterprise", host)
+					tab.Follow("#review")
+					tab.Shows(problem)
+				}
+				tab.Visit(s.URL() + link)
 				tab.Type("#enterprise", sb.WebURL())
 				tab.Click("#webhooks")
 				tab.Follow("#review")
 				tab.Shows("must be an address")
 				tab.Type("#public_url", s.URL())
+				tab.Follow("#review")
+				tab.Follow("a.button")
+				tab.Type("#organization", "acme-labs")
+				tab.Follow("#review")
+				tab.Back("#organization")
+				if got := tab.Evaluate(`document.querySelector("#organization").value`); got != "acme-labs" {
+					t.Errorf("after Back, the organisation is %q", got)
+				}
+				tab.Visit(s.URL() + link)
+				tab.Type("#organization", "acme")
 			}
 			tab.Inspect("setup-1-" + name)
 			tab.Follow("#review")

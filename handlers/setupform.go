@@ -6,6 +6,7 @@ import (
 	"net/netip"
 	"net/url"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -58,7 +59,10 @@ func (s *setup) readChoices(r *http.Request) dashboard.SetupPage {
 		shown.Problems["organization"] = "Give the name as it is in the organisation's address on GitHub."
 	}
 	if !shown.FixedGitHub && field("enterprise") != "" {
-		shown.Enterprise = address("enterprise")
+		if shown.Enterprise = address("enterprise"); isPartOfGitHub(shown.Enterprise) {
+			shown.Problems["enterprise"] = "This is no Enterprise Server. Leave it empty for github.com, " +
+				"or give the host name at which you sign in."
+		}
 	}
 	switch {
 	case shown.FixedPublicURL:
@@ -91,6 +95,16 @@ func isPrivate(address string) bool {
 	}
 	return !strings.Contains(host, ".") || slices.Contains([]string{".localhost", ".local", ".internal"}, path.Ext(host))
 }
+
+// isPartOfGitHub is true of an address on GitHub's own domains that is not the root of a site's pages.
+func isPartOfGitHub(web string) bool {
+	return githubHost.MatchString(web) && !githubSite.MatchString(web)
+}
+
+var (
+	githubHost = regexp.MustCompile(`[/.](github|ghe)\.com\.?(:\d*)?$`)
+	githubSite = regexp.MustCompile(`^https://(github|[^.]+\.ghe)\.com$`)
+)
 
 // isOwnServer tells an Enterprise Server from the sites that GitHub runs.
 func isOwnServer(web string) bool {

@@ -139,7 +139,7 @@ func (w *world) month() {
 				}))
 			case f.fixed + 4:
 				if f.fixed > 0 {
-					w.prove(f, issues[f])
+					w.prove(issues[f])
 				}
 			}
 		}
@@ -167,28 +167,13 @@ func (w *world) month() {
 }
 
 // prove stores a contrast on Linux in which a test's fix held.
-func (w *world) prove(f flaky, reported *sandbox.Issue) {
+func (w *world) prove(reported *sandbox.Issue) {
 	w.t.Helper()
-	rec, _, err := w.srv.Store.Issue(w.t.Context(), w.shop.ID, reported.Number)
-	if err != nil {
-		w.t.Fatal(err)
-	}
-	now, head := w.clock.Now(), w.shop.Head("main")
-	contrast := proof.Contrast{
+	w.swept(reported, issue.Task{Key: "contrast", Result: &sweep.Result{Contrast: &proof.Contrast{
 		Verdict: proof.Fixed, Recipe: recipe.Plain, Scope: flake.Suite, Compared: true, Seconds: 24,
 		Before: proof.Side{Count: proof.Count{Runs: 118, Failed: 20}},
-		After:  proof.Side{Count: proof.Count{Runs: 122}, Commit: head},
-	}
-	task := issue.Task{
-		Task: sweep.Task{Issue: reported.Number, Test: rec.Subjects[0].Test, After: rec.Status.Fix.Commit},
-		Key:  "contrast", State: issue.TaskDone, At: now, EndedAt: now,
-		Ran: policy.Swept{At: now, Platform: "linux", Commit: head}, Result: &sweep.Result{Contrast: &contrast},
-	}
-	if err := w.srv.Store.EndSweep(w.t.Context(), w.shop.ID, f.name, []issue.Task{task}, nil); err != nil {
-		w.t.Fatal(err)
-	}
-	reported.Comment(admin, "Is it proved?")
-	w.settle()
+		After:  proof.Side{Count: proof.Count{Runs: 122}, Commit: w.shop.Head("main")},
+	}}})
 }
 
 // stage says what has happened to the test by a day.

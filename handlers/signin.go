@@ -20,11 +20,12 @@ const (
 	sessionLife = 8 * time.Hour
 	// maxReturnPath keeps the cookie that holds it under a browser's 4 KB.
 	maxReturnPath = 1500
+	// mostSignIns is how many tabs may be signing in at once. Each has a cookie, and a request can hold only so many.
+	mostSignIns = 3
 )
 
-// signIn is a visit to GitHub that this browser began.
+// signIn is a visit to GitHub that this browser began. Its cookie is named for its state parameter.
 type signIn struct {
-	State    string `json:"state"`
 	Verifier string `json:"verifier"`
 	Next     string `json:"next"`
 }
@@ -60,23 +61,25 @@ func (d *site) startSignIn(w http.ResponseWriter, r *http.Request) {
 		redirect(w, r, home+startSignInPath+"?"+url.Values{"next": {next}, "moved": {"1"}}.Encode())
 		return
 	}
-	visit := signIn{State: rand.Text(), Verifier: rand.Text() + rand.Text(), Next: next}
-	setCookie(d.jar, w, r, signInCookie, visit, signInLife)
-	redirect(w, r, d.oauth(r).AuthorizeURL(visit.State, visit.Verifier))
+	state, visit := rand.Text(), signIn{Verifier: rand.Text() + rand.Text(), Next: next}
+	d.jar.trim(w, r, signInCookie, mostSignIns-1)
+	setCookie(d.jar, w, r, signInCookie+cookie(state), visit, signInLife)
+	redirect(w, r, d.oauth(r).AuthorizeURL(state, visit.Verifier))
 }
 
 func (d *site) finishSignIn(w http.ResponseWriter, r *http.Request) {
-	visit, begun := readCookie[signIn](d.jar, r, signInCookie)
+	name := signInCookie + cookie(r.FormValue("state"))
+	visit, begun := readCookie[signIn](d.jar, r, name)
 	fail := func(status int, why string) {
 		page := dashboard.NoticePage{Topic: dashboard.SignInFailed, Cause: why, Address: cmp.Or(visit.Next, "/")}
 		writePage(w, d.Log, status, page)
 	}
-	if !begun || !sameSecret(r.FormValue("state"), visit.State) {
+	if !begun {
 		fail(http.StatusBadRequest,
-			"This sign-in took over 10 minutes, or began in another tab or browser. It also needs cookies to be allowed.")
+			"This sign-in took over 10 minutes, or began in another browser. It also needs cookies to be allowed.")
 		return
 	}
-	d.jar.clear(w, r, signInCookie)
+	d.jar.clear(w, r, name)
 	switch problem := r.FormValue("error"); problem {
 	case "":
 	case "access_denied":
@@ -98,7 +101,12 @@ func (d *site) finishSignIn(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	life := min(sessionLife, cmp.Or(token.ExpiresIn, sessionLife))
-	setCookie(d.jar, w, r, sessionCookie, session{Login: user.Login, Token: token.Token, CSRF: rand.Text()}, life)
+	s := session{Login: user.Login, Token: token.Token, CSRF: rand.Text()}
+	// The forms in a tab that signed in first go on working.
+	if earlier := d.viewer(r); earlier.Login == s.Login {
+		s.CSRF = earlier.CSRF
+	}
+	setCookie(d.jar, w, r, sessionCookie, s, life)
 	redirect(w, r, visit.Next)
 }
 

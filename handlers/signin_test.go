@@ -59,6 +59,18 @@ func TestACallbackWorksOnceAndOnlyInTheBrowserThatBeganIt(t *testing.T) {
 	second.get(shopPath, http.StatusUnauthorized)
 }
 
+func TestSignInsThatWereLeftDoNotPileUp(t *testing.T) {
+	v := newWorld(t).visitor()
+	var form page
+	for range 10 {
+		form = v.get("/auth/login", http.StatusOK)
+	}
+	if cookies := v.cookies(); len(cookies) != 3 {
+		t.Errorf("the cookies are %v", cookies)
+	}
+	v.authorize(form, admin, http.StatusOK)
+}
+
 func TestASessionIsSealedAndOutlastsTheServer(t *testing.T) {
 	w := newWorld(t)
 	v := w.signIn(reader)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"net/http"
 	"strings"
+	"sync"
 
 	"github.com/flaketender/flaketender/internal/dashboard"
 	"github.com/flaketender/flaketender/internal/github"
@@ -16,12 +17,14 @@ type site struct {
 	Options
 	jar    jar
 	access access
+	// publicLists holds a *publicList for each installation.
+	publicLists sync.Map
 }
 
 // mountDashboard adds the pages for people, their data as JSON, and signing in.
 func mountDashboard(mux *http.ServeMux, o Options) {
 	api := github.Options{APIURL: o.Settings.GitHubAPIURL, Clock: o.Clock, RetryDelay: o.RetryDelay}
-	d := &site{o, newJar(o.Settings, o.Clock), newAccess(api)}
+	d := &site{Options: o, jar: newJar(o.Settings, o.Clock), access: newAccess(api)}
 	const repo = "/repos/{owner}/{repo}"
 	for pattern, handler := range map[string]http.HandlerFunc{
 		"GET " + startSignInPath: d.startSignIn,
@@ -29,21 +32,41 @@ func mountDashboard(mux *http.ServeMux, o Options) {
 		"POST /auth/logout":      d.signOut,
 
 		"GET /{$}":                             d.guard(d.showHome),
-		"GET " + repo:                          d.guard(d.showRanking),
-		"GET " + repo + "/issues/{number}":     d.guard(d.showDetail),
 		"GET " + repo + "/tokens":              d.guard(d.showTokens),
 		"POST " + repo + "/tokens":             d.guard(d.createToken),
 		"POST " + repo + "/tokens/{id}/revoke": d.guard(d.revokeToken),
 	} {
-		if o.Settings.ClientID == "" || o.Settings.ClientSecret == "" {
+		if !d.signsIn() {
 			handler = d.explainNoSignIn
 		}
 		mux.Handle(pattern, handler)
 	}
+	mux.Handle("GET "+repo, d.open(d.showRanking))
+	mux.Handle("GET "+repo+"/issues/{number}", d.open(d.showDetail))
 	mux.Handle("GET "+apiPrefix+"/repos", d.guard(d.showHome))
 	mux.Handle("GET "+apiPrefix+repo, d.guard(d.showRanking))
 	mux.Handle("GET "+apiPrefix+repo+"/issues/{number}", d.guard(d.showDetail))
 	mux.HandleFunc("GET /repos/", d.tidyAddress)
+	mux.Handle("/", unrouted(mux, func(w http.ResponseWriter, r *http.Request, p refusedPage) {
+		d.refuse(w, r, d.viewer(r), p)
+	}))
+}
+
+func (d *site) signsIn() bool { return d.Settings.ClientID != "" && d.Settings.ClientSecret != "" }
+
+// unrouted answers what no other route of mux does.
+func unrouted(mux *http.ServeMux, refuse func(http.ResponseWriter, *http.Request, refusedPage)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		other := r.Clone(r.Context())
+		for _, other.Method = range []string{http.MethodGet, http.MethodPost} {
+			if _, pattern := mux.Handler(other); pattern != r.Pattern {
+				w.Header().Set("Allow", other.Method)
+				refuse(w, r, refusedPage{http.StatusMethodNotAllowed, "Wrong method", "This address takes " + other.Method + "."})
+				return
+			}
+		}
+		refuse(w, r, errNoPage)
+	}
 }
 
 func (d *site) explainNoSignIn(w http.ResponseWriter, r *http.Request) {
@@ -60,13 +83,13 @@ func (d *site) tidyAddress(w http.ResponseWriter, r *http.Request) {
 	tidy := *r.URL
 	tidy.Path, tidy.RawPath = strings.TrimSuffix(strings.TrimSuffix(tidy.Path, "/"), "/issues"), ""
 	if tidy.Path == r.URL.Path {
-		d.refuse(w, r, d.viewer(r), refusedPage{http.StatusNotFound, "Not found", "There is no page at this address."})
+		d.refuse(w, r, d.viewer(r), errNoPage)
 		return
 	}
 	redirect(w, r, returnPath(tidy.RequestURI()))
 }
 
-func wantsJSON(r *http.Request) bool { return strings.HasPrefix(r.URL.Path, apiPrefix+"/") }
+func wantsJSON(r *http.Request) bool { return strings.HasPrefix(r.URL.Path+"/", apiPrefix+"/") }
 
 // viewer has no Token if nobody is signed in.
 func (d *site) viewer(r *http.Request) viewer {
@@ -77,23 +100,29 @@ func (d *site) viewer(r *http.Request) viewer {
 	return viewer{s}
 }
 
-// guard lets in only a viewer, and a form only from their own page.
-func (d *site) guard(serve func(http.ResponseWriter, *http.Request, viewer) error) http.HandlerFunc {
+type pageFunc func(http.ResponseWriter, *http.Request, viewer) error
+
+// open lets in visitors too, so the page must decide what they see.
+func (d *site) open(serve pageFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		var err error
 		v := d.viewer(r)
-		switch {
-		case v.Token == "":
-			err = errSignedOut
-		case r.Method == http.MethodPost && !v.sent(w, r):
-			err = errStaleForm
-		default:
-			err = serve(w, r, v)
-		}
-		if err != nil {
+		if err := serve(w, r, v); err != nil {
 			d.refuse(w, r, v, err)
 		}
 	}
+}
+
+// guard lets in no visitor, and a form only from the viewer's own page.
+func (d *site) guard(serve pageFunc) http.HandlerFunc {
+	return d.open(func(w http.ResponseWriter, r *http.Request, v viewer) error {
+		switch {
+		case v.visitor():
+			return errSignedOut
+		case r.Method == http.MethodPost && !v.sent(w, r):
+			return errStaleForm
+		}
+		return serve(w, r, v)
+	})
 }
 
 func (d *site) frame(r *http.Request, v viewer) dashboard.Frame {
@@ -101,7 +130,7 @@ func (d *site) frame(r *http.Request, v viewer) dashboard.Frame {
 	if r.URL.Path == "/" {
 		data = apiPrefix + "/repos"
 	}
-	return dashboard.Frame{Login: v.Login, CSRF: v.CSRF, JSON: data, Now: d.Clock()}
+	return dashboard.Frame{Login: v.Login, CSRF: v.CSRF, Address: r.URL.RequestURI(), JSON: data, Now: d.Clock()}
 }
 
 // show answers with a page, or with the data that it is made of.
@@ -124,6 +153,7 @@ func (p refusedPage) Error() string { return p.text }
 
 var (
 	errSignedOut    = errors.New("sign in at /, or send a GitHub token that can read the repository as a bearer token")
+	errNoPage       = refusedPage{http.StatusNotFound, "Not found", "There is no page at this address."}
 	errNoRepository = refusedPage{http.StatusNotFound, "Repository not found",
 		"It does not exist, you cannot read it, or the App is not installed on it."}
 	errStaleForm = refusedPage{http.StatusForbidden, "Nothing was changed",
@@ -158,6 +188,8 @@ func (d *site) askToSignIn(w http.ResponseWriter, r *http.Request, v viewer) {
 	case wantsJSON(r):
 		w.Header().Set("WWW-Authenticate", "Bearer")
 		writeError(w, http.StatusUnauthorized, errSignedOut.Error())
+	case !d.signsIn():
+		d.explainNoSignIn(w, r)
 	case r.URL.Path == "/":
 		writePage(w, d.Log, http.StatusOK, dashboard.NoticePage{Topic: dashboard.SignIn, Address: "/"})
 	case r.Method == http.MethodPost:

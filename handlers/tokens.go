@@ -1,15 +1,19 @@
 package handlers
 
 import (
+	"cmp"
+	"crypto/rand"
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
 
 	"github.com/flaketender/flaketender/internal/dashboard"
 	"github.com/flaketender/flaketender/internal/github"
+	"github.com/flaketender/flaketender/internal/store"
 )
 
 const (
@@ -61,7 +65,7 @@ func (d *site) showTokens(w http.ResponseWriter, r *http.Request, v viewer) erro
 }
 
 func (d *site) tokensPage(r *http.Request, v viewer, repo github.Access) (dashboard.TokensPage, error) {
-	shown := dashboard.TokensPage{Frame: d.frame(r, v), Repository: describe(repo), Server: d.home(r)}
+	shown := dashboard.TokensPage{Frame: d.frame(r, v), Repository: describe(repo), Server: d.home(r), Form: rand.Text()}
 	tokens, err := d.Store.Tokens(r.Context(), repo.ID)
 	for _, token := range tokens {
 		shown.Tokens = append(shown.Tokens, dashboard.Token(token))
@@ -74,16 +78,18 @@ func (d *site) createToken(w http.ResponseWriter, r *http.Request, v viewer) err
 	if err != nil {
 		return err
 	}
-	name := strings.TrimSpace(r.PostFormValue("name"))
-	if name == "" || utf8.RuneCountInString(name) > maxTokenName {
-		shown, err := d.tokensPage(r, v, repo)
-		if err == nil {
-			shown.Name, shown.Problem = name, fmt.Sprintf("Give it a name of 1 to %d characters.", maxTokenName)
-			writePage(w, d.Log, http.StatusUnprocessableEntity, shown)
-		}
+	shown, err := d.tokensPage(r, v, repo)
+	if err != nil {
 		return err
 	}
-	token, secret, err := d.Store.CreateToken(r.Context(), repo.ID, name)
+	shown.Name = strings.TrimSpace(r.PostFormValue("name"))
+	// A form that is sent twice, as by a double click, makes one token, and each answer shows it.
+	random := d.jar.random(fmt.Sprint(repo.ID, v.CSRF, cmp.Or(r.PostFormValue("form"), rand.Text()), shown.Name))
+	if shown.Problem = nameProblem(shown.Name, store.TokenID(random), shown.Tokens); shown.Problem != "" {
+		writePage(w, d.Log, http.StatusUnprocessableEntity, shown)
+		return nil
+	}
+	token, secret, err := d.Store.CreateTokenOnce(r.Context(), repo.ID, shown.Name, random)
 	if err != nil {
 		return err
 	}
@@ -91,6 +97,16 @@ func (d *site) createToken(w http.ResponseWriter, r *http.Request, v viewer) err
 	setCookie(d.jar, w, r, secretCookie, newToken{repo.ID, secret}, secretLife)
 	redirect(w, r, tokensPath(r))
 	return nil
+}
+
+func nameProblem(name, id string, tokens []dashboard.Token) string {
+	switch {
+	case name == "" || utf8.RuneCountInString(name) > maxTokenName:
+		return fmt.Sprintf("Give it a name of 1 to %d characters.", maxTokenName)
+	case slices.ContainsFunc(tokens, func(t dashboard.Token) bool { return t.Name == name && t.ID != id }):
+		return "A token has this name already. Give this one another, so that you can tell them apart."
+	}
+	return ""
 }
 
 // revokeToken takes a token that has already gone for done, as after a double click.

@@ -45,8 +45,14 @@ type world struct {
 
 func newWorld(t testing.TB, adjust ...func(*config.Server)) *world {
 	t.Helper()
+	return newWorldOn(t, sandbox.Options{}, true, adjust...)
+}
+
+func newWorldOn(t testing.TB, github sandbox.Options, private bool, adjust ...func(*config.Server)) *world {
+	t.Helper()
 	w := &world{t: t, clock: clock.NewManual(time.Date(2026, time.March, 2, 9, 0, 0, 0, time.UTC))}
-	w.sb = sandboxtest.New(t, sandbox.Options{Clock: w.clock.Now})
+	github.Clock = w.clock.Now
+	w.sb = sandboxtest.New(t, github)
 	w.settings = servertest.Settings(t, w.sb)
 	for _, change := range adjust {
 		change(&w.settings)
@@ -54,7 +60,7 @@ func newWorld(t testing.TB, adjust ...func(*config.Server)) *world {
 	w.start()
 	w.install = w.sb.Install("acme")
 	roles := map[string]string{admin: "admin", reader: "read"}
-	w.shop = w.install.CreateRepo("shop", sandbox.RepoOptions{Private: true, Files: shopFiles(), Roles: roles})
+	w.shop = w.install.CreateRepo("shop", sandbox.RepoOptions{Private: private, Files: shopFiles(), Roles: roles})
 	w.settle()
 	return w
 }

@@ -38,6 +38,8 @@ func viewOf(p dashboard.Page) (file string, view any) {
 		return "repo.html", repoView(p)
 	case dashboard.TestPage:
 		return "test.html", testView(p)
+	case dashboard.SaidPage:
+		return "said.html", p
 	case dashboard.TokensPage:
 		return "tokens.html", p
 	case dashboard.RefusalPage:

@@ -68,7 +68,7 @@ func (p testView) pulls() (pulls []pullLink) {
 		policy.PROpen: {"Open", "info"}, policy.PRMerged: {"Merged", "good"}, policy.PRClosed: {"Closed", "plain"},
 	}
 	for _, pr := range p.Test().PRs {
-		purpose := when(pr.Lift, "lifts the ") + when(!pr.Lift, "adds a ") + string(pr.Remedy)
+		purpose := when(pr.Lift, "takes out the ") + when(!pr.Lift, "adds a ") + string(pr.Remedy)
 		pulls = append(pulls, pullLink{pr.Number, purpose, states[pr.State]})
 	}
 	fix := pullLink{p.Status.Fix.PR, "is the fix", badge{"Said to be merged", "plain"}}

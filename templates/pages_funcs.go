@@ -19,15 +19,16 @@ func pageFuncs() template.FuncMap {
 	return template.FuncMap{
 		"asset": assetURL, "join": strings.Join, "repoPath": repoPath, "testPath": testPath,
 		"plural": plural, "count": count, "percent": percent, "add": func(a, b int) int { return a + b },
-		"ago": ago, "since": since, "permissionReason": permissionReason,
+		"numbers": numbers, "ago": ago, "since": since, "permissionReason": permissionReason,
 		"day": dayName, "stamp": func(t time.Time) string { return t.UTC().Format(time.RFC3339) },
-		"clock":   func(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04 UTC") },
+		"clock":   clockTime,
 		"oneLine": func(text string) string { return clip(oneLine(text), maxSpan) },
 		"isWeb":   isWeb, "prose": prose, "platform": platformLabel, "kind": kindName,
 		"state": stateBadge, "seedState": seedBadge, "remedied": remedied, "actionName": actionName,
 		"filters": dashboard.Filters, "filterName": filterName, "sorts": dashboard.Sorts, "sortName": sortName,
 		"commands": testView.commands, "needs": testView.needs, "pulls": testView.pulls, "column": repoView.column,
 		"breakable": breakable, "chart": newChart, "sparkline": newSparkline, "periodName": periodName, "markName": markName,
+		"attempts": testView.attempts, "comparisons": testView.comparisons,
 		"recentDays": func() int { return issue.RecentDays },
 	}
 }
@@ -70,6 +71,8 @@ func since(t, now time.Time) string {
 }
 
 func dayName(t time.Time) string { return t.UTC().Format("2 Jan 2006") }
+
+func clockTime(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04 UTC") }
 
 // count writes 12345 as 12,345.
 func count(n int) string {

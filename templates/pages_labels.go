@@ -33,7 +33,7 @@ func stateBadge(state policy.State, ending policy.Ending) badge {
 	case policy.Verifying:
 		return badge{"Verifying", "info"}
 	case policy.Lifting:
-		return badge{"Ready to lift", "info"}
+		return badge{"Passes again", "info"}
 	}
 	return endingBadge(ending)
 }
@@ -85,7 +85,7 @@ func filterName(f dashboard.Filter) string {
 func sortName(o dashboard.Sort) string {
 	return map[dashboard.Sort]string{
 		dashboard.ByHarm: "Most harm", dashboard.ByRate: "Highest failure rate", dashboard.ByRecent: "Latest failure",
-		dashboard.ByRemedy: "Oldest remedy", dashboard.ByName: "Name",
+		dashboard.ByRemedy: "Longest pinned or skipped", dashboard.ByName: "Name",
 	}[o]
 }
 
@@ -97,8 +97,10 @@ func actionName(kind string) string {
 		"withdraw": "Withdrew its pull request", "rerun": "Re-ran failed jobs",
 		string(policy.Close): "Closed the issue", string(policy.Reopen): "Reopened the issue",
 		string(policy.Refile):    "Opened a linked issue",
-		string(policy.WarnStale): "Warned of a stale close", string(policy.Apply): "Proposed a remedy",
-		string(policy.Lift): "Proposed lifting the remedy", string(policy.Sweep): "Asked for a sweep",
-		string(policy.RemedyFailed): "Said that the remedy did not help", string(policy.Remind): "Sent a reminder",
+		string(policy.WarnStale): "Warned of a stale close",
+		string(policy.Apply):     "Proposed a pinned seed or quarantine",
+		string(policy.Lift):      "Proposed taking the pinned seed or quarantine out",
+		string(policy.Sweep):     "Asked for repeated runs", string(policy.Remind): "Sent a reminder",
+		string(policy.RemedyFailed): "Said that the pinned seed or quarantine did not help",
 	}[kind], strings.ReplaceAll(kind, "_", " "))
 }

@@ -1,6 +1,7 @@
 package templates
 
 import (
+	"cmp"
 	"net/url"
 
 	"github.com/flaketender/flaketender/internal/dashboard"
@@ -17,7 +18,8 @@ type noticeView struct {
 }
 
 func refusalView(p dashboard.RefusalPage) noticeView {
-	return noticeView{Frame: p.Frame, Title: p.Title, Text: p.Text, Link: "/", Action: "Your repositories"}
+	action := cmp.Or(when(p.Login != "", "Your repositories"), "Go to the dashboard")
+	return noticeView{Frame: p.Frame, Title: p.Title, Text: p.Text, Link: "/", Action: action}
 }
 
 func newNoticeView(p dashboard.NoticePage) noticeView {
@@ -55,10 +57,10 @@ func newNoticeView(p dashboard.NoticePage) noticeView {
 // permissionReason says what a permission is for.
 func permissionReason(permission string) string {
 	return map[string]string{
-		"actions":       "Read CI logs and reports, start sweeps, and re-run failed jobs",
+		"actions":       "Read CI logs and reports, start test runs, and re-run failed jobs",
 		"contents":      "Find tests, and push flaketender/ branches",
 		"issues":        "Label, comment, close and reopen",
 		"metadata":      "Check who may give a command",
-		"pull_requests": "Propose pins and quarantines, and their removal",
+		"pull_requests": "Propose pinned seeds and quarantines, and their removal",
 	}[permission]
 }

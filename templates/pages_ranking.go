@@ -1,9 +1,11 @@
 package templates
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/flaketender/flaketender/internal/dashboard"
+	"github.com/flaketender/flaketender/internal/list"
 )
 
 type repoView dashboard.RepoPage
@@ -32,6 +34,33 @@ func (p repoView) Only(filter dashboard.Filter) string {
 		q.Sort = dashboard.ByRemedy
 	}
 	return p.link(q)
+}
+
+// InAnyState is the address of this search among open and closed tests.
+func (p repoView) InAnyState() string {
+	q := p.Query
+	q.State, q.Page = dashboard.All, 1
+	return p.link(q)
+}
+
+// Elsewhere offers the matches that the chosen state hides.
+func (p repoView) Elsewhere() string {
+	if p.Query.State == dashboard.Open {
+		return "Show " + plural(p.OtherStates, "closed test") + when(p.Matches > 0, " too")
+	}
+	return "Show " + plural(p.OtherStates, "test") + " in other states" + when(p.Matches > 0, " too")
+}
+
+// Narrowed reports whether words or an owner were asked for.
+func (p repoView) Narrowed() bool { return p.Query.Search != "" || p.Query.Owner != "" }
+
+// OwnerChoices holds the owner that was asked for even if no test has it, so that the form says what the list is of.
+func (p repoView) OwnerChoices() []string {
+	return list.NonEmpty(append(slices.Clone(p.Owners), when(p.Query.Owner != dashboard.Nobody, p.Query.Owner)))
+}
+
+func numbers(issues []int) string {
+	return series(some(issues, maxListed, func(n int) string { return "#" + strconv.Itoa(n) }))
 }
 
 // Turn is the address of the page that many further on, or empty if there is none.

@@ -1,6 +1,10 @@
 package dashboard
 
-import "time"
+import (
+	"time"
+
+	"github.com/flaketender/flaketender/internal/issue"
+)
 
 // Page is the data of a web page. The handlers fill it in, and templates.WritePage has the words and the layout.
 type Page interface{ page() }
@@ -8,6 +12,7 @@ type Page interface{ page() }
 func (HomePage) page()        {}
 func (RepoPage) page()        {}
 func (TestPage) page()        {}
+func (SaidPage) page()        {}
 func (TokensPage) page()      {}
 func (RefusalPage) page()     {}
 func (NoticePage) page()      {}
@@ -19,9 +24,9 @@ func (SetupDonePage) page()   {}
 type Frame struct {
 	// Login is who is signed in, and CSRF the secret that their forms send back.
 	Login, CSRF string
-	// JSON is the address of the page's data.
-	JSON string
-	Now  time.Time
+	// Address is the page's own, and JSON that of its data.
+	Address, JSON string
+	Now           time.Time
 }
 
 // HomePage lists the repositories that a person can read.
@@ -44,6 +49,14 @@ type TestPage struct {
 	Detail
 }
 
+// SaidPage stands in for a TestPage where a visitor may see no more than the status comment says.
+type SaidPage struct {
+	Frame
+	Repository Repository
+	Issue      issue.Heading
+	Entry      issue.Entry
+}
+
 // TokensPage lets an admin make and revoke a repository's upload tokens.
 type TokensPage struct {
 	Frame
@@ -53,6 +66,8 @@ type TokensPage struct {
 	Server string
 	// Secret is that of the token which was just made.
 	Secret string
+	// Form is new each time the page is shown, and tells a form sent twice from two forms.
+	Form string
 	// Name is what was typed, and Problem what is wrong with it.
 	Name, Problem string
 }

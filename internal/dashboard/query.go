@@ -64,8 +64,8 @@ const (
 // Sorts lists every sort, the default first.
 func Sorts() []Sort { return []Sort{ByHarm, ByRate, ByRecent, ByRemedy, ByName} }
 
-// nobody is the owner of tests that have none. No login is written so, as each starts with "@".
-const nobody = "none"
+// Nobody is the owner of tests that have none. No login is written so, as each starts with "@".
+const Nobody = "none"
 
 const (
 	maxSearch = 200
@@ -127,9 +127,6 @@ func (q Query) Encode() string {
 func (q Query) matcher() func(*issue.Entry) bool {
 	words := strings.Fields(strings.ToLower(q.Search))
 	return func(e *issue.Entry) bool {
-		if !q.State.admits(e) || q.Owner != "" && !ownedBy(e, q.Owner) {
-			return false
-		}
 		if len(words) == 0 {
 			return true
 		}
@@ -141,7 +138,7 @@ func (q Query) matcher() func(*issue.Entry) bool {
 }
 
 func ownedBy(e *issue.Entry, owner string) bool {
-	if owner == nobody {
+	if owner == Nobody {
 		return len(e.Owners) == 0
 	}
 	return indexOwner(e.Owners, owner) >= 0

@@ -27,6 +27,17 @@ type Ranking struct {
 	Matches int      `json:"matches"`
 	Pages   int      `json:"pages"`
 	Tests   []Row    `json:"tests"`
+	// OtherStates counts the tests that would match in any state, and do not in the query's.
+	OtherStates int `json:"matches_in_other_states"`
+	// Unsure holds the newest of the UnsureCount issues that may be about a flaky test.
+	Unsure      []Unsure `json:"unsure,omitempty"`
+	UnsureCount int      `json:"unsure_count,omitempty"`
+}
+
+// Unsure is an issue that waits for a maintainer to say if it is about a flaky test.
+type Unsure struct {
+	issue.Heading
+	Reason string `json:"reason"`
 }
 
 // Totals counts tests.
@@ -37,6 +48,8 @@ type Totals struct {
 	Verified  int `json:"verified"`
 	// Harm is the sum over the tests, so a build that two of them broke counts twice.
 	Harm int `json:"harm"`
+	// Withheld counts the tests whose harm a visitor is not shown.
+	Withheld int `json:"-"`
 }
 
 // Row is one test in a list. Its Days are whole only after SetDays.
@@ -44,6 +57,8 @@ type Row struct {
 	issue.Entry
 	// Harm is the ordinary builds that it broke in the last issue.RecentDays.
 	Harm int `json:"harm"`
+	// Others are the other issues about the test.
+	Others []int `json:"other_issues,omitempty"`
 }
 
 func newRow(e issue.Entry, now time.Time) Row {
@@ -63,26 +78,33 @@ func (r *Row) SetDays(days []issue.Day, now time.Time) {
 	}
 }
 
-// Rank filters, sorts and pages a repository's tests.
+// Rank filters, sorts and pages a repository's tests. One that several issues are about counts once.
 func Rank(repository Repository, entries []issue.Entry, q Query, now time.Time) Ranking {
 	ranking := Ranking{Repository: repository, Query: q, Tests: []Row{}}
 	matches, owners := q.matcher(), map[string]bool{}
 	var rows []*Row
-	for _, e := range entries {
-		row := newRow(e, now)
+	for _, group := range byTest(entries) {
+		row := newRow(*group[0], now)
+		for _, other := range group[1:] {
+			row.Others = append(row.Others, other.Issue)
+		}
 		ranking.Totals.add(&row)
-		for _, owner := range e.Owners {
+		for _, owner := range row.Owners {
 			owners[owner] = true
 		}
-		if matches(&row.Entry) {
+		switch {
+		case q.Owner != "" && !ownedBy(&row.Entry, q.Owner) || !slices.ContainsFunc(group, matches):
+		case q.State.admits(&row.Entry):
 			rows = append(rows, &row)
+		default:
+			ranking.OtherStates++
 		}
 	}
 	ranking.Owners = slices.AppendSeq([]string{}, maps.Keys(owners))
 	slices.SortFunc(ranking.Owners, func(a, b string) int { return cmp.Or(compareFold(a, b), cmp.Compare(a, b)) })
 
 	// The form offers owners as they are listed, and would drop one spelt otherwise.
-	if n := indexOwner(ranking.Owners, q.Owner); n >= 0 && q.Owner != nobody {
+	if n := indexOwner(ranking.Owners, q.Owner); n >= 0 && q.Owner != Nobody {
 		ranking.Query.Owner = ranking.Owners[n]
 	}
 	slices.SortFunc(rows, q.Sort.compare)
@@ -96,6 +118,7 @@ func Rank(repository Repository, entries []issue.Entry, q Query, now time.Time) 
 func (t *Totals) add(row *Row) {
 	count := func(f Filter) int { return oneIf(f.admits(&row.Entry)) }
 	t.All++
+	t.Withheld += oneIf(row.Withheld)
 	t.Open += count(Open)
 	t.Mitigated += count(Mitigated)
 	t.Verified += count(Verified)

@@ -52,7 +52,7 @@ func TestRank(t *testing.T) {
 		"sort=remedy":                 "[1 3 2 4]",
 		"sort=remedy&state=mitigated": "[15 1 3]",
 		"state=verified":              "[14]",
-		"state=Closed":                "[16 14 15]",
+		"state=Closed":                "[14 15]",
 		"state=pinned":                "[3]",
 		"owner=acme/web":              "[2]",
 		"owner=none":                  "[3 1 4]",
@@ -60,6 +60,7 @@ func TestRank(t *testing.T) {
 		"q=CART+web":                  "[2]",
 		"q=cart+old":                  "[]",
 		"q=%234&state=all":            "[4]",
+		"q=%2316":                     "[1]",
 		"q=%25":                       "[]",
 		"page=2":                      "[]",
 	} {
@@ -76,12 +77,33 @@ func TestRank(t *testing.T) {
 		if fmt.Sprint(issues) != want {
 			t.Errorf("%q gives %v, want %s", query, issues, want)
 		}
-		if ranking.Totals != (dashboard.Totals{All: 7, Open: 4, Mitigated: 3, Verified: 1, Harm: 8}) {
+		if ranking.Totals != (dashboard.Totals{All: 6, Open: 4, Mitigated: 3, Verified: 1, Harm: 8}) {
 			t.Errorf("%q has the totals %+v", query, ranking.Totals)
 		}
 		values, _ = url.ParseQuery(q.Encode())
 		if again, err := dashboard.ParseQuery(values); again != q {
 			t.Errorf("%+v came back from its address as %+v, %v", q, again, err)
 		}
+	}
+}
+
+func TestATestCountsOnceHoweverManyIssuesItHas(t *testing.T) {
+	ranking := dashboard.Rank(dashboard.Repository{}, []issue.Entry{
+		{Issue: 1, Test: "TestA", State: policy.Closed, Ending: policy.Stale},
+		{Issue: 2, Test: "TestA", State: policy.Closed, Ending: policy.Fixed},
+		{Issue: 3, Test: "TestA", State: policy.Closed, Ending: policy.Duplicate},
+		{Issue: 4, Test: "TestA", File: "namesake_test.go", State: policy.Failing},
+		{Issue: 5, Test: "cart.TestB", Key: "testb", State: policy.Failing},
+		{Issue: 5, Test: "cart.TestC", Key: "testc", State: policy.Failing, Position: 2},
+		{Issue: 6, Test: "TestC", Key: "testc", State: policy.Reported, SameAs: 5},
+		{Issue: 7, State: policy.NeedsTest},
+		{Issue: 8, State: policy.NeedsTest},
+	}, dashboard.Query{State: dashboard.All, Sort: dashboard.ByHarm, Page: 1}, now)
+	var rows []string
+	for _, row := range ranking.Tests {
+		rows = append(rows, fmt.Sprint(row.Issue, row.Others))
+	}
+	if got, want := fmt.Sprint(rows), "[8 [] 7 [] 5 [] 5 [6] 4 [] 2 [1 3]]"; got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }

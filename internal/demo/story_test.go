@@ -2,6 +2,7 @@ package demo
 
 import (
 	"log/slog"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -110,5 +111,14 @@ func TestTheStoryGoesFromReportToClose(t *testing.T) {
 		tab.Visit(tab.Evaluate(`Array.from(document.links).find((a) => a.text === "Dashboard").href`))
 		tab.Shows("TestPrice")
 		tab.Inspect("demo-issue")
+		links := tab.Evaluate(`Array.from(document.links, (a) => a.href).join(" ")`)
+		if !strings.Contains(links, "/actions/runs/") {
+			t.Errorf("no build is among the links: %s", links)
+		}
+		for link := range strings.FieldsSeq(links + " " + d.github.WebURL() + "/" + d.repos[0].FullName()) {
+			if strings.HasPrefix(link, d.github.WebURL()) && tab.Visit(link) != http.StatusOK {
+				t.Errorf("%s leads nowhere", link)
+			}
+		}
 	})
 }

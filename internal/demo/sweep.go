@@ -57,6 +57,7 @@ func (d *Demo) sweep(ctx context.Context, run *sandbox.Run) error {
 		return err
 	}
 	d.clock.Advance(workflowTime)
+	job := sandbox.Job{Name: "sweep"}
 	for _, r := range report.Results {
 		if n := slices.IndexFunc(r.Trials, func(t flake.Run) bool { return t.Outcome == flake.NotRun }); n >= 0 {
 			return fmt.Errorf("a sweep could not run %s: %s", r.Test.Name, r.Trials[n].Reason)
@@ -64,13 +65,15 @@ func (d *Demo) sweep(ctx context.Context, run *sandbox.Run) error {
 		runs, text := describeSweep(r)
 		d.runs += runs
 		d.tell(Event{Kind: Swept, Repo: run.Repo.FullName(), Number: r.Issue, Text: text})
+		job.Log += text + "\n"
 	}
 	text, err := json.Marshal(report)
 	if err != nil {
 		return err
 	}
 	files := map[string]string{sweep.ReportFile: string(text)}
-	run.Complete(sandbox.Result{Artifacts: []sandbox.Artifact{{Name: sweep.ArtifactName, Files: files}}})
+	artifacts := []sandbox.Artifact{{Name: sweep.ArtifactName, Files: files}}
+	run.Complete(sandbox.Result{Jobs: []sandbox.Job{job}, Artifacts: artifacts})
 	return nil
 }
 

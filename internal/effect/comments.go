@@ -65,6 +65,7 @@ func (e SetStatus) apply(ctx context.Context, s step) error {
 		}
 		if err == nil {
 			s.rec.Comment = issue.StatusComment{ID: comment.ID, Text: digest.Of(comment.Body), Shape: e.Shape, At: s.Now()}
+			s.rec.Comment.Says = s.rec.Says()
 		}
 		return err
 	})

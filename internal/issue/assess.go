@@ -38,9 +38,9 @@ func (k Known) Assess(cfg config.Repo, readable map[string]bool, now time.Time) 
 	a.Decision = policy.Decide(a.Facts, cfg, now)
 	rec := &a.Record
 	rec.Subjects, rec.Status = slices.Clone(rec.Subjects), k.status(a.Decision, cfg)
-	rec.DuplicateOf, rec.Confirmed = k.Requests.DuplicateOf, false
+	rec.DuplicateOf, rec.Confirmed, rec.Uploaded = k.Requests.DuplicateOf, false, k.uploaded()
 	rec.WantsSweep, rec.SweptAt, rec.Proving = a.Decision.WantsSweep, a.Facts.Sweeps.LastAt, a.Decision.Proving
-	rec.Refuted, rec.Settled = a.Facts.Refuted, rec.Settled && !rec.Thread.Open
+	rec.Refuted, rec.Settled, rec.Shape = a.Facts.Refuted, rec.Settled && !rec.Thread.Open, ""
 	for _, link := range rec.Thread.Report.Links {
 		state := cmp.Or(rec.Links[link.URL].State, LinkPending)
 		if state == LinkPending && !readable[link.URL] {

@@ -32,6 +32,16 @@ type Entry struct {
 	RemedySince time.Time    `json:"remedy_since,omitzero"`
 	// Days holds only those on which it broke a build, as stored.
 	Days []Day `json:"days,omitempty"`
+	// File and Key tell its test from others. SameAs is an open issue that tracks the test too.
+	File   string `json:"file,omitempty"`
+	Key    string `json:"key,omitempty"`
+	SameAs int    `json:"same_as,omitempty"`
+	// Said is zero if no status comment tells of the test. Unsaid is true when there is news that it lacks.
+	Said     Said `json:"comment,omitzero"`
+	Unsaid   bool `json:"unsaid,omitempty"`
+	Uploaded bool `json:"uploaded,omitempty"`
+	// Withheld is true of what SaidOnly returns.
+	Withheld bool `json:"-"`
 }
 
 // Heading is what GitHub says of an issue.
@@ -41,17 +51,22 @@ type Heading struct {
 	URL       string   `json:"url"`
 	Open      bool     `json:"open"`
 	Assignees []string `json:"assignees,omitempty"`
+	// These say how much of it is public, as in an Entry.
+	Comment  StatusComment `json:"-"`
+	Unsaid   bool          `json:"-"`
+	Uploaded bool          `json:"-"`
 }
 
 // Heading returns what GitHub said of the issue at its last reading.
 func (r Record) Heading() Heading {
 	t := r.Thread
-	return Heading{Number: r.Number, Title: t.Title, URL: t.URL, Open: t.Open, Assignees: t.Assignees}
+	return Heading{r.Number, t.Title, t.URL, t.Open, t.Assignees, r.Comment, r.Shape != r.Comment.Shape, r.Uploaded}
 }
 
 // Entries gives one for each of the issue's tests, or one for the issue if it names none.
 func (s Status) Entries(h Heading) []Entry {
-	whole := Entry{Issue: h.Number, Title: h.Title, Assigned: len(h.Assignees) > 0}
+	whole := Entry{Issue: h.Number, Title: h.Title, Assigned: len(h.Assignees) > 0, Uploaded: h.Uploaded}
+	whole.Said, whole.Unsaid = h.Comment.Says[""], h.Unsaid
 	whole.State = cmp.Or(s.State, policy.Reported)
 	if !h.Open || s.State == policy.Closed {
 		whole.State, whole.Ending = policy.Closed, cmp.Or(s.Ending, policy.ByPerson)
@@ -66,13 +81,14 @@ func (s Status) Entries(h Heading) []Entry {
 	entries := make([]Entry, len(s.Tests))
 	for n, test := range s.Tests {
 		entries[n] = test.entry(whole)
-		entries[n].Position = n + 1
+		entries[n].Position, entries[n].Said = n+1, h.Comment.Says[test.Test.ID]
 	}
 	return entries
 }
 
 func (t TestStatus) entry(e Entry) Entry {
 	e.Test, e.Reports, e.FailedBuilds = t.Test.ID, reports(t.Failures), t.FailedBuilds
+	e.File, e.Key, e.SameAs = t.Test.File, flake.Key(t.Test), t.SameAs
 	e.Failures, e.Runs, e.LastFailure = t.Evidence.Failures, t.Evidence.Runs, t.Evidence.LastFailure
 	if e.State != policy.Closed && t.Evidence.State != policy.Closed {
 		e.State = cmp.Or(t.Evidence.State, e.State)

@@ -29,6 +29,8 @@ type Record struct {
 	Confirmed bool `json:"confirmed,omitempty"`
 	// Refuted is true once it has been reopened after a verified close.
 	Refuted bool `json:"refuted,omitempty"`
+	// Uploaded is true once it has had runs from outside the repository's Actions, which may not be public.
+	Uploaded bool `json:"uploaded,omitempty"`
 	// Settled is true while it stays closed from before fixes were contrasted.
 	Settled bool `json:"settled,omitempty"`
 	// DuplicateOf is the issue that /flaky duplicate last named.
@@ -56,7 +58,9 @@ type Record struct {
 	Ending       policy.Ending `json:"ending,omitempty"`
 	EndingChange int           `json:"ending_turn,omitempty"`
 
-	Status     Status `json:"status"`
+	Status Status `json:"status"`
+	// Shape is the one that the Comment has once it tells of this Status.
+	Shape      string `json:"shape,omitempty"`
 	WantsSweep bool   `json:"wants_sweep,omitempty"`
 	// Proving is true of a closed issue whose fix still wants the passes of builds.
 	Proving bool      `json:"proving,omitempty"`
@@ -158,6 +162,8 @@ type StatusComment struct {
 	Text  string    `json:"text,omitempty"`
 	Shape string    `json:"shape,omitempty"`
 	At    time.Time `json:"at,omitzero"`
+	// Says is Record.Says as of that text.
+	Says map[string]Said `json:"says,omitempty"`
 	// DeletedAt is set when a person deleted it; it stays away until somebody asks.
 	DeletedAt time.Time `json:"deleted_at,omitzero"`
 }

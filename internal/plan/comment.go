@@ -27,13 +27,14 @@ func (p *planner) updateComment() {
 	text, shape := templates.Status(p.Record.Status)
 	write := effect.SetStatus{Body: templates.Marked(templates.StatusKey, text), Shape: digest.Of(shape)}
 	c := p.Record.Comment
+	p.Record.Shape = write.Shape
 	sweptOnCommand := slices.ContainsFunc(p.s.Tasks, func(t issue.Task) bool {
 		return t.Command != "" && t.State == issue.TaskDone && !t.EndedAt.Before(c.At)
 	})
 	switch next := c.At.Add(day); {
 	case p.commentMissing():
 		p.do(newEffect(templates.StatusKey, "comment", p.Record.WhyTracked(), write))
-	case c.Shape != write.Shape || sweptOnCommand || !p.now.Before(next):
+	case c.Shape != write.Shape || c.Says == nil || sweptOnCommand || !p.now.Before(next):
 		p.editComment(write)
 	case c.Text != digest.Of(write.Body):
 		p.lookAgainAt(next)
@@ -48,7 +49,9 @@ func (p *planner) retireComment() {
 
 func (p *planner) editComment(write effect.SetStatus) {
 	if c := &p.Record.Comment; c.ID == 0 || c.Text == digest.Of(write.Body) {
-		c.Shape = write.Shape
+		if c.Shape = write.Shape; c.ID != 0 {
+			c.Says = p.Record.Says()
+		}
 		return
 	}
 	p.do(newEffect(p.editKey(), "edit", "The status changed, or its counts did.", write))

@@ -25,6 +25,8 @@ type Repo struct {
 	s            *Sandbox
 	owner, name  string
 	private      bool
+	internal     bool
+	issuesOff    bool
 	archived     bool
 	pullsOff     bool
 	parent       *Repo // of a fork
@@ -55,6 +57,18 @@ type RepoOptions struct {
 func (r *Repo) SwitchOffPulls() {
 	defer r.s.lock()()
 	r.pullsOff = true
+}
+
+// SwitchOffIssues changes that setting in the repository's description.
+func (r *Repo) SwitchOffIssues() {
+	defer r.s.lock()()
+	r.issuesOff, r.rendered = true, nil
+}
+
+// SetVisibility makes the repository public, private or internal. No webhook tells of it, as if that were lost.
+func (r *Repo) SetVisibility(visibility string) {
+	defer r.s.lock()()
+	r.private, r.internal, r.rendered = visibility != "public", visibility == "internal", nil
 }
 
 // CreateRepo creates OWNER/NAME outside any installation.

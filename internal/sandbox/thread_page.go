@@ -36,7 +36,7 @@ pre { padding: .75rem; overflow-x: auto }
 pre code { background: none }
 .event { margin: .25rem 1rem; opacity: .8 }
 </style>
-<p>This is a simulated GitHub, and its threads can only be read.</p>
+<p>This is a simulated GitHub, and its pages can only be read.</p>
 <h1>{{.Title}}</h1>
 <p>{{.Summary}}</p>
 {{range .Entries}}{{if .Body}}<article><header><b>{{.By}}</b> {{.Did}} on {{.Date}}</header>
@@ -46,29 +46,40 @@ pre code { background: none }
 {{end}}{{end}}`))
 })
 
-// threadPage shows an issue at its HTML address: as a page to a browser, else as its transcript. Any
-// other path gives 501, so that an endpoint which is not modelled is never taken for "absent".
+// threadPage shows an issue at its HTML address: as a page to a browser, else as its transcript. To all but a
+// browser, any other path gives 501, so that an endpoint which is not modelled is never taken for "absent".
 func (s *Sandbox) threadPage(w http.ResponseWriter, req *http.Request) {
 	parts := strings.Split(req.URL.Path, "/")[1:]
-	if len(parts) != 4 || parts[2] != "issues" && parts[2] != "pull" {
-		http.Error(w, "The sandbox does not model "+req.Method+" "+req.URL.Path, http.StatusNotImplemented)
-		return
+	browser := strings.Contains(req.Header.Get("Accept"), "text/html")
+	repo := s.Repo(strings.Join(parts[:min(2, len(parts))], "/"))
+	var issue *Issue
+	isThread := len(parts) == 4 && (parts[2] == "issues" || parts[2] == "pull")
+	if isThread && repo != nil {
+		number, _ := strconv.Atoi(parts[3])
+		issue = repo.Issue(number)
 	}
-	number, _ := strconv.Atoi(parts[3])
-	repo := s.Repo(parts[0] + "/" + parts[1])
-	if repo == nil || repo.Issue(number) == nil {
-		http.NotFound(w, req)
-		return
-	}
-	if !strings.Contains(req.Header.Get("Accept"), "text/html") {
+	switch {
+	case browser && issue != nil:
+		issue.page().write(w, http.StatusOK)
+	case browser:
+		view, status := repo.page(s.web + req.URL.Path)
+		view.write(w, status)
+	case issue != nil:
 		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
-		_, _ = fmt.Fprint(w, strings.ReplaceAll(repo.Issue(number).Transcript(), stableURL, s.web))
-		return
+		_, _ = fmt.Fprint(w, strings.ReplaceAll(issue.Transcript(), stableURL, s.web))
+	case isThread:
+		http.NotFound(w, req)
+	default:
+		http.Error(w, "The sandbox does not model "+req.Method+" "+req.URL.Path, http.StatusNotImplemented)
 	}
+}
+
+func (v threadView) write(w http.ResponseWriter, status int) {
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	// A thread's images are not fetched.
 	w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'")
-	_ = threadTemplate().Execute(w, repo.Issue(number).page()) // it fails only if the browser has gone
+	w.WriteHeader(status)
+	_ = threadTemplate().Execute(w, v) // it fails only if the browser has gone
 }
 
 type threadView struct {

@@ -72,13 +72,15 @@ func (r *Repo) wire() json.RawMessage {
 
 func (r *Repo) wireWith(rights *wireRights) json.RawMessage {
 	visibility := "public"
-	if r.private {
+	if r.internal {
+		visibility = "internal"
+	} else if r.private {
 		visibility = "private"
 	}
 	return withLinks(wireRepo{
 		wireRepoName: r.wireName(), wireURLs: wireURLs{r.apiURL(), r.htmlURL()}, wireTimes: wireTimes{r.created, r.created},
 		Owner: r.s.wireUser(r.owner), DefaultBranch: r.DefaultBranch, Fork: r.parent != nil, Archived: r.archived,
-		Visibility: visibility, HasIssues: true, PushedAt: r.created, Permissions: rights,
+		Visibility: visibility, HasIssues: !r.issuesOff, PushedAt: r.created, Permissions: rights,
 	}, r.apiURL(), repoLinks)
 }
 

@@ -127,7 +127,7 @@ func (s *Server) startApp(ctx context.Context, settings config.Server) error {
 		o.Log.WarnContext(ctx, "every webhook will be refused; set WEBHOOK_SECRET, or POLL_INTERVAL to do without them")
 	}
 	routes := handlers.New(handlers.Options{
-		Settings: settings, Bot: b, Store: s.Store, Clock: o.Clock, RetryDelay: o.RetryDelay, Log: o.Log,
+		Settings: settings, Bot: b, App: app, Store: s.Store, Clock: o.Clock, RetryDelay: o.RetryDelay, Log: o.Log,
 	})
 	s.bot = b
 	s.routes.Store(&routes)

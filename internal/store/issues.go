@@ -64,13 +64,13 @@ func (s *Store) SaveIssue(ctx context.Context, repo int64, rec issue.Record, wat
 	}
 	return s.write(ctx, func(tx *sql.Tx) error {
 		if _, err := tx.ExecContext(ctx, `INSERT INTO issues
-			(repo_id, number, tracked, is_open, due_at, wants_sweep, swept_at, updated_at, record, entries)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
+			(repo_id, number, tracked, is_open, due_at, wants_sweep, swept_at, updated_at, record, entries, unsure)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
 			ON CONFLICT (repo_id, number) DO UPDATE SET
 				tracked = $3, is_open = $4, due_at = $5, wants_sweep = $6, swept_at = $7,
-updated_at = $8, record = $9, entries = $10`,
+				updated_at = $8, record = $9, entries = $10, unsure = $11`,
 			repo, rec.Number, bit(rec.Tracked()), bit(rec.Thread.Open), stamp(rec.DueAt), bit(rec.WantsSweep),
-			stamp(rec.SweptAt), stamp(rec.Thread.UpdatedAt), record, entries); err != nil {
+			stamp(rec.SweptAt), stamp(rec.Thread.UpdatedAt), record, entries, bit(rec.Unsure())); err != nil {
 			return err
 		}
 		const unwatch = `DELETE FROM watches WHERE repo_id = $1 AND number = $2`

@@ -16,6 +16,14 @@ func (s *Store) Entries(ctx context.Context, repo int64) ([]issue.Entry, error) 
 	return slices.Concat(lists...), err
 }
 
+// UnsureIssues returns the newest of the issues that may be about a flaky test, and how many there are.
+func (s *Store) UnsureIssues(ctx context.Context, repo int64, most int) (newest []issue.Record, all int, err error) {
+	const unsure = `FROM issues WHERE repo_id = $1 AND unsure = 1`
+	newest, err = selectAll(ctx, s.read, func(r *issue.Record) []any { return []any{asJSON{r}, &all} },
+		`SELECT record, (SELECT count(*) `+unsure+`) `+unsure+` ORDER BY number DESC LIMIT $2`, repo, most)
+	return newest, all, err
+}
+
 // IssueCount is how many issues are tracked in a repository.
 type IssueCount struct {
 	Repo        int64

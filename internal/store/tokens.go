@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
-	"strings"
 	"time"
 )
 
@@ -31,10 +30,18 @@ func hashToken(secret string) string {
 
 // CreateToken makes an upload token for a repository, and returns its secret this once.
 func (s *Store) CreateToken(ctx context.Context, repo int64, name string) (Token, string, error) {
-	secret := tokenPrefix + rand.Text()
-	token := Token{ID: strings.ToLower(rand.Text()[:tokenIDLength]), Name: storable(name), CreatedAt: s.now()}
-	err := s.exec(ctx,
-		`INSERT INTO tokens (repo_id, token_id, hash, name, created_at, used_at) VALUES ($1, $2, $3, $4, $5, 0)`,
+	return s.CreateTokenOnce(ctx, repo, name, rand.Text())
+}
+
+// TokenID is the id of the token that is made of some random text.
+func TokenID(random string) string { return hashToken(random)[:tokenIDLength] }
+
+// CreateTokenOnce is CreateToken for a request that may be repeated: the same random text makes the same token.
+func (s *Store) CreateTokenOnce(ctx context.Context, repo int64, name, random string) (Token, string, error) {
+	secret := tokenPrefix + random
+	token := Token{ID: TokenID(random), Name: storable(name), CreatedAt: s.now()}
+	err := s.exec(ctx, `INSERT INTO tokens (repo_id, token_id, hash, name, created_at, used_at)
+		VALUES ($1, $2, $3, $4, $5, 0) ON CONFLICT DO NOTHING`,
 		repo, token.ID, hashToken(secret), token.Name, stamp(token.CreatedAt))
 	return token, secret, err
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
 	"github.com/flaketender/flaketender/internal/testenv"
@@ -20,6 +21,8 @@ import (
 const (
 	// patience is for a whole test, on a very busy machine.
 	patience = 5 * time.Minute
+	// PhoneWidth and PhoneHeight are what a common phone's browser leaves for a page.
+	PhoneWidth, PhoneHeight = 390, 664
 	// screenshotsVariable names a folder in which Inspect saves pictures.
 	screenshotsVariable = "FLAKETENDER_SCREENSHOTS"
 )
@@ -82,10 +85,64 @@ func (tab *Tab) Follow(selector string) int {
 	return tab.load(chromedp.Click(chromedp.CSS(selector)))
 }
 
+// FollowTwice is a double click on a form's button. The first answer is not shown: it goes to a window of its own,
+// and has come by the second click.
+func (tab *Tab) FollowTwice(selector string) int {
+	tab.t.Helper()
+	run(tab, chromedp.Evaluate[string](`(async () => {
+		const form = document.querySelector(`+strconv.Quote(selector)+`).form, lost = open("", "lost");
+		form.target = "lost";
+		form.submit();
+		while (lost.location.href === "about:blank") await new Promise((done) => setTimeout(done, 25));
+		lost.close();
+		return form.target = "";
+	})()`, chromedp.EvalAwaitPromise))
+	return tab.Follow(selector)
+}
+
 // Click clicks something that loads no page.
 func (tab *Tab) Click(selector string) {
 	tab.t.Helper()
 	run(tab, chromedp.Click(chromedp.CSS(selector)))
+}
+
+// Back goes to the page before, and waits for a match there. A page that the browser kept tells of no load.
+func (tab *Tab) Back(selector string) {
+	tab.t.Helper()
+	tab.Evaluate(`history.back(), ""`)
+	there := chromedp.Evaluate[bool](`document.readyState === "complete" && !!document.querySelector(` +
+		strconv.Quote(selector) + `)`)
+	for tab.ctx.Err() == nil {
+		// It fails while one page gives way to the other.
+		if done, _ := chromedp.Run(tab.ctx, there); done {
+			return
+		}
+	}
+	tab.t.Fatalf("Back never leads to %s", selector)
+}
+
+// Another opens a second tab, which shares the cookies.
+func (tab *Tab) Another() *Tab {
+	ctx, closeTab := chromedp.NewContext(tab.ctx)
+	tab.t.Cleanup(closeTab)
+	return &Tab{tab.t, ctx}
+}
+
+// Raise brings the tab to the front, where alone it can be clicked.
+func (tab *Tab) Raise() {
+	tab.t.Helper()
+	run(tab, chromedp.Func(func(ctx context.Context, target *chromedp.Target) error {
+		_, err := cdp.Call(ctx, target, page.BringToFront, cdp.Empty{})
+		return err
+	}))
+}
+
+// OnAPhonesFirstScreen reports whether the first match is shown whole with no scrolling.
+func (tab *Tab) OnAPhonesFirstScreen(selector string) bool {
+	tab.t.Helper()
+	run(tab, chromedp.EmulateViewport(PhoneWidth, PhoneHeight))
+	return run(tab, chromedp.Evaluate[bool](`((box) => box.height > 0 && box.bottom + scrollY <= innerHeight)(`+
+		`document.querySelector(`+strconv.Quote(selector)+`).getBoundingClientRect())`))
 }
 
 // Type replaces the text of a field.
@@ -133,7 +190,7 @@ func (tab *Tab) Inspect(name string) {
 	for _, view := range []struct {
 		name, scheme string
 		width        int64
-	}{{"phone", "light", 375}, {"dark", "dark", 1200}, {"light", "light", 1200}} {
+	}{{"phone", "light", PhoneWidth}, {"dark", "dark", 1200}, {"light", "light", 1200}} {
 		run(tab, chromedp.EmulateViewport(view.width, 700))
 		run(tab, chromedp.Func(func(ctx context.Context, target *chromedp.Target) error {
 			_, err := cdp.Call(ctx, target, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
