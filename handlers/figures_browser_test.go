@@ -1,6 +1,7 @@
 package handlers_test
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"strings"
@@ -44,7 +45,7 @@ func (w *world) swept(reported *sandbox.Issue, task issue.Task) {
 		w.t.Fatal(err)
 	}
 	now := w.clock.Now()
-	task.Issue, task.Test, task.URL = reported.Number, rec.Subjects[0].Test, w.runURL(1)
+	task.Issue, task.Test, task.URL = reported.Number, rec.Subjects[0].Test, cmp.Or(task.URL, w.sb.WebURL()+"/acme/shop/actions/runs/1")
 	if task.Reproduce = task.Result.Contrast == nil; !task.Reproduce {
 		task.After = rec.Status.Fix.Commit
 	}
@@ -56,10 +57,6 @@ func (w *world) swept(reported *sandbox.Issue, task issue.Task) {
 	}
 	reported.Comment(admin, "Any news?")
 	w.settle()
-}
-
-func (w *world) runURL(id int) string {
-	return fmt.Sprint(w.sb.WebURL(), "/acme/shop/actions/runs/", id)
 }
 
 func TestThePageAndTheCommentAgreeInABrowser(t *testing.T) {
@@ -159,7 +156,8 @@ func TestWhatMakesATestFailInABrowser(t *testing.T) {
 	}}})
 
 	tab.Visit(w.srv.URL() + shopPath + "/issues/1")
-	tab.Shows("What makes it fail", "look for a sleep or a time-out", "Before and after the fix", "Still fails")
+	tab.Shows("What makes it fail", "look for a sleep or a time-out", "Before and after the fix", "Still fails",
+		paused().Command)
 	for selector, want := range map[string]string{
 		"#attempts td":    "[14 of 40 35% 1 of 90 1.1% 0 of 30 0%]",
 		"#comparisons td": "[20 of 50 40% 18 of 48 38%]",

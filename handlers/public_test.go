@@ -11,7 +11,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/flaketender/flaketender/config"
+	"github.com/flaketender/flaketender/internal/issue"
 	"github.com/flaketender/flaketender/internal/sandbox"
+	"github.com/flaketender/flaketender/internal/sweep"
 	"github.com/flaketender/flaketender/internal/upload"
 )
 
@@ -214,4 +216,29 @@ func TestPublicPagesNeedNoClientID(t *testing.T) {
 	w := newPublicWorld(t, func(s *config.Server) { s.ClientID, s.ClientSecret = "", "" })
 	w.report(flakies()[0])
 	w.visitor().sees(shopPath, http.StatusOK, flakies()[0].name)
+}
+
+func TestAnEarlierReleasesIssueOpensOnceItIsDecidedAgain(t *testing.T) {
+	w := newPublicWorld(t)
+	w.report(flakies()[0])
+	rec, _, err := w.srv.Store.Issue(t.Context(), w.shop.ID, 1)
+	if rec.Comment.Says, rec.Shape, rec.DueAt = nil, "", w.clock.Now().Add(time.Hour); err == nil {
+		err = w.srv.Store.SaveIssue(t.Context(), w.shop.ID, rec, rec.Watches())
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	w.visitor().get(shopPath+"/issues/1", http.StatusUnauthorized)
+	w.clock.Advance(time.Hour)
+	w.settle()
+	w.visitor().sees(shopPath+"/issues/1", http.StatusOK, "Reproduce it")
+}
+
+func TestAVisitorSeesNothingOfASweepOnAnotherCI(t *testing.T) {
+	w := newPublicWorld(t)
+	found := paused()
+	task := issue.Task{Key: "search", URL: "https://" + lab + ".invalid/1", Result: &sweep.Result{Reproduction: &found}}
+	w.swept(w.report(flakies()[0]), task)
+	w.signIn(reader).sees(shopPath+"/issues/1", http.StatusOK, "What makes it fail")
+	w.visitor().sees(shopPath+"/issues/1", http.StatusOK, "needs a sign-in").lacks(t, "What makes it fail", lab)
 }

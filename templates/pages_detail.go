@@ -1,6 +1,7 @@
 package templates
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/policy"
+	"github.com/flaketender/flaketender/internal/proof"
 )
 
 // testView uses the status comment's words wherever that has some.
@@ -41,8 +43,9 @@ type commandGroup struct {
 
 // commands groups the commands that show the failure again.
 func (p testView) commands() []commandGroup {
-	repro := p.Test().Repro
+	repro, found := p.Test().Repro, cmp.Or(p.Test().Reproduction, &proof.Reproduction{})
 	return slices.DeleteFunc([]commandGroup{
+		{"This made it fail in " + count(found.Failed) + " of " + plural(found.Runs, "run"), []string{found.Command}},
 		{"Replay a failing seed", repro.Replay},
 		{"Repeat until it fails", []string{repro.Repeat}},
 	}, func(g commandGroup) bool { return strings.Join(g.Lines, "") == "" })

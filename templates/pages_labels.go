@@ -77,7 +77,7 @@ func remedied(remedy flake.Remedy) string {
 
 func filterName(f dashboard.Filter) string {
 	return cmp.Or(map[dashboard.Filter]string{
-		dashboard.Open: "Open", dashboard.All: "Open and closed", dashboard.Mitigated: "Pinned or quarantined",
+		dashboard.Open: "Open", dashboard.All: "Any state", dashboard.Mitigated: "Pinned or quarantined",
 		dashboard.Verified: "Closed as verified", dashboard.Filter(policy.Closed): "Closed",
 	}[f], stateBadge(policy.State(f), "").Label)
 }
