@@ -21,7 +21,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [LICENSE, README.md, app.yml, docs/**, examples/**]
+    files: [LICENSE, "*.md", app.yml, docs/**, bench/*.md, examples/**]
 
 checksum:
   name_template: checksums.txt

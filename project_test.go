@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"go/build"
 	"io/fs"
 	"os"
@@ -39,10 +40,15 @@ func anchors(page string) []string {
 }
 
 func TestLinksInTheDocsLeadSomewhere(t *testing.T) {
-	readme := readPage(t, "README.md")
+	// Each folder's pages are listed in one place.
+	contents := map[string]string{
+		filepath.Join(testenv.Root(), "docs", "contributing"): "CONTRIBUTING.md",
+		filepath.Join(testenv.Root(), "bench"):                "bench/README.md",
+	}
 	for _, page := range testenv.Docs(t) {
-		if name := filepath.Base(page); name != "README.md" && !strings.Contains(readme, name+")") {
-			t.Errorf("the README does not link to %s", name)
+		list := cmp.Or(contents[filepath.Dir(page)], "README.md")
+		if name := filepath.Base(page); name != "README.md" && !strings.Contains(readPage(t, list), name+")") {
+			t.Errorf("%s does not link to %s", list, name)
 		}
 		for _, link := range localLink.FindAllStringSubmatch(readPage(t, page), -1) {
 			target := page
@@ -61,7 +67,7 @@ func TestLinksInTheDocsLeadSomewhere(t *testing.T) {
 // layers reads the table of packages in the architecture page: a folder's row, from the top.
 func layers(t *testing.T) map[string]int {
 	t.Helper()
-	_, table, _ := strings.Cut(readPage(t, "docs/architecture.md"), "| Package | Job |")
+	_, table, _ := strings.Cut(readPage(t, "docs/contributing/architecture.md"), "| Package | Job |")
 	table, _, _ = strings.Cut(table, "\n\n")
 	rows := map[string]int{}
 	for n, row := range strings.Split(table, "\n") {

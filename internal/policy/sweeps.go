@@ -11,7 +11,7 @@ import (
 	"github.com/flaketender/flaketender/internal/proof"
 )
 
-// The sizes of sweeps, in seconds of trials. The simulation in docs/evidence.md tests them.
+// The sizes of sweeps, in seconds of trials. The simulation in bench/simulation.md tests them.
 const (
 	// A search gets searchRuns times as long as one run takes, within these bounds.
 	shortestSearch, longestSearch = 120, 600

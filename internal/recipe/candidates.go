@@ -30,7 +30,7 @@ var (
 	races    = []flake.Kind{flake.Race, flake.Crash}
 )
 
-// Candidates lists what a search tries, mildest first: by how many sound tests each breaks. docs/wild.md has
+// Candidates lists what a search tries, mildest first: by how many sound tests each breaks. bench/wild.md has
 // the counts.
 var Candidates = []Candidate{
 	{Recipe: Plain, Share: 2, Opens: true, Words: draws},

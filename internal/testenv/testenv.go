@@ -100,7 +100,7 @@ func Golden(t testing.TB, path, got string) {
 func Docs(t testing.TB) []string {
 	t.Helper()
 	var pages []string
-	for _, folder := range []string{".", "docs"} {
+	for _, folder := range []string{".", "docs", "docs/contributing", "bench"} {
 		found, err := filepath.Glob(filepath.Join(Root(), folder, "*.md"))
 		if err != nil || len(found) == 0 {
 			t.Fatalf("no pages in %s: %v", folder, err)

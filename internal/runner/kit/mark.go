@@ -12,7 +12,7 @@ import (
 )
 
 // markPrefix opens every mark. Marks live on in users' source, so what
-// version 1 means (docs/remedies.md) must never change.
+// version 1 means (docs/contributing/formats.md) must never change.
 const markPrefix = "flaketender:v1 "
 
 // importKind stands where a remedy would, on an import that remedies share.
