@@ -40,7 +40,7 @@ func %s(t *testing.T) {
 	configSource = `labels: {flaky: %q, test: ""}
 automatic: {sweep: false, pin: false, quarantine: false, lift: false, reopen: false}
 sweep:
-  minutes_per_day: 1000
+  minutes_per_day: 120
   runs_on: {linux: %q}
 `
 )
