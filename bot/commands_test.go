@@ -98,7 +98,7 @@ func TestCorrectingFacts(t *testing.T) {
 	if reaction, reply := w.say(issue, triager, lines); reaction != "+1" || reply != "" {
 		t.Errorf("reaction %q, reply %q", reaction, reply)
 	}
-	w.contains(w.status(issue), "2 flaky tests", "tests/test_cart.py::test_total", "SHOP_SEED=31")
+	w.contains(w.status(issue), "2 tests are reported", "tests/test_cart.py::test_total", "SHOP_SEED=31")
 
 	w.say(issue, triager, "/flaky drop tests/test_cart.py::test_total\n/flaky seed 31 good\n/flaky hold 10")
 	w.contains(w.status(issue), discountID, "**Held** until 2026-03-12")

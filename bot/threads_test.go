@@ -202,7 +202,7 @@ func TestPaddleClosesAsGone(t *testing.T) {
 	}, "user2", "user4")
 	r.playUntil("")
 	r.contains(r.status(r.issue),
-		"2 flaky tests", "Layer.PoolLayer", "**Crash**", "Layer.ClipLayer", "**Tolerance miss**", "ctest")
+		"2 tests are reported", "Layer.PoolLayer", "**Crash**", "Layer.ClipLayer", "**Tolerance miss**", "ctest")
 	r.lacks(r.status(r.issue), "seed `")
 
 	report := func(names ...string) {

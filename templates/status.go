@@ -111,6 +111,8 @@ func (w writer) verdict() string {
 		return "**A test is reported to fail now and then, but it is not clear which.**"
 	case len(w.Tests) == 1:
 		return "**" + headline(w.Tests[0]) + ".**"
+	case !w.anyTest(func(t issue.TestStatus) bool { return standing(t) != onlyReported }):
+		return fmt.Sprintf("**%d tests are reported to fail now and then.**", len(w.Tests))
 	}
 	tally := list.Map(w.standings(), func(state string) string {
 		alike := list.Filter(w.Tests, func(t issue.TestStatus) bool { return standing(t) == state })
@@ -166,8 +168,10 @@ func standing(t issue.TestStatus) string {
 	case e.FailedAfterFix:
 		return "still failing after a fix"
 	}
-	return either(t.Evidence.State == policy.Failing, "confirmed by runs", "reported")
+	return either(t.Evidence.State == policy.Failing, "confirmed by runs", onlyReported)
 }
+
+const onlyReported = "reported"
 
 func quarantined(t issue.TestStatus) string {
 	return "quarantined " + either(slices.ContainsFunc(t.Remedies, isGate), "(failures ignored)", "(skipped)")

@@ -247,7 +247,7 @@ func (w writer) whileProving() string {
 	case lacking(policy.NeedNewFix):
 		return "close this issue yourself if it is done. Otherwise only a new fix closes it."
 	case lacking(policy.NeedWitness):
-		return "say so here if it fails again. It has failed too seldom for passes to prove anything." +
+		return "say so here if it fails again. The bot has seen too few failures for passes to prove anything." +
 			when(!w.StaleAt.IsZero() && !w.Preview, " If nobody sees it fail, this issue closes unverified on "+
 				date(w.StaleAt)+".")
 	case lacking(policy.NeedContrast):

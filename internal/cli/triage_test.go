@@ -104,7 +104,7 @@ func TestTriageFollowsAnIssuesLinks(t *testing.T) {
 		{run.State().URL, "", "TestRefund"},
 		{old.State().URL, "", "has expired"},
 		{sb.Attach("logs.zip", packed.String()), "", "TestRefund"},
-		{jenkins.URL + "/job/shop/7/", "", "cannot be read"},
+		{jenkins.URL + "/job/shop/7/", "", "cannot read the linked log"},
 		{jenkins.URL + "/job/shop/7/", jenkins.URL, "TestRefund"},
 	} {
 		t.Setenv("LOG_HOSTS", c.hosts)

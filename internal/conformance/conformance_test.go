@@ -198,7 +198,8 @@ func (p *project) commentStillFails() {
 	p.must(err)
 	installed := "flaketender() { " + asCLI + "=1 " + runner.Words(self) + ` "$@"; }; `
 	output, code := p.shell(installed + line)
-	if code != 1 || !strings.Contains(output, "Failing seeds: "+p.BadSeed+"\n") {
+	if code != 1 || !strings.Contains(output, " 0 passed, 1 failed,") ||
+		!strings.Contains(output, "seeds: "+p.BadSeed+"\n") {
 		p.t.Fatalf("%s gave %d:\n%s\nin\n%s", line, code, output, triaged.Comment)
 	}
 }

@@ -94,14 +94,7 @@ func (j *job) replayAt(ctx context.Context, l level) {
 func (j *job) sample(ctx context.Context, checkout *workspace) {
 	defer j.disown(ctx)
 	l, fixed := j.stage.levelFor(j.task)
-	if fixed && j.task.Diagnose {
-		if _, seen := j.stage.failing(); !seen {
-			j.batch(ctx, setup{level: l}, j.left(), failed)
-		}
-	} else if !fixed {
-		j.look(ctx, j.quota)
-		j.lookOnFailedCommit(ctx, checkout)
-	}
+	j.seek(ctx, checkout)
 	if failing, seen := j.stage.failing(); seen {
 		if j.task.Diagnose {
 			j.diagnose(ctx)
@@ -119,6 +112,19 @@ func (j *job) sample(ctx context.Context, checkout *workspace) {
 		}
 	}
 	j.finish(ctx, l)
+}
+
+// seek looks for a first failure, and for the cheapest level that shows it.
+func (j *job) seek(ctx context.Context, checkout *workspace) {
+	l, fixed := j.stage.levelFor(j.task)
+	switch _, replayed := j.stage.failing(); {
+	case replayed && j.task.FailFast && !j.task.Diagnose:
+	case fixed && j.task.Diagnose && !replayed:
+		j.batch(ctx, setup{level: l}, j.left(), failed)
+	case !fixed:
+		j.look(ctx, j.quota)
+		j.lookOnFailedCommit(ctx, checkout)
+	}
 }
 
 // finish makes the trials that are left.
