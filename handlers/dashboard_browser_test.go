@@ -88,15 +88,16 @@ func TestDashboardInABrowser(t *testing.T) {
 	tab.Submit(kb.Enter)
 
 	tab.Shows("its fix is not yet verified", "Linux", "Windows", "Passes in a row on Windows",
-		"Quarantined for 16 days", "assert 17.99 == 18.0", "Passes now", "Labelled the issue")
+		"Quarantined for 16 days", "assert 17.99 == 18.0", "Passes now", "Labelled the issue",
+		"What makes it fail", "0 of 122", "runs it without its quarantine")
 	tab.Inspect("test")
-	tab.Picture("test-top", 1200, 1205)
+	tab.Picture("test-top", 1200, 1170)
 	if marks := strings.Join(tab.Texts("svg.chart text.mark"), ", "); marks != "Quarantined #7, Fix #10" {
 		t.Errorf("the chart marks %q", marks)
 	}
 	tab.TabTo("#run-table summary")
 	tab.Press(kb.Enter)
-	tab.Shows("Fix #10 on 26 Mar 2026", "Skipped")
+	tab.Shows("Fix #10 on 2026-03-26", "Skipped")
 	tab.Inspect("test-table")
 
 	tab.TabTo("#reproduce .copy")

@@ -45,7 +45,8 @@ func (w *world) swept(reported *sandbox.Issue, task issue.Task) {
 		w.t.Fatal(err)
 	}
 	now := w.clock.Now()
-	task.Issue, task.Test, task.URL = reported.Number, rec.Subjects[0].Test, cmp.Or(task.URL, w.sb.WebURL()+"/acme/shop/actions/runs/1")
+	task.Issue, task.Test = reported.Number, rec.Subjects[0].Test
+	task.URL = cmp.Or(task.URL, w.sb.WebURL()+"/acme/shop/actions/runs/1")
 	if task.Reproduce = task.Result.Contrast == nil; !task.Reproduce {
 		task.After = rec.Status.Fix.Commit
 	}
@@ -78,16 +79,24 @@ func TestThePageAndTheCommentAgreeInABrowser(t *testing.T) {
 	w.clock.Advance(day)
 	w.settle()
 	w.enter(tab, reader, shopPath+"/issues/2")
-	tab.Shows("4.8%", "1 of 21 runs", "20 passed, 2 failed", "counts 21 of these runs, and leaves out 1 that failed")
+	tab.Shows("4.8%", "1 of 21 runs", "20 passed, 2 failed", "counts 21 of these runs, and not 1 that failed")
 	if notes := tab.Texts("#comment-note"); len(notes) > 0 {
 		t.Errorf("though the comment is up to date: %q", notes)
 	}
 
 	w.build()
 	tab.Reload()
-	tab.Shows("1 of 22 runs", "The status comment has 1 of 21 runs, as of 3 Mar 2026, 10:22 UTC")
-	if text := reported.Transcript(); !strings.Contains(text, "1 of 21 runs") {
+	tab.Shows("1 of 22 runs", "The status comment, last edited on 2026-03-03 10:22 UTC, has 1 of 21 runs")
+	if text := reported.Transcript(); !strings.Contains(strings.ReplaceAll(text, `\`, ""), "1 of 21 runs (4.8%)") {
 		t.Errorf("the comment has other figures:\n%s", text)
+	}
+
+	// A later failure moves the end of the quiet days, and the comment does not wait to say so.
+	w.build(cart)
+	tab.Reload()
+	tab.Shows("Until 2026-03-06")
+	if text := reported.Transcript(); !strings.Contains(text, "until 2026-03-06") {
+		t.Errorf("the comment has another date:\n%s", text)
 	}
 	tab.Inspect("test-ahead")
 }
@@ -156,8 +165,8 @@ func TestWhatMakesATestFailInABrowser(t *testing.T) {
 	}}})
 
 	tab.Visit(w.srv.URL() + shopPath + "/issues/1")
-	tab.Shows("What makes it fail", "look for a sleep or a time-out", "Before and after the fix", "Still fails",
-		paused().Command)
+	tab.Shows("What makes it fail", "Alone, with random pauses", "look for a sleep or a time-out",
+		"Before and after the fix", "Still fails", paused().Command)
 	for selector, want := range map[string]string{
 		"#attempts td":    "[14 of 40 35% 1 of 90 1.1% 0 of 30 0%]",
 		"#comparisons td": "[20 of 50 40% 18 of 48 38%]",
@@ -178,7 +187,7 @@ func TestAVisitorInABrowser(t *testing.T) {
 	w.report(mail)
 	w.build()
 	w.build(cart)
-	w.upload(mail, "main", true)
+	w.upload(mail, true)
 	w.unsure(9, "CI failed <b>again</b>")
 
 	seen := map[string]string{}

@@ -30,7 +30,7 @@ func newPublicWorld(t *testing.T, adjust ...func(*config.Server)) *world {
 }
 
 // upload sends one run of a test from a CI system that the public cannot see.
-func (w *world) upload(f flaky, branch string, fails bool) {
+func (w *world) upload(f flaky, fails bool) {
 	w.t.Helper()
 	w.clock.Advance(time.Minute)
 	_, token, err := w.srv.Store.CreateToken(w.t.Context(), w.shop.ID, lab)
@@ -41,7 +41,7 @@ func (w *world) upload(f flaky, branch string, fails bool) {
 	failure := map[bool]string{true: `<failure message="OSError: ` + lab + ` is down"/>`}[fails]
 	now := w.clock.Now().Format(time.RFC3339)
 	build := upload.Build{
-		Commit: w.shop.Head("main"), Branch: branch, URL: "https://" + lab + ".invalid/" + now, Job: lab, Platform: "macos",
+		Commit: w.shop.Head("main"), Branch: "main", URL: "https://" + lab + ".invalid/" + now, Job: lab, Platform: "macos",
 	}
 	body := strings.NewReader(fmt.Sprintf(report, now, strings.TrimSuffix(f.file, ".py"), f.name, failure))
 	if _, err := w.srv.Bot().TakeResults(w.t.Context(), token, build, body); err != nil {
@@ -67,7 +67,8 @@ func (w *world) closedToVisitors() {
 		shop, none := v.get(shopPath+rest, http.StatusUnauthorized), v.get("/repos/acme/none"+rest, http.StatusUnauthorized)
 		shop.Header.Del("Date")
 		none.Header.Del("Date")
-		if strings.ReplaceAll(fmt.Sprint(shop.Header, shop.text), "%2Fshop", "%2Fnone") != fmt.Sprint(none.Header, none.text) {
+		renamed := strings.ReplaceAll(shop.text, "%2Fshop", "%2Fnone")
+		if renamed != none.text || fmt.Sprint(shop.Header) != fmt.Sprint(none.Header) {
 			w.t.Errorf("%s: the answers differ:\n%v\n%s\n%v\n%s", rest, shop.Header, shop.text, none.Header, none.text)
 		}
 	}
@@ -106,12 +107,12 @@ func TestAVisitorSeesOfUploadsOnlyWhatTheCommentSays(t *testing.T) {
 	w := newPublicWorld(t)
 	cart, v := flakies()[0], w.visitor()
 	reported := w.report(cart)
-	w.upload(cart, "main", false)
-	w.upload(cart, "main", true)
-	w.upload(cart, "main", false)
+	w.upload(cart, false)
+	w.upload(cart, true)
+	w.upload(cart, false)
 	w.clock.Advance(day)
 	w.settle()
-	w.upload(cart, "main", false)
+	w.upload(cart, false)
 	if text := reported.Transcript(); !strings.Contains(text, "1 of 3 runs") {
 		t.Fatalf("the comment does not lag behind:\n%s", text)
 	}
@@ -124,7 +125,7 @@ func TestAVisitorSeesOfUploadsOnlyWhatTheCommentSays(t *testing.T) {
 	mail := flakies()[5]
 	w.report(mail).Close(admin, "completed")
 	w.report(flakies()[1])
-	w.upload(mail, "main", false)
+	w.upload(mail, false)
 	w.signIn(reader).sees(shopPath+"/issues/2", http.StatusOK, "macOS")
 	v.sees(shopPath+"/issues/2", http.StatusOK, mail.name).lacks(t, "macOS", "<svg")
 	v.sees(shopPath+"?state=closed", http.StatusOK, mail.name).lacks(t, "<svg")

@@ -2,6 +2,7 @@ package handlers_test
 
 import (
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/flaketender/flaketender/config"
 	"github.com/flaketender/flaketender/internal/clock"
+	"github.com/flaketender/flaketender/internal/github"
 	"github.com/flaketender/flaketender/internal/sandbox"
 	"github.com/flaketender/flaketender/internal/sandbox/sandboxtest"
 	"github.com/flaketender/flaketender/internal/server"
@@ -51,29 +53,11 @@ func TestSetupInABrowser(t *testing.T) {
 			tab.Visit(s.URL() + link)
 			if enterprise {
 				tab.Type("#organization", "acme")
-				for host, problem := range map[string]string{
-					"git.invalid:99999": "must have a port", "a..b": "must have a host name", "api.github.com": "is no Enterprise",
-				} {
-					tab.Type("#enterprise", host)
-					tab.Follow("#review")
-					tab.Shows(problem)
-				}
-				tab.Visit(s.URL() + link)
 				tab.Type("#enterprise", sb.WebURL())
 				tab.Click("#webhooks")
 				tab.Follow("#review")
 				tab.Shows("must be an address")
 				tab.Type("#public_url", s.URL())
-				tab.Follow("#review")
-				tab.Follow("a.button")
-				tab.Type("#organization", "acme-labs")
-				tab.Follow("#review")
-				tab.Back("#organization")
-				if got := tab.Evaluate(`document.querySelector("#organization").value`); got != "acme-labs" {
-					t.Errorf("after Back, the organisation is %q", got)
-				}
-				tab.Visit(s.URL() + link)
-				tab.Type("#organization", "acme")
 			}
 			tab.Inspect("setup-1-" + name)
 			tab.Follow("#review")
@@ -122,4 +106,35 @@ func TestSetupInABrowser(t *testing.T) {
 			tended(start())
 		})
 	}
+}
+
+func TestSetupKeepsAndChecksItsAnswersInABrowser(t *testing.T) {
+	tab, wizard := browser.Open(t), newWizard(t, github.DefaultAPIURL)
+	site := httptest.NewServer(wizard.routes)
+	defer site.Close()
+	kept := func(how string) {
+		t.Helper()
+		if got := tab.Evaluate(`document.querySelector("#organization").value`); got != "acme" {
+			t.Errorf("after %s, the organisation is %q", how, got)
+		}
+	}
+	tab.Visit(site.URL + wizard.link)
+	tab.Type("#organization", "acme")
+	tab.Follow("#review")
+	tab.Back("#organization")
+	kept("Back")
+
+	tab.Visit(site.URL + wizard.link)
+	for host, problem := range map[string]string{
+		"git.invalid:99999": "must have a port", "a..b": "must have a host name", "api.github.com": "is no Enterprise",
+	} {
+		tab.Type("#enterprise", host)
+		tab.Follow("#review")
+		tab.Shows(problem)
+	}
+	tab.Inspect("setup-problem")
+	tab.Type("#enterprise", "git.invalid")
+	tab.Follow("#review")
+	tab.Follow("a.button")
+	kept("the link back")
 }

@@ -137,6 +137,15 @@ func (w *world) month() {
 					By: admin, Title: "Fix " + f.name, Body: fmt.Sprint("Refs #", issues[f].Number),
 					Branch: f.name, Files: map[string]string{f.name + ".txt": "fixed\n"},
 				}))
+			case f.quarantined - 1:
+				w.search(issues[f], proof.Reproduction{
+					Reproduced: true, Recipe: recipe.Plain, Scope: flake.Suite, Count: proof.Count{Runs: 60, Failed: 11},
+					Passed: 139, Compared: true, Command: "flaketender sweep --test " + f.id(),
+					Tried: []proof.Tried{
+						{Recipe: recipe.Plain, Scope: flake.Alone, Count: proof.Count{Runs: 60}},
+						{Recipe: "load", Scope: flake.Alone, Count: proof.Count{Runs: 30}},
+					},
+				})
 			case f.fixed + 4:
 				if f.fixed > 0 {
 					w.prove(issues[f])

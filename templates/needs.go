@@ -94,7 +94,7 @@ func (p testView) needs() []needRow {
 		case !n.Until.IsZero():
 			// The page can be read later than the issue was last decided.
 			row.Met = !n.Until.After(p.Now)
-			row.Note = when(!row.Met, "Until "+dayName(n.Until)+".")
+			row.Note = when(!row.Met, "Until "+date(n.Until)+".")
 		}
 		return row
 	})

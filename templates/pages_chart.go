@@ -78,7 +78,7 @@ func newChart(t dashboard.Timeline) chart {
 	// Passes and failures share one scale, and each side gets only the room that it needs.
 	height := func(runs int) int { return barHeight(float64(runs)/float64(max(most.Passed, most.Failed)), tallest) }
 	above, below := height(most.Passed), height(most.Failed)
-	c.Summary = "Runs from " + dayName(t.From) + " to " + dayName(t.To().Add(-time.Second)) + "."
+	c.Summary = "Runs from " + date(t.From) + " to " + date(t.To().Add(-time.Second)) + "."
 	width := 100 / float64(t.Periods)
 	for _, lane := range t.Lanes {
 		l := chartLane{
@@ -109,7 +109,7 @@ func newChart(t dashboard.Timeline) chart {
 		c.Summary += " " + l.Name + ": " + l.Total + "."
 	}
 	for _, m := range t.Marks {
-		c.Summary += " " + markName(m) + " on " + dayName(m.At) + "."
+		c.Summary += " " + markName(m) + " on " + date(m.At) + "."
 	}
 	c.Height, c.Ticks = c.AxisY+axisHeight, ticks(t, c.AxisY+axisHeight-shortestBar*2)
 	return c
@@ -163,7 +163,7 @@ func ticks(t dashboard.Timeline, y int) []chartLabel {
 }
 
 func periodName(t dashboard.Timeline, from time.Time) string {
-	return dayName(from) + when(t.Days > 1, " to "+dayName(from.Add(t.Step()-time.Second)))
+	return date(from) + when(t.Days > 1, " to "+date(from.Add(t.Step()-time.Second)))
 }
 
 func tally(c dashboard.Counts) string {

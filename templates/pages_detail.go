@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/dashboard"
-	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/policy"
 	"github.com/flaketender/flaketender/internal/proof"
@@ -31,8 +30,10 @@ func (p testView) Diagnosis() string {
 // CommandNote explains the commands, in Markdown.
 func (p testView) CommandNote() string {
 	test := p.Test()
-	unseeded := len(test.Seeds) == 0 && test.Finding.Cause != flake.ByChance && test.Repro.HowToLog != ""
-	return sentences(when(unseeded, "No seed was logged. "+test.Repro.HowToLog), plain(test.Repro.Caveat))
+	if !hasCommand(test) {
+		return writer{Status: p.Status}.noCommand(test)
+	}
+	return sentences("Run from the repository's root.", pastMarks(test), seedAdvice(test), plain(test.Repro.Caveat))
 }
 
 // commandGroup is commands with one purpose.
@@ -48,6 +49,7 @@ func (p testView) commands() []commandGroup {
 		{"This made it fail in " + count(found.Failed) + " of " + plural(found.Runs, "run"), []string{found.Command}},
 		{"Replay a failing seed", repro.Replay},
 		{"Repeat until it fails", []string{repro.Repeat}},
+		{"Without flaketender, once you have taken the " + marks(p.Test()) + " out", []string{p.Test().OwnCommand}},
 	}, func(g commandGroup) bool { return strings.Join(g.Lines, "") == "" })
 }
 
@@ -71,7 +73,7 @@ func (p testView) pulls() (pulls []pullLink) {
 		policy.PROpen: {"Open", "info"}, policy.PRMerged: {"Merged", "good"}, policy.PRClosed: {"Closed", "plain"},
 	}
 	for _, pr := range p.Test().PRs {
-		purpose := when(pr.Lift, "takes out the ") + when(!pr.Lift, "adds a ") + string(pr.Remedy)
+		purpose := either(pr.Lift, "takes out the ", "adds a ") + mark(pr.Remedy)
 		pulls = append(pulls, pullLink{pr.Number, purpose, states[pr.State]})
 	}
 	fix := pullLink{p.Status.Fix.PR, "is the fix", badge{"Said to be merged", "plain"}}

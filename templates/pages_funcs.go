@@ -20,7 +20,7 @@ func pageFuncs() template.FuncMap {
 		"asset": assetURL, "join": strings.Join, "repoPath": repoPath, "testPath": testPath,
 		"plural": plural, "count": count, "percent": percent, "add": func(a, b int) int { return a + b },
 		"numbers": numbers, "ago": ago, "since": since, "permissionReason": permissionReason,
-		"day": dayName, "stamp": func(t time.Time) string { return t.UTC().Format(time.RFC3339) },
+		"day": date, "stamp": func(t time.Time) string { return t.UTC().Format(time.RFC3339) },
 		"clock":   clockTime,
 		"oneLine": func(text string) string { return clip(oneLine(text), maxSpan) },
 		"isWeb":   isWeb, "prose": prose, "platform": platformLabel, "kind": kindName,
@@ -70,9 +70,7 @@ func since(t, now time.Time) string {
 	}
 }
 
-func dayName(t time.Time) string { return t.UTC().Format("2 Jan 2006") }
-
-func clockTime(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04 UTC") }
+func clockTime(t time.Time) string { return date(t) + t.UTC().Format(" 15:04 UTC") }
 
 // count writes 12345 as 12,345.
 func count(n int) string {

@@ -95,6 +95,7 @@ func actionName(kind string) string {
 		"label": "Labelled the issue", "unlabel": "Took a label off", "comment": "Commented",
 		"edit": "Updated the status comment", "reply": "Replied", "command": "Took a command", "file": "Filed the issue",
 		"withdraw": "Withdrew its pull request", "rerun": "Re-ran failed jobs",
+		"announce_pull": "Labelled its pull request, and asked for review", "delete_branch": "Deleted its branch",
 		string(policy.Close): "Closed the issue", string(policy.Reopen): "Reopened the issue",
 		string(policy.Refile):    "Opened a linked issue",
 		string(policy.WarnStale): "Warned of a stale close",

@@ -1,7 +1,6 @@
 package templates
 
 import (
-	"cmp"
 	"net/url"
 
 	"github.com/flaketender/flaketender/internal/dashboard"
@@ -18,7 +17,7 @@ type noticeView struct {
 }
 
 func refusalView(p dashboard.RefusalPage) noticeView {
-	action := cmp.Or(when(p.Login != "", "Your repositories"), "Go to the dashboard")
+	action := either(p.Login != "", "Your repositories", "Go to the dashboard")
 	return noticeView{Frame: p.Frame, Title: p.Title, Text: p.Text, Link: "/", Action: action}
 }
 

@@ -76,23 +76,21 @@ func (p testView) RateNote() string {
 		failed, passed = failed+lane.Total.Failed+lane.Total.FailedElsewhere, passed+lane.Total.Passed
 	}
 	s := p.Summary
-	const sample = "on the default branch, in a job where the test has failed, from the issue's report until a fix, " +
-		"and with no pinned seed. The failure that started the tracking is no fair sample either."
+	const sample = "A rate takes a fair sample: runs on the default branch, in a job where the test has failed, " +
+		"from the report until a fix. That leaves out a pinned seed, and the failure that started the tracking."
 	if s.Failures == 0 {
-		return when(failed > 0, "No failure here counts toward a rate. That takes runs "+sample)
+		return when(failed > 0, "No failure here counts toward a rate. "+sample)
 	}
 	failed, passed = failed-s.Failures, passed-(s.Runs-s.Failures)
-	left := list.NonEmpty([]string{
-		when(passed > 0, count(passed)+" that passed"), when(failed > 0, count(failed)+" that failed"),
-	})
-	return when(len(left) > 0, fmt.Sprintf("The failure rate counts %s of these runs, and leaves out %s. It takes only runs %s",
-		count(s.Runs), series(left), sample))
+	left := join(" and ", when(passed > 0, count(passed)+" that passed"), when(failed > 0, count(failed)+" that failed"))
+	return when(left != "",
+		fmt.Sprintf("The failure rate counts %s of these runs, and not %s. %s", count(s.Runs), left, sample))
 }
 
 // CommentNote gives the status comment's figures where they lag behind the page's.
 func (p testView) CommentNote() string {
 	s, at := p.Summary, p.Issue.Comment.At
 	behind := s.Said.Failures > 0 && (s.Said.Failures != s.Failures || s.Said.Runs != s.Runs)
-	return when(behind, fmt.Sprintf("The status comment has %s of %s%s; new counts reach it once a day.",
-		count(s.Said.Failures), plural(s.Said.Runs, "run"), when(!at.IsZero(), ", as of "+clockTime(at))))
+	return when(behind, fmt.Sprintf("The status comment%s has %d of %s; new counts reach it once a day.",
+		when(!at.IsZero(), ", last edited on "+clockTime(at)+","), s.Said.Failures, plural(s.Said.Runs, "run")))
 }

@@ -21,8 +21,9 @@ import (
 const (
 	// patience is for a whole test, on a very busy machine.
 	patience = 5 * time.Minute
-	// PhoneWidth and PhoneHeight are what a common phone's browser leaves for a page.
-	PhoneWidth, PhoneHeight = 390, 664
+	// phoneWidth and phoneHeight are what a common phone's browser leaves for a page.
+	phoneWidth  = 390
+	phoneHeight = 664
 	// screenshotsVariable names a folder in which Inspect saves pictures.
 	screenshotsVariable = "FLAKETENDER_SCREENSHOTS"
 )
@@ -140,7 +141,7 @@ func (tab *Tab) Raise() {
 // OnAPhonesFirstScreen reports whether the first match is shown whole with no scrolling.
 func (tab *Tab) OnAPhonesFirstScreen(selector string) bool {
 	tab.t.Helper()
-	run(tab, chromedp.EmulateViewport(PhoneWidth, PhoneHeight))
+	run(tab, chromedp.EmulateViewport(phoneWidth, phoneHeight))
 	return run(tab, chromedp.Evaluate[bool](`((box) => box.height > 0 && box.bottom + scrollY <= innerHeight)(`+
 		`document.querySelector(`+strconv.Quote(selector)+`).getBoundingClientRect())`))
 }
@@ -190,7 +191,7 @@ func (tab *Tab) Inspect(name string) {
 	for _, view := range []struct {
 		name, scheme string
 		width        int64
-	}{{"phone", "light", PhoneWidth}, {"dark", "dark", 1200}, {"light", "light", 1200}} {
+	}{{"phone", "light", phoneWidth}, {"dark", "dark", 1200}, {"light", "light", 1200}} {
 		run(tab, chromedp.EmulateViewport(view.width, 700))
 		run(tab, chromedp.Func(func(ctx context.Context, target *chromedp.Target) error {
 			_, err := cdp.Call(ctx, target, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
