@@ -175,7 +175,7 @@ func (p *planner) answerSweeps() {
 			continue
 		}
 		if text := templates.Reply(list.Map(tasks, p.sweepAnswer)...); text != "" {
-			p.do(newEffect(key, "reply", "A sweep that somebody asked for has ended.", effect.Say{Text: text}))
+			p.do(newEffect(key, "reply", "The runs that somebody asked for have ended.", effect.Say{Text: text}))
 		}
 	}
 }

@@ -91,15 +91,15 @@ func (s *subject) want(g ground) want {
 	case g.proved():
 		return s.confirmation(g)
 	case s.fixStands() && (s.Fix.Commit != "" || g.way != nil):
-		return s.contrast(g, "To contrast the fix with the code before it.")
+		return s.contrast(g, "To run the test before and after the fix.")
 	case !s.facts.Open:
 		return want{}
 	case g.way == nil:
 		return s.search(g)
 	case s.needsDiagnosis(s.failingBuilds()):
-		return want{request: s.Search(), urgent: true, reason: "To find the cause before a remedy is chosen."}
+		return want{request: s.Search(), urgent: true, reason: "To find the cause before a seed is pinned or the test skipped."}
 	case !g.stillShows(s):
-		return s.contrast(g, "The recipe has stopped working, so the head is contrasted with the code that failed.")
+		return s.contrast(g, "What made it fail no longer does, so it is run on the old code and on the latest.")
 	}
 	return s.lookIn(g)
 }
@@ -122,7 +122,7 @@ func (s *subject) search(g ground) want {
 	last := g.searches[len(g.searches)-1]
 	switch {
 	case s.oldCodeUntried(g):
-		return s.contrast(g, "The head does not fail, so it is contrasted with the code that did.")
+		return s.contrast(g, "The latest code does not fail, so it is run beside the code that did.")
 	case s.needsDiagnosis(s.failingBuilds()) && len(g.searches) < maxSearches:
 		w.urgent = true
 	case g.searchedOut(s.cfg.Close) || s.before(last.At.Add(week)):
@@ -231,7 +231,7 @@ func (s *subject) confirmation(g ground) want {
 	if !ready || g.onHead(s) && len(s.replaysOn(g.machine.Platform)) == 0 {
 		return want{}
 	}
-	w := s.check(g, "To see that the present head still holds the fix.")
+	w := s.check(g, "To see that the latest commit still holds the fix.")
 	// One that came back short is not repeated at once.
 	w.urgent = !s.before(g.checkedAt.Add(freshFor)) || g.checks == 0 && g.checkedAt.Before(g.attempts[0].At)
 	w.forFix = true
