@@ -91,7 +91,7 @@ func TestDashboardInABrowser(t *testing.T) {
 		"Quarantined for 16 days", "assert 17.99 == 18.0", "Passes now", "Labelled the issue",
 		"What makes it fail", "0 of 122", "runs it without its quarantine")
 	tab.Inspect("test")
-	tab.Picture("test-top", 1200, 1170)
+	tab.Picture("test-top", 1200, 1150)
 	if marks := strings.Join(tab.Texts("svg.chart text.mark"), ", "); marks != "Quarantined #7, Fix #10" {
 		t.Errorf("the chart marks %q", marks)
 	}

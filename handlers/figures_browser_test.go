@@ -79,7 +79,8 @@ func TestThePageAndTheCommentAgreeInABrowser(t *testing.T) {
 	w.clock.Advance(day)
 	w.settle()
 	w.enter(tab, reader, shopPath+"/issues/2")
-	tab.Shows("4.8%", "1 of 21 runs", "20 passed, 2 failed", "counts 21 of these runs, and not 1 that failed")
+	tab.Shows("4.8%", "1 of 21 runs", "20 passed, 2 failed", "counts 21 of these runs, and leaves out 1 that failed",
+		"The failure rate counts 1 failed run. That leaves out 1")
 	if notes := tab.Texts("#comment-note"); len(notes) > 0 {
 		t.Errorf("though the comment is up to date: %q", notes)
 	}

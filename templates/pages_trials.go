@@ -3,7 +3,6 @@ package templates
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
@@ -20,22 +19,22 @@ type attempt struct {
 	Recipe recipe.Recipe
 }
 
-// attempts lists the way that makes the test fail, and then the others that the last search tried.
-func (p testView) attempts() []attempt {
-	test := p.Test()
-	var tried []proof.Tried
-	if found := test.Reproduction; found != nil {
-		tried = append([]proof.Tried{{Recipe: found.Recipe, Scope: found.Scope, Count: found.Count}},
-			list.Filter(found.Tried, func(t proof.Tried) bool {
-				return t.Runs > 0 && (t.Recipe != found.Recipe || t.Scope != found.Scope)
-			})...)
+// attempts lists the ways that have made the test fail, and then the others that the last search tried.
+func (p testView) attempts() (all []attempt) {
+	add := func(r recipe.Recipe, scope flake.Scope, c proof.Count) {
+		if c.Runs > 0 {
+			all = append(all, attempt{c, howRun(r, scope), recipe.Recipe(when(r.Provokes(), string(r)))})
+		}
 	}
-	if way := test.Evidence.Way; way != nil && (len(tried) == 0 || tried[0].Recipe != way.Recipe) {
-		tried = slices.Insert(tried, 0, proof.Tried{Recipe: way.Recipe, Scope: way.Scope, Count: way.Count})
+	found := cmp.Or(p.Test().Reproduction, &proof.Reproduction{})
+	add(found.Recipe, found.Scope, found.Count)
+	if way := p.Test().Evidence.Way; way != nil {
+		add(way.Recipe, way.Scope, way.Count)
 	}
-	return list.Map(tried, func(t proof.Tried) attempt {
-		return attempt{t.Count, howRun(t.Recipe, t.Scope), recipe.Recipe(when(t.Recipe.Provokes(), string(t.Recipe)))}
-	})
+	for _, t := range found.Tried {
+		add(t.Recipe, t.Scope, t.Count)
+	}
+	return list.DistinctBy(all, func(a attempt) string { return a.How + string(a.Recipe) })
 }
 
 func howRun(r recipe.Recipe, scope flake.Scope) string {
@@ -77,14 +76,20 @@ func (p testView) RateNote() string {
 	}
 	s := p.Summary
 	const sample = "A rate takes a fair sample: runs on the default branch, in a job where the test has failed, " +
-		"from the report until a fix. That leaves out a pinned seed, and the failure that started the tracking."
+		"from the report until a fix. It takes none under a pinned seed, nor the failure that started the tracking."
 	if s.Failures == 0 {
 		return when(failed > 0, "No failure here counts toward a rate. "+sample)
 	}
 	failed, passed = failed-s.Failures, passed-(s.Runs-s.Failures)
 	left := join(" and ", when(passed > 0, count(passed)+" that passed"), when(failed > 0, count(failed)+" that failed"))
 	return when(left != "",
-		fmt.Sprintf("The failure rate counts %s of these runs, and not %s. %s", count(s.Runs), left, sample))
+		fmt.Sprintf("The failure rate counts %s of these runs, and leaves out %s. %s", count(s.Runs), left, sample))
+}
+
+// LeftOut squares the list of failures with the failure rate, in the comment's words.
+func (p testView) LeftOut() string {
+	counted, left := p.Summary.Failures, leftOut(p.Test())
+	return sentences(when(left != "" && counted > 0, "The failure rate counts "+plural(counted, "failed run")+"."), left)
 }
 
 // CommentNote gives the status comment's figures where they lag behind the page's.

@@ -101,6 +101,8 @@ func TestTheStoryGoesFromReportToClose(t *testing.T) {
 
 	t.Run("in a browser", func(t *testing.T) {
 		tab := browser.Open(t)
+		tab.Visit(d.server.URL() + "/repos/" + d.repos[0].FullName() + "/issues/1")
+		tab.Shows("Sign in", "What makes it fail", "Before and after the fix")
 		tab.Visit(d.URL())
 		tab.Follow("#submit")
 		tab.Shows("TestTax", "TestCharge")
