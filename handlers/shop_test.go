@@ -147,9 +147,7 @@ func (w *world) month() {
 					},
 				})
 			case f.fixed + 4:
-				if f.fixed > 0 {
-					w.prove(issues[f])
-				}
+				w.prove(f, issues[f])
 			}
 		}
 		batch := store.Batch{Digest: strconv.Itoa(today)}
@@ -175,9 +173,12 @@ func (w *world) month() {
 	w.build()
 }
 
-// prove stores a contrast on Linux in which a test's fix held.
-func (w *world) prove(reported *sandbox.Issue) {
+// prove stores a contrast on Linux in which a test's fix held, if it has one.
+func (w *world) prove(f flaky, reported *sandbox.Issue) {
 	w.t.Helper()
+	if f.fixed == 0 {
+		return
+	}
 	w.swept(reported, issue.Task{Key: "contrast", Result: &sweep.Result{Contrast: &proof.Contrast{
 		Verdict: proof.Fixed, Recipe: recipe.Plain, Scope: flake.Suite, Compared: true, Seconds: 24,
 		Before: proof.Side{Count: proof.Count{Runs: 118, Failed: 20}},

@@ -97,7 +97,7 @@ func (s *subject) want(g ground) want {
 	case g.way == nil:
 		return s.search(g)
 	case s.needsDiagnosis(s.failingBuilds()):
-		return want{request: s.Search(), urgent: true, reason: "To find the cause before a seed is pinned or the test skipped."}
+		return want{request: s.Search(), urgent: true, reason: "To find the cause before a pinned seed or a skip."}
 	case !g.stillShows(s):
 		return s.contrast(g, "What made it fail no longer does, so it is run on the old code and on the latest.")
 	}
