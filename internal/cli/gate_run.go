@@ -13,6 +13,7 @@ import (
 
 	"github.com/flaketender/flaketender/internal/process"
 	"github.com/flaketender/flaketender/internal/runner"
+	"github.com/flaketender/flaketender/internal/testjob"
 )
 
 // run runs the tests, passing their output on and reading it. It returns the reports that they wrote.
@@ -38,6 +39,7 @@ func (g *gateRun) run(command, patterns []string, json bool) (*runner.Launch, []
 		g.faults = append(g.faults, fmt.Errorf("the command's output: %w", output.Err()))
 	}
 	ran := &runner.Launch{Args: command, Dir: g.tree.here, Env: os.Environ(), Exit: exit}
+	ran.Steps = testjob.Steps(g.tree.project, command, g.tree.here)
 	return ran, g.written(patterns, before), nil
 }
 

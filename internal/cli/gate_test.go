@@ -43,3 +43,13 @@ func TestGateRunsTheTests(t *testing.T) {
 	}
 	operate(t, 2, "no quotes around them all", "gate", "--", "go test ./...")
 }
+
+func TestAnEditByAComputedNameSaysSo(t *testing.T) {
+	diceCheckout(t)
+	saveFile(t, "f_test.go", "package dice\n\nimport (\n\t\"fmt\"\n\t\"testing\"\n)\n\nfunc TestF(t *testing.T) {\n"+
+		"\tfor n := range 3 {\n\t\tt.Run(fmt.Sprintf(\"n%d\", n), func(t *testing.T) {\n\t\t\tt.Log(n)\n\t\t})\n\t}\n}\n")
+	const only = " that applies only if a test runs as example.com/dice.TestF/n9"
+	operate(t, 0, "Added a skip"+only, "quarantine", "--test", "TestF/n9")
+	operate(t, 0, "Added a pin to seed 3"+only, "pin", "--test", "TestF/n9", "--seed", "DICE_SEED=3")
+	operate(t, 0, "TestRoll is now skipped", "quarantine", "--test", "TestRoll")
+}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -26,10 +25,31 @@ type edited struct {
 	Test    flake.Test `json:"test"`
 	Changed []string   `json:"changed"`
 	Deleted []string   `json:"deleted"`
+	// Unconfirmed is true if the edit goes by a name that only a run can show to be a test's.
+	Unconfirmed bool `json:"unconfirmed,omitempty"`
 }
 
-// remedy returns the changes for a test, and a sentence that says what they do.
-type remedy func(workingTree, flake.Test) ([]kit.Change, string, error)
+// remedy returns the changes for a test, and says what they do.
+type remedy func(workingTree, flake.Test) ([]kit.Change, effect, error)
+
+type effect struct {
+	said        string
+	unconfirmed bool
+}
+
+// added returns our mark of a kind, as the changes leave it.
+func added(w workingTree, t flake.Test, changes []kit.Change, kind flake.Remedy) kit.Mark {
+	w.project.Tree = kit.Overlay(w.project.Tree, changes)
+	marks, _ := runner.Marks(w.project, t) // The edit has found it already, or is refused.
+	mark, _ := kit.First(marks, func(m kit.Mark) bool { return m.Ours && m.Remedy == kind && !m.Gate })
+	return mark
+}
+
+// unconfirmed is the effect of an edit that does nothing unless a run gives some test the name.
+func unconfirmed(what string, t flake.Test) effect {
+	return effect{"Added " + what + " that applies only if a test runs as " + t.ID + ". The bug remains.\n" +
+		"Only a run can show that there is such a test, so check the name against a report.", true}
+}
 
 func (a *app) remedyCommand(use, short string, f *remedyFlags, change remedy) *cobra.Command {
 	cmd := &cobra.Command{Use: use, Short: short}
@@ -53,7 +73,7 @@ func (a *app) edit(cmd *cobra.Command, f *remedyFlags, change remedy) error {
 	if notFound != nil && !errors.Is(notFound, runner.ErrNotFound) {
 		return notFound
 	}
-	changes, said, err := change(w, test)
+	changes, does, err := change(w, test)
 	switch {
 	case errors.Is(err, runner.ErrNotFound) && notFound != nil:
 		return fmt.Errorf("%w; a generated test can be quarantined with --mode gate", notFound)
@@ -66,7 +86,7 @@ func (a *app) edit(cmd *cobra.Command, f *remedyFlags, change remedy) error {
 	if err := kit.Apply(w.root, changes); err != nil {
 		return err
 	}
-	result := edited{Test: test, Changed: []string{}, Deleted: []string{}}
+	result := edited{Test: test, Changed: []string{}, Deleted: []string{}, Unconfirmed: does.unconfirmed}
 	var text strings.Builder
 	for _, c := range changes {
 		if c.Content == nil {
@@ -77,35 +97,35 @@ func (a *app) edit(cmd *cobra.Command, f *remedyFlags, change remedy) error {
 			fmt.Fprintln(&text, "wrote", c.Path)
 		}
 	}
-	return a.print(cmd, result, text.String()+said+"\n")
+	return a.print(cmd, result, text.String()+does.said+"\n")
 }
 
 func (a *app) pinCommand() *cobra.Command {
 	var f remedyFlags
 	var seed seedFlags
 	var cmd *cobra.Command
-	pin := func(w workingTree, t flake.Test) ([]kit.Change, string, error) {
+	pin := func(w workingTree, t flake.Test) ([]kit.Change, effect, error) {
 		seeds, err := seed.seeds()
 		if err != nil {
-			return nil, "", err
+			return nil, effect{}, err
 		}
 		if len(seeds) != 1 {
-			return nil, "", errors.New("give one --seed that passes; `flaketender sweep --diagnose` proves one")
+			return nil, effect{}, errors.New("give one --seed that passes; `flaketender sweep --diagnose` proves one")
 		}
 		if seeds[0].By == "" {
 			seeds[0].By = sweep.InstalledSeeder(cmd.Context(), w.root, w.project, t)
 		}
 		changes, err := runner.Pin(w.project, t, seeds[0], f.note)
 		if err != nil {
-			return nil, "", err
+			return nil, effect{}, err
 		}
 		what := t.ID
-		w.project.Tree = kit.Overlay(w.project.Tree, changes)
-		marks, err := runner.Marks(w.project, t)
-		if slices.ContainsFunc(marks, func(m kit.Mark) bool { return m.Ours && m.SuiteWide }) {
+		if mark := added(w, t, changes, flake.Pin); mark.Unconfirmed {
+			return changes, unconfirmed("a pin to seed "+seeds[0].Value, t), nil
+		} else if mark.SuiteWide {
 			what = "every test in the suite"
 		}
-		return changes, fmt.Sprintf("Pinned %s to seed %s. The bug remains.", what, seeds[0].Value), err
+		return changes, effect{said: fmt.Sprintf("Pinned %s to seed %s. The bug remains.", what, seeds[0].Value)}, nil
 	}
 	cmd = a.remedyCommand("pin --test ID --seed S", "Fix a test's seed in the working tree", &f, pin)
 	seed.addTo(cmd, "a seed with which the test passes")
@@ -115,19 +135,22 @@ func (a *app) pinCommand() *cobra.Command {
 func (a *app) quarantineCommand() *cobra.Command {
 	var f remedyFlags
 	var mode string
-	quarantine := func(w workingTree, t flake.Test) ([]kit.Change, string, error) {
+	quarantine := func(w workingTree, t flake.Test) ([]kit.Change, effect, error) {
 		if mode == "" {
 			mode = w.config.Remedies.Mode
 		}
 		changes, err := runner.Quarantine(w.project, t, strings.ToLower(mode), f.note)
 		if !strings.EqualFold(mode, runner.ModeGate) {
-			return changes, t.ID + " is now skipped. The bug remains.", err
+			if err == nil && added(w, t, changes, flake.Quarantine).Unconfirmed {
+				return changes, unconfirmed("a skip", t), nil
+			}
+			return changes, effect{said: t.ID + " is now skipped. The bug remains."}, err
 		}
-		said := t.ID + " still runs, and `flaketender gate` lets it fail. The bug remains."
+		said := "Nothing is skipped, and `flaketender gate` lets " + t.ID + " fail. The bug remains."
 		if !t.Resolved {
 			said += "\nIt was not found in the source, so check the name against a report."
 		}
-		return changes, said, err
+		return changes, effect{said: said}, err
 	}
 	const short = "Keep a test from failing the build, in the working tree"
 	cmd := a.remedyCommand("quarantine --test ID", short, &f, quarantine)
@@ -138,9 +161,9 @@ func (a *app) quarantineCommand() *cobra.Command {
 
 func (a *app) liftCommand(kind flake.Remedy) *cobra.Command {
 	name := string(kind)
-	lift := func(w workingTree, t flake.Test) ([]kit.Change, string, error) {
+	lift := func(w workingTree, t flake.Test) ([]kit.Change, effect, error) {
 		changes, err := runner.Lift(w.project, t, kind)
-		return changes, "Lifted the " + name + " of " + t.ID + ".", err
+		return changes, effect{said: "Lifted the " + name + " of " + t.ID + "."}, err
 	}
 	return a.remedyCommand("un"+name+" --test ID", "Take a test's "+name+" out of the working tree", &remedyFlags{}, lift)
 }

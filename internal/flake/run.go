@@ -55,6 +55,8 @@ type Run struct {
 	// Inherited marks a failure that only repeats that of a test inside this one,
 	// which is reported too: a Go parent, Ginkgo's Go test, a CTest entry.
 	Inherited bool `json:"inherited,omitempty"`
+	// Printed is what a failed test that may have subtests wrote itself. Only the gate reads it.
+	Printed string `json:"-"`
 	// Reason says why the test was skipped or did not run.
 	Reason string `json:"reason,omitempty"`
 	// Replay marks a run whose seed was chosen, not drawn: it says nothing about the rate.

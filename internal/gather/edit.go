@@ -50,6 +50,7 @@ func (q Edit) answer(ctx context.Context, r Reader, s *Snapshot) error {
 	note := kit.Note{IssueURL: r.URL + "/issues/" + strconv.Itoa(s.Record.Number), Reason: q.Why}
 	for n := 0; n < len(q.Tests) && err == nil; n++ {
 		err = src.search(func(t *tree) {
+			t.extra = kit.MaxHeirReads
 			project := r.Config.Project(kit.Overlay(t, edited.Changes))
 			made, refusal := q.edit(project, q.Tests[n], note)
 			if edited.Tests[n].Refusal = refusal; refusal != nil {

@@ -115,7 +115,8 @@ func (s source) search(use func(*tree)) error {
 // tree is a kit.Tree for one search.
 type tree struct {
 	source
-	reads int
+	// reads counts the API calls, and extra is how many it may make beyond readsPerSearch.
+	reads, extra int
 	// read maps each path that was asked for to its blob, or to "" if it is not there.
 	read    map[string]string
 	failure error
@@ -135,8 +136,8 @@ func (t *tree) Read(path string) ([]byte, error) {
 		return nil, fmt.Errorf("%w: %w", kit.ErrLookup, t.failure)
 	case file.Size > maxSourceFile:
 		return nil, fmt.Errorf("%w: %s is too large", kit.ErrLookup, path)
-	case t.reads >= readsPerSearch && !again:
-		return nil, fmt.Errorf("%w: the search read %d files", kit.ErrLookup, readsPerSearch)
+	case t.reads >= readsPerSearch+t.extra && !again:
+		return nil, fmt.Errorf("%w: the search read %d files", kit.ErrLookup, t.reads)
 	}
 	content, cached, err := t.fetch(file)
 	if !cached {

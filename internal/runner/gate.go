@@ -24,6 +24,10 @@ type gateInput struct {
 	Reading
 	from     Origin
 	failures []flake.Test
+	// parents holds the failures that seem only to repeat a subtest's.
+	parents []flake.Run
+	// grouped counts, by runner, the tests that are inside a group or another test.
+	grouped map[string]int
 }
 
 // Verdict is what a build comes to.
@@ -59,18 +63,21 @@ func (g *Gate) ReadOutput(r io.Reader, runnerName string, from Origin) (Reading,
 
 func readGateInput(r io.Reader, runnerName string, from Origin) (gateInput, error) {
 	var failed []flake.Run
+	grouped := map[string]int{}
 	reading, err := Read(r, runnerName, func(run flake.Run) {
 		from.Saw(run.Test)
+		grouped[run.Test.Runner] += min(1, len(run.Test.Suite))
 		if run.Outcome == flake.Failed || run.Reason == flake.Unfinished {
 			run.Failure = nil // Only its name is needed.
 			failed = append(failed, run)
 		}
 	})
-	return gateInput{reading, from, ownFailures(failed)}, err
+	own, parents := ownFailures(failed)
+	return gateInput{reading, from, own, parents, grouped}, err
 }
 
-// ownFailures leaves out the failures that only repeat that of a test inside.
-func ownFailures(failed []flake.Run) []flake.Test {
+// ownFailures leaves out the failures that only repeat that of a test inside, and returns those of parents apart.
+func ownFailures(failed []flake.Run) (own []flake.Test, repeated []flake.Run) {
 	// parents holds the Go tests that have a failed subtest, which every report also lists as failed.
 	parents := map[string]bool{}
 	for _, run := range failed {
@@ -79,11 +86,11 @@ func ownFailures(failed []flake.Run) []flake.Test {
 			parents[Identify(t).ID] = true
 		}
 	}
-	var own []flake.Test
 	wrappers := map[string][]flake.Test{}
 	for _, run := range failed {
 		switch {
 		case parents[run.Test.ID]:
+			repeated = append(repeated, run)
 		case run.Inherited:
 			wrappers[run.Test.Runner] = append(wrappers[run.Test.Runner], run.Test)
 		default:
@@ -97,7 +104,7 @@ func ownFailures(failed []flake.Run) []flake.Test {
 			own = append(own, tests...)
 		}
 	}
-	return own
+	return own, repeated
 }
 
 // Verdict judges what was read. ran is nil unless the gate ran the tests itself.
@@ -121,7 +128,8 @@ func (g *Gate) Verdict(ran *Launch) Verdict {
 		}
 	}
 	if len(v.Blocking) == 0 && len(v.Problems) == 0 {
-		if problem := stoppedShort(g.project, ran, excused, len(v.Quarantined)); problem != "" {
+		stopped := stoppedShort(g.project, ran, excused, len(v.Quarantined))
+		if problem := cmp.Or(stopped, g.parentFailure(), g.hiddenGroups(ran)); problem != "" {
 			v.Problems = append(v.Problems, problem)
 		}
 	}

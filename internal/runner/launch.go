@@ -25,6 +25,41 @@ type Launch struct {
 	Dir  string
 	Env  []string
 	Exit process.Exit
+	// Steps holds what it would start, in order.
+	Steps []Step
+}
+
+// Step is one command that a Launch stands for.
+type Step struct {
+	Text string
+	// Tests is true if it is known to run tests, and Runner says whose if that shows.
+	Tests  bool
+	Runner string
+	// Looped and Handles are as in a shell.Call.
+	Looped, Handles bool
+}
+
+// unfinished says why the failure of these runners' tests may not be all that the exit stands for, or returns "".
+func (l *Launch) unfinished(runners []kit.Runner) string {
+	const mend = "; put `flaketender gate --` before the tests' own command, and not around the script"
+	if l.Exit.Code == 0 || len(l.Steps) == 0 {
+		return ""
+	}
+	at := slices.IndexFunc(l.Steps, func(s Step) bool {
+		isIt := func(r kit.Runner) bool { return r.Name == s.Runner }
+		return s.Tests && (s.Runner == "" || slices.ContainsFunc(runners, isIt))
+	})
+	if at < 0 {
+		at = max(0, slices.IndexFunc(l.Steps, func(s Step) bool { return s.Tests }))
+	}
+	tests := l.Steps[at]
+	if later, ok := kit.First(l.Steps[at+1:], func(s Step) bool { return !s.Handles || tests.Handles }); ok {
+		return "`" + later.Text + "` follows `" + tests.Text + "`, so it may have failed or never run" + mend
+	}
+	if tests.Looped {
+		return "`" + tests.Text + "` is in a loop, which its failure may have ended" + mend
+	}
+	return ""
 }
 
 // endedAsTestsDo reports whether the exit says no more than that these runners' tests passed, or so many failed.

@@ -28,6 +28,9 @@ func readReport(r io.Reader, runnerName string, tally *logscan.Tally) (Reading, 
 		run := flake.Run{Outcome: result.Outcome, Flaky: result.Flaky, Seconds: result.Seconds, Reason: result.Reason}
 		run.Test, run.Seed = namer.name(result.Case, result.Outcome == flake.Failed)
 		failure, output := logscan.CleanOutput(result.Failure), logscan.CleanOutput(result.Output)
+		if result.Outcome == flake.Failed && flake.NamingOf(run.Test.Runner).Subtests {
+			run.Printed = failure
+		}
 		// CTest and Bazel give no reason but what the test printed.
 		if failure != "" && (output == "" || strings.Contains(failure, "\n") || !flake.Describe(failure).Generic) {
 			run.Failure = new(flake.Describe(failure))

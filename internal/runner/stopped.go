@@ -12,7 +12,7 @@ import (
 )
 
 // stoppedShort looks beyond the reports of a build whose failures are all excused, and says why tests
-// may yet have been left out: how its command ended, or a fail-fast option. It returns "" if nothing does.
+// may yet have been left out: how its command ended, a fail-fast option, or a later step. It returns "" if none.
 func stoppedShort(p kit.Project, ran *Launch, excused []flake.Test, failures int) string {
 	involved := runnersOf(excused)
 	if ran != nil && !ran.endedAsTestsDo(involved, failures) {
@@ -30,7 +30,10 @@ func stoppedShort(p kit.Project, ran *Launch, excused []flake.Test, failures int
 			}
 		}
 	}
-	return ""
+	if ran == nil {
+		return ""
+	}
+	return ran.unfinished(involved)
 }
 
 // runnersOf returns the runners and wrappers of some tests.

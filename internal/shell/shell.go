@@ -24,6 +24,8 @@ type Call struct {
 	Dir string
 	// From is where the script's statement that holds it starts.
 	From int
+	// Looped is true in a loop. Handles is true after | or ||, where a failure before it does not keep it from running.
+	Looped, Handles bool
 }
 
 // Program is the name of what it starts, without a folder or a usual ending.
@@ -111,6 +113,16 @@ func (r *reader) walk(root syntax.Node) {
 				r.walk(statement)
 			}
 			r.Dir = dir
+		case *syntax.ForClause:
+			r.under(&r.Looped, n.Do...)
+		case *syntax.WhileClause:
+			r.under(&r.Looped, slices.Concat(n.Cond, n.Do)...)
+		case *syntax.BinaryCmd:
+			if n.Op == syntax.AndStmt {
+				return true
+			}
+			r.walk(n.X)
+			r.under(&r.Handles, n.Y)
 		case *syntax.DeclClause:
 			if pairs := r.assign(n.Args, true); n.Variant.Value == "export" {
 				r.Env = Setting(r.Env, pairs...)
@@ -124,8 +136,19 @@ func (r *reader) walk(root syntax.Node) {
 	})
 }
 
+// under walks statements with one of the Call's flags set.
+func (r *reader) under(flag *bool, statements ...*syntax.Stmt) {
+	was := *flag
+	*flag = true
+	for _, statement := range statements {
+		r.walk(statement)
+	}
+	*flag = was
+}
+
 func (r *reader) call(n *syntax.CallExpr) {
-	c := Call{Env: Setting(r.Env, r.assign(n.Assigns, len(n.Args) == 0)...), Dir: r.Dir, From: r.From}
+	c := r.Call
+	c.Words, c.Env = nil, Setting(r.Env, r.assign(n.Assigns, len(n.Args) == 0)...)
 	for _, word := range n.Args {
 		c.Words = append(c.Words, r.fields(word)...)
 	}

@@ -29,6 +29,8 @@ type task struct {
 	name   string
 	calls  []shell.Call
 	launch []string
+	// post holds the calls of a package's "post" script.
+	post []shell.Call
 	// executor is set for a script in package.json, and starts what it finds by name. It was given passed and env.
 	executor, passed, env []string
 }
@@ -161,7 +163,8 @@ func (f *follower) packageScripts(c shell.Call) (tasks []task) {
 	for _, name := range names {
 		calls := manifest.Scripts.Read("pre"+name, c, nil, f.value.variable)
 		calls = append(calls, manifest.Scripts.Read(name, c, passed, f.value.variable)...)
-		tasks = append(tasks, task{name: name, calls: calls, executor: executor, passed: passed, env: c.Env})
+		post := manifest.Scripts.Read("post"+name, c, nil, f.value.variable)
+		tasks = append(tasks, task{name: name, calls: calls, post: post, executor: executor, passed: passed, env: c.Env})
 	}
 	return tasks
 }

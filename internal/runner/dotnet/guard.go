@@ -111,7 +111,7 @@ func (g guard) override(p kit.Project) ([]kit.Change, error) {
 	first := g.SkipSpace(own.Body.From + 1)
 	switch {
 	case g.heritage == nil || g.extended(p):
-		return nil, kit.Refusal("xUnit 2 cannot skip the test in " + own.Name + " without skipping it in its subclasses")
+		return nil, kit.Refusal("xUnit 2 cannot skip the test in " + own.Name + " without skipping it in any subclasses")
 	case base.Source == g.Source && kit.Last(base.classes) == own:
 		return g.edit(g.Source).Above(base.From, skipped).Changes()
 	case first < g.NextLine(own.Body.From) || !base.canOverride():

@@ -44,8 +44,10 @@ type progress struct {
 	running map[string]runningTest
 	// current is the running test that output belongs to, and last the failure just printed.
 	current, last *kit.Entry
-	started       int
-	crash         *crash
+	// indents holds the failures by how far their results were indented.
+	indents map[int]*kit.Entry
+	started int
+	crash   *crash
 	// partial is a line that JSON events have given only part of.
 	partial string
 	// closing is the bare "PASS" or "FAIL" with which a test binary ends.
@@ -209,6 +211,9 @@ func (in *invocation) settle(done []*kit.Entry) {
 		if e.Outcome == flake.Failed {
 			e.Inherited = e.Inherited || failedInside[e.Test.Name]
 			outputs[e] = outputOf(done, i)
+		}
+		if failedInside[e.Test.Name] {
+			e.Printed = e.Text()
 		}
 	}
 	for _, e := range done {

@@ -39,7 +39,7 @@ func define(routes []route, pkg, name string, atHome func(file) bool) definition
 	d.Test = newTest(pkg, name)
 	d.Test.File, d.Test.Line = d.Path, d.Line(d.From)
 	if len(routes) > 1 || !r.exact() || slices.ContainsFunc(r.sites, isShared) {
-		d.Shared = kit.Generated
+		d.Shared, d.Spelt = kit.Generated, r.exact()
 	}
 	return d
 }

@@ -26,7 +26,7 @@ var goLog = kit.LogFormat{
 		Off:       kit.Lazy(`failfast=(?:false|0)`),
 		Echo:      []string{"failfast", "--max-fails"},
 	}},
-	Owns: surelyGo,
+	Owns: surelyGo, OwnFailure: ownFailure,
 	New: func(sink kit.Sink) kit.LogReader {
 		r := &logReader{reruns: newReruns(sink), command: kit.NewInvocation(sink, goName)}
 		r.plain, r.streams = newInvocation(r.reruns, ""), map[string]*invocation{}
@@ -84,6 +84,7 @@ func (r *logReader) text(line string) {
 	switch {
 	case strings.HasPrefix(trimmed, "=== ") && r.announcement(trimmed[len("=== "):]):
 	case r.result(trimmed):
+		in.printedAt(len(line) - len(trimmed))
 	case line == "FAIL" && !in.active:
 		r.packages, r.awaitsFail = 0, false
 	case line == "PASS", line == "FAIL":

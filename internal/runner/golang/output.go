@@ -35,15 +35,28 @@ func (in *invocation) output(line string) {
 	case in.current != nil:
 		in.current.Write(line)
 	case in.last != nil:
-		in.continueLast(line, trimmed != line)
+		in.continueLast(line, trimmed)
 	case in.started == 0 && (strings.HasPrefix(trimmed, "Error Trace:") || startsCrash(trimmed)):
 		in.active, in.crash = true, newCrash(trimmed)
 	}
 }
 
-// continueLast adds a line to the failure just printed. What is not indented is
-// the next test's, unless pasting lost the indentation.
-func (in *invocation) continueLast(line string, indented bool) {
+// printedAt notes how far the result just read was indented.
+func (in *invocation) printedAt(indent int) {
+	if in.indents == nil {
+		in.indents = map[int]*kit.Entry{}
+	}
+	in.indents[indent] = in.last
+}
+
+// continueLast adds a line to the failure just printed, or to the parent under which it is indented.
+// What is not indented is the next test's, unless pasting lost the indentation.
+func (in *invocation) continueLast(line, trimmed string) {
+	const level = 4
+	parent, indented := in.indents[len(line)-len(trimmed)-level], trimmed != line
+	if parent != nil && strings.HasPrefix(in.last.Test.Name, parent.Test.Name+"/") && loggedLine().MatchString(trimmed) {
+		in.last = parent
+	}
 	in.flat = in.flat || !indented && (in.recapping || loggedLine().MatchString(line))
 	if in.flat || indented {
 		in.last.Write(line)

@@ -24,7 +24,8 @@ var nodeLog = kit.LogFormat{
 	Literals: []string{
 		"✔ ", "✖ ", "▶ ", "﹣ ", "ℹ tests ", "test at ", "# Subtest: ", "not ok ", "# tests ", " coverage does not meet ",
 	},
-	New: func(sink kit.Sink) kit.LogReader { return &nodeReader{reading: newReading(sink, node)} },
+	ShowsGroups: "add --test-reporter=spec --test-reporter-destination=stdout",
+	New:         func(sink kit.Sink) kit.LogReader { return &nodeReader{reading: newReading(sink, node)} },
 }
 
 // nodeGroup is a suite, or a test with subtests, whose result is still to come.

@@ -61,7 +61,7 @@ func marks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
 	}
 	found = append(found, valuePins(p, t, c)...)
 	pins, err := orderPins(p, t)
-	return append(found, pins...), err
+	return append(c.Vouch(t, found), pins...), err
 }
 
 // ownMarks returns our marks on a call, but not those on its subtests.

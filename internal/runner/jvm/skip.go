@@ -113,7 +113,7 @@ func marks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
 		}
 	}
 	pins, err := orderPins(p, t)
-	return append(found, pins...), err
+	return append(m.Vouch(t, found), pins...), err
 }
 
 // theirSkips finds people's skips. Undoing a class's would start its other tests too.

@@ -24,6 +24,10 @@ type LogFormat struct {
 	FailFast []FailFast
 	// FailedExit, if set, is true of the exit codes besides 1 by which the runner says only that so many tests failed.
 	FailedExit func(code, failures int) bool
+	// OwnFailure, if set, says how a test with a failed subtest may have failed by itself too, or returns "".
+	OwnFailure func(p Project, parent flake.Test, printed string) string
+	// ShowsGroups is set if only the log, and no report, shows that a group of tests failed. It says how to get one.
+	ShowsGroups string
 	// New starts reading one log.
 	New func(Sink) LogReader
 }

@@ -20,6 +20,8 @@ type Decl struct {
 	Body int
 	// Shared says why an edit here would touch other tests too, if it would.
 	Shared string
+	// Spelt is true if the source spells out the test's name even so.
+	Spelt bool
 }
 
 // The usual values of Decl.Shared.
@@ -210,6 +212,16 @@ func (o Outline[D]) Marks(find func(Project, D, flake.Test) ([]Mark, error)) fun
 		if err != nil {
 			return nil, err
 		}
-		return find(p, d, t)
+		marks, err := find(p, d, t)
+		return d.decl().Vouch(t, marks), err
 	}
+}
+
+// Vouch says of a test's marks whether the source shows that a test has the name that they go by.
+func (d Decl) Vouch(t flake.Test, marks []Mark) []Mark {
+	computed := t.Params != "" || d.Shared != "" && d.Shared != Inherited && !d.Spelt
+	for i := range marks {
+		marks[i].Unconfirmed = computed && !marks[i].SuiteWide
+	}
+	return marks
 }

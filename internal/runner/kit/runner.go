@@ -98,6 +98,8 @@ type Mark struct {
 	SuiteWide bool
 	// Gate is true for a quarantine that lists the test for `gate` and leaves it running.
 	Gate bool
+	// Unconfirmed is true if only a run can show that a test has the name that it goes by.
+	Unconfirmed bool
 	// Undo takes the mark out. It is nil when there is no safe way to.
 	Undo []Change
 }

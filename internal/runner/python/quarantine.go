@@ -62,23 +62,12 @@ func (s site) isOneCase(p kit.Project, t flake.Test) bool {
 	return kit.Contains(s.Code+p.Text(conftest), "params", "parametrize")
 }
 
-// hasHeirsElsewhere reports whether another file derives from the test's class. Only a checkout can be asked.
+// hasHeirsElsewhere reports whether a class in another file may inherit the test.
 func (s site) hasHeirsElsewhere(p kit.Project) bool {
-	if s.def.owner == nil || !kit.ReadsAreFree(p.Tree) {
-		return false
-	}
-	name := s.def.owner.name
-	derives := func(d *definition) bool {
-		isOwner := func(base string) bool { return strings.HasSuffix("."+base, "."+name) }
-		return d.isClass && slices.ContainsFunc(d.bases(), isOwner)
-	}
-	return slices.ContainsFunc(p.In(testFiles), func(file string) bool {
-		if file == s.Path || !p.Contains(file, name) {
-			return false
-		}
-		other := outlineOf(p, file)
+	return s.def.owner != nil && p.MayHaveHeir(s.Source, s.def.owner.name, testFiles, func(src *kit.Source) bool {
+		other := outline(src)
 		return slices.ContainsFunc(other.definitions, func(d *definition) bool {
-			if !derives(d) {
+			if !d.isClass {
 				return false
 			}
 			found, ok := (&finder{p: p}).find(other, d.path(), s.def.name)

@@ -101,12 +101,9 @@ func (f file) hasHeir(name string) bool {
 	})
 }
 
-// hasHeirsElsewhere reports whether another file derives from the test's class. Only a checkout can be asked.
+// hasHeirsElsewhere reports whether another file may derive from the test's class.
 func (m method) hasHeirsElsewhere(p kit.Project) bool {
 	name := lastConstant(m.parent.args.Of(m.Code))
-	return m.parent.keyword == "class" && kit.ReadsAreFree(p.Tree) &&
-		slices.ContainsFunc(p.In(minitestFiles), func(path string) bool {
-			text := p.Text(path)
-			return strings.Contains(text, name) && outline(kit.NewSource(path, []byte(text))).hasHeir(name)
-		})
+	return m.parent.keyword == "class" &&
+		p.MayHaveHeir(m.Source, name, minitestFiles, func(src *kit.Source) bool { return outline(src).hasHeir(name) })
 }
