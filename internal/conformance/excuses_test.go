@@ -36,7 +36,7 @@ func (p *project) save(name, text string) {
 }
 
 func TestAGoSubtestExcusesNoFailureOfItsParents(t *testing.T) {
-	p := gatedProject(t, "go", "TestTower/floor/creaks", "TestSilent/creaks")
+	p := gatedProject(t, "go", "TestTower/floor/creaks", "TestSilent/creaks", "TestQuits/creaks")
 	const own = " may have failed apart from its quarantined subtest: it printed at tower_test.go:"
 	for _, format := range []string{"-v=false", "-v", "-json"} {
 		for where, reason := range map[string]string{
@@ -46,8 +46,9 @@ func TestAGoSubtestExcusesNoFailureOfItsParents(t *testing.T) {
 			p.gateSays(reason, "--", "env", "OWN="+where, "go", "test", "-vet=off", format, "-run=Tower", "./tower")
 		}
 	}
+	p.gateSays("tower_test.go:45 can fail or end it", "--", "go", "test", "-vet=off", "-run=Quits", "./tower")
 	silent := []string{"--", "go", "test", "-vet=off", "-run=Silent", "./tower"}
-	p.gateSays("tower/tower_test.go:32 can fail it with no message", silent...)
+	p.gateSays("tower/tower_test.go:32 can fail or end it with no message", silent...)
 	p.flaketender(0, "", nil, "quarantine", "--mode", "gate", "--test", "TestSilent")
 	p.gateSays("", silent...)
 

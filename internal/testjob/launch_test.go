@@ -11,7 +11,8 @@ import (
 
 func TestStepsFollowScriptsInOrder(t *testing.T) {
 	p := kit.Project{Tree: kit.MapTree{
-		"Makefile":         "check: test lint\ntest:\n\t@echo testing\n\tgo test ./...\nlint:\n\tgo vet\nagain:\n\tmake again\n",
+		"Makefile": "check: test lint\ntest:\n\t@echo testing\n\tgo test ./...\n" +
+			"lint:\n\tgo vet\nagain:\n\tmake again\n",
 		"web/package.json": `{"scripts": {"test": "run-s unit lint", "unit": "jest", "lint": "eslint ."}}`,
 		"ci.sh":            "pytest \"$@\"\nupload --token \"$TOKEN\"\n",
 	}}

@@ -28,7 +28,7 @@ func ownFailure(p kit.Project, parent flake.Test, printed string) string {
 	for _, r := range d.routes {
 		if s := r.last(); !r.short && s.body() != nil {
 			if call := silentFailure(s.body()); call != nil {
-				return fmt.Sprintf("%s:%d can fail it with no message", s.fn.Path, s.fn.Line(s.fn.span(call).From))
+				return fmt.Sprintf("%s:%d can fail or end it with no message", s.fn.Path, s.fn.Line(s.fn.span(call).From))
 			}
 		}
 	}
@@ -45,14 +45,27 @@ func onlyLogs(p kit.Project, t flake.Test, name string, line int) bool {
 	})
 }
 
-// silentFailure finds a Fail or FailNow outside the subtests of a body.
+// silentFailure finds, outside the subtests of a body, a Fail, a FailNow, or a use of a subtest's result.
 func silentFailure(body *ast.BlockStmt) (found ast.Node) {
 	ast.Inspect(body, func(node ast.Node) bool {
+		if statement, ok := node.(*ast.ExprStmt); ok && isRun(statement.X) {
+			return false
+		}
 		call, ok := node.(*ast.CallExpr)
-		if ok && len(call.Args) == 0 && slices.Contains([]string{"Fail", "FailNow"}, callName(call)) {
+		if isRun(node) || ok && len(call.Args) == 0 && slices.Contains([]string{"Fail", "FailNow"}, callName(call)) {
 			found = call
 		}
-		return !ok || callName(call) != "Run"
+		return found == nil
 	})
 	return found
+}
+
+// isRun is true of a call that starts a subtest, and not of any other Run.
+func isRun(node ast.Node) bool {
+	call, ok := node.(*ast.CallExpr)
+	if !ok || callName(call) != "Run" || len(call.Args) != 2 {
+		return false
+	}
+	_, literal := call.Args[1].(*ast.FuncLit)
+	return literal || leadingName(call.Fun) == "t"
 }

@@ -24,7 +24,7 @@ var jasmineLog = kit.LogFormat{
 		Off:     kit.Lazy(`(?:fail-fast|stopOnSpecFailure|failFast)=false`),
 		Echo:    []string{"--fail-fast", "--client.jasmine."},
 		Config:  []string{"karma.conf.*", "support/jasmine.*", "spec/support/jasmine.*"},
-		Setting: kit.Lazy(`(?m)^[^/\n]*\b(?:stopOnSpecFailure|failFast)["']?: *true`),
+		Setting: kit.Lazy(`(?m)^[^/\n]*\b(?:stopOnSpecFailure|failFast)["']?: *` + kit.Value),
 	}},
 	FailedExit: kit.Exits(3),
 	New:        func(sink kit.Sink) kit.LogReader { return &jasmineReader{reading: newReading(sink, jasmine)} },

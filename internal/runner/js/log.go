@@ -27,7 +27,7 @@ func bail(program, flags string, config ...string) kit.FailFast {
 		On:      kit.Lazy(`\b` + program + `(?:` + kit.Args + `|\B)(?:` + flags + `)(?:[= ](\d+))?\b`),
 		Off:     kit.Lazy(`--no-bail|--bail[= ](?:0|false)\b`),
 		Config:  config,
-		Setting: kit.Lazy(`(?m)^[^#/\n]*\bbail["']?: *(?:true|(\d+))\b`),
+		Setting: kit.Lazy(`(?m)^[^#/\n]*\bbail["']?: *` + kit.Value),
 		Mend:    withoutBail,
 	}
 }

@@ -61,6 +61,7 @@ func marks(p kit.Project, t flake.Test) ([]kit.Mark, error) {
 	}
 	found = append(found, valuePins(p, t, c)...)
 	pins, err := orderPins(p, t)
+	t.Params = "" // That is a project or a browser, which no mark goes by.
 	return append(c.Vouch(t, found), pins...), err
 }
 

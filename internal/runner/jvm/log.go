@@ -34,7 +34,7 @@ var failFast = []kit.FailFast{
 	{
 		On:      kit.Lazy(`--fail-fast\b|skipAfterFailureCount=(\d+)`),
 		Config:  []string{"build.gradle", "build.gradle.kts", "pom.xml"},
-		Setting: kit.Lazy(`(?m)^[^/\n]*\bfailFast *=? *true|<skipAfterFailureCount>(\d+)<`),
+		Setting: kit.Lazy(`(?m)^[^/\n]*\bfailFast(?: *= *| +)` + kit.Value + `|<skipAfterFailureCount>(\d+)<`),
 	},
 }
 

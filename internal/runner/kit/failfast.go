@@ -64,18 +64,24 @@ func findOption(pattern func() *regexp.Regexp, text, mend string) (Option, bool)
 	if pattern == nil {
 		return Option{}, false
 	}
-	m := pattern().FindStringSubmatch(text)
-	if m == nil {
-		return Option{}, false
+	for _, m := range pattern().FindAllStringSubmatch(text, -1) {
+		const longest = 100
+		words := []rune(strings.Join(strings.Fields(m[0]), " "))
+		option := Option{Text: string(words[max(0, len(words)-longest):]), Limit: 1, Mend: mend}
+		if limit := cmp.Or(m[1:]...); limit != "" {
+			option.Limit = Number(limit)
+		}
+		if option.Limit > 0 && !switchedOff().MatchString(m[0]) {
+			return option, true
+		}
 	}
-	const longest = 100
-	words := []rune(strings.Join(strings.Fields(m[0]), " "))
-	option := Option{Text: string(words[max(0, len(words)-longest):]), Limit: 1, Mend: mend}
-	if limit := cmp.Or(m[1:]...); limit != "" {
-		option.Limit = Number(limit)
-	}
-	return option, option.Limit > 0
+	return Option{}, false
 }
+
+// Value matches the start of a Setting's value. One that a program works out counts as on.
+const Value = `(?:(\d+)\b|[!(]*[\w.]+)`
+
+var switchedOff = Lazy(`[ :=(](?:false|nil|null|undefined)$`)
 
 // Args matches the arguments of one command, up to and with the space before an option.
 const Args = `(?:[ \t][^;&|\n]*?)?[ \t]['"]?`

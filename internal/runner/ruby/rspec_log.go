@@ -30,7 +30,7 @@ var rspecLog = kit.LogFormat{
 		Off:       kit.Lazy(`--no-fail-fast`),
 		Echo:      []string{"--fail-fast", "--next-failure"},
 		Config:    []string{".rspec", ".rspec-local", "spec_helper.rb", "rails_helper.rb"},
-		Setting:   kit.Lazy(`(?m)^[^#\n]*(?:--fail-fast(?:[= ](\d+))?|\.fail_fast *= *(?:true|(\d+)) *$)`),
+		Setting:   kit.Lazy(`(?m)^[^#\n]*(?:--fail-fast(?:[= ](\d+))?|\.fail_fast *= *` + kit.Value + `)`),
 		Mend:      "run it with --no-fail-fast",
 	}},
 	New: func(sink kit.Sink) kit.LogReader { return &rspecReader{run: kit.NewInvocation(sink, rspecName)} },

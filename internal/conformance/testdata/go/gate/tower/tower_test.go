@@ -40,3 +40,10 @@ func TestSteps(t *testing.T) {
 		t.Run(name+"most", func(*testing.T) {})
 	}
 }
+
+func TestQuits(t *testing.T) {
+	if !t.Run("creaks", func(t *testing.T) { t.Error("it is loose") }) {
+		return
+	}
+	t.Run("holds", func(*testing.T) {})
+}
