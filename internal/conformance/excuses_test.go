@@ -59,6 +59,12 @@ func TestAGoSubtestExcusesNoFailureOfItsParents(t *testing.T) {
     tower_test.go:`+line+`: words
 --- FAIL: TestTower (0.00s)</failure></testcase></testsuite>`)
 		p.gateSays(reason, "report.xml")
+
+		// gotestsum's format testname ends each test before it prints the next.
+		p.save("log", "=== RUN   TestTower/floor/creaks\n--- FAIL: TestTower/floor/creaks (0.00s)\n"+
+			"FAIL tower.TestTower/floor/creaks (0.00s)\n=== RUN   TestTower\n    tower_test.go:"+line+": words\n"+
+			"--- FAIL: TestTower (0.00s)\nFAIL tower.TestTower (0.00s)\nFAIL tower\n\nDONE 2 tests, 2 failures in 0.1s\n")
+		p.gateSays(reason, "log")
 	}
 }
 

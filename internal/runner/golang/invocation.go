@@ -210,10 +210,7 @@ func (in *invocation) settle(done []*kit.Entry) {
 	for i, e := range done {
 		if e.Outcome == flake.Failed {
 			e.Inherited = e.Inherited || failedInside[e.Test.Name]
-			outputs[e] = outputOf(done, i)
-		}
-		if failedInside[e.Test.Name] {
-			e.Printed = e.Text()
+			outputs[e], e.Printed = outputOf(done, i), e.Text()
 		}
 	}
 	for _, e := range done {
