@@ -121,3 +121,24 @@ func TestAContrastFindsTheCodeOfADayAndFollowsARename(t *testing.T) {
 		}
 	}
 }
+
+func TestAnUntrackedFileIsPartOfTheChangeUnlessTheOldCodeNeedsIt(t *testing.T) {
+	t.Setenv("TZ", "UTC")
+	const mend = "package m\nimport \"os\"\nfunc init() { os.Setenv(\"TZ\", \"UTC\") }\n"
+	dir, _ := repository(t, inTheEast)
+	write(t, dir, map[string]string{"zone_test.go": mend, "env/pyvenv.cfg": ""})
+	got := sweeperIn(dir).Test(t.Context(), verifyTask("HEAD", "")).Contrast
+	if got.Verdict != proof.Fixed || !got.After.Uncommitted || !exists(filepath.Join(dir, "env", "pyvenv.cfg")) {
+		t.Errorf("with the fix in a new file: %+v", got)
+	}
+
+	dir, _ = repository(t, `if _, err := os.Stat("local.env"); err != nil { t.Fatal(err) }`)
+	write(t, dir, map[string]string{"local.env": ""})
+	task := verifyTask("HEAD", "")
+	task.Under, task.Seconds = "", 600
+	s := searchOnly(sweeperIn(dir), "tz")
+	got = s.Test(untilStep(t, &s, "tz=Pacific/Pago_Pago"), task).Contrast
+	if got.Verdict != proof.Unknown || got.Before.Failed > 0 {
+		t.Errorf("with no change but a file that the test needs: %+v", got)
+	}
+}

@@ -7,12 +7,15 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/git"
+	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/proof"
+	"github.com/flaketender/flaketender/internal/recipe"
 	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
@@ -22,9 +25,44 @@ type hiddenError string
 
 func (e hiddenError) Error() string { return "The change " + string(e) + ", which is no fix." }
 
+// triesToPass is how many plain trials show whether the old code can do without the untracked files.
+const triesToPass = 10
+
 // versions returns the test in scratch copies of the code before a change and after it.
+//
+// Untracked files are part of a person's change, unless the old code cannot pass without them: a test that only lacks
+// its local settings would look fixed. In CI they are what the set-up made.
 func (j *job) versions(ctx context.Context, checkout *workspace, c *proof.Contrast) (before, after *stage, err error) {
-	old, changed, err := j.copies(ctx, checkout, c)
+	var untracked []string
+	if j.forPerson && j.task.After == "" {
+		// Outside git there is no old code, which is said later.
+		untracked, _ = gitNames(ctx, checkout.root, "ls-files", "--others", "--exclude-standard")
+	}
+	before, after, err = j.versionsWithout(ctx, checkout, c, untracked)
+	if len(untracked) == 0 || errors.As(err, new(hiddenError)) {
+		return before, after, err
+	}
+	plain := setup{stage: before, under: recipe.Plain, copies: 1, aside: true}
+	if err == nil && slices.ContainsFunc(j.batch(ctx, plain, triesToPass, passed), passed) {
+		c.After.Uncommitted = true
+		return before, after, nil
+	}
+	return j.versionsWithout(ctx, checkout, c, nil)
+}
+
+// gitNames returns the files that a git command lists, but for installed packages and caches.
+func gitNames(ctx context.Context, dir string, args ...string) ([]string, error) {
+	names, err := git.Ask(ctx, dir, append(args, "-z")...)
+	return list.Filter(strings.Split(names, "\x00"), func(name string) bool {
+		return name != "" && !slices.ContainsFunc(strings.Split(name, "/"), kit.Installed)
+	}), err
+}
+
+// versionsWithout keeps some of the checkout's files out of the old code.
+func (j *job) versionsWithout(
+	ctx context.Context, checkout *workspace, c *proof.Contrast, newFiles []string,
+) (before, after *stage, err error) {
+	old, changed, err := j.copies(ctx, checkout, c, newFiles)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -50,17 +88,19 @@ func (j *job) versions(ctx context.Context, checkout *workspace, c *proof.Contra
 	return before, after, nil
 }
 
-func (j *job) copies(ctx context.Context, checkout *workspace, c *proof.Contrast) (old, changed *workspace, err error) {
+func (j *job) copies(
+	ctx context.Context, checkout *workspace, c *proof.Contrast, newFiles []string,
+) (old, changed *workspace, err error) {
 	before := j.task.Before
 	if before == "" {
 		if before, err = commitAt(ctx, checkout, j.task.BeforeAt); err != nil {
 			return nil, nil, err
 		}
 	}
-	if old, err = j.copyAt(ctx, checkout, before, &c.Before); err != nil {
+	if old, err = j.copyAt(ctx, checkout, before, &c.Before, newFiles); err != nil {
 		return nil, nil, err
 	}
-	changed, err = j.copyAt(ctx, checkout, j.task.After, &c.After)
+	changed, err = j.copyAt(ctx, checkout, j.task.After, &c.After, nil)
 	return old, changed, err
 }
 
@@ -117,7 +157,10 @@ func (j *job) stageOf(ctx context.Context, w *workspace, test flake.Test) (*stag
 }
 
 // copyAt returns a scratch copy at a revision, or with none of the working tree, and notes which in side.
-func (j *job) copyAt(ctx context.Context, w *workspace, rev string, side *proof.Side) (*workspace, error) {
+// A revision's copy lacks newFiles.
+func (j *job) copyAt(
+	ctx context.Context, w *workspace, rev string, side *proof.Side, newFiles []string,
+) (*workspace, error) {
 	if j.Export != nil {
 		side.Commit = cmp.Or(rev, w.commit)
 		dir, err := j.Export(side.Commit)
@@ -143,13 +186,18 @@ func (j *job) copyAt(ctx context.Context, w *workspace, rev string, side *proof.
 		return nil, err
 	}
 	// A file that has been added and not yet committed is part of the change.
-	added, err := git.Ask(ctx, w.root, "diff", "--cached", "--name-only", "--relative", "--no-renames", "-z",
-		"--diff-filter=A")
+	added, err := gitNames(ctx, w.root, "diff", "--cached", "--name-only", "--relative", "--no-renames", "--diff-filter=A")
 	if err != nil {
 		return nil, err
 	}
-	for name := range strings.FieldsFuncSeq(added, func(r rune) bool { return r == 0 }) {
-		_ = os.Remove(filepath.Join(h.root, filepath.FromSlash(name))) // It may have been deleted since.
+	// A root follows no link out of the copy, such as that to a virtual environment.
+	root, err := os.OpenRoot(h.root)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	for _, name := range slices.Concat(added, newFiles) {
+		_ = root.Remove(filepath.FromSlash(name)) // It may have been deleted since.
 	}
 	copied, err := h.at(ctx, side.Commit)
 	if err == nil {
