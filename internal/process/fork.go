@@ -20,7 +20,8 @@ var ErrNoFork = errors.New("the program made no fork")
 // Parent is a program that has done its start-up, and runs the rest in a fork of itself for each request.
 //
 // It connects to a socket and reads one Fork as a line of JSON. It answers with two lines: the id of the fork, which
-// leads a session, and later how that ended. Meanwhile it connects again.
+// leads a session, and later how that ended. Meanwhile it connects again. The fork waits for one more byte, which comes
+// once the guard knows of it.
 type Parent struct {
 	listener net.Listener
 	guard    *Guard
@@ -89,6 +90,7 @@ func (o Offer) Run(ctx context.Context, f Fork) (Exit, error) {
 		return Exit{}, errors.Join(ErrNoFork, err)
 	}
 	defer o.guard.watch(group)()
+	fmt.Fprintln(o)
 	var end struct {
 		Code, Signal int
 		Seconds      float64

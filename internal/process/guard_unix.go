@@ -6,11 +6,15 @@ import (
 	"crypto/rand"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
 )
 
 // guardScript keeps a list of groups, and acts when its input ends, however that comes about. Where there is a /proc,
-// it also finds by their mark the programs that it had not heard of yet, or that left their group.
+// it also finds by their mark the programs that left their group, or that could not be held.
 const guardScript = `groups=' '
 while read -r sign group; do
 	case $sign in
@@ -27,6 +31,12 @@ for round in 1 2 3 4 5 6 7 8 9; do
 done
 command -p sleep 1
 command -p rm -rf -- "$1"`
+
+// holdScript becomes a program once it is sent a line, and ends if its sender does first.
+const holdScript = `read -r FLAKETENDER_HOLD <&3 && exec "$@" 3<&-`
+
+// lostInShell matches a variable that a shell would drop, or that loads a library into the shell itself.
+var lostInShell = regexp.MustCompile(`^(?:\w*[^\w=]|\d|LD_PRELOAD=|DYLD_)`)
 
 // Guard cleans up when this process is killed and so cannot. Without one, a paused program would stay for ever.
 type Guard struct {
@@ -62,6 +72,34 @@ func (g *Guard) marked(env []string) []string {
 		return env
 	}
 	return append(env, g.mark)
+}
+
+// hold has a program wait until release is called, so that it can start nothing before the guard knows its group.
+// It leaves alone one that a shell would not start just as asked.
+func (g *Guard) hold(cmd *exec.Cmd) (release func(), err error) {
+	if g == nil || !startable(cmd) || slices.ContainsFunc(cmd.Env, lostInShell.MatchString) {
+		return func() {}, nil
+	}
+	read, write, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	cmd.Args = slices.Concat([]string{systemShell, "-c", holdScript, "flaketender", cmd.Path}, cmd.Args[1:])
+	cmd.Path, cmd.ExtraFiles = systemShell, []*os.File{read}
+	return func() {
+		fmt.Fprintln(write)
+		write.Close()
+		read.Close()
+	}, nil
+}
+
+func startable(cmd *exec.Cmd) bool {
+	program := cmd.Path
+	if !filepath.IsAbs(program) {
+		program, _ = filepath.Abs(filepath.Join(cmd.Dir, program)) // "" is no program.
+	}
+	_, err := exec.LookPath(program)
+	return cmd.Err == nil && err == nil
 }
 
 func (g *Guard) watch(group int) (forget func()) {

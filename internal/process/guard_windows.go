@@ -1,6 +1,7 @@
 package process
 
 import (
+	"os/exec"
 	"sync"
 	"unsafe"
 
@@ -30,6 +31,8 @@ func NewGuard(string) (*Guard, error) { return &Guard{}, joinJob() }
 
 // Close does nothing, since no process can leave a job.
 func (*Guard) Close() {}
+
+func (*Guard) hold(*exec.Cmd) (release func(), err error) { return func() {}, nil }
 
 func (*Guard) watch(int) (forget func()) { return func() {} }
 

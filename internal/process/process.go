@@ -71,10 +71,16 @@ func (c Command) Run(ctx context.Context) (Exit, error) {
 	if err := streams.connect(cmd, c); err != nil {
 		return Exit{}, err
 	}
+	release, err := c.Guard.hold(cmd)
+	if err != nil {
+		return Exit{}, err
+	}
 	if err := start(cmd, c); err != nil {
+		release()
 		return Exit{}, fmt.Errorf("%w: %w", ErrStart, err)
 	}
 	defer c.Guard.watch(cmd.Process.Pid)()
+	release()
 	streams.start()
 	var waitErr error
 	go func() {

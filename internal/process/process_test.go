@@ -8,6 +8,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -108,5 +109,53 @@ func TestLongOutputArrivesWhole(t *testing.T) {
 	c.Stdout = &out
 	if _, err := c.Run(t.Context()); err != nil || out.Len() != size {
 		t.Errorf("%d bytes, %v", out.Len(), err)
+	}
+}
+
+func guarded(t *testing.T, c Command) Command {
+	t.Helper()
+	var err error
+	if c.Guard, err = NewGuard(t.TempDir()); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(c.Guard.Close)
+	return c
+}
+
+func TestAProgramNeverRunsIfItsStarterDiesBeforeTheGuardKnows(t *testing.T) {
+	c := guarded(t, shell(t, "touch ran"))
+	cmd := exec.Command(c.Args[0], c.Args[1:]...)
+	cmd.Dir = c.Dir
+	release, err := c.Guard.hold(cmd)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer release()
+	// A starter that is killed leaves a pipe with no writer.
+	read, write, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer read.Close()
+	write.Close()
+	cmd.ExtraFiles[0] = read
+	if err := cmd.Run(); !errors.As(err, new(*exec.ExitError)) {
+		t.Error(err)
+	}
+	if _, err := os.Stat(filepath.Join(c.Dir, "ran")); err == nil {
+		t.Error("it ran")
+	}
+}
+
+func TestAGuardChangesNothingForAProgram(t *testing.T) {
+	for _, variable := range []string{"PLAIN=a  $b", "spring.profile=test"} {
+		var out bytes.Buffer
+		c := guarded(t, Command{Args: []string{testenv.Program(t, "env")}, Env: []string{variable}, Stdout: &out})
+		if _, err := c.Run(t.Context()); err != nil || !strings.Contains(out.String(), variable+"\n") {
+			t.Errorf("%s did not arrive: %v", variable, err)
+		}
+	}
+	if _, err := guarded(t, Command{Args: []string{"./missing"}}).Run(t.Context()); !errors.Is(err, ErrStart) {
+		t.Error(err)
 	}
 }

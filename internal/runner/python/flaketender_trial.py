@@ -90,6 +90,8 @@ class Parent:
                         report(fork, connection)
                     os.setsid()
                     connection.sendall(b"%d\n" % getpid())
+                    if not connection.recv(1):
+                        os._exit(1)
                     break
         self.fork = getpid()
         self.own_files(request["output"])
