@@ -125,6 +125,8 @@ func (s *stage) lacks(part recipe.Recipe) string {
 		return "cannot be used, as two builds would write the same files"
 	case asked.Seed || asked.Order:
 		reaches = seeding.Supported && s.takes(flake.Seed{Value: "1", By: seeding.By})
+	case asked.Pause > 0:
+		reaches = !plain.Detached
 	case asked.Clock != "":
 		reaches = !runner.FactsOf(s.test.Runner).Runtime.OwnClock && !runner.WrapsAny(s.test.Wrapper)
 	case asked.Strain != kit.Strain{}:

@@ -129,3 +129,21 @@ func TestAFailureUnlikeTheReportedOneIsNoReproduction(t *testing.T) {
 		t.Errorf("%+v", found)
 	}
 }
+
+func TestNoPauseIsCountedWhereADaemonRunsTheTest(t *testing.T) {
+	const java = "package a;\nimport org.junit.jupiter.api.Test;\nclass ATest {\n  @Test\n  void one() {}\n}\n"
+	for build, reaches := range map[string]bool{"pom.xml": true, "build.gradle": false, "BUILD.bazel": false} {
+		test := flake.Test{Runner: "junit", Package: "a", Suite: []string{"ATest"}, Name: "one"}
+		if build == "BUILD.bazel" {
+			test.Wrapper, test.Target = "bazel", "//:a"
+		}
+		dir := t.TempDir()
+		write(t, dir, map[string]string{build: "", "src/test/java/a/ATest.java": java})
+		// With no program to be found, a trial that is started says so.
+		t.Setenv("PATH", dir)
+		r := execute(t, sweeperIn(dir), Task{Test: test, Runs: 1, Under: "pause"})[0]
+		if strings.Contains(r.Stopped, "pause does not reach") == reaches {
+			t.Errorf("with %s: %s", build, brief(r))
+		}
+	}
+}

@@ -66,7 +66,7 @@ func start(p kit.Project, spec kit.Spec, options []string) (c kit.Command, targe
 	for _, variable := range c.Env {
 		c.Add("--test_env=" + variable)
 	}
-	c.Env = nil
+	c.Env, c.Detached = nil, true
 	if c.Repeats = spec.Repeat > 1; c.Repeats {
 		c.Add("--runs_per_test="+strconv.Itoa(spec.Repeat), "--notest_keep_going")
 	}

@@ -30,7 +30,7 @@ func gradleCommand(p kit.Project, spec kit.Spec) kit.Command {
 		launcher = wrapper(p, root, "gradlew", gradle)
 	}
 	c := p.Launch(spec, root, launcher)
-	c.Exclusive = true
+	c.Exclusive, c.Detached = true, true
 	chosen := selection(p, spec)
 
 	// A config's command may name the task itself, as "./gradlew integrationTest" does.

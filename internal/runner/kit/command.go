@@ -111,6 +111,8 @@ type Command struct {
 	InPlace string
 	// Exclusive is true if two runs at once would write the same files.
 	Exclusive bool
+	// Detached is true if a daemon runs the test, which is then no child of this process.
+	Detached bool
 	// Repeats is true when Args honours Spec.Repeat, so that no loop is needed.
 	Repeats bool
 }

@@ -91,8 +91,9 @@ func xctestCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	if spec.Scope == flake.Suite {
 		name = ""
 	}
-	c.Exclusive = true
-	switch inXcode := slices.ContainsFunc(c.Args, kit.Named(xcodebuild)); {
+	inXcode := slices.ContainsFunc(c.Args, kit.Named(xcodebuild))
+	c.Exclusive, c.Detached = true, inXcode
+	switch {
 	case !isPackage && !p.HasCommand(t.File):
 		return unsure("Xcode's scheme and destination; set the xcodebuild command under paths in the config")
 	case spec.Whole:
