@@ -38,6 +38,7 @@ const (
 		"Somebody with write access can ask for more."
 	ownDuplicate  = "An issue cannot be a duplicate of itself, of its own duplicate, or of a pull request."
 	NoBudget      = "Today's CI minutes for repeated runs are spent. Try tomorrow, or raise `sweep.minutes_per_day`."
+	EditedCommand = "Nothing was run, as that comment has been edited. Post the command in a new comment."
 	NothingToLift = "Nothing to do: there is no such pin or skip on the default branch."
 	LiftNoted     = "No such pin or skip was found in the source, so there is nothing to edit. " +
 		"From now on the test counts as running without one."
@@ -121,6 +122,17 @@ func GitHubRefused(err error) string {
 			"An owner can grant it in the installation's settings."
 	}
 	return "GitHub refused that: " + code(err.Error())
+}
+
+// SomeRunsStarted goes before TooFewMinutes, where only some of a command's runs are left out.
+const SomeRunsStarted = "Not all of the runs were started. "
+
+// TooFewMinutes answers a command whose share of the day, in billed seconds, does not buy a job on a machine.
+func TooFewMinutes(m policy.Machine, share int) string {
+	return fmt.Sprintf("The shortest job%s takes %d of the day's CI minutes%s, and it can have only %d. "+
+		"Raise `sweep.minutes_per_day`, or try on a day when fewer are spent.",
+		when(m.Platform != "", " on "+platformName(m.Platform)), m.LeastPrice()/60,
+		when(m.Weight > 1, fmt.Sprintf(", as each of its own is billed as %d", m.Weight)), share/60)
 }
 
 // SweepLost answers a command whose sweep gave no result.

@@ -108,6 +108,8 @@ func blocked(test issue.TestStatus) string {
 	switch {
 	case test.SameAs != 0:
 		return fmt.Sprintf("say `/flaky duplicate #%d` to move this report there.", test.SameAs)
+	case test.Vague:
+		return "give the test's full id with `/flaky test ID`, as its name may fit more than one test."
 	case e.State == policy.Lifting && lacks(e, policy.NeedHead):
 		return "the bot checks that the test passes on the latest commit too."
 	case e.State == policy.Lifting:

@@ -3,6 +3,8 @@ package dispatch
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"io"
 	"path"
 	"slices"
@@ -49,11 +51,8 @@ func (d Dispatcher) readRun(ctx context.Context, sw store.Sweep, run github.Run)
 	}
 	n := slices.IndexFunc(artifacts, func(a github.Artifact) bool { return a.Name == sweep.ArtifactName && !a.Expired })
 	if n < 0 {
-		// A job that ran to its limit may have needed more for its set-up.
 		if run.Conclusion == github.Cancelled && sw.Took >= time.Duration(sw.Plan.Minutes)*time.Minute {
-			if err := d.NoteSetup(ctx, sw.Plan.Platform, int(sw.Took.Seconds())); err != nil {
-				return err
-			}
+			return d.outOfTime(ctx, sw)
 		}
 		why, err := WhyNoReport(ctx, d.GitHub, run, jobs)
 		if err != nil {
@@ -71,6 +70,24 @@ func (d Dispatcher) readRun(ctx context.Context, sw store.Sweep, run github.Run)
 	default:
 		return d.take(ctx, sw, report, intake.Build{URL: run.HTMLURL, Commit: sw.Commit, OnDefault: true})
 	}
+}
+
+// outOfTime ends a sweep whose job ran to its limit, and so may have needed more for its set-up.
+func (d Dispatcher) outOfTime(ctx context.Context, sw store.Sweep) error {
+	tasks, err := d.tasksOf(ctx, sw)
+	if err := errors.Join(err, d.NoteSetup(ctx, sw.Plan.Platform, int(sw.Took.Seconds()))); err != nil {
+		return err
+	}
+	perDay := d.Config.Sweep.MinutesPerDay
+	for n := range tasks {
+		t, billed := &tasks[n], sw.Plan.Minutes*tasks[n].Machine().Weight
+		t.State, t.Problem = issue.TaskLost, fmt.Sprintf("it was stopped at its limit of %d minutes", sw.Plan.Minutes)
+		if t.TookTheDay = 2*billed > perDay; t.TookTheDay {
+			t.Problem += fmt.Sprintf(", which cost %d of the day's %d; if its set-up needs longer, raise sweep.minutes_per_day",
+				billed, perDay)
+		}
+	}
+	return d.end(ctx, sw.Plan.ID, charged(tasks, sw), nil)
 }
 
 // Download reads the report in an artifact.

@@ -8,6 +8,7 @@ import (
 	"github.com/flaketender/flaketender/internal/command"
 	"github.com/flaketender/flaketender/internal/github"
 	"github.com/flaketender/flaketender/internal/issue"
+	"github.com/flaketender/flaketender/templates"
 )
 
 // Pull gathers what the new commands on a pull request need. It is nil if there are none, or it is gone.
@@ -34,13 +35,21 @@ func (r Reader) loadCommands(ctx context.Context, s *Snapshot) (err error) {
 	return err
 }
 
-// AddUnheardCommands stores the commands in a listing, when polling. An edited comment gives none, as with webhooks.
+// AddUnheardCommands stores the commands in a listing, when polling.
+// Whoever has write access can edit another's comment, so an edited one is only asked for again.
 func (r Reader) AddUnheardCommands(ctx context.Context, number int, comments []github.Comment) error {
 	var commands []issue.Command
 	for _, c := range comments {
-		if !c.CreatedAt.Before(r.OnGitHub(r.SeenAt).Truncate(time.Second)) && !c.UpdatedAt.After(c.CreatedAt) {
-			commands = append(commands, issue.CommandsIn(c)...)
+		found := issue.CommandsIn(c)
+		if len(found) == 0 || c.CreatedAt.Before(r.OnGitHub(r.SeenAt).Truncate(time.Second)) {
+			continue
 		}
+		if c.UpdatedAt.After(c.CreatedAt) {
+			// The store keeps what it has, so this is not said of a comment that was read in time.
+			found = found[:1]
+			found[0].Command = command.Command{Problem: templates.EditedCommand}
+		}
+		commands = append(commands, found...)
 	}
 	if len(commands) == 0 {
 		return nil

@@ -17,16 +17,17 @@ import (
 
 // locate finds a test on the default branch, with its pins and skips. A search
 // that fails or is cut short changes nothing: it never means "absent".
-func (r Reader) locate(ctx context.Context, s *issue.Subject, said []policy.Remedy) error {
+func (r Reader) locate(ctx context.Context, number int, s *issue.Subject, said []policy.Remedy) error {
 	head, err := r.Head(ctx)
-	if err != nil || head == "" || s.Source.Commit == head {
+	if err != nil || head == "" || s.Source.Commit == head && !s.Source.Vague {
+		return err
+	}
+	names, err := r.namesFor(ctx, number, *s)
+	// With the same source, only a fuller name can tell more.
+	if err != nil || s.Source.Commit == head && len(names) == 1 {
 		return err
 	}
 	src, err := r.sourceAt(ctx, head)
-	if err != nil {
-		return err
-	}
-	names, err := r.namesFor(ctx, s.Test)
 	if err != nil {
 		return err
 	}
@@ -41,12 +42,20 @@ func (r Reader) locate(ctx context.Context, s *issue.Subject, said []policy.Reme
 }
 
 // namesFor lists what to look for: the test where it was last found and
-// then anywhere, or else as CI and people name it.
-func (r Reader) namesFor(ctx context.Context, test flake.Test) ([]flake.Test, error) {
+// then anywhere, or else as a sweep, CI and people name it.
+func (r Reader) namesFor(ctx context.Context, number int, s issue.Subject) ([]flake.Test, error) {
+	test := s.Test
 	if test.Resolved {
 		moved := test
 		moved.Resolved, moved.Line = false, 0
 		return []flake.Test{test, moved}, nil
+	}
+	if s.Source.Likely && test.File == "" {
+		tasks, err := r.Store.Tasks(ctx, r.ID, number)
+		placed := test
+		if placed.File = issue.Tasks(tasks).FileOf(s); placed.File != "" || err != nil {
+			return []flake.Test{placed, test}, err
+		}
 	}
 	namesakes := r.Namesakes(ctx)
 	history, err := namesakes.History(ctx, test, issue.Matches{})
@@ -68,6 +77,8 @@ func (r Reader) find(src source, names []flake.Test, seedBy string) (found issue
 				found.Test, err = runner.Resolve(project, name)
 			}
 		}
+		found.Likely = errors.Is(err, kit.ErrPartial)
+		found.Vague = found.Likely || errors.As(err, new(*runner.Ambiguous))
 		if err == nil {
 			found.Marks, err = runner.Marks(project, found.Test)
 		}

@@ -146,7 +146,7 @@ func (r Reader) findTests(ctx context.Context, s *Snapshot, said []policy.Remedy
 	rec := &s.Record
 	rec.Subjects = rec.ListSubjects(s.Requests, s.Duplicates)
 	for n := range rec.Subjects {
-		if !s.note(r.locate(ctx, &rec.Subjects[n], said)) {
+		if !s.note(r.locate(ctx, rec.Number, &rec.Subjects[n], said)) {
 			s.SourceUnread = true
 		}
 	}

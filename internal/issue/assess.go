@@ -172,7 +172,7 @@ func (t Thread) pointedAt() (proposedFix int, suspects []int) {
 func (r Record) testStatus(s Subject, facts policy.Test, evidence policy.Evidence) TestStatus {
 	test := TestStatus{
 		Test: s.Test, Evidence: evidence, Finding: facts.Finding, Remedies: facts.Remedies, PRs: facts.PRs,
-		Kinds: s.Kinds, Missing: s.Source.Missing, Owners: s.Source.Owners, Lifted: s.Source.Lifted,
+		Kinds: s.Kinds, Missing: s.Source.Missing, Vague: s.Source.Vague, Owners: s.Source.Owners, Lifted: s.Source.Lifted,
 		Days: Days(evidence.Chosen, evidence.Counted), Fix: facts.Fix,
 	}
 	for _, found := range facts.Searches {

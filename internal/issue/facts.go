@@ -97,7 +97,8 @@ func (r Record) coveredBy(pr RemedyPR) (tests []int) {
 func (k Known) testFacts(s Subject, known KnownTest) policy.Test {
 	rec := k.Record
 	test := policy.Test{
-		Test: s.Test, Found: s.Source.Found, RemovedAt: s.Source.RemovedAt, Pinnable: s.Source.Pinnable,
+		Test: s.Test, Found: s.Source.Found, Likely: s.Source.Likely,
+		RemovedAt: s.Source.RemovedAt, Pinnable: s.Source.Pinnable,
 		ReportedAt: rec.ReportedAt(s), Reports: reportsOf(s.Sightings), Finding: k.Tasks.Diagnosis(s).Finding,
 		Runs: known.Runs, MissingSince: known.MissingSince, MissingLast: known.MissingLast,
 		Superseded: known.Superseded, TrackedElsewhere: len(rec.ahead(known.Same)) > 0,

@@ -37,13 +37,10 @@ type Rows struct {
 
 // HistoryOf joins the rows under each of a test's names. It takes them over.
 func HistoryOf(test flake.Test, named []Rows) History {
-	h := History{Named: test}
+	h := History{Named: fullestName(test, named)}
 	for _, rows := range named {
 		if rows.Match == flake.Unsure {
 			rows.Runs = policy.UnsureRuns(rows.Runs)
-		}
-		if len(rows.Runs) > 0 && flake.Same(h.Named, rows.Name) {
-			h.Named = flake.Merge(h.Named, rows.Name)
 		}
 		if h.Runs == nil {
 			h.Runs = rows.Runs
@@ -54,12 +51,33 @@ func HistoryOf(test flake.Test, named []Rows) History {
 	if len(named) > 1 {
 		slices.SortStableFunc(h.Runs, func(a, b policy.Run) int { return a.At.Compare(b.At) })
 	}
-	h.Named.Params = test.Params
 	h.Aside = list.Filter(h.Runs, func(r policy.Run) bool { return !r.Everyday() })
 	h.Runs = slices.DeleteFunc(h.Runs, func(r policy.Run) bool { return !r.Everyday() })
 	h.findAbsence()
 	h.Runs = slices.DeleteFunc(h.Runs, func(r policy.Run) bool { return r.Outcome == Missing || r.Outcome == Listed })
 	return h
+}
+
+// fullestName adds to a test what its runs call it. Of namesakes, it takes only one that alone has failed.
+func fullestName(test flake.Test, named []Rows) flake.Test {
+	failed := func(rows Rows) bool {
+		return slices.ContainsFunc(rows.Runs, func(r policy.Run) bool { return r.Failed() })
+	}
+	ran := list.Filter(named, func(rows Rows) bool {
+		return len(rows.Runs) > 0 && (rows.Match != flake.Unsure || failed(rows)) && flake.Same(test, rows.Name)
+	})
+	for _, candidates := range [][]Rows{ran, list.Filter(ran, failed)} {
+		name, agree := test, true
+		for _, rows := range candidates {
+			rows.Name.Params = test.Params
+			agree = agree && flake.Same(name, rows.Name)
+			name = flake.Merge(name, rows.Name)
+		}
+		if agree {
+			return name
+		}
+	}
+	return test
 }
 
 func (h *History) findAbsence() {

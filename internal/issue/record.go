@@ -140,6 +140,10 @@ type Source struct {
 	Found     bool      `json:"found,omitempty"`
 	Missing   bool      `json:"missing,omitempty"`
 	RemovedAt time.Time `json:"removed_at,omitzero"`
+	// Vague is true when its name fits a test, but may fit another too. Likely is, while no other has been seen:
+	// a sweep, which has the whole checkout, can then tell.
+	Vague  bool `json:"vague,omitempty"`
+	Likely bool `json:"likely,omitempty"`
 	// Formerly holds the test as it was before each move to another file, or to another name.
 	Formerly []flake.Test `json:"formerly,omitempty"`
 	// Files maps the files that were read to their blobs: a change to one means looking again.

@@ -21,6 +21,8 @@ type Search struct {
 	Found, NotThere bool
 	// Truncated is true when GitHub listed only some of the files, so that a test may be in another.
 	Truncated bool
+	// Vague and Likely are as in Source.
+	Vague, Likely bool
 	// Moved is true when Test is the same test in another file, or under another name.
 	Moved    bool
 	Test     flake.Test
@@ -51,6 +53,7 @@ func (s *Subject) NoteSearch(found Search, said []policy.Remedy, now time.Time) 
 		source.Found, source.Missing = false, true
 		s.noteMarks(nil, said, now)
 	}
+	source.Vague, source.Likely = found.Vague && !source.Found, found.Likely
 	source.Commit, source.LookedAt, source.Files, source.Matches = found.Commit, now, found.Files, nil
 }
 

@@ -90,6 +90,8 @@ type TestStatus struct {
 	Refusal string `json:"refusal,omitempty"`
 	// Missing is true when the default branch was searched and the test was not found.
 	Missing bool `json:"missing,omitempty"`
+	// Vague is true when its name fits a test there, but may fit another too.
+	Vague bool `json:"vague,omitempty"`
 	// SameAs is an earlier open issue about this test; Similar, ones with the same failure.
 	SameAs  int      `json:"same_as,omitempty"`
 	Similar []int    `json:"similar,omitempty"`

@@ -57,6 +57,8 @@ type Task struct {
 	// Result has no trials, which are stored as runs.
 	Result  *sweep.Result `json:"result,omitempty"`
 	Problem string        `json:"problem,omitempty"`
+	// TookTheDay is true of a lost one that left too few of the day's minutes to try again.
+	TookTheDay bool `json:"took_the_day,omitempty"`
 	// Overhead is its share of the seconds that the CI job took besides the trials.
 	Overhead int `json:"overhead,omitempty"`
 }
@@ -112,6 +114,16 @@ func (tasks Tasks) Diagnosis(s Subject) (best sweep.Result) {
 	return best
 }
 
+// FileOf returns the file in which a sweep of the default branch last found a test, or "".
+func (tasks Tasks) FileOf(s Subject) (file string) {
+	for _, t := range tasks {
+		if t.Result != nil && t.Result.Test.Resolved && t.IsEvidence() && s.Is(t.Test) {
+			file = t.Result.Test.File
+		}
+	}
+	return file
+}
+
 // findings returns what the searches and the contrasts of a test found.
 func (tasks Tasks) findings(s Subject) (searches []policy.Search, contrasts []policy.Contrast) {
 	for _, t := range tasks {
@@ -146,7 +158,7 @@ func (tasks Tasks) OfLatestCommit() (pooled Tasks) {
 	return pooled
 }
 
-// keepFailing returns the last lost task if sweeps keep giving no answer. One lost sweep is just tried again.
+// keepFailing returns the last lost task if sweeps keep giving no answer. One is just tried again, if it can be.
 func (tasks Tasks) keepFailing() (Task, bool) {
 	var answeredAt time.Time
 	for _, t := range tasks {
@@ -158,7 +170,7 @@ func (tasks Tasks) keepFailing() (Task, bool) {
 		return t.State == TaskLost && t.informs() && t.EndedAt.After(answeredAt)
 	})
 	lost = slices.CompactFunc(lost, func(a, b Task) bool { return a.Sweep == b.Sweep && a.Sweep != "" })
-	if len(lost) < lostInARow {
+	if len(lost) < lostInARow && !slices.ContainsFunc(lost, func(t Task) bool { return t.TookTheDay }) {
 		return Task{}, false
 	}
 	return lost[len(lost)-1], true

@@ -21,6 +21,8 @@ const (
 	askedRuns = 100
 	// askedReplays is how often a seed that a command names is replayed.
 	askedReplays = 10
+	// bisectSeconds allows for a build of each commit, or many runs of a suite.
+	bisectSeconds = 3600
 )
 
 // newTask is the sweep of one of the issue's tests on a machine.
@@ -77,8 +79,8 @@ func (p *planner) sweep(c issue.Command, tests []int) result {
 	})
 }
 
-// queue gives each test a task on each of its machines, and shares what is left of the day among them.
-func (p *planner) queue(c issue.Command, tests []int, newTask func(int, policy.Machine) issue.Task) (r result) {
+// queue gives each test a task on each of its machines.
+func (p *planner) queue(c issue.Command, tests []int, newTask func(int, policy.Machine) issue.Task) result {
 	known := list.Filter(tests, func(n int) bool { return p.assessed.Decision.Tests[n].Known })
 	var tasks []issue.Task
 	for _, n := range known {
@@ -94,14 +96,31 @@ func (p *planner) queue(c issue.Command, tests []int, newTask func(int, policy.M
 	case len(tasks) == 0:
 		return refuse(templates.NoSweeps)
 	}
-	share := (policy.SecondsPerDay(p.cfg) - p.s.Machines.SecondsToday) / len(tasks)
+	return p.afford(c, tasks)
+}
+
+// afford shares what is left of the day among some tasks. One on a dear machine does not hold up the others.
+func (p *planner) afford(c issue.Command, tasks []issue.Task) (r result) {
+	left := policy.SecondsPerDay(p.cfg) - p.s.Machines.SecondsToday
+	var afforded []issue.Task
 	for n, task := range tasks {
-		seconds, enough := task.Machine().Buys(share)
+		share, machine := max(0, left)/(len(tasks)-n), task.Machine()
+		seconds, enough := machine.Buys(share)
 		if !enough {
-			return refuse(templates.NoBudget)
+			r.reply = templates.TooFewMinutes(machine, share)
+			continue
 		}
-		task.Command, task.Seconds = c.Key(), min(seconds, cmp.Or(task.Seconds, seconds))
-		write := effect.QueueTask{Task: task, Dispatch: n == len(tasks)-1}
+		task.Command, task.Seconds = c.Key(), min(seconds, task.Seconds)
+		afforded, left = append(afforded, task), left-machine.Price(task.Seconds)
+	}
+	if len(afforded) == 0 {
+		return refuse(r.reply)
+	}
+	if r.reply != "" {
+		r.reply = templates.SomeRunsStarted + r.reply
+	}
+	for n, task := range afforded {
+		write := effect.QueueTask{Task: task, Dispatch: n == len(afforded)-1}
 		r.effects = append(r.effects, onCommand(c, "-"+strconv.Itoa(n), string(policy.Sweep), write))
 	}
 	return r
@@ -149,6 +168,9 @@ func (p *planner) askedTask(c issue.Command, test int, machine policy.Machine) i
 	default:
 		task.Runs = cmp.Or(c.Runs, askedRuns)
 		task.Diagnose = p.assessed.Facts.Tests[test].Finding.Cause == "" || c.Name == command.Pin
+	}
+	if task.Seconds = evidence.SecondsFor(task.Runs); task.Bisect {
+		task.Seconds = max(task.Seconds, bisectSeconds)
 	}
 	return task
 }

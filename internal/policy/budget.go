@@ -39,6 +39,9 @@ func (m Machine) Minutes(seconds int) int { return (seconds + m.Setup + minute -
 // Price is the most seconds that are billed for such a job.
 func (m Machine) Price(seconds int) int { return m.Minutes(seconds) * minute * max(1, m.Weight) }
 
+// LeastPrice is the price of the shortest job that is worth starting.
+func (m Machine) LeastPrice() int { return m.Price(leastSweep) }
+
 // Buys is the seconds of trials that so many billed ones pay for, and whether those are worth a job.
 func (m Machine) Buys(billed int) (seconds int, enough bool) {
 	seconds = billed/max(1, m.Weight)/minute*minute - m.Setup

@@ -39,7 +39,8 @@ type ground struct {
 func (d *decider) examine(index int, t *Test) *subject {
 	runs := chooseRuns(t)
 	s := &subject{decider: d, history: newHistory(d.facts, t, runs), index: index}
-	s.Chosen, s.Known = runs, t.Found || t.RemovedAt.IsZero() && slices.ContainsFunc(s.runs, (*Run).ordinary)
+	s.Chosen = runs
+	s.Known = t.Found || t.Likely || t.RemovedAt.IsZero() && slices.ContainsFunc(s.runs, (*Run).ordinary)
 	s.Scope = s.countedScope()
 	s.findGrounds()
 	s.countRate()

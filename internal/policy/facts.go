@@ -119,6 +119,8 @@ type Test struct {
 	Test flake.Test
 	// Found is true when the test is in the default branch.
 	Found bool
+	// Likely is true when a test of its name was seen there, which may have a namesake.
+	Likely bool
 	// Head is that branch's commit when it was last read, and HeadAt when it was first seen to be.
 	Head   string
 	HeadAt time.Time

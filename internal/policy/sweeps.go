@@ -20,6 +20,8 @@ const (
 	lookRuns = 150
 	// A limit is slack times what the trials should take, and buildSeconds. Only the time taken is billed.
 	slack, buildSeconds = 3, 180
+	// leastRun allows for a runner's start-up, which a test's own time leaves out.
+	leastRun = 5
 	// A contrast goes on past the failures that it needs only if that should take less than cheapContrast.
 	cheapContrast = 240
 	// blindContrast is for one that must first search the old code.
@@ -110,6 +112,15 @@ func (e Evidence) Search() SweepRequest {
 	return SweepRequest{
 		Reproduce: true, Diagnose: true, Runs: lookRuns, Seconds: seconds, Replay: list.First(e.Seeds, maxReplays),
 	}
+}
+
+// SecondsFor is the time limit of a sweep of so many runs that somebody asked for.
+func (e Evidence) SecondsFor(runs int) int {
+	each := max(leastRun, e.SecondsPerRun)
+	if e.Way != nil {
+		each = max(each, e.Way.secondsPerRun())
+	}
+	return max(longestSearch, int(slack*float64(runs)*each)+buildSeconds)
 }
 
 // search is the sweep for a test that none has made fail.

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/flaketender/flaketender/internal/flake"
@@ -14,7 +15,7 @@ func locateAnywhere(p kit.Project, t flake.Test) (hits []flake.Test, failure err
 			continue
 		}
 		found, err := locate(p, s.runner, t)
-		if failure == nil {
+		if failure == nil || errors.Is(err, kit.ErrPartial) {
 			failure = err
 		}
 		for _, hit := range found {

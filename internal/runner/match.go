@@ -19,11 +19,13 @@ type Matcher struct {
 	project kit.Project
 	mu      sync.Mutex
 	defined map[string][]flake.Test
+	// guessed marks the names of defined that may have more definitions.
+	guessed map[string]bool
 }
 
 // NewMatcher returns a Matcher for a project, which need not have a tree.
 func NewMatcher(p kit.Project) *Matcher {
-	return &Matcher{project: p, defined: map[string][]flake.Test{}}
+	return &Matcher{project: p, defined: map[string][]flake.Test{}, guessed: map[string]bool{}}
 }
 
 // Match says whether a name from a report or log means a known test.
@@ -46,8 +48,9 @@ func (m *Matcher) byRepository(known, reported flake.Test) flake.Match {
 	if len(own) > 0 && len(theirs) > 0 && !slices.ContainsFunc(theirs, isOwn) {
 		return flake.Different
 	}
-	meant, found := m.Definitions(known), m.Definitions(reported)
-	if len(meant) > 0 && len(found) > 0 {
+	meant, guessed := m.definitions(known)
+	found := m.Definitions(reported)
+	if len(meant) > 0 && len(found) > 0 && !guessed {
 		return m.byDefinition(meant, found, reported)
 	}
 	// A test that is made at run time has no definition, so only its file or package can tell.
@@ -106,8 +109,13 @@ func (m *Matcher) files(t flake.Test, more []string) []string {
 
 // Definitions returns those that a name could mean.
 func (m *Matcher) Definitions(t flake.Test) []flake.Test {
+	found, _ := m.definitions(t)
+	return found
+}
+
+func (m *Matcher) definitions(t flake.Test) (_ []flake.Test, guessed bool) {
 	if t.Resolved {
-		return []flake.Test{t}
+		return []flake.Test{t}, false
 	}
 	// The cases of a test share its definition.
 	t.Params = ""
@@ -116,16 +124,18 @@ func (m *Matcher) Definitions(t flake.Test) []flake.Test {
 	defer m.mu.Unlock()
 	found, known := m.defined[key]
 	if known {
-		return found
+		return found, m.guessed[key]
 	}
 	test, err := Resolve(m.project, t)
 	if ambiguous, ok := errors.AsType[*Ambiguous](err); ok {
 		found = ambiguous.Tests
+	} else if likely, ok := errors.AsType[*Likely](err); ok {
+		found, m.guessed[key] = []flake.Test{likely.Test}, true
 	} else if err == nil {
 		found = []flake.Test{test}
 	}
 	m.defined[key] = found
-	return found
+	return found, m.guessed[key]
 }
 
 // byDefinition compares what the known test means with what the reported name was found to.
@@ -137,7 +147,7 @@ func (m *Matcher) byDefinition(meant, found []flake.Test, reported flake.Test) f
 			return oneTest(k, d) || len(found) == 1 && (k.File == d.File || entry)
 		})
 	}
-	// Where reads cost, a search for a bare name stops soon after its first hit.
+	// Where reads cost, a search for a bare name may not have got to the end.
 	stoppedEarly := reported.File == "" && reported.Package == "" && !kit.ReadsAreFree(m.project.Tree)
 	switch {
 	case !slices.ContainsFunc(found, isMeant) && !stoppedEarly:

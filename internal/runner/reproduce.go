@@ -56,7 +56,7 @@ func Reproduce(p kit.Project, t flake.Test, o Failing) Repro {
 		return repro
 	}
 	if p.Tree != nil && !t.Resolved {
-		caveats = append(caveats, "The test was not found in the repository, so check that the command runs it.")
+		caveats = append(caveats, "It is not known which file holds the test, so check that the command runs it.")
 	}
 	add := func(s script, err error) (line string) {
 		if err != nil {

@@ -27,6 +27,13 @@ func (a *Ambiguous) Error() string {
 	return fmt.Sprintf("the name fits %d tests, so give the id, or the file and line, of one: %s", len(a.Tests), names)
 }
 
+// Likely is the error for a bare name that fits one test among the files that could be read. It wraps kit.ErrLookup.
+type Likely struct{ Test flake.Test } //nolint:errname // as for Ambiguous
+
+func (l *Likely) Error() string { return kit.ErrPartial.Error() }
+
+func (l *Likely) Unwrap() error { return kit.ErrPartial }
+
 // Find resolves what a person typed, under every reading of it. If it fails,
 // the test is the likeliest reading.
 func Find(p kit.Project, name, runnerName string) (flake.Test, error) {
@@ -159,6 +166,8 @@ func resolve(p kit.Project, t flake.Test) (flake.Test, error) {
 		hits, err = locateAnywhere(p, t)
 	}
 	switch hits = closest(hits, t); {
+	case len(hits) == 1 && errors.Is(err, kit.ErrPartial):
+		return t, &Likely{hits[0]}
 	case len(hits) == 1:
 		return configured(p, hits[0]), nil
 	case len(hits) > 1:

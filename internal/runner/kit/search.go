@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"path"
 	"slices"
@@ -42,13 +43,17 @@ type Search struct {
 	in func(*Source) []flake.Test
 }
 
-// find reads the likeliest files first.
+// ErrPartial is returned with what a search for a bare name had found when the tree stopped answering.
+var ErrPartial = fmt.Errorf("%w far enough to rule out a second test of this name; give the test's full id", ErrLookup)
+
+// find reads the likeliest files first. A bare name could be in any, so for one it reads on as it would in a checkout.
 func (p Project) find(t flake.Test, search Search) ([]flake.Test, error) {
 	files, err := p.candidates(t, search)
 	if err != nil {
 		return nil, err
 	}
 	t.Package = cmp.Or(search.Near, t.Package)
+	thorough := t.File == "" && t.Package == "" || ReadsAreFree(p.Tree)
 	var found []flake.Test
 	foundScore, readsSince := 0, 0
 	for _, c := range rank(files, t) {
@@ -57,7 +62,7 @@ func (p Project) find(t flake.Test, search Search) ([]flake.Test, error) {
 			if path.Base(c.path) != path.Base(found[0].File) {
 				readsSince++
 			}
-			if foundScore >= scoreNamed && c.score < scoreNamed || readsSince > namesakeReads && !ReadsAreFree(p.Tree) {
+			if foundScore >= scoreNamed && c.score < scoreNamed || readsSince > namesakeReads && !thorough {
 				break
 			}
 		}
@@ -65,10 +70,8 @@ func (p Project) find(t flake.Test, search Search) ([]flake.Test, error) {
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
 			continue
-		case err != nil && len(found) > 0:
-			return found, nil
 		case err != nil:
-			return nil, err
+			return found, cutShort(p, found, thorough, err)
 		case !mayHold(content, search.Needle):
 			continue
 		}
@@ -77,6 +80,17 @@ func (p Project) find(t flake.Test, search Search) ([]flake.Test, error) {
 		}
 	}
 	return found, nil
+}
+
+// cutShort is the error of a search that could not read a file.
+func cutShort(p Project, found []flake.Test, thorough bool, err error) error {
+	switch {
+	case len(found) == 0:
+		return err
+	case thorough && !ReadsAreFree(p.Tree):
+		return ErrPartial
+	}
+	return nil
 }
 
 func (s Search) picks(file string) bool {
