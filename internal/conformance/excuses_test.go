@@ -65,6 +65,12 @@ func TestAGoSubtestExcusesNoFailureOfItsParents(t *testing.T) {
 			"FAIL tower.TestTower/floor/creaks (0.00s)\n=== RUN   TestTower\n    tower_test.go:"+line+": words\n"+
 			"--- FAIL: TestTower (0.00s)\nFAIL tower.TestTower (0.00s)\nFAIL tower\n\nDONE 2 tests, 2 failures in 0.1s\n")
 		p.gateSays(reason, "log")
+
+		// Its format standard-verbose does not say that the parent goes on.
+		p.save("log", "=== RUN   TestTower\n=== RUN   TestTower/floor\n=== RUN   TestTower/floor/creaks\n"+
+			"--- FAIL: TestTower/floor/creaks (0.00s)\n--- FAIL: TestTower/floor (0.00s)\n    tower_test.go:"+line+
+			": words\n--- FAIL: TestTower (0.00s)\nFAIL\nFAIL\texample.com/dice/tower\t0.1s\n")
+		p.gateSays(reason, "log")
 	}
 }
 

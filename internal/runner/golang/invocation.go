@@ -46,6 +46,8 @@ type progress struct {
 	current, last *kit.Entry
 	// indents holds the failures by how far their results were indented.
 	indents map[int]*kit.Entry
+	// ended is the name of the test whose result came last.
+	ended   string
 	started int
 	crash   *crash
 	// partial is a line that JSON events have given only part of.
@@ -98,7 +100,7 @@ func (in *invocation) finish(name string, outcome flake.Outcome, seconds float64
 	}
 	delete(in.running, name)
 	in.survive(cmp.Or(in.current, e))
-	e.Outcome, e.Seconds = outcome, seconds
+	e.Outcome, e.Seconds, in.ended = outcome, seconds, name
 	in.active, in.current, in.last, in.flat = true, nil, e, false
 	switch outcome {
 	case flake.Passed:

@@ -1,6 +1,7 @@
 package golang
 
 import (
+	"path"
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
@@ -31,9 +32,11 @@ func (in *invocation) output(line string) {
 	if strings.HasPrefix(trimmed, "[") && specSummary().MatchString(trimmed) {
 		in.specs = true
 	}
-	switch {
+	switch parent := in.running[path.Dir(in.ended)]; {
 	case in.current != nil:
 		in.current.Write(line)
+	case parent.Entry != nil && loggedLine().MatchString(trimmed):
+		parent.Write(line) // gotestsum does not announce that a test goes on after its subtest.
 	case in.last != nil:
 		in.continueLast(line, trimmed)
 	case in.started == 0 && (strings.HasPrefix(trimmed, "Error Trace:") || startsCrash(trimmed)):
