@@ -47,7 +47,8 @@ func TestCommandsThatRunTests(t *testing.T) {
 	}
 	for _, script := range []string{
 		"pip install pytest", "pip install \\\n  pytest", "npm ci", "npx playwright install", "echo npm test",
-		"# pytest", "test -f x", "mvn package -DskipTests", "./gradlew build -x test", "cargo test --no-run",
+		"# pytest", "test -f x", "mvn package -DskipTests",
+		"mvn install -Dmaven.test.skip.exec=true", "./gradlew build -x test", "cargo test --no-run",
 		"pytest --version", "go install gotest.tools/gotestsum@latest", "go vet ./...", "make lint", "yarn add jest",
 		"npm run test:types", "tox -e lint", "python -m pip install tox", "uv run --with pytest ruff check",
 		"go test -run '^$' -bench .", "mvn -v", "go test -c", "cat <<E\npytest\nE",
@@ -79,6 +80,7 @@ func TestCIsCommandBecomesARule(t *testing.T) {
 	}
 	for script, want := range map[string][]rule{
 		"go test -v -count=1 -coverprofile c.out ./...":    nil,
+		"pytest -c tests/tox.ini":                          {{Runner: "pytest", Args: "-c tests/tox.ini", Dir: "."}},
 		"go test -race -timeout 5m -shuffle=on -run X ./a": {{Runner: "go", Args: "-race -timeout 5m"}},
 		"go test ${{ matrix.flags }} ./...":                {{Runner: "go", Args: "-race -short"}},
 		"go test ./...\ngo test -race ./...":               {{Runner: "go", Args: "-race"}},

@@ -146,6 +146,22 @@ func (a *adapter) place(rule *config.PathRule, r run) bool {
 			rule.Dir = r.Dir
 		}
 	}
+	if r.Dir == "." && !facts.Options.Placed && a.namesPath(rule.Args) {
+		rule.Dir = r.Dir
+	}
+	return a.keepsToItsRunner(rule, r)
+}
+
+// namesPath reports whether options hold a path from the root, which a runner would not find from another folder.
+func (a *adapter) namesPath(args string) bool {
+	return slices.ContainsFunc(strings.Fields(strings.ReplaceAll(args, "=", " ")), func(word string) bool {
+		return strings.Contains(word, "/") && isPath(a.project, ".", word)
+	})
+}
+
+// keepsToItsRunner is false if a rule would also catch the tests of a related runner.
+func (a *adapter) keepsToItsRunner(rule *config.PathRule, r run) bool {
+	facts := runner.FactsOf(r.runner)
 	for _, use := range a.uses {
 		switch near := rule.Path == "" || use.Dir == "." || strings.HasPrefix(use.Dir+"/", rule.Path+"/"); {
 		case use.Runner == r.runner || !near || !runner.Kin(use.Runner, r.runner):

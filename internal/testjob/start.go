@@ -57,8 +57,9 @@ var (
 	// naming holds the options of launchers whose value may be the name of a program.
 	naming = strings.Fields("--with --group --extra --package --from --only-group --filter -F --env -e -n")
 	// runsNone holds the arguments with which a test command runs no test.
-	runsNone = strings.Fields("-DskipTests -DskipTests=true -Dmaven.test.skip=true --no-run --version --help " +
-		"-version --notest --collect-only --co --listTests --dry-run --install-only")
+	runsNone = strings.Fields("-DskipTests -DskipTests=true -Dmaven.test.skip -Dmaven.test.skip=true " +
+		"-Dmaven.test.skip.exec=true --no-run --version --help -version --notest --collect-only --co --listTests " +
+		"--dry-run --install-only")
 )
 
 // entries returns each place at which a call may hand over to another program: its start, and what follows a launcher.
