@@ -54,10 +54,6 @@ linters:
     presets:
       - comments
       - std-error-handling
-    rules:
-      # Triage's verdict is to be replaced whole, so it is not split first.
-      - linters: [gocyclo]
-        path: internal/triage/(verdict|subject|setting|claim|signs)\.go
 
 formatters:
   enable:

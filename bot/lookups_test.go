@@ -57,7 +57,7 @@ func TestOptionalLookUpsHoldUpNoAnswer(t *testing.T) {
 				t.Errorf("labels = %v", labels)
 			}
 			_, reply := w.say(issue, triager, "/flaky hold\n/flaky repro 7")
-			w.contains(reply, "seed=7")
+			w.contains(reply, "pytest "+discountID, "seed")
 			w.contains(w.status(issue), "Held")
 			if status == http.StatusNotFound {
 				return

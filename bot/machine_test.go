@@ -12,6 +12,7 @@ import (
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/proof"
 	"github.com/flaketender/flaketender/internal/recipe"
+	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/sandbox"
 	"github.com/flaketender/flaketender/internal/sweep"
 )
@@ -140,6 +141,9 @@ func (j *scriptedJob) trial(mended bool, under recipe.Recipe, replay flake.Seed)
 	j.Seconds = float64(j.made) * j.each()
 	run := flake.Run{Test: j.task.Test, Outcome: flake.Passed, Scope: cmp.Or(j.task.Scope, flake.Alone), Seconds: j.each()}
 	fresh := flake.Seed{Value: strconv.Itoa(1000 + j.trials), By: j.task.SeedBy}
+	if plugin := runner.FactsOf(j.task.Test.Runner).Seeds.Plugin; plugin != nil && fresh.By == "" {
+		fresh.By = plugin.By // A real sweep finds that it is installed.
+	}
 	run.Seed, run.Replay = cmp.Or(replay, fresh), replay.Value != ""
 	if under.Provokes() {
 		run.Recipe = string(under)

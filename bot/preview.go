@@ -17,6 +17,7 @@ import (
 // Triage is what the bot would make of a thread.
 type Triage struct {
 	Flaky   bool         `json:"flaky"`
+	Unsure  bool         `json:"unsure"`
 	Reason  string       `json:"reason"`
 	Labels  []string     `json:"labels"`
 	Seeds   []string     `json:"seeds"`
@@ -49,7 +50,7 @@ func Preview(ctx context.Context, thread triage.Thread, local gather.Local) Tria
 	}
 	rec, report := p.Record, p.Record.Thread.Report
 	result := Triage{
-		Flaky: report.Flaky, Reason: report.Reason,
+		Flaky: report.Flaky, Unsure: report.Unsure, Reason: report.Reason,
 		Labels: []string{}, Seeds: []string{}, Links: []string{}, Tests: []TriageTest{},
 	}
 	if !report.Flaky {

@@ -35,6 +35,16 @@ type Backlog struct {
 	// PerDay is how many old issues the server would take in a day.
 	PerDay  int       `json:"issues_per_day"`
 	Actions []Planned `json:"actions"`
+	// Unsure holds the issues that it would leave for a maintainer to confirm.
+	Unsure []Doubt `json:"unsure"`
+}
+
+// Doubt is an issue that may be about a flaky test.
+type Doubt struct {
+	Issue  int    `json:"issue"`
+	Title  string `json:"title"`
+	URL    string `json:"url"`
+	Reason string `json:"reason"`
 }
 
 // Progress is told how many issues have been looked at.
@@ -74,7 +84,9 @@ func (r *repository) survey(ctx context.Context, progress Progress) (Backlog, er
 	if err != nil {
 		return Backlog{}, err
 	}
-	found := Backlog{Repo: r.FullName, Open: len(issues), PerDay: r.Config.Close.BacklogPerDay, Actions: []Planned{}}
+	found := Backlog{
+		Repo: r.FullName, Open: len(issues), PerDay: r.Config.Close.BacklogPerDay, Actions: []Planned{}, Unsure: []Doubt{},
+	}
 	issues = list.Filter(issues, func(live github.Issue) bool { return issue.MayReport(live, live.Body, r.Config) })
 	slices.SortFunc(issues, func(a, b github.Issue) int { return a.Number - b.Number })
 	found.Unread = len(issues)
@@ -84,8 +96,12 @@ func (r *repository) survey(ctx context.Context, progress Progress) (Backlog, er
 			return found, err
 		}
 		actions, err := r.Store.Actions(ctx, r.ID, live.Number)
-		if err != nil {
+		rec, _, recErr := r.Store.Issue(ctx, r.ID, live.Number)
+		if err := errors.Join(err, recErr); err != nil {
 			return found, err
+		}
+		if rec.Unsure() {
+			found.Unsure = append(found.Unsure, Doubt{live.Number, live.Title, live.HTMLURL, rec.Thread.Report.Reason})
 		}
 		for _, a := range actions {
 			found.Actions = append(found.Actions, Planned{live.Number, live.Title, live.HTMLURL, a.Kind, a.Reason})

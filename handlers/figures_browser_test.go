@@ -24,7 +24,9 @@ func (w *world) unsure(number int, title string) {
 	w.t.Helper()
 	rec := issue.Record{Number: number, Thread: issue.Thread{
 		Title: title, URL: fmt.Sprint(w.sb.WebURL(), "/acme/shop/issues/", number), Open: true,
-		Report: triage.Report{Unsure: true, Reason: "It tells of a failed test, but not whether that fails every time."},
+		Report: triage.Report{Verdict: triage.Verdict{
+			Unsure: true, Reason: "It tells of a failed test, but not whether that fails every time.",
+		}},
 	}}
 	if err := w.srv.Store.SaveIssue(w.t.Context(), w.shop.ID, rec, nil); err != nil {
 		w.t.Fatal(err)

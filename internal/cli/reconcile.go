@@ -47,7 +47,7 @@ func (a *app) reconcile(cmd *cobra.Command, name string) error {
 	finish()
 	if err != nil {
 		err = fmt.Errorf("%s: %w", name, explainSurvey(cmd, err))
-		if len(backlog.Actions) == 0 {
+		if len(backlog.Actions)+len(backlog.Unsure) == 0 {
 			return err
 		}
 	}
@@ -119,6 +119,13 @@ func describeBacklog(b bot.Backlog) string {
 		fmt.Fprintf(&text, "    %-8s %s\n", action.Kind, printable(action.Reason))
 	}
 	if issues > 0 {
+		text.WriteString("\n")
+	}
+	if len(b.Unsure) > 0 {
+		text.WriteString("These may be about flaky tests. The bot leaves each alone until a maintainer comments /flaky:\n")
+		for _, doubt := range b.Unsure {
+			fmt.Fprintf(&text, "#%d %s\n    %s\n", doubt.Issue, printable(doubt.Title), doubt.Reason)
+		}
 		text.WriteString("\n")
 	}
 	fmt.Fprintf(&text, "The bot would act on %d of the %d open issues in %s. Nothing was written.\n",

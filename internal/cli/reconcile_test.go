@@ -36,6 +36,7 @@ func oldRepository(t *testing.T, o sandbox.Options) (*sandbox.Sandbox, *sandbox.
 	})
 	repo.OpenIssue("reader", "TestTax", "", "flaky", "test")
 	repo.OpenIssue("reader", "TestTotal failed", "It only fails sometimes, and passes on a re-run.")
+	repo.OpenIssue("reader", "Intermittent failure in the nightly run", "It went red again.")
 	t.Setenv("GITHUB_API_URL", sb.APIURL())
 	t.Setenv("GITHUB_TOKEN", sb.Token("reader"))
 	return sb, repo
@@ -60,8 +61,12 @@ func TestReconcileShowsTheBacklogAndWritesNothing(t *testing.T) {
 			if !slices.Equal(got, want) {
 				t.Errorf("got %q, want %q", got, want)
 			}
-			text := operate(t, 0, "3 of the 4 open issues", "reconcile", sb.WebURL()+"/acme/shop.git")
-			if !strings.Contains(text, "2 old issues a day") || strings.Contains(text, "\x1b") {
+			if len(backlog.Unsure) != 1 || backlog.Unsure[0].Issue != 7 || backlog.Unsure[0].Reason == "" {
+				t.Errorf("unsure of %+v, want #7", backlog.Unsure)
+			}
+			text := operate(t, 0, "3 of the 5 open issues", "reconcile", sb.WebURL()+"/acme/shop.git")
+			if !strings.Contains(text, "2 old issues a day") || !strings.Contains(text, "/flaky:\n#7 Intermittent") ||
+				strings.Contains(text, "\x1b") {
 				t.Errorf("got %q", text)
 			}
 			t.Log(text)
@@ -80,7 +85,7 @@ func TestReconcileKeepsWhatItFoundBeforeARateLimit(t *testing.T) {
 		}
 	}})
 	text := operate(t, 2, "try again in", "reconcile", "acme/shop")
-	if !strings.Contains(text, "#1 TestRefund") || !strings.Contains(text, "1 left to read") {
+	if !strings.Contains(text, "#1 TestRefund") || !strings.Contains(text, "2 left to read") {
 		t.Errorf("got:\n%s", text)
 	}
 }

@@ -54,6 +54,9 @@ func (a *app) triage(cmd *cobra.Command, source, repo string) error {
 	if err != nil {
 		return err
 	}
+	if result.Unsure {
+		return a.print(cmd, result, "Perhaps a flaky-test report, so it is left for a maintainer. "+result.Reason+"\n")
+	}
 	if !result.Flaky {
 		return a.print(cmd, result, "Not a flaky-test report. "+result.Reason+"\n")
 	}

@@ -28,7 +28,10 @@ func (l Local) Issue(ctx context.Context, thread triage.Thread, now time.Time) *
 	s := &Snapshot{Repo: Repo{Config: l.Config}, Live: &github.Issue{Labels: thread.Labels}}
 	s.Machines.WorkflowUnread, s.Pace.Off = true, true
 	rec := &s.Record
-	if rec.Triage(thread, l.Config); rec.Thread.Report.Flaky && l.Links != nil {
+	if rec.Triage(thread, l.Config); l.Project.Tree != nil && rec.Thread.Report.TurnsOnSource() {
+		rec.Weigh(inSource(l.Project, rec.Thread.Report))
+	}
+	if rec.Thread.Report.Flaky && l.Links != nil {
 		l.Links.follow(ctx, rec, time.Now)
 		rec.Triage(thread, l.Config)
 	}

@@ -77,14 +77,24 @@ func (n *Namesakes) History(ctx context.Context, test flake.Test, matches issue.
 // Issues lists the watches of the issues whose test matches a reported name in one of some ways.
 func (n *Namesakes) Issues(ctx context.Context, reported flake.Test, ways ...flake.Match) ([]issue.Watch, error) {
 	n.tree.reads = 0
-	return n.reader.issuesAbout(ctx, reported, func(tracked flake.Test) bool {
+	return n.reader.issuesAbout(ctx, issue.WatchTest, reported, func(tracked flake.Test) bool {
 		return slices.Contains(ways, n.Match(tracked, reported))
 	})
 }
 
-// issuesAbout lists the watches of the issues that track a test by its name and that keep admits, oldest first.
-func (r Reader) issuesAbout(ctx context.Context, test flake.Test, keep func(flake.Test) bool) ([]issue.Watch, error) {
-	watches, err := r.Store.Watchers(ctx, r.ID, issue.WatchTest, flake.Key(test))
+// Suspected reports whether an issue waits for a reported test to flake.
+func (n *Namesakes) Suspected(ctx context.Context, reported flake.Test) (bool, error) {
+	watches, err := n.reader.issuesAbout(ctx, issue.WatchSuspect, reported, func(named flake.Test) bool {
+		return n.Match(named, reported) == flake.Identical
+	})
+	return len(watches) > 0, err
+}
+
+// issuesAbout lists the watches of the issues that watch a test by its name and that keep admits, oldest first.
+func (r Reader) issuesAbout(
+	ctx context.Context, kind issue.WatchKind, test flake.Test, keep func(flake.Test) bool,
+) ([]issue.Watch, error) {
+	watches, err := r.Store.Watchers(ctx, r.ID, kind, flake.Key(test))
 	return list.Filter(watches, func(w issue.Watch) bool {
 		tracked, err := w.Test()
 		return err == nil && flake.Same(tracked, test) && keep(tracked)

@@ -103,11 +103,24 @@ func (r Reader) Issue(ctx context.Context, number int, visit Visit) (s *Snapshot
 		return nil, err
 	}
 	s.Requests, s.Readable = issue.RequestsOf(s.Commands), r.links().readable(*rec)
-	incomplete := rec.Thread.ReadAt.IsZero() || rec.Thread.Partial || s.LinksDue(r.Now())
-	if visit.Read || incomplete || slices.ContainsFunc(s.Commands, issue.Command.Unfinished) {
+	switch must, err := r.mustRead(ctx, s); {
+	case err != nil:
+		return nil, err
+	case must:
 		return s, Reading{}.answer(ctx, r, s)
 	}
 	return s, r.Refresh(ctx, s)
+}
+
+// mustRead reports whether the stored reading will not do.
+func (r Reader) mustRead(ctx context.Context, s *Snapshot) (bool, error) {
+	rec := s.Record
+	incomplete := rec.Thread.ReadAt.IsZero() || rec.Thread.Partial || s.LinksDue(r.Now())
+	must := s.Visit.Read || incomplete || slices.ContainsFunc(s.Commands, issue.Command.Unfinished)
+	if must || !rec.Suspected() {
+		return must, nil
+	}
+	return r.flaked(ctx, rec.Thread.Report)
 }
 
 // waitsInBacklog spares the API calls for an old issue on a day with no room for it.

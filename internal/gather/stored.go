@@ -77,7 +77,7 @@ func (r Reader) history(ctx context.Context, s *Snapshot, subject *issue.Subject
 
 // relate finds the other issues with a test, or with one of its failures.
 func (r Reader) relate(ctx context.Context, rec issue.Record, s issue.Subject, test *issue.KnownTest) (err error) {
-	if test.Same, err = r.issuesAbout(ctx, s.Test, func(flake.Test) bool { return true }); err != nil {
+	if test.Same, err = r.issuesAbout(ctx, issue.WatchTest, s.Test, func(flake.Test) bool { return true }); err != nil {
 		return err
 	}
 	for _, w := range test.Same {

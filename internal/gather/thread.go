@@ -113,6 +113,7 @@ func (r Reader) interpret(ctx context.Context, s *Snapshot) error {
 		thread.Title, thread.Posts[0].Body = "", "" // The bot's own words prove nothing.
 	}
 	rec.Triage(thread, r.Config)
+	r.askRepository(ctx, s)
 	wanted := func() bool { return rec.Wanted(s.Requests, s.Duplicates) && !rec.Unflagged(s.Requests, r.Config) }
 	var events []github.TimelineEvent
 	unread := false
@@ -122,7 +123,7 @@ func (r Reader) interpret(ctx context.Context, s *Snapshot) error {
 		rec.NoteUnlabelling(events, r.Config, r.own(ctx, s))
 	}
 	if !wanted() {
-		rec.TrackedAt, rec.Confirmed, rec.Status = time.Time{}, false, issue.Status{}
+		rec.Untrack(s.Requests.Track != nil || rec.Unflagged(s.Requests, r.Config))
 		return r.Refresh(ctx, s)
 	}
 	if rec.TrackedAt.IsZero() {

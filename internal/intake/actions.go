@@ -2,6 +2,7 @@ package intake
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -23,7 +24,9 @@ func (in Intake) TakeRun(ctx context.Context, run github.Run) error {
 	}
 	return in.Locked(ctx, buildOf(run, in.DefaultBranch).Key, func(ctx context.Context) error {
 		tracking, _, err := in.Store.Tracking(ctx, in.ID)
-		for attempt := 1; attempt < run.Attempt && err == nil && (tracking || in.Config.Automatic.FileIssues); attempt++ {
+		seeking, seekErr := in.seeksFlakes(ctx)
+		err = errors.Join(err, seekErr)
+		for attempt := 1; attempt < run.Attempt && err == nil && (tracking || seeking); attempt++ {
 			err = in.takeEarlier(ctx, run, attempt)
 		}
 		if err != nil {
@@ -94,15 +97,15 @@ func (in Intake) matters(ctx context.Context, run github.Run, b Build) (bool, er
 		}
 	}
 	tracking, counting, err := in.Store.Tracking(ctx, in.ID)
-	filing, failed := in.Config.Automatic.FileIssues, github.Unsuccessful(run.Conclusion)
-	switch {
-	case err != nil:
-		return false, err
+	seeking, seekErr := in.seeksFlakes(ctx)
+	switch failed := github.Unsuccessful(run.Conclusion); {
+	case err != nil || seekErr != nil:
+		return false, errors.Join(err, seekErr)
 	case b.untrusted:
 		return failed && run.Event == "pull_request" && counting, nil
 	case failed, run.Attempt > 1:
-		return tracking || filing, nil
-	case !counting && !filing:
+		return tracking || seeking, nil
+	case !counting && !seeking:
 		return false, nil
 	case b.OnDefault, b.queued:
 		return true, nil

@@ -12,6 +12,15 @@ import (
 	"github.com/flaketender/flaketender/internal/policy"
 )
 
+// seeksFlakes reports whether a flake of a test that no issue tracks would lead to anything.
+func (in Intake) seeksFlakes(ctx context.Context) (bool, error) {
+	if in.Config.Automatic.FileIssues {
+		return true, nil
+	}
+	suspects, err := in.Store.Watches(ctx, in.ID, issue.WatchSuspect)
+	return len(suspects) > 0, err
+}
+
 // UntrackedFlakes lists the tests that CI saw both fail and pass on one commit, and that no issue is or was about.
 func (in Intake) UntrackedFlakes(ctx context.Context) (flakes []issue.Flake, err error) {
 	failing, err := in.Store.FailingTests(ctx, in.ID, in.Now().Add(-failingFor))
@@ -43,6 +52,10 @@ func (in Intake) untrackedFlake(
 		return policy.Run{}, false, err
 	}
 	if issues, err := names.Issues(ctx, test, flake.Identical, flake.Unsure); len(issues) > 0 || err != nil {
+		return policy.Run{}, false, err
+	}
+	// An issue that somebody has opened on it is picked up instead.
+	if suspected, err := names.Suspected(ctx, test); suspected || err != nil {
 		return policy.Run{}, false, err
 	}
 	history, err = names.History(ctx, test, issue.Matches{})

@@ -51,6 +51,8 @@ type reading struct {
 	room        room
 	// woken holds the issues that the runs concern.
 	woken map[int]bool
+	// suspects holds the issues that wait for a test to flake, by its key.
+	suspects map[string][]int
 	// unusable is the first fault of a file that listed no test.
 	unusable error
 	presence presence
@@ -69,11 +71,16 @@ func (in Intake) newReading(ctx context.Context, b Build) (*reading, error) {
 	r := &reading{
 		Intake: in, build: b, watched: map[string][]*watched{}, woken: map[int]bool{}, presence: newPresence(),
 		receipt: upload.Receipt{Problems: []string{}}, names: in.Namesakes(ctx), failedNames: nameSet{},
+		suspects: map[string][]int{},
 	}
 	watches, err := r.Store.Watches(ctx, r.ID, issue.WatchTest)
 	proving, provingErr := r.Store.Watches(ctx, r.ID, issue.WatchProof)
-	if err := errors.Join(err, provingErr); err != nil {
+	suspects, suspectsErr := r.Store.Watches(ctx, r.ID, issue.WatchSuspect)
+	if err := errors.Join(err, provingErr, suspectsErr); err != nil {
 		return nil, err
+	}
+	for _, w := range suspects {
+		r.suspects[w.Value] = append(r.suspects[w.Value], w.Number)
 	}
 	for _, w := range watches {
 		test, err := w.Test()
@@ -221,6 +228,9 @@ func (r *reading) keep(kept *keptRuns, b Build, run flake.Run, key string, neigh
 	newFailure := run.Failed() && !run.Inherited && r.failedTests <= keptUntracked
 	if len(watchers) == 0 && !newFailure {
 		return
+	}
+	for _, number := range r.suspects[key] {
+		r.woken[number] = true
 	}
 	row := b.Run(run)
 	row.Scope, row.Opener = cmp.Or(row.Scope, flake.Suite), !open

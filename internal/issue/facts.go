@@ -3,7 +3,6 @@ package issue
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/flaketender/flaketender/config"
@@ -38,16 +37,13 @@ type KnownTest struct {
 	Alike map[string][]Watch
 }
 
-// disabling starts the title of an issue that CI reads, to skip its test while it is open. PyTorch does so.
-const disabling = "DISABLED "
-
 // Facts folds what is known into the form that the policy reads.
 func (k Known) Facts(cfg config.Repo, now time.Time) policy.Facts {
 	rec, t := k.Record, k.Record.Thread
 	facts := policy.Facts{
 		TrackedAt: rec.TrackedAt, Open: t.Open, Locked: t.Locked, Closed: t.Closed, StateChanges: t.StateChanges,
 		ReopenedAt: k.Requests.unlessUnheld(t.ReopenedAt), Hold: k.Requests.hold,
-		Refuted: rec.refuted(), Settled: rec.Settled, Disabling: strings.HasPrefix(t.Title, disabling),
+		Refuted: rec.refuted(), Settled: rec.Settled, Disabling: t.Report.Disables,
 		AssigneeActiveAt: t.AssigneeActiveAt, Assigned: len(t.Assignees) > 0, OpenLinkedPR: t.OpenLinkedPR, Fix: t.Fix,
 		Reports: reportsOf(rec.weigh(t.Report.Unplaced)), Sweeps: k.Tasks.facts(k.Machines, rec.TrackedAt, now),
 		OpenAutomaticPRs: k.OpenAutomaticPRs, Pace: k.Pace, WarnedAt: k.Actions.lastDone(policy.WarnStale),

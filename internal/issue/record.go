@@ -36,6 +36,9 @@ type Record struct {
 	// DuplicateOf is the issue that /flaky duplicate last named.
 	DuplicateOf int `json:"duplicate_of,omitempty"`
 
+	// Standing is what the repository knew of the thread's tests before the issue was tracked.
+	Standing triage.Standing `json:"standing,omitzero"`
+
 	Thread   Thread    `json:"thread"`
 	Subjects []Subject `json:"subjects,omitempty"`
 	// Filed holds the tests of an issue that the bot opened itself.
@@ -118,6 +121,8 @@ type Subject struct {
 	Kinds     []flake.Kind `json:"kinds,omitempty"`
 	GoodSeeds []flake.Seed `json:"good_seeds,omitempty"`
 	Source    Source       `json:"source,omitzero"`
+	// Guessed is true while only the wording of a thread says that the name is a test's.
+	Guessed bool `json:"guessed,omitempty"`
 	// Signatures are those of its failures that can join it to other issues.
 	Signatures []string `json:"signatures,omitempty"`
 	// Repro was built for ReproKey, and is built again when that changes.

@@ -27,12 +27,13 @@ func (r Record) ListSubjects(requests Requests, duplicates []Record) (subjects [
 	for _, named := range r.Thread.Report.Tests {
 		subjects = withSubject(subjects, Subject{
 			Named: named.Test, Kinds: named.Kinds, GoodSeeds: named.GoodSeeds, Sightings: r.weigh(named.Sightings),
+			Guessed: named.Guessed,
 		})
 	}
 	for _, duplicate := range duplicates {
 		for _, s := range duplicate.Subjects {
 			subjects = withSubject(subjects, Subject{
-				Named: s.Named, Kinds: s.Kinds, GoodSeeds: s.GoodSeeds, Sightings: s.Sightings,
+				Named: s.Named, Kinds: s.Kinds, GoodSeeds: s.GoodSeeds, Sightings: s.Sightings, Guessed: s.Guessed,
 			})
 		}
 	}
@@ -55,7 +56,7 @@ func withSubject(subjects []Subject, s Subject) []Subject {
 }
 
 func absorb(into *Subject, s Subject) {
-	into.Sightings = slices.Concat(into.Sightings, s.Sightings)
+	into.Sightings, into.Guessed = slices.Concat(into.Sightings, s.Sightings), into.Guessed && s.Guessed
 	into.Kinds = list.Distinct(slices.Concat(into.Kinds, s.Kinds))
 	into.GoodSeeds = list.Distinct(slices.Concat(into.GoodSeeds, s.GoodSeeds))
 }
@@ -103,6 +104,15 @@ func (s Subject) firstSighting(latest time.Time) time.Time {
 		latest = clock.Earliest(latest, sighting.At)
 	}
 	return latest
+}
+
+// Runnable returns the test to build commands for. There are none for a guess that the repository does not
+// bear out, or for a test that it lacks.
+func (s Subject) Runnable() flake.Test {
+	if s.Guessed && !s.Test.Resolved || s.Source.Missing {
+		return flake.Test{ID: s.Test.ID}
+	}
+	return s.Test
 }
 
 // ReportedSeeds lists the seeds that people said the test fails under.

@@ -31,7 +31,12 @@ func (r *Record) Triage(thread triage.Thread, cfg config.Repo) {
 	}
 	// The bot's own labels prove nothing.
 	thread.Labels = list.Filter(thread.Labels, func(name string) bool { return !list.ContainsFold(r.LabelsAdded, name) })
-	r.Thread.Report = triage.Read(thread, options)
+	r.Thread.Report = triage.Read(thread, options).Judge(r.Standing)
+}
+
+// Weigh judges the thread again with what the repository knows of its tests.
+func (r *Record) Weigh(standing triage.Standing) {
+	r.Standing, r.Thread.Report = standing, r.Thread.Report.Judge(standing)
 }
 
 // Wanted says whether to track the issue. Once runs or a remedy bear a report out, only a maintainer can take it back.
@@ -40,13 +45,32 @@ func (r Record) Wanted(requests Requests, duplicates []Record) bool {
 		return *requests.Track
 	}
 	borneOut := r.Confirmed || len(r.PRs) > 0
-	return r.Thread.Report.Flaky || len(r.Filed) > 0 || len(duplicates) > 0 || borneOut
+	// Doubt writes nothing, so it takes no label off either.
+	reported := r.Thread.Report.Flaky || r.Thread.Report.Unsure && r.Tracked()
+	return reported || len(r.Filed) > 0 || len(duplicates) > 0 || borneOut
+}
+
+// Untrack stops looking after an issue. A person's word that it is no report also ends any doubt.
+func (r *Record) Untrack(dismissed bool) {
+	r.TrackedAt, r.Confirmed, r.Status = time.Time{}, false, Status{}
+	if dismissed {
+		r.Thread.Report.Unsure, r.Thread.Report.Failing = false, false
+	}
+}
+
+// Suspected reports whether the issue is not tracked, but will be once CI shows one of its tests to be flaky.
+func (r Record) Suspected() bool {
+	report := r.Thread.Report
+	return len(report.Tests) > 0 && (r.Unsure() || report.Failing && r.Thread.Open && !r.Tracked() && !r.Gone)
 }
 
 // Unsure reports whether the issue waits for a maintainer to say if it is about a flaky test.
 func (r Record) Unsure() bool {
 	return r.Thread.Report.Unsure && r.Thread.Open && !r.Tracked() && !r.Gone
 }
+
+// Kept reports whether the issue is worth a record for what it says.
+func (r Record) Kept() bool { return r.Tracked() || r.Unsure() || r.Suspected() }
 
 // Track begins to look after an issue. One from before the bot saw its repository is backlog.
 func (r *Record) Track(createdAt, repoSeenAt, now time.Time) {

@@ -9,6 +9,7 @@ import (
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/policy"
+	"github.com/flaketender/flaketender/internal/triage"
 )
 
 // WatchKind is the sort of thing that an issue watches.
@@ -18,6 +19,8 @@ type WatchKind string
 const (
 	// WatchTest has a flake.Key as its value, and the test as its detail.
 	WatchTest WatchKind = "test"
+	// WatchSuspect is the same, for an issue that is only suspected.
+	WatchSuspect WatchKind = "suspect"
 	// WatchFile has a path as its value, and the blob that was read as its detail.
 	WatchFile      WatchKind = "file"
 	WatchPull      WatchKind = "pull"
@@ -44,7 +47,7 @@ type Watch struct {
 	Open   bool
 }
 
-// Test returns the test of a WatchTest.
+// Test returns the test of a WatchTest or a WatchSuspect.
 func (w Watch) Test() (test flake.Test, err error) {
 	err = json.Unmarshal([]byte(w.Detail), &test)
 	return test, err
@@ -72,6 +75,8 @@ func (r Record) Watches() (watches []Watch) {
 		}
 	}
 	switch {
+	case r.Suspected():
+		return list.Map(r.Thread.Report.Tests, func(n triage.Named) Watch { return testWatch(WatchSuspect, n.Test) })
 	case !r.Tracked():
 		return nil
 	case r.Thread.ClosedAsDuplicate():
@@ -101,9 +106,13 @@ func (r Record) Watches() (watches []Watch) {
 	return list.Distinct(watches)
 }
 
+func testWatch(kind WatchKind, test flake.Test) Watch {
+	detail, _ := json.Marshal(test) // A Test always encodes.
+	return Watch{Kind: kind, Value: flake.Key(test), Detail: string(detail)}
+}
+
 func (s Subject) watches(open bool) []Watch {
-	test, _ := json.Marshal(s.Test) // A Test always encodes.
-	watches := []Watch{{Kind: WatchTest, Value: flake.Key(s.Test), Detail: string(test)}}
+	watches := []Watch{testWatch(WatchTest, s.Test)}
 	if !open && len(s.Source.Remedies) == 0 {
 		return watches
 	}

@@ -30,11 +30,11 @@ func (p *planner) assess() {
 
 // updateRepro asks for a test's commands only when what they rest on has changed, as that may take API calls.
 func (p *planner) updateRepro(s *issue.Subject, failing runner.Failing) {
-	key := digest.Of(s.Test, failing, s.Source.Commit, p.cfg.Paths)
+	key := digest.Of(s.Runnable(), failing, s.Source.Commit, p.cfg.Paths)
 	if key == s.ReproKey {
 		return
 	}
-	q := gather.Repro{Test: s.Test, Failing: failing, InSource: s.Source.Commit != ""}
+	q := gather.Repro{Test: s.Runnable(), Failing: failing, InSource: s.Source.Commit != ""}
 	switch answer, asked := p.s.Repros.To(q); {
 	case !asked:
 		p.ask(q)

@@ -160,7 +160,7 @@ func (p *planner) save() {
 	}
 	// A record would bring the bot back for good to an unrelated issue on which something keeps failing.
 	commanded := !s.Gone && len(s.Commands) > 0 && p.Err == nil
-	if s.Stored || s.Waiting || s.Record.Tracked() || commanded {
+	if s.Stored || s.Waiting || s.Record.Kept() || commanded {
 		p.do(newEffect("save", "", "", effect.Save{}))
 	}
 }

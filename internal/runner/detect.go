@@ -1,6 +1,9 @@
 package runner
 
 import (
+	"cmp"
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
@@ -72,20 +75,62 @@ func Kin(a, b string) bool {
 	return family != "" && family == flake.NamingOf(b).Family
 }
 
-// guessRunner names the likeliest runner for a test that came without one, or "".
-func guessRunner(p kit.Project, t flake.Test) string {
-	guess := OfFile(t.File)
-	for _, r := range runners {
-		if guess == "" && r.Typical != nil && r.Typical(t) {
-			guess = r.Name
-		}
+// establish leaves a test that was not found in the repository only what is no guess.
+func establish(p kit.Project, t flake.Test) flake.Test {
+	t.Runner = establishedRunner(p, t)
+	// A file's name alone does not say where it is, and nor does a path that the repository lacks.
+	placed := strings.Contains(t.File, "/") && len(sources(p)) == 0 || p.Has(p.RepoPath(t.File))
+	if FactsOf(t.Runner).RunsAnySource && !placed {
+		t.File = ""
+	}
+	return t
+}
+
+func establishedRunner(p kit.Project, t flake.Test) string {
+	usual := cmp.Or(t.Runner, OfFile(t.File))
+	switch configured := p.Settings(t.File).Runner; {
+	case WrapsAny(t.Wrapper):
+		return t.Runner
+	case t.Runner == "" && configured != "":
+		return configured
+	case lacksLanguage(p, usual):
+		return ""
+	case t.Runner != "" && !FactsOf(t.Runner).Provisional:
+		return t.Runner
 	}
 	uses, _ := Detect(p) // What was seen before a failure still helps.
-	if alike, ok := kit.First(uses, func(u Use) bool { return Kin(u.Runner, guess) }); ok {
-		return alike.Runner
+	uses = list.Filter(uses, func(u Use) bool { return Kin(u.Runner, usual) })
+	if kin := list.Distinct(list.Map(uses, func(u Use) string { return u.Runner })); len(kin) == 1 {
+		return kin[0]
 	}
-	if used := list.Distinct(list.Map(uses, func(u Use) string { return u.Runner })); len(used) == 1 && t.File == "" {
-		return used[0]
+	if FactsOf(usual).RunsAnySource {
+		return usual
 	}
-	return guess
+	return ""
+}
+
+// sources lists the files in any runner's language. A tree that cannot answer has none.
+func sources(p kit.Project) []string {
+	files, _ := p.Files(func(file string) bool { return OfFile(file) != "" })
+	return files
+}
+
+// lacksLanguage reports whether a repository has source files, and none that a runner's tests could be in.
+func lacksLanguage(p kit.Project, name string) bool {
+	r, known := Named(name)
+	files := sources(p)
+	return known && !r.Naming.Entries && r.Name != described.Name && len(files) > 0 &&
+		!slices.ContainsFunc(files, func(file string) bool { return mayDeclare(r, file) })
+}
+
+// Stranger reports whether no source file goes by the name of a test, or of its file or class.
+// Resolve also misses tests that are generated or inherited, so it takes both to show that a test is another project's.
+func Stranger(p kit.Project, t flake.Test) bool {
+	stem := func(file string) string {
+		name, _, _ := strings.Cut(path.Base(kit.CleanPath(file)), ".")
+		return name
+	}
+	names, files := slices.Concat(kit.Titles(t), strings.Split(t.Package, "."), []string{stem(t.File)}), sources(p)
+	named := func(file string) bool { return slices.Contains(names, stem(file)) }
+	return len(files) > 0 && !slices.ContainsFunc(files, named)
 }

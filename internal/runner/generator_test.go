@@ -12,6 +12,7 @@ func TestAGeneratorsSeedNeverGoesToTheRunnersShuffle(t *testing.T) {
 	p := monorepo()
 	add, cart := mustFind(t, p, "TestAdd"), mustFind(t, p, "adds 1.5 items")
 	java := flake.Test{Runner: "maven", Suite: []string{"UserTest"}, Name: "toJson"}
+	p.Tree.(kit.MapTree)["api/User.java"], p.Tree.(kit.MapTree)["core/a.cc"] = "", ""
 	configured := monorepo()
 	configured.Tree.(kit.MapTree)["web/src/cart.test.ts"] += "const seed = process.env.CART_SEED\n"
 	for _, c := range []struct {

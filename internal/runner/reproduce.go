@@ -40,19 +40,13 @@ func Reproduce(p kit.Project, t flake.Test, o Failing) Repro {
 	var caveats []string
 	if !t.Resolved {
 		t, _ = adopt(p, t)
-	}
-	if commandOf(t) == nil {
-		if t.Runner = p.Settings(t.File).Runner; t.Runner == "" {
-			t.Runner = guessRunner(p, t)
-			caveats = append(caveats, "No log shows the runner, so "+t.Runner+" is a guess.")
-		}
+		t = establish(p, t)
 	}
 	if len(o.Seeds) == 0 {
 		repro.HowToLog = Seeding(p, t, "").HowToLog
 	}
 	if commandOf(t) == nil || t.Name == "" {
-		repro.Caveat = "Nothing shows yet how this test is run. A log of the failure, or the test's full id, " +
-			"would give a command."
+		repro.Caveat = "There is no command until it is clear which test this is, and what runs it."
 		return repro
 	}
 	if p.Tree != nil && !t.Resolved {
@@ -107,6 +101,10 @@ func replay(p kit.Project, t flake.Test, seed flake.Seed, o Failing) (script, er
 	seeding := SeedingInUse(p, t, seed.By)
 	seed.By = cmp.Or(seed.By, seeding.By)
 	var s script
+	// A plugin's option is an error where the plugin is not installed.
+	if seed.By == "" && FactsOf(t.Runner).Seeds.Plugin != nil {
+		return s, unseedable(t)
+	}
 	for _, spec := range reach(t, seeding, o) {
 		spec.Seed = seed
 		c, err := Command(p, spec)
@@ -117,13 +115,17 @@ func replay(p kit.Project, t flake.Test, seed flake.Seed, o Failing) (script, er
 			if g, ok := flake.GeneratorOf(seed.By); ok {
 				return s, noWayToSeed(g)
 			}
-			return s, kit.Refusal("nothing shows how " + t.Runner + " is given the seed, so set seed_variable in the config")
+			return s, unseedable(t)
 		}
 		if len(s.steps) == 0 || c.Dir == s.steps[0].Dir && Line(c) != Line(s.steps[0]) {
 			s.steps = append(s.steps, c)
 		}
 	}
 	return s, nil
+}
+
+func unseedable(t flake.Test) error {
+	return kit.Refusal("nothing shows how " + t.Runner + " is given the seed, so set seed_variable in the config")
 }
 
 // TakesSeed reports whether c, built from spec, really sets the seed.

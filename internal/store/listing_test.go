@@ -12,7 +12,7 @@ import (
 func TestUnsureIssuesAreListedUntilDecided(t *testing.T) {
 	onReleasedDatabases(t, func(t *testing.T, url, _ string) {
 		r, ctx := rigAt(t, url, clock.NewManual(releasedAt)), t.Context()
-		rec := issue.Record{Thread: issue.Thread{Open: true, Report: triage.Report{Unsure: true}}}
+		rec := issue.Record{Thread: issue.Thread{Open: true, Report: triage.Report{Verdict: triage.Verdict{Unsure: true}}}}
 		listed := func() []int {
 			newest, all, err := r.UnsureIssues(ctx, releasedRepo, 2)
 			r.ok(err)

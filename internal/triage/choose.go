@@ -44,6 +44,7 @@ func (r *testList) add(c candidate) {
 		otherCase := known.test.Params != "" && c.test.Params != "" && known.test.Params != c.test.Params
 		known.manyCases = known.manyCases || otherCase
 		known.test, known.post = flake.Merge(known.test, c.test), min(known.post, c.post)
+		known.guessed = known.guessed && c.guessed
 		if known.manyCases {
 			known.test.Params = ""
 		}
@@ -68,7 +69,7 @@ func chooseTests(posts []*post) testList {
 	logged := len(chosen) > 0
 	for _, c := range named {
 		inTitle := c.weight == namedInTitle && c.certain()
-		if inTitle && !chosen.explains(c) && (!logged || !chosen.containerLike(c, named)) {
+		if inTitle && !chosen.explains(c) && (!logged || len(c.test.Suite) > 0 || chosen[0].post > 0) {
 			chosen.add(c)
 		}
 	}
@@ -100,11 +101,15 @@ func (r *testList) refine(c candidate, logged bool) {
 		r.add(c)
 	case onlyFromProse && within(c.test, (*r)[0]) && !c.whole && c.weight > mentioned:
 		// The title named the class or the parent test.
-		(*r)[0].test, (*r)[0].key = c.test, flake.Key(c.test)
-	case c.extra && c.certain() && !r.explains(c):
+		c.post, c.key = (*r)[0].post, flake.Key(c.test)
+		(*r)[0] = c
+	case r.explains(c):
+	case c.extra && c.certain(), c.item && !c.whole && slices.ContainsFunc(*r, c.listedWith):
 		r.add(c)
 	}
 }
+
+func (c candidate) listedWith(other candidate) bool { return other.item && other.post == c.post }
 
 // dropTargets takes out whole Bazel targets where the tests inside them are known.
 func (r *testList) dropTargets() {
@@ -142,7 +147,8 @@ func (p *post) relevantFailures(named []candidate) []loggedRun {
 // explains reports whether a name is one of the tests, or holds one, or is a shortened form.
 func (r testList) explains(c candidate) bool {
 	return r.find(c.test) >= 0 || slices.ContainsFunc(r, func(known candidate) bool {
-		return within(known.test, c) ||
+		firstWords := strings.HasPrefix(known.test.Name, c.test.Name+" ")
+		return within(known.test, c) || firstWords ||
 			c.test.Name != "" && strings.EqualFold(known.test.Name, c.test.Name) && len(c.test.Suite) == 0
 	})
 }
@@ -157,28 +163,15 @@ func within(t flake.Test, c candidate) bool {
 	return slices.Contains(fieldsBy(strings.Join(around, "/"), `./\:$`), name)
 }
 
-// containerLike is true for a name such as TestParser that nothing but the title uses:
-// beside a log's tests it is their class, module or job.
-func (r testList) containerLike(c candidate, named []candidate) bool {
-	const style = len("test")
-	first := r[0]
-	if first.post > 0 && len(first.test.Name) > style && strings.HasPrefix(c.test.Name, first.test.Name[:style]) {
-		// A comment adds a test that is named as the title's is.
-		return false
-	}
-	return len(c.test.Suite) == 0 && !slices.ContainsFunc(named, func(other candidate) bool {
-		return other.weight == namedInTitle && !other.whole && other.text != c.text
-	})
-}
-
 // bestOf picks from prose alone: the surest class of name that the thread has.
 func bestOf(named []candidate) testList {
 	classes := []func(candidate) bool{
 		func(c candidate) bool { return c.weight == namedInTitle && !c.whole && !identifierOnly(c) },
 		func(c candidate) bool { return c.weight >= listed && c.certain() },
 		func(c candidate) bool { return c.weight >= listed && !c.whole },
-		func(c candidate) bool { return c.weight == namedInTitle && c.test.Name != "" },
+		func(c candidate) bool { return c.weight == namedInTitle && !c.whole },
 		func(c candidate) bool { return c.certain() && c.post == 0 },
+		func(c candidate) bool { return c.weight == namedInTitle && c.test.Name != "" },
 		func(c candidate) bool { return c.weight >= listed },
 		candidate.certain,
 	}
@@ -199,3 +192,10 @@ func bestOf(named []candidate) testList {
 
 // identifierOnly is true for a guess that may as well be the code under test.
 func identifierOnly(c candidate) bool { return c.guessed && !strings.Contains(c.text, " ") }
+
+// doubtful is true for a name in prose that may be no test's: a guess, a file's, or one shaped for another runner.
+func (c candidate) doubtful() bool {
+	shapedFor := runner.Parse(c.text, "").Runner
+	foreign := c.text == c.test.Name && shapedFor != "" && c.runner == "" && !runner.Kin(shapedFor, c.test.Runner)
+	return identifierOnly(c) || c.guessed && shapedFor == "" || c.whole && strings.Contains(c.test.Name, "_") || foreign
+}

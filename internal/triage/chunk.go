@@ -26,7 +26,7 @@ func (l *lexer) chunk(text string) {
 	}
 	switch {
 	case text == "":
-	case text == "ITs":
+	case oneOf(text, "ITs UnitTests UnitTest"):
 		l.add("tests", text)
 	case lowerCase(text):
 		l.word(text, text)
@@ -56,16 +56,9 @@ func (l *lexer) optionOrName(text string) {
 		l.add(wordName, "")
 	case shape != "":
 		l.add(shape, text)
-	case l.follows("test spec") && strings.Count(text, "-") > 1 && !oneOf(text, "end-to-end out-of-order"):
-		l.add(wordName, text)
 	default:
 		l.compound(text)
 	}
-}
-
-// follows reports whether the last token is one of the words.
-func (l *lexer) follows(words string) bool {
-	return len(l.tokens) > 0 && oneOf(l.tokens[len(l.tokens)-1].word, words)
 }
 
 func (l *lexer) word(lower, text string) {
@@ -132,8 +125,6 @@ func (l *lexer) compound(text string) {
 func (l *lexer) contraction(stem, suffix string) {
 	switch {
 	case stem == "":
-	case suffix == "t" && stem == "n":
-		l.addWords("not")
 	case suffix == "t":
 		l.word(stem+"t", stem)
 		if l.tokens[len(l.tokens)-1].word != "not" {

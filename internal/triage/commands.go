@@ -34,7 +34,7 @@ type shellCommand struct {
 
 // launchers start the program that matters, or a project's own script.
 const launchers = "python py npx npm yarn pnpm bunx bundle poetry uv pipenv tox env time stress make rake ruby php " +
-	"node bash sh xvfb-run for while until cd"
+	"node bash sh xvfb-run for while until cd nice timeout taskset sudo"
 
 func programName(word string) string {
 	name := strings.TrimSuffix(strings.TrimSuffix(path.Base(strings.ReplaceAll(word, `\`, "/")), ".bat"), ".exe")
@@ -180,6 +180,9 @@ func findProgram(args []string) (program, int) {
 
 func (c *shellCommand) readOption(p program, key, value string) {
 	by, setsSeed := seedKey(key)
+	if key == p.ProjectSeed {
+		by = key
+	}
 	// A project's own script for repeating a test takes its seed as -s.
 	short := key == "-s" && p.Name == "" && strings.Contains(c.text, "flak")
 	takesSeed := setsSeed && key != "seed" || short || key == "--order"
@@ -199,8 +202,11 @@ func (c *shellCommand) readOption(p program, key, value string) {
 func (c *shellCommand) readOperand(p program, arg string) {
 	switch shape := shapeOf(arg); {
 	case strings.HasPrefix(arg, "-"):
+	case p.TargetPrefix != "" && strings.Contains(arg, "..."):
 	case p.TargetPrefix != "" && strings.HasPrefix(arg, p.TargetPrefix):
 		c.target = arg
+	case p.TargetPrefix != "" && strings.Index(arg, ":") > 0 && startsWord(arg):
+		c.target = p.TargetPrefix + arg
 	case shape == wordTest, shape == wordSuite && sourceFile(arg), shape == wordName && p.BareNames:
 		c.addName(arg)
 	}
@@ -210,7 +216,7 @@ func (c *shellCommand) readOperand(p program, arg string) {
 func (c *shellCommand) addName(selector string) {
 	name := strings.NewReplacer("^", "", "$", "", `\`, "").Replace(strings.Trim(selector, "*"))
 	name = strings.Trim(name, "/.")
-	if name != "" && !strings.ContainsAny(name, "|*,") && !strings.Contains(name, " or ") {
+	if name != "" && !list.AnyIn(name, "|", "*", ",", " or ", "test(") {
 		c.names = append(c.names, name)
 	}
 }

@@ -20,13 +20,15 @@ func (r *testList) complete(posts []*post, named []candidate, hint string) {
 		}
 	}
 	wrapper, target := postedWrapper(posts)
+	file := onlyFile(posts, named)
 	for i := range *r {
 		t := &(*r)[i].test
-		if t.File == "" && len(*r) == 1 {
-			t.File = onlyFile(posts, named)
+		// A file's name alone gives way to its path.
+		if t.File == "" && len(*r) == 1 || t.File == path.Base(file) {
+			t.File = file
 		}
 		if t.Runner == "" {
-			t.Runner = cmp.Or(sourceRunners[path.Ext(t.File)], hint, runner.Parse(t.Name, "").Runner)
+			t.Runner = cmp.Or(sourceRunners[path.Ext(t.File)], hint)
 		}
 		if runner.FactsOf(t.Runner).Provisional && runner.Kin(t.Runner, hint) {
 			t.Runner = hint
@@ -69,7 +71,7 @@ func onlyFile(posts []*post, named []candidate) string {
 	if len(files) == 0 || slices.ContainsFunc(files, other) {
 		return ""
 	}
-	return files[0].File
+	return slices.MaxFunc(files, func(a, b flake.Test) int { return len(a.File) - len(b.File) }).File
 }
 
 // wraps reports whether the wrapper in a posted command is the one that starts a test.

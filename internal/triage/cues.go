@@ -17,10 +17,10 @@ const (
 	// What a sentence is about.
 	aboutTest
 	aboutCI
-	inCI
-	aboutJob
 	aboutChore
 	testActs
+	flakyTest
+	flakyName
 
 	// What it says of it.
 	flakyWord
@@ -36,8 +36,6 @@ const (
 	passes
 	always
 	denial
-	ownFault
-	anySeed
 	again
 
 	// What only suggests it.
@@ -62,12 +60,14 @@ const (
 
 	// What sort of issue it is.
 	requestTitle
-	requestForm
 	wish
 	toolTalk
 	tooling
 	productFault
 	elsewhere
+	seeksHelp
+	version
+	otherFlakes
 
 	// Statements.
 	fixedBy
@@ -105,16 +105,16 @@ var lexicon = sync.OnceValue(func() *phrase.Set[cue] {
 // brackets stand for tokens: see token.word.
 var wordClasses = map[string]string{
 	"test": `test tests spec specs testcase testcases unittest unittests testsuite testsuites suite suites doctest
-		doctests e2e ut uts <test> <suite>`,
+		doctests e2e ut uts systest systests <test> <suite>`,
 	"flaky": `flaky flakey flakiness flakyness flakeyness flakeiness flakieness flakines flaking flaked flake
 		flakes flakily flakier flakiest falkey flakye flakiy flaxy flacky flasky flackey flakky falky flaki flkay fleaky
-		flakly flakie deflake deflaking unflake heisentest heisentests heisenfailure heisenfailures watchflakes`,
+		flakly flakie flawky fluky deflake deflaking unflake heisentest heisentests heisenfailure heisenfailures watchflakes`,
 	"fail": `fail fails failed failing failure failures faild failes faling failling red broke breaks break
 		breaking broken error errors errored erroring hang hangs hanging hung stuck stalls freezes crash crashes crashed
 		crashing segfault segfaults segfaulted segfaulting panic panics panicked timeout timeouts deadlock deadlocks
 		trips tripped dies misbehaves misbehaving aborts misses exits throws raises exception`,
 	"pass": `pass passes passed passing green succeed succeeds succeeded succeeding success successful
-		successfully fine ok okay works worked good happy oks`,
+		successfully fine ok okay work works worked good happy oks`,
 	"rerun": `rerun reruns rerunning reran retry retries retried retrying restart restarts restarted restarting
 		retrigger retriggered retriggering retest rebuild relaunch relaunched rekick kicked kicking requeued requeue
 		requeuing requeueing rekicked rekicking refly reflying reflew resubmit resubmitted resubmitting reexecute

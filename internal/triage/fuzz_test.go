@@ -15,11 +15,9 @@ import (
 )
 
 func FuzzRead(f *testing.F) {
-	for i, text := range slices.Concat(reports, others) {
-		if i%8 == 0 {
-			f.Add(text)
-		}
-	}
+	f.Add("TestRefund failed // " + goLog + "It passed 97 times and failed 3 times. // Not a flake, see #8.")
+	f.Add("DISABLED test_a (__main__.TestB) // This test was disabled because it fails.¶Test file path: ´a.py´")
+	f.Add("test_refund 有概率挂掉 // ### Is it flaky?¶¶- [x] Yes¶> quoted ~~struck~~")
 	f.Add("Flaky `a::tests::b` // Seeds 1, 2 fail:¶- 0x1F¶| seed |¶|-|¶| 3 |¶" +
 		"´A_SEED=4 pytest a.py::test_b[c]´ isn't fixed by #5 // " + buildLink)
 	f.Add("n't")

@@ -1,6 +1,7 @@
 package triage
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -15,7 +16,7 @@ func attributeSeeds(posts []*post, chosen testList) {
 	if !loose {
 		return
 	}
-	by := generatorNamed(posts, attributed)
+	by := cmp.Or(posts[0].form.seedVariable, generatorNamed(posts, attributed))
 	if by == "" && attributed == nil && printedByTest(posts, chosen) {
 		by = flake.ByTest
 	}
@@ -76,6 +77,9 @@ func generatorNamed(posts []*post, seeds []flake.Seed) string {
 				// These names are also plain words, or a runner's.
 				if g, ok := flake.GeneratorOf(strings.ToLower(t.text)); ok && !oneOf(g.By, "test rapid kotest") {
 					return g.By
+				}
+				if t.word == "randomly" && t.text != t.word && strings.Contains(t.text, "-") {
+					return t.word // The plugin, which its reader calls so.
 				}
 			}
 		}

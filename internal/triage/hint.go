@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/flaketender/flaketender/internal/list"
 	"github.com/flaketender/flaketender/internal/runner"
 	"github.com/flaketender/flaketender/internal/runner/kit"
 )
@@ -47,14 +46,4 @@ func traceRunner(posts []*post) string {
 		}
 	}
 	return ""
-}
-
-// showsTestOutput reports whether the start of a post's output has a test framework's words or frames.
-func (p *post) showsTestOutput() bool {
-	const enough = 40
-	return slices.ContainsFunc(p.sections, func(s section) bool {
-		return slices.ContainsFunc(firstN(s.printed, enough), func(line string) bool {
-			return list.AnyIn(head(line, headBytes), outputSigns...)
-		})
-	})
 }

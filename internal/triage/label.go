@@ -24,7 +24,8 @@ func FlakyLabel(name string) bool {
 // BotsLabel reports whether a label is another bot's own, as "flakybot: flaky" is. That bot would take it for an order.
 func BotsLabel(name string) bool {
 	owner, _, scoped := strings.Cut(strings.ToLower(name), ":")
-	return scoped && strings.HasSuffix(owner, "bot")
+	return scoped && strings.HasSuffix(owner, "bot") ||
+		slices.ContainsFunc(forms, func(f form) bool { return f.label != "" && strings.EqualFold(f.label, name) })
 }
 
 func labelled(labels []string, options Options) bool {

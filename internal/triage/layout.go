@@ -87,7 +87,7 @@ func layOut(body, repo string, seen map[string]bool) layout {
 		}
 	}
 	l.endSection()
-	relateNeighbours(l.sentences)
+	settleQuestions(l.sentences)
 	if seen != nil {
 		for _, line := range lines {
 			seen[strings.TrimSpace(line.Text)] = true
@@ -111,12 +111,10 @@ func (l *layoutBuilder) skips(line markdown.Line) bool {
 	return true
 }
 
-// relateNeighbours sets what a sentence takes from the one before it and the one after it.
-func relateNeighbours(sentences []*sentence) {
+// settleQuestions makes a statement of a question that is answered with yes.
+func settleQuestions(sentences []*sentence) {
 	for i := 1; i < len(sentences); i++ {
 		before, s := sentences[i-1], sentences[i]
-		s.afterSeeds = before.hasWord("seeds") || before.afterSeeds && before.word(1) == ":"
-		// A question that is answered with yes is a statement.
 		before.question = before.question && !oneOf(s.word(0), "yes yep yeah")
 	}
 }
@@ -135,8 +133,8 @@ func (l *layoutBuilder) printed(text string) {
 	}
 	// A command may go on over several lines.
 	last := len(l.open.printed) - 1
-	if last >= 0 && strings.HasSuffix(l.open.printed[last], ` \`) && len(l.open.printed[last]) < maxSpanBytes {
-		text = strings.TrimSuffix(l.open.printed[last], `\`) + strings.TrimSpace(text)
+	if last >= 0 && strings.HasSuffix(l.open.printed[last], `\`) && startsCommand(l.open.printed[last]) {
+		text = strings.TrimRight(l.open.printed[last], `\ `) + " " + strings.TrimSpace(text)
 		l.open.printed = l.open.printed[:last]
 	}
 	l.open.printed = append(l.open.printed, text)
@@ -223,7 +221,7 @@ func (l *layoutBuilder) prose(text string, next []markdown.Line) {
 		l.endParagraph()
 		l.at = at
 	}
-	if specTitle(content) {
+	if specTitle(content) || l.intro.has(aboutTest) && strings.Count(content, " > ") > 1 && plausibleTitle(content) {
 		l.lexer.tokens = append(l.lexer.tokens, token{word: wordQuoted, text: strings.Trim(content, "* "), code: true})
 		return
 	}
@@ -266,7 +264,7 @@ func (l *layoutBuilder) endParagraph() {
 
 func (l *layoutBuilder) endSection() {
 	l.endParagraph()
-	if l.open.text = singleSpaced(l.text.String()); strings.TrimSpace(l.open.text) != "" {
+	if l.open.text = unwrapped(singleSpaced(l.text.String())); strings.TrimSpace(l.open.text) != "" {
 		l.sections = append(l.sections, l.open)
 	}
 	l.open, l.running, l.inLog, l.underPrinted = section{}, false, false, false

@@ -9,72 +9,59 @@ var signRules = []phrase.Rule[cue]{
 		some|few|several|most|many|half|third|quarter|fifth|tenth|handful|couple|fraction|minority|odd|part|share|
 			portion of? ~2 runs|builds|nightlies|nights|pushes|prs|attempts|reruns|executions|pipelines|merges
 		once|twice|times|time|or ~1 a|per|every|each|this|last|in ~2 day|days|week|weeks|fortnight|month|months|sprint
-		@count this week|month; every @nth|@count ~2 @run|days|weeks; @count|% of|in the? last|past|recent ~2 @run|days|weeks
-		% of the time
+		@count this week|month; every @nth|@count ~2 @run|days|weeks
+		@count|% of|in the? last|past|recent ~2 @run|days|weeks; % of the time
 		after about|roughly|around? ~1 <n>|<name>|@count|hundreds|thousands ~1 iterations|runs|repetitions|loops|tries
-		once so far; a? different ~2 each|every time|run; varies|vary|changes|differs ~2 between|across|from ~1 run|runs
-		habit|tendency of|to; tends to; prone|susceptible to ~1 @fail; @count ~1 @run out? of|in ~1 @count
-		@count failure|failures|times|timeouts|crashes ~1 in|of|over|across ~2 @count; @count @run ~4 @count ~1 @pass|@fail
-		on|at ~2 <nth> iteration|run|repetition|loop; on iteration <n>
-		not ~2 on? every|each|all single? time|run|runs|build|builds
+		a? different ~2 each|every time|run; varies|vary|changes|differs ~2 between|across|from ~1 run|runs; tends to
+		prone|susceptible to ~1 @fail; @count ~1 @run out? of|in ~1 @count
+		@count failure|failures|times|timeouts|crashes ~1 in|of|over|across ~2 @count
+		@count @run ~4 @count ~1 @pass|@fail; not ~2 on? every|each|all single? time|run|runs|build|builds
 		not consistent|consistently|predictable|repeatable|reliably; not|hardly ~2 % reliable|reproducible|stable
-		luck|lucky|unlucky|dice|roulette|gamble|crapshoot|toss|moody|capricious|fickle|finicky|unpredictable|whim|gremlin|
-			gremlins|hiccup|hiccups|blip|fluke
-		make up its mind; no apparent|obvious|clear|good? reason|pattern
-		depend|depends|depending|dependent on ~3 timing|scheduling|scheduler|load|speed|clock|time|day|date|worker|thread|
-			goroutine|phase|moment|rng
-		@fail ~5 midnight|weekends|mondays|fridays|dst|daylight; @fail ~3 month|year end; @fail ~4 end of the? month|day|year
-		second|minute boundary; this|seems|was ~1 one off
+		luck|lucky|unlucky|dice|roulette|gamble|crapshoot|toss|moody|capricious|fickle|finicky|unpredictable|whim|
+			gremlin|gremlins|hiccup|hiccups|blip|fluke
+		no apparent|obvious|clear|good? reason|pattern
+		depend|depends|depending|dependent on ~3 timing|scheduling|scheduler|load|speed|clock|time|day|date|worker|
+			thread|goroutine|phase|moment|rng
+		@fail ~5 midnight|weekends|mondays|fridays|dst|daylight
 		@slow ~1 machine|machines|runner|runners|ci|host|hosts|agent|agents|builders|workers
-		@test ~3 race|races condition|conditions; race condition? in|on ~2 @test; back and forth; stars|planets align
-		not on? every|each|all pr|prs|push|commit; third|quarter|half|fifth|tenth of them; @fail ~6 weekly|fortnightly
-		on the <nth> go|try|pass|round; cries wolf; @count times this|last week|month
-		lose|loses|lost|wins|win the|a|this race; can|may|might ~1 @fail if|when|on; not all the time; some of the time
-		more often than not; @count instances|occurrences of; but not always; out of nowhere; out of the blue
-		<n> of|in <n> with ~1 count|repeat|stress; pops|crops|popping|cropping up; @fail ~1 a lot; quite a bit|lot $
-		not @fail reliably|consistently; sensitive to ~2 load|timing|speed|scheduling|clock; at the mercy of
-		pass|success|failure rate ~8 <n> %; results|result|outcome ~3 varies|vary; @fail ~3 top of the hour
-		@fail ~2 weekly|daily|monthly; false|bogus|phantom failure|failures|red; other way round|around; @nth @rerun
-		not|less|more often; once|twice more; eventually @fail; @fail eventually`},
+		@test ~3 race|races condition|conditions; race condition? in|on ~2 @test; back and forth
+		@fail ~6 weekly|fortnightly; can|may|might ~1 @fail if|when|on; not all the time; more often than not
+		but not always; pops|crops|popping|cropping up; @fail ~1 a lot; pass|success|failure rate ~8 <n> %
+		false|bogus|phantom failure|failures|red; other way round|around; @nth @rerun; not|less|more often`},
 	{Cue: passedLater, Patterns: `
 		@pass ~2 again|afterwards|later|eventually|next|otherwise
 		then|later|afterwards|eventually|usually|mostly|normally|generally|typically|otherwise|just ~5 @pass
 		next|following|subsequent|later|other|remaining|most|identical|default|rest ~3 @run|one|ones|seeds|orders|order|
 			values|day|days ~3 @pass
-		@pass ~2 most|other|many ~1 @run|seeds|orders|values; @pass ~5 @fail ~5 @pass; @pass ~2 other|remaining <n>
-		@fail ~5 queue ~3 @pass; second|third|another ~2 go|attempt|try|chance
-		not ~3 happen|occur|appear|reproduce|repro|fail|trigger ~1 again; no commits|changes|change in? between
-		@pass ever since; no failure|failures ~2 @nth|next time|run; other seed|seeds|order|orders ~4 @pass; never ~1 again
+		@pass ~2 most|other|many ~1 @run|seeds|orders|values; @pass ~5 @fail ~5 @pass
+		second|third|another ~2 go|attempt|try|chance; not ~3 happen|occur|appear|reproduce|repro|fail|trigger ~1 again
+		other seed|seeds|order|orders ~4 @pass; never ~1 again
 		gone|disappeared|vanished|vanish|vanishes|disappear|disappears ~2 next|again|itself|own|@rerun
-		@fix|cleared|recovered|healed itself; not get it to ~1 again
-		not happen|occur|fail|recur|reproduce ~2 second|next|third|<nth> time|run|try|attempt
-		sorted|righted|mended|cured itself; @fail ~4 @pass ~4 @fail ~1 today|again|yesterday; attempt|run|try <n> :? @pass
-		@fail ,? then did not; nothing|no ~1 changed|change|changes between
-		takes|needs|took|needed ~3 restarts|retries|reruns|attempts|tries; went|goes|got|gets through on`},
+		not get it to ~1 again; attempt|run|try <n> :? @pass; nothing|no ~1 changed|change|changes between
+		takes|needs|took|needed ~3 restarts|retries|reruns|attempts|tries`},
 	// One of these is not enough.
 	{Cue: unrelatedChange, Patterns: `
 		unrelated|irrelevant; not ~2 related; nothing to do with; docs|doc|documentation|readme|comment|comments only
 		only ~3 readme|docs|documentation|comment|comments|changelog|typo|docstring|docstrings|markdown|whitespace
 		not|nobody|never|none|neither ~2 touch|touching|touched|touches; nothing|no ~1 changed|change|changes
-		without ~1 change|changes|changing|touching; same|identical|one commit|sha|revision|binary|code; not ~1 near
-		not your|my fault; same|identical job|tree; no commits; without anybody|anyone|us|me doing|changing|touching
-		on good code; nothing wrong with my|the|your branch|pr|change|patch|code`},
+		without ~1 change|changes|changing|touching; same|identical|one commit|sha|revision|binary; not ~1 near
+		same|identical job|tree; no commits`},
 	{Cue: hardToRepeat, Patterns: `
-		nobody ~6 reproduce|see|trigger
-		not|unable|hard|difficult|never|neither|no ~4 reproduce|reproduces|repro|reproducible|reproduced|replicate; one off
-		seen|saw|failed|happened|only ~1 once; @pass ~3 locally; in a loop; stress; under ~2 load; @pass ~2 my machine|laptop
-		count ~1 <n>; @count iterations|repeats|repetitions`},
+		not|unable|hard|difficult|never|neither|no ~4 reproduce|reproduces|repro|reproducible|reproduced|replicate
+		one off; seen|saw|failed|happened|only ~1 once; @pass ~3 locally; in a loop; stress; under ~2 load; count ~1 <n>
+		@count iterations|repeats|repetitions`},
 	{Cue: timing, Patterns: `
-		race|races|timing; wall clock; too tight|short|strict; fragile|brittle; sleep|sleeps; concurrently; in parallel
+		race|races|timing; wall clock; too tight|short|strict; fragile|brittle; sleep|sleeps; in parallel
 		random|randomized|randomised|rng`},
 	{Cue: recurs, Patterns: `
 		twice|repeatedly|recurring|recurs|recurred|reoccurred|lately
-		keep|keeps|kept ~1 @fail|timing|erroring|seeing|hitting|happening; @nth time; @count|multiple|many times|occasions
-		seen|saw|happened|hit|@fail ~2 again; another one|instance|occurrence|failure|sighting; @rerun
-		<ref> ,|and <ref> ,|and <ref>; seen|saw|hit|happened ~2 <ref> ,|and <ref>
+		keep|keeps|kept ~1 @fail|timing|erroring|seeing|hitting|happening; @nth time
+		@count|multiple|many times|occasions; seen|saw|happened|hit|@fail ~2 again
+		another one|instance|occurrence|failure|sighting; @rerun; <ref> ,|and <ref> ,|and <ref>
 		@count|multiple|many|various different|unrelated|separate? prs|builds|runs|branches|nightlies; me too|neither
 		same here`},
 	{Cue: explained, Patterns: `
+		upgraded|updated|moved|migrated|switched ~2 from|to <n>
 		since|after|with ~2 upgrade|upgrading|upgraded|update|updating|bump|bumping|refactor|merge|merging|migration|
 			switching|yesterday
 		since <ref>; regression|bisected; no longer; after|since the ~2 rewrite|refactoring|change|switch|release
@@ -83,8 +70,7 @@ var signRules = []phrase.Rule[cue]{
 		hardcoded; out of date; outdated
 		python|node|go|java|jdk|ruby|php|rust|gcc|clang|numpy|version|rails|django <n>|nightly; on|under @os ~4 @pass
 		@pass ~2 on|under @os; @pass with|on <n>|<name>; missing|renamed|removed|expired|deprecated|unsupported
-		not installed|set|supported|available|implemented; every|any|all|whatever random|single|the? seed|seeds; regardless of
-		@rerun ~2 not help|helps|fix; same ~1 on|after ~1 @rerun; same result|error|failure ~5 attempt|attempts|try|tries
-		@rerun ~3 same; still @fail; new|failing test ~2 shows|reproduces|demonstrates`},
+		not installed|set|supported|available|implemented; every|any|all|whatever random|single|the? seed|seeds
+		regardless of; @rerun ~2 not help|helps|fix; @rerun ~3 same; still @fail`},
 	{Cue: underLoad, Patterns: `under ~3 load; load sensitive|dependent; contention`},
 }

@@ -33,8 +33,7 @@ func looksPrinted(line string) bool {
 		return false
 	case kit.HasPrefix(line, "    ", "\t"):
 		return !readsAsProse(text)
-	case strings.HasPrefix(text, "at ") && strings.ContainsAny(text, "(:<"), strings.HasSuffix(text, " FAILED"),
-		startsWithException(text):
+	case strings.HasPrefix(text, "at ") && strings.ContainsAny(text, "(:<"), strings.HasSuffix(text, " FAILED"):
 		return true
 	case kit.HasPrefix(text, printedStarts...):
 		return !strings.HasPrefix(text, "[ ]")
@@ -42,12 +41,6 @@ func looksPrinted(line string) bool {
 		return true
 	}
 	return list.AnyIn(text, printedParts...) && !readsAsProse(text) && !strings.Contains(text, "`")
-}
-
-// startsWithException is true for "java.io.IOException: ..." and a bare "AssertionError:".
-func startsWithException(text string) bool {
-	name, _, found := strings.Cut(text, ":")
-	return found && !strings.Contains(name, " ") && identifier(name) && kit.HasSuffix(name, "Error", "Exception")
 }
 
 // readsAsProse reports whether a line has the small words of a sentence.
@@ -122,6 +115,17 @@ func singleSpaced(text string) string {
 		return strings.ReplaceAll(text, "\n\n", "\n")
 	}
 	return text
+}
+
+var wrappedTitles = kit.Lazy(`(?m)^ *FAIL .*(?:\n +> .*)+`)
+
+// unwrapped joins a failed test's titles where somebody put each on a line of its own.
+func unwrapped(text string) string {
+	if !strings.Contains(text, "FAIL ") || !strings.Contains(text, "  > ") {
+		return text
+	}
+	oneLine := func(lines string) string { return strings.Join(strings.Fields(lines), " ") }
+	return wrappedTitles().ReplaceAllStringFunc(text, oneLine)
 }
 
 // unanswered reports whether what follows a form's heading is nothing, or no.

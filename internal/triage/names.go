@@ -37,6 +37,8 @@ type mention struct {
 	runner  string
 	// extra is true where the sentence adds it to the tests already reported.
 	extra bool
+	// item is true for a name that heads one of a list's items or a table's rows.
+	item bool
 }
 
 // certain reports whether the name is one test's by its own shape.
@@ -48,6 +50,9 @@ func (m mention) parse(runnerHint string) flake.Test {
 		line, _, _ = strings.Cut(line, ":")
 		number, _ := strconv.Atoi(line)
 		return flake.Test{File: strings.TrimPrefix(strings.ReplaceAll(file, `\`, "/"), "./"), Line: number}
+	}
+	if file, title, found := strings.Cut(m.text, ": "); found && !strings.Contains(file, " ") && sourceFile(file) {
+		m.text = file + " > " + title
 	}
 	// A word elsewhere in the thread does not overrule the name's own notation.
 	lookalike := ""
@@ -105,8 +110,11 @@ func (s *sentence) mentions() []mention {
 	for i := 0; i < len(s.tokens); i++ {
 		t := s.tokens[i]
 		m := mention{text: t.text, weight: s.weight(), extra: s.has(flakyWord|fails) && s.has(again)}
+		if m.item = s.headsItem(i); m.item {
+			m.weight = max(m.weight, listed)
+		}
 		switch {
-		case t.text == "" || s.isBystander(i) && !s.followsClaim(i), s.unittestClass(i):
+		case t.text == "" || s.isBystander(i):
 			continue
 		case t.word == wordSuite:
 			if member := s.memberOfSuite(i); member != "" {
@@ -139,15 +147,26 @@ func (s *sentence) memberOfSuite(i int) string {
 	return ""
 }
 
-// unittestClass is true for the second name in "test_a (module.TestB)".
-func (s *sentence) unittestClass(i int) bool {
-	return s.word(i) == wordTest && s.word(i-1) == wordTest &&
-		strings.HasPrefix(s.tokens[i-1].text, "test") && strings.Contains(s.tokens[i].text, ".Test")
+// headsItem reports whether the token at i opens an item of a list, a row of a table, or a line such as "name: link".
+func (s *sentence) headsItem(i int) bool {
+	afterFile := s.word(i-1) == "," && s.word(i-2) == wordSuite
+	if s.place == inTable {
+		return i == 1 || i == 3 && afterFile
+	}
+	return i == 0 && (s.place == inList || s.place == inUnticked || s.word(1) == ":" && s.word(2) == wordURL)
+}
+
+// soundsLikeTest is true of a name that is too long a phrase to be a product's function or message.
+func soundsLikeTest(t token) bool {
+	if t.word == wordQuoted {
+		return strings.Count(t.text, " ") > testHumps && !statesFailure(t.text) && !strings.ContainsAny(t.text, "={}[…")
+	}
+	return strings.Count(t.text, "_")+humps(t.text) >= testHumps && !strings.ContainsAny(t.text, "/.")
 }
 
 // saidToPass reports whether all that the sentence says of the test at i is that it passes.
 func (s *sentence) saidToPass(i int) bool {
-	complains := s.has(claims|strongSigns) || s.place == inTitle && (s.has(fails) || s.hasWord("not"))
+	complains := s.has(claims|passedLater|howOften) || s.place == inTitle && (s.has(fails) || s.hasWord("not"))
 	return !complains && s.outcome(i, func(t token) bool { return t.word == wordTest }) == passes
 }
 
@@ -167,24 +186,9 @@ func (s *sentence) weight() weight {
 // isBystander reports whether the name at i is only a helper, a polluter or a comparison.
 // Of two names in one phrase, such as "a passes if b runs first", the nearer is meant.
 func (s *sentence) isBystander(i int) bool {
-	return !s.runsSecond(i) && slices.ContainsFunc(s.matches, func(m match) bool {
+	return slices.ContainsFunc(s.matches, func(m match) bool {
 		return m.Cue == bystander && m.Start <= i && i < m.End && !anyWord(s.tokens[i+1:m.End], wordTest)
 	})
-}
-
-// runsSecond is true for b in "if a runs before b", where a is the polluter.
-func (s *sentence) runsSecond(i int) bool {
-	if s.word(i-1) != "before" && (s.word(i-1) != "the" || s.word(i-2) != "before") {
-		return false
-	}
-	clause := indexWord(s.tokens[:i], "if when whenever")
-	return clause >= 0 && anyWord(s.tokens[clause:i], "<test> <suite> <name>")
-}
-
-// followsClaim is true for the test in "flaky failures from TestA", which is no bystander.
-func (s *sentence) followsClaim(i int) bool {
-	return oneOf(s.word(i-1), "from like see") &&
-		(s.place == inTitle || s.near(match{Start: i, End: i}, flakyWord|fails, 2))
 }
 
 // method returns the name at i if it can be a method of the class before it.
@@ -204,7 +208,7 @@ func (s *sentence) calledTest(i int) bool {
 	switch t := s.tokens[i]; {
 	case !mayNameTest(t):
 		return false
-	case t.word == wordQuoted && s.quotesSpec(i), s.afterTestWord(i):
+	case t.word == wordQuoted && s.quotesSpec(i), s.afterTestWord(i), s.headsItem(i) && soundsLikeTest(t):
 		return true
 	case oneOf(s.word(i+1), testNouns):
 		return s.spelledOut(i)
@@ -229,23 +233,24 @@ func mayNameTest(t token) bool {
 func (s *sentence) quotesSpec(i int) bool {
 	text := s.tokens[i].text
 	inSuite := s.word(i+1) == "in" && s.word(i+2) == wordSuite && s.has(fails|claims) && s.word(i-1) != "with"
-	endToEnd := s.place == inTitle && s.has(claims) && (s.word(i-1) == "e2e" || s.word(i+1) == "e2e")
-	worded := strings.HasPrefix(text, "should ") || list.AnyIn(text, " should ", " › ", " > ", "[It] ")
-	placed := (inSuite || endToEnd) && !statesFailure(text)
+	worded := list.AnyIn(" "+strings.ToLower(text), " should ", " › ", " > ", "[it] ")
+	ofTest := len(s.tokens) == 1 && s.intro == nil || s.word(i-1) == "," && s.covers(i+2, fails|claims) && s.has(aboutTest)
+	placed := inSuite && !statesFailure(text) || ofTest && soundsLikeTest(s.tokens[i])
 	return placed || worded && s.failingOrBare()
 }
 
 // failingOrBare reports whether a sentence tells of a failure, or is nothing but a name.
 func (s *sentence) failingOrBare() bool { return s.has(fails|claims) || len(s.tokens) == 1 }
 
-// afterTestWord is true for the x of "the test named x", "tests: x" and a title's "flaky x".
+// afterTestWord is true for the x of "the test named x", "tests: x", and a title's "flaky x" or "rare failure in x".
 func (s *sentence) afterTestWord(i int) bool {
 	before := i - 1
-	for oneOf(s.word(before), ": , named called case") {
+	for oneOf(s.word(before), ": , named called case") || s.word(before) == "is" && s.covers(before-2, fails|claims) {
 		before--
 	}
 	introduced := oneOf(s.word(before), testNouns) || s.word(before) == "tests" && s.word(i-1) == ":"
-	return introduced || s.place == inTitle && s.covers(before, flakyWord) && s.spelledOut(i)
+	failureIn := oneOf(s.word(before), "in of") && s.covers(before-1, fails|flakyWord) && s.has(claims)
+	return introduced || s.place == inTitle && (s.covers(before, flakyWord) || failureIn) && s.spelledOut(i)
 }
 
 // spelledOut reports whether the token at i is written as a test's own name. "The FooBar test" is more often
@@ -261,13 +266,9 @@ func (s *sentence) spelledOut(i int) bool {
 func (s *sentence) opensReport(i int) bool {
 	t := s.tokens[i]
 	modulePath := t.word == wordName && strings.Contains(t.text, "::") && !hasCapital(t.text)
-	// "- name - failed 5 times".
-	tally := s.place == inList && s.word(1) == "," && s.covers(2, fails) && s.hasWord("times")
 	switch {
 	case i == 0 && modulePath:
 		return s.failingOrBare()
-	case i == 0 && tally:
-		return true
 	case len(s.tokens) == 1:
 		return s.intro.has(aboutTest) && !s.intro.hasWord("error message output log")
 	}

@@ -32,6 +32,8 @@ type post struct {
 	links    []Link
 	sources  []flake.Test
 	mentions []mention
+	// form is the template of the bot that filed the issue, if one did.
+	form form
 }
 
 type loggedRun struct {
@@ -71,10 +73,11 @@ func readPosts(thread Thread, options Options) []*post {
 			other := func(s *sentence) bool { return !s.has(comesAndGoes) || !s.hasWord("commit") }
 			p.sentences, p.commands = slices.DeleteFunc(p.sentences, other), nil
 		}
-		p.readProse()
+		if p.readProse(); i == 0 {
+			p.readForm(thread.Title, source.Body)
+		}
 		posts = append(posts, p)
 	}
-	dropWithdrawnSeeds(posts)
 	return posts
 }
 
@@ -96,7 +99,11 @@ func isBot(login string) bool {
 func (p *post) addTitle(title, repo string) {
 	title = strings.ToValidUTF8(head(title, maxTitleBytes), "")
 	l := layoutBuilder{lexer: lexer{repo: repo, budget: maxProseSteps}, at: inTitle}
-	l.lexer.scan(title)
+	words := title
+	if kit.HasSuffix(title, ellipses...) {
+		words = title[:strings.LastIndex(title, " ")+1]
+	}
+	l.lexer.scan(words)
 	l.endParagraph()
 	if end := strings.LastIndex(head(title, maxTagBytes), "] "); end > 0 && title[0] == '[' && len(l.sentences) > 0 {
 		tags := lexer{budget: maxTagBytes}
@@ -158,10 +165,8 @@ func (c shellCommand) outcome() cue {
 		return c.result
 	}
 	if _, remark, found := strings.Cut(c.text, " # "); found {
-		l := lexer{budget: maxSentenceWords}
-		l.scan(remark)
-		if said := split(l.tokens, inParagraph); len(said) > 0 && said[0].has(fails|passes) {
-			return said[0].lastOutcome()
+		if said := remarkOutcome(remark); said != 0 {
+			return said
 		}
 	}
 	if c.intro != nil {
@@ -171,6 +176,16 @@ func (c shellCommand) outcome() cue {
 		}
 	}
 	return c.intro.lastOutcome()
+}
+
+// remarkOutcome is what a comment in a code block says of a run.
+func remarkOutcome(remark string) cue {
+	l := lexer{budget: maxSentenceWords}
+	l.scan(remark)
+	if said := split(l.tokens, inParagraph); len(said) > 0 {
+		return said[0].lastOutcome()
+	}
+	return 0
 }
 
 // markCommits takes hex numbers for commits in a sentence that is not about seeds.

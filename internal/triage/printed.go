@@ -22,7 +22,7 @@ func printedMentions(lines []string) []mention {
 			frame = m
 		}
 		marked = testMark(line) || marked && kit.HasPrefix(line, "@", "#[", "[")
-		if !list.AnyIn(line, "est", "IT", "Spec") && !strings.HasPrefix(line, "it") {
+		if !list.AnyIn(line, "est", "IT", "Spec", "[It] ") && !strings.HasPrefix(line, "it") {
 			continue
 		}
 		if m, ok := frameMention(line); ok {
@@ -82,18 +82,25 @@ func frameMention(line string) (mention, bool) {
 
 // failedLine finds a test on a line that is only its name, or its name and a word of failure.
 func failedLine(line string) (mention, bool) {
+	if strings.Contains(line, "[It] ") && !strings.Contains(line, ".go:") {
+		return mention{text: line, weight: saidToFail}, plausibleTitle(line)
+	}
 	fields := fieldsBy(line, " \t,'\"()")
 	failing := slices.ContainsFunc(fields, func(field string) bool {
 		word := strings.ToLower(strings.Trim(field, ":[]*.!"))
-		return oneOf(word, "fail failed failure failing flaky timeout killed aborted ✗ ✘ ×")
+		return oneOf(word, "fail failed failure failing flaky timeout killed aborted threw stdout ✗ ✘ ×")
 	})
+	number, _, numbered := strings.Cut(line, ") ")
+	inClass := len(fields) > 1 && testName(fields[0]) && suiteName(fields[1])
+	counted := len(fields) == 2 && digits(fields[0])
+	failing = failing || numbered && digits(number) || inClass || counted
 	if !failing && len(fields) != 1 && !strings.HasPrefix(line, "not ok ") {
 		return mention{}, false
 	}
 	for _, field := range fields {
 		name := field[:chunkEnd(field)]
 		if len(name) <= maxNameBytes && startsWord(name) && shapeOf(name) == wordTest {
-			return mention{text: name, weight: saidToFail}, true
+			return mention{text: name, weight: saidToFail, extra: failing}, true
 		}
 	}
 	return mention{}, false

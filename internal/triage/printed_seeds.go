@@ -1,6 +1,7 @@
 package triage
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/flaketender/flaketender/internal/flake"
@@ -17,6 +18,8 @@ func (s section) printedSeeds() []postedSeed {
 	var found []postedSeed
 	tried := 0
 	list := s.intro.hasWord("seed seeds")
+	// headed is what the last comment line says of the seeds under it.
+	var headed cue
 	for _, line := range s.printed {
 		if list = list && len(found) < maxSeedsPerPost && strings.Trim(line, "0123456789, ") == ""; list {
 			for _, value := range fieldsBy(head(line, headBytes), ", ") {
@@ -26,6 +29,10 @@ func (s section) printedSeeds() []postedSeed {
 			}
 			continue
 		}
+		if remark, is := strings.CutPrefix(line, "# "); is && tried < maxSeedsPerPost {
+			tried++
+			headed = remarkOutcome(head(remark, headBytes))
+		}
 		at := max(strings.Index(line, "eed"), strings.Index(line, "SEED"), strings.Index(line, "test.shuffle"))
 		if at < 0 || startsCommand(line) || seedsInSource(line) {
 			continue
@@ -34,6 +41,7 @@ func (s section) printedSeeds() []postedSeed {
 			break
 		}
 		if seed, ok := seedInLine(line, at); ok {
+			seed.outcome = cmp.Or(seed.outcome, headed)
 			found = append(found, seed)
 		}
 	}

@@ -8,20 +8,14 @@ import (
 // Read reads a thread.
 func Read(thread Thread, options Options) Report {
 	posts := readPosts(thread, options)
-	var r Report
-	r.Flaky, r.Reason = judge(posts)
-	if !r.Flaky && labelled(thread.Labels, options) {
-		r.Flaky, r.Reason = true, "It has a label that means a flaky test."
-	}
-	if !r.Flaky && thread.Title == "" && len(posts[0].failed) > 0 {
-		// No issue is without a title, and whoever hands over a log alone wants to know about its failures.
-		r.Flaky, r.Reason = true, "It is a log alone, so its failed tests are taken as reported."
+	r := Report{
+		Evidence: newReading(thread, posts, options).evidence(), Disables: posts[0].form.disables,
 	}
 	r.Tests, r.Unplaced = linkFacts(posts, chooseTests(posts), options)
 	for _, p := range posts {
 		r.addFacts(p)
 	}
-	return r
+	return r.Judge(Standing{})
 }
 
 func (r *Report) addFacts(p *post) {
@@ -51,7 +45,7 @@ func (r *Report) addFacts(p *post) {
 }
 
 // Mentions reports whether one post, seen without the rest of its thread,
-// could make that thread flaky. When it is false the thread need not be fetched.
+// could make that thread matter. When it is false the thread need not be fetched.
 func Mentions(title, body string, labels []string, options Options) bool {
 	if labelled(labels, options) {
 		return true
@@ -59,9 +53,8 @@ func Mentions(title, body string, labels []string, options Options) bool {
 	if strings.HasPrefix(strings.TrimSpace(body), Marker) {
 		return false
 	}
-	p := readPosts(Thread{Title: title, Posts: []Post{{Body: body}}}, Options{})[0]
-	return len(p.failed) > 0 || p.signs()&(strongSigns|weakSigns|bySeed) != 0 || p.anySentence(func(s *sentence) bool {
-		_, claimed := s.claim()
-		return claimed
-	})
+	thread := Thread{Title: title, Posts: []Post{{Body: body}}}
+	evidence := newReading(thread, readPosts(thread, Options{}), Options{}).evidence()
+	v := judge(evidence, Standing{})
+	return v.Flaky || v.Unsure || v.Failing || ofChance.weigh(evidence).sum >= 0
 }

@@ -97,7 +97,8 @@ Flaky test_refund // Under pytest only. => pytest
 Flaky test_refund // https://github.com/acme/shop/blob/main/t/test_pay.py#L9 => t/test_pay.py
 Flaky test_refund // https://github.com/other/lib/blob/main/t/test_pay.py#L9 =>
 Flaky test // https://github.com/acme/shop/blob/main/spec/pay_spec.rb#L9-L12 => rspec spec/pay_spec.rb
-Flaky TestRefund => go
+Flaky TestRefund =>
+Flaky TestRefund // It is in ´pay_test.go´. => go pay_test.go
 Flaky TestRefund // Seen with NUnit. => dotnet
 Flaky LedgerTest.refunds // ´./gradlew :ledger:test´ shows it. => gradle
 Flaky LedgerTest.Refunds // ´bazel test //ledger:all_test --runs_per_test=50´ => bazel //ledger:all_test

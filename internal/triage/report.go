@@ -37,12 +37,12 @@ type Options struct {
 
 // Report is what a thread says.
 type Report struct {
-	Flaky bool `json:"flaky"`
-	// Unsure is true for a thread that may be a report, on too little evidence to call it Flaky.
-	Unsure bool `json:"unsure,omitempty"`
-	// Reason says why, in a sentence that quotes no more than a known phrase.
-	Reason string  `json:"reason"`
-	Tests  []Named `json:"tests"`
+	Verdict
+	// Evidence names the features that the thread shows.
+	Evidence []string `json:"evidence,omitempty"`
+	Tests    []Named  `json:"tests"`
+	// Disables is true where another bot skips the test for as long as the issue is open.
+	Disables bool `json:"disables,omitempty"`
 	// HasLog is true when somebody pasted the output of a failure, whether or not a test could be read from it.
 	HasLog bool `json:"has_log,omitempty"`
 	// Unplaced holds the sightings of a thread that names no test.
@@ -55,6 +55,8 @@ type Report struct {
 // Named is a test that the thread is about. It is not yet resolved against the repository.
 type Named struct {
 	Test flake.Test `json:"test"`
+	// Guessed is true for a name that may as well be a file's, or that of the code under test.
+	Guessed bool `json:"guessed,omitempty"`
 	// Sightings is never empty: naming a test as flaky is one.
 	Sightings []Sighting   `json:"sightings"`
 	GoodSeeds []flake.Seed `json:"good_seeds,omitempty"`

@@ -19,8 +19,6 @@ var (
 	// sourceRunners maps the extensions of source files to the runner, where the language has only one.
 	sourceRunners = sourceExtensions()
 	programs      = programsByName()
-	outputSigns   = append(ofEachRunner(func(t kit.Thread) []string { return t.OutputSigns }),
-		"Tests with unexpected", "TEST-UNEXPECTED")
 )
 
 func ofEachRunner(field func(kit.Thread) []string) (all []string) {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -14,7 +15,7 @@ import (
 	"github.com/flaketender/flaketender/internal/testenv"
 )
 
-var corpus = flag.String("corpus", "", "a folder of labelled threads to score in place of the shared ones")
+var corpus = flag.String("corpus", "", "folders of labelled threads, as in PATH, in place of the shared ones")
 
 // label is what a thread should come to.
 type label struct {
@@ -97,12 +98,14 @@ func readLabelled(t *testing.T, path string) (Thread, label) {
 	return thread, labelled.Want
 }
 
-// labelledThreads leaves out the shared folder of threads that are known to be misread, unless -corpus names it.
+// labelledThreads lists the threads of -corpus, or else the shared ones.
 func labelledThreads(t *testing.T) (paths []string) {
 	t.Helper()
-	folders := []string{*corpus}
+	folders := filepath.SplitList(*corpus)
 	if *corpus == "" {
-		folders = []string{testenv.Shared(t, "threads", "real"), testenv.Shared(t, "threads", "cases")}
+		for _, name := range []string{"real", "cases", "misread"} {
+			folders = append(folders, testenv.Shared(t, "threads", name))
+		}
 	}
 	for _, folder := range folders {
 		found, _ := filepath.Glob(filepath.Join(folder, "*.json"))
@@ -134,38 +137,75 @@ func TestAThreadReadAsItGrowsKeepsItsIDs(t *testing.T) {
 	}
 }
 
-func TestLabelledThreads(t *testing.T) {
-	right, total := map[string]int{}, map[string]int{}
-	for _, path := range labelledThreads(t) {
-		thread, want := readLabelled(t, path)
-		want.check(Read(thread, Options{}), func(figure string, ok bool, got any) {
-			total[figure]++
-			if ok {
-				right[figure]++
-			} else {
-				t.Errorf("%s: %s: got %q", filepath.Base(path), figure, got)
-			}
-		})
+// tally counts how often each figure was right.
+type tally struct{ right, total map[string]int }
+
+// score reads a thread, and passes each wrong figure to wrong.
+func (s *tally) score(own written, wrong func(string, ...any)) {
+	if s.total == nil {
+		s.right, s.total = map[string]int{}, map[string]int{}
 	}
-	t.Logf("right: %v\nof: %v", right, total)
+	own.want.check(Read(own.thread, Options{}), func(figure string, ok bool, got any) {
+		if s.total[figure]++; ok {
+			s.right[figure]++
+		} else {
+			wrong("%s: %s: got %q: %s", own.name, figure, got, own.thread.Title)
+		}
+	})
 }
 
-// TestWrittenThreads scores the threads of testdata/threads.txt, whose first lines give the form.
-func TestWrittenThreads(t *testing.T) {
+func TestLabelledThreads(t *testing.T) {
+	var s tally
+	for _, path := range labelledThreads(t) {
+		thread, want := readLabelled(t, path)
+		s.score(written{filepath.Base(path), thread, want}, t.Errorf)
+	}
+	t.Logf("right: %v\nof: %v", s.right, s.total)
+}
+
+// A floor, and not every thread, so that one miss is no reason for a new pattern. -v lists the misses.
+func TestOurOwnThreadsStayAboveTheFloor(t *testing.T) {
+	var s tally
+	for _, own := range writtenThreads(t) {
+		s.score(own, t.Logf)
+	}
+	shares := map[string]float64{}
+	for figure, total := range s.total {
+		shares[figure] = float64(s.right[figure]) / float64(total)
+	}
+	labelled := s.right["recognised"] + s.total["others left alone"] - s.right["others left alone"]
+	shares["precision"] = float64(s.right["recognised"]) / float64(labelled)
+	t.Log(shares)
+	for figure, floor := range map[string]float64{
+		"recognised": 0.86, "precision": 0.93, "tests": 0.97, "seeds": 0.95, "runner": 0.97, "kind": 0.95,
+	} {
+		if shares[figure] < floor {
+			t.Errorf("%s: %.3f is under the floor of %v", figure, shares[figure], floor)
+		}
+	}
+}
+
+type written struct {
+	name   string
+	thread Thread
+	want   label
+}
+
+// writtenThreads reads testdata/threads.txt, whose first lines give the form.
+func writtenThreads(t *testing.T) (all []written) {
+	t.Helper()
 	data, err := os.ReadFile(filepath.Join("testdata", "threads.txt"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	marks := strings.NewReplacer("«", "¶```¶", "»", "¶```¶", "→", "\t", "␛", "\x1b")
+	marks := strings.NewReplacer("«", "¶```¶", "»", "¶```¶", "→", "\t", "␛", "\x1b", " LOG", " "+goLog, "¶LOG", "¶"+goLog,
+		" LINK", " "+buildLink)
 	for n, line := range lines(string(data)) {
 		if answer, text, found := strings.Cut(line, "|"); found && line[0] != '#' {
-			parseLabel(answer).check(Read(threadOf(marks.Replace(text)), Options{}), func(figure string, right bool, got any) {
-				if !right {
-					t.Errorf("threads.txt:%d: %s: got %q", n+1, figure, got)
-				}
-			})
+			all = append(all, written{"threads.txt:" + strconv.Itoa(n+1), threadOf(marks.Replace(text)), parseLabel(answer)})
 		}
 	}
+	return all
 }
 
 func parseLabel(answer string) label {

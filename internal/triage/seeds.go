@@ -22,8 +22,6 @@ type postedSeed struct {
 	outcome cue
 	// names are the tests named along with it.
 	names []string
-	// withdrawn is true where a post says that the seed was given by mistake.
-	withdrawn bool
 	// typed is true for a seed in prose or in a command, and false for one in a log.
 	typed bool
 	// loose is true where nothing beside the seed says what takes it.
@@ -71,11 +69,6 @@ func (s *sentence) seeds() []postedSeed {
 	}
 	var found []postedSeed
 	for _, i := range s.seedPositions() {
-		// "The seed is 2, not 1" takes one back.
-		corrects := s.word(i+1) == "," && s.word(i+2) == "not" && isValue(s.word(i+3)) && i+4 == len(s.tokens)
-		if corrects && !s.has(fails|passes) {
-			found = append(found, postedSeed{Seed: flake.Seed{Value: s.tokens[i+3].text}, withdrawn: true})
-		}
 		seed := postedSeed{Seed: flake.Seed{Value: s.tokens[i].text}, outcome: s.outcomeOf(i), typed: true, loose: true}
 		for _, t := range s.tokens[:i] {
 			if t.word == "seed" {
@@ -143,8 +136,6 @@ func (s *sentence) seedPositions() []int {
 		case t.word == "|":
 			column--
 			listing = column == 0
-		case s.opensSeedList(i):
-			listing = true
 		case oneOf(t.word, "seed seeds seeded"):
 			listing = !oneOf(s.word(i-1), "db database per")
 		case !isValue(t.word):
@@ -161,14 +152,6 @@ func (s *sentence) seedPositions() []int {
 // underSeedsIntro is true for an item, or a bare number, under "Failing seeds:".
 func (s *sentence) underSeedsIntro() bool {
 	return s.intro.hasWord("seed seeds") && (s.place == inList || s.place == inParagraph && isValue(s.word(0)))
-}
-
-// opensSeedList is true for the "for" of "fails for 17", after a sentence about seeds.
-func (s *sentence) opensSeedList(i int) bool {
-	if !s.afterSeeds || !oneOf(s.word(i), ": for with on") {
-		return false
-	}
-	return s.covers(i-1, fails|passes) || s.covers(i-2, fails|passes) && s.word(i-1) == "only"
 }
 
 // keepsListing reports whether seeds may still follow the word at i. begun is true once one was found.
@@ -235,17 +218,4 @@ func addSeed(seeds []flake.Seed, seed flake.Seed) []flake.Seed {
 
 func seedIndex(seeds []flake.Seed, seed flake.Seed) int {
 	return slices.IndexFunc(seeds, func(known flake.Seed) bool { return known.Value == seed.Value })
-}
-
-// dropWithdrawnSeeds takes out the seeds that somebody typed and somebody then corrected.
-func dropWithdrawnSeeds(posts []*post) {
-	withdrawn := map[string]bool{}
-	for _, p := range slices.Backward(posts) {
-		for _, seed := range p.seeds {
-			withdrawn[seed.Value] = withdrawn[seed.Value] || seed.withdrawn
-		}
-		p.seeds = slices.DeleteFunc(p.seeds, func(seed postedSeed) bool {
-			return seed.withdrawn || seed.typed && withdrawn[seed.Value]
-		})
-	}
 }

@@ -32,8 +32,6 @@ type sentence struct {
 	tokens   []token
 	place    place
 	question bool
-	// afterSeeds is true if the sentence before speaks of seeds, so that "fails for 17" gives one.
-	afterSeeds bool
 	// tags is how many tokens at the start of a title stand in square brackets.
 	tags int
 	// intro is the heading, table header or line ending in a colon that introduces it.
@@ -84,7 +82,8 @@ func (s *sentence) findCues() {
 	s.matches = lexicon().Find(words)
 	hidden := false
 	for _, m := range s.matches {
-		if m.Cue == noise && !s.describesTest(m) {
+		// What the hidden words were still tells whose tests they are.
+		if s.cues |= m.Cue & (elsewhere | otherFlakes); m.Cue == noise && !s.inFlakyTest(m) {
 			hidden = true
 			clear(words[m.Start:m.End])
 		}
@@ -94,12 +93,7 @@ func (s *sentence) findCues() {
 	}
 	for i, m := range s.matches {
 		if m.Cue == rate {
-			m.Cue = s.rateCue(m)
-			s.matches[i] = m
-		}
-		if m.Cue == always && s.notEveryTime(m) {
-			// What does not happen every time happens some of the time.
-			s.matches[i] = match{Cue: howOften, Start: m.End - 1, End: m.End}
+			s.matches[i].Cue = s.rateCue(m)
 		}
 	}
 	s.matches = slices.DeleteFunc(slices.Clone(s.matches), s.negated)
@@ -111,17 +105,11 @@ func (s *sentence) findCues() {
 	}
 }
 
-// notEveryTime is true for "not every time" and "does not fail every time".
-func (s *sentence) notEveryTime(m match) bool {
-	afterNotFail := oneOf(s.word(m.Start-1), "happen occur fail reproduce") && s.afterNot(m.Start-1)
-	return s.hasWord("% all every each") && (s.afterNot(m.Start) || afterNotFail)
-}
-
-// describesTest is true for the "flaky network" of "flaky network test".
-func (s *sentence) describesTest(m match) bool {
-	const tests = "test tests spec specs <test> <suite>"
-	return oneOf(s.word(m.Start), "flaky flakey unstable unreliable intermittent flapping") &&
-		(oneOf(s.word(m.End), tests) || oneOf(s.word(m.End+1), tests))
+// inFlakyTest is true for the "connection tests" of "flaky connection tests", which no other meaning may hide.
+func (s *sentence) inFlakyTest(m match) bool {
+	return slices.ContainsFunc(s.matches, func(other match) bool {
+		return other.Cue == flakyTest && other.Start <= m.Start && m.End <= other.End
+	})
 }
 
 const (
@@ -155,9 +143,13 @@ func (s *sentence) countsTests(m match) bool {
 	return inside || after || s.word(m.End-2) == "matrix"
 }
 
-// negated reports whether a "not" before or inside a match undoes it.
+// negated reports whether the words around a match undo it, as a "not" does.
 func (s *sentence) negated(m match) bool {
-	if m.Cue&(claims|allKinds|always|blamed|howOften|timing|ownFault|explained) == 0 {
+	if m.Cue == aboutChore {
+		// "The upload tests" are tests.
+		return oneOf(s.word(m.End), "test tests spec specs")
+	}
+	if m.Cue&(claims|allKinds|always|blamed|howOften|timing|explained) == 0 {
 		return false
 	}
 	if m.Cue&(passesOnRerun|bySeed) != 0 && slices.ContainsFunc(s.tokens[m.Start:m.End], isNot) {

@@ -19,7 +19,7 @@ var notTests = runnerNames() +
 	"test_util test_utils test_helper test_helpers test_data test_common test_case test_main test_dir test_path " +
 	"test_name test_size test_id test_new spec_helper doctest xctest vstest scalatest kotest unittests unit_test " +
 	"unit_tests go_test py_test cc_test integration_test integration_tests e2e_test e2e_tests run_tests run_test " +
-	"integrationtest parameterizedtest flakytest flaky_test springboottest "
+	"integrationtest parameterizedtest flakytest flaky_test springboottest should_panic workitemexecution "
 
 // identifier reports whether text is written as code is, and not as a word.
 func identifier(text string) bool {
@@ -77,6 +77,8 @@ func qualifiedShape(name string) string {
 	}
 	last, outer := parts[len(parts)-1], parts[:len(parts)-1]
 	switch {
+	case oneOf(strings.ToLower(last), notTests):
+		return wordName
 	case suiteName(last) && !testName(last) && !slices.ContainsFunc(outer, suiteName):
 		return wordSuite
 	case testName(last), slices.ContainsFunc(outer, suiteName), list.AnyIn(name, "tests::", "test::"),
@@ -108,7 +110,8 @@ func testName(name string) bool {
 	return false
 }
 
-var suiteEndings = strings.Fields("Test Tests TestCase IT ITCase Spec Specs Suite _test _tests _spec _unittest _SUITE")
+var suiteEndings = strings.Fields(
+	"Test Tests TestCase IT ITCase Spec Specs Suite _test _tests _spec _unittest _SUITE _TEST")
 
 func suiteName(name string) bool {
 	for _, suffix := range suiteEndings {

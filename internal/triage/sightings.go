@@ -37,7 +37,7 @@ func linkFacts(posts []*post, chosen testList, options Options) (tests []Named, 
 		used: map[source]bool{}, systems: map[string]flake.Platform{},
 	}
 	for i, c := range chosen {
-		l.tests[i].Test = c.test
+		l.tests[i].Test, l.tests[i].Guessed = c.test, c.doubtful()
 	}
 	attributeSeeds(posts, chosen)
 	good := l.sortSeeds(posts)

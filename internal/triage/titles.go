@@ -5,12 +5,17 @@ import (
 
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/list"
+	"github.com/flaketender/flaketender/internal/runner/kit"
 )
+
+// ellipses end a name that was cut short, from which no filter may be built.
+var ellipses = []string{"...", "…", "[...]", "[…]"}
 
 func plausibleTitle(text string) bool {
 	short := len(text) <= maxNameBytes && len(strings.Fields(text)) <= maxTitleWords
 	code := strings.HasPrefix(text, "-") || list.AnyIn(text, "Error:", "==")
-	return short && !code && !strings.EqualFold(text, "flaky test") && !errorMessage(text)
+	cut := kit.HasSuffix(text, ellipses...)
+	return short && !code && !cut && !strings.EqualFold(text, "flaky test") && !errorMessage(text)
 }
 
 // errorMessage tells "connection reset by peer" from the title "retries when the connection is reset".
@@ -32,11 +37,6 @@ func titleAfterLabel(title string) (mention, bool) {
 			if !found || len(strings.Fields(label)) > 4 || !list.AnyIn(strings.ToLower(label), "flak", "test") {
 				break
 			}
-			// A report's class, with its path, may come before the titles.
-			class, titles, ok := strings.Cut(rest, " - ")
-			if ok && strings.Contains(class, "Tests.") && strings.Count(titles, " ") > 1 {
-				return mention{text: titles, weight: namedInTitle, guessed: true}, plausibleTitle(titles)
-			}
 			title = strings.TrimSpace(rest)
 			if wordedAsSpec(title) && !strings.HasPrefix(title, "[") && !strings.ContainsAny(title, "`\"") {
 				return mention{text: title, weight: namedInTitle, guessed: true}, plausibleTitle(title)
@@ -51,7 +51,7 @@ func wordedAsSpec(text string) bool {
 	const verbs = "handles renders returns shows creates displays allows sends updates loads opens closes adds removes " +
 		"deletes emits calls supports saves rejects accepts redirects navigates"
 	first, _, spaced := strings.Cut(text, " ")
-	return spaced && oneOf(first, verbs) || list.AnyIn(" "+text, " should ", " › ", " > ", " [It] ")
+	return spaced && oneOf(first, verbs) || list.AnyIn(" "+text, " should ", " Should ", " › ", " > ", " [It] ")
 }
 
 // definedTitle returns the title in the head of a definition, such as `it "adds an item"`, or "".

@@ -171,12 +171,12 @@ func (l *lexer) spanContent(opener rune, inner string) {
 	case inner == "":
 	case isCommand(inner):
 		l.add(wordCommand, inner)
-	case oneWord || chunkEnd(inner) == len(inner) || setsSeed(inner):
+	case oneWord || chunkEnd(inner) == len(inner) || setsSeed(inner) || strings.HasSuffix(inner, " FAILED"):
 		l.scan(strings.ReplaceAll(inner, "`", ""))
 	case opener == '`' && definedTitle(inner) != "":
 		l.addWords("test")
 		l.add(wordQuoted, definedTitle(inner))
-	case strings.Count(inner, " ") == 1 && strings.Contains(second, "::"):
+	case strings.Count(inner, " ") == 1 && (strings.Contains(second, "::") || testName(second)):
 		// nextest writes the binary, a space, and the test.
 		l.scan(second)
 	default:

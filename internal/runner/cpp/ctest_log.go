@@ -10,7 +10,7 @@ import (
 
 var (
 	ctestStart  = kit.Lazy(`^\s*Start +\d+: (.+)$`)
-	ctestResult = kit.Lazy(`^\s*(?:(\d+/\d+) )? *Test +#\d+: (.+?) \.*(?: +|(\*\*\*))?(Passed|Failed|Skipped|Not Run|` +
+	ctestResult = kit.Lazy(`^\s*(?:(\d+/\d+) )? *Test +#\d+: (.+?) +\.*(?: +|(\*\*\*))?(Passed|Failed|Skipped|Not Run|` +
 		`Timeout|Exception|Subprocess|Child|SEGFAULT)(?s:.*?)(?: +([\d.]+) sec)?$`)
 	ctestListed = kit.Lazy(`^\s*\d+ - (.+?) \((Failed|SEGFAULT|Timeout|ILLEGAL|NUMERICAL|OTHER_FAULT|BAD_COMMAND|SIG\w+|` +
 		`Exit code[^)]*|(?:Child|Subprocess) \w+|Bus error)\s*\)`)

@@ -26,7 +26,7 @@ var facts = kit.Declare(name, kit.Facts{
 	Setup:     []kit.Setup{{Action: "actions/setup-dotnet@v5", With: []string{"dotnet-version", "10.x"}}},
 	Thread: kit.Thread{
 		Words: []string{"dotnet", "xunit", "nunit", "mstest"}, Extensions: []string{".cs", ".fs"}, Keyword: "Task",
-		LanguageSigns: []string{".cs:", ".cs ", ".vb:", "Assert.Equal() Failure"}, OutputSigns: []string{"Xunit.", "NUnit."},
-		Opens: kit.StartsWith("Test run for "),
+		LanguageSigns: []string{".cs:", ".cs ", ".vb:", "Assert.Equal() Failure"},
+		Opens:         kit.StartsWith("Test run for "),
 	},
 })

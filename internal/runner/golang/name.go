@@ -31,8 +31,8 @@ func parseGo(name string) (flake.Test, bool) {
 	if m == nil || !isTestName(topLevel(m[3])) {
 		return flake.Test{}, false
 	}
-	// "org.example.TestThing" is a class.
-	if !strings.ContainsAny(m[2]+m[3], "/") && strings.Count(m[2], ".") > 0 {
+	// "org.example.TestThing" is a class, and "Fixture.TestThing" its method.
+	if !strings.Contains(m[2]+m[3], "/") && (strings.Contains(m[2], ".") || m[2] != strings.ToLower(m[2])) {
 		return flake.Test{}, false
 	}
 	test := newTest(strings.Trim(strings.TrimSuffix(m[2], "/..."), "./"), strings.ReplaceAll(m[3], " ", "_"))

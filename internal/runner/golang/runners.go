@@ -31,8 +31,7 @@ var (
 	setup = []kit.Setup{{
 		Action: "actions/setup-go@v6", With: []string{"go-version", "stable"}, Script: "go mod download",
 	}}
-	goRuntime   = kit.Runtime{Threads: []string{"GOMAXPROCS=%d"}, OwnClock: true}
-	typicalName = kit.Lazy(`^Test[A-Z_]\w*$`)
+	goRuntime = kit.Runtime{Threads: []string{"GOMAXPROCS=%d"}, OwnClock: true}
 )
 
 var goFacts = kit.Declare(goName, kit.Facts{
@@ -40,7 +39,7 @@ var goFacts = kit.Declare(goName, kit.Facts{
 	Naming:    flake.Naming{Family: goName, Titles: flake.Whole, Subtests: true},
 	Isolation: kit.PerUnit,
 	Sources:   []string{".go"},
-	Typical:   func(t flake.Test) bool { return len(t.Suite) == 0 && typicalName().MatchString(t.Name) },
+
 	Programs: []kit.Program{
 		{Name: "go", Verbs: []string{"test"}, Selectors: []string{"-run", "--run", "-test.run"}},
 		{Name: "gotestsum", Selectors: []string{"-run"}},
@@ -55,7 +54,7 @@ var goFacts = kit.Declare(goName, kit.Facts{
 	},
 	Dialect: goDialect, Runtime: goRuntime,
 	Thread: kit.Thread{
-		Extensions: []string{".go"}, TestFiles: []string{"_test.go"}, OutputSigns: []string{"testing.tRunner"},
+		Extensions: []string{".go"}, TestFiles: []string{"_test.go"},
 		Opens: kit.StartsWith("-test.shuffle", "?  "),
 		Frames: []kit.Frame{
 			{Sign: "func Test", Pattern: kit.Lazy(`^func (Test\w+)\(`)},

@@ -111,7 +111,6 @@ var jestFacts = declare(jest, kit.Facts{
 	Dialect: jestDialect,
 	Thread: kit.Thread{
 		ToolWords: []string{jest}, FrameworkSigns: []string{"jest-circus", "jest-jasmine2"},
-		OutputSigns: []string{"jest-circus"},
 	},
 })
 
@@ -165,6 +164,5 @@ var nodeFacts = declare(node, kit.Facts{
 	},
 	Thread: kit.Thread{
 		Words: []string{borp}, FrameworkSigns: []string{"node:internal/test_runner"},
-		OutputSigns: []string{"node:internal/test_runner"},
 	},
 })

@@ -99,6 +99,6 @@ var consoleFacts = declare(console, kit.Facts{
 	Provisional: true,
 	Thread: kit.Thread{
 		TestWords: []string{console}, Extensions: []string{".java", ".kt"},
-		LanguageSigns: []string{".java:", ".kt:"}, OutputSigns: []string{"org.junit.", "org.testng."},
+		LanguageSigns: []string{".java:", ".kt:"},
 	},
 })

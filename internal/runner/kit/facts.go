@@ -16,8 +16,8 @@ type Facts struct {
 	ExactIDs bool
 	// Sources holds the endings of the files for which this is the commonest runner. The longest ending wins.
 	Sources []string
-	// Typical is true of a name that is likelier this runner's than any other's.
-	Typical func(flake.Test) bool
+	// RunsAnySource is true if a file with one of those endings is enough to give it a test, whatever else runs it.
+	RunsAnySource bool
 	// Provisional is true of the runner that a test has until its build tool is known.
 	Provisional bool
 	// StartedBy is the runner that has one test for a whole suite of this one's.
@@ -62,6 +62,8 @@ type Program struct {
 	Selectors []string
 	// BareNames is true if any operand may be a test's name.
 	BareNames bool
+	// ProjectSeed is an option for a seed that it does not have, so that the project must have added it.
+	ProjectSeed string
 	// Listing starts the lines of its log that look like commands, but are failures with a title after " # ".
 	Listing string
 	// Wrapper is the Test.Wrapper that it implies. Its Target follows TargetOption, or starts with TargetPrefix.
@@ -130,8 +132,6 @@ type Thread struct {
 	Extensions []string
 	// These point to the runner in a trace: surest a test's file, then its language, then its framework.
 	TestFiles, LanguageSigns, FrameworkSigns []string
-	// OutputSigns show that some output is a test's.
-	OutputSigns []string
 	// Opens is true of a first line of its log.
 	Opens func(line string) bool
 	// Frames find a test in a line of a trace or of pasted source.

@@ -42,6 +42,12 @@ func CleanPath(logged string) string {
 // project's own. The result never leaves the repository.
 func GuessPath(logged string) string {
 	name := CleanPath(logged)
+	if _, installed, found := strings.Cut(name, "site-packages/"); found {
+		return installed
+	}
+	if rest, inHome := strings.CutPrefix(name, "~/"); inHome {
+		name = "/~/" + rest
+	}
 	for strings.HasPrefix(name, "../") {
 		name = name[len("../"):]
 	}

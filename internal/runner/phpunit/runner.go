@@ -21,8 +21,8 @@ var facts = kit.Declare(name, kit.Facts{
 	Options:   options,
 	Naming:    flake.Naming{Family: name, Titles: flake.Whole},
 	Isolation: kit.OneProcess,
-	Sources:   []string{".php"},
-	Programs:  []kit.Program{{Name: "phpunit", Selectors: []string{"--filter"}}},
+	Sources:   []string{".php"}, RunsAnySource: true,
+	Programs: []kit.Program{{Name: "phpunit", Selectors: []string{"--filter"}}},
 	Setup: []kit.Setup{{
 		Action: "shivammathur/setup-php@v2", Script: "if [ -f composer.json ]; then composer install; fi",
 	}},

@@ -46,8 +46,7 @@ func pytestCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 		c.Add("-k", join(" and ", "", t))
 	}
 	if spec.OwnSeed() != "" && seed.By != kit.ByShuffle {
-		seed.By = seedPlugin(seed)
-		c.Add("--" + seed.By + "-seed=" + seed.Value)
+		c.Add(seedFlag(seed) + "=" + seed.Value)
 	}
 	// Under CI, Hypothesis loads a profile that ignores the seed. A project's own choice stands.
 	if conftest, _ := p.Nearest(file, "conftest.py"); seed.By == byHypothesis && !p.Contains(conftest, "load_profile") {

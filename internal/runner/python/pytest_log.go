@@ -11,7 +11,9 @@ import (
 
 // The mechanisms that seed a pytest run, as Seed.By names them.
 const (
-	byRandomly    = "randomly"
+	byRandomly = "randomly"
+	// byOption is the option that a project adds to pytest for seeds of its own.
+	byOption      = "--seed"
 	byRandomOrder = "random-order"
 	byHypothesis  = "hypothesis"
 )

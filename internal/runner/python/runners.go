@@ -1,8 +1,6 @@
 package python
 
 import (
-	"strings"
-
 	"github.com/flaketender/flaketender/internal/flake"
 	"github.com/flaketender/flaketender/internal/runner/bazel"
 	"github.com/flaketender/flaketender/internal/runner/kit"
@@ -69,24 +67,24 @@ func declare(name string, f kit.Facts) kit.Facts {
 var pytestFacts = declare(pytestName, kit.Facts{
 	Options: pytestOptions,
 	Naming:  flake.Naming{WritesSuite: true},
-	Sources: []string{".py"}, ExactIDs: true,
-	Typical: func(t flake.Test) bool { return strings.HasPrefix(t.Name, "test_") },
+	Sources: []string{".py"}, ExactIDs: true, RunsAnySource: true,
 	Programs: []kit.Program{
-		{Name: "pytest", Selectors: []string{"-k"}, AlsoCalled: "pytest-3"},
+		{Name: "pytest", Selectors: []string{"-k"}, AlsoCalled: "pytest-3", ProjectSeed: byOption},
 		{Name: "py.test", Selectors: []string{"-k"}},
 	},
 	Seeds: kit.Seeds{Plugin: &kit.Plugin{
 		By: "randomly", Sign: "pytest_randomly", Args: []string{"-VV"}, Env: []string{"PYTHONDONTWRITEBYTECODE=1"},
 	}},
 	Bazel: kit.UnderBazel{Verbose: "-v", Seed: func(seed flake.Seed) []string {
-		return []string{"--" + seedPlugin(seed) + "-seed=" + seed.Value}
+		return []string{seedFlag(seed) + "=" + seed.Value}
 	}},
 	Dialect: pytestDialect,
 	Thread: kit.Thread{
 		Words: []string{"pytest"}, TestWords: []string{"pytest"},
-		LanguageSigns: []string{"\nE   "}, FrameworkSigns: []string{"_pytest/"}, OutputSigns: []string{"_pytest"},
+		LanguageSigns: []string{"\nE   "}, FrameworkSigns: []string{"_pytest/"},
 		Frames: []kit.Frame{
 			{Sign: "[doctest] ", Pattern: kit.Lazy(`^_+ \[doctest\] ([\w.]+) _+$`)},
+			{Sign: "Falsifying example: ", Pattern: kit.Lazy(`^(?:E +)?Falsifying example: (test\w+)\(`)},
 			{Sign: "crashed while running", Pattern: kit.Lazy(`^worker '\w+' crashed while running '([^']+::[^']+)'`)},
 		},
 	},
@@ -96,11 +94,14 @@ var unittestFacts = declare(unittestName, kit.Facts{
 	Options:  unittestOptions,
 	Programs: []kit.Program{{Name: "unittest", Selectors: []string{"-k"}}},
 	Bazel:    kit.UnderBazel{Verbose: "-v"},
-	Thread:   kit.Thread{OutputSigns: []string{"unittest/case.py"}},
 })
 
 var noseFacts = declare(noseName, kit.Facts{
 	Options:  noseOptions,
 	Programs: []kit.Program{{Name: "nosetests", AlsoCalled: "nosetests3"}, {Name: "nose"}},
-	Thread:   kit.Thread{Words: []string{"nosetests"}, LanguageSigns: []string{"/nose/", "nosetests"}},
+	Thread: kit.Thread{
+		Words: []string{"nosetests"}, LanguageSigns: []string{"/nose/", "nosetests"},
+		// People write "file.py:name" whatever runs it.
+		Doubt: func(t flake.Test, hint string) bool { return t.File != "" && hint != noseName },
+	},
 })

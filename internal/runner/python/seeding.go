@@ -35,6 +35,8 @@ func seeding(p kit.Project, t flake.Test, by string) kit.Seeding {
 			By: by, Supported: true, Values: true, Alone: true,
 			HowToLog: "Hypothesis logs no seed: pass a fresh `--hypothesis-seed` in CI, and print the command.",
 		}
+	case by == byOption:
+		return kit.Seeding{By: by, Supported: true, Values: true, Alone: true}
 	case by == byRandomOrder:
 		const howToLog = "Run pytest without `-q`, and keep the line `Using --random-order-seed=`."
 		return kit.Seeding{By: by, Supported: true, Order: true, HowToLog: howToLog}
@@ -83,12 +85,15 @@ func mechanism(p kit.Project, t flake.Test) string {
 	return ""
 }
 
-// seedPlugin names the pytest plugin whose option takes a seed.
-func seedPlugin(seed flake.Seed) string {
-	if seed.By == byHypothesis || seed.By == byRandomOrder {
-		return seed.By
+// seedFlag is the option of pytest's that takes a seed.
+func seedFlag(seed flake.Seed) string {
+	switch seed.By {
+	case byOption:
+		return byOption
+	case byHypothesis, byRandomOrder:
+		return "--" + seed.By + "-seed"
 	}
-	return byRandomly
+	return "--" + byRandomly + "-seed"
 }
 
 // attributed says what sets a seed that came without saying.

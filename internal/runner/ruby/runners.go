@@ -34,12 +34,12 @@ var rspecFacts = kit.Declare(rspecName, kit.Facts{
 	Options:   rspecOptions,
 	Naming:    flake.Naming{Family: rspecName, Titles: flake.Joined},
 	Isolation: kit.OneProcess,
-	Sources:   []string{"_spec.rb"},
-	Programs:  []kit.Program{{Name: "rspec", Selectors: []string{"-e", "--example"}, Listing: "rspec ./"}},
-	Setup:     setup,
+	Sources:   []string{"_spec.rb"}, RunsAnySource: true,
+	Programs: []kit.Program{{Name: "rspec", Selectors: []string{"-e", "--example"}, Listing: "rspec ./"}},
+	Setup:    setup,
 	Thread: kit.Thread{
 		Words: []string{"rspec"}, TestWords: []string{"rspec"}, TestFiles: []string{"_spec.rb"},
-		FrameworkSigns: []string{"rspec-core"}, OutputSigns: []string{"rspec-core"}, Opens: kit.StartsWith("Failures:"),
+		FrameworkSigns: []string{"rspec-core"}, Opens: kit.StartsWith("Failures:"),
 		Frames: []kit.Frame{{Sign: "it ", Pattern: kit.Lazy(`^it ['"]([^'"]+ [^'"]+)['"].* do$`)}},
 	},
 })
@@ -48,9 +48,9 @@ var minitestFacts = kit.Declare(minitestName, kit.Facts{
 	Options:   minitestOptions,
 	Naming:    flake.Naming{Family: minitestName, Titles: flake.Joined, Unnumbered: unnumbered},
 	Isolation: kit.OneProcess,
-	Sources:   []string{".rb"},
-	Programs:  []kit.Program{{Name: "rails", Verbs: []string{"test"}, Selectors: []string{"-n", "--name"}}},
-	Setup:     setup,
+	Sources:   []string{".rb"}, RunsAnySource: true,
+	Programs: []kit.Program{{Name: "rails", Verbs: []string{"test"}, Selectors: []string{"-n", "--name"}}},
+	Setup:    setup,
 	Thread: kit.Thread{
 		Words: []string{"minitest"}, TestWords: []string{"minitest"}, TestFiles: []string{"_test.rb"},
 		Frames: []kit.Frame{{Sign: ".rb:", Pattern: kit.Lazy(
