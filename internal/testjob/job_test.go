@@ -48,7 +48,7 @@ func TestCommandsThatRunTests(t *testing.T) {
 	for _, script := range []string{
 		"pip install pytest", "pip install \\\n  pytest", "npm ci", "npx playwright install", "echo npm test",
 		"# pytest", "test -f x", "mvn package -DskipTests",
-		"mvn install -Dmaven.test.skip.exec=true", "./gradlew build -x test", "cargo test --no-run",
+		"mvn install -Dmaven.test.skip.exec=true", "go test -list ^Fuzz .", "./gradlew build -x test", "cargo test --no-run",
 		"pytest --version", "go install gotest.tools/gotestsum@latest", "go vet ./...", "make lint", "yarn add jest",
 		"npm run test:types", "tox -e lint", "python -m pip install tox", "uv run --with pytest ruff check",
 		"go test -run '^$' -bench .", "mvn -v", "go test -c", "cat <<E\npytest\nE",

@@ -59,7 +59,7 @@ var (
 	// runsNone holds the arguments with which a test command runs no test.
 	runsNone = strings.Fields("-DskipTests -DskipTests=true -Dmaven.test.skip -Dmaven.test.skip=true " +
 		"-Dmaven.test.skip.exec=true --no-run --version --help -version --notest --collect-only --co --listTests " +
-		"--dry-run --install-only")
+		"-list --dry-run --install-only")
 )
 
 // entries returns each place at which a call may hand over to another program: its start, and what follows a launcher.

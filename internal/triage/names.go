@@ -51,9 +51,7 @@ func (m mention) parse(runnerHint string) flake.Test {
 		number, _ := strconv.Atoi(line)
 		return flake.Test{File: strings.TrimPrefix(strings.ReplaceAll(file, `\`, "/"), "./"), Line: number}
 	}
-	if file, title, found := strings.Cut(m.text, ": "); found && !strings.Contains(file, " ") && sourceFile(file) {
-		m.text = file + " > " + title
-	}
+	m.text = withFileAsTitle(m.text)
 	// A word elsewhere in the thread does not overrule the name's own notation.
 	lookalike := ""
 	for r := range runner.All() {
@@ -81,6 +79,14 @@ func (m mention) parse(runnerHint string) flake.Test {
 	// Many runners have tests called TestA, so the rest of the thread decides.
 	test.Runner = ""
 	return withPythonModule(test, m.text)
+}
+
+// withFileAsTitle writes "cart.spec.ts: adds an item" as runners do.
+func withFileAsTitle(name string) string {
+	if file, title, found := strings.Cut(name, ": "); found && !strings.Contains(file, " ") && sourceFile(file) {
+		return file + " > " + title
+	}
+	return name
 }
 
 func hasCapital(part string) bool { return part != strings.ToLower(part) }

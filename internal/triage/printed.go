@@ -86,15 +86,8 @@ func failedLine(line string) (mention, bool) {
 		return mention{text: line, weight: saidToFail}, plausibleTitle(line)
 	}
 	fields := fieldsBy(line, " \t,'\"()")
-	failing := slices.ContainsFunc(fields, func(field string) bool {
-		word := strings.ToLower(strings.Trim(field, ":[]*.!"))
-		return oneOf(word, "fail failed failure failing flaky timeout killed aborted threw stdout ✗ ✘ ×")
-	})
-	number, _, numbered := strings.Cut(line, ") ")
-	inClass := len(fields) > 1 && testName(fields[0]) && suiteName(fields[1])
-	counted := len(fields) == 2 && digits(fields[0])
-	failing = failing || numbered && digits(number) || inClass || counted
-	if !failing && len(fields) != 1 && !strings.HasPrefix(line, "not ok ") {
+	failing := showsFailure(line, fields)
+	if !failing && len(fields) != 1 {
 		return mention{}, false
 	}
 	for _, field := range fields {
@@ -104,6 +97,18 @@ func failedLine(line string) (mention, bool) {
 		}
 	}
 	return mention{}, false
+}
+
+// showsFailure is true of a line with a word of failure, or in a form in which failures are listed.
+func showsFailure(line string, fields []string) bool {
+	worded := slices.ContainsFunc(fields, func(field string) bool {
+		word := strings.ToLower(strings.Trim(field, ":[]*.!"))
+		return oneOf(word, "fail failed failure failing flaky timeout killed aborted threw stdout ✗ ✘ ×")
+	})
+	number, _, _ := strings.Cut(line, ") ")
+	inClass := len(fields) > 1 && testName(fields[0]) && suiteName(fields[1])
+	counted := len(fields) == 2 && digits(fields[0])
+	return worded || digits(number) || inClass || counted || strings.HasPrefix(line, "not ok ")
 }
 
 // testMark is true for the attribute or annotation that makes the next function a test.

@@ -12,7 +12,7 @@ import (
 func command(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	switch spec.Test.Runner {
 	case gradle:
-		return gradleCommand(p, spec), nil
+		return gradleCommand(p, spec)
 	case maven:
 		return mavenCommand(p, spec), nil
 	}

@@ -105,3 +105,15 @@ func TestEveryPrintedIDIsAccepted(t *testing.T) {
 		}
 	}
 }
+
+func TestATestOnADeviceGetsNoCommand(t *testing.T) {
+	p := kit.Project{Tree: kit.MapTree{"build.gradle": "android {}", "src/androidTest/java/p/LampTest.java": lampTest}}
+	test, err := runner.Find(p, "p.LampTest.hangs", "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	repro := runner.Reproduce(p, test, runner.Failing{})
+	if repro.Repeat != "" || !strings.Contains(repro.Caveat, "device") {
+		t.Errorf("got %+v", repro)
+	}
+}

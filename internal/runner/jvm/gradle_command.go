@@ -22,7 +22,7 @@ var (
 	aboutTests = kit.Lazy(`:(?:clean|assemble|install|lint|detekt|ktlint)\w*$|(?:Report|Verification)$`)
 )
 
-func gradleCommand(p kit.Project, spec kit.Spec) kit.Command {
+func gradleCommand(p kit.Project, spec kit.Spec) (kit.Command, error) {
 	t := spec.Test
 	root := gradleRoot(p, t.File)
 	launcher := "./gradlew"
@@ -40,6 +40,9 @@ func gradleCommand(p kit.Project, spec kit.Spec) kit.Command {
 		}
 	} else {
 		project, task, folder := gradleTarget(p, t, c.Dir)
+		if task == "androidTest" {
+			return c, kit.Refusal("the test runs on an Android device, so describe how with runner: custom in the config")
+		}
 		c.Option("--project-dir", folder)
 		c.Add(rerun(project+task, chosen)...)
 	}
@@ -57,7 +60,7 @@ func gradleCommand(p kit.Project, spec kit.Spec) kit.Command {
 		c.Files = map[string]string{outcomesName: outcomesScript}
 		c.Add("--quiet", "--console=plain", "--init-script", path.Join(spec.Scratch, outcomesName))
 	}
-	return c
+	return c, nil
 }
 
 // valueOptions take the next word, which is then no task to run.
