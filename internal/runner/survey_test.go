@@ -83,6 +83,16 @@ func TestManyNamesCostOneReadOfEachFile(t *testing.T) {
 	}
 }
 
+func TestTitlesThatEndAlikeCostNoMore(t *testing.T) {
+	tree, _ := bigTree(50, 0)
+	work := func(name string) float64 {
+		return testing.AllocsPerRun(1, func() { _, _ = Resolve(kit.Project{Tree: tree}, flake.Test{Name: name}) })
+	}
+	if alike, unlike := work("adds no items"), work("adds no parcels"); alike > 1.5*unlike {
+		t.Errorf("%v allocations, against %v for a name that ends as no title does", alike, unlike)
+	}
+}
+
 // listed is a MapTree that sorts its names once, as a checkout does.
 type listed struct {
 	kit.MapTree

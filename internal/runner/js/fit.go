@@ -48,8 +48,7 @@ func (c *call) literal() (n int) {
 
 // fit returns the call as a test names it, or nil if the name does not fit.
 func (c *call) fit(t flake.Test) *call {
-	lastWord := kit.Last(strings.Fields(kit.Last(c.pieces(t.Runner))))
-	if !strings.HasSuffix(strings.TrimSpace(t.Name), lastWord) {
+	if !c.mayFit(t) {
 		return nil
 	}
 	// Logs differ in where they part titles, so a space that is spelt out may stand for a parting, and the reverse.
@@ -69,6 +68,21 @@ func (c *call) fit(t flake.Test) *call {
 		}
 	}
 	return nil
+}
+
+// mayFit reports whether a name has every word of the call's title. That spares most calls a pattern's compiling.
+func (c *call) mayFit(t flake.Test) bool {
+	pieces := c.pieces(t.Runner)
+	if !strings.HasSuffix(strings.TrimSpace(t.Name), kit.Last(strings.Fields(kit.Last(pieces)))) {
+		return false
+	}
+	name := strings.Join(kit.Titles(t), angle)
+	for word := range strings.FieldsSeq(strings.Join(pieces, " ")) {
+		if !strings.Contains(name, word) {
+			return false
+		}
+	}
+	return true
 }
 
 func (c *call) fitAs(t flake.Test, way spelling) *call {
